@@ -1,0 +1,29 @@
+# Enables CUDA where there is a toolkit, sets ALIGNED_HAVE_CUDA, and picks the architectures: the user's
+# (CMAKE_CUDA_ARCHITECTURES or CUDAARCHS), else this machine's GPUs, else the compiler's default.
+
+include(CheckLanguage)
+check_language(CUDA)
+if(NOT CMAKE_CUDA_COMPILER)
+  set(ALIGNED_HAVE_CUDA OFF)
+  message(STATUS "No CUDA compiler: GPU code is left out")
+  return()
+endif()
+set(ALIGNED_HAVE_CUDA ON)
+
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND nvidia-smi --list-gpus RESULT_VARIABLE no_gpu OUTPUT_QUIET ERROR_QUIET)
+  if(no_gpu EQUAL 0)
+    set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "CUDA architectures")
+  endif()
+endif()
+
+enable_language(CUDA)
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+find_package(CUDAToolkit REQUIRED)
+
+# Where ./dev puts the pieces that a partial toolkit lacks.
+set(ALIGNED_CUDA_TOOLS "${PROJECT_SOURCE_DIR}/.deps/cuda-tools" CACHE PATH
+    "Prefix with the Sanitizer API, nvdisasm and cuobjdump, if the toolkit has none")
+find_program(ALIGNED_CUOBJDUMP cuobjdump HINTS "${CUDAToolkit_BIN_DIR}" "${ALIGNED_CUDA_TOOLS}/bin")
+find_program(ALIGNED_NVDISASM nvdisasm HINTS "${CUDAToolkit_BIN_DIR}" "${ALIGNED_CUDA_TOOLS}/bin")

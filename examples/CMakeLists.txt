@@ -1,0 +1,6 @@
+if(ALIGNED_BUILD_HEADERS)
+  add_subdirectory(headers)
+endif()
+if(ALIGNED_BUILD_PROFILER)
+  add_subdirectory(demo)
+endif()

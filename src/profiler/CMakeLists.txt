@@ -1,0 +1,10 @@
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# Every library here includes its neighbours as "recording/launch.hpp".
+add_library(coalesce_base INTERFACE)
+target_include_directories(coalesce_base INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(coalesce_base INTERFACE fmt::fmt)
+
+add_subdirectory(recording)
+add_subdirectory(model)

@@ -1,0 +1,2 @@
+add_library(coalesce_recording STATIC traffic.cpp)
+target_link_libraries(coalesce_recording PUBLIC coalesce_base)

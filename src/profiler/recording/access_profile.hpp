@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "recording/launch.hpp"
+#include "recording/traffic.hpp"
+
+namespace coalesce {
+
+enum class Engine { counters, addresses, model, both };
+
+enum class AccessKind { load, store, atomic };
+
+// How an instruction reaches global memory. Bulk copies bypass the lanes, so they have no efficiency.
+enum class AccessPath { plain, async_copy, bulk_copy };
+
+struct SourceLocation {
+  std::string file;
+  std::uint32_t line = 0;
+
+  auto operator<=>(const SourceLocation&) const = default;
+};
+
+// One instruction that accesses global memory.
+struct Instruction {
+  std::uint64_t offset = 0;  // in the kernel's machine code; for the model, any number that keeps PTX order
+  AccessKind kind = AccessKind::load;
+  AccessPath path = AccessPath::plain;
+  std::uint32_t width = 0;         // bytes per lane
+  std::optional<Traffic> traffic;  // summed over AccessProfile::counted_warps
+  std::string why_unknown;         // when there is no traffic: "the address depends on loaded data"
+  // The first few executions by a few warps. They are the same warps for every instruction, which is what
+  // shows that two instructions move parts of one struct.
+  std::vector<WarpRequest> requests;
+  std::vector<SourceLocation> source;  // the innermost inlined function first; empty without -lineinfo
+};
+
+// The accesses of one launch, instruction by instruction: measured (addresses) or predicted (model).
+struct AccessProfile {
+  Engine engine = Engine::addresses;
+  Launch launch;
+  std::uint64_t counted_warps = 0;  // fewer than the launch has, if blocks were sampled or modelled
+  std::vector<Instruction> instructions;
+  std::vector<std::string> assumptions;  // the model's, in words
+  std::string why_incomplete;            // set when accesses may be missing from `instructions`
+  bool debug_build = false;              // compiled with -G
+};
+
+}  // namespace coalesce

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace coalesce {
+
+constexpr unsigned warp_size = 32;
+
+struct Dim3 {
+  std::uint32_t x = 1, y = 1, z = 1;
+
+  std::uint64_t volume() const { return std::uint64_t{x} * y * z; }
+  auto operator<=>(const Dim3&) const = default;
+};
+
+// A pointer among a launch's arguments, and the allocation that it points into.
+struct PointerArgument {
+  std::uint32_t parameter = 0;
+  std::uint32_t offset = 0;  // within the parameter, which may be a struct or a lambda
+  std::uint64_t address = 0;
+  std::uint64_t allocation_base = 0;
+  std::uint64_t allocation_bytes = 0;
+};
+
+// One launch of a kernel: observed, or assumed by the model.
+struct Launch {
+  std::uint64_t ordinal = 0;  // among this kernel's launches in its process, from 0
+  std::uint32_t device = 0;   // index into Recording::devices
+  std::optional<Dim3> grid;   // unknown only to the model
+  Dim3 block;
+  std::vector<std::vector<std::uint8_t>> arguments;  // each parameter's bytes; empty if not known
+  std::vector<PointerArgument> pointers;
+
+  std::uint64_t warps_per_block() const { return (block.volume() + warp_size - 1) / warp_size; }
+};
+
+}  // namespace coalesce
