@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/settings.hpp"
+#include "recording/access_profile.hpp"
+
+namespace coalesce {
+
+struct ModelledKernel {
+  std::string symbol;  // mangled
+  std::optional<AccessProfile> profile;
+  std::string why_not;  // when there is no profile
+};
+
+// Predicts the global accesses of a program's kernels from its PTX. A kernel is parsed when it is first
+// asked for.
+class ProgramModel {
+ public:
+  // Reads an executable, library, object, fatbin or PTX file. `target`, such as "sm_90", chooses among
+  // several builds of a kernel; empty means the newest. Throws InputError if the file has no PTX.
+  explicit ProgramModel(const std::filesystem::path& file, const std::string& target = {});
+  ProgramModel(ProgramModel&&) noexcept;
+  ProgramModel& operator=(ProgramModel&&) noexcept;
+  ~ProgramModel();
+
+  // Every wanted kernel, in the file's order. Throws InputError for a malformed setting, or one that
+  // applies to no kernel.
+  std::vector<ModelledKernel> predict_all(const ModelSettings& settings);
+
+  // One launch that was observed: its real shape, argument bytes and pointers.
+  ModelledKernel predict(const std::string& symbol, const Launch& observed);
+
+ private:
+  struct Program;
+  std::unique_ptr<Program> program_;
+};
+
+}  // namespace coalesce
