@@ -1,0 +1,35 @@
+#pragma once
+
+#include <aligned/detail/config.hpp>
+
+#include <cstddef>
+
+// struct ALIGNED_AS(16) Particle { ... };
+// Unlike CUDA's __align__, it needs no CUDA header, so plain host code sees the same layout as both passes.
+#if defined(_MSC_VER) && _MSC_VER < 1900
+#define ALIGNED_AS(n) __declspec(align(n))
+#else
+#define ALIGNED_AS(n) alignas(n)
+
+namespace aligned {
+namespace detail {
+
+// The widest load or store that every GPU has.
+constexpr std::size_t widest_access = 16;
+
+// The widest access that tiles `bytes` exactly.
+ALIGNED_HOST_DEVICE constexpr std::size_t widest_dividing(std::size_t bytes,
+                                                          std::size_t limit = widest_access) {
+  return bytes % limit == 0 ? limit : widest_dividing(bytes, limit / 2);
+}
+
+}  // namespace detail
+
+// The alignment that moves a T in the fewest accesses without changing its size.
+template <class T>
+ALIGNED_HOST_DEVICE constexpr std::size_t best_alignment() {
+  return alignof(T) > detail::widest_dividing(sizeof(T)) ? alignof(T) : detail::widest_dividing(sizeof(T));
+}
+
+}  // namespace aligned
+#endif

@@ -1,0 +1,107 @@
+#pragma once
+
+// (a + bi) / (c + di) = ((ac + bd) + (bc - ad)i) / (cc + dd), without overflow or underflow on the way.
+
+#include <aligned/detail/complex/real_math.hpp>
+#include <aligned/detail/complex/type.hpp>
+
+namespace aligned {
+namespace detail {
+
+// fraction * 2^exponent, with no limit on the exponent.
+struct unbounded {
+  double fraction;
+  int exponent;
+};
+
+ALIGNED_HOST_DEVICE inline unbounded split(double x) {
+  int exponent = 0;
+  const double fraction = std::frexp(x, &exponent);
+  // A zero must never be the larger term of a sum.
+  return {fraction, x == 0 ? -100000 : exponent};
+}
+
+// ab + cd, keeping the rounding error of one product so that cancellation loses nothing.
+ALIGNED_HOST_DEVICE inline unbounded sum_of_products(unbounded a, unbounded b, unbounded c, unbounded d) {
+  const int left = a.exponent + b.exponent;
+  const int right = c.exponent + d.exponent;
+  const int exponent = left > right ? left : right;
+  const double scaled_a = std::ldexp(a.fraction, left - exponent);
+  const double scaled_c = std::ldexp(c.fraction, right - exponent);
+  const double cd = scaled_c * d.fraction;
+  const double sum = std::fma(scaled_a, b.fraction, cd);
+  return {sum - std::fma(-scaled_c, d.fraction, cd), exponent};
+}
+
+ALIGNED_HOST_DEVICE inline double quotient(unbounded dividend, unbounded divisor) {
+  return std::ldexp(dividend.fraction / divisor.fraction, dividend.exponent - divisor.exponent);
+}
+
+ALIGNED_HOST_DEVICE inline complex<double> divide_finite(double a, double b, double c, double d) {
+  const unbounded norm = sum_of_products(split(c), split(c), split(d), split(d));
+  return {quotient(sum_of_products(split(a), split(c), split(b), split(d)), norm),
+          quotient(sum_of_products(split(b), split(c), split(-a), split(d)), norm)};
+}
+
+// Products of floats are exact in double, and far from its limits.
+ALIGNED_HOST_DEVICE inline complex<float> divide_finite(float a, float b, float c, float d) {
+  const complex<double> x(a, b);
+  const complex<double> y(c, d);
+  const double norm = y.re * y.re + y.im * y.im;
+  return {static_cast<float>(divide_by_moderate(x.re * y.re + x.im * y.im, norm)),
+          static_cast<float>(divide_by_moderate(x.im * y.re - x.re * y.im, norm))};
+}
+
+// +-1 for an infinite part and +-0 for any other: the direction in which an infinity lies.
+template <class T>
+ALIGNED_HOST_DEVICE inline T direction(T part) {
+  return std::copysign(std::isinf(part) ? T(1) : T(0), part);
+}
+
+template <class T>
+ALIGNED_DETAIL_NOINLINE ALIGNED_HOST_DEVICE complex<T> divide_extreme(T a, T b, T c, T d) {
+  if (a == 0 && b == 0 && is_moderate(c * c + d * d)) return {a * c + b * d, b * c - a * d};
+  const bool finite_dividend = std::isfinite(a) && std::isfinite(b);
+  const bool finite_divisor = std::isfinite(c) && std::isfinite(d);
+  if (c == 0 && d == 0) return {a / c, b / c};
+  if (finite_dividend && finite_divisor) return divide_finite(a, b, c, d);
+
+  T scale = not_a_number<T>();
+  if (finite_divisor) {
+    scale = infinity<T>();
+    a = direction(a);
+    b = direction(b);
+  } else if (finite_dividend && (std::isinf(c) || std::isinf(d))) {
+    scale = 0;
+    c = direction(c) / 2;  // halved so that the sums below stay finite
+    d = direction(d) / 2;
+  }
+  return {scale * (a * c + b * d), scale * (b * c - a * d)};
+}
+
+// The plain formula is right whenever its own intermediate results turn out moderate.
+template <class T>
+ALIGNED_HOST_DEVICE inline complex<T> divide(T a, T b, T c, T d) {
+  const T norm = c * c + d * d;
+  const T re = a * c + b * d;
+  const T im = b * c - a * d;
+  const complex<T> plain(divide_by_moderate(re, norm), divide_by_moderate(im, norm));
+  if (is_moderate(norm) && is_moderate(std::fabs(re) + std::fabs(im))) return plain;
+  return divide_extreme(a, b, c, d);
+}
+
+template <class T>
+ALIGNED_HOST_DEVICE constexpr bool is_tame(T x) {
+  return x < 0 ? is_tame(-x) : x == 0 || (x < limits<T>::moderate_root && x * limits<T>::moderate_root > 1);
+}
+
+// A constant expression cannot look at bits, so it takes only operands that the plain formula gets right.
+template <class T>
+ALIGNED_HOST_DEVICE constexpr complex<T> divide_in_any_context(T a, T b, T c, T d) {
+  return ALIGNED_DETAIL_IS_CONSTANT_EVALUATED() && is_tame(a) && is_tame(b) && is_tame(c) && is_tame(d)
+             ? complex<T>((a * c + b * d) / (c * c + d * d), (b * c - a * d) / (c * c + d * d))
+             : divide(a, b, c, d);
+}
+
+}  // namespace detail
+}  // namespace aligned

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <aligned/detail/complex/type.hpp>
+
+namespace aligned {
+inline namespace literals {
+
+ALIGNED_HOST_DEVICE constexpr complex<double> operator""_i(long double x) {
+  return {0, static_cast<double>(x)};
+}
+
+ALIGNED_HOST_DEVICE constexpr complex<double> operator""_i(unsigned long long x) {
+  return {0, static_cast<double>(x)};
+}
+
+ALIGNED_HOST_DEVICE constexpr complex<float> operator""_if(long double x) {
+  return {0, static_cast<float>(x)};
+}
+
+ALIGNED_HOST_DEVICE constexpr complex<float> operator""_if(unsigned long long x) {
+  return {0, static_cast<float>(x)};
+}
+
+}  // namespace literals
+}  // namespace aligned

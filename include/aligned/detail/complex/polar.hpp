@@ -1,0 +1,30 @@
+#pragma once
+
+#include <aligned/detail/complex/arithmetic.hpp>
+
+namespace aligned {
+
+template <class T>
+ALIGNED_HOST_DEVICE inline T abs(const complex<T>& z) {
+  const T square = norm(z);
+  return detail::is_moderate(square) ? detail::sqrt_of_moderate(square) : std::hypot(z.re, z.im);
+}
+
+template <class T>
+ALIGNED_HOST_DEVICE inline T arg(const complex<T>& z) {
+  return std::atan2(z.im, z.re);
+}
+
+template <class T>
+ALIGNED_HOST_DEVICE inline complex<T> proj(const complex<T>& z) {
+  if (!std::isinf(z.re) && !std::isinf(z.im)) return z;
+  return {detail::infinity<T>(), std::copysign(T(0), z.im)};
+}
+
+template <class T>
+ALIGNED_HOST_DEVICE inline complex<T> polar(T magnitude, T angle = T()) {
+  const detail::sine_cosine<T> unit = detail::sin_cos(angle);
+  return {magnitude * unit.cos, magnitude * unit.sin};
+}
+
+}  // namespace aligned
