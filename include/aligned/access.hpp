@@ -1,0 +1,49 @@
+#pragma once
+
+// A whole struct in the widest accesses its alignment allows. Outside global memory, and on the host, these
+// are plain copies.
+
+#include <aligned/detail/word.hpp>
+
+namespace aligned {
+
+// The bytes that one instruction of load or store moves, on the architecture being compiled.
+template <class T>
+inline constexpr std::size_t access_width_v =
+    alignof(T) < detail::widest_access_here ? alignof(T) : detail::widest_access_here;
+
+template <class T>
+ALIGNED_HOST_DEVICE inline T load(const T* pointer) {
+  detail::require_trivially_copyable<T>();
+#if defined(__CUDA_ARCH__)
+  if (__isGlobal(pointer)) {
+    constexpr std::size_t width = access_width_v<T>;
+    const auto* source = reinterpret_cast<const detail::word<width>*>(pointer);
+    detail::words_of<T, width> value;
+#pragma unroll 64
+    for (std::size_t i = 0; i < sizeof(T) / width; ++i) value.at[i] = detail::load_global<width>(source + i);
+#pragma unroll 64
+    for (std::size_t i = 0; i < sizeof(T) / width; ++i) detail::keep_whole(value.at[i], pointer);
+    return detail::bit_cast<T>(value);
+  }
+#endif
+  return *pointer;
+}
+
+template <class T>
+ALIGNED_HOST_DEVICE inline void store(T* pointer, const T& value) {
+  detail::require_trivially_copyable<T>();
+#if defined(__CUDA_ARCH__)
+  if (__isGlobal(pointer)) {
+    constexpr std::size_t width = access_width_v<T>;
+    auto* target = reinterpret_cast<detail::word<width>*>(pointer);
+    const auto source = detail::bit_cast<detail::words_of<T, width>>(value);
+#pragma unroll 64
+    for (std::size_t i = 0; i < sizeof(T) / width; ++i) detail::store_global(target + i, source.at[i]);
+    return;
+  }
+#endif
+  *pointer = value;
+}
+
+}  // namespace aligned
