@@ -6,5 +6,10 @@ add_library(coalesce_base INTERFACE)
 target_include_directories(coalesce_base INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(coalesce_base INTERFACE fmt::fmt)
 
+# Relative to the prefix, and to the build folder.
+set(COALESCE_COLLECTOR_DIR lib/aligned)
+
 add_subdirectory(recording)
+add_subdirectory(binary)
+add_subdirectory(collect)
 add_subdirectory(model)

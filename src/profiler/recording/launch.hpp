@@ -32,6 +32,7 @@ struct Launch {
   Dim3 block;
   std::vector<std::vector<std::uint8_t>> arguments;  // each parameter's bytes; empty if not known
   std::vector<PointerArgument> pointers;
+  bool may_page_fault = false;  // an argument points to managed or host memory
 
   std::uint64_t warps_per_block() const { return (block.volume() + warp_size - 1) / warp_size; }
 };

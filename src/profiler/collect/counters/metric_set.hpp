@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cupti_profiler_host.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "recording/counter_sample.hpp"
+
+namespace coalesce {
+
+// The metrics that are read on one kind of chip, scheduled into passes. Building it needs no context.
+class MetricSet {
+ public:
+  explicit MetricSet(const std::string& chip);
+  ~MetricSet();
+  MetricSet(const MetricSet&) = delete;
+  MetricSet& operator=(const MetricSet&) = delete;
+
+  const std::vector<std::uint8_t>& config() const { return config_; }
+  std::vector<const char*>& names() { return names_; }  // CUPTI asks for a mutable array
+
+  // Of the first range in the counter data.
+  CounterSample evaluate(const std::vector<std::uint8_t>& counter_data);
+
+ private:
+  bool try_to_add(const char* name);
+
+  CUpti_Profiler_Host_Object* host_ = nullptr;
+  std::vector<const char*> names_;
+  std::vector<std::uint8_t> config_;
+};
+
+}  // namespace coalesce

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <memory>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "collect/tracking/kernel_registry.hpp"
+
+namespace coalesce {
+
+// A graph's nodes in an order in which they could run one at a time.
+struct GraphPlan {
+  struct Node {
+    CUgraphNode handle = nullptr;
+    KernelEntry* kernel = nullptr;  // null unless it is a kernel node
+    KernelCall call;
+    CUcontext context = nullptr;
+    std::unique_ptr<GraphPlan> child;
+  };
+
+  CUgraph graph = nullptr;
+  std::vector<Node> nodes;          // the enabled ones
+  bool has_hidden_kernels = false;  // in the bodies of conditional nodes
+  bool waits_for_outside = false;   // for a semaphore or a value in memory
+};
+
+GraphPlan plan_graph(CUgraph graph, const std::set<CUgraphNode>& disabled, KernelRegistry& kernels);
+
+// The kernel nodes in order, with those of child graphs.
+void list_kernels(const GraphPlan& plan, std::vector<const GraphPlan::Node*>& kernels);
+
+// Runs neighbouring nodes of the plan as a graph of their own.
+void launch_stretch(const GraphPlan& plan, std::span<const GraphPlan::Node> stretch, CUstream stream);
+
+// Runs a kernel node as an ordinary launch, which is the only kind that the engines can sample.
+CUresult launch_singly(const GraphPlan::Node& node, CUstream stream);
+
+}  // namespace coalesce

@@ -1,0 +1,110 @@
+#include "recording/journal.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+#include <system_error>
+
+#include "recording/json_fields.hpp"
+
+namespace coalesce {
+
+using nlohmann::json;
+
+namespace {
+
+constexpr std::size_t tally_bytes = JournalWriter::most_kernels * sizeof(LaunchTally);
+
+[[noreturn]] void fail(int error, const std::filesystem::path& path) {
+  throw std::system_error(error, std::generic_category(), "cannot write " + path.string());
+}
+
+json stack_json(const std::vector<HostFrame>& stack) {
+  json frames = json::array();
+  for (const HostFrame& frame : stack) frames.push_back({frame.object, frame.address});
+  return frames;
+}
+
+}  // namespace
+
+JournalWriter::JournalWriter(const std::filesystem::path& session) {
+  // Process ids repeat, across exec and over a long run.
+  const std::string suffix = ".journal";
+  std::string name = session / (std::to_string(getpid()) + "-XXXXXX" + suffix);
+  file_ = mkostemps(name.data(), static_cast<int>(suffix.size()), O_APPEND | O_CLOEXEC);
+  if (file_ < 0) fail(errno, name);
+  path_ = name;
+
+  const auto tally_path = std::filesystem::path(path_).replace_extension(".tally");
+  tally_file_ = open(tally_path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  if (tally_file_ < 0) fail(errno, tally_path);
+  void* mapping = mmap(nullptr, tally_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, tally_file_, 0);
+  if (mapping == MAP_FAILED) fail(errno, tally_path);
+  tallies_ = static_cast<LaunchTally*>(mapping);
+}
+
+JournalWriter::~JournalWriter() {
+  munmap(tallies_, tally_bytes);
+  close(tally_file_);
+  close(file_);
+}
+
+void JournalWriter::append(std::string line) {
+  line += '\n';
+  // One write, so that lines from several threads never mix.
+  const ssize_t written = write(file_, line.data(), line.size());
+  if (written != static_cast<ssize_t>(line.size())) fail(written < 0 ? errno : ENOSPC, path_);
+}
+
+std::uint32_t JournalWriter::add_device(const Device& device) {
+  const std::lock_guard lock(numbering_);
+  append(dump({{"event", "device"}, {"device", device}}));
+  return devices_++;
+}
+
+std::uint32_t JournalWriter::add_kernel(const std::string& symbol, const std::vector<HostFrame>& stack) {
+  const std::lock_guard lock(numbering_);
+  if (kernels_ == most_kernels) throw std::length_error("too many distinct kernels");
+  // On a full disk, touching an unbacked page of the mapping would kill the program with SIGBUS.
+  const auto offset = static_cast<off_t>(kernels_ * sizeof(LaunchTally));
+  if (const int error = posix_fallocate(tally_file_, offset, sizeof(LaunchTally))) fail(error, path_);
+  append(dump({{"event", "kernel"}, {"symbol", symbol}, {"stack", stack_json(stack)}}));
+  return kernels_++;
+}
+
+std::string JournalWriter::add_cubin(std::string_view image) {
+  const auto path = std::filesystem::path(path_).replace_extension(std::to_string(cubins_++) + ".cubin");
+  std::ofstream out(path, std::ios::binary);
+  if (!(out << image << std::flush)) fail(errno, path);
+  return path.filename();
+}
+
+void JournalWriter::sample_begins(std::uint32_t kernel) {
+  append(dump({{"event", "begin"}, {"kernel", kernel}}));
+}
+
+void JournalWriter::sample_ends() { append(dump({{"event", "end"}})); }
+
+void JournalWriter::add_counters(std::uint32_t kernel, const CounterSample& sample) {
+  append(dump({{"event", "counters"}, {"kernel", kernel}, {"sample", sample}}));
+}
+
+void JournalWriter::add_profile(std::uint32_t kernel, const AccessProfile& profile, const std::string& cubin) {
+  append(dump({{"event", "profile"}, {"kernel", kernel}, {"profile", profile}, {"cubin", cubin}}));
+}
+
+void JournalWriter::add_unmeasured(std::uint32_t kernel, const std::string& reason) {
+  append(dump({{"event", "unmeasured"}, {"kernel", kernel}, {"reason", reason}}));
+}
+
+void JournalWriter::add_failure(const Failure& failure, const std::vector<HostFrame>& stack) {
+  append(dump({{"event", "failure"}, {"failure", failure}, {"stack", stack_json(stack)}}));
+}
+
+void JournalWriter::add_note(const Note& note) { append(dump({{"event", "note"}, {"note", note}})); }
+
+}  // namespace coalesce

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "recording/recording.hpp"
+
+namespace coalesce {
+
+// A return address in the program, as an offset into the file that holds it.
+struct HostFrame {
+  std::string object;
+  std::uint64_t address = 0;
+};
+
+// Lives in a mapped file, so counting a launch costs no system call and survives SIGKILL.
+struct LaunchTally {
+  std::atomic<std::uint64_t> launches;
+  std::atomic<std::uint64_t> threads;
+};
+
+// A collector's output: one line per event, on disk before the call returns. Safe across threads.
+class JournalWriter {
+ public:
+  static constexpr std::uint32_t most_kernels = 1U << 20U;
+
+  explicit JournalWriter(const std::filesystem::path& session);
+  ~JournalWriter();
+  JournalWriter(const JournalWriter&) = delete;
+  JournalWriter& operator=(const JournalWriter&) = delete;
+
+  // Both return the id that later events use.
+  std::uint32_t add_device(const Device& device);
+  std::uint32_t add_kernel(const std::string& symbol, const std::vector<HostFrame>& stack);
+
+  LaunchTally& tally(std::uint32_t kernel) { return tallies_[kernel]; }
+
+  // Keeps a module's machine code for its line table, and returns the file's name in the session.
+  std::string add_cubin(std::string_view image);
+
+  void sample_begins(std::uint32_t kernel);
+  void sample_ends();
+  void add_counters(std::uint32_t kernel, const CounterSample& sample);
+  void add_profile(std::uint32_t kernel, const AccessProfile& profile, const std::string& cubin);
+  void add_unmeasured(std::uint32_t kernel, const std::string& reason);
+  void add_failure(const Failure& failure, const std::vector<HostFrame>& stack);
+  void add_note(const Note& note);
+
+ private:
+  void append(std::string line);
+
+  std::filesystem::path path_;
+  int file_ = -1;
+  int tally_file_ = -1;
+  LaunchTally* tallies_ = nullptr;
+  std::mutex numbering_;
+  std::uint32_t devices_ = 0;
+  std::uint32_t kernels_ = 0;
+  std::atomic<std::uint32_t> cubins_ = 0;
+};
+
+}  // namespace coalesce

@@ -1,0 +1,156 @@
+#include "recording/json_fields.hpp"
+
+#include <array>
+#include <bit>
+#include <charconv>
+#include <span>
+#include <string_view>
+
+#include "recording/input_error.hpp"
+
+namespace coalesce {
+
+using nlohmann::json;
+
+namespace {
+
+// Names in the order of their enumerators.
+constexpr std::array engine_names{"counters", "addresses", "model", "both"};
+constexpr std::array access_kind_names{"load", "store", "atomic"};
+constexpr std::array access_path_names{"plain", "async-copy", "bulk-copy"};
+constexpr std::array type_kind_names{"scalar", "pointer", "array", "struct"};
+constexpr std::array note_kind_names{
+    "no-driver",       "no-gpu",          "collector-not-loaded", "no-kernel-launched",
+    "none-selected",   "counters-denied", "counters-busy",        "counters-unsupported",
+    "collector-error", "stuck-sample",    "detail-missing"};
+
+// NLOHMANN_JSON_SERIALIZE_ENUM would read an unknown name as the first enumerator.
+std::size_t index_of_name(std::span<const char* const> names, const json& in) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (in == names[i]) return i;
+  }
+  throw InputError("unknown name " + dump(in) + " where one such as \"" + names[0] + "\" belongs");
+}
+
+std::string to_hex(const std::vector<std::uint8_t>& bytes) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text;
+  for (const std::uint8_t byte : bytes) text += {digits[byte >> 4U], digits[byte & 15U]};
+  return text;
+}
+
+std::vector<std::uint8_t> from_hex(const std::string& text) {
+  std::vector<std::uint8_t> bytes((text.size() + 1) / 2);
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    const char* first = text.data() + 2 * i;
+    if (std::from_chars(first, first + 2, bytes[i], 16).ptr != first + 2) {
+      throw InputError("a kernel argument is not in hexadecimal");
+    }
+  }
+  return bytes;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
+#define COALESCE_JSON_ENUM(Enum, names)                                                       \
+  void to_json(json& out, const Enum& value) { out = names.at(static_cast<size_t>(value)); } \
+  void from_json(const json& in, Enum& value) { value = static_cast<Enum>(index_of_name(names, in)); }
+
+#define COALESCE_JSON_STRUCT(Type, ...)                                      \
+  void to_json(json& nlohmann_json_j, const Type& nlohmann_json_t) {         \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__)) \
+  }                                                                          \
+  void from_json(const json& nlohmann_json_j, Type& nlohmann_json_t) {       \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__)) \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+COALESCE_JSON_ENUM(Engine, engine_names)
+COALESCE_JSON_ENUM(AccessKind, access_kind_names)
+COALESCE_JSON_ENUM(AccessPath, access_path_names)
+COALESCE_JSON_ENUM(TypeKind, type_kind_names)
+COALESCE_JSON_ENUM(NoteKind, note_kind_names)
+
+void to_json(json& out, const Dim3& value) { out = {value.x, value.y, value.z}; }
+
+void from_json(const json& in, Dim3& value) { value = {in.at(0), in.at(1), in.at(2)}; }
+
+// Most warps step evenly from lane to lane, so one "step" stands for the list of "steps".
+void to_json(json& out, const WarpRequest& value) {
+  std::vector<std::int64_t> steps;
+  std::optional<std::uint64_t> first;
+  std::uint64_t previous = 0;
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    if (!value.is_active(lane)) continue;
+    if (first) steps.push_back(static_cast<std::int64_t>(value.addresses[lane] - previous));
+    previous = value.addresses[lane];
+    if (!first) first = previous;
+  }
+  out = {{"warp", value.warp}, {"occurrence", value.occurrence}, {"active", value.active}};
+  out["first"] = first.value_or(0);
+  if (std::ranges::adjacent_find(steps, std::not_equal_to()) == steps.end()) {
+    out["step"] = steps.empty() ? 0 : steps.front();
+  } else {
+    out["steps"] = steps;
+  }
+}
+
+void from_json(const json& in, WarpRequest& value) {
+  value = {.warp = in.at("warp"), .occurrence = in.at("occurrence"), .active = in.at("active")};
+  const auto step = in.find("step");
+  std::uint64_t address = in.at("first");
+  std::size_t seen = 0;
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    if (!value.is_active(lane)) continue;
+    if (seen > 0) {
+      const json& distance = step != in.end() ? *step : in.at("steps").at(seen - 1);
+      address += static_cast<std::uint64_t>(distance.get<std::int64_t>());
+    }
+    value.addresses[lane] = address;
+    ++seen;
+  }
+}
+
+COALESCE_JSON_STRUCT(PointerArgument, parameter, offset, address, allocation_base, allocation_bytes)
+
+void to_json(json& out, const Launch& value) {
+  out = {{"ordinal", value.ordinal},   {"device", value.device},
+         {"grid", value.grid},         {"block", value.block},
+         {"pointers", value.pointers}, {"may_page_fault", value.may_page_fault},
+         {"arguments", json::array()}};
+  for (const auto& argument : value.arguments) out["arguments"].push_back(to_hex(argument));
+}
+
+void from_json(const json& in, Launch& value) {
+  value = {.ordinal = in.at("ordinal"), .device = in.at("device"), .block = in.at("block")};
+  in.at("grid").get_to(value.grid);
+  in.at("pointers").get_to(value.pointers);
+  in.at("may_page_fault").get_to(value.may_page_fault);
+  for (const json& argument : in.at("arguments")) value.arguments.push_back(from_hex(argument));
+}
+
+COALESCE_JSON_STRUCT(SourceLocation, file, line)
+COALESCE_JSON_STRUCT(Traffic, requests, sectors, bytes, fewest_sectors)
+COALESCE_JSON_STRUCT(Instruction, offset, kind, path, width, traffic, why_unknown, requests, source)
+COALESCE_JSON_STRUCT(AccessProfile, engine, launch, counted_warps, instructions, assumptions, why_incomplete,
+                     debug_build)
+COALESCE_JSON_STRUCT(Counted, requests, sectors, bytes)
+COALESCE_JSON_STRUCT(CounterSample, launch, load, async_load, store, atomic, seconds, dram_read_bytes,
+                     dram_written_bytes, busy)
+COALESCE_JSON_STRUCT(Field, name, offset, type)
+COALESCE_JSON_STRUCT(Type, kind, name, size, alignment, element, fields, definition)
+COALESCE_JSON_STRUCT(Device, name, architecture, multiprocessors, l2_bytes, clock_hz,
+                     peak_dram_bytes_per_second)
+COALESCE_JSON_STRUCT(CallSite, function, source)
+COALESCE_JSON_STRUCT(Kernel, symbol, launches, threads, counters, profiles, unmeasured, parameters, call_site)
+COALESCE_JSON_STRUCT(Failure, call, error, kernel, detail, advice)
+COALESCE_JSON_STRUCT(Note, kind, text)
+COALESCE_JSON_STRUCT(Recording, command, exit_status, partial, devices, kernels, failures, notes, types,
+                     source_lines)
+
+std::string dump(const json& value, int indent) {
+  return value.dump(indent, ' ', false, json::error_handler_t::replace);
+}
+
+}  // namespace coalesce

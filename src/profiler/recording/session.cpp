@@ -1,0 +1,27 @@
+#include "recording/session.hpp"
+
+#include <chrono>
+#include <fstream>
+
+#include "recording/json_fields.hpp"
+
+namespace coalesce {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SessionSettings, kernel_pattern, excluded_pattern, launch_skip, launch_count,
+                                   profile_from_start, sample_waiting_kernels, all_blocks, synchronous,
+                                   may_fall_back, window_opens, window_closes)
+
+double monotonic_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+void write_settings(const std::filesystem::path& session, const SessionSettings& settings) {
+  std::ofstream out(session / "settings");
+  if (!(out << dump(settings) << std::flush)) throw std::runtime_error("cannot write in " + session.string());
+}
+
+SessionSettings read_settings(const std::filesystem::path& session) {
+  return nlohmann::json::parse(std::ifstream(session / "settings"));
+}
+
+}  // namespace coalesce
