@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "binary/device_code/code_image.hpp"
+#include "binary/device_code/mapped_file.hpp"
+
+namespace coalesce {
+
+// The device code in an executable, library, archive, object, fatbin, cubin or PTX text, in the file's
+// order. Nothing is decompressed. Throws InputError.
+std::vector<CodeImage> find_device_code(std::string_view bytes);
+
+// The same for a file, which it keeps open for the images' sake and names in its errors.
+class DeviceCode {
+ public:
+  explicit DeviceCode(const std::filesystem::path& path);
+
+  const std::vector<CodeImage>& images() const { return images_; }
+
+ private:
+  MappedFile file_;
+  std::vector<CodeImage> images_;
+};
+
+}  // namespace coalesce
