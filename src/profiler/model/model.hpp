@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/settings.hpp"
@@ -24,6 +25,8 @@ class ProgramModel {
   // Reads an executable, library, object, fatbin or PTX file. `target`, such as "sm_90", chooses among
   // several builds of a kernel; empty means the newest. Throws InputError if the file has no PTX.
   explicit ProgramModel(const std::filesystem::path& file, const std::string& target = {});
+  // The same for a file's bytes, which must outlive the model.
+  static ProgramModel of_bytes(std::string_view bytes);
   ProgramModel(ProgramModel&&) noexcept;
   ProgramModel& operator=(ProgramModel&&) noexcept;
   ~ProgramModel();
@@ -37,6 +40,8 @@ class ProgramModel {
 
  private:
   struct Program;
+  explicit ProgramModel(std::unique_ptr<Program> program);
+
   std::unique_ptr<Program> program_;
 };
 

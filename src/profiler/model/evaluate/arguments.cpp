@@ -1,0 +1,124 @@
+#include "model/evaluate/arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "model/evaluate/address_map.hpp"
+
+namespace coalesce::model {
+namespace {
+
+ArgumentPlace place_at(std::uint64_t address) {
+  const std::uint64_t offset = address - address_map::parameter_window;
+  return {static_cast<std::uint32_t>(offset / address_map::parameter_bytes),
+          static_cast<std::uint32_t>(offset % address_map::parameter_bytes)};
+}
+
+}  // namespace
+
+std::string ArgumentPlace::text() const {
+  return offset == 0 ? std::to_string(parameter) : fmt::format("{}+{}", parameter, offset);
+}
+
+Arguments::Arguments(const ptx::Function& kernel) : bytes_(kernel.parameter_count) {
+  for (std::uint32_t i = 0; i < kernel.parameter_count; ++i) {
+    marked_as_pointer_.push_back(kernel.variables[i].is_pointer);
+  }
+}
+
+void Arguments::set_bytes(std::uint32_t parameter, const std::vector<std::uint8_t>& bytes) {
+  bytes_.at(parameter) = bytes;
+}
+
+void Arguments::add_pointer(ArgumentPlace place) {
+  // Away from the allocation's start, since a stencil may look behind its pointer.
+  const std::uint64_t start =
+      address_map::first_allocation + pointers_.size() * address_map::allocation_bytes;
+  pointers_.push_back({place.parameter, place.offset, start + address_map::allocation_bytes / 2, start,
+                       address_map::allocation_bytes});
+}
+
+std::optional<std::uint64_t> Arguments::read(ArgumentPlace place, ptx::Type type) {
+  const std::size_t size = type.bits / 8U;
+  if (place.parameter >= bytes_.size() || size > sizeof(std::uint64_t)) return std::nullopt;
+  if (const auto& bytes = bytes_[place.parameter]; place.offset + size <= bytes.size()) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, bytes.data() + place.offset, size);
+    return Extension(type)(bits);
+  }
+  if (const auto number = std::ranges::find(numbers_, place, &GivenNumber::place); number != numbers_.end()) {
+    if (!type.is_float())
+      return number->integer ? std::optional(Extension(type)(*number->integer)) : std::nullopt;
+    return size == 4 ? std::bit_cast<std::uint32_t>(static_cast<float>(number->real))
+                     : std::bit_cast<std::uint64_t>(number->real);
+  }
+  if (size != sizeof(std::uint64_t)) return std::nullopt;
+  for (const PointerArgument& pointer : pointers_) {
+    if (pointer.parameter == place.parameter && pointer.offset == place.offset) return pointer.address;
+  }
+  if (!marked_as_pointer_[place.parameter] || place.offset != 0) return std::nullopt;
+  add_pointer(place);
+  return pointers_.back().address;
+}
+
+Value Arguments::unknown_at(ArgumentPlace place, ptx::Type type) {
+  const auto bit = static_cast<std::size_t>(std::ranges::find(unknowns_, place) - unknowns_.begin());
+  if (bit == base::argument_bits) return same_in_all_lanes({Origin::unevaluated});
+  if (bit == unknowns_.size()) unknowns_.push_back(place);
+  Value value = same_in_all_lanes({.arguments = std::uint64_t{1} << bit});
+  if (type.bits == 64) value.bases = value.origin.arguments;
+  return value;
+}
+
+Value Arguments::load(const Value& address, ptx::Type type, LaneMask active) {
+  if (!address.is_exact(active)) {
+    return address.is_uniform(active) ? same_in_all_lanes(address.origin) : wholly_unknown(address.origin);
+  }
+  if (address.is_uniform(active)) {
+    const ArgumentPlace place = place_at(address.lanes[first_lane(active)]);
+    const auto bits = read(place, type);
+    if (!bits) return unknown_at(place, type);
+    Value value = exactly(*bits);
+    if (type.bits == 64 && *bits >> 32U != 0) value.bases = base::global;
+    return value;
+  }
+  Value value{.origin = address.origin};
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    if (!has_lane(active, lane)) continue;
+    const ArgumentPlace place = place_at(address.lanes[lane]);
+    const auto bits = read(place, type);
+    if (!bits) return wholly_unknown(unknown_at(place, type).origin);
+    value.lanes[lane] = *bits;
+  }
+  return value;
+}
+
+// A sum of two unknown arguments does not show which is the pointer, and so decides nothing.
+void Arguments::note_used_as_address(const Value& value) {
+  if (!std::has_single_bit(value.bases) || value.bases >> base::argument_bits != 0) return;
+  const ArgumentPlace place = unknowns_[static_cast<std::size_t>(std::countr_zero(value.bases))];
+  if (place.parameter < bytes_.size() && std::ranges::find(found_, place) == found_.end())
+    found_.push_back(place);
+}
+
+bool Arguments::adopt_new_pointers() {
+  if (found_.empty()) return false;
+  std::ranges::sort(found_);
+  for (const ArgumentPlace place : found_) add_pointer(place);
+  found_.clear();
+  unknowns_.clear();
+  return true;
+}
+
+std::vector<ArgumentPlace> Arguments::places_of(std::uint64_t argument_bits) const {
+  std::vector<ArgumentPlace> places;
+  for (std::size_t bit = 0; bit < unknowns_.size(); ++bit) {
+    if ((argument_bits >> bit & 1U) != 0) places.push_back(unknowns_[bit]);
+  }
+  std::ranges::sort(places);
+  return places;
+}
+
+}  // namespace coalesce::model

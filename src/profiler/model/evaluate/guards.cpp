@@ -1,0 +1,83 @@
+#include "model/evaluate/guards.hpp"
+
+#include "model/evaluate/lane_arithmetic.hpp"
+
+namespace coalesce::model {
+namespace {
+
+constexpr std::uint32_t beyond_arguments = Origin::loaded_data | Origin::unevaluated | Origin::long_loop;
+
+int index_rank(const Value& value) {
+  return value.origin.has(Origin::thread_index) ? 2 : value.origin.has(Origin::block_index) ? 1 : 0;
+}
+
+// A known number bounds only an index that strides by an unknown grid.
+bool is_bound(const Value& value, const Value& index, LaneMask active) {
+  if (index_rank(index) <= index_rank(value) || !value.is_uniform(active)) return false;
+  if (value.origin.has(Origin::trip_count) || index.origin.has(Origin::trip_count)) return false;
+  if (value.has_step()) return value.origin.arguments != 0 || value.origin.has(Origin::grid_size);
+  return index.origin.has(Origin::grid_size) && !is_work_remaining(index, active) &&
+         static_cast<std::int64_t>(value.lanes[first_lane(active)]) >= warp_size;
+}
+
+Value conjunction(const Value& a, const Value& b, LaneMask active) {
+  const Outcome x = outcome_of(a, active), y = outcome_of(b, active);
+  if (x.taken == active) return b;
+  if (y.taken == active) return a;
+  Origin origin = a.origin;
+  origin |= b.origin;
+  const LaneMask undecided = (x.undecided | y.undecided) & ~x.not_taken & ~y.not_taken;
+  // Beside a guard that passes, only the other side counts.
+  if (undecided == active && a.has_step() && (b.has_step() || (y.taken | y.presumed_true) == active)) {
+    return same_in_all_lanes(origin);
+  }
+  if (undecided == active && b.has_step() && (x.taken | x.presumed_true) == active)
+    return same_in_all_lanes(origin);
+
+  const LaneMask holds = (x.taken | x.presumed_true) & (y.taken | y.presumed_true);
+  const LaneMask presumed_false = (x.presumed & ~x.presumed_true) | (y.presumed & ~y.presumed_true);
+  Value result{.unknown = undecided, .presumed = undecided & (holds | presumed_false), .origin = origin};
+  for (unsigned lane = 0; lane < warp_size; ++lane) result.lanes[lane] = truth(has_lane(holds, lane));
+  return result;
+}
+
+}  // namespace
+
+std::optional<bool> presume_less(const Value& a, const Value& b, LaneMask active) {
+  if (a.origin.has(beyond_arguments) || b.origin.has(beyond_arguments)) return std::nullopt;
+  if (is_bound(b, a, active)) return true;
+  if (is_bound(a, b, active)) return false;
+  return std::nullopt;
+}
+
+bool is_work_remaining(const Value& value, LaneMask active) {
+  if ((value.unknown & active) != 0 || value.origin.has(beyond_arguments)) return false;
+  const unsigned first = first_lane(active);
+  const auto drop = [&](unsigned lane) {
+    return static_cast<std::int32_t>(value.lanes[first] - value.lanes[lane]);
+  };
+  return !value.is_uniform(active) &&
+         (active & lanes_where([&](unsigned lane) { return drop(lane) < 0; })) == 0;
+}
+
+Outcome outcome_of(const Value& predicate, LaneMask active) {
+  if (predicate.has_step()) return {.undecided = active};
+  const LaneMask set = lanes_where([&](unsigned lane) { return (predicate.lanes[lane] & 1U) != 0; });
+  const LaneMask known = active & ~predicate.unknown;
+  const LaneMask presumed = active & predicate.unknown & predicate.presumed;
+  return {known & set, known & ~set, active & ~known, presumed, presumed & set};
+}
+
+Value negated(Value predicate) {
+  for (auto& lane : predicate.lanes) lane = truth((lane & 1U) == 0);
+  return predicate;
+}
+
+Value combine_predicates(ptx::Opcode operation, const Value& a, const Value& b, LaneMask active) {
+  if (operation == ptx::Opcode::bit_and) return conjunction(a, b, active);
+  const Value either = negated(conjunction(negated(a), negated(b), active));
+  if (operation == ptx::Opcode::bit_or) return either;
+  return conjunction(either, negated(conjunction(a, b, active)), active);
+}
+
+}  // namespace coalesce::model

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+
+#include "binary/device_code/machine_accesses.hpp"
+#include "model/linked_kernel.hpp"
+
+namespace coalesce::model {
+
+// Decides what ptxas made of each access: the rewrites are tried until the widths agree with the machine
+// code's. Where none do, or there is no machine code, the accesses in question are marked unknown.
+void lower_accesses(LinkedKernel& kernel, const std::optional<AccessWidths>& machine);
+
+}  // namespace coalesce::model

@@ -1,0 +1,114 @@
+#include "model/model.hpp"
+
+#include <fmt/format.h>
+
+#include "binary/device_code/device_code.hpp"
+#include "model/launch_hints.hpp"
+#include "model/prediction.hpp"
+#include "model/program_code.hpp"
+#include "recording/input_error.hpp"
+
+namespace coalesce {
+namespace {
+
+// Above this much PTX, each kernel gets less time and memory.
+constexpr std::uint64_t large_program_bytes = 4U << 20U;
+
+auto naming_file(const std::string& file, const auto& read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", file, error.what()));
+  }
+}
+
+// One kernel that cannot be read costs only its own figures.
+std::optional<model::LinkedKernel> link(model::ProgramCode& code, ModelledKernel& result,
+                                        AccessProfile& profile) {
+  try {
+    auto kernel = code.link(result.symbol, profile.assumptions);
+    if (kernel) {
+      profile.debug_build = kernel->routines.front().routine->module->header.debug;
+    } else {
+      result.why_not = "its PTX is not in the program's file";
+    }
+    return kernel;
+  } catch (const InputError& error) {
+    result.why_not = error.what();
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+struct ProgramModel::Program {
+  std::string name;
+  std::unique_ptr<DeviceCode> file;  // null if the caller holds the bytes
+  model::ProgramCode code;
+};
+
+ProgramModel::ProgramModel(const std::filesystem::path& file, const std::string& target) {
+  const auto capability = target.empty() ? std::nullopt : std::optional(parse_gpu(target));
+  auto device_code = std::make_unique<DeviceCode>(file);
+  auto code = naming_file(file, [&] { return model::ProgramCode(device_code->images(), capability); });
+  program_ = std::make_unique<Program>(Program{file, std::move(device_code), std::move(code)});
+}
+
+ProgramModel::ProgramModel(std::unique_ptr<Program> program) : program_(std::move(program)) {}
+
+ProgramModel ProgramModel::of_bytes(std::string_view bytes) {
+  return ProgramModel(
+      std::make_unique<Program>(Program{"the input", nullptr, {find_device_code(bytes), std::nullopt}}));
+}
+
+ProgramModel::ProgramModel(ProgramModel&&) noexcept = default;
+ProgramModel& ProgramModel::operator=(ProgramModel&&) noexcept = default;
+ProgramModel::~ProgramModel() = default;
+
+std::vector<ModelledKernel> ProgramModel::predict_all(const ModelSettings& settings) {
+  const model::LaunchHints hints(settings);
+  const auto symbols = naming_file(program_->name, [&] { return program_->code.kernels(); });
+  if (symbols.empty()) return {};
+  hints.check_names(symbols);
+
+  std::vector<ModelledKernel> results;
+  for (const auto symbol : symbols) {
+    if (!settings.is_wanted || settings.is_wanted(std::string(symbol)))
+      results.push_back({std::string(symbol)});
+  }
+  const bool is_large = program_->code.ptx_bytes() / symbols.size() * results.size() > large_program_bytes;
+  for (ModelledKernel& result : results) {
+    AccessProfile profile{.engine = Engine::model};
+    const auto kernel = link(program_->code, result, profile);
+    if (kernel) result.why_not = hints.choose_shape(*kernel, profile);
+    if (!result.why_not.empty()) continue;
+    model::Arguments arguments(kernel->entry());
+    hints.set_arguments(kernel->entry(), arguments, profile);
+    model::predict_accesses(*kernel, arguments, {settings.step_limit, is_large}, profile);
+    result.profile = std::move(profile);
+  }
+  return results;
+}
+
+ModelledKernel ProgramModel::predict(const std::string& symbol, const Launch& observed) {
+  ModelledKernel result{symbol};
+  AccessProfile profile{.engine = Engine::model, .launch = observed};
+  const auto kernel = link(program_->code, result, profile);
+  if (!kernel) return result;
+  if (!model::is_valid_block(observed.block) || (observed.grid && !model::is_valid_grid(*observed.grid))) {
+    result.why_not = "the launch's shape is not valid";
+    return result;
+  }
+  const ptx::Function& entry = kernel->entry();
+  if (!observed.arguments.empty() && observed.arguments.size() != entry.parameter_count) {
+    result.why_not = "the launch's arguments do not match the PTX's parameters";
+    return result;
+  }
+  model::Arguments arguments(entry);
+  for (std::uint32_t i = 0; i < observed.arguments.size(); ++i) arguments.set_bytes(i, observed.arguments[i]);
+  model::predict_accesses(*kernel, arguments, {default_step_limit}, profile);
+  result.profile = std::move(profile);
+  return result;
+}
+
+}  // namespace coalesce

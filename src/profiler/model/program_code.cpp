@@ -1,0 +1,172 @@
+#include "model/program_code.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "binary/device_code/elf_file.hpp"
+#include "model/lowering.hpp"
+#include "recording/input_error.hpp"
+
+namespace coalesce::model {
+namespace {
+
+const CodeImage* best_image(std::span<const CodeImage> unit, CodeKind kind, const auto& is_suitable) {
+  const CodeImage* best = nullptr;
+  for (const CodeImage& image : unit) {
+    if (image.kind != kind || !is_suitable(image.architecture)) continue;
+    if (best == nullptr || image.architecture > best->architecture) best = &image;
+  }
+  return best;
+}
+
+// The one that the GPU would run, or else the one that was made from the PTX, or else the newest.
+const CodeImage* best_cubin(std::span<const CodeImage> unit, const CodeImage& ptx,
+                            std::optional<unsigned> capability) {
+  for (const unsigned gpu : {capability.value_or(0), ptx.architecture.number}) {
+    const auto runs = [&](Architecture code) { return can_decode(code) && machine_code_runs_on(code, gpu); };
+    if (const CodeImage* cubin = best_image(unit, CodeKind::machine_code, runs)) return cubin;
+  }
+  return best_image(unit, CodeKind::machine_code, can_decode);
+}
+
+[[noreturn]] void explain_missing_ptx(const std::vector<CodeImage>& images,
+                                      std::optional<unsigned> capability) {
+  if (images.empty()) {
+    throw InputError(
+        "it holds no CUDA device code; if its kernels are in a shared library, name that library");
+  }
+  const auto any = [](Architecture) { return true; };
+  const std::string digits =
+      capability ? std::to_string(*capability)
+                 : std::ranges::max(images, {}, &CodeImage::architecture).architecture.digits();
+  const std::string flag = fmt::format(
+      "build with -gencode arch=compute_{0},code=compute_{0} as well (in CMake, "
+      "CMAKE_CUDA_ARCHITECTURES={0}, without -real)",
+      digits);
+  if (const CodeImage* ptx = best_image(images, CodeKind::ptx, any)) {
+    throw InputError(fmt::format("its PTX is for compute_{}, which an sm_{} GPU cannot run; {}",
+                                 ptx->architecture.digits(), digits, flag));
+  }
+  if (best_image(images, CodeKind::lto_ir, any) != nullptr) {
+    throw InputError("it was built for link-time optimisation (-dlto), which keeps no PTX; " + flag);
+  }
+  throw InputError("it holds machine code but no PTX, which the model needs; " + flag);
+}
+
+}  // namespace
+
+ProgramCode::ProgramCode(const std::vector<CodeImage>& images, std::optional<unsigned> capability)
+    : capability_(capability) {
+  for (auto begin = images.begin(); begin != images.end();) {
+    const auto end =
+        std::find_if(begin, images.end(), [&](const CodeImage& image) { return image.unit != begin->unit; });
+    const std::span unit(std::exchange(begin, end), end);
+    const CodeImage* ptx = best_image(unit, CodeKind::ptx, [&](Architecture code) {
+      return !capability || ptx_compiles_for(code, *capability);
+    });
+    if (ptx == nullptr) continue;
+    const CodeImage* cubin = best_cubin(unit, *ptx, capability);
+    units_.push_back({*ptx, cubin != nullptr ? std::optional(*cubin) : std::nullopt});
+  }
+  if (units_.empty()) explain_missing_ptx(images, capability);
+}
+
+std::uint64_t ProgramCode::ptx_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const Unit& unit : units_) bytes += unit.ptx.bytes;
+  return bytes;
+}
+
+const ptx::Module& ProgramCode::module_of(Unit& unit) {
+  if (!unit.module) {
+    unit.module = ptx::index_module(contents_of(unit.ptx, unit.ptx_buffer));
+    for (const auto& definition : unit.module->definitions) definers_.emplace(definition.first, &unit);
+  }
+  return *unit.module;
+}
+
+std::vector<std::string_view> ProgramCode::kernels() {
+  std::vector<std::string_view> symbols;
+  for (Unit& unit : units_) {
+    for (const auto symbol : module_of(unit).kernels) {
+      if (definers_.at(symbol) == &unit) symbols.push_back(symbol);
+    }
+  }
+  return symbols;
+}
+
+ProgramCode::Unit* ProgramCode::find_definition(std::string_view name) {
+  for (auto unit = units_.begin(); !definers_.contains(name); ++unit) {
+    if (unit == units_.end()) return nullptr;
+    module_of(*unit);
+  }
+  return definers_.at(name);
+}
+
+std::string_view ProgramCode::machine_code_of(Unit& unit, std::string_view function) {
+  if (!unit.machine_code) {
+    constexpr std::string_view prefix = ".text.";
+    unit.machine_code.emplace();
+    const auto sections = unit.cubin ? read_elf(contents_of(*unit.cubin, unit.cubin_buffer)).sections
+                                     : std::vector<ElfSection>{};
+    for (const ElfSection& section : sections) {
+      if (section.name.starts_with(prefix))
+        unit.machine_code->emplace(section.name.substr(prefix.size()), section.bytes);
+    }
+  }
+  const auto found = unit.machine_code->find(function);
+  return found == unit.machine_code->end() ? std::string_view() : found->second;
+}
+
+std::optional<LinkedKernel> ProgramCode::link(std::string_view symbol,
+                                              std::vector<std::string>& assumptions) {
+  Unit* const home = find_definition(symbol);
+  if (home == nullptr) return std::nullopt;
+  LinkedKernel kernel;
+  kernel.routines.push_back({std::make_shared<ptx::Routine>(ptx::make_routine(*home->module, symbol))});
+  if (!kernel.entry().is_kernel) return std::nullopt;
+
+  std::vector<Unit*> owners{home};
+  std::map<const ptx::Routine*, std::size_t> places;
+  AccessWidths widths;
+  for (std::size_t i = 0; i < kernel.routines.size(); ++i) {
+    const ptx::Routine& routine = *kernel.routines[i].routine;
+    for (const auto name : routine.callees) {
+      Unit* owner = owners[i]->module->definitions.contains(name) ? owners[i]
+                    : owners[i]->ptx.relocatable                  ? find_definition(name)
+                                                                  : nullptr;
+      if (owner == nullptr) continue;
+      auto& callee = owner->callees[name];
+      if (!callee) callee = std::make_shared<ptx::Routine>(ptx::make_routine(*owner->module, name));
+      const auto [place, is_new] = places.emplace(callee.get(), kernel.routines.size());
+      kernel.routines[i].callees[name] = place->second;
+      if (!is_new) continue;
+      kernel.routines.push_back({callee});
+      owners.push_back(owner);
+    }
+    kernel.routines[i].first_access = kernel.accesses.size();
+    for (const auto step : routine.accesses)
+      kernel.accesses.push_back({&routine, &routine.function.instructions[step]});
+    kernel.specials_read |= routine.specials_read;
+    // Without -rdc, a function's code lies in the section of each kernel that calls it.
+    count_machine_accesses(machine_code_of(*owners[i], routine.function.name), widths);
+  }
+
+  const bool has_machine_code = !machine_code_of(*home, symbol).empty();
+  lower_accesses(kernel, has_machine_code ? std::optional(widths) : std::nullopt);
+  const unsigned built_for = has_machine_code ? home->cubin->architecture.number : 0;
+  const unsigned ptx_for = home->ptx.architecture.number;
+  if (!has_machine_code) {
+    assumptions.emplace_back("ptxas keeps plain accesses as the PTX has them (the file has no machine code)");
+  } else if (built_for != ptx_for ||
+             (capability_ && !machine_code_runs_on(home->cubin->architecture, *capability_))) {
+    assumptions.push_back(fmt::format(
+        "the GPU runs code like the PTX for compute_{} and the machine code for sm_{}", ptx_for, built_for));
+  }
+  return kernel;
+}
+
+}  // namespace coalesce::model

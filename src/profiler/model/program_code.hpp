@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "binary/device_code/code_image.hpp"
+#include "model/linked_kernel.hpp"
+
+namespace coalesce::model {
+
+// A program's PTX and machine code for one GPU. Each unit is decompressed when it is first needed.
+class ProgramCode {
+ public:
+  // The images' bytes must outlive this. Throws InputError, with the flag to add, if none is suitable PTX.
+  ProgramCode(const std::vector<CodeImage>& images, std::optional<unsigned> capability);
+
+  std::uint64_t ptx_bytes() const;
+  std::vector<std::string_view> kernels();
+
+  // Nothing if no unit defines the kernel. Notes where the code came from, if that is an assumption.
+  std::optional<LinkedKernel> link(std::string_view symbol, std::vector<std::string>& assumptions);
+
+ private:
+  struct Unit {
+    CodeImage ptx;
+    std::optional<CodeImage> cubin;
+    std::string ptx_buffer, cubin_buffer;
+    std::optional<ptx::Module> module;
+    std::optional<std::unordered_map<std::string_view, std::string_view>> machine_code;  // by function
+    std::map<std::string_view, std::shared_ptr<const ptx::Routine>> callees;
+  };
+
+  const ptx::Module& module_of(Unit& unit);
+  Unit* find_definition(std::string_view name);
+  static std::string_view machine_code_of(Unit& unit, std::string_view function);
+
+  std::deque<Unit> units_;
+  std::optional<unsigned> capability_;
+  std::unordered_map<std::string_view, Unit*> definers_;  // among the units indexed so far
+};
+
+}  // namespace coalesce::model

@@ -1,0 +1,38 @@
+#include "model/ptx/scopes.hpp"
+
+#include "model/ptx/declaration.hpp"
+
+namespace coalesce::ptx {
+
+void Scopes::open() {
+  scopes_.push_back({.parent = current_, .depth = depth() + 1});
+  current_ = static_cast<std::uint32_t>(scopes_.size() - 1);
+}
+
+void Scopes::close() { current_ = scopes_[current_].parent; }
+
+void Scopes::declare_register(std::string_view name, bool is_predicate) {
+  declare(name, new_register(is_predicate));
+}
+
+void Scopes::declare_registers(std::string_view prefix, std::uint64_t count, bool is_predicate) {
+  scopes_[current_].ranges[prefix] = {count, is_predicate};
+}
+
+void Scopes::declare(std::string_view name, Operand meaning) { scopes_[current_].names[name] = meaning; }
+
+std::optional<Operand> Scopes::find(std::string_view name, std::uint32_t scope) {
+  for (; scope != no_index; scope = scopes_[scope].parent) {
+    Scope& here = scopes_[scope];
+    if (const auto found = here.names.find(name); found != here.names.end()) return found->second;
+    const std::size_t digits = name.find_last_not_of("0123456789") + 1;
+    const auto range = here.ranges.find(name.substr(0, digits));
+    if (range != here.ranges.end() &&
+        parse_number(name.substr(digits)).value_or(UINT64_MAX) < range->second.count) {
+      return here.names[name] = new_register(range->second.is_predicate);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace coalesce::ptx

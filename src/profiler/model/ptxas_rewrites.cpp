@@ -1,0 +1,175 @@
+#include "model/ptxas_rewrites.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <set>
+#include <tuple>
+
+namespace coalesce::model {
+namespace {
+
+using ptx::Instruction;
+using ptx::Opcode;
+using ptx::Operand;
+using Pieces = std::vector<std::vector<Piece>>;
+
+// Which halves of a 64-bit register are read. A narrower register is all `low`.
+constexpr unsigned low = 1, high = 2, both = low | high;
+
+unsigned halves_read(const Instruction& instruction, std::size_t input, const std::vector<unsigned>& needed) {
+  unsigned wanted = 0;
+  for (std::size_t i = 0; i < instruction.outputs.size(); ++i) {
+    if (!instruction.outputs[i].is_register()) continue;
+    const unsigned halves = needed[instruction.outputs[i].index];
+    const bool unpacks = instruction.opcode == Opcode::mov && instruction.outputs.size() == 2;
+    wanted |= unpacks && halves != 0 && instruction.type.bits == 64 ? 1U << i : halves;
+  }
+  if (instruction.opcode == Opcode::store) return input > 0 && instruction.type.bits <= 32 ? low : both;
+  if (instruction.opcode > Opcode::pure) return both;
+  if (wanted == 0) return 0;
+  if (instruction.opcode == Opcode::cvt) {
+    const bool truncates = instruction.type.is_integer() && instruction.type.bits <= 32;
+    return truncates && instruction.source_type.is_integer() ? low : both;
+  }
+  if (instruction.type.bits != 64 || instruction.inputs.size() <= input) return both;
+  if (instruction.opcode == Opcode::mov) return instruction.inputs.size() == 1 ? wanted : both;
+  if (!instruction.type.is_integer() || instruction.has(ptx::flag::hi)) return both;
+  const bool has_constant = instruction.inputs.back().kind == Operand::Kind::immediate;
+  const std::uint64_t constant = instruction.inputs.back().value;
+  switch (instruction.opcode) {
+    case Opcode::shr: return has_constant && constant >= 32 ? high : both;
+    case Opcode::shl: return wanted == low || (has_constant && constant >= 32) ? low : both;
+    case Opcode::bit_and: return has_constant && constant >> 32U == 0 ? low : wanted;
+    case Opcode::add:
+    case Opcode::sub:
+    case Opcode::mul: return wanted == low ? low : both;
+    default: return both;
+  }
+}
+
+std::vector<unsigned> halves_needed(const ptx::Function& function) {
+  std::vector<unsigned> needed(function.register_count);
+  std::vector<std::vector<const Instruction*>> writers(function.register_count);
+  std::vector<const Instruction*> pending;
+  for (const Instruction& instruction : function.instructions) {
+    pending.push_back(&instruction);
+    if (instruction.is_guarded()) needed[instruction.guard.index] = both;
+    for (const Operand& output : instruction.outputs) {
+      if (output.is_register()) writers[output.index].push_back(&instruction);
+    }
+  }
+  while (!pending.empty()) {
+    const Instruction& instruction = *pending.back();
+    pending.pop_back();
+    for (std::size_t i = 0; i < instruction.inputs.size(); ++i) {
+      if (!instruction.inputs[i].is_register()) continue;
+      const auto reg = instruction.inputs[i].index;
+      const unsigned halves = needed[reg] | halves_read(instruction, i, needed);
+      if (halves != needed[reg]) pending.insert(pending.end(), writers[reg].begin(), writers[reg].end());
+      needed[reg] = halves;
+    }
+  }
+  return needed;
+}
+
+std::vector<Piece> narrowed(const Instruction& load, const std::vector<unsigned>& needed) {
+  unsigned words = 0;
+  for (std::size_t i = 0; i < std::min<std::size_t>(load.outputs.size(), load.vector); ++i) {
+    const unsigned halves = load.outputs[i].is_register() ? needed[load.outputs[i].index] : 0;
+    words |= (load.type.bits == 64 ? halves : halves != 0 ? 1U : 0U) << i * load.element_bytes() / 4;
+  }
+  if (words == 0) return {};
+  const unsigned bytes = load.access_bytes();
+  if (bytes <= 4 || load.type.bits > 64 || static_cast<unsigned>(std::popcount(words)) * 8 > bytes) {
+    return {{0, bytes}};
+  }
+  std::vector<Piece> pieces;
+  for (unsigned word = 0; word < bytes / 4; ++word) {
+    if ((words >> word & 1U) == 0) continue;
+    const bool is_pair = word % 2 == 0 && (words >> word & 2U) != 0;
+    pieces.push_back({word * 4, is_pair ? 8U : 4U});
+    if (is_pair) ++word;
+  }
+  return pieces;
+}
+
+bool can_be_rewritten(const Instruction& instruction, Opcode opcode) {
+  return instruction.opcode == opcode && instruction.may_access_global() &&
+         !instruction.has(ptx::flag::ordered_access);
+}
+
+// Accesses in one block from one value of one base.
+struct Neighbours {
+  std::vector<std::uint32_t> stores;
+  std::vector<std::uint32_t> all;
+};
+
+void merge_stores(const ptx::Routine& routine, const Neighbours& group, unsigned rounds, Pieces& pieces) {
+  const auto& code = routine.function.instructions;
+  const auto widest = std::ranges::max(group.all, {}, [&](auto step) { return code[step].access_bytes(); });
+  std::map<std::uint64_t, std::vector<Piece>*> by_offset;
+  for (const auto step : group.stores) by_offset[code[step].offset] = &pieces[routine.access_of[step]];
+  for (unsigned round = 0; round < rounds; ++round) {
+    for (auto& [offset, first] : by_offset) {
+      if (first->empty()) continue;
+      const unsigned width = first->front().width;
+      if (2 * width > code[widest].access_bytes() || (offset - code[widest].offset) % (2 * width) != 0)
+        continue;
+      const auto second = by_offset.find(offset + width);
+      if (second == by_offset.end() || *second->second != *first) continue;
+      first->front().width *= 2;
+      second->second->clear();
+    }
+  }
+}
+
+void rewrite_block(const ptx::Routine& routine, std::uint32_t block, const Rewrites& rewrites,
+                   Pieces& pieces) {
+  using Base = std::tuple<Operand::Kind, std::uint32_t, std::uint32_t>;  // and when it was last written
+  std::map<Base, Neighbours> groups;
+  std::map<std::uint32_t, std::uint32_t> last_write;
+  std::set<std::tuple<Base, std::uint64_t, unsigned>> loaded, loaded_read_only;
+  for (auto step = routine.flow.blocks[block].begin; step < routine.flow.blocks[block].end; ++step) {
+    const Instruction& instruction = routine.function.instructions[step];
+    const bool is_load = can_be_rewritten(instruction, Opcode::load);
+    if (is_load || can_be_rewritten(instruction, Opcode::store)) {
+      const Operand& operand = instruction.inputs[0];
+      const Base base{operand.kind, operand.index, operand.is_register() ? last_write[operand.index] : 0};
+      groups[base].all.push_back(step);
+      if (!is_load) groups[base].stores.push_back(step);
+      auto& seen = instruction.has(ptx::flag::read_only) ? loaded_read_only : loaded;
+      if (is_load && rewrites.drop_repeated_loads &&
+          !seen.emplace(base, instruction.offset, instruction.access_bytes()).second) {
+        pieces[routine.access_of[step]].clear();
+      }
+    }
+    if (instruction.opcode > Opcode::load) loaded.clear();
+    for (const Operand& output : instruction.outputs) {
+      if (output.is_register() && !groups.empty()) last_write[output.index] = step + 1;
+    }
+  }
+  for (const auto& [base, group] : groups) merge_stores(routine, group, rewrites.store_merges, pieces);
+}
+
+}  // namespace
+
+Pieces rewrite_accesses(const ptx::Routine& routine, const Rewrites& rewrites) {
+  const auto needed = rewrites.narrow_loads ? halves_needed(routine.function) : std::vector<unsigned>{};
+  Pieces pieces;
+  for (const auto step : routine.accesses) {
+    const Instruction& access = routine.function.instructions[step];
+    if (rewrites.narrow_loads && can_be_rewritten(access, Opcode::load)) {
+      pieces.push_back(narrowed(access, needed));
+    } else {
+      pieces.push_back({{0, access.opcode < Opcode::bulk_copy ? access.access_bytes() : 0}});
+    }
+  }
+  if (!rewrites.drop_repeated_loads && rewrites.store_merges == 0) return pieces;
+  for (std::uint32_t block = 0; block < routine.flow.blocks.size(); ++block) {
+    rewrite_block(routine, block, rewrites, pieces);
+  }
+  return pieces;
+}
+
+}  // namespace coalesce::model
