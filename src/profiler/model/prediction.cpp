@@ -136,6 +136,8 @@ void add_assumptions(const Evaluation& evaluation, const GridToSample& grid, con
   }
   if (!evaluation.global_variables.empty())
     assumptions.emplace_back("__device__ variables are aligned to 256 bytes");
+  if (evaluation.skipped_huge_angles)
+    assumptions.emplace_back("no angle is large enough for sin or cos to read their table");
   if (evaluation.passed_guard) assumptions.emplace_back("bounds checks against unknown arguments pass");
 }
 

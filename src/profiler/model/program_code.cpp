@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <span>
-#include <utility>
 
+#include "binary/device_code/device_code.hpp"
 #include "binary/device_code/elf_file.hpp"
 #include "model/lowering.hpp"
 #include "recording/input_error.hpp"
@@ -13,31 +13,19 @@
 namespace coalesce::model {
 namespace {
 
-const CodeImage* best_image(std::span<const CodeImage> unit, CodeKind kind, const auto& is_suitable) {
-  const CodeImage* best = nullptr;
-  for (const CodeImage& image : unit) {
-    if (image.kind != kind || !is_suitable(image.architecture)) continue;
-    if (best == nullptr || image.architecture > best->architecture) best = &image;
-  }
-  return best;
-}
-
 // The one that the GPU would run, or else the one that was made from the PTX, or else the newest.
 const CodeImage* best_cubin(std::span<const CodeImage> unit, const CodeImage& ptx,
                             std::optional<unsigned> capability) {
   for (const unsigned gpu : {capability.value_or(0), ptx.architecture.number}) {
     const auto runs = [&](Architecture code) { return can_decode(code) && machine_code_runs_on(code, gpu); };
-    if (const CodeImage* cubin = best_image(unit, CodeKind::machine_code, runs)) return cubin;
+    if (const CodeImage* cubin = newest_image(unit, CodeKind::machine_code, runs)) return cubin;
   }
-  return best_image(unit, CodeKind::machine_code, can_decode);
+  return newest_image(unit, CodeKind::machine_code, can_decode);
 }
 
 [[noreturn]] void explain_missing_ptx(const std::vector<CodeImage>& images,
                                       std::optional<unsigned> capability) {
-  if (images.empty()) {
-    throw InputError(
-        "it holds no CUDA device code; if its kernels are in a shared library, name that library");
-  }
+  if (images.empty()) throw InputError(no_device_code);
   const auto any = [](Architecture) { return true; };
   const std::string digits =
       capability ? std::to_string(*capability)
@@ -46,11 +34,11 @@ const CodeImage* best_cubin(std::span<const CodeImage> unit, const CodeImage& pt
       "build with -gencode arch=compute_{0},code=compute_{0} as well (in CMake, "
       "CMAKE_CUDA_ARCHITECTURES={0}, without -real)",
       digits);
-  if (const CodeImage* ptx = best_image(images, CodeKind::ptx, any)) {
+  if (const CodeImage* ptx = newest_image(images, CodeKind::ptx, any)) {
     throw InputError(fmt::format("its PTX is for compute_{}, which an sm_{} GPU cannot run; {}",
                                  ptx->architecture.digits(), digits, flag));
   }
-  if (best_image(images, CodeKind::lto_ir, any) != nullptr) {
+  if (newest_image(images, CodeKind::lto_ir, any) != nullptr) {
     throw InputError("it was built for link-time optimisation (-dlto), which keeps no PTX; " + flag);
   }
   throw InputError("it holds machine code but no PTX, which the model needs; " + flag);
@@ -60,11 +48,8 @@ const CodeImage* best_cubin(std::span<const CodeImage> unit, const CodeImage& pt
 
 ProgramCode::ProgramCode(const std::vector<CodeImage>& images, std::optional<unsigned> capability)
     : capability_(capability) {
-  for (auto begin = images.begin(); begin != images.end();) {
-    const auto end =
-        std::find_if(begin, images.end(), [&](const CodeImage& image) { return image.unit != begin->unit; });
-    const std::span unit(std::exchange(begin, end), end);
-    const CodeImage* ptx = best_image(unit, CodeKind::ptx, [&](Architecture code) {
+  for (const auto unit : units_of(images)) {
+    const CodeImage* ptx = newest_image(unit, CodeKind::ptx, [&](Architecture code) {
       return !capability || ptx_compiles_for(code, *capability);
     });
     if (ptx == nullptr) continue;

@@ -40,6 +40,15 @@ void decompress_zstd(const CodeImage& image, std::string& buffer) {
 
 }  // namespace
 
+std::vector<std::span<const CodeImage>> units_of(const std::vector<CodeImage>& images) {
+  std::vector<std::span<const CodeImage>> units;
+  for (std::size_t begin = 0, end = 0; begin < images.size(); begin = end) {
+    while (end < images.size() && images[end].unit == images[begin].unit) ++end;
+    units.push_back(std::span(images).subspan(begin, end - begin));
+  }
+  return units;
+}
+
 std::string_view contents_of(const CodeImage& image, std::string& buffer) {
   if (const auto bytes = std::max<std::uint64_t>(image.bytes, image.stored.size());
       bytes > largest_image_bytes) {

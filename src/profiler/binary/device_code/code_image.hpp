@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "binary/device_code/architecture.hpp"
 
@@ -26,6 +28,18 @@ struct CodeImage {
   std::string_view stored;
   std::uint64_t bytes = 0;  // once decompressed
 };
+
+std::vector<std::span<const CodeImage>> units_of(const std::vector<CodeImage>& images);
+
+// Null if no image of that kind has a suitable architecture.
+const CodeImage* newest_image(std::span<const CodeImage> images, CodeKind kind, const auto& is_suitable) {
+  const CodeImage* newest = nullptr;
+  for (const CodeImage& image : images) {
+    if (image.kind != kind || !is_suitable(image.architecture)) continue;
+    if (newest == nullptr || image.architecture > newest->architecture) newest = &image;
+  }
+  return newest;
+}
 
 // The image's contents: a view of the file, or of `buffer` if it had to be decompressed. Throws InputError.
 std::string_view contents_of(const CodeImage& image, std::string& buffer);

@@ -9,6 +9,9 @@
 
 namespace coalesce {
 
+constexpr const char* no_device_code =
+    "it holds no CUDA device code; if its kernels are in a shared library, name that library";
+
 // The device code in an executable, library, archive, object, fatbin, cubin or PTX text, in the file's
 // order. Nothing is decompressed. Throws InputError.
 std::vector<CodeImage> find_device_code(std::string_view bytes);

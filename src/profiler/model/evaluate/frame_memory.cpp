@@ -33,6 +33,13 @@ LaneMask lanes_in_global(const Value& address, LaneMask active) {
   return (address.bases & base::global) != 0 ? active : 0;
 }
 
+// sin and cos read the digits of 2/pi, but only for huge angles.
+bool reads_reduction_table(const Evaluation& evaluation, std::uint64_t address) {
+  return std::ranges::any_of(evaluation.global_variables, [&](const auto& variable) {
+    return address - variable.second < allocation_bytes && variable.first.starts_with("__cudart_i2opi");
+  });
+}
+
 }  // namespace
 
 // Shared and constant variables get offsets, as on the GPU, where they may be held in 32 bits.
@@ -126,6 +133,10 @@ void Frame::record(std::uint32_t step, const Value& address, LaneMask lanes) {
     }
   }
   if (lanes == 0) return;
+  if (unsure && unsure->per_lane && reads_reduction_table(evaluation_, address.lanes[first_lane(lanes)])) {
+    evaluation_.skipped_huge_angles = true;
+    return;
+  }
   evaluation_.arguments.note_used_as_address(address);
   evaluation_.tally.record(linked_.first_access + routine_.access_of[step], address, lanes, unsure);
 }

@@ -22,6 +22,7 @@ struct Evaluation {
   std::uint64_t steps = 0;
   bool was_cut_off = false;
   bool passed_guard = false;
+  bool skipped_huge_angles = false;
   std::string why_incomplete;
   std::map<std::string_view, std::uint64_t> global_variables;  // their made-up addresses
 };
