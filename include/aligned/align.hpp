@@ -23,12 +23,19 @@ ALIGNED_HOST_DEVICE constexpr std::size_t widest_dividing(std::size_t bytes,
   return bytes % limit == 0 ? limit : widest_dividing(bytes, limit / 2);
 }
 
+// The narrowest access that covers `bytes`, or the widest there is.
+ALIGNED_HOST_DEVICE constexpr std::size_t narrowest_covering(std::size_t bytes, std::size_t width = 1) {
+  return width >= bytes || width == widest_access ? width : narrowest_covering(bytes, 2 * width);
+}
+
+ALIGNED_HOST_DEVICE constexpr std::size_t larger(std::size_t a, std::size_t b) { return a < b ? b : a; }
+
 }  // namespace detail
 
 // The alignment that moves a T in the fewest accesses without changing its size.
 template <class T>
 ALIGNED_HOST_DEVICE constexpr std::size_t best_alignment() {
-  return alignof(T) > detail::widest_dividing(sizeof(T)) ? alignof(T) : detail::widest_dividing(sizeof(T));
+  return detail::larger(alignof(T), detail::widest_dividing(sizeof(T)));
 }
 
 }  // namespace aligned

@@ -89,7 +89,7 @@ ALIGNED_HOST_DEVICE inline complex<T> pow(detail::real_t<T> x, const complex<T>&
 // By repeated squaring, so that small whole numbers stay exact.
 template <class T, class Integer, detail::only_if<std::is_integral<Integer>::value> = 0>
 ALIGNED_HOST_DEVICE ALIGNED_DETAIL_CONSTEXPR14 inline complex<T> pow(const complex<T>& z, Integer power) {
-  const complex<T> one(detail::convert_part<T>(1.0F));
+  const complex<T> one(1);
   const auto bits = static_cast<unsigned long long>(power);
   complex<T> square = power > 0 ? z : one / z;
   complex<T> result = one;

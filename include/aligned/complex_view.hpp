@@ -1,0 +1,31 @@
+#pragma once
+
+// Arrays of one complex type seen as another, without a copy.
+
+#include <aligned/complex.hpp>
+#include <aligned/pointer_cast.hpp>
+
+#include <complex>
+
+namespace aligned {
+
+// From std::, cuda::std:: or thrust::complex. std::complex promises only half the alignment, so this checks
+// the address as pointer_cast does.
+template <class Other, class T = typename Other::value_type,
+          detail::only_if<detail::is_foreign_complex<typename std::remove_const<Other>::type, T>::value> = 0>
+ALIGNED_HOST_DEVICE inline auto as_complex(Other* array)
+    -> decltype(aligned::pointer_cast<complex<T>>(array)) {
+  return aligned::pointer_cast<complex<T>>(array);
+}
+
+template <class T>
+ALIGNED_HOST_DEVICE inline std::complex<T>* as_std(complex<T>* array) {
+  return reinterpret_cast<std::complex<T>*>(array);
+}
+
+template <class T>
+ALIGNED_HOST_DEVICE inline const std::complex<T>* as_std(const complex<T>* array) {
+  return reinterpret_cast<const std::complex<T>*>(array);
+}
+
+}  // namespace aligned

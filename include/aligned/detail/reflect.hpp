@@ -1,0 +1,152 @@
+#pragma once
+
+// Finds the fields of a plain struct. Boost.PFR counts them. Its accessors stop with a page of errors on
+// a struct that it cannot handle, so those cases are recognised first, and the fields are bound here.
+
+#include <aligned/detail/field.hpp>
+
+#include <boost/pfr/tuple_size.hpp>
+#include <boost/preprocessor/repetition/enum.hpp>
+#include <boost/preprocessor/repetition/enum_params.hpp>
+#include <boost/preprocessor/repetition/repeat_from_to.hpp>
+#include <utility>
+
+namespace aligned::detail {
+
+// An object whose fields have addresses in a constant expression, though it is never constructed.
+template <class T>
+union specimen {
+  constexpr specimen() : bytes{} {}
+  unsigned char bytes[sizeof(T)];
+  T value;
+};
+
+template <class T>
+inline constexpr specimen<T> specimen_of{};
+
+template <class... Types>
+struct located {
+  const void* addresses[sizeof...(Types)];
+
+  constexpr bool all_differ_from(const void* other) const {
+    for (const void* address : addresses) {
+      if (address == other) return false;
+    }
+    return true;
+  }
+};
+
+template <class... Types>
+constexpr located<Types...> locate(const Types&... members) {
+  return {{static_cast<const void*>(&members)...}};
+}
+
+inline constexpr std::size_t most_fields = 64;
+
+template <std::size_t Count>
+struct binder;
+
+// PFR counts each element of an array as a field. Braces cannot be spread over an array in that way.
+#define ALIGNED_DETAIL_BRACES(z, n, data) \
+  {                                       \
+  }
+#define ALIGNED_DETAIL_BINDER(z, n, data)                                                   \
+  template <>                                                                               \
+  struct binder<n> {                                                                        \
+    template <class T, class = decltype(T{BOOST_PP_ENUM_##z(n, ALIGNED_DETAIL_BRACES, ~)})> \
+    static std::true_type fits(int);                                                        \
+    template <class T>                                                                      \
+    static std::false_type fits(long);                                                      \
+    template <class T>                                                                      \
+    static constexpr auto bind() {                                                          \
+      const auto& [BOOST_PP_ENUM_PARAMS_Z(z, n, member)] = specimen_of<T>.value;            \
+      return detail::locate(BOOST_PP_ENUM_PARAMS_Z(z, n, member));                          \
+    }                                                                                       \
+  };
+BOOST_PP_REPEAT_FROM_TO(1, 65, ALIGNED_DETAIL_BINDER, ~)
+#undef ALIGNED_DETAIL_BINDER
+#undef ALIGNED_DETAIL_BRACES
+
+template <class T>
+struct any_base_of {
+  template <class Base, class = std::enable_if_t<std::is_base_of_v<Base, T> && !std::is_same_v<Base, T>>>
+  operator Base() const;
+};
+
+template <class T, class = void>
+inline constexpr bool has_base = false;
+template <class T>
+inline constexpr bool has_base<T, std::void_t<decltype(T{any_base_of<T>{}})>> = true;
+
+// Binding a bit-field or a packed field gives a copy, whose address is not a constant.
+template <class T, std::size_t Count, class = void>
+inline constexpr bool has_addresses = false;
+template <class T, std::size_t Count>
+inline constexpr bool has_addresses<
+    T, Count, std::enable_if_t<binder<Count>::template bind<T>().all_differ_from(&specimen_of<void*>)>> =
+    true;
+
+template <class T, std::size_t Count, std::size_t I>
+inline constexpr const void* address_of_field = binder<Count>::template bind<T>().addresses[I];
+
+// The compiler's own offset, or sizeof(T): the field's address is compared with each byte from From on that
+// some alignment would lead to. It recurses because inside a constexpr loop nvcc finds no such pair equal.
+template <class T, std::size_t Count, std::size_t I, std::size_t From>
+constexpr std::size_t find_offset() {
+  if constexpr (From >= sizeof(T)) {
+    return sizeof(T);
+  } else if constexpr (address_of_field<T, Count, I> ==
+                       static_cast<const void*>(&specimen_of<T>.bytes[From])) {
+    return From;
+  } else {
+    return find_offset<T, Count, I, (From | (From - 1)) + 1 + (From == 0)>();
+  }
+}
+
+template <class T, std::size_t Count, std::size_t End, class Next, class... Rest, class... Found>
+constexpr auto find_offsets(located<Next, Rest...>* /*left*/, Found...) {
+  using next = field<Next, find_offset<T, Count, sizeof...(Found), End>()>;
+  if constexpr (next::offset == sizeof(T)) {
+    return unknown_fields<obstacle::no_address>{};
+  } else if constexpr (sizeof...(Rest) == 0) {
+    return field_list<Found..., next>{};
+  } else {
+    return find_offsets<T, Count, next::offset + next::size>(static_cast<located<Rest...>*>(nullptr),
+                                                             Found{}..., next{});
+  }
+}
+
+template <class T, std::size_t Count>
+inline constexpr bool has_room_for = decltype(binder<Count>::template fits<T>(0))::value;
+
+// PFR does not compile under nvcc for a struct with one field.
+template <class T>
+constexpr std::size_t count_fields() {
+  if constexpr (has_room_for<T, 2>) {
+    return boost::pfr::tuple_size_v<T>;
+  } else {
+    return 1;
+  }
+}
+
+// A field_list, or unknown_fields.
+template <class T>
+constexpr auto reflect() {
+  if constexpr (!std::is_class_v<T> || !std::is_aggregate_v<T> || !std::is_trivially_copyable_v<T>) {
+    return unknown_fields<obstacle::not_an_aggregate>{};
+  } else if constexpr (std::is_empty_v<T>) {
+    return field_list<>{};
+  } else if constexpr (has_base<T>) {
+    return unknown_fields<obstacle::base_class>{};
+  } else if constexpr (constexpr std::size_t count = count_fields<T>(); count > most_fields) {
+    return unknown_fields<obstacle::too_many_fields>{};
+  } else if constexpr (!has_room_for<T, count>) {
+    return unknown_fields<obstacle::array>{};
+  } else if constexpr (!has_addresses<T, count>) {
+    return unknown_fields<obstacle::no_address>{};
+  } else {
+    return find_offsets<T, count, 0>(static_cast<decltype(binder<count>::template bind<T>())*>(nullptr));
+  }
+}
+
+}  // namespace aligned::detail

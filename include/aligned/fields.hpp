@@ -1,0 +1,152 @@
+#pragma once
+
+// A struct's fields, for layout.hpp and soa.hpp: found through Boost.PFR, or listed with ALIGNED_FIELDS.
+
+#include <aligned/detail/reflect.hpp>
+
+#include <boost/preprocessor/seq/enum.hpp>
+#include <boost/preprocessor/seq/transform.hpp>
+#include <boost/preprocessor/stringize.hpp>
+#include <boost/preprocessor/variadic/to_seq.hpp>
+
+// ALIGNED_FIELDS(Body, position, mass);
+// At global scope, naming every field in the order of declaration. Inherited fields come first.
+#define ALIGNED_FIELDS(Type, ...)                                                                      \
+  template <>                                                                                          \
+  struct aligned::detail::listed_fields<::Type> {                                                      \
+    using self = ::Type;                                                                               \
+    ALIGNED_DETAIL_ALLOW_OFFSETOF                                                                      \
+    using type = field_list<ALIGNED_DETAIL_EACH(ALIGNED_DETAIL_FIELD, __VA_ARGS__)>;                   \
+    ALIGNED_DETAIL_RESTORE_WARNINGS                                                                    \
+    static constexpr const char* names[] = {ALIGNED_DETAIL_EACH(ALIGNED_DETAIL_NAME, __VA_ARGS__)};    \
+    static_assert(is_in_order(type{}),                                                                 \
+                  "ALIGNED_FIELDS(" #Type ") must name each field once, in the order of declaration"); \
+    static_assert(!is_in_order(type{}) || can_be_complete<self>(type{}),                               \
+                  "ALIGNED_FIELDS(" #Type ") leaves out a field: the gaps are more than padding");     \
+  }
+
+#define ALIGNED_DETAIL_EACH(macro, ...) \
+  BOOST_PP_SEQ_ENUM(BOOST_PP_SEQ_TRANSFORM(macro, ~, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)))
+#define ALIGNED_DETAIL_FIELD(s, data, name) \
+  typename field_at<offsetof(self, name)>::template of<decltype(self::name)>
+#define ALIGNED_DETAIL_NAME(s, data, name) BOOST_PP_STRINGIZE(name)
+
+// offsetof is right for inherited fields too, short of virtual bases, but compilers warn about it.
+#if defined(__NVCC__) && defined(__GNUC__)
+#define ALIGNED_DETAIL_ALLOW_OFFSETOF                                                           \
+  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1427") _Pragma("GCC diagnostic push") \
+      _Pragma("GCC diagnostic ignored \"-Winvalid-offsetof\"")
+#define ALIGNED_DETAIL_RESTORE_WARNINGS _Pragma("GCC diagnostic pop") _Pragma("nv_diagnostic pop")
+#elif defined(__GNUC__) || defined(__clang__)
+#define ALIGNED_DETAIL_ALLOW_OFFSETOF \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Winvalid-offsetof\"")
+#define ALIGNED_DETAIL_RESTORE_WARNINGS _Pragma("GCC diagnostic pop")
+#else
+#define ALIGNED_DETAIL_ALLOW_OFFSETOF
+#define ALIGNED_DETAIL_RESTORE_WARNINGS
+#endif
+
+namespace aligned {
+
+template <class T>
+struct complex;
+template <class T, std::size_t N>
+struct vec;
+template <class T, std::size_t Alignment>
+struct with_alignment;
+
+namespace detail {
+
+// Spells a field without a comma, which would split it into two macro arguments.
+template <std::size_t Offset>
+struct field_at {
+  template <class Type>
+  using of = field<Type, Offset>;
+};
+
+template <class... Fields>
+constexpr bool is_in_order(field_list<Fields...>) {
+  std::size_t end = 0;
+  bool ordered = true;
+  ((ordered = ordered && Fields::offset >= end, end = Fields::offset + Fields::size), ...);
+  return ordered;
+}
+
+// Padding is always narrower than the struct's alignment. A field small enough to pass for it is missed.
+template <class T, class... Fields>
+constexpr bool can_be_complete(field_list<Fields...>) {
+  if (std::has_unique_object_representations_v<T>) return (Fields::size + ...) == sizeof(T);
+  std::size_t end = 0;
+  bool plausible = true;
+  ((plausible = plausible && Fields::offset - end < alignof(T), end = Fields::offset + Fields::size), ...);
+  return plausible && sizeof(T) - end < alignof(T);
+}
+
+template <class T, class = void>
+struct find_fields {
+  using type = decltype(reflect<T>());
+};
+
+template <class T>
+struct find_fields<T, std::void_t<typename listed_fields<T>::type>> : listed_fields<T> {};
+
+template <class T>
+struct listed_fields<complex<T>> {
+  using type = field_list<field<T, 0>, field<T, sizeof(T)>>;
+  static constexpr const char* names[] = {"re", "im"};
+};
+
+template <class T>
+struct listed_fields<vec<T, 3>> {
+  using type = field_list<field<T, 0>, field<T, sizeof(T)>, field<T, 2 * sizeof(T)>>;
+  static constexpr const char* names[] = {"x", "y", "z"};
+};
+
+template <class T, std::size_t Alignment>
+struct listed_fields<with_alignment<T, Alignment>> : find_fields<T> {};
+
+template <class... Fields>
+constexpr field_list<Fields...> explain(field_list<Fields...>) {
+  return {};
+}
+
+#define ALIGNED_DETAIL_WAY_IN "List its fields at global scope: ALIGNED_FIELDS(Type, first, second, ...);"
+template <obstacle Why>
+constexpr auto explain(unknown_fields<Why>) {
+  static_assert(Why != obstacle::not_an_aggregate,
+                "aligned cannot see the fields of a union, or of a type with constructors or private or "
+                "virtual members. " ALIGNED_DETAIL_WAY_IN);
+  static_assert(Why != obstacle::base_class,
+                "aligned cannot see the fields of a struct with a base class. " ALIGNED_DETAIL_WAY_IN);
+  static_assert(
+      Why != obstacle::array,
+      "aligned cannot see the fields of a struct with a C array, or with a field that has no default "
+      "value. " ALIGNED_DETAIL_WAY_IN);
+  static_assert(
+      Why != obstacle::too_many_fields,
+      "aligned cannot see more than 64 fields, counting each element of a C array. " ALIGNED_DETAIL_WAY_IN);
+  static_assert(
+      Why != obstacle::no_address,
+      "aligned cannot see a bit-field or a packed field, which has no usable address. Put the bits in "
+      "one integer field. For a packed struct: " ALIGNED_DETAIL_WAY_IN);
+  return field_list<>{};
+}
+#undef ALIGNED_DETAIL_WAY_IN
+
+template <class Found>
+inline constexpr bool is_field_list = false;
+template <class... Fields>
+inline constexpr bool is_field_list<field_list<Fields...>> = true;
+
+// T's field_list. Stops the build with the reason if the fields are not known.
+template <class T>
+using fields_t = decltype(detail::explain(typename find_fields<std::remove_cv_t<T>>::type{}));
+
+}  // namespace detail
+
+// Whether T's fields are known, by either route.
+template <class T>
+inline constexpr bool has_fields_v =
+    detail::is_field_list<typename detail::find_fields<std::remove_cv_t<T>>::type>;
+
+}  // namespace aligned
