@@ -1,0 +1,18 @@
+find_package(Boost 1.75 REQUIRED CONFIG)
+
+add_library(header_accuracy STATIC support/accuracy.cpp)
+target_link_libraries(header_accuracy PUBLIC aligned::aligned)
+
+aligned_add_tests(header_tests SOURCES complex_test.cpp structs_test.cpp LIBRARIES header_accuracy Boost::headers)
+
+if(ALIGNED_HAVE_CUDA)
+  aligned_add_tests(header_gpu_tests GPU SOURCES access_gpu_test.cu soa_gpu_test.cu
+    LIBRARIES aligned::aligned Boost::headers)
+  aligned_add_tests(complex_gpu_tests GPU SOURCES complex_gpu_test.cu LIBRARIES header_accuracy CUDA::cublas)
+  aligned_add_tests(header_program_tests GPU SOURCES programs_gpu_test.cpp)
+  if(ALIGNED_BUILD_EXAMPLES)
+    target_compile_definitions(header_program_tests PRIVATE HAVE_EXAMPLES)
+  endif()
+endif()
+
+add_subdirectory(compile)

@@ -1,0 +1,113 @@
+// Compiles as it stands. Each -DMISTAKE_name swaps one piece for its faulty twin, which must be refused with
+// the message after `error:`.
+
+#include <aligned/access.hpp>
+#include <aligned/allocator.hpp>
+#include <aligned/c2719.hpp>
+#include <aligned/complex.hpp>
+#include <aligned/layout.hpp>
+#include <aligned/soa.hpp>
+
+struct Plain {
+  int id;
+  float mass;
+#ifdef MISTAKE_padding  // error: Plain has padding
+  char tag;
+#endif
+};
+ALIGNED_ASSERT_NO_PADDING(Plain);
+
+struct Pinned {
+#ifdef MISTAKE_moved_field  // error: the fields of Pinned are not at offsets 0, 4, 6
+  short b, c;
+  int a;
+#elif defined(MISTAKE_changed_size)       // error: Pinned is not 8 bytes
+  int a, b, c;
+#elif defined(MISTAKE_changed_alignment)  // error: Pinned is not aligned to 4
+  alignas(8) int a;
+  short b, c;
+#else
+  int a;
+  short b, c;
+#endif
+};
+ALIGNED_ASSERT_LAYOUT(Pinned, 8, 4, 0, 4, 6);
+
+struct WithArray {
+  float position[3];
+  float mass;
+};
+#ifdef MISTAKE_field_left_out  // error: leaves out a field
+ALIGNED_FIELDS(WithArray, position);
+#elif defined(MISTAKE_fields_out_of_order)  // error: must name each field once, in the order of declaration
+ALIGNED_FIELDS(WithArray, mass, position);
+#elif !defined(MISTAKE_unlisted_array)      // error: a struct with a C array.*ALIGNED_FIELDS
+ALIGNED_FIELDS(WithArray, position, mass);
+#endif
+constexpr auto with_array = aligned::layout_of<WithArray>;
+
+struct WithConstructor {
+  explicit WithConstructor(int);
+  int value;
+};
+#ifndef MISTAKE_unlisted_constructor  // error: a type with constructors.*ALIGNED_FIELDS
+ALIGNED_FIELDS(WithConstructor, value);
+#endif
+aligned::soa_view<WithConstructor> with_constructor;
+
+struct Derived : Pinned {
+  int extra;
+};
+#ifndef MISTAKE_unlisted_base  // error: a struct with a base class.*ALIGNED_FIELDS
+ALIGNED_FIELDS(Derived, a, b, c, extra);
+#endif
+constexpr auto derived = aligned::layout_of<Derived>;
+
+struct Flags {
+#ifdef MISTAKE_bit_field  // error: cannot see a bit-field
+  unsigned bits : 3;
+#else
+  unsigned bits;
+#endif
+};
+constexpr auto flags = aligned::layout_of<Flags>;
+
+struct Precise {
+#ifdef MISTAKE_long_double_field  // error: treats a long double field as a double
+  long double value;
+#else
+  double value;
+#endif
+};
+ALIGNED_ASSERT_SAME_ON_HOST_AND_DEVICE(Precise);
+
+#ifdef MISTAKE_by_value  // error: rotate takes a class aligned above 4 by value
+void rotate(int, aligned::complex<double>);
+#else
+void rotate(int, aligned::param<aligned::complex<double> >);
+#endif
+ALIGNED_ASSERT_NO_C2719(rotate);
+
+#ifdef MISTAKE_complex_of_int  // error: aligned::complex takes float or double
+aligned::complex<int> number;
+#else
+aligned::complex<float> number;
+#endif
+
+#ifdef MISTAKE_odd_alignment  // error: must be a power of two
+aligned::allocator<int, 24> allocator;
+#else
+aligned::allocator<int, 32> allocator;
+#endif
+
+#ifdef MISTAKE_not_trivially_copyable  // error: must be trivially copyable
+auto fetch(const std::string* pointer) { return aligned::load(pointer); }
+#else
+auto fetch(const Plain* pointer) { return aligned::load(pointer); }
+#endif
+
+#ifdef MISTAKE_store_to_const  // error: is read-only
+void put(aligned::soa_view<const Plain> view) { view.store(0, {}); }
+#else
+void put(aligned::soa_view<Plain> view) { view.store(0, {}); }
+#endif

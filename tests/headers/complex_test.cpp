@@ -1,0 +1,141 @@
+#include <aligned/complex.hpp>
+#include <aligned/complex_view.hpp>
+
+#include <iomanip>
+#include <sstream>
+
+#include "support/complex_checks.hpp"
+
+namespace {
+
+using namespace aligned::literals;
+using cd = aligned::complex<double>;
+using cf = aligned::complex<float>;
+
+const auto on_host = [](accuracy::function id, const auto& in) { return accuracy::on_host(id, in); };
+
+static_assert(std::is_trivially_copyable_v<cd> && std::is_standard_layout_v<cd>);
+static_assert(std::is_convertible_v<cf, cd> && !std::is_convertible_v<cd, cf> &&
+              std::is_constructible_v<cf, cd>);
+static_assert(!std::is_convertible_v<std::complex<double>, cf>);
+static_assert((1.0 + 2_i) * (3.0 + 4_i) / (3.0 + 4_i) == cd(1, 2));
+static_assert(pow(1.0_if, 6) == -1 && norm(conj(cd(3, 4))) == 25);
+
+TEST(Complex, FloatErrorsStayWithinTheDocumentedBounds) {
+  accuracy::expect_errors_within_bounds<float>(on_host, 20'000);
+}
+
+TEST(Complex, DoubleErrorsStayWithinTheDocumentedBounds) {
+  accuracy::expect_errors_within_bounds<double>(on_host, 20'000);
+}
+
+TEST(Complex, TheErrorMeasureNoticesOverflowAndLostBits) {
+  const auto id = accuracy::function::divide;
+  const accuracy::inputs<double> in{{{DBL_MAX, 0}, {DBL_MAX, 0}}};
+  EXPECT_EQ(accuracy::worst_error<double>(id, in, {{1 + 8 * DBL_EPSILON, 0}}), 8);
+  EXPECT_EQ(accuracy::worst_error<double>(id, in, {{NAN, 0}}), INFINITY);
+}
+
+TEST(Complex, SpecialValuesAndBranchCutsAreAsInC) {
+  accuracy::expect_special_values_as_in_c<float>(on_host);
+  accuracy::expect_special_values_as_in_c<double>(on_host);
+}
+
+TEST(Complex, DivisionAndAbsReachTheEdgesOfTheRange) { accuracy::expect_hard_quotients(on_host); }
+
+TEST(Complex, MultiplicationDoesNotRecoverInfinities) {
+  const cd product = cd(INFINITY, INFINITY) * cd(1, 0);
+  EXPECT_TRUE(std::isnan(product.re) && std::isnan(product.im));
+}
+
+// One generic expression, so that both types must offer the same interface.
+template <class Complex>
+std::vector<cd> exercise(const Complex& z, const Complex& w) {
+  const double x = w.real();
+  Complex sum;
+  (((sum += z) -= x) *= w) /= x;
+  (((sum -= w) += x) *= x) /= z;
+  Complex edited = z;
+  edited.real(imag(w));
+  edited.imag(real(w));
+  return {sum,   edited, +z,    -z,    z + w,   z - w,   z + x,   x + z,          z - x,       x - z,
+          z * x, x * z,  z / x, x / z, conj(z), proj(z), norm(z), pow(z, x / 16), pow(2.0, w), pow(z, -3)};
+}
+
+TEST(Complex, MixedAndCompoundOperatorsMatchTheStandardOnes) {
+  for (const auto& [z, w] : accuracy::draw<double>({}, accuracy::range::ordinary, 2000)) {
+    const auto wanted = exercise<std::complex<double>>(z, w);
+    const auto got = exercise(z, w);
+    for (std::size_t i = 0; i < got.size(); ++i) {
+      ASSERT_LE(abs(got[i] - wanted[i]), 1e-11 * abs(wanted[i])) << "expression " << i << " of " << z << w;
+    }
+  }
+}
+
+TEST(Complex, ComparesBothParts) {
+  EXPECT_TRUE(cd(2) == 2 && 2 == cd(2));
+  EXPECT_TRUE(cd(2, 1) != 2 && 3 != cd(2) && cd(1, 2) != cd(1, 3));
+}
+
+TEST(Complex, PowersOfZeroAndWholePowersAreExact) {
+  EXPECT_EQ(pow(cd(), cd()), 1);
+  EXPECT_EQ(pow(cd(), cd(2, 1)), 0);
+  EXPECT_EQ(pow(cd(), 0), 1);
+  EXPECT_EQ(pow(cd(1, 1), 10U), 32_i);
+  EXPECT_EQ(pow(1_i, LLONG_MIN), 1);
+  EXPECT_EQ(pow(cd(9), 0.5), 3);
+}
+
+TEST(Complex, FusedMultiplyAddKeepsWhatRoundingWouldLose) {
+  const cd z(1 + 0x1p-30, 0);
+  EXPECT_EQ(fma(z, z, cd(-1 - 0x1p-29, 5)), cd(0x1p-60, 5));
+  EXPECT_EQ(fma(cd(1, 2), cd(3, 4), cd(10, 20)), cd(5, 30));
+}
+
+TEST(Complex, PolarProjAndBindings) {
+  const auto [re, im] = aligned::polar(2.0, std::atan2(3.0, 4.0));
+  EXPECT_DOUBLE_EQ(re, 1.6);
+  EXPECT_DOUBLE_EQ(im, 1.2);
+  EXPECT_EQ(proj(cd(NAN, -INFINITY)), INFINITY);
+  EXPECT_TRUE(std::signbit(proj(cd(NAN, -INFINITY)).im));
+}
+
+template <class Complex>
+std::string formatted(const Complex& z) {
+  std::ostringstream out;
+  out << z << std::setw(14) << z << std::left << std::setfill('*') << std::setw(16) << std::fixed
+      << std::setprecision(2) << z << std::setw(2) << z << '|';
+  return out.str();
+}
+
+TEST(Complex, WritesAsTheStandardOneDoes) {
+  EXPECT_EQ(formatted(cd(1.5, -2)), formatted(std::complex<double>(1.5, -2)));
+  std::wostringstream wide;
+  wide << cf(1, 2);
+  EXPECT_EQ(wide.str(), L"(1,2)");
+}
+
+TEST(Complex, ReadsAllThreeFormsAndRefusesTheRest) {
+  std::istringstream in(" 1.5 (2) ( 3 , -4 )");
+  cd a, b, c;
+  EXPECT_TRUE(in >> a >> b >> c);
+  EXPECT_EQ((std::vector{a, b, c}), (std::vector<cd>{1.5, 2, {3, -4}}));
+  for (const char* text : {"", "x", "(1", "(1;2)", "(1,2", "(,2)"}) {
+    std::istringstream bad(text);
+    EXPECT_FALSE(bad >> a) << text;
+    EXPECT_EQ(a, 1.5) << text;
+  }
+}
+
+TEST(Complex, ViewsAStandardArrayOnlyIfItIsAligned) {
+  struct alignas(16) {
+    std::complex<double> good{1, 2};
+    double gap = 0;
+    std::complex<double> bad;
+  } memory;
+  EXPECT_EQ(*aligned::as_complex(&std::as_const(memory.good)), cd(1, 2));
+  EXPECT_EQ(aligned::as_std(aligned::as_complex(&memory.good)), &memory.good);
+  EXPECT_THROW(aligned::as_complex(&memory.bad), aligned::alignment_error);
+}
+
+}  // namespace

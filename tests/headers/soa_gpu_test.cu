@@ -1,0 +1,103 @@
+#include <aligned/pinned_allocator.hpp>
+#include <aligned/pointer_cast.hpp>
+#include <aligned/soa.hpp>
+#include <aligned/vec.hpp>
+
+#include "support/need_gpu.hpp"
+#include "support/records.hpp"
+
+namespace {
+
+template <class T>
+std::vector<T> numbered(int size) {
+  std::vector<T> rows(size);
+  for (int i = 0; i < size; ++i) make(rows[i], i);
+  return rows;
+}
+
+template <class T>
+__global__ void reverse(aligned::soa_view<const T> from, aligned::soa_view<T> to) {
+  for (std::size_t i = threadIdx.x; i < from.size(); i += blockDim.x)
+    to.store(from.size() - 1 - i, from.load(i));
+}
+
+template <class T>
+void expect_conversions_agree_with_views() {
+  for (const int size : {0, 1, 256, 1001}) {
+    const std::vector<T> rows = numbered<T>(size);
+    const aligned::soa_vector<T> forward(rows);
+    aligned::soa_vector<T> backward(rows.size());
+    reverse<<<1, 128>>>(forward.view(), backward.view());
+    EXPECT_TRUE(forward.to_host() == rows) << size;
+    EXPECT_TRUE(backward.to_host() == std::vector<T>(rows.rbegin(), rows.rend())) << size;
+  }
+}
+
+TEST(DeviceSoa, ConversionsAgreeWithViews) {
+  ALIGNED_NEED_GPU();
+  expect_conversions_agree_with_views<Mixed>();
+  expect_conversions_agree_with_views<Body>();
+  expect_conversions_agree_with_views<Tracer>();
+}
+
+__global__ void weigh(aligned::soa_view<Body> bodies) {
+  const aligned::vec3<float> at{bodies.column(&Body::position, 0)[threadIdx.x],
+                                bodies.column<0>(1)[threadIdx.x], 0};
+  bodies.column(&Body::mass)[threadIdx.x] = dot(at, {1, 4, 9});
+}
+
+TEST(DeviceSoa, KernelsReachSingleColumnsOnAStream) {
+  ALIGNED_NEED_GPU();
+  const std::vector<Body> rows = numbered<Body>(100);
+  std::vector<Body, aligned::pinned_allocator<Body>> pinned(rows.begin(), rows.end());
+  aligned::soa_vector<Body> bodies(rows.size());
+  aligned::to_soa(pinned.data(), bodies.view(), cudaStreamPerThread);
+  weigh<<<1, 100, 0, cudaStreamPerThread>>>(bodies.view());
+  aligned::to_aos(bodies.view(), pinned.data(), cudaStreamPerThread);
+  ASSERT_EQ(cudaStreamSynchronize(cudaStreamPerThread), cudaSuccess);
+  for (int i = 0; i < 100; ++i) EXPECT_EQ(pinned[i].mass, 5 * i + 1);
+}
+
+TEST(DeviceSoa, ResizeKeepsElementsAndAddsZeros) {
+  ALIGNED_NEED_GPU();
+  std::vector<Body> rows = numbered<Body>(300);
+  aligned::soa_vector<Body> bodies(rows);
+  for (const std::size_t size : {900, 200, 210, 0, 5}) {
+    bodies.resize(size);
+    rows.resize(size);
+    EXPECT_TRUE(bodies.to_host() == rows) << size;
+  }
+}
+
+// compute-sanitizer reports these deliberate failures, so its runs leave this suite out.
+TEST(DeviceFailureDeathTest, AllocationsNameTheirCause) {
+  ALIGNED_NEED_GPU();
+  EXPECT_THROW(aligned::soa_vector<Body>(SIZE_MAX), std::length_error);
+  try {
+    const aligned::soa_vector<Body> too_large(std::size_t{1} << 45U);
+    ADD_FAILURE() << "allocated " << too_large.size() << " elements";
+  } catch (const aligned::cuda_error& error) {
+    EXPECT_STREQ(error.what(), "cudaMalloc failed: out of memory");
+  }
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+}
+
+__global__ void cast_to_double(char* address) {
+  *address = aligned::pointer_cast<double>(address) != nullptr;
+}
+
+// A stopped kernel ruins its process's context.
+[[noreturn]] void exit_with_outcome_of_cast(int offset) {
+  aligned::device_array<char> memory(16);
+  cast_to_double<<<1, 1>>>(memory.data() + offset);
+  std::_Exit(cudaDeviceSynchronize() == cudaSuccess ? 0 : 7);
+}
+
+TEST(DeviceFailureDeathTest, AMisalignedCastStopsTheKernel) {
+  ALIGNED_NEED_GPU();
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(exit_with_outcome_of_cast(8), testing::ExitedWithCode(0), "");
+  EXPECT_EXIT(exit_with_outcome_of_cast(4), testing::ExitedWithCode(7), "");
+}
+
+}  // namespace

@@ -1,0 +1,174 @@
+#include <gmock/gmock.h>
+
+#include <aligned/access.hpp>
+#include <aligned/allocator.hpp>
+#include <aligned/detail/warp_transpose.hpp>
+#include <aligned/layout.hpp>
+#include <aligned/pointer_cast.hpp>
+#include <aligned/soa.hpp>
+#include <aligned/vec.hpp>
+#include <aligned/with_alignment.hpp>
+
+#include <list>
+
+#include "support/records.hpp"
+
+namespace {
+
+using aligned::vec3;
+using testing::ElementsAre;
+
+TEST(Vec, ComputesComponentByComponent) {
+  aligned::vec4<int> a{1, 2, 3, 4};
+  a += a * aligned::vec4<int>{1, 0, 2, 1};
+  a /= 2;
+  EXPECT_EQ(a, (aligned::vec4<int>{1, 1, 4, 4}));
+  EXPECT_NE(a, (aligned::vec4<int>{1, 1, 4, 5}));
+  EXPECT_EQ((-(2 * aligned::vec2<float>{1, 2} - 1)), (aligned::vec2<float>{-1, -3}));
+}
+
+TEST(Vec, ThreeComponentsIgnoreTheirPadding) {
+  vec3<double> a{2, 3, 6};
+  a.padding = 99;
+  EXPECT_EQ(length(a), 7);
+  EXPECT_EQ(a / a, vec3<double>(1, 1, 1));
+  auto [x, y, z] = cross(a, {1, 0, 2});
+  EXPECT_THAT((std::array{x, y, z}), ElementsAre(6, 2, -3));
+}
+
+TEST(WithAlignment, KeepsMembersAndConstructorsAndConvertsBothWays) {
+  const aligned::padded<Point> wrapped = Point{1, 2, 3};
+  const Point plain = wrapped;
+  EXPECT_EQ(plain, (Point{1, 2, 3}));
+  EXPECT_EQ(aligned::best_aligned<Tracer>(plain, Point{4, 5, 6}).origin.y, 5);
+}
+
+TEST(Allocator, AlignsEveryBlockAndSurvivesRebinding) {
+  for (std::size_t size = 1; size < 20; ++size) {
+    const std::vector<char, aligned::allocator<char, 4096>> bytes(size);
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(bytes.data()) % 4096, 0U);
+  }
+  using wide = aligned::with_alignment<Point, 512>;
+  for (const wide& node : std::list<wide, aligned::allocator<wide>>(9)) {
+    EXPECT_TRUE(aligned::is_aligned_for<wide>(&node));
+  }
+  EXPECT_THROW(aligned::allocator<double>().allocate(SIZE_MAX / 4), std::length_error);
+}
+
+TEST(PointerCast, KeepsConstAndNamesTheMisalignment) {
+  alignas(16) const float values[8] = {1, 2, 3, 4, 5, 6, 7, 8};
+  static_assert(std::is_same_v<decltype(aligned::pointer_cast<int>(values)), const int*>);
+  EXPECT_EQ(aligned::pointer_cast<aligned::vec4<float>>(values + 4), static_cast<const void*>(values + 4));
+  EXPECT_FALSE(aligned::is_aligned_for<aligned::vec4<float>>(values + 1));
+  EXPECT_THAT([&] { aligned::pointer_cast<aligned::vec4<float>>(values + 1); },
+              testing::ThrowsMessage<aligned::alignment_error>(
+                  testing::HasSubstr("a multiple of 16, and this one is 4 bytes past one")));
+}
+
+TEST(Layout, CountsPaddingAndLoadsAndFindsTheBestOrder) {
+  constexpr auto mixed = aligned::layout_of<Mixed>;
+  EXPECT_EQ(mixed.padding, 13U);
+  EXPECT_THAT(mixed.best_order, ElementsAre(1, 2, 3, 0));
+  EXPECT_EQ(mixed.best_size, 24U);
+  EXPECT_EQ(mixed.loads, 4U);
+  EXPECT_EQ(mixed.best_loads, 2U);
+  EXPECT_EQ(mixed.fields[0].name, nullptr);
+  EXPECT_STREQ(aligned::layout_of<Tracer>.fields[3].name, "origin");
+}
+
+TEST(Layout, DrawsFieldsPaddingAndAdvice) {
+  EXPECT_EQ(aligned::layout_diagram<Mixed>(),
+            "32 bytes, aligned to 8, 13 bytes of padding, 4 loads\n"
+            "offset  size\n"
+            "     0     1  |#                               |  field 0\n"
+            "     1     7  | .......                        |  padding\n"
+            "     8     8  |        ########                |  field 1\n"
+            "    16     8  |                ########        |  field 2\n"
+            "    24     2  |                        ##      |  field 3\n"
+            "    26     6  |                          ......|  padding\n"
+            "24 bytes in this order: field 1, field 2, field 3, field 0\n"
+            "2 loads if aligned to 16\n");
+}
+
+TEST(Layout, ScalesTheMapOfALargeStruct) {
+  EXPECT_THAT((aligned::layout_diagram<aligned::with_alignment<Body, 1024>>()),
+              testing::HasSubstr("    32   992  |  " + std::string(62, '.') + "|  padding\n"));
+}
+
+template <class T>
+class HostSoa : public testing::Test {
+ protected:
+  static constexpr int size = 300;
+  std::vector<char, aligned::allocator<char>> storage =
+      std::vector<char, aligned::allocator<char>>(aligned::soa_view<T>::storage_bytes(size));
+  aligned::soa_view<T> view{storage.data(), size};
+
+  void fill_and_read_back() {
+    std::vector<T> rows(size);
+    for (int i = 0; i < size; ++i) {
+      make(rows[i], i);
+      view.store(i, rows[i]);
+    }
+    for (int i = 0; i < size; ++i) ASSERT_EQ(aligned::soa_view<const T>(view).load(i), rows[i]);
+  }
+};
+
+using MixedSoa = HostSoa<Mixed>;
+TEST_F(MixedSoa, KeepsEachFieldInItsOwnArrayWithoutThePadding) {
+  fill_and_read_back();
+  EXPECT_EQ(storage.size(), 512U * 19);
+  EXPECT_EQ(view.column(&Mixed::mass)[7], 3.5);
+  EXPECT_EQ(view.column<3>()[299], -299);
+}
+
+using BodySoa = HostSoa<Body>;
+TEST_F(BodySoa, SplitsArrayFieldsByElement) {
+  fill_and_read_back();
+  EXPECT_EQ(view.column(&Body::position, 2)[10], 10.5);
+  EXPECT_EQ(view.column<1>(2)[10], 10);
+}
+
+using TracerSoa = HostSoa<Tracer>;
+TEST_F(TracerSoa, FindsInheritedFields) {
+  fill_and_read_back();
+  EXPECT_EQ(view.column(&Tracer::y)[4], 8);
+  EXPECT_EQ(view.column(&Tracer::origin)[4].z, 5);
+}
+
+TEST(Access, CopiesOnTheHost) {
+  Point target{};
+  aligned::store(&target, Point{1, 2, 3});
+  EXPECT_EQ(aligned::load(&target), (Point{1, 2, 3}));
+}
+
+// Plays all 32 lanes, with each word holding its own place in memory.
+template <unsigned Count>
+void expect_transposes() {
+  using plan = aligned::detail::warp_transpose<Count>;
+  aligned::detail::word<4> held[32][Count];
+  for (unsigned lane = 0; lane < 32; ++lane) {
+    for (unsigned j = 0; j < Count; ++j) {
+      held[lane][j] = {{plan(lane).word_in(j)}};
+      ASSERT_EQ(held[lane][j].part[0] / 32, j) << "not coalesced";
+    }
+    plan(lane).to_shuffle_order(held[lane]);
+  }
+  for (unsigned word = 0; word < 32 * Count; ++word) {
+    const unsigned k = word % Count;
+    const unsigned accessor = plan(word / Count).accessor_of(k);
+    ASSERT_EQ(held[accessor][plan::slot(k)].part[0], word) << Count << " words a row";
+    ASSERT_EQ(plan(accessor).owner_of(k), word / Count) << Count << " words a row";
+  }
+  for (unsigned lane = 0; lane < 32; ++lane) {
+    plan(lane).to_access_order(held[lane]);
+    for (unsigned j = 0; j < Count; ++j) ASSERT_EQ(held[lane][j].part[0], plan(lane).word_in(j));
+  }
+}
+
+TEST(WarpTranspose, HandsEveryWordToItsLaneAndBackForEveryRowLength) {
+  []<unsigned... Count>(std::integer_sequence<unsigned, Count...>) {
+    (expect_transposes<Count + 1>(), ...);
+  }(std::make_integer_sequence<unsigned, 63>{});
+}
+
+}  // namespace
