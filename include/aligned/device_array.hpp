@@ -2,7 +2,9 @@
 
 #include <aligned/cuda_error.hpp>
 #include <aligned/detail/array_bytes.hpp>
+#include <aligned/detail/bit_cast.hpp>
 
+#include <array>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -47,7 +49,7 @@ class device_array {
 
   // Waits for the default stream.
   std::vector<T> to_host() const {
-    std::vector<T> host(size_);
+    std::vector<T> host(size_, detail::bit_cast<T>(std::array<unsigned char, sizeof(T)>{}));
     copy(host.data(), data(), cudaMemcpyDeviceToHost);
     return host;
   }

@@ -136,6 +136,7 @@ ALIGNED_HOST_DEVICE constexpr vec3<T> cross(const vec3<T>& a, const vec3<T>& b) 
 
 }  // namespace aligned
 
+// NOLINTBEGIN(bugprone-std-namespace-modification): these two are meant to be specialised
 template <class T>
 struct std::tuple_size<aligned::vec<T, 3>> : std::integral_constant<std::size_t, 3> {};
 
@@ -143,3 +144,4 @@ template <std::size_t I, class T>
 struct std::tuple_element<I, aligned::vec<T, 3>> {
   using type = T;
 };
+// NOLINTEND(bugprone-std-namespace-modification)

@@ -72,6 +72,15 @@ TEST(Complex, MixedAndCompoundOperatorsMatchTheStandardOnes) {
   }
 }
 
+TEST(Complex, StartsAtZeroAndAssignsAcrossPrecisions) {
+  cf z;
+  EXPECT_EQ(z, 0);
+  z = cd(0.1, 2);
+  EXPECT_EQ(z, cf(0.1F, 2));
+  z = 3;
+  EXPECT_EQ(z, cf(3, 0));
+}
+
 TEST(Complex, ComparesBothParts) {
   EXPECT_TRUE(cd(2) == 2 && 2 == cd(2));
   EXPECT_TRUE(cd(2, 1) != 2 && 3 != cd(2) && cd(1, 2) != cd(1, 3));

@@ -6,6 +6,12 @@
 #include "support/need_gpu.hpp"
 #include "support/records.hpp"
 
+struct Interval {
+  explicit Interval(int middle) : low(middle - 1), high(middle + 1) {}
+  int low, high;
+};
+ALIGNED_FIELDS(Interval, low, high);
+
 namespace {
 
 template <class T>
@@ -69,6 +75,14 @@ TEST(DeviceSoa, ResizeKeepsElementsAndAddsZeros) {
   }
 }
 
+TEST(DeviceSoa, NeedsNoDefaultConstructor) {
+  ALIGNED_NEED_GPU();
+  aligned::soa_vector<Interval> intervals(std::vector<Interval>(40, Interval(5)));
+  intervals.resize(41);
+  EXPECT_EQ(intervals.to_host()[39].high, 6);
+  EXPECT_EQ(intervals.to_host()[40].high, 0);
+}
+
 // compute-sanitizer reports these deliberate failures, so its runs leave this suite out.
 TEST(DeviceFailureDeathTest, AllocationsNameTheirCause) {
   ALIGNED_NEED_GPU();
@@ -83,7 +97,7 @@ TEST(DeviceFailureDeathTest, AllocationsNameTheirCause) {
 }
 
 __global__ void cast_to_double(char* address) {
-  *address = aligned::pointer_cast<double>(address) != nullptr;
+  *address = aligned::pointer_cast<double>(address) == nullptr ? 'n' : 'y';
 }
 
 // A stopped kernel ruins its process's context.

@@ -63,7 +63,14 @@ struct binder;
       return detail::locate(BOOST_PP_ENUM_PARAMS_Z(z, n, member));                          \
     }                                                                                       \
   };
+#if defined(__clang__)
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wmissing-field-initializers"
+#endif
 BOOST_PP_REPEAT_FROM_TO(1, 65, ALIGNED_DETAIL_BINDER, ~)
+#if defined(__clang__)
+#pragma clang diagnostic pop
+#endif
 #undef ALIGNED_DETAIL_BINDER
 #undef ALIGNED_DETAIL_BRACES
 
@@ -93,8 +100,9 @@ inline constexpr const void* address_of_field = binder<Count>::template bind<T>(
 // some alignment would lead to. It recurses because inside a constexpr loop nvcc finds no such pair equal.
 template <class T, std::size_t Count, std::size_t I, std::size_t From>
 constexpr std::size_t find_offset() {
-  if constexpr (From >= sizeof(T)) {
-    return sizeof(T);
+  constexpr std::size_t size = sizeof(T);
+  if constexpr (From >= size) {
+    return size;
   } else if constexpr (address_of_field<T, Count, I> ==
                        static_cast<const void*>(&specimen_of<T>.bytes[From])) {
     return From;

@@ -71,6 +71,11 @@ struct Nested {
 };
 static_assert(aligned::layout_of<Nested>.padding == 0 && has_padding_v<Nested> && !has_padding_v<Six>);
 
+struct OnlyAnArray {
+  double values[3];
+};
+static_assert(aligned::layout_of<OnlyAnArray>.fields.size() == 1 && !has_padding_v<OnlyAnArray>);
+
 struct Bits {
   int low : 16;
   int high : 16;

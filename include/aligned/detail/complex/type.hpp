@@ -80,6 +80,12 @@ struct ALIGNED_AS(2 * sizeof(T)) complex {
     return detail::bit_cast<Other>(*this);
   }
 
+  template <class U>
+  ALIGNED_HOST_DEVICE ALIGNED_DETAIL_CONSTEXPR14 complex& operator=(const complex<U>& z) {
+    *this = complex(z);
+    return *this;
+  }
+
   ALIGNED_HOST_DEVICE constexpr T real() const { return re; }
   ALIGNED_HOST_DEVICE constexpr T imag() const { return im; }
   ALIGNED_HOST_DEVICE ALIGNED_DETAIL_CONSTEXPR14 void real(T x) { re = x; }
