@@ -112,7 +112,7 @@ class Sampler {
         for (const Span z : along(2)) regions.push_back({{x, y, z}});
       }
     }
-    std::ranges::stable_sort(regions, std::greater{}, &Region::size);
+    std::ranges::sort(regions, std::greater{}, &Region::size);
     return regions;
   }
 

@@ -113,7 +113,8 @@ void add_instructions(Evaluation& evaluation, const GridEstimate& estimate, Acce
       if (estimate.traffic[i].sectors == 0) continue;
       instruction.traffic = estimate.traffic[i];
       instruction.requests = std::move(sites[i].requests);
-      std::ranges::stable_sort(instruction.requests, {}, &WarpRequest::warp);
+      std::ranges::sort(instruction.requests, {},
+                        [](const WarpRequest& kept) { return std::pair(kept.warp, kept.occurrence); });
       if (sites[i].unknown_count) unknown_counts[instruction.kind] |= *sites[i].unknown_count;
     }
     profile.instructions.push_back(std::move(instruction));

@@ -75,7 +75,8 @@ std::vector<const CodeImage*> ptx_by_need(const std::vector<CodeImage>& images,
   for (const CodeImage& image : images) {
     if (image.kind == CodeKind::ptx) ptx.push_back(&image);
   }
-  std::ranges::stable_partition(ptx, [&](const CodeImage* image) { return needed.contains(image); });
+  std::ranges::sort(ptx, {},
+                    [&](const CodeImage* image) { return std::pair(!needed.contains(image), image); });
   return ptx;
 }
 
