@@ -1,0 +1,105 @@
+#include "check/cli/run.hpp"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include "check/core/source_text.hpp"
+#include "check/fix/apply.hpp"
+#include "check/output/baseline.hpp"
+#include "check/output/suppression.hpp"
+#include "check/views/check_project.hpp"
+
+namespace check {
+namespace {
+
+ProjectResult check(const std::vector<Unit>& units, const Settings& settings, const Options& options) {
+  ProjectResult result = check_project(units, settings);
+  std::erase_if(result.outcome.findings,
+                [&](const Finding& finding) { return options.disabled.contains(finding.rule); });
+  apply_suppressions(result.outcome);
+  if (!options.baseline.empty()) apply_baseline(options.baseline, result.outcome);
+  return result;
+}
+
+// One repair can call for another: a struct that gains alignas must then be passed by reference.
+void fix(const std::vector<Unit>& units, const Settings& settings, const Options& options,
+         ProjectResult& result) {
+  if (!result.outcome.failures.empty()) {
+    fmt::print(stderr,
+               "aligned-check: nothing was fixed, because what could not be parsed may rule out an edit\n");
+    return;
+  }
+  constexpr int most_rounds = 5;
+  FileEditor editor;
+  std::size_t total = 0;
+  try {
+    for (int round = 0; round < most_rounds; ++round) {
+      const std::size_t repaired = editor.apply(result.outcome.findings, result.repairs);
+      if (repaired == 0) break;
+      total += repaired;
+      result = check(units, settings, options);
+      if (result.outcome.failures.empty()) continue;
+      const Gap& failure = result.outcome.failures.front();
+      throw InputError(
+          fmt::format("after the edits '{}' did not parse ({})", display_path(failure.file),
+                      failure.errors.empty() ? failure.message : failure.errors.front().message));
+    }
+  } catch (const InputError& error) {
+    editor.undo();
+    throw InputError(std::string(error.what()) + "; no file was changed");
+  }
+  for (Finding& finding : result.outcome.findings) {
+    const std::string obstacle = obstacle_to(finding, result.repairs);
+    if (finding.severity != Severity::note && !obstacle.empty())
+      finding.notes.push_back({finding.where, "not fixed: " + obstacle});
+  }
+  fmt::print(stderr, "aligned-check: fixed {} in {}\n", counted(total, "finding"),
+             counted(editor.files_changed(), "file"));
+}
+
+void draw(const std::vector<Unit>& units, const Settings& settings, const std::string& type) {
+  std::vector<ViewedLayout> layouts;
+  for (const Unit& unit : units) {
+    llvm::append_range(layouts, view_layouts(unit, settings, type));
+    // No later file can add a view to those of a CUDA file.
+    if (!layouts.empty() && unit.language == Language::cuda) break;
+  }
+  if (layouts.empty()) throw InputError("these files define or use no struct named '" + type + "'");
+  fmt::print("{}", draw_layouts(layouts));
+}
+
+}  // namespace
+
+ExitStatus run(const Options& options, const Toolchain& toolchain) {
+  const std::vector<Unit> units = load_units(options.inputs, !toolchain.cuda.include.empty());
+  const Settings settings{toolchain, options.compilers, options.fix, options.jobs};
+  if (!options.layout_of.empty()) {
+    draw(units, settings, options.layout_of);
+    return no_errors;
+  }
+
+  ProjectResult result = check(units, settings, options);
+  if (options.verbose) fmt::print(stderr, "{}\n", fmt::join(result.log, "\n"));
+  if (options.fix) fix(units, settings, options, result);
+  Outcome& outcome = result.outcome;
+  if (!options.new_baseline.empty() && !outcome.failures.empty()) {
+    fmt::print(stderr, "aligned-check: the baseline was not written, because it would be incomplete\n");
+  } else if (!options.new_baseline.empty()) {
+    write_baseline(options.new_baseline, outcome);
+    apply_baseline(options.new_baseline, outcome);
+  }
+  for (Finding& finding : outcome.findings) {
+    if (options.warnings_as_errors && finding.severity == Severity::warning)
+      finding.severity = Severity::error;
+  }
+
+  if (options.format == "text") fmt::print("{}", text_report(outcome, options.style));
+  if (options.format == "json") fmt::print("{}", json_report(outcome));
+  if (options.format == "sarif") fmt::print("{}", sarif_report(outcome));
+  if (std::fflush(stdout) != 0) throw InputError("cannot write the report to standard output");
+  if (!outcome.failures.empty()) return not_analysed;
+  const auto is_error = [](const Finding& finding) { return finding.severity == Severity::error; };
+  return llvm::any_of(outcome.findings, is_error) ? errors_found : no_errors;
+}
+
+}  // namespace check

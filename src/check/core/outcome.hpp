@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "check/core/finding.hpp"
+
+namespace check {
+
+// Something that was not analysed.
+struct Gap {
+  std::string file;
+  std::string message;
+  std::vector<Remark> errors;
+};
+
+struct Outcome {
+  std::vector<Finding> findings;
+  std::vector<Gap> failures;  // these make the exit status 2
+  std::vector<Gap> skipped;   // views that nobody asked for by name
+  std::size_t files = 0;
+  std::size_t hidden = 0;  // findings that a comment or the baseline hides
+};
+
+}  // namespace check

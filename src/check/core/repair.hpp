@@ -1,0 +1,34 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <map>
+#include <set>
+#include <string>
+
+namespace check {
+
+struct Edit {
+  std::string file;
+  std::size_t offset = 0;
+  std::size_t length = 0;
+  std::string text;
+  auto operator<=>(const Edit&) const = default;
+};
+
+// The edits that remove one finding. Every view of every file may add edits, or an obstacle.
+struct Repair {
+  std::set<Edit> edits;
+  std::string obstacle;
+  bool definition_seen = false;
+
+  void merge(const Repair& other) {
+    edits.insert(other.edits.begin(), other.edits.end());
+    if (obstacle.empty()) obstacle = other.obstacle;
+    definition_seen = definition_seen || other.definition_seen;
+  }
+};
+
+using Repairs = std::map<std::string, Repair>;
+
+}  // namespace check

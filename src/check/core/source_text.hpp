@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace check {
+
+// Both throw InputError. Writing replaces the file in one step and keeps its permissions.
+std::string read_file(const std::string& path);
+void write_file(const std::string& path, std::string_view bytes);
+
+// Absolute, with links resolved and forward slashes. A relative path starts from `directory`, or from here.
+std::string full_path(const std::string& path, const std::string& directory = "");
+// Relative to the current directory when it lies inside it.
+std::string display_path(const std::string& path);
+bool is_inside(std::string_view path, std::string_view directory);
+
+// Invalid bytes (GBK, Latin-1) become U+FFFD.
+std::string as_utf8(std::string_view bytes);
+
+// Lines of source files, each file read once, without byte order mark or line ends.
+class SourceText {
+ public:
+  const std::vector<std::string>& lines(const std::string& file);
+  std::string_view line(const std::string& file, unsigned number);
+
+ private:
+  std::map<std::string, std::vector<std::string>> files_;
+};
+
+}  // namespace check

@@ -1,0 +1,148 @@
+#pragma once
+
+#include "check/execution/low_bits.hpp"
+#include "check/frontend/program.hpp"
+
+namespace check {
+
+enum class Space { unknown, global, arguments };
+
+// The last cast that raised a pointer's alignment.
+struct Widening {
+  const clang::ExplicitCastExpr* cast = nullptr;
+  std::uint64_t alignment = 0;
+  std::optional<std::uint64_t> remainder;  // of the address, at the cast
+  bool operator==(const Widening&) const = default;
+};
+
+// An integer, or a pointer and what is known of its target.
+struct Value {
+  LowBits bits;
+  Space space = Space::unknown;
+  bool assumed_base = false;  // rests on a pointer argument being the start of an allocation
+  Widening widening;
+
+  static Value allocation(Space space, bool assumed) { return {LowBits(0, 8), space, assumed}; }
+};
+
+struct Access {
+  enum class Kind { load, store, handed_over };
+  Kind kind;
+  const clang::Expr* expression;
+  Value address;
+  bool doubtful;                  // behind a condition that could be a test of alignment
+  const clang::VarDecl* copy_in;  // the local variable that a record is loaded into
+};
+
+struct Thread {
+  using Triple = std::array<LowBits, 3>;
+  Triple thread_index;
+  Triple block_index;
+  Triple block_size;
+  Triple grid_size;
+};
+
+struct Launch {
+  const clang::FunctionDecl* kernel = nullptr;
+  const clang::Expr* call = nullptr;  // null if the file has none
+  std::vector<Value> arguments;
+  Thread::Triple block_size;
+  Thread::Triple grid_size;
+};
+
+// Runs a function for one thread as far as its values can be known. It follows calls, takes both sides of an
+// unknown branch, and makes a few turns of each loop. One object makes one run.
+class Interpreter {
+ public:
+  Interpreter(const Program& program, const Thread& thread) : program_(program), thread_(thread) {}
+
+  std::function<void(const Access&)> on_access;
+  std::function<void(const Launch&)> on_launch;
+
+  // Parameters beyond `arguments` are unknown, except that pointers start an allocation.
+  void run(const clang::FunctionDecl& function, const std::vector<Value>& arguments = {});
+
+ private:
+  // What an lvalue names: a scalar variable, or memory.
+  struct Place {
+    const clang::VarDecl* variable = nullptr;
+    Value address;
+    const clang::Expr* expression = nullptr;
+  };
+  struct State {
+    bool live = false;
+    bool doubtful = false;
+    llvm::DenseMap<const clang::VarDecl*, Value> variables;
+    void join(const State& other);
+  };
+  struct Exits {
+    State broken;
+    State continued;
+  };
+  struct Frame {
+    const clang::FunctionDecl* function = nullptr;
+    Value self;
+    State returned;
+    std::optional<Value> result;
+  };
+
+  // statements.cpp
+  void execute(const clang::Stmt* statement);
+  void declare(const clang::VarDecl& variable, const clang::Expr* initializer);
+  State split(const clang::Expr* condition);
+  void branch(const clang::Expr* condition, llvm::function_ref<void()> yes, llvm::function_ref<void()> no);
+  void loop(const clang::Stmt& whole, const clang::Expr* condition, const clang::Stmt* body,
+            const clang::Stmt* step);
+  void execute_switch(const clang::SwitchStmt& choice);
+  void execute_return(const clang::ReturnStmt& statement);
+  void forget_assigned_in(const clang::Stmt& statement);
+
+  // expressions.cpp
+  Value evaluate(const clang::Expr* expression);
+  Value evaluate_cast(const clang::CastExpr& cast);
+  Value evaluate_unary(const clang::UnaryOperator& operation);
+  Value evaluate_binary(const clang::BinaryOperator& operation);
+  Value arithmetic(clang::BinaryOperatorKind kind, const Value& left, clang::QualType left_type,
+                   const Value& right, clang::QualType right_type) const;
+  Value retarget(Value pointer, const clang::CastExpr& cast, clang::QualType from, clang::QualType to) const;
+  Value as_type(Value value, clang::QualType type) const;
+  LowBits size_of(clang::QualType type) const;
+  static Value either_value(const Value& a, const Value& b);
+
+  // places.cpp
+  Place locate(const clang::Expr* expression);
+  Place locate_variable(const clang::VarDecl& variable);
+  Place locate_member(const clang::MemberExpr& member);
+  Place assign(const clang::BinaryOperator& assignment);
+  Place step(const clang::UnaryOperator& operation, Value& before);
+  Value load(const clang::Expr* expression, const clang::VarDecl* copy_in = nullptr);
+  Value load(const Place& place, const clang::VarDecl* copy_in = nullptr);
+  void store(const Place& place, const Value& value);
+  Value address_of(const Place& place);
+  void report(Access::Kind kind, const clang::Expr* expression, const Value& address,
+              const clang::VarDecl* copy_in = nullptr);
+
+  // calls.cpp
+  Value call(const clang::CallExpr& expression);
+  Value construct(const clang::CXXConstructExpr& expression, const clang::VarDecl* into);
+  Value enter(const clang::FunctionDecl& function, const Value& self);
+  void hand_over(const clang::Expr* argument);
+  void launch(const clang::CUDAKernelCallExpr& expression);
+  Thread::Triple dimensions(const clang::Expr* expression);
+
+  bool running() { return state_.live && ++steps_ < most_steps; }
+  static constexpr int most_steps = 100000;
+
+  const Program& program_;
+  Thread thread_;
+  State state_;
+  llvm::DenseMap<const clang::VarDecl*, Place> references_;
+  llvm::DenseSet<const clang::VarDecl*> changed_records_;
+  std::vector<Frame> frames_;
+  std::vector<Exits> loops_;
+  std::vector<State> switches_;
+  bool arguments_changed_ = false;
+  int steps_ = 0;
+};
+
+}  // namespace check

@@ -1,0 +1,182 @@
+#include "check/execution/interpreter.hpp"
+
+namespace check {
+
+using namespace clang;
+
+namespace {
+
+std::optional<LowBits> builtin_value(const Expr* expression, const Thread& thread) {
+  const auto* member = dyn_cast<MemberExpr>(expression);
+  const auto* name =
+      dyn_cast<DeclRefExpr>(member != nullptr ? member->getBase()->IgnoreParens() : expression);
+  if (name == nullptr || !name->getDecl()->getDeclContext()->getRedeclContext()->isTranslationUnit())
+    return {};
+  const StringRef variable = plain_name(*name->getDecl());
+  if (member == nullptr) return variable == "warpSize" ? std::optional(LowBits::exactly(32)) : std::nullopt;
+  const std::size_t axis = StringRef("xyz").find(plain_name(*member->getMemberDecl()));
+  if (axis == StringRef::npos) return {};
+  if (variable == "threadIdx") return thread.thread_index.at(axis);
+  if (variable == "blockIdx") return thread.block_index.at(axis);
+  if (variable == "blockDim") return thread.block_size.at(axis);
+  if (variable == "gridDim") return thread.grid_size.at(axis);
+  return {};
+}
+
+}  // namespace
+
+void Interpreter::report(Access::Kind kind, const Expr* expression, const Value& address,
+                         const VarDecl* copy_in) {
+  if (on_access && expression != nullptr && state_.live) {
+    on_access({kind, expression, address, state_.doubtful, copy_in});
+  }
+}
+
+Interpreter::Place Interpreter::locate_variable(const VarDecl& variable) {
+  if (variable.getType()->isReferenceType()) return references_.lookup(&variable);
+  if (variable.getType()->isScalarType()) return {&variable};
+  const bool global = (is_marked(variable, "device") || is_marked(variable, "managed")) &&
+                      !is_marked(variable, "shared") && !is_marked(variable, "constant");
+  // A copy of a kernel's argument holds the same pointers as the original.
+  const bool argument = state_.variables.lookup(&variable).space == Space::arguments;
+  if (global) return {nullptr, Value::allocation(Space::global, false)};
+  return {nullptr, Value::allocation(argument ? Space::arguments : Space::unknown, false)};
+}
+
+Interpreter::Place Interpreter::locate_member(const MemberExpr& member) {
+  Value address = member.isArrow() ? evaluate(member.getBase()) : locate(member.getBase()).address;
+  if (const auto* variable = dyn_cast<VarDecl>(member.getMemberDecl())) return locate_variable(*variable);
+  const auto* field = dyn_cast<FieldDecl>(member.getMemberDecl());
+  if (field == nullptr || field->getParent()->isInvalidDecl() || field->getType()->isReferenceType())
+    return {};
+  address.bits = address.bits + LowBits(program_.context.getFieldOffset(field) / 8, 64);
+  return {nullptr, address};
+}
+
+Interpreter::Place Interpreter::assign(const BinaryOperator& assignment) {
+  Value value = evaluate(assignment.getRHS());
+  const Place target = locate(assignment.getLHS());
+  if (assignment.isCompoundAssignmentOp()) {
+    value = arithmetic(BinaryOperator::getOpForCompoundAssignment(assignment.getOpcode()), load(target),
+                       assignment.getLHS()->getType(), value, assignment.getRHS()->getType());
+  }
+  store(target, as_type(value, assignment.getType()));
+  return target;
+}
+
+Interpreter::Place Interpreter::step(const UnaryOperator& operation, Value& before) {
+  const Place target = locate(operation.getSubExpr());
+  const QualType type = operation.getSubExpr()->getType();
+  before = load(target);
+  const Value one{LowBits::exactly(1)};
+  const BinaryOperatorKind kind = operation.isIncrementOp() ? BO_Add : BO_Sub;
+  store(target, as_type(arithmetic(kind, before, type, one, program_.context.IntTy), type));
+  return target;
+}
+
+Interpreter::Place Interpreter::locate(const Expr* expression) {
+  if (expression == nullptr || !running() || expression->containsErrors()) return {};
+  expression = expression->IgnoreParens();
+  const auto* unary = dyn_cast<UnaryOperator>(expression);
+  const auto* binary = dyn_cast<BinaryOperator>(expression);
+  const auto* conversion = dyn_cast<CastExpr>(expression);
+  Place place;
+  if (!expression->isGLValue()) {
+    place.address.space = evaluate(expression).space == Space::arguments ? Space::arguments : Space::unknown;
+  } else if (const auto* name = dyn_cast<DeclRefExpr>(expression)) {
+    if (const auto* variable = dyn_cast<VarDecl>(name->getDecl())) place = locate_variable(*variable);
+  } else if (const auto* member = dyn_cast<MemberExpr>(expression)) {
+    place = locate_member(*member);
+  } else if (const auto* element = dyn_cast<ArraySubscriptExpr>(expression)) {
+    const Value base = evaluate(element->getBase());
+    place.address = arithmetic(BO_Add, base, element->getBase()->getType(), evaluate(element->getIdx()),
+                               element->getIdx()->getType());
+  } else if (unary != nullptr && unary->getOpcode() == UO_Deref) {
+    place.address = evaluate(unary->getSubExpr());
+  } else if (unary != nullptr && unary->isIncrementDecrementOp()) {
+    Value before;
+    return step(*unary, before);
+  } else if (binary != nullptr && binary->isAssignmentOp()) {
+    return assign(*binary);
+  } else if (conversion != nullptr && conversion->getCastKind() == CK_NoOp) {
+    return locate(conversion->getSubExpr());
+  } else if (conversion != nullptr && conversion->getCastKind() == CK_LValueBitCast) {
+    const Expr* operand = conversion->getSubExpr();
+    place.address = retarget(evaluate(operand), *conversion, operand->getType(), conversion->getType());
+  } else if (conversion != nullptr) {
+    place.address.space = evaluate(conversion->getSubExpr()).space;
+  } else if (const auto* full = dyn_cast<FullExpr>(expression)) {
+    return locate(full->getSubExpr());
+  } else if (const auto* invocation = dyn_cast<CallExpr>(expression)) {
+    place.address = call(*invocation);
+  } else if (const auto* choice = dyn_cast<ConditionalOperator>(expression)) {
+    branch(
+        choice->getCond(), [&] { evaluate(choice->getTrueExpr()); },
+        [&] { evaluate(choice->getFalseExpr()); });
+  } else {
+    for (const Stmt* child : expression->children()) execute(child);
+  }
+  place.expression = expression;
+  return place;
+}
+
+Value Interpreter::load(const Expr* expression, const VarDecl* copy_in) {
+  expression = expression->IgnoreParens();
+  if (const auto builtin = builtin_value(expression, thread_)) return {*builtin};
+  if (const auto* choice = dyn_cast<ConditionalOperator>(expression)) {
+    std::optional<Value> result;
+    const auto yields = [&](const Expr* side) {
+      const Value value = load(side, copy_in);
+      result = result ? either_value(*result, value) : value;
+    };
+    branch(
+        choice->getCond(), [&] { yields(choice->getTrueExpr()); }, [&] { yields(choice->getFalseExpr()); });
+    return result.value_or(Value());
+  }
+  return load(locate(expression), copy_in);
+}
+
+Value Interpreter::load(const Place& place, const VarDecl* copy_in) {
+  if (place.expression == nullptr) return {};
+  const QualType type = place.expression->getType();
+  if (place.variable != nullptr) {
+    if (const auto known = state_.variables.find(place.variable); known != state_.variables.end())
+      return known->second;
+    // A constant from outside the function, or a lambda's capture.
+    Expr::EvalResult constant;
+    if (type->isIntegralOrEnumerationType() && place.expression->EvaluateAsInt(constant, program_.context)) {
+      return {LowBits::exactly(constant.Val.getInt().extOrTrunc(64).getSExtValue())};
+    }
+    return type->isPointerType() ? Value::allocation(Space::global, true) : Value();
+  }
+  report(Access::Kind::load, place.expression, place.address, copy_in);
+  const Space space = place.address.space;
+  if (space == Space::arguments && type->isRecordType()) return {.space = space};
+  if (space == Space::unknown || !type->isPointerType()) return {};
+  if (space == Space::arguments && !arguments_changed_) return Value::allocation(Space::global, true);
+  return {.space = Space::global};
+}
+
+void Interpreter::store(const Place& place, const Value& value) {
+  if (place.variable != nullptr) {
+    state_.variables[place.variable] = value;
+    return;
+  }
+  if (place.expression == nullptr) return;
+  report(Access::Kind::store, place.expression, place.address);
+  arguments_changed_ |=
+      place.address.space == Space::arguments && !place.expression->getType()->isArithmeticType();
+  const auto* member = dyn_cast<MemberExpr>(place.expression);
+  if (const auto* name = dyn_cast<DeclRefExpr>(member != nullptr ? member->getBase() : place.expression)) {
+    changed_records_.insert(dyn_cast<VarDecl>(name->getDecl()));
+  }
+}
+
+Value Interpreter::address_of(const Place& place) {
+  if (place.variable == nullptr) return place.address;
+  // Whoever gets the address may change the variable.
+  if (!place.variable->getType().isConstQualified()) state_.variables[place.variable] = {};
+  return {};
+}
+
+}  // namespace check

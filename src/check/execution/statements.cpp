@@ -1,0 +1,199 @@
+#include "check/execution/interpreter.hpp"
+
+namespace check {
+
+using namespace clang;
+
+namespace {
+
+// A bounds or null check lets threads through whatever their address; any other test might select aligned
+// ones.
+bool is_bounds_check(const Expr* condition) {
+  condition = condition->IgnoreParenImpCasts();
+  if (const auto* negation = dyn_cast<UnaryOperator>(condition)) {
+    if (negation->getOpcode() == UO_LNot) return is_bounds_check(negation->getSubExpr());
+  }
+  const auto* comparison = dyn_cast<BinaryOperator>(condition);
+  if (comparison == nullptr) return condition->getType()->isPointerType();
+  bool takes_remainder = false;
+  for_each_statement(comparison, [&](const Stmt& part) {
+    const auto* operation = dyn_cast<BinaryOperator>(&part);
+    takes_remainder |=
+        operation != nullptr && (operation->getOpcode() == BO_Rem || operation->getOpcode() == BO_And);
+  });
+  return !takes_remainder &&
+         (comparison->isRelationalOp() || comparison->getLHS()->getType()->isPointerType());
+}
+
+}  // namespace
+
+void Interpreter::State::join(const State& other) {
+  if (!other.live) return;
+  if (!live) {
+    *this = other;
+    return;
+  }
+  doubtful = doubtful && other.doubtful;
+  for (auto& [variable, value] : variables) value = either_value(value, other.variables.lookup(variable));
+  for (const auto& entry : other.variables) variables.try_emplace(entry.first);
+}
+
+// Leaves state_ on the true side of `condition`, and returns the false side.
+Interpreter::State Interpreter::split(const Expr* condition) {
+  if (condition == nullptr || !state_.live) return State();
+  const auto* logical = dyn_cast<BinaryOperator>(condition->IgnoreParens());
+  if (logical != nullptr && logical->getOpcode() == BO_LAnd) {
+    State no = split(logical->getLHS());
+    no.join(split(logical->getRHS()));
+    return no;
+  }
+  if (logical != nullptr && logical->getOpcode() == BO_LOr) {
+    State yes = split(logical->getLHS());
+    std::swap(state_, yes);
+    State no = split(logical->getRHS());
+    state_.join(yes);
+    return no;
+  }
+  const std::optional<bool> truth = evaluate(condition).bits.is_nonzero();
+  if (truth) return *truth ? State() : std::exchange(state_, State());
+  state_.doubtful = state_.doubtful || !is_bounds_check(condition);
+  return state_;
+}
+
+void Interpreter::branch(const Expr* condition, llvm::function_ref<void()> yes,
+                         llvm::function_ref<void()> no) {
+  const bool was_doubtful = state_.doubtful;
+  State other = split(condition);
+  if (state_.live) yes();
+  std::swap(state_, other);
+  if (state_.live) no();
+  const bool both_go_on = state_.live && other.live;
+  state_.join(other);
+  if (both_go_on) state_.doubtful = was_doubtful;
+}
+
+void Interpreter::forget_assigned_in(const Stmt& statement) {
+  llvm::SmallPtrSet<const Stmt*, 32> only_read;
+  for_each_statement(&statement, [&](const Stmt& part) {
+    const auto* read = dyn_cast<ImplicitCastExpr>(&part);
+    if (read != nullptr && read->getCastKind() == CK_LValueToRValue)
+      only_read.insert(read->getSubExpr()->IgnoreParens());
+    const auto* name = dyn_cast<DeclRefExpr>(&part);
+    const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    if (variable == nullptr || only_read.contains(name)) return;
+    const auto known = state_.variables.find(locate_variable(*variable).variable);
+    if (known != state_.variables.end()) known->second = {.space = known->second.space};
+  });
+}
+
+void Interpreter::loop(const Stmt& whole, const Expr* condition, const Stmt* body, const Stmt* step) {
+  constexpr int exact_turns = 3;
+  const bool was_doubtful = state_.doubtful;
+  loops_.emplace_back();
+  for (int turn = 0; turn <= exact_turns && state_.live; ++turn) {
+    // The last turn stands for all the others.
+    if (turn == exact_turns) forget_assigned_in(whole);
+    if (turn > 0 || !isa<DoStmt>(whole)) {
+      const State finished = split(condition);
+      loops_.back().broken.join(finished);
+    }
+    execute(body);
+    state_.join(std::exchange(loops_.back().continued, State()));
+    execute(step);
+  }
+  state_ = std::move(loops_.back().broken);
+  state_.doubtful = was_doubtful;
+  loops_.pop_back();
+}
+
+void Interpreter::execute_switch(const SwitchStmt& choice) {
+  execute(choice.getInit());
+  execute(choice.getConditionVariableDeclStmt());
+  evaluate(choice.getCond());
+  const State before = std::exchange(state_, State());
+  switches_.push_back(before);
+  switches_.back().doubtful = true;
+  loops_.emplace_back();
+  execute(choice.getBody());
+  const Exits exits = std::move(loops_.back());
+  loops_.pop_back();
+  switches_.pop_back();
+  if (!loops_.empty()) loops_.back().continued.join(exits.continued);
+  state_.join(exits.broken);
+  state_.join(before);
+}
+
+void Interpreter::execute_return(const ReturnStmt& statement) {
+  const Value result = evaluate(statement.getRetValue());
+  if (frames_.size() == 1) report(Access::Kind::handed_over, statement.getRetValue(), result);
+  Frame& frame = frames_.back();
+  frame.result = frame.result ? either_value(*frame.result, result) : result;
+  frame.returned.join(std::exchange(state_, State()));
+}
+
+void Interpreter::declare(const VarDecl& variable, const Expr* initializer) {
+  if (variable.getType()->isReferenceType()) {
+    const Place target = locate(initializer);
+    references_[&variable] = target;
+    return;
+  }
+  const auto* construction = dyn_cast_or_null<CXXConstructExpr>(initializer);
+  const Value value = construction != nullptr ? construct(*construction, &variable) : evaluate(initializer);
+  if (!variable.isStaticLocal()) state_.variables[&variable] = value;
+}
+
+void Interpreter::execute(const Stmt* statement) {
+  if (statement == nullptr) return;
+  if (const auto* block = dyn_cast<CompoundStmt>(statement)) {
+    for (const Stmt* child : block->body()) execute(child);
+    return;
+  }
+  if (const auto* label = dyn_cast<SwitchCase>(statement)) {
+    if (!switches_.empty()) state_.join(switches_.back());
+    return execute(label->getSubStmt());
+  }
+  if (const auto* label = dyn_cast<LabelStmt>(statement)) {
+    state_.live = state_.doubtful = true;
+    forget_assigned_in(*frames_.back().function->getBody());
+    return execute(label->getSubStmt());
+  }
+  if (!running()) return;
+
+  if (const auto* expression = dyn_cast<Expr>(statement)) {
+    expression->isGLValue() ? void(locate(expression)) : void(evaluate(expression));
+  } else if (const auto* declarations = dyn_cast<DeclStmt>(statement)) {
+    for (const Decl* declaration : declarations->decls()) {
+      if (const auto* variable = dyn_cast<VarDecl>(declaration)) declare(*variable, variable->getInit());
+    }
+  } else if (const auto* choice = dyn_cast<IfStmt>(statement)) {
+    execute(choice->getInit());
+    execute(choice->getConditionVariableDeclStmt());
+    branch(choice->getCond(), [&] { execute(choice->getThen()); }, [&] { execute(choice->getElse()); });
+  } else if (const auto* counted = dyn_cast<ForStmt>(statement)) {
+    execute(counted->getInit());
+    loop(*counted, counted->getCond(), counted->getBody(), counted->getInc());
+  } else if (const auto* head_tested = dyn_cast<WhileStmt>(statement)) {
+    loop(*head_tested, head_tested->getCond(), head_tested->getBody(), nullptr);
+  } else if (const auto* tail_tested = dyn_cast<DoStmt>(statement)) {
+    loop(*tail_tested, tail_tested->getCond(), tail_tested->getBody(), nullptr);
+  } else if (const auto* ranged = dyn_cast<CXXForRangeStmt>(statement)) {
+    loop(*ranged, ranged->getCond(), ranged->getBody(), nullptr);
+  } else if (const auto* cases = dyn_cast<SwitchStmt>(statement)) {
+    execute_switch(*cases);
+  } else if (const auto* exit = dyn_cast<ReturnStmt>(statement)) {
+    execute_return(*exit);
+  } else if (isa<BreakStmt, ContinueStmt>(statement) && !loops_.empty()) {
+    (isa<BreakStmt>(statement) ? loops_.back().broken : loops_.back().continued)
+        .join(std::exchange(state_, State()));
+  } else if (isa<GotoStmt>(statement)) {
+    state_.live = false;
+  } else if (const auto* attempt = dyn_cast<CXXTryStmt>(statement)) {
+    execute(attempt->getTryBlock());
+  } else if (isa<AsmStmt>(statement)) {
+    for (const Stmt* operand : statement->children()) hand_over(cast_or_null<Expr>(operand));
+  } else {
+    for (const Stmt* child : statement->children()) execute(child);
+  }
+}
+
+}  // namespace check

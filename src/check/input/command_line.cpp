@@ -1,0 +1,294 @@
+#include "check/input/command_line.hpp"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Regex.h>
+#include <llvm/Support/StringSaver.h>
+#include <llvm/TargetParser/Triple.h>
+
+#include <deque>
+
+#include "check/core/finding.hpp"
+#include "check/core/source_text.hpp"
+
+namespace check {
+namespace {
+
+using llvm::StringRef;
+using Names = std::initializer_list<StringRef>;
+
+std::vector<std::string> split(StringRef text, bool windows) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char*> words;
+  (windows ? llvm::cl::TokenizeWindowsCommandLine : llvm::cl::TokenizeGNUCommandLine)(text, saver, words,
+                                                                                      false);
+  return {words.begin(), words.end()};
+}
+
+bool has_drive_letter(StringRef path) { return llvm::Regex("^\"?[A-Za-z]:[\\\\/]").match(path); }
+
+std::string program_name(StringRef path) {
+  return llvm::sys::path::stem(path, llvm::sys::path::Style::windows).lower();
+}
+
+class CommandReader {
+ public:
+  CommandReader(const Command& command, Unit& unit)
+      : directory_(command.directory),
+        unit_(unit),
+        pending_(command.arguments.begin(), command.arguments.end()) {
+    const std::string name = program_name(command.compiler);
+    nvcc_ = name == "nvcc" || name.empty();
+    if (name == "cl" || name == "clang-cl") unit_.msvc = msvc_at(command.compiler);
+    if (name == "nvcc" && has_drive_letter(command.compiler)) unit_.msvc = Msvc();
+    if (name == "nvcc") unit_.toolkit = parent(parent(full_path(command.compiler, directory_)));
+    if (StringRef(name).contains("clang")) unit_.built_by_clang = true;
+    if (StringRef(name).contains("++") && unit_.language == Language::c) unit_.language = Language::cxx;
+  }
+
+  void read() {
+    while (!pending_.empty()) {
+      flag_ = std::move(pending_.front());
+      pending_.pop_front();
+      static_cast<void>(read_indirection() || read_gpu() || read_host() || read_preprocessor() || read_cl() ||
+                        read_language());
+    }
+    if (unit_.msvc && version_ != 0) unit_.msvc->version = version_;
+    if (!unit_.msvc && version_ != 0 && unit_.triple.empty()) unit_.msvc = Msvc{version_};
+    if (unit_.msvc && bits32_) unit_.msvc->x86 = true;
+  }
+
+ private:
+  static std::string parent(StringRef path) { return llvm::sys::path::parent_path(path).str(); }
+
+  bool is(Names names) const { return llvm::is_contained(names, flag_); }
+
+  // Matches "NAME VALUE" and "NAME=VALUE", and for `joined` flags "NAMEVALUE", leaving the value in value_.
+  bool takes(Names names, bool joined = false) {
+    for (const StringRef name : names) {
+      StringRef rest = flag_;
+      if (!rest.consume_front(name)) continue;
+      if (rest.empty()) {
+        if (pending_.empty()) throw InputError("the flag '" + flag_ + "' needs a value");
+        value_ = std::move(pending_.front());
+        pending_.pop_front();
+        return true;
+      }
+      if (!rest.consume_front("=") && !joined) continue;
+      value_ = rest.str();
+      return true;
+    }
+    return false;
+  }
+
+  // nvcc reads most values as lists.
+  std::vector<std::string> values() const {
+    if (!nvcc_) return {value_};
+    std::vector<std::string> items(1);
+    int depth = 0;
+    for (std::size_t i = 0; i < value_.size(); ++i) {
+      const char c = value_[i];
+      depth += int(c == '(' || c == '<') - int(c == ')' || c == '>');
+      if (c == '\\' && value_[i + 1] == ',') {
+        items.back() += value_[++i];
+      } else if (c == ',' && depth <= 0) {
+        items.emplace_back();
+      } else {
+        items.back() += c;
+      }
+    }
+    std::erase(items, "");
+    return items;
+  }
+
+  void read_next(const std::vector<std::string>& words) {
+    pending_.insert(pending_.begin(), words.begin(), words.end());
+  }
+
+  void read_response_file(const std::string& name) {
+    constexpr int most_files = 256;
+    if (++response_files_ > most_files) throw InputError("the response file '" + name + "' includes itself");
+    std::string text = read_file(full_path(name, directory_));
+    const llvm::ArrayRef<char> bytes(text.data(), text.size());
+    std::string utf8;
+    if (llvm::hasUTF16ByteOrderMark(bytes) && llvm::convertUTF16ToUTF8String(bytes, utf8)) text = utf8;
+    StringRef content = text;
+    content.consume_front("\xEF\xBB\xBF");
+    read_next(split(content, unit_.msvc.has_value()));
+  }
+
+  bool read_indirection() {
+    if (flag_.starts_with('@')) {
+      // CMake writes the module map only while it builds.
+      if (!flag_.ends_with(".modmap")) read_response_file(flag_.substr(1));
+    } else if (takes({"--options-file", "-optf"})) {
+      for (const std::string& name : llvm::reverse(values())) read_response_file(name);
+    } else if (takes({"-Xcompiler", "--compiler-options"})) {
+      for (const std::string& item : llvm::reverse(values())) read_next(split(item, unit_.msvc.has_value()));
+    } else {
+      // These values are not flags for the front end, however they look.
+      return takes({"-o", "-MF", "-MT", "-MQ", "-Xptxas", "-Xlinker", "-Xnvlink", "-Xcudafe", "-Xfatbin",
+                    "--ptxas-options", "--linker-options", "-include-pch", "-Xcuda-ptxas", "-mllvm"});
+    }
+    return true;
+  }
+
+  void add_target(StringRef name) {
+    name = name.trim('"');
+    if (name == "native") {
+      unit_.native_target = true;
+    } else if (name != "all" && name != "all-major") {  // these start at the toolkit's default
+      unit_.targets.insert(parse_gpu_target(name));
+    }
+  }
+
+  bool read_gpu() {
+    if (takes({"-arch", "--gpu-architecture", "--cuda-gpu-arch", "--offload-arch"})) {
+      for (const StringRef name : llvm::split(value_, ',')) add_target(name);
+    } else if (takes({"-gencode", "--generate-code"})) {
+      // The source is compiled for arch=; code= only says what is made of the PTX.
+      const StringRef name = StringRef(value_).split("arch=").second.split(',').first;
+      if (name.empty()) throw InputError("-gencode " + value_ + ": expected arch=compute_XX,code=...");
+      add_target(name);
+    } else if (takes({"-rdc", "--relocatable-device-code"})) {
+      unit_.relocatable = value_ == "true";
+    } else if (is({"-dc", "--device-c", "-fgpu-rdc"})) {
+      unit_.relocatable = true;
+    } else if (is({"--extended-lambda", "-extended-lambda", "--expt-extended-lambda",
+                   "-expt-extended-lambda"})) {
+      unit_.flags.emplace_back("-D__aligned_extended_lambda");
+    } else if (is({"--expt-relaxed-constexpr", "-expt-relaxed-constexpr"})) {
+      unit_.flags.emplace_back("-D__aligned_relaxed_constexpr");
+    } else if (takes({"--cuda-path"})) {
+      unit_.toolkit = full_path(value_, directory_);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool read_host() {
+    static const llvm::Regex layout("^(-fpack-struct(=[0-9]+)?|-fshort-(enums|wchar)|-mms-bitfields)$");
+    static const llvm::Regex cpu("^-m(arch=.+|s?sse[0-9.]*|avx[0-9a-z]*|fma|f16c|bmi2?|popcnt|aes|pclmul)$");
+    if (takes({"--target", "-target"})) {
+      const llvm::Triple triple(llvm::Triple::normalize(value_));
+      if (triple.getArch() == llvm::Triple::UnknownArch)
+        throw InputError("unknown --target '" + value_ + "'");
+      if (triple.isWindowsMSVCEnvironment()) {
+        unit_.msvc = Msvc{.x86 = triple.isArch32Bit()};
+      } else {
+        unit_.triple = value_;
+      }
+    } else if (takes({"-fms-compatibility-version", "-fmsc-version"})) {
+      version_ = parse_msvc_version(value_);
+    } else if (takes({"-ccbin", "--compiler-bindir"})) {
+      if (program_name(value_) == "cl" || has_drive_letter(value_)) unit_.msvc = msvc_at(value_);
+    } else if (flag_ == "-m32") {
+      bits32_ = true;
+    } else if (layout.match(flag_)) {
+      unit_.layout_flags.push_back(flag_);
+    } else if (cpu.match(flag_)) {
+      unit_.cpu_flags.push_back(flag_);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool add_paths(const char* flag) {
+    for (const std::string& path : values()) {
+      unit_.flags.insert(unit_.flags.end(), {flag, full_path(StringRef(path).trim('"').str(), directory_)});
+    }
+    return true;
+  }
+
+  bool add_macros(const char* flag) {
+    for (const std::string& macro : values()) unit_.flags.push_back(flag + macro);
+    return true;
+  }
+
+  bool add_forced_include() {
+    if (value_ == "-Xclang" && !pending_.empty()) value_ = pending_.front();
+    // Through a search path, so that the compiler's own precompiled copy beside the header is not picked up.
+    unit_.flags.insert(unit_.flags.end(), {"-idirafter", full_path(".", directory_)});
+    for (const std::string& name : values()) {
+      unit_.flags.insert(unit_.flags.end(), {"-Xclang", "-include", "-Xclang", name});
+    }
+    return true;
+  }
+
+  bool read_preprocessor() {
+    if (takes({"-I"}, true) || takes({"--include-path"})) return add_paths("-I");
+    if (takes({"-isystem", "-external:I", "-imsvc"}, true) || takes({"--system-include"})) {
+      return add_paths("-isystem");
+    }
+    if (takes({"-iquote"}, true)) return add_paths("-iquote");
+    if (takes({"-idirafter"}, true)) return add_paths("-idirafter");
+    if (takes({"-D"}, true) || takes({"--define-macro"})) return add_macros("-D");
+    if (takes({"-U"}, true) || takes({"--undefine-macro"})) return add_macros("-U");
+    if (takes({"-include", "--pre-include"}) || takes({"-FI"}, true)) return add_forced_include();
+    return false;
+  }
+
+  // cl takes / for -. An absolute path such as /Users/a.cpp must not be read as one of its flags.
+  bool read_cl() {
+    static const llvm::Regex slashed(
+        "^/(I|FI|external:I|imsvc|[DU]([^/]*$|[^/]*=)|std:|Zp[0-9]*$|T[PC]$|arch:)");
+    StringRef flag = flag_;
+    if ((nvcc_ || unit_.msvc) && slashed.match(flag) && full_path(flag_) != unit_.file) {
+      read_next({"-" + flag_.substr(1)});
+    } else if (flag.consume_front("-std:")) {
+      unit_.standard = flag == "c++latest" || flag == "c++23preview" ? "c++23" : flag.str();
+    } else if (flag.consume_front("-Zp")) {
+      unit_.layout_flags.push_back("-fpack-struct=" + (flag.empty() ? "1" : flag.str()));
+    } else if (flag.consume_front("-arch:")) {
+      if (flag.starts_with("AVX")) unit_.cpu_flags.emplace_back(flag == "AVX" ? "-mavx" : "-mavx2");
+    } else if (is({"-TP", "-TC"})) {
+      unit_.language = flag_ == "-TP" ? Language::cxx : Language::c;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool read_language() {
+    if (takes({"-std", "--std"})) {
+      unit_.standard = value_;
+    } else if (takes({"-x"}, true) || takes({"--x"})) {
+      if (value_ == "cu" || value_ == "cuda") unit_.language = Language::cuda;
+      if (value_ == "c++" || value_ == "c++-header") unit_.language = Language::cxx;
+      if (value_ == "c" || value_ == "c-header") unit_.language = Language::c;
+    } else if (is({"-ffreestanding", "-fno-exceptions", "-fno-rtti", "-funsigned-char", "-fno-char8_t",
+                   "-fms-extensions", "-fno-operator-names"})) {
+      unit_.flags.push_back(flag_);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  std::string directory_;
+  Unit& unit_;
+  std::deque<std::string> pending_;
+  std::string flag_;
+  std::string value_;
+  bool nvcc_ = false;
+  bool bits32_ = false;
+  unsigned version_ = 0;
+  int response_files_ = 0;
+};
+
+}  // namespace
+
+std::vector<std::string> split_command(const std::string& text) {
+  static const llvm::Regex windows_program("^[^ ]*\\.exe\"? ", llvm::Regex::IgnoreCase);
+  return split(text, has_drive_letter(text) || windows_program.match(text));
+}
+
+void apply_command(const Command& command, Unit& unit) { CommandReader(command, unit).read(); }
+
+}  // namespace check

@@ -1,0 +1,134 @@
+#include "check/input/toolchain.hpp"
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/Program.h>
+
+#include "check/core/finding.hpp"
+#include "check/core/source_text.hpp"
+
+namespace check {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+std::string parent(const std::string& path) { return llvm::sys::path::parent_path(path).str(); }
+
+std::string prefix_of_program(const std::string& name) {
+  const auto program = llvm::sys::findProgramByName(name);
+  return program ? parent(parent(full_path(*program))) : "";
+}
+
+std::string first_holding(const std::string& file, const std::vector<std::string>& directories) {
+  for (const std::string& directory : directories) {
+    if (!directory.empty() && fs::exists(llvm::Twine(directory) + "/" + file)) return full_path(directory);
+  }
+  return "";
+}
+
+std::string given_or_found(const char* option, const std::string& given, const std::string& file,
+                           const std::vector<std::string>& usual) {
+  if (given.empty()) return first_holding(file, usual);
+  std::string directory = first_holding(file, {given});
+  if (directory.empty()) throw InputError(std::string(option) + ": '" + given + "' has no " + file);
+  return directory;
+}
+
+std::vector<std::string> subdirectories(const std::string& directory) {
+  std::vector<std::string> found;
+  std::error_code error;
+  for (fs::directory_iterator entry(directory, error), end; entry != end && !error; entry.increment(error)) {
+    found.push_back(entry->path());
+  }
+  return found;
+}
+
+std::vector<std::string> newest_cxx_library() {
+  std::string generic;
+  for (const std::string& directory : subdirectories("/usr/include/c++")) {
+    const bool newer = llvm::StringRef(directory).compare_numeric(generic) > 0;
+    if (newer && fs::exists(directory + "/bits/stl_vector.h")) generic = directory;
+  }
+  if (generic.empty()) return {};
+  // Its configuration is in /usr/include/TRIPLE/c++/N on Debian, and in /usr/include/c++/N/TRIPLE elsewhere.
+  std::vector<std::string> candidates = subdirectories(generic);
+  const std::string tail = "/c++/" + llvm::sys::path::filename(generic).str();
+  for (const std::string& directory : subdirectories("/usr/include")) candidates.push_back(directory + tail);
+  const std::string configuration = first_holding("bits/c++config.h", candidates);
+  if (configuration.empty()) return {};
+  return {generic, configuration, generic + "/backward"};
+}
+
+CudaToolkit find_cuda(const std::string& given) {
+  if (!given.empty()) {
+    CudaToolkit toolkit = toolkit_at(given);
+    if (toolkit.include.empty())
+      throw InputError("--cuda-path: '" + given + "' has no include/cuda_runtime.h");
+    return toolkit;
+  }
+  const auto variable = [](const char* name) { return llvm::sys::Process::GetEnv(name).value_or(""); };
+  for (const std::string& root : {variable("CUDA_PATH"), variable("CUDA_HOME"), prefix_of_program("nvcc"),
+                                  std::string("/usr/local/cuda")}) {
+    CudaToolkit toolkit = toolkit_at(root);
+    if (!toolkit.include.empty()) return toolkit;
+  }
+  return {};
+}
+
+}  // namespace
+
+CudaToolkit toolkit_at(const std::string& root) {
+  if (root.empty()) return {};
+  CudaToolkit toolkit;
+  toolkit.include = first_holding(
+      "cuda_runtime.h",
+      {root + "/include", root + "/targets/x86_64-linux/include", root + "/targets/sbsa-linux/include"});
+  if (toolkit.include.empty()) return {};
+  const std::string header = read_file(toolkit.include + "/cuda_runtime_api.h");
+  llvm::StringRef number = llvm::StringRef(header).split("#define CUDART_VERSION").second.ltrim();
+  if (number.consumeInteger(10, toolkit.version)) {
+    throw InputError("'" + toolkit.include + "/cuda_runtime_api.h' does not define CUDART_VERSION");
+  }
+  return toolkit;
+}
+
+bool Toolchain::can_view_windows() const {
+  return runs_on_windows || (!mingw.empty() && !cxx_library.empty());
+}
+
+Toolchain find_toolchain(const char* argv0, const ToolchainPaths& given) {
+  static int address_in_this_program = 0;
+  const std::string bin = parent(fs::getMainExecutable(argv0, &address_in_this_program));
+  Toolchain toolchain;
+
+  const std::string shims = bin + "/" ALIGNED_SHIMS_FROM_BIN;
+  toolchain.shims = first_holding("nvcc_prelude.h", {shims, bin + "/../share/aligned/shims"});
+  if (toolchain.shims.empty()) {
+    throw InputError("its own headers are missing from '" + full_path(shims) +
+                     "'; install them with the program");
+  }
+
+  const std::string major = std::to_string(LLVM_VERSION_MAJOR);
+  const std::string resources = "/clang/" + major;
+  toolchain.clang_resources =
+      given_or_found("--resource-dir", given.clang_resources, "include/stddef.h",
+                     {bin + "/../lib" + resources, ALIGNED_LLVM_LIBRARY_DIR + resources,
+                      prefix_of_program("clang-" + major) + "/lib" + resources,
+                      prefix_of_program("clang") + "/lib" + resources});
+  if (toolchain.clang_resources.empty()) {
+    throw InputError("Clang's built-in headers were not found: install libclang-common-" + major +
+                     "-dev, or give --resource-dir");
+  }
+
+  toolchain.mingw = given_or_found("--mingw-headers", given.mingw, "_mingw.h",
+                                   {"/usr/share/mingw-w64/include", "/usr/x86_64-w64-mingw32/include",
+                                    "/usr/x86_64-w64-mingw32/sys-root/mingw/include"});
+  toolchain.cxx_library = newest_cxx_library();
+  toolchain.cuda = find_cuda(given.cuda);
+  toolchain.cuda_was_named = !given.cuda.empty();
+  return toolchain;
+}
+
+}  // namespace check

@@ -1,0 +1,135 @@
+#include "check/input/units.hpp"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/Path.h>
+
+#include <algorithm>
+
+#include "check/core/finding.hpp"
+#include "check/core/source_text.hpp"
+#include "check/input/command_line.hpp"
+
+namespace check {
+namespace {
+
+using llvm::StringRef;
+
+struct Entry {
+  std::string file;
+  Command command;
+};
+
+bool has_extension(StringRef file, std::initializer_list<StringRef> extensions) {
+  return llvm::is_contained(extensions, llvm::sys::path::extension(file).lower());
+}
+
+bool is_header(StringRef file) {
+  return has_extension(file, {".h", ".hpp", ".hh", ".hxx", ".h++", ".inl", ".ipp", ".tpp", ".cuh"});
+}
+
+bool is_other_language(StringRef file) {
+  return has_extension(file, {".s", ".asm", ".rc", ".f", ".for", ".f77", ".f90", ".f95", ".f03", ".f08", ".m",
+                              ".mm", ".swift", ".hip", ".ispc", ".ptx"});
+}
+
+Language language_of(StringRef file, bool headers_are_cuda) {
+  if (has_extension(file, {".cu", ".cuh"}) || (headers_are_cuda && is_header(file))) return Language::cuda;
+  return file.ends_with(".c") ? Language::c : Language::cxx;
+}
+
+Entry read_entry(const llvm::json::Value& value, const std::string& database, std::size_t index) {
+  const std::string entry_name = "'" + display_path(database) + "': entry " + std::to_string(index + 1);
+  const llvm::json::Object* object = value.getAsObject();
+  if (object == nullptr || !object->getString("file") || !object->getString("directory")) {
+    throw InputError(entry_name + R"( needs "file" and "directory")");
+  }
+  std::vector<std::string> words;
+  if (const llvm::json::Array* arguments = object->getArray("arguments")) {
+    for (const llvm::json::Value& word : *arguments) words.push_back(word.getAsString().value_or("").str());
+  } else if (const auto command = object->getString("command")) {
+    words = split_command(command->str());
+  }
+  const auto is_launcher = [](StringRef word) {
+    const StringRef name = llvm::sys::path::stem(word);
+    return name == "ccache" || name == "sccache" || name == "distcc" || name == "icecc";
+  };
+  const auto compiler = llvm::find_if_not(words, is_launcher);
+  if (compiler == words.end()) throw InputError(entry_name + R"( needs "command" or "arguments")");
+  const std::string directory =
+      full_path(object->getString("directory")->str(), llvm::sys::path::parent_path(database).str());
+  return {full_path(object->getString("file")->str(), directory),
+          {directory, *compiler, {compiler + 1, words.end()}}};
+}
+
+std::vector<Entry> read_database(std::string path) {
+  path = full_path(path);
+  if (llvm::sys::fs::is_directory(path)) path += "/compile_commands.json";
+  if (!llvm::sys::fs::exists(path)) {
+    throw InputError("there is no '" + display_path(path) +
+                     "'; configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+  }
+  const std::string bytes = as_utf8(read_file(path));
+  StringRef text = bytes;
+  text.consume_front("\xEF\xBB\xBF");
+  llvm::Expected<llvm::json::Value> json = llvm::json::parse(text);
+  if (!json)
+    throw InputError("'" + display_path(path) + "' is not JSON: " + llvm::toString(json.takeError()));
+  const llvm::json::Array* array = json->getAsArray();
+  if (array == nullptr) throw InputError("'" + display_path(path) + "' is not a list of compile commands");
+  std::vector<Entry> entries;
+  for (std::size_t i = 0; i < array->size(); ++i) {
+    Entry entry = read_entry((*array)[i], path, i);
+    if (!is_other_language(entry.file)) entries.push_back(std::move(entry));
+  }
+  if (entries.empty()) throw InputError("'" + display_path(path) + "' lists no C, C++ or CUDA file");
+  return entries;
+}
+
+const Entry& nearest(const std::vector<Entry>& entries, const std::string& file, Language language) {
+  const auto closeness = [&](const Entry& entry) {
+    const auto shared = std::mismatch(file.begin(), file.end(), entry.file.begin(), entry.file.end()).first;
+    return std::pair(language_of(entry.file, false) == language, shared - file.begin());
+  };
+  return *std::max_element(entries.begin(), entries.end(),
+                           [&](const Entry& a, const Entry& b) { return closeness(a) < closeness(b); });
+}
+
+}  // namespace
+
+std::vector<Unit> load_units(const Inputs& inputs, bool headers_are_cuda) {
+  std::vector<Entry> entries;
+  if (!inputs.build_directory.empty()) entries = read_database(inputs.build_directory);
+
+  std::vector<Unit> units;
+  const auto add = [&](const std::string& file, const Entry* entry) {
+    const Language language = language_of(file, headers_are_cuda);
+    Unit unit{.file = file, .language = language};
+    if (entry != nullptr) apply_command(entry->command, unit);
+    if (entry != nullptr && entry->file != file) unit.language = language;
+    apply_command({full_path("."), "", inputs.flags}, unit);
+    if (!llvm::is_contained(units, unit)) units.push_back(std::move(unit));
+  };
+
+  if (inputs.files.empty()) {
+    for (const Entry& entry : entries) add(entry.file, &entry);
+  }
+  for (const std::string& name : inputs.files) {
+    const std::string file = full_path(name);
+    if (llvm::sys::fs::is_directory(file)) {
+      throw InputError("'" + name + "' is a directory; name its files, or give a build directory with -p");
+    }
+    bool listed = false;
+    for (const Entry& entry : entries) {
+      if (entry.file != file) continue;
+      add(file, &entry);
+      listed = true;
+    }
+    if (!listed)
+      add(file, entries.empty() ? nullptr : &nearest(entries, file, language_of(file, headers_are_cuda)));
+  }
+  return units;
+}
+
+}  // namespace check

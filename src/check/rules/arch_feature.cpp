@@ -1,0 +1,125 @@
+// Features that parse on any target. Those that the toolkit hides from older ones are found by
+// views/missing_features.cpp.
+#include "check/rules/ptx_requirements.hpp"
+#include "check/rules/tree_rules.hpp"
+
+namespace check {
+
+using namespace clang;
+
+namespace {
+
+std::string assembly_text(const GCCAsmStmt& assembly) {
+#if LLVM_VERSION_MAJOR >= 21
+  return assembly.getAsmString();
+#else
+  return assembly.getAsmString()->getString().str();
+#endif
+}
+
+bool only_fails(const FunctionDecl* callee) {
+  const StringRef name = callee != nullptr ? plain_name(*callee) : "";
+  return name == "__trap" || name == "__brkpt" || name.starts_with("__assert");
+}
+
+bool does_work(const Stmt& statement) {
+  if (const auto* call = dyn_cast<CallExpr>(&statement)) return !only_fails(call->getDirectCallee());
+  if (const auto* assembly = dyn_cast<GCCAsmStmt>(&statement)) {
+    return !assembly_text(*assembly).starts_with("trap");
+  }
+  if (const auto* unary = dyn_cast<UnaryOperator>(&statement)) return unary->isIncrementDecrementOp();
+  const auto* binary = dyn_cast<BinaryOperator>(&statement);
+  return (binary != nullptr && binary->isAssignmentOp()) || isa<RecoveryExpr>(statement);
+}
+
+class FeatureFinder {
+ public:
+  FeatureFinder(const Program& program, ViewFacts& facts) : program_(program), facts_(facts) {
+    // Unless the code asks for its target, this view stands for all of them.
+    if (!facts.asked.gpu_target) targets_ = program.request.unit.targets;
+    targets_.insert(program.request.view.target);
+  }
+
+  void read(const FunctionDecl& function) {
+    if (!program_.sources.is_users(function)) return;
+    if (is_marked(function, "cluster_dims"))
+      require("__cluster_dims__", {90}, function.getBeginLoc(), function);
+    for (const ParmVarDecl* parameter : function.parameters()) {
+      if (is_marked(*parameter, "grid_constant"))
+        require("__grid_constant__", {70}, parameter->getLocation(), function);
+    }
+    for_each_compiled_statement(function, [&](const Stmt& statement) {
+      if (const auto* assembly = dyn_cast<GCCAsmStmt>(&statement)) {
+        for (const PtxFeature& feature : ptx_features(assembly_text(*assembly))) {
+          require(feature.name, feature.availability, assembly->getAsmLoc(), function);
+        }
+      } else if (const auto* call = dyn_cast<CallExpr>(&statement);
+                 call != nullptr && call->getDirectCallee()) {
+        const FunctionDecl& callee = *call->getDirectCallee();
+        require(plain_name(callee).str(), availability_of(callee), call->getBeginLoc(), function);
+      }
+    });
+  }
+
+ private:
+  // Toolkit functions that every target declares, and that fail in ptxas or at link time.
+  Availability availability_of(const FunctionDecl& callee) const {
+    if (program_.sources.is_users(callee)) return {};
+    const StringRef name = plain_name(callee);
+    if (name == "cudaGridDependencySynchronize" || name == "cudaTriggerProgrammaticLaunchCompletion")
+      return {90};
+    if (name.starts_with("__nv_atomic_"))
+      return {name.contains("load") || name.contains("store") ? 70U : 60U};
+    if (!is_in_namespace(callee, "cuda")) return {};
+    // libcu++ calls an undefined function whose name holds the target.
+    const StringRef rest = program_.sources.manager().getCharacterData(
+        program_.sources.manager().getExpansionLoc(callee.getLocation()));
+    const StringRef head = rest.split('{').first;
+    if (head.contains(';') || !(is_in_namespace(callee, "ptx") || is_in_namespace(callee, "device")))
+      return {};
+    StringRef target = rest.split("\n}").first.split("_is_not_supported_before_SM_").second;
+    Availability availability;
+    if (target.consumeInteger(10, availability.first)) return {};
+    availability.specific = target.starts_with("a") || target.starts_with("f");
+    return availability;
+  }
+
+  void require(const std::string& feature, Availability availability, SourceLocation place,
+               const FunctionDecl& function) {
+    const auto lacking =
+        llvm::find_if(targets_, [&](GpuTarget target) { return !availability.includes(target); });
+    if (lacking == targets_.end()) return;
+    facts_.findings.push_back({Rule::arch_feature, Severity::error, program_.locate(place),
+                               fmt::format("'{}' needs {}, but this code is built for {}", feature,
+                                           availability.name(), lacking->name()),
+                               program_.instantiation_chain(function)});
+  }
+
+  const Program& program_;
+  ViewFacts& facts_;
+  std::set<GpuTarget> targets_;
+};
+
+}  // namespace
+
+void find_newer_features(const Program& program, ViewFacts& facts) {
+  if (program.request.unit.native_target) return;
+  FeatureFinder finder(program, facts);
+  for (const FunctionDecl* function : program.device_functions) finder.read(*function);
+}
+
+void list_kernels(const Program& program, const std::vector<Conditional>& conditionals, ViewFacts& facts) {
+  for (const FunctionDecl* function : program.written_kernels) {
+    const SourceRange body = function->getBody()->getSourceRange();
+    Kernel kernel{program.locate(function->getInnerLocStart()), function->getNameAsString()};
+    kernel.depends_on_target = llvm::any_of(conditionals, [&](const Conditional& conditional) {
+      return conditional.asks.device_pass && body.getBegin() < conditional.place &&
+             conditional.place < body.getEnd();
+    });
+    for_each_statement(function->getBody(),
+                       [&](const Stmt& statement) { kernel.has_work |= does_work(statement); });
+    facts.kernels.push_back(std::move(kernel));
+  }
+}
+
+}  // namespace check

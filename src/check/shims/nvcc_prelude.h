@@ -1,0 +1,63 @@
+// Read before every CUDA source, as nvcc reads cuda_runtime.h.
+//
+// nvcc does not overload on __host__ and __device__, so whatever it accepts is valid C++ once they are
+// ignored. They become annotations here, which lets Clang read the toolkit's own declarations of every
+// intrinsic, for any architecture. Only __global__ stays real, because <<< >>> needs it.
+#pragma once
+#pragma clang system_header
+#pragma clang force_cuda_host_device begin
+
+#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
+#define __NV_NO_HOST_COMPILER_CHECK 1
+#define _ALLOW_UNSUPPORTED_LIBCPP
+#include <crt/host_defines.h>
+#undef __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
+
+#undef __global__
+#define __global__ __attribute__((global))
+
+#if defined(__CUDACC__)
+#undef __location__
+#undef __launch_bounds__
+#undef __cluster_dims__
+#undef __block_size__
+#undef __maxnreg__
+#undef __local_maxnreg__
+#undef __inline_hint__
+#undef __device_builtin__
+#undef __cudart_builtin__
+#define __location__(space) __attribute__((annotate("cuda:" #space)))
+#define __cluster_dims__(...) __location__(cluster_dims)
+#define __launch_bounds__(...)
+#define __block_size__(...)
+#define __maxnreg__(count)
+#define __local_maxnreg__(count)
+#define __inline_hint__
+#define __device_builtin__
+#define __cudart_builtin__
+
+#if defined(__aligned_extended_lambda)
+#define __CUDACC_EXTENDED_LAMBDA__ 1
+#endif
+#if defined(__aligned_relaxed_constexpr)
+#define __CUDACC_RELAXED_CONSTEXPR__ 1
+#endif
+#include "nvcc_builtins.h"
+#endif
+
+// The toolkit redeclares the C library, and on Windows it would spell those declarations for Microsoft's.
+#if defined(__MINGW32__)
+#include <vector_types.h>
+#include <cmath>
+#include <cstdlib>
+#pragma push_macro("_WIN32")
+#undef _WIN32
+#include <cuda_runtime.h>
+#pragma pop_macro("_WIN32")
+#else
+#include <cuda_runtime.h>
+#endif
+
+// Clang turns <<< >>> into a call to one of these, depending on the toolkit that it detects.
+extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t, struct CUstream_st*);
+extern "C" int cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = 0);
