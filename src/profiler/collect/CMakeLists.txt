@@ -9,6 +9,10 @@ if(NOT TARGET CUDA::cupti OR CUDAToolkit_VERSION VERSION_LESS 12.6.77)
   return()
 endif()
 
+# By its soname, which is the name that the collector asks the loader for.
+get_target_property(cupti_link CUDA::cupti IMPORTED_LOCATION)
+set(COALESCE_CUPTI_FILE "${cupti_link}.${CUDAToolkit_VERSION_MAJOR}" PARENT_SCOPE)
+
 # A library that the driver loads into the user's process: one symbol, and its own C++ runtime.
 function(coalesce_add_injection name)
   add_library(${name} MODULE ${ARGN})
@@ -24,6 +28,8 @@ function(coalesce_add_injection name)
 endfunction()
 add_custom_target(coalesce_collectors)
 
+coalesce_add_injection(coalesce-inject inject.cpp)
+
 add_library(coalesce_tracking STATIC
   tracking/driver.cpp tracking/driver_calls.cpp tracking/failure_watch.cpp tracking/graph_plan.cpp
   tracking/graph_registry.cpp tracking/graph_stepper.cpp tracking/host_stack.cpp tracking/kernel_call.cpp
@@ -37,6 +43,14 @@ coalesce_add_injection(coalesce-counters
   counters/counter_sampler.cpp counters/entry.cpp counters/metric_set.cpp counters/range_profiler.cpp)
 target_link_libraries(coalesce-counters PRIVATE coalesce_tracking CUDA::cupti)
 
+add_executable(coalesce-probe counters/probe.cpp)
+target_link_libraries(coalesce-probe PRIVATE coalesce_tracking CUDA::cupti)
+target_link_options(coalesce-probe PRIVATE LINKER:--as-needed)
+set_target_properties(coalesce-probe PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${COALESCE_COLLECTOR_DIR}" SKIP_BUILD_RPATH ON)
+install(TARGETS coalesce-probe RUNTIME DESTINATION "${COALESCE_COLLECTOR_DIR}" COMPONENT profiler)
+add_dependencies(coalesce_collectors coalesce-probe)
+
 set(sanitizer_homes
   "${CUDAToolkit_LIBRARY_ROOT}/compute-sanitizer" "${CUDAToolkit_BIN_DIR}/../compute-sanitizer"
   "${ALIGNED_CUDA_TOOLS}/compute-sanitizer")
@@ -46,6 +60,8 @@ if(NOT ALIGNED_SANITIZER_LIBRARY OR NOT ALIGNED_SANITIZER_INCLUDE)
   message(STATUS "No Compute Sanitizer API: coalesce-report gets no address engine")
   return()
 endif()
+
+set(COALESCE_SANITIZER_FILE "${ALIGNED_SANITIZER_LIBRARY}" PARENT_SCOPE)
 
 # A patch cannot be compiled just in time, so it is built for every GPU that the toolkit knows.
 set(patch "${CMAKE_CURRENT_BINARY_DIR}/patch.fatbin")

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,8 +12,10 @@
 namespace coalesce {
 
 enum class Engine { counters, addresses, model, both };
+inline constexpr std::array engine_names{"counters", "addresses", "model", "both"};
 
 enum class AccessKind { load, store, atomic };
+inline constexpr std::array access_kind_names{"load", "store", "atomic"};
 
 // How an instruction reaches global memory. Bulk copies bypass the lanes, so they have no efficiency.
 enum class AccessPath { plain, async_copy, bulk_copy };

@@ -23,17 +23,9 @@ struct CounterSample {
   Counted store;
   Counted atomic;
   double seconds = 0;
-  std::uint64_t dram_read_bytes = 0;
-  std::uint64_t dram_written_bytes = 0;
-  std::map<std::string, double> busy;  // percent of peak, by unit of the GPU; see busy_unit
+  std::uint64_t dram_bytes = 0;  // read and written
+  std::map<std::string, double>
+      busy;  // percent of peak of each unit that computes: "issue", "fp64" and so on
 };
-
-// Keys of CounterSample::busy. A GPU that lacks a counter leaves its key out.
-namespace busy_unit {
-constexpr const char* issue = "issue";
-constexpr const char* fp64 = "fp64";
-constexpr const char* l1 = "l1";
-constexpr const char* l2 = "l2";
-}  // namespace busy_unit
 
 }  // namespace coalesce

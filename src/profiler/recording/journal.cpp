@@ -89,11 +89,16 @@ void JournalWriter::sample_begins(std::uint32_t kernel) {
 
 void JournalWriter::sample_ends() { append(dump({{"event", "end"}})); }
 
+void JournalWriter::mark_debug_build(std::uint32_t kernel) {
+  append(dump({{"event", "debug"}, {"kernel", kernel}}));
+}
+
 void JournalWriter::add_counters(std::uint32_t kernel, const CounterSample& sample) {
   append(dump({{"event", "counters"}, {"kernel", kernel}, {"sample", sample}}));
 }
 
-void JournalWriter::add_profile(std::uint32_t kernel, const AccessProfile& profile, const std::string& cubin) {
+void JournalWriter::add_profile(std::uint32_t kernel, const AccessProfile& profile,
+                                const std::string& cubin) {
   append(dump({{"event", "profile"}, {"kernel", kernel}, {"profile", profile}, {"cubin", cubin}}));
 }
 

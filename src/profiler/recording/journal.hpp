@@ -45,6 +45,7 @@ class JournalWriter {
 
   void sample_begins(std::uint32_t kernel);
   void sample_ends();
+  void mark_debug_build(std::uint32_t kernel);
   void add_counters(std::uint32_t kernel, const CounterSample& sample);
   void add_profile(std::uint32_t kernel, const AccessProfile& profile, const std::string& cubin);
   void add_unmeasured(std::uint32_t kernel, const std::string& reason);

@@ -70,6 +70,8 @@ void JournalReader::read_event(Journal& journal, const std::string& line) {
     journal.in_sample = kernel();
   } else if (name == "end") {
     journal.in_sample.reset();
+  } else if (name == "debug") {
+    recording_.kernels[kernel()].debug_build = true;
   } else if (name == "counters") {
     auto sample = event.at("sample").get<CounterSample>();
     sample.launch.device = journal.devices.at(sample.launch.device);

@@ -15,14 +15,12 @@ using nlohmann::json;
 namespace {
 
 // Names in the order of their enumerators.
-constexpr std::array engine_names{"counters", "addresses", "model", "both"};
-constexpr std::array access_kind_names{"load", "store", "atomic"};
 constexpr std::array access_path_names{"plain", "async-copy", "bulk-copy"};
 constexpr std::array type_kind_names{"scalar", "pointer", "array", "struct"};
 constexpr std::array note_kind_names{
-    "no-driver",       "no-gpu",          "collector-not-loaded", "no-kernel-launched",
-    "none-selected",   "counters-denied", "counters-busy",        "counters-unsupported",
-    "collector-error", "stuck-sample",    "detail-missing"};
+    "no-driver",       "no-gpu",        "collector-not-loaded", "no-kernel-launched", "none-selected",
+    "counters-denied", "counters-busy", "counters-unsupported", "collector-error",    "stuck-sample",
+    "fell-back",       "detail-missing"};
 
 // NLOHMANN_JSON_SERIALIZE_ENUM would read an unknown name as the first enumerator.
 std::size_t index_of_name(std::span<const char* const> names, const json& in) {
@@ -53,15 +51,15 @@ std::vector<std::uint8_t> from_hex(const std::string& text) {
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
-#define COALESCE_JSON_ENUM(Enum, names)                                                       \
+#define COALESCE_JSON_ENUM(Enum, names)                                                      \
   void to_json(json& out, const Enum& value) { out = names.at(static_cast<size_t>(value)); } \
   void from_json(const json& in, Enum& value) { value = static_cast<Enum>(index_of_name(names, in)); }
 
-#define COALESCE_JSON_STRUCT(Type, ...)                                      \
-  void to_json(json& nlohmann_json_j, const Type& nlohmann_json_t) {         \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__)) \
-  }                                                                          \
-  void from_json(const json& nlohmann_json_j, Type& nlohmann_json_t) {       \
+#define COALESCE_JSON_STRUCT(Type, ...)                                        \
+  void to_json(json& nlohmann_json_j, const Type& nlohmann_json_t) {           \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))   \
+  }                                                                            \
+  void from_json(const json& nlohmann_json_j, Type& nlohmann_json_t) {         \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__)) \
   }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -115,9 +113,8 @@ void from_json(const json& in, WarpRequest& value) {
 COALESCE_JSON_STRUCT(PointerArgument, parameter, offset, address, allocation_base, allocation_bytes)
 
 void to_json(json& out, const Launch& value) {
-  out = {{"ordinal", value.ordinal},   {"device", value.device},
-         {"grid", value.grid},         {"block", value.block},
-         {"pointers", value.pointers}, {"may_page_fault", value.may_page_fault},
+  out = {{"ordinal", value.ordinal},  {"device", value.device},     {"grid", value.grid},
+         {"block", value.block},      {"pointers", value.pointers}, {"may_page_fault", value.may_page_fault},
          {"arguments", json::array()}};
   for (const auto& argument : value.arguments) out["arguments"].push_back(to_hex(argument));
 }
@@ -136,14 +133,14 @@ COALESCE_JSON_STRUCT(Instruction, offset, kind, path, width, traffic, why_unknow
 COALESCE_JSON_STRUCT(AccessProfile, engine, launch, counted_warps, instructions, assumptions, why_incomplete,
                      debug_build)
 COALESCE_JSON_STRUCT(Counted, requests, sectors, bytes)
-COALESCE_JSON_STRUCT(CounterSample, launch, load, async_load, store, atomic, seconds, dram_read_bytes,
-                     dram_written_bytes, busy)
+COALESCE_JSON_STRUCT(CounterSample, launch, load, async_load, store, atomic, seconds, dram_bytes, busy)
 COALESCE_JSON_STRUCT(Field, name, offset, type)
 COALESCE_JSON_STRUCT(Type, kind, name, size, alignment, element, fields, definition)
 COALESCE_JSON_STRUCT(Device, name, architecture, multiprocessors, l2_bytes, clock_hz,
                      peak_dram_bytes_per_second)
 COALESCE_JSON_STRUCT(CallSite, function, source)
-COALESCE_JSON_STRUCT(Kernel, symbol, launches, threads, counters, profiles, unmeasured, parameters, call_site)
+COALESCE_JSON_STRUCT(Kernel, symbol, launches, threads, counters, profiles, unmeasured, parameters, call_site,
+                     debug_build)
 COALESCE_JSON_STRUCT(Failure, call, error, kernel, detail, advice)
 COALESCE_JSON_STRUCT(Note, kind, text)
 COALESCE_JSON_STRUCT(Recording, command, exit_status, partial, devices, kernels, failures, notes, types,

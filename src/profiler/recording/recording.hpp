@@ -38,6 +38,7 @@ struct Kernel {
   std::vector<std::string> unmeasured;  // why launches that were due were not sampled
   std::vector<TypeId> parameters;       // empty without -g
   std::optional<CallSite> call_site;
+  bool debug_build = false;  // compiled with -G
 };
 
 // A launch, module load or kernel that failed, whether or not the program noticed.
@@ -62,6 +63,7 @@ enum class NoteKind {
   counters_unsupported,
   collector_error,
   stuck_sample,
+  fell_back,  // to another engine than the default
   detail_missing,
 };
 

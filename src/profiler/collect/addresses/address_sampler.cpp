@@ -14,7 +14,8 @@ extern "C" const char coalesce_patch_image[];
 asm(".pushsection .rodata\n"
     ".balign 64\n"
     ".hidden coalesce_patch_image\n"
-    "coalesce_patch_image: .incbin \"" COALESCE_PATCH_FILE "\"\n"
+    "coalesce_patch_image: .incbin \"" COALESCE_PATCH_FILE
+    "\"\n"
     ".popsection");
 
 namespace coalesce {
@@ -40,7 +41,7 @@ AddressSampler::AddressSampler(const SessionSettings& settings, JournalWriter& j
 
 void AddressSampler::module_loaded(CUmodule module, std::string_view image) {
   const Cubin cubin(image);
-  Module entry{.debug_build = cubin.is_debug_build()};
+  Module entry;
   if (!cubin.section(".debug_line").empty()) entry.image = image;
   const std::lock_guard lock(mutex_);
   modules_[module] = std::move(entry);
@@ -121,8 +122,8 @@ void AddressSampler::end(const SampledLaunch& sample, bool completed) {
 
 void AddressSampler::copy_back(const Context& context) {
   const auto copy = [&](std::size_t offset, std::size_t size) {
-    COALESCE_CHECK(cuMemcpyDtoHAsync, reinterpret_cast<char*>(table_.get()) + offset, context.table + offset, size,
-                   context.stream);
+    COALESCE_CHECK(cuMemcpyDtoHAsync, reinterpret_cast<char*>(table_.get()) + offset, context.table + offset,
+                   size, context.stream);
     COALESCE_CHECK(cuStreamSynchronize, context.stream);
   };
   copy(0, offsetof(table::Table, requests));
@@ -135,14 +136,15 @@ void AddressSampler::save(const SampledLaunch& sample, std::uint64_t function_st
                         .launch = sample.launch,
                         .counted_warps = counted_warps(sample.launch, table_->header),
                         .instructions = read_table(*table_, function_start)};
-  if (table_->header.overflowed != 0) profile.why_incomplete = "it has more memory instructions than the table holds";
+  if (table_->header.overflowed != 0)
+    profile.why_incomplete = "it has more memory instructions than the table holds";
   const std::lock_guard lock(mutex_);
   Module& module = modules_[patched_];
   if (!module.image.empty()) {
     module.file = journal_.add_cubin(module.image);
     std::string().swap(module.image);
   }
-  profile.debug_build = module.debug_build;
+
   journal_.add_profile(sample.kernel, profile, module.file);
 }
 

@@ -41,7 +41,6 @@ class AddressSampler final : public Sampler {
   struct Module {
     std::string image;  // until it is first needed; kept only if it has a line table
     std::string file;
-    bool debug_build = false;
   };
 
   Context context_of(const SampledLaunch& sample);

@@ -33,19 +33,14 @@ void start_background_thread(Work work) {
   thread.detach();
 }
 
-Note explain(const CuptiError& error) {
-  switch (error.status) {
-    case CUPTI_ERROR_INSUFFICIENT_PRIVILEGES:
-    case CUPTI_ERROR_VIRTUALIZED_DEVICE_INSUFFICIENT_PRIVILEGES: return {NoteKind::counters_denied, error.what()};
-    case CUPTI_ERROR_HARDWARE_BUSY:
-    case CUPTI_ERROR_OLD_PROFILER_API_INITIALIZED: return {NoteKind::counters_busy, error.what()};
-    default: return {NoteKind::counters_unsupported, error.what()};
-  }
-}
-
 }  // namespace
 
-CounterSampler::Gpu::Gpu(CUdevice device) : lease("/tmp", uuid_of(device)) {}
+CounterSampler::Gpu::Gpu(CUdevice device) : lease(shared_lock_folder, uuid_of(device)) {}
+
+void CounterSampler::Gpu::release() {
+  profiler.reset();
+  lease.release();
+}
 
 CounterSampler::CounterSampler(const SessionSettings& /*settings*/, JournalWriter& journal, LaunchGate& gate)
     : journal_(journal), gate_(gate) {}
@@ -53,6 +48,11 @@ CounterSampler::CounterSampler(const SessionSettings& /*settings*/, JournalWrite
 void CounterSampler::warm_up() {
   std::packaged_task<void()> task([this] {
     Trace trace;
+    // Started while the driver is still inside cuInit, CUPTI finds no devices and remembers that.
+    for (int count = 0; cuDeviceGetCount(&count) == CUDA_ERROR_NOT_INITIALIZED && !process_is_exiting;) {
+      std::this_thread::sleep_for(1ms);
+    }
+    trace.step("in the background: wait for the driver");
     auto start = COALESCE_CUPTI_PARAMS(CUpti_Profiler_Initialize_Params);
     COALESCE_CHECK(cuptiProfilerInitialize, &start);
     trace.step("in the background: start CUPTI's profiler");
@@ -72,7 +72,8 @@ void CounterSampler::warm_up() {
 }
 
 MetricSet& CounterSampler::metrics_for(CUdevice device) {
-  auto chip = COALESCE_CUPTI_PARAMS(CUpti_Device_GetChipName_Params, .deviceIndex = static_cast<std::size_t>(device));
+  auto chip =
+      COALESCE_CUPTI_PARAMS(CUpti_Device_GetChipName_Params, .deviceIndex = static_cast<std::size_t>(device));
   COALESCE_CHECK(cuptiDeviceGetChipName, &chip);
   return metrics_by_chip_.try_emplace(chip.pChipName, chip.pChipName).first->second;
 }
@@ -80,41 +81,61 @@ MetricSet& CounterSampler::metrics_for(CUdevice device) {
 void CounterSampler::prepare(const SampledLaunch& sample) {
   const std::lock_guard lock(gpus_mutex_);
   Gpu& gpu = gpus_.try_emplace(sample.device, sample.device).first->second;
-  if (gpu.why_unavailable) throw EngineUnavailable(*gpu.why_unavailable);
   if (gpu.profiler && gpu.profiler->context() == sample.context) return;
-  try {
-    take_counters(gpu, sample);
-  } catch (const CuptiError& error) {
-    gpu.lease.release();
-    journal_.add_note(explain(error));
-    gpu.why_unavailable = "the GPU's counters could not be read";
-    throw EngineUnavailable(*gpu.why_unavailable);
+  if (!gpu.is_unavailable) {
+    if (!gpu.lease.acquire(30s)) throw std::runtime_error("another coalesce-report kept the GPU's counters");
+    try {
+      take_counters(gpu, sample.context, sample.device);
+      return;
+    } catch (const CuptiError& error) {
+      journal_.add_note(explain(error));
+      gpu.is_unavailable = true;
+    }
   }
+  throw EngineUnavailable("the GPU's counters could not be read");
 }
 
-void CounterSampler::take_counters(Gpu& gpu, const SampledLaunch& sample) {
+// The lease is held on entry, and given up if this throws.
+void CounterSampler::take_counters(Gpu& gpu, CUcontext context, CUdevice device) try {
   Trace trace;
   // The set-up loads libraries, so it cannot end while the program launches from a library's constructor.
-  if (warmed_up_.wait_for(10s) != std::future_status::ready) throw std::runtime_error("CUPTI was still starting");
+  if (warmed_up_.wait_for(10s) != std::future_status::ready)
+    throw std::runtime_error("CUPTI was still starting");
   warmed_up_.get();
   trace.step("  wait for the set-up");
-  gpu.profiler.reset();
-  if (!gpu.lease.acquire(30s)) throw std::runtime_error("another coalesce-report kept the GPU's counters");
-  gpu.profiler.emplace(sample.context, metrics_for(sample.device));
-  std::call_once(sharing_started_, [this] { start_background_thread([this] { share_counters(); }); });
+  // A process that has just ended loses its lease a moment before it loses the counters.
+  const auto deadline = std::chrono::steady_clock::now() + 1s;
+  for (gpu.profiler.reset(); !gpu.profiler;) {
+    try {
+      gpu.profiler.emplace(context, metrics_for(device));
+    } catch (const CuptiError& error) {
+      if (error.status != CUPTI_ERROR_HARDWARE_BUSY || std::chrono::steady_clock::now() > deadline) throw;
+      std::this_thread::sleep_for(50ms);
+    }
+  }
+  gpu.launches_at_last_sample = gate_.launches_passed();
+  std::call_once(sharing_started_,
+                 [this] { start_background_thread([this] { release_when_asked_or_idle(); }); });
+} catch (...) {
+  gpu.release();
+  throw;
 }
 
-void CounterSampler::share_counters() {
-  const auto is_wanted = [](const auto& entry) {
-    return entry.second.profiler && entry.second.lease.is_wanted_elsewhere();
+void CounterSampler::release_when_asked_or_idle() {
+  // Holding the counters slows every launch. By this many, that has cost what taking them again will.
+  constexpr std::uint64_t idle_launches = 50'000;
+  const auto should_release = [&](const auto& entry) {
+    const Gpu& gpu = entry.second;
+    return gpu.profiler && (gate_.launches_passed() - gpu.launches_at_last_sample > idle_launches ||
+                            gpu.lease.is_wanted_elsewhere());
   };
   for (; !process_is_exiting; std::this_thread::sleep_for(50ms)) {
-    if (const std::lock_guard lock(gpus_mutex_); std::ranges::none_of(gpus_, is_wanted)) continue;
+    if (const std::lock_guard lock(gpus_mutex_); std::ranges::none_of(gpus_, should_release)) continue;
     if (!gate_.close(1s)) continue;
     for (const std::lock_guard lock(gpus_mutex_); auto& entry : gpus_) {
-      if (!is_wanted(entry) || cuCtxPushCurrent(entry.second.profiler->context()) != CUDA_SUCCESS) continue;
-      entry.second.profiler.reset();
-      entry.second.lease.release();
+      if (!should_release(entry) || cuCtxPushCurrent(entry.second.profiler->context()) != CUDA_SUCCESS)
+        continue;
+      entry.second.release();
       cuCtxPopCurrent(nullptr);
     }
     gate_.open();
@@ -129,12 +150,12 @@ void CounterSampler::begin(const SampledLaunch& sample) {
 void CounterSampler::end(const SampledLaunch& sample, bool completed) {
   const std::lock_guard lock(gpus_mutex_);
   Gpu& gpu = gpus_.at(sample.device);
+  gpu.launches_at_last_sample = gate_.launches_passed();
   try {
     gpu.profiler.value().stop();
   } catch (const CuptiError&) {
     // Left running, it would replay every later launch.
-    gpu.profiler.reset();
-    gpu.lease.release();
+    gpu.release();
     if (completed) throw;
   }
   if (!completed) return;
@@ -148,9 +169,7 @@ void CounterSampler::context_ending(CUcontext context) {
   if (process_is_exiting) return;
   const std::lock_guard lock(gpus_mutex_);
   for (auto& [device, gpu] : gpus_) {
-    if (!gpu.profiler || gpu.profiler->context() != context) continue;
-    gpu.profiler.reset();
-    gpu.lease.release();
+    if (gpu.profiler && gpu.profiler->context() == context) gpu.release();
   }
 }
 

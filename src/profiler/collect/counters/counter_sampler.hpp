@@ -30,15 +30,17 @@ class CounterSampler final : public Sampler {
  private:
   struct Gpu {
     explicit Gpu(CUdevice device);
+    void release();
 
     CounterLease lease;
     std::optional<RangeProfiler> profiler;
-    std::optional<std::string> why_unavailable;
+    std::uint64_t launches_at_last_sample = 0;
+    bool is_unavailable = false;
   };
 
   MetricSet& metrics_for(CUdevice device);
-  void take_counters(Gpu& gpu, const SampledLaunch& sample);
-  void share_counters();
+  void take_counters(Gpu& gpu, CUcontext context, CUdevice device);
+  void release_when_asked_or_idle();
 
   JournalWriter& journal_;
   LaunchGate& gate_;

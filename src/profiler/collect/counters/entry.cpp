@@ -22,7 +22,6 @@ void CUPTIAPI on_event(void* user, CUpti_CallbackDomain domain, CUpti_CallbackId
   if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) tracker.on_context_ending(resource.context);
   if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
     const auto& module = *static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
-    if (getenv("COALESCE_TRACE")) fprintf(stderr, "TEMP module %zu\n", module.cubinSize);
     if (module.pCubin != nullptr) tracker.on_module_loaded({module.pCubin, module.cubinSize});
   }
 }
@@ -36,8 +35,8 @@ void subscribe(Collector<CounterSampler>& collector) {
   }
   check(status, "cuptiSubscribe");
   // An older CUPTI that the program brought along refuses the ids that it does not know.
-  for (const std::uint32_t id : calls_to_watch()) cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
-  if (getenv("COALESCE_ALL")) cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API);  // TEMP
+  for (const std::uint32_t id : calls_to_watch())
+    cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
   for (const auto id : {CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, CUPTI_CBID_RESOURCE_MODULE_LOADED}) {
     COALESCE_CHECK(cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
   }

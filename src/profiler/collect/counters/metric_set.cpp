@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cmath>
-#include <cstring>
 #include <map>
 
 #include "collect/counters/cupti_error.hpp"
@@ -22,9 +21,9 @@ struct AccessMetrics {
   const char* bytes_per_sector;
 };
 
-#define COALESCE_ACCESS_METRICS(instruction, operation)                                   \
-  "smsp__sass_inst_executed_op_" instruction ".sum",                                       \
-      "smsp__sass_data_bytes_mem_global_op_" operation ".sum",                             \
+#define COALESCE_ACCESS_METRICS(instruction, operation)        \
+  "smsp__sass_inst_executed_op_" instruction ".sum",           \
+      "smsp__sass_data_bytes_mem_global_op_" operation ".sum", \
       "smsp__sass_average_data_bytes_per_sector_mem_global_op_" operation ".ratio"
 
 constexpr std::array access_metrics{
@@ -36,35 +35,43 @@ constexpr std::array access_metrics{
 };
 
 constexpr const char* duration = "gpu__time_duration.sum";
-constexpr const char* dram_read = "dram__bytes_read.sum";
-constexpr const char* dram_written = "dram__bytes_write.sum";
+constexpr const char* dram_bytes = "dram__bytes.sum";
 
-std::vector<const char*>& extra() {  // TEMP
-  static std::vector<const char*> names = [] {
-    std::vector<const char*> v;
-    if (const char* e = getenv("COALESCE_EXTRA")) for (char* t = strtok(strdup(e), ","); t; t = strtok(nullptr, ",")) v.push_back(t);
-    return v;
-  }();
-  return names;
-}
+// What a better layout cannot speed up. On Hopper these share the second pass with the duration.
+struct BusyMetric {
+  const char* unit;
+  const char* name;
+};
+
+constexpr std::array busy_metrics{
+    BusyMetric{"issue", "sm__issue_active.avg.pct_of_peak_sustained_elapsed"},
+    BusyMetric{"fp64", "sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_elapsed"},
+    BusyMetric{"special", "sm__inst_executed_pipe_xu.avg.pct_of_peak_sustained_elapsed"},
+    BusyMetric{"shared", "l1tex__data_pipe_lsu_wavefronts_mem_shared.avg.pct_of_peak_sustained_elapsed"},
+};
 
 std::uint64_t whole(double value) { return std::isfinite(value) && value > 0 ? std::llround(value) : 0; }
 
 }  // namespace
 
 MetricSet::MetricSet(const std::string& chip) {
-  auto start = COALESCE_CUPTI_PARAMS(CUpti_Profiler_Host_Initialize_Params,
-                                     .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip.c_str());
+  auto start =
+      COALESCE_CUPTI_PARAMS(CUpti_Profiler_Host_Initialize_Params,
+                            .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip.c_str());
   COALESCE_CHECK(cuptiProfilerHostInitialize, &start);
   host_ = start.pHostObject;
 
   for (const AccessMetrics& metrics : access_metrics) {
     for (const char* name : {metrics.requests, metrics.bytes, metrics.bytes_per_sector}) {
-      if (!try_to_add(name) && metrics.required) throw CuptiError(CUPTI_ERROR_NOT_SUPPORTED, name);
+      if (!add_if_known(name) && metrics.required) throw CuptiError(CUPTI_ERROR_NOT_SUPPORTED, name);
     }
   }
-  if (!getenv("COALESCE_ONEPASS")) for (const char* name : {duration, dram_read, dram_written}) try_to_add(name);
-  for (const char* name : extra()) if (!try_to_add(name)) fprintf(stderr, "TEMP no metric %s\n", name);
+  schedule(0);
+  // Scheduled second, the timed pass finds the caches as a launch in a loop would.
+  const std::size_t counted_by_patching = names_.size();
+  for (const char* name : {duration, dram_bytes}) add_if_known(name);
+  for (const BusyMetric& metric : busy_metrics) add_if_known(metric.name);
+  schedule(counted_by_patching);
 
   auto size = COALESCE_CUPTI_PARAMS(CUpti_Profiler_Host_GetConfigImageSize_Params, .pHostObject = host_);
   COALESCE_CHECK(cuptiProfilerHostGetConfigImageSize, &size);
@@ -79,10 +86,18 @@ MetricSet::~MetricSet() {
   cuptiProfilerHostDeinitialize(&end);
 }
 
-bool MetricSet::try_to_add(const char* name) {
-  auto add = COALESCE_CUPTI_PARAMS(CUpti_Profiler_Host_ConfigAddMetrics_Params, .pHostObject = host_,
-                                   .ppMetricNames = &name, .numMetrics = 1);
-  if (cuptiProfilerHostConfigAddMetrics(&add) != CUPTI_SUCCESS) return false;
+// Added one by one, the patched-code metrics would all come back with one value, and no error.
+void MetricSet::schedule(std::size_t first) {
+  auto add =
+      COALESCE_CUPTI_PARAMS(CUpti_Profiler_Host_ConfigAddMetrics_Params, .pHostObject = host_,
+                            .ppMetricNames = names_.data() + first, .numMetrics = names_.size() - first);
+  COALESCE_CHECK(cuptiProfilerHostConfigAddMetrics, &add);
+}
+
+bool MetricSet::add_if_known(const char* name) {
+  auto query = COALESCE_CUPTI_PARAMS(CUpti_Profiler_Host_GetMetricProperties_Params, .pHostObject = host_,
+                                     .pMetricName = name);
+  if (cuptiProfilerHostGetMetricProperties(&query) != CUPTI_SUCCESS) return false;
   names_.push_back(name);
   return true;
 }
@@ -90,9 +105,9 @@ bool MetricSet::try_to_add(const char* name) {
 CounterSample MetricSet::evaluate(const std::vector<std::uint8_t>& counter_data) {
   std::vector<double> values(names_.size());
   auto evaluation = COALESCE_CUPTI_PARAMS(
-      CUpti_Profiler_Host_EvaluateToGpuValues_Params, .pHostObject = host_, .pCounterDataImage = counter_data.data(),
-      .counterDataImageSize = counter_data.size(), .rangeIndex = 0, .ppMetricNames = names_.data(),
-      .numMetrics = names_.size(), .pMetricValues = values.data());
+      CUpti_Profiler_Host_EvaluateToGpuValues_Params, .pHostObject = host_,
+      .pCounterDataImage = counter_data.data(), .counterDataImageSize = counter_data.size(), .rangeIndex = 0,
+      .ppMetricNames = names_.data(), .numMetrics = names_.size(), .pMetricValues = values.data());
   COALESCE_CHECK(cuptiProfilerHostEvaluateToGpuValues, &evaluation);
   std::map<std::string_view, double> value;
   for (std::size_t i = 0; i < names_.size(); ++i) value[names_[i]] = values[i];
@@ -107,11 +122,15 @@ CounterSample MetricSet::evaluate(const std::vector<std::uint8_t>& counter_data)
     total.requests += whole(value[metrics.requests]);
     total.bytes += whole(value[metrics.bytes]);
     total.sectors += whole(value[metrics.bytes] / value[metrics.bytes_per_sector]);
+    if (total.bytes > 0 && total.sectors == 0)
+      throw std::runtime_error("CUPTI returned bytes but no sectors");
   }
   sample.seconds = 1e-9 * static_cast<double>(whole(value[duration]));
-  sample.dram_read_bytes = whole(value[dram_read]);
-  sample.dram_written_bytes = whole(value[dram_written]);
-  for (const char* name : extra()) sample.busy[name] = std::isfinite(value[name]) ? value[name] : -1;
+  sample.dram_bytes = whole(value[dram_bytes]);
+  for (const BusyMetric& metric : busy_metrics) {
+    if (value.contains(metric.name) && std::isfinite(value[metric.name]))
+      sample.busy[metric.unit] = value[metric.name];
+  }
   return sample;
 }
 

@@ -25,7 +25,8 @@ class MetricSet {
   CounterSample evaluate(const std::vector<std::uint8_t>& counter_data);
 
  private:
-  bool try_to_add(const char* name);
+  bool add_if_known(const char* name);
+  void schedule(std::size_t first);
 
   CUpti_Profiler_Host_Object* host_ = nullptr;
   std::vector<const char*> names_;

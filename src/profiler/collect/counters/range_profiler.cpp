@@ -13,14 +13,16 @@ RangeProfiler::RangeProfiler(CUcontext context, MetricSet& metrics) : context_(c
   profiler_ = enable.pRangeProfilerObject;
   trace.step("  enable the profiler");
   try {
-    auto size = COALESCE_CUPTI_PARAMS(CUpti_RangeProfiler_GetCounterDataSize_Params, .pRangeProfilerObject = profiler_,
-                                      .pMetricNames = metrics.names().data(), .numMetrics = metrics.names().size(),
-                                      .maxNumOfRanges = 1, .maxNumRangeTreeNodes = 1);
+    auto size = COALESCE_CUPTI_PARAMS(
+        CUpti_RangeProfiler_GetCounterDataSize_Params, .pRangeProfilerObject = profiler_,
+        .pMetricNames = metrics.names().data(), .numMetrics = metrics.names().size(), .maxNumOfRanges = 1,
+        .maxNumRangeTreeNodes = 1);
     COALESCE_CHECK(cuptiRangeProfilerGetCounterDataSize, &size);
     counter_data_.resize(size.counterDataSize);
     trace.step("  size the counter data");
-    // The first configuration is the one that takes the hardware.
-    configure();
+    // The first start is the slow one, and the one that finds out whether the counters can be had.
+    start();
+    stop();
     trace.step("  take the counters");
   } catch (...) {
     disable();
@@ -38,34 +40,31 @@ void RangeProfiler::disable() {
 }
 
 void RangeProfiler::configure() {
-  auto clear = COALESCE_CUPTI_PARAMS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params,
-                                     .pRangeProfilerObject = profiler_, .counterDataSize = counter_data_.size(),
-                                     .pCounterData = counter_data_.data());
+  auto clear = COALESCE_CUPTI_PARAMS(
+      CUpti_RangeProfiler_CounterDataImage_Initialize_Params, .pRangeProfilerObject = profiler_,
+      .counterDataSize = counter_data_.size(), .pCounterData = counter_data_.data());
   COALESCE_CHECK(cuptiRangeProfilerCounterDataImageInitialize, &clear);
   auto config = COALESCE_CUPTI_PARAMS(
-      CUpti_RangeProfiler_SetConfig_Params, .pRangeProfilerObject = profiler_, .configSize = metrics_.config().size(),
-      .pConfig = metrics_.config().data(), .counterDataImageSize = counter_data_.size(),
-      .pCounterDataImage = counter_data_.data(), .range = CUPTI_AutoRange, .replayMode = CUPTI_KernelReplay,
-      .maxRangesPerPass = 1, .numNestingLevels = 1, .minNestingLevel = 1, .passIndex = 0, .targetNestingLevel = 1);
+      CUpti_RangeProfiler_SetConfig_Params, .pRangeProfilerObject = profiler_,
+      .configSize = metrics_.config().size(), .pConfig = metrics_.config().data(),
+      .counterDataImageSize = counter_data_.size(), .pCounterDataImage = counter_data_.data(),
+      .range = CUPTI_AutoRange, .replayMode = CUPTI_KernelReplay, .maxRangesPerPass = 1,
+      .numNestingLevels = 1, .minNestingLevel = 1, .passIndex = 0, .targetNestingLevel = 1);
   COALESCE_CHECK(cuptiRangeProfilerSetConfig, &config);
 }
 
 void RangeProfiler::start() {
-  Trace trace;
   configure();
-  trace.step("  configure");
   auto start = COALESCE_CUPTI_PARAMS(CUpti_RangeProfiler_Start_Params, .pRangeProfilerObject = profiler_);
   COALESCE_CHECK(cuptiRangeProfilerStart, &start);
 }
 
 void RangeProfiler::stop() {
-  Trace trace;
   auto stop = COALESCE_CUPTI_PARAMS(CUpti_RangeProfiler_Stop_Params, .pRangeProfilerObject = profiler_);
   COALESCE_CHECK(cuptiRangeProfilerStop, &stop);
-  trace.step("  stop");
-  auto decode = COALESCE_CUPTI_PARAMS(CUpti_RangeProfiler_DecodeData_Params, .pRangeProfilerObject = profiler_);
+  auto decode =
+      COALESCE_CUPTI_PARAMS(CUpti_RangeProfiler_DecodeData_Params, .pRangeProfilerObject = profiler_);
   COALESCE_CHECK(cuptiRangeProfilerDecodeData, &decode);
-  trace.step("  decode");
 }
 
 CounterSample RangeProfiler::read() {

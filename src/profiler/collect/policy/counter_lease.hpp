@@ -6,6 +6,9 @@
 
 namespace coalesce {
 
+// Not TMPDIR, which may differ between processes that share a GPU.
+constexpr const char* shared_lock_folder = "/tmp";
+
 // Only one process at a time can hold a GPU's counters, and taking them is slow. So a collector keeps them
 // until another one (a child process, another rank) asks. The locks go with the process if it dies.
 class CounterLease {

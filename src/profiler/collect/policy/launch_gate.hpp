@@ -2,13 +2,14 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstdint>
 #include <mutex>
 #include <thread>
 
 namespace coalesce {
 
 // Keeps other threads' launches out while one is sampled, since both engines would count them too.
-// Passing costs two atomic operations, and a steady stream of launches cannot starve a sampler.
+// Passing costs three atomic operations, and a steady stream of launches cannot starve a sampler.
 class LaunchGate {
  public:
   void enter() {
@@ -20,7 +21,12 @@ class LaunchGate {
     }
   }
 
-  void leave() { --passing_; }
+  void leave() {
+    --passing_;
+    passed_.fetch_add(1, std::memory_order_relaxed);
+  }
+
+  std::uint64_t launches_passed() const { return passed_.load(std::memory_order_relaxed); }
 
   // False if some launch call stays blocked for all of `patience`; the gate is then open again.
   bool close(std::chrono::milliseconds patience) {
@@ -46,6 +52,7 @@ class LaunchGate {
   std::mutex sampler_;
   std::atomic<bool> closed_ = false;
   std::atomic<int> passing_ = 0;
+  std::atomic<std::uint64_t> passed_ = 0;
 };
 
 }  // namespace coalesce

@@ -18,16 +18,27 @@ constexpr auto roles = [] {
                             CALL(cuLaunchKernelEx_ptsz), CALL(cuLaunchCooperativeKernel),
                             CALL(cuLaunchCooperativeKernel_ptsz)});
   assign(CallRole::graph_launch, {CALL(cuGraphLaunch), CALL(cuGraphLaunch_ptsz)});
-  assign(CallRole::graph_change,
-         {CALL(cuGraphInstantiate), CALL(cuGraphInstantiate_v2), CALL(cuGraphInstantiateWithFlags),
-          CALL(cuGraphInstantiateWithParams), CALL(cuGraphInstantiateWithParams_ptsz), CALL(cuGraphExecUpdate),
-          CALL(cuGraphExecUpdate_v2), CALL(cuGraphExecDestroy), CALL(cuGraphNodeSetEnabled),
-          CALL(cuGraphExecNodeSetParams), CALL(cuGraphExecKernelNodeSetParams),
-          CALL(cuGraphExecKernelNodeSetParams_v2), CALL(cuGraphExecMemcpyNodeSetParams),
-          CALL(cuGraphExecMemsetNodeSetParams), CALL(cuGraphExecHostNodeSetParams),
-          CALL(cuGraphExecChildGraphNodeSetParams), CALL(cuGraphExecEventRecordNodeSetEvent),
-          CALL(cuGraphExecEventWaitNodeSetEvent), CALL(cuGraphExecExternalSemaphoresSignalNodeSetParams),
-          CALL(cuGraphExecExternalSemaphoresWaitNodeSetParams), CALL(cuGraphExecBatchMemOpNodeSetParams)});
+  assign(CallRole::graph_change, {CALL(cuGraphInstantiate),
+                                  CALL(cuGraphInstantiate_v2),
+                                  CALL(cuGraphInstantiateWithFlags),
+                                  CALL(cuGraphInstantiateWithParams),
+                                  CALL(cuGraphInstantiateWithParams_ptsz),
+                                  CALL(cuGraphExecUpdate),
+                                  CALL(cuGraphExecUpdate_v2),
+                                  CALL(cuGraphExecDestroy),
+                                  CALL(cuGraphNodeSetEnabled),
+                                  CALL(cuGraphExecNodeSetParams),
+                                  CALL(cuGraphExecKernelNodeSetParams),
+                                  CALL(cuGraphExecKernelNodeSetParams_v2),
+                                  CALL(cuGraphExecMemcpyNodeSetParams),
+                                  CALL(cuGraphExecMemsetNodeSetParams),
+                                  CALL(cuGraphExecHostNodeSetParams),
+                                  CALL(cuGraphExecChildGraphNodeSetParams),
+                                  CALL(cuGraphExecEventRecordNodeSetEvent),
+                                  CALL(cuGraphExecEventWaitNodeSetEvent),
+                                  CALL(cuGraphExecExternalSemaphoresSignalNodeSetParams),
+                                  CALL(cuGraphExecExternalSemaphoresWaitNodeSetParams),
+                                  CALL(cuGraphExecBatchMemOpNodeSetParams)});
   assign(CallRole::begin_capture,
          {CALL(cuStreamBeginCapture), CALL(cuStreamBeginCapture_ptsz), CALL(cuStreamBeginCapture_v2),
           CALL(cuStreamBeginCapture_v2_ptsz), CALL(cuStreamBeginCaptureToGraph),
@@ -40,10 +51,10 @@ constexpr auto roles = [] {
           CALL(cuWaitExternalSemaphoresAsync), CALL(cuWaitExternalSemaphoresAsync_ptsz)});
   assign(CallRole::profiler_start, {CALL(cuProfilerStart)});
   assign(CallRole::profiler_stop, {CALL(cuProfilerStop)});
-  assign(CallRole::load, {CALL(cuModuleLoad), CALL(cuModuleLoadData), CALL(cuModuleLoadDataEx),
-                          CALL(cuModuleLoadFatBinary), CALL(cuLibraryLoadData), CALL(cuLibraryLoadFromFile),
-                          CALL(cuLibraryGetKernel), CALL(cuLibraryGetModule), CALL(cuKernelGetFunction),
-                          CALL(cuModuleGetFunction)});
+  assign(CallRole::load,
+         {CALL(cuModuleLoad), CALL(cuModuleLoadData), CALL(cuModuleLoadDataEx), CALL(cuModuleLoadFatBinary),
+          CALL(cuLibraryLoadData), CALL(cuLibraryLoadFromFile), CALL(cuLibraryGetKernel),
+          CALL(cuLibraryGetModule), CALL(cuKernelGetFunction), CALL(cuModuleGetFunction)});
   assign(CallRole::unload, {CALL(cuModuleUnload), CALL(cuLibraryUnload)});
   assign(CallRole::may_fail,
          {CALL(cuCtxSynchronize), CALL(cuStreamSynchronize), CALL(cuStreamSynchronize_ptsz),
@@ -64,12 +75,14 @@ const Parameters& as(const DriverCall& call) {
 // To the _ptsz entry points, stream 0 is the calling thread's own.
 CUstream actual_stream(const DriverCall& call, CUstream stream) {
   const bool per_thread = call.id == CALL(cuLaunchKernel_ptsz) || call.id == CALL(cuLaunchKernelEx_ptsz) ||
-                          call.id == CALL(cuLaunchCooperativeKernel_ptsz) || call.id == CALL(cuGraphLaunch_ptsz);
+                          call.id == CALL(cuLaunchCooperativeKernel_ptsz) ||
+                          call.id == CALL(cuGraphLaunch_ptsz);
   return per_thread && stream == nullptr ? CU_STREAM_PER_THREAD : stream;
 }
 
 template <class Shape>
-KernelCall shaped(const DriverCall& call, const Shape& shape, CUfunction handle, void** parameters, void** extra) {
+KernelCall shaped(const DriverCall& call, const Shape& shape, CUfunction handle, void** parameters,
+                  void** extra) {
   return {handle,
           {shape.gridDimX, shape.gridDimY, shape.gridDimZ},
           {shape.blockDimX, shape.blockDimY, shape.blockDimZ},
@@ -122,7 +135,8 @@ KernelCall kernel_call_of(const DriverCall& call) {
     KernelCall launch = shaped(call, *given.config, given.f, given.kernelParams, given.extra);
     for (unsigned i = 0; given.config->attrs != nullptr && i < given.config->numAttrs; ++i) {
       const CUlaunchAttribute& attribute = given.config->attrs[i];
-      if (attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) launch.cooperative = attribute.value.cooperative != 0;
+      if (attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+        launch.cooperative = attribute.value.cooperative != 0;
     }
     return launch;
   }
@@ -148,6 +162,12 @@ const void* image_of(const DriverCall& call) {
   }
 }
 
+std::string kernel_looked_up(const DriverCall& call) {
+  const bool by_name = call.id == CALL(cuLibraryGetKernel) || call.id == CALL(cuModuleGetFunction);
+  const char* name = by_name ? as<cuModuleGetFunction_params>(call).name : nullptr;
+  return name != nullptr ? name : "";
+}
+
 // The variants of each call begin with the same arguments.
 void follow_graph_change(const DriverCall& call, GraphRegistry& graphs) {
   switch (call.id) {
@@ -169,8 +189,9 @@ void follow_graph_change(const DriverCall& call, GraphRegistry& graphs) {
     case CALL(cuGraphExecDestroy): graphs.destroyed(as<cuGraphExecDestroy_params>(call).hGraphExec); break;
     default: {
       const auto& given = as<cuGraphNodeSetEnabled_params>(call);
-      graphs.node_changed(given.hGraphExec, given.hNode,
-                          [&](TrackedGraph& graph, CUgraphNode node) { return repeat_change(call, graph, node); });
+      graphs.node_changed(given.hGraphExec, given.hNode, [&](TrackedGraph& graph, CUgraphNode node) {
+        return repeat_change(call, graph, node);
+      });
     }
   }
 }

@@ -50,6 +50,9 @@ GraphLaunch graph_launch_of(const DriverCall& call);
 // Null unless the call loads an image from memory.
 const void* image_of(const DriverCall& call);
 
+// Empty unless the call looks a kernel up by name.
+std::string kernel_looked_up(const DriverCall& call);
+
 // Tells the registry of a graph_change that succeeded.
 void follow_graph_change(const DriverCall& call, GraphRegistry& graphs);
 

@@ -47,19 +47,20 @@ void KernelRegistry::forget_handles() {
 
 void KernelRegistry::scan_module(std::string_view image) {
   const Cubin cubin(image);
+  const bool debug_build = cubin.is_debug_build();
   for (const Cubin::Section& section : cubin.sections()) {
     if (!section.name.starts_with(code_section_prefix)) continue;
     const WaitScope scope = find_wait_loop(section.data, cubin.architecture());
-    if (scope == WaitScope::none) continue;
+    if (scope == WaitScope::none && !debug_build) continue;
     const std::lock_guard lock(mutex_);
-    wait_loops_[std::string(section.name.substr(code_section_prefix.size()))] = scope;
+    unusual_code_[std::string(section.name.substr(code_section_prefix.size()))] = {scope, debug_build};
   }
 }
 
-WaitScope KernelRegistry::wait_loop_of(const KernelEntry& kernel) {
+CodeTraits KernelRegistry::traits_of(const KernelEntry& kernel) {
   const std::lock_guard lock(mutex_);
-  const auto found = wait_loops_.find(kernel.symbol);
-  return found == wait_loops_.end() ? WaitScope::none : found->second;
+  const auto found = unusual_code_.find(kernel.symbol);
+  return found == unusual_code_.end() ? CodeTraits{} : found->second;
 }
 
 void KernelRegistry::set_profiling(bool on) {
@@ -90,7 +91,8 @@ bool KernelRegistry::is_due(const KernelEntry& kernel, std::uint64_t ordinal, co
   return policy_.is_due(kernel.history, ordinal, call.shape());
 }
 
-void KernelRegistry::sampled(KernelEntry& kernel, std::uint64_t ordinal, const KernelCall& call, double cost) {
+void KernelRegistry::sampled(KernelEntry& kernel, std::uint64_t ordinal, const KernelCall& call,
+                             double cost) {
   const std::lock_guard lock(mutex_);
   policy_.sampled(kernel.history, ordinal, call.shape(), cost);
 }

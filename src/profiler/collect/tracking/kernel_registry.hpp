@@ -16,6 +16,11 @@
 
 namespace coalesce {
 
+struct CodeTraits {
+  WaitScope wait_loop = WaitScope::none;
+  bool debug_build = false;
+};
+
 struct KernelEntry {
   std::string symbol;
   std::string name;
@@ -36,7 +41,7 @@ class KernelRegistry {
   void forget_handles();
 
   void scan_module(std::string_view image);
-  WaitScope wait_loop_of(const KernelEntry& kernel);
+  CodeTraits traits_of(const KernelEntry& kernel);
 
   void set_profiling(bool on);
 
@@ -62,7 +67,7 @@ class KernelRegistry {
   SamplingPolicy policy_;
   std::unordered_map<std::string, KernelEntry> by_symbol_;
   std::unordered_map<CUfunction, KernelEntry*> by_handle_;
-  std::unordered_map<std::string, WaitScope> wait_loops_;
+  std::unordered_map<std::string, CodeTraits> unusual_code_;
   bool said_some_are_left_out_ = false;
 };
 

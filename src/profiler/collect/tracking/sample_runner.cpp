@@ -20,7 +20,7 @@ SampleRunner::SampleRunner(const SessionSettings& settings, JournalWriter& journ
 const char* SampleRunner::why_unsafe(const KernelEntry& kernel, const KernelCall& call) {
   if (settings_.sample_waiting_kernels) return nullptr;
   const char* reason = why_sampling_could_hang(
-      {kernel.name, kernels_.wait_loop_of(kernel), call.cooperative, activity_.kernels_can_overlap});
+      {kernel.name, kernels_.traits_of(kernel).wait_loop, call.cooperative, activity_.kernels_can_overlap});
   if (reason != nullptr) activity_.may_be_waiting = true;
   return reason;
 }
@@ -81,6 +81,7 @@ bool SampleRunner::begin(KernelEntry& kernel, std::uint64_t ordinal, const Kerne
   sample.launch = describe_launch(call, sample.function);
   sample.launch.ordinal = ordinal;
   sample.launch.device = journal_id(sample.device);
+  if (kernels_.traits_of(kernel).debug_build) journal_.mark_debug_build(sample.kernel);
   sampler_.prepare(sample);
   trace.step("prepare the engine");
 
@@ -107,7 +108,8 @@ void SampleRunner::finish(CUresult launch_status) {
     const CUresult run_status = cuCtxSynchronize();
     trace.step("wait for the kernel");
     const bool completed = launch_status == CUDA_SUCCESS && run_status == CUDA_SUCCESS;
-    if (is_device_fault(run_status)) failures_.device_faulted("cuLaunchKernel", run_status, open.kernel->symbol);
+    if (is_device_fault(run_status))
+      failures_.device_faulted("cuLaunchKernel", run_status, open.kernel->symbol);
     sampler_.end(open.sample, completed);
     trace.step("end the sample");
     if (completed) {

@@ -38,7 +38,6 @@ Tracker::Tracker(const SessionSettings& settings, JournalWriter& journal, Launch
       stepper_(kernels_, runner_) {}
 
 void Tracker::on_call(const DriverCall& call) noexcept {
-  if (call.result != nullptr && *call.result != 0 && getenv("COALESCE_TRACE")) fprintf(stderr, "TEMP %s -> %d depth %d\n", call.name, *call.result, in_progress.depth);
   if (role_of(call.id) == CallRole::unwatched) return;
   CallInProgress& state = in_progress;
   if (call.result == nullptr) {
@@ -64,8 +63,8 @@ void Tracker::entering(const DriverCall& call) {
   }
   if (role == CallRole::launch) guarded([&] { launching(kernel_call_of(call)); });
   if (role == CallRole::graph_launch) guarded([&] { launching_graph(graph_launch_of(call)); });
-  const bool disturbs_sample = role == CallRole::launch || role == CallRole::graph_launch ||
-                               role == CallRole::begin_capture;
+  const bool disturbs_sample =
+      role == CallRole::launch || role == CallRole::graph_launch || role == CallRole::begin_capture;
   if (disturbs_sample && in_progress.hold == GateHold::none) {
     gate_.enter();
     in_progress.hold = GateHold::passing;
@@ -83,12 +82,14 @@ bool Tracker::close_gate(KernelEntry& kernel, std::uint64_t ordinal) {
     in_progress.hold = GateHold::closed;
     return true;
   }
-  kernels_.not_sampled(kernel, ordinal, "another thread's launch stayed blocked", KernelRegistry::Retry::later);
+  kernels_.not_sampled(kernel, ordinal, "another thread's launch stayed blocked",
+                       KernelRegistry::Retry::later);
   return false;
 }
 
 void Tracker::launching(const KernelCall& call) {
-  if (call.stream == CU_STREAM_PER_THREAD) activity_.kernels_can_overlap.store(true, std::memory_order_relaxed);
+  if (call.stream == CU_STREAM_PER_THREAD)
+    activity_.kernels_can_overlap.store(true, std::memory_order_relaxed);
   KernelEntry* kernel = kernels_.find(call.handle);
   // A captured launch is counted when its graph runs.
   if (kernel == nullptr || is_capturing(call.stream)) return;
@@ -112,7 +113,8 @@ void Tracker::leaving(const DriverCall& call) {
   const CallRole role = role_of(call.id);
   if (in_progress.sampling) guarded([&] { runner_.finish(*call.result); });
   if (role == CallRole::graph_launch && in_progress.hold == GateHold::closed) stepper_.launch_returned();
-  if (role == CallRole::end_capture && ends_capture(*call.result) && activity_.captures > 0) --activity_.captures;
+  if (role == CallRole::end_capture && ends_capture(*call.result) && activity_.captures > 0)
+    --activity_.captures;
   if (*call.result == CUDA_SUCCESS) {
     observe_success(call);
   } else {
@@ -140,7 +142,7 @@ void Tracker::observe_failure(const DriverCall& call) {
   } else if (is_device_fault(status)) {
     failures_.device_faulted(call.name, status, "");
   } else if (is_load_failure(status)) {
-    failures_.load_failed(call.name, status, image_of(call), "");
+    failures_.load_failed(call.name, status, image_of(call), kernel_looked_up(call));
   }
 }
 

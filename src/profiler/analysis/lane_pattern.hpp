@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "analysis/results.hpp"
+
+namespace coalesce {
+
+struct LanePattern {
+  std::optional<Cause> cause;  // misaligned_base, strided, idle_lanes or scattered; none if nothing is wasted
+  std::int64_t step = 0;       // the commonest step between lanes that leaves a gap
+  std::uint64_t run = 0;       // bytes that lie together
+  std::uint64_t start_in_sector = 0;
+  double active_share = 1;
+};
+
+// How lanes that each take `width` bytes are laid out, judged by the requests that waste most.
+LanePattern classify_lanes(std::span<const WarpRequest> requests, std::uint64_t width);
+
+}  // namespace coalesce

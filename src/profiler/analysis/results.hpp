@@ -1,0 +1,176 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "recording/recording.hpp"
+
+namespace coalesce {
+
+// Counters alone can only bound a waste; addresses make the two ends meet.
+struct Bounds {
+  double least = 0;
+  double most = 0;
+};
+
+// One kind of access, summed over a kernel's sampled launches.
+struct Figure {
+  bool occurs = true;  // false only when the kernel is known to have no such access
+  std::optional<double> efficiency;
+  std::optional<std::uint64_t> sectors;
+  std::optional<std::uint64_t> requests;
+  std::optional<double> sectors_per_request;
+};
+
+enum class Cause {
+  under_aligned,
+  split_access,
+  odd_size,
+  partial_struct,
+  misaligned_base,
+  strided,
+  idle_lanes,
+  scattered
+};
+
+const char* name_of(Cause cause);
+const char* name_of(Engine engine);
+const char* name_of(AccessKind kind);
+
+// A source line, or an instruction where there are no lines, and its share of a finding.
+struct Site {
+  std::optional<SourceLocation> source;
+  std::string text;  // of the line, if the file could be read
+  std::uint64_t offset = 0;
+  std::vector<AccessKind> kinds;
+  double efficiency = 0;
+  std::optional<double> efficiency_after;
+};
+
+// A scalar member, an array of them, or padding (no name).
+struct FieldUse {
+  std::string name;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+  bool used = false;
+};
+
+struct StructInfo {
+  std::string name;
+  std::optional<std::uint64_t> size;       // from debug information only
+  std::optional<std::uint64_t> alignment;  // likewise
+  std::optional<SourceLocation> definition;
+  std::string member_path;  // from the pointer's type, where this struct is inside another
+  std::vector<FieldUse> fields;
+};
+
+struct Fix {
+  std::string summary;
+  std::vector<std::string> code;  // lines to paste
+  std::vector<std::string> price;
+};
+
+// A kind of access over the whole kernel, measured now and predicted after the fix.
+struct EfficiencyChange {
+  AccessKind kind = AccessKind::load;
+  double before = 0;
+  double after = 0;
+};
+
+struct Gain {
+  std::optional<double> speed_up;       // predicted
+  std::optional<double> seconds_saved;  // over all of the kernel's launches
+  std::string words;
+};
+
+// One request of one warp, to draw: where each active lane's bytes lie, from the first sector's start.
+struct LanePicture {
+  struct Lane {
+    unsigned lane = 0;
+    std::uint64_t offset = 0;
+    std::uint64_t offset_in_element = 0;
+  };
+  unsigned width = 0;
+  std::vector<Lane> lanes;
+};
+
+// Everything in one kernel that one fix would change.
+struct Finding {
+  Cause cause = Cause::strided;
+  Engine engine = Engine::addresses;  // where the addresses came from
+  std::string seen;                   // in words
+  std::vector<Site> sites;
+  std::optional<StructInfo> type;
+  std::uint64_t element_bytes = 0;
+  std::optional<std::int64_t> step_bytes;  // between neighbouring lanes
+  double waste_share = 0;                  // of the kernel's sectors
+  std::optional<double> waste_bytes;       // per launch
+  Fix fix;
+  std::vector<EfficiencyChange> changes;
+  Gain gain;
+  std::optional<Fix> further_fix;  // when the first leaves waste behind
+  Gain further_gain;
+  LanePicture picture;
+  LanePicture picture_after;
+};
+
+struct KernelResult {
+  std::string symbol;
+  std::string name;              // demangled
+  std::string label;             // short, and unlike any other in the run
+  std::string identity;          // survives a renamed parameter type; diff pairs by it
+  std::size_t first_seen = 0;    // its place in the order of first launches
+  std::optional<Engine> engine;  // of the figures; none if there are none. Only the model's are predicted.
+  std::uint64_t launches = 0;
+  std::uint64_t sampled_launches = 0;
+  double counted_share = 1;  // below 1, sectors were scaled up from some of the blocks
+  Figure load, store, atomic;
+  std::optional<Bounds> waste_share;  // of all its sectors, from 0 to 1
+  std::optional<Bounds> waste_bytes;  // per launch
+  std::optional<double> seconds;      // per launch
+  std::optional<double> time_share;   // of all timed kernels, from 0 to 1
+  std::optional<double> dram_share;   // of peak bandwidth, from 0 to 1
+  bool debug_build = false;
+  std::string verdict;  // for a wasteful kernel without findings
+  std::vector<Finding> findings;
+  std::vector<std::string> unmeasured;
+  std::vector<std::string> notes;
+  std::vector<std::string> assumptions;  // the model's
+
+  const Figure& figure(AccessKind kind) const {
+    return kind == AccessKind::load ? load : kind == AccessKind::store ? store : atomic;
+  }
+};
+
+struct FailureResult {
+  Failure failure;
+  std::string kernel;  // demangled
+  std::string cause;
+  std::string fix;
+};
+
+struct FindingIndex {
+  std::size_t kernel = 0;
+  std::size_t finding = 0;
+};
+
+struct RunResult {
+  std::string command;
+  std::vector<std::string> devices;
+  std::optional<int> exit_status;
+  bool partial = false;
+  std::vector<FailureResult> failures;
+  std::vector<std::string> warnings;  // to read before the figures
+  std::vector<KernelResult> kernels;  // the costliest first
+  std::vector<FindingIndex> ranking;  // by time to be saved, else by waste
+  std::vector<std::string> notes;
+
+  bool has_figures() const;
+};
+
+// Below this share of the sectors, waste is a ragged edge and not worth a word.
+constexpr double negligible_waste = 0.02;
+
+}  // namespace coalesce

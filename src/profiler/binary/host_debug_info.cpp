@@ -1,0 +1,139 @@
+#include "binary/host_debug_info.hpp"
+
+#include <dwarf.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <span>
+
+#include "binary/dwarf_types.hpp"
+
+namespace coalesce {
+namespace {
+
+constexpr std::string_view stub_prefix = "__device_stub_";
+
+// The function that holds an address and those inlined into it there, the outermost first.
+void find_functions(Dwarf_Die& scope, std::uint64_t address, std::vector<Dwarf_Die>& functions) {
+  for (Dwarf_Die& child : children_of(scope)) {
+    const int tag = dwarf_tag(&child);
+    const bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
+    if (tag == DW_TAG_namespace) find_functions(child, address, functions);
+    if ((!is_function && tag != DW_TAG_lexical_block) || dwarf_haspc(&child, address) != 1) continue;
+    if (is_function) functions.push_back(child);
+    find_functions(child, address, functions);
+    return;
+  }
+}
+
+std::optional<SourceLocation> inlined_at(Dwarf_Die& unit, Dwarf_Die& function) {
+  Dwarf_Files* files = nullptr;
+  const auto file = number_of(function, DW_AT_call_file);
+  const char* path = file && dwarf_getsrcfiles(&unit, &files, nullptr) == 0
+                         ? dwarf_filesrc(files, *file, nullptr, nullptr)
+                         : nullptr;
+  if (path == nullptr) return std::nullopt;
+  return SourceLocation{absolute_source_path(unit, path),
+                        static_cast<std::uint32_t>(number_of(function, DW_AT_call_line).value_or(0))};
+}
+
+}  // namespace
+
+struct HostDebugInfo::State {
+  State(const std::filesystem::path& path, std::vector<Type>& types)
+      : file(open(path.c_str(), O_RDONLY | O_CLOEXEC)),
+        dwarf(file < 0 ? nullptr : dwarf_begin(file, DWARF_C_READ)),
+        importer(types) {}
+  ~State() {
+    dwarf_end(dwarf);
+    if (file >= 0) close(file);
+  }
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  std::optional<Dwarf_Die> stub_at(const std::vector<std::uint64_t>& addresses) const {
+    for (const std::uint64_t address : addresses) {
+      Dwarf_Die unit;
+      std::vector<Dwarf_Die> functions;
+      if (dwarf_addrdie(dwarf, address, &unit) != nullptr) find_functions(unit, address, functions);
+      for (Dwarf_Die& function : functions) {
+        if (name_of(function).starts_with(stub_prefix)) return function;
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Dwarf_Die> stub_named(const std::string& symbol) {
+    if (!stubs) {
+      stubs.emplace();
+      Dwarf_CU* current = nullptr;
+      for (Dwarf_Die unit;
+           dwarf_get_units(dwarf, current, &current, nullptr, nullptr, &unit, nullptr) == 0;) {
+        for (Dwarf_Die& child : children_of(unit)) {
+          if (dwarf_tag(&child) != DW_TAG_subprogram) continue;
+          if (const std::string name = name_of(child); name.starts_with(stub_prefix))
+            stubs->emplace(name.substr(stub_prefix.size()), child);
+        }
+      }
+    }
+    if (const auto found = stubs->find(symbol); found != stubs->end()) return found->second;
+    // The stub of an extern "C" kernel is mangled all the same.
+    const std::string start = "_Z" + std::to_string(symbol.size()) + symbol;
+    const auto found = stubs->lower_bound(start);
+    return found != stubs->end() && found->first.starts_with(start) ? std::optional(found->second)
+                                                                    : std::nullopt;
+  }
+
+  int file;
+  Dwarf* dwarf;
+  TypeImporter importer;
+  std::optional<std::map<std::string, Dwarf_Die>> stubs;
+};
+
+HostDebugInfo::HostDebugInfo(const std::filesystem::path& file, std::vector<Type>& types)
+    : state_(std::make_unique<State>(file, types)) {}
+
+HostDebugInfo::~HostDebugInfo() = default;
+
+std::vector<TypeId> HostDebugInfo::parameters_of(const std::string& symbol,
+                                                 const std::vector<std::uint64_t>& addresses) {
+  if (state_->dwarf == nullptr) return {};
+  auto stub = state_->stub_at(addresses);
+  if (!stub) stub = state_->stub_named(symbol);
+  if (!stub) return {};
+  // An inlined or cloned copy may have lost or reordered parameters.
+  Dwarf_Die function = referenced(*stub, DW_AT_abstract_origin).value_or(*stub);
+  Dwarf_Die unit;
+  state_->importer.survey(*dwarf_diecu(&function, &unit, nullptr, nullptr));
+  std::vector<TypeId> parameters;
+  for (Dwarf_Die& child : children_of(function)) {
+    if (dwarf_tag(&child) != DW_TAG_formal_parameter) continue;
+    const auto type = state_->importer.import_parameter(child);
+    if (!type) return {};
+    parameters.push_back(*type);
+  }
+  state_->importer.import_enclosing();
+  return parameters;
+}
+
+std::vector<CallSite> HostDebugInfo::calls_at(std::uint64_t address) {
+  Dwarf_Die unit;
+  if (state_->dwarf == nullptr || dwarf_addrdie(state_->dwarf, address, &unit) == nullptr) return {};
+  std::vector<Dwarf_Die> functions;
+  find_functions(unit, address, functions);
+  std::optional<SourceLocation> location;
+  Dwarf_Line* row = dwarf_getsrc_die(&unit, address);
+  if (int line = 0; dwarf_lineno(row, &line) == 0 && dwarf_linesrc(row, nullptr, nullptr) != nullptr) {
+    location = {absolute_source_path(unit, dwarf_linesrc(row, nullptr, nullptr)),
+                static_cast<std::uint32_t>(line)};
+  }
+  std::vector<CallSite> calls;
+  for (auto function = functions.rbegin(); function != functions.rend(); ++function) {
+    calls.push_back({name_of(*function), location});
+    location = inlined_at(unit, *function);
+  }
+  return calls;
+}
+
+}  // namespace coalesce

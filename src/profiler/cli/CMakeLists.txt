@@ -1,0 +1,14 @@
+find_package(CLI11 REQUIRED)
+
+add_subdirectory(run)
+
+add_executable(coalesce-report commands.cpp main.cpp model_options.cpp options.cpp targets_command.cpp)
+target_link_libraries(coalesce-report PRIVATE coalesce_report coalesce_run CLI11::CLI11)
+target_compile_definitions(coalesce-report PRIVATE COALESCE_VERSION="${PROJECT_VERSION}")
+# CLI11 is slow to compile and nothing here is hot.
+target_compile_options(coalesce-report PRIVATE -O0)
+set_target_properties(coalesce-report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+if(TARGET coalesce_collectors)
+  add_dependencies(coalesce-report coalesce_collectors)
+endif()
+install(TARGETS coalesce-report COMPONENT profiler)

@@ -1,0 +1,10 @@
+add_library(coalesce_run STATIC child_process.cpp engine_run.cpp installation.cpp program_details.cpp record.cpp)
+target_link_libraries(coalesce_run
+  PUBLIC coalesce_model coalesce_recording_io PRIVATE coalesce_analysis coalesce_debug_info ${CMAKE_DL_LIBS})
+set_target_properties(coalesce_run PROPERTIES UNITY_BUILD ON)
+
+file(RELATIVE_PATH collectors_from_bin "/${CMAKE_INSTALL_BINDIR}" "/${COALESCE_COLLECTOR_DIR}")
+target_compile_definitions(coalesce_run PRIVATE
+  COALESCE_COLLECTORS_FROM_BIN="${collectors_from_bin}"
+  COALESCE_CUPTI_FILE="${COALESCE_CUPTI_FILE}"
+  COALESCE_SANITIZER_FILE="${COALESCE_SANITIZER_FILE}")

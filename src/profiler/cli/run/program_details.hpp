@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+
+#include "binary/host_debug_info.hpp"
+#include "binary/line_table.hpp"
+#include "model/model.hpp"
+#include "recording/journal_reader.hpp"
+
+namespace coalesce {
+
+// Adds to a recording what the program's files know: lines, types, source text and the model's addresses.
+// A file that is missing or unreadable costs that detail alone.
+class ProgramDetails {
+ public:
+  explicit ProgramDetails(Recording& recording) : recording_(recording) {}
+
+  void add_lines(Kernel& kernel, const KernelOrigin& origin);
+  void add_types(Kernel& kernel, const std::vector<HostFrame>& stack);
+
+  // For each launch shape whose measured sectors the model reproduces.
+  void add_model_profiles(Kernel& kernel, const std::vector<HostFrame>& stack);
+
+  void add_advice(Failure& failure, const std::vector<HostFrame>& stack);
+
+  // Last, once all lines are known. A source that is newer than `program` counts as changed.
+  void add_source_text(const std::filesystem::path& program);
+
+ private:
+  HostDebugInfo& debug_info_of(const std::string& object);
+  void note(const std::string& text);
+
+  Recording& recording_;
+  std::map<std::filesystem::path, std::optional<LineTable>> line_tables_;
+  std::map<std::string, std::uint64_t> compiled_sizes_;
+  std::map<std::string, HostDebugInfo> debug_infos_;
+  std::map<std::string, std::optional<ProgramModel>> models_;
+};
+
+}  // namespace coalesce

@@ -1,0 +1,134 @@
+#include "report/json.hpp"
+
+#include "recording/json_fields.hpp"
+#include "recording/recording_file.hpp"
+
+namespace coalesce {
+
+using nlohmann::json;
+
+namespace {
+
+json or_null(const std::string& text) { return text.empty() ? json() : json(text); }
+
+json json_of(const std::optional<Bounds>& bounds) {
+  return bounds ? json{{"least", bounds->least}, {"most", bounds->most}} : json();
+}
+
+json json_of(const Figure& figure) {
+  return {{"efficiency", figure.efficiency},
+          {"sectors", figure.sectors},
+          {"requests", figure.requests},
+          {"sectors_per_request", figure.sectors_per_request}};
+}
+
+json json_of(const Fix& fix, const Gain& gain) {
+  return {
+      {"summary", fix.summary},
+      {"code", fix.code},
+      {"price", fix.price},
+      {"gain", {{"speed_up", gain.speed_up}, {"seconds_saved", gain.seconds_saved}, {"words", gain.words}}}};
+}
+
+json json_of(const StructInfo& type) {
+  json fields = json::array();
+  for (const FieldUse& field : type.fields) {
+    fields.push_back({{"name", or_null(field.name)},
+                      {"offset", field.offset},
+                      {"size", field.size},
+                      {"used", field.used}});
+  }
+  return {{"size", type.size},
+          {"alignment", type.alignment},
+          {"definition", type.definition},
+          {"member_path", or_null(type.member_path)},
+          {"fields", fields}};
+}
+
+// One entry for each line; lines that one fix serves share a fix_id.
+json json_of(const std::vector<Finding>& findings) {
+  json entries = json::array();
+  for (std::size_t id = 0; id < findings.size(); ++id) {
+    const Finding& finding = findings[id];
+    json entry{
+        {"fix_id", id},
+        {"cause", name_of(finding.cause)},
+        {"engine", finding.engine},
+        {"message", finding.seen},
+        {"type", finding.type ? json(finding.type->name) : json()},
+        {"struct", finding.type && finding.type->size ? json_of(*finding.type) : json()},
+        {"step_bytes", finding.step_bytes},
+        {"waste_bytes", finding.waste_bytes},
+        {"fix", json_of(finding.fix, finding.gain)},
+        {"further_fix", finding.further_fix ? json_of(*finding.further_fix, finding.further_gain) : json()}};
+    for (const EfficiencyChange& change : finding.changes)
+      entry["kernel_after"][name_of(change.kind)] = change.after;
+    for (const Site& site : finding.sites) {
+      entry["file"] = site.source ? json(site.source->file) : json();
+      entry["line"] = site.source ? json(site.source->line) : json();
+      entry["offset"] = site.offset;
+      entry["accesses"] = site.kinds;
+      entry["efficiency"] = site.efficiency;
+      entry["efficiency_after"] = site.efficiency_after;
+      entries.push_back(entry);
+    }
+  }
+  return entries;
+}
+
+json json_of(const KernelResult& kernel) {
+  return {{"name", kernel.name},
+          {"label", kernel.label},
+          {"symbol", kernel.symbol},
+          {"engine", kernel.engine},
+          {"launches", kernel.launches > 0 ? json(kernel.launches) : json()},
+          {"sampled_launches", kernel.sampled_launches},
+          {"counted_share", kernel.counted_share},
+          {"load", json_of(kernel.load)},
+          {"store", json_of(kernel.store)},
+          {"atomic", json_of(kernel.atomic)},
+          {"waste_share", json_of(kernel.waste_share)},
+          {"waste_bytes", json_of(kernel.waste_bytes)},
+          {"seconds", kernel.seconds},
+          {"time_share", kernel.time_share},
+          {"dram_share", kernel.dram_share},
+          {"debug_build", kernel.debug_build},
+          {"verdict", or_null(kernel.verdict)},
+          {"findings", json_of(kernel.findings)},
+          {"unmeasured", kernel.unmeasured},
+          {"notes", kernel.notes},
+          {"assumptions", kernel.assumptions}};
+}
+
+}  // namespace
+
+std::string to_json(const RunResult& run, const Recording& recording) {
+  json results{{"command", run.command},   {"devices", run.devices},   {"exit_status", run.exit_status},
+               {"partial", run.partial},   {"warnings", run.warnings}, {"notes", run.notes},
+               {"kernels", json::array()}, {"failures", json::array()}};
+  for (const KernelResult& kernel : run.kernels) results["kernels"].push_back(json_of(kernel));
+  for (const FailureResult& result : run.failures) {
+    results["failures"].push_back({{"kernel", or_null(result.kernel)},
+                                   {"call", result.failure.call},
+                                   {"error", result.failure.error},
+                                   {"detail", or_null(result.failure.detail)},
+                                   {"cause", result.cause},
+                                   {"fix", result.fix}});
+  }
+  // People read the results, so they are indented; the recording's addresses would run to millions of lines.
+  const std::string members = dump(results, 1);
+  return "{\"schema\": " + std::to_string(schema_version) + "," + members.substr(1, members.size() - 3) +
+         ",\n \"recording\": " + dump(recording) + "\n}\n";
+}
+
+std::string to_json(const RunDiff& diff) {
+  json pairs = json::array();
+  for (const KernelPair& pair : diff.pairs) {
+    pairs.push_back({{"before", pair.before != nullptr ? json_of(*pair.before) : json()},
+                     {"after", pair.after != nullptr ? json_of(*pair.after) : json()},
+                     {"speed_up", pair.speed_up}});
+  }
+  return dump({{"schema", schema_version}, {"warnings", diff.warnings}, {"pairs", pairs}}, 1) + '\n';
+}
+
+}  // namespace coalesce

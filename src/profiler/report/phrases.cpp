@@ -1,0 +1,104 @@
+#include "report/phrases.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+#include <cmath>
+#include <filesystem>
+#include <set>
+
+namespace coalesce {
+
+std::string percent(double value) {
+  const double tenths = std::round(value * 10);
+  // 100% must mean that nothing is lost.
+  if (tenths == 1000 && value < 99.995) return "99.9%";
+  return fmt::format("{:.{}f}%", tenths / 10, std::fmod(tenths, 10) == 0 ? 0 : 1);
+}
+
+std::string share(const std::optional<double>& value) {
+  return value ? fmt::format("{:.0f}%", 100 * *value) : "?";
+}
+
+std::string efficiency_text(const Figure& figure) {
+  if (!figure.occurs) return "none";
+  return figure.efficiency ? percent(*figure.efficiency) : "?";
+}
+
+namespace {
+
+// Three digits, in the largest unit that leaves at least 1.
+std::string scaled(double value, const std::array<const char*, 5>& units) {
+  std::size_t unit = 0;
+  for (; value >= 999.5 && unit + 1 < units.size(); ++unit) value /= 1000;
+  return fmt::format("{:.{}f} {}", value, value < 9.95 && unit > 0 ? 1 : 0, units[unit]);
+}
+
+}  // namespace
+
+std::string duration_text(const std::optional<double>& seconds) {
+  return seconds ? scaled(*seconds * 1e9, {"ns", "us", "ms", "s", "ks"}) : "?";
+}
+
+std::string bytes_text(double bytes) { return scaled(bytes, {"B", "kB", "MB", "GB", "TB"}); }
+
+std::string waste_text(const KernelResult& kernel) {
+  if (!kernel.waste_share) return "?";
+  const Bounds part = *kernel.waste_share;
+  if (part.most <= negligible_waste) return "none";
+  const bool is_certain = part.least > negligible_waste;
+  const char* sign = part.least == part.most ? "" : is_certain ? ">" : "<";
+  if (!kernel.waste_bytes) return sign + share(is_certain ? part.least : part.most);
+  return sign + bytes_text(is_certain ? kernel.waste_bytes->least : kernel.waste_bytes->most);
+}
+
+std::string location_text(const SourceLocation& location) {
+  return fmt::format("{}:{}", std::filesystem::path(location.file).filename().string(), location.line);
+}
+
+std::string site_text(const Site& site) {
+  return site.source ? location_text(*site.source) : fmt::format("instruction {:#x}", site.offset);
+}
+
+std::string changes_text(const Finding& finding) {
+  std::vector<std::string> parts;
+  parts.reserve(finding.changes.size());
+  for (const EfficiencyChange& change : finding.changes) {
+    parts.push_back(
+        fmt::format("{} {} -> {}", name_of(change.kind), percent(change.before), percent(change.after)));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string fields_text(const StructInfo& type) {
+  constexpr std::size_t most_named = 8;
+  std::array<std::vector<std::string>, 2> names;  // unused, used
+  std::uint64_t padding = 0;
+  for (const FieldUse& field : type.fields) {
+    auto& list = names[field.used ? 1 : 0];
+    if (field.name.empty()) {
+      padding += field.size;
+    } else if (list.size() <= most_named) {
+      list.push_back(list.size() < most_named ? field.name : "...");
+    }
+  }
+  std::string text = fmt::format("uses {}", fmt::join(names[1], ", "));
+  if (!names[0].empty()) text += fmt::format("; not {}", fmt::join(names[0], ", "));
+  if (padding > 0) text += fmt::format("; {} bytes of padding", padding);
+  return text;
+}
+
+std::string provenance_text(const RunResult& run) {
+  std::set<Engine> engines;
+  for (const KernelResult& kernel : run.kernels) {
+    if (kernel.engine) engines.insert(*kernel.engine);
+  }
+  if (engines.empty()) return "nothing was measured";
+  if (engines.contains(Engine::model)) return "predicted from its PTX, not measured";
+  const bool both = engines.contains(Engine::both) || engines.size() > 1;
+  return fmt::format("measured by {} on {}", both ? "counters and addresses" : name_of(*engines.begin()),
+                     fmt::join(run.devices, ", "));
+}
+
+}  // namespace coalesce
