@@ -43,7 +43,11 @@ ALIGNED_HOST_DEVICE inline void store(T* pointer, const T& value) {
     return;
   }
 #endif
-  *pointer = value;
+  if constexpr (std::is_copy_assignable_v<T>) {
+    *pointer = value;
+  } else {
+    std::memcpy(static_cast<void*>(pointer), static_cast<const void*>(&value), sizeof(T));
+  }
 }
 
 }  // namespace aligned

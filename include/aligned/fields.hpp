@@ -4,6 +4,7 @@
 
 #include <aligned/detail/reflect.hpp>
 
+#include <array>
 #include <boost/preprocessor/seq/enum.hpp>
 #include <boost/preprocessor/seq/transform.hpp>
 #include <boost/preprocessor/stringize.hpp>
@@ -102,6 +103,9 @@ struct listed_fields<vec<T, 3>> {
   static constexpr const char* names[] = {"x", "y", "z"};
 };
 
+template <class T, std::size_t N>
+struct listed_fields<std::array<T, N>> : std::enable_if<N != 0, field_list<field<T[N == 0 ? 1 : N], 0>>> {};
+
 template <class T, std::size_t Alignment>
 struct listed_fields<with_alignment<T, Alignment>> : find_fields<T> {};
 
@@ -116,6 +120,8 @@ constexpr auto explain(unknown_fields<Why>) {
   static_assert(Why != obstacle::not_an_aggregate,
                 "aligned cannot see the fields of a union, or of a type with constructors or private or "
                 "virtual members. " ALIGNED_DETAIL_WAY_IN);
+  static_assert(Why != obstacle::tuple_like,
+                "aligned cannot see the fields of a type with a std::tuple_size. " ALIGNED_DETAIL_WAY_IN);
   static_assert(Why != obstacle::base_class,
                 "aligned cannot see the fields of a struct with a base class. " ALIGNED_DETAIL_WAY_IN);
   static_assert(

@@ -8,6 +8,9 @@
 #if !defined(__CUDACC__)
 #error "<aligned/warp_access.hpp> is for device code: compile this file as CUDA"
 #endif
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#error "<aligned/warp_access.hpp> needs sm_70 or later"
+#endif
 
 #include <aligned/access.hpp>
 #include <aligned/detail/warp_tile.hpp>
@@ -27,6 +30,24 @@ struct word_choice {
   }
 };
 
+// One struct a thread keeps too few bytes in flight to hide the latency of Hopper's memory. So where thread i
+// of the grid reads element i of an array too large for L2, it also asks L2 for a later thread's element.
+// Other GPUs are left alone: on them the distance is unmeasured, and L2 may be too small for it.
+template <class T>
+__device__ inline void prefetch_for_later_thread([[maybe_unused]] const T* array,
+                                                 [[maybe_unused]] std::size_t index,
+                                                 [[maybe_unused]] std::size_t count) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
+  constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+  const std::size_t later = index + 2 * mebibyte / sizeof(T) / warp_lanes * warp_lanes;
+  const bool is_sweep = index == std::size_t{blockIdx.x} * blockDim.x + threadIdx.x &&
+                        later < std::size_t{gridDim.x} * blockDim.x;
+  if (is_sweep && later < count && count > 64 * mebibyte / sizeof(T) && __isGlobal(array)) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(array + later)));
+  }
+#endif
+}
+
 }  // namespace detail
 
 // array[index], or all-zero bytes if index >= count.
@@ -35,6 +56,7 @@ __device__ __forceinline__ T warp_load(const T* array, std::size_t index, std::s
   detail::require_trivially_copyable<T>();
   using choice = detail::word_choice<T>;
   const T* mine = array + index;
+  detail::prefetch_for_later_thread(array, index, count);
   if constexpr (choice::is_single) {
     const auto* whole = reinterpret_cast<const detail::word<choice::wide>*>(mine);
     if (index < count && choice::allows_wide(mine) && __isGlobal(mine)) {

@@ -115,6 +115,11 @@ TEST(WarpAccess, IsRightWhenLanesCannotCooperate) {
   }
 }
 
+TEST(WarpAccess, IsRightForAnArrayLargeEnoughToPrefetch) {
+  ALIGNED_NEED_GPU();
+  expect_updated(of<12, 4>, 128, 5'600'001, 0, pattern::all_lanes);
+}
+
 struct triple {
   int a, b, c;
 };

@@ -8,7 +8,7 @@
 
 struct Interval {
   explicit Interval(int middle) : low(middle - 1), high(middle + 1) {}
-  int low, high;
+  const int low, high;
 };
 ALIGNED_FIELDS(Interval, low, high);
 
@@ -75,7 +75,7 @@ TEST(DeviceSoa, ResizeKeepsElementsAndAddsZeros) {
   }
 }
 
-TEST(DeviceSoa, NeedsNoDefaultConstructor) {
+TEST(DeviceSoa, NeedsNeitherDefaultConstructorNorAssignment) {
   ALIGNED_NEED_GPU();
   aligned::soa_vector<Interval> intervals(std::vector<Interval>(40, Interval(5)));
   intervals.resize(41);

@@ -85,6 +85,12 @@ inline constexpr bool has_base = false;
 template <class T>
 inline constexpr bool has_base<T, std::void_t<decltype(T{any_base_of<T>{}})>> = true;
 
+// Such a type's bindings are whatever its get() returns, not its fields.
+template <class T, class = void>
+inline constexpr bool is_tuple_like = false;
+template <class T>
+inline constexpr bool is_tuple_like<T, std::void_t<decltype(std::tuple_size<T>::value)>> = true;
+
 // Binding a bit-field or a packed field gives a copy, whose address is not a constant.
 template <class T, std::size_t Count, class = void>
 inline constexpr bool has_addresses = false;
@@ -144,6 +150,8 @@ constexpr auto reflect() {
     return unknown_fields<obstacle::not_an_aggregate>{};
   } else if constexpr (std::is_empty_v<T>) {
     return field_list<>{};
+  } else if constexpr (is_tuple_like<T>) {
+    return unknown_fields<obstacle::tuple_like>{};
   } else if constexpr (has_base<T>) {
     return unknown_fields<obstacle::base_class>{};
   } else if constexpr (constexpr std::size_t count = count_fields<T>(); count > most_fields) {

@@ -7,22 +7,37 @@
 namespace aligned {
 namespace detail {
 
-// A column of structs needs the warp's help as much as the array does.
+// A column of structs needs the warp's help as much as the array does. Scalars do not, and without the
+// branches their loads are all in flight at once.
+template <class Cell>
+inline constexpr bool needs_warp = field<Cell, 0>::size > widest_dividing(alignof(Cell));
+
 template <class T>
 __global__ void to_soa_kernel(const T* aos, soa_view<T> soa) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i >= soa.size()) return;
   const T row = aligned::warp_load(aos, i, soa.size());
   columns_of<T>::for_each(soa, [&](auto* cells, std::size_t offset) {
-    aligned::warp_store(cells, i, soa.size(), read_cell<std::remove_pointer_t<decltype(cells)>>(row, offset));
+    using cell = std::remove_pointer_t<decltype(cells)>;
+    if constexpr (needs_warp<cell>) {
+      aligned::warp_store(cells, i, soa.size(), read_cell<cell>(row, offset));
+    } else {
+      cells[i] = read_cell<cell>(row, offset);
+    }
   });
 }
 
 template <class T>
 __global__ void to_aos_kernel(soa_view<const T> soa, T* aos) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i >= soa.size()) return;
   words_of<T, widest_dividing(alignof(T))> row{};
   columns_of<T>::for_each(soa, [&](const auto* cells, std::size_t offset) {
-    write_cell(row, offset, aligned::warp_load(cells, i, soa.size()));
+    if constexpr (needs_warp<std::remove_pointer_t<decltype(cells)>>) {
+      write_cell(row, offset, aligned::warp_load(cells, i, soa.size()));
+    } else {
+      write_cell(row, offset, cells[i]);
+    }
   });
   aligned::warp_store(aos, i, soa.size(), detail::bit_cast<T>(row));
 }
@@ -36,7 +51,7 @@ std::vector<std::size_t> cell_sizes(field_list<Fields...>) {
 
 template <class From, class To>
 void launch_conversion(void (*kernel)(From, To), From from, To to, std::size_t size, cudaStream_t stream) {
-  constexpr unsigned threads = 256;
+  constexpr unsigned threads = 128;
   if (size == 0) return;
   void* arguments[] = {static_cast<void*>(&from), static_cast<void*>(&to)};
   const dim3 blocks(static_cast<unsigned>((size + threads - 1) / threads));

@@ -19,10 +19,11 @@ __device__ inline unsigned lane_index() {
 // Whether all 32 lanes are here, each with a struct of the same tile. The answer is the same in every lane.
 template <class T>
 __device__ inline bool is_full_tile(const T* mine, bool in_range) {
-  if (__activemask() != all_lanes) return false;
   const auto first = reinterpret_cast<unsigned long long>(mine) - lane_index() * sizeof(T);
-  const bool same_tile = first == __shfl_sync(all_lanes, first, 0);
-  return __all_sync(all_lanes, in_range && same_tile && __isGlobal(mine)) != 0;
+  const unsigned long long unlike_any_other = lane_index();
+  int all_same = 0;
+  return __match_all_sync(__activemask(), in_range && __isGlobal(mine) ? first : unlike_any_other,
+                          &all_same) == all_lanes;
 }
 
 template <std::size_t Bytes>

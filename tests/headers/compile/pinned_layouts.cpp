@@ -76,6 +76,20 @@ struct OnlyAnArray {
 };
 static_assert(aligned::layout_of<OnlyAnArray>.fields.size() == 1 && !has_padding_v<OnlyAnArray>);
 
+struct WithStandardArray {
+  std::array<float, 3> position;
+  float mass;
+};
+ALIGNED_ASSERT_NO_PADDING(WithStandardArray);
+ALIGNED_ASSERT_SAME_ON_HOST_AND_DEVICE(WithStandardArray);
+
+struct Swapped {
+  int first, second;
+};
+template <>
+struct std::tuple_size<Swapped> : std::integral_constant<std::size_t, 1> {};
+static_assert(!has_fields_v<Swapped>);
+
 struct Bits {
   int low : 16;
   int high : 16;

@@ -4,6 +4,7 @@
 
 #include <aligned/complex.hpp>
 
+#include <complex>
 #include <vector>
 
 namespace accuracy {
@@ -14,6 +15,8 @@ namespace accuracy {
   X(divide, z / w, 2.5)       \
   X(abs, abs(z), 1.5)         \
   X(arg, arg(z), 2)           \
+  X(norm, norm(z), 1.5)       \
+  X(polar, from_polar(z), 3)  \
   X(sqrt, sqrt(z), 2)         \
   X(exp, exp(z), 4)           \
   X(log, log(z), 2.5)         \
@@ -43,6 +46,17 @@ struct claim {
 
 #define ACCURACY_CLAIM(name, expression, bound) {function::name, #name, bound},
 inline constexpr claim claims[] = {ACCURACY_FUNCTIONS(ACCURACY_CLAIM)};
+
+// polar has no complex argument to find it by, so z carries the magnitude and the angle.
+template <class T>
+ALIGNED_HOST_DEVICE aligned::complex<T> from_polar(const aligned::complex<T>& z) {
+  return aligned::polar(std::fabs(z.re), z.im);
+}
+
+template <class T>
+std::complex<T> from_polar(const std::complex<T>& z) {
+  return std::fabs(z.real()) * std::complex<T>(std::cos(z.imag()), std::sin(z.imag()));
+}
 
 #define ACCURACY_CASE(name, expression, bound) \
   case function::name: return expression;

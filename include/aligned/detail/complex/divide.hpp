@@ -47,9 +47,9 @@ ALIGNED_HOST_DEVICE inline complex<double> divide_finite(double a, double b, dou
 ALIGNED_HOST_DEVICE inline complex<float> divide_finite(float a, float b, float c, float d) {
   const complex<double> x(a, b);
   const complex<double> y(c, d);
-  const double norm = y.re * y.re + y.im * y.im;
-  return {static_cast<float>(divide_by_moderate(x.re * y.re + x.im * y.im, norm)),
-          static_cast<float>(divide_by_moderate(x.im * y.re - x.re * y.im, norm))};
+  const moderate_divisor<double> norm(y.re * y.re + y.im * y.im);
+  return {static_cast<float>(norm.divide(x.re * y.re + x.im * y.im)),
+          static_cast<float>(norm.divide(x.im * y.re - x.re * y.im))};
 }
 
 // +-1 for an infinite part and +-0 for any other: the direction in which an infinity lies.
@@ -85,8 +85,12 @@ ALIGNED_HOST_DEVICE inline complex<T> divide(T a, T b, T c, T d) {
   const T norm = c * c + d * d;
   const T re = a * c + b * d;
   const T im = b * c - a * d;
-  const complex<T> plain(divide_by_moderate(re, norm), divide_by_moderate(im, norm));
-  if (is_moderate(norm) && is_moderate(std::fabs(re) + std::fabs(im))) return plain;
+  const moderate_divisor<T> divisor(norm);
+  const complex<T> plain(divisor.divide(re), divisor.divide(im));
+  // Both tests come first, so that there is one branch.
+  const bool norm_is_moderate = is_moderate(norm);
+  const bool parts_are_moderate = is_moderate(std::fabs(re) + std::fabs(im));
+  if (norm_is_moderate && parts_are_moderate) return plain;
   return divide_extreme(a, b, c, d);
 }
 

@@ -49,7 +49,7 @@ ALIGNED_HOST_DEVICE inline complex<T> sqrt(const complex<T>& z) {
   const T square = norm(z);
   if (!detail::is_moderate(square)) return detail::sqrt_extreme(z.re, z.im);
   const T larger = detail::sqrt_of_moderate(T(0.5) * (detail::sqrt_of_moderate(square) + std::fabs(z.re)));
-  return detail::arrange_root(z.re, z.im, larger, detail::divide_by_moderate(z.im, 2 * larger));
+  return detail::arrange_root(z.re, z.im, larger, detail::moderate_divisor<T>(2 * larger).divide(z.im));
 }
 
 template <class T>

@@ -86,17 +86,29 @@ __device__ inline double rough_reciprocal_root(double x) {
 }
 #endif
 
-// The divisor must be moderate, and the quotient must not overflow.
+// Divides any number of values for the price of one reciprocal. The quotients must not overflow.
 template <class T>
-ALIGNED_HOST_DEVICE inline T divide_by_moderate(T dividend, T divisor) {
+class moderate_divisor {
+ public:
+  ALIGNED_HOST_DEVICE explicit moderate_divisor(T divisor) : divisor_(divisor) {
 #if defined(__CUDA_ARCH__)
-  const T reciprocal = rough_reciprocal(divisor);
-  const T quotient = dividend * reciprocal;
-  return std::fma(-std::fma(divisor, quotient, -dividend), reciprocal, quotient);
-#else
-  return dividend / divisor;
+    reciprocal_ = rough_reciprocal(divisor);
 #endif
-}
+  }
+
+  ALIGNED_HOST_DEVICE T divide(T dividend) const {
+#if defined(__CUDA_ARCH__)
+    const T quotient = dividend * reciprocal_;
+    return std::fma(-std::fma(divisor_, quotient, -dividend), reciprocal_, quotient);
+#else
+    return dividend / divisor_;
+#endif
+  }
+
+ private:
+  T divisor_;
+  T reciprocal_ = 0;
+};
 
 template <class T>
 ALIGNED_HOST_DEVICE inline T sqrt_of_moderate(T x) {
