@@ -41,8 +41,8 @@ set_source_files_properties(output/sarif.cpp cli/options.cpp PROPERTIES COMPILE_
 
 # Everything that reads Clang's syntax tree.
 add_library(check_frontend STATIC
-  frontend/conditionals.cpp frontend/parse.cpp frontend/parse_errors.cpp frontend/persona.cpp
-  frontend/program.cpp frontend/sources.cpp frontend/syntax.cpp
+  frontend/conditionals.cpp frontend/dependence.cpp frontend/parse.cpp frontend/parse_errors.cpp
+  frontend/persona.cpp frontend/program.cpp frontend/sources.cpp frontend/syntax.cpp
   execution/calls.cpp execution/expressions.cpp execution/places.cpp execution/statements.cpp
   rules/arch_feature.cpp rules/by_value_param.cpp rules/gpu_types.cpp rules/misaligned_cast.cpp
   rules/record_layouts.cpp rules/under_aligned.cpp
@@ -51,7 +51,9 @@ target_link_libraries(check_frontend PUBLIC check_core PRIVATE ${clang_libraries
 target_precompile_headers(check_frontend PRIVATE frontend/clang_ast.hpp)
 
 add_executable(aligned-check
-  cli/main.cpp cli/options.cpp cli/run.cpp views/check_project.cpp views/check_unit.cpp views/missing_features.cpp)
+  cli/main.cpp cli/options.cpp cli/run.cpp
+  views/check_project.cpp views/check_unit.cpp views/device_checks.cpp views/missing_features.cpp
+  views/parameter_checks.cpp views/unit_views.cpp)
 add_executable(aligned::check ALIAS aligned-check)
 target_link_libraries(aligned-check PRIVATE check_frontend CLI11::CLI11)
 set_target_properties(aligned-check PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

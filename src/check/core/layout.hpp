@@ -21,13 +21,13 @@ struct Member {
 struct LayoutHazards {
   bool long_double = false;
   bool empty_base = false;
-  bool base_with_data = false;
+  bool padded_base = false;
   bool no_unique_address = false;
   bool virtuals = false;
   bool member_pointer = false;
 
   bool depend_on_abi() const {
-    return empty_base || base_with_data || no_unique_address || virtuals || member_pointer;
+    return empty_base || padded_base || no_unique_address || virtuals || member_pointer;
   }
 };
 

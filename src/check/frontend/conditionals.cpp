@@ -8,20 +8,6 @@ namespace {
 using clang::SourceLocation;
 using llvm::StringRef;
 
-// Calls `visit` with each identifier, keyword and literal of `text`, and whether a directive starts with it.
-template <class Visit>
-void for_each_word(StringRef text, const clang::LangOptions& language, Visit visit) {
-  const std::string copy = text.str();
-  clang::Lexer lexer({}, language, copy.data(), copy.data(), copy.data() + copy.size());
-  bool after_hash = false;
-  for (clang::Token token; lexer.LexFromRawLexer(token), token.isNot(clang::tok::eof);) {
-    if (token.is(clang::tok::raw_identifier))
-      visit(token.getRawIdentifier(), after_hash, token.isAtStartOfLine());
-    if (token.isLiteral()) visit("0", false, token.isAtStartOfLine());
-    after_hash = token.is(clang::tok::hash) && token.isAtStartOfLine();
-  }
-}
-
 Questions questions_of(StringRef macro) {
   static const llvm::Regex word_size(
       "^(_WIN64|_M_IX86|_M_X64|_M_AMD64|__x86_64__|__i386__|__amd64__|"
@@ -38,10 +24,17 @@ Questions questions_of(StringRef macro) {
   return asks;
 }
 
+// Words that change no type and no parameter. Many groups hold nothing else.
+bool is_decoration(StringRef word) {
+  static const llvm::Regex decoration(
+      "^(__host__|__device__|_*(force|no)?inline_*|always_inline|__attribute__|"
+      "__declspec|dll(im|ex)port|__restrict_*|constexpr|noreturn|unused)$");
+  return decoration.match(word);
+}
+
 class ConditionalWatcher : public clang::PPCallbacks {
  public:
-  ConditionalWatcher(clang::Preprocessor& preprocessor, const Sources& sources,
-                     std::vector<Conditional>& found)
+  ConditionalWatcher(clang::Preprocessor& preprocessor, const Sources& sources, Conditionals& found)
       : language_(preprocessor.getLangOpts()), sources_(sources), found_(found) {}
 
   void If(SourceLocation place, clang::SourceRange /*condition*/, ConditionValueKind /*value*/) override {
@@ -60,23 +53,35 @@ class ConditionalWatcher : public clang::PPCallbacks {
     read_condition(place, place);
   }
 
+  void MacroDefined(const clang::Token& name, const clang::MacroDirective* macro) override {
+    if (!sources_.is_users(name.getLocation())) return;
+    for (const clang::Token& token : macro->getMacroInfo()->tokens()) {
+      if (token.isNot(clang::tok::identifier) ||
+          macro->getMacroInfo()->getParameterNum(token.getIdentifierInfo()) >= 0)
+        continue;
+      found_.mentioned[name.getIdentifierInfo()->getName()].push_back(token.getIdentifierInfo()->getName());
+    }
+  }
+
   void MacroExpands(const clang::Token& token, const clang::MacroDefinition& /*macro*/,
                     clang::SourceRange range, const clang::MacroArgs* /*arguments*/) override {
     const StringRef name = token.getIdentifierInfo()->getName();
+    if (name.front() != '_' && name.front() != 'N') return;
     const bool gpu = name == "__CUDA_ARCH__" || name == "NV_IF_TARGET" || name == "NV_IF_ELSE_TARGET" ||
                      name == "NV_DISPATCH_TARGET";
     if ((!gpu && name != "_MSC_VER") || !sources_.is_users(range.getBegin())) return;
-    found_.push_back({sources_.manager().getExpansionLoc(range.getBegin()),
-                      {.device_pass = gpu, .gpu_target = gpu, .msvc_version = !gpu}});
+    const Questions asks{.device_pass = gpu, .gpu_target = gpu, .msvc_version = !gpu};
+    // In a condition, this comes just before the callback for its #if.
+    expanded_ = {sources_.manager().getExpansionLoc(range.getBegin()), asks};
+    if (gpu) found_.groups.push_back(expanded_);
   }
 
   void Endif(SourceLocation end, SourceLocation start) override {
     const auto open = open_.find(start);
     if (open == open_.end()) return;
     const char* first = sources_.manager().getCharacterData(start);
-    const StringRef group(first, static_cast<std::size_t>(sources_.manager().getCharacterData(end) - first));
-    // The text starts at the word after one #, and ends with another.
-    if (read_group("#" + group.str(), open->second)) found_.push_back({start, open->second});
+    const StringRef text(first, static_cast<std::size_t>(sources_.manager().getCharacterData(end) - first));
+    read_group("#" + text.str(), {{start, end}, open->second});
     open_.erase(open);
   }
 
@@ -87,58 +92,82 @@ class ConditionalWatcher : public clang::PPCallbacks {
     const char* last = first;
     while (*last != 0 && (*last != '\n' || last[-1] == '\\' || (last[-1] == '\r' && last[-2] == '\\')))
       ++last;
+    const StringRef condition(first, static_cast<std::size_t>(last - first));
     Questions asks;
-    for_each_word({first, static_cast<std::size_t>(last - first)}, language_,
-                  [&](StringRef word, bool, bool) {
-                    asks.add(questions_of(word));
-                    asks.add(derived_.lookup(word));
-                  });
+    const clang::SourceRange line(place, place.getLocWithOffset(static_cast<int>(condition.size())));
+    if (line.fullyContains(expanded_.range)) asks = expanded_.asks;
+    for_each_word(condition, language_, [&](const Word& word) {
+      asks.add(questions_of(word.text));
+      asks.add(derived_.lookup(word.text));
+    });
     if (asks.any()) open_[start].add(asks);
   }
 
-  // Notes the macros that a group defines, and says whether it could change a type or a signature. The many
-  // groups that only spell __host__ __device__ or dllexport cannot.
-  bool read_group(StringRef group, Questions& asks) {
-    static const llvm::Regex decoration(
-        "^(__host__|__device__|_*(force|no)?inline_*|always_inline|__attribute__|__declspec|dll(im|ex)port|"
-        "__restrict_*|static|constexpr|noreturn|unused|_Pragma|__pragma|unroll|warning|push|pop|disable|GCC|"
-        "diagnostic|ignored|nv_exec_check_disable|visibility|0)$");
-    bool matters = false;
-    StringRef directive;
-    bool at_macro_name = false;
-    for_each_word(group, language_, [&](StringRef word, bool starts_directive, bool starts_line) {
-      if (starts_directive) {
-        directive = word;
-        at_macro_name = word == "define" || word == "undef";
-        matters = matters || word == "include" || word == "error";
-      } else if (std::exchange(at_macro_name, false)) {
-        derived_[word].add(asks);
-        matters = matters || word.contains_insensitive("align") || word.contains_insensitive("pack");
-      } else if (starts_line || directive.empty()) {
-        directive = {};
-        matters = matters || word == "0" || word == "static" || !decoration.match(word);
+  void read_group(const std::string& text, Conditional group) {
+    std::vector<std::string> macros;
+    std::string directive;
+    std::string previous;
+    bool defines_values = false;
+    bool includes = false;
+    bool has_else = false;
+    for_each_word(text, language_, [&](const Word& word) {
+      if (word.starts_line) directive.clear();
+      if (word.is_directive) {
+        directive = word.text;
+        includes |= directive == "include";
+        has_else |= word.text.starts_with("el");
+      } else if (directive.empty()) {
+        group.has_code |= !is_decoration(word.text);
+        group.reaches_all |= previous == "using" && word.text == "namespace";
+      } else if (previous == "define" || previous == "undef") {
+        macros.push_back(word.text.str());
+        defines_values |= word.text.contains_insensitive("align");
       } else if (directive == "define") {
-        matters = matters || word == "0" || !decoration.match(word);
+        defines_values |= !is_decoration(word.text);
+        group.reaches_all |= word.text == "pack";
       } else if (directive == "pragma") {
-        matters = matters || word == "pack";
+        group.reaches_all |= word.text == "pack";
       } else {
-        asks.add(questions_of(word));  // in a condition that this view never reached
+        group.asks.add(questions_of(word.text));  // in a condition that this view never reached
       }
+      previous = word.text;
     });
-    return matters;
+    group.has_code |= includes;
+    group.reaches_all |= includes && has_else;
+    for (const std::string& macro : macros) {
+      derived_[macro].add(group.asks);
+      if (defines_values) found_.macros[macro].add(group.asks);
+    }
+    if (defines_values || group.has_code || group.reaches_all) found_.groups.push_back(group);
   }
 
   const clang::LangOptions& language_;
   const Sources& sources_;
-  std::vector<Conditional>& found_;
+  Conditionals& found_;
+  Conditional expanded_;
   std::map<SourceLocation, Questions> open_;
-  llvm::StringMap<Questions> derived_;
+  llvm::StringMap<Questions> derived_;  // even an empty macro can steer a later condition
 };
 
 }  // namespace
 
-void watch_conditionals(clang::Preprocessor& preprocessor, const Sources& sources,
-                        std::vector<Conditional>& found) {
+void for_each_word(StringRef text, const clang::LangOptions& language,
+                   llvm::function_ref<void(const Word&)> visit) {
+  const std::string copy = text.str();  // the lexer needs a terminator
+  clang::Lexer lexer({}, language, copy.data(), copy.data(), copy.data() + copy.size());
+  bool after_hash = false;
+  bool starts_line = false;
+  for (clang::Token token; lexer.LexFromRawLexer(token), token.isNot(clang::tok::eof);) {
+    starts_line |= token.isAtStartOfLine();
+    if (token.is(clang::tok::raw_identifier) || token.isLiteral()) {
+      visit({token.isLiteral() ? "0" : token.getRawIdentifier(), std::exchange(starts_line, false),
+             after_hash});
+    }
+    after_hash = token.is(clang::tok::hash) && token.isAtStartOfLine();
+  }
+}
+
+void watch_conditionals(clang::Preprocessor& preprocessor, const Sources& sources, Conditionals& found) {
   preprocessor.addPPCallbacks(std::make_unique<ConditionalWatcher>(preprocessor, sources, found));
 }
 

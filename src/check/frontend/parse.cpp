@@ -8,6 +8,7 @@
 
 #include "check/fix/plans.hpp"
 #include "check/frontend/conditionals.hpp"
+#include "check/frontend/dependence.hpp"
 #include "check/frontend/parse_errors.hpp"
 #include "check/frontend/persona.hpp"
 #include "check/rules/tree_rules.hpp"
@@ -19,7 +20,7 @@ struct Parse {
   const ViewRequest& request;
   ErrorCollector errors;
   std::optional<Sources> sources;
-  std::vector<Conditional> conditionals;
+  Conditionals conditionals;
   ViewFacts facts;
   bool finished = false;
 };
@@ -40,19 +41,18 @@ class FactCollector : public clang::ASTConsumer {
     const ViewRequest& request = parse_.request;
     ViewFacts& facts = parse_.facts;
     const Program program(context, *parse_.sources, request);
-    for (const Conditional& conditional : parse_.conditionals) {
-      facts.asked.add(conditional.asks);
-      if (!program.is_inside_function(conditional.place)) facts.asked_outside_functions.add(conditional.asks);
-    }
+
+    for (const Conditional& group : parse_.conditionals.groups) facts.asked.add(group.asks);
     find_aligned_parameters(program, facts);
     measure_records(program, facts);
-    list_kernels(program, parse_.conditionals, facts);
+    list_kernels(program, parse_.conditionals.groups, facts);
     if (request.view.pass == Pass::device) {
       find_gpu_types(program, facts);
       find_under_aligned(program, facts);
       find_misaligned_casts(program, facts);
       find_newer_features(program, facts);
     }
+    trace_questions(program, parse_.conditionals, facts);
     if (request.plan_repairs) find_alignas_obstacles(program, facts.repairs);
     parse_.finished = true;
   }

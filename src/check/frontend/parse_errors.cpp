@@ -95,6 +95,8 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   const Unit& unit = request_.unit;
   if (unit.language == Language::cuda && only_nvcc_accepts(id)) return;
 
+  // An explicit instantiation of a kernel clashes with the prelude's pragma.
+  if (id == diag::err_attributes_are_not_compatible && text.str().contains("'global'")) return;
   // Clang's dialect overloads on __host__ and __device__. The first of each pair is checked.
   if (unit.language == Language::cuda && unit.built_by_clang && is_redefinition(id)) return;
 
@@ -106,7 +108,6 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   entry.counts = origin == Origin::user || level == clang::DiagnosticsEngine::Fatal ||
                  entry.error.remark.where.file.empty() || (native && stops_a_header);
   entry.may_blame_user = !entry.counts && native;
-  if (std::getenv("CHECK_DEBUG")) entry.counts = true;
 }
 
 std::vector<ParseError> ErrorCollector::take() {

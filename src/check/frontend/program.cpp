@@ -38,8 +38,8 @@ class Indexer : public RecursiveASTVisitor<Indexer> {
       program_.bodies.push_back(function->getBody()->getSourceRange());
       if (is_kernel(*function)) program_.written_kernels.push_back(function);
     }
-    // A specialization that lost in overload resolution is never emitted.
-    const bool only_considered = function->getPrimaryTemplate() != nullptr && !function->isReferenced() &&
+    // A specialization that lost in overload resolution, or is named only in decltype, is never emitted.
+    const bool only_considered = function->getPrimaryTemplate() != nullptr && !function->isUsed() &&
                                  function->getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
     if (!in_template_ && !only_considered && !function->isImplicit()) program_.functions.push_back(function);
     own_parameters_.insert(function->param_begin(), function->param_end());
@@ -49,13 +49,32 @@ class Indexer : public RecursiveASTVisitor<Indexer> {
   bool VisitFunctionProtoTypeLoc(FunctionProtoTypeLoc signature) {
     const bool of_a_function =
         signature.getNumParams() == 0 || own_parameters_.contains(signature.getParam(0));
-    if (!in_template_ && !of_a_function) program_.signatures.push_back({signature, function_});
+    // R(Args...) takes apart a signature that is written somewhere else.
+    const bool deduced = llvm::any_of(signature.getTypePtr()->getParamTypes(), [](QualType type) {
+      const auto* argument = type->getAs<SubstTemplateTypeParmType>();
+      return argument != nullptr && argument->getPackIndex();
+    });
+    const bool unused =
+        function_ != nullptr && function_->getPrimaryTemplate() != nullptr && !function_->isUsed();
+    if (!in_template_ && !of_a_function && !deduced && !unused)
+      program_.signatures.push_back({signature, function_});
     return true;
   }
 
   bool VisitRecordDecl(RecordDecl* record) {
     if (!in_template_ && record->isCompleteDefinition() && !record->isInvalidDecl())
       program_.records.push_back(record);
+    return true;
+  }
+
+  bool VisitNamedDecl(NamedDecl* named) {
+    const auto* function = dyn_cast<FunctionDecl>(named);
+    const auto* variable = dyn_cast<VarDecl>(named);
+    if (isa<TypedefNameDecl, TagDecl, EnumConstantDecl, UsingDecl, NamespaceAliasDecl>(named) ||
+        (function != nullptr && function->isConstexpr()) ||
+        (variable != nullptr && !isa<ParmVarDecl>(variable) && variable->getType().isConstQualified())) {
+      program_.names[plain_name(*named)].push_back(named);
+    }
     return true;
   }
 

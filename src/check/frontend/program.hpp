@@ -48,6 +48,8 @@ struct Program {
   llvm::DenseMap<const clang::FunctionDecl*, std::size_t> first_uses;  // by canonical declaration
   llvm::DenseSet<const clang::FunctionDecl*> address_taken;            // likewise
   std::vector<clang::SourceRange> bodies;
+  // What a type's definition can mention, by name, with templates as written.
+  llvm::StringMap<std::vector<const clang::NamedDecl*>> names;
 
   // In the device pass: where device code is entered, and every definition that those reach.
   llvm::SetVector<const clang::FunctionDecl*> device_entries;

@@ -105,7 +105,10 @@ std::string function_name(const FunctionDecl& function) {
   std::string name;
   llvm::raw_string_ostream out(name);
   function.getNameForDiagnostic(out, naming_policy(function.getASTContext()), true);
-  return name;
+  constexpr std::size_t longest = 80;
+  return name.size() > longest && name.find('<') != std::string::npos
+             ? name.substr(0, name.find('<')) + "<...>"
+             : name;
 }
 
 StringRef plain_name(const NamedDecl& declaration) {

@@ -126,9 +126,11 @@ class CommandReader {
       // CMake writes the module map only while it builds.
       if (!flag_.ends_with(".modmap")) read_response_file(flag_.substr(1));
     } else if (takes({"--options-file", "-optf"})) {
-      for (const std::string& name : llvm::reverse(values())) read_response_file(name);
+      const std::vector<std::string> names = values();
+      for (const std::string& name : llvm::reverse(names)) read_response_file(name);
     } else if (takes({"-Xcompiler", "--compiler-options"})) {
-      for (const std::string& item : llvm::reverse(values())) read_next(split(item, unit_.msvc.has_value()));
+      const std::vector<std::string> items = values();
+      for (const std::string& item : llvm::reverse(items)) read_next(split(item, unit_.msvc.has_value()));
     } else {
       // These values are not flags for the front end, however they look.
       return takes({"-o", "-MF", "-MT", "-MQ", "-Xptxas", "-Xlinker", "-Xnvlink", "-Xcudafe", "-Xfatbin",

@@ -8,6 +8,8 @@
 namespace check {
 
 struct Msvc {
+  static constexpr unsigned vs2010 = 1600;
+  static constexpr unsigned vs2015 = 1900;
   static constexpr unsigned current_version = 1944;
 
   unsigned version = current_version;  // as _MSC_VER

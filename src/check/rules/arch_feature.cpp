@@ -113,8 +113,7 @@ void list_kernels(const Program& program, const std::vector<Conditional>& condit
     const SourceRange body = function->getBody()->getSourceRange();
     Kernel kernel{program.locate(function->getInnerLocStart()), function->getNameAsString()};
     kernel.depends_on_target = llvm::any_of(conditionals, [&](const Conditional& conditional) {
-      return conditional.asks.device_pass && body.getBegin() < conditional.place &&
-             conditional.place < body.getEnd();
+      return conditional.asks.device_pass && body.fullyContains(conditional.range);
     });
     for_each_statement(function->getBody(),
                        [&](const Stmt& statement) { kernel.has_work |= does_work(statement); });

@@ -150,7 +150,8 @@ class ParameterFinder {
     });
   }
 
-  void read_vector(const Decl* declaration, SourceLocation place, llvm::DenseSet<const Decl*>& reported) {
+  void read_vector(const Decl* declaration, SourceLocation place, bool resized,
+                   llvm::DenseSet<const Decl*>& reported) {
     const auto* vector = dyn_cast_or_null<ClassTemplateSpecializationDecl>(declaration);
     if (vector == nullptr || !vector->isInStdNamespace() || plain_name(*vector) != "vector") return;
     const QualType element = vector->getTemplateArgs()[0].getAsType();
@@ -162,6 +163,7 @@ class ParameterFinder {
     found.users_choice = false;
     found.in_x86_register = element->isVectorType();
     found.vector_resize = true;
+    found.never_called = !resized;
     facts_.parameters.push_back(std::move(found));
     reported.insert(vector);
   }
@@ -171,11 +173,11 @@ class ParameterFinder {
     llvm::DenseSet<const Decl*> reported;
     for (const Program::Use& use : program_.uses) {
       if (plain_name(*use.callee) == "resize")
-        read_vector(cast<Decl>(use.callee->getParent()), use.place, reported);
+        read_vector(cast<Decl>(use.callee->getParent()), use.place, true, reported);
     }
     for (const ValueDecl* variable : program_.variables) {
       const RecordDecl* record = record_of(variable->getType().getNonReferenceType());
-      if (!reported.contains(record)) read_vector(record, variable->getLocation(), reported);
+      if (!reported.contains(record)) read_vector(record, variable->getLocation(), false, reported);
     }
   }
 

@@ -7,9 +7,6 @@
 namespace check {
 namespace {
 
-constexpr unsigned vs2010 = 1600;
-constexpr unsigned vs2015 = 1900;
-
 std::string advice(const AlignedParameter& parameter, const std::set<Msvc>& compilers) {
   if (parameter.vector_resize) return "hold pointers, or use another container";
   if (!parameter.of_kernel) return "pass it by const reference";
@@ -22,17 +19,17 @@ std::string advice(const AlignedParameter& parameter, const std::set<Msvc>& comp
 }  // namespace
 
 bool refuses(const Msvc& compiler, const AlignedParameter& parameter) {
-  if (parameter.vector_resize && compiler.version > vs2010) return false;
+  if (parameter.vector_resize && compiler.version > Msvc::vs2010) return false;
   if (parameter.in_x86_register && compiler.x86) return false;
   return parameter.alignment > compiler.parameter_limit();
 }
 
 const std::vector<Msvc>& representative_compilers() {
   static const std::vector<Msvc> compilers{{Msvc::current_version, true},
-                                           {vs2015, true},
-                                           {vs2010, true},
+                                           {Msvc::vs2015, true},
+                                           {Msvc::vs2010, true},
                                            {Msvc::current_version, false},
-                                           {vs2015, false}};
+                                           {Msvc::vs2015, false}};
   return compilers;
 }
 
@@ -43,7 +40,7 @@ Severity Refusals::severity(const Msvc& compiler, const AlignedParameter& parame
 
 void Refusals::add(const Msvc& compiler, const std::vector<AlignedParameter>& parameters) {
   for (const AlignedParameter& parameter : parameters) {
-    if (!refuses(compiler, parameter)) continue;
+    if (!refuses(compiler, parameter) || (parameter.never_called && !named_)) continue;
     const auto [entry, is_new] = entries_.try_emplace(parameter.where);
     const Severity level = severity(compiler, parameter);
     if (is_new || level > entry->second.severity) {
@@ -59,7 +56,7 @@ std::string Refusals::names_of(const std::set<Msvc>& compilers) const {
   for (auto compiler = compilers.rbegin(); compiler != compilers.rend(); ++compiler) {
     std::string name = compiler->name();
     if (!named_) {
-      if (compiler->version < vs2015 && compilers.contains({vs2015, compiler->x86})) continue;
+      if (compiler->version < Msvc::vs2015 && compilers.contains({Msvc::vs2015, compiler->x86})) continue;
       const std::string architecture = compiler->x86 ? "x86" : "x64";
       name = compiler->is_current() ? "VS2017 and later " + architecture
                                     : name.substr(0, 6) + " and older " + architecture;

@@ -30,7 +30,7 @@ std::string abi_cause(const LayoutHazards& hazards) {
   if (hazards.member_pointer) return "MSVC sizes pointers to members differently";
   if (hazards.virtuals) return "MSVC lays out virtual functions and bases differently";
   if (hazards.empty_base) return "the two sides disagree on which empty bases take space";
-  if (hazards.base_with_data) return "only one side reuses the tail padding of a base";
+  if (hazards.padded_base) return "only one side reuses the tail padding of a base";
   return "";
 }
 

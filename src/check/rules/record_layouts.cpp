@@ -26,6 +26,15 @@ void add_member(const Program& program, RecordLayout& layout, Member member, Qua
   layout.members.push_back(std::move(member));
 }
 
+bool has_tail_padding(const RecordDecl& record) {
+  const ASTContext& context = record.getASTContext();
+  std::uint64_t end = 0;
+  for (const FieldDecl* field : record.fields()) {
+    if (!field->isBitField()) end = context.getFieldOffset(field) + context.getTypeSize(field->getType());
+  }
+  return end != static_cast<std::uint64_t>(context.toBits(context.getASTRecordLayout(&record).getSize()));
+}
+
 void add_bases(const Program& program, const CXXRecordDecl& record, RecordLayout& layout) {
   const ASTContext& context = program.context;
   const ASTRecordLayout& offsets = context.getASTRecordLayout(&record);
@@ -35,7 +44,12 @@ void add_bases(const Program& program, const CXXRecordDecl& record, RecordLayout
     if (base == nullptr || base->isInvalidDecl()) continue;
     const CharUnits offset =
         specifier.isVirtual() ? offsets.getVBaseClassOffset(base) : offsets.getBaseClassOffset(base);
-    (base->isEmpty() ? layout.hazards.empty_base : layout.hazards.base_with_data) = true;
+    // One empty base before a scalar, or a base without tail padding, is laid out alike everywhere.
+    const bool starts_with_record =
+        !record.field_empty() && record_of(record.field_begin()->getType()) != nullptr;
+    const bool has_rival = record.getNumBases() > 1 || base->getNumBases() != 0 || starts_with_record;
+    layout.hazards.empty_base |= base->isEmpty() && has_rival;
+    layout.hazards.padded_base |= !base->isEmpty() && (record.getNumBases() > 1 || has_tail_padding(*base));
     add_member(program, layout,
                {"base " + record_name(*base), static_cast<std::uint64_t>(context.toBits(offset)),
                 base->isEmpty() ? 0 : context.getTypeSize(specifier.getType())},

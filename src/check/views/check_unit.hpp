@@ -1,20 +1,9 @@
 #pragma once
 
-#include <set>
-
-#include "check/core/outcome.hpp"
 #include "check/output/layout_table.hpp"
-#include "check/views/facts.hpp"
-#include "check/views/view.hpp"
+#include "check/views/unit_views.hpp"
 
 namespace check {
-
-struct Settings {
-  Toolchain toolchain;
-  std::set<Msvc> compilers;  // named by --msvc
-  bool plan_repairs = false;
-  unsigned jobs = 1;
-};
 
 struct UnitResult {
   Outcome outcome;

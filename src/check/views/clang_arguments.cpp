@@ -21,7 +21,8 @@ void add_language(Arguments& arguments, const Unit& unit) {
   }
   // Every pass is a host compilation to Clang: the prelude explains why.
   add(arguments, unit.language == Language::cuda
-                     ? Arguments{"-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib", "-U__CUDA__"}
+                     ? Arguments{"-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib", "-U__CUDA__",
+                                 "-Xclang", "-fcuda-allow-variadic-functions"}
                      : Arguments{"-x", "c++"});
   arguments.push_back("-std=" + (standard_is_cxx ? unit.standard : "gnu++17"));
 }

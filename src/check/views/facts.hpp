@@ -40,6 +40,7 @@ struct AlignedParameter {
   bool users_choice = false;     // the user wrote both the request and the signature
   bool of_kernel = false;
   bool vector_resize = false;  // declared by the library of VS2010 and older only
+  bool never_called = false;   // failing by its declaration alone
   std::vector<Remark> notes;
   std::string repair;
 };
@@ -60,7 +61,8 @@ struct ParseError {
 struct ViewFacts {
   std::vector<ParseError> errors;
   Questions asked;
-  Questions asked_outside_functions;
+  Questions asked_of_gpu_types;   // by the definitions of the types that reach the GPU
+  Questions asked_of_parameters;  // by anything that could add or align a by-value parameter
   std::vector<Finding> findings;  // of the rules that need only this view
   std::vector<AlignedParameter> parameters;
   Layouts layouts;

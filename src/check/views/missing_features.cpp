@@ -26,7 +26,7 @@ std::string subject_of(llvm::StringRef message) {
 
 }  // namespace
 
-ExplainedErrors explain_errors(ViewCache& views, const View& device) {
+ExplainedErrors explain_errors(UnitViews& views, const View& device) {
   const std::vector<ParseError>& errors = views[device].errors;
   if (llvm::none_of(errors, [](const ParseError& error) { return error.missing_name; })) return {{}, errors};
   const auto with_library_of = [&](GpuTarget level) -> const ViewFacts& {
@@ -58,7 +58,7 @@ ExplainedErrors explain_errors(ViewCache& views, const View& device) {
   return explained;
 }
 
-std::vector<Finding> find_empty_kernels(ViewCache& views, const std::vector<View>& built,
+std::vector<Finding> find_empty_kernels(UnitViews& views, const std::vector<View>& built,
                                         const ViewFacts& host) {
   std::vector<std::string> built_names;
   std::vector<Kernel> kernels = host.kernels;

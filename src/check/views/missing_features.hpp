@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "check/views/view_cache.hpp"
+#include "check/views/unit_views.hpp"
 
 namespace check {
 
@@ -14,10 +14,10 @@ struct ExplainedErrors {
 };
 
 // A parse error that goes away when the toolkit's headers see a newer target is a missing feature.
-ExplainedErrors explain_errors(ViewCache& views, const View& device);
+ExplainedErrors explain_errors(UnitViews& views, const View& device);
 
 // Kernels that do nothing in any of the `built` device views, but would for another target.
-std::vector<Finding> find_empty_kernels(ViewCache& views, const std::vector<View>& built,
+std::vector<Finding> find_empty_kernels(UnitViews& views, const std::vector<View>& built,
                                         const ViewFacts& host);
 
 }  // namespace check

@@ -20,7 +20,7 @@ struct Scene {
   void fine(Quad quads[2], Quad&& other);
 };
 void hold(Holder h);                   // expect: by-value-param
-void pair(std::pair<int, Quad> p);     // expect: by-value-param
+void pair(std::pair<int, Quad> p) {}   // expect: by-value-param
 void visit(void (*each)(int, Quad));   // expect: by-value-param
 std::function<void(Quad)> handler;     // expect: by-value-param
 void library(std::string s, std::map<int, Quad> m, std::vector<Quad> v, std::function<void()> f);

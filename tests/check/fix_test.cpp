@@ -1,0 +1,78 @@
+#include "workspace.hpp"
+
+namespace check_test {
+namespace {
+
+using testing::HasSubstr;
+
+class CheckFix : public testing::Test, public Workspace {
+ protected:
+  void expect_fixed(const std::string& file, const std::string& before, const std::string& after) {
+    write(file, before);
+    const Result first = check({"--fix", "--warnings-as-errors", file});
+    EXPECT_EQ(first.status, 0) << first.out << first.err;
+    EXPECT_EQ(read(file), after);
+    EXPECT_THAT(check({"--fix", file}).err, HasSubstr("fixed 0 findings"));
+    EXPECT_EQ(read(file), after);
+  }
+};
+
+TEST_F(CheckFix, ParametersBecomeReferencesAndTheProgramBehavesTheSame) {
+  expect_fixed("a.cpp", read(input("fix/parameters.cpp")), read(input("fix/parameters.fixed.cpp")));
+  const Result build = run(CXX_COMPILER, {"a.cpp", "-o", "a"});
+  ASSERT_EQ(build.status, 0) << build.err;
+  EXPECT_EQ(run(path() + "/a", {}).status, 0);
+}
+
+TEST_F(CheckFix, AlignsAStructAndThenStopsPassingItByValue) {
+  NEED_CUDA();
+  expect_fixed("a.cu", read(input("fix/alignment.cu")), read(input("fix/alignment.fixed.cu")));
+  const Result build = run(CUDA_BIN_DIR "/nvcc", {"-ptx", "a.cu"});
+  ASSERT_EQ(build.status, 0) << build.err;
+  EXPECT_THAT(read("a.ptx"), HasSubstr("ld.global.v"));
+}
+
+TEST_F(CheckFix, KeepsByteOrderMarkLineEndsAndLegacyEncodings) {
+  const std::string head = "\xEF\xBB\xBFstruct alignas(16) S { int a; };  // \xD6\xD0\xCE\xC4 caf\xE9\r\n";
+  expect_fixed("with space.cpp", head + "int f(S s) {\r\n\treturn ++s.a;\r\n}\r\n",
+               head + "int f(const S& s_in) {\r\n\tS s = s_in;\r\n\treturn ++s.a;\r\n}\r\n");
+}
+
+TEST_F(CheckFix, LeavesUnsafeEditsAndSaysWhy) {
+  NEED_CUDA();
+  const std::string source = read(input("fix/unsafe.cu"));
+  write("a.cu", source);
+  const Result result = check({"--fix", "a.cu"});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_EQ(read("a.cu"), source);
+  for (const char* reason :
+       {"a kernel would receive a host address", "overrides in other files", "the function's address",
+        "C has no references", "its definition is in none", "it would clash", "it needs a local copy",
+        "the parameter comes from a macro", "the layout of 'Outer'", "line 17 casts", "'copy' takes it"}) {
+    EXPECT_THAT(result.out, HasSubstr(std::string("not fixed: ") + reason));
+  }
+}
+
+TEST_F(CheckFix, AnotherFileCanRuleAnEditOut) {
+  NEED_CUDA();
+  const std::string header = "struct P { double a, b; };\n";
+  write("p.h", header);
+  write("a.cu", "#include \"p.h\"\n__global__ void k(P* p) { p[threadIdx.x] = p[0]; }\n");
+  write("b.cpp", "#include \"p.h\"\nstruct Q { double tag; P p; };\n");
+  EXPECT_THAT(check({"--fix", "a.cu", "b.cpp"}).out, HasSubstr("the layout of 'Q' would change"));
+  EXPECT_EQ(read("p.h"), header);
+}
+
+TEST_F(CheckFix, UndoesEditsThatBreakTheCode) {
+  const std::string source =
+      "struct alignas(16) S { int a; };\nint f(S s) { static_assert(__is_same(decltype(s), S)); return s.a; "
+      "}\n";
+  write("a.cpp", source);
+  const Result result = check({"--fix", "a.cpp"});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("no file was changed"));
+  EXPECT_EQ(read("a.cpp"), source);
+}
+
+}  // namespace
+}  // namespace check_test

@@ -1,0 +1,23 @@
+struct alignas(128) Line { char bytes[128]; };
+__global__ void kernel(Line line) {}
+struct Interface { virtual void take(Line line) {} };
+void callback(Line line) {}
+auto pointer = &callback;
+extern "C" void from_c(Line line) {}
+void defined_elsewhere(Line line);
+void overloaded(Line line) {}
+void overloaded(Line&& line) {}
+struct Changes { Line held; Changes(Line line) : held(line) { line.bytes[0] = 0; } };
+#define DECLARE(name) void name(Line line) {}
+DECLARE(generated)
+
+struct Enclosed { double a, b; };
+struct Outer { double tag; Enclosed inner; };
+struct Reinterpreted { float x, y; };
+const Reinterpreted* view(const float* scalars) { return reinterpret_cast<const Reinterpreted*>(scalars); }
+struct Argument { float x, y; };
+__global__ void copy(Enclosed* a, Reinterpreted* b, Argument* c, Argument value) {
+  a[threadIdx.x] = a[0];
+  b[threadIdx.x] = b[0];
+  c[threadIdx.x] = value;
+}
