@@ -11,6 +11,7 @@
 #include "analysis/findings.hpp"
 #include "analysis/gain.hpp"
 #include "analysis/labels.hpp"
+#include "analysis/ranks.hpp"
 #include "recording/collections.hpp"
 
 namespace coalesce {
@@ -58,6 +59,7 @@ std::string verdict_of(const Kernel& kernel, const KernelResult& result) {
   double used = 0;
   double moved = 0;
   for (const CounterSample& sample : kernel.counters) {
+    if (sample.seconds == 0) continue;
     used += static_cast<double>(sample.load.bytes + sample.async_load.bytes + sample.store.bytes +
                                 2 * sample.atomic.bytes);
     moved += static_cast<double>(sample.dram_bytes);
@@ -87,6 +89,9 @@ void add_kernel_notes(const Kernel& kernel, const KernelFindings& found, KernelR
     result.notes.push_back(
         fmt::format("{:.0f}% of its sectors are wasted by warps whose addresses were not kept",
                     100 * found.unexplained_share));
+  }
+  if (!kernel.counters.empty() && !result.seconds) {
+    result.notes.emplace_back("the GPU was too full to replay it, so timing it takes a second launch of the same shape");
   }
   double sampled_threads = 0;
   for (const CounterSample& sample : kernel.counters) {
@@ -218,7 +223,9 @@ void add_hints(const Recording& recording, RunResult& run) {
 RunResult analyse(const Recording& recording) {
   RunResult run{.command = fmt::format("{}", fmt::join(recording.command, " ")),
                 .exit_status = recording.exit_status,
-                .partial = recording.partial};
+                .partial = recording.partial,
+                .rank = recording.rank,
+                .merged_ranks = recording.merged_ranks};
   for (const Device& device : recording.devices) add_unique(run.devices, device.name);
   for (const Failure& failure : recording.failures) run.failures.push_back(explain(failure));
   for (const Note& note : recording.notes) {
@@ -247,6 +254,7 @@ RunResult analyse(const Recording& recording) {
     result.findings = std::move(found.back().findings);
     result.verdict = verdict_of(kernel, result);
     add_kernel_notes(kernel, found.back(), result);
+    if (kernel.ranks) add_rank_figures(*kernel.ranks, result);
     run.kernels.push_back(std::move(result));
   }
   add_shared_data(run.kernels, found);

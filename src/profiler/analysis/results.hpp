@@ -138,6 +138,7 @@ struct KernelResult {
   std::vector<std::string> unmeasured;
   std::vector<std::string> notes;
   std::vector<std::string> assumptions;  // the model's
+  std::optional<RankSummary> ranks;  // if merged: the figures are of all ranks, the findings of the kept one
 
   const Figure& figure(AccessKind kind) const {
     return kind == AccessKind::load ? load : kind == AccessKind::store ? store : atomic;
@@ -166,6 +167,8 @@ struct RunResult {
   std::vector<KernelResult> kernels;  // the costliest first
   std::vector<FindingIndex> ranking;  // by time to be saved, else by waste
   std::vector<std::string> notes;
+  std::optional<std::uint64_t> rank;
+  std::uint64_t merged_ranks = 0;
 
   bool has_figures() const;
 };

@@ -62,6 +62,22 @@ std::vector<std::uint8_t> from_hex(const std::string& text) {
   void from_json(const json& nlohmann_json_j, Type& nlohmann_json_t) {         \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__)) \
   }
+
+// With members added since the first release, which earlier files lack.
+#define COALESCE_JSON_IF_PRESENT(member)   \
+  if (nlohmann_json_j.contains(#member)) { \
+    NLOHMANN_JSON_FROM(member)             \
+  }
+#define COALESCE_JSON_EACH(action, ...) NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(action, __VA_ARGS__))
+#define COALESCE_JSON_LIST(...) __VA_ARGS__
+#define COALESCE_JSON_GROWN_STRUCT(Type, added, ...)                            \
+  void to_json(json& nlohmann_json_j, const Type& nlohmann_json_t) {            \
+    COALESCE_JSON_EACH(NLOHMANN_JSON_TO, __VA_ARGS__, COALESCE_JSON_LIST added) \
+  }                                                                             \
+  void from_json(const json& nlohmann_json_j, Type& nlohmann_json_t) {          \
+    COALESCE_JSON_EACH(NLOHMANN_JSON_FROM, __VA_ARGS__)                         \
+    COALESCE_JSON_EACH(COALESCE_JSON_IF_PRESENT, COALESCE_JSON_LIST added)      \
+  }
 // NOLINTEND(bugprone-macro-parentheses)
 
 COALESCE_JSON_ENUM(Engine, engine_names)
@@ -139,12 +155,17 @@ COALESCE_JSON_STRUCT(Type, kind, name, size, alignment, element, fields, definit
 COALESCE_JSON_STRUCT(Device, name, architecture, multiprocessors, l2_bytes, clock_hz,
                      peak_dram_bytes_per_second)
 COALESCE_JSON_STRUCT(CallSite, function, source)
-COALESCE_JSON_STRUCT(Kernel, symbol, launches, threads, counters, profiles, unmeasured, parameters, call_site,
-                     debug_build)
+COALESCE_JSON_STRUCT(Spread, ranks, least, most, least_rank, most_rank, mean, weight)
+COALESCE_JSON_STRUCT(PooledAccess, unknown_ranks, sectors, requests, efficiency, sectors_per_request)
+COALESCE_JSON_STRUCT(RankSummary, ranks, measured_ranks, launches, sampled_launches, kept_rank, load, store,
+                     atomic, seconds, dram_share, least_waste_share, most_waste_share, least_waste_bytes,
+                     most_waste_bytes)
+COALESCE_JSON_GROWN_STRUCT(Kernel, (ranks), symbol, launches, threads, counters, profiles, unmeasured,
+                           parameters, call_site, debug_build)
 COALESCE_JSON_STRUCT(Failure, call, error, kernel, detail, advice)
 COALESCE_JSON_STRUCT(Note, kind, text)
-COALESCE_JSON_STRUCT(Recording, command, exit_status, partial, devices, kernels, failures, notes, types,
-                     source_lines)
+COALESCE_JSON_GROWN_STRUCT(Recording, (rank, merged_ranks), command, exit_status, partial, devices, kernels,
+                           failures, notes, types, source_lines)
 
 std::string dump(const json& value, int indent) {
   return value.dump(indent, ' ', false, json::error_handler_t::replace);

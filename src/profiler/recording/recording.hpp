@@ -8,6 +8,7 @@
 
 #include "recording/access_profile.hpp"
 #include "recording/counter_sample.hpp"
+#include "recording/rank_summary.hpp"
 #include "recording/types.hpp"
 
 namespace coalesce {
@@ -38,7 +39,8 @@ struct Kernel {
   std::vector<std::string> unmeasured;  // why launches that were due were not sampled
   std::vector<TypeId> parameters;       // empty without -g
   std::optional<CallSite> call_site;
-  bool debug_build = false;  // compiled with -G
+  bool debug_build = false;          // compiled with -G
+  std::optional<RankSummary> ranks;  // in a merged recording, where the rest is of one rank
 };
 
 // A launch, module load or kernel that failed, whether or not the program noticed.
@@ -86,6 +88,8 @@ struct Recording {
   std::vector<Note> notes;
   std::vector<Type> types;
   std::map<SourceLocation, std::string> source_lines;
+  std::optional<std::uint64_t> rank;  // under mpirun, srun or torchrun
+  std::uint64_t merged_ranks = 0;     // 0 unless it was merged
 };
 
 }  // namespace coalesce

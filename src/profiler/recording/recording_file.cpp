@@ -1,52 +1,94 @@
 #include "recording/recording_file.hpp"
 
-#include <cerrno>
-#include <cstring>
-#include <fstream>
+#include <algorithm>
+#include <string_view>
 
 #include "recording/input_error.hpp"
 #include "recording/json_fields.hpp"
+#include "recording/text_file.hpp"
+#include "recording/validate.hpp"
 
 namespace coalesce {
 namespace {
 
-void require(bool holds, const char* what) {
-  if (!holds) throw InputError(what);
+// docs/recording-format.md states these.
+constexpr std::size_t largest_file_mebibytes = 1024;
+constexpr int deepest_json = 64;
+
+// The parser has no such limit, and its callbacks take quadratic time on long arrays.
+void check_nesting(std::string_view text) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '"') {
+      in_string = !in_string;
+    } else if (in_string) {
+      if (c == '\\') ++i;
+    } else if (c == ']' || c == '}') {
+      --depth;
+    } else if ((c == '[' || c == '{') && ++depth > deepest_json) {
+      throw InputError("it nests deeper than the limit of " + std::to_string(deepest_json) + " levels");
+    }
+  }
 }
 
-// The analysis relies on these, and checks none of them again.
-void validate(const Recording& recording) {
-  for (TypeId id = 0; id < recording.types.size(); ++id) {
-    const Type& type = recording.types[id];
-    require(type.alignment > 0, "a type has no alignment");
-    const std::size_t limit = type.kind == TypeKind::pointer ? recording.types.size() : id;
-    require(!type.element || *type.element < limit, "a type's element is not in the table");
-    for (const Field& field : type.fields)
-      require(field.type < id, "a field's type does not come before its struct");
+// Without the "[json.exception.parse_error.101] " in front, or the whole token behind.
+std::string reason_of(const std::exception& error) {
+  std::string_view text = error.what();
+  if (text.starts_with("[json.")) text.remove_prefix(text.find(' ') + 1);
+  return std::string(text.substr(0, std::min<std::size_t>(text.find("; last read"), 400)));
+}
+
+nlohmann::json parse_document(const std::string& text) {
+  const std::size_t start = text.find_first_not_of(" \t\r\n");
+  if (start == std::string::npos) throw InputError("it is empty");
+  if (text.starts_with("\177ELF"))
+    throw InputError("it is a program, not a recording; -o RUN.json saves one");
+  if (text.starts_with("\x1F\x8B") || text.starts_with("PK\3\4"))
+    throw InputError("it is compressed; unpack it first");
+  if (text.size() > 1 && (text[0] == '\0' || text[1] == '\0'))
+    throw InputError("it is binary, or UTF-16 without a byte order mark, not a recording");
+  if (text[start] != '{' && text[start] != '[')
+    throw InputError("it is not JSON, so not a recording; -o RUN.json saves one");
+  check_nesting(text);
+  try {
+    return nlohmann::json::parse(text);
+  } catch (const nlohmann::json::parse_error& error) {
+    if (error.byte > text.size())
+      throw InputError("it is truncated: the JSON breaks off after " + std::to_string(text.size()) +
+                       " bytes");
+    throw InputError("it is not valid JSON: " + reason_of(error));
   }
-  for (const Kernel& kernel : recording.kernels) {
-    for (const TypeId id : kernel.parameters)
-      require(id < recording.types.size(), "a parameter's type is not in the table");
-    for (const CounterSample& sample : kernel.counters)
-      require(sample.launch.device < recording.devices.size(), "a sample names no device");
+}
+
+Recording read_recording(const nlohmann::json& document) {
+  const auto schema = document.find("schema");
+  const bool has_schema = schema != document.end() && schema->is_number();
+  if (has_schema && *schema > schema_version) {
+    throw InputError("it has schema " + dump(*schema) +
+                     ", from a newer coalesce-report; this one reads up to " +
+                     std::to_string(schema_version));
+  }
+  if (has_schema && document.contains("pairs")) throw InputError("it is a diff, not a recording of one run");
+  if (!has_schema || *schema != schema_version || !document.contains("recording"))
+    throw InputError("it is JSON, but not a recording of coalesce-report");
+  try {
+    auto recording = document.at("recording").get<Recording>();
+    validate(recording);
+    return recording;
+  } catch (const std::exception& error) {
+    throw InputError("the recording is damaged: " + reason_of(error));
   }
 }
 
 }  // namespace
 
 Recording load_recording(const std::filesystem::path& file) {
-  std::ifstream in(file, std::ios::binary);
-  if (!in) throw InputError("cannot read " + file.string() + ": " + std::strerror(errno));
   try {
-    const auto document = nlohmann::json::parse(in);
-    require(document.contains("schema") && document.contains("recording"),
-            "it is not a recording of coalesce-report");
-    require(document.at("schema") == schema_version, "it was saved by a newer coalesce-report");
-    auto recording = document.at("recording").get<Recording>();
-    validate(recording);
-    return recording;
+    return read_recording(parse_document(read_text_file(file, largest_file_mebibytes)));
   } catch (const std::exception& error) {
-    throw InputError("cannot read " + file.string() + ": " + error.what());
+    throw InputError("cannot read " + file.string() + ": " + reason_of(error));
   }
 }
 
