@@ -109,19 +109,20 @@ class ConditionalWatcher : public clang::PPCallbacks {
     std::string previous;
     bool defines_values = false;
     bool includes = false;
-    bool has_else = false;
+
     for_each_word(text, language_, [&](const Word& word) {
       if (word.starts_line) directive.clear();
       if (word.is_directive) {
         directive = word.text;
         includes |= directive == "include";
-        has_else |= word.text.starts_with("el");
+        group.has_else |= word.text.starts_with("el");
       } else if (directive.empty()) {
-        group.has_code |= !is_decoration(word.text);
+        group.words.insert(word.text.str());
+        group.has_code = group.has_code || !is_decoration(word.text);
         group.reaches_all |= previous == "using" && word.text == "namespace";
       } else if (previous == "define" || previous == "undef") {
         macros.push_back(word.text.str());
-        defines_values |= word.text.contains_insensitive("align");
+
       } else if (directive == "define") {
         defines_values |= !is_decoration(word.text);
         group.reaches_all |= word.text == "pack";
@@ -133,7 +134,7 @@ class ConditionalWatcher : public clang::PPCallbacks {
       previous = word.text;
     });
     group.has_code |= includes;
-    group.reaches_all |= includes && has_else;
+    group.reaches_all |= includes && group.has_else;
     for (const std::string& macro : macros) {
       derived_[macro].add(group.asks);
       if (defines_values) found_.macros[macro].add(group.asks);

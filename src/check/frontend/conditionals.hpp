@@ -9,8 +9,10 @@ namespace check {
 struct Conditional {
   clang::SourceRange range;
   Questions asks;
-  bool has_code = false;     // more than macro definitions
-  bool reaches_all = false;  // it packs, or chooses between headers or namespaces
+  bool has_else = false;
+  std::set<std::string> words;  // of its code, in every branch
+  bool has_code = false;        // more than macro definitions
+  bool reaches_all = false;     // it packs, or chooses between headers or namespaces
 };
 
 struct Conditionals {

@@ -1,5 +1,6 @@
 #include "check/frontend/dependence.hpp"
 
+#include <clang/AST/DeclFriend.h>
 #include <llvm/ADT/StringSet.h>
 
 namespace check {
@@ -44,7 +45,19 @@ class Tracer {
     }
   }
 
-  void read_declaration(const Decl& declaration) {
+  // Inside a group with one branch, a declaration is merely absent from other views, unless another group has
+  // it.
+  bool is_only_hidden_by(const Conditional& group, const NamedDecl& declaration, SourceRange range) const {
+    if (group.has_else || !group.range.fullyContains(range) || declaration.isCXXClassMember() ||
+        isa<ClassTemplateSpecializationDecl>(declaration))
+      return false;
+    return llvm::none_of(conditionals_.groups, [&](const Conditional& other) {
+      return !other.range.fullyContains(range) && !group.range.fullyContains(other.range) &&
+             other.words.contains(plain_name(declaration).str());
+    });
+  }
+
+  void read_declaration(const NamedDecl& declaration) {
     const SourceManager& manager = program_.sources.manager();
     const SourceRange range = manager.getExpansionRange(declaration.getSourceRange()).getAsRange();
     if (range.isInvalid() || !places_.insert(range.getBegin()).second) return;
@@ -55,7 +68,7 @@ class Tracer {
       const bool in_a_method = record != nullptr && range.fullyContains(group.range) &&
                                program_.is_inside_function(group.range.getBegin()) &&
                                record->getParentFunctionOrMethod() == nullptr;
-      if (overlaps && !in_a_method) found.add(group.asks);
+      if (overlaps && !in_a_method && !is_only_hidden_by(group, declaration, range)) found.add(group.asks);
     }
 
     // A macro may stand before the declaration, or between it and its semicolon.
@@ -64,8 +77,9 @@ class Tracer {
     std::size_t from = text.take_front(manager.getFileOffset(range.getBegin())).rfind('\n') + 1;
     if (record != nullptr) {
       for (const Decl* member : record->decls()) {
-        if (member->getAsFunction() == nullptr || member->isImplicit() || !member->getEndLoc().isFileID())
-          continue;
+        const bool takes_no_space =
+            member->getAsFunction() != nullptr || isa<FriendDecl, StaticAssertDecl>(member);
+        if (!takes_no_space || member->isImplicit() || !member->getEndLoc().isFileID()) continue;
         if (manager.getFileID(member->getEndLoc()) != file) continue;
         read_text(text.slice(from, manager.getFileOffset(manager.getExpansionLoc(member->getBeginLoc()))));
         from = manager.getFileOffset(member->getEndLoc());
@@ -113,12 +127,13 @@ void trace_questions(const Program& program, const Conditionals& conditionals, V
   if (conditionals.groups.empty()) return;
 
   facts.asked_of_parameters = asked_of_parameters(program, conditionals);
-  Tracer tracer(program, conditionals);
   for (const RecordDecl* record : program.records) {
-    if (!facts.gpu_types.empty() && facts.gpu_types.contains(program.key_of(*record)))
-      tracer.read_record(record);
+    if (facts.gpu_types.empty() || !facts.gpu_types.contains(program.key_of(*record))) continue;
+    Tracer tracer(program, conditionals);
+    tracer.read_record(record);
+    // A type that asks only for its platform is the same on both sides.
+    if (tracer.found.device_pass || tracer.found.nvcc) facts.asked_of_gpu_types.add(tracer.found);
   }
-  facts.asked_of_gpu_types = tracer.found;
 }
 
 }  // namespace check

@@ -33,8 +33,9 @@ class FactCollector : public clang::ASTConsumer {
   // kernels that the user's code instantiates.
   bool shouldSkipFunctionBody(clang::Decl* function) override {
     const Origin origin = parse_.sources->origin(*function);
-    if (origin == Origin::third_party) return parse_.request.unit.language != Language::cuda;
-    return origin != Origin::user;
+    if (origin != Origin::third_party) return origin != Origin::user;
+    return parse_.request.unit.language != Language::cuda ||
+           !parse_.sources->mentions_cuda(function->getLocation());
   }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {

@@ -39,6 +39,17 @@ Origin Sources::origin(clang::SourceLocation place) const {
   return file(manager_.getFileID(manager_.getExpansionLoc(place))).origin;
 }
 
+bool Sources::mentions_cuda(clang::SourceLocation place) const {
+  const clang::FileID id = manager_.getFileID(manager_.getExpansionLoc(place));
+  std::optional<bool>& known = file(id).mentions_cuda;
+  if (!known) {
+    const llvm::StringRef text = manager_.getBufferData(id);
+    known = text.contains("__device__") || text.contains("_DEVICE") || text.contains("__global__") ||
+            text.contains("<<<");
+  }
+  return *known;
+}
+
 Location Sources::locate(clang::SourceLocation place) const {
   if (place.isInvalid()) return {};
   const auto [id, offset] = manager_.getDecomposedLoc(manager_.getFileLoc(place));

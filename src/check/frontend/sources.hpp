@@ -24,6 +24,9 @@ class Sources {
   bool is_users(clang::SourceLocation place) const { return origin(place) == Origin::user; }
   bool is_users(const clang::Decl& declaration) const { return origin(declaration) == Origin::user; }
 
+  // Whether the file seems to hold device code or launches.
+  bool mentions_cuda(clang::SourceLocation place) const;
+
   // Code that comes out of a macro is placed where the macro is used.
   Location locate(clang::SourceLocation place) const;
   llvm::StringRef text(clang::SourceRange range, const clang::LangOptions& language) const;
@@ -33,6 +36,7 @@ class Sources {
   struct File {
     std::string path;
     Origin origin = Origin::standard;
+    mutable std::optional<bool> mentions_cuda;
   };
   const File& file(clang::FileID id) const;
   Origin classify(const std::string& path, clang::FileID id) const;

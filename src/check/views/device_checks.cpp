@@ -72,8 +72,7 @@ void check_device_code(UnitViews& views) {
 
   const bool only_linux = !views.unit.triple.empty() && views.named_compilers.empty();
   if (home != Platform::gnu_linux || only_linux) return;
-  const Questions& asked = oldest.asked_of_gpu_types;
-  const bool has_own_branch = asked.platform && (asked.device_pass || asked.nvcc);
+  const bool has_own_branch = oldest.asked_of_gpu_types.platform;
   if ((!has_own_branch && !any_gpu_type(oldest, true)) || !views.can_view_windows()) return;
   for (const View& device : device_views(views, Platform::windows_x64, false))
     compare_layouts(views, device, on_windows);
