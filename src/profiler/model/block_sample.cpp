@@ -13,7 +13,7 @@ namespace {
 // In steps, for one kernel. Past the first, no block is evaluated only to refine an estimate.
 constexpr std::uint64_t refining_budget = 200'000, whole_budget = 2'000'000;
 // Addresses repeat their place in a sector every 32 blocks at most, so samples come in rounds of 32.
-constexpr std::uint64_t round_size = 32, most_samples = 256;
+constexpr std::uint64_t round_size = 32, most_enumerated = 256, most_samples = 1024;
 
 struct Span {
   std::uint32_t first = 0, count = 1;
@@ -33,7 +33,7 @@ struct Region {
 
   // Any first few of these are spread evenly, in position and in their remainders.
   Dim3 sample(std::uint64_t index) const {
-    if (size() <= most_samples) {
+    if (size() <= most_enumerated) {
       const auto total = static_cast<std::uint64_t>(size());
       std::uint64_t stride = total * 5 / 8 | 1U;
       while (std::gcd(stride, total) != 1) stride += 2;
@@ -151,8 +151,9 @@ class Sampler {
   }
 
   void add(const Region& region) {
-    const auto wanted =
-        seems_uniform(region) ? 1 : static_cast<std::uint64_t>(std::min<double>(region.size(), most_samples));
+    const auto whole =
+        region.size() <= most_enumerated ? static_cast<std::uint64_t>(region.size()) : most_samples;
+    const std::uint64_t wanted = seems_uniform(region) ? 1 : whole;
     std::uint64_t count = 1;
     for (; count < wanted; ++count) {
       const bool starts_round = count % round_size == 0;

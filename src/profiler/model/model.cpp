@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
+#include <future>
+#include <thread>
+
 #include "binary/device_code/device_code.hpp"
 #include "model/launch_hints.hpp"
 #include "model/prediction.hpp"
@@ -20,6 +24,19 @@ auto naming_file(const std::string& file, const auto& read) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", file, error.what()));
   }
+}
+
+void for_each_index(std::size_t count, unsigned threads, const auto& work) {
+  constexpr std::size_t most_threads = 8;
+  std::atomic<std::size_t> next = 0;
+  const auto run = [&] {
+    for (std::size_t index = next++; index < count; index = next++) work(index);
+  };
+  std::vector<std::future<void>> others;
+  while (others.size() + 1 < std::min({count, std::size_t{threads}, most_threads}))
+    others.push_back(std::async(std::launch::async, run));
+  run();
+  for (auto& other : others) other.get();
 }
 
 // One kernel that cannot be read costs only its own figures.
@@ -77,16 +94,17 @@ std::vector<ModelledKernel> ProgramModel::predict_all(const ModelSettings& setti
       results.push_back({std::string(symbol)});
   }
   const bool is_large = program_->code.ptx_bytes() / symbols.size() * results.size() > large_program_bytes;
-  for (ModelledKernel& result : results) {
+  for_each_index(results.size(), is_large ? std::thread::hardware_concurrency() : 1, [&](std::size_t index) {
+    ModelledKernel& result = results[index];
     AccessProfile profile{.engine = Engine::model};
     const auto kernel = link(program_->code, result, profile);
     if (kernel) result.why_not = hints.choose_shape(*kernel, profile);
-    if (!result.why_not.empty()) continue;
+    if (!result.why_not.empty()) return;
     model::Arguments arguments(kernel->entry());
     hints.set_arguments(kernel->entry(), arguments, profile);
     model::predict_accesses(*kernel, arguments, {settings.step_limit, is_large}, profile);
     result.profile = std::move(profile);
-  }
+  });
   return results;
 }
 

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "model/block_sample.hpp"
-#include "model/evaluate/warp.hpp"
+#include "model/evaluate/block_runner.hpp"
 
 namespace coalesce::model {
 namespace {
@@ -142,26 +142,6 @@ void add_assumptions(const Evaluation& evaluation, const GridToSample& grid, con
   if (evaluation.passed_guard) assumptions.emplace_back("bounds checks against unknown arguments pass");
 }
 
-GridEstimate evaluate_grid(Evaluation& evaluation, const GridToSample& grid, std::uint64_t warps_per_block) {
-  const Dim3 extents = grid.extents.value_or(Dim3{assumed_extent, assumed_extent, assumed_extent});
-  std::uint64_t blocks_run = 0;
-  return sample_grid(grid, [&](const Dim3& index) {
-    const std::uint64_t steps_before = evaluation.steps;
-    const std::uint64_t block = index.x + extents.x * (index.y + std::uint64_t{extents.y} * index.z);
-    const auto must_stop = [&] { return evaluation.was_cut_off || evaluation.arguments.has_new_pointers(); };
-    for (unsigned warp = 0; warp < warps_per_block && !must_stop(); ++warp) {
-      // The first warp, and one other, of the first few blocks.
-      const bool is_shown =
-          grid.is_frugal ? blocks_run < 2 && warp == 0
-                         : blocks_run < 3 && (warp == 0 || warp == (2 * blocks_run + 1) % warps_per_block);
-      evaluation.tally.start_warp(block * warps_per_block + warp, is_shown);
-      Warp(evaluation, index, warp).run();
-    }
-    ++blocks_run;
-    return BlockResult{evaluation.tally.take_traffic(), evaluation.steps - steps_before, must_stop()};
-  });
-}
-
 }  // namespace
 
 void predict_accesses(const LinkedKernel& kernel, Arguments& arguments, const Effort& effort,
@@ -175,7 +155,7 @@ void predict_accesses(const LinkedKernel& kernel, Arguments& arguments, const Ef
     Evaluation evaluation{kernel,      launch.block,
                           launch.grid, effort.step_limit,
                           arguments,   Tally(kernel, effort.is_frugal ? 2 : 4)};
-    const GridEstimate estimate = evaluate_grid(evaluation, grid, launch.warps_per_block());
+    const GridEstimate estimate = sample_grid(grid, BlockRunner(evaluation, effort.is_frugal));
     if (arguments.adopt_new_pointers()) continue;
 
     profile.counted_warps = estimate.blocks * launch.warps_per_block();

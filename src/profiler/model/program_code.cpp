@@ -108,12 +108,15 @@ std::string_view ProgramCode::machine_code_of(Unit& unit, std::string_view funct
 
 std::optional<LinkedKernel> ProgramCode::link(std::string_view symbol,
                                               std::vector<std::string>& assumptions) {
+  std::unique_lock lock(*mutex_);
   Unit* const home = find_definition(symbol);
+  lock.unlock();
   if (home == nullptr) return std::nullopt;
   LinkedKernel kernel;
   kernel.routines.push_back({std::make_shared<ptx::Routine>(ptx::make_routine(*home->module, symbol))});
   if (!kernel.entry().is_kernel) return std::nullopt;
 
+  lock.lock();
   std::vector<Unit*> owners{home};
   std::map<const ptx::Routine*, std::size_t> places;
   AccessWidths widths;
@@ -141,6 +144,7 @@ std::optional<LinkedKernel> ProgramCode::link(std::string_view symbol,
   }
 
   const bool has_machine_code = !machine_code_of(*home, symbol).empty();
+  lock.unlock();
   lower_accesses(kernel, has_machine_code ? std::optional(widths) : std::nullopt);
   const unsigned built_for = has_machine_code ? home->cubin->architecture.number : 0;
   const unsigned ptx_for = home->ptx.architecture.number;

@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -23,6 +24,7 @@ class ProgramCode {
   std::vector<std::string_view> kernels();
 
   // Nothing if no unit defines the kernel. Notes where the code came from, if that is an assumption.
+  // Several threads may call this at once.
   std::optional<LinkedKernel> link(std::string_view symbol, std::vector<std::string>& assumptions);
 
  private:
@@ -39,6 +41,7 @@ class ProgramCode {
   Unit* find_definition(std::string_view name);
   static std::string_view machine_code_of(Unit& unit, std::string_view function);
 
+  std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();  // for what is filled in on demand
   std::deque<Unit> units_;
   std::optional<unsigned> capability_;
   std::unordered_map<std::string_view, Unit*> definers_;  // among the units indexed so far

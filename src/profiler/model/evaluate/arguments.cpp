@@ -58,9 +58,7 @@ std::optional<std::uint64_t> Arguments::read(ArgumentPlace place, ptx::Type type
   for (const PointerArgument& pointer : pointers_) {
     if (pointer.parameter == place.parameter && pointer.offset == place.offset) return pointer.address;
   }
-  if (!marked_as_pointer_[place.parameter] || place.offset != 0) return std::nullopt;
-  add_pointer(place);
-  return pointers_.back().address;
+  return std::nullopt;
 }
 
 Value Arguments::unknown_at(ArgumentPlace place, ptx::Type type) {
@@ -69,6 +67,7 @@ Value Arguments::unknown_at(ArgumentPlace place, ptx::Type type) {
   if (bit == unknowns_.size()) unknowns_.push_back(place);
   Value value = same_in_all_lanes({.arguments = std::uint64_t{1} << bit});
   if (type.bits == 64) value.bases = value.origin.arguments;
+  if (place.parameter < bytes_.size() && marked_as_pointer_[place.parameter]) likely_pointers_ |= value.bases;
   return value;
 }
 
@@ -95,10 +94,17 @@ Value Arguments::load(const Value& address, ptx::Type type, LaneMask active) {
   return value;
 }
 
-// A sum of two unknown arguments does not show which is the pointer, and so decides nothing.
+void Arguments::note_converted(const Value& value) {
+  if (std::has_single_bit(value.bases)) likely_pointers_ |= value.bases;
+}
+
+// A pointer that is only compared, such as a range's end, stays an unknown bound.
 void Arguments::note_used_as_address(const Value& value) {
-  if (!std::has_single_bit(value.bases) || value.bases >> base::argument_bits != 0) return;
-  const ArgumentPlace place = unknowns_[static_cast<std::size_t>(std::countr_zero(value.bases))];
+  if (value.bases >> base::argument_bits != 0) return;
+  const std::uint64_t candidates =
+      std::has_single_bit(value.bases) ? value.bases : value.bases & likely_pointers_;
+  if (!std::has_single_bit(candidates)) return;
+  const ArgumentPlace place = unknowns_[static_cast<std::size_t>(std::countr_zero(candidates))];
   if (place.parameter < bytes_.size() && std::ranges::find(found_, place) == found_.end())
     found_.push_back(place);
 }
@@ -109,6 +115,7 @@ bool Arguments::adopt_new_pointers() {
   for (const ArgumentPlace place : found_) add_pointer(place);
   found_.clear();
   unknowns_.clear();
+  likely_pointers_ = 0;
   return true;
 }
 

@@ -36,6 +36,7 @@ class Arguments {
   void set_number(const GivenNumber& number) { numbers_.push_back(number); }
 
   Value load(const Value& address, ptx::Type type, LaneMask active);
+  void note_converted(const Value& value);  // to a global address
   void note_used_as_address(const Value& value);
 
   // Whether pointers were found since the last call, in which case earlier values are void.
@@ -55,6 +56,7 @@ class Arguments {
   std::vector<GivenNumber> numbers_;
   std::vector<PointerArgument> pointers_;
   std::vector<ArgumentPlace> unknowns_;  // by their bit in Origin::arguments
+  std::uint64_t likely_pointers_ = 0;    // of those; it tells the pointer in a sum of two
   std::vector<ArgumentPlace> found_;
 };
 

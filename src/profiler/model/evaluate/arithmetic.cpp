@@ -108,13 +108,6 @@ std::optional<Lanes> compute_with_step(const Instruction& instruction, const Inp
   return compute_integer(on_64_bits, {&a, &b, inputs[2], inputs[3]});
 }
 
-bool counts_trips(const Instruction& instruction, const Inputs& inputs, LaneMask active) {
-  const bool divides = instruction.opcode == Opcode::div || instruction.opcode == Opcode::shr ||
-                       instruction.opcode == Opcode::setp || instruction.has(ptx::flag::hi);
-  const bool is_bounded = inputs[0]->has_step() || inputs[1]->origin.has(Origin::grid_size);
-  return divides && is_bounded && inputs[1]->is_uniform(active) && is_work_remaining(*inputs[0], active);
-}
-
 // The guarded comparison or clamp, with the index below its bound.
 std::optional<Value> pass_guard(const Instruction& instruction, const Inputs& inputs, LaneMask active,
                                 bool& passed_guard) {
@@ -140,10 +133,10 @@ Value select(const Inputs& inputs, LaneMask active, bool& passed_guard) {
   const LaneMask open = outcome.undecided & ~outcome.presumed;
   const LaneMask first = outcome.taken | outcome.presumed_true | open;
   const LaneMask second = (active & ~first) | open;
-  Value result =
-      second == 0  ? *inputs[0]
-      : first == 0 ? *inputs[1]
-                   : joined(*inputs[0], first, *inputs[1], second, {!condition.has_step(), condition.origin});
+  Value result = second == 0  ? *inputs[0]
+                 : first == 0 ? *inputs[1]
+                              : joined(*inputs[0], first, *inputs[1], second,
+                                       {!outcome.is_one_choice, condition.origin});
   result.origin.traits |= condition.origin.traits & Origin::indices;
   return result;
 }
@@ -191,6 +184,12 @@ Value evaluate(const Instruction& instruction, const Inputs& inputs, LaneMask ac
     has_step |= input->has_step();
   }
   const std::uint64_t bases = bases_of(instruction, inputs);
+  if (has_step || origin.has(Origin::trip_count)) {
+    if (const auto trips = count_trips(instruction, *inputs[0], *inputs[1], active)) {
+      passed_guard = true;
+      return *trips;
+    }
+  }
   if (!has_step) {
     if ((active & ~unknown) == 0) return {.unknown = all_lanes, .origin = origin, .bases = bases};
     if (const auto lanes = compute(instruction, inputs))
@@ -202,9 +201,6 @@ Value evaluate(const Instruction& instruction, const Inputs& inputs, LaneMask ac
     }
   } else if (auto passed = pass_guard(instruction, inputs, active, passed_guard)) {
     return *passed;
-  } else if (counts_trips(instruction, inputs, active)) {
-    passed_guard = true;
-    return same_in_all_lanes({origin.traits | Origin::trip_count, origin.arguments});
   }
 
   Value result = opaque_result(inputs, count, active);

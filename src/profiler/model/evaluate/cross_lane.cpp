@@ -19,22 +19,27 @@ std::optional<unsigned> source_lane(const ptx::Instruction& instruction, int lan
   return source;
 }
 
+// Otherwise the warp works in several groups, which the model does not follow.
+bool is_one_group(const Value& members, LaneMask active) {
+  return members.is_exact(active) && members.is_uniform(active);
+}
+
 }  // namespace
 
-Shuffled shuffle(const ptx::Instruction& instruction, const Inputs& inputs, LaneMask active) {
+ValueAndPredicate shuffle(const ptx::Instruction& instruction, const Inputs& inputs, LaneMask active) {
   const Value& value = *inputs[0];
   if (!inputs[1]->is_exact(active) || !inputs[2]->is_exact(active)) {
     const Origin origin = opaque_result(inputs, 3, active).origin;
     return {wholly_unknown(origin), wholly_unknown(origin)};
   }
-  Shuffled result{value, {}};
+  ValueAndPredicate result{value, {}};
   result.value.unknown = result.value.presumed = 0;
   LaneMask sources = 0;
   for (unsigned lane = 0; lane < warp_size; ++lane) {
     const auto source =
         source_lane(instruction, static_cast<int>(lane), inputs[1]->lanes[lane], inputs[2]->lanes[lane]);
     const unsigned from = source.value_or(lane);
-    result.in_range.lanes[lane] = truth(source.has_value());
+    result.predicate.lanes[lane] = truth(source.has_value());
     result.value.lanes[lane] = value.lanes[from];
     if (has_lane(value.unknown | ~active, from)) result.value.unknown |= 1U << lane;
     if (has_lane(active, lane)) sources |= 1U << from;
@@ -45,9 +50,30 @@ Shuffled shuffle(const ptx::Instruction& instruction, const Inputs& inputs, Lane
   return result;
 }
 
+// A term that all lanes share does not change which of them are equal.
+ValueAndPredicate match(const ptx::Instruction& instruction, const Inputs& inputs, LaneMask active) {
+  const Value value = widened(*inputs[0], instruction.type, active);
+  if ((value.unknown & active) != 0 || !is_one_group(*inputs[1], active)) {
+    const Origin origin = opaque_result(inputs, 2, active).origin;
+    return {wholly_unknown(origin), wholly_unknown(origin)};
+  }
+  const bool all_agree = value.is_uniform(active);
+  ValueAndPredicate result{exactly(all_agree ? active : 0), exactly(truth(all_agree))};
+  for (unsigned lane = 0; lane < warp_size && instruction.has(ptx::flag::any); ++lane) {
+    result.value.lanes[lane] =
+        active & lanes_where([&](unsigned i) { return value.lanes[i] == value.lanes[lane]; });
+  }
+  return result;
+}
+
+Value reduce(const Inputs& inputs, LaneMask active) {
+  const Origin origin = opaque_result(inputs, 2, active).origin;
+  const Origin beyond_guards{origin.traits | Origin::unevaluated, origin.arguments};
+  return is_one_group(*inputs[1], active) ? same_in_all_lanes(beyond_guards) : wholly_unknown(beyond_guards);
+}
+
 Value vote(const ptx::Instruction& instruction, const Inputs& inputs, LaneMask active, bool& passed_guard) {
-  const Value& members = *inputs[1];
-  if (instruction.inputs.size() > 1 && !(members.is_exact(active) && members.is_uniform(active))) {
+  if (instruction.inputs.size() > 1 && !is_one_group(*inputs[1], active)) {
     return wholly_unknown(opaque_result(inputs, 2, active).origin);
   }
   const Outcome outcome = outcome_of(*inputs[0], active);

@@ -4,12 +4,14 @@
 
 namespace coalesce::model {
 
-struct Shuffled {
+struct ValueAndPredicate {
   Value value;
-  Value in_range;
+  Value predicate;
 };
 
-Shuffled shuffle(const ptx::Instruction& instruction, const Inputs& inputs, LaneMask active);
+ValueAndPredicate shuffle(const ptx::Instruction& instruction, const Inputs& inputs, LaneMask active);
+ValueAndPredicate match(const ptx::Instruction& instruction, const Inputs& inputs, LaneMask active);
+Value reduce(const Inputs& inputs, LaneMask active);
 
 Value vote(const ptx::Instruction& instruction, const Inputs& inputs, LaneMask active, bool& passed_guard);
 

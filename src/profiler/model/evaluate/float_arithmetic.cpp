@@ -68,6 +68,7 @@ std::optional<Lanes> compute(const Instruction& instruction, const Inputs& input
     case Opcode::neg: return each([](Real a, Real, Real) { return -a; });
     case Opcode::abs: return each([](Real a, Real, Real) { return std::fabs(a); });
     case Opcode::sqrt: return each([](Real a, Real, Real) { return std::sqrt(a); });
+    case Opcode::rcp: return each([](Real a, Real, Real) { return 1 / a; });
     case Opcode::setp:
       return for_lanes([&](unsigned lane) {
         if (!std::isunordered(in(0, lane), in(1, lane))) {

@@ -21,8 +21,8 @@ class Frame {
 
  private:
   struct LoopState {
-    std::uint32_t trips = 0;
-    std::optional<Path> summary;  // of every trip so far, once their number is unknown
+    std::uint64_t trips = 0;
+    std::optional<Path> summary;  // of how the trips start, from the one on which the loop may have been left
   };
 
   Frame(const Frame& caller, const LinkedRoutine& callee, const ptx::Instruction& call);
@@ -44,7 +44,9 @@ class Frame {
   void use_lanes(const ptx::Instruction& instruction, const Inputs& inputs);
   const Value& read(const ptx::Operand& operand, Value& scratch);
   Value address_of_variable(const ptx::Operand& operand);
-  bool matters(const ptx::Operand& operand) const;
+  bool matters(const ptx::Operand& operand) const {
+    return operand.is_register() && routine_.slot_of[operand.index] != ptx::no_index;
+  }
   void write(const ptx::Operand& operand, const Value& value);
   void write_all(const ptx::Instruction& instruction, const Value& value);
 
@@ -66,7 +68,7 @@ class Frame {
   Path path_;  // the one that is running
   Frontier frontier_;
   std::vector<LoopState> loops_;
-  std::vector<Value> temporaries_;
+  Value* temporaries_ = nullptr;
   std::array<Value, 4> scratch_;
 };
 

@@ -59,10 +59,13 @@ std::optional<Doubt> Frame::doubt() const {
 
 Path Frame::run(Path path) {
   path_ = std::move(path);
-  path_.registers.resize(routine_.carried_slots);
-  temporaries_.resize(routine_.temporary_slots);
+
+  if (evaluation_.temporaries.size() == depth_) evaluation_.temporaries.emplace_back();
+  auto& temporaries = evaluation_.temporaries[depth_];
+  temporaries.resize(std::max<std::size_t>(temporaries.size(), routine_.temporary_slots));
+  temporaries_ = temporaries.data();
   loops_.resize(routine_.flow.loops.size());
-  warp_.spend((routine_.carried_slots + routine_.temporary_slots + loops_.size() + addresses_.size()) / 16);
+  warp_.spend((loops_.size() + addresses_.size()) / 16);
 
   const auto end = static_cast<std::uint32_t>(routine_.flow.blocks.size());
   for (std::optional<std::uint32_t> block = 0; !evaluation_.was_cut_off; block = run_block(*block)) {
@@ -81,6 +84,11 @@ Path Frame::run(Path path) {
 std::optional<std::uint32_t> Frame::run_block(std::uint32_t block) {
   const ptx::Block& shape = routine_.flow.blocks[block];
   if (shape.begin == shape.end) return repeat_loop(shape.loop);
+  if (shape.loop != ptx::no_index && loops_[shape.loop].trips == 0 &&
+      routine_.flow.loops[shape.loop].header == block) {
+    loops_[shape.loop].summary = path_;
+    warp_.spend(path_.registers.size() / 16);
+  }
   warp_.spend(std::max<std::size_t>(routine_.steps[block].size(), 1));
   for (const std::uint32_t step : routine_.steps[block]) {
     const ptx::Instruction& instruction = routine_.function.instructions[step];
@@ -119,7 +127,7 @@ std::optional<std::uint32_t> Frame::branch(std::uint32_t block, const ptx::Instr
   const auto &target = shape.successors[0], &next = shape.successors[1];
   const Value& condition = read(instruction.guard, scratch_[0]);
   Outcome outcome = outcome_of(condition, path_.lanes);
-  bool per_lane = !condition.has_step();
+  bool per_lane = !outcome.is_one_choice;
 
   if (outcome.presumed != 0) {
     const auto* loop = shape.loop == ptx::no_index ? nullptr : &routine_.flow.loops[shape.loop];
@@ -178,15 +186,20 @@ std::optional<std::uint32_t> Frame::repeat_loop(std::uint32_t loop) {
     loops_[inner] = {};
     warp_.spend(inner % 16 == 15 ? 1 : 0);
   }
-  const bool is_idle = !shape.has_work && shape.has_exit && ++state.trips > most_idle_trips;
+  const bool is_idle = ++state.trips > most_idle_trips && !shape.has_work && shape.has_exit;
   if (!is_idle &&
       std::ranges::none_of(path_.forks, [&](const Fork& fork) { return shape.contains(fork.block); })) {
+    state.summary.reset();
     return shape.header;
   }
+  // What is first written inside the loop does not outlive a trip.
+  path_.registers.resize(
+      std::min<std::size_t>(path_.registers.size(), routine_.carried_before[shape.header]));
   warp_.spend((path_.registers.size() + path_.memory.size() + path_.forks.size()) / 16);
   if (!state.summary) {
     state.summary = path_;
-  } else if (state.summary->merge(path_, {is_idle ? Origin::long_loop : 0U})) {
+  } else if (state.summary->merge(path_, {is_idle ? Origin::long_loop : 0U}) || state.trips == 1) {
+    // A second trip always runs, to show that the accesses may repeat.
     path_ = *state.summary;
   } else {
     return std::nullopt;

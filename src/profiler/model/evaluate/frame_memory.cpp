@@ -75,7 +75,7 @@ Value Frame::address_of_variable(const ptx::Operand& operand) {
 }
 
 Value Frame::convert_address(const ptx::Instruction& instruction, Value address) {
-  if (instruction.space == Space::global) evaluation_.arguments.note_used_as_address(address);
+  if (instruction.space == Space::global) evaluation_.arguments.note_converted(address);
   if (instruction.space != Space::shared && instruction.space != Space::constant) return address;
   advance(address,
           instruction.has(ptx::flag::to) ? 0 - window_of(instruction.space) : window_of(instruction.space));

@@ -4,6 +4,7 @@
 #include "model/evaluate/cross_lane.hpp"
 #include "model/evaluate/frame.hpp"
 #include "model/evaluate/guards.hpp"
+#include "model/evaluate/shared_value.hpp"
 
 namespace coalesce::model {
 namespace {
@@ -18,10 +19,6 @@ const Value& unevaluated() {
 
 }  // namespace
 
-bool Frame::matters(const Operand& operand) const {
-  return operand.is_register() && routine_.slot_of[operand.index] != ptx::no_index;
-}
-
 const Value& Frame::read(const Operand& operand, Value& scratch) {
   switch (operand.kind) {
     case Operand::Kind::immediate: return scratch = exactly(operand.value);
@@ -31,8 +28,9 @@ const Value& Frame::read(const Operand& operand, Value& scratch) {
   }
   if (!matters(operand)) return unevaluated();
   const std::uint32_t slot = routine_.slot_of[operand.index];
-  const Value* value = slot < routine_.carried_slots ? path_.registers[slot].get()
-                                                     : &temporaries_[slot - routine_.carried_slots];
+  const Value* value = slot >= routine_.carried_slots  ? &temporaries_[slot - routine_.carried_slots]
+                       : slot < path_.registers.size() ? path_.registers[slot].get()
+                                                       : nullptr;
   if (value == nullptr) return unevaluated();
   if (operand.negated) return scratch = negated(*value);
   return *value;
@@ -43,10 +41,13 @@ void Frame::write(const Operand& operand, const Value& value) {
   const std::uint32_t slot = routine_.slot_of[operand.index];
   if (slot >= routine_.carried_slots) {
     temporaries_[slot - routine_.carried_slots] = value;
-  } else if (auto& carried = path_.registers[slot]; carried.use_count() == 1) {
+    return;
+  }
+  if (slot >= path_.registers.size()) path_.registers.resize(slot + 1);
+  if (auto& carried = path_.registers[slot]; carried.use_count() == 1) {
     *carried = value;
   } else {
-    carried = std::make_shared<Value>(value);
+    carried = share(value);
   }
 }
 
@@ -110,12 +111,14 @@ void Frame::use_lanes(const ptx::Instruction& instruction, const Inputs& inputs)
   if (const auto unsure = doubt(); unsure && unsure->per_lane) {
     return write_all(instruction, wholly_unknown(unsure->origin));
   }
-  if (instruction.opcode == Opcode::shfl) {
-    const Shuffled result = shuffle(instruction, inputs, active);
+  if (instruction.opcode == Opcode::shfl || instruction.opcode == Opcode::match) {
+    const auto result = (instruction.opcode == Opcode::shfl ? shuffle : match)(instruction, inputs, active);
     write(outputs[0], result.value);
-    if (outputs.size() > 1) write(outputs[1], result.in_range);
+    if (outputs.size() > 1) write(outputs[1], result.predicate);
   } else if (instruction.opcode == Opcode::vote) {
     write(outputs[0], vote(instruction, inputs, active, evaluation_.passed_guard));
+  } else if (instruction.opcode == Opcode::redux) {
+    write(outputs[0], reduce(inputs, active));
   } else if (instruction.opcode == Opcode::activemask) {
     write(outputs[0], exactly(active));
   } else {
@@ -132,9 +135,9 @@ void Frame::execute(std::uint32_t step) {
   const Opcode opcode = instruction.opcode;
   if (instruction.is_memory_access()) return access_memory(step);
   if (opcode == Opcode::mov) return move(instruction);
-  if (opcode == Opcode::warp_reduction)
+  if (opcode == Opcode::block_reduction)
     return write_all(instruction, same_in_all_lanes({Origin::unevaluated}));
-  if (opcode > Opcode::warp_reduction) return write_all(instruction, unevaluated());
+  if (opcode > Opcode::block_reduction) return write_all(instruction, unevaluated());
 
   Inputs inputs;
   for (std::size_t i = 0; i < inputs.size(); ++i) {

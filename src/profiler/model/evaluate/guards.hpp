@@ -10,13 +10,16 @@ namespace coalesce::model {
 // argument: a bounds guard is taken as passed.
 std::optional<bool> presume_less(const Value& a, const Value& b, LaneMask active);
 
-// Whether this is a bound minus the thread's index, from which nvcc works out a loop's trip count.
-bool is_work_remaining(const Value& value, LaneMask active);
+// To unroll a loop, nvcc divides the bound minus the thread's index by the stride. If the instruction is such
+// a step, gives its result with the whole warp making the same number of trips.
+std::optional<Value> count_trips(const ptx::Instruction& instruction, const Value& a, const Value& b,
+                                 LaneMask active);
 
 // A predicate's lanes by outcome. Presumed lanes are undecided, and listed again in `presumed_true` if true.
 struct Outcome {
   LaneMask taken = 0, not_taken = 0, undecided = 0;
   LaneMask presumed = 0, presumed_true = 0;
+  bool is_one_choice = false;  // all lanes are undecided, but go the same way
 };
 
 Outcome outcome_of(const Value& predicate, LaneMask active);

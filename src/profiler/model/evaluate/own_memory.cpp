@@ -1,6 +1,7 @@
 #include "model/evaluate/own_memory.hpp"
 
 #include "model/evaluate/address_map.hpp"
+#include "model/evaluate/shared_value.hpp"
 
 namespace coalesce::model {
 
@@ -31,7 +32,7 @@ void OwnMemory::store(const Value& address, unsigned bytes, const Value& value, 
   }
   const std::uint64_t start = address.lanes[first_lane(active)];
   forget(start, start + bytes);
-  if (bytes <= sizeof(std::uint64_t)) writable()[start] = {bytes, std::make_shared<Value>(value)};
+  if (bytes <= sizeof(std::uint64_t)) writable()[start] = {bytes, share(value)};
 }
 
 Value OwnMemory::load(const Value& address, ptx::Type type, LaneMask active) const {
@@ -76,7 +77,7 @@ bool OwnMemory::join(LaneMask lanes, const OwnMemory& other, LaneMask other_lane
     if (auto& ours = cell->second.value; ours != theirs->second.value) {
       const Value both = joined(*ours, lanes, *theirs->second.value, other_lanes, doubt);
       changed |= both != *ours;
-      ours = std::make_shared<Value>(both);
+      ours = share(both);
     }
     ++cell;
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/evaluate/shared_value.hpp"
+
 namespace coalesce::model {
 namespace {
 
@@ -52,7 +54,8 @@ bool Path::merge(const Path& other, const Origin& extra_origin) {
   Doubt deciding = merge_forks(*this, other);
   deciding.origin |= extra_origin;
   bool changed = memory.join(lanes, other.memory, other.lanes, deciding);
-  for (std::size_t i = 0; i < std::min(registers.size(), other.registers.size()); ++i) {
+  registers.resize(std::max(registers.size(), other.registers.size()));
+  for (std::size_t i = 0; i < other.registers.size(); ++i) {
     auto& ours = registers[i];
     const auto& theirs = other.registers[i];
     if (ours == theirs || !theirs) continue;
@@ -60,7 +63,7 @@ bool Path::merge(const Path& other, const Origin& extra_origin) {
       ours = theirs;
       changed = true;
     } else if (const Value both = joined(*ours, lanes, *theirs, other.lanes, deciding); both != *ours) {
-      ours = std::make_shared<Value>(both);
+      ours = share(both);
       changed = true;
     }
   }

@@ -35,7 +35,7 @@ struct Origin {
     grid_size = 8,
     unevaluated = 16,  // an instruction, or a memory cell, that the model does not follow
     long_loop = 32,
-    trip_count = 64,  // taken to be the same in all lanes, which is good enough for a loop but not an address
+    trip_count = 64,  // taken to be the same in all lanes, which will do for a loop but not for an address
   };
   static constexpr std::uint32_t indices = thread_index | block_index;
 

@@ -25,6 +25,7 @@ struct Evaluation {
   bool skipped_huge_angles = false;
   std::string why_incomplete;
   std::map<std::string_view, std::uint64_t> global_variables;  // their made-up addresses
+  std::vector<std::vector<Value>> temporaries;                 // per depth of call, kept from warp to warp
 };
 
 // One warp of one block.

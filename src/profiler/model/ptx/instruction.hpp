@@ -11,12 +11,12 @@ constexpr std::uint32_t no_index = UINT32_MAX;
 // clang-format off
 enum class Opcode : std::uint8_t {
   // Functions of one lane's operands, which the model computes.
-  mov, cvt, cvta, add, sub, mul, mad, mul24, mad24, div, rem, abs, neg, min, max, sqrt, bit_and, bit_or, bit_xor,
+  mov, cvt, cvta, add, sub, mul, mad, mul24, mad24, div, rem, abs, neg, min, max, sqrt, rcp, bit_and, bit_or, bit_xor,
   bit_not, cnot, lop3, shl, shr, shf, bfe, bfi, bfind, bmsk, brev, clz, popc, prmt, sad, szext, setp, selp, isspacep,
   // Other functions of one lane's operands: equal operands give equal results.
   pure,
   // Across lanes.
-  shfl, vote, activemask, elect, warp_reduction,
+  shfl, vote, match, redux, activemask, elect, block_reduction,
   // Memory. An `opaque_access` reaches global memory in a way that lanes' addresses do not describe.
   load, store, atomic, async_copy, bulk_copy, opaque_access,
   // Control.

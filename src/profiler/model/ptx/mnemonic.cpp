@@ -24,10 +24,11 @@ Opcode opcode_named(std::string_view name) {
       {"not", bit_not}, {"cnot", cnot}, {"lop3", lop3}, {"shl", shl}, {"shr", shr}, {"shf", shf}, {"bfe", bfe},
       {"bfi", bfi}, {"bfind", bfind}, {"bmsk", bmsk}, {"brev", brev}, {"clz", clz}, {"popc", popc},
       {"prmt", prmt}, {"sad", sad}, {"szext", szext}, {"setp", setp}, {"selp", selp}, {"isspacep", isspacep},
-      {"rcp", pure}, {"rsqrt", pure}, {"sin", pure}, {"cos", pure}, {"lg2", pure}, {"ex2", pure},
+      {"rcp", rcp}, {"rsqrt", pure}, {"sin", pure}, {"cos", pure}, {"lg2", pure}, {"ex2", pure},
       {"tanh", pure}, {"copysign", pure}, {"testp", pure}, {"set", pure}, {"slct", pure}, {"dp4a", pure},
       {"dp2a", pure}, {"fns", pure},
-      {"shfl", shfl}, {"vote", vote}, {"activemask", activemask}, {"elect", elect}, {"redux", warp_reduction},
+      {"shfl", shfl}, {"vote", vote}, {"activemask", activemask}, {"elect", elect}, {"redux", redux},
+      {"match", match},
       {"ld", load}, {"ldu", load}, {"st", store}, {"atom", atomic}, {"red", atomic}, {"multimem", opaque_access},
       {"bra", bra}, {"brx", brx}, {"call", call}, {"ret", ret}, {"exit", exit}, {"trap", trap},
       {"bar", no_effect}, {"barrier", no_effect}, {"membar", no_effect}, {"fence", no_effect},
@@ -98,7 +99,7 @@ void refine(std::string_view mnemonic, Instruction& instruction) {
   } else if (mnemonic.starts_with("multimem.")) {
     if (!contains(".ld_reduce")) instruction.flags |= flag::writes_global;
   } else if (mnemonic.starts_with("bar") && contains(".red")) {
-    instruction.opcode = Opcode::warp_reduction;
+    instruction.opcode = Opcode::block_reduction;
   }
 }
 

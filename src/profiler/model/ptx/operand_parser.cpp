@@ -52,6 +52,8 @@ std::size_t inputs_needed(const Instruction& instruction) {
     case shr:
     case bmsk:
     case szext:
+    case match:
+    case redux:
     case store: return 2;
     case activemask: return 0;
     default: return instruction.opcode <= opaque_access ? 1 : 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "model/ptx/parser.hpp"
 
@@ -20,7 +21,7 @@ bool always_matters(const Instruction& instruction) {
 }
 
 std::span<const Operand> inputs_that_matter(const Instruction& instruction) {
-  if (instruction.opcode == Opcode::unknown || instruction.opcode == Opcode::warp_reduction) return {};
+  if (instruction.opcode == Opcode::unknown || instruction.opcode == Opcode::block_reduction) return {};
   const bool only_address = instruction.is_memory_access() && !keeps_values(instruction) &&
                             instruction.opcode != Opcode::async_copy;
   return std::span(instruction.inputs).first(only_address ? 1 : instruction.inputs.size());
@@ -62,39 +63,53 @@ Slice slice_of(const Function& function) {
   return slice;
 }
 
-// Only carried registers are copied when a warp diverges, so the fewer the better.
-void assign_slots(const Slice& slice, Routine& routine) {
-  const auto& code = routine.function.instructions;
-  routine.slot_of.assign(routine.function.register_count, no_index);
+void for_each_register_written(const Routine& routine, std::uint32_t block, const auto& visit) {
+  for (const auto step : routine.steps[block]) {
+    for (const Operand& output : routine.function.instructions[step].outputs) {
+      if (output.is_register()) visit(output.index);
+    }
+  }
+}
+
+// Those that are read in a block before it writes them, or written in several.
+std::vector<bool> find_carried(const Routine& routine) {
+  std::vector<bool> is_carried(routine.function.register_count);
   std::vector<std::uint32_t> written_in(routine.function.register_count, no_index);
   for (std::uint32_t block = 0; block < routine.steps.size(); ++block) {
     for (const auto step : routine.steps[block]) {
-      for_each_register_read(code[step], [&](std::uint32_t reg) {
-        if (written_in[reg] != block && routine.slot_of[reg] == no_index) {
-          routine.slot_of[reg] = routine.carried_slots++;
-        }
+      const Instruction& instruction = routine.function.instructions[step];
+      for_each_register_read(instruction, [&](std::uint32_t reg) {
+        if (written_in[reg] != block) is_carried[reg] = true;
       });
-      for (const Operand& output : code[step].outputs) {
-        if (output.is_register()) written_in[output.index] = block;
+      for (const Operand& output : instruction.outputs) {
+        if (!output.is_register()) continue;
+        const auto earlier = std::exchange(written_in[output.index], block);
+        if (earlier != no_index && earlier != block) is_carried[output.index] = true;
       }
     }
   }
-  // A temporary written in several blocks keeps its first slot, which the later blocks must not reuse.
-  std::uint32_t reserved = 0;
-  for (const bool shared_between_blocks : {true, false}) {
-    for (std::uint32_t block = 0; block < routine.steps.size(); ++block) {
-      std::uint32_t used = reserved;
-      for (const auto step : routine.steps[block]) {
-        for (const Operand& output : code[step].outputs) {
-          if (!output.is_register() || !slice.registers[output.index]) continue;
-          if (routine.slot_of[output.index] != no_index) continue;
-          if (shared_between_blocks && written_in[output.index] == block) continue;
-          routine.slot_of[output.index] = routine.carried_slots + used++;
-        }
-      }
-      if (shared_between_blocks) reserved = used;
-      routine.temporary_slots = std::max(routine.temporary_slots, used);
-    }
+  return is_carried;
+}
+
+// Only carried registers are copied when a warp diverges, so the fewer the better.
+void assign_slots(const Slice& slice, Routine& routine) {
+  const std::vector<bool> is_carried = find_carried(routine);
+  routine.slot_of.assign(routine.function.register_count, no_index);
+  const auto lacks_slot = [&](std::uint32_t reg) {
+    return slice.registers[reg] && routine.slot_of[reg] == no_index;
+  };
+  for (std::uint32_t block = 0; block < routine.steps.size(); ++block) {
+    routine.carried_before.push_back(routine.carried_slots);
+    for_each_register_written(routine, block, [&](std::uint32_t reg) {
+      if (is_carried[reg] && lacks_slot(reg)) routine.slot_of[reg] = routine.carried_slots++;
+    });
+  }
+  for (std::uint32_t block = 0; block < routine.steps.size(); ++block) {
+    std::uint32_t used = 0;
+    for_each_register_written(routine, block, [&](std::uint32_t reg) {
+      if (lacks_slot(reg)) routine.slot_of[reg] = routine.carried_slots + used++;
+    });
+    routine.temporary_slots = std::max(routine.temporary_slots, used);
   }
 }
 

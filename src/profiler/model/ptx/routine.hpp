@@ -21,6 +21,7 @@ struct Routine {
   std::vector<std::uint32_t> slot_of;
   std::uint32_t carried_slots = 0;
   std::uint32_t temporary_slots = 0;
+  std::vector<std::uint32_t> carried_before;  // per block: the slots that earlier blocks write come first
 
   std::vector<std::uint32_t> accesses;   // the instructions that may reach global memory, in the text's order
   std::vector<std::uint32_t> access_of;  // per instruction, its place in `accesses`

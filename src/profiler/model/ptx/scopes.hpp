@@ -32,6 +32,7 @@ class Scopes {
   struct Range {
     std::uint64_t count = 0;
     bool is_predicate = false;
+    std::unordered_map<std::uint64_t, Operand> used;
   };
 
   struct Scope {
