@@ -49,6 +49,7 @@ using compx_parameter = aligned::param<compx>;
 ALIGNED_HOST_DEVICE compx conjugate(compx_parameter c) { return {c.re, -c.im}; }
 
 // A kernel's own parameters stay values: a reference would be a host address.
+// aligned-check: ignore[by-value-param]
 __global__ void conjugate_and_shift(compx* data, compx shift) {
   const compx c = conjugate(data[threadIdx.x]);
   data[threadIdx.x] = {c.re + shift.re, c.im + shift.im};

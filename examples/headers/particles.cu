@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <tuple>
 
+// aligned-check: ignore[under-aligned]
 struct Particle {
   float x, y, z;
   float vx, vy, vz;
