@@ -2,7 +2,9 @@ find_package(CLI11 REQUIRED)
 
 add_subdirectory(run)
 
-add_executable(coalesce-report commands.cpp main.cpp model_options.cpp options.cpp targets_command.cpp)
+add_executable(coalesce-report
+  commands.cpp help.cpp main.cpp model_options.cpp options.cpp output_file.cpp process_identity.cpp run_options.cpp
+  suggestion.cpp targets_command.cpp terminal.cpp)
 target_link_libraries(coalesce-report PRIVATE coalesce_report coalesce_run CLI11::CLI11)
 target_compile_definitions(coalesce-report PRIVATE COALESCE_VERSION="${PROJECT_VERSION}")
 # CLI11 is slow to compile and nothing here is hot.

@@ -1,58 +1,130 @@
 #include "cli/commands.hpp"
 
-#include <cstdio>
-#include <fstream>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <set>
 
 #include "analysis/analyse.hpp"
+#include "analysis/merge.hpp"
 #include "cli/exit_status.hpp"
+#include "cli/output_file.hpp"
+#include "cli/process_identity.hpp"
+#include "cli/terminal.hpp"
 #include "recording/input_error.hpp"
 #include "recording/recording_file.hpp"
+#include "report/csv.hpp"
+#include "report/html.hpp"
 #include "report/json.hpp"
-#include "report/text.hpp"
+#include "report/markdown.hpp"
 
 namespace coalesce {
 namespace {
 
-void save(const Options& options, const std::string& json) {
-  for (const std::string& file : options.outputs) {
-    std::ofstream out(file, std::ios::binary);
-    if (!(out << json << std::flush)) throw InputError("cannot write " + file);
+// Where a report goes and how it is judged. Making one finds what is wrong with either, before any work.
+class Delivery {
+ public:
+  explicit Delivery(const Options& options)
+      : terminal_(options.command == Command::run ? STDERR_FILENO : STDOUT_FILENO),
+        style_{options.top, wants_colour(terminal_)},
+        rules_{options.fail_below, options.fail_on_regression} {
+    if (options.suppressions) rules_.suppressions = load_suppressions(*options.suppressions);
+    for (const std::string& pattern : options.outputs) {
+      const OutputFile& output = outputs_.emplace_back(pattern);
+      for (const std::string& input : options.recordings) {
+        if (std::error_code absent; std::filesystem::equivalent(output.path(), input, absent))
+          throw InputError(fmt::format("-o {} would overwrite {}, which is to be read", pattern, input));
+      }
+      if (options.command == Command::run && has_other_ranks() && pattern.find('%') == std::string::npos)
+        complain(fmt::format("warning: every rank writes {}; put %r in its name to keep them all", pattern));
+    }
   }
-}
 
-int report(const Options& options, const Recording& recording, std::FILE* terminal) {
-  const RunResult result = analyse(recording);
-  std::fputs(to_text(result).c_str(), terminal);
-  if (!options.outputs.empty()) save(options, to_json(result, recording));
-  return result.has_figures() ? 0 : exit_status::own_failure;
-}
+  // Both return the exit status.
+  int deliver(const Recording& recording) const {
+    const RunResult run = analyse(recording);
+    const Gates gates = judge(run, rules_);
+    const bool written = write(run, recording, gates, [&] { return to_json(run, recording, gates); });
+    return status_of(gates, written && run.has_figures());
+  }
 
-int run(const Options& options) {
+  int deliver(const Recording& earlier, const Recording& later) const {
+    const RunResult before = analyse(earlier);
+    const RunResult after = analyse(later);
+    const RunDiff diff = compare(before, after);
+    const Gates gates = judge(diff, rules_);
+    const bool written = write(diff, later, gates, [&] { return to_json(diff, gates); });
+    return status_of(gates, written && before.has_figures() && after.has_figures());
+  }
+
+ private:
+  static int status_of(const Gates& gates, bool succeeded) {
+    if (!std::ranges::all_of(gates, &Gate::passed)) return exit_status::failed_gate;
+    return succeeded ? 0 : exit_status::own_failure;
+  }
+
+  // The terminal comes first, and one failure stops none of the others.
+  template <class Result, class Json>
+  bool write(const Result& result, const Recording& recording, const Gates& gates, Json json) const {
+    bool all_written = write_all(terminal_, to_text(result, gates, style_)) || errno == EPIPE;
+    if (!all_written) complain(std::string("cannot print the report: ") + std::strerror(errno));
+    for (const OutputFile& output : outputs_) {
+      try {
+        switch (output.format()) {
+          case Format::json: output.write(json()); break;
+          case Format::html: output.write(to_html(result, recording, gates)); break;
+          case Format::markdown: output.write(to_markdown(result, gates, style_.top)); break;
+          case Format::csv: output.write(to_csv(result)); break;
+        }
+      } catch (const InputError& error) {
+        complain(error.what());
+        all_written = false;
+      }
+    }
+    return all_written;
+  }
+
+  int terminal_;
+  TextStyle style_;
+  GateRules rules_;
+  std::vector<OutputFile> outputs_;
+};
+
+int profile(const RunOptions& options, const Delivery& delivery) {
   int own_status = 0;
-  const int program_status = record(
-      options.run, [&](const Recording& recording) { own_status = report(options, recording, stderr); });
+  const int program_status = record(options, [&](Recording recording) {
+    recording.rank = own_rank();
+    own_status = delivery.deliver(recording);
+  });
   return program_status != 0 ? program_status : own_status;
 }
 
-int diff(const Options& options) {
-  const RunResult before = analyse(load_recording(options.recordings.at(0)));
-  const RunResult after = analyse(load_recording(options.recordings.at(1)));
-  const RunDiff difference = compare(before, after);
-  std::fputs(to_text(difference).c_str(), stdout);
-  save(options, to_json(difference));
-  return before.has_figures() && after.has_figures() ? 0 : exit_status::own_failure;
+Recording merge_files(const std::vector<std::string>& files) {
+  std::set<std::string> seen;
+  Merger merger;
+  for (const std::string& file : files) {
+    std::error_code unreadable;
+    if (const auto real = std::filesystem::canonical(file, unreadable);
+        !unreadable && !seen.insert(real).second)
+      throw InputError(file + " is named twice, and would be counted twice");
+    merger.add(load_recording(file), file);
+  }
+  return std::move(merger).finish();
 }
 
 }  // namespace
 
 int execute(const Options& options) {
-  switch (options.command) {
-    case Command::show: return report(options, load_recording(options.recordings.at(0)), stdout);
-    case Command::diff: return diff(options);
-    case Command::targets: return run_targets(options.targets);
-    case Command::run: break;
-  }
-  return run(options);
+  if (options.command == Command::targets) return run_targets(options.targets);
+  const Delivery delivery(options);
+  if (options.command == Command::run) return profile(options.run, delivery);
+  if (options.command == Command::merge) return delivery.deliver(merge_files(options.recordings));
+  const Recording first = load_recording(options.recordings.at(0));
+  if (options.command == Command::show) return delivery.deliver(first);
+  return delivery.deliver(first, load_recording(options.recordings.at(1)));
 }
 
 }  // namespace coalesce

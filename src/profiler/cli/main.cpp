@@ -1,29 +1,24 @@
-#include <cstdio>
-
 #include "cli/commands.hpp"
 #include "cli/exit_status.hpp"
+#include "cli/suggestion.hpp"
+#include "cli/terminal.hpp"
 #include "recording/input_error.hpp"
-
-namespace {
-
-int fail(const std::exception& error, int status) {
-  std::fprintf(stderr, "coalesce-report: %s\n", error.what());
-  return status;
-}
-
-}  // namespace
 
 int main(int argc, char** argv) {
   using namespace coalesce;
+  std::optional<Options> options;
   try {
-    const auto parsed = parse_options(argc, argv);
-    if (const int* status = std::get_if<int>(&parsed)) return *status;
-    return execute(std::get<Options>(parsed));
+    options = parse_options({argv + 1, argv + argc});
+    return options ? execute(*options) : 0;
   } catch (const InputError& error) {
-    return fail(error, exit_status::bad_input);
+    complain(error.what());
+    return exit_status::bad_input;
   } catch (const StartError& error) {
-    return fail(error, error.status);
+    const bool is_missing = error.status == exit_status::not_found;
+    complain(error.what() + (is_missing ? suggestion(options->run.command.front(), command_names) : ""));
+    return error.status;
   } catch (const std::exception& error) {
-    return fail(error, exit_status::own_failure);
+    complain(error.what());
+    return exit_status::own_failure;
   }
 }

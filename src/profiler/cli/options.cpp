@@ -1,99 +1,164 @@
 #include "cli/options.hpp"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "cli/exit_status.hpp"
+#include "cli/help.hpp"
 #include "cli/model_options.hpp"
+#include "cli/run_options.hpp"
+#include "cli/suggestion.hpp"
+#include "recording/input_error.hpp"
 
 namespace coalesce {
 namespace {
 
-void add_outputs(CLI::App& app, Options& options) {
-  app.add_option("-o,--output", options.outputs, "Also write the report to FILE; repeatable")
-      ->type_name("FILE")
-      ->allow_extra_args(false);
+using Words = std::vector<std::string>;
+
+double parse_percent(const std::string& text) {
+  double percent = 0;
+  const std::string number = text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0));
+  if (!CLI::detail::lexical_cast(number, percent) || !(percent >= 0 && percent <= 100))
+    throw InputError(fmt::format("--fail-below: '{}' is not a percentage from 0 to 100", text));
+  return percent;
 }
 
-void add_run_options(CLI::App& app, RunOptions& run) {
+void add_report_options(CLI::App& app, Options& options) {
+  using Text = const std::string&;
+  app.add_option(
+         "-o,--output", options.outputs,
+         "Also write the report to FILE, as .json (the recording), .html, .md or .csv; repeatable. In the "
+         "name, %r is the rank, %p the process id, %h the host and %q{NAME} an environment variable")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
   app.add_option_function<std::string>(
-         "--engine",
-         [&](const std::string& name) {
-           run.engine = static_cast<Engine>(std::ranges::find(engine_names, name) - engine_names.begin());
-         },
-         "Where the figures come from")
-      ->check(CLI::IsMember(std::vector<std::string>(engine_names.begin(), engine_names.end())));
-  SessionSettings& sampling = run.sampling;
-  app.add_option("-k,--kernel-name", sampling.kernel_pattern, "Only kernels whose name matches")
-      ->type_name("REGEX");
-  app.add_option("--exclude-kernel", sampling.excluded_pattern, "Count these kernels but never sample them")
-      ->type_name("REGEX");
-  app.add_option("-s,--launch-skip", sampling.launch_skip, "Skip each kernel's first N launches")
-      ->type_name("N")
-      ->check(CLI::NonNegativeNumber);
+         "--top", [&](Text text) { options.top = parse_count("--top", text, 1); },
+         "List this many kernels and findings on the terminal and in Markdown")
+      ->type_name("N|all")
+      ->default_str(std::to_string(options.top));
   app.add_option_function<std::string>(
-         "-c,--launch-count",
-         [&](const std::string& text) {
-           std::uint64_t count = std::numeric_limits<std::uint64_t>::max();
-           if (text != "all" &&
-               (text.starts_with('-') || !CLI::detail::lexical_cast(text, count) || count == 0)) {
-             throw CLI::ValidationError("--launch-count",
-                                        "'" + text + "' is neither a positive number nor 'all'");
-           }
-           sampling.launch_count = count;
-         },
-         "Sample N launches of each kernel, whatever it costs")
-      ->type_name("N|all");
-  app.add_option("--profile-from-start", sampling.profile_from_start, "With off, wait for cudaProfilerStart")
-      ->type_name("on|off");
-  app.add_option("--delay", run.delay, "Begin after this long")
-      ->type_name("SECONDS")
-      ->check(CLI::NonNegativeNumber);
-  auto* duration = app.add_option_function<double>(
-                          "--duration", [&](double seconds) { run.duration = seconds; },
-                          "Report after this long, and end the program with SIGTERM")
-                       ->type_name("SECONDS")
-                       ->check(CLI::PositiveNumber);
-  app.add_flag("--keep-running", run.keep_running, "Do not end the program after --duration")
-      ->needs(duration);
-  app.add_flag("--sync", sampling.synchronous, "Block each launch, so that a fault names its kernel");
-  app.add_flag("--all-blocks", sampling.all_blocks,
-               "Have the address engine count every block of a large grid");
-  app.add_flag("--sample-waiting-kernels", sampling.sample_waiting_kernels,
-               "Also sample kernels that seem to wait for others, at the risk of a hang");
-  add_model_options(app, run.model);
+         "--fail-below", [&](Text text) { options.fail_below = parse_percent(text); },
+         "Exit with 3 if a kernel needs less than PERCENT of the sectors that it moves")
+      ->type_name("PERCENT")
+      ->group("Gates");
+  app.add_flag("--fail-on-regression", options.fail_on_regression,
+               "With diff, exit with 3 if a kernel wastes more than before, or its figures became unknown")
+      ->group("Gates");
+  app.add_option_function<std::string>(
+         "--suppressions", [&](Text file) { options.suppressions = file; },
+         "Kernels that may fail a gate, as lines of 'REGEX # reason'")
+      ->type_name("FILE")
+      ->group("Gates");
+}
+
+void add_all_options(CLI::App& app, Options& options) {
+  app.set_version_flag("--version", "coalesce-report " COALESCE_VERSION, "Print the version and exit");
+  add_report_options(app, options);
+  add_run_options(app, options.run);
+  add_model_options(app, options.run.model);
+}
+
+bool is_option(const std::string& word) { return word.size() > 1 && word.front() == '-'; }
+
+// The option that `word` begins, as in -o, -oFILE, --output or --output=FILE.
+const CLI::Option& option_in(const CLI::App& app, const std::string& word) {
+  const std::string name = word.substr(0, word.find('='));
+  const bool lacks_dash = app.get_option_no_throw("-" + name) != nullptr && name.size() > 2;
+  const CLI::Option* option = app.get_option_no_throw(word.starts_with("--") ? name : word.substr(0, 2));
+  if (option != nullptr && !lacks_dash) return *option;
+  Words known;
+  for (const CLI::Option* each : app.get_options()) known.push_back(each->get_name());
+  const std::string hint = name.size() > 2 ? suggestion(name, known) : "";
+  throw InputError(fmt::format("unknown option '{}'{}", name, hint.empty() ? "; see --help" : hint));
+}
+
+struct SortedWords {
+  Command command = Command::run;
+  Words options;   // with their values
+  Words operands;  // the program and its arguments, or a command's files
+};
+
+// Done here, since CLI11 would take the program's `-o` or `show` for ours.
+SortedWords sort_words(const CLI::App& app, const Words& words) {
+  SortedWords sorted;
+  auto word = words.begin();
+  for (; word != words.end() && *word != "--"; ++word) {
+    if (is_option(*word)) {
+      const CLI::Option& option = option_in(app, *word);
+      sorted.options.push_back(*word);
+      if (option.get_items_expected_max() == 0 || !option.check_name(*word)) continue;
+      if (++word == words.end())
+        throw InputError(fmt::format("{} needs a value: {}", option.get_name(), option.get_type_name()));
+      sorted.options.push_back(*word);
+    } else if (sorted.command != Command::run) {
+      sorted.operands.push_back(*word);
+    } else {
+      sorted.command = static_cast<Command>(std::ranges::find(command_names, *word) - command_names.begin());
+      if (sorted.command == Command::run) break;
+    }
+  }
+  if (word != words.end() && *word == "--") ++word;
+  sorted.operands.insert(sorted.operands.end(), word, words.end());
+  return sorted;
+}
+
+void check_options_apply(const CLI::App& app, Command command) {
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string name = option->get_name();
+    const bool is_for_reports = option->get_group() == "Options" || option->get_group() == "Gates";
+    const bool applies = name == "--fail-on-regression" ? command == Command::diff
+                         : command == Command::targets  ? name == "--gpu"
+                                                        : command == Command::run || is_for_reports;
+    if (applies || option->count() == 0) continue;
+    throw InputError(command == Command::run ? name + " belongs to diff"
+                                             : name + " does not apply to " +
+                                                   command_names.at(static_cast<std::size_t>(command)));
+  }
+}
+
+void take_operands(const Words& operands, Options& options) {
+  const auto need = [](bool holds, const char* what) {
+    if (!holds) throw InputError(fmt::format("{}; see --help", what));
+  };
+  switch (options.command) {
+    case Command::run:
+      need(!operands.empty(), "a program to profile is required");
+      options.run.command = operands;
+      return;
+    case Command::targets:
+      need(operands.size() == 1, "targets takes one FILE");
+      options.targets = {operands.front(), options.run.model.gpu};
+      return;
+    case Command::show: need(operands.size() == 1, "show takes one RUN.json, and merge takes several"); break;
+    case Command::diff: need(operands.size() == 2, "diff takes BEFORE.json and AFTER.json"); break;
+    case Command::merge: need(!operands.empty(), "merge takes one RUN.json or more"); break;
+  }
+  options.recordings = operands;
 }
 
 }  // namespace
 
-std::variant<Options, int> parse_options(int argc, char** argv) {
+std::optional<Options> parse_options(const std::vector<std::string>& words) {
   Options options;
-  CLI::App app("Reports how well a CUDA program's global loads and stores coalesce, why, and what to change.",
-               "coalesce-report");
-  app.set_version_flag("--version", "coalesce-report " COALESCE_VERSION);
-  add_outputs(app, options);
-  add_run_options(app, options.run);
-  app.add_option("APP", options.run.command, "The program and its arguments");
-  app.positionals_at_end();
-
-  CLI::App* show = app.add_subcommand("show", "Print a saved run");
-  show->add_option("RUN.json", options.recordings)->required()->expected(1);
-  CLI::App* diff = app.add_subcommand("diff", "Compare two saved runs");
-  diff->add_option("BEFORE.json AFTER.json", options.recordings)->required()->expected(2);
-  for (CLI::App* command : {show, diff}) add_outputs(*command, options);
-  CLI::App* targets =
-      app.add_subcommand("targets", "List a file's device code, and say whether a GPU can run it");
-  add_targets_options(*targets, options.targets);
+  CLI::App app;
+  add_all_options(app, options);
+  SortedWords sorted = sort_words(app, words);
   try {
-    app.parse(argc, argv);
-    if (app.get_subcommands().empty() && options.run.command.empty())
-      throw CLI::RequiredError("a program to profile");
+    std::ranges::reverse(sorted.options);
+    app.parse(sorted.options);
+  } catch (const CLI::Success& request) {
+    const bool is_version = dynamic_cast<const CLI::CallForVersion*>(&request) != nullptr;
+    fmt::print("{}", is_version ? app.version() + '\n' : help_text(app));
+    return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : exit_status::bad_input;
+    throw InputError(error.what());
   }
-  if (*show) options.command = Command::show;
-  if (*diff) options.command = Command::diff;
-  if (*targets) options.command = Command::targets;
+  options.command = sorted.command;
+  check_options_apply(app, options.command);
+  take_operands(sorted.operands, options);
+  if (options.suppressions && !options.fail_below && !options.fail_on_regression)
+    throw InputError("--suppressions needs --fail-below or --fail-on-regression");
   return options;
 }
 

@@ -2,25 +2,30 @@
 
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "cli/run/record.hpp"
 #include "cli/targets_command.hpp"
+#include "report/text.hpp"
 
 namespace coalesce {
 
-enum class Command { run, show, diff, targets };
+enum class Command { show, diff, merge, targets, run };
+inline const std::vector<std::string> command_names{"show", "diff", "merge", "targets"};
 
 struct Options {
   Command command = Command::run;
   RunOptions run;
-  std::vector<std::string> recordings;  // to show or compare
+  std::vector<std::string> recordings;  // to show, compare or merge
   TargetsOptions targets;
   std::vector<std::string> outputs;
+  std::size_t top = TextStyle{}.top;
+  std::optional<double> fail_below;
+  bool fail_on_regression = false;
+  std::optional<std::string> suppressions;
 };
 
-// The options, or the exit status if there is nothing more to do (--help, or wrong usage).
-std::variant<Options, int> parse_options(int argc, char** argv);
+// None after --help or --version. Throws InputError.
+std::optional<Options> parse_options(const std::vector<std::string>& words);
 
 }  // namespace coalesce

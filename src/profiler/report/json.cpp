@@ -76,6 +76,51 @@ json json_of(const std::vector<Finding>& findings) {
   return entries;
 }
 
+json json_of(const Spread& spread) {
+  if (spread.ranks == 0) return {};
+  return {{"least", spread.least},
+          {"least_rank", spread.least_rank},
+          {"mean", spread.mean},
+          {"most", spread.most},
+          {"most_rank", spread.most_rank}};
+}
+
+json json_of(const RankSummary& summary) {
+  return {{"ranks", summary.ranks},
+          {"measured_ranks", summary.measured_ranks},
+          {"findings_from", summary.kept_rank},
+          {"load_efficiency", json_of(summary.load.efficiency)},
+          {"store_efficiency", json_of(summary.store.efficiency)},
+          {"atomic_efficiency", json_of(summary.atomic.efficiency)},
+          {"waste_share", json_of(summary.least_waste_share)},
+          {"seconds", json_of(summary.seconds)}};
+}
+
+json json_of(const Gates& gates) {
+  json entries = json::array();
+  for (const Gate& gate : gates) {
+    json exceptions = json::array();
+    for (const Judgement& judgement : gate.judgements) {
+      if (judgement.ruling == Ruling::passed) continue;
+      exceptions.push_back({{"kernel", judgement.kernel->name},
+                            {"ruling", name_of(judgement.ruling)},
+                            {"why", judgement.why},
+                            {"reason", or_null(judgement.reason)}});
+    }
+    entries.push_back({{"rule", gate.rule},
+                       {"passed", gate.passed()},
+                       {"predicted", gate.is_predicted},
+                       {"kernels", gate.judgements.size()},
+                       {"judged_kernels", gate.judged()},
+                       {"judged_launch_share", gate.judged_launches},
+                       {"judged_time_share", gate.judged_time},
+                       {"faults", gate.faults},
+                       {"exceptions", std::move(exceptions)},
+                       {"unused_suppressions", gate.unused_suppressions}});
+  }
+  return entries;
+}
+
 json json_of(const KernelResult& kernel) {
   return {{"name", kernel.name},
           {"label", kernel.label},
@@ -92,6 +137,7 @@ json json_of(const KernelResult& kernel) {
           {"seconds", kernel.seconds},
           {"time_share", kernel.time_share},
           {"dram_share", kernel.dram_share},
+          {"spread", kernel.ranks ? json_of(*kernel.ranks) : json()},
           {"debug_build", kernel.debug_build},
           {"verdict", or_null(kernel.verdict)},
           {"findings", json_of(kernel.findings)},
@@ -102,10 +148,18 @@ json json_of(const KernelResult& kernel) {
 
 }  // namespace
 
-std::string to_json(const RunResult& run, const Recording& recording) {
-  json results{{"command", run.command},   {"devices", run.devices},   {"exit_status", run.exit_status},
-               {"partial", run.partial},   {"warnings", run.warnings}, {"notes", run.notes},
-               {"kernels", json::array()}, {"failures", json::array()}};
+std::string to_json(const RunResult& run, const Recording& recording, const Gates& gates) {
+  json results{{"command", run.command},
+               {"devices", run.devices},
+               {"exit_status", run.exit_status},
+               {"partial", run.partial},
+               {"warnings", run.warnings},
+               {"notes", run.notes},
+               {"kernels", json::array()},
+               {"failures", json::array()},
+               {"gates", json_of(gates)},
+               {"rank", run.rank},
+               {"merged_ranks", run.merged_ranks > 0 ? json(run.merged_ranks) : json()}};
   for (const KernelResult& kernel : run.kernels) results["kernels"].push_back(json_of(kernel));
   for (const FailureResult& result : run.failures) {
     results["failures"].push_back({{"kernel", or_null(result.kernel)},
@@ -121,14 +175,19 @@ std::string to_json(const RunResult& run, const Recording& recording) {
          ",\n \"recording\": " + dump(recording) + "\n}\n";
 }
 
-std::string to_json(const RunDiff& diff) {
+std::string to_json(const RunDiff& diff, const Gates& gates) {
   json pairs = json::array();
   for (const KernelPair& pair : diff.pairs) {
     pairs.push_back({{"before", pair.before != nullptr ? json_of(*pair.before) : json()},
                      {"after", pair.after != nullptr ? json_of(*pair.after) : json()},
                      {"speed_up", pair.speed_up}});
   }
-  return dump({{"schema", schema_version}, {"warnings", diff.warnings}, {"pairs", pairs}}, 1) + '\n';
+  return dump({{"schema", schema_version},
+               {"warnings", diff.warnings},
+               {"gates", json_of(gates)},
+               {"pairs", std::move(pairs)}},
+              1) +
+         '\n';
 }
 
 }  // namespace coalesce

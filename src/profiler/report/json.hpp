@@ -2,13 +2,13 @@
 
 #include <string>
 
-#include "analysis/diff.hpp"
+#include "analysis/gate.hpp"
 
 namespace coalesce {
 
 // The results, followed by the recording that they came from.
-std::string to_json(const RunResult& run, const Recording& recording);
+std::string to_json(const RunResult& run, const Recording& recording, const Gates& gates = {});
 
-std::string to_json(const RunDiff& diff);
+std::string to_json(const RunDiff& diff, const Gates& gates = {});
 
 }  // namespace coalesce

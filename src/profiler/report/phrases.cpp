@@ -8,12 +8,15 @@
 #include <filesystem>
 #include <set>
 
+#include "report/printable.hpp"
+
 namespace coalesce {
 
 std::string percent(double value) {
   const double tenths = std::round(value * 10);
   // 100% must mean that nothing is lost.
   if (tenths == 1000 && value < 99.995) return "99.9%";
+  if (tenths == 0 && value > 0) return "<0.1%";
   return fmt::format("{:.{}f}%", tenths / 10, std::fmod(tenths, 10) == 0 ? 0 : 1);
 }
 
@@ -51,6 +54,23 @@ std::string waste_text(const KernelResult& kernel) {
   const char* sign = part.least == part.most ? "" : is_certain ? ">" : "<";
   if (!kernel.waste_bytes) return sign + share(is_certain ? part.least : part.most);
   return sign + bytes_text(is_certain ? kernel.waste_bytes->least : kernel.waste_bytes->most);
+}
+
+std::string speed_up_text(const std::optional<double>& speed_up) {
+  return speed_up ? fmt::format("{:.2f}x", *speed_up) : "?";
+}
+
+std::string counted(std::uint64_t count, const std::string& noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string rank_text(const std::string& rank) {
+  constexpr std::size_t widest = 10;
+  std::string name = printable_line(rank);
+  if (name.ends_with(".json")) name.resize(name.rfind('.'));
+  // The names of a job's files differ at their ends.
+  const std::size_t width = display_width(name);
+  return width <= widest ? name : ".." + name.substr(bytes_within(name, width - widest + 2));
 }
 
 std::string location_text(const SourceLocation& location) {

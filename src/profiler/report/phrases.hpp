@@ -14,7 +14,10 @@ std::string efficiency_text(const Figure& figure);
 std::string duration_text(const std::optional<double>& seconds);
 std::string bytes_text(double bytes);
 std::string waste_text(const KernelResult& kernel);
-std::string location_text(const SourceLocation& location);  // the file's name alone
+std::string speed_up_text(const std::optional<double>& speed_up);
+std::string counted(std::uint64_t count, const std::string& noun);  // "1 rank", "4 ranks"
+std::string rank_text(const std::string& rank);                     // short enough for a table
+std::string location_text(const SourceLocation& location);          // the file's name alone
 std::string site_text(const Site& site);
 std::string changes_text(const Finding& finding);  // "load 50% -> 100%, store 50% -> 100%"
 std::string fields_text(const StructInfo& type);

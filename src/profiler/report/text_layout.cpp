@@ -1,44 +1,49 @@
 #include "report/text_layout.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <numeric>
 #include <sstream>
+
+#include "report/printable.hpp"
 
 namespace coalesce {
 
 std::string wrapped(const std::string& lead, const std::string& text) {
   const std::size_t room = terminal_width - std::min(lead.size(), terminal_width / 2);
   std::string out;
-  std::istringstream lines(text);
-  for (std::string rest; std::getline(lines, rest);) {
+  std::istringstream lines(printable(text));
+  for (std::string line; std::getline(lines, line);) {
+    std::string_view rest = line;
     do {
-      const std::size_t space = rest.size() <= room ? rest.size() : rest.rfind(' ', room);
-      const std::size_t cut = space == std::string::npos || space == 0 ? std::min(room, rest.size()) : space;
-      out += (out.empty() ? lead : std::string(lead.size(), ' ')) + rest.substr(0, cut) + '\n';
-      rest.erase(0, rest.find_first_not_of(' ', cut));
+      const std::size_t fits = bytes_within(rest, room);
+      const std::size_t space = fits == rest.size() ? fits : rest.rfind(' ', fits);
+      const std::size_t cut = space == std::string::npos || space == 0 ? fits : space;
+      out.append(out.empty() ? lead : std::string(lead.size(), ' ')).append(rest.substr(0, cut)) += '\n';
+      rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(' ', cut)));
     } while (!rest.empty());
   }
   return out;
 }
 
-std::string table(const std::vector<std::vector<std::string>>& rows) {
-  constexpr std::size_t gap = 2;
+std::string table(std::vector<std::vector<std::string>> rows) {
   std::vector<std::size_t> widths(rows.front().size());
-  for (const auto& row : rows) {
+  for (auto& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
-      widths[column] = std::max(widths[column], row[column].size() + (column == 0 ? 0 : gap));
+      row[column] = printable_line(row[column]);
+      widths[column] = std::max(widths[column], display_width(row[column]));
     }
   }
   const std::size_t figures = std::accumulate(widths.begin() + 1, widths.end(), std::size_t{0});
-  widths[0] = std::min(widths[0], terminal_width - std::min(figures, terminal_width));
+  const std::size_t gaps = widths.size() - 1;
+  const std::size_t gap = widths[0] + figures + 2 * gaps <= terminal_width ? 2 : 1;
+  widths[0] = std::min(widths[0], terminal_width - std::min(figures + gap * gaps, terminal_width));
   std::string out;
   for (const auto& row : rows) {
-    out += row[0].size() > widths[0] ? row[0] + '\n' + std::string(widths[0], ' ')
-                                     : fmt::format("{:<{}}", row[0], widths[0]);
+    const std::size_t name = display_width(row[0]);
+    out += name > widths[0] ? wrapped("", row[0]) + std::string(widths[0], ' ')
+                            : row[0] + std::string(widths[0] - name, ' ');
     for (std::size_t column = 1; column < row.size(); ++column)
-      out += fmt::format("{:>{}}", row[column], widths[column]);
+      out.append(gap + widths[column] - display_width(row[column]), ' ').append(row[column]);
     out += '\n';
   }
   return out;

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace coalesce {
+
+enum class Format { json, html, markdown, csv };
+
+// A file named by -o. Both functions throw InputError with the cause.
+class OutputFile {
+ public:
+  // Expands the placeholders and tries the place out, so that a long run does not end in a failed write.
+  explicit OutputFile(const std::string& pattern);
+
+  // Replaces the file whole, or leaves it as it was.
+  void write(std::string_view content) const;
+
+  const std::filesystem::path& path() const { return path_; }
+  Format format() const { return format_; }
+
+ private:
+  std::filesystem::path path_;
+  Format format_;
+};
+
+}  // namespace coalesce

@@ -1,0 +1,84 @@
+#include "cli/run_options.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+
+#include "cli/suggestion.hpp"
+#include "recording/input_error.hpp"
+
+namespace coalesce {
+namespace {
+
+Engine parse_engine(const std::string& name) {
+  const auto* found = std::ranges::find(engine_names, name);
+  if (found != engine_names.end()) return static_cast<Engine>(found - engine_names.begin());
+  throw InputError(fmt::format("--engine: '{}' is none of {}{}", name, fmt::join(engine_names, ", "),
+                               suggestion(name, {engine_names.begin(), engine_names.end()})));
+}
+
+double parse_seconds(const std::string& option, const std::string& text, bool may_be_zero) {
+  double seconds = 0;
+  if (!CLI::detail::lexical_cast(text, seconds) || !(seconds >= 0 && seconds < 1e9) ||
+      (seconds == 0 && !may_be_zero))
+    throw InputError(fmt::format("{}: '{}' is not a positive number of seconds", option, text));
+  return seconds;
+}
+
+}  // namespace
+
+std::uint64_t parse_count(const std::string& option, const std::string& text, std::uint64_t least) {
+  if (least > 0 && text == "all") return std::numeric_limits<std::uint64_t>::max();
+  std::uint64_t count = 0;
+  const char* end = text.data() + text.size();
+  if (const auto [stop, error] = std::from_chars(text.data(), end, count);
+      error == std::errc() && stop == end && count >= least)
+    return count;
+  throw InputError(fmt::format("{}: '{}' is {}", option, text,
+                               least > 0 ? "neither a positive number nor 'all'" : "not a whole number"));
+}
+
+void add_run_options(CLI::App& app, RunOptions& run) {
+  using Text = const std::string&;
+  const std::string group = "Profiling";
+  const auto add = [&](const char* names, const char* form, const char* help,
+                       const std::function<void(Text)>& take) {
+    return app.add_option_function<std::string>(names, take, help)->type_name(form)->group(group);
+  };
+  SessionSettings& sampling = run.sampling;
+  add("--engine", "NAME",
+      "Where the figures come from: counters (the default), addresses, both (two runs), or model (no GPU; "
+      "the program is read, not run)",
+      [&](Text name) { run.engine = parse_engine(name); });
+  add("-k,--kernel-name", "REGEX", "Only kernels whose name matches",
+      [&](Text text) { sampling.kernel_pattern = text; });
+  add("--exclude-kernel", "REGEX", "Count these kernels but never sample them",
+      [&](Text text) { sampling.excluded_pattern = text; });
+  add("-s,--launch-skip", "N", "Skip each kernel's first N launches",
+      [&](Text text) { sampling.launch_skip = parse_count("--launch-skip", text, 0); });
+  add("-c,--launch-count", "N|all", "Sample N launches of each kernel, whatever it costs",
+      [&](Text text) { sampling.launch_count = parse_count("--launch-count", text, 1); });
+  app.add_option("--profile-from-start", sampling.profile_from_start, "With off, wait for cudaProfilerStart")
+      ->type_name("on|off")
+      ->group(group);
+  add("--delay", "SECONDS", "Begin after this long",
+      [&](Text text) { run.delay = parse_seconds("--delay", text, true); });
+  auto* duration = add("--duration", "SECONDS", "Report after this long, and end the program with SIGTERM",
+                       [&](Text text) { run.duration = parse_seconds("--duration", text, false); });
+  app.add_flag("--keep-running", run.keep_running, "Do not end the program after --duration")
+      ->needs(duration)
+      ->group(group);
+  app.add_flag("--sync", sampling.synchronous, "Block each launch, so that a fault names its kernel")
+      ->group(group);
+  app.add_flag("--all-blocks", sampling.all_blocks,
+               "Have the address engine count every block of a large grid")
+      ->group(group);
+  app.add_flag("--sample-waiting-kernels", sampling.sample_waiting_kernels,
+               "Also sample kernels that seem to wait for others, at the risk of a hang")
+      ->group(group);
+}
+
+}  // namespace coalesce

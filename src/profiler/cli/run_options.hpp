@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cli/run/record.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace coalesce {
+
+// Adds --engine, and the options that choose which launches to sample.
+void add_run_options(CLI::App& app, RunOptions& run);
+
+// A whole number of at least `least`; if that is positive, "all" is the largest. Throws InputError.
+std::uint64_t parse_count(const std::string& option, const std::string& text, std::uint64_t least);
+
+}  // namespace coalesce

@@ -1,0 +1,137 @@
+#include "report/tables.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/phrases.hpp"
+
+namespace coalesce {
+namespace {
+
+using Row = std::vector<std::string>;
+using Value = std::optional<double>;
+
+std::string per_request(const Figure& figure) {
+  if (!figure.sectors_per_request) return figure.occurs ? "?" : "-";
+  return fmt::format("{:.{}g}", *figure.sectors_per_request, 2);
+}
+
+Value waste_value(const KernelResult& kernel) {
+  if (kernel.waste_bytes) return kernel.waste_bytes->least;
+  return kernel.waste_share ? Value(kernel.waste_share->least) : std::nullopt;
+}
+
+template <class Spell>
+std::string range_text(const Spread& spread, bool is_unknown, Spell spell) {
+  if (spread.ranks == 0) return is_unknown ? "?" : "none";
+  const std::string least = spell(spread.least);
+  const std::string most = spell(spread.most);
+  return least == most ? least : least + ".." + most;
+}
+
+template <class Spell>
+std::string change(const KernelPair& pair, Spell spell) {
+  const std::string before = pair.before != nullptr ? spell(*pair.before) : "new";
+  const std::string after = pair.after != nullptr ? spell(*pair.after) : "gone";
+  return before == after ? before : before + " -> " + after;
+}
+
+Table cut_to(Table table, std::size_t top) {
+  table.left_out = table.rows.size() - std::min(table.rows.size(), top);
+  table.rows.resize(table.rows.size() - table.left_out);
+  return table;
+}
+
+}  // namespace
+
+std::vector<KernelColumn> kernel_columns(const RunResult& run) {
+  using K = const KernelResult&;
+  const auto any = [&](auto holds) { return std::ranges::any_of(run.kernels, holds); };
+  const bool timed = any([](K k) { return k.seconds.has_value(); });
+  std::vector<KernelColumn> columns;
+  const auto add = [&](bool is_shown, const KernelColumn& column) {
+    if (is_shown) columns.push_back(column);
+  };
+  add(any([](K k) { return k.launches > 0; }),
+      {"sampled", "Launches sampled, of all launches",
+       [](K k) { return fmt::format("{}/{}", k.sampled_launches, k.launches); },
+       [](K k) { return Value(k.launches); }});
+  add(timed,
+      {"time", "Per launch", [](K k) { return duration_text(k.seconds); }, [](K k) { return k.seconds; }});
+  add(timed, {"share", "Of the time of all timed kernels", [](K k) { return share(k.time_share); },
+              [](K k) { return k.time_share; }});
+  add(true, {"load", "Bytes used, of the bytes that loads move", [](K k) { return efficiency_text(k.load); },
+             [](K k) { return k.load.efficiency; }});
+  add(true, {"store", "Bytes used, of the bytes that stores move",
+             [](K k) { return efficiency_text(k.store); }, [](K k) { return k.store.efficiency; }});
+  add(any([](K k) { return k.atomic.efficiency.has_value(); }),
+      {"atomic", "Bytes used, of the bytes that atomics move", [](K k) { return efficiency_text(k.atomic); },
+       [](K k) { return k.atomic.efficiency; }});
+  add(true, {"sec/req", "Sectors per request, of loads and of stores",
+             [](K k) { return per_request(k.load) + "/" + per_request(k.store); },
+             [](K k) { return std::max(k.load.sectors_per_request, k.store.sectors_per_request); }});
+  add(timed, {"DRAM", "Of the memory's peak bandwidth", [](K k) { return share(k.dram_share); },
+              [](K k) { return k.dram_share; }});
+  add(true, {"waste", "Sectors beyond the fewest possible: bytes per launch, or their share", waste_text,
+             waste_value});
+  return columns;
+}
+
+Table kernel_table(const RunResult& run, std::size_t top) {
+  const std::vector<KernelColumn> columns = kernel_columns(run);
+  Table table{{"kernel"}};
+  for (const KernelColumn& column : columns) table.headings.emplace_back(column.heading);
+  for (const KernelResult& kernel : run.kernels) {
+    if (!kernel.engine) continue;
+    Row& row = table.rows.emplace_back(Row{kernel.label});
+    for (const KernelColumn& column : columns) row.push_back(column.text(kernel));
+  }
+  return cut_to(std::move(table), top);
+}
+
+Table spread_table(const RunResult& run, std::size_t top) {
+  const bool timed =
+      std::ranges::any_of(run.kernels, [](const KernelResult& k) { return k.seconds.has_value(); });
+  Table table{{"kernel", "ranks", "load", "store", "worst"}};
+  if (timed) table.headings.insert(table.headings.end(), {"time", "slowest"});
+  for (const KernelResult& kernel : run.kernels) {
+    if (!kernel.engine || !kernel.ranks) continue;
+    const RankSummary& ranks = *kernel.ranks;
+    const auto efficiency = [](const PooledAccess& access) {
+      return range_text(access.efficiency, access.unknown_ranks > 0, percent);
+    };
+    const auto highest = [](const Spread& spread) {
+      return spread.least < spread.most ? rank_text(spread.most_rank) : "-";
+    };
+    Row& row = table.rows.emplace_back(
+        Row{kernel.label, fmt::format("{}/{}", ranks.measured_ranks, run.merged_ranks),
+            efficiency(ranks.load), efficiency(ranks.store), highest(ranks.least_waste_share)});
+    if (timed)
+      row.insert(row.end(), {range_text(ranks.seconds, true, duration_text), highest(ranks.seconds)});
+  }
+  return cut_to(std::move(table), top);
+}
+
+Table diff_table(const RunDiff& diff, std::size_t top) {
+  const bool timed =
+      std::ranges::any_of(diff.pairs, [](const KernelPair& pair) { return pair.speed_up.has_value(); });
+  Table table{{"kernel", "load", "store", timed ? "time" : "waste"}};
+  if (timed) table.headings.emplace_back("speed-up");
+  for (const KernelPair& pair : diff.pairs) {
+    Row& row = table.rows.emplace_back(
+        Row{(pair.after != nullptr ? pair.after : pair.before)->label,
+            change(pair, [](const KernelResult& k) { return efficiency_text(k.load); }),
+            change(pair, [](const KernelResult& k) { return efficiency_text(k.store); }),
+            change(pair,
+                   [&](const KernelResult& k) { return timed ? duration_text(k.seconds) : waste_text(k); })});
+    if (timed) row.push_back(speed_up_text(pair.speed_up));
+  }
+  if (table.rows.size() > top) {
+    std::ranges::stable_partition(
+        table.rows, [](const Row& row) { return (row[1] + row[2]).find("->") != std::string::npos; });
+  }
+  return cut_to(std::move(table), top);
+}
+
+}  // namespace coalesce

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/diff.hpp"
+
+namespace coalesce {
+
+// Cells spelled for people. The first of each row names a kernel.
+struct Table {
+  std::vector<std::string> headings;
+  std::vector<std::vector<std::string>> rows;
+  std::size_t left_out = 0;  // rows
+};
+
+struct KernelColumn {
+  const char* heading;
+  const char* meaning;
+  std::string (*text)(const KernelResult&);
+  std::optional<double> (*value)(const KernelResult&);  // to sort by
+};
+
+// Those that this run has figures for, without the kernel's name.
+std::vector<KernelColumn> kernel_columns(const RunResult& run);
+
+// Each has at most `top` rows.
+Table kernel_table(const RunResult& run, std::size_t top);
+Table spread_table(const RunResult& run, std::size_t top);  // no rows unless the run was merged
+Table diff_table(const RunDiff& diff, std::size_t top);     // where some must go, unchanged kernels go first
+
+}  // namespace coalesce
