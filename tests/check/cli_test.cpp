@@ -70,6 +70,14 @@ TEST_F(CheckCli, LinuxOnlyCodeFailsOnlyIfMsvcIsNamed) {
   EXPECT_EQ(check({"--msvc=2022-x64", "a.cpp"}).status, 2);
 }
 
+TEST_F(CheckCli, WindowsOnlyCodeIsReadWhenMsvcIsNamed) {
+  source(
+      "#include <malloc.h>\n#include <omp.h>\n__int64 f(L l) { return _msize(&l) + omp_get_thread_num(); "
+      "}\n");
+  const Result result = check({"--msvc=2022-x64", "a.cpp"});
+  EXPECT_EQ(result.status, 1) << result.out;
+}
+
 TEST_F(CheckCli, AMissingIntrinsicNamesItsTargetAndATypoStillFails) {
   NEED_CUDA();
   write("a.cu", "__global__ void k(int* p) {\n*p = __reduce_add_sync(1, *p);\n*p = __no_such_thing(); }\n");

@@ -12,10 +12,10 @@ namespace {
 
 constexpr const char* examples = R"(
 Examples:
-  aligned-check -p build                          every file of a CMake build
-  aligned-check solver.cu -- -Iinclude -arch=sm_80   one file, with its nvcc or Clang flags after --
-  aligned-check -p build --msvc 2015-x86 --fix    repair what 32-bit VS2015 refuses
-  aligned-check --layout Particle particle.cuh    draw a struct under every view
+  aligned-check -p build                            every file of a CMake build
+  aligned-check solver.cu -- -Iinclude -arch=sm_80  one file; its compiler flags go after --
+  aligned-check -p build --msvc 2015-x86 --fix      repair what 32-bit VS2015 refuses
+  aligned-check --layout Particle particle.cuh      draw a struct under every view
 
 Exit status: 0 no errors, 1 errors found, 2 something could not be analysed.)";
 
@@ -83,9 +83,9 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
       app.add_option("--write-baseline", options.new_baseline, "Accept today's findings, and list them there")
           ->excludes(baseline)
           ->option_text("FILE");
-  CLI::Option* fix = app.add_flag("--fix", options.fix, "Make the safe edits, then report what is left");
+  app.add_flag("--fix", options.fix, "Make the safe edits, then report what is left");
   app.add_option("--layout", options.layout_of, "Draw a struct under every view, and check nothing")
-      ->excludes(fix, write, "--format")
+      ->excludes(write, "--format")
       ->option_text("TYPE");
   app.add_option("-j,--jobs", options.jobs, "Files to check at once; one for each core by default")
       ->check(CLI::Range(1, 4096))
@@ -107,6 +107,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     throw InputError(error.what());
   }
   if (!app.remaining().empty()) throw InputError(unknown_option(app, app.remaining().front()));
+  if (options.fix && !options.layout_of.empty()) throw InputError("--layout excludes --fix");
   if (options.inputs.files.empty() && options.inputs.build_directory.empty()) {
     throw InputError("nothing to check: name files, or a build directory with -p (see --help)");
   }

@@ -6,16 +6,16 @@ using namespace clang;
 
 namespace {
 
-const FunctionDecl& as_written(const FunctionDecl& function) {
+const FunctionDecl* as_written(const FunctionDecl& function) {
   const FunctionDecl* pattern = function.getTemplateInstantiationPattern(false);
-  return pattern != nullptr ? *pattern : function;
+  return pattern != nullptr ? pattern : &function;
 }
 
 // The function itself, or every instantiation of its template.
 std::vector<const FunctionDecl*> instances_of(const Program& program, const FunctionDecl& function) {
   std::vector<const FunctionDecl*> instances;
   for (const FunctionDecl* other : program.functions) {
-    if (declaresSameEntity(&as_written(*other), &as_written(function))) instances.push_back(other);
+    if (declaresSameEntity(as_written(*other), as_written(function))) instances.push_back(other);
   }
   return instances;
 }
@@ -88,7 +88,7 @@ bool may_alias(const FunctionDecl& function, const ParmVarDecl& parameter) {
 
 bool needs_copy(const Program& program, const FunctionDecl& function, unsigned index) {
   // A branch that this view does not compile may change the parameter.
-  const FunctionDecl* definition = as_written(function).getDefinition();
+  const FunctionDecl* definition = as_written(function)->getDefinition();
   if (definition == nullptr || definition->getBody() == nullptr) return false;
   const StringRef body = program.text(definition->getBody()->getSourceRange());
   const bool has_unseen_code = body.contains("#if") || body.contains("# if") || body.contains("if constexpr");
@@ -132,7 +132,7 @@ bool becomes_function_pointer(const FunctionDecl& function) {
 }
 
 std::string copy_obstacle(const Program& program, const FunctionDecl& function, unsigned index) {
-  const FunctionDecl& definition = *as_written(function).getDefinition();
+  const FunctionDecl& definition = *as_written(function)->getDefinition();
   const ParmVarDecl& parameter = *definition.getParamDecl(index);
   const auto* body = dyn_cast<CompoundStmt>(definition.getBody());
   if (body == nullptr || body->getLBracLoc().isMacroID() || !parameter.getLocation().isFileID() ||
@@ -196,7 +196,7 @@ void add_reference(const Program& program, const ParmVarDecl& parameter, Repair&
 }  // namespace
 
 std::string reference_obstacle(const Program& program, const FunctionDecl& function, unsigned index) {
-  const FunctionDecl& written = as_written(function);
+  const FunctionDecl& written = *as_written(function);
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
   if (is_kernel(function)) return "a kernel would receive a host address";
   if (!program.context.getLangOpts().CPlusPlus || function.isExternC()) return "C has no references";
@@ -231,7 +231,7 @@ std::string reference_obstacle(const Program& program, const FunctionDecl& funct
 
 std::string plan_reference(const Program& program, const FunctionDecl& function, unsigned index,
                            Repairs& repairs) {
-  const FunctionDecl& written = as_written(function);
+  const FunctionDecl& written = *as_written(function);
   // Other files may declare an ordinary function again, with no header in common.
   const Location first = program.locate(written.getCanonicalDecl()->getLocation());
   const RecordDecl* record = record_of(function.getParamDecl(index)->getType());

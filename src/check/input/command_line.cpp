@@ -264,6 +264,8 @@ class CommandReader {
       if (value_ == "cu" || value_ == "cuda") unit_.language = Language::cuda;
       if (value_ == "c++" || value_ == "c++-header") unit_.language = Language::cxx;
       if (value_ == "c" || value_ == "c-header") unit_.language = Language::c;
+    } else if (is({"-fopenmp", "-openmp", "/openmp"})) {
+      unit_.flags.emplace_back("-D_OPENMP=201511");
     } else if (is({"-ffreestanding", "-fno-exceptions", "-fno-rtti", "-funsigned-char", "-fno-char8_t",
                    "-fms-extensions", "-fno-operator-names"})) {
       unit_.flags.push_back(flag_);

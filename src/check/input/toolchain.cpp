@@ -61,6 +61,14 @@ std::vector<std::string> newest_cxx_library() {
   return {generic, configuration, generic + "/backward"};
 }
 
+std::string find_gcc_headers() {
+  std::vector<std::string> candidates;
+  for (const std::string& triple : subdirectories("/usr/lib/gcc")) {
+    for (const std::string& version : subdirectories(triple)) candidates.push_back(version + "/include");
+  }
+  return first_holding("omp.h", candidates);
+}
+
 CudaToolkit find_cuda(const std::string& given) {
   if (!given.empty()) {
     CudaToolkit toolkit = toolkit_at(given);
@@ -126,6 +134,7 @@ Toolchain find_toolchain(const char* argv0, const ToolchainPaths& given) {
                                    {"/usr/share/mingw-w64/include", "/usr/x86_64-w64-mingw32/include",
                                     "/usr/x86_64-w64-mingw32/sys-root/mingw/include"});
   toolchain.cxx_library = newest_cxx_library();
+  toolchain.gcc_headers = find_gcc_headers();
   toolchain.cuda = find_cuda(given.cuda);
   toolchain.cuda_was_named = !given.cuda.empty();
   return toolchain;

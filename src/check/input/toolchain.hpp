@@ -21,6 +21,7 @@ struct Toolchain {
   std::string clang_resources;
   std::string mingw;                     // empty if not installed
   std::vector<std::string> cxx_library;  // libstdc++, which the Windows views borrow
+  std::string gcc_headers;               // for those that Clang lacks, such as omp.h; may be empty
   CudaToolkit cuda;
   bool cuda_was_named = false;  // then it wins over a command's own
 

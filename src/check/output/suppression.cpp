@@ -17,8 +17,9 @@ bool hides(StringRef line, unsigned number, Finding& finding) {
   if (!comment.match(line, &parts)) return false;
   const bool alone = line.ltrim().starts_with(parts[1]);
   const bool whole_file = !parts[2].empty();
-  if (!whole_file && number != finding.where.line && !(alone && number + 1 == finding.where.line))
-    return false;
+  const bool applies =
+      whole_file || number == finding.where.line || (alone && number + 1 == finding.where.line);
+  if (!applies) return false;
   if (parts[3].empty()) return true;
   llvm::SmallVector<StringRef> names;
   llvm::SplitString(parts[4], names, ", ");

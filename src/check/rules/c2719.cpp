@@ -57,9 +57,8 @@ std::string Refusals::names_of(const std::set<Msvc>& compilers) const {
     std::string name = compiler->name();
     if (!named_) {
       if (compiler->version < Msvc::vs2015 && compilers.contains({Msvc::vs2015, compiler->x86})) continue;
-      const std::string architecture = compiler->x86 ? "x86" : "x64";
-      name = compiler->is_current() ? "VS2017 and later " + architecture
-                                    : name.substr(0, 6) + " and older " + architecture;
+      name = compiler->is_current() ? "VS2017 and later" : name.substr(0, name.find(' ')) + " and older";
+      name += compiler->x86 ? " x86" : " x64";
     }
     names.push_back(std::move(name));
   }

@@ -82,7 +82,7 @@ class GpuTypeFinder {
         is_marked(variable, "device") || is_marked(variable, "constant") || is_marked(variable, "managed");
     if (on_gpu && !is_marked(variable, "shared"))
       reach(variable.getType(), variable.getLocation(), "this variable");
-    const RecordDecl* record = record_of(variable.getType().getNonReferenceType());
+    const RecordDecl* record = variable.getType().getNonReferenceType()->getAsRecordDecl();
     if (record == nullptr || !is_gpu_container(*record)) return;
     const TemplateArgument& element = cast<ClassTemplateSpecializationDecl>(record)->getTemplateArgs()[0];
     if (element.getKind() == TemplateArgument::Type)

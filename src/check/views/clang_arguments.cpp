@@ -121,6 +121,9 @@ std::vector<std::string> clang_arguments(const ViewRequest& request) {
   if (!toolchain.cuda.include.empty() && toolchain.cuda.include != "/usr/include") {
     add(arguments, {"-isystem", toolchain.cuda.include, "-isystem", toolchain.cuda.include + "/cccl"});
   }
+  // In C, GCC's stdatomic.h would replace Clang's.
+  if (!toolchain.gcc_headers.empty() && unit.language != Language::c)
+    add(arguments, {"-idirafter", toolchain.gcc_headers});
   arguments.push_back(unit.file);
   return arguments;
 }
