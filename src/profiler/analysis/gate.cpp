@@ -47,9 +47,15 @@ Judgement against_limit(const KernelResult& kernel, double percent) {
   const auto waste = judged_waste(kernel);
   if (!waste) return {&kernel, Ruling::not_judged, why_no_figure(kernel)};
   const double allowed = 1 - percent / 100 + rounding_error;
+  if (waste->least <= allowed && kernel.ranks &&
+      kernel.ranks->least_waste_share.ranks < kernel.ranks->ranks) {
+    return {&kernel, Ruling::undecided,
+            fmt::format("only {} of its {} ranks have figures", kernel.ranks->least_waste_share.ranks,
+                        kernel.ranks->ranks)};
+  }
   const Ruling ruling = waste->least > allowed  ? Ruling::failed
-                          : waste->most > allowed ? Ruling::undecided
-                                                  : Ruling::passed;
+                        : waste->most > allowed ? Ruling::undecided
+                                                : Ruling::passed;
   return {&kernel, ruling,
           fmt::format("needs {} of its sectors{}", needed_text(*waste), on_worst_rank(kernel))};
 }
@@ -73,8 +79,8 @@ Judgement against_before(const KernelPair& pair) {
   const bool least_rose = after->least > before->least + tolerated_rise;
   const bool most_rose = after->most > before->most + tolerated_rise;
   const Ruling ruling = least_rose && most_rose ? Ruling::failed
-                          : most_rose             ? Ruling::undecided
-                                                  : Ruling::passed;
+                        : most_rose             ? Ruling::undecided
+                                                : Ruling::passed;
   return {&kernel, ruling,
           fmt::format("needed {} of its sectors, and now {}{}", needed_text(*before), needed_text(*after),
                       on_worst_rank(kernel))};

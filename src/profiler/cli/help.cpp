@@ -28,12 +28,12 @@ Commands:
 
 constexpr const char* closing = R"(
 Examples:
-  coalesce-report ./app --size 1000
-  coalesce-report --engine both -o run.json -o report.html ./app
-  coalesce-report --engine model --block 256 --fail-below 80 ./app
-  coalesce-report diff before.json after.json --fail-on-regression -o diff.md
-  mpirun -n 4 coalesce-report -o run.%r.json ./app
-  coalesce-report merge run.*.json -o all.html
+  $ coalesce-report ./app --size 1000
+  $ coalesce-report --engine both -o run.json -o report.html ./app
+  $ coalesce-report --engine model --fail-below 80 ./app
+  $ coalesce-report diff old.json new.json --fail-on-regression
+  $ mpirun -n 4 coalesce-report -o run.%r.json ./app
+  $ coalesce-report merge run.*.json -o all.html
 
 Environment:
   NO_COLOR             Turns colour off on a terminal

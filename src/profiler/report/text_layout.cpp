@@ -33,17 +33,19 @@ std::string table(std::vector<std::vector<std::string>> rows) {
       widths[column] = std::max(widths[column], display_width(row[column]));
     }
   }
-  const std::size_t figures = std::accumulate(widths.begin() + 1, widths.end(), std::size_t{0});
-  const std::size_t gaps = widths.size() - 1;
-  const std::size_t gap = widths[0] + figures + 2 * gaps <= terminal_width ? 2 : 1;
-  widths[0] = std::min(widths[0], terminal_width - std::min(figures + gap * gaps, terminal_width));
+  // Figures lie one space apart, and two while there is room.
+  const std::size_t figures = std::accumulate(widths.begin() + 1, widths.end(), widths.size() - 1);
+  const std::size_t room = terminal_width - std::min(figures, terminal_width);
+  widths[0] = std::min(widths[0], room);
+  for (std::size_t column = 1; column < widths.size(); ++column)
+    widths[column] += column <= room - widths[0] ? 2 : 1;
   std::string out;
   for (const auto& row : rows) {
     const std::size_t name = display_width(row[0]);
     out += name > widths[0] ? wrapped("", row[0]) + std::string(widths[0], ' ')
                             : row[0] + std::string(widths[0] - name, ' ');
     for (std::size_t column = 1; column < row.size(); ++column)
-      out.append(gap + widths[column] - display_width(row[column]), ' ').append(row[column]);
+      out.append(widths[column] - display_width(row[column]), ' ').append(row[column]);
     out += '\n';
   }
   return out;

@@ -1,0 +1,27 @@
+# These use the built programs as a user would, and read their output with other people's parsers.
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+set(suites install)
+if(TARGET coalesce-report)
+  list(APPEND suites formats gate html merge outputs recordings terminal)
+endif()
+set(parts "")
+if(ALIGNED_BUILD_HEADERS)
+  list(APPEND parts headers)
+endif()
+foreach(program coalesce-report aligned-check coalesce-counters)
+  if(TARGET ${program})
+    list(APPEND parts ${program})
+  endif()
+endforeach()
+list(JOIN parts " " parts)
+
+set(environment
+  PYTHONDONTWRITEBYTECODE=1 "ALIGNED_BUILD=${PROJECT_BINARY_DIR}" "ALIGNED_PARTS=${parts}"
+  "ALIGNED_CMAKE=${CMAKE_COMMAND}" "ALIGNED_NVCC=$<$<BOOL:${ALIGNED_HAVE_CUDA}>:${CMAKE_CUDA_COMPILER}>")
+foreach(suite IN LISTS suites)
+  add_test(NAME product.${suite} COMMAND Python3::Interpreter -m unittest --verbose ${suite}_test
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(product.${suite} PROPERTIES LABELS host ENVIRONMENT "${environment}"
+    SKIP_REGULAR_EXPRESSION "Ran 0 tests")
+endforeach()

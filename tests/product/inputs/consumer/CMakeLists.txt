@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.25)
+project(consumer LANGUAGES CXX)
+
+if(SUBDIRECTORY)
+  add_subdirectory("${SUBDIRECTORY}" aligned)
+elseif(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(aligned GIT_REPOSITORY "${REPOSITORY}" GIT_TAG main)
+  FetchContent_MakeAvailable(aligned)
+else()
+  find_package(aligned 0.1 REQUIRED ${COMPONENTS})
+endif()
+
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE aligned::aligned)
+if(COMMAND aligned_add_check)
+  aligned_add_check(consumer)
+endif()
