@@ -27,6 +27,11 @@ struct SourceLocation {
   auto operator<=>(const SourceLocation&) const = default;
 };
 
+struct Allocation {
+  std::uint64_t base = 0;
+  std::uint64_t bytes = 0;
+};
+
 // One instruction that accesses global memory.
 struct Instruction {
   std::uint64_t offset = 0;  // in the kernel's machine code; for the model, any number that keeps PTX order
@@ -38,7 +43,8 @@ struct Instruction {
   // The first few executions by a few warps. They are the same warps for every instruction, which is what
   // shows that two instructions move parts of one struct.
   std::vector<WarpRequest> requests;
-  std::vector<SourceLocation> source;  // the innermost inlined function first; empty without -lineinfo
+  std::vector<SourceLocation> source;    // the innermost inlined function first; empty without -lineinfo
+  std::optional<Allocation> allocation;  // that holds its first kept address; the model knows none
 };
 
 // The accesses of one launch, instruction by instruction: measured (addresses) or predicted (model).

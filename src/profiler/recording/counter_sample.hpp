@@ -22,7 +22,7 @@ struct CounterSample {
   Counted async_load;  // cp.async
   Counted store;
   Counted atomic;
-  double seconds = 0;
+  double seconds = 0;            // 0 if it was not timed, and then the rest is unknown too
   std::uint64_t dram_bytes = 0;  // read and written
   std::map<std::string, double>
       busy;  // percent of peak of each unit that computes: "issue", "fp64" and so on

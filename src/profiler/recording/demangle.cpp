@@ -2,6 +2,8 @@
 
 #include <cxxabi.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <memory>
 #include <string_view>
@@ -42,6 +44,22 @@ std::vector<std::string> split_outside_brackets(std::string_view text, std::stri
   return parts;
 }
 
+// The demangler gives up on some expressions, and on very long names. The function's own name comes first.
+std::string bare_name(const std::string& symbol, std::size_t start) {
+  std::size_t at = symbol.find_first_not_of("NL", start + 2);
+  const bool is_nested = symbol[start + 2] == 'N';
+  std::string name;
+  while (at < symbol.size() && std::isdigit(static_cast<unsigned char>(symbol[at])) != 0 &&
+         (is_nested || name.empty())) {
+    char* end = nullptr;
+    const std::size_t length = std::min<std::size_t>(std::strtoul(&symbol[at], &end, 10), symbol.size());
+    at = static_cast<std::size_t>(end - symbol.data());
+    name += (name.empty() ? "" : "::") + symbol.substr(at, length);
+    at += length;
+  }
+  return name.empty() || at > symbol.size() ? symbol : name + "<" + symbol.substr(at) + ">";
+}
+
 }  // namespace
 
 std::string demangle(const std::string& symbol) {
@@ -51,7 +69,7 @@ std::string demangle(const std::string& symbol) {
   if (symbol.compare(start, 2, "_Z") != 0) return symbol;
   const std::unique_ptr<char, void (*)(void*)> name(
       abi::__cxa_demangle(symbol.c_str() + start, nullptr, nullptr, nullptr), std::free);
-  return name ? name.get() : symbol;
+  return name ? name.get() : bare_name(symbol, start);
 }
 
 Signature split_signature(const std::string& demangled) {

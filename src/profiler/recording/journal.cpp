@@ -97,6 +97,10 @@ void JournalWriter::add_counters(std::uint32_t kernel, const CounterSample& samp
   append(dump({{"event", "counters"}, {"kernel", kernel}, {"sample", sample}}));
 }
 
+void JournalWriter::add_timing(std::uint32_t kernel, const CounterSample& sample) {
+  append(dump({{"event", "timing"}, {"kernel", kernel}, {"sample", sample}}));
+}
+
 void JournalWriter::add_profile(std::uint32_t kernel, const AccessProfile& profile,
                                 const std::string& cubin) {
   append(dump({{"event", "profile"}, {"kernel", kernel}, {"profile", profile}, {"cubin", cubin}}));

@@ -47,6 +47,7 @@ class JournalWriter {
   void sample_ends();
   void mark_debug_build(std::uint32_t kernel);
   void add_counters(std::uint32_t kernel, const CounterSample& sample);
+  void add_timing(std::uint32_t kernel, const CounterSample& sample);  // for the last counters of its shape
   void add_profile(std::uint32_t kernel, const AccessProfile& profile, const std::string& cubin);
   void add_unmeasured(std::uint32_t kernel, const std::string& reason);
   void add_failure(const Failure& failure, const std::vector<HostFrame>& stack);

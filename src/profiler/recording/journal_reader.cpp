@@ -18,6 +18,18 @@ std::vector<HostFrame> stack_of(const json& event) {
   return stack;
 }
 
+void add_timing(Kernel& kernel, const CounterSample& timed) {
+  for (auto sample = kernel.counters.rbegin(); sample != kernel.counters.rend(); ++sample) {
+    if (sample->seconds > 0 || sample->launch.grid != timed.launch.grid ||
+        sample->launch.block != timed.launch.block)
+      continue;
+    sample->seconds = timed.seconds;
+    sample->dram_bytes = timed.dram_bytes;
+    sample->busy = timed.busy;
+    return;
+  }
+}
+
 }  // namespace
 
 JournalReader::JournalReader(std::filesystem::path session, Recording& recording)
@@ -77,6 +89,8 @@ void JournalReader::read_event(Journal& journal, const std::string& line) {
     sample.launch.device = journal.devices.at(sample.launch.device);
     recording_.kernels[kernel()].counters.push_back(std::move(sample));
     ++samples_;
+  } else if (name == "timing") {
+    add_timing(recording_.kernels[kernel()], event.at("sample").get<CounterSample>());
   } else if (name == "profile") {
     auto profile = event.at("profile").get<AccessProfile>();
     profile.launch.device = journal.devices.at(profile.launch.device);

@@ -145,7 +145,9 @@ void from_json(const json& in, Launch& value) {
 
 COALESCE_JSON_STRUCT(SourceLocation, file, line)
 COALESCE_JSON_STRUCT(Traffic, requests, sectors, bytes, fewest_sectors)
-COALESCE_JSON_STRUCT(Instruction, offset, kind, path, width, traffic, why_unknown, requests, source)
+COALESCE_JSON_STRUCT(Allocation, base, bytes)
+COALESCE_JSON_GROWN_STRUCT(Instruction, (allocation), offset, kind, path, width, traffic, why_unknown,
+                           requests, source)
 COALESCE_JSON_STRUCT(AccessProfile, engine, launch, counted_warps, instructions, assumptions, why_incomplete,
                      debug_build)
 COALESCE_JSON_STRUCT(Counted, requests, sectors, bytes)

@@ -1,6 +1,7 @@
 #include "recording/traffic.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace coalesce {
 
@@ -10,6 +11,10 @@ Traffic& Traffic::operator+=(const Traffic& other) {
   bytes += other.bytes;
   fewest_sectors += other.fewest_sectors;
   return *this;
+}
+
+std::uint64_t first_address(const WarpRequest& request) {
+  return request.active == 0 ? 0 : request.addresses[std::countr_zero(request.active)];
 }
 
 Traffic traffic_of(const WarpRequest& request, unsigned width) {

@@ -30,6 +30,9 @@ struct WarpRequest {
   bool is_active(unsigned lane) const { return (active >> lane & 1U) != 0; }
 };
 
+// Of the lowest active lane.
+std::uint64_t first_address(const WarpRequest& request);
+
 // The cost of a request in which each active lane moves `width` bytes.
 Traffic traffic_of(const WarpRequest& request, unsigned width);
 

@@ -112,6 +112,14 @@ void EngineRun::explain_silence() {
 
 void EngineRun::gather(bool join_model) {
   journals_.catch_up();
+  ProgramDetails details(recording_);
+  std::vector<Failure> failures;
+  for (std::size_t i = 0; i < recording_.failures.size(); ++i) {
+    Failure& failure = recording_.failures[i];
+    if (!failure.advice.empty() || details.add_advice(failure, journals_.failure_stack(i)))
+      add_unique(failures, failure);
+  }
+  recording_.failures = std::move(failures);
   explain_silence();
   for (const std::size_t index : journals_.kernels_in_sample()) {
     if (!ending_) break;
@@ -119,7 +127,6 @@ void EngineRun::gather(bool join_model) {
         {NoteKind::stuck_sample, split_signature(demangle(recording_.kernels[index].symbol)).function});
     recording_.kernels[index].unmeasured.emplace_back("the program ended during its sample");
   }
-  ProgramDetails details(recording_);
   for (std::size_t i = 0; i < recording_.kernels.size(); ++i) {
     Kernel& kernel = recording_.kernels[i];
     const KernelOrigin& origin = journals_.origin(i);
@@ -127,8 +134,6 @@ void EngineRun::gather(bool join_model) {
     if (join_model && !kernel.debug_build) details.add_model_profiles(kernel, origin.stack);
     details.add_types(kernel, origin.stack);
   }
-  for (std::size_t i = 0; i < recording_.failures.size(); ++i)
-    details.add_advice(recording_.failures[i], journals_.failure_stack(i));
   const auto launched_from =
       recording_.kernels.empty() ? std::vector<HostFrame>() : journals_.origin(0).stack;
   details.add_source_text(launched_from.empty() ? options_.command.front() : launched_from.front().object);

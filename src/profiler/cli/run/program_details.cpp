@@ -1,5 +1,6 @@
 #include "cli/run/program_details.hpp"
 
+#include <algorithm>
 #include <fstream>
 #include <set>
 #include <sstream>
@@ -7,7 +8,10 @@
 #include "analysis/figures.hpp"
 #include "analysis/labels.hpp"
 #include "analysis/user_line.hpp"
+#include "binary/device_code/device_code.hpp"
 #include "binary/device_code/missing_code.hpp"
+#include "binary/device_code/verdict.hpp"
+#include "cli/run/source_text.hpp"
 #include "recording/collections.hpp"
 #include "recording/demangle.hpp"
 #include "recording/input_error.hpp"
@@ -19,12 +23,20 @@ namespace fs = std::filesystem;
 
 // Opening a library the size of cuBLAS's would cost more than the run, and such libraries ship no lines.
 constexpr std::uintmax_t largest_modelled_file = 128U << 20U;
-constexpr std::size_t longest_source_line = 400;
 
 std::optional<LineTable> read_line_table(const fs::path& file) {
   std::ostringstream image;
   image << std::ifstream(file, std::ios::binary).rdbuf();
   return LineTable(Cubin(image.view()));
+}
+
+bool has_no_code_for(const fs::path& file, unsigned architecture) try {
+  const DeviceCode code(file);
+  const auto verdicts = judge_units(code.images(), {architecture, 0});
+  return !verdicts.empty() &&
+         std::ranges::all_of(verdicts, [](const UnitVerdict& unit) { return unit.fate > Fate::jit; });
+} catch (const InputError&) {
+  return false;
 }
 
 }  // namespace
@@ -92,53 +104,31 @@ void ProgramDetails::add_model_profiles(Kernel& kernel, const std::vector<HostFr
       if (modelled.profile && reproduces(*modelled.profile, sample))
         kernel.profiles.push_back(std::move(*modelled.profile));
     } catch (const std::runtime_error&) {
-      return;  // without PTX, the report points to the address engine
+      if (!entry->second && object.find(".so") == std::string::npos) {
+        note(fs::path(object).filename().string() +
+             " has no PTX (-arch=native leaves it out; -arch=sm_XX keeps it), so the default run cannot name "
+             "lines and causes.");
+      }
+      return;
     }
   }
 }
 
-void ProgramDetails::add_advice(Failure& failure, const std::vector<HostFrame>& stack) {
-  if (failure.error != "CUDA_ERROR_NO_BINARY_FOR_GPU" || stack.empty() || recording_.devices.empty()) return;
-  const MissingCode missing =
-      explain_missing_code(stack.front().object, recording_.devices.front().architecture);
+bool ProgramDetails::add_advice(Failure& failure, const std::vector<HostFrame>& stack) {
+  // Libraries look for kernels that may not exist. But that is also how an -rdc build for another GPU fails.
+  const bool was_not_found = failure.error == "CUDA_ERROR_NOT_FOUND";
+  if (!was_not_found && failure.error != "CUDA_ERROR_NO_BINARY_FOR_GPU") return true;
+  if (stack.empty() || recording_.devices.empty()) return !was_not_found;
+  const unsigned architecture = recording_.devices.front().architecture;
+  if (was_not_found && !has_no_code_for(stack.front().object, architecture)) return false;
+  const MissingCode missing = explain_missing_code(stack.front().object, architecture);
   failure.detail += (failure.detail.empty() ? "" : "\n") + missing.cause;
   failure.advice = missing.fix;
+  return true;
 }
 
 void ProgramDetails::add_source_text(const fs::path& program) {
-  std::map<std::string, std::set<std::uint32_t>> wanted;
-  for (const Kernel& kernel : recording_.kernels) {
-    for (const AccessProfile& profile : kernel.profiles) {
-      for (const Instruction& instruction : profile.instructions) {
-        // Only lines that could be in a finding: a recording should carry no more of the source than it must.
-        const bool wastes =
-            instruction.traffic && instruction.traffic->sectors > instruction.traffic->fewest_sectors;
-        if (const auto line = user_line(instruction.source); line && wastes)
-          wanted[line->file].insert(line->line);
-      }
-    }
-  }
-  for (const auto& [file, lines] : wanted) {
-    std::error_code error;
-    std::ifstream in;
-    if (fs::is_regular_file(file, error)) in.open(file, std::ios::binary);
-    if (!in.is_open()) {
-      note("The source " + file + " cannot be read, so its lines are not shown.");
-      continue;
-    }
-    const auto size = compiled_sizes_.find(file);
-    if (size != compiled_sizes_.end() ? size->second != fs::file_size(file, error)
-                                      : fs::last_write_time(file, error) >
-                                            fs::last_write_time(program, error) + std::chrono::seconds(2)) {
-      note("The source " + file + " has changed since it was compiled, so its lines are not shown.");
-      continue;
-    }
-    std::string text;
-    for (std::uint32_t line = 1; line <= *lines.rbegin() && std::getline(in, text); ++line) {
-      if (text.ends_with('\r')) text.pop_back();
-      if (lines.contains(line)) recording_.source_lines[{file, line}] = text.substr(0, longest_source_line);
-    }
-  }
+  coalesce::add_source_text(recording_, compiled_sizes_, program);
 }
 
 }  // namespace coalesce

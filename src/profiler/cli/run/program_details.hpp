@@ -23,7 +23,8 @@ class ProgramDetails {
   // For each launch shape whose measured sectors the model reproduces.
   void add_model_profiles(Kernel& kernel, const std::vector<HostFrame>& stack);
 
-  void add_advice(Failure& failure, const std::vector<HostFrame>& stack);
+  // False if it was no failure after all.
+  bool add_advice(Failure& failure, const std::vector<HostFrame>& stack);
 
   // Last, once all lines are known. A source that is newer than `program` counts as changed.
   void add_source_text(const std::filesystem::path& program);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/run/counter_history.hpp"
 #include "cli/run/engine_run.hpp"
 #include "cli/run/installation.hpp"
 #include "cli/run/program_details.hpp"
@@ -37,7 +38,7 @@ void predict(const RunOptions& options, const std::filesystem::path& file, Recor
 
 // The engine to use when none was named.
 Engine choose_engine(Recording& recording) {
-  const auto obstacle = find_obstacle();
+  const auto obstacle = counters_surely_work() ? std::nullopt : find_obstacle();
   if (!obstacle) return Engine::counters;
   if (obstacle->kind == NoteKind::no_driver || obstacle->kind == NoteKind::no_gpu) {
     recording.notes.push_back(*obstacle);
@@ -70,6 +71,7 @@ int run_on_gpu(const RunOptions& options, Engine engine, Recording& recording,
   run.watch();
   if (!options.keep_running) run.stop();
   run.gather(engine == Engine::counters);
+  if (engine != Engine::addresses) remember_whether_counters_worked(recording);
   deliver(recording);
   return options.keep_running ? run.wait_for_end() : recording.exit_status.value_or(0);
 }

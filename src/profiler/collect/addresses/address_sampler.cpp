@@ -36,7 +36,8 @@ constexpr std::array patch_points{
 
 }  // namespace
 
-AddressSampler::AddressSampler(const SessionSettings& settings, JournalWriter& journal, LaunchGate& /*gate*/)
+AddressSampler::AddressSampler(const SessionSettings& settings, JournalWriter& journal,
+                               StreamActivity& /*activity*/)
     : settings_(settings), journal_(journal), table_(new table::Table) {}
 
 void AddressSampler::module_loaded(CUmodule module, std::string_view image) {
@@ -103,7 +104,7 @@ void AddressSampler::launch_begins(const Sanitizer_LaunchData& launch) {
                                  reinterpret_cast<const void*>(table_for_launch_.load()));
 }
 
-void AddressSampler::end(const SampledLaunch& sample, bool completed) {
+bool AddressSampler::end(const SampledLaunch& sample, bool completed) {
   Trace trace;
   table_for_launch_ = 0;
   std::uint64_t function_start = 0;
@@ -112,12 +113,13 @@ void AddressSampler::end(const SampledLaunch& sample, bool completed) {
       sanitizerGetFunctionPcAndSize(patched_, sample.symbol.c_str(), &function_start, &function_size);
   const SanitizerResult unpatched = sanitizerUnpatchModule(patched_);
   trace.step("  unpatch");
-  if (!completed) return;
+  if (!completed) return false;
   check(unpatched, "sanitizerUnpatchModule");
   check(located, "sanitizerGetFunctionPcAndSize");
   copy_back(context_of(sample));
   trace.step("  copy back");
   save(sample, function_start);
+  return false;
 }
 
 void AddressSampler::copy_back(const Context& context) {
@@ -136,6 +138,14 @@ void AddressSampler::save(const SampledLaunch& sample, std::uint64_t function_st
                         .launch = sample.launch,
                         .counted_warps = counted_warps(sample.launch, table_->header),
                         .instructions = read_table(*table_, function_start)};
+  for (Instruction& instruction : profile.instructions) {
+    CUdeviceptr base = 0;
+    std::size_t bytes = 0;
+    if (!instruction.requests.empty() &&
+        cuMemGetAddressRange(&base, &bytes, first_address(instruction.requests.front())) == CUDA_SUCCESS) {
+      instruction.allocation = {base, bytes};
+    }
+  }
   if (table_->header.overflowed != 0)
     profile.why_incomplete = "it has more memory instructions than the table holds";
   const std::lock_guard lock(mutex_);

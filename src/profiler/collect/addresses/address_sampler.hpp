@@ -9,7 +9,6 @@
 #include <string>
 
 #include "collect/addresses/access_table.hpp"
-#include "collect/policy/launch_gate.hpp"
 #include "collect/tracking/sampler.hpp"
 #include "recording/journal.hpp"
 #include "recording/session.hpp"
@@ -19,7 +18,7 @@ namespace coalesce {
 // Patches a kernel's module for one launch, and reads the table that the patch filled.
 class AddressSampler final : public Sampler {
  public:
-  AddressSampler(const SessionSettings& settings, JournalWriter& journal, LaunchGate& gate);
+  AddressSampler(const SessionSettings& settings, JournalWriter& journal, StreamActivity& activity);
 
   void module_loaded(CUmodule module, std::string_view image);
   void module_unloading(CUmodule module);
@@ -29,7 +28,7 @@ class AddressSampler final : public Sampler {
 
   void prepare(const SampledLaunch& sample) override;
   void begin(const SampledLaunch& sample) override;
-  void end(const SampledLaunch& sample, bool completed) override;
+  bool end(const SampledLaunch& sample, bool completed) override;
   void context_ending(CUcontext context) override;
 
  private:

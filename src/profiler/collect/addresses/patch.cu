@@ -89,7 +89,8 @@ __device__ __forceinline__ SanitizerPatchResult record(void* userdata, const Acc
   const int leader = __ffs(static_cast<int>(active)) - 1;
   unsigned place = request_count;
   if (static_cast<int>(lane) == leader) {
-    place = count_request(table, access, block * table.header.warps_per_block + thread / 32, active, sectors, bytes);
+    place = count_request(table, access, block * table.header.warps_per_block + thread / 32, active, sectors,
+                          bytes);
   }
   place = __shfl_sync(active, place, leader);
   if (place < request_count) table.requests[place].addresses[lane] = access.address;
@@ -102,16 +103,20 @@ constexpr std::uint32_t bulk_block_bytes = 16;
 
 extern "C" __device__ __noinline__ SanitizerPatchResult coalesce_access(void* userdata, std::uint64_t pc,
                                                                         void* address, std::uint32_t width,
-                                                                        std::uint32_t flags, const void* /*data*/) {
+                                                                        std::uint32_t flags,
+                                                                        const void* /*data*/) {
   if ((flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH) != 0) return SANITIZER_PATCH_SUCCESS;
   const bool reads = (flags & SANITIZER_MEMORY_DEVICE_FLAG_READ) != 0;
   const bool writes = (flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) != 0;
   const std::uint8_t kind = !writes ? load : reads ? atomic : store;
-  return record(userdata, {pc, reinterpret_cast<std::uint64_t>(address), width, kind, plain});
+  // A 16-byte load whose last word is unused arrives as 12 bytes, but moves and is counted as 16.
+  const std::uint32_t moved = 1U << (32 - __clz(static_cast<int>(width - 1)));
+  return record(userdata, {pc, reinterpret_cast<std::uint64_t>(address), moved, kind, plain});
 }
 
 extern "C" __device__ __noinline__ SanitizerPatchResult coalesce_async_copy(void* userdata, std::uint64_t pc,
-                                                                            void* source, std::uint32_t /*target*/,
+                                                                            void* source,
+                                                                            std::uint32_t /*target*/,
                                                                             std::uint32_t width) {
   if (source == nullptr) return SANITIZER_PATCH_SUCCESS;  // a lane that only fills with zeros
   return record(userdata, {pc, reinterpret_cast<std::uint64_t>(source), width, load, async_copy});

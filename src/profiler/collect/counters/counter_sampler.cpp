@@ -33,6 +33,15 @@ void start_background_thread(Work work) {
   thread.detach();
 }
 
+// Replay first copies all of the program's memory. With no room on the GPU the copy goes to the host, which
+// takes many seconds and can exhaust it; the two passes are then read from two launches.
+bool has_room_for_replay() {
+  std::size_t available = 0;
+  std::size_t total = 0;
+  COALESCE_CHECK(cuMemGetInfo, &available, &total);
+  return available > total / 20 * 11;
+}
+
 }  // namespace
 
 CounterSampler::Gpu::Gpu(CUdevice device) : lease(shared_lock_folder, uuid_of(device)) {}
@@ -42,8 +51,9 @@ void CounterSampler::Gpu::release() {
   lease.release();
 }
 
-CounterSampler::CounterSampler(const SessionSettings& /*settings*/, JournalWriter& journal, LaunchGate& gate)
-    : journal_(journal), gate_(gate) {}
+CounterSampler::CounterSampler(const SessionSettings& /*settings*/, JournalWriter& journal,
+                               StreamActivity& activity)
+    : journal_(journal), activity_(activity) {}
 
 void CounterSampler::warm_up() {
   std::packaged_task<void()> task([this] {
@@ -56,7 +66,7 @@ void CounterSampler::warm_up() {
     auto start = COALESCE_CUPTI_PARAMS(CUpti_Profiler_Initialize_Params);
     COALESCE_CHECK(cuptiProfilerInitialize, &start);
     trace.step("in the background: start CUPTI's profiler");
-    metrics_for(0);
+    metrics_for(0, Passes::both);
     trace.step("in the background: schedule the metrics");
   });
   warmed_up_ = task.get_future();
@@ -71,21 +81,24 @@ void CounterSampler::warm_up() {
   });
 }
 
-MetricSet& CounterSampler::metrics_for(CUdevice device) {
+MetricSet& CounterSampler::metrics_for(CUdevice device, Passes passes) {
   auto chip =
       COALESCE_CUPTI_PARAMS(CUpti_Device_GetChipName_Params, .deviceIndex = static_cast<std::size_t>(device));
   COALESCE_CHECK(cuptiDeviceGetChipName, &chip);
-  return metrics_by_chip_.try_emplace(chip.pChipName, chip.pChipName).first->second;
+  return metrics_by_chip_.try_emplace({chip.pChipName, passes}, chip.pChipName, passes).first->second;
 }
 
 void CounterSampler::prepare(const SampledLaunch& sample) {
   const std::lock_guard lock(gpus_mutex_);
   Gpu& gpu = gpus_.try_emplace(sample.device, sample.device).first->second;
-  if (gpu.profiler && gpu.profiler->context() == sample.context) return;
+  passes_ = sample.is_follow_up ? Passes::timing : has_room_for_replay() ? Passes::both : Passes::accesses;
+  if (gpu.profiler && gpu.profiler->context() == sample.context &&
+      &gpu.profiler->metrics() == &metrics_for(sample.device, passes_))
+    return;
   if (!gpu.is_unavailable) {
     if (!gpu.lease.acquire(30s)) throw std::runtime_error("another coalesce-report kept the GPU's counters");
     try {
-      take_counters(gpu, sample.context, sample.device);
+      take_counters(gpu, sample);
       return;
     } catch (const CuptiError& error) {
       journal_.add_note(explain(error));
@@ -96,7 +109,7 @@ void CounterSampler::prepare(const SampledLaunch& sample) {
 }
 
 // The lease is held on entry, and given up if this throws.
-void CounterSampler::take_counters(Gpu& gpu, CUcontext context, CUdevice device) try {
+void CounterSampler::take_counters(Gpu& gpu, const SampledLaunch& sample) try {
   Trace trace;
   // The set-up loads libraries, so it cannot end while the program launches from a library's constructor.
   if (warmed_up_.wait_for(10s) != std::future_status::ready)
@@ -107,38 +120,35 @@ void CounterSampler::take_counters(Gpu& gpu, CUcontext context, CUdevice device)
   const auto deadline = std::chrono::steady_clock::now() + 1s;
   for (gpu.profiler.reset(); !gpu.profiler;) {
     try {
-      gpu.profiler.emplace(context, metrics_for(device));
+      gpu.profiler.emplace(sample.context, metrics_for(sample.device, passes_));
     } catch (const CuptiError& error) {
       if (error.status != CUPTI_ERROR_HARDWARE_BUSY || std::chrono::steady_clock::now() > deadline) throw;
       std::this_thread::sleep_for(50ms);
     }
   }
-  gpu.launches_at_last_sample = gate_.launches_passed();
-  std::call_once(sharing_started_,
-                 [this] { start_background_thread([this] { release_when_asked_or_idle(); }); });
+  std::call_once(sharing_started_, [this] { start_background_thread([this] { release_when_asked(); }); });
 } catch (...) {
   gpu.release();
   throw;
 }
 
-void CounterSampler::release_when_asked_or_idle() {
-  // Holding the counters slows every launch. By this many, that has cost what taking them again will.
-  constexpr std::uint64_t idle_launches = 50'000;
-  const auto should_release = [&](const auto& entry) {
-    const Gpu& gpu = entry.second;
-    return gpu.profiler && (gate_.launches_passed() - gpu.launches_at_last_sample > idle_launches ||
-                            gpu.lease.is_wanted_elsewhere());
+void CounterSampler::release_when_asked() {
+  const auto should_release = [](const auto& entry) {
+    return entry.second.profiler && entry.second.lease.is_wanted_elsewhere();
   };
   for (; !process_is_exiting; std::this_thread::sleep_for(50ms)) {
     if (const std::lock_guard lock(gpus_mutex_); std::ranges::none_of(gpus_, should_release)) continue;
-    if (!gate_.close(1s)) continue;
+    if (!activity_.gate.close(1s)) continue;
     for (const std::lock_guard lock(gpus_mutex_); auto& entry : gpus_) {
       if (!should_release(entry) || cuCtxPushCurrent(entry.second.profiler->context()) != CUDA_SUCCESS)
         continue;
-      entry.second.release();
+      // Letting go synchronises, which would break a capture, or hang on a kernel that waits.
+      if (activity_.captures == 0 &&
+          wait_until_idle(entry.second.profiler->context(), 1s) != CUDA_ERROR_NOT_READY)
+        entry.second.release();
       cuCtxPopCurrent(nullptr);
     }
-    gate_.open();
+    activity_.gate.open();
   }
 }
 
@@ -147,10 +157,9 @@ void CounterSampler::begin(const SampledLaunch& sample) {
   gpus_.at(sample.device).profiler.value().start();
 }
 
-void CounterSampler::end(const SampledLaunch& sample, bool completed) {
+bool CounterSampler::end(const SampledLaunch& sample, bool completed) {
   const std::lock_guard lock(gpus_mutex_);
   Gpu& gpu = gpus_.at(sample.device);
-  gpu.launches_at_last_sample = gate_.launches_passed();
   try {
     gpu.profiler.value().stop();
   } catch (const CuptiError&) {
@@ -158,10 +167,15 @@ void CounterSampler::end(const SampledLaunch& sample, bool completed) {
     gpu.release();
     if (completed) throw;
   }
-  if (!completed) return;
+  if (!completed) return false;
   CounterSample counters = gpu.profiler->read();
   counters.launch = sample.launch;
-  journal_.add_counters(sample.kernel, counters);
+  if (passes_ == Passes::timing) {
+    journal_.add_timing(sample.kernel, counters);
+  } else {
+    journal_.add_counters(sample.kernel, counters);
+  }
+  return passes_ == Passes::accesses;
 }
 
 void CounterSampler::context_ending(CUcontext context) {

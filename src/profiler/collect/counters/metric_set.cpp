@@ -54,24 +54,16 @@ std::uint64_t whole(double value) { return std::isfinite(value) && value > 0 ? s
 
 }  // namespace
 
-MetricSet::MetricSet(const std::string& chip) {
+MetricSet::MetricSet(const std::string& chip, Passes passes) {
   auto start =
       COALESCE_CUPTI_PARAMS(CUpti_Profiler_Host_Initialize_Params,
                             .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip.c_str());
   COALESCE_CHECK(cuptiProfilerHostInitialize, &start);
   host_ = start.pHostObject;
 
-  for (const AccessMetrics& metrics : access_metrics) {
-    for (const char* name : {metrics.requests, metrics.bytes, metrics.bytes_per_sector}) {
-      if (!add_if_known(name) && metrics.required) throw CuptiError(CUPTI_ERROR_NOT_SUPPORTED, name);
-    }
-  }
-  schedule(0);
-  // Scheduled second, the timed pass finds the caches as a launch in a loop would.
-  const std::size_t counted_by_patching = names_.size();
-  for (const char* name : {duration, dram_bytes}) add_if_known(name);
-  for (const BusyMetric& metric : busy_metrics) add_if_known(metric.name);
-  schedule(counted_by_patching);
+  if (passes != Passes::timing) add_access_metrics();
+  // Scheduled second, the timed pass finds the caches much as a launch in a loop would.
+  if (passes != Passes::accesses) add_timing_metrics();
 
   auto size = COALESCE_CUPTI_PARAMS(CUpti_Profiler_Host_GetConfigImageSize_Params, .pHostObject = host_);
   COALESCE_CHECK(cuptiProfilerHostGetConfigImageSize, &size);
@@ -84,6 +76,22 @@ MetricSet::MetricSet(const std::string& chip) {
 MetricSet::~MetricSet() {
   auto end = COALESCE_CUPTI_PARAMS(CUpti_Profiler_Host_Deinitialize_Params, .pHostObject = host_);
   cuptiProfilerHostDeinitialize(&end);
+}
+
+void MetricSet::add_access_metrics() {
+  for (const AccessMetrics& metrics : access_metrics) {
+    for (const char* name : {metrics.requests, metrics.bytes, metrics.bytes_per_sector}) {
+      if (!add_if_known(name) && metrics.required) throw CuptiError(CUPTI_ERROR_NOT_SUPPORTED, name);
+    }
+  }
+  schedule(0);
+}
+
+void MetricSet::add_timing_metrics() {
+  const std::size_t first = names_.size();
+  for (const char* name : {duration, dram_bytes}) add_if_known(name);
+  for (const BusyMetric& metric : busy_metrics) add_if_known(metric.name);
+  schedule(first);
 }
 
 // Added one by one, the patched-code metrics would all come back with one value, and no error.

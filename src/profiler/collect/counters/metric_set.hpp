@@ -10,10 +10,13 @@
 
 namespace coalesce {
 
+// Counting accesses needs patched code, which cannot be timed, so the two take a pass each.
+enum class Passes { accesses, timing, both };
+
 // The metrics that are read on one kind of chip, scheduled into passes. Building it needs no context.
 class MetricSet {
  public:
-  explicit MetricSet(const std::string& chip);
+  MetricSet(const std::string& chip, Passes passes);
   ~MetricSet();
   MetricSet(const MetricSet&) = delete;
   MetricSet& operator=(const MetricSet&) = delete;
@@ -25,6 +28,8 @@ class MetricSet {
   CounterSample evaluate(const std::vector<std::uint8_t>& counter_data);
 
  private:
+  void add_access_metrics();
+  void add_timing_metrics();
   bool add_if_known(const char* name);
   void schedule(std::size_t first);
 

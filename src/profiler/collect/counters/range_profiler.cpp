@@ -19,7 +19,6 @@ RangeProfiler::RangeProfiler(CUcontext context, MetricSet& metrics) : context_(c
         .maxNumRangeTreeNodes = 1);
     COALESCE_CHECK(cuptiRangeProfilerGetCounterDataSize, &size);
     counter_data_.resize(size.counterDataSize);
-    trace.step("  size the counter data");
     // The first start is the slow one, and the one that finds out whether the counters can be had.
     start();
     stop();

@@ -7,6 +7,7 @@
 namespace coalesce {
 
 // CUPTI's Range Profiler on one context. While it exists, this process holds the GPU's counters.
+// It keeps one set of metrics: given another, CUPTI replays kernels without restoring their memory.
 class RangeProfiler {
  public:
   RangeProfiler(CUcontext context, MetricSet& metrics);
@@ -15,6 +16,7 @@ class RangeProfiler {
   RangeProfiler& operator=(const RangeProfiler&) = delete;
 
   CUcontext context() const { return context_; }
+  const MetricSet& metrics() const { return metrics_; }
 
   // The launch between these two is replayed once for each pass.
   void start();

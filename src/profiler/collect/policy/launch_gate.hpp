@@ -2,14 +2,13 @@
 
 #include <atomic>
 #include <chrono>
-#include <cstdint>
 #include <mutex>
 #include <thread>
 
 namespace coalesce {
 
 // Keeps other threads' launches out while one is sampled, since both engines would count them too.
-// Passing costs three atomic operations, and a steady stream of launches cannot starve a sampler.
+// Passing costs two atomic operations, and a steady stream of launches cannot starve a sampler.
 class LaunchGate {
  public:
   void enter() {
@@ -21,12 +20,7 @@ class LaunchGate {
     }
   }
 
-  void leave() {
-    --passing_;
-    passed_.fetch_add(1, std::memory_order_relaxed);
-  }
-
-  std::uint64_t launches_passed() const { return passed_.load(std::memory_order_relaxed); }
+  void leave() { --passing_; }
 
   // False if some launch call stays blocked for all of `patience`; the gate is then open again.
   bool close(std::chrono::milliseconds patience) {
@@ -52,7 +46,6 @@ class LaunchGate {
   std::mutex sampler_;
   std::atomic<bool> closed_ = false;
   std::atomic<int> passing_ = 0;
-  std::atomic<std::uint64_t> passed_ = 0;
 };
 
 }  // namespace coalesce

@@ -20,15 +20,25 @@ bool SamplingPolicy::in_window() const {
 
 bool SamplingPolicy::is_due(const SampleHistory& history, std::uint64_t ordinal, std::uint64_t shape) const {
   if (ordinal < settings_.launch_skip || ordinal < history.quiet_until) return false;
+  if (history.follow_up == shape) return true;
   if (settings_.launch_count) return history.samples < *settings_.launch_count;
   if (history.samples == 0) return true;
-  const bool is_new_shape = history.shapes.size() < most_shapes && std::ranges::count(history.shapes, shape) == 0;
+  const bool is_new_shape =
+      history.shapes.size() < most_shapes && std::ranges::count(history.shapes, shape) == 0;
   if (!is_new_shape && ordinal < history.next_ordinal) return false;
   return extra_cost_ + history.last_cost <= extra_time_share * (clock_() - started_);
 }
 
-void SamplingPolicy::sampled(SampleHistory& history, std::uint64_t ordinal, std::uint64_t shape, double cost) {
+void SamplingPolicy::sampled(SampleHistory& history, std::uint64_t ordinal, std::uint64_t shape, double cost,
+                             bool wants_follow_up) {
   constexpr std::uint64_t growth = 4;
+  if (history.follow_up == shape) {
+    history.follow_up.reset();
+    history.last_cost += cost;
+    if (history.samples > 1) extra_cost_ += cost;
+    return;
+  }
+  if (wants_follow_up) history.follow_up = shape;
   if (history.samples > 0) extra_cost_ += cost;
   ++history.samples;
   history.last_cost = cost;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "recording/session.hpp"
@@ -14,6 +15,7 @@ struct SampleHistory {
   std::uint64_t quiet_until = 0;   // no launch before this one is due
   double last_cost = 0;
   std::vector<std::uint64_t> shapes;
+  std::optional<std::uint64_t> follow_up;  // a shape whose next launch completes the last sample
 };
 
 // Decides which launches to sample. Not thread-safe.
@@ -33,7 +35,8 @@ class SamplingPolicy {
 
   bool is_due(const SampleHistory& history, std::uint64_t ordinal, std::uint64_t shape) const;
 
-  void sampled(SampleHistory& history, std::uint64_t ordinal, std::uint64_t shape, double cost);
+  void sampled(SampleHistory& history, std::uint64_t ordinal, std::uint64_t shape, double cost,
+               bool wants_follow_up = false);
 
   // A due launch could not be sampled: try again later, and less often each time.
   static void put_off(SampleHistory& history, std::uint64_t ordinal);

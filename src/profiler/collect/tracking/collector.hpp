@@ -14,12 +14,12 @@ struct Collector {
   explicit Collector(const std::filesystem::path& session)
       : settings(read_settings(session)),
         journal(session),
-        sampler(settings, journal, gate),
-        tracker(settings, journal, gate, sampler) {}
+        sampler(settings, journal, activity),
+        tracker(settings, journal, activity, sampler) {}
 
   SessionSettings settings;
   JournalWriter journal;
-  LaunchGate gate;
+  StreamActivity activity;
   EngineSampler sampler;
   Tracker tracker;
 };
@@ -40,7 +40,8 @@ int start_collector(void (*subscribe)(Collector<EngineSampler>&)) noexcept {
   } catch (const std::exception& error) {
     // A process that outlives the launcher finds the session gone, which is no news to anyone.
     std::error_code ignored;
-    if (std::filesystem::exists(session, ignored)) std::fprintf(stderr, "coalesce-report: %s\n", error.what());
+    if (std::filesystem::exists(session, ignored))
+      std::fprintf(stderr, "coalesce-report: %s\n", error.what());
     return 0;
   }
 }

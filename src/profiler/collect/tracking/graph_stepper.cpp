@@ -8,7 +8,7 @@
 namespace coalesce {
 namespace {
 
-thread_local CUgraphExec replacement_on_trial = nullptr;
+thread_local std::optional<CUgraphExec> replacement_on_trial;
 
 CUgraphExec make_empty_graph() {
   CUgraph graph = nullptr;
@@ -24,10 +24,11 @@ CUgraphExec make_empty_graph() {
 // of its own, as calls made inside a callback may raise none.
 bool redirection_works(CUcontext context) {
   const auto trial = [context] {
+    replacement_on_trial = nullptr;
     const CurrentContext current(context);
     replacement_on_trial = make_empty_graph();
     const CUresult status = cuGraphLaunch(nullptr, CU_STREAM_LEGACY);
-    cuGraphExecDestroy(replacement_on_trial);
+    cuGraphExecDestroy(*replacement_on_trial);
     return status == CUDA_SUCCESS;
   };
   return std::async(std::launch::async, trial).get();
@@ -41,7 +42,7 @@ bool has_due_kernel(const GraphPlan& plan, const GraphStepper::DueNodes& due) {
 
 }  // namespace
 
-CUgraphExec GraphStepper::trial_replacement() { return replacement_on_trial; }
+std::optional<CUgraphExec> GraphStepper::trial_replacement() { return replacement_on_trial; }
 
 const char* GraphStepper::why_whole(const TrackedGraph& graph, CUcontext context) {
   if (graph.why_whole != nullptr) return graph.why_whole;
@@ -51,7 +52,8 @@ const char* GraphStepper::why_whole(const TrackedGraph& graph, CUcontext context
     }
     // Such a kernel may be waiting for another branch, which would now come after it.
     if (runner_.why_unsafe(*node->kernel, node->call) != nullptr) {
-      return "a kernel in its graph waits for others, so sampling could hang it (--sample-waiting-kernels tries)";
+      return "a kernel in its graph waits for others, so sampling could hang it (--sample-waiting-kernels "
+             "tries)";
     }
   }
   if (const char* reason = runner_.why_not_idle()) return reason;
@@ -59,7 +61,8 @@ const char* GraphStepper::why_whole(const TrackedGraph& graph, CUcontext context
   return *can_redirect_ ? nullptr : "this driver does not let a graph launch be taken apart";
 }
 
-void GraphStepper::sample(const TrackedGraph& graph, const DueNodes& due, CUgraphExec& executable, CUstream stream) {
+void GraphStepper::sample(const TrackedGraph& graph, const DueNodes& due, CUgraphExec& executable,
+                          CUstream stream) {
   CUcontext context = nullptr;
   if (cuStreamGetCtx(stream, &context) != CUDA_SUCCESS) return;
   const CurrentContext current(context);

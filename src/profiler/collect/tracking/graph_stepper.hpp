@@ -24,8 +24,8 @@ class GraphStepper {
   void launch_returned();
 
   // Whether the driver honours a changed argument is undocumented, so a harmless launch tries it first.
-  // On that launch's thread, this is what the argument must be changed to.
-  static CUgraphExec trial_replacement();
+  // On that launch's thread, which works behind the closed gate, this is what to change the argument to.
+  static std::optional<CUgraphExec> trial_replacement();
 
  private:
   const char* why_whole(const TrackedGraph& graph, CUcontext context);

@@ -91,10 +91,10 @@ bool KernelRegistry::is_due(const KernelEntry& kernel, std::uint64_t ordinal, co
   return policy_.is_due(kernel.history, ordinal, call.shape());
 }
 
-void KernelRegistry::sampled(KernelEntry& kernel, std::uint64_t ordinal, const KernelCall& call,
-                             double cost) {
+void KernelRegistry::sampled(KernelEntry& kernel, std::uint64_t ordinal, const KernelCall& call, double cost,
+                             bool wants_follow_up) {
   const std::lock_guard lock(mutex_);
-  policy_.sampled(kernel.history, ordinal, call.shape(), cost);
+  policy_.sampled(kernel.history, ordinal, call.shape(), cost, wants_follow_up);
 }
 
 void KernelRegistry::not_sampled(KernelEntry& kernel, std::uint64_t ordinal, const std::string& reason,

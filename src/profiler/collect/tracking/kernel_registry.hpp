@@ -52,7 +52,8 @@ class KernelRegistry {
   // Asks again, since another thread may have sampled the kernel meanwhile.
   bool is_due(const KernelEntry& kernel, std::uint64_t ordinal, const KernelCall& call);
 
-  void sampled(KernelEntry& kernel, std::uint64_t ordinal, const KernelCall& call, double cost);
+  void sampled(KernelEntry& kernel, std::uint64_t ordinal, const KernelCall& call, double cost,
+               bool wants_follow_up);
 
   enum class Retry { next_launch, later, never };
   void not_sampled(KernelEntry& kernel, std::uint64_t ordinal, const std::string& reason, Retry retry);

@@ -80,6 +80,7 @@ bool SampleRunner::begin(KernelEntry& kernel, std::uint64_t ordinal, const Kerne
   COALESCE_CHECK(cuCtxGetDevice, &sample.device);
   sample.launch = describe_launch(call, sample.function);
   sample.launch.ordinal = ordinal;
+  sample.is_follow_up = kernel.history.follow_up == call.shape();  // written only with the gate closed
   sample.launch.device = journal_id(sample.device);
   if (kernels_.traits_of(kernel).debug_build) journal_.mark_debug_build(sample.kernel);
   sampler_.prepare(sample);
@@ -110,10 +111,10 @@ void SampleRunner::finish(CUresult launch_status) {
     const bool completed = launch_status == CUDA_SUCCESS && run_status == CUDA_SUCCESS;
     if (is_device_fault(run_status))
       failures_.device_faulted("cuLaunchKernel", run_status, open.kernel->symbol);
-    sampler_.end(open.sample, completed);
+    const bool wants_follow_up = sampler_.end(open.sample, completed);
     trace.step("end the sample");
     if (completed) {
-      kernels_.sampled(*open.kernel, ordinal, open.call, monotonic_seconds() - open.started);
+      kernels_.sampled(*open.kernel, ordinal, open.call, monotonic_seconds() - open.started, wants_follow_up);
     } else {
       kernels_.not_sampled(*open.kernel, ordinal, "the launch failed", Retry::later);
     }

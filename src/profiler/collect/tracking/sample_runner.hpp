@@ -11,13 +11,6 @@
 
 namespace coalesce {
 
-// What the program has done that bears on whether a launch can run alone.
-struct StreamActivity {
-  std::atomic<int> captures = 0;
-  std::atomic<bool> kernels_can_overlap = false;
-  std::atomic<bool> may_be_waiting = false;  // work that waits for the program has been queued
-};
-
 // Takes one launch through an engine, or says why it cannot. The caller has closed the gate.
 class SampleRunner {
  public:

@@ -2,11 +2,13 @@
 
 #include <cuda.h>
 
+#include <atomic>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
+#include "collect/policy/launch_gate.hpp"
 #include "recording/launch.hpp"
 
 namespace coalesce {
@@ -18,6 +20,15 @@ struct SampledLaunch {
   std::uint32_t kernel = 0;  // the journal's id
   std::string symbol;
   Launch launch;
+  bool is_follow_up = false;  // the engine asked for this launch, to complete its last sample
+};
+
+// What the program has done that bears on whether a launch can run alone.
+struct StreamActivity {
+  LaunchGate gate;
+  std::atomic<int> captures = 0;
+  std::atomic<bool> kernels_can_overlap = false;
+  std::atomic<bool> may_be_waiting = false;  // work that waits for the program has been queued
 };
 
 // The engine cannot work here at all, so asking again for this kernel would only waste time.
@@ -38,7 +49,8 @@ class Sampler {
   virtual void begin(const SampledLaunch& sample) = 0;
 
   // Undoes begin, and writes the result to the journal if the kernel `completed`.
-  virtual void end(const SampledLaunch& sample, bool completed) = 0;
+  // Returns true to ask for one more launch of the same shape.
+  virtual bool end(const SampledLaunch& sample, bool completed) = 0;
 
   virtual void context_ending(CUcontext context) = 0;
 };

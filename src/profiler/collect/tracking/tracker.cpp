@@ -26,11 +26,12 @@ bool ends_capture(CUresult status) {
 
 }  // namespace
 
-Tracker::Tracker(const SessionSettings& settings, JournalWriter& journal, LaunchGate& gate, Sampler& sampler)
+Tracker::Tracker(const SessionSettings& settings, JournalWriter& journal, StreamActivity& activity,
+                 Sampler& sampler)
     : settings_(settings),
       journal_(journal),
-      gate_(gate),
       sampler_(sampler),
+      activity_(activity),
       kernels_(settings, journal),
       failures_(journal),
       runner_(settings, journal, kernels_, failures_, activity_, sampler),
@@ -48,8 +49,8 @@ void Tracker::on_call(const DriverCall& call) noexcept {
   if (state.depth == 0) return;
   if (state.depth == 1) {
     guarded([&] { leaving(call); });
-    if (state.hold == GateHold::passing) gate_.leave();
-    if (state.hold == GateHold::closed) gate_.open();
+    if (state.hold == GateHold::passing) activity_.gate.leave();
+    if (state.hold == GateHold::closed) activity_.gate.open();
     state = {.depth = 1};
   }
   --state.depth;
@@ -57,16 +58,16 @@ void Tracker::on_call(const DriverCall& call) noexcept {
 
 void Tracker::entering(const DriverCall& call) {
   const CallRole role = role_of(call.id);
-  if (role == CallRole::graph_launch && GraphStepper::trial_replacement() != nullptr) {
-    graph_launch_of(call).executable = GraphStepper::trial_replacement();
+  if (const auto replacement = GraphStepper::trial_replacement()) {
+    if (role == CallRole::graph_launch) graph_launch_of(call).executable = *replacement;
     return;
   }
   if (role == CallRole::launch) guarded([&] { launching(kernel_call_of(call)); });
   if (role == CallRole::graph_launch) guarded([&] { launching_graph(graph_launch_of(call)); });
-  const bool disturbs_sample =
-      role == CallRole::launch || role == CallRole::graph_launch || role == CallRole::begin_capture;
+  const bool disturbs_sample = role == CallRole::launch || role == CallRole::graph_launch ||
+                               role == CallRole::begin_capture || role == CallRole::graph_change;
   if (disturbs_sample && in_progress.hold == GateHold::none) {
-    gate_.enter();
+    activity_.gate.enter();
     in_progress.hold = GateHold::passing;
   }
 }
@@ -78,7 +79,7 @@ bool Tracker::is_capturing(CUstream stream) const {
 }
 
 bool Tracker::close_gate(KernelEntry& kernel, std::uint64_t ordinal) {
-  if (gate_.close(std::chrono::seconds(2))) {
+  if (activity_.gate.close(std::chrono::seconds(2))) {
     in_progress.hold = GateHold::closed;
     return true;
   }
@@ -141,7 +142,8 @@ void Tracker::observe_failure(const DriverCall& call) {
     launch_failed(call);
   } else if (is_device_fault(status)) {
     failures_.device_faulted(call.name, status, "");
-  } else if (is_load_failure(status)) {
+  } else if (is_load_failure(status) ||
+             (status == CUDA_ERROR_NOT_FOUND && role_of(call.id) == CallRole::load)) {
     failures_.load_failed(call.name, status, image_of(call), kernel_looked_up(call));
   }
 }

@@ -11,7 +11,8 @@ namespace coalesce {
 // Watches the program's driver calls on behalf of an engine. No exception leaves it.
 class Tracker {
  public:
-  Tracker(const SessionSettings& settings, JournalWriter& journal, LaunchGate& gate, Sampler& sampler);
+  Tracker(const SessionSettings& settings, JournalWriter& journal, StreamActivity& activity,
+          Sampler& sampler);
 
   void on_call(const DriverCall& call) noexcept;
   void on_module_loaded(std::string_view image) noexcept;
@@ -41,9 +42,9 @@ class Tracker {
 
   const SessionSettings& settings_;
   JournalWriter& journal_;
-  LaunchGate& gate_;
+
   Sampler& sampler_;
-  StreamActivity activity_;
+  StreamActivity& activity_;
   KernelRegistry kernels_;
   FailureWatch failures_;
   SampleRunner runner_;
