@@ -163,10 +163,6 @@ WarpRequest shifted(WarpRequest request, std::uint64_t offset) {
   return request;
 }
 
-std::uint64_t first_address(const WarpRequest& request) {
-  return request.active == 0 ? 0 : request.addresses[std::countr_zero(request.active)];
-}
-
 std::vector<AccessGroup> group_accesses(const Types& types, const Kernel& kernel,
                                         const AccessProfile& profile) {
   const PointeeFinder pointees(types, kernel, profile.launch);
@@ -177,8 +173,9 @@ std::vector<AccessGroup> group_accesses(const Types& types, const Kernel& kernel
       continue;
     const Pointee pointee = pointees.find(first_address(instruction.requests.front()), instruction.kind);
     Forming single = begin_group(types, pointee, instruction);
-    if (std::none_of(forming.rbegin(), forming.rend(),
-                     [&](Forming& into) { return try_to_join(into, single); })) {
+    // The parts of a struct move close together, and looking further back would take quadratic time.
+    const auto recent = forming.rbegin() + std::min<std::ptrdiff_t>(std::ssize(forming), 128);
+    if (std::none_of(forming.rbegin(), recent, [&](Forming& into) { return try_to_join(into, single); })) {
       forming.push_back(std::move(single));
     }
   }

@@ -37,6 +37,4 @@ std::vector<AccessGroup> group_accesses(const Types& types, const Kernel& kernel
 // The request with `offset` added to each active lane's address.
 WarpRequest shifted(WarpRequest request, std::uint64_t offset);
 
-std::uint64_t first_address(const WarpRequest& request);
-
 }  // namespace coalesce

@@ -95,8 +95,8 @@ Fix advise_alignment(const Types& types, const AccessGroup& group, const Diagnos
 Fix advise_arrays(const AdviceContext& context) {
   const std::string name = name_or_placeholder(context);
   return {"keep each field in an array of its own, or split the struct",
-          {"#include <aligned/soa.hpp>",
-           "aligned::soa_vector<" + name + "> on the host, aligned::soa_view<" + name + "> in kernels"},
+          {"#include <aligned/soa.hpp>", "aligned::soa_vector<" + name + "> data(count);",
+           "__global__ void kernel(aligned::soa_view<" + name + "> data)"},
           {"all code that indexes this array changes"}};
 }
 
@@ -129,14 +129,19 @@ Fix advise_lanes(const AccessGroup& group, const Diagnosis& diagnosis, const Adv
   }
   if (group.spans.size() > 1 && bytes_of(group.spans) == group.element_bytes) {
     return {"let neighbouring lanes take neighbouring elements",
-            {"data[base + k * blockDim.x + threadIdx.x]  // not data[n * threadIdx.x + k]"},
+            {"data[base + k * blockDim.x + threadIdx.x]"},
             {}};
   }
+  if (group.spans.size() == 1 && lanes.step > 0 && lanes.step < std::int64_t{sector_bytes}) {
+    return {"pack the elements that are used into an array of their own",
+            {},
+            {"all code that indexes this array changes"}};
+  }
   return {
-      "let threadIdx.x run along the contiguous index; if another access needs this order, go through a tile "
-      "in shared memory",
-      {"data[row * width + threadIdx.x]  // not data[threadIdx.x * width + row]"},
-      {"where lanes skip data that no thread needs, the data must be packed instead"}};
+      "let threadIdx.x run along the contiguous index; where another access needs this order, go through a "
+      "tile "
+      "in shared memory; where the index is loaded, sort it",
+      {"data[row * width + threadIdx.x]"}};
 }
 
 }  // namespace

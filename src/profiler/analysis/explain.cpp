@@ -19,6 +19,7 @@ struct Explanation {
 constexpr std::array explanations{
     Explanation{"NO_BINARY_FOR_GPU", "the program has no code that this GPU can run",
                 "rebuild for this GPU; `coalesce-report targets FILE` lists what is inside"},
+    Explanation{"NOT_FOUND", "the program has no code that this GPU can run", "rebuild for this GPU"},
     Explanation{
         "INVALID_PTX", "the driver could not compile the PTX",
         "raise the target to the one that the log names, or guard the instruction with __CUDA_ARCH__"},

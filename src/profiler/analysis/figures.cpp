@@ -92,12 +92,14 @@ void add_time(const Recording& recording, const Kernel& kernel, KernelResult& re
   double seconds = 0;
   double dram_bytes = 0;
   double peak_bytes = 0;
+  double timed = 0;
   for (const CounterSample& sample : kernel.counters) {
+    if (sample.seconds > 0) ++timed;
     seconds += sample.seconds;
     dram_bytes += static_cast<double>(sample.dram_bytes);
     peak_bytes += sample.seconds * recording.devices.at(sample.launch.device).peak_dram_bytes_per_second;
   }
-  if (seconds > 0) result.seconds = seconds / static_cast<double>(kernel.counters.size());
+  if (seconds > 0) result.seconds = seconds / timed;
   if (peak_bytes > 0) result.dram_share = dram_bytes / peak_bytes;
 }
 

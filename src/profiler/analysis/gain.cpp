@@ -67,7 +67,7 @@ Gain predict_gain(const Device& device, const CounterSample& measured, const Dem
     return {.words = "unknown: with managed or host memory, the time may be page faults"};
   if (measured.seconds <= 0 || device.peak_dram_bytes_per_second <= 0 || device.clock_hz <= 0 ||
       device.multiprocessors == 0) {
-    return {.words = "unknown: this GPU gave no duration or no peak bandwidth"};
+    return {.words = "unknown: the launch was not timed"};
   }
   const double seconds = std::max(measured.seconds - fixed_seconds, 0.1 * measured.seconds);
   const double bandwidth = reachable_dram_share * device.peak_dram_bytes_per_second;
@@ -90,15 +90,17 @@ Gain predict_gain(const Device& device, const CounterSample& measured, const Dem
       std::max(0.0, dram_bytes - model_tolerance * (before.loads.dram_bytes + before.writes.dram_bytes));
   then.dram =
       std::min(dram_bytes, after.loads.dram_bytes + after.writes.dram_bytes + unaccounted) / bandwidth;
+  // DRAM is slower at scattered bursts than at a copy, and that slowness goes with the bursts.
+  if (now.dram >= seconds / 2) then.unexplained *= then.dram / now.dram;
   then.caches = cache_discount * cache_seconds(device, after);
   then.threads *= after.thread_share;
   then.compute *= after.thread_share;
 
-  // Whatever the model is short of now, it will be short of afterwards too; that is no gain.
-  const double speed_up_of_model = (now.combined() + fixed_seconds) / (then.combined() + fixed_seconds);
-  const double speed_up = std::max(
-      1.0,
-      std::min(speed_up_of_model * 1.1, measured.seconds / (then.combined() + measured.seconds - seconds)));
+  // Where the model falls short of the measured time now, it will afterwards too; that is no gain.
+  constexpr double slack = 1.1;
+  const double against_model = slack * (now.combined() + fixed_seconds) / (then.combined() + fixed_seconds);
+  const double against_measured = measured.seconds / (then.combined() + measured.seconds - seconds);
+  const double speed_up = std::max(1.0, std::min(against_model, against_measured));
   Gain gain{.speed_up = speed_up};
   if (speed_up >= worthwhile_speed_up) {
     gain.words = fmt::format("about {:.{}f}x faster", speed_up, speed_up < 3 ? 1 : 0);

@@ -50,11 +50,27 @@ std::optional<SourceLocation> line_in_kernel(const Kernel& kernel) {
   return std::nullopt;
 }
 
+std::vector<std::string> words_of(const std::string& name) {
+  std::vector<std::string> words(1);
+  for (const char c : name) {
+    if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_') {
+      words.back() += c;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  return words;
+}
+
 KernelNames first_names(const Kernel& kernel) {
   KernelNames names{.name = demangle(kernel.symbol)};
   const Signature signature = split_signature(names.name);
   names.label = signature.function.empty() ? names.name : signature.function;
   names.identity = signature.scope + signature.function;
+  // CUTLASS names every kernel alike, and the operation is its template argument.
+  if (signature.scope == "cutlass::" && !signature.template_arguments.empty()) {
+    names.label = std::ranges::max(words_of(signature.template_arguments), {}, &std::string::size);
+  }
   const auto lambda = users_lambda(names.name);
   if (!is_library_kernel(names.name) || (!lambda && !kernel.call_site)) return names;
 
@@ -70,18 +86,6 @@ KernelNames first_names(const Kernel& kernel) {
   return names;
 }
 
-std::vector<std::string> words_of(const std::string& name) {
-  std::vector<std::string> words(1);
-  for (const char c : name) {
-    if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_') {
-      words.back() += c;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  return words;
-}
-
 // Adds to each label what tells it from the others: all of a short signature, else its rarest words.
 void tell_apart(const std::vector<KernelNames*>& alike) {
   std::map<std::string, std::size_t> kernels_with;
@@ -91,7 +95,7 @@ void tell_apart(const std::vector<KernelNames*>& alike) {
   }
   for (KernelNames* names : alike) {
     const Signature signature = split_signature(names->name);
-    if (!signature.template_arguments.empty() && signature.template_arguments.size() <= 32) {
+    if (!signature.template_arguments.empty() && signature.template_arguments.size() <= 40) {
       names->label += signature.template_arguments;
       continue;
     }

@@ -103,6 +103,8 @@ struct Finding {
   std::string seen;                   // in words
   std::vector<Site> sites;
   std::optional<StructInfo> type;
+  std::optional<std::uint32_t> parameter;  // that points to the data, from 0
+  std::optional<Allocation> allocation;
   std::uint64_t element_bytes = 0;
   std::optional<std::int64_t> step_bytes;  // between neighbouring lanes
   double waste_share = 0;                  // of the kernel's sectors

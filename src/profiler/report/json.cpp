@@ -57,6 +57,10 @@ json json_of(const std::vector<Finding>& findings) {
         {"message", finding.seen},
         {"type", finding.type ? json(finding.type->name) : json()},
         {"struct", finding.type && finding.type->size ? json_of(*finding.type) : json()},
+        {"parameter", finding.parameter},
+        {"allocation", finding.allocation
+                           ? json{{"base", finding.allocation->base}, {"bytes", finding.allocation->bytes}}
+                           : json()},
         {"step_bytes", finding.step_bytes},
         {"waste_bytes", finding.waste_bytes},
         {"fix", json_of(finding.fix, finding.gain)},
