@@ -11,9 +11,14 @@ endif()
 set(ALIGNED_HAVE_CUDA ON)
 
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  execute_process(COMMAND nvidia-smi --list-gpus RESULT_VARIABLE no_gpu OUTPUT_QUIET ERROR_QUIET)
-  if(no_gpu EQUAL 0)
-    set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "CUDA architectures")
+  # Not `native`, which leaves out the PTX that the model reads.
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+    RESULT_VARIABLE no_gpu OUTPUT_VARIABLE capabilities ERROR_QUIET)
+  string(REPLACE "." "" capabilities "${capabilities}")
+  string(REGEX MATCHALL "[0-9]+" capabilities "${capabilities}")
+  list(REMOVE_DUPLICATES capabilities)
+  if(no_gpu EQUAL 0 AND capabilities)
+    set(CMAKE_CUDA_ARCHITECTURES "${capabilities}" CACHE STRING "CUDA architectures")
   endif()
 endif()
 

@@ -1,0 +1,11 @@
+if(NOT ALIGNED_HAVE_CUDA)
+  return()
+endif()
+
+add_executable(bench-solver "${PROJECT_SOURCE_DIR}/tests/inputs/solver.cu")
+add_executable(bench-empty-launches empty_launches.cu)
+add_executable(bench-pairs pairs.cu)
+target_link_libraries(bench-pairs PRIVATE aligned::aligned)
+foreach(program bench-solver bench-pairs)
+  target_compile_options(${program} PRIVATE -lineinfo -g)
+endforeach()

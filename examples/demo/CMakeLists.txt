@@ -1,0 +1,6 @@
+foreach(variant plain aligned)
+  add_executable(demo-${variant} kernels.cu)
+  target_link_libraries(demo-${variant} PRIVATE aligned::aligned)
+  target_compile_options(demo-${variant} PRIVATE -lineinfo -g)
+endforeach()
+target_compile_definitions(demo-aligned PRIVATE DEMO_ALIGNED)

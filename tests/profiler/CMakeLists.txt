@@ -1,0 +1,73 @@
+find_package(rapidcheck REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_library(profiler_test_paths INTERFACE)
+target_compile_definitions(profiler_test_paths INTERFACE
+  COALESCE_REPORT="$<TARGET_FILE:coalesce-report>"
+  TESTS_DIR="${PROJECT_SOURCE_DIR}/tests"
+  PROGRAMS_DIR="${CMAKE_CURRENT_BINARY_DIR}/programs")
+
+# Apart from the rest, so that the tsan preset can build just this.
+aligned_add_tests(collector_tests
+  SOURCES journal_test.cpp policy_test.cpp table_test.cpp
+  LIBRARIES coalesce_policy)
+
+aligned_add_tests(analysis_tests
+  SOURCES classifier_test.cpp names_test.cpp recorded_patterns_test.cpp recorded_programs_test.cpp
+  LIBRARIES coalesce_report coalesce_recording_io profiler_test_paths rapidcheck)
+
+add_executable(fake_collector fake_collector.cpp)
+target_link_libraries(fake_collector PRIVATE coalesce_recording_io)
+set_target_properties(fake_collector PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/programs")
+set_target_properties(collector_tests analysis_tests PROPERTIES UNITY_BUILD ON)
+
+if(NOT TARGET coalesce-addresses)
+  return()
+endif()
+
+# add_test_program(NAME SOURCES ... OPTIONS ...): a CUDA program for the tests to profile.
+function(add_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPTIONS")
+  add_executable(profiled-${name} ${arg_SOURCES})
+  target_compile_options(profiled-${name} PRIVATE -lineinfo ${arg_OPTIONS})
+  set_target_properties(profiled-${name} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/programs")
+  add_dependencies(profiled_programs profiled-${name})
+endfunction()
+
+add_custom_target(profiled_programs DEPENDS coalesce-report fake_collector)
+add_test_program(patterns SOURCES ../inputs/patterns.cu)
+add_test_program(solver SOURCES ../inputs/solver.cu)
+# Machine code for embedded GPUs alone, so that it runs on no machine that runs these tests.
+add_test_program(wrong-gpu SOURCES ../inputs/solver.cu)
+add_test_program(wrong-gpu-rdc SOURCES ../inputs/solver.cu)
+set(embedded_gpu "110-real")
+if(CUDAToolkit_VERSION VERSION_LESS 13)
+  set(embedded_gpu "72-real")
+endif()
+set_target_properties(profiled-wrong-gpu profiled-wrong-gpu-rdc PROPERTIES CUDA_ARCHITECTURES ${embedded_gpu})
+set_target_properties(profiled-wrong-gpu-rdc PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+add_test_program(structs SOURCES programs/structs.cu OPTIONS -g --extended-lambda)
+add_test_program(scenarios
+  SOURCES programs/scenarios.cu programs/graph_scenarios.cu programs/access_scenarios.cu)
+
+aligned_add_tests(launcher_tests
+  SOURCES binary_test.cpp launcher_test.cpp
+  LIBRARIES coalesce_debug_info coalesce_analysis profiler_test_paths nlohmann_json::nlohmann_json)
+target_compile_definitions(launcher_tests PRIVATE NVCC="${CMAKE_CUDA_COMPILER}" NVDISASM="${ALIGNED_NVDISASM}")
+
+aligned_add_tests(profiler_gpu_tests GPU
+  SOURCES gpu_engines_test.cpp gpu_failures_test.cpp
+  LIBRARIES profiler_test_paths nlohmann_json::nlohmann_json)
+
+
+foreach(tests launcher_tests profiler_gpu_tests)
+  add_dependencies(${tests} profiled_programs)
+  set_target_properties(${tests} PROPERTIES UNITY_BUILD ON)
+endforeach()
+
+if(TARGET demo-plain)
+  add_test(NAME demo COMMAND "${PROJECT_SOURCE_DIR}/examples/demo/run" "$<TARGET_FILE_DIR:demo-plain>")
+  set_tests_properties(demo PROPERTIES LABELS host RESOURCE_LOCK gpu
+    PASS_REGULAR_EXPRESSION "advance +12.5% -> 50% +12.5% -> 50% +[0-9.]+ [um]s -> ")
+endif()

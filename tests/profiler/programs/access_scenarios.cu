@@ -38,6 +38,13 @@ void finish_unchecked() {
   std::puts("done");
 }
 
+void load_unchecked(const char* ptx) {
+  must(cudaFree(nullptr));
+  CUmodule module = nullptr;
+  DRIVER(cuModuleLoadDataEx)(&module, ptx, 0, nullptr, nullptr);
+  finish_unchecked();
+}
+
 }  // namespace
 
 void async_copies() {
@@ -70,10 +77,10 @@ void illegal_address() {
 
 // redux.sync is newer than the target.
 void bad_ptx() {
-  const char* ptx = R"(.version 7.0 .target sm_75 .address_size 64
-    .visible .entry lane_sum() { .reg .b32 %r; mov.u32 %r, 1; redux.sync.add.u32 %r, %r, 0xffffffff; ret; })";
-  must(cudaFree(nullptr));
-  CUmodule module = nullptr;
-  DRIVER(cuModuleLoadDataEx)(&module, ptx, 0, nullptr, nullptr);
-  finish_unchecked();
+  load_unchecked(R"(.version 7.0 .target sm_75 .address_size 64
+    .visible .entry lane_sum() { .reg .b32 %r; mov.u32 %r, 1; redux.sync.add.u32 %r, %r, 0xffffffff; ret; })");
+}
+
+void future_ptx() {
+  load_unchecked(".version 99.0 .target sm_75 .address_size 64 .visible .entry nothing() { ret; }");
 }

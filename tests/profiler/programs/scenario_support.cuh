@@ -83,3 +83,4 @@ void bad_shape();
 void misaligned_address();
 void illegal_address();
 void bad_ptx();
+void future_ptx();

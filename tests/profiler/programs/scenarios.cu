@@ -43,7 +43,7 @@ void entry_points() {
   bump<1><<<blocks, threads>>>(buffer.data);
   bump<2><<<blocks, threads, 0, cudaStreamPerThread>>>(buffer.data);
   must(cudaDeviceSynchronize());
-  const cudaLaunchConfig_t config{blocks, threads, 0, stream};
+  const cudaLaunchConfig_t config{blocks, threads, 0, stream, nullptr, 0};
   must(cudaLaunchKernelEx(&config, bump<3>, buffer.data));
   void* arguments[] = {static_cast<void*>(&buffer.data)};
   must(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(cooperative_bump), blocks, threads, arguments, 0,
@@ -133,6 +133,7 @@ void most_of_memory() {
   must(cudaMalloc(&data, bytes));
   must(cudaMemset(data, 1, bytes));
   bump<1><<<blocks, threads>>>(data);
+  bump<1><<<blocks, threads>>>(data);
   print_checksum(data);
 }
 
@@ -165,6 +166,8 @@ void waits_for_kernel() {
   must(cudaFuncGetAttributes(&attributes, raise_flag));
   wait_for_kernel<<<1, threads, 0, first>>>(reinterpret_cast<int*>(flag.data), buffer.data);
   raise_flag<<<1, 1, 0, second>>>(reinterpret_cast<int*>(flag.data));
+  must(cudaDeviceSynchronize());
+  bump<1><<<blocks, threads>>>(buffer.data);
   buffer.print();
 }
 
@@ -208,6 +211,7 @@ int main(int argc, char** argv) {
       {"misaligned", misaligned_address},
       {"illegal-address", illegal_address},
       {"bad-ptx", bad_ptx},
+      {"future-ptx", future_ptx},
   };
   if (argc != 2 || scenarios.count(argv[1]) == 0) return 64;
   scenarios.at(argv[1])();

@@ -1,0 +1,72 @@
+"""What profiling adds to a run, beside Nsight Compute. Usage: overhead.py BIN_DIR [ROUNDS]"""
+
+import json
+import os
+import statistics
+import sys
+import time
+from pathlib import Path
+
+from harness import EFFICIENCY_METRIC, NCU, output_of
+
+
+def forget_counter_check() -> None:
+    for stamp in Path("/tmp").glob(f"coalesce-report-{os.getuid()}-*.worked"):
+        stamp.unlink()
+
+
+def whole_runs(report: str, solver: list[str], rounds: int) -> None:
+    metrics = ",".join(EFFICIENCY_METRIC.format(kind) for kind in ("ld", "st"))
+    ways: dict[str, list[str]] = {
+        "alone": [],
+        "default, first run": [report],
+        "default": [report],
+        "addresses": [report, "--engine", "addresses"],
+        "ncu -c 5": [*NCU, "-c", "5", "--metrics", metrics],
+    }
+    seconds: dict[str, list[float]] = {name: [] for name in ways}
+    checksum = output_of(solver)
+    for _ in range(rounds):
+        forget_counter_check()
+        for name, prefix in ways.items():
+            start = time.perf_counter()
+            printed = output_of(prefix + solver)
+            seconds[name].append(time.perf_counter() - start)
+            if checksum not in printed:
+                raise SystemExit(f"{name} changed the checksum")
+    median = {name: statistics.median(times) for name, times in seconds.items()}
+    print(f"{'solver 2000':20} {'median':>7} {'range':>12} {'added':>7} {'of ncu':>7} {'x alone':>8}")
+    for name, times in seconds.items():
+        added = median[name] - median["alone"]
+        print(
+            f"{name:20} {median[name]:7.3f} {min(times):6.2f}-{max(times):5.2f} {added:7.3f}"
+            f" {added / (median['ncu -c 5'] - median['alone']):7.3f} {median[name] / median['alone']:8.3f}"
+        )
+
+
+def single_launches(report: str, program: str, rounds: int) -> None:
+    ways: dict[str, list[str]] = {"alone": [], "default": [report], "addresses": [report, "--engine", "addresses"]}
+    nanoseconds: dict[str, list[float]] = {name: [] for name in ways}
+    for _ in range(rounds):
+        for name, prefix in ways.items():
+            nanoseconds[name].append(json.loads(output_of([*prefix, program, "20000"]))["ns_per_launch"])
+    print(f"\n{'an empty launch':20} {'ns':>7} {'range':>12} {'KiB gained over 10^6':>21} {'GPU MiB':>8}")
+    for name, prefix in ways.items():
+        times = nanoseconds[name]
+        long_run = json.loads(output_of([*prefix, program, "1000000" if prefix else "0"]))
+        print(
+            f"{name:20} {statistics.median(times):7.0f} {min(times):6.0f}-{max(times):5.0f}"
+            f" {long_run['gained_kib'] if prefix else '':>21} {long_run['gpu_mib']:8}"
+        )
+
+
+def main() -> None:
+    folder = Path(sys.argv[1]).resolve()
+    rounds = int(sys.argv[2]) if len(sys.argv) > 2 else 5
+    report = str(folder / "coalesce-report")
+    whole_runs(report, [str(folder / "bench-solver"), "2000"], rounds)
+    single_launches(report, str(folder / "bench-empty-launches"), rounds)
+
+
+if __name__ == "__main__":
+    main()

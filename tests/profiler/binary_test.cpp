@@ -1,0 +1,103 @@
+#include <regex>
+
+#include "binary/host_debug_info.hpp"
+#include "binary/line_table.hpp"
+#include "binary/wait_loops.hpp"
+#include "profiler/profiled_run.hpp"
+#include "recording/input_error.hpp"
+
+namespace profiler_test {
+namespace {
+
+using namespace coalesce;
+
+class MachineCode : public testing::Test {
+ protected:
+  // Empty if this toolkit does not know the architecture.
+  std::string compile(const std::string& options) {
+    const auto outcome = test_support::run(
+        test_support::shell_word(NVCC) + " -cubin " + options + " " +
+        test_support::shell_word(TESTS_DIR "/profiler/inputs/machine_code.cu") + " -o " + file);
+    return outcome.status == 0 ? test_support::read_file(file) : "";
+  }
+
+  test_support::Scratch scratch;
+  std::string file = scratch / "code.cubin";
+};
+
+// A kernel's name begins with the scope that it should be given.
+TEST_F(MachineCode, WaitLoopsAreFoundOnEachArchitecture) {
+  for (const unsigned architecture : {75, 80, 90, 100, 120}) {
+    const std::string image = compile("-arch=sm_" + std::to_string(architecture));
+    if (image.empty() && architecture >= 100) continue;
+    const Cubin cubin(image);
+    EXPECT_EQ(cubin.architecture(), architecture);
+    EXPECT_FALSE(cubin.is_debug_build());
+    int kernels = 0;
+    for (const Cubin::Section& section : cubin.sections()) {
+      if (!section.name.starts_with(code_section_prefix)) continue;
+      ++kernels;
+      const std::array scopes{".text.none_", ".text.device_", ".text.system_"};
+      EXPECT_THAT(std::string(section.name), testing::StartsWith(scopes.at(static_cast<std::size_t>(
+                                                 find_wait_loop(section.data, architecture)))))
+          << architecture;
+    }
+    EXPECT_EQ(kernels, 8);
+  }
+}
+
+TEST_F(MachineCode, ADebugBuildIsToldFromLineInfo) {
+  EXPECT_TRUE(Cubin(compile("-G")).is_debug_build());
+  EXPECT_FALSE(Cubin(compile("-lineinfo")).is_debug_build());
+}
+
+TEST_F(MachineCode, InlineChainsEqualNvdisasms) {
+  for (const char* architecture : {"75", "90"}) {
+    const std::string image = compile(std::string("-lineinfo -arch=sm_") + architecture);
+    const LineTable table{Cubin(image)};
+    std::istringstream listing(test_support::run(test_support::shell_word(NVDISASM) + " -gi -c " + file).out);
+    const std::regex frame(R"re(//## File "([^"]+)", line (\d+))re");
+    const std::regex access(R"(/\*([0-9a-f]{4})\*/.* (LDG|STG))");
+    std::string kernel;
+    std::vector<SourceLocation> chain;
+    bool chain_is_complete = true;
+    int compared = 0;
+    std::smatch match;
+    for (std::string line; std::getline(listing, line);) {
+      if (line.starts_with(code_section_prefix))
+        kernel = line.substr(code_section_prefix.size(), line.size() - code_section_prefix.size() - 1);
+      if (std::regex_search(line, match, frame)) {
+        if (chain_is_complete) chain.clear();
+        chain.push_back({match[1], static_cast<std::uint32_t>(std::stoul(match[2]))});
+        chain_is_complete = line.find("inlined at") == std::string::npos;
+      } else if (std::regex_search(line, match, access)) {
+        EXPECT_EQ(table.lines_at(kernel, std::stoul(match[1], nullptr, 16)), chain) << kernel << line;
+        ++compared;
+      }
+    }
+    EXPECT_GT(compared, 15);
+    EXPECT_TRUE(table.lines_at("none_sum", 1U << 20U).empty());
+  }
+}
+
+TEST_F(MachineCode, ATruncatedCubinIsRefused) {
+  const std::string image = compile("-lineinfo");
+  for (const std::size_t size : {0UL, 20UL, image.size() / 2})
+    EXPECT_THROW(Cubin(std::string_view(image).substr(0, size)), InputError) << size;
+}
+
+TEST(HostDebugInfo, LeadsFromAKernelToTheStructsBehindItsPointers) {
+  std::vector<Type> types;
+  HostDebugInfo info(PROGRAMS_DIR "/structs", types);
+  const Type buffers = types.at(info.parameters_of("_Z14through_struct7Buffers", {}).at(0));
+  const Type pair = types.at(types.at(buffers.fields.at(1).type).element.value());
+  EXPECT_EQ(std::tuple(pair.name, pair.size, pair.alignment, pair.fields.at(1).name),
+            std::tuple("Pair", 8, 4, "second"));
+  const TypeId quads = info.parameters_of("_Z14field_by_fieldPK4QuadPS_", {}).at(0);
+  EXPECT_EQ(types.at(types.at(quads).element.value()).alignment, 16);
+  EXPECT_TRUE(info.parameters_of("_Z7unknownv", {}).empty());
+  EXPECT_TRUE(HostDebugInfo(TESTS_DIR "/inputs/patterns.tsv", types).parameters_of("_Z1kv", {}).empty());
+}
+
+}  // namespace
+}  // namespace profiler_test
