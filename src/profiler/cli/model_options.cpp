@@ -2,8 +2,6 @@
 
 #include <CLI/CLI.hpp>
 
-#include "cli/targets_command.hpp"
-
 namespace coalesce {
 
 void add_model_options(CLI::App& app, ModelSettings& settings) {
@@ -25,13 +23,6 @@ void add_model_options(CLI::App& app, ModelSettings& settings) {
       ->check(CLI::Range(std::uint64_t{1}, std::uint64_t{1} << 40U).description(""))
       ->capture_default_str()
       ->group(group);
-}
-
-// Here because each file that includes CLI11 takes long to compile.
-void add_targets_options(CLI::App& command, TargetsOptions& options) {
-  command.add_option("FILE", options.file, "An executable, library, object, fatbin, cubin or PTX file")
-      ->required();
-  command.add_option("--gpu", options.gpu, "Judge for this GPU, not the ones present")->type_name("sm_XX");
 }
 
 }  // namespace coalesce

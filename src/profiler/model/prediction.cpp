@@ -122,6 +122,15 @@ void add_instructions(Evaluation& evaluation, const GridEstimate& estimate, Acce
   account_for_unknown_counts(unknown_counts, evaluation.arguments, profile);
 }
 
+// Requests are there to explain waste.
+void drop_needless_requests(AccessProfile& profile) {
+  for (Instruction& instruction : profile.instructions) {
+    if (instruction.traffic && instruction.traffic->sectors == instruction.traffic->fewest_sectors) {
+      instruction.requests = std::vector<WarpRequest>();
+    }
+  }
+}
+
 void add_assumptions(const Evaluation& evaluation, const GridToSample& grid, const GridEstimate& estimate,
                      AccessProfile& profile) {
   auto& assumptions = profile.assumptions;
@@ -166,6 +175,7 @@ void predict_accesses(const LinkedKernel& kernel, Arguments& arguments, const Ef
     }
     add_assumptions(evaluation, grid, estimate, profile);
     add_instructions(evaluation, estimate, profile);
+    if (effort.is_frugal) drop_needless_requests(profile);
     launch.pointers.insert(launch.pointers.end(), arguments.pointers().begin(), arguments.pointers().end());
     return;
   }

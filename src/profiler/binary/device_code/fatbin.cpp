@@ -51,7 +51,8 @@ std::string_view take(std::string_view& bytes, std::uint64_t count, const char* 
 template <class Header>
 Header peek(std::string_view bytes, const char* what) {
   Header header;
-  std::memcpy(&header, take(bytes, sizeof header, what).data(), sizeof header);
+  const auto stored = take(bytes, sizeof header, what);
+  std::memcpy(&header, stored.data(), stored.size());
   if (header.header_bytes < sizeof header) {
     throw InputError(fmt::format("damaged: {} claims to be {} bytes long", what, header.header_bytes));
   }

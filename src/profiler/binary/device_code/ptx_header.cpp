@@ -17,7 +17,8 @@ std::optional<PtxHeader> read_ptx_header(std::string_view text) {
   PtxHeader header;
   const auto version = lexer.peek();
   const char* const end = version.data() + version.size();
-  const char* const dot = std::from_chars(version.data(), end, header.version.major).ptr;
+  const char* const dot =
+      std::from_chars(version.data(), version.data() + version.size(), header.version.major).ptr;
   if (dot == end || *dot != '.' || std::from_chars(dot + 1, end, header.version.minor).ec != std::errc{}) {
     lexer.fail("expected a version, such as 8.0");
   }

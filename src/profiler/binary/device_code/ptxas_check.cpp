@@ -86,7 +86,7 @@ std::optional<std::filesystem::path> find_ptxas() {
   std::istringstream folders(fmt::format("{}:{}/bin:{}/bin:/usr/local/cuda/bin", variable("PATH"),
                                          variable("CUDA_HOME"), variable("CUDA_PATH")));
   for (std::string folder; std::getline(folders, folder, ':');) {
-    const auto candidate = std::filesystem::path(folder) / "ptxas";
+    auto candidate = std::filesystem::path(folder) / "ptxas";
     if (!folder.empty() && access(candidate.c_str(), X_OK) == 0) return candidate;
   }
   return std::nullopt;

@@ -122,7 +122,8 @@ std::optional<Lanes> compute_bit_operation(const Instruction& instruction, const
           [&](Word a, Word b, Word c) { return extracted_field(a, b & 0xFFU, c & 0xFFU, is_signed); });
     case Opcode::bfi:
       return each([](Word a, Word b, Word position, Word length) {
-        if ((position &= 0xFFU) >= 64) return b;
+        position &= 0xFFU;
+        if (position >= 64) return b;
         const Word field = low_bits(length & 0xFFU) << position;
         return (b & ~field) | (a << position & field);
       });

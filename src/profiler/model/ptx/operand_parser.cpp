@@ -94,8 +94,8 @@ Operand OperandParser::parse_literal(Type type) {
     real = word[1] == 'f' || word[1] == 'F' ? std::bit_cast<float>(static_cast<std::uint32_t>(*number))
                                             : std::bit_cast<double>(*number);
   } else {
-    const char* const end = word.data() + word.size();
-    if (std::from_chars(word.data(), end, real).ptr != end || word.empty()) lexer_.fail("expected a number");
+    const auto parsed = std::from_chars(word.data(), word.data() + word.size(), real);
+    if (parsed.ec != std::errc{} || parsed.ptr != word.data() + word.size()) lexer_.fail("expected a number");
   }
   lexer_.next();
   if (is_negative) real = -real;
