@@ -11,6 +11,9 @@ namespace diag = clang::diag;
 
 bool only_nvcc_accepts(unsigned id) {
   switch (id) {
+#if LLVM_VERSION_MAJOR >= 22
+    case diag::err_cuda_device_kernel_launch_require_rdc:
+#endif
     case diag::err_ref_bad_target:                // a launch from a kernel
     case diag::err_asm_invalid_input_constraint:  // PTX operands, judged as the host's
     case diag::err_asm_invalid_output_constraint:

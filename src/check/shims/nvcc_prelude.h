@@ -47,13 +47,13 @@
 
 // The toolkit redeclares the C library, and on Windows it would spell those declarations for Microsoft's.
 #if defined(__MINGW32__)
-#include <vector_types.h>
 #include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <vector_types.h>
 #include <new>
 #pragma push_macro("_WIN32")
 #undef _WIN32
