@@ -7,8 +7,7 @@ add_executable(coalesce-report
   suggestion.cpp targets_command.cpp terminal.cpp)
 target_link_libraries(coalesce-report PRIVATE coalesce_report coalesce_run CLI11::CLI11)
 target_compile_definitions(coalesce-report PRIVATE COALESCE_VERSION="${PROJECT_VERSION}")
-# CLI11 is slow to compile and nothing here is hot.
-target_compile_options(coalesce-report PRIVATE -O0)
+# Not -O0, though nothing here is hot: the linker would give its copies of std::string to every library.
 set_target_properties(coalesce-report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 if(TARGET coalesce_collectors)
   add_dependencies(coalesce-report coalesce_collectors)

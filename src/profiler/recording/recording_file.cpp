@@ -15,9 +15,11 @@ namespace {
 constexpr std::size_t largest_file_mebibytes = 1024;
 constexpr int deepest_json = 64;
 
-// The parser has no such limit, and its callbacks take quadratic time on long arrays.
-void check_nesting(std::string_view text) {
+// Limits the nesting, and blanks out the lists of results: they are nearly half of a file, and never read.
+// The parser's callbacks could do both, but take quadratic time on long lists.
+void skim(std::string& text) {
   int depth = 0;
+  std::size_t member_start = 0;
   bool in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
@@ -26,9 +28,12 @@ void check_nesting(std::string_view text) {
     } else if (in_string) {
       if (c == '\\') ++i;
     } else if (c == ']' || c == '}') {
-      --depth;
-    } else if ((c == '[' || c == '{') && ++depth > deepest_json) {
-      throw InputError("it nests deeper than the limit of " + std::to_string(deepest_json) + " levels");
+      if (--depth == 1 && c == ']' && text[member_start] == '[')
+        std::replace_if(&text[member_start + 1], &text[i], [](char each) { return each != '\n'; }, ' ');
+    } else if (c == '[' || c == '{') {
+      if (depth == 1) member_start = i;
+      if (++depth > deepest_json)
+        throw InputError("it nests deeper than the limit of " + std::to_string(deepest_json) + " levels");
     }
   }
 }
@@ -40,7 +45,7 @@ std::string reason_of(const std::exception& error) {
   return std::string(text.substr(0, std::min<std::size_t>(text.find("; last read"), 400)));
 }
 
-nlohmann::json parse_document(const std::string& text) {
+nlohmann::json parse_document(std::string text) {
   const std::size_t start = text.find_first_not_of(" \t\r\n");
   if (start == std::string::npos) throw InputError("it is empty");
   if (text.starts_with("\177ELF"))
@@ -51,7 +56,7 @@ nlohmann::json parse_document(const std::string& text) {
     throw InputError("it is binary, or UTF-16 without a byte order mark, not a recording");
   if (text[start] != '{' && text[start] != '[')
     throw InputError("it is not JSON, so not a recording; -o RUN.json saves one");
-  check_nesting(text);
+  skim(text);
   try {
     return nlohmann::json::parse(text);
   } catch (const nlohmann::json::parse_error& error) {
@@ -86,7 +91,8 @@ Recording read_recording(const nlohmann::json& document) {
 
 Recording load_recording(const std::filesystem::path& file) {
   try {
-    return read_recording(parse_document(read_text_file(file, largest_file_mebibytes)));
+    const nlohmann::json document = parse_document(read_text_file(file, largest_file_mebibytes));
+    return read_recording(document);
   } catch (const std::exception& error) {
     throw InputError("cannot read " + file.string() + ": " + reason_of(error));
   }

@@ -53,10 +53,10 @@ function drawSector(sector, left, scale, used, colourOf) {
     else runs.push({first: i, bytes: 1, isUsed, colour});
   }
   const box = (first, bytes) => ({x: left + first * scale, y: 44, width: bytes * scale, height: 24});
-  return svg('g', {}, runs.flatMap(({first, bytes, isUsed, colour}) => [
-    svg('rect', {...box(first, bytes), fill: colour, class: isUsed ? 'used' : 'wasted', 'data-bytes': bytes}),
-    !isUsed && svg('rect', {...box(first, bytes), class: 'hatching'}),
-  ]), svg('rect', {...box(0, SECTOR), class: 'sector'}));
+  const draw = (kind, wanted) => runs.filter(({isUsed}) => isUsed === wanted).map(({first, bytes, colour}) =>
+    svg('rect', {...box(first, bytes), fill: colour, class: kind, 'data-bytes': bytes}));
+  return svg('g', {}, draw('wasted', false), svg('rect', {...box(0, SECTOR), class: 'hatching'}), draw('used', true),
+             svg('rect', {...box(0, SECTOR), class: 'sector'}));
 }
 
 function drawRequest(caption, picture, {used, places, length}, scale, colourOf) {
