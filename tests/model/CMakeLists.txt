@@ -1,1 +1,26 @@
 add_subdirectory(fuzz)
+
+add_library(model_test_support STATIC arithmetic_cases.cpp support.cpp)
+target_include_directories(model_test_support PUBLIC "${PROJECT_SOURCE_DIR}/tests")
+target_link_libraries(model_test_support PUBLIC coalesce_model)
+target_compile_options(model_test_support PRIVATE -O0)
+target_compile_definitions(model_test_support PRIVATE
+  BUILT_INPUTS="${CMAKE_CURRENT_BINARY_DIR}/inputs" SOURCE_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/inputs")
+
+aligned_add_tests(model_test
+  SOURCES arithmetic_test.cpp control_flow_test.cpp realistic_test.cpp settings_test.cpp
+  LIBRARIES model_test_support coalesce_recording_io)
+
+if(NOT ALIGNED_HAVE_CUDA)
+  return()
+endif()
+include(inputs.cmake)
+
+target_sources(model_test PRIVATE compiled_test.cpp device_code_test.cpp targets_test.cpp)
+aligned_add_tests(model_gpu_test GPU SOURCES gpu_test.cpp LIBRARIES model_test_support CUDA::cudart_static)
+foreach(test model_test model_gpu_test)
+  add_dependencies(${test} model_test_inputs)
+  target_compile_definitions(${test} PRIVATE
+    CUOBJDUMP="${ALIGNED_CUOBJDUMP}" NVDISASM="${ALIGNED_NVDISASM}" PTXAS="${CUDAToolkit_BIN_DIR}/ptxas"
+    DEVICE_RUNTIME="${CUDAToolkit_LIBRARY_DIR}/libcudadevrt.a")
+endforeach()

@@ -1,0 +1,36 @@
+# Programs and fatbins for the tests to read. They name their architectures, since no GPU has to run them.
+set(built "${CMAKE_CURRENT_BINARY_DIR}/inputs")
+file(MAKE_DIRECTORY "${built}")
+
+# compile_input(OUTPUT "SOURCE;..." NVCC_FLAG...)
+function(compile_input output sources)
+  list(TRANSFORM sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/inputs/")
+  add_custom_command(OUTPUT "${built}/${output}" DEPENDS ${sources} VERBATIM
+    COMMAND "${CMAKE_CUDA_COMPILER}" "$<$<BOOL:${CMAKE_CUDA_HOST_COMPILER}>:-ccbin=${CMAKE_CUDA_HOST_COMPILER}>"
+            ${ARGN} ${sources} -o "${built}/${output}" COMMAND_EXPAND_LISTS)
+  set(inputs ${inputs} "${built}/${output}" PARENT_SCOPE)
+endfunction()
+
+compile_input(patterns ../../inputs/patterns.cu -O2 -arch=sm_90 -lineinfo)
+foreach(mode none speed balance size default)
+  compile_input(${mode}.fatbin tiny.cu -fatbin -arch=sm_80 -compress-mode=${mode} -Xfatbin=-compress-all)
+endforeach()
+compile_input(compute_80.fatbin tiny.cu -fatbin -arch=compute_80)
+compile_input(sm_90a.fatbin tiny.cu -fatbin -gencode=arch=compute_90a,code=sm_90a)
+compile_input(sm_90a.cubin tiny.cu -cubin -arch=sm_90a)
+compile_input(family.fatbin tiny.cu -fatbin -gencode=arch=compute_100f,code=[sm_100f,compute_100f])
+compile_input(invalid.fatbin newer_than_target.cu -fatbin -arch=compute_75)
+compile_input(sm_80.o tiny.cu -c -arch=sm_80)
+compile_input(sm_80_only.o widths.cu -c -gencode=arch=compute_80,code=sm_80)
+compile_input(lto.o tiny.cu -dc -gencode=arch=compute_80,code=lto_80)
+compile_input(rdc.so "caller.cu;callee.cu" -shared -Xcompiler=-fPIC -rdc=true -arch=sm_80)
+compile_input(rdc_debug.so "caller.cu;callee.cu" -shared -Xcompiler=-fPIC -rdc=true -arch=sm_80 -G)
+compile_input(loops.fatbin loops.cu -fatbin -arch=sm_100)
+compile_input(widths.ptx widths.cu -ptx -arch=compute_90)
+compile_input(widths.fatbin widths.cu -fatbin
+  -gencode=arch=compute_75,code=[sm_75,sm_80,sm_86,sm_89] -gencode=arch=compute_90,code=[sm_90,compute_90]
+  -gencode=arch=compute_100,code=[sm_100,sm_110,sm_120])
+
+add_custom_command(OUTPUT "${built}/tiny.a" DEPENDS "${built}/sm_80.o" "${built}/sm_80_only.o" VERBATIM
+  COMMAND "${CMAKE_AR}" rc tiny.a sm_80.o sm_80_only.o WORKING_DIRECTORY "${built}")
+add_custom_target(model_test_inputs DEPENDS ${inputs} "${built}/tiny.a")
