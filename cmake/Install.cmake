@@ -22,7 +22,7 @@ function(aligned_install_man_page program component summary)
   set(page "${PROJECT_BINARY_DIR}/${program}.1")
   add_custom_command(OUTPUT "${page}" DEPENDS ${program} VERBATIM
     COMMAND "${ALIGNED_HELP2MAN}" --no-info "--name=${summary}" "--source=aligned ${PROJECT_VERSION}"
-            "--output=${page}" "$<TARGET_FILE:${program}>")
+            "--version-string=${PROJECT_VERSION}" "--output=${page}" "$<TARGET_FILE:${program}>")
   add_custom_target(${program}-man ALL DEPENDS "${page}")
   install(FILES "${page}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT ${component})
 endfunction()

@@ -23,5 +23,5 @@ foreach(suite IN LISTS suites)
   add_test(NAME product.${suite} COMMAND Python3::Interpreter -m unittest --verbose ${suite}_test
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(product.${suite} PROPERTIES LABELS host ENVIRONMENT "${environment}"
-    SKIP_REGULAR_EXPRESSION "Ran 0 tests")
+    SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
 endforeach()

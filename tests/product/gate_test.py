@@ -95,7 +95,7 @@ class Suppressions(ProductTest):
         return finished.stdout + finished.stderr
 
     def test_they_apply_with_their_reason_however_saved(self) -> None:
-        text = "# Known\r\n\r\nconj_loose  # fixed by a café's ABI\r\n^gone$\t# old\r\n"
+        text = "# Known\r\n\r\nconj_loose\u00a0# fixed by a café's ABI\r\n^gone$\t# old\r\n"
         for encoding in ("utf-8", "utf-8-sig", "utf-16"):
             printed = self.judge(text.encode(encoding), 0)
             self.says(printed, "suppressed conj_loose: needs 50% of its sectors (fixed by a café's ABI)")

@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
-from support import REPORT, SCHEMA_1, Json, ProductTest, patterns, result, with_kernels
+from support import INPUTS, REPORT, SCHEMA_1, Json, ProductTest, patterns, result, with_kernels
 
 
 def numbers_in(value: Any) -> Iterator[tuple[Any, Any]]:
@@ -55,7 +55,8 @@ class Recordings(ProductTest):
             (b"", "empty"), (whole[:5000], "truncated"), (whole.rstrip()[:-1], "truncated"),
             (whole.decode().encode("utf-16")[:5001], "truncated"), (gzip.compress(whole), "compressed"),
             (b'{"schema": 2}', "schema 2, from a newer coalesce-report"), (b"kernel,load\n", "not JSON"),
-            (b'{"traceEvents": []}', "not a recording"), (b"[1]", "not a recording"), (b"\x7fELF\2", "a program"),
+            (b'{"traceEvents": []}', "not a recording"), (b"[1]", "not a recording"),
+            (b'{"schema": "1", "recording": {}}', "not the number 1"), (b"\x7fELF\2", "a program"),
             (b'{"schema": 1,,}', "line 1, column 14"), (b"[" * 100_000, "limit of 64 levels"),
             (self.read("diff.json").encode(), "a diff"), (b'{"schema": 1, "recording": {}}', "'command' not found"),
         ]:
@@ -81,10 +82,12 @@ class Recordings(ProductTest):
     def test_wild_numbers_are_refused_or_survived(self) -> None:
         chance = random.Random(1)
         statuses = set()
+        with_types = (INPUTS.parents[1] / "recordings" / "solver.json").read_text()
         for _ in range(120):
-            document = with_kernels(chance.choice(["conj_loose", "copy_vec3", "one_field", "half_warp"]))
-            del document["kernels"]
-            for container, key in chance.sample(list(numbers_in(document["recording"]["kernels"])), 2):
+            recording = json.loads(with_types)["recording"]
+            recording["kernels"] = [chance.choice(recording["kernels"])]
+            document = {"schema": 1, "recording": recording}
+            for container, key in chance.sample(list(numbers_in(recording[chance.choice(["kernels", "types"])])), 2):
                 container[key] = chance.choice([0, 1, -1, 7, 2**31, 2**32 - 1, 2**55, 2**63, 2**64 - 1])
             finished = self.report("merge", self.save(document), "-o", "out.html", status=None)
             self.assertIn(finished.returncode, (0, 2), finished.stderr + json.dumps(document))

@@ -43,6 +43,9 @@ std::vector<Suppression> load_suppressions(const std::filesystem::path& file) {
     for (std::string line; std::getline(lines, line, text.find('\n') == std::string::npos ? '\r' : '\n');) {
       ++number;
       std::erase(line, '\r');
+      // Text pasted from a web page has no-break spaces.
+      for (std::size_t at = 0; (at = line.find("\xC2\xA0", at)) != std::string::npos;)
+        line.replace(at, 2, " ");
       line = without_margins(line);
       if (!line.empty() && line.front() != '#') suppressions.push_back(parse_suppression(line));
     }

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cmath>
 
 #include "cli/help.hpp"
 #include "cli/model_options.hpp"
@@ -19,7 +20,7 @@ using Words = std::vector<std::string>;
 double parse_percent(const std::string& text) {
   double percent = 0;
   const std::string number = text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0));
-  if (!CLI::detail::lexical_cast(number, percent) || !(percent >= 0 && percent <= 100))
+  if (!CLI::detail::lexical_cast(number, percent) || std::isnan(percent) || percent < 0 || percent > 100)
     throw InputError(fmt::format("--fail-below: '{}' is not a percentage from 0 to 100", text));
   return percent;
 }

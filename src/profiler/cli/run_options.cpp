@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "cli/suggestion.hpp"
 #include "recording/input_error.hpp"
@@ -22,7 +23,7 @@ Engine parse_engine(const std::string& name) {
 
 double parse_seconds(const std::string& option, const std::string& text, bool may_be_zero) {
   double seconds = 0;
-  if (!CLI::detail::lexical_cast(text, seconds) || !(seconds >= 0 && seconds < 1e9) ||
+  if (!CLI::detail::lexical_cast(text, seconds) || std::isnan(seconds) || seconds < 0 || seconds >= 1e9 ||
       (seconds == 0 && !may_be_zero))
     throw InputError(fmt::format("{}: '{}' is not a positive number of seconds", option, text));
   return seconds;

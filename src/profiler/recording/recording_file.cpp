@@ -76,8 +76,10 @@ Recording read_recording(const nlohmann::json& document) {
                      std::to_string(schema_version));
   }
   if (has_schema && document.contains("pairs")) throw InputError("it is a diff, not a recording of one run");
-  if (!has_schema || *schema != schema_version || !document.contains("recording"))
+  if (schema == document.end() || !document.contains("recording"))
     throw InputError("it is JSON, but not a recording of coalesce-report");
+  if (*schema != schema_version)
+    throw InputError("its schema is not the number " + std::to_string(schema_version));
   try {
     auto recording = document.at("recording").get<Recording>();
     validate(recording);

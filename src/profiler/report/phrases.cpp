@@ -21,6 +21,7 @@ std::string percent(double value) {
 }
 
 std::string share(const std::optional<double>& value) {
+  if (value && *value > 0 && *value <= 0.005) return "<1%";
   return value ? fmt::format("{:.0f}%", 100 * *value) : "?";
 }
 
