@@ -140,11 +140,6 @@ std::vector<Pair> calibration() {
       row_sums<float, 256>("rows of 256 floats", in_dram),
       idle<float, 2>("every 2nd float", in_dram),
       shuffled<float>("shuffled floats", in_dram),
-  };
-}
-
-std::vector<Pair> held_out() {
-  return {
       aligning<unsigned char, 4, 4>("4 bytes", in_dram),
       aligning<int, 4, 16>("4 ints", in_dram),
       aligning<double, 2, 16, 2>("2 doubles in L2", in_l2),
@@ -169,6 +164,37 @@ std::vector<Pair> held_out() {
       row_sums<double, 128>("rows of 128 doubles", in_dram),
       idle<double, 4>("every 4th double", in_dram),
       shuffled<double>("shuffled doubles", in_dram),
+  };
+}
+
+std::vector<Pair> held_out() {
+  return {
+      aligning<unsigned char, 4, 4, 2>("4 bytes in L2", in_l2),
+      aligning<unsigned short, 4, 8>("4 shorts", in_dram),
+      aligning<int, 2, 8>("2 ints in L2", in_l2),
+      aligning<unsigned char, 16, 16>("16 bytes", in_dram),
+      aligning<int, 14, 8>("14 ints", in_dram),
+      aligning<int, 16, 16>("16 ints", in_dram),
+      aligning<double, 10, 16>("10 doubles", in_dram),
+      aligning<float, 20, 16>("20 floats in L2", in_l2),
+      aligning<float, 36, 16>("36 floats", in_dram),
+      aligning<float, 6, 8, 200>("6 floats, 200 steps", in_dram),
+      aligning<double, 4, 16, 90>("4 doubles, 90 steps", in_dram),
+      aligning<Track<8>, Track<16>, 2>("mixed 32 bytes in L2", in_l2),
+      aligning<Hit<16>, Hit<16>, 3>("mixed 16 bytes, aligned, in L2", in_l2),
+      cooperating<Record<int, 3>>("3 ints", in_dram),
+      cooperating<Record<double, 5>>("5 doubles", in_dram),
+      cooperating<Record<float, 15>>("15 floats", in_dram),
+      cooperating<Record<double, 7>>("7 doubles in L2", in_l2),
+      cooperating<Record<double, 14, 16>>("14 aligned doubles", in_dram),
+      reading_part<float, 16, 5>("5 of 16 floats", in_dram),
+      reading_part<double, 3, 2>("2 of 3 doubles", in_dram),
+      writing_part<float, 10>("write 1 of 10 floats", in_dram),
+      offset<int, 5>("ints off by 5", in_dram),
+      columns<float, 1024>("columns of 1,024 floats", in_dram),
+      row_sums<float, 512>("rows of 512 floats", in_dram),
+      idle<float, 8>("every 8th float", in_dram),
+      shuffled<int>("shuffled ints", in_dram),
   };
 }
 

@@ -52,17 +52,17 @@ add_test_program(scenarios
   SOURCES programs/scenarios.cu programs/graph_scenarios.cu programs/access_scenarios.cu)
 
 aligned_add_tests(launcher_tests
-  SOURCES binary_test.cpp launcher_test.cpp
+  SOURCES binary_test.cpp launcher_test.cpp tutorial_test.cpp
   LIBRARIES coalesce_debug_info coalesce_analysis profiler_test_paths nlohmann_json::nlohmann_json)
-target_compile_definitions(launcher_tests PRIVATE NVCC="${CMAKE_CUDA_COMPILER}" NVDISASM="${ALIGNED_NVDISASM}")
 
 aligned_add_tests(profiler_gpu_tests GPU
-  SOURCES gpu_engines_test.cpp gpu_failures_test.cpp
+  SOURCES gpu_engines_test.cpp gpu_failures_test.cpp gpu_tutorial_test.cpp
   LIBRARIES profiler_test_paths nlohmann_json::nlohmann_json)
 
 
 foreach(tests launcher_tests profiler_gpu_tests)
   add_dependencies(${tests} profiled_programs)
+  target_compile_definitions(${tests} PRIVATE NVCC="${CMAKE_CUDA_COMPILER}" NVDISASM="${ALIGNED_NVDISASM}")
   set_target_properties(${tests} PROPERTIES UNITY_BUILD ON)
 endforeach()
 

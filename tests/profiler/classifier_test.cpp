@@ -19,14 +19,8 @@ constexpr std::uint64_t warps = 6;
 using Layout = std::function<std::optional<std::uint64_t>(std::uint64_t thread)>;
 
 void holds(const std::function<void()>& property) {
-  rc::detail::TestParams parameters;
-  parameters.seed = 2719;
-  parameters.maxSuccess = 200;
-  rc::detail::TestListenerAdapter quiet;
-  const auto result = rc::detail::checkTestable(property, rc::detail::TestMetadata{}, parameters, quiet);
-  std::ostringstream message;
-  rc::detail::printResultMessage(result, message);
-  EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
+  setenv("RC_PARAMS", "seed=2719 max_success=200", 0);
+  EXPECT_TRUE(rc::check(property));
 }
 
 std::uint64_t between(std::uint64_t least, std::uint64_t most) {

@@ -66,8 +66,8 @@ INSTANTIATE_TEST_SUITE_P(Gpu, Failure, testing::Values("counters", "addresses"),
 // The holder is a collector whose lock files are gone, so to the second run it is a stranger.
 TEST(GpuFallback, BusyCountersGiveWayToAddressesInOneRun) {
   ALIGNED_NEED_GPU();
-  const std::string holder = test_support::shell_word(COALESCE_REPORT) + " --engine counters --duration 4 " +
-                             program("scenarios") + " never-exits";
+  const std::string holder =
+      coalesce_report() + " --engine counters --duration 4 " + program("scenarios") + " never-exits";
   const Profiled run = profile(program("scenarios") + " one-launch; wait",
                                holder + " 2>/dev/null & sleep 2; rm /tmp/coalesce-report-$(id -u)-*.held;");
   EXPECT_EQ(run.kernel("bump").at("engine"), "addresses");

@@ -57,7 +57,7 @@ TEST(Launcher, DurationEndsTheProgramUnlessToldNotTo) {
 
 TEST(Launcher, ShowsProgressOnlyOnATerminal) {
   const std::string command =
-      shell_word(COALESCE_REPORT) + " --engine counters " + program("fake_collector") + " sleep 6";
+      coalesce_report() + " --engine counters " + program("fake_collector") + " sleep 6";
   const auto both = test_support::run(command + " & script -qec " + shell_word(command) + " /dev/null; wait");
   EXPECT_THAT(both.out, HasSubstr("1 kernels, 5 launches, 1 sampled"));
   EXPECT_THAT(both.err, testing::Not(HasSubstr("5 launches, 1 sampled")));

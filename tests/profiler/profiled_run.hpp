@@ -16,11 +16,17 @@ inline std::string program(const std::string& name) {
   return test_support::shell_word(PROGRAMS_DIR "/" + name);
 }
 
+// COALESCE_REPORT_UNDER_TEST names an installed copy to test instead.
+inline std::string coalesce_report() {
+  const char* chosen = std::getenv("COALESCE_REPORT_UNDER_TEST");
+  return test_support::shell_word(chosen != nullptr ? chosen : COALESCE_REPORT);
+}
+
 // Runs coalesce-report with `arguments`, after `before` in the same shell command.
 inline Profiled profile(const std::string& arguments, const std::string& before = "") {
   const test_support::Scratch scratch;
-  Profiled run{test_support::run(before + " timeout -k 5 60 " + test_support::shell_word(COALESCE_REPORT) +
-                                 " -o " + test_support::shell_word(scratch / "run.json") + " " + arguments)};
+  Profiled run{test_support::run(before + " timeout -k 5 60 " + coalesce_report() + " -o " +
+                                 test_support::shell_word(scratch / "run.json") + " " + arguments)};
   run.report = nlohmann::json::parse(test_support::read_file(scratch / "run.json"), nullptr, false);
   return run;
 }

@@ -4,14 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 
 #include "analysis/explain.hpp"
 #include "analysis/figures.hpp"
 #include "analysis/findings.hpp"
-#include "analysis/gain.hpp"
 #include "analysis/labels.hpp"
 #include "analysis/ranks.hpp"
+#include "analysis/remarks.hpp"
+#include "analysis/shared_data.hpp"
 #include "recording/collections.hpp"
 
 namespace coalesce {
@@ -48,106 +48,6 @@ KernelFindings findings_over_shapes(const Recording& recording, const Kernel& ke
   return all;
 }
 
-// What can be said of a wasteful kernel from its counters alone.
-std::string verdict_of(const Kernel& kernel, const KernelResult& result) {
-  if (!result.findings.empty() || result.debug_build || !result.waste_share ||
-      result.waste_share->least <= negligible_waste || !result.dram_share)
-    return "";
-  std::string verdict =
-      fmt::format("at least {:.0f}% of its sectors are wasted", 100 * result.waste_share->least);
-  if (*result.dram_share < limiting_dram_share) return verdict;
-  double used = 0;
-  double moved = 0;
-  for (const CounterSample& sample : kernel.counters) {
-    if (sample.seconds == 0) continue;
-    used += static_cast<double>(sample.load.bytes + sample.async_load.bytes + sample.store.bytes +
-                                2 * sample.atomic.bytes);
-    moved += static_cast<double>(sample.dram_bytes);
-  }
-  if (moved < worthwhile_speed_up * used)
-    return verdict + ", but it already runs at the memory's full bandwidth: no gain expected";
-  return verdict +
-         fmt::format("; it runs at the memory's full bandwidth, moving {:.1f}x the bytes that it uses",
-                     moved / used);
-}
-
-void add_kernel_notes(const Kernel& kernel, const KernelFindings& found, KernelResult& result) {
-  for (const AccessProfile* profile : best_profiles(kernel)) {
-    if (result.engine == Engine::model) {
-      for (const std::string& assumption : profile->assumptions) add_unique(result.assumptions, assumption);
-    }
-    if (!profile->why_incomplete.empty()) add_unique(result.notes, profile->why_incomplete);
-    for (const Instruction& instruction : profile->instructions) {
-      if (instruction.path == AccessPath::bulk_copy)
-        add_unique(result.notes, "it also makes bulk copies, which have no lanes and so no efficiency");
-      if (!instruction.why_unknown.empty())
-        add_unique(result.notes,
-                   fmt::format("{} unknown: {}", name_of(instruction.kind), instruction.why_unknown));
-    }
-  }
-  if (found.unexplained_share > 5 * negligible_waste) {
-    result.notes.push_back(
-        fmt::format("{:.0f}% of its sectors are wasted by warps whose addresses were not kept",
-                    100 * found.unexplained_share));
-  }
-  if (!kernel.counters.empty() && !result.seconds) {
-    result.notes.emplace_back("the GPU was too full to replay it, so timing it takes a second launch of the same shape");
-  }
-  double sampled_threads = 0;
-  for (const CounterSample& sample : kernel.counters) {
-    sampled_threads +=
-        static_cast<double>(sample.launch.grid.value_or(Dim3{}).volume() * sample.launch.block.volume()) /
-        static_cast<double>(kernel.counters.size());
-  }
-  const double usual_threads =
-      static_cast<double>(kernel.threads) / static_cast<double>(std::max<std::uint64_t>(kernel.launches, 1));
-  if (sampled_threads > 0 && usual_threads > 0 &&
-      std::max(usual_threads / sampled_threads, sampled_threads / usual_threads) > 2) {
-    result.notes.emplace_back("its sampled launches differ in size from the rest; -s or -c samples others");
-  }
-}
-
-// Tells each change of layout which other kernels it reaches.
-void add_shared_data(std::vector<KernelResult>& kernels, const std::vector<KernelFindings>& found) {
-  constexpr std::size_t most_named = 4;
-  std::map<std::string, std::vector<std::size_t>> users;
-  for (std::size_t k = 0; k < kernels.size(); ++k) {
-    for (const std::string& type : found[k].used.types) users[type].push_back(k);
-    for (const std::uint64_t allocation : found[k].used.allocations)
-      users[std::to_string(allocation)].push_back(k);
-  }
-  for (std::size_t k = 0; k < kernels.size(); ++k) {
-    for (std::size_t f = 0; f < kernels[k].findings.size(); ++f) {
-      Finding& finding = kernels[k].findings[f];
-      const DataUse& changed = found[k].changed[f];
-      const bool aligns = finding.cause == Cause::under_aligned;
-      if ((!aligns && finding.cause != Cause::partial_struct) ||
-          (changed.types.empty() && changed.allocations.empty()))
-        continue;
-      const auto& others = users[changed.types.empty() ? std::to_string(*changed.allocations.begin())
-                                                       : *changed.types.begin()];
-      std::map<std::string, std::vector<std::string>> by_effect;
-      std::size_t named = 0;
-      for (auto other = others.begin(); other != others.end() && named < most_named; ++other) {
-        if (*other == k) continue;
-        ++named;
-        const bool helped = std::ranges::any_of(kernels[*other].findings, [&](const Finding& theirs) {
-          return (theirs.cause == finding.cause || (!aligns && theirs.element_bytes > 0)) &&
-                 theirs.element_bytes == finding.element_bytes;
-        });
-        by_effect[!aligns  ? (helped ? "must change too, and waste less" : "must change too")
-                  : helped ? "also fixes"
-                           : "also use it"]
-            .push_back(kernels[*other].label);
-      }
-      for (const auto& [effect, labels] : by_effect)
-        finding.fix.price.push_back(fmt::format("{}: {}", effect, fmt::join(labels, ", ")));
-      if (others.size() > named + 1)
-        finding.fix.price.push_back(fmt::format("{} more kernels use it", others.size() - named - 1));
-    }
-  }
-}
-
 double total_seconds(const KernelResult& kernel) {
   return kernel.seconds.value_or(0) * static_cast<double>(kernel.launches);
 }
@@ -176,46 +76,6 @@ void rank(RunResult& run) {
     return std::tuple(finding.gain.seconds_saved.value_or(0),
                       over_the_run(kernel, finding.waste_bytes.value_or(0)), finding.waste_share);
   });
-}
-
-void add_hints(const Recording& recording, RunResult& run) {
-  const auto any_kernel = [&](auto holds) { return std::ranges::any_of(run.kernels, holds); };
-  const auto any_finding = [&](auto holds) {
-    return any_kernel(
-        [&](const KernelResult& kernel) { return std::ranges::any_of(kernel.findings, holds); });
-  };
-  if (any_kernel([](const KernelResult& kernel) { return kernel.debug_build; })) {
-    run.warnings.insert(run.warnings.begin(),
-                        "This is a -G build, whose accesses are not those of a release build, so there are "
-                        "no fixes, gains or gate. Build with -lineinfo instead.");
-  }
-  if (any_kernel([](const KernelResult& kernel) {
-        return kernel.engine == Engine::counters && kernel.findings.empty() && !kernel.debug_build &&
-               kernel.waste_share && kernel.waste_share->most > 5 * negligible_waste;
-      })) {
-    run.notes.emplace_back(
-        "Some waste has no line or cause yet: --engine addresses finds them, and --engine both adds the "
-        "gain.");
-  }
-  if (any_kernel([](const KernelResult& kernel) {
-        return kernel.engine == Engine::addresses && kernel.counted_share < 1;
-      })) {
-    run.notes.emplace_back(
-        "Large grids were sampled by block, and their sectors scaled up; --all-blocks counts every block.");
-  }
-  if (any_finding([](const Finding& finding) { return !finding.sites.front().source; }))
-    run.notes.emplace_back("Build with -lineinfo to see source lines.");
-  if (any_finding([](const Finding& finding) {
-        return finding.element_bytes > 0 && !(finding.type && finding.type->size);
-      })) {
-    run.notes.emplace_back(
-        "Build with -g (not -G), and do not strip, to see each struct's fields, alignment and definition.");
-  }
-  const bool other_gpu =
-      std::ranges::any_of(recording.devices, [](const Device& device) { return device.architecture != 90; });
-  if (other_gpu && any_finding([](const Finding& finding) { return finding.gain.speed_up.has_value(); })) {
-    run.notes.emplace_back("Gains are predicted by a model that was checked on Hopper GPUs only.");
-  }
 }
 
 }  // namespace

@@ -90,15 +90,21 @@ Gain predict_gain(const Device& device, const CounterSample& measured, const Dem
       std::max(0.0, dram_bytes - model_tolerance * (before.loads.dram_bytes + before.writes.dram_bytes));
   then.dram =
       std::min(dram_bytes, after.loads.dram_bytes + after.writes.dram_bytes + unaccounted) / bandwidth;
-  // DRAM is slower at scattered bursts than at a copy, and that slowness goes with the bursts.
-  if (now.dram >= seconds / 2) then.unexplained *= then.dram / now.dram;
-  then.caches = cache_discount * cache_seconds(device, after);
+
+  Demand merged = after;
+  merged.writes.sectors = after.writes.distinct_sectors;
+  merged.writes.lines = after.writes.distinct_lines;
+  then.caches = std::max(cache_discount * cache_seconds(device, after), cache_seconds(device, merged));
+  // Scattered bursts slow DRAM, and large structs overflow L1. Either slowness goes with its traffic.
+  if (std::max(now.dram, now.caches) >= seconds / 2) {
+    then.unexplained *= now.dram > now.caches ? then.dram / now.dram : then.caches / now.caches;
+  }
   then.threads *= after.thread_share;
   then.compute *= after.thread_share;
 
   // Where the model falls short of the measured time now, it will afterwards too; that is no gain.
-  constexpr double slack = 1.1;
-  const double against_model = slack * (now.combined() + fixed_seconds) / (then.combined() + fixed_seconds);
+
+  const double against_model = (now.combined() + fixed_seconds) / (then.combined() + fixed_seconds);
   const double against_measured = measured.seconds / (then.combined() + measured.seconds - seconds);
   const double speed_up = std::max(1.0, std::min(against_model, against_measured));
   Gain gain{.speed_up = speed_up};

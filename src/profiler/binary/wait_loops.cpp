@@ -35,8 +35,10 @@ std::size_t loop_length(const MachineInstruction& instruction, unsigned architec
 }
 
 // A loop that stores, counts or steps an address is doing work, or gives up by itself.
-bool makes_progress(const MachineInstruction& instruction) {
-  constexpr unsigned opcodes[] = {0x185, 0x186, 0x010, 0x011, 0x025, 0x035, 0x036, 0x090, 0x097};
+bool makes_progress(const MachineInstruction& instruction, unsigned architecture) {
+  // IADD on the newest GPUs; before them, a half-precision instruction that serves to load constants.
+  if (instruction.opcode() == 0x035) return architecture >= 120;
+  constexpr unsigned opcodes[] = {0x185, 0x186, 0x010, 0x011, 0x025, 0x036, 0x090, 0x097};
   return std::ranges::count(opcodes, instruction.opcode()) != 0;
 }
 
@@ -62,7 +64,7 @@ WaitScope find_wait_loop(std::string_view code, unsigned architecture) {
     bool progress = false;
     for (std::size_t i = end + 1 - length; i < end; ++i) {
       scope = std::max(scope, polled_scope(decode(code, i), architecture));
-      progress = progress || makes_progress(decode(code, i));
+      progress = progress || makes_progress(decode(code, i), architecture);
     }
     if (!progress) widest = std::max(widest, scope);
   }

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "profiler/profiled_run.hpp"
+
+namespace profiler_test {
+
+// Takes the program in docs/tutorial.md through the fixes that its report suggests. Returns the diff's pairs.
+inline nlohmann::json follow_tutorial(const std::string& options) {
+  using test_support::shell_word;
+  const test_support::Scratch folder;
+  const std::string page = test_support::read_file(TESTS_DIR "/../docs/tutorial.md");
+  const std::string fence = "```cuda\n";
+  const std::size_t start = page.find(fence) + fence.size();
+  std::string source = page.substr(start, page.find("```", start) - start);
+
+  const std::string there = "cd " + shell_word(folder.path()) + " && ";
+  const auto build_and_profile = [&](const std::string& saved) {
+    test_support::write_file(folder / "app.cu", source);
+    return profile(options + " -o " + saved + " ./app",
+                   there + shell_word(NVCC) + " -O2 -lineinfo -g app.cu -o app &&");
+  };
+  const Profiled before = build_and_profile("before.json");
+  for (const auto& kernel : before.report.at("kernels")) {
+    const auto& finding = kernel.at("findings").at(0);
+    const std::string plain = "struct " + finding.at("type").get<std::string>();
+    source.replace(source.find(plain), plain.size(), finding.at("fix").at("code").at(0).get<std::string>());
+  }
+  build_and_profile("after.json");
+  const auto diff = test_support::run(there + coalesce_report() +
+                                      " diff before.json after.json --fail-on-regression -o diff.json");
+  EXPECT_EQ(diff.status, 0) << diff.out << diff.err;
+
+  auto pairs = nlohmann::json::parse(test_support::read_file(folder / "diff.json")).at("pairs");
+  EXPECT_EQ(pairs.size(), 2);
+  for (const auto& pair : pairs) {
+    const auto promised = pair.at("before").at("findings").at(0).at("kernel_after");
+    EXPECT_EQ(pair.at("after").at("load").at("efficiency"), promised.at("load"));
+    EXPECT_EQ(pair.at("after").at("store").at("efficiency"), promised.at("store"));
+  }
+  return pairs;
+}
+
+}  // namespace profiler_test
