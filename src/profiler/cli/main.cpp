@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "cli/commands.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/suggestion.hpp"
@@ -6,6 +8,10 @@
 
 int main(int argc, char** argv) {
   using namespace coalesce;
+#ifdef M_MXFAST
+  // A large JSON tree is millions of small blocks, which glibc's fast bins are slow to take back.
+  mallopt(M_MXFAST, 0);
+#endif
   std::optional<Options> options;
   try {
     options = parse_options({argv + 1, argv + argc});
