@@ -164,11 +164,6 @@ std::vector<Pair> calibration() {
       row_sums<double, 128>("rows of 128 doubles", in_dram),
       idle<double, 4>("every 4th double", in_dram),
       shuffled<double>("shuffled doubles", in_dram),
-  };
-}
-
-std::vector<Pair> held_out() {
-  return {
       aligning<unsigned char, 4, 4, 2>("4 bytes in L2", in_l2),
       aligning<unsigned short, 4, 8>("4 shorts", in_dram),
       aligning<int, 2, 8>("2 ints in L2", in_l2),
@@ -195,6 +190,39 @@ std::vector<Pair> held_out() {
       row_sums<float, 512>("rows of 512 floats", in_dram),
       idle<float, 8>("every 8th float", in_dram),
       shuffled<int>("shuffled ints", in_dram),
+  };
+}
+
+std::vector<Pair> held_out() {
+  return {
+      aligning<short, 2, 4>("2 signed shorts in L2", in_l2),
+      aligning<unsigned char, 8, 8, 2>("8 bytes", in_dram),
+      aligning<float, 2, 8, 2>("2 floats in L2", in_l2),
+      aligning<unsigned, 4, 16>("4 words in L2", in_l2),
+      aligning<long long, 2, 16>("2 longs", in_dram),
+      aligning<short, 12, 8>("12 shorts", in_dram),
+      aligning<long long, 4, 16>("4 longs in L2", in_l2),
+      aligning<unsigned, 18, 8>("18 words", in_dram),
+      aligning<unsigned, 24, 16>("24 words", in_dram),
+      aligning<long long, 16, 16>("16 longs", in_dram),
+      aligning<float, 12, 16, 150>("12 floats, 150 steps", in_dram),
+      aligning<double, 8, 16, 20>("8 doubles, 20 steps", in_dram),
+      aligning<Hit<8>, Hit<16>, 4>("padded 16 bytes in L2", in_l2),
+      aligning<Track<8>, Track<16>, 3>("padded 32 bytes", in_dram),
+      aligning<Hit<16>, Hit<16>, 5>("padded 16 bytes, aligned", in_dram),
+      cooperating<Record<unsigned, 3>>("3 words in L2", in_l2),
+      cooperating<Record<unsigned, 5>>("5 words", in_dram),
+      cooperating<Record<long long, 11>>("11 longs", in_dram),
+      cooperating<Record<unsigned, 17>>("17 words in L2", in_l2),
+      cooperating<Record<unsigned, 36, 16>>("36 aligned words", in_dram),
+      reading_part<unsigned, 10, 2>("2 of 10 words", in_dram),
+      reading_part<long long, 8, 3>("3 of 8 longs", in_dram),
+      writing_part<long long, 3>("write 1 of 3 longs", in_dram),
+      offset<long long, 1>("longs off by 1", in_dram),
+      columns<unsigned, 256>("columns of words in L2", in_l2),
+      row_sums<double, 64>("rows of 64 doubles", in_dram),
+      idle<long long, 2>("every 2nd long", in_dram),
+      shuffled<long long>("shuffled longs", in_dram),
   };
 }
 

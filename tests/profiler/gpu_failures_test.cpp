@@ -82,6 +82,20 @@ TEST(GpuFallback, HiddenGpusGiveWayToTheModel) {
   EXPECT_EQ(run.kernel("conj_loose").at("engine"), "model");
 }
 
+TEST(GpuFallback, AnEngineThatCannotBeLoadedIsNamedAndTheProgramStillRuns) {
+  ALIGNED_NEED_GPU();
+  const test_support::Scratch copy;
+  const std::string prefix = "\"$(dirname " + coalesce_report() + ")\"/..";
+  const auto run = test_support::run(
+      "cd " + copy.path().string() + " && mkdir bin && cp " + coalesce_report() + " bin && cp -r " + prefix +
+      "/lib . && : >lib/aligned/libcoalesce-counters.so && bin/coalesce-report " + program("scenarios") +
+      " one-launch");
+  EXPECT_EQ(run.status, 125);
+  EXPECT_THAT(run.out, HasSubstr("checksum"));
+  EXPECT_THAT(test_support::unwrapped(run.err),
+              testing::ContainsRegex("collector was not loaded.*libcoalesce-counters.so.*CUDA_HOME"));
+}
+
 TEST(GpuFallback, AClearedEnvironmentIsNoticed) {
   ALIGNED_NEED_GPU();
   const Profiled run = profile("env -u CUDA_INJECTION64_PATH " + program("scenarios") + " one-launch");

@@ -35,7 +35,7 @@ struct Limits {
 };
 
 double cache_seconds(const Device& device, const Demand& demand) {
-  const double packets = demand.writes.sectors + demand.writes.lines + demand.loads.distinct_lines;
+  const double packets = demand.writes.write_packets + demand.loads.distinct_lines;
   const double cycles = std::max({packets * cycles_per_packet, demand.loads.lines + demand.writes.lines,
                                   demand.loads.distinct_sectors * sector_bytes / l2_bytes_per_cycle});
   return cycles / (device.multiprocessors * device.clock_hz);
@@ -92,8 +92,7 @@ Gain predict_gain(const Device& device, const CounterSample& measured, const Dem
       std::min(dram_bytes, after.loads.dram_bytes + after.writes.dram_bytes + unaccounted) / bandwidth;
 
   Demand merged = after;
-  merged.writes.sectors = after.writes.distinct_sectors;
-  merged.writes.lines = after.writes.distinct_lines;
+  merged.writes.write_packets = after.writes.distinct_sectors + after.writes.distinct_lines;
   then.caches = std::max(cache_discount * cache_seconds(device, after), cache_seconds(device, merged));
   // Scattered bursts slow DRAM, and large structs overflow L1. Either slowness goes with its traffic.
   if (std::max(now.dram, now.caches) >= seconds / 2) {

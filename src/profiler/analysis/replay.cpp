@@ -44,19 +44,21 @@ Cost& Cost::operator+=(const Cost& other) {
   lines += other.lines;
   distinct_lines += other.distinct_lines;
   distinct_sectors += other.distinct_sectors;
+  write_packets += other.write_packets;
   dram_bytes += other.dram_bytes;
   return *this;
 }
 
 Cost Cost::operator*(double factor) const {
-  return {sectors * factor,          bytes * factor,     lines * factor, distinct_lines * factor,
-          distinct_sectors * factor, dram_bytes * factor};
+  return {sectors * factor,          bytes * factor,         lines * factor,     distinct_lines * factor,
+          distinct_sectors * factor, write_packets * factor, dram_bytes * factor};
 }
 
 Cost replay(const AccessPlan& plan, AccessKind kind) {
   Cost cost;
   for (const WarpRequest& elements : plan.elements) {
     std::map<std::uint64_t, std::uint64_t> touched;  // sector to a bit per byte
+    const double packets_so_far = cost.sectors + cost.lines;
     for (const Span& span : plan.spans) {
       const WarpRequest request = shifted(elements, span.offset);
       const Traffic traffic = traffic_of(request, static_cast<unsigned>(span.width));
@@ -76,6 +78,11 @@ Cost replay(const AccessPlan& plan, AccessKind kind) {
     cost.distinct_lines += count_units(touched, line_bytes);
     cost.dram_bytes += dram_burst_bytes * count_units(touched, dram_burst_bytes);
     if (kind == AccessKind::load) continue;
+    // L1 merges a few stores in pairs, while a warp's elements span no more than 16 sectors.
+    const double packets = cost.sectors + cost.lines - packets_so_far;
+    const double fewest_packets = static_cast<double>(touched.size()) + count_units(touched, line_bytes);
+    cost.write_packets +=
+        touched.size() <= 16 && plan.spans.size() <= 4 ? std::max(fewest_packets, packets / 2) : packets;
     // A sector that is written in part has to be read first.
     for (const auto& [sector, bytes] : touched)
       cost.dram_bytes += std::popcount(bytes) < int{sector_bytes} ? sector_bytes : 0;

@@ -18,7 +18,8 @@ struct Cost {
   double lines = 0;           // 128-byte lines, per request
   double distinct_lines = 0;  // the rest count once what a warp's requests share
   double distinct_sectors = 0;
-  double dram_bytes = 0;  // if no other warp shares them
+  double write_packets = 0;  // sectors and requests that stores send to L2
+  double dram_bytes = 0;     // if no other warp shares them
 
   Cost& operator+=(const Cost& other);
   Cost operator*(double factor) const;
