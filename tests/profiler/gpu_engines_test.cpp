@@ -108,6 +108,17 @@ TEST_P(Engine, RunsAGraphThatItCannotCopyUntouched) {
               HasSubstr("cannot be copied"));
 }
 
+TEST_P(Engine, RunsAGraphWhoseBranchesWaitUntouched) {
+  EXPECT_THAT(why_unmeasured(expect_measured("graph-waiting", {{"bump", 1}}), "raise_flag"),
+              HasSubstr("waits for others"));
+}
+
+TEST_P(Engine, DoesNotUndoAnotherThreadsCopies) {
+  const Profiled run = scenario("copying-thread", "-c all");
+  EXPECT_EQ(run.out, "lost 0\n");
+  EXPECT_EQ(run.kernel("bump").at("sampled_launches"), 20);
+}
+
 TEST_P(Engine, DoesNotSpoilAGraphBySamplingItsModule) {
   expect_measured("graph-and-stream", {{"bump<11>", 5}, {"bump<12>", 1}});
 }

@@ -84,7 +84,7 @@ __device__ inline void store_global(void* pointer, const word<Bytes>& w) {
                  : "memory");
   } else if constexpr (Bytes == 8) {
     asm volatile("st.global.v2.b32 [%0], {%1, %2};" ::"l"(address), "r"(p[0]), "r"(p[1]) : "memory");
-  } else if constexpr (Bytes == 4) {
+  } else if constexpr (Bytes == 4) {  // NOLINT(bugprone-branch-clone): the asm differs
     asm volatile("st.global.b32 [%0], %1;" ::"l"(address), "r"(p[0]) : "memory");
   } else if constexpr (Bytes == 2) {
     asm volatile("st.global.b16 [%0], %1;" ::"l"(address), "h"(p[0]) : "memory");

@@ -37,6 +37,7 @@ RunDiff compare(const RunResult& before, const RunResult& after) {
   RunDiff diff{&before, &after};
   for (const KernelResult& kernel : before.kernels) diff.pairs.push_back({&kernel});
   std::vector<const KernelResult*> unpaired;
+  unpaired.reserve(after.kernels.size());
   for (const KernelResult& kernel : after.kernels) unpaired.push_back(&kernel);
   std::ranges::sort(unpaired, {}, &KernelResult::first_seen);
 

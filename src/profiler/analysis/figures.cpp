@@ -149,6 +149,7 @@ void add_figures(const Recording& recording, const Kernel& kernel, KernelResult&
   // The counters see every block, but only addresses give the waste exactly.
   const KernelResult from_addresses = result;
   std::vector<const CounterSample*> samples;
+  samples.reserve(kernel.counters.size());
   for (const CounterSample& sample : kernel.counters) samples.push_back(&sample);
   add_totals(samples, true, result);
   if (from_addresses.waste_bytes) {

@@ -2,7 +2,7 @@
 
 #include <elf.h>
 
-#include <cstring>
+#include <algorithm>
 
 #include "recording/input_error.hpp"
 
@@ -17,7 +17,7 @@ std::string_view slice(std::string_view bytes, std::uint64_t offset, std::uint64
 template <class T>
 T read_at(std::string_view bytes, std::uint64_t offset) {
   T value;
-  std::memcpy(&value, slice(bytes, offset, sizeof value).data(), sizeof value);
+  slice(bytes, offset, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 
@@ -40,7 +40,8 @@ Cubin::Cubin(std::string_view image) {
     const Elf64_Shdr entry = section_header(i);
     const std::string_view name = names.substr(std::min<std::size_t>(entry.sh_name, names.size()));
     // NVIDIA has section types of its own that occupy no space in the file.
-    const bool has_data = entry.sh_type != SHT_NULL && entry.sh_type != SHT_NOBITS && entry.sh_type < SHT_LOOS;
+    const bool has_data =
+        entry.sh_type != SHT_NULL && entry.sh_type != SHT_NOBITS && entry.sh_type < SHT_LOOS;
     sections_.push_back(
         {name.substr(0, name.find('\0')), has_data ? slice(image, entry.sh_offset, entry.sh_size) : ""});
   }

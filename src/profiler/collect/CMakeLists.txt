@@ -30,6 +30,14 @@ add_custom_target(coalesce_collectors)
 
 coalesce_add_injection(coalesce-inject inject.cpp)
 
+# There are over a hundred of these calls, and each release adds some.
+get_target_property(cupti_includes CUDA::cupti INTERFACE_INCLUDE_DIRECTORIES)
+find_file(ALIGNED_CUPTI_CALL_IDS cupti_driver_cbid.h HINTS ${cupti_includes} ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
+file(READ "${ALIGNED_CUPTI_CALL_IDS}" call_ids)
+string(REGEX MATCHALL "CUPTI_DRIVER_TRACE_CBID_cuMem(cpy|set|Free)[A-Za-z0-9_]*" memory_calls "${call_ids}")
+list(JOIN memory_calls ",\n" memory_calls)
+file(CONFIGURE OUTPUT generated/memory_calls.inc CONTENT "${memory_calls}\n")
+
 add_library(coalesce_tracking STATIC
   tracking/driver.cpp tracking/driver_calls.cpp tracking/failure_watch.cpp tracking/graph_plan.cpp
   tracking/graph_registry.cpp tracking/graph_stepper.cpp tracking/host_stack.cpp tracking/kernel_call.cpp
@@ -37,6 +45,7 @@ add_library(coalesce_tracking STATIC
 target_link_libraries(coalesce_tracking PUBLIC coalesce_policy CUDA::cuda_driver)
 target_include_directories(coalesce_tracking SYSTEM PUBLIC
   "$<TARGET_PROPERTY:CUDA::cupti,INTERFACE_INCLUDE_DIRECTORIES>")
+target_include_directories(coalesce_tracking PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 set_target_properties(coalesce_tracking PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 coalesce_add_injection(coalesce-counters

@@ -27,7 +27,9 @@ class JournalReader {
   std::size_t processes() const { return journals_.size(); }
   std::size_t samples() const { return samples_; }
   const KernelOrigin& origin(std::size_t kernel) const { return origins_.at(kernel); }
-  const std::vector<HostFrame>& failure_stack(std::size_t failure) const { return failure_stacks_.at(failure); }
+  const std::vector<HostFrame>& failure_stack(std::size_t failure) const {
+    return failure_stacks_.at(failure);
+  }
 
   // The kernels whose sample has begun and not ended.
   std::vector<std::size_t> kernels_in_sample() const;

@@ -18,7 +18,9 @@ KernelFilter::KernelFilter(const std::string& pattern) {
 }
 
 bool KernelFilter::matches(const std::string& symbol) const {
-  const auto finds = [&](const std::string& text) { return regexec(&compiled_, text.c_str(), 0, nullptr, 0) == 0; };
+  const auto finds = [&](const std::string& text) {
+    return regexec(&compiled_, text.c_str(), 0, nullptr, 0) == 0;
+  };
   const std::string name = demangle(symbol);
   return symbol == name ? finds(name) : finds(name) || finds(split_signature(name).function);
 }

@@ -108,6 +108,23 @@ void graph_that_allocates() {
   buffer.print();
 }
 
+// One branch waits for the other, in a program that creates no stream.
+void graph_with_waiting_branch() {
+  Buffer buffer;
+  Buffer flag;
+  cudaGraph_t graph = nullptr;
+  must(cudaGraphCreate(&graph, 0));
+  void* arguments[] = {static_cast<void*>(&flag.data), static_cast<void*>(&buffer.data)};
+  for (void* kernel : {reinterpret_cast<void*>(wait_for_kernel<>), reinterpret_cast<void*>(raise_flag<>)}) {
+    const cudaKernelNodeParams parameters{kernel, 1, threads, 0, arguments, nullptr};
+    cudaGraphNode_t node = nullptr;
+    must(cudaGraphAddKernelNode(&node, graph, nullptr, 0, &parameters));
+  }
+  launch(instantiate(graph), nullptr, 1);
+  bump<12><<<blocks, threads>>>(buffer.data);
+  buffer.print();
+}
+
 // Sampling the stream's kernel must not spoil the graph that was built from the same module.
 void graph_and_stream_share_a_module() {
   const Buffer buffer;

@@ -35,6 +35,18 @@ __global__ void bump(unsigned* data) {
   data[2 * thread_index()] = data[2 * thread_index()] * 3 + Tag;
 }
 
+template <int = 0>
+__global__ void raise_flag(int* flag) {
+  atomicExch(flag, 1);
+}
+
+template <int = 0>
+__global__ void wait_for_kernel(int* flag, unsigned* data) {
+  while (atomicAdd(flag, 0) == 0) {
+  }
+  data[thread_index()] += 7;
+}
+
 inline void print_checksum(const unsigned* data) {
   must(cudaDeviceSynchronize());
   std::vector<unsigned> copy(elements);
@@ -75,6 +87,7 @@ struct Stream {
 void graph_with_every_node();
 void graph_updated();
 void graph_that_allocates();
+void graph_with_waiting_branch();
 void graph_and_stream_share_a_module();
 
 // access_scenarios.cu

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <map>
@@ -25,14 +26,6 @@ __global__ void cooperative_bump(unsigned* data) {
 
 __global__ void wait_for_flag(const volatile int* flag, unsigned* data) {
   while (*flag == 0) {
-  }
-  data[thread_index()] += 7;
-}
-
-__global__ void raise_flag(int* flag) { atomicExch(flag, 1); }
-
-__global__ void wait_for_kernel(int* flag, unsigned* data) {
-  while (atomicAdd(flag, 0) == 0) {
   }
   data[thread_index()] += 7;
 }
@@ -92,6 +85,32 @@ void several_threads() {
                            std::thread(launch_many<3>, &buffers[2])};
   for (std::thread& worker : workers) worker.join();
   for (const Buffer& buffer : buffers) buffer.print();
+}
+
+// A replay that restored memory under the other thread would undo one of its copies.
+void copying_thread() {
+  const Buffer buffer;
+  std::atomic<bool> is_done = false;
+  unsigned lost = 0;
+  std::thread copier([&] {
+    const Stream stream;
+    unsigned* cell = buffer.data + 1;
+    for (unsigned written = 1, read = 0; !is_done; ++written) {
+      must(cudaMemcpyAsync(cell, &written, sizeof written, cudaMemcpyHostToDevice, stream));
+      must(cudaStreamSynchronize(stream));
+      usleep(2000);
+      must(cudaMemcpyAsync(&read, cell, sizeof read, cudaMemcpyDeviceToHost, stream));
+      must(cudaStreamSynchronize(stream));
+      lost += read != written ? 1 : 0;
+    }
+  });
+  for (int i = 0; i < 20; ++i) {
+    bump<1><<<blocks, threads>>>(buffer.data);
+    usleep(3000);
+  }
+  is_done = true;
+  copier.join();
+  std::printf("lost %u\n", lost);
 }
 
 template <int Tag>
@@ -163,7 +182,7 @@ void waits_for_kernel() {
   const Stream second;
   // Loading a kernel lazily would itself wait for the running one.
   cudaFuncAttributes attributes{};
-  must(cudaFuncGetAttributes(&attributes, raise_flag));
+  must(cudaFuncGetAttributes(&attributes, raise_flag<>));
   wait_for_kernel<<<1, threads, 0, first>>>(reinterpret_cast<int*>(flag.data), buffer.data);
   raise_flag<<<1, 1, 0, second>>>(reinterpret_cast<int*>(flag.data));
   must(cudaDeviceSynchronize());
@@ -204,6 +223,8 @@ int main(int argc, char** argv) {
       {"never-exits", never_exits},
       {"graph-mixed", graph_with_every_node},
       {"graph-updated", graph_updated},
+      {"graph-waiting", graph_with_waiting_branch},
+      {"copying-thread", copying_thread},
       {"graph-allocating", graph_that_allocates},
       {"graph-and-stream", graph_and_stream_share_a_module},
       {"async-copies", async_copies},

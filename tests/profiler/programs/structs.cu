@@ -155,7 +155,7 @@ T* allocate() {
   return static_cast<T*>(memory);
 }
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): a failure of Thrust should end the test
   auto* doubles = allocate<double>();
   auto* floats = allocate<float>();
   auto* out = allocate<float>();

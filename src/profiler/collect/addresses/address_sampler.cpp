@@ -94,14 +94,16 @@ void AddressSampler::begin(const SampledLaunch& sample) {
     if (point.required) check(status, "sanitizerPatchInstructions");
   }
   COALESCE_CHECK(sanitizerPatchModule, patched_);
+  table_handed_over_ = SANITIZER_ERROR_UNKNOWN;
   table_for_launch_ = context.table;
   trace.step("  patch");
 }
 
 void AddressSampler::launch_begins(const Sanitizer_LaunchData& launch) {
   if (table_for_launch_ == 0) return;
-  sanitizerSetLaunchCallbackData(launch.hLaunch, launch.function, launch.hStream,
-                                 reinterpret_cast<const void*>(table_for_launch_.load()));
+  table_handed_over_ =
+      sanitizerSetLaunchCallbackData(launch.hLaunch, launch.function, launch.hStream,
+                                     reinterpret_cast<const void*>(table_for_launch_.load()));
 }
 
 bool AddressSampler::end(const SampledLaunch& sample, bool completed) {
@@ -114,6 +116,7 @@ bool AddressSampler::end(const SampledLaunch& sample, bool completed) {
   const SanitizerResult unpatched = sanitizerUnpatchModule(patched_);
   trace.step("  unpatch");
   if (!completed) return false;
+  check(table_handed_over_, "sanitizerSetLaunchCallbackData");
   check(unpatched, "sanitizerUnpatchModule");
   check(located, "sanitizerGetFunctionPcAndSize");
   copy_back(context_of(sample));

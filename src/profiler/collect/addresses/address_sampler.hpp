@@ -54,6 +54,7 @@ class AddressSampler final : public Sampler {
   std::unique_ptr<table::Table> table_;
   CUmodule patched_ = nullptr;
   std::atomic<CUdeviceptr> table_for_launch_ = 0;
+  std::atomic<SanitizerResult> table_handed_over_ = SANITIZER_SUCCESS;
 };
 
 }  // namespace coalesce

@@ -51,6 +51,15 @@ void CounterSampler::Gpu::release() {
   lease.release();
 }
 
+// Letting go synchronises, which would hang on a kernel that waits. No stream may be capturing.
+bool CounterSampler::Gpu::release_if_idle() {
+  if (cuCtxPushCurrent(profiler.value().context()) != CUDA_SUCCESS) return false;
+  const bool is_idle = wait_until_idle(profiler->context(), 1s) != CUDA_ERROR_NOT_READY;
+  if (is_idle) release();
+  cuCtxPopCurrent(nullptr);
+  return is_idle;
+}
+
 CounterSampler::CounterSampler(const SessionSettings& /*settings*/, JournalWriter& journal,
                                StreamActivity& activity)
     : journal_(journal), activity_(activity) {}
@@ -72,13 +81,24 @@ void CounterSampler::warm_up() {
   warmed_up_ = task.get_future();
   start_background_thread(std::move(task));
 
-  // The libraries must not be torn down under that thread. A forked child has no such thread.
-  static const auto warm_up_done = warmed_up_;
-  static const pid_t owner = getpid();
-  std::atexit([] {
-    process_is_exiting = true;
-    if (getpid() == owner) warm_up_done.wait_for(10s);
-  });
+  // NVIDIA's libraries must not be torn down under our threads, and they load after this point, so their
+  // destructors precede an atexit handler. Those of the exiting thread's own objects come before both.
+  static CounterSampler* const self = this;
+  struct BeforeExit {
+    ~BeforeExit() {
+      if (gettid() == getpid()) self->stop_background_work();
+    }
+  };
+  thread_local const BeforeExit before_exit;
+  std::atexit([] { self->stop_background_work(); });
+}
+
+void CounterSampler::stop_background_work() {
+  // A forked child has no such threads.
+  if (getpid() != owner_) return;
+  process_is_exiting = true;
+  warmed_up_.wait_for(10s);
+  if (gpus_mutex_.try_lock_for(5s)) gpus_mutex_.unlock();
 }
 
 MetricSet& CounterSampler::metrics_for(CUdevice device, Passes passes) {
@@ -96,7 +116,10 @@ void CounterSampler::prepare(const SampledLaunch& sample) {
       &gpu.profiler->metrics() == &metrics_for(sample.device, passes_))
     return;
   if (!gpu.is_unavailable) {
-    if (!gpu.lease.acquire(30s)) throw std::runtime_error("another coalesce-report kept the GPU's counters");
+    if (gpu.profiler && !gpu.release_if_idle())
+      throw std::runtime_error("another context's work did not finish");
+    gpu.waited_in_vain = !gpu.lease.acquire(gpu.waited_in_vain ? 0s : 30s);
+    if (gpu.waited_in_vain) throw std::runtime_error("another coalesce-report kept the GPU's counters");
     try {
       take_counters(gpu, sample);
       return;
@@ -118,7 +141,7 @@ void CounterSampler::take_counters(Gpu& gpu, const SampledLaunch& sample) try {
   trace.step("  wait for the set-up");
   // A process that has just ended loses its lease a moment before it loses the counters.
   const auto deadline = std::chrono::steady_clock::now() + 1s;
-  for (gpu.profiler.reset(); !gpu.profiler;) {
+  while (!gpu.profiler) {
     try {
       gpu.profiler.emplace(sample.context, metrics_for(sample.device, passes_));
     } catch (const CuptiError& error) {
@@ -136,17 +159,14 @@ void CounterSampler::release_when_asked() {
   const auto should_release = [](const auto& entry) {
     return entry.second.profiler && entry.second.lease.is_wanted_elsewhere();
   };
-  for (; !process_is_exiting; std::this_thread::sleep_for(50ms)) {
+  for (auto pause = 50ms; !process_is_exiting; std::this_thread::sleep_for(pause)) {
     if (const std::lock_guard lock(gpus_mutex_); std::ranges::none_of(gpus_, should_release)) continue;
+    // An attempt that fails holds up the program's launches, so they grow rarer.
+    pause = std::min<std::chrono::milliseconds>(4 * pause, 10s);
     if (!activity_.gate.close(1s)) continue;
     for (const std::lock_guard lock(gpus_mutex_); auto& entry : gpus_) {
-      if (!should_release(entry) || cuCtxPushCurrent(entry.second.profiler->context()) != CUDA_SUCCESS)
-        continue;
-      // Letting go synchronises, which would break a capture, or hang on a kernel that waits.
-      if (activity_.captures == 0 &&
-          wait_until_idle(entry.second.profiler->context(), 1s) != CUDA_ERROR_NOT_READY)
-        entry.second.release();
-      cuCtxPopCurrent(nullptr);
+      const bool may_release = !process_is_exiting && activity_.captures == 0 && should_release(entry);
+      if (may_release && entry.second.release_if_idle()) pause = 50ms;
     }
     activity_.gate.open();
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <future>
 #include <map>
 #include <memory>
@@ -30,23 +32,27 @@ class CounterSampler final : public Sampler {
   struct Gpu {
     explicit Gpu(CUdevice device);
     void release();
+    bool release_if_idle();
 
     CounterLease lease;
     std::optional<RangeProfiler> profiler;
 
     bool is_unavailable = false;
+    bool waited_in_vain = false;
   };
 
   MetricSet& metrics_for(CUdevice device, Passes passes);
   void take_counters(Gpu& gpu, const SampledLaunch& sample);
   void release_when_asked();
+  void stop_background_work();
 
   JournalWriter& journal_;
   StreamActivity& activity_;
+  pid_t owner_ = getpid();
   std::shared_future<void> warmed_up_;
   std::map<std::pair<std::string, Passes>, MetricSet> metrics_by_chip_;
   Passes passes_ = Passes::both;  // of the sample in progress
-  std::recursive_mutex gpus_mutex_;
+  std::recursive_timed_mutex gpus_mutex_;
   std::map<CUdevice, Gpu> gpus_;
   std::once_flag sharing_started_;
 };

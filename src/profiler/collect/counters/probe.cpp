@@ -8,6 +8,7 @@
 
 #include <cstdio>
 #include <future>
+#include <thread>
 #include <vector>
 
 #include "collect/counters/cupti_error.hpp"
@@ -39,7 +40,8 @@ std::optional<Note> reserve_briefly() try {
 }
 
 void probe() {
-  const auto preload = std::async(std::launch::async, [] { dlopen("libnvperf_host.so", RTLD_LAZY); });
+  // Loading it takes as long as cuInit does.
+  const std::jthread preload([] { dlopen("libnvperf_host.so", RTLD_LAZY); });
   if (const CUresult status = cuInit(0); status != CUDA_SUCCESS) {
     answer(Note{NoteKind::no_gpu, "cuInit returned " + error_name(status)});
     return;

@@ -44,11 +44,14 @@ constexpr auto roles = [] {
           CALL(cuStreamBeginCapture_v2_ptsz), CALL(cuStreamBeginCaptureToGraph),
           CALL(cuStreamBeginCaptureToGraph_ptsz)});
   assign(CallRole::end_capture, {CALL(cuStreamEndCapture), CALL(cuStreamEndCapture_ptsz)});
-  assign(CallRole::create_stream, {CALL(cuStreamCreate), CALL(cuStreamCreateWithPriority)});
+  assign(CallRole::create_stream,
+         {CALL(cuStreamCreate), CALL(cuStreamCreateWithPriority), CALL(cuGreenCtxStreamCreate)});
   assign(CallRole::stream_wait,
          {CALL(cuStreamWaitValue32_v2), CALL(cuStreamWaitValue32_v2_ptsz), CALL(cuStreamWaitValue64_v2),
-          CALL(cuStreamWaitValue64_v2_ptsz), CALL(cuLaunchHostFunc), CALL(cuLaunchHostFunc_ptsz),
-          CALL(cuWaitExternalSemaphoresAsync), CALL(cuWaitExternalSemaphoresAsync_ptsz)});
+          CALL(cuStreamWaitValue64_v2_ptsz), CALL(cuStreamBatchMemOp_v2), CALL(cuStreamBatchMemOp_v2_ptsz),
+          CALL(cuStreamAddCallback), CALL(cuStreamAddCallback_ptsz), CALL(cuLaunchHostFunc),
+          CALL(cuLaunchHostFunc_ptsz), CALL(cuWaitExternalSemaphoresAsync),
+          CALL(cuWaitExternalSemaphoresAsync_ptsz)});
   assign(CallRole::profiler_start, {CALL(cuProfilerStart)});
   assign(CallRole::profiler_stop, {CALL(cuProfilerStop)});
   assign(CallRole::load,
@@ -56,11 +59,16 @@ constexpr auto roles = [] {
           CALL(cuLibraryLoadData), CALL(cuLibraryLoadFromFile), CALL(cuLibraryGetKernel),
           CALL(cuLibraryGetModule), CALL(cuKernelGetFunction), CALL(cuModuleGetFunction)});
   assign(CallRole::unload, {CALL(cuModuleUnload), CALL(cuLibraryUnload)});
-  assign(CallRole::may_fail,
-         {CALL(cuCtxSynchronize), CALL(cuStreamSynchronize), CALL(cuStreamSynchronize_ptsz),
-          CALL(cuEventSynchronize), CALL(cuMemcpy), CALL(cuMemcpy_ptds), CALL(cuMemcpyDtoH_v2),
-          CALL(cuMemcpyDtoH_v2_ptds), CALL(cuMemcpyDtoHAsync_v2), CALL(cuMemcpyDtoHAsync_v2_ptsz),
-          CALL(cuMemFree_v2)});
+  assign(CallRole::change_state, {
+                                     CALL(cuCtxDestroy_v2),
+                                     CALL(cuDevicePrimaryCtxReset),
+                                     CALL(cuDevicePrimaryCtxReset_v2),
+                                     CALL(cuDevicePrimaryCtxRelease),
+                                     CALL(cuDevicePrimaryCtxRelease_v2),
+#include "memory_calls.inc"
+                                 });
+  assign(CallRole::may_fail, {CALL(cuCtxSynchronize), CALL(cuStreamSynchronize),
+                              CALL(cuStreamSynchronize_ptsz), CALL(cuEventSynchronize)});
 #if CUDA_VERSION >= 13000
   assign(CallRole::may_fail, {CALL(cuCtxSynchronize_v2)});
 #endif

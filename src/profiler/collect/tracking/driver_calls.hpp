@@ -33,8 +33,15 @@ enum class CallRole : std::uint8_t {
   profiler_stop,
   load,
   unload,
-  may_fail,  // where a program first hears of a failure
+  change_state,  // of memory or a context, which a replay could undo or trip over
+  may_fail,      // where a program first hears of a failure
 };
+
+// Whether the call must wait while another thread's launch is sampled.
+inline bool disturbs_a_sample(CallRole role) {
+  return role == CallRole::launch || role == CallRole::graph_launch || role == CallRole::graph_change ||
+         role == CallRole::begin_capture || role == CallRole::stream_wait || role == CallRole::change_state;
+}
 
 CallRole role_of(std::uint32_t id);
 std::vector<std::uint32_t> calls_to_watch();

@@ -15,7 +15,7 @@ std::vector<CUgraphNode> nodes_of(CUgraph graph) {
   return nodes;
 }
 
-std::vector<CUgraphNode> in_dependency_order(CUgraph graph) {
+std::vector<CUgraphNode> in_dependency_order(CUgraph graph, bool& has_branches) {
   std::size_t count = 0;
   COALESCE_CHECK(cuGraphGetEdges_v2, graph, nullptr, nullptr, nullptr, &count);
   std::vector<CUgraphNode> from(count);
@@ -32,6 +32,7 @@ std::vector<CUgraphNode> in_dependency_order(CUgraph graph) {
   std::vector<CUgraphNode> order = nodes_of(graph);
   std::erase_if(order, [&](CUgraphNode node) { return waiting_for.contains(node); });
   for (std::size_t i = 0; i < order.size(); ++i) {
+    has_branches = has_branches || order.size() > i + 1;  // two nodes are ready at once
     for (auto [edge, end] = successors.equal_range(order[i]); edge != end; ++edge) {
       if (--waiting_for[edge->second] == 0) order.push_back(edge->second);
     }
@@ -65,7 +66,7 @@ void read_kernel_node(GraphPlan::Node& node, KernelRegistry& kernels) {
 
 GraphPlan plan_graph(CUgraph graph, const std::set<CUgraphNode>& disabled, KernelRegistry& kernels) {
   GraphPlan plan{.graph = graph};
-  for (CUgraphNode handle : in_dependency_order(graph)) {
+  for (CUgraphNode handle : in_dependency_order(graph, plan.has_branches)) {
     GraphPlan::Node node{.handle = handle};
     CUgraphNodeType type{};
     COALESCE_CHECK(cuGraphNodeGetType, handle, &type);
@@ -75,11 +76,13 @@ GraphPlan plan_graph(CUgraph graph, const std::set<CUgraphNode>& disabled, Kerne
       CUgraph child = nullptr;
       COALESCE_CHECK(cuGraphChildGraphNodeGetGraph, handle, &child);
       node.child = std::make_unique<GraphPlan>(plan_graph(child, disabled, kernels));
+      plan.has_branches |= node.child->has_branches;
       plan.has_hidden_kernels |= node.child->has_hidden_kernels;
       plan.waits_for_outside |= node.child->waits_for_outside;
     }
     plan.has_hidden_kernels |= type == CU_GRAPH_NODE_TYPE_CONDITIONAL;
-    plan.waits_for_outside |= type == CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT || type == CU_GRAPH_NODE_TYPE_BATCH_MEM_OP;
+    plan.waits_for_outside |=
+        type == CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT || type == CU_GRAPH_NODE_TYPE_BATCH_MEM_OP;
     plan.nodes.push_back(std::move(node));
   }
   return plan;
@@ -92,8 +95,7 @@ void list_kernels(const GraphPlan& plan, std::vector<const GraphPlan::Node*>& ke
   }
 }
 
-void launch_stretch(const GraphPlan& plan, std::span<const GraphPlan::Node> stretch, CUstream stream) {
-  if (stretch.empty()) return;
+Executable instantiate_stretch(const GraphPlan& plan, std::span<const GraphPlan::Node> stretch) {
   CUgraph copy = nullptr;
   COALESCE_CHECK(cuGraphClone, &copy, plan.graph);
   const std::unique_ptr<CUgraph_st, decltype(&cuGraphDestroy)> owner(copy, cuGraphDestroy);
@@ -112,28 +114,29 @@ void launch_stretch(const GraphPlan& plan, std::span<const GraphPlan::Node> stre
   // A disabled node may have been all that ordered two others, so the stretch is chained. An edge that
   // exists already is refused, which does no harm.
   if (all.size() != plan.nodes.size()) {
-    for (std::size_t i = 1; i < kept.size(); ++i) cuGraphAddDependencies_v2(copy, &kept[i - 1], &kept[i], nullptr, 1);
+    for (std::size_t i = 1; i < kept.size(); ++i)
+      cuGraphAddDependencies_v2(copy, &kept[i - 1], &kept[i], nullptr, 1);
   }
   CUgraphExec executable = nullptr;
   COALESCE_CHECK(cuGraphInstantiateWithFlags, &executable, copy, 0);
-  const CUresult status = cuGraphLaunch(executable, stream);
-  cuGraphExecDestroy(executable);  // takes effect when the launch has finished
-  check(status, "cuGraphLaunch");
+  return Executable(executable);
 }
 
 CUresult launch_singly(const GraphPlan::Node& node, CUstream stream) {
   const KernelCall& call = node.call;
   std::vector<CUlaunchAttribute> attributes;
-  if (call.cooperative) attributes.push_back({.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value = {.cooperative = 1}});
+  if (call.cooperative)
+    attributes.push_back({.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value = {.cooperative = 1}});
   CUlaunchAttribute cluster{.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION};
   if (cuGraphKernelNodeGetAttribute(node.handle, cluster.id, &cluster.value) == CUDA_SUCCESS &&
       cluster.value.clusterDim.x != 0) {
     attributes.push_back(cluster);
   }
-  const CUlaunchConfig config{call.grid.x,  call.grid.y,       call.grid.z,
-                              call.block.x, call.block.y,      call.block.z,
-                              call.shared_bytes, stream, attributes.data(),
-                              static_cast<unsigned>(attributes.size())};
+  const CUlaunchConfig config{call.grid.x,       call.grid.y,
+                              call.grid.z,       call.block.x,
+                              call.block.y,      call.block.z,
+                              call.shared_bytes, stream,
+                              attributes.data(), static_cast<unsigned>(attributes.size())};
   return cuLaunchKernelEx(&config, call.handle, call.parameters, call.extra);
 }
 

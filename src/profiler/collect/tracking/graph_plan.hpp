@@ -22,7 +22,8 @@ struct GraphPlan {
   };
 
   CUgraph graph = nullptr;
-  std::vector<Node> nodes;          // the enabled ones
+  std::vector<Node> nodes;  // the enabled ones
+  bool has_branches = false;
   bool has_hidden_kernels = false;  // in the bodies of conditional nodes
   bool waits_for_outside = false;   // for a semaphore or a value in memory
 };
@@ -32,8 +33,14 @@ GraphPlan plan_graph(CUgraph graph, const std::set<CUgraphNode>& disabled, Kerne
 // The kernel nodes in order, with those of child graphs.
 void list_kernels(const GraphPlan& plan, std::vector<const GraphPlan::Node*>& kernels);
 
-// Runs neighbouring nodes of the plan as a graph of their own.
-void launch_stretch(const GraphPlan& plan, std::span<const GraphPlan::Node> stretch, CUstream stream);
+// Destroying one takes effect when its launch has finished.
+struct DestroyExecutable {
+  void operator()(CUgraphExec executable) const { cuGraphExecDestroy(executable); }
+};
+using Executable = std::unique_ptr<CUgraphExec_st, DestroyExecutable>;
+
+// Neighbouring nodes of the plan, as a graph of their own.
+Executable instantiate_stretch(const GraphPlan& plan, std::span<const GraphPlan::Node> stretch);
 
 // Runs a kernel node as an ordinary launch, which is the only kind that the engines can sample.
 CUresult launch_singly(const GraphPlan::Node& node, CUstream stream);

@@ -51,6 +51,8 @@ const char* GraphStepper::why_whole(const TrackedGraph& graph, CUcontext context
       return "its graph spans several contexts";
     }
     // Such a kernel may be waiting for another branch, which would now come after it.
+    if (graph.plan.has_branches && node->kernel->is_excluded)
+      return "its graph has branches and an excluded kernel";
     if (runner_.why_unsafe(*node->kernel, node->call) != nullptr) {
       return "a kernel in its graph waits for others, so sampling could hang it (--sample-waiting-kernels "
              "tries)";
@@ -66,16 +68,28 @@ void GraphStepper::sample(const TrackedGraph& graph, const DueNodes& due, CUgrap
   CUcontext context = nullptr;
   if (cuStreamGetCtx(stream, &context) != CUDA_SUCCESS) return;
   const CurrentContext current(context);
-  if (const char* reason = why_whole(graph, context)) {
-    for (const auto& [node, ordinal] : due) {
-      kernels_.not_sampled(*node->kernel, ordinal, reason, KernelRegistry::Retry::later);
+  std::string reason;
+  std::vector<Step> steps;
+  try {
+    if (const char* obstacle = why_whole(graph, context)) {
+      reason = obstacle;
+    } else {
+      // Whatever needs memory comes first, while the program's own launch can still go ahead.
+      add_steps(graph.plan, due, steps);
+      stand_in_ = make_empty_graph();
     }
+  } catch (const std::runtime_error& error) {
+    reason = std::string("its graph could not be taken apart: ") + error.what();
+  }
+  if (!reason.empty()) {
+    for (const auto& [node, ordinal] : due)
+      kernels_.not_sampled(*node->kernel, ordinal, reason, KernelRegistry::Retry::later);
     return;
   }
-  stand_in_ = make_empty_graph();
-  // Should a stretch fail, the program's call fails too, rather than lose or repeat work in silence.
+  // Should a launch fail from here on, the program's call fails too, rather than lose or repeat work in
+  // silence.
   executable = nullptr;
-  run(graph.plan, due, stream);
+  for (const Step& step : steps) run(step, due, stream);
   executable = stand_in_;
   // Launches of one graph never overlap, even on different streams.
   runner_.why_not_idle();
@@ -86,27 +100,35 @@ void GraphStepper::launch_returned() {
   stand_in_ = nullptr;
 }
 
-void GraphStepper::run(const GraphPlan& plan, const DueNodes& due, CUstream stream) {
+void GraphStepper::add_steps(const GraphPlan& plan, const DueNodes& due, std::vector<Step>& steps) {
   auto stretch = plan.nodes.begin();
-  for (auto node = stretch; node != plan.nodes.end(); ++node) {
-    const auto entry = due.find(&*node);
-    const bool is_due = entry != due.end() && kernels_.is_due(*node->kernel, entry->second, node->call);
-    if (!is_due && !(node->child && has_due_kernel(*node->child, due))) continue;
-    launch_stretch(plan, {stretch, node}, stream);
-    if (node->child) run(*node->child, due, stream);
-    // A kernel that did not run singly opens the next stretch.
-    stretch = node->child || run_sampled(*node, entry->second, stream) ? node + 1 : node;
+  for (auto node = stretch;; ++node) {
+    const bool at_end = node == plan.nodes.end();
+    if (!at_end && !due.contains(&*node) && !(node->child && has_due_kernel(*node->child, due))) continue;
+    if (stretch != node) steps.push_back({instantiate_stretch(plan, {stretch, node})});
+    if (at_end) return;
+    if (node->child) {
+      add_steps(*node->child, due, steps);
+    } else {
+      steps.push_back({nullptr, &plan, &*node});
+    }
+    stretch = node + 1;
   }
-  launch_stretch(plan, {stretch, plan.nodes.end()}, stream);
 }
 
-bool GraphStepper::run_sampled(const GraphPlan::Node& node, std::uint64_t ordinal, CUstream stream) {
-  KernelCall call = node.call;
+void GraphStepper::run(const Step& step, const DueNodes& due, CUstream stream) {
+  if (step.stretch) {
+    COALESCE_CHECK(cuGraphLaunch, step.stretch.get(), stream);
+    return;
+  }
+  KernelCall call = step.kernel->call;
   call.stream = stream;
-  if (!runner_.start(*node.kernel, ordinal, call)) return false;
-  const CUresult status = launch_singly(node, stream);
-  runner_.finish(status);
-  return status == CUDA_SUCCESS;
+  const bool is_sampled = runner_.start(*step.kernel->kernel, due.at(step.kernel), call);
+  const CUresult status = launch_singly(*step.kernel, stream);
+  if (is_sampled) runner_.finish(status);
+  // The node may have an attribute that only a graph can give it.
+  if (status != CUDA_SUCCESS)
+    COALESCE_CHECK(cuGraphLaunch, instantiate_stretch(*step.plan, {step.kernel, 1}).get(), stream);
 }
 
 }  // namespace coalesce

@@ -28,9 +28,16 @@ class GraphStepper {
   static std::optional<CUgraphExec> trial_replacement();
 
  private:
+  // A stretch, or else one due kernel of `plan`.
+  struct Step {
+    Executable stretch;
+    const GraphPlan* plan = nullptr;
+    const GraphPlan::Node* kernel = nullptr;
+  };
+
   const char* why_whole(const TrackedGraph& graph, CUcontext context);
-  void run(const GraphPlan& plan, const DueNodes& due, CUstream stream);
-  bool run_sampled(const GraphPlan::Node& node, std::uint64_t ordinal, CUstream stream);
+  static void add_steps(const GraphPlan& plan, const DueNodes& due, std::vector<Step>& steps);
+  void run(const Step& step, const DueNodes& due, CUstream stream);
 
   KernelRegistry& kernels_;
   SampleRunner& runner_;

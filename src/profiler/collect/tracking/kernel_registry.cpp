@@ -35,6 +35,7 @@ void KernelRegistry::introduce(KernelEntry& kernel) {
   }
   kernel.id = journal_.add_kernel(kernel.symbol, host_stack());
   if (excluded_ && excluded_->matches(kernel.symbol)) {
+    kernel.is_excluded = true;
     SamplingPolicy::give_up(kernel.history);
     journal_.add_unmeasured(*kernel.id, "--exclude-kernel leaves it out");
   }

@@ -25,6 +25,7 @@ struct KernelEntry {
   std::string symbol;
   std::string name;
   std::optional<std::uint32_t> id;  // in the journal; none if -k leaves the kernel out
+  bool is_excluded = false;
   SampleHistory history;
   std::set<std::string> reasons_given;
 };

@@ -64,9 +64,7 @@ void Tracker::entering(const DriverCall& call) {
   }
   if (role == CallRole::launch) guarded([&] { launching(kernel_call_of(call)); });
   if (role == CallRole::graph_launch) guarded([&] { launching_graph(graph_launch_of(call)); });
-  const bool disturbs_sample = role == CallRole::launch || role == CallRole::graph_launch ||
-                               role == CallRole::begin_capture || role == CallRole::graph_change;
-  if (disturbs_sample && in_progress.hold == GateHold::none) {
+  if (disturbs_a_sample(role) && in_progress.hold == GateHold::none) {
     activity_.gate.enter();
     in_progress.hold = GateHold::passing;
   }
@@ -102,9 +100,13 @@ void Tracker::launching(const KernelCall& call) {
 void Tracker::launching_graph(const GraphLaunch& launch) {
   const auto graph = graphs_.find_for_launch(launch.executable);
   if (!graph || is_capturing(launch.stream)) return;
+  if (graph->plan.has_branches) activity_.kernels_can_overlap = true;
   GraphStepper::DueNodes due;
+  std::map<const KernelEntry*, std::uint64_t> due_of;
   for (const GraphPlan::Node* node : graph->kernels) {
-    if (const auto ordinal = kernels_.count_launch(*node->kernel, node->call)) due[node] = *ordinal;
+    const auto ordinal = kernels_.count_launch(*node->kernel, node->call);
+    // Until its first sample is in, every node of a kernel seems due.
+    if (ordinal && due_of[node->kernel]++ < settings_.launch_count.value_or(1)) due[node] = *ordinal;
   }
   if (due.empty() || !close_gate(*due.begin()->first->kernel, due.begin()->second)) return;
   stepper_.sample(*graph, due, launch.executable, launch.stream);
