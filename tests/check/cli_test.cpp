@@ -99,6 +99,14 @@ TEST_F(CheckCli, CommentsSuppress) {
   EXPECT_EQ(check({"a.cpp"}).out, "No findings in 1 file; 1 suppressed.\n");
 }
 
+TEST_F(CheckCli, TheManualsSuppressionsWork) {
+  const std::string page = read(SOURCE_DIR "/docs/aligned-check.md");
+  const std::string fence = "```cpp\n";
+  const std::size_t start = page.find(fence) + fence.size();
+  write("a.cpp", page.substr(start, page.find("```", start) - start));
+  EXPECT_EQ(check({"a.cpp"}).out, "No findings in 1 file; 1 suppressed.\n");
+}
+
 TEST_F(CheckCli, ABaselineSurvivesMovedLinesAndHidesNothingNew) {
   source("void old(L l);\n");
   ASSERT_EQ(check({"--write-baseline", "known.json", "a.cpp"}).status, 0);

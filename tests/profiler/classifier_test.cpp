@@ -60,14 +60,17 @@ Instruction load_of(const Layout& layout, unsigned width, std::uint64_t offset =
   return instruction;
 }
 
-// Of k(float*), or of k(Item*).
-KernelResult result_of(const std::vector<Instruction>& loads, bool of_structs = false) {
+KernelResult result_with(const std::vector<Instruction>& loads, const std::string& symbol) {
   const Launch launch{
       .grid = Dim3{warps}, .block = {warp_size}, .pointers = {{0, 0, array_start, array_start, 1ULL << 36U}}};
-  const Kernel kernel{.symbol = of_structs ? "_Z1kP4Item" : "_Z1kPf",
-                      .launches = 1,
-                      .profiles = {{Engine::addresses, launch, warps, loads}}};
+  const Kernel kernel{
+      .symbol = symbol, .launches = 1, .profiles = {{Engine::addresses, launch, warps, loads}}};
   return analyse({.kernels = {kernel}}).kernels.at(0);
+}
+
+// Of k(float*), or of k(Item*).
+KernelResult result_of(const std::vector<Instruction>& loads, bool of_structs = false) {
+  return result_with(loads, of_structs ? "_Z1kP4Item" : "_Z1kPf");
 }
 
 std::string cause_of(const KernelResult& result) {
@@ -173,6 +176,12 @@ TEST(Classifier, AlignmentIsPromisedWhatTheRealignedLoadsGive) {
         widest > width ? *result_of(field_loads(size, widest, size / widest), true).load.efficiency : 100;
     RC_ASSERT(std::abs(result.findings[0].changes.at(0).after - expected) < 0.01);
   });
+}
+
+TEST(Classifier, AVectorTypesSizeNeedsNoDebugInformation) {
+  const std::vector every_second{load_of([](std::uint64_t t) { return 32 * t; }, 16)};
+  EXPECT_EQ(result_with(every_second, "_Z1kP6float4").findings.at(0).cause, Cause::strided);
+  EXPECT_EQ(result_with(every_second, "_Z1kP7double4").findings.at(0).cause, Cause::partial_struct);
 }
 
 TEST(Classifier, OnlyThePointersTypeTellsAPartialStructFromAStride) {

@@ -58,6 +58,7 @@ TEST_F(RecordedStructs, EachPatternHasItsCause) {
       {"tile<512>", "strided"},       {"hashed", "scattered"}};
   for (const auto& [kernel, cause] : expected)
     EXPECT_EQ(name_of(finding_in(run, kernel).cause), cause) << kernel;
+  EXPECT_THAT(finding_in(run, "tile<512>").fix.summary, HasSubstr("wider in x"));
   const auto report = report_of(recorded("structs"));
   EXPECT_EQ(kernel_in(report, "three_of_four").at("load").at("efficiency"), 100.0);
   for (const char* kernel : {"n_body", "ragged", "tile<256>", "three_of_four"})

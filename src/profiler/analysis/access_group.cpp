@@ -92,6 +92,9 @@ Forming begin_group(const Types& types, const Pointee& pointee, const Instructio
     group.pointee.kind = Pointee::Kind::scalar;  // the kernel sees it as plain words
   }
   group.element_bytes = std::max<std::uint64_t>(common_step(instruction, true), instruction.width);
+  if (pointee.well_known_size >= instruction.width && group.element_bytes % pointee.well_known_size == 0) {
+    group.element_bytes = pointee.well_known_size;
+  }
   forming.offsets = {static_cast<std::int64_t>(modulo(into_array, group.element_bytes))};
   return forming;
 }

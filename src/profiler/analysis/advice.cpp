@@ -119,14 +119,14 @@ Fix advise_lanes(const AccessGroup& group, const Diagnosis& diagnosis, const Adv
             {"cudaMallocPitch(&data, &pitch, row_bytes, rows);"},
             {"up to 31 bytes more per row, or the pitch's padding"}};
   }
+  const bool rows_are_short = lanes.run > group.instructions.front()->width && lanes.run < sector_bytes;
+  if (context.warps_span_rows && (rows_are_short || lanes.shares_elements)) {
+    return {"make the block wider in x, so that a warp stays in one row", {"dim3 block(32, 8);"}, {}};
+  }
   if (group.loops_over_element)
     return {"give each row a warp: its lanes take neighbouring elements, then reduce",
             {"for (int k = threadIdx.x % 32; k < row_length; k += 32)"},
             {"32 times the threads, and a warp reduction"}};
-  if (lanes.run > group.instructions.front()->width && lanes.run < sector_bytes &&
-      diagnosis.struct_bytes == 0 && group.spans.size() == 1) {
-    return {"make the block wider in x, so that a warp covers whole sectors", {"dim3 block(32, 8);"}, {}};
-  }
   if (group.spans.size() > 1 && bytes_of(group.spans) == group.element_bytes) {
     return {"let neighbouring lanes take neighbouring elements",
             {"data[base + k * blockDim.x + threadIdx.x]"},

@@ -10,6 +10,7 @@ struct AdviceContext {
   bool loads = false;
   bool stores = false;
   bool alignas_suffices = false;  // the compiler will merge the accesses unaided
+  bool warps_span_rows = false;   // of a block that is narrower than a warp
   bool is_stencil = false;        // the same array is also read at neighbouring offsets
 };
 

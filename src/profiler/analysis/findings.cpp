@@ -82,7 +82,8 @@ Finding make_finding(const Recording& recording, const Kernel& kernel, const Acc
   const Types& types = recording.types;
   const AccessGroup& group = *members.front()->group;
   const Diagnosis& diagnosis = *members.front()->diagnosis;
-  const AdviceContext context = context_of(types, all, members);
+  AdviceContext context = context_of(types, all, members);
+  context.warps_span_rows = profile.launch.block.x < warp_size && profile.launch.block.y > 1;
   Finding finding{.cause = diagnosis.cause,
                   .engine = profile.engine,
                   .seen = describe(types, group, diagnosis, context),

@@ -87,6 +87,8 @@ LanePattern classify_one(const WarpRequest& request, std::uint64_t width, const 
   LanePattern pattern{.run = std::ranges::max(runs, {}, &Run::bytes).bytes,
                       .active_share = std::popcount(request.active) / double{warp_size}};
 
+  pattern.shares_elements = std::ranges::adjacent_find(sorted) != sorted.end();
+
   auto steps = steps_between_lanes(request);
   bool regular = is_regular(steps, 3);
   if (!regular && is_regular(steps_in_memory(sorted), 2)) {

@@ -14,6 +14,7 @@ struct LanePattern {
   std::uint64_t run = 0;       // bytes that lie together
   std::uint64_t start_in_sector = 0;
   double active_share = 1;
+  bool shares_elements = false;  // some lanes take the same one
 };
 
 // How lanes that each take `width` bytes are laid out, judged by the requests that waste most.

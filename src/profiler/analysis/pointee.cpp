@@ -17,6 +17,21 @@ bool is_scalar_name(std::string_view name) {
   return name.ends_with('*') || std::ranges::count(scalars, name) > 0;
 }
 
+// 0 unless it is one of CUDA's vectors, or a library's complex number.
+std::uint64_t well_known_size(std::string_view name) {
+  if (name.ends_with("::complex<float>")) return 8;
+  if (name.ends_with("::complex<double>")) return 16;
+  constexpr std::array<std::pair<std::string_view, std::uint64_t>, 7> components{
+      {{"char", 1}, {"short", 2}, {"int", 4}, {"long", 8}, {"longlong", 8}, {"float", 4}, {"double", 8}}};
+  if (name.starts_with('u')) name.remove_prefix(1);
+  if (name.empty() || name.back() < '1' || name.back() > '4') return 0;
+  for (const auto& [component, size] : components) {
+    if (name.substr(0, name.size() - 1) == component)
+      return size * static_cast<std::uint64_t>(name.back() - '0');
+  }
+  return 0;
+}
+
 void strip_qualifiers(std::string& text) {
   for (const std::string_view word : {" restrict", " const", " volatile", " const"}) {
     if (text.ends_with(word)) text.resize(text.size() - word.size());
@@ -62,6 +77,7 @@ Pointee PointeeFinder::describe(const PointerArgument& pointer) const {
   if (constexpr std::string_view hidden = "(anonymous namespace)::"; text.starts_with(hidden))
     text.erase(0, hidden.size());
   pointee.name = text;
+  pointee.well_known_size = well_known_size(text);
   pointee.kind = is_scalar_name(text) ? Pointee::Kind::scalar : Pointee::Kind::structure;
   return pointee;
 }

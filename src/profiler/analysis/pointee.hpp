@@ -16,7 +16,8 @@ struct Pointee {
   const PointerArgument* pointer = nullptr;  // null if no argument points into its allocation
   Kind kind = Kind::unknown;
   std::string name;
-  std::optional<TypeId> type;  // with -g
+  std::uint64_t well_known_size = 0;  // of a type such as float4, which needs no -g
+  std::optional<TypeId> type;         // with -g
 };
 
 // Finds the argument behind an address, and its type: from debug information, else from the signature.
