@@ -30,5 +30,8 @@ find_package(CUDAToolkit REQUIRED)
 # Where ./dev puts the pieces that a partial toolkit lacks.
 set(ALIGNED_CUDA_TOOLS "${PROJECT_SOURCE_DIR}/.deps/cuda-tools" CACHE PATH
     "Prefix with the Sanitizer API, nvdisasm and cuobjdump, if the toolkit has none")
-find_program(ALIGNED_CUOBJDUMP cuobjdump HINTS "${CUDAToolkit_BIN_DIR}" "${ALIGNED_CUDA_TOOLS}/bin")
-find_program(ALIGNED_NVDISASM nvdisasm HINTS "${CUDAToolkit_BIN_DIR}" "${ALIGNED_CUDA_TOOLS}/bin")
+# In a conda environment, the tools are beside nvcc and not in what CMake takes for the toolkit's folder.
+cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH beside_nvcc)
+set(ALIGNED_CUDA_TOOL_DIRS "${CUDAToolkit_BIN_DIR}" "${beside_nvcc}" "${ALIGNED_CUDA_TOOLS}/bin")
+find_program(ALIGNED_CUOBJDUMP cuobjdump HINTS ${ALIGNED_CUDA_TOOL_DIRS})
+find_program(ALIGNED_NVDISASM nvdisasm HINTS ${ALIGNED_CUDA_TOOL_DIRS})

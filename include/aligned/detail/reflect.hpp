@@ -91,12 +91,14 @@ inline constexpr bool is_tuple_like = false;
 template <class T>
 inline constexpr bool is_tuple_like<T, std::void_t<decltype(std::tuple_size<T>::value)>> = true;
 
-// Binding a bit-field or a packed field gives a copy, whose address is not a constant.
+// Binding a bit-field or a packed field gives a copy, whose address is not a constant. The comparison stays
+// within the specimen: under GCC's -fsanitize=null, one between two objects is not a constant either.
 template <class T, std::size_t Count, class = void>
 inline constexpr bool has_addresses = false;
 template <class T, std::size_t Count>
 inline constexpr bool has_addresses<
-    T, Count, std::enable_if_t<binder<Count>::template bind<T>().all_differ_from(&specimen_of<void*>)>> =
+    T, Count,
+    std::enable_if_t<binder<Count>::template bind<T>().all_differ_from(specimen_of<T>.bytes + sizeof(T))>> =
     true;
 
 template <class T, std::size_t Count, std::size_t I>

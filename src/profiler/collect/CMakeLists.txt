@@ -60,9 +60,7 @@ set_target_properties(coalesce-probe PROPERTIES
 install(TARGETS coalesce-probe RUNTIME DESTINATION "${COALESCE_COLLECTOR_DIR}" COMPONENT profiler)
 add_dependencies(coalesce_collectors coalesce-probe)
 
-set(sanitizer_homes
-  "${CUDAToolkit_LIBRARY_ROOT}/compute-sanitizer" "${CUDAToolkit_BIN_DIR}/../compute-sanitizer"
-  "${ALIGNED_CUDA_TOOLS}/compute-sanitizer")
+list(TRANSFORM ALIGNED_CUDA_TOOL_DIRS APPEND /../compute-sanitizer OUTPUT_VARIABLE sanitizer_homes)
 find_library(ALIGNED_SANITIZER_LIBRARY sanitizer-public HINTS ${sanitizer_homes} PATH_SUFFIXES compute-sanitizer)
 find_path(ALIGNED_SANITIZER_INCLUDE sanitizer_patching.h HINTS ${sanitizer_homes} PATH_SUFFIXES include)
 if(NOT ALIGNED_SANITIZER_LIBRARY OR NOT ALIGNED_SANITIZER_INCLUDE)

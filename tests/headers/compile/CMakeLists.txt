@@ -58,6 +58,7 @@ add_headers_alone(Cxx11 cxx11 cpp "${CMAKE_CXX_COMPILER}" ${cxx11_headers})
 add_headers_alone(Cxx17 cxx17 cpp "${CMAKE_CXX_COMPILER}" ${plain_headers})
 add_script_test(NoComplexByValue check_parameters.cmake COMPILE cxx11 "-DNM=${CMAKE_NM}")
 add_compile_test(Layouts.Host COMMAND ${cxx17} -fsyntax-only "${here}/pinned_layouts.cpp")
+add_compile_test(Layouts.UnderUbsan COMMAND ${cxx17} -fsanitize=undefined -fsyntax-only "${here}/pinned_layouts.cpp")
 add_rejections(Rejected rejected.cpp ${cxx17} -c)
 
 if(clang)
