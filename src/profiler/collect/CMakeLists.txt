@@ -70,10 +70,13 @@ endif()
 
 set(COALESCE_SANITIZER_FILE "${ALIGNED_SANITIZER_LIBRARY}" PARENT_SCOPE)
 
-# A patch cannot be compiled just in time, so it is built for every GPU that the toolkit knows.
+# A patch cannot be compiled just in time, so it is built for every GPU from sm_70 on that the toolkit knows.
+execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE known_gpus)
+string(REGEX MATCHALL "sm_(1[0-9][0-9]|[7-9][0-9])" patch_targets "${known_gpus}")
+list(TRANSFORM patch_targets REPLACE "sm_(.+)" "-gencode=arch=compute_\\1,code=sm_\\1")
 set(patch "${CMAKE_CURRENT_BINARY_DIR}/patch.fatbin")
 add_custom_command(OUTPUT "${patch}"
-  COMMAND "${CMAKE_CUDA_COMPILER}" --fatbin --compile-as-tools-patch -arch=all -std=c++17
+  COMMAND "${CMAKE_CUDA_COMPILER}" --fatbin --compile-as-tools-patch ${patch_targets} -std=c++17
           "$<$<BOOL:${ALIGNED_WARNINGS_AS_ERRORS}>:-Werror=all-warnings>"
           "-I${PROJECT_SOURCE_DIR}/src/profiler" -isystem "${ALIGNED_SANITIZER_INCLUDE}"
           "${CMAKE_CURRENT_SOURCE_DIR}/addresses/patch.cu" -o "${patch}"

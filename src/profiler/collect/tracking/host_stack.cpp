@@ -1,21 +1,44 @@
 #include "collect/tracking/host_stack.hpp"
 
-#include <dlfcn.h>
 #include <execinfo.h>
 #include <link.h>
 
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <span>
 
 namespace coalesce {
 namespace {
 
 bool is_tooling(const std::filesystem::path& object) {
   const std::string name = object.filename();
-  return std::ranges::any_of(
-      std::array{"libcoalesce-", "libcuda.", "libcudart", "libcupti", "libsanitizer-", "libc.so", "libstdc++"},
-      [&](const char* prefix) { return name.starts_with(prefix); });
+  return std::ranges::any_of(std::array{"libcoalesce-", "libcuda.", "libcudart", "libcupti", "libsanitizer-",
+                                        "libc.so", "libstdc++"},
+                             [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
+struct LoadedObject {
+  std::uint64_t wanted = 0;
+  const char* name = nullptr;
+  std::uint64_t base = 0;
+};
+
+// dladdr would also search the symbol table, which is slow in a library the size of PyTorch's.
+LoadedObject object_at(std::uint64_t address) {
+  const auto visit = [](dl_phdr_info* object, std::size_t, void* data) {
+    auto& result = *static_cast<LoadedObject*>(data);
+    for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+      if (segment.p_type != PT_LOAD || result.wanted - object->dlpi_addr - segment.p_vaddr >= segment.p_memsz)
+        continue;
+      result = {result.wanted, object->dlpi_name, object->dlpi_addr};
+      return 1;
+    }
+    return 0;
+  };
+  LoadedObject result{address};
+  dl_iterate_phdr(visit, &result);
+  return result;
 }
 
 }  // namespace
@@ -25,15 +48,14 @@ std::vector<HostFrame> host_stack() {
   const int depth = backtrace(addresses.data(), addresses.size());
   std::vector<HostFrame> stack;
   for (int i = 0; i < depth; ++i) {
-    dl_find_object found{};
-    // Unlike dladdr, this neither searches the symbol table nor takes the loader's lock.
-    if (_dl_find_object(addresses[i], &found) != 0) continue;
-    const link_map& object = *found.dlfo_link_map;
-    if (is_tooling(object.l_name)) continue;
+    const auto address = reinterpret_cast<std::uint64_t>(addresses[i]);
+    const LoadedObject object = object_at(address);
+    if (object.name == nullptr || is_tooling(object.name)) continue;
     std::error_code error;
-    const auto path = std::filesystem::canonical(*object.l_name != '\0' ? object.l_name : "/proc/self/exe", error);
+    const auto path =
+        std::filesystem::canonical(*object.name != '\0' ? object.name : "/proc/self/exe", error);
     // One byte back is inside the call, rather than at whatever follows it.
-    if (!error) stack.push_back({path, reinterpret_cast<std::uint64_t>(addresses[i]) - object.l_addr - 1});
+    if (!error) stack.push_back({path, address - object.base - 1});
   }
   return stack;
 }
