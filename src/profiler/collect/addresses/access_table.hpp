@@ -35,7 +35,8 @@ struct Request {
   std::uint32_t slot;
   std::uint32_t occurrence;
   std::uint32_t active;
-  std::uint32_t is_watched;  // else one of the instruction's first requests, kept in case no watched warp runs it
+  std::uint32_t
+      is_watched;  // else one of the instruction's first requests, kept in case no watched warp runs it
   std::uint64_t addresses[32];
 };
 
@@ -57,7 +58,8 @@ struct Table {
 
 // The counted block of a run. Its place varies, or a two-dimensional grid could be sampled in one column.
 COALESCE_HOST_DEVICE inline std::uint64_t counted_block(std::uint64_t run, std::uint32_t block_shift) {
-  return block_shift == 0 ? run : (run << block_shift) + ((run + 1) * 0x9e3779b97f4a7c15ULL >> (64 - block_shift));
+  return block_shift == 0 ? run
+                          : (run << block_shift) + ((run + 1) * 0x9e3779b97f4a7c15ULL >> (64 - block_shift));
 }
 
 }  // namespace coalesce::table

@@ -47,7 +47,8 @@ std::uint64_t counted_warps(const Launch& launch, const table::Header& header) {
 std::vector<Instruction> read_table(const table::Table& table, std::uint64_t function_start) {
   std::map<std::uint32_t, std::vector<WarpRequest>> watched;
   std::map<std::uint32_t, std::vector<WarpRequest>> earliest;
-  for (const auto& kept : std::span(table.requests, std::min(table.header.requests_used, table::request_count))) {
+  for (const auto& kept :
+       std::span(table.requests, std::min(table.header.requests_used, table::request_count))) {
     (kept.is_watched != 0 ? watched : earliest)[kept.slot].push_back(to_warp_request(kept));
   }
   std::vector<Instruction> instructions;

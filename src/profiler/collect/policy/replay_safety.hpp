@@ -16,7 +16,9 @@ struct WaitEvidence {
 // A sampled kernel runs alone while its launch call blocks, so one that waits for anything outside itself
 // would never end. Returns why this one might, or null.
 inline const char* why_sampling_could_hang(const WaitEvidence& kernel) {
-  const auto mentions = [&](std::string_view word) { return kernel.name.find(word) != std::string_view::npos; };
+  const auto mentions = [&](std::string_view word) {
+    return kernel.name.find(word) != std::string_view::npos;
+  };
   const auto head = kernel.name.substr(0, kernel.name.find_first_of("<("));
   if (head.find("nccl") != std::string_view::npos || head.find("nvshmem") != std::string_view::npos) {
     return "it communicates with other ranks, so sampling could hang it (--sample-waiting-kernels tries)";

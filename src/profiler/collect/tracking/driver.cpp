@@ -54,7 +54,8 @@ std::string uuid_of(CUdevice device) {
   CUuuid uuid{};
   COALESCE_CHECK(cuDeviceGetUuid, &uuid, device);
   std::string text;
-  for (const char byte : uuid.bytes) text += {"0123456789abcdef"[byte >> 4 & 15], "0123456789abcdef"[byte & 15]};
+  for (const char byte : uuid.bytes)
+    text += {"0123456789abcdef"[byte >> 4 & 15], "0123456789abcdef"[byte & 15]};
   return text;
 }
 

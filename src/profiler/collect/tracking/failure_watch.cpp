@@ -18,7 +18,8 @@ std::string shape_against_limits(const KernelCall& call) {
   std::ostringstream text;
   text << "grid " << call.grid << ", block " << call.block;
   const auto compare = [&](std::uint64_t asked, int limit, const char* what) {
-    if (asked > static_cast<std::uint64_t>(limit)) text << "; " << asked << ' ' << what << ", the limit is " << limit;
+    if (asked > static_cast<std::uint64_t>(limit))
+      text << "; " << asked << ' ' << what << ", the limit is " << limit;
   };
   if (call.threads() == 0) text << "; a dimension is 0";
   CUfunction function = nullptr;
@@ -27,13 +28,16 @@ std::string shape_against_limits(const KernelCall& call) {
     return text.str();
   }
   const auto kernel_limit = [&](std::uint64_t asked, CUfunction_attribute which, const char* what) {
-    if (int limit = 0; cuFuncGetAttribute(&limit, which, function) == CUDA_SUCCESS) compare(asked, limit, what);
+    if (int limit = 0; cuFuncGetAttribute(&limit, which, function) == CUDA_SUCCESS)
+      compare(asked, limit, what);
   };
   const auto device_limit = [&](std::uint64_t asked, CUdevice_attribute which, const char* what) {
-    if (int limit = 0; cuDeviceGetAttribute(&limit, which, device) == CUDA_SUCCESS) compare(asked, limit, what);
+    if (int limit = 0; cuDeviceGetAttribute(&limit, which, device) == CUDA_SUCCESS)
+      compare(asked, limit, what);
   };
   kernel_limit(call.block.volume(), CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, "threads per block");
-  kernel_limit(call.shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, "bytes of dynamic shared memory");
+  kernel_limit(call.shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+               "bytes of dynamic shared memory");
   device_limit(call.block.z, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, "threads in z");
   device_limit(call.grid.x, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, "blocks in x");
   device_limit(call.grid.y, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, "blocks in y");
@@ -75,7 +79,8 @@ bool FailureWatch::is_news(CUresult status, const std::string& kernel) {
 
 // The advice depends on the GPU, and a program whose kernels all fail has no sample to name it.
 void FailureWatch::note_current_device() {
-  if (CUdevice device = 0; cuCtxGetDevice(&device) == CUDA_SUCCESS) journal_.add_device(describe_device(device));
+  if (CUdevice device = 0; cuCtxGetDevice(&device) == CUDA_SUCCESS)
+    journal_.add_device(describe_device(device));
 }
 
 void FailureWatch::launch_refused(const char* call_name, CUresult status, const KernelCall& call) {
@@ -84,7 +89,8 @@ void FailureWatch::launch_refused(const char* call_name, CUresult status, const 
   journal_.add_failure({call_name, error_name(status), kernel, shape_against_limits(call)}, host_stack());
 }
 
-void FailureWatch::load_failed(const char* call_name, CUresult status, const void* image, const std::string& kernel) {
+void FailureWatch::load_failed(const char* call_name, CUresult status, const void* image,
+                               const std::string& kernel) {
   if (!is_news(status, kernel)) return;
   note_current_device();
   journal_.add_failure({call_name, error_name(status), kernel, jit_log(image)}, host_stack());

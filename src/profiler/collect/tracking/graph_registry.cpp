@@ -5,7 +5,8 @@
 namespace coalesce {
 namespace {
 
-constexpr const char* changed_out_of_sight = "its graph was changed in a way that the collector cannot follow";
+constexpr const char* changed_out_of_sight =
+    "its graph was changed in a way that the collector cannot follow";
 
 }  // namespace
 
@@ -24,7 +25,8 @@ void GraphRegistry::make_plan(TrackedGraph& tracked, CUgraph graph) {
   tracked.plan = plan_graph(graph, tracked.disabled, kernels_);
   list_kernels(tracked.plan, tracked.kernels);
   tracked.is_stale = false;
-  if (tracked.plan.waits_for_outside) tracked.why_whole = "its graph waits for a semaphore or a value in memory";
+  if (tracked.plan.waits_for_outside)
+    tracked.why_whole = "its graph waits for a semaphore or a value in memory";
   if (!tracked.plan.has_hidden_kernels) return;
   std::call_once(said_kernels_are_hidden_, [&] {
     journal_.add_note({NoteKind::detail_missing,
@@ -40,7 +42,8 @@ void GraphRegistry::instantiated(CUgraphExec executable, CUgraph graph) {
   cuCtxGetCurrent(&tracked->context);
   if (cuGraphClone(&tracked->copy, graph) != CUDA_SUCCESS) {
     tracked->copy = nullptr;
-    tracked->why_whole = "its graph has memory, conditional or device-updatable nodes, so it cannot be copied";
+    tracked->why_whole =
+        "its graph has memory, conditional or device-updatable nodes, so it cannot be copied";
   }
   cuuint64_t flags = 0;
   COALESCE_CHECK(cuGraphExecGetFlags, executable, &flags);
@@ -61,7 +64,8 @@ void GraphRegistry::node_changed(CUgraphExec executable, CUgraphNode node,
   const auto tracked = find(executable);
   if (!tracked || tracked->copy == nullptr) return;
   CUgraphNode twin = nullptr;
-  if (cuGraphNodeFindInClone(&twin, node, tracked->copy) != CUDA_SUCCESS || change(*tracked, twin) != CUDA_SUCCESS) {
+  if (cuGraphNodeFindInClone(&twin, node, tracked->copy) != CUDA_SUCCESS ||
+      change(*tracked, twin) != CUDA_SUCCESS) {
     tracked->why_whole = changed_out_of_sight;
   }
   tracked->is_stale = true;

@@ -41,7 +41,8 @@ void note_if_pointer(Launch& launch, PointerArgument pointer) {
   std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
                         CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
   std::array<void*, 4> values{&memory_type, &is_managed, &pointer.allocation_base, &pointer.allocation_bytes};
-  const CUresult status = cuPointerGetAttributes(attributes.size(), attributes.data(), values.data(), pointer.address);
+  const CUresult status =
+      cuPointerGetAttributes(attributes.size(), attributes.data(), values.data(), pointer.address);
   if (status != CUDA_SUCCESS || memory_type == 0) return;
   launch.pointers.push_back(pointer);
   launch.may_page_fault = launch.may_page_fault || is_managed != 0 || memory_type == CU_MEMORYTYPE_HOST;
@@ -59,8 +60,9 @@ std::uint64_t KernelCall::shape() const {
 
 std::string symbol_of(CUfunction handle) {
   const char* name = nullptr;
-  const bool found = handle != nullptr && (cuFuncGetName(&name, handle) == CUDA_SUCCESS ||
-                                           cuKernelGetName(&name, reinterpret_cast<CUkernel>(handle)) == CUDA_SUCCESS);
+  const bool found =
+      handle != nullptr && (cuFuncGetName(&name, handle) == CUDA_SUCCESS ||
+                            cuKernelGetName(&name, reinterpret_cast<CUkernel>(handle)) == CUDA_SUCCESS);
   return found && name != nullptr ? name : "";
 }
 
@@ -80,7 +82,8 @@ Launch describe_launch(const KernelCall& call, CUfunction function) {
   // Pointers hide in structs and lambdas too, so every aligned word is a candidate.
   for (std::uint32_t parameter = 0; parameter < launch.arguments.size(); ++parameter) {
     const auto& bytes = launch.arguments[parameter];
-    for (std::uint32_t offset = 0; offset + sizeof(std::uint64_t) <= bytes.size(); offset += sizeof(std::uint64_t)) {
+    for (std::uint32_t offset = 0; offset + sizeof(std::uint64_t) <= bytes.size();
+         offset += sizeof(std::uint64_t)) {
       std::uint64_t word = 0;
       std::memcpy(&word, bytes.data() + offset, sizeof word);
       if (word >= lowest_device_address) note_if_pointer(launch, {parameter, offset, word});
