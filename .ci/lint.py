@@ -25,7 +25,15 @@ def words_of(entry: dict[str, str]) -> list[str]:
     return words
 
 
-def clang_flags(entry: dict[str, str]) -> list[str]:
+def cuda_toolkit(build: Path) -> Path:
+    """As CMake found it. The compiler's own path will not do: nvcc may be a wrapper script."""
+    for line in (build / "CMakeCache.txt").read_text().splitlines():
+        if line.startswith("ALIGNED_CUDA_ROOT:"):
+            return Path(line.partition("=")[2])
+    sys.exit(f"lint: {build} was configured without a CUDA toolkit")
+
+
+def clang_flags(entry: dict[str, str], toolkit: Path) -> list[str]:
     """What of a g++ or nvcc command decides how the file parses."""
     words = words_of(entry)
     flags = [word for word in words if word.startswith(("-I", "-D", "-std=", "-fno-rtti"))]
@@ -33,7 +41,6 @@ def clang_flags(entry: dict[str, str]) -> list[str]:
         if word.startswith("-isystem"):
             flags += ["-isystem", following if word == "-isystem" else word.removeprefix("-isystem=")]
     if entry["file"].endswith(".cu"):
-        toolkit = Path(next(word for word in words if word.endswith("nvcc"))).resolve().parent.parent
         flags += ["-xcuda", "--cuda-host-only", "--cuda-gpu-arch=sm_90", f"--cuda-path={toolkit}", "-nocudalib"]
         flags += ["-Wno-unknown-cuda-version", "-isystem", str(toolkit / "include" / "cccl")]
     return flags
@@ -41,11 +48,12 @@ def clang_flags(entry: dict[str, str]) -> list[str]:
 
 def translation_units(build: Path) -> dict[str, list[str]]:
     units: dict[str, list[str]] = {}
+    toolkit = cuda_toolkit(build)
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file = Path(entry["file"])
         is_generated = build in file.parents and "Unity" not in file.parts
         if not is_generated and "inputs" not in file.parts:
-            units.setdefault(str(file), clang_flags(entry))
+            units.setdefault(str(file), clang_flags(entry, toolkit))
     # The address engine's patch is compiled by a custom command, and so is not listed.
     cuda = next((flags for file, flags in units.items() if file.endswith(".cu")), None)
     engine = units.get(str(ROOT / "src/profiler/collect/addresses/entry.cpp"))

@@ -26,6 +26,8 @@ enable_language(CUDA)
 set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CUDA_STANDARD_REQUIRED ON)
 find_package(CUDAToolkit REQUIRED)
+cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit)
+set(ALIGNED_CUDA_ROOT "${toolkit}" CACHE INTERNAL "Read by the linter")
 
 # Where ./dev puts the pieces that a partial toolkit lacks.
 set(ALIGNED_CUDA_TOOLS "${PROJECT_SOURCE_DIR}/.deps/cuda-tools" CACHE PATH

@@ -182,5 +182,21 @@ TEST_F(CheckCli, WrongUsageNamesItsCause) {
   }
 }
 
+TEST_F(CheckCli, FindsTheToolkitBehindAWrapperScript) {
+  NEED_CUDA();
+  // The real headers and one more, so that no other toolkit on the machine can stand in.
+  namespace fs = std::filesystem;
+  write("kit/include/only_here.h", types);
+  for (const auto& header : fs::directory_iterator(CUDA_BIN_DIR "/../include"))
+    fs::create_symlink(header, "kit/include" / header.path().filename());
+  write("scripts/nvcc", "#!/bin/sh\necho '#$ TOP=" + path() + "/kit' >&2\n");
+  fs::permissions("scripts/nvcc", fs::perms::owner_all);
+  write("a.cu", "#include <only_here.h>\nvoid f(L l);\n");
+  const Result result =
+      run("/usr/bin/env", {"-i", "PATH=" + path() + "/scripts", CHECK_PROGRAM, "--format", "json", "a.cu"});
+  EXPECT_EQ(result.status, 1) << result.err;
+  EXPECT_THAT(result.alarms(), ElementsAre("2 by-value-param"));
+}
+
 }  // namespace
 }  // namespace check_test

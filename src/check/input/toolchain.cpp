@@ -2,6 +2,7 @@
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
@@ -69,6 +70,21 @@ std::string find_gcc_headers() {
   return first_holding("omp.h", candidates);
 }
 
+// The nvcc on the PATH may be a wrapper script or ccache, and then only running it tells where it leads.
+CudaToolkit toolkit_on_path() {
+  const auto nvcc = llvm::sys::findProgramByName("nvcc");
+  if (!nvcc) return {};
+  if (CudaToolkit beside = toolkit_at(prefix_of_program("nvcc")); !beside.include.empty()) return beside;
+  llvm::SmallString<128> log;
+  if (fs::createTemporaryFile("aligned-check", "txt", log)) return {};
+  const llvm::FileRemover remover(log);
+  constexpr unsigned patience_seconds = 10;
+  llvm::sys::ExecuteAndWait(*nvcc, {*nvcc, "--dryrun", "-E", "absent.cu"}, std::nullopt,
+                            {llvm::StringRef(), log.str(), log.str()}, patience_seconds);
+  const std::string steps = read_file(log.str().str());
+  return toolkit_at(llvm::StringRef(steps).split("#$ TOP=").second.split('\n').first.rtrim().str());
+}
+
 CudaToolkit find_cuda(const std::string& given) {
   if (!given.empty()) {
     CudaToolkit toolkit = toolkit_at(given);
@@ -76,13 +92,12 @@ CudaToolkit find_cuda(const std::string& given) {
       throw InputError("--cuda-path: '" + given + "' has no include/cuda_runtime.h");
     return toolkit;
   }
-  const auto variable = [](const char* name) { return llvm::sys::Process::GetEnv(name).value_or(""); };
-  for (const std::string& root : {variable("CUDA_PATH"), variable("CUDA_HOME"), prefix_of_program("nvcc"),
-                                  std::string("/usr/local/cuda")}) {
-    CudaToolkit toolkit = toolkit_at(root);
+  for (const char* variable : {"CUDA_PATH", "CUDA_HOME"}) {
+    CudaToolkit toolkit = toolkit_at(llvm::sys::Process::GetEnv(variable).value_or(""));
     if (!toolkit.include.empty()) return toolkit;
   }
-  return {};
+  CudaToolkit toolkit = toolkit_on_path();
+  return toolkit.include.empty() ? toolkit_at("/usr/local/cuda") : toolkit;
 }
 
 }  // namespace
