@@ -48,6 +48,18 @@ TEST(Launcher, PassesSignalsOnAndStillReports) {
   EXPECT_EQ(run.report.at("partial"), true);
 }
 
+TEST(Launcher, ASignalToTheWholeGroupArrivesOnce) {
+  // ALRM shows that the launcher is ready. It is then stopped, so that a second USR1 could not merge with the
+  // first, and it passes USR2 on last.
+  const std::string script =
+      "trap ready=1 ALRM; (kill -ALRM $PPID; true); until [ $ready ]; do sleep 0.05; done; "
+      "trap 'echo caught' USR1; trap exit USR2; kill -STOP $PPID; (trap '' USR1; kill -USR1 0); "
+      "kill -CONT $PPID; (kill -USR2 $PPID; true); while :; do sleep 0.05; done";
+  const auto run = test_support::run("timeout 60 setsid -w " + coalesce_report() + " --engine counters " +
+                                     program("fake_collector") + " sh -c " + shell_word(script));
+  EXPECT_EQ(run.out, "caught\n");
+}
+
 TEST(Launcher, DurationEndsTheProgramUnlessToldNotTo) {
   const Profiled ended = profile_script("exec sleep 50", "--duration 1");
   EXPECT_EQ(ended.status, 0);

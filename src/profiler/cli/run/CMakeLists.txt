@@ -1,6 +1,6 @@
-add_library(coalesce_run STATIC 
+add_library(coalesce_run STATIC
   child_process.cpp counter_history.cpp engine_run.cpp installation.cpp program_details.cpp record.cpp
-  source_text.cpp)
+  signal_witness.cpp source_text.cpp)
 target_link_libraries(coalesce_run
   PUBLIC coalesce_model coalesce_recording_io PRIVATE coalesce_analysis coalesce_debug_info ${CMAKE_DL_LIBS})
 set_target_properties(coalesce_run PROPERTIES UNITY_BUILD ON)

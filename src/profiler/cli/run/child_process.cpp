@@ -10,6 +10,7 @@
 #include <cstring>
 #include <sstream>
 #include <system_error>
+#include <thread>
 
 #include "cli/exit_status.hpp"
 
@@ -75,6 +76,7 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, const Enviro
     sigaddset(&watched_, signal);
   sigprocmask(SIG_BLOCK, &watched_, &original_mask_);
   pid_ = spawn(command, added, original_mask_);
+  witness_.emplace(watched_);
 }
 
 ChildProcess::~ChildProcess() {
@@ -85,13 +87,29 @@ ChildProcess::~ChildProcess() {
   sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
 }
 
+// Unless the program has it already, from the terminal or from a kill of the whole group.
+void ChildProcess::pass_on(const siginfo_t& signal) {
+  // `timeout` and job schedulers signal us first, and the rest a moment later.
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  sigset_t repeat{};
+  sigemptyset(&repeat);
+  sigaddset(&repeat, signal.si_signo);
+  const timespec no_wait{};
+  sigtimedwait(&repeat, nullptr, &no_wait);
+
+  const bool is_from_keyboard =
+      signal.si_code == SI_KERNEL && (signal.si_signo == SIGINT || signal.si_signo == SIGQUIT);
+  const bool went_to_group = (witness_ && witness_->also_got(signal.si_signo)) || is_from_keyboard;
+  const bool has_it = went_to_group && getpgid(pid_) == getpgrp();
+  if (!has_it && signal.si_pid != pid_) kill(pid_, signal.si_signo);
+}
+
 std::optional<ChildProcess::Ending> ChildProcess::wait(std::chrono::milliseconds patience) {
   const timespec timeout{patience.count() / 1000, patience.count() % 1000 * 1'000'000};
   siginfo_t info{};
   if (const int signal = sigtimedwait(&watched_, &info, &timeout); signal > 0 && signal != SIGCHLD) {
     was_interrupted_ = was_interrupted_ || signal == SIGINT || signal == SIGTERM;
-    // The terminal has already sent Ctrl-C to the program too.
-    if (info.si_code != SI_KERNEL && info.si_pid != pid_) kill(pid_, signal);
+    pass_on(info);
   }
   int status = 0;
   if (waitpid(pid_, &status, WNOHANG) != pid_) return std::nullopt;

@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/run/signal_witness.hpp"
+
 namespace coalesce {
 
 using Environment = std::map<std::string, std::string>;  // on top of our own
@@ -42,9 +44,12 @@ class ChildProcess {
   void terminate();
 
  private:
+  void pass_on(const siginfo_t& signal);
+
   sigset_t watched_{};
   sigset_t original_mask_{};
   pid_t pid_ = 0;
+  std::optional<SignalWitness> witness_;
   bool was_interrupted_ = false;
 };
 
