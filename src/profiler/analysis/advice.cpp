@@ -139,8 +139,7 @@ Fix advise_lanes(const AccessGroup& group, const Diagnosis& diagnosis, const Adv
   }
   return {
       "let threadIdx.x run along the contiguous index; where another access needs this order, go through a "
-      "tile "
-      "in shared memory; where the index is loaded, sort it",
+      "tile in shared memory; where the index is loaded, sort it",
       {"data[row * width + threadIdx.x]"}};
 }
 

@@ -97,8 +97,7 @@ RunResult analyse(const Recording& recording) {
   std::vector<KernelFindings> found;
   for (std::size_t i = 0; i < recording.kernels.size(); ++i) {
     const Kernel& kernel = recording.kernels[i];
-    const bool was_sampled = !kernel.counters.empty() || !kernel.profiles.empty();
-    if (kernel.launches == 0 && !was_sampled && kernel.unmeasured.empty()) continue;
+    if (!kernel.is_worth_listing()) continue;
     KernelResult result{.symbol = kernel.symbol,
                         .name = std::move(names[i].name),
                         .label = std::move(names[i].label),
@@ -107,7 +106,7 @@ RunResult analyse(const Recording& recording) {
                         .launches = kernel.launches,
                         .debug_build = kernel.debug_build,
                         .unmeasured = kernel.unmeasured};
-    if (!was_sampled && result.unmeasured.empty())
+    if (!kernel.has_samples() && result.unmeasured.empty())
       result.unmeasured.emplace_back("no launch of it was due; see -s and -c");
     add_figures(recording, kernel, result);
     found.push_back(findings_over_shapes(recording, kernel));

@@ -102,7 +102,6 @@ Gain predict_gain(const Device& device, const CounterSample& measured, const Dem
   then.compute *= after.thread_share;
 
   // Where the model falls short of the measured time now, it will afterwards too; that is no gain.
-
   const double against_model = (now.combined() + fixed_seconds) / (then.combined() + fixed_seconds);
   const double against_measured = measured.seconds / (then.combined() + measured.seconds - seconds);
   const double speed_up = std::max(1.0, std::min(against_model, against_measured));

@@ -28,15 +28,13 @@ bool add_remarks(std::vector<T>& into, const std::vector<T>& remarks) {
   return all_fit;
 }
 
-bool has_samples(const Kernel& kernel) { return !kernel.counters.empty() || !kernel.profiles.empty(); }
-
 bool is_measured(const Kernel& kernel) {
   return !kernel.counters.empty() ||
          std::ranges::count(kernel.profiles, Engine::addresses, &AccessProfile::engine) > 0;
 }
 
 auto claim_to_be_kept(const Kernel& kernel) {
-  return std::tuple(has_samples(kernel), kernel.ranks->least_waste_share.most, !kernel.profiles.empty());
+  return std::tuple(kernel.has_samples(), kernel.ranks->least_waste_share.most, !kernel.profiles.empty());
 }
 
 // Returns the id that the table's first type got.
@@ -53,7 +51,7 @@ TypeId append_types(std::vector<Type>& into, const std::vector<Type>& table) {
 }  // namespace
 
 void Merger::check_provenance(const Recording& recording, const std::string& file) {
-  if (std::ranges::none_of(recording.kernels, has_samples)) return;
+  if (std::ranges::none_of(recording.kernels, &Kernel::has_samples)) return;
   std::string& first = std::ranges::any_of(recording.kernels, is_measured) ? measured_file_ : predicted_file_;
   if (first.empty()) first = file;
   if (!measured_file_.empty() && !predicted_file_.empty()) {
@@ -70,7 +68,8 @@ void Merger::add_outcome(const Recording& recording, const std::string& rank) {
     merged_.exit_status = recording.exit_status;
   const bool failed = recording.exit_status.value_or(0) != 0 || !recording.failures.empty();
   if (failed && failed_ranks_++ == 0) first_failed_rank_ = rank;
-  if (std::ranges::none_of(recording.kernels, has_samples) && empty_ranks_++ == 0) first_empty_rank_ = rank;
+  if (std::ranges::none_of(recording.kernels, &Kernel::has_samples) && empty_ranks_++ == 0)
+    first_empty_rank_ = rank;
   if (!add_remarks(merged_.failures, recording.failures)) left_out_remarks_ = true;
   if (!add_remarks(merged_.notes, recording.notes)) left_out_remarks_ = true;
 }
@@ -104,7 +103,7 @@ void Merger::add(Recording recording, const std::string& file) {
     devices.push_back(static_cast<std::uint32_t>(add_unique(merged_.devices, device)));
   const auto types = std::make_shared<const std::vector<Type>>(std::move(recording.types));
   for (Kernel& kernel : recording.kernels) {
-    if (kernel.launches == 0 && !has_samples(kernel) && kernel.unmeasured.empty()) continue;
+    if (!kernel.is_worth_listing()) continue;
     if (!kernel.ranks) kernel.ranks = summarise(recording, kernel, rank);
     for (CounterSample& sample : kernel.counters) sample.launch.device = devices.at(sample.launch.device);
     for (AccessProfile& profile : kernel.profiles) {

@@ -6,19 +6,19 @@
 #include "binary/device_code/present_gpus.hpp"
 #include "binary/device_code/ptxas_check.hpp"
 #include "binary/device_code/targets_report.hpp"
+#include "cli/exit_status.hpp"
 #include "recording/input_error.hpp"
 
 namespace coalesce {
 
 int run_targets(const TargetsOptions& options) {
-  constexpr int cannot_run = 3;
   const auto named = options.gpu.empty() ? std::nullopt : std::optional(Gpu{parse_gpu(options.gpu)});
   const DeviceCode code(options.file);
   if (code.images().empty()) throw InputError(fmt::format("{}: {}", options.file, no_device_code));
   const TargetsReport report =
       report_targets(options.file, code.images(), named ? std::vector{*named} : present_gpus(), find_ptxas());
   fmt::print("{}", report.text);
-  return report.can_run ? 0 : cannot_run;
+  return report.can_run ? 0 : exit_status::cannot_run_on_gpu;
 }
 
 }  // namespace coalesce

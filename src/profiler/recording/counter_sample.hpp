@@ -24,8 +24,8 @@ struct CounterSample {
   Counted atomic;
   double seconds = 0;            // 0 if it was not timed, and then the rest is unknown too
   std::uint64_t dram_bytes = 0;  // read and written
-  std::map<std::string, double>
-      busy;  // percent of peak of each unit that computes: "issue", "fp64" and so on
+  // Percent of peak of each unit that computes: "issue", "fp64" and so on.
+  std::map<std::string, double> busy;
 };
 
 }  // namespace coalesce

@@ -63,7 +63,7 @@ std::vector<std::uint8_t> from_hex(const std::string& text) {
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__)) \
   }
 
-// With members added since the first release, which earlier files lack.
+// With `added` members, which earlier files lack.
 #define COALESCE_JSON_IF_PRESENT(member)   \
   if (nlohmann_json_j.contains(#member)) { \
     NLOHMANN_JSON_FROM(member)             \

@@ -41,6 +41,10 @@ struct Kernel {
   std::optional<CallSite> call_site;
   bool debug_build = false;          // compiled with -G
   std::optional<RankSummary> ranks;  // in a merged recording, where the rest is of one rank
+
+  bool has_samples() const { return !counters.empty() || !profiles.empty(); }
+  // A kernel that was only captured into a graph, or ran outside the window, is not.
+  bool is_worth_listing() const { return launches > 0 || has_samples() || !unmeasured.empty(); }
 };
 
 // A launch, module load or kernel that failed, whether or not the program noticed.

@@ -35,8 +35,8 @@ struct Request {
   std::uint32_t slot;
   std::uint32_t occurrence;
   std::uint32_t active;
-  std::uint32_t
-      is_watched;  // else one of the instruction's first requests, kept in case no watched warp runs it
+  // Otherwise it is one of the instruction's first requests, kept in case no watched warp runs it.
+  std::uint32_t is_watched;
   std::uint64_t addresses[32];
 };
 
