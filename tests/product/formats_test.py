@@ -1,4 +1,4 @@
-"""Markdown and CSV."""
+"""Markdown and CSV, and what all formats must say."""
 
 import csv
 import html
@@ -30,6 +30,20 @@ class Markdown(ProductTest):
         self.report("diff", before, after, "--fail-on-regression", "-o", "out.md", status=3)
         self.assertIn("| copy | 100% -> 50% | 100% |", self.read("out.md"))
         self.assertIn("FAILED: gate --fail-on-regression, on predicted figures", self.read("out.md"))
+
+
+class EveryFormat(ProductTest):
+    def test_a_diff_repeats_the_warnings_of_each_run(self) -> None:
+        document = with_kernels("copy_unit")
+        release = self.save(document, "release.json")
+        recorded(document, "copy_unit")["debug_build"] = True
+        debug = self.save(document, "debug.json")
+        for side, files in [("Before", (debug, release)), ("After", (release, debug))]:
+            outputs = ["out.md", "out.json", "out.html"]
+            printed = self.report("diff", *files, *(f"--output={name}" for name in outputs)).stdout
+            for text in (printed, *map(self.read, outputs)):
+                self.says(text, f"{side}: This is a -G build")
+                self.assertEqual(text.count("This is a -G build"), 1)
 
 
 class Csv(ProductTest):

@@ -60,6 +60,19 @@ class Terminal(ProductTest):
         self.says(self.report("diff", file, file, "--top", "5").stdout, "and 95 more kernels")
         self.assertEqual(len(re.findall(r"^k\d+ ", self.report("show", file, "--top", "all").stdout, re.M)), 100)
 
+    def test_a_diff_shows_a_change_in_atomics_alone(self) -> None:
+        loads = self.predict(1, "loads.json")
+        self.assertNotIn("atomic", self.report("diff", loads, loads).stdout)
+        files = []
+        for step in (1, 2):
+            document = self.load(self.predict(step, f"{step}.json"))
+            kernels = document["recording"]["kernels"]
+            kernels[0]["profiles"][0]["instructions"][0]["kind"] = "atomic"
+            kernels.insert(0, self.load(self.predict(8, "other.json"))["recording"]["kernels"][0] | {"symbol": "same"})
+            files.append(self.save(document, f"{step}.json"))
+        text = self.report("diff", *files, "--top", "1").stdout
+        self.says(text, "kernel load store atomic waste copy none 100% 100% -> 50%")
+
     def test_mistakes_get_a_suggestion(self) -> None:
         for words, hint in [(["--engin", "model", "app"], "did you mean --engine?"),
                             (["-engine=model", "app"], "did you mean --engine?"),

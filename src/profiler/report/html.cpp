@@ -195,7 +195,7 @@ std::string to_html(const RunDiff& diff, const Recording& later, const Gates& ga
   json data = data_of(*diff.after, later, gates);
   data["table"] = table_of(diff);
   data["before"] = {{"headline", headline(*diff.before)}, {"findings", findings_of(*diff.before)}};
-  for (const std::string& warning : diff.warnings) data["warnings"].push_back(warning);
+  data["warnings"] = diff_warnings(diff);
   return page_with(data);
 }
 

@@ -37,13 +37,16 @@ std::string headline(const RunResult& run);
 // Failed launches and an interrupted run: to read before any figure.
 std::vector<Block> alarm_blocks(const RunResult& run);
 
+// The comparison's own warnings, then each run's: a -G baseline would otherwise pass for a speed-up.
+std::vector<std::string> diff_warnings(const RunDiff& diff);
+
 Block finding_block(const KernelResult& kernel, const Finding& finding);
 
 // In these, no list is longer than `top`.
 Block gate_block(const Gate& gate, std::size_t top);
 std::vector<Remarks> kernel_remarks(const RunResult& run, std::size_t top);
 
-// "and 12 more kernels; --top all shows them"
+// "and 12 more kernels; --top all shows everything"
 std::string left_out_text(std::size_t count, const char* what);
 
 }  // namespace coalesce

@@ -39,13 +39,13 @@ std::string scaled(double value, const std::array<const char*, 5>& units) {
   return fmt::format("{:.{}f} {}", value, value < 9.95 && unit > 0 ? 1 : 0, units[unit]);
 }
 
+std::string bytes_text(double bytes) { return scaled(bytes, {"B", "kB", "MB", "GB", "TB"}); }
+
 }  // namespace
 
 std::string duration_text(const std::optional<double>& seconds) {
   return seconds ? scaled(*seconds * 1e9, {"ns", "us", "ms", "s", "ks"}) : "?";
 }
-
-std::string bytes_text(double bytes) { return scaled(bytes, {"B", "kB", "MB", "GB", "TB"}); }
 
 std::string waste_text(const KernelResult& kernel) {
   if (!kernel.waste_share) return "?";

@@ -12,7 +12,6 @@ std::string percent(double value);                      // from 0 to 100
 std::string share(const std::optional<double>& value);  // from 0 to 1
 std::string efficiency_text(const Figure& figure);
 std::string duration_text(const std::optional<double>& seconds);
-std::string bytes_text(double bytes);
 std::string waste_text(const KernelResult& kernel);
 std::string speed_up_text(const std::optional<double>& speed_up);
 std::string counted(std::uint64_t count, const std::string& noun);  // "1 rank", "4 ranks"

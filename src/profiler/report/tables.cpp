@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "report/phrases.hpp"
 
@@ -116,20 +117,29 @@ Table spread_table(const RunResult& run, std::size_t top) {
 Table diff_table(const RunDiff& diff, std::size_t top) {
   const bool timed =
       std::ranges::any_of(diff.pairs, [](const KernelPair& pair) { return pair.speed_up.has_value(); });
-  Table table{{"kernel", "load", "store", timed ? "time" : "waste"}};
+  const auto has_atomics = [](const KernelResult& k) { return k.atomic.efficiency.has_value(); };
+  std::vector<AccessKind> kinds{AccessKind::load, AccessKind::store};
+  if (std::ranges::any_of(diff.before->kernels, has_atomics) ||
+      std::ranges::any_of(diff.after->kernels, has_atomics))
+    kinds.push_back(AccessKind::atomic);
+  Table table{{"kernel"}};
+  for (const AccessKind kind : kinds) table.headings.emplace_back(name_of(kind));
+  table.headings.emplace_back(timed ? "time" : "waste");
   if (timed) table.headings.emplace_back("speed-up");
   for (const KernelPair& pair : diff.pairs) {
-    Row& row = table.rows.emplace_back(
-        Row{(pair.after != nullptr ? pair.after : pair.before)->label,
-            change(pair, [](const KernelResult& k) { return efficiency_text(k.load); }),
-            change(pair, [](const KernelResult& k) { return efficiency_text(k.store); }),
-            change(pair,
-                   [&](const KernelResult& k) { return timed ? duration_text(k.seconds) : waste_text(k); })});
+    Row& row = table.rows.emplace_back(Row{(pair.after != nullptr ? pair.after : pair.before)->label});
+    for (const AccessKind kind : kinds)
+      row.push_back(change(pair, [&](const KernelResult& k) { return efficiency_text(k.figure(kind)); }));
+    row.push_back(change(
+        pair, [&](const KernelResult& k) { return timed ? duration_text(k.seconds) : waste_text(k); }));
     if (timed) row.push_back(speed_up_text(pair.speed_up));
   }
   if (table.rows.size() > top) {
-    std::ranges::stable_partition(
-        table.rows, [](const Row& row) { return (row[1] + row[2]).find("->") != std::string::npos; });
+    std::ranges::stable_partition(table.rows, [&](const Row& row) {
+      return std::ranges::any_of(std::span(row).subspan(1, kinds.size()), [](const std::string& cell) {
+        return cell.find("->") != std::string::npos;
+      });
+    });
   }
   return cut_to(std::move(table), top);
 }

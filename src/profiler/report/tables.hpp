@@ -28,6 +28,6 @@ std::vector<KernelColumn> kernel_columns(const RunResult& run);
 // Each has at most `top` rows.
 Table kernel_table(const RunResult& run, std::size_t top);
 Table spread_table(const RunResult& run, std::size_t top);  // no rows unless the run was merged
-Table diff_table(const RunDiff& diff, std::size_t top);     // where some must go, unchanged kernels go first
+Table diff_table(const RunDiff& diff, std::size_t top);     // unchanged kernels are cut first
 
 }  // namespace coalesce
