@@ -120,6 +120,9 @@ constexpr auto explain(unknown_fields<Why>) {
   static_assert(Why != obstacle::not_an_aggregate,
                 "aligned cannot see the fields of a union, or of a type with constructors or private or "
                 "virtual members. " ALIGNED_DETAIL_WAY_IN);
+  static_assert(Why != obstacle::not_trivially_copyable,
+                "aligned cannot see the fields of a struct that is not trivially copyable, such as one that "
+                "holds a std::string or a __half2. " ALIGNED_DETAIL_WAY_IN);
   static_assert(Why != obstacle::tuple_like,
                 "aligned cannot see the fields of a type with a std::tuple_size. " ALIGNED_DETAIL_WAY_IN);
   static_assert(Why != obstacle::base_class,

@@ -17,7 +17,15 @@ template <class... Fields>
 struct field_list {};
 
 // Why a struct's fields are not known.
-enum class obstacle { not_an_aggregate, tuple_like, base_class, array, too_many_fields, no_address };
+enum class obstacle {
+  not_an_aggregate,
+  not_trivially_copyable,
+  tuple_like,
+  base_class,
+  array,
+  too_many_fields,
+  no_address
+};
 
 template <obstacle Why>
 struct unknown_fields {};

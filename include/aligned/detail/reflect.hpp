@@ -148,8 +148,10 @@ constexpr std::size_t count_fields() {
 // A field_list, or unknown_fields.
 template <class T>
 constexpr auto reflect() {
-  if constexpr (!std::is_class_v<T> || !std::is_aggregate_v<T> || !std::is_trivially_copyable_v<T>) {
+  if constexpr (!std::is_class_v<T> || !std::is_aggregate_v<T>) {
     return unknown_fields<obstacle::not_an_aggregate>{};
+  } else if constexpr (!std::is_trivially_copyable_v<T>) {
+    return unknown_fields<obstacle::not_trivially_copyable>{};
   } else if constexpr (std::is_empty_v<T>) {
     return field_list<>{};
   } else if constexpr (is_tuple_like<T>) {

@@ -55,6 +55,14 @@ ALIGNED_FIELDS(WithConstructor, value);
 #endif
 aligned::soa_view<WithConstructor> with_constructor;
 
+struct Named {
+  std::string name;
+};
+#ifndef MISTAKE_unlisted_string  // error: a struct that is not trivially copyable.*ALIGNED_FIELDS
+ALIGNED_FIELDS(Named, name);
+#endif
+constexpr auto named = aligned::layout_of<Named>;
+
 struct Derived : Pinned {
   int extra;
 };
