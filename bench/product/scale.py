@@ -43,6 +43,7 @@ document.body.replaceChildren(Object.assign(document.createElement('output'), {t
 def measure(title: str, command: list[Union[str, Path]], repeats: int) -> None:
     runs = []
     for _ in range(repeats):
+        # Not os.wait4: Linux would count this script's own memory in the child's peak.
         finished = subprocess.run(["time", "-f", "%e %U %S %M", *command], stdout=subprocess.DEVNULL,
                                   stderr=subprocess.PIPE, text=True, check=True)
         wall, user, system, kilobytes = map(float, finished.stderr.split()[-4:])
@@ -102,6 +103,8 @@ def main() -> None:
     parser.add_argument("--recording", type=Path, default=ROOT / "tests/product/inputs/schema-1.json")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
+    if shutil.which("time") is None:
+        parser.error("GNU time is not installed (Debian's package `time`)")
     print("| | Wall | CPU | Peak memory |\n|---|--:|--:|--:|")
     for benchmark in (many_kernels, many_ranks):
         with tempfile.TemporaryDirectory() as folder:
