@@ -4,7 +4,8 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/aligned")
 configure_package_config_file(cmake/alignedConfig.cmake.in alignedConfig.cmake INSTALL_DESTINATION "${package_dir}")
-write_basic_package_version_file(alignedConfigVersion.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+# Every later release serves a program that was written against an earlier one.
+write_basic_package_version_file(alignedConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 
 # Each part that CMake projects use brings the package's files, so that it can be installed alone.
 function(aligned_install_package component)

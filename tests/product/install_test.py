@@ -79,6 +79,12 @@ class Install(ProductTest):
         self.consume(search, "-DCOMPONENTS=headers")
         self.says(self.configure(search, "-DCOMPONENTS=check", status=1), "aligned_FOUND to FALSE")
 
+    def test_it_serves_a_project_written_against_an_earlier_release(self) -> None:
+        self.execute(CMAKE, "--install", BUILD, "--component", "headers", "--prefix", self.folder / "prefix")
+        search = f"-DCMAKE_PREFIX_PATH={self.folder / 'prefix'}"
+        self.configure(search, "-DRELEASE=0.0")
+        self.says(self.configure(search, "-DRELEASE=999", status=1), "999")
+
     def test_add_subdirectory(self) -> None:
         self.consume(f"-DSUBDIRECTORY={SOURCE}")
 
