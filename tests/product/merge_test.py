@@ -2,7 +2,7 @@
 
 import os
 
-from support import REPORT, SCHEMA_1, ProductTest, model_of_copy, patterns, recorded, result, tool, with_kernels
+from support import INPUTS, REPORT, SCHEMA_1, ProductTest, model_of_copy, patterns, recorded, result, tool, with_kernels
 
 
 class Merge(ProductTest):
@@ -54,6 +54,11 @@ class Merge(ProductTest):
         self.assertEqual(result(merged, "conj_loose")["spread"]["ranks"], 1)
         device = recorded(merged, "conj_loose")["counters"][0]["launch"]["device"]
         self.assertEqual(merged["recording"]["devices"][device]["name"], "GPU 1")
+
+    def test_times_are_not_credited_to_the_address_engine(self) -> None:
+        files = [INPUTS.parents[1] / "recordings" / f"patterns-{engine}.json" for engine in ("addresses", "counters")]
+        self.says(self.report("merge", *files, "-o", "all.json").stdout, "measured by counters and addresses")
+        self.assertEqual(result(self.load("all.json"), "conj_loose")["engine"], "both")
 
     def test_each_kernel_keeps_its_own_types(self) -> None:
         files = []

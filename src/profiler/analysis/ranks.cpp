@@ -115,6 +115,8 @@ void add_rank_figures(const RankSummary& summary, KernelResult& result) {
   result.waste_bytes = known_to_all(summary.least_waste_bytes, summary.most_waste_bytes);
   result.seconds = mean_of(summary.seconds);
   result.dram_share = mean_of(summary.dram_share);
+  // Only counters give times, though the kept rank may have had none.
+  if (result.seconds && result.engine == Engine::addresses) result.engine = Engine::both;
 }
 
 }  // namespace coalesce
