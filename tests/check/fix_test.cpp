@@ -18,10 +18,43 @@ class CheckFix : public testing::Test, public Workspace {
 };
 
 TEST_F(CheckFix, ParametersBecomeReferencesAndTheProgramBehavesTheSame) {
-  expect_fixed("a.cpp", read(input("fix/parameters.cpp")), read(input("fix/parameters.fixed.cpp")));
-  const Result build = run(CXX_COMPILER, {"a.cpp", "-o", "a"});
-  ASSERT_EQ(build.status, 0) << build.err;
-  EXPECT_EQ(run(path() + "/a", {}).status, 0);
+  for (const std::string name : {"fix/parameters", "fix/aliases"}) {
+    SCOPED_TRACE(name);
+    expect_fixed("a.cpp", read(input(name + ".cpp")), read(input(name + ".fixed.cpp")));
+    const Result build = run(CXX_COMPILER, {"a.cpp", "-o", "a"});
+    ASSERT_EQ(build.status, 0) << build.err;
+    EXPECT_EQ(run(path() + "/a", {}).status, 0);
+  }
+}
+
+TEST_F(CheckFix, EachOverloadNeedsItsOwnDefinition) {
+  const std::string head = "#include <cstddef>\nstruct alignas(16) S { int a; };\nint f(S s, float);\n";
+  write("a.cpp",
+        head + "int f(S s, std::size_t);\nstruct T { int g(S s) const; int g(S s) { return 0; } };\n");
+  write("b.cpp", head + "int f(S s, std::size_t) { return s.a; }\n");
+  check({"--fix", "a.cpp", "b.cpp"});
+  EXPECT_EQ(read("a.cpp"), head +
+                               "int f(const S& s, std::size_t);\n"
+                               "struct T { int g(S s) const; int g(const S& s) { return 0; } };\n");
+  EXPECT_EQ(read("b.cpp"), head + "int f(const S& s, std::size_t) { return s.a; }\n");
+}
+
+TEST_F(CheckFix, ACoroutineKeepsItsCopy) {
+  const std::string source = R"(#include <coroutine>
+    struct alignas(16) S { int a; };
+    struct Task {
+      struct promise_type {
+        Task get_return_object();
+        std::suspend_always initial_suspend();
+        std::suspend_never final_suspend() noexcept;
+        void return_value(int);
+        void unhandled_exception();
+      };
+    };
+    Task later(const S s) { co_return s.a; })";
+  write("a.cpp", source);
+  EXPECT_THAT(check({"--fix", "a.cpp", "--", "-std=c++20"}).out, HasSubstr("not fixed: a coroutine"));
+  EXPECT_EQ(read("a.cpp"), source);
 }
 
 TEST_F(CheckFix, AlignsAStructAndThenStopsPassingItByValue) {
@@ -48,7 +81,8 @@ TEST_F(CheckFix, LeavesUnsafeEditsAndSaysWhy) {
   for (const char* reason :
        {"a kernel would receive a host address", "overrides in other files", "the function's address",
         "C has no references", "its definition is in none", "it would clash", "it needs a local copy",
-        "the parameter comes from a macro", "the layout of 'Outer'", "line 17 casts", "'copy' takes it"}) {
+        "the parameter comes from a macro", "the layout of 'Outer'", "line 17 casts", "'copy' takes it",
+        "an attribute or macro stands before", "the layout of 'std::pair<int, Listed>'"}) {
     EXPECT_THAT(result.out, HasSubstr(std::string("not fixed: ") + reason));
   }
 }

@@ -1,6 +1,5 @@
 // In inputs/marked, `// expect: RULE` marks exactly the lines that get an error or a warning, and a first
-// line
-// `// flags:` holds the compiler's flags. The marks are model-labelled: no MSVC was run.
+// line `// flags:` holds the compiler's flags. The marks are model-labelled: no MSVC was run.
 #include "check/core/source_text.hpp"
 #include "check/input/command_line.hpp"
 #include "workspace.hpp"

@@ -42,13 +42,31 @@ void Interpreter::run(const FunctionDecl& function, const std::vector<Value>& ar
 
 Value Interpreter::enter(const FunctionDecl& function, const Value& self) {
   const bool was_doubtful = state_.doubtful;
+  // In a lambda, the name of a variable that it captured by copy means the copy.
+  Variables hidden = captured_.lookup(function.getParent());
+  for (auto& [variable, value] : hidden) std::swap(value, state_.variables[variable]);
   frames_.push_back({&function, self, State()});
   execute(function.getBody());
   const Frame frame = std::move(frames_.back());
   frames_.pop_back();
   state_.join(frame.returned);
   state_.doubtful = was_doubtful;
+  for (const auto& [variable, value] : hidden) state_.variables[variable] = value;
   return frame.result.value_or(Value());
+}
+
+void Interpreter::capture(const LambdaExpr& lambda) {
+  Variables copies;
+  for (const LambdaCapture& each : lambda.captures()) {
+    const auto* variable = each.capturesVariable() ? dyn_cast<VarDecl>(each.getCapturedVar()) : nullptr;
+    if (variable == nullptr) continue;
+    if (variable->isInitCapture()) bind(*variable, initial(*variable, variable->getInit()));
+    const auto known = state_.variables.find(variable);
+    if (each.getCaptureKind() != LCK_ByCopy || known == state_.variables.end()) continue;
+    // An earlier call may have changed a mutable lambda's copy.
+    copies[variable] = lambda.isMutable() ? Value{.space = known->second.space} : known->second;
+  }
+  captured_[lambda.getLambdaClass()] = std::move(copies);
 }
 
 // To code that is not followed, which may use a pointer and change what it gets by reference.
@@ -92,9 +110,11 @@ Value Interpreter::call(const CallExpr& expression) {
                       (method == nullptr || !method->isVirtual()) && frames_.size() < deepest_call &&
                       llvm::none_of(frames_, [&](const Frame& frame) { return frame.function == callee; });
   if (follow) {
-    for (const ParmVarDecl* parameter : callee->parameters()) {
-      declare(*parameter, arguments[parameter->getFunctionScopeIndex()]);
-    }
+    // An argument may call the same function, so none is bound until all are known.
+    std::vector<Initial> starts;
+    for (const auto& [parameter, argument] : llvm::zip(callee->parameters(), arguments))
+      starts.push_back(initial(*parameter, argument));
+    for (const auto& [parameter, start] : llvm::zip(callee->parameters(), starts)) bind(*parameter, start);
     return enter(*callee, object.address);
   }
   for (const Expr* argument : arguments) hand_over(argument);

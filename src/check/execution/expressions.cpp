@@ -67,6 +67,16 @@ Value Interpreter::either_value(const Value& a, const Value& b) {
           a.assumed_base || b.assumed_base, a.widening == b.widening ? a.widening : Widening()};
 }
 
+Value Interpreter::choose(const ConditionalOperator& choice, llvm::function_ref<Value(const Expr*)> read) {
+  std::optional<Value> result;
+  const auto yields = [&](const Expr* side) {
+    const Value value = read(side);
+    result = result ? either_value(*result, value) : value;
+  };
+  branch(choice.getCond(), [&] { yields(choice.getTrueExpr()); }, [&] { yields(choice.getFalseExpr()); });
+  return result.value_or(Value());
+}
+
 LowBits Interpreter::size_of(QualType type) const {
   if (type->isVoidType()) return LowBits::exactly(1);
   if (type->isIncompleteType() || type->isDependentType() || !type->isConstantSizeType()) return {};
@@ -182,16 +192,8 @@ Value Interpreter::evaluate(const Expr* expression) {
   if (const auto* full = dyn_cast<FullExpr>(expression)) return evaluate(full->getSubExpr());
   if (const auto* omitted = dyn_cast<CXXDefaultArgExpr>(expression)) return evaluate(omitted->getExpr());
   if (isa<CXXThisExpr>(expression)) return frames_.back().self;
-  if (const auto* choice = dyn_cast<ConditionalOperator>(expression)) {
-    std::optional<Value> result;
-    const auto yields = [&](const Expr* side) {
-      const Value value = evaluate(side);
-      result = result ? either_value(*result, value) : value;
-    };
-    branch(
-        choice->getCond(), [&] { yields(choice->getTrueExpr()); }, [&] { yields(choice->getFalseExpr()); });
-    return result.value_or(Value());
-  }
+  if (const auto* choice = dyn_cast<ConditionalOperator>(expression))
+    return choose(*choice, [&](const Expr* side) { return evaluate(side); });
   Expr::EvalResult constant;
   if (expression->getType()->isIntegralOrEnumerationType() && !expression->isValueDependent() &&
       expression->EvaluateAsInt(constant, program_.context)) {
@@ -202,6 +204,7 @@ Value Interpreter::evaluate(const Expr* expression) {
   if (braces != nullptr && braces->getNumInits() == 1 && braces->getType()->isScalarType()) {
     return evaluate(braces->getInit(0));
   }
+  if (const auto* lambda = dyn_cast<LambdaExpr>(expression)) capture(*lambda);
   if (isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(expression)) return {};
   for (const Stmt* child : expression->children()) {
     isa_and_nonnull<Expr>(child) ? void(evaluate(cast<Expr>(child))) : execute(child);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <variant>
+
 #include "check/execution/low_bits.hpp"
 #include "check/frontend/program.hpp"
 
@@ -69,10 +71,13 @@ class Interpreter {
     Value address;
     const clang::Expr* expression = nullptr;
   };
+  // What initializes a variable: a place for a reference, and otherwise a value.
+  using Initial = std::variant<Place, Value>;
+  using Variables = llvm::DenseMap<const clang::VarDecl*, Value>;
   struct State {
     bool live = false;
     bool doubtful = false;
-    llvm::DenseMap<const clang::VarDecl*, Value> variables;
+    Variables variables;
     void join(const State& other);
   };
   struct Exits {
@@ -88,7 +93,8 @@ class Interpreter {
 
   // statements.cpp
   void execute(const clang::Stmt* statement);
-  void declare(const clang::VarDecl& variable, const clang::Expr* initializer);
+  Initial initial(const clang::VarDecl& variable, const clang::Expr* initializer);
+  void bind(const clang::VarDecl& variable, const Initial& start);
   State split(const clang::Expr* condition);
   void branch(const clang::Expr* condition, llvm::function_ref<void()> yes, llvm::function_ref<void()> no);
   void loop(const clang::Stmt& whole, const clang::Expr* condition, const clang::Stmt* body,
@@ -107,6 +113,7 @@ class Interpreter {
   Value retarget(Value pointer, const clang::CastExpr& cast, clang::QualType from, clang::QualType to) const;
   Value as_type(Value value, clang::QualType type) const;
   LowBits size_of(clang::QualType type) const;
+  Value choose(const clang::ConditionalOperator& choice, llvm::function_ref<Value(const clang::Expr*)> read);
   static Value either_value(const Value& a, const Value& b);
 
   // places.cpp
@@ -126,6 +133,7 @@ class Interpreter {
   Value call(const clang::CallExpr& expression);
   Value construct(const clang::CXXConstructExpr& expression, const clang::VarDecl* into);
   Value enter(const clang::FunctionDecl& function, const Value& self);
+  void capture(const clang::LambdaExpr& lambda);
   void hand_over(const clang::Expr* argument);
   void launch(const clang::CUDAKernelCallExpr& expression);
   Thread::Triple dimensions(const clang::Expr* expression);
@@ -138,6 +146,8 @@ class Interpreter {
   State state_;
   llvm::DenseMap<const clang::VarDecl*, Place> references_;
   llvm::DenseSet<const clang::VarDecl*> changed_records_;
+  llvm::DenseSet<const clang::VarDecl*> escaped_;                  // a pointer may lead to these
+  llvm::DenseMap<const clang::DeclContext*, Variables> captured_;  // by copy, for each closure type
   std::vector<Frame> frames_;
   std::vector<Exits> loops_;
   std::vector<State> switches_;

@@ -123,16 +123,8 @@ Interpreter::Place Interpreter::locate(const Expr* expression) {
 Value Interpreter::load(const Expr* expression, const VarDecl* copy_in) {
   expression = expression->IgnoreParens();
   if (const auto builtin = builtin_value(expression, thread_)) return {*builtin};
-  if (const auto* choice = dyn_cast<ConditionalOperator>(expression)) {
-    std::optional<Value> result;
-    const auto yields = [&](const Expr* side) {
-      const Value value = load(side, copy_in);
-      result = result ? either_value(*result, value) : value;
-    };
-    branch(
-        choice->getCond(), [&] { yields(choice->getTrueExpr()); }, [&] { yields(choice->getFalseExpr()); });
-    return result.value_or(Value());
-  }
+  if (const auto* choice = dyn_cast<ConditionalOperator>(expression))
+    return choose(*choice, [&](const Expr* side) { return load(side, copy_in); });
   return load(locate(expression), copy_in);
 }
 
@@ -164,6 +156,12 @@ void Interpreter::store(const Place& place, const Value& value) {
   }
   if (place.expression == nullptr) return;
   report(Access::Kind::store, place.expression, place.address);
+  if (place.address.space == Space::unknown && place.address.bits.known() == 0) {
+    for (const VarDecl* variable : escaped_) {
+      if (program_.context.hasSameUnqualifiedType(variable->getType(), place.expression->getType()))
+        state_.variables[variable] = {};
+    }
+  }
   arguments_changed_ |=
       place.address.space == Space::arguments && !place.expression->getType()->isArithmeticType();
   const auto* member = dyn_cast<MemberExpr>(place.expression);
@@ -175,7 +173,9 @@ void Interpreter::store(const Place& place, const Value& value) {
 Value Interpreter::address_of(const Place& place) {
   if (place.variable == nullptr) return place.address;
   // Whoever gets the address may change the variable.
-  if (!place.variable->getType().isConstQualified()) state_.variables[place.variable] = {};
+  if (place.variable->getType().isConstQualified()) return {};
+  state_.variables[place.variable] = {};
+  escaped_.insert(place.variable);
   return {};
 }
 

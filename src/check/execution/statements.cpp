@@ -131,15 +131,18 @@ void Interpreter::execute_return(const ReturnStmt& statement) {
   frame.returned.join(std::exchange(state_, State()));
 }
 
-void Interpreter::declare(const VarDecl& variable, const Expr* initializer) {
-  if (variable.getType()->isReferenceType()) {
-    const Place target = locate(initializer);
-    references_[&variable] = target;
-    return;
-  }
+Interpreter::Initial Interpreter::initial(const VarDecl& variable, const Expr* initializer) {
+  if (variable.getType()->isReferenceType()) return locate(initializer);
   const auto* construction = dyn_cast_or_null<CXXConstructExpr>(initializer);
-  const Value value = construction != nullptr ? construct(*construction, &variable) : evaluate(initializer);
-  if (!variable.isStaticLocal()) state_.variables[&variable] = value;
+  return construction != nullptr ? construct(*construction, &variable) : evaluate(initializer);
+}
+
+void Interpreter::bind(const VarDecl& variable, const Initial& start) {
+  if (const auto* target = std::get_if<Place>(&start)) {
+    references_[&variable] = *target;
+  } else if (!variable.isStaticLocal()) {
+    state_.variables[&variable] = std::get<Value>(start);
+  }
 }
 
 void Interpreter::execute(const Stmt* statement) {
@@ -163,7 +166,8 @@ void Interpreter::execute(const Stmt* statement) {
     expression->isGLValue() ? void(locate(expression)) : void(evaluate(expression));
   } else if (const auto* declarations = dyn_cast<DeclStmt>(statement)) {
     for (const Decl* declaration : declarations->decls()) {
-      if (const auto* variable = dyn_cast<VarDecl>(declaration)) declare(*variable, variable->getInit());
+      if (const auto* variable = dyn_cast<VarDecl>(declaration))
+        bind(*variable, initial(*variable, variable->getInit()));
     }
   } else if (const auto* choice = dyn_cast<IfStmt>(statement)) {
     execute(choice->getInit());

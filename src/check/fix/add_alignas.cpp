@@ -11,6 +11,14 @@ std::string repair_key(const Program& program, const RecordDecl& record) {
   return "alignas " + program.key_of(record);
 }
 
+// As in `struct EXPORT Name`. A macro counts even if it is empty in this build.
+bool may_have_gnu_attribute(const Program& program, const RecordDecl& record) {
+  const std::optional<Token> next = Lexer::findNextToken(record.getInnerLocStart(), program.sources.manager(),
+                                                         program.context.getLangOpts());
+  return next && next->is(tok::raw_identifier) && next->getLocation() != record.getLocation() &&
+         next->getLocation() != record.getQualifierLoc().getBeginLoc();
+}
+
 class ObstacleFinder {
  public:
   ObstacleFinder(const Program& program, const RecordDecl& record)
@@ -22,11 +30,8 @@ class ObstacleFinder {
     for (const RecordDecl* outer : program_.records) {
       if (changes_layout(*outer)) return "the layout of '" + record_name(*outer) + "' would change";
     }
-    // std::pair<int, Record> and the like.
     for (const ValueDecl* variable : program_.variables) {
-      const RecordDecl* outer =
-          holder(QualType(variable->getType().getNonReferenceType()->getPointeeOrArrayElementType(), 0));
-      if (outer != nullptr && changes_layout(*outer))
+      if (const RecordDecl* outer = changed_within(variable->getType()))
         return "the layout of '" + record_name(*outer) + "' would change";
     }
     for (const auto& cast : program_.casts) {
@@ -43,6 +48,20 @@ class ObstacleFinder {
   const RecordDecl* holder(QualType type) const {
     const RecordDecl* outer = record_of(type);
     return outer != nullptr && contains(*outer, record_) ? outer : nullptr;
+  }
+
+  // A library's records are found through types such as std::vector<std::pair<int, Record>>.
+  const RecordDecl* changed_within(QualType type) const {
+    const RecordDecl* outer =
+        record_of(QualType(type.getNonReferenceType()->getPointeeOrArrayElementType(), 0));
+    if (outer != nullptr && changes_layout(*outer)) return outer;
+    const auto* instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(outer);
+    if (instance == nullptr) return nullptr;
+    for (const TemplateArgument& argument : instance->getTemplateArgs().asArray()) {
+      if (argument.getKind() != TemplateArgument::Type) continue;
+      if (const RecordDecl* changed = changed_within(argument.getAsType())) return changed;
+    }
+    return nullptr;
   }
 
   bool changes_layout(const RecordDecl& outer) const {
@@ -112,6 +131,9 @@ std::string plan_alignas(const Program& program, const RecordDecl& record, Repai
     repair.obstacle = "it is declared by a macro";
   } else if (record.hasAttr<AlignedAttr>()) {
     repair.obstacle = "it already requests an alignment";
+  } else if (may_have_gnu_attribute(program, record)) {
+    repair.obstacle =
+        "an attribute or macro stands before its name, and GCC 12 refuses alignas beside __attribute__";
   } else {
     const SourceLocation after = keyword.getLocWithOffset(static_cast<int>(record.getKindName().size()));
     repair.edits.insert(edit_at(program, after, 0, fmt::format(" alignas({})", better_alignment(record))));

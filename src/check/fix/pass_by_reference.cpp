@@ -1,4 +1,5 @@
 #include "check/fix/plans.hpp"
+#include "check/frontend/conditionals.hpp"
 
 namespace check {
 
@@ -59,31 +60,81 @@ bool changes(const FunctionDecl& function, const ParmVarDecl& parameter) {
   return changed;
 }
 
-// Whether the body could change the caller's object by another route, as in scale(*p, p).
-bool may_alias(const FunctionDecl& function, const ParmVarDecl& parameter) {
-  const RecordDecl* record = record_of(parameter.getType());
-  const auto overlaps = [&](QualType type) {
+bool holds_scalar(QualType type, QualType scalar, const ASTContext& context) {
+  type = context.getBaseElementType(type);
+  if (const auto* vector = type->getAs<VectorType>()) type = vector->getElementType();
+  const RecordDecl* record = record_of(type);
+  if (record == nullptr) return context.hasSameUnqualifiedType(type, scalar);
+  return llvm::any_of(parts_of(*record), [&](QualType part) { return holds_scalar(part, scalar, context); });
+}
+
+// Whether a function could change the caller's object by another route, as in scale(*p, p) or scale(v, &v.x).
+class AliasFinder {
+ public:
+  AliasFinder(const FunctionDecl& function, const ParmVarDecl& parameter)
+      : function_(function), type_(parameter.getType()), context_(function.getASTContext()) {}
+
+  bool find() { return read(function_); }
+
+ private:
+  // Whether a writable object of this type could be the caller's, hold it or be a record inside it.
+  bool overlaps(QualType type) const {
     if (type.isNull() || type.isConstQualified()) return false;
-    if (record == nullptr) return function.getASTContext().hasSameUnqualifiedType(type, parameter.getType());
+    const RecordDecl* record = record_of(type_);
+    if (record == nullptr) return context_.hasSameUnqualifiedType(type, type_);
     const RecordDecl* other = record_of(type);
     if (const auto* container = dyn_cast_or_null<ClassTemplateSpecializationDecl>(other)) {
       const TemplateArgument& first = container->getTemplateArgs()[0];
       if (first.getKind() == TemplateArgument::Type && record_of(first.getAsType()) == record) return true;
     }
     return other != nullptr && (contains(*other, *record) || contains(*record, *other));
-  };
-  bool found = false;
-  for_each_statement(function.getBody(), [&](const Stmt& statement) {
-    const auto* expression = dyn_cast<Expr>(&statement);
-    if (!isa<DeclRefExpr, MemberExpr, CXXThisExpr>(statement)) return;
-    const auto* name = dyn_cast<DeclRefExpr>(expression);
+  }
+
+  bool may_point_into(QualType target) const {
+    return overlaps(target) ||
+           (!target.isNull() && !target.isConstQualified() && holds_scalar(type_, target, context_));
+  }
+
+  // What a callee is handed shows in its caller, so a callee's own variables and `this` do not count.
+  bool leads_there(const Stmt& statement, bool in_callee) const {
+    if (const auto* self = dyn_cast<CXXThisExpr>(&statement))
+      return !in_callee && !isa<CXXConstructorDecl>(function_) && overlaps(self->getType()->getPointeeType());
+    if (const auto* member = dyn_cast<MemberExpr>(&statement))
+      return may_point_into(member->getMemberDecl()->getType()->getPointeeType());
+    const auto* name = dyn_cast<DeclRefExpr>(&statement);
     const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-    const bool elsewhere =
-        variable != nullptr && (!variable->hasLocalStorage() || variable->getType()->isReferenceType());
-    found |=
-        overlaps(expression->getType()->getPointeeType()) || (elsewhere && overlaps(expression->getType()));
+    if (variable == nullptr) return false;
+    const bool outside = !variable->hasLocalStorage() || (name->refersToEnclosingVariableOrCapture() &&
+                                                          !function_.Encloses(variable->getDeclContext()));
+    if (in_callee && !outside) return false;
+    return may_point_into(variable->getType()->getPointeeType()) ||
+           may_point_into(name->getType()->getPointeeType()) || (outside && overlaps(name->getType()));
+  }
+
+  bool read(const FunctionDecl& function) {
+    if (!seen_.insert(&function).second) return false;
+    bool found = false;
+    for_each_statement(function.getBody(), [&](const Stmt& statement) {
+      const FunctionDecl* callee = function_used_by(statement);
+      found = found || leads_there(statement, &function != &function_) ||
+              (callee != nullptr && callee->getBody(callee) != nullptr && read(*callee));
+    });
+    return found;
+  }
+
+  const FunctionDecl& function_;
+  QualType type_;
+  const ASTContext& context_;
+  llvm::DenseSet<const FunctionDecl*> seen_;
+};
+
+bool body_uses(const FunctionDecl& function, const ParmVarDecl& parameter) {
+  bool used = false;
+  for_each_statement(function.getBody(), [&](const Stmt& statement) {
+    const auto* name = dyn_cast<DeclRefExpr>(&statement);
+    used |= name != nullptr && name->getDecl() == &parameter;
   });
-  return found && !isa<CXXConstructorDecl>(function);
+  return used;
 }
 
 bool needs_copy(const Program& program, const FunctionDecl& function, unsigned index) {
@@ -98,7 +149,7 @@ bool needs_copy(const Program& program, const FunctionDecl& function, unsigned i
            if (!instance->doesThisDeclarationHaveABody()) return false;
            const ParmVarDecl& parameter = *instance->getParamDecl(index);
            return changes(*instance, parameter) ||
-                  (parameter.isReferenced() && may_alias(*instance, parameter));
+                  (body_uses(*instance, parameter) && AliasFinder(*instance, parameter).find());
          });
 }
 
@@ -131,6 +182,16 @@ bool becomes_function_pointer(const FunctionDecl& function) {
          });
 }
 
+bool is_copyable(const CXXRecordDecl& record) {
+  return record.hasSimpleCopyConstructor() ||
+         llvm::any_of(record.ctors(), [](const CXXConstructorDecl* constructor) {
+           unsigned qualifiers = 0;
+           return constructor->isCopyConstructor(qualifiers) && (qualifiers & Qualifiers::Const) != 0 &&
+                  constructor->getAccess() == AS_public && !constructor->isDeleted() &&
+                  !constructor->isExplicit();
+         });
+}
+
 std::string copy_obstacle(const Program& program, const FunctionDecl& function, unsigned index) {
   const FunctionDecl& definition = *as_written(function)->getDefinition();
   const ParmVarDecl& parameter = *definition.getParamDecl(index);
@@ -143,7 +204,7 @@ std::string copy_obstacle(const Program& program, const FunctionDecl& function, 
     return "it needs a local copy, and there is no place for one";
   }
   const auto* record = dyn_cast_or_null<CXXRecordDecl>(record_of(function.getParamDecl(index)->getType()));
-  if (record != nullptr && !record->hasSimpleCopyConstructor() && !record->isTriviallyCopyable()) {
+  if (record != nullptr && !is_copyable(*record)) {
     return "it needs a local copy, and its type may not be copyable";
   }
   return "";
@@ -193,6 +254,21 @@ void add_reference(const Program& program, const ParmVarDecl& parameter, Repair&
       "&"));
 }
 
+// Tells overloads apart in every view. Integer types all read alike: size_t is another on each platform.
+std::string portable_signature(const FunctionDecl& function) {
+  static const llvm::Regex integer("^(unsigned|signed|long|short|int)$");
+  std::string signature = function.getQualifiedNameAsString();
+  for (const ParmVarDecl* parameter : function.parameters()) {
+    signature += ",";
+    const std::string type = type_name(parameter->getType().getCanonicalType(), function.getASTContext());
+    for_each_word(type, function.getASTContext().getLangOpts(), [&](const Word& word) {
+      if (!integer.match(word.text)) signature += " " + word.text.str();
+    });
+  }
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  return signature + (method != nullptr && method->isConst() ? "; const" : "");
+}
+
 }  // namespace
 
 std::string reference_obstacle(const Program& program, const FunctionDecl& function, unsigned index) {
@@ -211,6 +287,8 @@ std::string reference_obstacle(const Program& program, const FunctionDecl& funct
     if (program.address_taken.contains(instance->getCanonicalDecl()) || becomes_function_pointer(*instance)) {
       return "the function's address is taken";
     }
+    if (isa_and_nonnull<CoroutineBodyStmt>(instance->getBody()))
+      return "a coroutine may outlive its argument";
     if (instance->getParamDecl(index)->getType()->isPointerType())
       return "the template also takes pointers or arrays";
   }
@@ -234,12 +312,9 @@ std::string plan_reference(const Program& program, const FunctionDecl& function,
   const FunctionDecl& written = *as_written(function);
   // Other files may declare an ordinary function again, with no header in common.
   const Location first = program.locate(written.getCanonicalDecl()->getLocation());
-  const RecordDecl* record = record_of(function.getParamDecl(index)->getType());
   const bool shared = &written == &function && function.isExternallyVisible() && !function.isInlined();
-  std::string key =
-      shared ? fmt::format("{}/{}/{}/{}", function.getQualifiedNameAsString(), function.getNumParams(), index,
-                           record != nullptr ? record_name(*record) : "")
-             : fmt::format("{}:{}:{}/{}", first.file, first.line, first.column, index);
+  std::string key = shared ? fmt::format("{}/{}", portable_signature(function), index)
+                           : fmt::format("{}:{}:{}/{}", first.file, first.line, first.column, index);
   Repair repair{.obstacle = reference_obstacle(program, function, index),
                 .definition_seen = written.isDefined()};
   if (repair.obstacle.empty()) {

@@ -122,7 +122,6 @@ class ConditionalWatcher : public clang::PPCallbacks {
         group.reaches_all |= previous == "using" && word.text == "namespace";
       } else if (previous == "define" || previous == "undef") {
         macros.push_back(word.text.str());
-
       } else if (directive == "define") {
         defines_values |= !is_decoration(word.text);
         group.reaches_all |= word.text == "pack";

@@ -49,7 +49,7 @@ void compare_across_files(const std::vector<Unit>& units, const std::vector<Unit
   }
 }
 
-// Many files often fail or are skipped in one shared header.
+// A build may compile one file several times.
 void add_gaps(std::vector<Gap>& all, const std::vector<Gap>& more) {
   for (const Gap& gap : more) {
     const auto same = [&](const Gap& other) { return other.file == gap.file && other.errors == gap.errors; };

@@ -27,7 +27,9 @@ UnitResult check_as_built(const Unit& unit, const Settings& settings) {
 }
 
 bool is_named(const RecordLayout& layout, const std::string& type) {
-  return layout.name == type || layout.name.ends_with("::" + type) || layout.name.starts_with(type + "<");
+  const auto matches = [&](const std::string& name) { return name == type || name.ends_with("::" + type); };
+  return matches(layout.name) ||
+         (layout.name.ends_with('>') && matches(layout.name.substr(0, layout.name.find('<'))));
 }
 
 }  // namespace
