@@ -69,10 +69,11 @@ TEST(BranchOnData, ThatTrapsIsTakenNotToHappen) {
 }
 
 TEST(BoundsGuard, IsTakenAsPassedHoweverItIsWritten) {
-  for (const char* guard : {"setp.ge.s32 %p1, %i, %n; @%p1 ret;", "setp.gt.s32 %p1, %n, %i; @!%p1 ret;",
-                            "add.s32 %r1, %n, -1; setp.lt.s32 %p1, %i, %r1; setp.ge.s32 %p2, %i, 0;"
-                            "and.pred %p1, %p1, %p2; @!%p1 ret;",
-                            "add.s32 %r1, %n, -1; min.s32 %i, %i, %r1;"}) {
+  for (const char* guard :
+       {"setp.ge.s32 %p1, %i, %n; @%p1 ret;", "setp.gt.s32 %p1, %n, %i; @!%p1 ret;",
+        R"(add.s32 %r1, %n, -1; setp.lt.s32 %p1, %i, %r1; setp.ge.s32 %p2, %i, 0;
+           and.pred %p1, %p1, %p2; @!%p1 ret;)",
+        "add.s32 %r1, %n, -1; min.s32 %i, %i, %r1;", "setp.lt.s32 %p1, %i, %n; selp.b32 %i, %i, 0, %p1;"}) {
     EXPECT_EQ(one_warp(std::string(guard) + "LOAD(%i)").instructions.at(0).traffic, coalesced) << guard;
   }
 }
@@ -82,6 +83,20 @@ TEST(BoundsGuard, IsNotConfusedWithALowerBoundOrOneChosenThread) {
     EXPECT_THAT(one_warp(std::string(guard) + "LOAD(%i)").instructions.at(0).why_unknown,
                 HasSubstr("which lanes take part depends on argument 1"))
         << guard;
+  }
+}
+
+TEST(BoundsGuard, IsNotConfusedWithALowerBoundThatNeedsNoBranch) {
+  for (const std::string choice : {"max.s32 %i, %i, %n;", "setp.lt.s32 %p1, %i, %n; selp.b32 %i, 0, %i, %p1;",
+                                   "setp.ge.s32 %p1, %i, %n; selp.b32 %i, %i, %n, %p1;"}) {
+    EXPECT_THAT(one_warp(choice + "LOAD(%i)").instructions.at(0).why_unknown,
+                HasSubstr("the address depends on argument 1"))
+        << choice;
+    EXPECT_EQ(profile_of(kernel_around(choice + "LOAD(%i)"), {.grids = {"1"}, .arguments = {"1=0"}})
+                  .instructions.at(0)
+                  .traffic,
+              coalesced)
+        << choice;
   }
 }
 

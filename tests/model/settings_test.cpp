@@ -60,6 +60,31 @@ TEST(Argument, ForEveryKernelLeavesPointersAlone) {
   EXPECT_EQ(stores_of(predict({.blocks = {"32,1"}, .arguments = {"plane:0=0x1004"}})[1]), 80);
 }
 
+// Of out[threadIdx.x * %r], where `body` computes %r from the parameter x.
+std::optional<double> stores_with(const char* parameter, const char* body,
+                                  const std::vector<std::string>& arguments) {
+  const std::string ptx = ptx_preamble + fmt::format(R"(.entry k(.param .u64 out, .param {}) {{
+    .reg .b32 %r; .reg .b64 %rd; {}
+    ld.param.u64 %rd, [out]; mul.lo.s32 %r, %r, %tid.x; mad.wide.s32 %rd, %r, 4, %rd; st.global.u32 [%rd], 0; }})",
+                                                     parameter, body);
+  return efficiency_of(total_of(profile_of(ptx, {.arguments = arguments}), AccessKind::store));
+}
+
+TEST(Argument, JoinsTheFieldsThatOneLoadFetches) {
+  // As nvcc reads a short2 for sm_100.
+  const char* const high_half = "ld.param.u32 %r, [x]; shr.s32 %r, %r, 16;";
+  EXPECT_EQ(stores_with(".align 4 .b8 x[8]", high_half, {"1=-1", "1+2=2", "1+4=7"}), 50);
+  EXPECT_EQ(stores_with(".align 4 .b8 x[8]", high_half, {"1+2=2"}), std::nullopt);
+  EXPECT_EQ(stores_with(".align 4 .b8 x[8]", "ld.param.u32 %r, [x]; cvt.s32.s16 %r, %r;", {"1=4", "1+2=2"}),
+            25);
+}
+
+TEST(Argument, ThatIsAFloatStaysOneWhenLoadedAsBits) {
+  for (const char* argument : {"1=2", "1=2.5"})
+    EXPECT_EQ(stores_with(".f32 x", "ld.param.b32 %r, [x]; cvt.rzi.s32.f32 %r, %r;", {argument}), 50)
+        << argument;
+}
+
 TEST(Pointers, AreFoundInsideStructs) {
   const AccessProfile profile = predict({.arguments = {"copy:0=1"}})[0].profile.value();
   ASSERT_EQ(profile.launch.pointers.size(), 1U);

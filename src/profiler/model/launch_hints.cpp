@@ -205,7 +205,7 @@ void LaunchHints::set_arguments(const ptx::Function& kernel, Arguments& argument
     }
   }
   for (const auto& [place, hint] : given) {
-    arguments.set_number({place, hint->integer, hint->real});
+    arguments.set_number(place, {hint->integer, hint->real});
     profile.assumptions.push_back(fmt::format("argument {} is {} (--arg)", place.text(), hint->value));
   }
 }

@@ -22,11 +22,9 @@ std::string ArgumentPlace::text() const {
   return offset == 0 ? std::to_string(parameter) : fmt::format("{}+{}", parameter, offset);
 }
 
-Arguments::Arguments(const ptx::Function& kernel) : bytes_(kernel.parameter_count) {
-  for (std::uint32_t i = 0; i < kernel.parameter_count; ++i) {
-    marked_as_pointer_.push_back(kernel.variables[i].is_pointer);
-  }
-}
+Arguments::Arguments(const ptx::Function& kernel)
+    : bytes_(kernel.parameter_count),
+      parameters_(kernel.variables.begin(), kernel.variables.begin() + kernel.parameter_count) {}
 
 void Arguments::set_bytes(std::uint32_t parameter, const std::vector<std::uint8_t>& bytes) {
   bytes_.at(parameter) = bytes;
@@ -40,6 +38,25 @@ void Arguments::add_pointer(ArgumentPlace place) {
                        address_map::allocation_bytes});
 }
 
+std::optional<std::uint64_t> Arguments::read_given(ArgumentPlace place, ptx::Type type) const {
+  auto number = numbers_.find(place);
+  if (const ptx::Type declared = parameters_[place.parameter].type; type.is_float() || declared.is_float()) {
+    if (declared.is_float() && declared.bits != type.bits) return std::nullopt;
+    return type.bits == 32 ? std::bit_cast<std::uint32_t>(static_cast<float>(number->second.real))
+                           : std::bit_cast<std::uint64_t>(number->second.real);
+  }
+  // One load may fetch several narrow fields. Each value reaches up to the next.
+  const ArgumentPlace end{place.parameter, place.offset + type.bits / 8U};
+  std::uint64_t bits = 0;
+  for (; number != numbers_.end() && number->first < end; ++number) {
+    const auto integer = number->second.integer;
+    if (!integer) return std::nullopt;
+    const unsigned shift = 8 * (number->first.offset - place.offset);
+    bits = (bits & ((std::uint64_t{1} << shift) - 1)) | *integer << shift;
+  }
+  return Extension(type)(bits);
+}
+
 std::optional<std::uint64_t> Arguments::read(ArgumentPlace place, ptx::Type type) {
   const std::size_t size = type.bits / 8U;
   if (place.parameter >= bytes_.size() || size > sizeof(std::uint64_t)) return std::nullopt;
@@ -48,12 +65,7 @@ std::optional<std::uint64_t> Arguments::read(ArgumentPlace place, ptx::Type type
     std::memcpy(&bits, bytes.data() + place.offset, size);
     return Extension(type)(bits);
   }
-  if (const auto number = std::ranges::find(numbers_, place, &GivenNumber::place); number != numbers_.end()) {
-    if (!type.is_float())
-      return number->integer ? std::optional(Extension(type)(*number->integer)) : std::nullopt;
-    return size == 4 ? std::bit_cast<std::uint32_t>(static_cast<float>(number->real))
-                     : std::bit_cast<std::uint64_t>(number->real);
-  }
+  if (numbers_.contains(place)) return read_given(place, type);
   if (size != sizeof(std::uint64_t)) return std::nullopt;
   for (const PointerArgument& pointer : pointers_) {
     if (pointer.parameter == place.parameter && pointer.offset == place.offset) return pointer.address;
@@ -67,7 +79,8 @@ Value Arguments::unknown_at(ArgumentPlace place, ptx::Type type) {
   if (bit == unknowns_.size()) unknowns_.push_back(place);
   Value value = same_in_all_lanes({.arguments = std::uint64_t{1} << bit});
   if (type.bits == 64) value.bases = value.origin.arguments;
-  if (place.parameter < bytes_.size() && marked_as_pointer_[place.parameter]) likely_pointers_ |= value.bases;
+  if (place.parameter < bytes_.size() && parameters_[place.parameter].is_pointer)
+    likely_pointers_ |= value.bases;
   return value;
 }
 

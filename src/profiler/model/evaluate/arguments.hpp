@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,7 +22,6 @@ struct ArgumentPlace {
 
 // A value from --arg, which takes the type that reads it.
 struct GivenNumber {
-  ArgumentPlace place;
   std::optional<std::uint64_t> integer;
   double real = 0;
 };
@@ -33,7 +33,7 @@ class Arguments {
   explicit Arguments(const ptx::Function& kernel);
 
   void set_bytes(std::uint32_t parameter, const std::vector<std::uint8_t>& bytes);
-  void set_number(const GivenNumber& number) { numbers_.push_back(number); }
+  void set_number(ArgumentPlace place, const GivenNumber& number) { numbers_[place] = number; }
 
   Value load(const Value& address, ptx::Type type, LaneMask active);
   void note_converted(const Value& value);  // to a global address
@@ -49,11 +49,12 @@ class Arguments {
  private:
   void add_pointer(ArgumentPlace place);
   std::optional<std::uint64_t> read(ArgumentPlace place, ptx::Type type);
+  std::optional<std::uint64_t> read_given(ArgumentPlace place, ptx::Type type) const;
   Value unknown_at(ArgumentPlace place, ptx::Type type);
 
   std::vector<std::vector<std::uint8_t>> bytes_;
-  std::vector<bool> marked_as_pointer_;
-  std::vector<GivenNumber> numbers_;
+  std::vector<ptx::Variable> parameters_;
+  std::map<ArgumentPlace, GivenNumber> numbers_;
   std::vector<PointerArgument> pointers_;
   std::vector<ArgumentPlace> unknowns_;  // by their bit in Origin::arguments
   std::uint64_t likely_pointers_ = 0;    // of those; it tells the pointer in a sum of two

@@ -108,6 +108,11 @@ std::optional<Lanes> compute_with_step(const Instruction& instruction, const Inp
   return compute_integer(on_64_bits, {&a, &b, inputs[2], inputs[3]});
 }
 
+// nvcc counts a loop's trips with such a choice, but in an address it is a lower bound, not a bounds guard.
+bool drops_index(const Value& chosen, const Value& other, LaneMask active) {
+  return chosen.is_uniform(active) && !other.is_uniform(active);
+}
+
 // The guarded comparison or clamp, with the index below its bound.
 std::optional<Value> pass_guard(const Instruction& instruction, const Inputs& inputs, LaneMask active,
                                 bool& passed_guard) {
@@ -117,7 +122,10 @@ std::optional<Value> pass_guard(const Instruction& instruction, const Inputs& in
   if (!is_less || !instruction.type.is_integer()) return std::nullopt;
   if (opcode != Opcode::setp) {
     passed_guard = true;
-    return *inputs[*is_less == (opcode == Opcode::min) ? 0 : 1];
+    const std::size_t choice = *is_less == (opcode == Opcode::min) ? 0 : 1;
+    Value result = *inputs[choice];
+    if (drops_index(result, *inputs[1 - choice], active)) result.origin.traits |= Origin::index_dropped;
+    return result;
   }
   Value result = exactly(truth(compare(instruction.comparison, *is_less ? 0 : 2, 1)));
   result.unknown = result.presumed = all_lanes;
@@ -138,6 +146,8 @@ Value select(const Inputs& inputs, LaneMask active, bool& passed_guard) {
                               : joined(*inputs[0], first, *inputs[1], second,
                                        {!outcome.is_one_choice, condition.origin});
   result.origin.traits |= condition.origin.traits & Origin::indices;
+  if (outcome.presumed != 0 && drops_index(result, *inputs[second == 0 ? 1 : 0], active))
+    result.origin |= {Origin::index_dropped, condition.origin.arguments};
   return result;
 }
 

@@ -99,7 +99,7 @@ std::optional<Value> count_trips(const ptx::Instruction& instruction, const Valu
     if (opcode == Opcode::shr && a.unknown == all_lanes && number >= 5) return same_in_all_lanes(origin);
     // The few trips that unrolling leaves over move the index on.
     if (opcode == Opcode::bit_and && a.is_uniform(active) && number < 16) {
-      return same_in_all_lanes({origin.traits & ~Origin::trip_count, origin.arguments});
+      return same_in_all_lanes({origin.traits & ~Origin::presumed_uniform, origin.arguments});
     }
   }
   if (!divides_by_stride(instruction, a, b, active)) return std::nullopt;

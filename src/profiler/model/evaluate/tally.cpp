@@ -47,7 +47,7 @@ std::vector<Traffic> Tally::take_traffic() {
 void Tally::record(std::size_t access, const Value& address, LaneMask active,
                    const std::optional<Doubt>& doubt) {
   const bool is_one_lane = std::has_single_bit(active);
-  const bool is_known = (address.unknown & active) == 0 && !address.origin.has(Origin::trip_count);
+  const bool is_known = (address.unknown & active) == 0 && !address.origin.has(Origin::presumed_uniform);
   for (std::size_t index = first_site_[access]; index < first_site_[access + 1]; ++index) {
     Site& site = sites_[index];
     site.was_reached = true;

@@ -28,9 +28,7 @@ Value exactly(std::uint64_t number) {
   return value;
 }
 
-Value same_in_all_lanes(Origin origin, unsigned step_bits) {
-  return {.step_bits = step_bits, .origin = origin};
-}
+Value same_in_all_lanes(Origin origin) { return {.step_bits = 0, .origin = origin}; }
 
 Value wholly_unknown(Origin origin) { return {.unknown = all_lanes, .origin = origin}; }
 
@@ -64,7 +62,8 @@ Value joined(const Value& first, LaneMask first_lanes, const Value& second, Lane
       (first.unknown & ~first.presumed & first_lanes) | (second.unknown & ~second.presumed & second_lanes);
   result.presumed = result.unknown & ~not_presumed & ~differing;
   if (differing != 0)
-    result.origin |= {doubt.origin.traits & ~Origin::trip_count & ~Origin::indices, doubt.origin.arguments};
+    result.origin |=
+        {doubt.origin.traits & ~Origin::presumed_uniform & ~Origin::indices, doubt.origin.arguments};
 
   if (first_lanes == second_lanes && !doubt.per_lane) {
     const LaneMask known = both & ~result.unknown;

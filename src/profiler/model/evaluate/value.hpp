@@ -35,9 +35,12 @@ struct Origin {
     grid_size = 8,
     unevaluated = 16,  // an instruction, or a memory cell, that the model does not follow
     long_loop = 32,
-    trip_count = 64,  // taken to be the same in all lanes, which will do for a loop but not for an address
+    // Taken to be the same in all lanes, which will do for a loop but not for an address.
+    trip_count = 64,
+    index_dropped = 128,  // by a presumed choice, such as max(i, first)
   };
   static constexpr std::uint32_t indices = thread_index | block_index;
+  static constexpr std::uint32_t presumed_uniform = trip_count | index_dropped;
 
   std::uint32_t traits = 0;
   std::uint64_t arguments = 0;  // a bit per unknown argument; see Arguments
@@ -82,7 +85,7 @@ struct Value {
 };
 
 Value exactly(std::uint64_t number);
-Value same_in_all_lanes(Origin origin, unsigned step_bits = 0);
+Value same_in_all_lanes(Origin origin);
 Value wholly_unknown(Origin origin);
 
 // Reads the low bits of a register as a type.

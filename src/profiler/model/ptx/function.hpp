@@ -17,7 +17,6 @@ struct Variable {
   std::uint64_t bytes = 0;
   bool is_array = false;
   bool is_pointer = false;  // a parameter marked .ptr
-  bool is_in_module = false;
 };
 
 struct Location {

@@ -64,10 +64,8 @@ void index_statement(PtxLexer& lexer, Module& module) {
   if (token == ".entry" || token == ".func") {
     index_function(lexer, module);
   } else if (starts_variable(token)) {
-    for (Variable& variable : parse_variable_statement(lexer)) {
-      variable.is_in_module = true;
+    for (const Variable& variable : parse_variable_statement(lexer))
       module.variables[variable.name] = variable;
-    }
   } else if (lexer.accept(".file")) {
     index_file(lexer, module);
   } else if (lexer.accept(".section")) {
