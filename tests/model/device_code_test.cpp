@@ -152,6 +152,11 @@ TEST(Cubin, NamesItsArchitecture) {
   EXPECT_EQ(listed_by_us(built_input("sm_90a.cubin")), std::vector<std::string>{"elf sm_90a"});
 }
 
+TEST(Library, IsToldByItsFilesName) {
+  for (const char* name : {"libx.so", "/lib/libx.so.13.0", "libx.a"}) EXPECT_TRUE(is_library(name)) << name;
+  for (const char* name : {"/home/a.sorensen/app", "heat.solver"}) EXPECT_FALSE(is_library(name)) << name;
+}
+
 TEST(BadInput, TruncatedAtAnyLengthIsRefused) {
   for (const char* input : {"size.fatbin", "sm_80.o"}) {
     const std::string whole = read_file(built_input(input));

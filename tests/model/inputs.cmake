@@ -11,6 +11,14 @@ function(compile_input output sources)
   set(inputs ${inputs} "${built}/${output}" PARENT_SCOPE)
 endfunction()
 
+# archive_input(OUTPUT OBJECT...)
+function(archive_input output)
+  list(TRANSFORM ARGN PREPEND "${built}/" OUTPUT_VARIABLE objects)
+  add_custom_command(OUTPUT "${built}/${output}" DEPENDS ${objects} VERBATIM
+    COMMAND "${CMAKE_AR}" rc "${built}/${output}" ${objects})
+  set(inputs ${inputs} "${built}/${output}" PARENT_SCOPE)
+endfunction()
+
 compile_input(patterns ../../inputs/patterns.cu -O2 -arch=sm_90 -lineinfo)
 foreach(mode none speed balance size default)
   compile_input(${mode}.fatbin tiny.cu -fatbin -arch=sm_80 -compress-mode=${mode} -Xfatbin=-compress-all)
@@ -22,6 +30,9 @@ compile_input(family.fatbin tiny.cu -fatbin -gencode=arch=compute_100f,code=[sm_
 compile_input(invalid.fatbin newer_than_target.cu -fatbin -arch=compute_75)
 compile_input(sm_80.o tiny.cu -c -arch=sm_80)
 compile_input(sm_80_only.o widths.cu -c -gencode=arch=compute_80,code=sm_80)
+compile_input(tiny_debug.o tiny.cu -c -g -arch=sm_80)
+compile_input(pairs.o pairs.cu -c -g -arch=sm_80)
+compile_input(pairs_compressed.o pairs.cu -c -g -arch=sm_80 -Xcompiler=-gz)
 compile_input(lto.o tiny.cu -dc -gencode=arch=compute_80,code=lto_80)
 compile_input(rdc.so "caller.cu;callee.cu" -shared -Xcompiler=-fPIC -rdc=true -arch=sm_80)
 compile_input(rdc_debug.so "caller.cu;callee.cu" -shared -Xcompiler=-fPIC -rdc=true -arch=sm_80 -G)
@@ -31,6 +42,6 @@ compile_input(widths.fatbin widths.cu -fatbin
   -gencode=arch=compute_75,code=[sm_75,sm_80,sm_86,sm_89] -gencode=arch=compute_90,code=[sm_90,compute_90]
   -gencode=arch=compute_100,code=[sm_100,sm_110,sm_120])
 
-add_custom_command(OUTPUT "${built}/tiny.a" DEPENDS "${built}/sm_80.o" "${built}/sm_80_only.o" VERBATIM
-  COMMAND "${CMAKE_AR}" rc tiny.a sm_80.o sm_80_only.o WORKING_DIRECTORY "${built}")
-add_custom_target(model_test_inputs DEPENDS ${inputs} "${built}/tiny.a")
+archive_input(tiny.a sm_80.o sm_80_only.o)
+archive_input(pairs.a sm_80_only.o tiny_debug.o pairs.o)
+add_custom_target(model_test_inputs DEPENDS ${inputs})

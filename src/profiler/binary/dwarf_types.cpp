@@ -75,7 +75,7 @@ std::string absolute_source_path(Dwarf_Die& die, const char* path) {
 }
 
 void TypeImporter::survey(Dwarf_Die& unit) {
-  if (surveyed_units_.emplace(unit.addr, true).second) survey_scope(unit, "");
+  if (surveyed_units_.insert(unit.addr).second) survey_scope(unit, "");
 }
 
 void TypeImporter::survey_scope(Dwarf_Die& scope, const std::string& prefix) {

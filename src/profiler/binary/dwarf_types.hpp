@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -47,7 +48,7 @@ class TypeImporter {
   std::map<const void*, std::string> prefixes_;
   std::map<TypeId, Dwarf_Die> pointees_;
   std::vector<Dwarf_Die> surveyed_structs_;
-  std::map<const void*, bool> surveyed_units_;
+  std::set<const void*> surveyed_units_;
 };
 
 }  // namespace coalesce

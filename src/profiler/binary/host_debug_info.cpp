@@ -1,12 +1,8 @@
 #include "binary/host_debug_info.hpp"
 
 #include <dwarf.h>
-#include <fcntl.h>
-#include <unistd.h>
 
-#include <cstdlib>
-#include <span>
-
+#include "binary/dwarf_file.hpp"
 #include "binary/dwarf_types.hpp"
 
 namespace coalesce {
@@ -38,25 +34,34 @@ std::optional<SourceLocation> inlined_at(Dwarf_Die& unit, Dwarf_Die& function) {
                         static_cast<std::uint32_t>(number_of(function, DW_AT_call_line).value_or(0))};
 }
 
+// By their kernels' symbols.
+void add_stubs(Dwarf* dwarf, std::map<std::string, Dwarf_Die>& stubs) {
+  Dwarf_CU* current = nullptr;
+  for (Dwarf_Die unit; dwarf_get_units(dwarf, current, &current, nullptr, nullptr, &unit, nullptr) == 0;) {
+    for (Dwarf_Die& child : children_of(unit)) {
+      if (dwarf_tag(&child) != DW_TAG_subprogram) continue;
+      if (const std::string name = name_of(child); name.starts_with(stub_prefix))
+        stubs.emplace(name.substr(stub_prefix.size()), child);
+    }
+  }
+}
+
 }  // namespace
 
 struct HostDebugInfo::State {
-  State(const std::filesystem::path& path, std::vector<Type>& types)
-      : file(open(path.c_str(), O_RDONLY | O_CLOEXEC)),
-        dwarf(file < 0 ? nullptr : dwarf_begin(file, DWARF_C_READ)),
-        importer(types) {}
-  ~State() {
-    dwarf_end(dwarf);
-    if (file >= 0) close(file);
+  State(const std::filesystem::path& path, std::vector<Type>& types) : file(path), importer(types) {}
+
+  std::optional<Dwarf_Die> unit_at(std::uint64_t address) const {
+    Dwarf_Die unit;
+    if (file.parts().empty() || dwarf_addrdie(file.parts().front(), address, &unit) == nullptr)
+      return std::nullopt;
+    return unit;
   }
-  State(const State&) = delete;
-  State& operator=(const State&) = delete;
 
   std::optional<Dwarf_Die> stub_at(const std::vector<std::uint64_t>& addresses) const {
     for (const std::uint64_t address : addresses) {
-      Dwarf_Die unit;
       std::vector<Dwarf_Die> functions;
-      if (dwarf_addrdie(dwarf, address, &unit) != nullptr) find_functions(unit, address, functions);
+      if (auto unit = unit_at(address)) find_functions(*unit, address, functions);
       for (Dwarf_Die& function : functions) {
         if (name_of(function).starts_with(stub_prefix)) return function;
       }
@@ -67,15 +72,7 @@ struct HostDebugInfo::State {
   std::optional<Dwarf_Die> stub_named(const std::string& symbol) {
     if (!stubs) {
       stubs.emplace();
-      Dwarf_CU* current = nullptr;
-      for (Dwarf_Die unit;
-           dwarf_get_units(dwarf, current, &current, nullptr, nullptr, &unit, nullptr) == 0;) {
-        for (Dwarf_Die& child : children_of(unit)) {
-          if (dwarf_tag(&child) != DW_TAG_subprogram) continue;
-          if (const std::string name = name_of(child); name.starts_with(stub_prefix))
-            stubs->emplace(name.substr(stub_prefix.size()), child);
-        }
-      }
+      for (Dwarf* part : file.parts()) add_stubs(part, *stubs);
     }
     if (const auto found = stubs->find(symbol); found != stubs->end()) return found->second;
     // The stub of an extern "C" kernel is mangled all the same.
@@ -85,8 +82,7 @@ struct HostDebugInfo::State {
                                                                     : std::nullopt;
   }
 
-  int file;
-  Dwarf* dwarf;
+  DwarfFile file;
   TypeImporter importer;
   std::optional<std::map<std::string, Dwarf_Die>> stubs;
 };
@@ -98,7 +94,6 @@ HostDebugInfo::~HostDebugInfo() = default;
 
 std::vector<TypeId> HostDebugInfo::parameters_of(const std::string& symbol,
                                                  const std::vector<std::uint64_t>& addresses) {
-  if (state_->dwarf == nullptr) return {};
   auto stub = state_->stub_at(addresses);
   if (!stub) stub = state_->stub_named(symbol);
   if (!stub) return {};
@@ -118,8 +113,9 @@ std::vector<TypeId> HostDebugInfo::parameters_of(const std::string& symbol,
 }
 
 std::vector<CallSite> HostDebugInfo::calls_at(std::uint64_t address) {
-  Dwarf_Die unit;
-  if (state_->dwarf == nullptr || dwarf_addrdie(state_->dwarf, address, &unit) == nullptr) return {};
+  const auto found = state_->unit_at(address);
+  if (!found) return {};
+  Dwarf_Die unit = *found;
   std::vector<Dwarf_Die> functions;
   find_functions(unit, address, functions);
   std::optional<SourceLocation> location;

@@ -9,7 +9,7 @@
 
 namespace coalesce {
 
-// The host DWARF (-g) of an executable or library. Without any, every answer is empty.
+// The host DWARF (-g) of an executable, library, archive or object. Without any, every answer is empty.
 class HostDebugInfo {
  public:
   // Adds the types that it is asked for to `types`.

@@ -1,5 +1,4 @@
 find_package(Threads REQUIRED)
-add_subdirectory(../binary/device_code device_code)
 
 add_library(coalesce_model STATIC
   block_sample.cpp launch_hints.cpp lowering.cpp model.cpp prediction.cpp program_code.cpp ptxas_rewrites.cpp

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "binary/cubin.hpp"
 #include "binary/device_code/device_code.hpp"
 #include "binary/device_code/elf_file.hpp"
 #include "model/lowering.hpp"
@@ -93,13 +94,12 @@ ProgramCode::Unit* ProgramCode::find_definition(std::string_view name) {
 
 std::string_view ProgramCode::machine_code_of(Unit& unit, std::string_view function) {
   if (!unit.machine_code) {
-    constexpr std::string_view prefix = ".text.";
     unit.machine_code.emplace();
     const auto sections = unit.cubin ? read_elf(contents_of(*unit.cubin, unit.cubin_buffer)).sections
                                      : std::vector<ElfSection>{};
     for (const ElfSection& section : sections) {
-      if (section.name.starts_with(prefix))
-        unit.machine_code->emplace(section.name.substr(prefix.size()), section.bytes);
+      if (section.name.starts_with(code_section_prefix))
+        unit.machine_code->emplace(section.name.substr(code_section_prefix.size()), section.bytes);
     }
   }
   const auto found = unit.machine_code->find(function);

@@ -67,6 +67,11 @@ std::vector<CodeImage> find_device_code(std::string_view bytes) {
   return images;
 }
 
+bool is_library(const std::filesystem::path& file) {
+  const std::string name = file.filename();
+  return name.ends_with(".so") || name.find(".so.") != std::string::npos || name.ends_with(".a");
+}
+
 DeviceCode::DeviceCode(const std::filesystem::path& path) : file_(path) {
   try {
     images_ = find_device_code(file_.bytes());

@@ -16,7 +16,10 @@ constexpr const char* no_device_code =
 // order. Nothing is decompressed. Throws InputError.
 std::vector<CodeImage> find_device_code(std::string_view bytes);
 
-// The same for a file, which it keeps open for the images' sake and names in its errors.
+// By its name: libx.so, libx.so.1 or libx.a.
+bool is_library(const std::filesystem::path& file);
+
+// The device code in a file, which it keeps open for the images' sake and names in its errors.
 class DeviceCode {
  public:
   explicit DeviceCode(const std::filesystem::path& path);

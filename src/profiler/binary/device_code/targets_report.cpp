@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "binary/device_code/device_code.hpp"
 #include "binary/device_code/ptxas_check.hpp"
 
 namespace coalesce {
@@ -137,9 +138,8 @@ std::string cause_of(const UnitVerdict& verdict, const Gpu& gpu) {
       return "the code is LTO IR, which becomes machine code only when it is linked with -dlto";
     default:
       return "machine code runs only on its own major version, from its own minor version up, and PTX only "
-             "on its "
-             "own target or a newer one; an `a` target runs on that one GPU, and an `f` target within its "
-             "family";
+             "on its own target or a newer one; an `a` target runs on that one GPU, and an `f` target "
+             "within its family";
   }
 }
 
@@ -156,8 +156,7 @@ std::string affected(const std::vector<UnitVerdict>& verdicts, Fate fate) {
 
 // A library built for many GPUs, this one among them, may add modules that it uses on the others only.
 bool picks_modules_by_gpu(const std::string& name, const std::vector<CodeImage>& images, const Gpu& gpu) {
-  const std::string file = std::filesystem::path(name).filename();
-  if (file.find(".so") == std::string::npos && !file.ends_with(".a")) return false;
+  if (!is_library(name)) return false;
   return std::ranges::any_of(units_of(images), [&](std::span<const CodeImage> unit) {
     const auto runs = [&](Architecture code) { return machine_code_runs_on(code, gpu.capability); };
     return std::ranges::count(unit, CodeKind::machine_code, &CodeImage::kind) >= 4 &&

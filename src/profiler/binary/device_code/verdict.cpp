@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "binary/cubin.hpp"
 #include "binary/device_code/elf_file.hpp"
 
 namespace coalesce {
@@ -14,8 +15,9 @@ bool is_empty_cubin(const CodeImage& image) {
   constexpr std::uint64_t largest_empty_cubin = 1U << 16U;
   if (image.kind != CodeKind::machine_code || image.bytes > largest_empty_cubin) return false;
   std::string buffer;
-  return std::ranges::none_of(read_elf(contents_of(image, buffer)).sections,
-                              [](const ElfSection& section) { return section.name.starts_with(".text."); });
+  return std::ranges::none_of(read_elf(contents_of(image, buffer)).sections, [](const ElfSection& section) {
+    return section.name.starts_with(code_section_prefix);
+  });
 }
 
 UnitVerdict judge(std::span<const CodeImage> unit, const Gpu& gpu,

@@ -39,6 +39,13 @@ bool has_no_code_for(const fs::path& file, unsigned architecture) try {
   return false;
 }
 
+bool has_code_but_no_ptx(const fs::path& file) try {
+  const DeviceCode code(file);
+  return !code.images().empty() && std::ranges::count(code.images(), CodeKind::ptx, &CodeImage::kind) == 0;
+} catch (const InputError&) {
+  return false;
+}
+
 }  // namespace
 
 void ProgramDetails::note(const std::string& text) {
@@ -65,6 +72,11 @@ void ProgramDetails::add_lines(Kernel& kernel, const KernelOrigin& origin) {
   }
 }
 
+void ProgramDetails::add_parameter_types(Kernel& kernel, const std::string& file,
+                                         const std::vector<std::uint64_t>& addresses) {
+  kernel.parameters = debug_info_of(file).parameters_of(kernel.symbol, addresses);
+}
+
 void ProgramDetails::add_types(Kernel& kernel, const std::vector<HostFrame>& stack) {
   if (stack.empty()) return;
   // The stub is only a few calls from the driver. Further out, it could be another kernel's.
@@ -74,7 +86,7 @@ void ProgramDetails::add_types(Kernel& kernel, const std::vector<HostFrame>& sta
        ++i)
     addresses.push_back(stack[i].address);
   if (kernel.parameters.empty() && !kernel.profiles.empty())
-    kernel.parameters = debug_info_of(stack[0].object).parameters_of(kernel.symbol, addresses);
+    add_parameter_types(kernel, stack[0].object, addresses);
 
   if (kernel.call_site || !is_library_kernel(demangle(kernel.symbol))) return;
   for (const HostFrame& frame : stack) {
@@ -104,7 +116,7 @@ void ProgramDetails::add_model_profiles(Kernel& kernel, const std::vector<HostFr
       if (modelled.profile && reproduces(*modelled.profile, sample))
         kernel.profiles.push_back(std::move(*modelled.profile));
     } catch (const std::runtime_error&) {
-      if (!entry->second && object.find(".so") == std::string::npos) {
+      if (!entry->second && !is_library(object) && has_code_but_no_ptx(object)) {
         note(fs::path(object).filename().string() +
              " has no PTX (-arch=native leaves it out; -arch=sm_XX keeps it), so the default run cannot name "
              "lines and causes.");

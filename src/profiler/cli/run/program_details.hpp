@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <map>
-#include <memory>
 
 #include "binary/host_debug_info.hpp"
 #include "binary/line_table.hpp"
@@ -18,7 +17,11 @@ class ProgramDetails {
   explicit ProgramDetails(Recording& recording) : recording_(recording) {}
 
   void add_lines(Kernel& kernel, const KernelOrigin& origin);
+  // The parameters' types and, for a library's kernel, the call that led to it.
   void add_types(Kernel& kernel, const std::vector<HostFrame>& stack);
+  // `addresses` are the launch's return addresses in `file`, if it was launched.
+  void add_parameter_types(Kernel& kernel, const std::string& file,
+                           const std::vector<std::uint64_t>& addresses = {});
 
   // For each launch shape whose measured sectors the model reproduces.
   void add_model_profiles(Kernel& kernel, const std::vector<HostFrame>& stack);

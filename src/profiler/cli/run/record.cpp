@@ -30,7 +30,7 @@ void predict(const RunOptions& options, const std::filesystem::path& file, Recor
     }
     kernel.debug_build = modelled.profile->debug_build;
     kernel.profiles.push_back(std::move(*modelled.profile));
-    details.add_types(kernel, {{file, 0}});
+    details.add_parameter_types(kernel, file);
   }
   if (recording.kernels.empty() && filter) recording.notes.push_back({NoteKind::none_selected, ""});
   details.add_source_text(file);
