@@ -135,10 +135,31 @@ class GpuTypeFinder {
   llvm::DenseSet<const RecordDecl*> used_on_device_;
 };
 
+// These have no struct of the user's whose layouts could be compared. To MSVC, a long double is a double.
+void find_long_double_parameters(const Program& program, std::vector<Finding>& findings) {
+  if (program.request.view.on_windows()) return;
+  for (const FunctionDecl* kernel : program.device_entries) {
+    if (!is_kernel(*kernel) || !program.sources.is_users(*kernel)) continue;
+    for (const ParmVarDecl* parameter : kernel->parameters()) {
+      QualType type = parameter->getType();
+      while (!type->getPointeeType().isNull()) type = type->getPointeeType();
+      if (!is_made_of_long_double(program, type)) continue;
+      findings.push_back(
+          {.rule = Rule::layout_mismatch,
+           .severity = Severity::error,
+           .where = program.locate(parameter->getLocation()),
+           .message = "this parameter of '" + function_name(*kernel) +
+                      "' passes long double, which device code reads as an 8-byte double; use double",
+           .notes = program.instantiation_chain(*kernel)});
+    }
+  }
+}
+
 }  // namespace
 
 void find_gpu_types(const Program& program, ViewFacts& facts) {
   GpuTypeFinder(program, facts.gpu_types).find();
+  find_long_double_parameters(program, facts.findings);
 }
 
 }  // namespace check

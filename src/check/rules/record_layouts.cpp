@@ -8,20 +8,11 @@ namespace {
 
 void add_member(const Program& program, RecordLayout& layout, Member member, QualType type) {
   const Type* element = type->getBaseElementTypeUnsafe();
-  layout.hazards.long_double |= element->isSpecificBuiltinType(BuiltinType::LongDouble);
+  layout.hazards.long_double |= is_made_of_long_double(program, type);
   layout.hazards.member_pointer |= element->isMemberPointerType();
   if (const RecordDecl* record = record_of(type)) {
     member.from_library = !program.sources.is_users(*record);
     if (!member.from_library) member.record = program.key_of(*record);
-    // std::complex<long double>, std::array<long double, 3>
-    if (const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record);
-        instance && member.from_library) {
-      layout.hazards.long_double |=
-          llvm::any_of(instance->getTemplateArgs().asArray(), [](const TemplateArgument& argument) {
-            return argument.getKind() == TemplateArgument::Type &&
-                   argument.getAsType()->isSpecificBuiltinType(BuiltinType::LongDouble);
-          });
-    }
   }
   layout.members.push_back(std::move(member));
 }
@@ -98,6 +89,16 @@ void measure_named(const Program& program, ViewFacts& facts) {
 }
 
 }  // namespace
+
+bool is_made_of_long_double(const Program& program, QualType type) {
+  const auto* instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(record_of(type));
+  if (instance == nullptr || program.sources.is_users(*instance))
+    return type->getBaseElementTypeUnsafe()->isSpecificBuiltinType(BuiltinType::LongDouble);
+  return llvm::any_of(instance->getTemplateArgs().asArray(), [](const TemplateArgument& argument) {
+    return argument.getKind() == TemplateArgument::Type &&
+           argument.getAsType()->isSpecificBuiltinType(BuiltinType::LongDouble);
+  });
+}
 
 void measure_records(const Program& program, ViewFacts& facts) {
   for (const RecordDecl* record : program.records)

@@ -18,6 +18,9 @@ void find_under_aligned(const Program& program, ViewFacts& facts);
 void find_misaligned_casts(const Program& program, ViewFacts& facts);
 void find_newer_features(const Program& program, ViewFacts& facts);
 
+// A long double, a library's type of them such as std::complex<long double>, or an array of either.
+bool is_made_of_long_double(const Program& program, clang::QualType type);
+
 // The alignment that would move a record in the fewest accesses at its present size; 0 if it has it already.
 unsigned better_alignment(const clang::RecordDecl& record);
 
