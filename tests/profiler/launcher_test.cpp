@@ -101,6 +101,14 @@ TEST(Launcher, HasAStatusForEachWayOfNotStarting) {
     EXPECT_EQ(profile(usage).status, 2) << usage;
 }
 
+TEST(Launcher, TheModelRefusesAnOptionThatItWouldIgnore) {
+  const std::string command = "--engine model --block 256 " + program("patterns");
+  const Profiled run = profile(command + " --fail-below=90");
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.said(), HasSubstr("--fail-below comes after"));
+  EXPECT_EQ(profile(command + " --size 1000 -").status, 0);
+}
+
 TEST(Launcher, NothingMeasuredIsNeverSuccess) {
   const Profiled run = profile("--engine addresses echo ran");
   EXPECT_EQ(run.status, 125);

@@ -118,6 +118,17 @@ void check_options_apply(const CLI::App& app, Command command) {
   }
 }
 
+// The model runs no program that could take them, and a gate that is dropped in silence always passes.
+void refuse_late_options(const CLI::App& app, const Words& command) {
+  for (auto word = command.begin() + 1; word != command.end(); ++word) {
+    const std::string name = word->substr(0, word->find('='));
+    if (is_option(name) && app.get_option_no_throw(name) != nullptr) {
+      throw InputError(fmt::format("{} comes after {}, where --engine model would ignore it; put it before",
+                                   name, command.front()));
+    }
+  }
+}
+
 void take_operands(const Words& operands, Options& options) {
   const auto need = [](bool holds, const char* what) {
     if (!holds) throw InputError(fmt::format("{}; see --help", what));
@@ -158,6 +169,7 @@ std::optional<Options> parse_options(const std::vector<std::string>& words) {
   options.command = sorted.command;
   check_options_apply(app, options.command);
   take_operands(sorted.operands, options);
+  if (options.run.engine == Engine::model) refuse_late_options(app, options.run.command);
   if (options.suppressions && !options.fail_below && !options.fail_on_regression)
     throw InputError("--suppressions needs --fail-below or --fail-on-regression");
   return options;
