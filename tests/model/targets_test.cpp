@@ -121,8 +121,6 @@ TEST(MissingCode, SaysWhatTheFileHasAndWhatTheGpuNeeds) {
             "sm_90a.fatbin has machine code for sm_90a and no PTX; an sm_100 GPU can run none of it");
   EXPECT_EQ(words.fix,
             "build with -gencode arch=compute_100,code=sm_100 (in CMake, CMAKE_CUDA_ARCHITECTURES=100)");
-  EXPECT_THAT(explain_missing_code(built_input("sm_80.o"), 90, 12000).cause,
-              HasSubstr("newer than the driver's 8.0"));
   EXPECT_THAT(explain_missing_code(built_input("sm_80.o"), 80).cause, HasSubstr("comes from a library"));
   EXPECT_EQ(explain_missing_code(built_input("absent"), 100).fix, words.fix);
 }

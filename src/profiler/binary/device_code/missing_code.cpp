@@ -22,12 +22,6 @@ std::string find_cause(const std::filesystem::path& file, const Gpu& gpu) {
         "`coalesce-report targets FILE` checks one",
         name, gpu.capability);
   }
-  if (worst->fate == Fate::ptx_too_new) {
-    const PtxVersion has = worst->image->ptx_version, newest = newest_ptx_of_driver(gpu.driver_version);
-    return fmt::format(
-        "{} has no machine code for an sm_{} GPU, and its PTX {}.{} is newer than the driver's {}.{}", name,
-        gpu.capability, has.major, has.minor, newest.major, newest.minor);
-  }
   std::vector<CodeImage> unit;
   std::ranges::copy_if(code.images(), std::back_inserter(unit),
                        [&](const CodeImage& image) { return image.unit == worst->image->unit; });
@@ -39,12 +33,11 @@ std::string find_cause(const std::filesystem::path& file, const Gpu& gpu) {
 
 }  // namespace
 
-MissingCode explain_missing_code(const std::filesystem::path& file, unsigned capability,
-                                 unsigned driver_version) {
+MissingCode explain_missing_code(const std::filesystem::path& file, unsigned capability) {
   MissingCode words{.fix = fmt::format("build with {} (in CMake, {})", gencode_flag(capability),
                                        cmake_setting(capability))};
   try {
-    words.cause = find_cause(file, {capability, driver_version});
+    words.cause = find_cause(file, {capability});
   } catch (const InputError&) {
     words.cause = fmt::format("the code that was loaded has nothing for an sm_{} GPU", capability);
   }
