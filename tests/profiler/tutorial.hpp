@@ -16,8 +16,9 @@ inline nlohmann::json follow_tutorial(const std::string& options) {
   const std::string there = "cd " + shell_word(folder.path()) + " && ";
   const auto build_and_profile = [&](const std::string& saved) {
     test_support::write_file(folder / "app.cu", source);
-    return profile(options + " -o " + saved + " ./app",
-                   there + shell_word(NVCC) + " -O2 -lineinfo -g app.cu -o app &&");
+    const auto built = test_support::run(there + shell_word(NVCC) + " -O2 -lineinfo -g app.cu -o app");
+    if (built.status != 0) throw std::runtime_error("the tutorial's program was not built: " + built.err);
+    return profile(options + " -o " + saved + " ./app", there);
   };
   const Profiled before = build_and_profile("before.json");
   for (const auto& kernel : before.report.at("kernels")) {
