@@ -192,8 +192,8 @@ TEST_F(CheckCli, FindsTheToolkitBehindAWrapperScript) {
   write("scripts/nvcc", "#!/bin/sh\necho '#$ TOP=" + path() + "/kit' >&2\n");
   fs::permissions("scripts/nvcc", fs::perms::owner_all);
   write("a.cu", "#include <only_here.h>\nvoid f(L l);\n");
-  const Result result =
-      run("/usr/bin/env", {"-i", "PATH=" + path() + "/scripts", CHECK_PROGRAM, "--format", "json", "a.cu"});
+  const Result result = run("/usr/bin/env", {"-uCUDA_PATH", "-uCUDA_HOME", "PATH=" + path() + "/scripts",
+                                             CHECK_PROGRAM, "--format", "json", "a.cu"});
   EXPECT_EQ(result.status, 1) << result.err;
   EXPECT_THAT(result.alarms(), ElementsAre("2 by-value-param"));
 }
