@@ -63,6 +63,9 @@ RunDiff compare(const RunResult& before, const RunResult& after) {
     diff.warnings.emplace_back("A run is partial, so kernels may be missing from it.");
   if (!before.failures.empty() || !after.failures.empty())
     diff.warnings.emplace_back("A run had failed launches; `show` lists them.");
+  // A -G baseline would otherwise pass for a speed-up.
+  for (const std::string& warning : before.warnings) diff.warnings.push_back("Before: " + warning);
+  for (const std::string& warning : after.warnings) diff.warnings.push_back("After: " + warning);
   return diff;
 }
 

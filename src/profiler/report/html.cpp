@@ -195,7 +195,7 @@ std::string to_html(const RunDiff& diff, const Recording& later, const Gates& ga
   json data = data_of(*diff.after, later, gates);
   data["table"] = table_of(diff);
   data["before"] = {{"headline", headline(*diff.before)}, {"findings", findings_of(*diff.before)}};
-  data["warnings"] = diff_warnings(diff);
+  data["warnings"] = diff.warnings;
   return page_with(data);
 }
 

@@ -2,7 +2,6 @@
 
 #include "recording/json_fields.hpp"
 #include "recording/recording_file.hpp"
-#include "report/outline.hpp"
 
 namespace coalesce {
 
@@ -188,7 +187,7 @@ std::string to_json(const RunDiff& diff, const Gates& gates) {
                      {"speed_up", pair.speed_up}});
   }
   return dump({{"schema", schema_version},
-               {"warnings", diff_warnings(diff)},
+               {"warnings", diff.warnings},
                {"gates", json_of(gates)},
                {"pairs", std::move(pairs)}},
               1) +

@@ -117,7 +117,7 @@ std::string to_markdown(const RunResult& run, const Gates& gates, std::size_t to
 std::string to_markdown(const RunDiff& diff, const Gates& gates, std::size_t top) {
   return fmt::format("## coalesce-report diff\n\n- **Before** {}\n- **After** {}\n\n",
                      escaped(headline(*diff.before)), escaped(headline(*diff.after))) +
-         paragraphs(diff_warnings(diff)) + markdown_of(diff_table(diff, top)) + markdown_of(gates, top);
+         paragraphs(diff.warnings) + markdown_of(diff_table(diff, top)) + markdown_of(gates, top);
 }
 
 }  // namespace coalesce

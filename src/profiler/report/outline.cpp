@@ -90,13 +90,6 @@ std::vector<Block> alarm_blocks(const RunResult& run) {
   return blocks;
 }
 
-std::vector<std::string> diff_warnings(const RunDiff& diff) {
-  std::vector<std::string> warnings = diff.warnings;
-  for (const std::string& warning : diff.before->warnings) warnings.push_back("Before: " + warning);
-  for (const std::string& warning : diff.after->warnings) warnings.push_back("After: " + warning);
-  return warnings;
-}
-
 Block finding_block(const KernelResult& kernel, const Finding& finding) {
   Block block{.title = fmt::format("{}: {} in {}", site_text(finding.sites.front()), name_of(finding.cause),
                                    kernel.label)};

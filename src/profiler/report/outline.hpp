@@ -37,9 +37,6 @@ std::string headline(const RunResult& run);
 // Failed launches and an interrupted run: to read before any figure.
 std::vector<Block> alarm_blocks(const RunResult& run);
 
-// The comparison's own warnings, then each run's: a -G baseline would otherwise pass for a speed-up.
-std::vector<std::string> diff_warnings(const RunDiff& diff);
-
 Block finding_block(const KernelResult& kernel, const Finding& finding);
 
 // In these, no list is longer than `top`.

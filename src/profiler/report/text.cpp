@@ -106,7 +106,7 @@ std::string to_text(const RunDiff& diff, const Gates& gates, const TextStyle& st
   page.add_line("before  ", headline(*diff.before));
   page.add_line("after   ", headline(*diff.after));
   page.end_paragraph();
-  page.add_paragraphs(diff_warnings(diff));
+  page.add_paragraphs(diff.warnings);
   page.add(diff_table(diff, style.top));
   return std::move(page).finish(gates);
 }
