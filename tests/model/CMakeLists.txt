@@ -17,8 +17,8 @@ endif()
 include(inputs.cmake)
 
 target_sources(model_test PRIVATE compiled_test.cpp device_code_test.cpp program_details_test.cpp targets_test.cpp)
-target_link_libraries(model_test PRIVATE coalesce_run)
-aligned_add_tests(model_gpu_test GPU SOURCES gpu_test.cpp LIBRARIES model_test_support CUDA::cudart_static)
+target_link_libraries(model_test PRIVATE coalesce_session coalesce_targets)
+aligned_add_tests(model_gpu_test GPU SOURCES gpu_test.cpp LIBRARIES model_test_support coalesce_targets CUDA::cudart_static)
 foreach(test model_test model_gpu_test)
   add_dependencies(${test} model_test_inputs)
   target_compile_definitions(${test} PRIVATE

@@ -1,4 +1,4 @@
-#include "binary/device_code/device_code.hpp"
+#include "binary/device_code.hpp"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -7,9 +7,9 @@
 #include <set>
 #include <sstream>
 
-#include "binary/device_code/elf_file.hpp"
-#include "binary/device_code/machine_accesses.hpp"
-#include "binary/device_code/ptx_lexer.hpp"
+#include "binary/elf_file.hpp"
+#include "binary/machine_accesses.hpp"
+#include "binary/ptx_lexer.hpp"
 #include "model/support.hpp"
 #include "recording/input_error.hpp"
 

@@ -4,12 +4,12 @@
 
 #include <random>
 
-#include "binary/device_code/device_code.hpp"
-#include "binary/device_code/present_gpus.hpp"
-#include "binary/device_code/targets_report.hpp"
+#include "binary/device_code.hpp"
 #include "model/arithmetic_cases.hpp"
 #include "model/support.hpp"
 #include "support/need_gpu.hpp"
+#include "targets/present_gpus.hpp"
+#include "targets/targets_report.hpp"
 
 namespace coalesce::testing {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/run/program_details.hpp"
+#include "session/program_details.hpp"
 
 #include <gmock/gmock.h>
 

@@ -2,11 +2,11 @@
 
 #include <sstream>
 
-#include "binary/device_code/device_code.hpp"
-#include "binary/device_code/missing_code.hpp"
-#include "binary/device_code/targets_report.hpp"
+#include "binary/device_code.hpp"
 #include "model/support.hpp"
 #include "recording/input_error.hpp"
+#include "targets/missing_code.hpp"
+#include "targets/targets_report.hpp"
 
 namespace coalesce::testing {
 namespace {

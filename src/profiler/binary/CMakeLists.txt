@@ -11,4 +11,7 @@ add_library(coalesce_debug_info STATIC dwarf_file.cpp dwarf_types.cpp host_debug
 target_link_libraries(coalesce_debug_info PUBLIC coalesce_cubin PRIVATE "${COALESCE_dw_LIBRARY}" ${elf_libraries})
 set_target_properties(coalesce_debug_info PROPERTIES UNITY_BUILD ON)
 
-add_subdirectory(device_code)
+add_library(coalesce_device_code STATIC
+  architecture.cpp code_image.cpp device_code.cpp elf_file.cpp fatbin.cpp machine_accesses.cpp mapped_file.cpp
+  ptx_header.cpp ptx_lexer.cpp)
+target_link_libraries(coalesce_device_code PUBLIC coalesce_base PRIVATE ${elf_libraries} "${COALESCE_lz4_LIBRARY}")

@@ -5,6 +5,7 @@
 #include "cli/suggestion.hpp"
 #include "cli/terminal.hpp"
 #include "recording/input_error.hpp"
+#include "session/start_error.hpp"
 
 int main(int argc, char** argv) {
   using namespace coalesce;
@@ -20,7 +21,7 @@ int main(int argc, char** argv) {
     complain(error.what());
     return exit_status::bad_input;
   } catch (const StartError& error) {
-    const bool is_missing = error.status == exit_status::not_found;
+    const bool is_missing = error.status == StartError::not_found;
     complain(error.what() + (is_missing ? suggestion(options->run.command.front(), command_names) : ""));
     return error.status;
   } catch (const std::exception& error) {

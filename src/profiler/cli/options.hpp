@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/run/record.hpp"
 #include "cli/targets_command.hpp"
 #include "report/text.hpp"
+#include "session/record.hpp"
 
 namespace coalesce {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/run/record.hpp"
+#include "session/record.hpp"
 
 namespace CLI {
 class App;

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "binary/device_code/device_code.hpp"
-#include "binary/device_code/present_gpus.hpp"
-#include "binary/device_code/ptxas_check.hpp"
-#include "binary/device_code/targets_report.hpp"
+#include "binary/device_code.hpp"
 #include "cli/exit_status.hpp"
 #include "recording/input_error.hpp"
+#include "targets/present_gpus.hpp"
+#include "targets/ptxas_check.hpp"
+#include "targets/targets_report.hpp"
 
 namespace coalesce {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "binary/device_code/machine_accesses.hpp"
+#include "binary/machine_accesses.hpp"
 #include "model/linked_kernel.hpp"
 
 namespace coalesce::model {

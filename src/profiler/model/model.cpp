@@ -6,7 +6,7 @@
 #include <future>
 #include <thread>
 
-#include "binary/device_code/device_code.hpp"
+#include "binary/device_code.hpp"
 #include "model/launch_hints.hpp"
 #include "model/prediction.hpp"
 #include "model/program_code.hpp"

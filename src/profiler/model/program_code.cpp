@@ -6,8 +6,8 @@
 #include <span>
 
 #include "binary/cubin.hpp"
-#include "binary/device_code/device_code.hpp"
-#include "binary/device_code/elf_file.hpp"
+#include "binary/device_code.hpp"
+#include "binary/elf_file.hpp"
 #include "model/lowering.hpp"
 #include "recording/input_error.hpp"
 

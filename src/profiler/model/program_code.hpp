@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "binary/device_code/code_image.hpp"
+#include "binary/code_image.hpp"
 #include "model/linked_kernel.hpp"
 
 namespace coalesce::model {

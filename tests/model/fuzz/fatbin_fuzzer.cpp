@@ -1,11 +1,11 @@
 // Everything that `targets` does with a file's bytes, and the decoding of every image in it.
 #include <cstdint>
 
-#include "binary/device_code/device_code.hpp"
-#include "binary/device_code/elf_file.hpp"
-#include "binary/device_code/machine_accesses.hpp"
-#include "binary/device_code/targets_report.hpp"
+#include "binary/device_code.hpp"
+#include "binary/elf_file.hpp"
+#include "binary/machine_accesses.hpp"
 #include "recording/input_error.hpp"
+#include "targets/targets_report.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace coalesce;

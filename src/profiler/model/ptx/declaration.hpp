@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "binary/device_code/ptx_lexer.hpp"
+#include "binary/ptx_lexer.hpp"
 #include "model/ptx/function.hpp"
 
 namespace coalesce::ptx {

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "binary/device_code/ptx_header.hpp"
+#include "binary/ptx_header.hpp"
 #include "model/ptx/function.hpp"
 
 namespace coalesce::ptx {

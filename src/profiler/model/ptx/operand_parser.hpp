@@ -3,7 +3,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "binary/device_code/ptx_lexer.hpp"
+#include "binary/ptx_lexer.hpp"
 #include "model/ptx/module.hpp"
 #include "model/ptx/scopes.hpp"
 

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "binary/code_image.hpp"
+#include "binary/mapped_file.hpp"
+
+namespace coalesce {
+
+constexpr const char* no_device_code =
+    "it holds no CUDA device code; if its kernels are in a shared library, name that library";
+
+// The device code in an executable, library, archive, object, fatbin, cubin or PTX text, in the file's
+// order. Nothing is decompressed. Throws InputError.
+std::vector<CodeImage> find_device_code(std::string_view bytes);
+
+// By its name: libx.so, libx.so.1 or libx.a.
+bool is_library(const std::filesystem::path& file);
+
+// The device code in a file, which it keeps open for the images' sake and names in its errors.
+class DeviceCode {
+ public:
+  explicit DeviceCode(const std::filesystem::path& path);
+
+  const std::vector<CodeImage>& images() const { return images_; }
+
+ private:
+  MappedFile file_;
+  std::vector<CodeImage> images_;
+};
+
+}  // namespace coalesce

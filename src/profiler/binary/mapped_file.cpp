@@ -1,0 +1,38 @@
+#include "binary/mapped_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "recording/input_error.hpp"
+
+namespace coalesce {
+
+MappedFile::MappedFile(const std::filesystem::path& path) {
+  const auto refuse = [&](std::string_view why) {
+    throw InputError(fmt::format("cannot read {}: {}", path.string(), why));
+  };
+  std::error_code error;
+  const auto status = std::filesystem::status(path, error);
+  if (error) refuse(error.message());
+  if (is_directory(status)) refuse("it is a directory");
+  if (!is_regular_file(status)) refuse("it is not a regular file");
+  size_ = std::filesystem::file_size(path, error);
+  if (error) refuse(error.message());
+  if (size_ == 0) refuse("it is empty");
+
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) refuse(std::strerror(errno));
+  start_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  const int mapping_error = errno;
+  close(descriptor);
+  if (start_ == MAP_FAILED) refuse(std::strerror(mapping_error));
+}
+
+MappedFile::~MappedFile() { munmap(start_, size_); }
+
+}  // namespace coalesce

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <csignal>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "session/signal_witness.hpp"
+
+namespace coalesce {
+
+using Environment = std::map<std::string, std::string>;  // on top of our own
+
+// As a shell would find it. Throws StartError.
+std::filesystem::path find_program(const std::string& name);
+
+// Starts a program with `output` as its standard output, if that is not negative. Throws StartError.
+pid_t spawn(const std::vector<std::string>& command, const Environment& added, const sigset_t& mask,
+            int output = -1);
+
+// The user's program. It shares our terminal and streams, and gets the signals that are sent to us.
+class ChildProcess {
+ public:
+  struct Ending {
+    int status = 0;  // 128 + the signal if it was killed
+    bool was_killed = false;
+    bool was_interrupted = false;  // a signal came from outside, whatever the program made of it
+  };
+
+  ChildProcess(const std::vector<std::string>& command, const Environment& added);
+  ~ChildProcess();
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+
+  // None if it is still running after `patience`.
+  std::optional<Ending> wait(std::chrono::milliseconds patience);
+
+  // SIGTERM, then SIGKILL if it lingers.
+  void terminate();
+
+ private:
+  void pass_on(const siginfo_t& signal);
+
+  sigset_t watched_{};
+  sigset_t original_mask_{};
+  pid_t pid_ = 0;
+  std::optional<SignalWitness> witness_;
+  bool was_interrupted_ = false;
+};
+
+}  // namespace coalesce

@@ -1,0 +1,146 @@
+#include "session/program_details.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include "analysis/figures.hpp"
+#include "analysis/labels.hpp"
+#include "analysis/user_line.hpp"
+#include "binary/device_code.hpp"
+#include "recording/collections.hpp"
+#include "recording/demangle.hpp"
+#include "recording/input_error.hpp"
+#include "session/source_text.hpp"
+#include "targets/missing_code.hpp"
+#include "targets/verdict.hpp"
+
+namespace coalesce {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Opening a library the size of cuBLAS's would cost more than the run, and such libraries ship no lines.
+constexpr std::uintmax_t largest_modelled_file = 128U << 20U;
+
+std::optional<LineTable> read_line_table(const fs::path& file) {
+  std::ostringstream image;
+  image << std::ifstream(file, std::ios::binary).rdbuf();
+  return LineTable(Cubin(image.view()));
+}
+
+bool has_no_code_for(const fs::path& file, unsigned architecture) try {
+  const DeviceCode code(file);
+  const auto verdicts = judge_units(code.images(), {architecture, 0});
+  return !verdicts.empty() &&
+         std::ranges::all_of(verdicts, [](const UnitVerdict& unit) { return unit.fate > Fate::jit; });
+} catch (const InputError&) {
+  return false;
+}
+
+bool has_code_but_no_ptx(const fs::path& file) try {
+  const DeviceCode code(file);
+  return !code.images().empty() && std::ranges::count(code.images(), CodeKind::ptx, &CodeImage::kind) == 0;
+} catch (const InputError&) {
+  return false;
+}
+
+}  // namespace
+
+void ProgramDetails::note(const std::string& text) {
+  add_unique(recording_.notes, {NoteKind::detail_missing, text});
+}
+
+HostDebugInfo& ProgramDetails::debug_info_of(const std::string& object) {
+  return debug_infos_.try_emplace(object, object, recording_.types).first->second;
+}
+
+void ProgramDetails::add_lines(Kernel& kernel, const KernelOrigin& origin) {
+  for (std::size_t i = 0; i < origin.cubins.size(); ++i) {
+    if (origin.cubins[i].empty()) continue;
+    const auto [entry, is_new] = line_tables_.try_emplace(origin.cubins[i]);
+    try {
+      if (is_new) entry->second = read_line_table(origin.cubins[i]);
+    } catch (const InputError& error) {
+      note(std::string("Some source lines are missing: ") + error.what() + ".");
+    }
+    if (!entry->second) continue;
+    compiled_sizes_.insert(entry->second->file_sizes().begin(), entry->second->file_sizes().end());
+    for (Instruction& instruction : kernel.profiles[i].instructions)
+      instruction.source = entry->second->lines_at(kernel.symbol, instruction.offset);
+  }
+}
+
+void ProgramDetails::add_parameter_types(Kernel& kernel, const std::string& file,
+                                         const std::vector<std::uint64_t>& addresses) {
+  kernel.parameters = debug_info_of(file).parameters_of(kernel.symbol, addresses);
+}
+
+void ProgramDetails::add_types(Kernel& kernel, const std::vector<HostFrame>& stack) {
+  if (stack.empty()) return;
+  // The stub is only a few calls from the driver. Further out, it could be another kernel's.
+  constexpr std::size_t frames_to_stub = 6;
+  std::vector<std::uint64_t> addresses;
+  for (std::size_t i = 0; i < std::min(stack.size(), frames_to_stub) && stack[i].object == stack[0].object;
+       ++i)
+    addresses.push_back(stack[i].address);
+  if (kernel.parameters.empty() && !kernel.profiles.empty())
+    add_parameter_types(kernel, stack[0].object, addresses);
+
+  if (kernel.call_site || !is_library_kernel(demangle(kernel.symbol))) return;
+  for (const HostFrame& frame : stack) {
+    for (const CallSite& call : debug_info_of(frame.object).calls_at(frame.address)) {
+      if (!call.source || is_library_file(call.source->file) ||
+          call.function.find("__device_stub_") != std::string::npos)
+        continue;
+      kernel.call_site = call;
+      return;
+    }
+  }
+}
+
+void ProgramDetails::add_model_profiles(Kernel& kernel, const std::vector<HostFrame>& stack) {
+  std::set<std::pair<std::optional<Dim3>, Dim3>> shapes;
+  for (const CounterSample& sample : kernel.counters) {
+    if (stack.empty() || !shapes.emplace(sample.launch.grid, sample.launch.block).second) continue;
+    const std::string& object = stack.front().object;
+    const auto [entry, is_new] = models_.try_emplace(object);
+    try {
+      if (is_new && fs::file_size(object) <= largest_modelled_file) {
+        entry->second.emplace(
+            object, "sm_" + std::to_string(recording_.devices.at(sample.launch.device).architecture));
+      }
+      if (!entry->second) return;
+      ModelledKernel modelled = entry->second->predict(kernel.symbol, sample.launch);
+      if (modelled.profile && reproduces(*modelled.profile, sample))
+        kernel.profiles.push_back(std::move(*modelled.profile));
+    } catch (const std::runtime_error&) {
+      if (!entry->second && !is_library(object) && has_code_but_no_ptx(object)) {
+        note(fs::path(object).filename().string() +
+             " has no PTX (-arch=native leaves it out; -arch=sm_XX keeps it), so the default run cannot name "
+             "lines and causes.");
+      }
+      return;
+    }
+  }
+}
+
+bool ProgramDetails::add_advice(Failure& failure, const std::vector<HostFrame>& stack) {
+  // Libraries look for kernels that may not exist. But that is also how an -rdc build for another GPU fails.
+  const bool was_not_found = failure.error == "CUDA_ERROR_NOT_FOUND";
+  if (!was_not_found && failure.error != "CUDA_ERROR_NO_BINARY_FOR_GPU") return true;
+  if (stack.empty() || recording_.devices.empty()) return !was_not_found;
+  const unsigned architecture = recording_.devices.front().architecture;
+  if (was_not_found && !has_no_code_for(stack.front().object, architecture)) return false;
+  const MissingCode missing = explain_missing_code(stack.front().object, architecture);
+  failure.detail += (failure.detail.empty() ? "" : "\n") + missing.cause;
+  failure.advice = missing.fix;
+  return true;
+}
+
+void ProgramDetails::add_source_text(const fs::path& program) {
+  coalesce::add_source_text(recording_, compiled_sizes_, program);
+}
+
+}  // namespace coalesce

@@ -1,0 +1,222 @@
+#include "targets/targets_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+#include <tuple>
+#include <utility>
+
+#include "binary/device_code.hpp"
+#include "targets/ptxas_check.hpp"
+
+namespace coalesce {
+namespace {
+
+// Keeps the check of a large library to a few seconds.
+constexpr std::uint64_t most_checked_bytes = 16U << 20U, most_checked_modules = 256;
+constexpr std::size_t columns = 80, most_listed = 5;
+
+std::string modules(std::size_t count) { return fmt::format("{} module{}", count, count == 1 ? "" : "s"); }
+
+// A labelled paragraph, with its later lines indented under the first.
+std::string entry(std::string_view label, const std::string& text) {
+  const std::string indent(label.empty() ? 0 : 9, ' ');
+  std::string lines, line = label.empty() ? "" : fmt::format("  {:7}", label);
+  std::istringstream words(text);
+  for (std::string word; words >> word; line += word) {
+    if (line.size() == indent.size()) continue;
+    line += ' ';
+    if (line.size() + word.size() <= columns) continue;
+    line.back() = '\n';
+    lines += std::exchange(line, indent);
+  }
+  return lines + line + '\n';
+}
+
+std::string name_of(const CodeImage& image) {
+  if (image.source.empty()) return fmt::format("module {}", image.unit + 1);
+  std::string name = std::filesystem::path(image.source.substr(0, image.source.find('\0'))).filename();
+  std::erase_if(name, [](unsigned char c) { return c < ' '; });
+  return name.substr(0, name.find_last_not_of(' ') + 1);
+}
+
+std::string inventory(const std::vector<CodeImage>& images) {
+  std::map<std::tuple<CodeKind, Architecture, PtxVersion>, std::size_t> counts;
+  for (const CodeImage& image : images) ++counts[{image.kind, image.architecture, image.ptx_version}];
+  std::string text;
+  for (const auto& [key, count] : counts) {
+    const auto& [kind, architecture, version] = key;
+    const std::string what = kind == CodeKind::machine_code ? "machine code"
+                             : kind == CodeKind::lto_ir
+                                 ? "LTO IR"
+                                 : fmt::format("PTX {}.{}", version.major, version.minor);
+    const char* const prefix = kind == CodeKind::machine_code ? "sm_"
+                               : kind == CodeKind::ptx        ? "compute_"
+                                                              : "lto_";
+    text += fmt::format("  {:14}{:15}{}\n", what, prefix + architecture.digits(), modules(count));
+  }
+  return text;
+}
+
+struct Checks {
+  std::set<const CodeImage*> invalid;
+  std::string text;
+};
+
+// The PTX that a GPU here would compile goes first, in case there is too much to check.
+std::vector<const CodeImage*> ptx_by_need(const std::vector<CodeImage>& images,
+                                          const std::vector<Gpu>& gpus) {
+  std::set<const CodeImage*> needed;
+  for (const Gpu& gpu : gpus) {
+    for (const UnitVerdict& verdict : judge_units(images, gpu)) needed.insert(verdict.image);
+  }
+  std::vector<const CodeImage*> ptx;
+  for (const CodeImage& image : images) {
+    if (image.kind == CodeKind::ptx) ptx.push_back(&image);
+  }
+  std::ranges::sort(ptx, {},
+                    [&](const CodeImage* image) { return std::pair(!needed.contains(image), image); });
+  return ptx;
+}
+
+Checks check_all(const std::vector<const CodeImage*>& ptx,
+                 const std::optional<std::filesystem::path>& ptxas) {
+  if (ptx.empty()) return {};
+  if (!ptxas) return {.text = "\nThe PTX was not checked: ptxas is not on the PATH or under CUDA_HOME.\n"};
+  Checks checks{.text = "\n"};
+  std::map<std::string, std::size_t> unchecked;
+  std::uint64_t bytes = 0, started = 0, accepted = 0;
+  for (const CodeImage* image : ptx) {
+    if (bytes > most_checked_bytes || ++started > most_checked_modules) {
+      ++unchecked["there is too much of it"];
+      continue;
+    }
+    bytes += image->bytes;
+    const PtxCheck check = check_ptx(*ptxas, *image);
+    if (check.result == PtxCheck::Result::accepted) ++accepted;
+    if (check.result == PtxCheck::Result::not_checked) ++unchecked[check.message];
+    if (check.result != PtxCheck::Result::refused) continue;
+    checks.invalid.insert(image);
+    if (checks.invalid.size() > most_listed) continue;
+    checks.text +=
+        entry("", fmt::format("The PTX of {} is not valid for its own target, compute_{}:", name_of(*image),
+                              image->architecture.digits()));
+    checks.text += entry("ptxas", check.message);
+  }
+  if (checks.invalid.size() > most_listed)
+    checks.text += fmt::format("ptxas refuses {} in all.\n", modules(checks.invalid.size()));
+  if (accepted > 0) checks.text += fmt::format("ptxas accepts the PTX of {}.\n", modules(accepted));
+  for (const auto& [why, count] : unchecked) {
+    checks.text += entry("", fmt::format("The PTX of {} was not checked: {}.", modules(count), why));
+  }
+  return checks;
+}
+
+std::string cause_of(const UnitVerdict& verdict, const Gpu& gpu) {
+  const CodeImage& image = *verdict.image;
+  const std::string ptx = fmt::format("PTX {}.{} for compute_{}", image.ptx_version.major,
+                                      image.ptx_version.minor, image.architecture.digits());
+  const PtxVersion newest = newest_ptx_of_driver(gpu.driver_version);
+  switch (verdict.fate) {
+    case Fate::jit:
+      return fmt::format(
+          "no machine code suits this GPU, so the driver compiles the {} when it is first loaded{}", ptx,
+          gpu.driver_version == 0 ? "; the driver must be no older than the toolkit that wrote it" : "");
+    case Fate::ptx_too_new:
+      return fmt::format(
+          "no machine code suits this GPU, and the {} is newer than the driver, which compiles up to "
+          "PTX {}.{}; update the driver, or add machine code",
+          ptx, newest.major, newest.minor);
+    case Fate::ptx_invalid:
+      return fmt::format(
+          "no machine code suits this GPU, and the driver will refuse the {}; raise its target, or "
+          "guard the newer instruction with __CUDA_ARCH__",
+          ptx);
+    case Fate::not_linked:
+      return "the code is LTO IR, which becomes machine code only when it is linked with -dlto";
+    default:
+      return "machine code runs only on its own major version, from its own minor version up, and PTX only "
+             "on its own target or a newer one; an `a` target runs on that one GPU, and an `f` target "
+             "within its family";
+  }
+}
+
+std::string affected(const std::vector<UnitVerdict>& verdicts, Fate fate) {
+  std::vector<std::string> names;
+  for (const UnitVerdict& verdict : verdicts) {
+    if (verdict.fate == fate) names.push_back(name_of(*verdict.image));
+  }
+  const std::size_t count = names.size();
+  names.resize(std::min(count, most_listed));
+  return fmt::format("{} of {} with functions: {}{}", count, modules(verdicts.size()), fmt::join(names, ", "),
+                     count > most_listed ? " and others" : "");
+}
+
+// A library built for many GPUs, this one among them, may add modules that it uses on the others only.
+bool picks_modules_by_gpu(const std::string& name, const std::vector<CodeImage>& images, const Gpu& gpu) {
+  if (!is_library(name)) return false;
+  return std::ranges::any_of(units_of(images), [&](std::span<const CodeImage> unit) {
+    const auto runs = [&](Architecture code) { return machine_code_runs_on(code, gpu.capability); };
+    return std::ranges::count(unit, CodeKind::machine_code, &CodeImage::kind) >= 4 &&
+           newest_image(unit, CodeKind::machine_code, runs) != nullptr;
+  });
+}
+
+void add_verdict(const std::vector<UnitVerdict>& verdicts, const Gpu& gpu, TargetsReport& report) {
+  const UnitVerdict worst =
+      verdicts.empty() ? UnitVerdict{Fate::native} : std::ranges::max(verdicts, {}, &UnitVerdict::fate);
+  const bool runs = worst.fate <= Fate::jit;
+  const bool is_partial = !runs && std::ranges::min(verdicts, {}, &UnitVerdict::fate).fate <= Fate::jit;
+  report.can_run = report.can_run && runs;
+  const std::string present = gpu.name.empty()
+                                  ? ""
+                                  : fmt::format(" ({}, driver for CUDA {}.{})", gpu.name,
+                                                gpu.driver_version / 1000, gpu.driver_version % 1000 / 10);
+  const char* const words = worst.fate == Fate::native ? "runs natively"
+                            : runs                     ? "needs JIT"
+                            : is_partial               ? "cannot run all of it"
+                                                       : "cannot run";
+  report.text += '\n' + entry("", fmt::format("sm_{}{}: {}", gpu.capability, present, words));
+  if (worst.fate == Fate::native) return;
+
+  if (std::ranges::any_of(verdicts, [&](const UnitVerdict& verdict) { return verdict.fate != worst.fate; })) {
+    report.text += entry("where", affected(verdicts, worst.fate));
+  }
+  report.text += entry("why", cause_of(worst, gpu));
+  report.text += entry("nvcc", gencode_flag(gpu.capability)) + entry("CMake", cmake_setting(gpu.capability));
+  if (gpu.capability < 75)
+    report.text += entry("note", "CUDA 13 cannot build for this GPU; use an older toolkit");
+}
+
+}  // namespace
+
+TargetsReport report_targets(const std::string& name, const std::vector<CodeImage>& images,
+                             const std::vector<Gpu>& gpus,
+                             const std::optional<std::filesystem::path>& ptxas) {
+  const Checks checks = check_all(ptx_by_need(images, gpus), ptxas);
+  TargetsReport report{name + '\n' + inventory(images) + checks.text};
+  for (const Gpu& gpu : gpus) {
+    auto verdicts = judge_units(images, gpu, checks.invalid);
+    const auto is_for_others = [](const UnitVerdict& verdict) { return verdict.fate == Fate::no_code; };
+    const std::size_t set_aside =
+        picks_modules_by_gpu(name, images, gpu) ? std::erase_if(verdicts, is_for_others) : 0;
+    add_verdict(verdicts, gpu, report);
+    if (set_aside == 0) continue;
+    report.text += entry("note", fmt::format("this leaves out {} with code for other GPUs only; a library "
+                                             "built for this many GPUs is taken to choose among its modules",
+                                             modules(set_aside)));
+  }
+  if (!gpus.empty()) return report;
+
+  report.can_run = std::ranges::none_of(units_of(images), [&](std::span<const CodeImage> unit) {
+    return std::ranges::all_of(unit, [&](const CodeImage& image) { return checks.invalid.contains(&image); });
+  });
+  report.text += report.can_run
+                     ? "\nNo GPU was found here. For a verdict, name one: --gpu sm_90\n"
+                     : "\nIt cannot run on any GPU: there is no other code for the driver to load.\n";
+  return report;
+}
+
+}  // namespace coalesce

@@ -1,0 +1,96 @@
+#include "targets/verdict.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "binary/cubin.hpp"
+#include "binary/elf_file.hpp"
+
+namespace coalesce {
+namespace {
+
+// nvcc links an empty cubin, with no PTX beside it, into every program.
+bool is_empty_cubin(const CodeImage& image) {
+  constexpr std::uint64_t largest_empty_cubin = 1U << 16U;
+  if (image.kind != CodeKind::machine_code || image.bytes > largest_empty_cubin) return false;
+  std::string buffer;
+  return std::ranges::none_of(read_elf(contents_of(image, buffer)).sections, [](const ElfSection& section) {
+    return section.name.starts_with(code_section_prefix);
+  });
+}
+
+UnitVerdict judge(std::span<const CodeImage> unit, const Gpu& gpu,
+                  const std::set<const CodeImage*>& invalid) {
+  const auto runs = [&](Architecture code) { return machine_code_runs_on(code, gpu.capability); };
+  if (const CodeImage* cubin = newest_image(unit, CodeKind::machine_code, runs)) return {Fate::native, cubin};
+
+  const auto compiles = [&](Architecture code) { return ptx_compiles_for(code, gpu.capability); };
+  if (const CodeImage* ptx = newest_image(unit, CodeKind::ptx, compiles)) {
+    if (invalid.contains(ptx)) return {Fate::ptx_invalid, ptx};
+    const bool is_too_new =
+        gpu.driver_version != 0 && ptx->ptx_version > newest_ptx_of_driver(gpu.driver_version);
+    return {is_too_new ? Fate::ptx_too_new : Fate::jit, ptx};
+  }
+  if (const CodeImage* lto = newest_image(unit, CodeKind::lto_ir, compiles)) return {Fate::not_linked, lto};
+  return {Fate::no_code, &unit.front()};
+}
+
+std::string list_of(const std::vector<CodeImage>& images, CodeKind kind, std::string_view prefix) {
+  std::set<Architecture> architectures;
+  for (const CodeImage& image : images) {
+    if (image.kind == kind) architectures.insert(image.architecture);
+  }
+  std::string list;
+  for (const Architecture architecture : architectures) {
+    list += fmt::format("{}{}{}", list.empty() ? "" : ", ", prefix, architecture.digits());
+  }
+  return list;
+}
+
+}  // namespace
+
+std::vector<UnitVerdict> judge_units(const std::vector<CodeImage>& images, const Gpu& gpu,
+                                     const std::set<const CodeImage*>& invalid) {
+  std::vector<UnitVerdict> linked, relocatable;
+  for (const auto unit : units_of(images)) {
+    if (std::ranges::all_of(unit, is_empty_cubin)) continue;
+    (unit.front().relocatable ? relocatable : linked).push_back(judge(unit, gpu, invalid));
+  }
+  if (relocatable.empty()) return linked;
+
+  std::set<std::size_t> units_with_ptx;
+  for (const CodeImage& image : images) {
+    if (image.kind == CodeKind::ptx) units_with_ptx.insert(image.unit);
+  }
+  // The device linker's output has no PTX of its own, but the driver can link its inputs again.
+  const auto is_linker_output = [&](const UnitVerdict& verdict) {
+    return !units_with_ptx.contains(verdict.image->unit);
+  };
+  const bool runs_as_linked = std::ranges::any_of(linked, is_linker_output) &&
+                              std::ranges::all_of(linked, [&](const UnitVerdict& verdict) {
+                                return !is_linker_output(verdict) || verdict.fate == Fate::native;
+                              });
+  if (runs_as_linked) return linked;
+  std::erase_if(linked, is_linker_output);
+  linked.insert(linked.end(), relocatable.begin(), relocatable.end());
+  return linked;
+}
+
+std::string describe_contents(const std::vector<CodeImage>& images) {
+  const std::string machine_code = list_of(images, CodeKind::machine_code, "sm_");
+  const std::string ptx = list_of(images, CodeKind::ptx, "compute_");
+  return fmt::format("{} and {}",
+                     machine_code.empty() ? "no machine code" : "machine code for " + machine_code,
+                     ptx.empty() ? "no PTX" : "PTX for " + ptx);
+}
+
+std::string gencode_flag(unsigned capability) {
+  return fmt::format("-gencode arch=compute_{0},code=sm_{0}", capability);
+}
+
+std::string cmake_setting(unsigned capability) {
+  return fmt::format("CMAKE_CUDA_ARCHITECTURES={}", capability);
+}
+
+}  // namespace coalesce

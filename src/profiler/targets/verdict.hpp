@@ -1,0 +1,35 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "binary/code_image.hpp"
+
+namespace coalesce {
+
+struct Gpu {
+  unsigned capability = 0;
+  unsigned driver_version = 0;  // 0 if unknown
+  std::string name;
+};
+
+// Ordered from best to worst.
+enum class Fate { native, jit, ptx_too_new, ptx_invalid, not_linked, no_code };
+
+struct UnitVerdict {
+  Fate fate = Fate::no_code;
+  const CodeImage* image = nullptr;  // the one that the driver would choose, or else the unit's first
+};
+
+// What the driver would do with each unit that holds functions. `invalid` is the PTX that ptxas refused.
+std::vector<UnitVerdict> judge_units(const std::vector<CodeImage>& images, const Gpu& gpu,
+                                     const std::set<const CodeImage*>& invalid = {});
+
+// "machine code for sm_80, sm_86 and no PTX"
+std::string describe_contents(const std::vector<CodeImage>& images);
+
+std::string gencode_flag(unsigned capability);
+std::string cmake_setting(unsigned capability);
+
+}  // namespace coalesce
