@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 # Every library here includes its neighbours as "recording/launch.hpp".
 add_library(coalesce_base INTERFACE)
 target_include_directories(coalesce_base INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(coalesce_base INTERFACE fmt::fmt)
+target_link_libraries(coalesce_base INTERFACE aligned_common fmt::fmt)
 
 # Relative to the prefix, and to the build folder.
 set(COALESCE_COLLECTOR_DIR lib/aligned)

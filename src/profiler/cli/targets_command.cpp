@@ -4,9 +4,9 @@
 
 #include "binary/device_code.hpp"
 #include "cli/exit_status.hpp"
+#include "common/toolkit.hpp"
 #include "recording/input_error.hpp"
 #include "targets/present_gpus.hpp"
-#include "targets/ptxas_check.hpp"
 #include "targets/targets_report.hpp"
 
 namespace coalesce {
@@ -16,7 +16,8 @@ int run_targets(const TargetsOptions& options) {
   const DeviceCode code(options.file);
   if (code.images().empty()) throw InputError(fmt::format("{}: {}", options.file, no_device_code));
   const TargetsReport report =
-      report_targets(options.file, code.images(), named ? std::vector{*named} : present_gpus(), find_ptxas());
+      report_targets(options.file, code.images(), named ? std::vector{*named} : present_gpus(),
+                     common::find_toolkit_program("ptxas"));
   fmt::print("{}", report.text);
   return report.can_run ? 0 : exit_status::cannot_run_on_gpu;
 }

@@ -1,10 +1,8 @@
 #include "session/child_process.hpp"
 
-#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -42,32 +40,6 @@ std::filesystem::path find_program(const std::string& name) {
   throw StartError(name, ENOENT);
 }
 
-pid_t spawn(const std::vector<std::string>& command, const Environment& added, const sigset_t& mask,
-            int output) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (const std::string& argument : command) arguments.push_back(const_cast<char*>(argument.c_str()));
-  arguments.push_back(nullptr);
-  // Closed by a successful exec; otherwise it carries the reason back.
-  std::array<int, 2> report{};
-  if (pipe2(report.data(), O_CLOEXEC) != 0) throw StartError(command.front(), errno);
-  const pid_t pid = fork();
-  if (pid == 0) {
-    for (const auto& [name, value] : added) setenv(name.c_str(), value.c_str(), 1);
-    sigprocmask(SIG_SETMASK, &mask, nullptr);
-    if (output >= 0) dup2(output, STDOUT_FILENO);
-    execvp(arguments.front(), arguments.data());
-    const int error = errno;
-    _exit(write(report[1], &error, sizeof error) < 0 ? EXIT_FAILURE : StartError::cannot_start);
-  }
-  int error = pid < 0 ? errno : 0;
-  close(report[1]);
-  if (read(report[0], &error, sizeof error) > 0) waitpid(pid, nullptr, 0);
-  close(report[0]);
-  if (error != 0) throw StartError(command.front(), error);
-  return pid;
-}
-
 ChildProcess::ChildProcess(const std::vector<std::string>& command, const Environment& added) {
   // If our own parent ignores SIGCHLD, the status would be thrown away.
   std::signal(SIGCHLD, SIG_DFL);
@@ -75,7 +47,11 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, const Enviro
   for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM})
     sigaddset(&watched_, signal);
   sigprocmask(SIG_BLOCK, &watched_, &original_mask_);
-  pid_ = spawn(command, added, original_mask_);
+  try {
+    pid_ = common::spawn(command, {.added = added, .blocked_signals = &original_mask_});
+  } catch (const std::system_error& error) {
+    throw StartError(command.front(), error.code().value());
+  }
   witness_.emplace(watched_);
 }
 
@@ -113,8 +89,7 @@ std::optional<ChildProcess::Ending> ChildProcess::wait(std::chrono::milliseconds
   }
   int status = 0;
   if (waitpid(pid_, &status, WNOHANG) != pid_) return std::nullopt;
-  return Ending{WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), WIFSIGNALED(status),
-                was_interrupted_};
+  return Ending{common::shell_status(status), WIFSIGNALED(status), was_interrupted_};
 }
 
 void ChildProcess::terminate() {

@@ -5,23 +5,19 @@
 #include <chrono>
 #include <csignal>
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "common/process.hpp"
 #include "session/signal_witness.hpp"
 
 namespace coalesce {
 
-using Environment = std::map<std::string, std::string>;  // on top of our own
+using common::Environment;
 
 // As a shell would find it. Throws StartError.
 std::filesystem::path find_program(const std::string& name);
-
-// Starts a program with `output` as its standard output, if that is not negative. Throws StartError.
-pid_t spawn(const std::vector<std::string>& command, const Environment& added, const sigset_t& mask,
-            int output = -1);
 
 // The user's program. It shares our terminal and streams, and gets the signals that are sent to us.
 class ChildProcess {

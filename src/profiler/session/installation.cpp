@@ -49,10 +49,8 @@ std::string ask_probe(const fs::path& probe) {
   }
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return "";
-  sigset_t none{};
-  sigemptyset(&none);
   // It is not waited for: it answers before it has finished with the counters.
-  spawn({probe}, added, none, ends[1]);
+  common::spawn({probe}, {.added = added, .output = ends[1]});
   close(ends[1]);
   std::array<char, 512> answer{};
   const ssize_t size = read(ends[0], answer.data(), answer.size());

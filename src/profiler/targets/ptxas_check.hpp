@@ -1,15 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 
 #include "binary/code_image.hpp"
 
 namespace coalesce {
-
-// On the PATH, under CUDA_HOME or CUDA_PATH, or in /usr/local/cuda.
-std::optional<std::filesystem::path> find_ptxas();
 
 struct PtxCheck {
   enum class Result { accepted, refused, not_checked };
