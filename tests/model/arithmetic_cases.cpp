@@ -111,7 +111,7 @@ std::array<std::uint64_t, 32> modelled_results(const ArithmeticCase& arithmetic,
   const std::string ptx = kernel_ending_with(arithmetic, "st.global.u8 [%X], 0;");
   const ModelledKernel kernel = ProgramModel::of_bytes(ptx).predict("k", launch);
   if (!kernel.profile) throw std::runtime_error(kernel.why_not);
-  return kernel.profile->instructions.at(0).requests.at(0).addresses;
+  return kernel.profile->global().at(0).requests.at(0).addresses;
 }
 
 }  // namespace coalesce::testing

@@ -17,7 +17,7 @@ std::optional<double> load_efficiency(const std::string& body, const ModelSettin
 }
 
 std::string why_unknown(const std::string& body) {
-  return profile_of(kernel_around(body)).instructions.back().why_unknown;
+  return profile_of(kernel_around(body)).global().back().why_unknown;
 }
 
 TEST(Arithmetic, EachInstructionGivesItsResult) {

@@ -64,7 +64,7 @@ TEST(Patterns, MatchItsSectorsGivenTheLaunch) {
 }
 
 TEST(Patterns, NameTheUsersLineThroughAnInlinedHeader) {
-  const auto source = profiles_of("patterns").at("histogram").instructions.at(1).source;
+  const auto source = profiles_of("patterns").at("histogram").global().at(1).source;
   ASSERT_GE(source.size(), 2U);
   EXPECT_THAT(source.back().file, ::testing::EndsWith("patterns.cu"));
   EXPECT_EQ(source.back().line, 30U);
@@ -73,7 +73,7 @@ TEST(Patterns, NameTheUsersLineThroughAnInlinedHeader) {
 // 0 stands for an access with no figure.
 std::vector<unsigned> widths_of(const AccessProfile& profile, AccessKind kind) {
   std::vector<unsigned> widths;
-  for (const Instruction& instruction : profile.instructions) {
+  for (const Instruction& instruction : profile.global()) {
     if (instruction.kind == kind) widths.push_back(instruction.traffic ? instruction.width : 0);
   }
   return widths;
@@ -93,7 +93,7 @@ TEST(Widths, FollowTheMachineCode) {
 
 TEST(Widths, ThatPtxasMayChangeAreUnknownWithoutMachineCode) {
   const auto profiles = profiles_of("widths.ptx");
-  EXPECT_THAT(profiles.at("x_and_z").instructions.at(0).why_unknown, HasSubstr("ptxas may change"));
+  EXPECT_THAT(profiles.at("x_and_z").global().at(0).why_unknown, HasSubstr("ptxas may change"));
   EXPECT_THAT(widths_of(profiles.at("x_and_z"), AccessKind::store), ElementsAre(4));
   EXPECT_THAT(widths_of(profiles.at("padded"), AccessKind::store), ElementsAre(8, 0, 0));
   EXPECT_THAT(widths_of(profiles.at("wide"), AccessKind::load), ElementsAre(16, 16));

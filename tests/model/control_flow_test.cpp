@@ -20,10 +20,10 @@ TEST(Divergence, EachSideHasItsLanesAndTheWarpRejoins) {
     LOAD(%t) mov.u32 %r1, %t;
   JOIN: STORE(%r1) ret;
   LOW: LOAD(%t) sub.s32 %r1, 7, %t; bra JOIN;)");
-  ASSERT_EQ(profile.instructions.size(), 3U);
-  EXPECT_EQ(profile.instructions[0].requests.at(0).active, 0xFFFFFF00);
-  EXPECT_EQ(profile.instructions[1].traffic, coalesced);
-  EXPECT_EQ(profile.instructions[2].requests.at(0).active, 0xFFU);
+  ASSERT_EQ(profile.global().size(), 3U);
+  EXPECT_EQ(profile.global()[0].requests.at(0).active, 0xFFFFFF00);
+  EXPECT_EQ(profile.global()[1].traffic, coalesced);
+  EXPECT_EQ(profile.global()[2].requests.at(0).active, 0xFFU);
 }
 
 TEST(Divergence, LanesLeaveALoopOneByOneAndWaitForTheRest) {
@@ -31,10 +31,10 @@ TEST(Divergence, LanesLeaveALoopOneByOneAndWaitForTheRest) {
     mov.u32 %r1, 0;
   LOOP: LOAD(%t) add.s32 %r1, %r1, 1; setp.le.u32 %p1, %r1, %t; @%p1 bra LOOP;
     STORE(%t))");
-  EXPECT_EQ(profile.instructions.at(0).traffic, (Traffic{32, 80, 2112, 80}));
-  EXPECT_EQ(profile.instructions.at(0).requests.size(), 4U);
-  EXPECT_EQ(profile.instructions.at(0).requests.back().occurrence, 3U);
-  EXPECT_EQ(profile.instructions.at(1).traffic, coalesced);
+  EXPECT_EQ(profile.global().at(0).traffic, (Traffic{32, 80, 2112, 80}));
+  EXPECT_EQ(profile.global().at(0).requests.size(), 4U);
+  EXPECT_EQ(profile.global().at(0).requests.back().occurrence, 3U);
+  EXPECT_EQ(profile.global().at(1).traffic, coalesced);
 }
 
 TEST(Divergence, ABranchTableSendsEachLaneToItsCase) {
@@ -44,8 +44,8 @@ TEST(Divergence, ABranchTableSendsEachLaneToItsCase) {
     brx.idx %r1, CASES;
   A: LOAD(%t) ret;
   B: STORE(%t))");
-  EXPECT_EQ(profile.instructions.at(0).requests.at(0).active, 0xFFFFU);
-  EXPECT_EQ(profile.instructions.at(1).requests.at(0).active, 0xFFFF0000);
+  EXPECT_EQ(profile.global().at(0).requests.at(0).active, 0xFFFFU);
+  EXPECT_EQ(profile.global().at(1).requests.at(0).active, 0xFFFF0000);
 }
 
 TEST(BranchOnData, HidesOnlyWhatItControls) {
@@ -53,19 +53,19 @@ TEST(BranchOnData, HidesOnlyWhatItControls) {
     LOAD(%t) mov.u32 %r1, %t; setp.eq.u32 %p1, %loaded, 0; @%p1 bra SKIP;
     STORE(%t) add.s32 %r1, %t, 32;
   SKIP: STORE(%t) STORE(%r1))");
-  EXPECT_EQ(profile.instructions.at(1).why_unknown, "which lanes take part depends on loaded data");
-  EXPECT_EQ(profile.instructions.at(2).traffic, coalesced);
-  EXPECT_EQ(profile.instructions.at(3).why_unknown, "the address depends on loaded data");
+  EXPECT_EQ(profile.global().at(1).why_unknown, "which lanes take part depends on loaded data");
+  EXPECT_EQ(profile.global().at(2).traffic, coalesced);
+  EXPECT_EQ(profile.global().at(3).why_unknown, "the address depends on loaded data");
 }
 
 TEST(BranchOnData, ThatReturnsHidesAllThatFollows) {
   const auto profile = one_warp("LOAD(%t) setp.eq.u32 %p1, %loaded, 0; @%p1 ret; STORE(%t)");
-  EXPECT_FALSE(profile.instructions.at(1).traffic);
+  EXPECT_FALSE(profile.global().at(1).traffic);
 }
 
 TEST(BranchOnData, ThatTrapsIsTakenNotToHappen) {
   const auto profile = one_warp("LOAD(%t) setp.eq.u32 %p1, %loaded, 0; @%p1 trap; STORE(%t)");
-  EXPECT_EQ(profile.instructions.at(1).traffic, coalesced);
+  EXPECT_EQ(profile.global().at(1).traffic, coalesced);
 }
 
 TEST(BoundsGuard, IsTakenAsPassedHoweverItIsWritten) {
@@ -74,13 +74,13 @@ TEST(BoundsGuard, IsTakenAsPassedHoweverItIsWritten) {
         R"(add.s32 %r1, %n, -1; setp.lt.s32 %p1, %i, %r1; setp.ge.s32 %p2, %i, 0;
            and.pred %p1, %p1, %p2; @!%p1 ret;)",
         "add.s32 %r1, %n, -1; min.s32 %i, %i, %r1;", "setp.lt.s32 %p1, %i, %n; selp.b32 %i, %i, 0, %p1;"}) {
-    EXPECT_EQ(one_warp(std::string(guard) + "LOAD(%i)").instructions.at(0).traffic, coalesced) << guard;
+    EXPECT_EQ(one_warp(std::string(guard) + "LOAD(%i)").global().at(0).traffic, coalesced) << guard;
   }
 }
 
 TEST(BoundsGuard, IsNotConfusedWithALowerBoundOrOneChosenThread) {
   for (const char* guard : {"setp.lt.s32 %p1, %i, %n; @%p1 ret;", "setp.ne.s32 %p1, %i, %n; @%p1 ret;"}) {
-    EXPECT_THAT(one_warp(std::string(guard) + "LOAD(%i)").instructions.at(0).why_unknown,
+    EXPECT_THAT(one_warp(std::string(guard) + "LOAD(%i)").global().at(0).why_unknown,
                 HasSubstr("which lanes take part depends on argument 1"))
         << guard;
   }
@@ -89,11 +89,12 @@ TEST(BoundsGuard, IsNotConfusedWithALowerBoundOrOneChosenThread) {
 TEST(BoundsGuard, IsNotConfusedWithALowerBoundThatNeedsNoBranch) {
   for (const std::string choice : {"max.s32 %i, %i, %n;", "setp.lt.s32 %p1, %i, %n; selp.b32 %i, 0, %i, %p1;",
                                    "setp.ge.s32 %p1, %i, %n; selp.b32 %i, %i, %n, %p1;"}) {
-    EXPECT_THAT(one_warp(choice + "LOAD(%i)").instructions.at(0).why_unknown,
+    EXPECT_THAT(one_warp(choice + "LOAD(%i)").global().at(0).why_unknown,
                 HasSubstr("the address depends on argument 1"))
         << choice;
     EXPECT_EQ(profile_of(kernel_around(choice + "LOAD(%i)"), {.grids = {"1"}, .arguments = {"1=0"}})
-                  .instructions.at(0)
+                  .global()
+                  .at(0)
                   .traffic,
               coalesced)
         << choice;
@@ -104,9 +105,8 @@ TEST(BoundsGuard, IsNotConfusedWithATestOnTheWorkThatRemains) {
   for (const char* test :
        {"setp.ne.s32 %p1, %r1, 1;", "shr.u32 %r1, %r1, 1; and.b32 %r1, %r1, 1; setp.eq.s32 %p1, %r1, 0;",
         "div.u32 %r1, %r1, 3; and.b32 %r1, %r1, 1; setp.eq.s32 %p1, %r1, 0;"}) {
-    EXPECT_FALSE(one_warp("sub.s32 %r1, %n, %i;" + std::string(test) + "@%p1 ret; LOAD(%i)")
-                     .instructions.at(0)
-                     .traffic)
+    EXPECT_FALSE(
+        one_warp("sub.s32 %r1, %n, %i;" + std::string(test) + "@%p1 ret; LOAD(%i)").global().at(0).traffic)
         << test;
   }
 }
@@ -115,7 +115,7 @@ TEST(BoundsGuard, CutsOffTheRaggedEdgeOnceTheBoundIsKnown) {
   const auto profile = profile_of(kernel_around("setp.ge.s32 %p1, %i, %n; @%p1 ret; LOAD(%i)"),
                                   {.blocks = {"256"}, .grids = {"3907"}, .arguments = {"1=1000003"}});
   EXPECT_EQ(profile.counted_warps, 3907U * 8);
-  EXPECT_EQ(profile.instructions.at(0).traffic, (Traffic{31251, 125001, 4000012, 125001}));
+  EXPECT_EQ(profile.global().at(0).traffic, (Traffic{31251, 125001, 4000012, 125001}));
 }
 
 std::string loop_stepping(const std::string& step) {
@@ -125,33 +125,34 @@ std::string loop_stepping(const std::string& step) {
 
 TEST(UnknownTripCount, LeavesTheEfficiencyIfEveryTripHasTheSame) {
   const auto profile = one_warp(loop_stepping("%r1"));
-  EXPECT_EQ(efficiency_of(profile.instructions.at(0).traffic), 100);
+  EXPECT_EQ(efficiency_of(profile.global().at(0).traffic), 100);
   EXPECT_EQ(profile.why_incomplete, "");
   EXPECT_FALSE(profile.launch.grid) << "so that no sector count is given";
-  EXPECT_EQ(efficiency_of(profile_of(kernel_around(loop_stepping("%r1"))).instructions.at(0).traffic), 100);
+  EXPECT_EQ(efficiency_of(profile_of(kernel_around(loop_stepping("%r1"))).global().at(0).traffic), 100);
 }
 
 TEST(UnknownTripCount, OfALoopThatPollsLeavesTheSectorsUnknown) {
   const auto profile = one_warp("LOOP: LOAD(0) setp.eq.u32 %p1, %loaded, 0; @%p1 bra LOOP; STORE(%t)");
   EXPECT_FALSE(profile.launch.grid);
-  EXPECT_EQ(profile.instructions.at(1).traffic, coalesced);
+  EXPECT_EQ(profile.global().at(1).traffic, coalesced);
 }
 
 TEST(UnknownTripCount, GivesNoFigureIfLaterTripsMayDiffer) {
-  EXPECT_FALSE(one_warp(loop_stepping("33")).instructions.at(0).traffic);
+  EXPECT_FALSE(one_warp(loop_stepping("33")).global().at(0).traffic);
   // The offset moves only on every 64th trip.
   EXPECT_FALSE(one_warp(R"(
     mov.u32 %r1, 0;
   LOOP: shr.u32 %r2, %r1, 6; add.s32 %r2, %r2, %t; LOAD(%r2)
     add.s32 %r1, %r1, 1; setp.lt.s32 %p1, %r1, %n; @%p1 bra LOOP;)")
-                   .instructions.at(0)
+                   .global()
+                   .at(0)
                    .traffic);
 }
 
 TEST(UnknownTripCount, MakesAMixtureIncomplete) {
   const auto profile = one_warp("LOAD(0)" + loop_stepping("32"));
   EXPECT_THAT(profile.why_incomplete, HasSubstr("how often some accesses run depends on argument 1"));
-  EXPECT_EQ(efficiency_of(profile.instructions.at(1).traffic), 100);
+  EXPECT_EQ(efficiency_of(profile.global().at(1).traffic), 100);
 }
 
 TEST(StepLimit, CutsOffAKernelThatNeverEnds) {
@@ -167,7 +168,7 @@ TEST(StepLimit, IsNotSpentOnALongLoopWithoutAccesses) {
   LOOP: add.s32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 2000000000; @%p1 bra LOOP;
     STORE(%t))");
   EXPECT_EQ(profile.why_incomplete, "");
-  EXPECT_EQ(profile.instructions.at(0).traffic, coalesced);
+  EXPECT_EQ(profile.global().at(0).traffic, coalesced);
 }
 
 constexpr const char* call_with_t = R"(
@@ -186,13 +187,13 @@ TEST(Call, FollowsRecursionThatEnds) {
       add.s32 %r, %r, 2;
     DONE: st.param.b32 [y], %r; ret;
     })");
-  EXPECT_EQ(profile.instructions.at(0).traffic, (Traffic{1, 8, 128, 4}));
+  EXPECT_EQ(profile.global().at(0).traffic, (Traffic{1, 8, 128, 4}));
 }
 
 TEST(Call, ThatCannotBeFollowedIsReported) {
   const auto external = one_warp(call_with_t, ".extern .func (.param .b32 y) f(.param .b32 x);");
   EXPECT_EQ(external.why_incomplete, "the kernel calls f, which has no PTX here");
-  EXPECT_FALSE(external.instructions.at(0).traffic);
+  EXPECT_FALSE(external.global().at(0).traffic);
   EXPECT_THAT(one_warp("call f;", ".func f() { call f; ret; }").why_incomplete,
               HasSubstr("more than 64 deep"));
   EXPECT_THAT(one_warp("P: .callprototype _ (); call %base, (), P;").why_incomplete,
@@ -205,8 +206,8 @@ TEST(GenericPointer, CountsOnlyWhereItLeadsToGlobalMemory) {
     mov.u64 %rd1, tile; cvta.shared.u64 %rd1, %rd1; st.u32 [%rd1], %t;
     mov.u64 %rd2, slot; cvta.local.u64 %rd2, %rd2; st.u32 [%rd2+4], %t; ld.local.u32 %r1, [slot+4];
     ld.param.u64 %rd3, [data]; mad.wide.u32 %rd3, %r1, 4, %rd3; st.u32 [%rd3], 0;)");
-  ASSERT_EQ(profile.instructions.size(), 1U);
-  EXPECT_EQ(profile.instructions[0].traffic, coalesced);
+  ASSERT_EQ(profile.global().size(), 1U);
+  EXPECT_EQ(profile.global()[0].traffic, coalesced);
 }
 
 TEST(LocalMemory, IsForgottenAfterAStoreToAnUnknownPlace) {
@@ -214,7 +215,7 @@ TEST(LocalMemory, IsForgottenAfterAStoreToAnUnknownPlace) {
     .local .b32 slots[8];
     st.local.u32 [slots], %t; mov.u64 %rd1, slots; mad.wide.u32 %rd1, %n, 4, %rd1; st.local.u32 [%rd1], 0;
     ld.local.u32 %r1, [slots]; LOAD(%r1))");
-  EXPECT_FALSE(profile.instructions.at(0).traffic);
+  EXPECT_FALSE(profile.global().at(0).traffic);
 }
 
 TEST(AsyncCopy, LeavesOutLanesThatReadNothing) {
@@ -223,12 +224,12 @@ TEST(AsyncCopy, LeavesOutLanesThatReadNothing) {
     cp.async.cg.shared.global [%r2], [%address], 16, %r1;
     cp.async.ca.shared.global [%r2], [%address+8], 8, %p1;
     cp.async.bulk.global.shared::cta.bulk_group [%address], [%r2], 256;)");
-  EXPECT_EQ(profile.instructions.at(0).path, AccessPath::async_copy);
-  EXPECT_EQ(profile.instructions.at(0).traffic, (Traffic{1, 2, 64, 2}));
-  EXPECT_EQ(profile.instructions.at(1).traffic, (Traffic{1, 14, 224, 7}));
-  EXPECT_EQ(profile.instructions.at(2).path, AccessPath::bulk_copy);
-  EXPECT_EQ(profile.instructions.at(2).kind, AccessKind::store);
-  EXPECT_FALSE(profile.instructions.at(2).traffic);
+  EXPECT_EQ(profile.global().at(0).path, AccessPath::async_copy);
+  EXPECT_EQ(profile.global().at(0).traffic, (Traffic{1, 2, 64, 2}));
+  EXPECT_EQ(profile.global().at(1).traffic, (Traffic{1, 14, 224, 7}));
+  EXPECT_EQ(profile.global().at(2).path, AccessPath::bulk_copy);
+  EXPECT_EQ(profile.global().at(2).kind, AccessKind::store);
+  EXPECT_FALSE(profile.global().at(2).traffic);
 }
 
 TEST(BlockSample, WeighsBlocksThatDiffer) {
@@ -236,11 +237,11 @@ TEST(BlockSample, WeighsBlocksThatDiffer) {
   const std::string body = "add.s32 %i, %i, %ctaid.x; LOAD(%i)";
   for (const auto& grids : {std::vector<std::string>{"4000"}, std::vector<std::string>{}}) {
     const auto profile = profile_of(kernel_around(body), {.grids = grids});
-    EXPECT_NEAR(efficiency_of(profile.instructions.at(0).traffic).value(), 100 * 32 / 39.0, 0.05);
+    EXPECT_NEAR(efficiency_of(profile.global().at(0).traffic).value(), 100 * 32 / 39.0, 0.05);
   }
   const auto half_idle = profile_of(kernel_around("setp.ge.s32 %p1, %i, %n; @%p1 ret; LOAD(%i)"),
                                     {.grids = {"100000"}, .arguments = {"1=1600000"}});
-  EXPECT_NEAR(static_cast<double>(half_idle.instructions.at(0).traffic.value().requests), 50000, 500);
+  EXPECT_NEAR(static_cast<double>(half_idle.global().at(0).traffic.value().requests), 50000, 500);
 }
 
 }  // namespace

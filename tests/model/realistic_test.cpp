@@ -50,10 +50,10 @@ double sectors_in_launch(const AccessProfile& profile, const Traffic& traffic) {
 
 // Where a kind of access has no total, each figure that is given must still be one that was measured.
 void compare_instructions(const AccessProfile& predicted, const AccessProfile& measured, AccessKind kind) {
-  for (const Instruction& ours : predicted.instructions) {
+  for (const Instruction& ours : predicted.global()) {
     if (ours.kind != kind || !ours.traffic) continue;
     const double efficiency = efficiency_of(ours.traffic).value();
-    EXPECT_TRUE(std::ranges::any_of(measured.instructions,
+    EXPECT_TRUE(std::ranges::any_of(measured.global(),
                                     [&](const Instruction& theirs) {
                                       return theirs.kind == kind && theirs.width == ours.width &&
                                              std::abs(efficiency_of(theirs.traffic).value_or(-1) -
@@ -69,9 +69,8 @@ void compare(const std::string& symbol, const AccessProfile& predicted, const Ac
   SCOPED_TRACE(name);
   ++score.kernels;
   if (!depends_on_data(name)) {
-    score.accesses += predicted.instructions.size();
-    for (const Instruction& instruction : predicted.instructions)
-      score.answered += instruction.traffic ? 1 : 0;
+    score.accesses += predicted.global().size();
+    for (const Instruction& instruction : predicted.global()) score.answered += instruction.traffic ? 1 : 0;
   }
   for (const auto kind : {AccessKind::load, AccessKind::store, AccessKind::atomic}) {
     const auto ours = total_of(predicted, kind), theirs = total_of(measured, kind);

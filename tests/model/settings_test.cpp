@@ -92,7 +92,7 @@ TEST(Pointers, AreFoundInsideStructs) {
   EXPECT_EQ(pointer.parameter, 0U);
   EXPECT_EQ(pointer.offset, 8U);
   EXPECT_EQ(pointer.address % 256, 0U);
-  EXPECT_EQ(profile.instructions.at(0).requests.at(0).addresses[1], pointer.address + 4);
+  EXPECT_EQ(profile.global().at(0).requests.at(0).addresses[1], pointer.address + 4);
 }
 
 TEST(Settings, ThatAreWrongAreRefusedWithTheCause) {
@@ -148,20 +148,20 @@ TEST(PtxText, GivesTheInlineChainAndUnescapedNames) {
     .loc 2 8 3, function_name $L__name, inlined_at 1 30 5
     .loc 2 4 1, function_name $L__name+5, inlined_at 2 8 3
     LOAD(%t))") + R"(.file 1 "my dir/caf\303\251.cu" .file 2 "a{.h", 1700000000, 120)");
-  EXPECT_EQ(profile.instructions.at(0).source,
+  EXPECT_EQ(profile.global().at(0).source,
             (std::vector<SourceLocation>{{"a{.h", 4}, {"a{.h", 8}, {"my dir/café.cu", 30}}));
 }
 
 TEST(PtxText, MayHaveCommentsAByteOrderMarkAndWindowsLineEnds) {
   const std::string text = "\xEF\xBB\xBF// {\r\n" + kernel_around("/* } */ LOAD(%t) // }\r\n");
-  EXPECT_EQ(efficiency_of(profile_of(text).instructions.at(0).traffic), 100);
+  EXPECT_EQ(efficiency_of(profile_of(text).global().at(0).traffic), 100);
 }
 
 TEST(PtxText, KeepsTheNamesOfNestedBracesApart) {
   const auto profile = profile_of(kernel_around(R"(
     { .reg .b32 %t; mov.u32 %t, 0; bra L; L: } { bra L; STORE(%t) L: } LOAD(%t))"));
-  ASSERT_EQ(profile.instructions.size(), 1U);
-  EXPECT_EQ(efficiency_of(profile.instructions[0].traffic), 100);
+  ASSERT_EQ(profile.global().size(), 1U);
+  EXPECT_EQ(efficiency_of(profile.global()[0].traffic), 100);
 }
 
 TEST(PtxText, ThatIsTruncatedIsRefusedWithTheLine) {

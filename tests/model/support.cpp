@@ -45,7 +45,7 @@ AccessProfile profile_of(const std::string& ptx, ModelSettings settings) {
 
 std::optional<Traffic> total_of(const AccessProfile& profile, AccessKind kind) {
   Traffic total;
-  for (const Instruction& instruction : profile.instructions) {
+  for (const Instruction& instruction : profile.global()) {
     if (instruction.kind != kind) continue;
     if (!instruction.traffic) return std::nullopt;
     total += *instruction.traffic;

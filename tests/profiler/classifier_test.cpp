@@ -64,7 +64,7 @@ KernelResult result_with(const std::vector<Instruction>& loads, const std::strin
   const Launch launch{
       .grid = Dim3{warps}, .block = {warp_size}, .pointers = {{0, 0, array_start, array_start, 1ULL << 36U}}};
   const Kernel kernel{
-      .symbol = symbol, .launches = 1, .profiles = {{Engine::addresses, launch, warps, loads}}};
+      .symbol = symbol, .launches = 1, .profiles = {{Engine::addresses, launch, warps, {{loads}}}}};
   return analyse({.kernels = {kernel}}).kernels.at(0);
 }
 
@@ -173,7 +173,9 @@ TEST(Classifier, AlignmentIsPromisedWhatTheRealignedLoadsGive) {
     const KernelResult result = result_of(field_loads(size, width, fields), true);
     RC_ASSERT(cause_of(result) == (widest > width ? "under-aligned" : "odd-size"));
     const double expected =
-        widest > width ? *result_of(field_loads(size, widest, size / widest), true).load.efficiency : 100;
+        widest > width
+            ? *result_of(field_loads(size, widest, size / widest), true).global[AccessKind::load].efficiency
+            : 100;
     RC_ASSERT(std::abs(result.findings[0].changes.at(0).after - expected) < 0.01);
   });
 }

@@ -15,8 +15,8 @@ int main(int argc, char** argv) try {
   JournalWriter journal(session);
   const std::uint32_t kernel = journal.add_kernel("_Z4fakePf", {});
   journal.tally(kernel).launches = 5;
-  journal.add_counters(kernel,
-                       {.launch = {.device = journal.add_device({.name = "no GPU"})}, .load = {1, 8, 128}});
+  journal.add_counters(kernel, {.launch = {.device = journal.add_device({.name = "no GPU"})},
+                                .global = {{Counted{1, 8, 128}}}});
   if (std::getenv("FAKE_STUCK") != nullptr) journal.sample_begins(journal.add_kernel("_Z5stuckv", {}));
   if (std::getenv("FAKE_DENIED") != nullptr) journal.add_note({NoteKind::counters_denied, ""});
   return argc > 1 ? execvp(argv[1], argv + 1) : 0;

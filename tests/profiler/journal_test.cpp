@@ -13,7 +13,8 @@ class Journal : public testing::Test {
   void add_sample(JournalWriter& writer, const std::string& symbol, const Device& device) {
     const std::uint32_t kernel = writer.add_kernel(symbol, {{"app", 0x1234}});
     writer.tally(kernel).launches += 3;
-    writer.add_counters(kernel, {.launch = {.device = writer.add_device(device)}, .load = {1, 4, 128}});
+    writer.add_counters(kernel,
+                        {.launch = {.device = writer.add_device(device)}, .global = {{Counted{1, 4, 128}}}});
   }
 
   test_support::Scratch session;
@@ -57,7 +58,8 @@ TEST_F(Journal, ALaterTimingCompletesTheSampleOfItsShape) {
   writer.add_timing(0, {.seconds = 2, .dram_bytes = 5});
   reader.catch_up();
   const CounterSample& sample = recording.kernels.at(0).counters.at(0);
-  EXPECT_EQ(std::tuple(sample.load.sectors, sample.seconds, sample.dram_bytes), std::tuple(4, 2, 5));
+  EXPECT_EQ(std::tuple(sample.global[AccessKind::load].sectors, sample.seconds, sample.dram_bytes),
+            std::tuple(4, 2, 5));
 }
 
 TEST_F(Journal, AddressesAndArgumentsSurvive) {
@@ -67,12 +69,13 @@ TEST_F(Journal, AddressesAndArgumentsSurvive) {
   uneven.addresses[8] = uneven.addresses[31] = 0x7fff00000000;
   JournalWriter writer(session.path());
   writer.add_device({});
-  writer.add_profile(
-      writer.add_kernel("kernel", {}),
-      {.launch = {.arguments = {{0x00, 0xff, 0x1a}}}, .instructions = {{.requests = {uneven}}}}, "");
+  writer.add_profile(writer.add_kernel("kernel", {}),
+                     {.launch = {.arguments = {{0x00, 0xff, 0x1a}}},
+                      .instructions = {{std::vector<Instruction>{{.requests = {uneven}}}}}},
+                     "");
   reader.catch_up();
   const AccessProfile& profile = recording.kernels.at(0).profiles.at(0);
-  EXPECT_EQ(profile.instructions.at(0).requests.at(0).addresses, uneven.addresses);
+  EXPECT_EQ(profile.global().at(0).requests.at(0).addresses, uneven.addresses);
   EXPECT_THAT(profile.launch.arguments.at(0), testing::ElementsAre(0x00, 0xff, 0x1a));
 }
 

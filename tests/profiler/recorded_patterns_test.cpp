@@ -53,7 +53,8 @@ TEST(RecordedPatterns, CountersAloneBoundTheTrueWaste) {
 TEST(RecordedPatterns, NoAccessIsNoneAndABroadcastWastesNothing) {
   std::map<std::string, std::string> rows;
   for (const KernelResult& kernel : analyse(counters_alone("patterns-counters")).kernels) {
-    rows[kernel.label] = efficiency_text(kernel.load) + " " + waste_text(kernel) + kernel.verdict;
+    rows[kernel.label] =
+        efficiency_text(kernel.global[AccessKind::load]) + " " + waste_text(kernel) + kernel.verdict;
   }
   EXPECT_EQ(rows.at("scramble"), "none none");
   EXPECT_EQ(rows.at("broadcast"), "12.5% none");
@@ -63,7 +64,7 @@ TEST(RecordedPatterns, AModelThatMissesTheCountersIsNotJoined) {
   const Kernel kernel = recorded("patterns-counters").kernels.at(1);
   CounterSample measured = kernel.counters.at(0);
   EXPECT_TRUE(reproduces(kernel.profiles.at(0), measured));
-  measured.store.bytes -= measured.store.bytes / 20;
+  measured.global[AccessKind::store].bytes -= measured.global[AccessKind::store].bytes / 20;
   EXPECT_FALSE(reproduces(kernel.profiles.at(0), measured));
 }
 

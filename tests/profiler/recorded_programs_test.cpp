@@ -73,8 +73,8 @@ TEST_F(RecordedStructs, ALambdaIsNamedTypedAndPaired) {
   const auto pairs = compare(run, fixed).pairs;
   const auto pair = std::ranges::find_if(pairs, [](const KernelPair& each) { return each.after != nullptr; });
   ASSERT_NE(pair->before, nullptr);
-  EXPECT_EQ(pair->before->load.efficiency, 50);
-  EXPECT_EQ(pair->after->load.efficiency, finding.changes.at(0).after);
+  EXPECT_EQ(pair->before->global[AccessKind::load].efficiency, 50);
+  EXPECT_EQ(pair->after->global[AccessKind::load].efficiency, finding.changes.at(0).after);
 }
 
 TEST(RecordedSolver, FindingsRankByTimeSavedAndSayWhenThereIsNone) {
@@ -94,7 +94,8 @@ TEST(RecordedDemo, ThePredictedGainsCameTrue) {
   for (const KernelPair& pair : pairs) {
     const Finding& finding = pair.before->findings.at(0);
     EXPECT_NEAR(*finding.gain.speed_up / *pair.speed_up, 1, 0.25) << pair.before->label;
-    EXPECT_EQ(finding.changes.at(0).after, pair.after->load.efficiency) << pair.before->label;
+    EXPECT_EQ(finding.changes.at(0).after, pair.after->global[AccessKind::load].efficiency)
+        << pair.before->label;
   }
 }
 

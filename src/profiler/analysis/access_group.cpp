@@ -170,7 +170,7 @@ std::vector<AccessGroup> group_accesses(const Types& types, const Kernel& kernel
                                         const AccessProfile& profile) {
   const PointeeFinder pointees(types, kernel, profile.launch);
   std::vector<Forming> forming;
-  for (const Instruction& instruction : profile.instructions) {
+  for (const Instruction& instruction : profile.global()) {
     if (!instruction.traffic || instruction.traffic->sectors == 0 || instruction.requests.empty() ||
         instruction.width == 0)
       continue;

@@ -28,16 +28,14 @@ void add(Totals& totals, const Counted& counted) {
 }
 
 void add(Totals& totals, const CounterSample& sample, AccessKind kind) {
-  add(totals, kind == AccessKind::load    ? sample.load
-              : kind == AccessKind::store ? sample.store
-                                          : sample.atomic);
+  add(totals, sample.global[kind]);
   if (kind == AccessKind::load) add(totals, sample.async_load);
 }
 
 void add(Totals& totals, const AccessProfile& profile, AccessKind kind) {
   const double scale = scale_to_launch(profile).value_or(1);
   if (!profile.why_incomplete.empty()) totals.is_known = false;
-  for (const Instruction& instruction : profile.instructions) {
+  for (const Instruction& instruction : profile.global()) {
     if (instruction.kind != kind) continue;
     if (instruction.path == AccessPath::bulk_copy) {
       totals.has_bulk_copies = true;
@@ -74,9 +72,7 @@ void add_totals(const Samples& samples, bool covers_launch, KernelResult& result
   for (const AccessKind kind : all_kinds) {
     Totals totals;
     for (const auto* sample : samples) add(totals, *sample, kind);
-    (kind == AccessKind::load    ? result.load
-     : kind == AccessKind::store ? result.store
-                                 : result.atomic) = figure_of(totals, covers_launch);
+    result.global[kind] = figure_of(totals, covers_launch);
     all_known = all_known && totals.is_known;
     sectors += totals.sectors;
     waste.least += totals.sectors - totals.fewest.most;

@@ -4,8 +4,6 @@
 
 namespace coalesce {
 
-constexpr AccessKind all_kinds[] = {AccessKind::load, AccessKind::store, AccessKind::atomic};
-
 inline double efficiency_of(double bytes, double sectors) { return 100 * bytes / (sector_bytes * sectors); }
 
 // The launch's warps over those that were counted; none if the grid is unknown.

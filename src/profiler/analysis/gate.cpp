@@ -65,8 +65,8 @@ Judgement against_before(const KernelPair& pair) {
   if (pair.before == nullptr) return {pair.after, Ruling::not_judged, "it is new"};
   const KernelResult& kernel = *pair.after;
   for (const AccessKind kind : all_kinds) {
-    const Figure& now = kernel.figure(kind);
-    if (pair.before->figure(kind).efficiency && now.occurs && !now.efficiency) {
+    const Figure& now = kernel.global[kind];
+    if (pair.before->global[kind].efficiency && now.occurs && !now.efficiency) {
       return {&kernel, Ruling::failed,
               fmt::format("its {} figure became unknown: {}", name_of(kind), why_no_figure(kernel))};
     }

@@ -43,7 +43,7 @@ std::optional<std::pair<std::string, std::string>> users_lambda(const std::strin
 
 std::optional<SourceLocation> line_in_kernel(const Kernel& kernel) {
   for (const AccessProfile& profile : kernel.profiles) {
-    for (const Instruction& instruction : profile.instructions) {
+    for (const Instruction& instruction : profile.global()) {
       if (auto line = user_line(instruction.source); line && !is_library_file(line->file)) return line;
     }
   }

@@ -67,14 +67,15 @@ RankSummary summarise(const Recording& recording, const Kernel& kernel, const st
   if (!own.engine) return summary;
   summary.measured_ranks = 1;
   summary.sampled_launches = own.sampled_launches;
-  summary.load = of_one_rank(own.load, rank);
-  summary.store = of_one_rank(own.store, rank);
-  summary.atomic = of_one_rank(own.atomic, rank);
+  double sectors = 0;
+  for (const AccessKind kind : all_kinds) {
+    summary.global[kind] = of_one_rank(own.global[kind], rank);
+    sectors += sector_weight(own.global[kind]);
+  }
   const auto launches = static_cast<double>(std::max<std::uint64_t>(kernel.launches, 1));
   summary.seconds = of_one_rank(own.seconds, launches, rank);
   summary.dram_share = of_one_rank(own.dram_share, launches * own.seconds.value_or(0), rank);
   if (own.waste_share) {
-    const double sectors = sector_weight(own.load) + sector_weight(own.store) + sector_weight(own.atomic);
     summary.least_waste_share = of_one_rank(own.waste_share->least, sectors, rank);
     summary.most_waste_share = of_one_rank(own.waste_share->most, sectors, rank);
   }
@@ -90,8 +91,7 @@ void pool(RankSummary& into, const RankSummary& other) {
   into.measured_ranks += other.measured_ranks;
   into.launches += other.launches;
   into.sampled_launches += other.sampled_launches;
-  for (const auto access : {&RankSummary::load, &RankSummary::store, &RankSummary::atomic})
-    pool(into.*access, other.*access);
+  for (const AccessKind kind : all_kinds) pool(into.global[kind], other.global[kind]);
   for (const auto spread :
        {&RankSummary::seconds, &RankSummary::dram_share, &RankSummary::least_waste_share,
         &RankSummary::most_waste_share, &RankSummary::least_waste_bytes, &RankSummary::most_waste_bytes}) {
@@ -108,9 +108,7 @@ void add_rank_figures(const RankSummary& summary, KernelResult& result) {
                                                  : std::nullopt;
   };
   result.sampled_launches = summary.sampled_launches;
-  result.load = pooled_figure(summary.load);
-  result.store = pooled_figure(summary.store);
-  result.atomic = pooled_figure(summary.atomic);
+  for (const AccessKind kind : all_kinds) result.global[kind] = pooled_figure(summary.global[kind]);
   result.waste_share = known_to_all(summary.least_waste_share, summary.most_waste_share);
   result.waste_bytes = known_to_all(summary.least_waste_bytes, summary.most_waste_bytes);
   result.seconds = mean_of(summary.seconds);

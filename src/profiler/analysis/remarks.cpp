@@ -21,8 +21,9 @@ std::string verdict_of(const Kernel& kernel, const KernelResult& result) {
   double moved = 0;
   for (const CounterSample& sample : kernel.counters) {
     if (sample.seconds == 0) continue;
-    used += static_cast<double>(sample.load.bytes + sample.async_load.bytes + sample.store.bytes +
-                                2 * sample.atomic.bytes);
+    used += static_cast<double>(sample.global[AccessKind::load].bytes + sample.async_load.bytes +
+                                sample.global[AccessKind::store].bytes +
+                                2 * sample.global[AccessKind::atomic].bytes);
     moved += static_cast<double>(sample.dram_bytes);
   }
   if (moved < worthwhile_speed_up * used)
@@ -38,7 +39,7 @@ void add_kernel_notes(const Kernel& kernel, const KernelFindings& found, KernelR
       for (const std::string& assumption : profile->assumptions) add_unique(result.assumptions, assumption);
     }
     if (!profile->why_incomplete.empty()) add_unique(result.notes, profile->why_incomplete);
-    for (const Instruction& instruction : profile->instructions) {
+    for (const Instruction& instruction : profile->global()) {
       if (instruction.path == AccessPath::bulk_copy)
         add_unique(result.notes, "it also makes bulk copies, which have no lanes and so no efficiency");
       if (!instruction.why_unknown.empty())

@@ -128,7 +128,7 @@ struct KernelResult {
   std::uint64_t launches = 0;
   std::uint64_t sampled_launches = 0;
   double counted_share = 1;  // below 1, sectors were scaled up from some of the blocks
-  Figure load, store, atomic;
+  ByKind<Figure> global{};
   std::optional<Bounds> waste_share;  // of all its sectors, from 0 to 1
   std::optional<Bounds> waste_bytes;  // per launch
   std::optional<double> seconds;      // per launch
@@ -141,10 +141,6 @@ struct KernelResult {
   std::vector<std::string> notes;
   std::vector<std::string> assumptions;  // the model's
   std::optional<RankSummary> ranks;  // if merged: the figures are of all ranks, the findings of the kept one
-
-  const Figure& figure(AccessKind kind) const {
-    return kind == AccessKind::load ? load : kind == AccessKind::store ? store : atomic;
-  }
 };
 
 struct FailureResult {

@@ -90,7 +90,7 @@ void account_for_unknown_counts(const std::map<AccessKind, Origin>& unknown_coun
   bool is_mixture = false;
   for (const auto& [kind, origin] : unknown_counts) {
     all |= origin;
-    is_mixture = is_mixture || mix_matters(profile.instructions, kind);
+    is_mixture = is_mixture || mix_matters(profile.global(), kind);
   }
   const std::string words = "how often some accesses run depends on " + in_words(all, arguments);
   if (!is_mixture) {
@@ -117,14 +117,14 @@ void add_instructions(Evaluation& evaluation, const GridEstimate& estimate, Acce
                         [](const WarpRequest& kept) { return std::pair(kept.warp, kept.occurrence); });
       if (sites[i].unknown_count) unknown_counts[instruction.kind] |= *sites[i].unknown_count;
     }
-    profile.instructions.push_back(std::move(instruction));
+    profile.global().push_back(std::move(instruction));
   }
   account_for_unknown_counts(unknown_counts, evaluation.arguments, profile);
 }
 
 // Requests are there to explain waste.
 void drop_needless_requests(AccessProfile& profile) {
-  for (Instruction& instruction : profile.instructions) {
+  for (Instruction& instruction : profile.global()) {
     if (instruction.traffic && instruction.traffic->sectors == instruction.traffic->fewest_sectors) {
       instruction.requests = std::vector<WarpRequest>();
     }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "recording/access_kinds.hpp"
 #include "recording/launch.hpp"
 #include "recording/traffic.hpp"
 
@@ -13,12 +14,6 @@ namespace coalesce {
 
 enum class Engine { counters, addresses, model, both };
 inline constexpr std::array engine_names{"counters", "addresses", "model", "both"};
-
-enum class AccessKind { load, store, atomic };
-inline constexpr std::array access_kind_names{"load", "store", "atomic"};
-
-// How an instruction reaches global memory. Bulk copies bypass the lanes, so they have no efficiency.
-enum class AccessPath { plain, async_copy, bulk_copy };
 
 struct SourceLocation {
   std::string file;
@@ -32,7 +27,7 @@ struct Allocation {
   std::uint64_t bytes = 0;
 };
 
-// One instruction that accesses global memory.
+// What one instruction does in one memory space. A generic access or an asynchronous copy can be in two.
 struct Instruction {
   std::uint64_t offset = 0;  // in the kernel's machine code; for the model, any number that keeps PTX order
   AccessKind kind = AccessKind::load;
@@ -52,10 +47,14 @@ struct AccessProfile {
   Engine engine = Engine::addresses;
   Launch launch;
   std::uint64_t counted_warps = 0;  // fewer than the launch has, if blocks were sampled or modelled
-  std::vector<Instruction> instructions;
-  std::vector<std::string> assumptions;  // the model's, in words
-  std::string why_incomplete;            // set when accesses may be missing from `instructions`
-  bool debug_build = false;              // compiled with -G
+  BySpace<std::vector<Instruction>> instructions{};
+  BySpace<bool> observed{{true, false, false}};  // the traffic of any other space is unknown, not zero
+  std::vector<std::string> assumptions;          // the model's, in words
+  std::string why_incomplete;                    // set when accesses may be missing from `instructions`
+  bool debug_build = false;                      // compiled with -G
+
+  std::vector<Instruction>& global() { return instructions[MemorySpace::global]; }
+  const std::vector<Instruction>& global() const { return instructions[MemorySpace::global]; }
 };
 
 }  // namespace coalesce

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "recording/access_kinds.hpp"
 #include "recording/launch.hpp"
 
 namespace coalesce {
@@ -18,10 +19,8 @@ struct Counted {
 // The counters of one launch.
 struct CounterSample {
   Launch launch;
-  Counted load;
-  Counted async_load;  // cp.async
-  Counted store;
-  Counted atomic;
+  ByKind<Counted> global{};
+  Counted async_load;            // cp.async
   double seconds = 0;            // 0 if it was not timed, and then the rest is unknown too
   std::uint64_t dram_bytes = 0;  // read and written
   // Percent of peak of each unit that computes: "issue", "fp64" and so on.

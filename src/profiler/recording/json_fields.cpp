@@ -15,7 +15,7 @@ using nlohmann::json;
 namespace {
 
 // Names in the order of their enumerators.
-constexpr std::array access_path_names{"plain", "async-copy", "bulk-copy"};
+constexpr std::array access_path_names{"plain", "async-copy", "bulk-copy", "matrix"};
 constexpr std::array type_kind_names{"scalar", "pointer", "array", "struct"};
 constexpr std::array note_kind_names{
     "no-driver",       "no-gpu",        "collector-not-loaded", "no-kernel-launched", "none-selected",
@@ -48,6 +48,25 @@ std::vector<std::uint8_t> from_hex(const std::string& text) {
   return bytes;
 }
 
+// Members whose JSON names come from their keys. Most types have none.
+template <class T>
+void write_keyed(json& /*out*/, const T& /*value*/) {}
+template <class T>
+void read_keyed(const json& /*in*/, T& /*value*/) {}
+
+template <class T>
+concept HasGlobalByKind = requires(T value) { value.global[AccessKind::load]; };
+
+template <HasGlobalByKind T>
+void write_keyed(json& out, const T& value) {
+  for (std::size_t i = 0; i < all_kinds.size(); ++i) out[access_kind_names[i]] = value.global.at(i);
+}
+
+template <HasGlobalByKind T>
+void read_keyed(const json& in, T& value) {
+  for (std::size_t i = 0; i < all_kinds.size(); ++i) in.at(access_kind_names[i]).get_to(value.global.at(i));
+}
+
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
@@ -58,9 +77,11 @@ std::vector<std::uint8_t> from_hex(const std::string& text) {
 #define COALESCE_JSON_STRUCT(Type, ...)                                        \
   void to_json(json& nlohmann_json_j, const Type& nlohmann_json_t) {           \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))   \
+    write_keyed(nlohmann_json_j, nlohmann_json_t);                             \
   }                                                                            \
   void from_json(const json& nlohmann_json_j, Type& nlohmann_json_t) {         \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__)) \
+    read_keyed(nlohmann_json_j, nlohmann_json_t);                              \
   }
 
 // With `added` members, which earlier files lack.
@@ -73,10 +94,12 @@ std::vector<std::uint8_t> from_hex(const std::string& text) {
 #define COALESCE_JSON_GROWN_STRUCT(Type, added, ...)                            \
   void to_json(json& nlohmann_json_j, const Type& nlohmann_json_t) {            \
     COALESCE_JSON_EACH(NLOHMANN_JSON_TO, __VA_ARGS__, COALESCE_JSON_LIST added) \
+    write_keyed(nlohmann_json_j, nlohmann_json_t);                              \
   }                                                                             \
   void from_json(const json& nlohmann_json_j, Type& nlohmann_json_t) {          \
     COALESCE_JSON_EACH(NLOHMANN_JSON_FROM, __VA_ARGS__)                         \
     COALESCE_JSON_EACH(COALESCE_JSON_IF_PRESENT, COALESCE_JSON_LIST added)      \
+    read_keyed(nlohmann_json_j, nlohmann_json_t);                               \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -144,14 +167,36 @@ void from_json(const json& in, Launch& value) {
 }
 
 COALESCE_JSON_STRUCT(SourceLocation, file, line)
-COALESCE_JSON_STRUCT(Traffic, requests, sectors, bytes, fewest_sectors)
+COALESCE_JSON_GROWN_STRUCT(Traffic, (wavefronts, ideal_wavefronts, atomic_lanes), requests, sectors, bytes,
+                           fewest_sectors)
 COALESCE_JSON_STRUCT(Allocation, base, bytes)
 COALESCE_JSON_GROWN_STRUCT(Instruction, (allocation), offset, kind, path, width, traffic, why_unknown,
                            requests, source)
-COALESCE_JSON_STRUCT(AccessProfile, engine, launch, counted_warps, instructions, assumptions, why_incomplete,
-                     debug_build)
+
+namespace {
+
+// A space that was not observed is null, or missing from an earlier file.
+constexpr BySpace<const char*> instruction_members{
+    {"instructions", "shared_instructions", "local_instructions"}};
+
+void write_keyed(json& out, const AccessProfile& value) {
+  for (const MemorySpace space : all_spaces)
+    out[instruction_members[space]] = value.observed[space] ? json(value.instructions[space]) : json();
+}
+
+void read_keyed(const json& in, AccessProfile& value) {
+  for (const MemorySpace space : all_spaces) {
+    const char* member = instruction_members[space];
+    value.observed[space] = space == MemorySpace::global || (in.contains(member) && !in[member].is_null());
+    if (value.observed[space]) in.at(member).get_to(value.instructions[space]);
+  }
+}
+
+}  // namespace
+
+COALESCE_JSON_STRUCT(AccessProfile, engine, launch, counted_warps, assumptions, why_incomplete, debug_build)
 COALESCE_JSON_STRUCT(Counted, requests, sectors, bytes)
-COALESCE_JSON_STRUCT(CounterSample, launch, load, async_load, store, atomic, seconds, dram_bytes, busy)
+COALESCE_JSON_STRUCT(CounterSample, launch, async_load, seconds, dram_bytes, busy)
 COALESCE_JSON_STRUCT(Field, name, offset, type)
 COALESCE_JSON_STRUCT(Type, kind, name, size, alignment, element, fields, definition)
 COALESCE_JSON_STRUCT(Device, name, architecture, multiprocessors, l2_bytes, clock_hz,
@@ -159,9 +204,8 @@ COALESCE_JSON_STRUCT(Device, name, architecture, multiprocessors, l2_bytes, cloc
 COALESCE_JSON_STRUCT(CallSite, function, source)
 COALESCE_JSON_STRUCT(Spread, ranks, least, most, least_rank, most_rank, mean, weight)
 COALESCE_JSON_STRUCT(PooledAccess, unknown_ranks, sectors, requests, efficiency, sectors_per_request)
-COALESCE_JSON_STRUCT(RankSummary, ranks, measured_ranks, launches, sampled_launches, kept_rank, load, store,
-                     atomic, seconds, dram_share, least_waste_share, most_waste_share, least_waste_bytes,
-                     most_waste_bytes)
+COALESCE_JSON_STRUCT(RankSummary, ranks, measured_ranks, launches, sampled_launches, kept_rank, seconds,
+                     dram_share, least_waste_share, most_waste_share, least_waste_bytes, most_waste_bytes)
 COALESCE_JSON_GROWN_STRUCT(Kernel, (ranks), symbol, launches, threads, counters, profiles, unmeasured,
                            parameters, call_site, debug_build)
 COALESCE_JSON_STRUCT(Failure, call, error, kernel, detail, advice)

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "recording/access_kinds.hpp"
+
 namespace coalesce {
 
 // One quantity over the ranks that know it. Ranks go by "rank 3", or by their file's name.
@@ -33,7 +35,7 @@ struct RankSummary {
   std::uint64_t launches = 0;
   std::uint64_t sampled_launches = 0;
   std::string kept_rank;  // the most wasteful, whose samples the kernel holds
-  PooledAccess load, store, atomic;
+  ByKind<PooledAccess> global{};
   Spread seconds, dram_share;
   Spread least_waste_share, most_waste_share;
   Spread least_waste_bytes, most_waste_bytes;

@@ -3,18 +3,24 @@
 #include <array>
 #include <cstdint>
 
+#include "recording/access_kinds.hpp"
 #include "recording/launch.hpp"
 
 namespace coalesce {
 
 constexpr unsigned sector_bytes = 32;
+constexpr unsigned bank_count = 32;
+constexpr unsigned word_bytes = 4;  // of a bank, and of a lane's share of a line of local memory
 
-// What a number of warp-wide requests cost.
+// What a number of warp-wide requests cost: sectors in global and local memory, wavefronts in shared memory.
 struct Traffic {
   std::uint64_t requests = 0;
   std::uint64_t sectors = 0;
-  std::uint64_t bytes = 0;           // distinct bytes used, per request
-  std::uint64_t fewest_sectors = 0;  // that could hold those bytes, per request
+  std::uint64_t bytes = 0;             // distinct bytes used, per request
+  std::uint64_t fewest_sectors = 0;    // that could hold those bytes, per request
+  std::uint64_t wavefronts = 0;        // turns that the banks take
+  std::uint64_t ideal_wavefronts = 0;  // if no two words shared a bank
+  std::uint64_t atomic_lanes = 0;  // that took part in atomics; `bytes` over the width gives their addresses
 
   Traffic& operator+=(const Traffic& other);
   bool operator==(const Traffic&) const = default;
@@ -25,7 +31,8 @@ struct WarpRequest {
   std::uint64_t warp = 0;        // linear block index x warps per block + warp within the block
   std::uint32_t occurrence = 0;  // how often this warp had run this instruction before
   std::uint32_t active = 0;      // a bit per lane
-  std::array<std::uint64_t, warp_size> addresses{};  // 0 for inactive lanes
+  std::array<std::uint64_t, warp_size>
+      addresses{};  // 0 for inactive lanes; in shared and local memory, offsets
 
   bool is_active(unsigned lane) const { return (active >> lane & 1U) != 0; }
 };
@@ -33,7 +40,20 @@ struct WarpRequest {
 // Of the lowest active lane.
 std::uint64_t first_address(const WarpRequest& request);
 
-// The cost of a request in which each active lane moves `width` bytes.
+// The cost of a global load or store in which each active lane moves `width` bytes.
 Traffic traffic_of(const WarpRequest& request, unsigned width);
+
+// All that a request's cost depends on, besides its addresses.
+struct AccessForm {
+  MemorySpace space = MemorySpace::global;
+  AccessKind kind = AccessKind::load;
+  AccessPath path = AccessPath::plain;
+  unsigned width = 0;
+};
+
+Traffic traffic_of(const WarpRequest& request, const AccessForm& form);
+
+// The banks serve this many neighbouring lanes at a time, and only those can conflict.
+unsigned lanes_per_phase(const WarpRequest& request, const AccessForm& form);
 
 }  // namespace coalesce

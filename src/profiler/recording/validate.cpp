@@ -65,7 +65,7 @@ void check_launch(const Launch& launch) {
   require(is_within(launch.grid.value_or(Dim3{}), 1ULL << 63U), "a grid is empty or too large");
 }
 
-void check_instruction(const Instruction& instruction) {
+void check_instruction(const Instruction& instruction, MemorySpace space) {
   require(instruction.requests.empty() || instruction.width <= widest_lane_access,
           "an access is wider than the limit");
   require(instruction.requests.size() <= most_kept_requests, "an access keeps more requests than the limit");
@@ -73,10 +73,21 @@ void check_instruction(const Instruction& instruction) {
     require(request.active != 0, "a request has no lane");
   if (!instruction.traffic) return;
   const Traffic& traffic = *instruction.traffic;
-  require(std::max(traffic.sectors, traffic.requests) <= largest_count, "a count is negative or too large");
+  require(std::max({traffic.sectors, traffic.requests, traffic.wavefronts, traffic.atomic_lanes}) <=
+              largest_count,
+          "a count is negative or too large");
+  require(traffic.ideal_wavefronts <= traffic.wavefronts &&
+              (traffic.ideal_wavefronts > 0) == (traffic.wavefronts > 0),
+          "an access's wavefronts contradict each other");
+  if (space == MemorySpace::shared) return;
   require(traffic.fewest_sectors <= traffic.sectors && traffic.bytes <= sector_bytes * traffic.sectors &&
               (traffic.bytes > 0) == (traffic.sectors > 0),
           "an access's bytes and sectors contradict each other");
+}
+
+void check_counted(const Counted& counted) {
+  require(std::max({counted.requests, counted.sectors, counted.bytes / sector_bytes}) <= largest_count,
+          "a count is negative or too large");
 }
 
 void check_kernel(const Recording& recording, const Kernel& kernel) {
@@ -87,16 +98,17 @@ void check_kernel(const Recording& recording, const Kernel& kernel) {
     check_launch(sample.launch);
     require(sample.launch.device < recording.devices.size(), "a sample names no device");
     require(sample.seconds >= 0 && sample.seconds < 1e9, "a duration is negative or too long");
-    for (const Counted& counted : {sample.load, sample.async_load, sample.store, sample.atomic}) {
-      require(std::max({counted.requests, counted.sectors, counted.bytes / sector_bytes}) <= largest_count,
-              "a count is negative or too large");
-    }
+    std::ranges::for_each(sample.global, check_counted);
+    check_counted(sample.async_load);
   }
   for (const AccessProfile& profile : kernel.profiles) {
     check_launch(profile.launch);
     require(profile.engine == Engine::addresses || profile.engine == Engine::model,
             "a profile is from neither the address engine nor the model");
-    for (const Instruction& instruction : profile.instructions) check_instruction(instruction);
+    for (const MemorySpace space : all_spaces) {
+      for (const Instruction& instruction : profile.instructions[space])
+        check_instruction(instruction, space);
+    }
   }
 }
 

@@ -48,9 +48,9 @@ Cells cells_of(const KernelResult& kernel) {
               {"dram_share", number_cell(kernel.dram_share)}};
   for (const AccessKind kind : all_kinds) {
     const std::string name = name_of(kind);
-    cells.emplace_back(name + "_efficiency", number_cell(kernel.figure(kind).efficiency));
-    cells.emplace_back(name + "_sectors", number_cell(kernel.figure(kind).sectors));
-    cells.emplace_back(name + "_requests", number_cell(kernel.figure(kind).requests));
+    cells.emplace_back(name + "_efficiency", number_cell(kernel.global[kind].efficiency));
+    cells.emplace_back(name + "_sectors", number_cell(kernel.global[kind].sectors));
+    cells.emplace_back(name + "_requests", number_cell(kernel.global[kind].requests));
   }
   add_range(cells, "waste_share", kernel.waste_share);
   add_range(cells, "waste_bytes", kernel.waste_bytes);
@@ -71,8 +71,8 @@ Cells cells_with_spread(const KernelResult& kernel) {
               spread.ranks > 0 ? std::optional(Bounds{spread.least, spread.most}) : std::nullopt);
   };
   cells.emplace_back("measured_ranks", std::to_string(ranks.measured_ranks));
-  add_spread("load_efficiency", ranks.load.efficiency);
-  add_spread("store_efficiency", ranks.store.efficiency);
+  add_spread("load_efficiency", ranks.global[AccessKind::load].efficiency);
+  add_spread("store_efficiency", ranks.global[AccessKind::store].efficiency);
   add_spread("seconds", ranks.seconds);
   cells.emplace_back("findings_from", text_cell(ranks.kept_rank));
   return cells;

@@ -62,16 +62,25 @@ std::vector<KernelColumn> kernel_columns(const RunResult& run) {
       {"time", "Per launch", [](K k) { return duration_text(k.seconds); }, [](K k) { return k.seconds; }});
   add(timed, {"share", "Of the time of all timed kernels", [](K k) { return share(k.time_share); },
               [](K k) { return k.time_share; }});
-  add(true, {"load", "Bytes used, of the bytes that loads move", [](K k) { return efficiency_text(k.load); },
-             [](K k) { return k.load.efficiency; }});
+  add(true, {"load", "Bytes used, of the bytes that loads move",
+             [](K k) { return efficiency_text(k.global[AccessKind::load]); },
+             [](K k) { return k.global[AccessKind::load].efficiency; }});
   add(true, {"store", "Bytes used, of the bytes that stores move",
-             [](K k) { return efficiency_text(k.store); }, [](K k) { return k.store.efficiency; }});
-  add(any([](K k) { return k.atomic.efficiency.has_value(); }),
-      {"atomic", "Bytes used, of the bytes that atomics move", [](K k) { return efficiency_text(k.atomic); },
-       [](K k) { return k.atomic.efficiency; }});
+             [](K k) { return efficiency_text(k.global[AccessKind::store]); },
+             [](K k) { return k.global[AccessKind::store].efficiency; }});
+  add(any([](K k) { return k.global[AccessKind::atomic].efficiency.has_value(); }),
+      {"atomic", "Bytes used, of the bytes that atomics move",
+       [](K k) { return efficiency_text(k.global[AccessKind::atomic]); },
+       [](K k) { return k.global[AccessKind::atomic].efficiency; }});
   add(true, {"sec/req", "Sectors per request, of loads and of stores",
-             [](K k) { return per_request(k.load) + "/" + per_request(k.store); },
-             [](K k) { return std::max(k.load.sectors_per_request, k.store.sectors_per_request); }});
+             [](K k) {
+               return per_request(k.global[AccessKind::load]) + "/" +
+                      per_request(k.global[AccessKind::store]);
+             },
+             [](K k) {
+               return std::max(k.global[AccessKind::load].sectors_per_request,
+                               k.global[AccessKind::store].sectors_per_request);
+             }});
   add(timed, {"DRAM", "Of the memory's peak bandwidth", [](K k) { return share(k.dram_share); },
               [](K k) { return k.dram_share; }});
   add(true, {"waste", "Sectors beyond the fewest possible: bytes per launch, or their share", waste_text,
@@ -107,7 +116,8 @@ Table spread_table(const RunResult& run, std::size_t top) {
     };
     Row& row = table.rows.emplace_back(
         Row{kernel.label, fmt::format("{}/{}", ranks.measured_ranks, run.merged_ranks),
-            efficiency(ranks.load), efficiency(ranks.store), highest(ranks.least_waste_share)});
+            efficiency(ranks.global[AccessKind::load]), efficiency(ranks.global[AccessKind::store]),
+            highest(ranks.least_waste_share)});
     if (timed)
       row.insert(row.end(), {range_text(ranks.seconds, true, duration_text), highest(ranks.seconds)});
   }
@@ -117,7 +127,9 @@ Table spread_table(const RunResult& run, std::size_t top) {
 Table diff_table(const RunDiff& diff, std::size_t top) {
   const bool timed =
       std::ranges::any_of(diff.pairs, [](const KernelPair& pair) { return pair.speed_up.has_value(); });
-  const auto has_atomics = [](const KernelResult& k) { return k.atomic.efficiency.has_value(); };
+  const auto has_atomics = [](const KernelResult& k) {
+    return k.global[AccessKind::atomic].efficiency.has_value();
+  };
   std::vector<AccessKind> kinds{AccessKind::load, AccessKind::store};
   if (std::ranges::any_of(diff.before->kernels, has_atomics) ||
       std::ranges::any_of(diff.after->kernels, has_atomics))
@@ -129,7 +141,7 @@ Table diff_table(const RunDiff& diff, std::size_t top) {
   for (const KernelPair& pair : diff.pairs) {
     Row& row = table.rows.emplace_back(Row{(pair.after != nullptr ? pair.after : pair.before)->label});
     for (const AccessKind kind : kinds)
-      row.push_back(change(pair, [&](const KernelResult& k) { return efficiency_text(k.figure(kind)); }));
+      row.push_back(change(pair, [&](const KernelResult& k) { return efficiency_text(k.global[kind]); }));
     row.push_back(change(
         pair, [&](const KernelResult& k) { return timed ? duration_text(k.seconds) : waste_text(k); }));
     if (timed) row.push_back(speed_up_text(pair.speed_up));

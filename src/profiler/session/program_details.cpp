@@ -67,7 +67,7 @@ void ProgramDetails::add_lines(Kernel& kernel, const KernelOrigin& origin) {
     }
     if (!entry->second) continue;
     compiled_sizes_.insert(entry->second->file_sizes().begin(), entry->second->file_sizes().end());
-    for (Instruction& instruction : kernel.profiles[i].instructions)
+    for (Instruction& instruction : kernel.profiles[i].global())
       instruction.source = entry->second->lines_at(kernel.symbol, instruction.offset);
   }
 }

@@ -83,7 +83,7 @@ void add_source_text(Recording& recording, const std::map<std::string, std::uint
   SourceFiles files(recording.notes, compiled_sizes, program);
   for (Kernel& kernel : recording.kernels) {
     for (AccessProfile& profile : kernel.profiles) {
-      for (Instruction& instruction : profile.instructions) {
+      for (Instruction& instruction : profile.global()) {
         if (!instruction.traffic || instruction.traffic->sectors == instruction.traffic->fewest_sectors)
           continue;
         drop_index_helpers(instruction.source, files);

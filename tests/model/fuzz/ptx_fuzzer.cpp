@@ -11,7 +11,7 @@ void check(const std::vector<coalesce::ModelledKernel>& kernels) {
   for (const auto& kernel : kernels) {
     if (kernel.profile.has_value() != kernel.why_not.empty()) std::abort();
     if (!kernel.profile) continue;
-    for (const auto& instruction : kernel.profile->instructions) {
+    for (const auto& instruction : kernel.profile->global()) {
       const auto& traffic = instruction.traffic;
       if (traffic.has_value() != instruction.why_unknown.empty()) std::abort();
       if (traffic && (traffic->sectors == 0 || traffic->fewest_sectors > traffic->sectors)) std::abort();

@@ -140,8 +140,8 @@ void AddressSampler::save(const SampledLaunch& sample, std::uint64_t function_st
   AccessProfile profile{.engine = Engine::addresses,
                         .launch = sample.launch,
                         .counted_warps = counted_warps(sample.launch, table_->header),
-                        .instructions = read_table(*table_, function_start)};
-  for (Instruction& instruction : profile.instructions) {
+                        .instructions = {{read_table(*table_, function_start)}}};
+  for (Instruction& instruction : profile.global()) {
     CUdeviceptr base = 0;
     std::size_t bytes = 0;
     if (!instruction.requests.empty() &&

@@ -14,11 +14,12 @@ namespace {
 
 // These come from one pass of patched code. Bytes per sector is Nsight Compute's efficiency metric.
 struct AccessMetrics {
-  Counted CounterSample::* total;
+  AccessKind kind;
   bool required;
   const char* requests;
   const char* bytes;
   const char* bytes_per_sector;
+  bool is_async = false;
 };
 
 #define COALESCE_ACCESS_METRICS(instruction, operation)        \
@@ -27,11 +28,11 @@ struct AccessMetrics {
       "smsp__sass_average_data_bytes_per_sector_mem_global_op_" operation ".ratio"
 
 constexpr std::array access_metrics{
-    AccessMetrics{&CounterSample::load, true, COALESCE_ACCESS_METRICS("global_ld", "ld")},
-    AccessMetrics{&CounterSample::store, true, COALESCE_ACCESS_METRICS("global_st", "st")},
-    AccessMetrics{&CounterSample::atomic, false, COALESCE_ACCESS_METRICS("global_atom", "atom")},
-    AccessMetrics{&CounterSample::atomic, false, COALESCE_ACCESS_METRICS("global_red", "red")},
-    AccessMetrics{&CounterSample::async_load, false, COALESCE_ACCESS_METRICS("ldgsts", "ldgsts")},
+    AccessMetrics{AccessKind::load, true, COALESCE_ACCESS_METRICS("global_ld", "ld")},
+    AccessMetrics{AccessKind::store, true, COALESCE_ACCESS_METRICS("global_st", "st")},
+    AccessMetrics{AccessKind::atomic, false, COALESCE_ACCESS_METRICS("global_atom", "atom")},
+    AccessMetrics{AccessKind::atomic, false, COALESCE_ACCESS_METRICS("global_red", "red")},
+    AccessMetrics{AccessKind::load, false, COALESCE_ACCESS_METRICS("ldgsts", "ldgsts"), true},
 };
 
 constexpr const char* duration = "gpu__time_duration.sum";
@@ -126,7 +127,7 @@ CounterSample MetricSet::evaluate(const std::vector<std::uint8_t>& counter_data)
     if (metrics.required && !std::isfinite(value[metrics.bytes])) {
       throw std::runtime_error("CUPTI could not count its accesses");
     }
-    Counted& total = sample.*metrics.total;
+    Counted& total = metrics.is_async ? sample.async_load : sample.global[metrics.kind];
     total.requests += whole(value[metrics.requests]);
     total.bytes += whole(value[metrics.bytes]);
     total.sectors += whole(value[metrics.bytes] / value[metrics.bytes_per_sector]);
