@@ -8,6 +8,7 @@
 
 #include "recording/access_kinds.hpp"
 #include "recording/launch.hpp"
+#include "recording/native_launch.hpp"
 #include "recording/traffic.hpp"
 
 namespace coalesce {
@@ -40,6 +41,15 @@ struct Instruction {
   std::vector<WarpRequest> requests;
   std::vector<SourceLocation> source;    // the innermost inlined function first; empty without -lineinfo
   std::optional<Allocation> allocation;  // that holds its first kept address; the model knows none
+  std::optional<Allocation> range;       // from the lowest byte that any lane touched to the highest
+};
+
+// The distinct global memory that a launch touched, estimated to within a few percent.
+struct Footprint {
+  std::uint64_t read_bytes = 0;        // in whole sectors
+  std::uint64_t read_burst_bytes = 0;  // in whole pairs of sectors, which is how DRAM delivers them
+  std::uint64_t written_bytes = 0;     // in whole sectors
+  std::uint64_t atomic_addresses = 0;
 };
 
 // The accesses of one launch, instruction by instruction: measured (addresses) or predicted (model).
@@ -52,6 +62,10 @@ struct AccessProfile {
   std::vector<std::string> assumptions;          // the model's, in words
   std::string why_incomplete;                    // set when accesses may be missing from `instructions`
   bool debug_build = false;                      // compiled with -G
+  std::optional<Footprint> footprint;
+  std::optional<NativeLaunch> native;
+  double patched_seconds = 0;      // an upper bound on the launch's own time; 0 if unknown
+  bool launched_children = false;  // their accesses are left out, but their time is in the parent's
 
   std::vector<Instruction>& global() { return instructions[MemorySpace::global]; }
   const std::vector<Instruction>& global() const { return instructions[MemorySpace::global]; }

@@ -25,6 +25,8 @@ struct CounterSample {
   std::uint64_t dram_bytes = 0;  // read and written
   // Percent of peak of each unit that computes: "issue", "fp64" and so on.
   std::map<std::string, double> busy;
+  // The byte counters then take in generic accesses to shared or local memory, or child kernels' accesses.
+  bool may_count_others = false;
 };
 
 }  // namespace coalesce

@@ -150,11 +150,15 @@ void from_json(const json& in, WarpRequest& value) {
 }
 
 COALESCE_JSON_STRUCT(PointerArgument, parameter, offset, address, allocation_base, allocation_bytes)
+COALESCE_JSON_STRUCT(LaunchResources, registers, local_bytes, static_shared_bytes, dynamic_shared_bytes,
+                     resident_blocks)
 
 void to_json(json& out, const Launch& value) {
-  out = {{"ordinal", value.ordinal},  {"device", value.device},     {"grid", value.grid},
-         {"block", value.block},      {"pointers", value.pointers}, {"may_page_fault", value.may_page_fault},
-         {"arguments", json::array()}};
+  out = {{"ordinal", value.ordinal},   {"device", value.device},
+         {"grid", value.grid},         {"block", value.block},
+         {"pointers", value.pointers}, {"may_page_fault", value.may_page_fault},
+         {"arguments", json::array()}, {"resources", value.resources},
+         {"group", value.group},       {"range", value.range}};
   for (const auto& argument : value.arguments) out["arguments"].push_back(to_hex(argument));
 }
 
@@ -163,6 +167,9 @@ void from_json(const json& in, Launch& value) {
   in.at("grid").get_to(value.grid);
   in.at("pointers").get_to(value.pointers);
   in.at("may_page_fault").get_to(value.may_page_fault);
+  in.value("resources", json()).get_to(value.resources);
+  in.value("group", json()).get_to(value.group);
+  value.range = in.value("range", "");
   for (const json& argument : in.at("arguments")) value.arguments.push_back(from_hex(argument));
 }
 
@@ -170,7 +177,7 @@ COALESCE_JSON_STRUCT(SourceLocation, file, line)
 COALESCE_JSON_GROWN_STRUCT(Traffic, (wavefronts, ideal_wavefronts, atomic_lanes), requests, sectors, bytes,
                            fewest_sectors)
 COALESCE_JSON_STRUCT(Allocation, base, bytes)
-COALESCE_JSON_GROWN_STRUCT(Instruction, (allocation), offset, kind, path, width, traffic, why_unknown,
+COALESCE_JSON_GROWN_STRUCT(Instruction, (allocation, range), offset, kind, path, width, traffic, why_unknown,
                            requests, source)
 
 namespace {
@@ -194,9 +201,15 @@ void read_keyed(const json& in, AccessProfile& value) {
 
 }  // namespace
 
-COALESCE_JSON_STRUCT(AccessProfile, engine, launch, counted_warps, assumptions, why_incomplete, debug_build)
+COALESCE_JSON_STRUCT(HardwareCounts, dram_bytes, l2_sectors, l1_wavefronts, instructions,
+                     special_instructions, active_cycles, warp_cycles)
+COALESCE_JSON_STRUCT(NativeLaunch, seconds, is_repeat, counts)
+COALESCE_JSON_STRUCT(LaunchGroup, grid, block, launches, timed, seconds)
+COALESCE_JSON_STRUCT(Footprint, read_bytes, read_burst_bytes, written_bytes, atomic_addresses)
+COALESCE_JSON_GROWN_STRUCT(AccessProfile, (footprint, native, patched_seconds, launched_children), engine,
+                           launch, counted_warps, assumptions, why_incomplete, debug_build)
 COALESCE_JSON_STRUCT(Counted, requests, sectors, bytes)
-COALESCE_JSON_STRUCT(CounterSample, launch, async_load, seconds, dram_bytes, busy)
+COALESCE_JSON_GROWN_STRUCT(CounterSample, (may_count_others), launch, async_load, seconds, dram_bytes, busy)
 COALESCE_JSON_STRUCT(Field, name, offset, type)
 COALESCE_JSON_STRUCT(Type, kind, name, size, alignment, element, fields, definition)
 COALESCE_JSON_STRUCT(Device, name, architecture, multiprocessors, l2_bytes, clock_hz,
@@ -206,12 +219,12 @@ COALESCE_JSON_STRUCT(Spread, ranks, least, most, least_rank, most_rank, mean, we
 COALESCE_JSON_STRUCT(PooledAccess, unknown_ranks, sectors, requests, efficiency, sectors_per_request)
 COALESCE_JSON_STRUCT(RankSummary, ranks, measured_ranks, launches, sampled_launches, kept_rank, seconds,
                      dram_share, least_waste_share, most_waste_share, least_waste_bytes, most_waste_bytes)
-COALESCE_JSON_GROWN_STRUCT(Kernel, (ranks), symbol, launches, threads, counters, profiles, unmeasured,
-                           parameters, call_site, debug_build)
+COALESCE_JSON_GROWN_STRUCT(Kernel, (ranks, groups, waits), symbol, launches, threads, counters, profiles,
+                           unmeasured, parameters, call_site, debug_build)
 COALESCE_JSON_STRUCT(Failure, call, error, kernel, detail, advice)
 COALESCE_JSON_STRUCT(Note, kind, text)
-COALESCE_JSON_GROWN_STRUCT(Recording, (rank, merged_ranks), command, exit_status, partial, devices, kernels,
-                           failures, notes, types, source_lines)
+COALESCE_JSON_GROWN_STRUCT(Recording, (rank, merged_ranks, unselected_seconds), command, exit_status, partial,
+                           devices, kernels, failures, notes, types, source_lines)
 
 std::string dump(const json& value, int indent) {
   return value.dump(indent, ' ', false, json::error_handler_t::replace);

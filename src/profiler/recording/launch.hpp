@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace coalesce {
@@ -24,6 +25,15 @@ struct PointerArgument {
   std::uint64_t allocation_bytes = 0;
 };
 
+// What a launch needs of a multiprocessor, as the driver tells it.
+struct LaunchResources {
+  std::uint32_t registers = 0;    // a thread
+  std::uint32_t local_bytes = 0;  // a thread
+  std::uint32_t static_shared_bytes = 0;
+  std::uint32_t dynamic_shared_bytes = 0;
+  std::uint32_t resident_blocks = 0;  // that fit on a multiprocessor at a time
+};
+
 // One launch of a kernel: observed, or assumed by the model.
 struct Launch {
   std::uint64_t ordinal = 0;  // among this kernel's launches in its process, from 0
@@ -33,6 +43,9 @@ struct Launch {
   std::vector<std::vector<std::uint8_t>> arguments;  // each parameter's bytes; empty if not known
   std::vector<PointerArgument> pointers;
   bool may_page_fault = false;  // an argument points to managed or host memory
+  std::optional<LaunchResources> resources;
+  std::optional<std::uint32_t> group;  // index into Kernel::groups
+  std::string range;                   // the innermost NVTX range around the call
 
   std::uint64_t warps_per_block() const { return (block.volume() + warp_size - 1) / warp_size; }
 };

@@ -41,6 +41,8 @@ struct Kernel {
   std::optional<CallSite> call_site;
   bool debug_build = false;          // compiled with -G
   std::optional<RankSummary> ranks;  // in a merged recording, where the rest is of one rank
+  std::vector<LaunchGroup> groups;   // all of its launches; empty if the engine timed none by events
+  bool waits = false;  // for the host or other ranks, so its time is not work and it is left alone
 
   bool has_samples() const { return !counters.empty() || !profiles.empty(); }
   // A kernel that was only captured into a graph, or ran outside the window, is not.
@@ -94,6 +96,7 @@ struct Recording {
   std::map<SourceLocation, std::string> source_lines;
   std::optional<std::uint64_t> rank;  // under mpirun, srun or torchrun
   std::uint64_t merged_ranks = 0;     // 0 unless it was merged
+  double unselected_seconds = 0;      // taken by the kernels that the user's filter left out
 };
 
 }  // namespace coalesce

@@ -57,7 +57,12 @@ TypeExtent check_type(const std::vector<Type>& types, const std::vector<TypeExte
   return extent;
 }
 
-void check_launch(const Launch& launch) {
+void check_seconds(double seconds) {
+  require(seconds >= 0 && seconds < 1e9, "a duration is negative or too long");
+}
+
+void check_launch(const Kernel& kernel, const Launch& launch) {
+  require(!launch.group || *launch.group < kernel.groups.size(), "a sample names no group of launches");
   const auto is_within = [](const Dim3& size, std::uint64_t limit) {
     return size.x > 0 && size.y > 0 && size.z > 0 && std::uint64_t{size.x} * size.y <= limit / size.z;
   };
@@ -94,15 +99,22 @@ void check_kernel(const Recording& recording, const Kernel& kernel) {
   require(kernel.launches <= largest_count, "its launches are negative or too many");
   for (const TypeId id : kernel.parameters)
     require(id < recording.types.size(), "a parameter's type is not in the table");
+  for (const LaunchGroup& group : kernel.groups) {
+    require(group.launches <= largest_count, "its launches are negative or too many");
+    check_seconds(group.seconds);
+  }
   for (const CounterSample& sample : kernel.counters) {
-    check_launch(sample.launch);
+    check_launch(kernel, sample.launch);
     require(sample.launch.device < recording.devices.size(), "a sample names no device");
-    require(sample.seconds >= 0 && sample.seconds < 1e9, "a duration is negative or too long");
+    check_seconds(sample.seconds);
     std::ranges::for_each(sample.global, check_counted);
     check_counted(sample.async_load);
   }
   for (const AccessProfile& profile : kernel.profiles) {
-    check_launch(profile.launch);
+    check_launch(kernel, profile.launch);
+    check_seconds(profile.patched_seconds);
+    if (profile.native) check_seconds(profile.native->seconds);
+    require(!profile.native || profile.launch.device < recording.devices.size(), "a sample names no device");
     require(profile.engine == Engine::addresses || profile.engine == Engine::model,
             "a profile is from neither the address engine nor the model");
     for (const MemorySpace space : all_spaces) {
@@ -115,6 +127,7 @@ void check_kernel(const Recording& recording, const Kernel& kernel) {
 }  // namespace
 
 void validate(const Recording& recording) {
+  check_seconds(recording.unselected_seconds);
   std::vector<TypeExtent> extents;
   for (const Type& type : recording.types) {
     try {

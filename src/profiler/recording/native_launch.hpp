@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "recording/launch.hpp"
+
+namespace coalesce {
+
+// What the whole GPU did during one launch. A chip may lack any of these.
+struct HardwareCounts {
+  std::optional<double> dram_bytes;  // read and written
+  std::optional<double> l2_sectors;
+  std::optional<double> l1_wavefronts;         // of global, local and shared accesses together
+  std::optional<double> instructions;          // of warps
+  std::optional<double> special_instructions;  // square roots, sines and conversions
+  std::optional<double> active_cycles;         // in which a multiprocessor had a warp: the mean of all
+  std::optional<double> warp_cycles;           // resident warps, summed over cycles and multiprocessors
+};
+
+// A launch that ran unpatched, on an otherwise idle GPU, to go with a patched one.
+struct NativeLaunch {
+  double seconds = 0;
+  bool is_repeat = false;  // of the very same launch; otherwise it is the next one of that shape
+  std::optional<HardwareCounts> counts;
+};
+
+// A kernel's launches that have one shape and take about as long as each other.
+struct LaunchGroup {
+  Dim3 grid, block;  // of the first; past 16 shapes, those within a factor of two in threads are pooled
+  std::uint64_t launches = 0;
+  std::uint64_t timed = 0;
+  double seconds = 0;  // the mean launch, estimated from the timed ones; 0 if there are none
+};
+
+}  // namespace coalesce
