@@ -4,8 +4,8 @@ endif()
 
 aligned_add_tests(check_tests
   SOURCES cli_test.cpp command_line_test.cpp fix_test.cpp layout_test.cpp marked_files_test.cpp ptx_test.cpp
-          workspace.cpp
-  LIBRARIES check_core)
+          rule_test.cpp workspace.cpp
+  LIBRARIES check_frontend)
 target_precompile_headers(check_tests PRIVATE workspace.hpp)
 target_compile_definitions(check_tests PRIVATE
   CHECK_PROGRAM="$<TARGET_FILE:aligned-check>" SOURCE_DIR="${PROJECT_SOURCE_DIR}"

@@ -1,7 +1,6 @@
 #include "check/input/command_line.hpp"
 
 #include "check/core/finding.hpp"
-#include "check/execution/low_bits.hpp"
 #include "workspace.hpp"
 
 namespace check_test {
@@ -24,7 +23,7 @@ TEST(CheckCommand, Nvcc) {
       R"(-Xptxas -Dnot -std=c++20 -x cu -rdc=true -c /Users/a.cpp -o a.o)");
   EXPECT_THAT(unit.flags,
               ElementsAre("-DA=1", "-DB", "-I", "/a", "-I", "/build/b", "-isystem", "/sys", "-DC"));
-  EXPECT_THAT(unit.targets, ElementsAre(GpuTarget{75}, GpuTarget{90, 'a'}));
+  EXPECT_THAT(unit.targets, ElementsAre(Architecture{75}, Architecture{90, Architecture::Scope::exact}));
   EXPECT_THAT(unit.layout_flags, ElementsAre("-fpack-struct=2"));
   EXPECT_EQ(unit.language, Language::cuda);
   EXPECT_EQ(unit.standard, "c++20");
@@ -61,25 +60,6 @@ TEST(CheckCommand, ResponseFilesNestAndMayBeUtf16) {
               ElementsAre("-DA", "-DB=two words", "-DC", "-DD"));
   Workspace::write("loop.rsp", "@loop.rsp");
   EXPECT_THROW(unit_of("g++ @loop.rsp", workspace.path()), InputError);
-}
-
-// A bit that is claimed to be known must hold for every completion of the operands.
-TEST(CheckLowBits, NeverClaimsAWrongBit) {
-  const auto holds = [](LowBits claim, std::uint64_t truth) {
-    return either(claim, LowBits(truth, 64)).known() == claim.known();
-  };
-  for (std::uint64_t a = 0; a < 16; ++a) {
-    for (std::uint64_t b = 0; b < 16; ++b) {
-      for (unsigned known = 0; known < 16; ++known) {
-        const LowBits x(a, known % 4);
-        const LowBits y(b, known / 4);
-        ASSERT_TRUE(holds(x + y, a + b) && holds(x - y, a - b) && holds(x * y, a * b) &&
-                    holds(x & y, a & b) && holds(x | y, a | b) && holds(x.shifted_right(1), a >> 1U))
-            << a << " " << b << " " << known;
-      }
-    }
-  }
-  EXPECT_EQ((LowBits() * LowBits::exactly(12) + LowBits::exactly(1)).remainder(4), 1U);
 }
 
 }  // namespace

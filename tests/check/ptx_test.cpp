@@ -66,15 +66,28 @@ constexpr std::array instructions{
 TEST(CheckPtx, TheTableAgreesWithPtxas) {
   NEED_CUDA();
   const Workspace workspace;
+  constexpr auto exact = common::Architecture::Scope::exact;
   constexpr std::size_t first_line = 3;
-  for (const check::GpuTarget target : std::vector<check::GpuTarget>{
-           {52}, {53}, {60}, {61}, {70}, {72}, {75}, {80}, {86}, {89}, {90}, {90, 'a'}, {100}, {100, 'a'}}) {
+  for (const common::Architecture target : std::vector<common::Architecture>{{52},
+                                                                             {53},
+                                                                             {60},
+                                                                             {61},
+                                                                             {70},
+                                                                             {72},
+                                                                             {75},
+                                                                             {80},
+                                                                             {86},
+                                                                             {89},
+                                                                             {90},
+                                                                             {90, exact},
+                                                                             {100},
+                                                                             {100, exact}}) {
     std::string ptx = ".version 8.8 .target " + target.name() +
                       " .address_size 64 .entry k() {\n"
                       ".reg .b32 r; .reg .f32 f; .reg .f64 g; .reg .b64 d; .reg .b16 h; .reg .pred p;\n";
     for (const char* instruction : instructions) ptx += std::string(instruction) + "\n";
     Workspace::write("k.ptx", ptx + "}\n");
-    const std::string machine = std::max(target, check::GpuTarget{75}).name();
+    const std::string machine = std::max(target, common::Architecture{75}).name();
     const std::string errors = workspace.run(CUDA_BIN_DIR "/ptxas", {"-arch", machine, "k.ptx"}).err;
     if (llvm::StringRef(errors).contains("Unsupported .version"))
       GTEST_SKIP() << "ptxas is older than CUDA 12.9";

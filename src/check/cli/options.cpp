@@ -7,6 +7,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "check/driver/check_project.hpp"
+
 namespace check {
 namespace {
 
@@ -21,7 +23,8 @@ Exit status: 0 no errors, 1 errors found, 2 something could not be analysed.)";
 
 std::string footer() {
   std::string text = "Rules:\n";
-  for (const RuleInfo& rule : all_rules) text += fmt::format("  {:<17} {}\n", rule.name, rule.summary);
+  for (const Rule* rule : all_rules())
+    text += fmt::format("  {:<17} {}\n", rule->info.name, rule->info.summary);
   return text + examples;
 }
 
@@ -48,9 +51,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   Options options;
   options.jobs = llvm::hardware_concurrency().compute_thread_count();
   std::vector<std::string> compilers;
-  std::vector<std::string> disabled;
-  std::vector<std::string> rule_names(all_rules.size());
-  for (std::size_t i = 0; i < all_rules.size(); ++i) rule_names[i] = all_rules.at(i).name;
+  std::vector<std::string> rule_names;
+  for (const Rule* rule : all_rules()) rule_names.emplace_back(rule->info.name);
   std::string style = runs_on_windows ? "msvc" : "gcc";
 
   CLI::App app(
@@ -74,7 +76,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
       ->check(CLI::IsMember({"gcc", "msvc"}))
       ->option_text("STYLE");
   app.add_flag("--warnings-as-errors", options.warnings_as_errors, "Report warnings as errors");
-  list(app.add_option("--disable", disabled, "Rules to leave out"))
+  list(app.add_option("--disable", options.disabled, "Rules to leave out"))
       ->check(CLI::IsMember(rule_names))
       ->option_text("LIST");
   CLI::Option* baseline =
@@ -115,7 +117,6 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   for (const std::string& name : compilers) {
     for (const Msvc& compiler : parse_msvc(name)) options.compilers.insert(compiler);
   }
-  for (const std::string& name : disabled) options.disabled.insert(*rule_named(name));
   if (style == "msvc") options.style = DiagnosticStyle::msvc;
   return options;
 }

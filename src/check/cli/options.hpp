@@ -14,7 +14,7 @@ struct Options {
   Inputs inputs;
   ToolchainPaths paths;
   std::set<Msvc> compilers;
-  std::set<Rule> disabled;
+  std::vector<std::string> disabled;
   std::string format = "text";
   DiagnosticStyle style = DiagnosticStyle::gcc;
   std::string baseline;

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include "check/core/rewriter.hpp"
 #include "check/core/source_text.hpp"
-#include "check/fix/apply.hpp"
+#include "check/driver/check_project.hpp"
 #include "check/output/baseline.hpp"
 #include "check/output/suppression.hpp"
-#include "check/views/check_project.hpp"
 
 namespace check {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 ProjectResult check(const std::vector<Unit>& units, const Settings& settings, const Options& options) {
   ProjectResult result = check_project(units, settings);
   std::erase_if(result.outcome.findings,
-                [&](const Finding& finding) { return options.disabled.contains(finding.rule); });
+                [&](const Finding& finding) { return llvm::is_contained(options.disabled, finding.rule); });
   apply_suppressions(result.outcome);
   if (!options.baseline.empty()) apply_baseline(options.baseline, result.outcome);
   return result;
@@ -30,12 +30,19 @@ void fix(const std::vector<Unit>& units, const Settings& settings, const Options
     return;
   }
   constexpr int most_rounds = 5;
-  FileEditor editor;
+  Rewriter editor;
   std::size_t total = 0;
   try {
     for (int round = 0; round < most_rounds; ++round) {
-      const std::size_t repaired = editor.apply(result.outcome.findings, result.repairs);
+      std::size_t repaired = 0;
+      for (const Finding& finding : result.outcome.findings) {
+        const bool wanted = finding.severity != Severity::note && result.repairs.contains(finding.repair);
+        if (wanted && obstacle_to(finding, result.repairs).empty() &&
+            editor.add(result.repairs[finding.repair].edits))
+          ++repaired;
+      }
       if (repaired == 0) break;
+      editor.write();
       total += repaired;
       result = check(units, settings, options);
       if (result.outcome.failures.empty()) continue;
@@ -57,14 +64,15 @@ void fix(const std::vector<Unit>& units, const Settings& settings, const Options
              counted(editor.files_changed(), "file"));
 }
 
-void draw(const std::vector<Unit>& units, const Settings& settings, const std::string& type) {
+void draw(const std::vector<Unit>& units, const Settings& settings) {
   std::vector<ViewedLayout> layouts;
   for (const Unit& unit : units) {
-    llvm::append_range(layouts, view_layouts(unit, settings, type));
+    llvm::append_range(layouts, view_layouts(unit, settings));
     // No later file can add a view to those of a CUDA file.
     if (!layouts.empty() && unit.language == Language::cuda) break;
   }
-  if (layouts.empty()) throw InputError("these files define or use no struct named '" + type + "'");
+  if (layouts.empty())
+    throw InputError("these files define or use no struct named '" + settings.layout_of + "'");
   fmt::print("{}", draw_layouts(layouts));
 }
 
@@ -72,9 +80,9 @@ void draw(const std::vector<Unit>& units, const Settings& settings, const std::s
 
 ExitStatus run(const Options& options, const Toolchain& toolchain) {
   const std::vector<Unit> units = load_units(options.inputs, !toolchain.cuda.include.empty());
-  const Settings settings{toolchain, options.compilers, options.fix, options.jobs};
+  const Settings settings{toolchain, options.compilers, options.fix, options.jobs, options.layout_of};
   if (!options.layout_of.empty()) {
-    draw(units, settings, options.layout_of);
+    draw(units, settings);
     return no_errors;
   }
 

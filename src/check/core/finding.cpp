@@ -1,22 +1,14 @@
 #include "check/core/finding.hpp"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 namespace check {
 
-std::string_view name_of(Rule rule) { return all_rules.at(static_cast<std::size_t>(rule)).name; }
-
 std::string_view name_of(Severity severity) {
   constexpr std::array<std::string_view, 3> names{"note", "warning", "error"};
   return names.at(static_cast<std::size_t>(severity));
-}
-
-std::optional<Rule> rule_named(std::string_view name) {
-  for (const RuleInfo& info : all_rules) {
-    if (info.name == name) return info.rule;
-  }
-  return std::nullopt;
 }
 
 void remove_repeats(std::vector<Finding>& findings) {

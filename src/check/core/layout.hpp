@@ -43,7 +43,4 @@ struct RecordLayout {
 // By a key that names the same record in every view.
 using Layouts = std::map<std::string, RecordLayout>;
 
-// The records that reach the GPU, by key, each with how it gets there.
-using GpuTypes = std::map<std::string, Remark>;
-
 }  // namespace check

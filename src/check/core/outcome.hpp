@@ -15,6 +15,7 @@ struct Gap {
 };
 
 struct Outcome {
+  std::vector<RuleInfo> rules;
   std::vector<Finding> findings;
   std::vector<Gap> failures;  // these make the exit status 2
   std::vector<Gap> skipped;   // views that nobody asked for by name

@@ -1,20 +1,14 @@
 #pragma once
 
-#include <compare>
-#include <cstddef>
+#include <clang/Tooling/Core/Replacement.h>
+
 #include <map>
 #include <set>
 #include <string>
 
 namespace check {
 
-struct Edit {
-  std::string file;
-  std::size_t offset = 0;
-  std::size_t length = 0;
-  std::string text;
-  auto operator<=>(const Edit&) const = default;
-};
+using Edit = clang::tooling::Replacement;
 
 // The edits that remove one finding. Every view of every file may add edits, or an obstacle.
 struct Repair {

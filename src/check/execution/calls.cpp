@@ -30,7 +30,7 @@ void Interpreter::run(const FunctionDecl& function, const std::vector<Value>& ar
     const unsigned index = parameter->getFunctionScopeIndex();
     Value value = index < arguments.size() ? arguments[index] : Value();
     if (parameter->getType()->isPointerType()) {
-      if (value.bits.known() == 0) value = Value::allocation(Space::unknown, true);
+      if (value.bits.known_low_bits() == 0) value = Value::allocation(Space::unknown, true);
       value = {value.bits, entry ? Space::global : Space::unknown, value.assumed_base};
     } else if (parameter->getType()->isRecordType() && entry) {
       value.space = Space::arguments;

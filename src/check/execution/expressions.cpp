@@ -6,56 +6,34 @@ using namespace clang;
 
 namespace {
 
-LowBits truth(std::optional<bool> value) { return value ? LowBits::exactly(*value ? 1 : 0) : LowBits(); }
+Bits truth(std::optional<bool> value) { return value ? Bits::exactly(*value ? 1 : 0) : Bits(); }
 
-std::optional<bool> negated(std::optional<bool> value) {
-  return value ? std::optional(!*value) : std::nullopt;
-}
-
-std::optional<bool> is_less(LowBits a, LowBits b, bool is_signed) {
-  if (!a.exact() || !b.exact()) return std::nullopt;
-  if (is_signed) return *a.exact() < *b.exact();
-  return static_cast<std::uint64_t>(*a.exact()) < static_cast<std::uint64_t>(*b.exact());
-}
-
-LowBits divide(BinaryOperatorKind kind, LowBits a, LowBits b, bool is_signed) {
-  if (b.exact().value_or(0) <= 0) return {};
-  const std::int64_t divisor = *b.exact();
-  if (a.exact() && (is_signed || *a.exact() >= 0)) {
-    return LowBits::exactly(kind == BO_Div ? *a.exact() / divisor : *a.exact() % divisor);
-  }
-  const auto remainder = a.remainder(static_cast<std::uint64_t>(divisor));
-  if (kind != BO_Rem || !remainder) return {};
-  // A signed remainder may be negative, so only its low bits are known.
-  const auto bits = static_cast<unsigned>(std::countr_zero(static_cast<std::uint64_t>(divisor)));
-  return {*remainder, is_signed && *remainder != 0 ? bits : 64};
-}
-
-LowBits shift(BinaryOperatorKind kind, LowBits a, LowBits b, bool is_signed) {
-  const std::int64_t count = b.exact().value_or(-1);
-  if (count < 0 || count > 63 || (!is_signed && a.exact().value_or(0) < 0)) return {};
-  return kind == BO_Shl ? a * LowBits(std::uint64_t{1} << count, 64)
-                        : a.shifted_right(static_cast<unsigned>(count));
-}
-
-LowBits compute(BinaryOperatorKind kind, LowBits a, LowBits b, bool is_signed) {
+Bits compute(BinaryOperatorKind kind, const Bits& a, const Bits& b, bool is_signed) {
+  const bool divides = b.exact().value_or(0) > 0;
+  const bool shifts = b.isConstant() && b.One.ult(64);
   switch (kind) {
     case BO_Add: return a + b;
     case BO_Sub: return a - b;
-    case BO_Mul: return a * b;
+    case BO_Mul: return Bits::mul(a, b);
     case BO_And: return a & b;
     case BO_Or: return a | b;
     case BO_Xor: return a ^ b;
     case BO_Div:
-    case BO_Rem: return divide(kind, a, b, is_signed);
-    case BO_Shl:
-    case BO_Shr: return shift(kind, a, b, is_signed);
-    case BO_NE: return truth((a - b).is_nonzero());
-    case BO_EQ: return truth(negated((a - b).is_nonzero()));
-    case BO_LT: return truth(is_less(a, b, is_signed));
-    case BO_GT: return truth(is_less(b, a, is_signed));
-    case BO_GE: return truth(negated(is_less(a, b, is_signed)));
-    case BO_LE: return truth(negated(is_less(b, a, is_signed)));
+      // KnownBits does not fold a division of constants.
+      if (!divides || !a.isConstant()) return {};
+      return Bits::makeConstant(is_signed ? a.One.sdiv(b.One) : a.One.udiv(b.One));
+    case BO_Rem:
+      if (!divides) return {};
+      if (a.isConstant()) return Bits::makeConstant(is_signed ? a.One.srem(b.One) : a.One.urem(b.One));
+      return is_signed ? Bits::srem(a, b) : Bits::urem(a, b);
+    case BO_Shl: return shifts ? Bits(Bits::shl(a, b)) : Bits();
+    case BO_Shr: return shifts ? Bits(is_signed ? Bits::ashr(a, b) : Bits::lshr(a, b)) : Bits();
+    case BO_NE: return truth(Bits::ne(a, b));
+    case BO_EQ: return truth(Bits::eq(a, b));
+    case BO_LT: return truth(is_signed ? Bits::slt(a, b) : Bits::ult(a, b));
+    case BO_GE: return truth(is_signed ? Bits::sge(a, b) : Bits::uge(a, b));
+    case BO_GT: return compute(BO_LT, b, a, is_signed);
+    case BO_LE: return compute(BO_GE, b, a, is_signed);
     default: return {};
   }
 }
@@ -63,7 +41,7 @@ LowBits compute(BinaryOperatorKind kind, LowBits a, LowBits b, bool is_signed) {
 }  // namespace
 
 Value Interpreter::either_value(const Value& a, const Value& b) {
-  return {either(a.bits, b.bits), a.space == b.space ? a.space : Space::unknown,
+  return {a.bits.intersectWith(b.bits), a.space == b.space ? a.space : Space::unknown,
           a.assumed_base || b.assumed_base, a.widening == b.widening ? a.widening : Widening()};
 }
 
@@ -77,10 +55,10 @@ Value Interpreter::choose(const ConditionalOperator& choice, llvm::function_ref<
   return result.value_or(Value());
 }
 
-LowBits Interpreter::size_of(QualType type) const {
-  if (type->isVoidType()) return LowBits::exactly(1);
+Bits Interpreter::size_of(QualType type) const {
+  if (type->isVoidType()) return Bits::exactly(1);
   if (type->isIncompleteType() || type->isDependentType() || !type->isConstantSizeType()) return {};
-  return LowBits::exactly(program_.context.getTypeSizeInChars(type).getQuantity());
+  return Bits::exactly(program_.context.getTypeSizeInChars(type).getQuantity());
 }
 
 Value Interpreter::as_type(Value value, QualType type) const {
@@ -99,7 +77,7 @@ Value Interpreter::arithmetic(BinaryOperatorKind kind, const Value& left, QualTy
     return arithmetic(kind, right, right_type, left, left_type);
   Value result = left;
   if (left_type->isPointerType() && (kind == BO_Add || kind == BO_Sub)) {
-    result.bits = compute(kind, left.bits, right.bits * size_of(left_type->getPointeeType()), true);
+    result.bits = compute(kind, left.bits, Bits::mul(right.bits, size_of(left_type->getPointeeType())), true);
     return result;
   }
   result.bits = compute(kind, left.bits, right.bits, left_type->isSignedIntegerOrEnumerationType());
@@ -154,9 +132,9 @@ Value Interpreter::evaluate_unary(const UnaryOperator& operation) {
   }
   value = evaluate(operation.getSubExpr());
   switch (operation.getOpcode()) {
-    case UO_Minus: value.bits = LowBits::exactly(0) - value.bits; break;
-    case UO_Not: value.bits = ~value.bits; break;
-    case UO_LNot: value.bits = truth(negated(value.bits.is_nonzero())); break;
+    case UO_Minus: value.bits = Bits::exactly(0) - value.bits; break;
+    case UO_Not: value.bits = value.bits ^ Bits::exactly(-1); break;
+    case UO_LNot: value.bits = truth(Bits::eq(value.bits, Bits::exactly(0))); break;
     default: break;
   }
   return as_type(value, operation.getType());
@@ -164,10 +142,10 @@ Value Interpreter::evaluate_unary(const UnaryOperator& operation) {
 
 Value Interpreter::evaluate_binary(const BinaryOperator& operation) {
   if (operation.isLogicalOp()) {
-    std::optional<LowBits> result;
-    const auto yields = [&](bool value) { result = result ? LowBits() : truth(value); };
+    std::optional<Bits> result;
+    const auto yields = [&](bool value) { result = result ? Bits() : truth(value); };
     branch(&operation, [&] { yields(true); }, [&] { yields(false); });
-    return {result.value_or(LowBits())};
+    return {result.value_or(Bits())};
   }
   const Value left = evaluate(operation.getLHS());
   const Value right = evaluate(operation.getRHS());
@@ -197,7 +175,7 @@ Value Interpreter::evaluate(const Expr* expression) {
   Expr::EvalResult constant;
   if (expression->getType()->isIntegralOrEnumerationType() && !expression->isValueDependent() &&
       expression->EvaluateAsInt(constant, program_.context)) {
-    return {LowBits::exactly(constant.Val.getInt().extOrTrunc(64).getSExtValue())};
+    return {Bits::exactly(constant.Val.getInt().extOrTrunc(64).getSExtValue())};
   }
   if (const auto* invocation = dyn_cast<CallExpr>(expression)) return call(*invocation);
   const auto* braces = dyn_cast<InitListExpr>(expression);

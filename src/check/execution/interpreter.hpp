@@ -2,8 +2,8 @@
 
 #include <variant>
 
-#include "check/execution/low_bits.hpp"
-#include "check/frontend/program.hpp"
+#include "check/ast/program.hpp"
+#include "check/execution/bits.hpp"
 
 namespace check {
 
@@ -19,12 +19,12 @@ struct Widening {
 
 // An integer, or a pointer and what is known of its target.
 struct Value {
-  LowBits bits;
+  Bits bits;
   Space space = Space::unknown;
   bool assumed_base = false;  // rests on a pointer argument being the start of an allocation
   Widening widening;
 
-  static Value allocation(Space space, bool assumed) { return {LowBits(0, 8), space, assumed}; }
+  static Value allocation(Space space, bool assumed) { return {Bits::multiple_of(256), space, assumed}; }
 };
 
 struct Access {
@@ -37,7 +37,7 @@ struct Access {
 };
 
 struct Thread {
-  using Triple = std::array<LowBits, 3>;
+  using Triple = std::array<Bits, 3>;
   Triple thread_index;
   Triple block_index;
   Triple block_size;
@@ -112,7 +112,7 @@ class Interpreter {
                    const Value& right, clang::QualType right_type) const;
   Value retarget(Value pointer, const clang::CastExpr& cast, clang::QualType from, clang::QualType to) const;
   Value as_type(Value value, clang::QualType type) const;
-  LowBits size_of(clang::QualType type) const;
+  Bits size_of(clang::QualType type) const;
   Value choose(const clang::ConditionalOperator& choice, llvm::function_ref<Value(const clang::Expr*)> read);
   static Value either_value(const Value& a, const Value& b);
 

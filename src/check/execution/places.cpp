@@ -6,14 +6,14 @@ using namespace clang;
 
 namespace {
 
-std::optional<LowBits> builtin_value(const Expr* expression, const Thread& thread) {
+std::optional<Bits> builtin_value(const Expr* expression, const Thread& thread) {
   const auto* member = dyn_cast<MemberExpr>(expression);
   const auto* name =
       dyn_cast<DeclRefExpr>(member != nullptr ? member->getBase()->IgnoreParens() : expression);
   if (name == nullptr || !name->getDecl()->getDeclContext()->getRedeclContext()->isTranslationUnit())
     return {};
   const StringRef variable = plain_name(*name->getDecl());
-  if (member == nullptr) return variable == "warpSize" ? std::optional(LowBits::exactly(32)) : std::nullopt;
+  if (member == nullptr) return variable == "warpSize" ? std::optional(Bits::exactly(32)) : std::nullopt;
   const std::size_t axis = StringRef("xyz").find(plain_name(*member->getMemberDecl()));
   if (axis == StringRef::npos) return {};
   if (variable == "threadIdx") return thread.thread_index.at(axis);
@@ -49,7 +49,8 @@ Interpreter::Place Interpreter::locate_member(const MemberExpr& member) {
   const auto* field = dyn_cast<FieldDecl>(member.getMemberDecl());
   if (field == nullptr || field->getParent()->isInvalidDecl() || field->getType()->isReferenceType())
     return {};
-  address.bits = address.bits + LowBits(program_.context.getFieldOffset(field) / 8, 64);
+  address.bits =
+      address.bits + Bits::exactly(static_cast<std::int64_t>(program_.context.getFieldOffset(field) / 8));
   return {nullptr, address};
 }
 
@@ -68,7 +69,7 @@ Interpreter::Place Interpreter::step(const UnaryOperator& operation, Value& befo
   const Place target = locate(operation.getSubExpr());
   const QualType type = operation.getSubExpr()->getType();
   before = load(target);
-  const Value one{LowBits::exactly(1)};
+  const Value one{Bits::exactly(1)};
   const BinaryOperatorKind kind = operation.isIncrementOp() ? BO_Add : BO_Sub;
   store(target, as_type(arithmetic(kind, before, type, one, program_.context.IntTy), type));
   return target;
@@ -137,7 +138,7 @@ Value Interpreter::load(const Place& place, const VarDecl* copy_in) {
     // A constant from outside the function, or a lambda's capture.
     Expr::EvalResult constant;
     if (type->isIntegralOrEnumerationType() && place.expression->EvaluateAsInt(constant, program_.context)) {
-      return {LowBits::exactly(constant.Val.getInt().extOrTrunc(64).getSExtValue())};
+      return {Bits::exactly(constant.Val.getInt().extOrTrunc(64).getSExtValue())};
     }
     return type->isPointerType() ? Value::allocation(Space::global, true) : Value();
   }
@@ -156,7 +157,7 @@ void Interpreter::store(const Place& place, const Value& value) {
   }
   if (place.expression == nullptr) return;
   report(Access::Kind::store, place.expression, place.address);
-  if (place.address.space == Space::unknown && place.address.bits.known() == 0) {
+  if (place.address.space == Space::unknown && place.address.bits.known_low_bits() == 0) {
     for (const VarDecl* variable : escaped_) {
       if (program_.context.hasSameUnqualifiedType(variable->getType(), place.expression->getType()))
         state_.variables[variable] = {};

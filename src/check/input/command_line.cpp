@@ -144,7 +144,10 @@ class CommandReader {
     if (name == "native") {
       unit_.native_target = true;
     } else if (name != "all" && name != "all-major") {  // these start at the toolkit's default
-      unit_.targets.insert(parse_gpu_target(name));
+      const std::optional<Architecture> target = common::parse_architecture(name);
+      if (!target || !name.contains('_'))
+        throw InputError("'" + name.str() + "' is not a GPU architecture such as sm_80 or compute_90a");
+      unit_.targets.insert(*target);
     }
   }
 

@@ -2,13 +2,11 @@
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Process.h>
-#include <llvm/Support/Program.h>
 
 #include "check/core/finding.hpp"
 #include "check/core/source_text.hpp"
+#include "common/toolkit.hpp"
 
 namespace check {
 namespace {
@@ -18,8 +16,8 @@ namespace fs = llvm::sys::fs;
 std::string parent(const std::string& path) { return llvm::sys::path::parent_path(path).str(); }
 
 std::string prefix_of_program(const std::string& name) {
-  const auto program = llvm::sys::findProgramByName(name);
-  return program ? parent(parent(full_path(*program))) : "";
+  const auto program = common::find_on_path(name);
+  return program ? parent(parent(full_path(program->string()))) : "";
 }
 
 std::string first_holding(const std::string& file, const std::vector<std::string>& directories) {
@@ -70,19 +68,14 @@ std::string find_gcc_headers() {
   return first_holding("omp.h", candidates);
 }
 
-// The nvcc on the PATH may be a wrapper script or ccache, and then only running it tells where it leads.
-CudaToolkit toolkit_on_path() {
-  const auto nvcc = llvm::sys::findProgramByName("nvcc");
-  if (!nvcc) return {};
-  if (CudaToolkit beside = toolkit_at(prefix_of_program("nvcc")); !beside.include.empty()) return beside;
-  llvm::SmallString<128> log;
-  if (fs::createTemporaryFile("aligned-check", "txt", log)) return {};
-  const llvm::FileRemover remover(log);
-  constexpr unsigned patience_seconds = 10;
-  llvm::sys::ExecuteAndWait(*nvcc, {*nvcc, "--dryrun", "-E", "absent.cu"}, std::nullopt,
-                            {llvm::StringRef(), log.str(), log.str()}, patience_seconds);
-  const std::string steps = read_file(log.str().str());
-  return toolkit_at(llvm::StringRef(steps).split("#$ TOP=").second.split('\n').first.rtrim().str());
+CudaToolkit toolkit_with(const std::filesystem::path& runtime_header) {
+  CudaToolkit toolkit{full_path(runtime_header.parent_path().string())};
+  const std::string header = read_file(toolkit.include + "/cuda_runtime_api.h");
+  llvm::StringRef number = llvm::StringRef(header).split("#define CUDART_VERSION").second.ltrim();
+  if (number.consumeInteger(10, toolkit.version)) {
+    throw InputError("'" + toolkit.include + "/cuda_runtime_api.h' does not define CUDART_VERSION");
+  }
+  return toolkit;
 }
 
 CudaToolkit find_cuda(const std::string& given) {
@@ -92,29 +85,17 @@ CudaToolkit find_cuda(const std::string& given) {
       throw InputError("--cuda-path: '" + given + "' has no include/cuda_runtime.h");
     return toolkit;
   }
-  for (const char* variable : {"CUDA_PATH", "CUDA_HOME"}) {
-    CudaToolkit toolkit = toolkit_at(llvm::sys::Process::GetEnv(variable).value_or(""));
-    if (!toolkit.include.empty()) return toolkit;
-  }
-  CudaToolkit toolkit = toolkit_on_path();
-  return toolkit.include.empty() ? toolkit_at("/usr/local/cuda") : toolkit;
+  const auto header = common::find_in_toolkit(common::runtime_header_paths());
+  return header ? toolkit_with(*header) : CudaToolkit();
 }
 
 }  // namespace
 
 CudaToolkit toolkit_at(const std::string& root) {
-  if (root.empty()) return {};
-  CudaToolkit toolkit;
-  toolkit.include = first_holding(
-      "cuda_runtime.h",
-      {root + "/include", root + "/targets/x86_64-linux/include", root + "/targets/sbsa-linux/include"});
-  if (toolkit.include.empty()) return {};
-  const std::string header = read_file(toolkit.include + "/cuda_runtime_api.h");
-  llvm::StringRef number = llvm::StringRef(header).split("#define CUDART_VERSION").second.ltrim();
-  if (number.consumeInteger(10, toolkit.version)) {
-    throw InputError("'" + toolkit.include + "/cuda_runtime_api.h' does not define CUDART_VERSION");
+  for (const std::filesystem::path& header : common::runtime_header_paths()) {
+    if (!root.empty() && fs::exists((root / header).string())) return toolkit_with(root / header);
   }
-  return toolkit;
+  return {};
 }
 
 bool Toolchain::can_view_windows() const {

@@ -6,10 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "check/input/gpu_target.hpp"
 #include "check/input/msvc.hpp"
+#include "common/architecture.hpp"
 
 namespace check {
+
+using common::Architecture;
 
 enum class Language { c, cxx, cuda };
 
@@ -21,7 +23,7 @@ struct Unit {
   std::vector<std::string> flags;         // for every view, in Clang's spelling, with absolute paths
   std::vector<std::string> cpu_flags;     // -mavx2 and the like
   std::vector<std::string> layout_flags;  // -fpack-struct and the like, which only host code sees
-  std::set<GpuTarget> targets;            // empty for the toolkit's default
+  std::set<Architecture> targets;         // empty for the toolkit's default
   bool native_target = false;             // -arch=native: only the machine that builds knows it
   bool relocatable = false;               // other files may call its device functions
   bool built_by_clang = false;

@@ -25,7 +25,7 @@ Identity identify(const Finding& finding, const std::string& baseline, SourceTex
   llvm::SplitString(llvm::StringRef(text.line(finding.where.file, finding.where.line)).split("//").first,
                     words);
   return {as_utf8(std::filesystem::path(finding.where.file).lexically_proximate(directory).generic_string()),
-          std::string(name_of(finding.rule)), as_utf8(llvm::join(words, " "))};
+          std::string(finding.rule), as_utf8(llvm::join(words, " "))};
 }
 
 std::multiset<Identity> read_baseline(const std::string& path) {

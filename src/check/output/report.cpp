@@ -21,7 +21,7 @@ class TextWriter {
 
   void write(const Finding& finding) {
     diagnostic(finding.where, name_of(finding.severity),
-               fmt::format("{} [{}]", finding.message, name_of(finding.rule)));
+               fmt::format("{} [{}]", finding.message, finding.rule));
     quote(finding.where);
     for (const llvm::StringRef row : llvm::split(finding.layouts, '\n')) {
       if (!row.empty()) text_ += "      " + row.str() + "\n";
@@ -127,7 +127,7 @@ std::string json_report(const Outcome& outcome) {
   json::Array findings;
   for (const Finding& finding : outcome.findings) {
     json::Object object = to_json(Remark{finding.where, finding.message});
-    object["rule"] = std::string(name_of(finding.rule));
+    object["rule"] = std::string(finding.rule);
     object["severity"] = std::string(name_of(finding.severity));
     object["notes"] = to_json(finding.notes);
     object["layouts"] = finding.layouts.empty() ? nullptr : json::Value(as_utf8(finding.layouts));

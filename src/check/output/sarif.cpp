@@ -43,7 +43,7 @@ json::Object location(const Location& where, SourceText& sources) {
   return json::Object{{"physicalLocation", std::move(physical)}};
 }
 
-json::Object result(const Finding& finding, SourceText& sources) {
+json::Object result(const Finding& finding, const std::vector<RuleInfo>& rules, SourceText& sources) {
   json::Array related;
   for (const Remark& note : finding.notes) {
     if (note.where.file.empty()) continue;
@@ -53,8 +53,8 @@ json::Object result(const Finding& finding, SourceText& sources) {
     related.push_back(std::move(place));
   }
   return json::Object{
-      {"ruleId", std::string(name_of(finding.rule))},
-      {"ruleIndex", static_cast<int>(finding.rule)},
+      {"ruleId", std::string(finding.rule)},
+      {"ruleIndex", std::ranges::find(rules, finding.rule, &RuleInfo::name) - rules.begin()},
       {"level", std::string(name_of(finding.severity))},
       {"message", message(finding.message + (finding.layouts.empty() ? "" : "\n" + finding.layouts))},
       {"locations", json::Array{location(finding.where, sources)}},
@@ -80,12 +80,12 @@ json::Object invocation(const Outcome& outcome, SourceText& sources) {
 std::string sarif_report(const Outcome& outcome) {
   SourceText sources;
   json::Array rules;
-  for (const RuleInfo& rule : all_rules) {
+  for (const RuleInfo& rule : outcome.rules) {
     rules.push_back(json::Object{{"id", std::string(rule.name)},
                                  {"shortDescription", message(std::string(rule.summary))}});
   }
   json::Array results;
-  for (const Finding& finding : outcome.findings) results.push_back(result(finding, sources));
+  for (const Finding& finding : outcome.findings) results.push_back(result(finding, outcome.rules, sources));
   json::Object driver{{"name", "aligned-check"}, {"version", ALIGNED_VERSION}, {"rules", std::move(rules)}};
   json::Object run{{"tool", json::Object{{"driver", std::move(driver)}}},
                    {"originalUriBaseIds",

@@ -10,7 +10,7 @@ namespace {
 
 using llvm::StringRef;
 
-bool hides(StringRef line, unsigned number, Finding& finding) {
+bool hides(StringRef line, unsigned number, Finding& finding, const std::vector<RuleInfo>& rules) {
   if (!line.contains("aligned-check:")) return false;
   static const llvm::Regex comment(R"((//|/\*).*aligned-check: *ignore(-file)? *([[(]([^])]*)[])])?)");
   llvm::SmallVector<StringRef> parts;
@@ -24,9 +24,8 @@ bool hides(StringRef line, unsigned number, Finding& finding) {
   llvm::SmallVector<StringRef> names;
   llvm::SplitString(parts[4], names, ", ");
   for (const StringRef name : names) {
-    const std::optional<Rule> rule = rule_named(name);
-    if (rule == finding.rule) return true;
-    if (!rule)
+    if (name.str() == finding.rule) return true;
+    if (std::ranges::count(rules, name.str(), &RuleInfo::name) == 0)
       finding.notes.push_back({{finding.where.file, number, 1}, "'" + name.str() + "' is not a rule"});
   }
   return false;
@@ -41,7 +40,7 @@ void apply_suppressions(Outcome& outcome) {
     unsigned number = 0;
     bool hidden = false;
     for (const std::string& line : text.lines(finding.where.file))
-      hidden = hidden || hides(line, ++number, finding);
+      hidden = hidden || hides(line, ++number, finding, outcome.rules);
     if (!hidden) kept.push_back(std::move(finding));
   }
   outcome.hidden += outcome.findings.size() - kept.size();

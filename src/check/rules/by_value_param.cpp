@@ -1,5 +1,6 @@
-#include "check/fix/plans.hpp"
-#include "check/rules/tree_rules.hpp"
+#include "check/rules/by_value_param.hpp"
+
+#include "check/ast/dependence.hpp"
 
 namespace check {
 
@@ -122,7 +123,7 @@ class ParameterFinder {
       if (const FunctionDecl* instance = use != nullptr ? use->caller : function) {
         llvm::append_range(found.notes, program_.instantiation_chain(*instance));
       }
-      facts_.parameters.push_back(std::move(found));
+      facts_.rules.of<ParameterFacts>().parameters.push_back(std::move(found));
     }
   }
 
@@ -164,7 +165,7 @@ class ParameterFinder {
     found.in_x86_register = element->isVectorType();
     found.vector_resize = true;
     found.never_called = !resized;
-    facts_.parameters.push_back(std::move(found));
+    facts_.rules.of<ParameterFacts>().parameters.push_back(std::move(found));
     reported.insert(vector);
   }
 
@@ -187,10 +188,16 @@ class ParameterFinder {
   llvm::DenseSet<const FunctionDecl*> library_functions_;
 };
 
-}  // namespace
-
 void find_aligned_parameters(const Program& program, ViewFacts& facts) {
   ParameterFinder(program, facts).find();
+  facts.rules.of<ParameterFacts>().asked = asked_of_parameters(program);
 }
+
+}  // namespace
+
+const Rule by_value_param_rule{{"by-value-param", "An aligned parameter that MSVC refuses with C2719"},
+                               Code::all,
+                               find_aligned_parameters,
+                               find_refused_parameters};
 
 }  // namespace check

@@ -1,107 +1,103 @@
 #include "check/rules/layout_mismatch.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
-#include "check/output/layout_table.hpp"
+#include "check/core/source_text.hpp"
 
 namespace check {
 namespace {
 
-// Members are paired by name: a stand-in of the same size for a type that only nvcc has is no mismatch.
-template <class Test>
-bool any_pair(const RecordLayout& device, const RecordLayout& host, Test test) {
-  const std::vector<MemberPair> pairs = pair_members(device, host);
-  return std::any_of(pairs.begin(), pairs.end(), [&](const MemberPair& pair) {
-    return pair.first != nullptr && pair.second != nullptr && test(*pair.first, *pair.second);
+bool any_gpu_type(const ViewFacts& device, bool on_windows) {
+  return llvm::any_of(device.rules.of<GpuFacts>().types, [&](const auto& type) {
+    const auto layout = device.layouts.find(type.first);
+    if (layout == device.layouts.end()) return false;
+    return on_windows ? layout->second.hazards.depend_on_abi() : layout->second.hazards.long_double;
   });
 }
 
-bool differs(const RecordLayout& device, const RecordLayout& host) {
-  return device.size != host.size || device.alignment != host.alignment ||
-         any_pair(device, host, [](const Member& a, const Member& b) {
-           return a.size_bits != b.size_bits || (a.size_bits != 0 && a.offset_bits != b.offset_bits);
-         });
+void compare_layouts(UnitViews& views, const View& device, Severity severity, Findings& findings) {
+  const ViewFacts& facts = views[device];
+  const auto& gpu = facts.rules.of<GpuFacts>();
+  if (gpu.types.empty()) return;
+  const auto compare = [&](Pass pass, const std::string& cause) {
+    const View host = views.view_of(device.platform, pass);
+    const Layouts& layouts = views.use(host, device.platform == views.main_view().platform).layouts;
+    llvm::append_range(findings, find_layout_mismatches({gpu.types, facts.layouts, layouts, device.name(),
+                                                         host.name(), device.on_windows(), cause, severity}));
+  };
+  const std::vector<std::string>& flags = views.unit.layout_flags;
+  std::string cause = gpu.asked.device_pass ? "its definition depends on __CUDA_ARCH__" : "";
+  if (!flags.empty()) cause = fmt::format("only host code gets {}", fmt::join(flags, " "));
+  // A view that was parsed for another reason costs nothing to compare.
+  const bool parsed = views.parsed().contains(views.view_of(device.platform, Pass::nvcc_host));
+  if (parsed && cause.empty() && !device.on_windows())
+    cause = "something that it uses depends on __CUDA_ARCH__";
+  if (!cause.empty() || any_gpu_type(facts, device.on_windows())) compare(Pass::nvcc_host, cause);
+  if (gpu.asked.nvcc) {
+    compare(Pass::plain_host, "its definition depends on __CUDACC__, which .cpp files lack");
+  }
 }
 
-std::string abi_cause(const LayoutHazards& hazards) {
-  if (hazards.no_unique_address) return "MSVC ignores [[no_unique_address]]";
-  if (hazards.member_pointer) return "MSVC sizes pointers to members differently";
-  if (hazards.virtuals) return "MSVC lays out virtual functions and bases differently";
-  if (hazards.empty_base) return "the two sides disagree on which empty bases take space";
-  if (hazards.padded_base) return "only one side reuses the tail padding of a base";
-  return "";
-}
-
-class Comparer {
- public:
-  explicit Comparer(const LayoutComparison& comparison) : comparison_(comparison) {}
-
-  // Empty if the record agrees; "?" if it differs for a reason that is not known to be real.
-  const std::string& cause(const std::string& key) {
-    const auto [entry, is_new] = causes_.try_emplace(key);
-    const auto device = comparison_.device.find(key);
-    const auto host = comparison_.host.find(key);
-    if (is_new && device != comparison_.device.end() && host != comparison_.host.end()) {
-      entry->second = explain(device->second, host->second);
-    }
-    return entry->second;
-  }
-
-  static constexpr const char* unexplained = "?";
-
- private:
-  std::string explain(const RecordLayout& device, const RecordLayout& host) {
-    for (const Member& member : device.members) {
-      if (member.record.empty() || cause(member.record).empty()) continue;
-      if (cause(member.record) == unexplained) return unexplained;
-      return "it holds '" + comparison_.device.at(member.record).name + "', which differs too";
-    }
-    if (!differs(device, host)) return "";
-    if (!comparison_.on_windows && device.hazards.long_double)
-      return "device code stores a long double in 8 bytes";
-    if (comparison_.on_windows) {
-      // The library's types come from libstdc++ here, so their sizes say nothing about Microsoft's.
-      const auto library_differs = [](const Member& a, const Member& b) {
-        return a.from_library && b.from_library && a.size_bits != b.size_bits;
-      };
-      if (any_pair(device, host, library_differs)) return unexplained;
-      if (device.hazards.depend_on_abi() && comparison_.known_cause.empty()) return abi_cause(device.hazards);
-      if (device.hazards.depend_on_abi())
-        return abi_cause(device.hazards) + ", or " + comparison_.known_cause;
-    }
-    return comparison_.known_cause.empty() ? unexplained : comparison_.known_cause;
-  }
-
-  const LayoutComparison& comparison_;
-  std::map<std::string, std::string> causes_;
+// What is kept of a file's first view, for comparing files that are compiled with different packing.
+struct FileLayouts {
+  Unit unit;
+  View view;
+  Layouts layouts;
+  GpuTypes gpu_types;
 };
 
-}  // namespace
+void keep_for_other_files(UnitViews& views) {
+  const ViewFacts& main = views[views.main_view()];
+  auto& kept = views.for_other_files.of<FileLayouts>();
+  kept = {views.unit, views.main_view(), {}, main.rules.of<GpuFacts>().types};
+  for (const auto& [key, layout] : main.layouts) {
+    if (!views.unit.layout_flags.empty() || kept.gpu_types.contains(key)) kept.layouts.emplace(key, layout);
+  }
+}
 
-std::vector<Finding> find_layout_mismatches(const LayoutComparison& comparison) {
-  Comparer comparer(comparison);
-  std::vector<Finding> findings;
-  for (const auto& [key, route] : comparison.gpu_types) {
-    const std::string& cause = comparer.cause(key);
-    if (cause.empty()) continue;
-    const bool certain = cause != Comparer::unexplained;
-    const RecordLayout& device = comparison.device.at(key);
-    const RecordLayout& host = comparison.host.at(key);
-    findings.push_back(
-        {.rule = Rule::layout_mismatch,
-         .severity = certain ? comparison.severity : Severity::note,
-         .where = device.where,
-         .message =
-             fmt::format("'{}' differs between {} (size {}, alignment {}) and {} (size {}, alignment {}): {}",
-                         device.name, comparison.host_name, host.size, host.alignment, comparison.device_name,
-                         device.size, device.alignment,
-                         certain ? cause : "this may come from how Clang models those compilers"),
-         .notes = {route},
-         .layouts = side_by_side(comparison.host_name, host, comparison.device_name, device)});
+Findings compare_views(UnitViews& views) {
+  keep_for_other_files(views);
+  Findings findings;
+  const bool x64_named =
+      llvm::any_of(views.named_compilers, [](const Msvc& compiler) { return !compiler.x86; });
+  const Severity on_windows = x64_named ? Severity::error : Severity::warning;
+  for (const View& device : views.built_devices)
+    compare_layouts(views, device, device.on_windows() ? on_windows : Severity::error, findings);
+
+  const bool only_linux = !views.unit.triple.empty() && views.named_compilers.empty();
+  if (views.main_view().on_windows() || only_linux) return findings;
+  const ViewFacts& oldest = views[views.main_view()];
+  const bool has_own_branch = oldest.rules.of<GpuFacts>().asked.platform;
+  if ((!has_own_branch && !any_gpu_type(oldest, true)) || !views.can_view_windows()) return findings;
+  const auto asks_target = [](const ViewFacts& facts) { return facts.rules.of<GpuFacts>().asked.gpu_target; };
+  for (const View& device : views.use_device_views(Platform::windows_x64, false, asks_target))
+    compare_layouts(views, device, on_windows, findings);
+  return findings;
+}
+
+// A build may give packing flags to its C++ files and not to its CUDA files.
+Findings compare_files(const std::vector<RuleData>& files) {
+  Findings findings;
+  for (const RuleData& host_file : files) {
+    const auto& host = host_file.of<FileLayouts>();
+    if (host.unit.language == Language::cuda || host.unit.layout_flags.empty()) continue;
+    const std::string cause = fmt::format("'{}' is compiled with {}", display_path(host.unit.file),
+                                          fmt::join(host.unit.layout_flags, " "));
+    for (const RuleData& device_file : files) {
+      const auto& device = device_file.of<FileLayouts>();
+      if (device.view.platform != host.view.platform) continue;
+      llvm::append_range(findings, find_layout_mismatches({device.gpu_types, device.layouts, host.layouts,
+                                                           device.view.name(), host.view.name(),
+                                                           host.view.on_windows(), cause}));
+    }
   }
   return findings;
 }
+
+}  // namespace
+
+const Rule layout_mismatch_rule{{"layout-mismatch", "A type that host and device lay out differently"},
+                                Code::device,
+                                find_gpu_types,
+                                compare_views,
+                                compare_files};
 
 }  // namespace check

@@ -1,11 +1,19 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "check/core/layout.hpp"
+#include "check/ast/program.hpp"
+#include "check/rules/rule.hpp"
 
 namespace check {
+
+// The records that reach the GPU, by key, each with how it gets there.
+using GpuTypes = std::map<std::string, Remark>;
+
+struct GpuFacts {
+  GpuTypes types;
+  Questions asked;  // by their definitions
+};
+
+void find_gpu_types(const Program& program, ViewFacts& facts);
 
 // A host view to hold against a device view of the same platform.
 struct LayoutComparison {
@@ -19,6 +27,6 @@ struct LayoutComparison {
   Severity severity = Severity::error;
 };
 
-std::vector<Finding> find_layout_mismatches(const LayoutComparison& comparison);
+Findings find_layout_mismatches(const LayoutComparison& comparison);
 
 }  // namespace check

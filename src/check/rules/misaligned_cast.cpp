@@ -1,5 +1,5 @@
 #include "check/execution/interpreter.hpp"
-#include "check/rules/tree_rules.hpp"
+#include "check/rules/rule.hpp"
 
 namespace check {
 
@@ -34,8 +34,8 @@ std::optional<Thread> thread_of(const Sample& sample, const Launch& launch) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (sample.thread.at(axis) >= launch.block_size.at(axis).exact().value_or(INT64_MAX)) return {};
     if (sample.block.at(axis) >= launch.grid_size.at(axis).exact().value_or(INT64_MAX)) return {};
-    thread.thread_index.at(axis) = LowBits::exactly(sample.thread.at(axis));
-    thread.block_index.at(axis) = LowBits::exactly(sample.block.at(axis));
+    thread.thread_index.at(axis) = Bits::exactly(sample.thread.at(axis));
+    thread.block_index.at(axis) = Bits::exactly(sample.block.at(axis));
   }
   return thread;
 }
@@ -91,7 +91,7 @@ Finding describe(const Program& program, const Launch& launch, const Evidence& e
   const Widening& widening = access.address.widening;
   // If threads disagree, no choice of base address suits them all.
   const bool assumed = access.address.assumed_base && evidence.remainders.size() < 2;
-  Finding finding{Rule::misaligned_cast, assumed ? Severity::warning : Severity::error,
+  Finding finding{assumed ? Severity::warning : Severity::error,
                   program.locate(widening.cast->getBeginLoc())};
   finding.message =
       fmt::format("'{}' needs {}-byte alignment, but in {} this address is {} past a boundary",
@@ -132,8 +132,6 @@ void check_launch(const Program& program, const Launch& launch, ViewFacts& facts
   }
 }
 
-}  // namespace
-
 void find_misaligned_casts(const Program& program, ViewFacts& facts) {
   const bool any_cast = llvm::any_of(program.casts, [&](const auto& cast) {
     const CastKind kind = cast.node->getCastKind();
@@ -143,5 +141,11 @@ void find_misaligned_casts(const Program& program, ViewFacts& facts) {
   if (!any_cast) return;
   for (const Launch& launch : find_launches(program)) check_launch(program, launch, facts);
 }
+
+}  // namespace
+
+const Rule misaligned_cast_rule{{"misaligned-cast", "A widening pointer cast of a misaligned address"},
+                                Code::device,
+                                find_misaligned_casts};
 
 }  // namespace check

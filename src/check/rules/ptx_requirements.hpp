@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "check/input/gpu_target.hpp"
+#include "common/architecture.hpp"
 
 namespace check {
 
@@ -14,11 +14,11 @@ struct Availability {
   unsigned last = 0;      // 0 if every later one has it
   bool specific = false;  // only targets with an `a` or `f` suffix
 
-  bool includes(GpuTarget target) const {
+  bool includes(common::Architecture target) const {
     return target.number >= first && (last == 0 || target.number <= last) &&
-           (!specific || target.suffix != 0);
+           (!specific || target.scope != common::Architecture::Scope::portable);
   }
-  std::string name() const { return GpuTarget{first, specific ? 'a' : '\0'}.name(); }
+  std::string name() const { return "sm_" + std::to_string(first) + (specific ? "a" : ""); }
 };
 
 struct PtxFeature {

@@ -1,14 +1,14 @@
+#include "check/rules/under_aligned.hpp"
 #include "check/execution/interpreter.hpp"
-#include "check/fix/plans.hpp"
-#include "check/rules/tree_rules.hpp"
+#include "check/rules/rule.hpp"
+
+#include "common/gpu_traits.hpp"
 
 namespace check {
 
 using namespace clang;
 
 namespace {
-
-constexpr std::uint64_t widest_access = 16;
 
 using Fields = llvm::SmallPtrSet<const Decl*, 8>;
 
@@ -61,7 +61,8 @@ class WholeMoves {
   void read_field(const Access& access) {
     const auto* member = dyn_cast<MemberExpr>(access.expression);
     const auto* field = member != nullptr ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
-    if (field == nullptr || access.address.bits.known() >= 8 || member->getType().isVolatileQualified())
+    if (field == nullptr || access.address.bits.known_low_bits() >= 8 ||
+        member->getType().isVolatileQualified())
       return;
     llvm::FoldingSetNodeID element;
     member->getBase()->IgnoreParenImpCasts()->Profile(element, program_.context, true);
@@ -81,7 +82,6 @@ class WholeMoves {
     if (better == 0 || layout == facts_.layouts.end()) return;
     const RecordLayout& now = layout->second;
     Finding finding{
-        Rule::under_aligned,
         Severity::warning,
         now.where,
         fmt::format("'{}' ({} bytes, aligned to {}) moves through global memory in up to {} accesses; with "
@@ -98,6 +98,14 @@ class WholeMoves {
   llvm::DenseSet<const RecordDecl*> reported_;
 };
 
+void find_under_aligned(const Program& program, ViewFacts& facts) {
+  if (program.request.plan_repairs) find_alignas_obstacles(program, facts.repairs);
+  if (llvm::none_of(program.records, [](const RecordDecl* record) { return better_alignment(*record) != 0; }))
+    return;
+  WholeMoves moves(program, facts);
+  for (const FunctionDecl* entry : program.device_entries) moves.read(*entry);
+}
+
 }  // namespace
 
 unsigned better_alignment(const RecordDecl& record) {
@@ -105,16 +113,13 @@ unsigned better_alignment(const RecordDecl& record) {
   if (record.hasAttr<PackedAttr>() || record.hasAttr<MaxFieldAlignmentAttr>()) return 0;
   const ASTRecordLayout& layout = record.getASTContext().getASTRecordLayout(&record);
   const auto size = static_cast<std::uint64_t>(layout.getSize().getQuantity());
-  const std::uint64_t best = std::min(widest_access, size & (~size + 1));
+  const std::uint64_t best = common::best_alignment(size, common::portable_widest_access);
   return best > static_cast<std::uint64_t>(layout.getAlignment().getQuantity()) ? static_cast<unsigned>(best)
                                                                                 : 0;
 }
 
-void find_under_aligned(const Program& program, ViewFacts& facts) {
-  if (llvm::none_of(program.records, [](const RecordDecl* record) { return better_alignment(*record) != 0; }))
-    return;
-  WholeMoves moves(program, facts);
-  for (const FunctionDecl* entry : program.device_entries) moves.read(*entry);
-}
+const Rule under_aligned_rule{{"under-aligned", "A struct that alignment alone would move in fewer accesses"},
+                              Code::all,
+                              find_under_aligned};
 
 }  // namespace check

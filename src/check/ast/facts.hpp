@@ -1,0 +1,62 @@
+#pragma once
+
+#include <any>
+#include <set>
+#include <string>
+#include <typeindex>
+#include <vector>
+
+#include "check/core/finding.hpp"
+#include "check/core/layout.hpp"
+#include "check/core/repair.hpp"
+
+namespace check {
+
+// What the conditionals in the user's files ask about. A view that differs only in something else is skipped.
+struct Questions {
+  bool device_pass = false;  // is __CUDA_ARCH__ defined?
+  bool gpu_target = false;   // what is its value?
+  bool nvcc = false;         // __CUDACC__
+  bool platform = false;     // _MSC_VER, __GNUC__, _WIN32
+  bool word_size = false;    // _WIN64, _M_IX86
+  bool msvc_version = false;
+
+  bool any() const { return device_pass || gpu_target || nvcc || platform || word_size || msvc_version; }
+  void add(const Questions& other) {
+    device_pass |= other.device_pass;
+    gpu_target |= other.gpu_target;
+    nvcc |= other.nvcc;
+    platform |= other.platform;
+    word_size |= other.word_size;
+    msvc_version |= other.msvc_version;
+  }
+};
+
+struct ParseError {
+  Remark remark;
+  bool missing_name = false;  // of a kind that an intrinsic missing for the target causes
+};
+
+// What rules keep for later: one value of each type.
+class RuleData {
+ public:
+  template <class Value>
+  Value& of() const {
+    return std::any_cast<Value&>(values_.try_emplace(typeid(Value), Value()).first->second);
+  }
+
+ private:
+  mutable std::map<std::type_index, std::any> values_;
+};
+
+// What one view of one file shows, with nothing of Clang left in it.
+struct ViewFacts {
+  std::vector<ParseError> errors;
+  Questions asked;
+  Layouts layouts;  // of the user's records
+  std::vector<Finding> findings;
+  Repairs repairs;
+  RuleData rules;
+};
+
+}  // namespace check

@@ -1,0 +1,124 @@
+#include "check/ast/parse_errors.hpp"
+
+#include <clang/Basic/DiagnosticAST.h>
+#include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticSema.h>
+
+namespace check {
+namespace {
+
+namespace diag = clang::diag;
+
+bool only_nvcc_accepts(unsigned id) {
+  switch (id) {
+#if LLVM_VERSION_MAJOR >= 22
+    case diag::err_cuda_device_kernel_launch_require_rdc:
+#endif
+    case diag::err_ref_bad_target:                // a launch from a kernel
+    case diag::err_asm_invalid_input_constraint:  // PTX operands, judged as the host's
+    case diag::err_asm_invalid_output_constraint:
+    case diag::err_asm_invalid_input_size:
+    case diag::err_asm_invalid_output_size:
+    case diag::err_invalid_asm_value_for_constraint:
+    case diag::err_asm_invalid_escape:
+    case diag::err_asm_tying_incompatible_types:
+    case diag::err_cuda_ovl_target:
+    case diag::err_cuda_vla: return true;
+    default: return false;
+  }
+}
+
+bool is_redefinition(unsigned id) {
+  return id == diag::err_redefinition || id == diag::err_member_redeclared ||
+         id == diag::err_ovl_diff_return_type;
+}
+
+bool is_missing_name(unsigned id) {
+  switch (id) {
+    case diag::err_undeclared_var_use:
+    case diag::err_undeclared_use:
+    case diag::err_no_member:
+    case diag::err_no_member_template:
+    case diag::err_no_template:
+    case diag::err_unknown_typename:
+    case diag::err_typename_nested_not_found:
+    case diag::err_expected_namespace_name:
+    case diag::err_template_instantiate_undefined:
+    case diag::err_typecheck_convert_incompatible:
+    case diag::err_typecheck_invalid_operands:
+    case diag::err_init_conversion_failed:
+    case diag::err_ovl_no_viable_function_in_call:
+    case diag::err_ovl_no_viable_member_function_in_call:
+    case diag::err_ovl_no_viable_oper:
+    case diag::err_ovl_ambiguous_oper_binary:
+    case diag::err_ovl_ambiguous_call: return true;
+    default: return false;
+  }
+}
+
+}  // namespace
+
+// Some of the toolkit's headers refuse old targets outright.
+void ErrorCollector::blame_include(ParseError& error, clang::SourceLocation place) const {
+  const clang::SourceManager& manager = sources_->manager();
+  while (place.isValid() && !sources_->is_users(place))
+    place = manager.getIncludeLoc(manager.getFileID(place));
+  if (place.isInvalid()) return;
+  error.remark.where = sources_->locate(place);
+  error.missing_name = true;
+}
+
+void ErrorCollector::read_note(const clang::Diagnostic& note) {
+  Entry& entry = entries_.back();
+  if (note.getID() == diag::note_ovl_candidate_bad_target) entry = {};
+  if (!entry.may_blame_user || sources_ == nullptr || !sources_->is_users(note.getLocation())) return;
+  llvm::SmallString<128> text;
+  note.FormatDiagnostic(text);
+  if (!text.starts_with("in instantiation")) return;
+  entry.error.remark.where = sources_->locate(note.getLocation());
+  entry.counts = true;
+  entry.may_blame_user = false;
+}
+
+void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                                      const clang::Diagnostic& diagnostic) {
+  if (level == clang::DiagnosticsEngine::Note && !entries_.empty()) read_note(diagnostic);
+  if (level < clang::DiagnosticsEngine::Error) return;
+
+  llvm::SmallString<128> text;
+  diagnostic.FormatDiagnostic(text);
+  Entry& entry = entries_.emplace_back();
+  const unsigned id = diagnostic.getID();
+  entry.error = {{{}, text.str().str()}, is_missing_name(id)};
+  if (sources_ == nullptr || diagnostic.getLocation().isInvalid()) {
+    entry.counts = true;
+    return;
+  }
+  entry.error.remark.where = sources_->locate(diagnostic.getLocation());
+  const Unit& unit = request_.unit;
+  if (unit.language == Language::cuda && only_nvcc_accepts(id)) return;
+
+  // An explicit instantiation of a kernel clashes with the prelude's pragma.
+  if (id == diag::err_attributes_are_not_compatible && text.str().contains("'global'")) return;
+  // Clang's dialect overloads on __host__ and __device__. The first of each pair is checked.
+  if (unit.language == Language::cuda && unit.built_by_clang && is_redefinition(id)) return;
+
+  const Origin origin = sources_->origin(diagnostic.getLocation());
+  if (origin == Origin::toolkit && id == diag::err_pp_hash_error)
+    blame_include(entry.error, diagnostic.getLocation());
+  const bool native = request_.view.on_windows() == runs_on_windows;
+  const bool stops_a_header = id == diag::err_pp_file_not_found || id == diag::err_pp_hash_error;
+  entry.counts = origin == Origin::user || level == clang::DiagnosticsEngine::Fatal ||
+                 entry.error.remark.where.file.empty() || (native && stops_a_header);
+  entry.may_blame_user = !entry.counts && native;
+}
+
+std::vector<ParseError> ErrorCollector::take() {
+  std::vector<ParseError> errors;
+  for (Entry& entry : entries_) {
+    if (entry.counts) errors.push_back(std::move(entry.error));
+  }
+  return errors;
+}
+
+}  // namespace check

@@ -1,0 +1,211 @@
+#include "check/ast/program.hpp"
+
+#include <clang/AST/RecursiveASTVisitor.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace check {
+
+using namespace clang;
+
+namespace {
+
+class Indexer : public RecursiveASTVisitor<Indexer> {
+ public:
+  explicit Indexer(Program& program) : program_(program) {}
+
+  static bool shouldVisitTemplateInstantiations() { return true; }
+
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): this is how the visitor is extended
+  bool TraverseDecl(Decl* declaration) {
+    if (declaration == nullptr) return true;
+    if (!isa<TranslationUnitDecl, ParmVarDecl>(declaration) && !program_.sources.is_users(*declaration))
+      return true;
+    const auto* function = dyn_cast<FunctionDecl>(declaration);
+    const llvm::SaveAndRestore enter_function(function_, function != nullptr ? function : function_);
+    const llvm::SaveAndRestore enter_template(in_template_, declaration->isTemplated());
+    return RecursiveASTVisitor::TraverseDecl(declaration);
+  }
+
+  bool TraverseLambdaExpr(LambdaExpr* lambda) {
+    for (Expr* capture : lambda->capture_inits()) TraverseStmt(capture);
+    if (FunctionTemplateDecl* generic = lambda->getDependentCallOperator()) return TraverseDecl(generic);
+    return TraverseDecl(lambda->getCallOperator());
+  }
+
+  bool VisitFunctionDecl(FunctionDecl* function) {
+    const bool defines = function->doesThisDeclarationHaveABody() && function->getBody() != nullptr;
+    if (defines && !function->isTemplateInstantiation()) {
+      program_.bodies.push_back(function->getBody()->getSourceRange());
+      if (is_kernel(*function)) program_.written_kernels.push_back(function);
+    }
+    // A specialization that lost in overload resolution, or is named only in decltype, is never emitted.
+    const bool only_considered = function->getPrimaryTemplate() != nullptr && !function->isUsed() &&
+                                 function->getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
+    if (!in_template_ && !only_considered && !function->isImplicit()) program_.functions.push_back(function);
+    own_parameters_.insert(function->param_begin(), function->param_end());
+    return true;
+  }
+
+  bool VisitFunctionProtoTypeLoc(FunctionProtoTypeLoc signature) {
+    const bool of_a_function =
+        signature.getNumParams() == 0 || own_parameters_.contains(signature.getParam(0));
+    // R(Args...) takes apart a signature that is written somewhere else.
+    const bool deduced = llvm::any_of(signature.getTypePtr()->getParamTypes(), [](QualType type) {
+      const auto* argument = type->getAs<SubstTemplateTypeParmType>();
+      return argument != nullptr && argument->getPackIndex();
+    });
+    const bool unused =
+        function_ != nullptr && function_->getPrimaryTemplate() != nullptr && !function_->isUsed();
+    if (!in_template_ && !of_a_function && !deduced && !unused)
+      program_.signatures.push_back({signature, function_});
+    return true;
+  }
+
+  bool VisitRecordDecl(RecordDecl* record) {
+    if (!in_template_ && record->isCompleteDefinition() && !record->isInvalidDecl())
+      program_.records.push_back(record);
+    return true;
+  }
+
+  bool VisitNamedDecl(NamedDecl* named) {
+    const auto* function = dyn_cast<FunctionDecl>(named);
+    const auto* variable = dyn_cast<VarDecl>(named);
+    if (isa<TypedefNameDecl, TagDecl, EnumConstantDecl, UsingDecl, NamespaceAliasDecl>(named) ||
+        (function != nullptr && function->isConstexpr()) ||
+        (variable != nullptr && !isa<ParmVarDecl>(variable) && variable->getType().isConstQualified())) {
+      program_.names[plain_name(*named)].push_back(named);
+    }
+    return true;
+  }
+
+  bool VisitValueDecl(ValueDecl* value) {
+    if (!in_template_ && isa<VarDecl, FieldDecl>(value)) program_.variables.push_back(value);
+    return true;
+  }
+
+  bool VisitTypedefNameDecl(TypedefNameDecl* alias) {
+    if (!in_template_) program_.aliases.push_back(alias);
+    return true;
+  }
+
+  bool VisitExpr(Expr* expression) {
+    if (in_template_) return true;
+    if (const auto* cast = dyn_cast<ExplicitCastExpr>(expression))
+      program_.casts.push_back({cast, function_});
+    if (const auto* call = dyn_cast<CallExpr>(expression)) {
+      program_.calls.push_back({call, function_});
+      callees_.insert(call->getCallee()->IgnoreParenImpCasts());
+    }
+    if (const FunctionDecl* used = function_used_by(*expression)) {
+      program_.first_uses.try_emplace(used->getCanonicalDecl(), program_.uses.size());
+      program_.uses.push_back({used, function_, expression->getExprLoc()});
+      if (isa<DeclRefExpr>(expression) && !callees_.contains(expression)) {
+        program_.address_taken.insert(used->getCanonicalDecl());
+      }
+    }
+    return true;
+  }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
+
+ private:
+  Program& program_;
+  const FunctionDecl* function_ = nullptr;
+  bool in_template_ = false;
+  llvm::DenseSet<const ParmVarDecl*> own_parameters_;
+  llvm::DenseSet<const Expr*> callees_;
+};
+
+// Whether code that this view cannot see may call it: a library's kernel, or another file.
+bool is_called_from_elsewhere(const Program& program, const FunctionDecl& function) {
+  if (!is_marked(function, "device")) return false;
+  if (program.address_taken.contains(function.getCanonicalDecl())) return true;
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  if (method != nullptr && method->getParent()->isReferenced() && method->isVirtual()) return true;
+  if (program.first_use(function) != nullptr) return false;
+  if (function.getOverloadedOperator() == OO_Call && method != nullptr) {
+    const CXXRecordDecl* functor = method->getParent();
+    const auto is_passed = [&](const Program::Within<const CallExpr*>& call) {
+      const FunctionDecl* callee = call.node->getDirectCallee();
+      return callee != nullptr && !program.sources.is_users(*callee) &&
+             llvm::any_of(call.node->arguments(),
+                          [&](const Expr* value) { return record_of(value->getType()) == functor; });
+    };
+    return llvm::any_of(program.calls, is_passed);
+  }
+  if (function.isInlined() || !function.isExternallyVisible() || function.isTemplateInstantiation())
+    return false;
+  // A second mention is probably a call in a branch for a newer target.
+  const SourceManager& manager = program.sources.manager();
+  const StringRef file =
+      manager.getBufferData(manager.getFileID(manager.getExpansionLoc(function.getLocation())));
+  return program.request.unit.relocatable || program.written_kernels.empty() ||
+         file.count(plain_name(function)) == 1;
+}
+
+void find_device_code(Program& program) {
+  for (const FunctionDecl* function : program.functions) {
+    if (!function->doesThisDeclarationHaveABody()) continue;
+    if (is_kernel(*function) || is_called_from_elsewhere(program, *function))
+      program.device_entries.insert(function);
+  }
+  for (const Program::Use& use : program.uses) {
+    const FunctionDecl* definition = use.callee->getDefinition();
+    if (definition != nullptr && is_kernel(*definition)) program.device_entries.insert(definition);
+  }
+  program.device_functions = program.device_entries;
+  for (std::size_t i = 0; i < program.device_functions.size(); ++i) {
+    for_each_compiled_statement(*program.device_functions[i], [&](const Stmt& statement) {
+      const FunctionDecl* callee = function_used_by(statement);
+      if (callee != nullptr && callee->getBody(callee) != nullptr) program.device_functions.insert(callee);
+    });
+  }
+}
+
+}  // namespace
+
+Program::Program(ASTContext& tree, const Sources& files, const Conditionals& groups, const ViewRequest& view)
+    : context(tree), sources(files), conditionals(groups), request(view) {
+  Indexer(*this).TraverseDecl(context.getTranslationUnitDecl());
+  if (request.view.pass == Pass::device) find_device_code(*this);
+}
+
+bool Program::is_inside_function(SourceLocation place) const {
+  // Within one file, locations are ordered as their offsets are.
+  return llvm::any_of(bodies, [&](SourceRange body) {
+    return body.getBegin().isFileID() && body.getEnd().isFileID() && body.getBegin() < place &&
+           place < body.getEnd();
+  });
+}
+
+const Program::Use* Program::first_use(const FunctionDecl& function) const {
+  const auto found = first_uses.find(function.getCanonicalDecl());
+  return found == first_uses.end() ? nullptr : &uses[found->second];
+}
+
+std::vector<Remark> Program::instantiation_chain(const FunctionDecl& function) const {
+  std::vector<Remark> chain;
+  llvm::SmallPtrSet<const FunctionDecl*, 8> seen;
+  for (const FunctionDecl* link = &function; link != nullptr && seen.insert(link).second;) {
+    if (!link->isTemplateInstantiation()) break;
+    const Use* use = first_use(*link);
+    SourceLocation place = use != nullptr ? use->place : link->getPointOfInstantiation();
+    const auto* owner = dyn_cast<ClassTemplateSpecializationDecl>(link->getDeclContext());
+    if (place.isInvalid() && owner != nullptr) place = owner->getPointOfInstantiation();
+    if (place.isValid())
+      chain.push_back({locate(place), "'" + function_name(*link) + "' is instantiated here"});
+    link = use != nullptr ? use->caller : nullptr;
+  }
+  return chain;
+}
+
+std::string Program::key_of(const RecordDecl& record) const {
+  // The two branches of an #ifdef may each define the record, so its line is no part of its name.
+  const bool named = record.getIdentifier() != nullptr || record.getTypedefNameForAnonDecl() != nullptr;
+  const Location where = locate(record.getLocation());
+  std::string key = record_name(record) + "@" + where.file;
+  if (!named || record.getParentFunctionOrMethod() != nullptr)
+    key += fmt::format(":{}:{}", where.line, where.column);
+  return key;
+}
+
+}  // namespace check

@@ -1,0 +1,35 @@
+// Small questions about CUDA code that several rules ask.
+#pragma once
+
+#include "check/ast/clang_ast.hpp"
+
+namespace check {
+
+// Whether it is declared __device__, __shared__ and so on; `space` is the word between the underscores.
+bool is_marked(const clang::Decl& declaration, llvm::StringRef space);
+bool is_kernel(const clang::FunctionDecl& function);
+// Never shown to the host compiler. Lambdas and local classes take after the function around them.
+bool is_device_only(const clang::FunctionDecl& function);
+
+// The complete record that `type` is, or is an array of.
+const clang::RecordDecl* record_of(clang::QualType type);
+// The types of a record's direct bases and fields.
+std::vector<clang::QualType> parts_of(const clang::RecordDecl& record);
+bool contains(const clang::RecordDecl& outer, const clang::RecordDecl& inner);
+
+std::string type_name(clang::QualType type, const clang::ASTContext& context);
+std::string record_name(const clang::RecordDecl& record);
+std::string function_name(const clang::FunctionDecl& function);
+// Empty for operators, constructors and the like.
+llvm::StringRef plain_name(const clang::NamedDecl& declaration);
+bool is_in_namespace(const clang::Decl& declaration, llvm::StringRef name);
+
+// The function that an expression names, calls as a member or constructs with.
+const clang::FunctionDecl* function_used_by(const clang::Stmt& statement);
+
+using StatementVisitor = llvm::function_ref<void(const clang::Stmt&)>;
+void for_each_statement(const clang::Stmt* root, StatementVisitor visit);
+// Only what ends up in the function's code: no branch that a constant rules out, no lambda body, no sizeof.
+void for_each_compiled_statement(const clang::FunctionDecl& function, StatementVisitor visit);
+
+}  // namespace check

@@ -1,0 +1,131 @@
+#include "check/ast/unit_views.hpp"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+
+namespace check {
+namespace {
+
+Toolchain toolchain_for(const Unit& unit, Toolchain toolchain) {
+  const CudaToolkit own = toolchain.cuda_was_named ? CudaToolkit() : toolkit_at(unit.toolkit);
+  if (!own.include.empty()) toolchain.cuda = own;
+  return toolchain;
+}
+
+bool has_error_at(const ViewFacts& facts, const Location& where) {
+  return llvm::any_of(facts.errors, [&](const ParseError& error) { return error.remark.where == where; });
+}
+
+}  // namespace
+
+const std::vector<Architecture>& feature_levels() {
+  constexpr auto exact = Architecture::Scope::exact;
+  static const std::vector<Architecture> levels{{53},        {60},  {61},         {70},  {72},
+                                                {75},        {80},  {86},         {89},  {90},
+                                                {90, exact}, {100}, {100, exact}, {120}, {120, exact}};
+  return levels;
+}
+
+UnitViews::UnitViews(const Unit& source, const Settings& settings, ViewReader read)
+    : unit(source),
+      toolchain(toolchain_for(source, settings.toolchain)),
+      named_compilers(settings.compilers),
+      settings_(settings),
+      read_(std::move(read)) {
+  if (unit.msvc) named_compilers.insert(*unit.msvc);
+}
+
+std::string UnitViews::why_unreadable() const {
+  if (!llvm::sys::fs::exists(unit.file)) return "there is no such file";
+  if (is_cuda() && toolchain.cuda.include.empty()) return no_cuda_advice;
+  return !named_compilers.empty() && !toolchain.can_view_windows() ? no_mingw_advice : "";
+}
+
+std::set<Architecture> UnitViews::targets() const {
+  if (!unit.targets.empty()) return unit.targets;
+  return {Architecture{unit.native_target ? 90 : toolchain.cuda.default_target()}};
+}
+
+View UnitViews::view_of(Platform platform, Pass pass) const {
+  return {platform,
+          pass,
+          pass == Pass::device ? *targets().begin() : Architecture(),
+          {},
+          unit.msvc.value_or(Msvc()).version};
+}
+
+View UnitViews::main_view() const {
+  Platform platform = unit.msvc || runs_on_windows ? Platform::windows_x64 : Platform::gnu_linux;
+  if (!is_cuda() && unit.msvc && unit.msvc->x86) platform = Platform::windows_x86;
+  return view_of(platform, is_cuda() ? Pass::device : Pass::plain_host);
+}
+
+bool UnitViews::can_view_windows() {
+  if (!toolchain.can_view_windows()) outcome.skipped.push_back({unit.file, no_mingw_advice});
+  return toolchain.can_view_windows();
+}
+
+const ViewFacts& UnitViews::operator[](const View& view) {
+  if (const auto known = parsed_.find(view); known != parsed_.end()) return known->second;
+  const bool old_msvc_matters =
+      named_compilers.empty() ||
+      llvm::any_of(named_compilers, [](const Msvc& compiler) { return compiler.parameter_limit() < 16; });
+  return parsed_[view] = parse_view(
+             {unit, toolchain, view, settings_.plan_repairs, old_msvc_matters, settings_.layout_of}, read_);
+}
+
+// This costs time only when something is wrong, and the toolkit's headers are the list of intrinsics.
+std::vector<ParseError> UnitViews::without_missing_features(const View& device) {
+  const std::vector<ParseError>& errors = (*this)[device].errors;
+  if (llvm::none_of(errors, [](const ParseError& error) { return error.missing_name; })) return errors;
+  std::vector<ParseError> remaining;
+  std::set<std::pair<std::string, unsigned>> explained_lines;
+  for (const ParseError& error : errors) {
+    const Location& where = error.remark.where;
+    const auto goes_away_at = [&](Architecture level) {
+      View probe = device;
+      probe.library_target = level;
+      return level > device.target && !has_error_at((*this)[probe], where);
+    };
+    if (!goes_away_at(feature_levels().back())) {
+      remaining.push_back(error);
+    } else if (error.missing_name && explained_lines.emplace(where.file, where.line).second) {
+      missing_features.push_back(
+          {error.remark, device.target, *llvm::find_if(feature_levels(), goes_away_at)});
+    }
+  }
+  return remaining;
+}
+
+const ViewFacts& UnitViews::use(const View& view, bool required) {
+  const ViewFacts& facts = (*this)[view];
+  if (!used_.insert(view).second) return facts;
+  for (const auto& [key, repair] : facts.repairs) repairs[key].merge(repair);
+  if (is_cuda() && view.pass == Pass::plain_host) return facts;  // best effort
+
+  if (required) llvm::append_range(outcome.findings, facts.findings);
+  const std::vector<ParseError> errors =
+      view.pass == Pass::device && required ? without_missing_features(view) : facts.errors;
+  Gap gap{unit.file, "its " + view.name() + " view could not be parsed"};
+  for (const ParseError& error : errors) {
+    if (!known_errors_.contains(error.remark.where)) gap.errors.push_back(error.remark);
+  }
+  for (const ParseError& error : facts.errors) {
+    if (required) known_errors_.insert(error.remark.where);
+  }
+  if (!gap.errors.empty()) (required ? outcome.failures : outcome.skipped).push_back(std::move(gap));
+  return facts;
+}
+
+std::vector<View> UnitViews::use_device_views(Platform platform, bool required,
+                                              bool (*asks_target)(const ViewFacts&)) {
+  std::vector<View> devices;
+  for (const Architecture& target : targets()) {
+    devices.push_back(view_of(platform, Pass::device));
+    devices.back().target = target;
+    if (!asks_target(use(devices.back(), required))) break;
+  }
+  return devices;
+}
+
+}  // namespace check

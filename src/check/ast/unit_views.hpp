@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "check/ast/parse.hpp"
+#include "check/core/outcome.hpp"
+
+namespace check {
+
+struct Settings {
+  Toolchain toolchain;
+  std::set<Msvc> compilers;  // named by --msvc
+  bool plan_repairs = false;
+  unsigned jobs = 1;
+  std::string layout_of;  // a type to lay out even if it belongs to a library
+};
+
+// The targets at which the toolkit's headers gain features, oldest first.
+const std::vector<Architecture>& feature_levels();
+
+// A parse error that goes away when the toolkit's headers see a newer target.
+struct MissingFeature {
+  Remark error;
+  Architecture built;
+  Architecture needed;
+};
+
+// The views of one file, each parsed when it is first asked for, and what has been found in them.
+class UnitViews {
+ public:
+  UnitViews(const Unit& source, const Settings& settings, ViewReader read);
+
+  // Empty if the file can be parsed at all.
+  std::string why_unreadable() const;
+  bool is_cuda() const { return unit.language == Language::cuda; }
+  std::set<Architecture> targets() const;
+  View view_of(Platform platform, Pass pass) const;
+  // The build that the file's command describes: the device pass for its oldest target, if it is CUDA.
+  View main_view() const;
+  // Records a gap if not.
+  bool can_view_windows();
+
+  const ViewFacts& operator[](const View& view);
+  // Also takes the view's findings, repairs and errors into the outcome. Errors fail a required view.
+  const ViewFacts& use(const View& view, bool required);
+  const std::map<View, ViewFacts>& parsed() const { return parsed_; }
+  // Uses one for each target, or only the first if `asks_target` says that they cannot differ.
+  std::vector<View> use_device_views(Platform platform, bool required, bool (*asks_target)(const ViewFacts&));
+
+  const Unit& unit;
+  const Toolchain toolchain;
+  std::set<Msvc> named_compilers;
+  Outcome outcome;
+  Repairs repairs;
+  std::vector<View> built_devices;  // the device views of the build that the command describes
+  std::vector<MissingFeature> missing_features;
+  RuleData for_other_files;
+
+ private:
+  std::vector<ParseError> without_missing_features(const View& device);
+
+  const Settings& settings_;
+  ViewReader read_;
+  std::map<View, ViewFacts> parsed_;
+  std::set<View> used_;
+  std::set<Location> known_errors_;
+};
+
+}  // namespace check

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "check/driver/check_unit.hpp"
+
+namespace check {
+
+struct ProjectResult {
+  Outcome outcome;
+  Repairs repairs;
+  std::vector<std::string> log;  // for each file, the views that were parsed
+};
+
+const Rules& all_rules();
+
+// Checks the files in parallel. The result does not depend on the number of jobs.
+ProjectResult check_project(const std::vector<Unit>& units, const Settings& settings,
+                            const Rules& rules = all_rules());
+
+}  // namespace check

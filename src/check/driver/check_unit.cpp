@@ -1,0 +1,91 @@
+#include "check/driver/check_unit.hpp"
+
+#include "check/ast/program.hpp"
+#include "check/core/source_text.hpp"
+
+namespace check {
+namespace {
+
+void read_view(const Rules& rules, const Program& program, ViewFacts& facts) {
+  const bool device_code = program.request.view.pass == Pass::device;
+  const bool host_code = !device_code || !facts.asked.device_pass;
+  Findings findings;
+  for (const Rule* rule : rules) {
+    if ((rule->reads == Code::device && !device_code) || (rule->reads == Code::host && !host_code)) continue;
+    rule->read_view(program, facts);
+    add_findings(findings, *rule, std::exchange(facts.findings, {}));
+  }
+  facts.findings = std::move(findings);
+}
+
+UnitResult check_as_built(const Unit& unit, const Settings& settings, const Rules& rules) {
+  UnitViews views(unit, settings, std::bind_front(read_view, rules));
+  if (const std::string reason = views.why_unreadable(); !reason.empty()) {
+    return {.outcome = {.failures = {{unit.file, reason}}}};
+  }
+  const Platform home = views.main_view().platform;
+  const ViewFacts& main = views.use(views.main_view(), true);
+  if (views.is_cuda()) {
+    views.built_devices =
+        views.use_device_views(home, true, [](const ViewFacts& facts) { return facts.asked.gpu_target; });
+    if (main.asked.device_pass) views.use(views.view_of(home, Pass::nvcc_host), true);
+  }
+  for (const Rule* rule : rules) {
+    if (rule->compare_views != nullptr)
+      add_findings(views.outcome.findings, *rule, rule->compare_views(views));
+  }
+  UnitResult result{std::move(views.outcome), std::move(views.repairs), {}, std::move(views.for_other_files)};
+  for (const auto& [view, facts] : views.parsed()) result.views.push_back(view.name());
+  return result;
+}
+
+bool is_named(const RecordLayout& layout, const std::string& type) {
+  const auto matches = [&](const std::string& name) { return name == type || name.ends_with("::" + type); };
+  return matches(layout.name) ||
+         (layout.name.ends_with('>') && matches(layout.name.substr(0, layout.name.find('<'))));
+}
+
+}  // namespace
+
+void add_findings(Findings& all, const Rule& rule, const Findings& found) {
+  for (const Finding& finding : found) all.emplace_back(finding).rule = rule.info.name;
+}
+
+UnitResult check_unit(const Unit& unit, const Settings& settings, const Rules& rules) {
+  UnitResult result = check_as_built(unit, settings, rules);
+  if (result.outcome.failures.empty() || unit.msvc || settings.compilers.empty()) return result;
+  // With --msvc, the file may be one that only Windows builds.
+  Unit for_windows = unit;
+  for_windows.msvc = *settings.compilers.begin();
+  UnitResult retry = check_as_built(for_windows, settings, rules);
+  return std::move(retry.outcome.failures.empty() ? retry : result);
+}
+
+std::vector<ViewedLayout> view_layouts(const Unit& unit, const Settings& settings) {
+  const std::string& type = settings.layout_of;
+  UnitViews views(unit, settings, [](const Program&, ViewFacts&) {});
+  const std::string failure = "'" + display_path(unit.file) + "' could not be analysed: ";
+  if (const std::string reason = views.why_unreadable(); !reason.empty()) throw InputError(failure + reason);
+  const Layouts& known = views.use(views.main_view(), true).layouts;
+  if (!views.outcome.failures.empty()) {
+    const Remark& first = views.outcome.failures.front().errors.front();
+    throw InputError(
+        fmt::format("{}{}:{}: {}", failure, display_path(first.where.file), first.where.line, first.message));
+  }
+
+  std::vector<ViewedLayout> found;
+  if (llvm::none_of(known, [&](const auto& entry) { return is_named(entry.second, type); })) return found;
+  for (const Platform platform : {Platform::gnu_linux, Platform::windows_x64, Platform::windows_x86}) {
+    if (platform == Platform::gnu_linux ? runs_on_windows : !views.toolchain.can_view_windows()) continue;
+    for (const Pass pass : {Pass::plain_host, Pass::nvcc_host, Pass::device}) {
+      if (pass != Pass::plain_host && (!views.is_cuda() || platform == Platform::windows_x86)) continue;
+      const View view = views.view_of(platform, pass);
+      for (const auto& [key, layout] : views[view].layouts) {
+        if (is_named(layout, type)) found.push_back({view.name(), layout});
+      }
+    }
+  }
+  return found;
+}
+
+}  // namespace check

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/input/toolchain.hpp"
+#include "check/input/unit.hpp"
+
+namespace check {
+
+enum class Platform { gnu_linux, windows_x64, windows_x86 };
+enum class Pass { plain_host, nvcc_host, device };
+
+// A source file as one compiler sees it.
+struct View {
+  Platform platform = Platform::gnu_linux;
+  Pass pass = Pass::plain_host;
+  Architecture target;                         // for the device pass
+  std::optional<Architecture> library_target;  // a newer one that only library headers are told of
+  unsigned msvc_version = Msvc::current_version;
+  auto operator<=>(const View&) const = default;
+
+  bool on_windows() const { return platform != Platform::gnu_linux; }
+  std::string name() const;
+};
+
+// Everything that a parse depends on.
+struct ViewRequest {
+  const Unit& unit;
+  const Toolchain& toolchain;
+  View view;
+  bool plan_repairs = false;
+  bool blame_by_value_for_alignas = true;  // whether a compiler of interest refuses 8- and 16-byte alignment
+  std::string layout_of;                   // a type to lay out even if it belongs to a library
+};
+
+// The Clang command line that gives this view.
+std::vector<std::string> clang_arguments(const ViewRequest& request);
+
+// In the user's files a macro takes the value of its namesake with this prefix, if there is one.
+inline constexpr const char* user_macro_prefix = "__aligned_user";
+
+}  // namespace check

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "check/ast/program.hpp"
+#include "check/rules/rule.hpp"
+
+namespace check {
+
+// A by-value parameter that the host compiler sees, with a requested alignment above 4.
+struct AlignedParameter {
+  Location where;
+  std::string description;  // "parameter 's' of 'mirrored'"
+  std::string type;
+  unsigned alignment = 0;
+  bool in_x86_register = false;  // one of the SIMD values that 32-bit MSVC does not put on the stack
+  bool users_choice = false;     // the user wrote both the request and the signature
+  bool of_kernel = false;
+  bool vector_resize = false;  // declared by the library of VS2010 and older only
+  bool never_called = false;   // failing by its declaration alone
+  std::vector<Remark> notes;
+  std::string repair;
+};
+
+struct ParameterFacts {
+  std::vector<AlignedParameter> parameters;
+  Questions asked;  // by anything that could add or align one
+};
+
+// Works out which versions of MSVC refuse which of a file's parameters.
+Findings find_refused_parameters(UnitViews& views);
+
+// Adds what this view knows of the repair to `repairs`, and returns its key.
+std::string plan_reference(const Program& program, const clang::FunctionDecl& function, unsigned index,
+                           Repairs& repairs);
+// Why a parameter must stay by value; empty if it need not.
+std::string reference_obstacle(const Program& program, const clang::FunctionDecl& function, unsigned index);
+
+}  // namespace check

@@ -1,0 +1,164 @@
+#include "check/rules/by_value_param.hpp"
+
+namespace check {
+namespace {
+
+std::string advice(const AlignedParameter& parameter, const std::set<Msvc>& compilers) {
+  if (parameter.vector_resize) return "hold pointers, or use another container";
+  if (!parameter.of_kernel) return "pass it by const reference";
+  unsigned limit = parameter.alignment;
+  for (const Msvc& compiler : compilers) limit = std::min(limit, compiler.parameter_limit());
+  return fmt::format("pass a device pointer, or request at most {} (a kernel cannot take a reference)",
+                     limit);
+}
+
+bool refuses(const Msvc& compiler, const AlignedParameter& parameter) {
+  if (parameter.vector_resize && compiler.version > Msvc::vs2010) return false;
+  if (parameter.in_x86_register && compiler.x86) return false;
+  return parameter.alignment > compiler.parameter_limit();
+}
+
+// One compiler of each kind, for when the user names none.
+const std::vector<Msvc>& representative_compilers() {
+  static const std::vector<Msvc> compilers{{Msvc::current_version, true},
+                                           {Msvc::vs2015, true},
+                                           {Msvc::vs2010, true},
+                                           {Msvc::current_version, false},
+                                           {Msvc::vs2015, false}};
+  return compilers;
+}
+
+// Gathers which compilers refuse which parameters, and words one finding for each parameter.
+class Refusals {
+ public:
+  explicit Refusals(bool compilers_were_named) : named_(compilers_were_named) {}
+
+  Severity severity(const Msvc& compiler, const AlignedParameter& parameter) const;
+  void add(const Msvc& compiler, const std::vector<AlignedParameter>& parameters);
+  std::vector<Finding> findings() const;
+
+ private:
+  struct Entry {
+    AlignedParameter parameter;
+    Severity severity = Severity::note;
+    std::set<Msvc> compilers;
+  };
+  std::string names_of(const std::set<Msvc>& compilers) const;
+
+  bool named_;
+  std::map<Location, Entry> entries_;
+};
+
+Severity Refusals::severity(const Msvc& compiler, const AlignedParameter& parameter) const {
+  if (named_ || compiler.is_current()) return Severity::error;
+  return parameter.users_choice ? Severity::warning : Severity::note;
+}
+
+void Refusals::add(const Msvc& compiler, const std::vector<AlignedParameter>& parameters) {
+  for (const AlignedParameter& parameter : parameters) {
+    if (!refuses(compiler, parameter) || (parameter.never_called && !named_)) continue;
+    const auto [entry, is_new] = entries_.try_emplace(parameter.where);
+    const Severity level = severity(compiler, parameter);
+    if (is_new || level > entry->second.severity) {
+      entry->second.parameter = parameter;
+      entry->second.severity = level;
+    }
+    entry->second.compilers.insert(compiler);
+  }
+}
+
+std::string Refusals::names_of(const std::set<Msvc>& compilers) const {
+  std::vector<std::string> names;
+  for (auto compiler = compilers.rbegin(); compiler != compilers.rend(); ++compiler) {
+    std::string name = compiler->name();
+    if (!named_) {
+      if (compiler->version < Msvc::vs2015 && compilers.contains({Msvc::vs2015, compiler->x86})) continue;
+      name = compiler->is_current() ? "VS2017 and later" : name.substr(0, name.find(' ')) + " and older";
+      name += compiler->x86 ? " x86" : " x64";
+    }
+    names.push_back(std::move(name));
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+std::vector<Finding> Refusals::findings() const {
+  std::vector<Finding> findings;
+  for (const auto& [where, entry] : entries_) {
+    const AlignedParameter& parameter = entry.parameter;
+    findings.push_back({.severity = entry.severity,
+                        .where = where,
+                        .message = fmt::format("{} takes '{}', aligned to {}, by value: C2719 with {}; {}",
+                                               parameter.description, parameter.type, parameter.alignment,
+                                               names_of(entry.compilers), advice(parameter, entry.compilers)),
+                        .notes = parameter.notes,
+                        .repair = parameter.repair});
+  }
+  return findings;
+}
+
+bool refuses_any(const Msvc& compiler, const ParameterFacts& facts) {
+  return llvm::any_of(facts.parameters,
+                      [&](const AlignedParameter& parameter) { return refuses(compiler, parameter); });
+}
+
+View host_view(const UnitViews& views, bool x86) {
+  return views.view_of(x86 ? Platform::windows_x86 : Platform::windows_x64,
+                       views.is_cuda() ? Pass::nvcc_host : Pass::plain_host);
+}
+
+const ViewFacts& view_for_named(UnitViews& views, const Msvc& compiler) {
+  View view = host_view(views, compiler.x86);
+  const bool differs =
+      view.msvc_version != compiler.version &&
+      (!views.parsed().contains(view) || views[view].rules.of<ParameterFacts>().asked.msvc_version);
+  if (differs) view.msvc_version = compiler.version;
+  return views.use(view, true);
+}
+
+// Current x86 answers for the others, unless it shows a reason to look.
+const ViewFacts& view_for_unnamed(UnitViews& views, const Msvc& compiler) {
+  View view = host_view(views, true);
+  const ParameterFacts& x86 = views.use(view, false).rules.of<ParameterFacts>();
+  if (!compiler.x86) {
+    if (!x86.asked.word_size && !refuses_any(compiler, x86)) return views[view];
+    view = host_view(views, false);
+  }
+  const ParameterFacts& current = views.use(view, false).rules.of<ParameterFacts>();
+  const bool for_notes_only = llvm::none_of(current.parameters, [&](const AlignedParameter& parameter) {
+    return parameter.users_choice && refuses(compiler, parameter);
+  });
+  if (compiler.is_current() || !current.asked.msvc_version || for_notes_only) return views[view];
+  view.msvc_version = Msvc::vs2015;
+  return views.use(view, false);
+}
+
+}  // namespace
+
+Findings find_refused_parameters(UnitViews& views) {
+  const View host = views.view_of(views.main_view().platform, Pass::nvcc_host);
+  const auto& main =
+      views[views.parsed().contains(host) ? host : views.main_view()].rules.of<ParameterFacts>();
+  const bool portable = !main.asked.platform;
+  const std::vector<Msvc> named(views.named_compilers.begin(), views.named_compilers.end());
+
+  Refusals refusals(!named.empty());
+  for (const Msvc& compiler : named.empty() ? representative_compilers() : named) {
+    // A note is not worth a parse where nvcc aligns float4 on every platform.
+    const bool suspect = llvm::any_of(main.parameters, [&](const AlignedParameter& parameter) {
+      return refuses(compiler, parameter) &&
+             (!views.is_cuda() || refusals.severity(compiler, parameter) != Severity::note);
+    });
+    if ((!suspect && portable) || !views.can_view_windows()) {
+      refusals.add(compiler, main.parameters);
+      continue;
+    }
+    const ViewFacts& facts =
+        named.empty() ? view_for_unnamed(views, compiler) : view_for_named(views, compiler);
+    refusals.add(compiler, facts.rules.of<ParameterFacts>().parameters);
+    // Code that Windows cannot build yet still has its signatures.
+    if (portable && !facts.errors.empty()) refusals.add(compiler, main.parameters);
+  }
+  return refusals.findings();
+}
+
+}  // namespace check

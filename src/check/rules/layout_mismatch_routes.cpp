@@ -1,0 +1,171 @@
+#include "check/ast/dependence.hpp"
+#include "check/ast/record_layouts.hpp"
+#include "check/execution/interpreter.hpp"
+#include "check/rules/layout_mismatch.hpp"
+
+namespace check {
+
+using namespace clang;
+
+namespace {
+
+bool is_gpu_container(const RecordDecl& record) {
+  const StringRef name = plain_name(record);
+  return isa<ClassTemplateSpecializationDecl>(record) && is_in_namespace(record, "thrust") &&
+         (name.starts_with("device_") || name.starts_with("universal_"));
+}
+
+bool has_device_call_operator(const RecordDecl& record) {
+  return llvm::any_of(record.decls(), [](const Decl* member) {
+    const FunctionDecl* function = member->getAsFunction();
+    return function != nullptr && function->getOverloadedOperator() == OO_Call &&
+           is_marked(*function, "device");
+  });
+}
+
+class GpuTypeFinder {
+ public:
+  GpuTypeFinder(const Program& program, GpuFacts& found) : program_(program), found_(found) {}
+
+  void find() {
+    for (const FunctionDecl* function : program_.device_functions) {
+      for_each_compiled_statement(*function, [&](const Stmt& statement) {
+        if (const auto* expression = dyn_cast<Expr>(&statement))
+          used_on_device_.insert(record_of(expression->getType()));
+        const auto* member = dyn_cast<MemberExpr>(&statement);
+        if (member != nullptr && member->isArrow()) {
+          used_on_device_.insert(record_of(member->getBase()->getType()->getPointeeType()));
+        }
+      });
+    }
+    for (const FunctionDecl* function : program_.functions) read_kernel(*function);
+    for (const FunctionDecl* function : program_.device_entries) read_kernel(*function);
+    for (const ValueDecl* variable : program_.variables) read_variable(*variable);
+    for (const auto& call : program_.calls) read_library_call(*call.node);
+    read_casts();
+  }
+
+ private:
+  void reach(const RecordDecl* record, const Remark& how) {
+    if (record == nullptr || !seen_.insert(record).second) return;
+    if (program_.sources.is_users(*record)) {
+      found_.types.try_emplace(program_.key_of(*record), how);
+      // A type that asks only for its platform is the same on both sides.
+      const Questions asked = asked_of_record(program_, *record);
+      if (asked.device_pass || asked.nvcc) found_.asked.add(asked);
+    }
+    for (const QualType part : parts_of(*record)) {
+      reach(record_of(part), how);
+      // A pointer member may lead to something that only the host uses.
+      if (used_on_device_.contains(pointee(part))) reach(pointee(part), how);
+    }
+  }
+
+  // Objects with virtual functions are made and used on one side only.
+  static const RecordDecl* pointee(QualType type) {
+    type = QualType(type->getBaseElementTypeUnsafe(), 0);
+    if (type->getPointeeType().isNull()) return nullptr;
+    while (!type->getPointeeType().isNull()) type = type->getPointeeType();
+    const auto* record = dyn_cast_or_null<CXXRecordDecl>(record_of(type));
+    return record != nullptr && !record->isDynamicClass() ? record : nullptr;
+  }
+
+  void reach(QualType type, SourceLocation place, const std::string& how) {
+    const Remark remark{program_.locate(place), "it reaches the GPU through " + how};
+    reach(record_of(type), remark);
+    reach(pointee(type), remark);
+  }
+
+  void read_kernel(const FunctionDecl& function) {
+    if (!is_kernel(function)) return;
+    for (const ParmVarDecl* parameter : function.parameters()) {
+      reach(parameter->getType(), parameter->getLocation(),
+            "this parameter of '" + function_name(function) + "'");
+    }
+  }
+
+  void read_variable(const ValueDecl& variable) {
+    const bool on_gpu =
+        is_marked(variable, "device") || is_marked(variable, "constant") || is_marked(variable, "managed");
+    if (on_gpu && !is_marked(variable, "shared"))
+      reach(variable.getType(), variable.getLocation(), "this variable");
+    const RecordDecl* record = variable.getType().getNonReferenceType()->getAsRecordDecl();
+    if (record == nullptr || !is_gpu_container(*record)) return;
+    const TemplateArgument& element = cast<ClassTemplateSpecializationDecl>(record)->getTemplateArgs()[0];
+    if (element.getKind() == TemplateArgument::Type)
+      reach(element.getAsType(), variable.getLocation(), "this container");
+  }
+
+  // The bodies of Thrust's and CUB's algorithms are not parsed, so their kernels' parameters are inferred.
+  void read_library_call(const CallExpr& call) {
+    const FunctionDecl* callee = call.getDirectCallee();
+    if (callee == nullptr || program_.sources.origin(*callee) != Origin::toolkit) return;
+    const std::string name = callee->getQualifiedNameAsString();
+    const bool device_wide = is_in_namespace(*callee, "cub") && StringRef(name).contains("::Device");
+    const bool on_device =
+        device_wide || llvm::any_of(call.arguments(), [&](const Expr* argument) {
+          const std::string type =
+              type_name(argument->IgnoreImplicit()->getType().getCanonicalType(), program_.context);
+          return StringRef(type).contains("device_ptr<") || StringRef(type).contains("cuda_cub::");
+        });
+    for (const Expr* argument : call.arguments()) {
+      const RecordDecl* record = record_of(argument->getType());
+      if (on_device || (record != nullptr && has_device_call_operator(*record))) {
+        reach(argument->getType(), argument->getExprLoc(), "this argument");
+      }
+    }
+  }
+
+  // A kernel that takes void* or char* and casts it.
+  void read_casts() {
+    const bool casts_to_record = llvm::any_of(program_.casts, [&](const auto& cast) {
+      const RecordDecl* target = pointee(cast.node->getType());
+      return target != nullptr && !seen_.contains(target) &&
+             program_.device_functions.contains(cast.function);
+    });
+    if (!casts_to_record) return;
+    for (const FunctionDecl* entry : program_.device_entries) {
+      Interpreter interpreter(program_, {});
+      interpreter.on_access = [&](const Access& access) {
+        if (access.address.space != Space::global) return;
+        const auto* member = dyn_cast<MemberExpr>(access.expression);
+        reach((member != nullptr ? member->getBase() : access.expression)->getType(),
+              access.expression->getExprLoc(), "this access to global memory");
+      };
+      interpreter.run(*entry);
+    }
+  }
+
+  const Program& program_;
+  GpuFacts& found_;
+  llvm::DenseSet<const RecordDecl*> seen_;
+  llvm::DenseSet<const RecordDecl*> used_on_device_;
+};
+
+// These have no struct of the user's whose layouts could be compared. To MSVC, a long double is a double.
+void find_long_double_parameters(const Program& program, std::vector<Finding>& findings) {
+  if (program.request.view.on_windows()) return;
+  for (const FunctionDecl* kernel : program.device_entries) {
+    if (!is_kernel(*kernel) || !program.sources.is_users(*kernel)) continue;
+    for (const ParmVarDecl* parameter : kernel->parameters()) {
+      QualType type = parameter->getType();
+      while (!type->getPointeeType().isNull()) type = type->getPointeeType();
+      if (!is_made_of_long_double(program, type)) continue;
+      findings.push_back(
+          {.severity = Severity::error,
+           .where = program.locate(parameter->getLocation()),
+           .message = "this parameter of '" + function_name(*kernel) +
+                      "' passes long double, which device code reads as an 8-byte double; use double",
+           .notes = program.instantiation_chain(*kernel)});
+    }
+  }
+}
+
+}  // namespace
+
+void find_gpu_types(const Program& program, ViewFacts& facts) {
+  GpuTypeFinder(program, facts.rules.of<GpuFacts>()).find();
+  find_long_double_parameters(program, facts.findings);
+}
+
+}  // namespace check

@@ -1,0 +1,156 @@
+
+#include "check/rules/by_value_param.hpp"
+#include "check/rules/under_aligned.hpp"
+
+namespace check {
+
+using namespace clang;
+
+namespace {
+
+std::string repair_key(const Program& program, const RecordDecl& record) {
+  return "alignas " + program.key_of(record);
+}
+
+// As in `struct EXPORT Name`. A macro counts even if it is empty in this build.
+bool may_have_gnu_attribute(const Program& program, const RecordDecl& record) {
+  const std::optional<Token> next = Lexer::findNextToken(record.getInnerLocStart(), program.sources.manager(),
+                                                         program.context.getLangOpts());
+  return next && next->is(tok::raw_identifier) && next->getLocation() != record.getLocation() &&
+         next->getLocation() != record.getQualifierLoc().getBeginLoc();
+}
+
+class ObstacleFinder {
+ public:
+  ObstacleFinder(const Program& program, const RecordDecl& record)
+      : program_(program), record_(record), alignment_(better_alignment(record)) {}
+
+  std::string find() const {
+    if (!program_.context.getLangOpts().CPlusPlus11)
+      return "it is also compiled as C, or as C++ before C++11";
+    for (const RecordDecl* outer : program_.records) {
+      if (changes_layout(*outer)) return "the layout of '" + record_name(*outer) + "' would change";
+    }
+    for (const ValueDecl* variable : program_.variables) {
+      if (const RecordDecl* outer = changed_within(variable->getType()))
+        return "the layout of '" + record_name(*outer) + "' would change";
+    }
+    for (const auto& cast : program_.casts) {
+      if (reinterprets(*cast.node, cast.function)) {
+        return fmt::format("line {} casts other memory to it, which may be less aligned",
+                           program_.locate(cast.node->getBeginLoc()).line);
+      }
+    }
+    return program_.request.blame_by_value_for_alignas && alignment_ > 4 ? by_value_obstacle() : "";
+  }
+
+ private:
+  // The record that `type` is, if ours is or lies inside it.
+  const RecordDecl* holder(QualType type) const {
+    const RecordDecl* outer = record_of(type);
+    return outer != nullptr && contains(*outer, record_) ? outer : nullptr;
+  }
+
+  // A library's records are found through types such as std::vector<std::pair<int, Record>>.
+  const RecordDecl* changed_within(QualType type) const {
+    const RecordDecl* outer =
+        record_of(QualType(type.getNonReferenceType()->getPointeeOrArrayElementType(), 0));
+    if (outer != nullptr && changes_layout(*outer)) return outer;
+    const auto* instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(outer);
+    if (instance == nullptr) return nullptr;
+    for (const TemplateArgument& argument : instance->getTemplateArgs().asArray()) {
+      if (argument.getKind() != TemplateArgument::Type) continue;
+      if (const RecordDecl* changed = changed_within(argument.getAsType())) return changed;
+    }
+    return nullptr;
+  }
+
+  bool changes_layout(const RecordDecl& outer) const {
+    if (&outer == &record_ || !contains(outer, record_)) return false;
+    const ASTRecordLayout& layout = program_.context.getASTRecordLayout(&outer);
+    if (layout.getSize().getQuantity() % alignment_ != 0 || outer.hasAttr<PackedAttr>() ||
+        outer.hasAttr<MaxFieldAlignmentAttr>()) {
+      return true;
+    }
+    for (const FieldDecl* field : outer.fields()) {
+      const RecordDecl* inner = holder(field->getType());
+      if (inner == nullptr) continue;
+      if (program_.context.getFieldOffset(field) / 8 % alignment_ != 0 || changes_layout(*inner)) return true;
+    }
+    const auto* derived = dyn_cast<CXXRecordDecl>(&outer);
+    return derived != nullptr && llvm::any_of(derived->bases(), [&](const CXXBaseSpecifier& base) {
+             const auto* inner = cast_or_null<CXXRecordDecl>(holder(base.getType()));
+             return inner != nullptr &&
+                    (base.isVirtual() || layout.getBaseClassOffset(inner).getQuantity() % alignment_ != 0 ||
+                     changes_layout(*inner));
+           });
+  }
+
+  bool reinterprets(const ExplicitCastExpr& cast, const FunctionDecl* function) const {
+    const CastKind kind = cast.getCastKind();
+    if (kind != CK_BitCast && kind != CK_LValueBitCast && kind != CK_IntegralToPointer) return false;
+    if (holder(kind == CK_LValueBitCast ? cast.getType() : cast.getType()->getPointeeType()) == nullptr)
+      return false;
+    const QualType source = cast.getSubExpr()->IgnoreParenCasts()->getType();
+    // On the host, a void* is what an allocator returns.
+    const bool on_device = function != nullptr && (is_kernel(*function) || is_marked(*function, "device"));
+    return (!source->isVoidPointerType() || on_device) && holder(source->getPointeeType()) == nullptr;
+  }
+
+  // Aligning it must not trade this finding for a C2719 that cannot be repaired in turn.
+  std::string by_value_obstacle() const {
+    for (const FunctionDecl* function : program_.functions) {
+      for (const ParmVarDecl* parameter : function->parameters()) {
+        if (holder(parameter->getType()) == nullptr || is_device_only(*function)) continue;
+        if (reference_obstacle(program_, *function, parameter->getFunctionScopeIndex()).empty()) continue;
+        return "'" + function_name(*function) + "' takes it by value, which older MSVC would then refuse";
+      }
+    }
+    for (const auto& signature : program_.signatures) {
+      for (const QualType type : signature.node.getTypePtr()->getParamTypes()) {
+        if (holder(type) != nullptr)
+          return "a function type takes it by value, which older MSVC would then refuse";
+      }
+    }
+    return "";
+  }
+
+  const Program& program_;
+  const RecordDecl& record_;
+  unsigned alignment_;
+};
+
+}  // namespace
+
+std::string plan_alignas(const Program& program, const RecordDecl& record, Repairs& repairs) {
+  Repair repair{.definition_seen = true};
+  const SourceLocation keyword = record.getInnerLocStart();
+  const auto* instance = dyn_cast<CXXRecordDecl>(&record);
+  if (instance != nullptr && instance->getTemplateInstantiationPattern() != nullptr) {
+    repair.obstacle = "other instantiations of the template may need another alignment";
+  } else if (keyword.isMacroID() || !program.text(keyword).equals_insensitive(record.getKindName())) {
+    repair.obstacle = "it is declared by a macro";
+  } else if (record.hasAttr<AlignedAttr>()) {
+    repair.obstacle = "it already requests an alignment";
+  } else if (may_have_gnu_attribute(program, record)) {
+    repair.obstacle =
+        "an attribute or macro stands before its name, and GCC 12 refuses alignas beside __attribute__";
+  } else {
+    const SourceLocation after = keyword.getLocWithOffset(static_cast<int>(record.getKindName().size()));
+    repair.edits.insert(program.edit(after, 0, fmt::format(" alignas({})", better_alignment(record))));
+  }
+  std::string key = repair_key(program, record);
+  repairs[key].merge(repair);
+  return key;
+}
+
+void find_alignas_obstacles(const Program& program, Repairs& repairs) {
+  // 32-bit layouts differ anyway, and no kernel runs with them.
+  if (program.request.view.platform == Platform::windows_x86) return;
+  for (const RecordDecl* record : program.records) {
+    if (better_alignment(*record) == 0) continue;
+    repairs[repair_key(program, *record)].merge({.obstacle = ObstacleFinder(program, *record).find()});
+  }
+}
+
+}  // namespace check
