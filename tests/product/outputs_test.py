@@ -10,7 +10,7 @@ class Outputs(ProductTest):
     def test_a_bad_path_is_found_before_the_program_runs(self) -> None:
         (self.folder / "folder.json").mkdir()
         for path, cause in [("absent/run.json", "folder does not exist"), ("folder.json", "Is a directory"),
-                            ("run.txt", ".json, .html, .md or .csv"), ("run.%x.json", "%r (rank)"),
+                            ("run.txt", ".json, .html, .htm, .md or .csv"), ("run.%x.json", "%r (rank)"),
                             ("run.json%", "%r (rank)"), ("run.%r.json", "needs a rank"),
                             ("%q{UNSET_NAME}.json", "UNSET_NAME is not set")]:
             with self.subTest(path):

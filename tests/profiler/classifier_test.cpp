@@ -75,7 +75,7 @@ KernelResult result_of(const std::vector<Instruction>& loads, bool of_structs = 
 
 std::string cause_of(const KernelResult& result) {
   RC_ASSERT(result.findings.size() <= 1U);
-  return result.findings.empty() ? "none" : name_of(result.findings[0].cause);
+  return result.findings.empty() ? "none" : std::string(result.findings[0].cause);
 }
 
 std::string cause_of(const Layout& layout, unsigned width) {
@@ -176,14 +176,14 @@ TEST(Classifier, AlignmentIsPromisedWhatTheRealignedLoadsGive) {
         widest > width
             ? *result_of(field_loads(size, widest, size / widest), true).global[AccessKind::load].efficiency
             : 100;
-    RC_ASSERT(std::abs(result.findings[0].changes.at(0).after - expected) < 0.01);
+    RC_ASSERT(std::abs(result.findings[0].advice.changes.at(0).after - expected) < 0.01);
   });
 }
 
 TEST(Classifier, AVectorTypesSizeNeedsNoDebugInformation) {
   const std::vector every_second{load_of([](std::uint64_t t) { return 32 * t; }, 16)};
-  EXPECT_EQ(result_with(every_second, "_Z1kP6float4").findings.at(0).cause, Cause::strided);
-  EXPECT_EQ(result_with(every_second, "_Z1kP7double4").findings.at(0).cause, Cause::partial_struct);
+  EXPECT_EQ(result_with(every_second, "_Z1kP6float4").findings.at(0).cause, "strided");
+  EXPECT_EQ(result_with(every_second, "_Z1kP7double4").findings.at(0).cause, "partial-struct");
 }
 
 TEST(Classifier, OnlyThePointersTypeTellsAPartialStructFromAStride) {

@@ -2,11 +2,11 @@
 
 #include <set>
 
+#include "analysis/access/type_layout.hpp"
 #include "analysis/analyse.hpp"
-#include "analysis/diff.hpp"
-#include "analysis/labels.hpp"
-#include "analysis/type_layout.hpp"
-#include "analysis/user_line.hpp"
+#include "analysis/results/diff.hpp"
+#include "analysis/results/labels.hpp"
+#include "analysis/results/user_line.hpp"
 #include "recording/demangle.hpp"
 #include "recording/input_error.hpp"
 #include "recording/kernel_filter.hpp"

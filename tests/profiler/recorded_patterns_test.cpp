@@ -1,4 +1,4 @@
-#include "analysis/figures.hpp"
+#include "analysis/results/figures.hpp"
 #include "profiler/recorded_run.hpp"
 #include "report/phrases.hpp"
 
@@ -36,8 +36,8 @@ TEST(RecordedPatterns, AddressesMatchAndExplainEveryKernel) {
 
 TEST(RecordedPatterns, PaddingIsNotSoldAsAGain) {
   const Finding finding = finding_in(analyse(recorded("patterns-addresses")), "copy_vec3");
-  EXPECT_THAT(finding.fix.code, testing::Contains(HasSubstr("aligned::warp_load")));
-  EXPECT_THAT(finding.fix.price, testing::Contains(HasSubstr("33% more bytes")));
+  EXPECT_THAT(words(finding.advice).code, testing::Contains(HasSubstr("aligned::warp_load")));
+  EXPECT_THAT(words(finding.advice).price, testing::Contains(HasSubstr("33% more bytes")));
 }
 
 TEST(RecordedPatterns, CountersAloneBoundTheTrueWaste) {
@@ -54,7 +54,7 @@ TEST(RecordedPatterns, NoAccessIsNoneAndABroadcastWastesNothing) {
   std::map<std::string, std::string> rows;
   for (const KernelResult& kernel : analyse(counters_alone("patterns-counters")).kernels) {
     rows[kernel.label] =
-        efficiency_text(kernel.global[AccessKind::load]) + " " + waste_text(kernel) + kernel.verdict;
+        efficiency_text(kernel.global[AccessKind::load]) + " " + waste_text(kernel) + words(kernel.verdict);
   }
   EXPECT_EQ(rows.at("scramble"), "none none");
   EXPECT_EQ(rows.at("broadcast"), "12.5% none");
@@ -70,7 +70,7 @@ TEST(RecordedPatterns, AModelThatMissesTheCountersIsNotJoined) {
 
 TEST(RecordedPatterns, ADebugBuildIsNamedFirstAndGetsNoFixes) {
   const RunResult run = analyse(recorded("patterns-debug"));
-  EXPECT_THAT(run.warnings.at(0), HasSubstr("-G build"));
+  EXPECT_THAT(warnings_of(run).at(0), HasSubstr("-G build"));
   EXPECT_TRUE(run.has_figures());
   EXPECT_TRUE(run.ranking.empty());
 }

@@ -1,4 +1,4 @@
-#include "analysis/diff.hpp"
+#include "analysis/results/diff.hpp"
 #include "profiler/recorded_run.hpp"
 #include "report/phrases.hpp"
 
@@ -20,20 +20,21 @@ class RecordedStructs : public testing::Test {
 
 TEST_F(RecordedStructs, TheInnermostStructIsNamedWithItsPath) {
   const Finding finding = finding_in(run, "trace");
-  EXPECT_EQ(finding.cause, Cause::under_aligned);
+  EXPECT_EQ(finding.cause, "under-aligned");
   EXPECT_EQ(finding.type->name, "lattice::Colour");
   EXPECT_EQ(finding.type->member_path, "lattice::Site.link[].e[][]");
   EXPECT_EQ(finding.type->definition->line, line_of("struct Colour"));
-  EXPECT_EQ(finding.changes.at(0).after, 50);
-  EXPECT_THAT(finding.fix.price, Contains("lattice::Site holds it, and grows from 296 to 304 bytes"));
+  EXPECT_EQ(finding.advice.changes.at(0).after, 50);
+  EXPECT_THAT(words(finding.advice).price,
+              Contains("lattice::Site holds it, and grows from 296 to 304 bytes"));
 }
 
 TEST_F(RecordedStructs, ThePriceNamesStructsAndKernelsElsewhere) {
   const Finding finding = finding_in(run, "widths");
   EXPECT_EQ(finding.sites.at(0).source->line, line_of("// inlined"));
-  EXPECT_THAT(finding.fix.price, Contains("Bin holds it, and grows from 24 to 32 bytes"));
-  EXPECT_THAT(finding.fix.price, Contains(HasSubstr("C2719")));
-  EXPECT_THAT(finding_in(run, "through_struct").fix.price,
+  EXPECT_THAT(words(finding.advice).price, Contains("Bin holds it, and grows from 24 to 32 bytes"));
+  EXPECT_THAT(words(finding.advice).price, Contains(HasSubstr("C2719")));
+  EXPECT_THAT(words(finding_in(run, "through_struct").advice).price,
               Contains(HasSubstr("also fixes: lambda in swap_pairs")));
 }
 
@@ -43,11 +44,12 @@ TEST_F(RecordedStructs, UnusedFieldsAndPaddingAreListed) {
 }
 
 TEST_F(RecordedStructs, OneAccessIsPromisedOnlyWithCodeThatGivesOne) {
-  EXPECT_EQ(finding_in(run, "widths").fix.code.size(), 1);
+  EXPECT_EQ(words(finding_in(run, "widths").advice).code.size(), 1);
   for (const char* kernel : {"padded", "rolled", "field_by_field"}) {
-    EXPECT_THAT(finding_in(run, kernel).fix.code, Contains(HasSubstr("aligned::load"))) << kernel;
+    EXPECT_THAT(words(finding_in(run, kernel).advice).code, Contains(HasSubstr("aligned::load"))) << kernel;
   }
-  EXPECT_THAT(finding_in(run, "standard").fix.code, Contains(HasSubstr("aligned::complex<double>")));
+  EXPECT_THAT(words(finding_in(run, "standard").advice).code,
+              Contains(HasSubstr("aligned::complex<double>")));
 }
 
 TEST_F(RecordedStructs, EachPatternHasItsCause) {
@@ -56,9 +58,8 @@ TEST_F(RecordedStructs, EachPatternHasItsCause) {
       {"padded", "under-aligned"},    {"rolled", "under-aligned"},
       {"shared_elements", "strided"}, {"tile<257>", "misaligned-base"},
       {"tile<512>", "strided"},       {"hashed", "scattered"}};
-  for (const auto& [kernel, cause] : expected)
-    EXPECT_EQ(name_of(finding_in(run, kernel).cause), cause) << kernel;
-  EXPECT_THAT(finding_in(run, "tile<512>").fix.summary, HasSubstr("wider in x"));
+  for (const auto& [kernel, cause] : expected) EXPECT_EQ(finding_in(run, kernel).cause, cause) << kernel;
+  EXPECT_THAT(words(finding_in(run, "tile<512>").advice).summary, HasSubstr("wider in x"));
   const auto report = report_of(recorded("structs"));
   EXPECT_EQ(kernel_in(report, "three_of_four").at("load").at("efficiency"), 100.0);
   for (const char* kernel : {"n_body", "ragged", "tile<256>", "three_of_four"})
@@ -74,14 +75,14 @@ TEST_F(RecordedStructs, ALambdaIsNamedTypedAndPaired) {
   const auto pair = std::ranges::find_if(pairs, [](const KernelPair& each) { return each.after != nullptr; });
   ASSERT_NE(pair->before, nullptr);
   EXPECT_EQ(pair->before->global[AccessKind::load].efficiency, 50);
-  EXPECT_EQ(pair->after->global[AccessKind::load].efficiency, finding.changes.at(0).after);
+  EXPECT_EQ(pair->after->global[AccessKind::load].efficiency, finding.advice.changes.at(0).after);
 }
 
 TEST(RecordedSolver, FindingsRankByTimeSavedAndSayWhenThereIsNone) {
   const RunResult run = analyse(recorded("solver"));
   EXPECT_EQ(run.kernels.at(run.ranking.at(0).kernel).label, "drift");
   EXPECT_EQ(fields_text(*finding_in(run, "drift").type), "uses x, vx; not y, z, vy, vz");
-  EXPECT_THAT(finding_in(run, "rotate").gain.words,
+  EXPECT_THAT(words(finding_in(run, "rotate").advice.gain),
               HasSubstr("none expected: this kernel already runs at the memory's full bandwidth"));
   EXPECT_EQ(finding_in(run, "rotate").sites.size(), 2);
 }
@@ -93,15 +94,15 @@ TEST(RecordedDemo, ThePredictedGainsCameTrue) {
   ASSERT_EQ(pairs.size(), 3);
   for (const KernelPair& pair : pairs) {
     const Finding& finding = pair.before->findings.at(0);
-    EXPECT_NEAR(*finding.gain.speed_up / *pair.speed_up, 1, 0.25) << pair.before->label;
-    EXPECT_EQ(finding.changes.at(0).after, pair.after->global[AccessKind::load].efficiency)
+    EXPECT_NEAR(*finding.advice.gain.speed_up / *pair.speed_up, 1, 0.25) << pair.before->label;
+    EXPECT_EQ(finding.advice.changes.at(0).after, pair.after->global[AccessKind::load].efficiency)
         << pair.before->label;
   }
 }
 
 TEST(RecordedTorch, TheTransposedCopysStrideIsNamedAndNoTypeIsGuessed) {
   const Finding finding = finding_in(analyse(recorded("torch")), "elementwise_kernel");
-  EXPECT_EQ(finding.cause, Cause::strided);
+  EXPECT_EQ(finding.cause, "strided");
   EXPECT_EQ(finding.step_bytes, 2048 * 4);
   EXPECT_FALSE(finding.type.has_value());
   EXPECT_FALSE(finding.sites.at(0).source.has_value());

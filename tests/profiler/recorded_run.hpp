@@ -3,7 +3,8 @@
 #include "analysis/analyse.hpp"
 #include "profiler/pattern_table.hpp"
 #include "recording/recording_file.hpp"
-#include "report/json.hpp"
+#include "report/formats.hpp"
+#include "report/wording.hpp"
 
 namespace profiler_test {
 
@@ -13,7 +14,7 @@ inline coalesce::Recording recorded(const std::string& name) {
 }
 
 inline nlohmann::json report_of(const coalesce::Recording& recording) {
-  return nlohmann::json::parse(coalesce::to_json(coalesce::analyse(recording), recording));
+  return nlohmann::json::parse(coalesce::to_json({coalesce::analyse(recording), recording}));
 }
 
 // Throws unless the kernel has exactly one.

@@ -5,12 +5,11 @@
 
 #include <algorithm>
 
-#include "analysis/explain.hpp"
-#include "analysis/figures.hpp"
-#include "analysis/findings.hpp"
-#include "analysis/labels.hpp"
-#include "analysis/ranks.hpp"
-#include "analysis/remarks.hpp"
+#include "analysis/causes/findings.hpp"
+#include "analysis/merge/ranks.hpp"
+#include "analysis/notes.hpp"
+#include "analysis/results/figures.hpp"
+#include "analysis/results/labels.hpp"
 #include "analysis/shared_data.hpp"
 #include "recording/collections.hpp"
 
@@ -34,14 +33,13 @@ KernelFindings findings_over_shapes(const Recording& recording, const Kernel& ke
     all.used.types.merge(found.used.types);
     all.used.allocations.merge(found.used.allocations);
     all.unexplained_share = std::max(all.unexplained_share, found.unexplained_share);
-    for (std::size_t i = 0; i < found.findings.size(); ++i) {
+    for (Finding& finding : found.findings) {
       const auto twin = std::ranges::find_if(
-          all.findings, [&](const Finding& kept) { return same_finding(kept, found.findings[i]); });
+          all.findings, [&](const Finding& kept) { return same_finding(kept, finding); });
       if (twin == all.findings.end()) {
-        all.findings.push_back(std::move(found.findings[i]));
-        all.changed.push_back(std::move(found.changed[i]));
-      } else if (found.findings[i].waste_bytes > twin->waste_bytes) {
-        *twin = std::move(found.findings[i]);
+        all.findings.push_back(std::move(finding));
+      } else if (finding.waste_bytes > twin->waste_bytes) {
+        *twin = std::move(finding);
       }
     }
   }
@@ -73,7 +71,7 @@ void rank(RunResult& run) {
   std::ranges::stable_sort(run.ranking, std::greater(), [&](const FindingIndex& index) {
     const KernelResult& kernel = run.kernels[index.kernel];
     const Finding& finding = kernel.findings[index.finding];
-    return std::tuple(finding.gain.seconds_saved.value_or(0),
+    return std::tuple(finding.advice.gain.seconds_saved.value_or(0),
                       over_the_run(kernel, finding.waste_bytes.value_or(0)), finding.waste_share);
   });
 }
@@ -84,14 +82,11 @@ RunResult analyse(const Recording& recording) {
   RunResult run{.command = fmt::format("{}", fmt::join(recording.command, " ")),
                 .exit_status = recording.exit_status,
                 .partial = recording.partial,
+                .failures = recording.failures,
+                .recorded_notes = recording.notes,
                 .rank = recording.rank,
                 .merged_ranks = recording.merged_ranks};
   for (const Device& device : recording.devices) add_unique(run.devices, device.name);
-  for (const Failure& failure : recording.failures) run.failures.push_back(explain(failure));
-  for (const Note& note : recording.notes) {
-    const bool is_detail = note.kind == NoteKind::detail_missing || note.kind == NoteKind::none_selected;
-    add_unique(is_detail ? run.notes : run.warnings, explain(note));
-  }
 
   std::vector<KernelNames> names = name_kernels(recording.kernels);
   std::vector<KernelFindings> found;
@@ -104,10 +99,11 @@ RunResult analyse(const Recording& recording) {
                         .identity = std::move(names[i].identity),
                         .first_seen = i,
                         .launches = kernel.launches,
-                        .debug_build = kernel.debug_build,
-                        .unmeasured = kernel.unmeasured};
+                        .debug_build = kernel.debug_build};
+    for (const std::string& why : kernel.unmeasured)
+      result.unmeasured.push_back(remark(RemarkKind::recorded, why));
     if (!kernel.has_samples() && result.unmeasured.empty())
-      result.unmeasured.emplace_back("no launch of it was due; see -s and -c");
+      result.unmeasured.push_back(remark(RemarkKind::no_launch_due));
     add_figures(recording, kernel, result);
     found.push_back(findings_over_shapes(recording, kernel));
     result.findings = std::move(found.back().findings);

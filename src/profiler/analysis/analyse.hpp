@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/results.hpp"
+#include "analysis/results/results.hpp"
 
 namespace coalesce {
 

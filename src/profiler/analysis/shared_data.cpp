@@ -1,8 +1,5 @@
 #include "analysis/shared_data.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <map>
 
@@ -17,16 +14,12 @@ void add_shared_data(std::vector<KernelResult>& kernels, const std::vector<Kerne
       users[std::to_string(allocation)].push_back(k);
   }
   for (std::size_t k = 0; k < kernels.size(); ++k) {
-    for (std::size_t f = 0; f < kernels[k].findings.size(); ++f) {
-      Finding& finding = kernels[k].findings[f];
-      const DataUse& changed = found[k].changed[f];
-      const bool aligns = finding.cause == Cause::under_aligned;
-      if ((!aligns && finding.cause != Cause::partial_struct) ||
-          (changed.types.empty() && changed.allocations.empty()))
-        continue;
-      const auto& others = users[changed.types.empty() ? std::to_string(*changed.allocations.begin())
-                                                       : *changed.types.begin()];
-      std::map<std::string, std::vector<std::string>> by_effect;
+    for (Finding& finding : kernels[k].findings) {
+      const bool aligns = finding.advice.fix.kind == FixKind::align;
+      if ((!aligns && finding.cause != "partial-struct") || (!finding.type && !finding.allocation)) continue;
+      const auto& others =
+          users[finding.type ? finding.type->name : std::to_string(finding.allocation->base)];
+      std::map<RemarkKind, std::vector<std::string>> by_effect;
       std::size_t named = 0;
       for (auto other = others.begin(); other != others.end() && named < most_named; ++other) {
         if (*other == k) continue;
@@ -35,15 +28,14 @@ void add_shared_data(std::vector<KernelResult>& kernels, const std::vector<Kerne
           return (theirs.cause == finding.cause || (!aligns && theirs.element_bytes > 0)) &&
                  theirs.element_bytes == finding.element_bytes;
         });
-        by_effect[!aligns  ? (helped ? "must change too, and waste less" : "must change too")
-                  : helped ? "also fixes"
-                           : "also use it"]
+        by_effect[!aligns  ? (helped ? RemarkKind::must_change_and_gain : RemarkKind::must_change)
+                  : helped ? RemarkKind::also_fixes
+                           : RemarkKind::also_use_it]
             .push_back(kernels[*other].label);
       }
-      for (const auto& [effect, labels] : by_effect)
-        finding.fix.price.push_back(fmt::format("{}: {}", effect, fmt::join(labels, ", ")));
+      for (const auto& [effect, labels] : by_effect) finding.advice.price.push_back(remark(effect, labels));
       if (others.size() > named + 1)
-        finding.fix.price.push_back(fmt::format("{} more kernels use it", others.size() - named - 1));
+        finding.advice.price.push_back(remark(RemarkKind::more_users, others.size() - named - 1));
     }
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/findings.hpp"
+#include "analysis/causes/findings.hpp"
 
 namespace coalesce {
 

@@ -9,17 +9,13 @@
 #include <set>
 
 #include "analysis/analyse.hpp"
-#include "analysis/merge.hpp"
+#include "analysis/merge/merge.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/output_file.hpp"
 #include "cli/process_identity.hpp"
 #include "cli/terminal.hpp"
 #include "recording/input_error.hpp"
 #include "recording/recording_file.hpp"
-#include "report/csv.hpp"
-#include "report/html.hpp"
-#include "report/json.hpp"
-#include "report/markdown.hpp"
 
 namespace coalesce {
 namespace {
@@ -47,7 +43,7 @@ class Delivery {
   int deliver(const Recording& recording) const {
     const RunResult run = analyse(recording);
     const Gates gates = judge(run, rules_);
-    const bool written = write(run, recording, gates, [&] { return to_json(run, recording, gates); });
+    const bool written = write({run, recording, gates, nullptr, style_});
     return status_of(gates, written && run.has_figures());
   }
 
@@ -56,7 +52,7 @@ class Delivery {
     const RunResult after = analyse(later);
     const RunDiff diff = compare(before, after);
     const Gates gates = judge(diff, rules_);
-    const bool written = write(diff, later, gates, [&] { return to_json(diff, gates); });
+    const bool written = write({after, later, gates, &diff, style_});
     return status_of(gates, written && before.has_figures() && after.has_figures());
   }
 
@@ -67,18 +63,12 @@ class Delivery {
   }
 
   // The terminal comes first, and one failure stops none of the others.
-  template <class Result, class Json>
-  bool write(const Result& result, const Recording& recording, const Gates& gates, Json json) const {
-    bool all_written = write_all(terminal_, to_text(result, gates, style_)) || errno == EPIPE;
+  bool write(const Report& report) const {
+    bool all_written = write_all(terminal_, to_text(report)) || errno == EPIPE;
     if (!all_written) complain(std::string("cannot print the report: ") + std::strerror(errno));
     for (const OutputFile& output : outputs_) {
       try {
-        switch (output.format()) {
-          case Format::json: output.write(json()); break;
-          case Format::html: output.write(to_html(result, recording, gates)); break;
-          case Format::markdown: output.write(to_markdown(result, gates, style_.top)); break;
-          case Format::csv: output.write(to_csv(result)); break;
-        }
+        output.write(output.format().write(report));
       } catch (const InputError& error) {
         complain(error.what());
         all_written = false;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/targets_command.hpp"
-#include "report/text.hpp"
+#include "report/formats.hpp"
 #include "session/record.hpp"
 
 namespace coalesce {

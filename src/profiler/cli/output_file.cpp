@@ -22,11 +22,12 @@ namespace fs = std::filesystem;
 Format format_of(const fs::path& file) {
   std::string ending = file.extension();
   std::ranges::transform(ending, ending.begin(), [](unsigned char c) { return std::tolower(c); });
-  if (ending == ".json") return Format::json;
-  if (ending == ".html" || ending == ".htm") return Format::html;
-  if (ending == ".md") return Format::markdown;
-  if (ending == ".csv") return Format::csv;
-  throw InputError("-o " + file.string() + ": the name must end in .json, .html, .md or .csv");
+  std::string known;
+  for (const Format& format : formats) {
+    if (ending == format.ending) return format;
+    known.append(known.empty() ? "" : &format == &formats.back() ? " or " : ", ").append(format.ending);
+  }
+  throw InputError("-o " + file.string() + ": the name must end in " + known);
 }
 
 void check_call(bool succeeded) {

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-namespace coalesce {
+#include "report/formats.hpp"
 
-enum class Format { json, html, markdown, csv };
+namespace coalesce {
 
 // A file named by -o. Both functions throw InputError with the cause.
 class OutputFile {

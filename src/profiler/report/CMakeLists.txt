@@ -1,5 +1,5 @@
-add_library(coalesce_report STATIC
-  csv.cpp html.cpp json.cpp markdown.cpp outline.cpp phrases.cpp printable.cpp tables.cpp text.cpp text_layout.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(coalesce_report STATIC ${sources})
 target_link_libraries(coalesce_report PUBLIC coalesce_analysis PRIVATE coalesce_recording_io)
 target_include_directories(coalesce_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 set_target_properties(coalesce_report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -1,13 +1,13 @@
-#include "report/csv.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <utility>
 
-#include "analysis/figures.hpp"
+#include "analysis/results/figures.hpp"
+#include "report/formats.hpp"
 #include "report/phrases.hpp"
 #include "report/printable.hpp"
+#include "report/wording.hpp"
 
 namespace coalesce {
 namespace {
@@ -57,9 +57,9 @@ Cells cells_of(const KernelResult& kernel) {
   std::vector<std::string> findings;
   findings.reserve(kernel.findings.size());
   for (const Finding& finding : kernel.findings)
-    findings.push_back(fmt::format("{} at {}", name_of(finding.cause), site_text(finding.sites.front())));
+    findings.push_back(fmt::format("{} at {}", finding.cause, site_text(finding.sites.front())));
   cells.emplace_back("findings", text_cell(fmt::format("{}", fmt::join(findings, "; "))));
-  cells.emplace_back("unmeasured", text_cell(fmt::format("{}", fmt::join(kernel.unmeasured, "; "))));
+  cells.emplace_back("unmeasured", text_cell(fmt::format("{}", fmt::join(words(kernel.unmeasured), "; "))));
   return cells;
 }
 
@@ -101,14 +101,13 @@ std::string csv_of(const std::vector<Item>& items, CellsOf cells_of_item) {
 
 }  // namespace
 
-std::string to_csv(const RunResult& run) {
-  return csv_of(run.kernels, [&](const KernelResult& kernel) {
-    return run.merged_ranks > 0 ? cells_with_spread(kernel) : cells_of(kernel);
+// RFC 4180, with a row for each kernel. What is unknown or does not occur is an empty cell.
+std::string to_csv(const Report& report) {
+  if (report.diff != nullptr)
+    return csv_of(report.diff->pairs, [](const KernelPair& pair) { return cells_of(pair); });
+  return csv_of(report.run.kernels, [&](const KernelResult& kernel) {
+    return report.run.merged_ranks > 0 ? cells_with_spread(kernel) : cells_of(kernel);
   });
-}
-
-std::string to_csv(const RunDiff& diff) {
-  return csv_of(diff.pairs, [](const KernelPair& pair) { return cells_of(pair); });
 }
 
 }  // namespace coalesce

@@ -1,15 +1,13 @@
-#include "report/html.hpp"
-
 #include <cstdint>
 #include <map>
 #include <string_view>
 
 #include "html_page.hpp"
 #include "recording/json_fields.hpp"
-#include "report/outline.hpp"
+#include "report/document.hpp"
 #include "report/phrases.hpp"
 #include "report/printable.hpp"
-#include "report/tables.hpp"
+#include "report/wording.hpp"
 
 // The page holds the report as data, and its scripts (in html/) draw only the part that is looked at.
 namespace coalesce {
@@ -61,14 +59,14 @@ json findings_of(const RunResult& run) {
     const Finding& finding = kernel.findings[index.finding];
     json& data = findings.emplace_back(data_of(finding_block(kernel, finding)));
     data["kernel"] = printable_line(kernel.label);
-    data["cause"] = name_of(finding.cause);
+    data["cause"] = finding.cause;
     data["predicted"] = finding.engine == Engine::model;
     data["elementBytes"] = finding.element_bytes;
     data["fields"] = fields_of(finding);
     data["now"] = data_of(finding.picture);
     data["fixed"] = data_of(finding.picture_after);
     json& changes = data["changes"] = json::array();
-    for (const EfficiencyChange& change : finding.changes)
+    for (const EfficiencyChange& change : finding.advice.changes)
       changes.push_back(json::array({name_of(change.kind), change.before, percent(change.before),
                                      change.after, percent(change.after)}));
   }
@@ -84,8 +82,8 @@ json source_of(const RunResult& run, const Recording& recording) {
       for (const Site& site : finding.sites) {
         if (!site.source) continue;
         const char* basis = finding.engine == Engine::model ? " (predicted)" : "";
-        remarks[*site.source].push_back(json::array(
-            {printable_line(kernel.label), name_of(finding.cause), percent(site.efficiency) + basis}));
+        remarks[*site.source].push_back(
+            json::array({printable_line(kernel.label), finding.cause, percent(site.efficiency) + basis}));
       }
     }
   }
@@ -154,8 +152,8 @@ json table_of(const RunDiff& diff) {
 json data_of(const RunResult& run, const Recording& recording, const Gates& gates) {
   const Table spread = spread_table(run, everything);
   json data{{"headline", headline(run)},
-            {"warnings", run.warnings},
-            {"notes", run.notes},
+            {"warnings", warnings_of(run)},
+            {"notes", notes_of(run)},
             {"blocks", json::array()},
             {"remarks", json::array()}};
   data["spread"] = {{"headings", spread.headings}, {"rows", spread.rows}};
@@ -185,17 +183,14 @@ std::string page_with(const json& data) {
 
 }  // namespace
 
-std::string to_html(const RunResult& run, const Recording& recording, const Gates& gates) {
-  json data = data_of(run, recording, gates);
-  data["table"] = table_of(run);
-  return page_with(data);
-}
-
-std::string to_html(const RunDiff& diff, const Recording& later, const Gates& gates) {
-  json data = data_of(*diff.after, later, gates);
-  data["table"] = table_of(diff);
-  data["before"] = {{"headline", headline(*diff.before)}, {"findings", findings_of(*diff.before)}};
-  data["warnings"] = diff.warnings;
+// One page that needs no other file.
+std::string to_html(const Report& report) {
+  json data = data_of(report.run, report.recording, report.gates);
+  data["table"] = report.diff != nullptr ? table_of(*report.diff) : table_of(report.run);
+  if (const RunDiff* diff = report.diff) {
+    data["before"] = {{"headline", headline(*diff->before)}, {"findings", findings_of(*diff->before)}};
+    data["warnings"] = warnings_of(*diff);
+  }
   return page_with(data);
 }
 

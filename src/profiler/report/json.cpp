@@ -1,7 +1,7 @@
-#include "report/json.hpp"
-
 #include "recording/json_fields.hpp"
 #include "recording/recording_file.hpp"
+#include "report/formats.hpp"
+#include "report/wording.hpp"
 
 namespace coalesce {
 
@@ -22,12 +22,14 @@ json json_of(const Figure& figure) {
           {"sectors_per_request", figure.sectors_per_request}};
 }
 
-json json_of(const Fix& fix, const Gain& gain) {
+json json_of(const Advice& advice) {
+  const FixWords fix = words(advice);
+  const Gain& gain = advice.gain;
   return {
       {"summary", fix.summary},
       {"code", fix.code},
       {"price", fix.price},
-      {"gain", {{"speed_up", gain.speed_up}, {"seconds_saved", gain.seconds_saved}, {"words", gain.words}}}};
+      {"gain", {{"speed_up", gain.speed_up}, {"seconds_saved", gain.seconds_saved}, {"words", words(gain)}}}};
 }
 
 json json_of(const StructInfo& type) {
@@ -50,22 +52,21 @@ json json_of(const std::vector<Finding>& findings) {
   json entries = json::array();
   for (std::size_t id = 0; id < findings.size(); ++id) {
     const Finding& finding = findings[id];
-    json entry{
-        {"fix_id", id},
-        {"cause", name_of(finding.cause)},
-        {"engine", finding.engine},
-        {"message", finding.seen},
-        {"type", finding.type ? json(finding.type->name) : json()},
-        {"struct", finding.type && finding.type->size ? json_of(*finding.type) : json()},
-        {"parameter", finding.parameter},
-        {"allocation", finding.allocation
-                           ? json{{"base", finding.allocation->base}, {"bytes", finding.allocation->bytes}}
-                           : json()},
-        {"step_bytes", finding.step_bytes},
-        {"waste_bytes", finding.waste_bytes},
-        {"fix", json_of(finding.fix, finding.gain)},
-        {"further_fix", finding.further_fix ? json_of(*finding.further_fix, finding.further_gain) : json()}};
-    for (const EfficiencyChange& change : finding.changes)
+    json entry{{"fix_id", id},
+               {"cause", finding.cause},
+               {"engine", finding.engine},
+               {"message", words(finding.seen)},
+               {"type", finding.type ? json(finding.type->name) : json()},
+               {"struct", finding.type && finding.type->size ? json_of(*finding.type) : json()},
+               {"parameter", finding.parameter},
+               {"allocation", finding.allocation ? json{{"base", finding.allocation->base},
+                                                        {"bytes", finding.allocation->bytes}}
+                                                 : json()},
+               {"step_bytes", finding.step_bytes},
+               {"waste_bytes", finding.waste_bytes},
+               {"fix", json_of(finding.advice)},
+               {"further_fix", finding.further ? json_of(*finding.further) : json()}};
+    for (const EfficiencyChange& change : finding.advice.changes)
       entry["kernel_after"][name_of(change.kind)] = change.after;
     for (const Site& site : finding.sites) {
       entry["file"] = site.source ? json(site.source->file) : json();
@@ -108,17 +109,17 @@ json json_of(const Gates& gates) {
       if (judgement.ruling == Ruling::passed) continue;
       exceptions.push_back({{"kernel", judgement.kernel->name},
                             {"ruling", name_of(judgement.ruling)},
-                            {"why", judgement.why},
+                            {"why", words(judgement.why)},
                             {"reason", or_null(judgement.reason)}});
     }
-    entries.push_back({{"rule", gate.rule},
+    entries.push_back({{"rule", words(gate.rule)},
                        {"passed", gate.passed()},
                        {"predicted", gate.is_predicted},
                        {"kernels", gate.judgements.size()},
                        {"judged_kernels", gate.judged()},
                        {"judged_launch_share", gate.judged_launches},
                        {"judged_time_share", gate.judged_time},
-                       {"faults", gate.faults},
+                       {"faults", words(gate.faults)},
                        {"exceptions", std::move(exceptions)},
                        {"unused_suppressions", gate.unused_suppressions}});
   }
@@ -143,33 +144,33 @@ json json_of(const KernelResult& kernel) {
           {"dram_share", kernel.dram_share},
           {"spread", kernel.ranks ? json_of(*kernel.ranks) : json()},
           {"debug_build", kernel.debug_build},
-          {"verdict", or_null(kernel.verdict)},
+          {"verdict", or_null(words(kernel.verdict))},
           {"findings", json_of(kernel.findings)},
-          {"unmeasured", kernel.unmeasured},
-          {"notes", kernel.notes},
+          {"unmeasured", words(kernel.unmeasured)},
+          {"notes", words(kernel.notes)},
           {"assumptions", kernel.assumptions}};
 }
 
-}  // namespace
-
-std::string to_json(const RunResult& run, const Recording& recording, const Gates& gates) {
+// The results, followed by the recording that they came from.
+std::string json_text(const RunResult& run, const Recording& recording, const Gates& gates) {
   json results{{"command", run.command},
                {"devices", run.devices},
                {"exit_status", run.exit_status},
                {"partial", run.partial},
-               {"warnings", run.warnings},
-               {"notes", run.notes},
+               {"warnings", warnings_of(run)},
+               {"notes", notes_of(run)},
                {"kernels", json::array()},
                {"failures", json::array()},
                {"gates", json_of(gates)},
                {"rank", run.rank},
                {"merged_ranks", run.merged_ranks > 0 ? json(run.merged_ranks) : json()}};
   for (const KernelResult& kernel : run.kernels) results["kernels"].push_back(json_of(kernel));
-  for (const FailureResult& result : run.failures) {
+  for (const Failure& failure : run.failures) {
+    const FailureWords result = words(failure);
     results["failures"].push_back({{"kernel", or_null(result.kernel)},
-                                   {"call", result.failure.call},
-                                   {"error", result.failure.error},
-                                   {"detail", or_null(result.failure.detail)},
+                                   {"call", failure.call},
+                                   {"error", failure.error},
+                                   {"detail", or_null(failure.detail)},
                                    {"cause", result.cause},
                                    {"fix", result.fix}});
   }
@@ -179,7 +180,7 @@ std::string to_json(const RunResult& run, const Recording& recording, const Gate
          ",\n \"recording\": " + dump(recording) + "\n}\n";
 }
 
-std::string to_json(const RunDiff& diff, const Gates& gates) {
+std::string json_text(const RunDiff& diff, const Gates& gates) {
   json pairs = json::array();
   for (const KernelPair& pair : diff.pairs) {
     pairs.push_back({{"before", pair.before != nullptr ? json_of(*pair.before) : json()},
@@ -187,11 +188,18 @@ std::string to_json(const RunDiff& diff, const Gates& gates) {
                      {"speed_up", pair.speed_up}});
   }
   return dump({{"schema", schema_version},
-               {"warnings", diff.warnings},
+               {"warnings", warnings_of(diff)},
                {"gates", json_of(gates)},
                {"pairs", std::move(pairs)}},
               1) +
          '\n';
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  return report.diff != nullptr ? json_text(*report.diff, report.gates)
+                                : json_text(report.run, report.recording, report.gates);
 }
 
 }  // namespace coalesce

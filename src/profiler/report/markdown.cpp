@@ -1,14 +1,11 @@
-#include "report/markdown.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
 
-#include "report/outline.hpp"
+#include "report/document.hpp"
 #include "report/printable.hpp"
-#include "report/tables.hpp"
 
 namespace coalesce {
 namespace {
@@ -56,7 +53,7 @@ std::string fenced(const std::vector<std::string>& lines, const std::string& ind
   return fmt::format("{0}{1}cpp\n{2}{0}{1}\n", indent, fence, body);
 }
 
-std::string paragraphs(const std::vector<std::string>& texts) {
+std::string markdown_of(const Paragraph& texts) {
   std::string out;
   for (const std::string& text : texts) out += escaped_line(text) + "\n\n";
   return out;
@@ -64,13 +61,15 @@ std::string paragraphs(const std::vector<std::string>& texts) {
 
 std::string markdown_of(const Table& table) {
   if (table.rows.empty()) return "";
-  std::string out = fmt::format("| {} |\n|---|", fmt::join(table.headings, " | "));
+  std::string out = table.caption.empty() ? "" : "### " + table.caption + "\n\n";
+  out += fmt::format("| {} |\n|---|", fmt::join(table.headings, " | "));
   for (std::size_t i = 1; i < table.headings.size(); ++i) out += "--:|";
   for (const auto& row : table.rows) {
     out += "\n|";
     for (const std::string& cell : row) out += fmt::format(" {} |", escaped(cell));
   }
-  return out + "\n\n" + (table.left_out > 0 ? paragraphs({left_out_text(table.left_out, "kernel")}) : "");
+  return out + "\n\n" +
+         (table.left_out > 0 ? markdown_of(Paragraph{left_out_text(table.left_out, "kernel")}) : "");
 }
 
 std::string markdown_of(const Block& block) {
@@ -86,38 +85,26 @@ std::string markdown_of(const Block& block) {
   return out + '\n';
 }
 
-std::string markdown_of(const Gates& gates, std::size_t top) {
-  std::string out;
-  for (const Gate& gate : gates) out += markdown_of(gate_block(gate, top));
-  return out;
+std::string markdown_of(const Title& title) {
+  if (title.runs.size() == 1) return "## coalesce-report\n\n**Run** " + escaped(title.runs[0]) + "\n\n";
+  return fmt::format("## coalesce-report diff\n\n- **Before** {}\n- **After** {}\n\n", escaped(title.runs[0]),
+                     escaped(title.runs[1]));
+}
+
+std::string markdown_of(const Remarks& remarks) {
+  std::string out = "### " + remarks.heading + "\n\n";
+  for (const std::string& item : remarks.items) out += "- " + escaped_line(item) + '\n';
+  return out + '\n';
 }
 
 }  // namespace
 
-std::string to_markdown(const RunResult& run, const Gates& gates, std::size_t top) {
-  std::string out = "## coalesce-report\n\n**Run** " + escaped(headline(run)) + "\n\n" +
-                    paragraphs(run.warnings) + markdown_of(kernel_table(run, top));
-  for (const Block& block : alarm_blocks(run)) out += markdown_of(block);
-  out += markdown_of(gates, top);
-  if (const Table spread = spread_table(run, top); !spread.rows.empty())
-    out += "### Spread across ranks\n\n" + markdown_of(spread);
-  for (std::size_t i = 0; i < std::min(run.ranking.size(), top); ++i) {
-    const KernelResult& kernel = run.kernels[run.ranking[i].kernel];
-    out += markdown_of(finding_block(kernel, kernel.findings[run.ranking[i].finding]));
-  }
-  if (run.ranking.size() > top) out += paragraphs({left_out_text(run.ranking.size() - top, "finding")});
-  for (const Remarks& remarks : kernel_remarks(run, top)) {
-    out += "### " + remarks.heading + "\n\n";
-    for (const std::string& item : remarks.items) out += "- " + escaped_line(item) + '\n';
-    out += '\n';
-  }
-  return out + paragraphs(run.notes);
-}
-
-std::string to_markdown(const RunDiff& diff, const Gates& gates, std::size_t top) {
-  return fmt::format("## coalesce-report diff\n\n- **Before** {}\n- **After** {}\n\n",
-                     escaped(headline(*diff.before)), escaped(headline(*diff.after))) +
-         paragraphs(diff.warnings) + markdown_of(diff_table(diff, top)) + markdown_of(gates, top);
+// GitHub's Markdown, for a pull request.
+std::string to_markdown(const Report& report) {
+  std::string out;
+  for (const Section& section : document(report))
+    out += std::visit([](const auto& part) { return markdown_of(part); }, section);
+  return out;
 }
 
 }  // namespace coalesce

@@ -82,10 +82,10 @@ std::string site_text(const Site& site) {
   return site.source ? location_text(*site.source) : fmt::format("instruction {:#x}", site.offset);
 }
 
-std::string changes_text(const Finding& finding) {
+std::string changes_text(const Advice& advice) {
   std::vector<std::string> parts;
-  parts.reserve(finding.changes.size());
-  for (const EfficiencyChange& change : finding.changes) {
+  parts.reserve(advice.changes.size());
+  for (const EfficiencyChange& change : advice.changes) {
     parts.push_back(
         fmt::format("{} {} -> {}", name_of(change.kind), percent(change.before), percent(change.after)));
   }

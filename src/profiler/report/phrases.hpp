@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "analysis/results.hpp"
+#include "analysis/results/results.hpp"
 
 // How every format spells a value. What is unknown is "?", and what does not occur is "none".
 namespace coalesce {
@@ -18,7 +18,7 @@ std::string counted(std::uint64_t count, const std::string& noun);  // "1 rank",
 std::string rank_text(const std::string& rank);                     // short enough for a table
 std::string location_text(const SourceLocation& location);          // the file's name alone
 std::string site_text(const Site& site);
-std::string changes_text(const Finding& finding);  // "load 50% -> 100%, store 50% -> 100%"
+std::string changes_text(const Advice& advice);  // "load 50% -> 100%, store 50% -> 100%"
 std::string fields_text(const StructInfo& type);
 
 // "measured by counters on NVIDIA H200", or that it is predicted.

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
 
 #include "report/phrases.hpp"
 
@@ -104,6 +103,7 @@ Table spread_table(const RunResult& run, std::size_t top) {
   const bool timed =
       std::ranges::any_of(run.kernels, [](const KernelResult& k) { return k.seconds.has_value(); });
   Table table{{"kernel", "ranks", "load", "store", "worst"}};
+  table.caption = "Spread across ranks";
   if (timed) table.headings.insert(table.headings.end(), {"time", "slowest"});
   for (const KernelResult& kernel : run.kernels) {
     if (!kernel.engine || !kernel.ranks) continue;
@@ -138,20 +138,15 @@ Table diff_table(const RunDiff& diff, std::size_t top) {
   for (const AccessKind kind : kinds) table.headings.emplace_back(name_of(kind));
   table.headings.emplace_back(timed ? "time" : "waste");
   if (timed) table.headings.emplace_back("speed-up");
-  for (const KernelPair& pair : diff.pairs) {
+  std::vector<KernelPair> pairs = diff.pairs;
+  if (pairs.size() > top) std::ranges::stable_partition(pairs, &KernelPair::efficiency_changed);
+  for (const KernelPair& pair : pairs) {
     Row& row = table.rows.emplace_back(Row{(pair.after != nullptr ? pair.after : pair.before)->label});
     for (const AccessKind kind : kinds)
       row.push_back(change(pair, [&](const KernelResult& k) { return efficiency_text(k.global[kind]); }));
     row.push_back(change(
         pair, [&](const KernelResult& k) { return timed ? duration_text(k.seconds) : waste_text(k); }));
     if (timed) row.push_back(speed_up_text(pair.speed_up));
-  }
-  if (table.rows.size() > top) {
-    std::ranges::stable_partition(table.rows, [&](const Row& row) {
-      return std::ranges::any_of(std::span(row).subspan(1, kinds.size()), [](const std::string& cell) {
-        return cell.find("->") != std::string::npos;
-      });
-    });
   }
   return cut_to(std::move(table), top);
 }

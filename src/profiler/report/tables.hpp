@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/diff.hpp"
+#include "analysis/results/diff.hpp"
 
 namespace coalesce {
 
@@ -13,6 +13,7 @@ struct Table {
   std::vector<std::string> headings;
   std::vector<std::vector<std::string>> rows;
   std::size_t left_out = 0;  // rows
+  std::string caption;
 };
 
 struct KernelColumn {

@@ -1,11 +1,8 @@
-#include "report/text.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "report/outline.hpp"
-#include "report/tables.hpp"
+#include "report/document.hpp"
 #include "report/text_layout.hpp"
 
 namespace coalesce {
@@ -15,15 +12,27 @@ class Page {
  public:
   explicit Page(const TextStyle& style) : style_(style) {}
 
-  void add_line(const std::string& lead, const std::string& text) { out_ += wrapped(lead, text); }
-  void end_paragraph() { out_ += '\n'; }
+  void add(const Title& title) {
+    if (title.runs.size() == 1) return add(Paragraph{"coalesce-report: " + title.runs[0]});
+    add_line("before  ", title.runs[0]);
+    add_line("after   ", title.runs[1]);
+    end_paragraph();
+  }
 
-  void add_paragraphs(const std::vector<std::string>& texts) {
-    for (const std::string& text : texts) out_ += wrapped("", text) + '\n';
+  void add(const Paragraph& lines) {
+    for (const std::string& line : lines) add_line("", line);
+    if (!lines.empty()) end_paragraph();
+  }
+
+  void add(const Remarks& remarks) {
+    add_line("", remarks.heading + ":");
+    for (const std::string& item : remarks.items) add_line("  - ", item);
+    end_paragraph();
   }
 
   void add(const Table& cells) {
     if (cells.rows.empty()) return;
+    if (!cells.caption.empty()) add_line("", cells.caption + ":");
     std::vector<std::vector<std::string>> rows{cells.headings};
     rows.insert(rows.end(), cells.rows.begin(), cells.rows.end());
     const std::string text = table(std::move(rows));
@@ -51,9 +60,7 @@ class Page {
     end_paragraph();
   }
 
-  std::string finish(const Gates& gates) && {
-    if (!gates.empty() && !out_.ends_with("\n\n")) end_paragraph();
-    for (const Gate& gate : gates) add(gate_block(gate, style_.top));
+  std::string finish() && {
     while (out_.ends_with("\n\n")) out_.pop_back();
     return std::move(out_);
   }
@@ -63,6 +70,9 @@ class Page {
   static constexpr const char* red = "1;31";
   static constexpr const char* green = "32";
   static constexpr const char* cyan = "36";
+
+  void add_line(const std::string& lead, const std::string& text) { out_ += wrapped(lead, text); }
+  void end_paragraph() { out_ += '\n'; }
 
   // Colours the first `bytes`. It comes after the layout, which would count the escapes.
   std::string painted(const std::string& text, std::size_t bytes, const char* colour) const {
@@ -76,39 +86,11 @@ class Page {
 
 }  // namespace
 
-std::string to_text(const RunResult& run, const Gates& gates, const TextStyle& style) {
-  Page page(style);
-  page.add_paragraphs({"coalesce-report: " + headline(run)});
-  for (const Block& block : alarm_blocks(run)) page.add(block);
-  page.add_paragraphs(run.warnings);
-  page.add(kernel_table(run, style.top));
-  if (const Table spread = spread_table(run, style.top); !spread.rows.empty()) {
-    page.add_line("", "Spread across ranks:");
-    page.add(spread);
-  }
-  for (std::size_t i = 0; i < std::min(run.ranking.size(), style.top); ++i) {
-    const KernelResult& kernel = run.kernels[run.ranking[i].kernel];
-    page.add(finding_block(kernel, kernel.findings[run.ranking[i].finding]));
-  }
-  if (run.ranking.size() > style.top)
-    page.add_paragraphs({left_out_text(run.ranking.size() - style.top, "finding")});
-  for (const Remarks& remarks : kernel_remarks(run, style.top)) {
-    page.add_line("", remarks.heading + ":");
-    for (const std::string& item : remarks.items) page.add_line("  - ", item);
-    page.end_paragraph();
-  }
-  for (const std::string& note : run.notes) page.add_line("", note);
-  return std::move(page).finish(gates);
-}
-
-std::string to_text(const RunDiff& diff, const Gates& gates, const TextStyle& style) {
-  Page page(style);
-  page.add_line("before  ", headline(*diff.before));
-  page.add_line("after   ", headline(*diff.after));
-  page.end_paragraph();
-  page.add_paragraphs(diff.warnings);
-  page.add(diff_table(diff, style.top));
-  return std::move(page).finish(gates);
+std::string to_text(const Report& report) {
+  Page page(report.style);
+  for (const Section& section : document(report))
+    std::visit([&](const auto& part) { page.add(part); }, section);
+  return std::move(page).finish();
 }
 
 }  // namespace coalesce

@@ -5,9 +5,9 @@
 #include <set>
 #include <sstream>
 
-#include "analysis/figures.hpp"
-#include "analysis/labels.hpp"
-#include "analysis/user_line.hpp"
+#include "analysis/results/figures.hpp"
+#include "analysis/results/labels.hpp"
+#include "analysis/results/user_line.hpp"
 #include "binary/device_code.hpp"
 #include "recording/collections.hpp"
 #include "recording/demangle.hpp"

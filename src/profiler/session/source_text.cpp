@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "analysis/user_line.hpp"
+#include "analysis/results/user_line.hpp"
 #include "recording/collections.hpp"
 
 namespace coalesce {

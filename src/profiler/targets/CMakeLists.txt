@@ -1,3 +1,3 @@
 add_library(coalesce_targets STATIC missing_code.cpp present_gpus.cpp ptxas_check.cpp targets_report.cpp verdict.cpp)
-target_link_libraries(coalesce_targets PUBLIC coalesce_device_code PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(coalesce_targets PUBLIC coalesce_device_code PRIVATE coalesce_report ${CMAKE_DL_LIBS})
 set_target_properties(coalesce_targets PROPERTIES UNITY_BUILD ON)

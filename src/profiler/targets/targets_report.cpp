@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <map>
-#include <sstream>
 #include <tuple>
 #include <utility>
 
 #include "binary/device_code.hpp"
+#include "report/text_layout.hpp"
 #include "targets/ptxas_check.hpp"
 
 namespace coalesce {
@@ -16,23 +16,12 @@ namespace {
 
 // Keeps the check of a large library to a few seconds.
 constexpr std::uint64_t most_checked_bytes = 16U << 20U, most_checked_modules = 256;
-constexpr std::size_t columns = 80, most_listed = 5;
+constexpr std::size_t most_listed = 5;
 
 std::string modules(std::size_t count) { return fmt::format("{} module{}", count, count == 1 ? "" : "s"); }
 
-// A labelled paragraph, with its later lines indented under the first.
 std::string entry(std::string_view label, const std::string& text) {
-  const std::string indent(label.empty() ? 0 : 9, ' ');
-  std::string lines, line = label.empty() ? "" : fmt::format("  {:7}", label);
-  std::istringstream words(text);
-  for (std::string word; words >> word; line += word) {
-    if (line.size() == indent.size()) continue;
-    line += ' ';
-    if (line.size() + word.size() <= columns) continue;
-    line.back() = '\n';
-    lines += std::exchange(line, indent);
-  }
-  return lines + line + '\n';
+  return wrapped(label.empty() ? "" : fmt::format("  {:7}", label), text);
 }
 
 std::string name_of(const CodeImage& image) {

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/access/pointee.hpp"
+#include "common/gpu_traits.hpp"
+
+namespace coalesce {
+
+// The bytes of an element that one access moves.
+struct Span {
+  std::uint64_t offset = 0;
+  std::uint64_t width = 0;
+
+  auto operator<=>(const Span&) const = default;
+};
+
+// The instructions with which each lane moves parts of one element.
+struct AccessGroup {
+  AccessKind kind = AccessKind::load;
+  Pointee pointee;
+  std::optional<Subobject> element_type;  // with -g: the pointee, or the member that lanes step over
+  std::uint64_t element_bytes = 0;        // without -g, the largest size that the addresses allow
+  std::vector<const Instruction*> instructions;
+  std::vector<Span> spans;  // in order; a loop over the element gives one for each round
+  bool loops_over_element = false;
+  std::vector<WarpRequest> elements;  // sample requests, each lane's address being its element's start
+  Traffic traffic;
+  std::uint64_t widest_access = common::portable_widest_access;
+  std::uint64_t widest_seen = 0;  // of the kernel's accesses to this type, which proves an alignment
+
+  std::uint64_t waste() const { return traffic.sectors - traffic.fewest_sectors; }
+  bool covers(std::uint64_t offset) const;
+};
+
+// Of the instructions that have traffic and sample addresses.
+std::vector<AccessGroup> group_accesses(const Types& types, const Kernel& kernel,
+                                        const AccessProfile& profile);
+
+std::uint64_t bytes_of(const std::vector<Span>& spans);
+
+// Whether each lane has the element after its neighbour's.
+bool lanes_are_consecutive(const AccessGroup& group);
+
+// The request with `offset` added to each active lane's address.
+WarpRequest shifted(WarpRequest request, std::uint64_t offset);
+
+}  // namespace coalesce

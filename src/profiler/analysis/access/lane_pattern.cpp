@@ -1,0 +1,137 @@
+#include "analysis/access/lane_pattern.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <vector>
+
+namespace coalesce {
+namespace {
+
+struct Run {
+  std::uint64_t start;
+  std::uint64_t bytes;
+};
+
+std::vector<std::uint64_t> active_addresses(const WarpRequest& request) {
+  std::vector<std::uint64_t> addresses;
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    if (request.is_active(lane)) addresses.push_back(request.addresses[lane]);
+  }
+  return addresses;
+}
+
+std::vector<Run> runs_of(const std::vector<std::uint64_t>& sorted, std::uint64_t width) {
+  std::vector<Run> runs;
+  for (const std::uint64_t address : sorted) {
+    if (runs.empty() || address > runs.back().start + runs.back().bytes) runs.push_back({address, 0});
+    runs.back().bytes = address + width - runs.back().start;
+  }
+  return runs;
+}
+
+// The steps from each active lane to the next, per lane that lies between, with how often each occurs.
+std::map<std::int64_t, unsigned> steps_between_lanes(const WarpRequest& request) {
+  std::map<std::int64_t, unsigned> steps;
+  int previous = -1;
+  for (int lane = 0; lane < static_cast<int>(warp_size); ++lane) {
+    if (!request.is_active(lane)) continue;
+    if (previous >= 0) {
+      const auto apart = static_cast<std::int64_t>(request.addresses[lane] - request.addresses[previous]);
+      if (apart != 0) ++steps[apart % (lane - previous) == 0 ? apart / (lane - previous) : apart];
+    }
+    previous = lane;
+  }
+  return steps;
+}
+
+std::map<std::int64_t, unsigned> steps_in_memory(const std::vector<std::uint64_t>& sorted) {
+  std::map<std::int64_t, unsigned> steps;
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    if (sorted[i] != sorted[i - 1]) ++steps[static_cast<std::int64_t>(sorted[i] - sorted[i - 1])];
+  }
+  return steps;
+}
+
+// A step for each dimension of a block is regular, as long as the steps repeat.
+bool is_regular(const std::map<std::int64_t, unsigned>& steps, std::size_t most_kinds) {
+  unsigned total = 0;
+  for (const auto& [step, count] : steps) total += count;
+  return steps.size() == 1 || (steps.size() <= most_kinds && total >= 2 * steps.size());
+}
+
+bool is_adjacent(std::int64_t step, std::uint64_t width) {
+  return step == static_cast<std::int64_t>(width) || step == -static_cast<std::int64_t>(width);
+}
+
+// Whether inactive lanes account for most of the gaps: the lanes around them are as far apart as they are
+// many.
+bool gaps_are_idle_lanes(const WarpRequest& request, std::uint64_t width, std::size_t gaps) {
+  std::size_t explained = 0;
+  int previous = -1;
+  for (int lane = 0; lane < static_cast<int>(warp_size); ++lane) {
+    if (!request.is_active(lane)) continue;
+    if (previous >= 0 && lane - previous > 1) {
+      const auto apart = static_cast<std::int64_t>(request.addresses[lane] - request.addresses[previous]);
+      if (is_adjacent(apart, width * static_cast<std::uint64_t>(lane - previous))) ++explained;
+    }
+    previous = lane;
+  }
+  return explained > 0 && 2 * explained >= gaps;
+}
+
+LanePattern classify_one(const WarpRequest& request, std::uint64_t width, const Traffic& traffic) {
+  std::vector<std::uint64_t> sorted = active_addresses(request);
+  std::ranges::sort(sorted);
+  const std::vector<Run> runs = runs_of(sorted, width);
+  LanePattern pattern{.run = std::ranges::max(runs, {}, &Run::bytes).bytes,
+                      .active_share = std::popcount(request.active) / double{warp_size}};
+
+  pattern.shares_elements = std::ranges::adjacent_find(sorted) != sorted.end();
+
+  auto steps = steps_between_lanes(request);
+  bool regular = is_regular(steps, 3);
+  if (!regular && is_regular(steps_in_memory(sorted), 2)) {
+    regular = true;
+    steps = steps_in_memory(sorted);
+  }
+  unsigned commonest = 0;
+  for (const auto& [step, count] : steps) {
+    if (!is_adjacent(step, width) && count > commonest)
+      std::tie(pattern.step, commonest) = std::pair(step, count);
+  }
+
+  std::uint64_t sectors_if_aligned = 0;
+  for (const Run& run : runs) {
+    sectors_if_aligned += (run.bytes + sector_bytes - 1) / sector_bytes;
+    if (pattern.start_in_sector == 0) pattern.start_in_sector = run.start % sector_bytes;
+  }
+  const bool alignment_halves_waste =
+      pattern.run >= sector_bytes && 2 * sectors_if_aligned <= traffic.sectors + traffic.fewest_sectors;
+  if (runs.size() > 1 && gaps_are_idle_lanes(request, width, runs.size() - 1)) {
+    pattern.shape = LaneShape::gapped;
+  } else if (runs.size() == 1 || ((regular || runs.size() <= 4) && alignment_halves_waste)) {
+    pattern.shape = LaneShape::shifted;
+  } else {
+    pattern.shape = regular ? LaneShape::stepped : LaneShape::irregular;
+  }
+  return pattern;
+}
+
+}  // namespace
+
+LanePattern classify_lanes(std::span<const WarpRequest> requests, std::uint64_t width) {
+  std::map<LaneShape, std::pair<std::uint64_t, LanePattern>> votes;
+  for (const WarpRequest& request : requests) {
+    const Traffic traffic = traffic_of(request, static_cast<unsigned>(width));
+    if (traffic.sectors == traffic.fewest_sectors) continue;
+    const LanePattern pattern = classify_one(request, width, traffic);
+    votes.try_emplace(pattern.shape, 0, pattern).first->second.first +=
+        traffic.sectors - traffic.fewest_sectors;
+  }
+  if (votes.empty()) return {};
+  return std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second.first; })
+      ->second.second;
+}
+
+}  // namespace coalesce

@@ -1,0 +1,101 @@
+#include "analysis/access/pointee.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+namespace coalesce {
+namespace {
+
+bool is_scalar_name(std::string_view name) {
+  constexpr std::array<std::string_view, 16> scalars{
+      "bool",  "char",   "short",    "int",     "long",   "long long",     "long double", "__int128",
+      "float", "double", "_Float16", "wchar_t", "__half", "__nv_bfloat16", "c10::Half",   "c10::BFloat16"};
+  for (const std::string_view sign : {"unsigned ", "signed "}) {
+    if (name.starts_with(sign)) name.remove_prefix(sign.size());
+  }
+  return name.ends_with('*') || std::ranges::count(scalars, name) > 0;
+}
+
+// 0 unless it is one of CUDA's vectors, or a library's complex number.
+std::uint64_t well_known_size(std::string_view name) {
+  if (name.ends_with("::complex<float>")) return 8;
+  if (name.ends_with("::complex<double>")) return 16;
+  constexpr std::array<std::pair<std::string_view, std::uint64_t>, 7> components{
+      {{"char", 1}, {"short", 2}, {"int", 4}, {"long", 8}, {"longlong", 8}, {"float", 4}, {"double", 8}}};
+  if (name.starts_with('u')) name.remove_prefix(1);
+  if (name.empty() || name.back() < '1' || name.back() > '4') return 0;
+  for (const auto& [component, size] : components) {
+    if (name.substr(0, name.size() - 1) == component)
+      return size * static_cast<std::uint64_t>(name.back() - '0');
+  }
+  return 0;
+}
+
+void strip_qualifiers(std::string& text) {
+  for (const std::string_view word : {" restrict", " const", " volatile", " const"}) {
+    if (text.ends_with(word)) text.resize(text.size() - word.size());
+  }
+}
+
+}  // namespace
+
+PointeeFinder::PointeeFinder(const Types& types, const Kernel& kernel, const Launch& launch)
+    : types_(types),
+      kernel_(kernel),
+      launch_(launch),
+      parameters_(split_signature(demangle(kernel.symbol)).parameters) {}
+
+std::string PointeeFinder::parameter_text(const PointerArgument& pointer) const {
+  return pointer.offset == 0 && pointer.parameter < parameters_.size() ? parameters_[pointer.parameter] : "";
+}
+
+Pointee PointeeFinder::describe(const PointerArgument& pointer) const {
+  Pointee pointee{.pointer = &pointer};
+  if (pointer.parameter < kernel_.parameters.size()) {
+    const Type& member =
+        types_[objects_at(types_, kernel_.parameters[pointer.parameter], pointer.offset).back().type];
+    if (member.kind == TypeKind::pointer && member.element && types_[*member.element].size > 0) {
+      pointee.type = member.element;
+      // A pointer to rows is a pointer to what the rows hold.
+      while (types_[*pointee.type].kind == TypeKind::array && types_[*pointee.type].element) {
+        pointee.type = types_[*pointee.type].element;
+      }
+      const Type& type = types_[*pointee.type];
+      pointee.name = type.name;
+      const bool is_struct = type.kind == TypeKind::structure && !is_scalar_name(type.name);
+      pointee.kind = is_struct ? Pointee::Kind::structure : Pointee::Kind::scalar;
+      return pointee;
+    }
+  }
+  std::string text = parameter_text(pointer);
+  strip_qualifiers(text);
+  if (!text.ends_with('*')) return pointee;
+  text.pop_back();
+  strip_qualifiers(text);
+  if (text == "void") return pointee;
+  if (constexpr std::string_view hidden = "(anonymous namespace)::"; text.starts_with(hidden))
+    text.erase(0, hidden.size());
+  pointee.name = text;
+  pointee.well_known_size = well_known_size(text);
+  pointee.kind = is_scalar_name(text) ? Pointee::Kind::scalar : Pointee::Kind::structure;
+  return pointee;
+}
+
+Pointee PointeeFinder::find(std::uint64_t address, AccessKind kind) const {
+  // The nearest pointer at or below the address. Between equal ones, loads take the const one.
+  const auto rank = [&](const PointerArgument& pointer) {
+    const bool is_const = parameter_text(pointer).find(" const*") != std::string::npos;
+    const bool is_below = pointer.address <= address;
+    return std::tuple(!is_below, is_below ? address - pointer.address : pointer.address - address,
+                      is_const != (kind == AccessKind::load));
+  };
+  const PointerArgument* best = nullptr;
+  for (const PointerArgument& pointer : launch_.pointers) {
+    if (address - pointer.allocation_base >= pointer.allocation_bytes) continue;
+    if (best == nullptr || rank(pointer) < rank(*best)) best = &pointer;
+  }
+  return best == nullptr ? Pointee{} : describe(*best);
+}
+
+}  // namespace coalesce

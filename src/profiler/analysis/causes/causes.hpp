@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "analysis/causes/diagnosis.hpp"
+
+namespace coalesce {
+
+// Explains the sectors that one group of accesses wastes, or passes it on to the next cause.
+using Diagnose = std::optional<Diagnosis>(const GroupEvidence&);
+
+// Finds a fault that wastes no global sector, anywhere in one launch.
+using Find = std::vector<Finding>(const Evidence&);
+
+struct Cause {
+  std::string_view name;
+  Diagnose* diagnose = nullptr;
+  Find* find = nullptr;
+};
+
+Diagnose under_aligned, split_access, odd_size, partial_struct, misaligned_base, strided, idle_lanes,
+    scattered;
+
+// The first that explains a group has it.
+inline constexpr std::array causes{
+    Cause{"under-aligned", under_aligned},
+    Cause{"split-access", split_access},
+    Cause{"odd-size", odd_size},
+    Cause{"partial-struct", partial_struct},
+    Cause{"misaligned-base", misaligned_base},
+    Cause{"strided", strided},
+    Cause{"idle-lanes", idle_lanes},
+    Cause{"scattered", scattered},
+};
+
+}  // namespace coalesce

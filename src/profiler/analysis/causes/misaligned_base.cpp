@@ -1,0 +1,20 @@
+#include <algorithm>
+
+#include "analysis/causes/causes.hpp"
+
+namespace coalesce {
+
+// Lanes are adjacent, but do not start on a sector.
+std::optional<Diagnosis> misaligned_base(const GroupEvidence& evidence) {
+  if (evidence.lanes.shape != LaneShape::shifted) return std::nullopt;
+  const AccessGroup& group = evidence.group;
+  const bool is_stencil = std::ranges::any_of(evidence.launch.groups, [&](const AccessGroup& other) {
+    const auto [low, high] =
+        std::minmax({first_address(other.elements.front()), first_address(group.elements.front())});
+    return &other != &group && other.kind == group.kind && high - low < sector_bytes;
+  });
+  return Diagnosis{remark(RemarkKind::starts_in_sector, evidence.lanes.start_in_sector),
+                   {is_stencil ? FixKind::stage_row : FixKind::align_rows}};
+}
+
+}  // namespace coalesce

@@ -1,0 +1,16 @@
+#include "analysis/causes/causes.hpp"
+
+namespace coalesce {
+
+// A struct is aligned, but the code takes it field by field.
+std::optional<Diagnosis> split_access(const GroupEvidence& evidence) {
+  if (!evidence.widened) return std::nullopt;
+  const StructUse& use = *evidence.widened;
+  return Diagnosis{
+      .seen = remark(RemarkKind::aligned_yet_split, subject_of(evidence.types, use), pieces_of(use)),
+      .fix = fix_of(FixKind::move_whole, evidence.types, use),
+      .of_struct = use,
+      .further = beyond_widening(evidence)};
+}
+
+}  // namespace coalesce

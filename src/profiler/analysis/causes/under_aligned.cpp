@@ -1,0 +1,57 @@
+#include <algorithm>
+
+#include "analysis/causes/causes.hpp"
+
+namespace coalesce {
+namespace {
+
+// The compiler merges equal fields of at least 4 bytes, unless a possibly overlapping access comes between.
+bool merges_unaided(const AccessGroup& group, const StructUse& use) {
+  const std::uint64_t width = use.pieces.front().width;
+  const bool uniform = width >= 4 && use.pieces.size() * width == use.size &&
+                       std::ranges::count(use.pieces, width, &Span::width) == std::ssize(use.pieces);
+  // The group's instructions are in order, and lie in the profile's array.
+  const bool interleaved = std::any_of(group.instructions.front(), group.instructions.back(),
+                                       [&](const Instruction& other) { return other.kind != group.kind; });
+  return uniform && !interleaved && !group.loops_over_element;
+}
+
+std::vector<Remark> growth_of(const Types& types, TypeId raised, std::uint64_t alignment) {
+  const Realignment layout(types, raised, alignment);
+  std::vector<Remark> growth;
+  for (TypeId id = 0; id < types.size(); ++id) {
+    const Type& type = types[id];
+    if (type.kind != TypeKind::structure || type.name.starts_with("__")) continue;
+    const auto moves = [&](const Field& field) { return layout.offset_in(id, field.offset) != field.offset; };
+    if (layout.size_of(id) != type.size) {
+      growth.push_back(remark(RemarkKind::holder_grows, type.name, type.size, layout.size_of(id)));
+    } else if (std::ranges::any_of(type.fields, moves)) {
+      growth.push_back(remark(RemarkKind::holder_fields_move, type.name));
+    }
+  }
+  return growth;
+}
+
+}  // namespace
+
+// A struct moves in narrow pieces because its alignment allows no wider ones.
+std::optional<Diagnosis> under_aligned(const GroupEvidence& evidence) {
+  if (!evidence.widened || evidence.widened->is_aligned) return std::nullopt;
+  const StructUse& use = *evidence.widened;
+  Diagnosis found{
+      .seen = remark(RemarkKind::moves_in_pieces, subject_of(evidence.types, use), pieces_of(use)),
+      .fix = fix_of(FixKind::align, evidence.types, use),
+      .of_struct = use,
+      .further = beyond_widening(evidence)};
+  found.fix.moves_whole = !merges_unaided(evidence.group, use);
+  const std::uint64_t alignment = found.fix.alignment;
+  if (use.object) found.price = growth_of(evidence.types, use.object->type, alignment);
+  const PointerArgument* pointer = evidence.group.pointee.pointer;
+  const bool faults = pointer != nullptr && pointer->address % alignment != 0;
+  found.price.push_back(
+      remark(faults ? RemarkKind::pointer_would_fault : RemarkKind::check_casts, alignment));
+  if (alignment > 4) found.price.push_back(remark(RemarkKind::refused_by_value));
+  return found;
+}
+
+}  // namespace coalesce

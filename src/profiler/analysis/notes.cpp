@@ -1,0 +1,101 @@
+#include "analysis/notes.hpp"
+
+#include <algorithm>
+
+#include "analysis/gain/gain.hpp"
+#include "analysis/results/figures.hpp"
+#include "recording/collections.hpp"
+
+namespace coalesce {
+
+Remark verdict_of(const Kernel& kernel, const KernelResult& result) {
+  if (!result.findings.empty() || result.debug_build || !result.waste_share ||
+      result.waste_share->least <= negligible_waste || !result.dram_share)
+    return {};
+  Remark wasted = remark(RemarkKind::wasted, 100 * result.waste_share->least);
+  if (*result.dram_share < limiting_dram_share) return wasted;
+  double used = 0;
+  double moved = 0;
+  for (const CounterSample& sample : kernel.counters) {
+    if (sample.seconds == 0) continue;
+    used += static_cast<double>(sample.global[AccessKind::load].bytes + sample.async_load.bytes +
+                                sample.global[AccessKind::store].bytes +
+                                2 * sample.global[AccessKind::atomic].bytes);
+    moved += static_cast<double>(sample.dram_bytes);
+  }
+  return remark(
+      moved < worthwhile_speed_up * used ? RemarkKind::wasted_without_gain : RemarkKind::wasted_bandwidth,
+      wasted, moved / used);
+}
+
+void add_kernel_notes(const Kernel& kernel, const KernelFindings& found, KernelResult& result) {
+  for (const AccessProfile* profile : best_profiles(kernel)) {
+    if (result.engine == Engine::model) {
+      for (const std::string& assumption : profile->assumptions) add_unique(result.assumptions, assumption);
+    }
+    if (!profile->why_incomplete.empty())
+      add_unique(result.notes, remark(RemarkKind::recorded, profile->why_incomplete));
+    for (const Instruction& instruction : profile->global()) {
+      if (instruction.path == AccessPath::bulk_copy)
+        add_unique(result.notes, remark(RemarkKind::bulk_copies));
+      if (!instruction.why_unknown.empty())
+        add_unique(result.notes,
+                   remark(RemarkKind::access_unknown, name_of(instruction.kind), instruction.why_unknown));
+    }
+  }
+  if (found.unexplained_share > 5 * negligible_waste) {
+    result.notes.push_back(remark(RemarkKind::addresses_not_kept, 100 * found.unexplained_share));
+  }
+  if (!kernel.counters.empty() && !result.seconds) {
+    result.notes.push_back(remark(RemarkKind::too_full_to_replay));
+  }
+  double sampled_threads = 0;
+  for (const CounterSample& sample : kernel.counters) {
+    sampled_threads +=
+        static_cast<double>(sample.launch.grid.value_or(Dim3{}).volume() * sample.launch.block.volume()) /
+        static_cast<double>(kernel.counters.size());
+  }
+  const double usual_threads =
+      static_cast<double>(kernel.threads) / static_cast<double>(std::max<std::uint64_t>(kernel.launches, 1));
+  if (sampled_threads > 0 && usual_threads > 0 &&
+      std::max(usual_threads / sampled_threads, sampled_threads / usual_threads) > 2) {
+    result.notes.push_back(remark(RemarkKind::unusual_samples));
+  }
+}
+
+void add_hints(const Recording& recording, RunResult& run) {
+  const auto any_kernel = [&](auto holds) { return std::ranges::any_of(run.kernels, holds); };
+  const auto any_finding = [&](auto holds) {
+    return any_kernel(
+        [&](const KernelResult& kernel) { return std::ranges::any_of(kernel.findings, holds); });
+  };
+  if (any_kernel([](const KernelResult& kernel) { return kernel.debug_build; })) {
+    run.warnings.push_back(remark(RemarkKind::debug_build));
+  }
+  if (any_kernel([](const KernelResult& kernel) {
+        return kernel.engine == Engine::counters && kernel.findings.empty() && !kernel.debug_build &&
+               kernel.waste_share && kernel.waste_share->most > 5 * negligible_waste;
+      })) {
+    run.notes.push_back(remark(RemarkKind::needs_addresses));
+  }
+  if (any_kernel([](const KernelResult& kernel) {
+        return kernel.engine == Engine::addresses && kernel.counted_share < 1;
+      })) {
+    run.notes.push_back(remark(RemarkKind::blocks_sampled));
+  }
+  if (any_finding([](const Finding& finding) { return !finding.sites.front().source; }))
+    run.notes.push_back(remark(RemarkKind::needs_lines));
+  if (any_finding([](const Finding& finding) {
+        return finding.element_bytes > 0 && !(finding.type && finding.type->size);
+      })) {
+    run.notes.push_back(remark(RemarkKind::needs_types));
+  }
+  const bool other_gpu =
+      std::ranges::any_of(recording.devices, [](const Device& device) { return device.architecture != 90; });
+  if (other_gpu &&
+      any_finding([](const Finding& finding) { return finding.advice.gain.speed_up.has_value(); })) {
+    run.notes.push_back(remark(RemarkKind::unchecked_gpu));
+  }
+}
+
+}  // namespace coalesce

@@ -1,0 +1,75 @@
+#include "analysis/results/diff.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <functional>
+#include <map>
+#include <utility>
+
+#include "analysis/results/figures.hpp"
+#include "recording/demangle.hpp"
+
+namespace coalesce {
+namespace {
+
+constexpr double least_change = 0.05;  // in points of efficiency
+
+using Key = std::function<std::string(const KernelResult&)>;
+
+// Pairs the kernels that are still single and have the same key, in the order of their first launches.
+void pair_by(const Key& key, std::vector<KernelPair>& pairs, std::vector<const KernelResult*>& unpaired) {
+  std::map<std::string, std::deque<const KernelResult**>> candidates;
+  for (const KernelResult*& kernel : unpaired) candidates[key(*kernel)].push_back(&kernel);
+  std::vector<KernelPair*> single;
+  for (KernelPair& pair : pairs) {
+    if (pair.after == nullptr) single.push_back(&pair);
+  }
+  std::ranges::sort(single, {}, [](const KernelPair* pair) { return pair->before->first_seen; });
+  for (KernelPair* pair : single) {
+    auto& queue = candidates[key(*pair->before)];
+    if (queue.empty()) continue;
+    pair->after = std::exchange(*queue.front(), nullptr);
+    queue.pop_front();
+  }
+  std::erase(unpaired, nullptr);
+}
+
+}  // namespace
+
+RunDiff compare(const RunResult& before, const RunResult& after) {
+  RunDiff diff{&before, &after};
+  for (const KernelResult& kernel : before.kernels) diff.pairs.push_back({&kernel});
+  std::vector<const KernelResult*> unpaired;
+  unpaired.reserve(after.kernels.size());
+  for (const KernelResult& kernel : after.kernels) unpaired.push_back(&kernel);
+  std::ranges::sort(unpaired, {}, &KernelResult::first_seen);
+
+  // From the surest match to the loosest: a fix may rename a parameter's type, or a template's argument.
+  pair_by(&KernelResult::name, diff.pairs, unpaired);
+  pair_by(
+      [](const KernelResult& kernel) {
+        return kernel.identity + split_signature(kernel.name).template_arguments;
+      },
+      diff.pairs, unpaired);
+  pair_by(&KernelResult::identity, diff.pairs, unpaired);
+  for (const KernelResult* kernel : unpaired) diff.pairs.push_back({nullptr, kernel});
+
+  for (KernelPair& pair : diff.pairs) {
+    const bool in_both = pair.before != nullptr && pair.after != nullptr;
+    if (in_both && pair.before->seconds && pair.after->seconds)
+      pair.speed_up = *pair.before->seconds / *pair.after->seconds;
+    pair.efficiency_changed = !in_both || std::ranges::any_of(all_kinds, [&](AccessKind kind) {
+      return std::abs(pair.before->global[kind].efficiency.value_or(-1) -
+                      pair.after->global[kind].efficiency.value_or(-1)) >= least_change;
+    });
+  }
+  if (!before.devices.empty() && !after.devices.empty() && before.devices != after.devices)
+    diff.warnings.push_back(remark(RemarkKind::different_gpus));
+  if (before.partial || after.partial) diff.warnings.push_back(remark(RemarkKind::partial_run));
+  if (!before.failures.empty() || !after.failures.empty())
+    diff.warnings.push_back(remark(RemarkKind::failed_launches));
+  return diff;
+}
+
+}  // namespace coalesce

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <string>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+namespace coalesce {
+
+// report/wording.cpp has a line for each, which shows the values that it takes.
+enum class RemarkKind {
+  nothing,
+  recorded,  // words that came in the recording
+  // What a finding saw.
+  known_struct,
+  named_element,
+  unknown_element,
+  through_type,
+  byte_pieces,
+  equal_pieces,
+  unequal_pieces,
+  moves_in_pieces,
+  aligned_yet_split,
+  partly_used,
+  starts_in_sector,
+  lane_step,
+  few_lanes,
+  no_regular_step,
+  // The price of a fix.
+  holder_grows,
+  holder_fields_move,
+  pointer_would_fault,
+  check_casts,
+  refused_by_value,
+  padding_moves_more,
+  also_fixes,
+  also_use_it,
+  must_change,
+  must_change_and_gain,
+  more_users,
+  // Why a gain is small or unknown.
+  needs_counters,
+  may_page_fault,
+  not_timed,
+  arithmetic_bound,
+  bandwidth_bound,
+  too_short,
+  too_little_per_thread,
+  other_limit,
+  same_bytes,
+  // Of one kernel.
+  no_launch_due,
+  wasted,
+  wasted_without_gain,
+  wasted_bandwidth,
+  bulk_copies,
+  access_unknown,
+  addresses_not_kept,
+  too_full_to_replay,
+  unusual_samples,
+  // Of a run, or of two.
+  debug_build,
+  needs_addresses,
+  blocks_sampled,
+  needs_lines,
+  needs_types,
+  unchecked_gpu,
+  different_gpus,
+  partial_run,
+  failed_launches,
+  // Of a gate.
+  fail_below,
+  fail_on_regression,
+  percent,
+  percent_range,
+  on_rank,
+  needs_sectors,
+  needed_sectors,
+  few_ranks,
+  is_debug_build,
+  waste_unknown,
+  gone,
+  is_new,
+  figure_became_unknown,
+  waste_became_unknown,
+  unknown_before,
+  nothing_judged,
+  launch_failed,
+  interrupted,
+  program_failed,
+};
+
+// Something to tell the user, as data.
+struct Remark {
+  using Value = std::variant<double, std::string, std::vector<std::string>, Remark>;
+
+  RemarkKind kind = RemarkKind::nothing;
+  std::vector<Value> values;
+
+  explicit operator bool() const { return kind != RemarkKind::nothing; }
+  bool operator==(const Remark& other) const;
+};
+
+// The values are numbers, names, lists of names and other remarks.
+template <class... Values>
+Remark remark(RemarkKind kind, const Values&... values) {
+  return {kind,
+          {Remark::Value(static_cast<std::conditional_t<std::is_arithmetic_v<Values>, double, const Values&>>(
+              values))...}};
+}
+
+}  // namespace coalesce

@@ -1,0 +1,168 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/results/remark.hpp"
+#include "common/fix.hpp"
+#include "recording/recording.hpp"
+
+namespace coalesce {
+
+using common::Fix;
+using common::FixKind;
+
+// Counters alone can only bound a waste; addresses make the two ends meet.
+struct Bounds {
+  double least = 0;
+  double most = 0;
+};
+
+// One kind of access, summed over a kernel's sampled launches.
+struct Figure {
+  bool occurs = true;  // false only when the kernel is known to have no such access
+  std::optional<double> efficiency;
+  std::optional<std::uint64_t> sectors;
+  std::optional<std::uint64_t> requests;
+  std::optional<double> sectors_per_request;
+};
+
+const char* name_of(Engine engine);
+const char* name_of(AccessKind kind);
+
+// A source line, or an instruction where there are no lines, and its share of a finding.
+struct Site {
+  std::optional<SourceLocation> source;
+  std::string text;  // of the line, if the file could be read
+  std::uint64_t offset = 0;
+  std::vector<AccessKind> kinds;
+  double efficiency = 0;
+  std::optional<double> efficiency_after;
+};
+
+// A scalar member, an array of them, or padding (no name).
+struct FieldUse {
+  std::string name;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+  bool used = false;
+};
+
+struct StructInfo {
+  std::string name;
+  std::optional<std::uint64_t> size;       // from debug information only
+  std::optional<std::uint64_t> alignment;  // likewise
+  std::optional<SourceLocation> definition;
+  std::string member_path;  // from the pointer's type, where this struct is inside another
+  std::vector<FieldUse> fields;
+};
+
+// A kind of access over the whole kernel, measured now and predicted after the fix.
+struct EfficiencyChange {
+  AccessKind kind = AccessKind::load;
+  double before = 0;
+  double after = 0;
+};
+
+struct Gain {
+  enum class Verdict { unknown, none, little, faster };
+
+  Verdict verdict = Verdict::unknown;
+  Remark why;                           // it is no more
+  std::optional<double> speed_up;       // predicted
+  std::optional<double> seconds_saved;  // over all of the kernel's launches
+};
+
+// A fix, and what would come of it.
+struct Advice {
+  Fix fix;
+  std::vector<Remark> price;  // beyond what every fix of its kind costs
+  std::vector<EfficiencyChange> changes;
+  double efficiency_after = 0;  // of the accesses that it changes
+  Gain gain;
+};
+
+// One request of one warp, to draw: where each active lane's bytes lie, from the first sector's start.
+struct LanePicture {
+  struct Lane {
+    unsigned lane = 0;
+    std::uint64_t offset = 0;
+    std::uint64_t offset_in_element = 0;
+  };
+  unsigned width = 0;
+  std::vector<Lane> lanes;
+};
+
+// Everything in one kernel that one fix would change.
+struct Finding {
+  std::string_view cause;             // its name in analysis/causes/causes.hpp
+  Engine engine = Engine::addresses;  // where the addresses came from
+  Remark seen;
+  std::vector<Site> sites;
+  std::optional<StructInfo> type;
+  std::optional<std::uint32_t> parameter;  // that points to the data, from 0
+  std::optional<Allocation> allocation;
+  std::uint64_t element_bytes = 0;
+  std::optional<std::int64_t> step_bytes;  // between neighbouring lanes
+  double waste_share = 0;                  // of the kernel's sectors
+  std::optional<double> waste_bytes;       // per launch
+  Advice advice;
+  std::optional<Advice> further;  // when the first leaves waste behind
+  LanePicture picture;
+  LanePicture picture_after;
+};
+
+struct KernelResult {
+  std::string symbol;
+  std::string name;              // demangled
+  std::string label;             // short, and unlike any other in the run
+  std::string identity;          // survives a renamed parameter type; diff pairs by it
+  std::size_t first_seen = 0;    // its place in the order of first launches
+  std::optional<Engine> engine;  // of the figures; none if there are none. Only the model's are predicted.
+  std::uint64_t launches = 0;
+  std::uint64_t sampled_launches = 0;
+  double counted_share = 1;  // below 1, sectors were scaled up from some of the blocks
+  ByKind<Figure> global{};
+  std::optional<Bounds> waste_share;  // of all its sectors, from 0 to 1
+  std::optional<Bounds> waste_bytes;  // per launch
+  std::optional<double> seconds;      // per launch
+  std::optional<double> time_share;   // of all timed kernels, from 0 to 1
+  std::optional<double> dram_share;   // of peak bandwidth, from 0 to 1
+  bool debug_build = false;
+  Remark verdict;  // for a wasteful kernel without findings
+  std::vector<Finding> findings;
+  std::vector<Remark> unmeasured;
+  std::vector<Remark> notes;
+  std::vector<std::string> assumptions;  // the model's
+  std::optional<RankSummary> ranks;  // if merged: the figures are of all ranks, the findings of the kept one
+};
+
+struct FindingIndex {
+  std::size_t kernel = 0;
+  std::size_t finding = 0;
+};
+
+struct RunResult {
+  std::string command;
+  std::vector<std::string> devices;
+  std::optional<int> exit_status;
+  bool partial = false;
+  std::vector<Failure> failures;
+  std::vector<Note> recorded_notes;
+  std::vector<Remark> warnings;       // to read before the figures
+  std::vector<KernelResult> kernels;  // the costliest first
+  std::vector<FindingIndex> ranking;  // by time to be saved, else by waste
+  std::vector<Remark> notes;
+  std::optional<std::uint64_t> rank;
+  std::uint64_t merged_ranks = 0;
+
+  bool has_figures() const;
+};
+
+// Below this share of the sectors, waste is a ragged edge and not worth a word.
+constexpr double negligible_waste = 0.02;
+
+}  // namespace coalesce

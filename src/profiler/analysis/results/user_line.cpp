@@ -1,0 +1,25 @@
+#include "analysis/results/user_line.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace coalesce {
+
+bool is_library_file(std::string_view path) {
+  constexpr std::array<std::string_view, 11> marks{
+      "/usr/include/", "/include/c++/", "-linux/include/", "/include/aligned/", "/cccl/",        "/thrust/",
+      "/cub/",         "/cuda/std/",    "/cuda/include/",  "/bin/../include/",  ".cudafe1.stub."};
+  return std::ranges::any_of(
+             marks, [&](std::string_view mark) { return path.find(mark) != std::string_view::npos; }) ||
+         path.starts_with("include/aligned/");
+}
+
+std::optional<SourceLocation> user_line(const std::vector<SourceLocation>& chain) {
+  if (chain.empty()) return std::nullopt;
+  const auto outermost = std::find_if(
+      chain.rbegin(), chain.rend(), [](const SourceLocation& frame) { return !is_library_file(frame.file); });
+  if (outermost == chain.rend()) return chain.back();
+  return *std::ranges::find(chain, outermost->file, &SourceLocation::file);
+}
+
+}  // namespace coalesce

@@ -1,0 +1,139 @@
+#include "report/wording.hpp"
+
+#include <fmt/args.h>
+#include <fmt/ranges.h>
+
+namespace coalesce {
+namespace {
+
+const char* pattern_of(RemarkKind kind) {
+  using enum RemarkKind;
+  switch (kind) {
+    case nothing: break;
+    case recorded: return "{}";
+
+    case known_struct: return "{} ({} bytes, aligned to {})";
+    case named_element: return "{} ({} bytes from lane to lane)";
+    case unknown_element: return "a {}-byte element of unknown type";
+    case through_type: return " through {}";
+    case byte_pieces: return "{} pieces of 1 byte";
+    case equal_pieces: return "{} pieces of {} bytes";
+    case unequal_pieces: return "{} pieces of {} to {} bytes";
+    case moves_in_pieces: return "{} moves in {}";
+    case aligned_yet_split: return "{} is aligned, yet moves in {}";
+    case partly_used: return "only {} bytes of each {} are used";
+    case starts_in_sector: return "lanes are adjacent, but start {} bytes into a sector";
+    case lane_step: return "lanes step {} bytes{}, using {} at a time";
+    case few_lanes: return "only {:.0f} of 32 lanes are active, and the rest leave gaps";
+    case no_regular_step: return "lanes have no regular step{}";
+
+    case holder_grows: return "{} holds it, and grows from {} to {} bytes";
+    case holder_fields_move: return "{} holds it, and its fields move";
+    case pointer_would_fault: return "this launch's pointer is not a multiple of {}, and would fault";
+    case check_casts: return "pointers to it must be multiples of {}; check casts";
+    case refused_by_value: return "32-bit MSVC before 2017 refuses it by value (C2719): pass const&";
+    case padding_moves_more: return "padding to {} bytes would show 100% too, but move {}% more bytes";
+    case also_fixes: return "also fixes: {}";
+    case also_use_it: return "also use it: {}";
+    case must_change: return "must change too: {}";
+    case must_change_and_gain: return "must change too, and waste less: {}";
+    case more_users: return "{} more kernels use it";
+
+    case needs_counters: return "it takes counters (--engine both)";
+    case may_page_fault: return "with managed or host memory, the time may be page faults";
+    case not_timed: return "the launch was not timed";
+    case arithmetic_bound: return "this kernel is limited by its arithmetic";
+    case bandwidth_bound: return "this kernel already runs at the memory's full bandwidth";
+    case too_short: return "this kernel is too short for its accesses to matter";
+    case too_little_per_thread: return "each thread does too little to keep the memory busy";
+    case other_limit: return "something other than these accesses limits this kernel";
+    case same_bytes: return "the same bytes would still have to move";
+
+    case no_launch_due: return "no launch of it was due; see -s and -c";
+    case wasted: return "at least {:.0f}% of its sectors are wasted";
+    case wasted_without_gain:
+      return "{}, but it already runs at the memory's full bandwidth: no gain expected";
+    case wasted_bandwidth:
+      return "{}; it runs at the memory's full bandwidth, moving {:.1f}x the bytes that it uses";
+    case bulk_copies: return "it also makes bulk copies, which have no lanes and so no efficiency";
+    case access_unknown: return "{} unknown: {}";
+    case addresses_not_kept:
+      return "{:.0f}% of its sectors are wasted by warps whose addresses were not kept";
+    case too_full_to_replay:
+      return "the GPU was too full to replay it, so timing it takes a second launch of the same shape";
+    case unusual_samples: return "its sampled launches differ in size from the rest; -s or -c samples others";
+
+    case debug_build:
+      return "This is a -G build, whose accesses are not those of a release build, so there are no fixes, "
+             "gains or gate. Build with -lineinfo instead.";
+    case needs_addresses:
+      return "Some waste has no line or cause yet: --engine addresses finds them, and --engine both adds the "
+             "gain.";
+    case blocks_sampled:
+      return "Large grids were sampled by block, and their sectors scaled up; --all-blocks counts every "
+             "block.";
+    case needs_lines: return "Build with -lineinfo to see source lines.";
+    case needs_types:
+      return "Build with -g (not -G), and do not strip, to see each struct's fields, alignment and "
+             "definition.";
+    case unchecked_gpu: return "Gains are predicted by a model that was checked on Hopper GPUs only.";
+    case different_gpus: return "The runs were made on different GPUs, so their times do not compare.";
+    case partial_run: return "A run is partial, so kernels may be missing from it.";
+    case failed_launches: return "A run had failed launches; `show` lists them.";
+
+    case fail_below: return "--fail-below {:g}";
+    case fail_on_regression: return "--fail-on-regression";
+    case percent: return "{:g}%";
+    case percent_range: return "{:g}% to {:g}%";
+    case on_rank: return " on {}";
+    case needs_sectors: return "needs {} of its sectors{}";
+    case needed_sectors: return "needed {} of its sectors, and now {}{}";
+    case few_ranks: return "only {} of its {} ranks have figures";
+    case is_debug_build: return "it is a -G build";
+    case waste_unknown: return "its waste is unknown";
+    case gone: return "it is gone";
+    case is_new: return "it is new";
+    case figure_became_unknown: return "its {} figure became unknown: {}";
+    case waste_became_unknown: return "its waste became unknown: {}";
+    case unknown_before: return "before, {}";
+    case nothing_judged: return "no kernel could be judged";
+    case launch_failed: return "a launch or a module load failed";
+    case interrupted: return "the program was interrupted, so kernels may be missing";
+    case program_failed: return "the program failed with status {}";
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string words(const Remark& remark) {
+  fmt::dynamic_format_arg_store<fmt::format_context> values;
+  for (const Remark::Value& value : remark.values) {
+    if (const auto* number = std::get_if<double>(&value)) values.push_back(*number);
+    if (const auto* name = std::get_if<std::string>(&value)) values.push_back(*name);
+    if (const auto* names = std::get_if<std::vector<std::string>>(&value))
+      values.push_back(fmt::to_string(fmt::join(*names, ", ")));
+    if (const auto* part = std::get_if<Remark>(&value)) values.push_back(words(*part));
+  }
+  return fmt::vformat(pattern_of(remark.kind), values);
+}
+
+std::vector<std::string> words(const std::vector<Remark>& remarks) {
+  std::vector<std::string> all;
+  all.reserve(remarks.size());
+  for (const Remark& each : remarks) all.push_back(words(each));
+  return all;
+}
+
+std::string words(const Gain& gain) {
+  switch (gain.verdict) {
+    case Gain::Verdict::none: return "none expected: " + words(gain.why);
+    case Gain::Verdict::little: return "little expected: " + words(gain.why);
+    case Gain::Verdict::faster:
+      return fmt::format("about {:.{}f}x faster", *gain.speed_up, *gain.speed_up < 3 ? 1 : 0);
+    case Gain::Verdict::unknown: break;
+  }
+  return "unknown: " + words(gain.why);
+}
+
+}  // namespace coalesce

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/results/diff.hpp"
+
+// The sentences for what the analysis found.
+namespace coalesce {
+
+std::string words(const Remark& remark);
+std::vector<std::string> words(const std::vector<Remark>& remarks);
+std::string words(const Gain& gain);
+
+struct FixWords {
+  std::string summary;
+  std::vector<std::string> code;  // lines to paste
+  std::vector<std::string> price;
+};
+
+FixWords words(const Advice& advice);
+
+struct FailureWords {
+  std::string kernel;  // demangled
+  std::string cause;
+  std::string fix;
+};
+
+FailureWords words(const Failure& failure);
+
+// Warnings are to be read before the figures, and notes after them.
+std::vector<std::string> warnings_of(const RunResult& run);
+std::vector<std::string> warnings_of(const RunDiff& diff);
+std::vector<std::string> notes_of(const RunResult& run);
+
+}  // namespace coalesce
