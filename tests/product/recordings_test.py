@@ -57,7 +57,7 @@ class Recordings(ProductTest):
             (b'{"schema": 2}', "schema 2, from a newer coalesce-report"), (b"kernel,load\n", "not JSON"),
             (b'{"traceEvents": []}', "not a recording"), (b"[1]", "not a recording"),
             (b'{"schema": "1", "recording": {}}', "not the number 1"), (b"\x7fELF\2", "a program"),
-            (b'{"schema": 1,,}', "line 1, column 14"), (b"[" * 100_000, "limit of 64 levels"),
+            (b'{"schema": 1,,}', "line 1, column 14"), (b"[" * 100_000 + b"]" * 100_000, "limit of 64 levels"),
             (self.read("diff.json").encode(), "a diff"), (b'{"schema": 1, "recording": {}}', "'command' not found"),
         ]:
             with self.subTest(cause):

@@ -34,12 +34,12 @@ TEST_F(MachineCode, WaitLoopsAreFoundOnEachArchitecture) {
     EXPECT_EQ(cubin.architecture(), architecture);
     EXPECT_FALSE(cubin.is_debug_build());
     int kernels = 0;
-    for (const Cubin::Section& section : cubin.sections()) {
+    for (const ElfSection& section : cubin.sections()) {
       if (!section.name.starts_with(code_section_prefix)) continue;
       ++kernels;
       const std::array scopes{".text.none_", ".text.device_", ".text.system_"};
       EXPECT_THAT(std::string(section.name), testing::StartsWith(scopes.at(static_cast<std::size_t>(
-                                                 find_wait_loop(section.data, architecture)))))
+                                                 find_wait_loop(section.bytes, architecture)))))
           << architecture;
     }
     EXPECT_EQ(kernels, 8);

@@ -60,6 +60,16 @@ TEST(Launcher, ASignalToTheWholeGroupArrivesOnce) {
   EXPECT_EQ(run.out, "caught\n");
 }
 
+TEST(Launcher, ASignalToEachProcessOfAJobArrivesOnce) {
+  // As above, but one process at a time, as Slurm and systemd do it.
+  const std::string script =
+      "trap ready=1 ALRM; (kill -ALRM $PPID; true); until [ $ready ]; do sleep 0.05; done; "
+      "trap 'echo caught' USR1; trap exit USR2; kill -STOP $PPID; "
+      "(kill -USR1 $PPID $(cat /proc/$PPID/task/$PPID/children); true); "
+      "kill -CONT $PPID; (kill -USR2 $PPID; true); while :; do sleep 0.05; done";
+  EXPECT_EQ(profile_script(script).out, "caught\n");
+}
+
 TEST(Launcher, DurationEndsTheProgramUnlessToldNotTo) {
   const Profiled ended = profile_script("exec sleep 50", "--duration 1");
   EXPECT_EQ(ended.status, 0);

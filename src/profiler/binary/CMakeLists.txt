@@ -1,17 +1,19 @@
-add_library(coalesce_cubin STATIC cubin.cpp wait_loops.cpp)
+# The collectors link this one, so it needs no library.
+add_library(coalesce_cubin STATIC cubin.cpp elf_file.cpp wait_loops.cpp)
 target_link_libraries(coalesce_cubin PUBLIC coalesce_recording)
 
 # Static where possible, so that coalesce-report runs on machines that have only the CUDA toolkit.
-foreach(library dw elf z zstd lz4)
+foreach(library dw elf z zstd bz2 lzma lz4)
   find_library(COALESCE_${library}_LIBRARY NAMES lib${library}.a ${library} REQUIRED)
 endforeach()
-set(elf_libraries "${COALESCE_elf_LIBRARY}" "${COALESCE_z_LIBRARY}" "${COALESCE_zstd_LIBRARY}")
 
 add_library(coalesce_debug_info STATIC dwarf_file.cpp dwarf_types.cpp host_debug_info.cpp line_table.cpp)
-target_link_libraries(coalesce_debug_info PUBLIC coalesce_cubin PRIVATE "${COALESCE_dw_LIBRARY}" ${elf_libraries})
-set_target_properties(coalesce_debug_info PROPERTIES UNITY_BUILD ON)
+target_link_libraries(coalesce_debug_info PUBLIC coalesce_cubin PRIVATE
+  ${COALESCE_dw_LIBRARY} ${COALESCE_elf_LIBRARY} ${COALESCE_z_LIBRARY} ${COALESCE_zstd_LIBRARY}
+  ${COALESCE_bz2_LIBRARY} ${COALESCE_lzma_LIBRARY} ${CMAKE_DL_LIBS})
 
 add_library(coalesce_device_code STATIC
-  architecture.cpp code_image.cpp device_code.cpp elf_file.cpp fatbin.cpp machine_accesses.cpp mapped_file.cpp
-  ptx_header.cpp ptx_lexer.cpp)
-target_link_libraries(coalesce_device_code PUBLIC coalesce_base PRIVATE ${elf_libraries} "${COALESCE_lz4_LIBRARY}")
+  architecture.cpp code_image.cpp device_code.cpp fatbin.cpp machine_accesses.cpp mapped_file.cpp ptx_header.cpp
+  ptx_lexer.cpp)
+target_link_libraries(coalesce_device_code PUBLIC coalesce_cubin PRIVATE ${COALESCE_zstd_LIBRARY} ${COALESCE_lz4_LIBRARY})
+set_target_properties(coalesce_debug_info coalesce_device_code PROPERTIES UNITY_BUILD ON)

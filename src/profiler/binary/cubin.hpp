@@ -1,21 +1,20 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <string>
-#include <string_view>
-#include <vector>
+
+#include "binary/elf_file.hpp"
+#include "common/architecture.hpp"
 
 namespace coalesce {
 
-// A view of a GPU ELF image. The collectors use it too, which is why it does not need libelf.
+constexpr std::string_view code_section_prefix = ".text.";
+
+common::Architecture architecture_of_cubin(const ElfFile& cubin);
+
+// A view of a GPU ELF image.
 class Cubin {
  public:
-  struct Section {
-    std::string_view name;
-    std::string_view data;
-  };
-
   // An address in a code section.
   struct CodeAddress {
     std::size_t section = 0;
@@ -23,11 +22,11 @@ class Cubin {
   };
 
   // Throws InputError if `image`, which must outlive this, is not a whole 64-bit ELF file.
-  explicit Cubin(std::string_view image);
+  explicit Cubin(std::string_view image) : elf_(read_elf(image)) {}
 
-  unsigned architecture() const { return architecture_; }
-  const std::vector<Section>& sections() const { return sections_; }
-  std::string_view section(std::string_view name) const;  // empty if there is none
+  unsigned architecture() const { return architecture_of_cubin(elf_).number; }
+  const std::vector<ElfSection>& sections() const { return elf_.sections; }
+  std::string_view section(std::string_view name) const { return elf_.section(name); }
 
   // The addresses that a section's relocations stand for, by their offset in it.
   std::map<std::uint64_t, CodeAddress> relocations(const std::string& name) const;
@@ -35,10 +34,7 @@ class Cubin {
   bool is_debug_build() const;  // -G
 
  private:
-  std::vector<Section> sections_;
-  unsigned architecture_ = 0;
+  ElfFile elf_;
 };
-
-constexpr std::string_view code_section_prefix = ".text.";
 
 }  // namespace coalesce

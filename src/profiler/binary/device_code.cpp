@@ -2,27 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "binary/elf_file.hpp"
+#include "binary/cubin.hpp"
 #include "binary/fatbin.hpp"
 #include "binary/ptx_header.hpp"
 #include "recording/input_error.hpp"
 
 namespace coalesce {
 namespace {
-
-// CUDA 12.8's cubin ABI (version 8) moved the architecture from the flags' first byte to their second, and
-// the `a` from a flag into a record of .nv.compat.
-Architecture architecture_of_cubin(const ElfFile& cubin) {
-  constexpr std::uint32_t old_exact_flag = 0x800, exact_flag = 0x8;
-  constexpr std::string_view exact_record("\x02\x09\x01\x00", 4);
-  const bool is_old = cubin.abi_version < 8;
-  bool is_exact = (cubin.flags & (is_old ? old_exact_flag : exact_flag)) != 0;
-  for (const ElfSection& section : cubin.sections) {
-    if (section.name == ".nv.compat" && section.bytes.starts_with(exact_record)) is_exact = true;
-  }
-  return {(is_old ? cubin.flags : cubin.flags >> 8U) & 0xFFU,
-          is_exact ? Architecture::Scope::exact : Architecture::Scope::portable};
-}
 
 void add_elf(std::string_view bytes, std::vector<CodeImage>& images) {
   const ElfFile elf = read_elf(bytes);

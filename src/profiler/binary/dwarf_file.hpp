@@ -1,8 +1,9 @@
 #pragma once
 
-#include <elfutils/libdw.h>
+#include <elfutils/libdwfl.h>
 
 #include <filesystem>
+#include <memory>
 #include <vector>
 
 namespace coalesce {
@@ -11,18 +12,12 @@ namespace coalesce {
 class DwarfFile {
  public:
   explicit DwarfFile(const std::filesystem::path& path);
-  DwarfFile(const DwarfFile&) = delete;
-  DwarfFile& operator=(const DwarfFile&) = delete;
-  ~DwarfFile();
 
   // One, or one for each member of an archive that has any. None if the file is unreadable.
   const std::vector<Dwarf*>& parts() const { return parts_; }
 
  private:
-  void add(Elf* elf);
-
-  int descriptor_;
-  std::vector<Elf*> images_;  // an archive comes before its members
+  std::unique_ptr<Dwfl, decltype(&dwfl_end)> session_;
   std::vector<Dwarf*> parts_;
 };
 

@@ -1,72 +1,66 @@
 #include "binary/elf_file.hpp"
 
 #include <ar.h>
-#include <fmt/format.h>
-#include <gelf.h>
+#include <elf.h>
 
+#include <algorithm>
 #include <charconv>
-#include <memory>
+#include <string>
 
 #include "recording/input_error.hpp"
 
 namespace coalesce {
 namespace {
 
-using ElfHandle = std::unique_ptr<Elf, decltype(&elf_end)>;
-
-constexpr GElf_Word cuda_compat_section = SHT_LOPROC + 0x86;
-
-[[noreturn]] void refuse(std::string_view what) {
-  throw InputError(fmt::format("truncated or damaged: {}", what));
-}
-
-std::string_view slice(std::string_view bytes, std::uint64_t offset, std::uint64_t size, const char* what) {
-  if (offset > bytes.size() || size > bytes.size() - offset)
-    refuse(fmt::format("{} ends past the file", what));
-  return bytes.substr(offset, size);
-}
-
-GElf_Shdr header_of(Elf_Scn* section) {
-  GElf_Shdr header;
-  if (gelf_getshdr(section, &header) == nullptr) refuse("an ELF section header is unreadable");
-  return header;
+// NVIDIA has other section types of its own, which occupy no space in the file.
+bool has_bytes(const Elf64_Shdr& section) {
+  constexpr Elf64_Word cuda_compat = SHT_LOPROC + 0x86;
+  const Elf64_Word type = section.sh_type;
+  return type == cuda_compat || (type != SHT_NULL && type != SHT_NOBITS && type < SHT_LOOS);
 }
 
 }  // namespace
+
+std::string_view slice(std::string_view bytes, std::uint64_t offset, std::uint64_t size, const char* what) {
+  if (offset > bytes.size() || size > bytes.size() - offset)
+    throw InputError(std::string("truncated or damaged: ") + what + " ends past the file");
+  return bytes.substr(offset, size);
+}
+
+std::string_view ElfFile::section(std::string_view name) const {
+  const auto found = std::ranges::find(sections, name, &ElfSection::name);
+  return found != sections.end() ? found->bytes : "";
+}
 
 bool is_elf(std::string_view bytes) { return bytes.starts_with(ELFMAG); }
 
 bool is_archive(std::string_view bytes) { return bytes.starts_with(ARMAG); }
 
 ElfFile read_elf(std::string_view bytes) {
-  elf_version(EV_CURRENT);
-  // libelf writes to the image only when asked to update it.
-  const ElfHandle elf(elf_memory(const_cast<char*>(bytes.data()), bytes.size()), elf_end);
-  GElf_Ehdr header;
-  if (!elf || gelf_getehdr(elf.get(), &header) == nullptr) refuse("the ELF header is unreadable");
-  slice(bytes, header.e_shoff, std::uint64_t{header.e_shnum} * header.e_shentsize, "the ELF section table");
-
+  const auto header = read_at<Elf64_Ehdr>(bytes, 0, "the ELF header");
+  if (!is_elf(bytes) || header.e_ident[EI_CLASS] != ELFCLASS64) throw InputError("this is not 64-bit ELF");
   ElfFile file{.is_cubin = header.e_machine == EM_CUDA,
                .abi_version = header.e_ident[EI_ABIVERSION],
                .flags = header.e_flags};
   if (header.e_shoff == 0) return file;
-  std::size_t names_index = 0;
-  if (elf_getshdrstrndx(elf.get(), &names_index) != 0) refuse("the ELF section names are missing");
-  const GElf_Shdr names_header = header_of(elf_getscn(elf.get(), names_index));
-  const auto names = slice(bytes, names_header.sh_offset, names_header.sh_size, "the ELF name table");
 
-  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
-    const GElf_Shdr entry = header_of(section);
-    const bool has_bytes = entry.sh_type == SHT_PROGBITS || entry.sh_type == cuda_compat_section;
-    if (!has_bytes || entry.sh_name >= names.size()) continue;
-    const auto name = names.substr(entry.sh_name);
+  const auto entry_at = [&](std::uint64_t index) {
+    return read_at<Elf64_Shdr>(bytes, header.e_shoff + index * sizeof(Elf64_Shdr), "the ELF section table");
+  };
+  // Numbers too large for the header stand in the first entry.
+  const std::uint64_t count = header.e_shnum != 0 ? header.e_shnum : entry_at(0).sh_size;
+  const auto name_table = entry_at(header.e_shstrndx != SHN_XINDEX ? header.e_shstrndx : entry_at(0).sh_link);
+  const auto names = slice(bytes, name_table.sh_offset, name_table.sh_size, "the ELF name table");
+  for (std::uint64_t index = 0; index < count; ++index) {
+    const Elf64_Shdr entry = entry_at(index);
+    const auto name = names.substr(std::min<std::size_t>(entry.sh_name, names.size()));
     file.sections.push_back(
-        {name.substr(0, name.find('\0')), slice(bytes, entry.sh_offset, entry.sh_size, "an ELF section")});
+        {name.substr(0, name.find('\0')),
+         has_bytes(entry) ? slice(bytes, entry.sh_offset, entry.sh_size, "an ELF section") : ""});
   }
   return file;
 }
 
-// libelf's own walk shortens a truncated member without a word.
 std::vector<std::string_view> archive_members(std::string_view bytes) {
   std::vector<std::string_view> members;
   for (std::uint64_t offset = SARMAG; offset < bytes.size();) {
@@ -74,7 +68,7 @@ std::vector<std::string_view> archive_members(std::string_view bytes) {
     const auto digits = header.substr(offsetof(ar_hdr, ar_size), sizeof ar_hdr::ar_size);
     std::uint64_t size = 0;
     if (std::from_chars(digits.data(), digits.data() + digits.size(), size).ec != std::errc{}) {
-      refuse("an archive member has no size");
+      throw InputError("truncated or damaged: an archive member has no size");
     }
     members.push_back(slice(bytes, offset + sizeof(ar_hdr), size, "an archive member"));
     offset += sizeof(ar_hdr) + size + size % 2;

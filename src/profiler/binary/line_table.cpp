@@ -27,6 +27,9 @@ class LineTable::Reader {
     return value;
   }
 
+  std::int64_t signed_byte() { return static_cast<std::int8_t>(fixed(1)); }
+
+  // Seven bits a byte, the lowest first. A byte's top bit says that more follow, and the next is the sign.
   std::uint64_t leb128(bool is_signed = false) {
     std::uint64_t value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
@@ -75,8 +78,8 @@ void LineTable::read_unit(Reader& reader, const Cubin& cubin,
   const std::uint64_t header_length = reader.fixed(4);
   const std::uint64_t program = reader.position() + header_length;
   const std::uint64_t address_unit = reader.fixed(1);
-  reader.fixed(version == 4 ? 2 : 1);
-  const std::int64_t line_base = static_cast<std::int64_t>(reader.fixed(1) ^ 0x80U) - 0x80;
+  reader.fixed(version == 4 ? 2 : 1);  // operations per instruction, and whether rows start as statements
+  const std::int64_t line_base = reader.signed_byte();
   const std::uint64_t line_range = std::max<std::uint64_t>(reader.fixed(1), 1);
   std::vector<std::uint64_t> operand_counts(reader.fixed(1));
   for (std::size_t i = 1; i < operand_counts.size(); ++i) operand_counts[i] = reader.fixed(1);
@@ -90,6 +93,7 @@ void LineTable::read_unit(Reader& reader, const Cubin& cubin,
   for (reader.seek(program); reader.position() < end;) {
     const std::uint64_t opcode = reader.fixed(1);
     if (opcode >= operand_counts.size()) {
+      // A special opcode packs a step in address and one in line.
       const std::uint64_t step = opcode - operand_counts.size();
       row.address += step / line_range * address_unit;
       row.line += line_base + step % line_range;

@@ -3,11 +3,11 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
 
+#include "common/descriptor.hpp"
 #include "recording/input_error.hpp"
 
 namespace coalesce {
@@ -25,12 +25,10 @@ MappedFile::MappedFile(const std::filesystem::path& path) {
   if (error) refuse(error.message());
   if (size_ == 0) refuse("it is empty");
 
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) refuse(std::strerror(errno));
-  start_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  const int mapping_error = errno;
-  close(descriptor);
-  if (start_ == MAP_FAILED) refuse(std::strerror(mapping_error));
+  const common::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.get() < 0) refuse(std::strerror(errno));
+  start_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (start_ == MAP_FAILED) refuse(std::strerror(errno));
 }
 
 MappedFile::~MappedFile() { munmap(start_, size_); }

@@ -15,27 +15,12 @@ namespace {
 constexpr std::size_t largest_file_mebibytes = 1024;
 constexpr int deepest_json = 64;
 
-// Limits the nesting, and blanks out the lists of results: they are nearly half of a file, and never read.
-// The parser's callbacks could do both, but take quadratic time on long lists.
-void skim(std::string& text) {
-  int depth = 0;
-  std::size_t member_start = 0;
-  bool in_string = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      if (c == '\\') ++i;
-    } else if (c == ']' || c == '}') {
-      if (--depth == 1 && c == ']' && text[member_start] == '[')
-        std::replace_if(&text[member_start + 1], &text[i], [](char each) { return each != '\n'; }, ' ');
-    } else if (c == '[' || c == '{') {
-      if (depth == 1) member_start = i;
-      if (++depth > deepest_json)
-        throw InputError("it nests deeper than the limit of " + std::to_string(deepest_json) + " levels");
-    }
-  }
+// The parser has no limit of its own, but copying or printing a value recurses.
+void check_nesting(const nlohmann::json& value, int depth = 1) {
+  if (!value.is_structured()) return;
+  if (depth > deepest_json)
+    throw InputError("it nests deeper than the limit of " + std::to_string(deepest_json) + " levels");
+  for (const nlohmann::json& member : value) check_nesting(member, depth + 1);
 }
 
 // Without the "[json.exception.parse_error.101] " in front, or the whole token behind.
@@ -45,7 +30,7 @@ std::string reason_of(const std::exception& error) {
   return std::string(text.substr(0, std::min<std::size_t>(text.find("; last read"), 400)));
 }
 
-nlohmann::json parse_document(std::string text) {
+nlohmann::json parse_document(const std::string& text) {
   const std::size_t start = text.find_first_not_of(" \t\r\n");
   if (start == std::string::npos) throw InputError("it is empty");
   if (text.starts_with("\177ELF"))
@@ -56,7 +41,6 @@ nlohmann::json parse_document(std::string text) {
     throw InputError("it is binary, or UTF-16 without a byte order mark, not a recording");
   if (text[start] != '{' && text[start] != '[')
     throw InputError("it is not JSON, so not a recording; -o RUN.json saves one");
-  skim(text);
   try {
     return nlohmann::json::parse(text);
   } catch (const nlohmann::json::parse_error& error) {
@@ -94,6 +78,7 @@ Recording read_recording(const nlohmann::json& document) {
 Recording load_recording(const std::filesystem::path& file) {
   try {
     const nlohmann::json document = parse_document(read_text_file(file, largest_file_mebibytes));
+    check_nesting(document);
     return read_recording(document);
   } catch (const std::exception& error) {
     throw InputError("cannot read " + file.string() + ": " + reason_of(error));

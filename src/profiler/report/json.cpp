@@ -175,9 +175,10 @@ std::string json_text(const RunResult& run, const Recording& recording, const Ga
                                    {"fix", result.fix}});
   }
   // People read the results, so they are indented; the recording's addresses would run to millions of lines.
-  const std::string members = dump(results, 1);
-  return "{\"schema\": " + std::to_string(schema_version) + "," + members.substr(1, members.size() - 3) +
-         ",\n \"recording\": " + dump(recording) + "\n}\n";
+  std::string text = "{\"schema\": " + std::to_string(schema_version);
+  for (const auto& member : results.items())
+    text += ",\n" + dump(member.key()) + ": " + dump(member.value(), 1);
+  return text + ",\n\"recording\": " + dump(recording) + "\n}\n";
 }
 
 std::string json_text(const RunDiff& diff, const Gates& gates) {

@@ -10,3 +10,9 @@ target_compile_definitions(coalesce_session PRIVATE
   COALESCE_COLLECTORS_FROM_BIN="${collectors_from_bin}"
   COALESCE_CUPTI_FILE="${COALESCE_CUPTI_FILE}"
   COALESCE_SANITIZER_FILE="${COALESCE_SANITIZER_FILE}")
+
+add_executable(signal-witness signal_witness_main.cpp)
+set_target_properties(signal-witness PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${COALESCE_COLLECTOR_DIR}")
+install(TARGETS signal-witness DESTINATION "${COALESCE_COLLECTOR_DIR}" COMPONENT profiler)
+add_dependencies(coalesce_session signal-witness)
+target_compile_definitions(coalesce_session PRIVATE COALESCE_WITNESS_FROM_BIN="${collectors_from_bin}/signal-witness")

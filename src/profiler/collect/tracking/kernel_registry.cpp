@@ -49,9 +49,9 @@ void KernelRegistry::forget_handles() {
 void KernelRegistry::scan_module(std::string_view image) {
   const Cubin cubin(image);
   const bool debug_build = cubin.is_debug_build();
-  for (const Cubin::Section& section : cubin.sections()) {
+  for (const ElfSection& section : cubin.sections()) {
     if (!section.name.starts_with(code_section_prefix)) continue;
-    const WaitScope scope = find_wait_loop(section.data, cubin.architecture());
+    const WaitScope scope = find_wait_loop(section.bytes, cubin.architecture());
     if (scope == WaitScope::none && !debug_build) continue;
     const std::lock_guard lock(mutex_);
     unusual_code_[std::string(section.name.substr(code_section_prefix.size()))] = {scope, debug_build};
