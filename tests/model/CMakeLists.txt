@@ -14,6 +14,12 @@ aligned_add_tests(model_test
 if(NOT ALIGNED_HAVE_CUDA)
   return()
 endif()
+# The inputs hold code for the newest GPUs, in the newest formats.
+if(CUDAToolkit_VERSION VERSION_LESS 13)
+  add_test(NAME model_on_compiled_inputs COMMAND "${CMAKE_COMMAND}" -E echo "Skipped: they need CUDA 13")
+  set_tests_properties(model_on_compiled_inputs PROPERTIES LABELS host SKIP_REGULAR_EXPRESSION Skipped)
+  return()
+endif()
 include(inputs.cmake)
 
 target_sources(model_test PRIVATE compiled_test.cpp device_code_test.cpp program_details_test.cpp targets_test.cpp)

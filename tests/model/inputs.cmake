@@ -41,7 +41,13 @@ compile_input(widths.ptx widths.cu -ptx -arch=compute_90)
 compile_input(widths.fatbin widths.cu -fatbin
   -gencode=arch=compute_75,code=[sm_75,sm_80,sm_86,sm_89] -gencode=arch=compute_90,code=[sm_90,compute_90]
   -gencode=arch=compute_100,code=[sm_100,sm_110,sm_120])
+compile_input(four_gpus.o pairs.cu -c -gencode=arch=compute_80,code=[sm_80,sm_89,sm_90,sm_100])
+compile_input(sm_75_only.o tiny.cu -c -gencode=arch=compute_75,code=sm_75)
+compile_input(no_kernels.cubin no_kernels.cu -cubin -arch=sm_75)
+compile_input(compute_90a.fatbin tiny.cu -fatbin -gencode=arch=compute_90a,code=compute_90a)
 
+archive_input(lost_ptx.a four_gpus.o sm_80_only.o)
+archive_input(versions.a four_gpus.o sm_75_only.o)
 archive_input(tiny.a sm_80.o sm_80_only.o)
 archive_input(pairs.a sm_80_only.o tiny_debug.o pairs.o)
 add_custom_target(model_test_inputs DEPENDS ${inputs})

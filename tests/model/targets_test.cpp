@@ -5,6 +5,8 @@
 #include "binary/device_code.hpp"
 #include "model/support.hpp"
 #include "recording/input_error.hpp"
+#include "support/run_program.hpp"
+#include "targets/driver_versions.hpp"
 #include "targets/missing_code.hpp"
 #include "targets/targets_report.hpp"
 
@@ -52,6 +54,15 @@ TEST(Compatibility, KnowsEachDriversPtx) {
   EXPECT_EQ(newest_ptx_of_driver(13000), (PtxVersion{9, 0}));
 }
 
+TEST(Compatibility, NamesTheOldestDriverThatReadsPtx) {
+  EXPECT_EQ(oldest_driver_for({8, 2}), "R535 (CUDA 12.2)");
+  EXPECT_EQ(oldest_driver_for({8, 5}), "R555 (CUDA 12.5)");
+  EXPECT_EQ(oldest_driver_for({9, 0}), "R580 (CUDA 13.0)");
+  EXPECT_EQ(oldest_driver_for({10, 1}), "that of CUDA 14.1");
+  EXPECT_THAT(report_on("sm_80.o", {{90}}).text,
+              ::testing::ContainsRegex("driver PTX [0-9.]+ needs .*CUDA 1"));
+}
+
 TEST(GpuOption, TakesTheUsualSpellings) {
   for (const char* text : {"sm_90", "sm90", "90", "9.0", "compute_90", "sm_90a"})
     EXPECT_EQ(parse_gpu(text), 90U);
@@ -91,6 +102,42 @@ TEST(Targets, NamesThePartThatCannotRun) {
   const TargetsReport report = report_on("tiny.a", {{80}, {90}});
   EXPECT_THAT(report.text, HasSubstr("sm_90: cannot run all of it\n  where  1 of 2 modules"));
   EXPECT_FALSE(report.can_run);
+}
+
+TEST(Targets, NamesTheKernelsThatCannotRun) {
+  EXPECT_THAT(report_on("pairs.o", {{75}}).text, HasSubstr("cannot run\n  lacks  set_bytes, set_pairs\n"));
+  EXPECT_THAT(report_on("compute_80.fatbin", {{75}}).text, HasSubstr("  lacks  fill\n"));
+}
+
+TEST(Targets, FailsALibraryForManyGpusWhenOneFileLostItsPtx) {
+  const TargetsReport report = report_on("lost_ptx.a", {{100}});
+  EXPECT_THAT(report.text, HasSubstr("sm_100: cannot run all of it\n  where  1 of 2 modules"));
+  EXPECT_FALSE(report.can_run);
+}
+
+TEST(Targets, PassesALibraryWithVersionsForEachGpuButSaysWhatItLacks) {
+  const TargetsReport report = report_on("versions.a", {{100}});
+  EXPECT_THAT(report.text, HasSubstr("sm_100: runs natively, if it chooses its kernels by GPU\n"));
+  EXPECT_THAT(report.text, HasSubstr("  lacks  fill\n"));
+  EXPECT_TRUE(report.can_run);
+}
+
+TEST(Targets, GivesNoVerdictOnCodeWithoutFunctions) {
+  EXPECT_THROW(report_on("no_kernels.cubin", {{50}}), InputError);
+}
+
+TEST(Targets, ChecksExactTargetsWithAPtxasThatKnowsOnlyTheirRealNames) {
+  // This is how ptxas 12.6 and 12.8 answer.
+  const test_support::Scratch scratch;
+  test_support::write_file(scratch / "ptxas",
+                           "case $2 in -arch=compute_90a)\n"
+                           "  echo \"ptxas fatal   : Unsupported gpu architecture 'compute_90a'\"; exit 255\n"
+                           "esac\nexec " +
+                               test_support::shell_word(PTXAS) + " \"$@\"\n");
+  std::filesystem::permissions(scratch / "ptxas", std::filesystem::perms::owner_all);
+  const DeviceCode code(built_input("compute_90a.fatbin"));
+  EXPECT_THAT(report_targets("", code.images(), {{90}}, scratch / "ptxas").text,
+              HasSubstr("ptxas accepts the PTX of 1 module.\n\nsm_90: needs JIT"));
 }
 
 TEST(Targets, RefusesPtxNewerThanTheDriver) {

@@ -18,7 +18,4 @@ struct PtxVersion {
   auto operator<=>(const PtxVersion&) const = default;
 };
 
-// The newest PTX that a driver compiles; `driver_version` is cuDriverGetVersion's, 13000 for CUDA 13.0.
-PtxVersion newest_ptx_of_driver(unsigned driver_version);
-
 }  // namespace coalesce

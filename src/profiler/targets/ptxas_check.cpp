@@ -26,13 +26,14 @@ std::string first_error(const std::string& log) {
   return {};
 }
 
-PtxCheck check_for(const std::filesystem::path& ptxas, const std::string& input, Architecture target) {
-  const auto [status, log] = common::run_process(
-      {ptxas, "--compile-only", "-arch=compute_" + target.digits(), "-o", "/dev/null", input});
+PtxCheck check_for(const std::filesystem::path& ptxas, const std::string& input, const std::string& target) {
+  const auto [status, log] =
+      common::run_process({ptxas, "--compile-only", "-arch=" + target, "-o", "/dev/null", input});
   if (status == 0) return {PtxCheck::Result::accepted};
   const std::string error = first_error(log);
   if (error.empty()) return {.message = "ptxas did not run to its end"};
-  for (const char* too_old : {"Unsupported .version", "is not defined for option"}) {
+  for (const char* too_old :
+       {"Unsupported .version", "is not defined for option", "Unsupported gpu architecture"}) {
     if (error.find(too_old) != std::string::npos)
       return {.message = "this ptxas does not know its version or target"};
   }
@@ -49,13 +50,16 @@ PtxCheck check_ptx(const std::filesystem::path& ptxas, const CodeImage& image) {
   if (!(std::ofstream(input) << contents_of(image, buffer) << std::flush)) {
     return {.message = "no temporary file could be written"};
   }
-  PtxCheck check = check_for(ptxas, input, image.architecture);
+  PtxCheck check = check_for(ptxas, input, "compute_" + image.architecture.digits());
+  if (check.result != PtxCheck::Result::not_checked) return check;
+  // ptxas 12.6 and 12.8 know sm_90a but not compute_90a. They then compile the PTX too, which takes longer.
+  if (image.architecture.scope != Architecture::Scope::portable)
+    return check_for(ptxas, input, image.architecture.name());
   // A toolkit that has dropped an old target still holds PTX to that target's features.
   constexpr Architecture oldest_in_cuda_13{75};
-  if (check.result == PtxCheck::Result::not_checked && image.architecture < oldest_in_cuda_13) {
-    check = check_for(ptxas, input, oldest_in_cuda_13);
-  }
-  return check;
+  return image.architecture < oldest_in_cuda_13
+             ? check_for(ptxas, input, "compute_" + oldest_in_cuda_13.digits())
+             : check;
 }
 
 }  // namespace coalesce

@@ -1,6 +1,7 @@
 #include "targets/targets_report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -8,7 +9,12 @@
 #include <utility>
 
 #include "binary/device_code.hpp"
+#include "binary/kernel_symbols.hpp"
+#include "recording/demangle.hpp"
+#include "recording/input_error.hpp"
 #include "report/text_layout.hpp"
+#include "targets/driver_versions.hpp"
+#include "targets/library_modules.hpp"
 #include "targets/ptxas_check.hpp"
 
 namespace coalesce {
@@ -20,6 +26,7 @@ constexpr std::size_t most_listed = 5;
 
 std::string modules(std::size_t count) { return fmt::format("{} module{}", count, count == 1 ? "" : "s"); }
 
+// A labelled paragraph, with its later lines indented under the first.
 std::string entry(std::string_view label, const std::string& text) {
   return wrapped(label.empty() ? "" : fmt::format("  {:7}", label), text);
 }
@@ -111,8 +118,7 @@ std::string cause_of(const UnitVerdict& verdict, const Gpu& gpu) {
   switch (verdict.fate) {
     case Fate::jit:
       return fmt::format(
-          "no machine code suits this GPU, so the driver compiles the {} when it is first loaded{}", ptx,
-          gpu.driver_version == 0 ? "; the driver must be no older than the toolkit that wrote it" : "");
+          "no machine code suits this GPU, so the driver compiles the {} when it is first loaded", ptx);
     case Fate::ptx_too_new:
       return fmt::format(
           "no machine code suits this GPU, and the {} is newer than the driver, which compiles up to "
@@ -132,51 +138,86 @@ std::string cause_of(const UnitVerdict& verdict, const Gpu& gpu) {
   }
 }
 
-std::string affected(const std::vector<UnitVerdict>& verdicts, Fate fate) {
-  std::vector<std::string> names;
+std::string listed(std::vector<std::string> names) {
+  const bool has_more = names.size() > most_listed;
+  if (has_more) names.resize(most_listed);
+  return fmt::format("{}{}", fmt::join(names, ", "), has_more ? " and others" : "");
+}
+
+std::string module_names(const std::vector<UnitVerdict>& verdicts) {
+  std::vector<std::string> names(verdicts.size());
+  std::ranges::transform(verdicts, names.begin(),
+                         [](const UnitVerdict& each) { return name_of(*each.image); });
+  return listed(names);
+}
+
+// Decompresses only as many modules as it takes to fill the list.
+std::string kernels_entry(const std::vector<UnitVerdict>& verdicts) {
+  std::set<std::string> names;
   for (const UnitVerdict& verdict : verdicts) {
-    if (verdict.fate == fate) names.push_back(name_of(*verdict.image));
+    if (names.size() > most_listed) break;
+    for (const std::string& symbol : kernel_symbols(verdict.unit)) {
+      const Signature signature = split_signature(demangle(symbol));
+      names.insert(signature.scope + signature.function +
+                   (signature.template_arguments.empty() ? "" : "<...>"));
+    }
   }
-  const std::size_t count = names.size();
-  names.resize(std::min(count, most_listed));
-  return fmt::format("{} of {} with functions: {}{}", count, modules(verdicts.size()), fmt::join(names, ", "),
-                     count > most_listed ? " and others" : "");
+  return names.empty() ? "" : entry("lacks", listed({names.begin(), names.end()}));
 }
 
-// A library built for many GPUs, this one among them, may add modules that it uses on the others only.
-bool picks_modules_by_gpu(const std::string& name, const std::vector<CodeImage>& images, const Gpu& gpu) {
-  if (!is_library(name)) return false;
-  return std::ranges::any_of(units_of(images), [&](std::span<const CodeImage> unit) {
-    const auto runs = [&](Architecture code) { return machine_code_runs_on(code, gpu.capability); };
-    return std::ranges::count(unit, CodeKind::machine_code, &CodeImage::kind) >= 4 &&
-           newest_image(unit, CodeKind::machine_code, runs) != nullptr;
+std::string driver_entry(const std::vector<UnitVerdict>& verdicts) {
+  PtxVersion newest;
+  for (const UnitVerdict& verdict : verdicts) {
+    if (verdict.fate == Fate::jit || verdict.fate == Fate::ptx_too_new)
+      newest = std::max(newest, verdict.image->ptx_version);
+  }
+  if (newest == PtxVersion{}) return "";
+  return entry("driver", fmt::format("PTX {}.{} needs {} or newer", newest.major, newest.minor,
+                                     oldest_driver_for(newest)));
+}
+
+std::string explanation(const std::vector<UnitVerdict>& verdicts, const UnitVerdict& worst, const Gpu& gpu) {
+  std::vector<UnitVerdict> affected = verdicts;
+  std::erase_if(affected, [&](const UnitVerdict& verdict) {
+    return worst.fate == Fate::jit ? verdict.fate == Fate::native : verdict.fate <= Fate::jit;
   });
+  std::string text;
+  if (affected.size() < verdicts.size()) {
+    text += entry("where", fmt::format("{} of {} with functions: {}", affected.size(),
+                                       modules(verdicts.size()), module_names(affected)));
+  }
+  if (worst.fate > Fate::jit) text += kernels_entry(affected);
+  text += entry("why", cause_of(worst, gpu)) + driver_entry(verdicts);
+  text += entry("nvcc", gencode_flag(gpu.capability)) + entry("CMake", cmake_setting(gpu.capability));
+  if (gpu.capability < 75) text += entry("note", "CUDA 13 cannot build for this GPU; use an older toolkit");
+  return text;
 }
 
-void add_verdict(const std::vector<UnitVerdict>& verdicts, const Gpu& gpu, TargetsReport& report) {
-  const UnitVerdict worst =
-      verdicts.empty() ? UnitVerdict{Fate::native} : std::ranges::max(verdicts, {}, &UnitVerdict::fate);
+std::string heading_of(const Gpu& gpu) {
+  if (gpu.name.empty()) return fmt::format("sm_{}", gpu.capability);
+  return fmt::format("sm_{} ({}, driver for CUDA {}.{})", gpu.capability, gpu.name, gpu.driver_version / 1000,
+                     gpu.driver_version % 1000 / 10);
+}
+
+void add_verdict(const std::vector<UnitVerdict>& verdicts, const std::vector<UnitVerdict>& for_other_gpus,
+                 const Gpu& gpu, TargetsReport& report) {
+  const auto [best, worst] = std::ranges::minmax(verdicts, {}, &UnitVerdict::fate);
   const bool runs = worst.fate <= Fate::jit;
-  const bool is_partial = !runs && std::ranges::min(verdicts, {}, &UnitVerdict::fate).fate <= Fate::jit;
   report.can_run = report.can_run && runs;
-  const std::string present = gpu.name.empty()
-                                  ? ""
-                                  : fmt::format(" ({}, driver for CUDA {}.{})", gpu.name,
-                                                gpu.driver_version / 1000, gpu.driver_version % 1000 / 10);
   const char* const words = worst.fate == Fate::native ? "runs natively"
                             : runs                     ? "needs JIT"
-                            : is_partial               ? "cannot run all of it"
+                            : best.fate <= Fate::jit   ? "cannot run all of it"
                                                        : "cannot run";
-  report.text += '\n' + entry("", fmt::format("sm_{}{}: {}", gpu.capability, present, words));
-  if (worst.fate == Fate::native) return;
-
-  if (std::ranges::any_of(verdicts, [&](const UnitVerdict& verdict) { return verdict.fate != worst.fate; })) {
-    report.text += entry("where", affected(verdicts, worst.fate));
-  }
-  report.text += entry("why", cause_of(worst, gpu));
-  report.text += entry("nvcc", gencode_flag(gpu.capability)) + entry("CMake", cmake_setting(gpu.capability));
-  if (gpu.capability < 75)
-    report.text += entry("note", "CUDA 13 cannot build for this GPU; use an older toolkit");
+  const char* const proviso = runs && !for_other_gpus.empty() ? ", if it chooses its kernels by GPU" : "";
+  report.text += '\n' + entry("", fmt::format("{}: {}{}", heading_of(gpu), words, proviso));
+  if (worst.fate != Fate::native) report.text += explanation(verdicts, worst, gpu);
+  if (for_other_gpus.empty()) return;
+  report.text += entry(
+      "note",
+      fmt::format(
+          "this leaves out {} with code for other GPUs only, which the library seems built to choose among",
+          modules(for_other_gpus.size())));
+  report.text += kernels_entry(for_other_gpus);
 }
 
 }  // namespace
@@ -188,14 +229,15 @@ TargetsReport report_targets(const std::string& name, const std::vector<CodeImag
   TargetsReport report{name + '\n' + inventory(images) + checks.text};
   for (const Gpu& gpu : gpus) {
     auto verdicts = judge_units(images, gpu, checks.invalid);
-    const auto is_for_others = [](const UnitVerdict& verdict) { return verdict.fate == Fate::no_code; };
-    const std::size_t set_aside =
-        picks_modules_by_gpu(name, images, gpu) ? std::erase_if(verdicts, is_for_others) : 0;
-    add_verdict(verdicts, gpu, report);
-    if (set_aside == 0) continue;
-    report.text += entry("note", fmt::format("this leaves out {} with code for other GPUs only; a library "
-                                             "built for this many GPUs is taken to choose among its modules",
-                                             modules(set_aside)));
+    if (verdicts.empty()) {
+      throw InputError(
+          name +
+          ": its device code holds no function, so there is no telling which GPUs it runs on; its kernels "
+          "may be in a shared library, or, like cuFFT's, in a form that only it can read");
+    }
+    const auto for_other_gpus =
+        is_library(name) ? take_modules_for_other_gpus(verdicts, gpu.capability) : std::vector<UnitVerdict>{};
+    add_verdict(verdicts, for_other_gpus, gpu, report);
   }
   if (!gpus.empty()) return report;
 

@@ -15,6 +15,7 @@ struct TargetsReport {
 };
 
 // Lists the images, has ptxas (if there is one) check the PTX, and gives a verdict for each GPU.
+// Throws InputError if they are damaged, or hold no function to judge.
 TargetsReport report_targets(const std::string& name, const std::vector<CodeImage>& images,
                              const std::vector<Gpu>& gpus, const std::optional<std::filesystem::path>& ptxas);
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "binary/cubin.hpp"
-#include "binary/elf_file.hpp"
+#include "targets/driver_versions.hpp"
 
 namespace coalesce {
 namespace {
@@ -23,17 +23,19 @@ bool is_empty_cubin(const CodeImage& image) {
 UnitVerdict judge(std::span<const CodeImage> unit, const Gpu& gpu,
                   const std::set<const CodeImage*>& invalid) {
   const auto runs = [&](Architecture code) { return machine_code_runs_on(code, gpu.capability); };
-  if (const CodeImage* cubin = newest_image(unit, CodeKind::machine_code, runs)) return {Fate::native, cubin};
+  if (const CodeImage* cubin = newest_image(unit, CodeKind::machine_code, runs))
+    return {Fate::native, cubin, unit};
 
   const auto compiles = [&](Architecture code) { return ptx_compiles_for(code, gpu.capability); };
   if (const CodeImage* ptx = newest_image(unit, CodeKind::ptx, compiles)) {
-    if (invalid.contains(ptx)) return {Fate::ptx_invalid, ptx};
+    if (invalid.contains(ptx)) return {Fate::ptx_invalid, ptx, unit};
     const bool is_too_new =
         gpu.driver_version != 0 && ptx->ptx_version > newest_ptx_of_driver(gpu.driver_version);
-    return {is_too_new ? Fate::ptx_too_new : Fate::jit, ptx};
+    return {is_too_new ? Fate::ptx_too_new : Fate::jit, ptx, unit};
   }
-  if (const CodeImage* lto = newest_image(unit, CodeKind::lto_ir, compiles)) return {Fate::not_linked, lto};
-  return {Fate::no_code, &unit.front()};
+  if (const CodeImage* lto = newest_image(unit, CodeKind::lto_ir, compiles))
+    return {Fate::not_linked, lto, unit};
+  return {Fate::no_code, &unit.front(), unit};
 }
 
 std::string list_of(const std::vector<CodeImage>& images, CodeKind kind, std::string_view prefix) {

@@ -20,6 +20,7 @@ enum class Fate { native, jit, ptx_too_new, ptx_invalid, not_linked, no_code };
 struct UnitVerdict {
   Fate fate = Fate::no_code;
   const CodeImage* image = nullptr;  // the one that the driver would choose, or else the unit's first
+  std::span<const CodeImage> unit;
 };
 
 // What the driver would do with each unit that holds functions. `invalid` is the PTX that ptxas refused.
