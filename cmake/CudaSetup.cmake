@@ -2,6 +2,9 @@
 # (CMAKE_CUDA_ARCHITECTURES or CUDAARCHS), else this machine's GPUs, else the compiler's default.
 
 include(CheckLanguage)
+if(NOT CMAKE_CUDA_COMPILER)
+  unset(CMAKE_CUDA_COMPILER CACHE)  # An earlier failure would be remembered for ever.
+endif()
 check_language(CUDA)
 if(NOT CMAKE_CUDA_COMPILER)
   set(ALIGNED_HAVE_CUDA OFF)
@@ -12,12 +15,9 @@ set(ALIGNED_HAVE_CUDA ON)
 
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   # Not `native`, which leaves out the PTX that the model reads.
-  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-    RESULT_VARIABLE no_gpu OUTPUT_VARIABLE capabilities ERROR_QUIET)
-  string(REPLACE "." "" capabilities "${capabilities}")
-  string(REGEX MATCHALL "[0-9]+" capabilities "${capabilities}")
-  list(REMOVE_DUPLICATES capabilities)
-  if(no_gpu EQUAL 0 AND capabilities)
+  include(PresentArchitectures)
+  aligned_present_architectures("${CMAKE_CUDA_COMPILER}" capabilities)
+  if(capabilities)
     set(CMAKE_CUDA_ARCHITECTURES "${capabilities}" CACHE STRING "CUDA architectures")
   endif()
 endif()

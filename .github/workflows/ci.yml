@@ -21,9 +21,8 @@ jobs:
         run: ./dev test
       - name: Check the headers and their examples
         run: |
-          toolkit=()
-          if [[ -d .deps/cuda ]]; then toolkit=(--cuda-path .deps/cuda); fi
-          build/bin/aligned-check "${toolkit[@]}" -p build --warnings-as-errors --format sarif \
+          toolkit=$(sed -n 's/^ALIGNED_CUDA_ROOT:.*=//p' build/CMakeCache.txt)
+          build/bin/aligned-check --cuda-path "$toolkit" -p build --warnings-as-errors --format sarif \
             examples/headers/*.cu | tee aligned-check.sarif
         shell: bash
       - uses: actions/upload-artifact@v4
@@ -32,6 +31,33 @@ jobs:
           name: aligned-check
           path: aligned-check.sarif
           if-no-files-found: ignore
+
+  checks:
+    name: ./dev ${{ matrix.command }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [lint, asan, tsan]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: ./dev ${{ matrix.command }}
+
+  archive:
+    name: Portable archive
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: ./dev archive
+      - uses: actions/upload-artifact@v4
+        with:
+          name: archive
+          path: build-archive/aligned-*.tar.gz
+          if-no-files-found: error
 
   windows:
     name: MSVC ${{ matrix.triplet }}

@@ -1,7 +1,10 @@
 # These use the built programs as a user would, and read their output with other people's parsers.
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
-set(suites install)
+set(suites dev install release)
+if(TARGET demo-plain)
+  list(APPEND suites demo)
+endif()
 if(TARGET coalesce-report)
   list(APPEND suites formats gate html merge outputs recordings terminal)
 endif()
@@ -16,7 +19,12 @@ foreach(program coalesce-report aligned-check coalesce-counters)
 endforeach()
 list(JOIN parts " " parts)
 
+if(ALIGNED_BUILD_HEADERS)
+  find_package(Boost 1.75 REQUIRED CONFIG)
+endif()
+
 set(environment
+  "ALIGNED_BOOST=${Boost_INCLUDE_DIRS}"
   PYTHONDONTWRITEBYTECODE=1 "ALIGNED_BUILD=${PROJECT_BINARY_DIR}" "ALIGNED_PARTS=${parts}"
   "ALIGNED_CMAKE=${CMAKE_COMMAND}" "ALIGNED_NVCC=$<$<BOOL:${ALIGNED_HAVE_CUDA}>:${CMAKE_CUDA_COMPILER}>")
 foreach(suite IN LISTS suites)
@@ -25,3 +33,6 @@ foreach(suite IN LISTS suites)
   set_tests_properties(product.${suite} PROPERTIES LABELS host ENVIRONMENT "${environment}"
     SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
 endforeach()
+if(TARGET demo-plain)
+  set_tests_properties(product.demo PROPERTIES RESOURCE_LOCK gpu)
+endif()

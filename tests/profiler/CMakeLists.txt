@@ -65,9 +65,3 @@ foreach(tests launcher_tests profiler_gpu_tests)
   target_compile_definitions(${tests} PRIVATE NVCC="${CMAKE_CUDA_COMPILER}" NVDISASM="${ALIGNED_NVDISASM}")
   set_target_properties(${tests} PROPERTIES UNITY_BUILD ON)
 endforeach()
-
-if(TARGET demo-plain)
-  add_test(NAME demo COMMAND "${PROJECT_SOURCE_DIR}/examples/demo/run" "$<TARGET_FILE_DIR:demo-plain>")
-  set_tests_properties(demo PROPERTIES LABELS host RESOURCE_LOCK gpu
-    PASS_REGULAR_EXPRESSION "advance +12.5% -> 50% +12.5% -> 50% +[0-9.]+ [um]s -> ")
-endif()

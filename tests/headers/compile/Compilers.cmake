@@ -22,7 +22,8 @@ if(ALIGNED_HAVE_CUDA)
 endif()
 
 find_program(ALIGNED_TEST_CLANG NAMES clang++-19 clang++)
-find_path(ALIGNED_TEST_MINGW_HEADERS _mingw.h PATHS /usr/share/mingw-w64/include NO_DEFAULT_PATH)
+find_path(ALIGNED_TEST_MINGW_HEADERS _mingw.h
+  PATHS /usr/share/mingw-w64/include "$ENV{CMAKE_PREFIX_PATH}/x86_64-w64-mingw32/sysroot/usr/include" NO_DEFAULT_PATH)
 if(ALIGNED_TEST_CLANG)
   set(clang "${ALIGNED_TEST_CLANG}" -fsyntax-only ${warnings} ${includes})
 endif()

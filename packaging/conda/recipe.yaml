@@ -1,0 +1,67 @@
+# rattler-build build --recipe packaging/conda --channel conda-forge
+package:
+  name: aligned
+  version: 0.1.0
+
+source:
+  path: ../..
+
+build:
+  number: 0
+  skip: not linux
+  script:
+    - cmake -G Ninja -B build-conda ${CMAKE_ARGS} -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG
+      -DALIGNED_BUILD_TESTS=OFF -DALIGNED_BUILD_EXAMPLES=OFF -DALIGNED_REQUIRE_ALL=ON
+    - cmake --build build-conda --parallel ${CPU_COUNT}
+    - cmake --install build-conda --strip
+    - ln -s ../../x86_64-w64-mingw32/sysroot/usr/include ${PREFIX}/share/aligned/mingw
+
+requirements:
+  build:
+    - ${{ compiler('c') }}
+    - ${{ compiler('cxx') }}
+    - ${{ stdlib('c') }}
+    - cmake
+    - ninja
+    - help2man
+    # NVIDIA's libraries are loaded at run time, so the package depends on none.
+    - cuda-version 12.9.*
+    - cuda-nvcc-tools
+    - cuda-nvcc-impl
+    - cuda-cudart-dev
+    - cuda-driver-dev
+    - cuda-cupti-dev
+    - cuda-profiler-api
+    - cuda-sanitizer-api
+  host:
+    - bzip2
+    - clangdev 19.*
+    - cli11
+    - elfutils
+    - fmt 10.*
+    - llvmdev 19.*
+    - lz4-c
+    - mingw-w64-ucrt-x86_64-headers-git
+    - nlohmann_json
+    - xz
+    - zlib
+    - zstd
+  run:
+    - clang-19
+    - libboost-headers
+    - libclang-cpp19.1
+    - libllvm19
+    - mingw-w64-ucrt-x86_64-headers-git
+  ignore_run_exports:
+    by_name: [cuda-version, cuda-cudart, cuda-cupti, elfutils]
+
+tests:
+  - script:
+      - coalesce-report --engine model --block 128 --arg 2=2 tests/product/inputs/copy.ptx 2>&1 | grep 50%
+      - aligned-check --version
+      - test -f ${PREFIX}/include/aligned/complex.hpp
+    files:
+      source: [tests/product/inputs/copy.ptx]
+
+about:
+  summary: Headers, a profiler and a checker for structs that meet GPU memory
