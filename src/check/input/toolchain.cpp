@@ -126,9 +126,10 @@ Toolchain find_toolchain(const char* argv0, const ToolchainPaths& given) {
                      "-dev, or give --resource-dir");
   }
 
-  toolchain.mingw = given_or_found("--mingw-headers", given.mingw, "_mingw.h",
-                                   {"/usr/share/mingw-w64/include", "/usr/x86_64-w64-mingw32/include",
-                                    "/usr/x86_64-w64-mingw32/sys-root/mingw/include"});
+  toolchain.mingw =
+      given_or_found("--mingw-headers", given.mingw, "_mingw.h",
+                     {toolchain.shims + "/../mingw", "/usr/share/mingw-w64/include",
+                      "/usr/x86_64-w64-mingw32/include", "/usr/x86_64-w64-mingw32/sys-root/mingw/include"});
   toolchain.cxx_library = newest_cxx_library();
   toolchain.gcc_headers = find_gcc_headers();
   toolchain.cuda = find_cuda(given.cuda);
