@@ -231,7 +231,9 @@ void* output = nullptr;
 
 void run(Side side) {
   void* arguments[] = {static_cast<void*>(&input), static_cast<void*>(&output), &side.count};
-  cudaLaunchKernel(side.kernel, side.threads / block, block, arguments, 0, nullptr);
+  // The profiler patches one launch and times another.
+  for (int launch = 0; launch < 4; ++launch)
+    cudaLaunchKernel(side.kernel, side.threads / block, block, arguments, 0, nullptr);
 }
 
 // The median of 5 batches. A graph keeps the host's launch rate out of the short kernels' times.

@@ -23,6 +23,8 @@ struct MemoryTiming {
   double dram_latency_seconds = 0.8e-6;
   double reachable_dram_share = 0.88;  // of the peak bandwidth
   unsigned dram_burst_bytes = 64;
+  double instructions_per_cycle = 4;  // of warps
+  double special_per_cycle = 0.5;     // square roots, sines and conversions
 };
 
 struct GpuTraits {

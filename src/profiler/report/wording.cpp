@@ -126,11 +126,12 @@ std::vector<std::string> words(const std::vector<Remark>& remarks) {
 }
 
 std::string words(const Gain& gain) {
+  const std::string basis = gain.is_estimate ? " (estimated without counters)" : "";
   switch (gain.verdict) {
-    case Gain::Verdict::none: return "none expected: " + words(gain.why);
-    case Gain::Verdict::little: return "little expected: " + words(gain.why);
+    case Gain::Verdict::none: return "none expected: " + words(gain.why) + basis;
+    case Gain::Verdict::little: return "little expected: " + words(gain.why) + basis;
     case Gain::Verdict::faster:
-      return fmt::format("about {:.{}f}x faster", *gain.speed_up, *gain.speed_up < 3 ? 1 : 0);
+      return fmt::format("about {:.{}f}x faster", *gain.speed_up, *gain.speed_up < 3 ? 1 : 0) + basis;
     case Gain::Verdict::unknown: break;
   }
   return "unknown: " + words(gain.why);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/gain/measurement.hpp"
 #include "analysis/results/figures.hpp"
-#include "recording/device_traits.hpp"
 
 namespace coalesce {
 namespace {
@@ -56,6 +56,16 @@ double thread_seconds(const common::GpuTraits& gpu, const Launch& launch, bool w
                   waits_for_dram ? waves * gpu.timing.dram_latency_seconds : 0);
 }
 
+// Data that fits in half of L2 is taken to be there already.
+double dram_bytes_from_footprint(const common::GpuTraits& gpu, const AccessProfile& profile,
+                                 const Demand& demand) {
+  const double bytes =
+      profile.footprint
+          ? static_cast<double>(profile.footprint->read_burst_bytes + profile.footprint->written_bytes)
+          : demand.loads.dram_bytes + demand.writes.dram_bytes;
+  return bytes > static_cast<double>(gpu.l2_bytes) / 2 ? bytes : 0;
+}
+
 RemarkKind why_no_gain(const common::GpuTraits& gpu, const Limits& after, double dram_share) {
   const double slowest =
       std::max({after.dram, after.caches, after.threads, after.compute, after.unexplained});
@@ -70,29 +80,23 @@ RemarkKind why_no_gain(const common::GpuTraits& gpu, const Limits& after, double
 }  // namespace
 
 Gain predict_gain(const ReplayedLaunch& launch) {
-  const auto same_shape = std::ranges::find_if(launch.kernel.counters, [&](const CounterSample& sample) {
-    return sample.launch.grid == launch.profile.launch.grid &&
-           sample.launch.block == launch.profile.launch.block;
-  });
-  if (same_shape == launch.kernel.counters.end()) return {.why = remark(RemarkKind::needs_counters)};
-  const CounterSample& measured = *same_shape;
-  const common::GpuTraits gpu = traits_of(launch.recording.devices.at(measured.launch.device));
+  const auto found = measurement_of(launch.recording, launch.kernel, launch.profile);
+  const bool was_run = !launch.kernel.counters.empty() || !launch.kernel.groups.empty();
+  if (!found) return {.why = remark(was_run ? RemarkKind::not_timed : RemarkKind::needs_counters)};
+  if (launch.profile.launch.may_page_fault) return {.why = remark(RemarkKind::may_page_fault)};
+  const Measurement& measured = *found;
+  const common::GpuTraits& gpu = measured.gpu;
   const Demand before = demand_of(launch, &ReplayedGroup::before);
   const Demand after = demand_of(launch, &ReplayedGroup::after);
-  if (measured.launch.may_page_fault) return {.why = remark(RemarkKind::may_page_fault)};
-  if (measured.seconds <= 0 || gpu.peak_dram_bytes_per_second <= 0 || gpu.clock_hz <= 0 ||
-      gpu.multiprocessors == 0) {
-    return {.why = remark(RemarkKind::not_timed)};
-  }
   const double seconds = std::max(measured.seconds - gpu.timing.fixed_seconds, 0.1 * measured.seconds);
   const double bandwidth = gpu.timing.reachable_dram_share * gpu.peak_dram_bytes_per_second;
-  const auto dram_bytes = static_cast<double>(measured.dram_bytes);
-  double busiest = 0;
-  for (const auto& [unit, percent] : measured.busy) busiest = std::max(busiest, percent / 100);
+  const double dram_bytes = measured.dram_bytes.value_or(
+      std::min(seconds * bandwidth, dram_bytes_from_footprint(gpu, launch.profile, before)));
 
   const bool waits_for_dram = dram_bytes > 0.5 * before.loads.bytes && before.loads.bytes > 0;
   Limits now{dram_bytes / bandwidth, cache_seconds(gpu, before),
-             thread_seconds(gpu, measured.launch, waits_for_dram), busiest * seconds};
+             thread_seconds(gpu, launch.profile.launch, waits_for_dram),
+             measured.compute_seconds.value_or(0) * seconds / measured.seconds};
   // L1 merges some writes and serves some reads, which shows as a kernel faster than its packets allow.
   const double cache_discount = std::min(1.0, seconds / std::max(now.caches, 1e-12));
   const double explained = std::pow(model_tolerance * now.combined(), overlap_exponent);
@@ -121,11 +125,15 @@ Gain predict_gain(const ReplayedLaunch& launch) {
       (now.combined() + gpu.timing.fixed_seconds) / (then.combined() + gpu.timing.fixed_seconds);
   const double against_measured = measured.seconds / (then.combined() + measured.seconds - seconds);
   const double speed_up = std::max(1.0, std::min(against_model, against_measured));
-  const double saved = measured.seconds * (1 - 1 / speed_up) * static_cast<double>(launch.kernel.launches);
-  if (speed_up >= worthwhile_speed_up) return {Gain::Verdict::faster, {}, speed_up, saved};
+  const Launch& sampled = launch.profile.launch;
+  const auto launches = static_cast<double>(sampled.group ? launch.kernel.groups.at(*sampled.group).launches
+                                                          : launch.kernel.launches);
+  const double saved = measured.seconds * (1 - 1 / speed_up) * launches;
+  if (speed_up >= worthwhile_speed_up)
+    return {Gain::Verdict::faster, {}, speed_up, saved, !measured.dram_bytes};
   const double dram_share = dram_bytes / (measured.seconds * gpu.peak_dram_bytes_per_second);
   return {speed_up < 1.05 ? Gain::Verdict::none : Gain::Verdict::little,
-          remark(why_no_gain(gpu, then, dram_share)), speed_up, saved};
+          remark(why_no_gain(gpu, then, dram_share)), speed_up, saved, !measured.dram_bytes};
 }
 
 }  // namespace coalesce

@@ -74,6 +74,7 @@ struct Gain {
   Remark why;                           // it is no more
   std::optional<double> speed_up;       // predicted
   std::optional<double> seconds_saved;  // over all of the kernel's launches
+  bool is_estimate = false;             // made with no hardware counts, from the addresses' footprint
 };
 
 // A fix, and what would come of it.
