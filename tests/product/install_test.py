@@ -39,11 +39,11 @@ class Install(ProductTest):
             self.execute(NVCC, "-g", "-lineinfo", INPUTS / "bodies.cu", "-o", "bodies")
             text = self.execute(program, "--engine", "model", "--block", "32", "./bodies").stderr
             self.says(text, "bodies.cu:5: partial-struct in weigh")
-        if "coalesce-counters" in PARTS:
+        if "coalesce-collector" in PARTS:
             (self.folder / "link").symlink_to(program)
             injected = self.execute("./link", "--engine", "counters", "printenv", "CUDA_INJECTION64_PATH", status=125)
             self.assertEqual(Path(injected.stdout.strip()).parent, prefix.resolve() / "lib" / "aligned")
-            self.assertTrue((prefix / "lib" / "aligned" / "libcoalesce-counters.so").is_file())
+            self.assertTrue((prefix / "lib" / "aligned" / "libcoalesce-collector.so").is_file())
 
     def test_all_parts_work_from_an_unpacked_archive(self) -> None:
         self.execute(CMAKE, "-E", "tar", "xf", self.package("TGZ", ".tar.gz"))

@@ -21,7 +21,7 @@ target_link_libraries(fake_collector PRIVATE coalesce_recording_io)
 set_target_properties(fake_collector PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/programs")
 set_target_properties(collector_tests analysis_tests PROPERTIES UNITY_BUILD ON)
 
-if(NOT TARGET coalesce-addresses)
+if(NOT TARGET coalesce-collector OR NOT ALIGNED_SANITIZER_INCLUDE)
   return()
 endif()
 

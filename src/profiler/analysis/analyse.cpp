@@ -10,6 +10,7 @@
 #include "analysis/notes.hpp"
 #include "analysis/results/figures.hpp"
 #include "analysis/results/labels.hpp"
+#include "analysis/results/times.hpp"
 #include "analysis/shared_data.hpp"
 #include "recording/collections.hpp"
 
@@ -24,10 +25,10 @@ bool same_finding(const Finding& first, const Finding& second) {
 // Each launch shape is diagnosed; a finding that several share is kept from the one that wastes most.
 KernelFindings findings_over_shapes(const Recording& recording, const Kernel& kernel) {
   KernelFindings all;
-  std::set<std::pair<std::optional<Dim3>, Dim3>> shapes;
+  std::set<std::tuple<std::optional<Dim3>, Dim3, std::optional<std::uint32_t>>> shapes;
   for (const AccessProfile* profile : best_profiles(kernel)) {
     if (kernel.debug_build || profile->debug_build ||
-        !shapes.emplace(profile->launch.grid, profile->launch.block).second)
+        !shapes.emplace(profile->launch.grid, profile->launch.block, profile->launch.group).second)
       continue;
     KernelFindings found = find_causes(recording, kernel, *profile);
     all.used.types.merge(found.used.types);
@@ -55,11 +56,6 @@ double over_the_run(const KernelResult& kernel, double per_launch) {
 }
 
 void rank(RunResult& run) {
-  double seconds = 0;
-  for (const KernelResult& kernel : run.kernels) seconds += total_seconds(kernel);
-  for (KernelResult& kernel : run.kernels) {
-    if (kernel.seconds && seconds > 0) kernel.time_share = total_seconds(kernel) / seconds;
-  }
   std::ranges::stable_sort(run.kernels, std::greater(), [](const KernelResult& kernel) {
     return std::tuple(total_seconds(kernel),
                       over_the_run(kernel, kernel.waste_bytes.value_or(Bounds{}).least),
@@ -104,7 +100,8 @@ RunResult analyse(const Recording& recording) {
       result.unmeasured.push_back(remark(RemarkKind::recorded, why));
     if (!kernel.has_samples() && result.unmeasured.empty())
       result.unmeasured.push_back(remark(RemarkKind::no_launch_due));
-    add_figures(recording, kernel, result);
+    add_figures(kernel, result);
+    add_time(recording, kernel, result);
     found.push_back(findings_over_shapes(recording, kernel));
     result.findings = std::move(found.back().findings);
     result.verdict = verdict_of(kernel, result);
@@ -113,6 +110,7 @@ RunResult analyse(const Recording& recording) {
     run.kernels.push_back(std::move(result));
   }
   add_shared_data(run.kernels, found);
+  add_shares(recording, run);
   rank(run);
   add_hints(recording, run);
   return run;

@@ -16,6 +16,7 @@ Remark verdict_of(const Kernel& kernel, const KernelResult& result) {
   if (*result.dram_share < limiting_dram_share) return wasted;
   double used = 0;
   double moved = 0;
+  if (kernel.counters.empty()) return wasted;
   for (const CounterSample& sample : kernel.counters) {
     if (sample.seconds == 0) continue;
     used += static_cast<double>(sample.global[AccessKind::load].bytes + sample.async_load.bytes +
@@ -46,9 +47,17 @@ void add_kernel_notes(const Kernel& kernel, const KernelFindings& found, KernelR
   if (found.unexplained_share > 5 * negligible_waste) {
     result.notes.push_back(remark(RemarkKind::addresses_not_kept, 100 * found.unexplained_share));
   }
-  if (!kernel.counters.empty() && !result.seconds) {
+  if (kernel.groups.empty() && !kernel.counters.empty() && !result.seconds)
     result.notes.push_back(remark(RemarkKind::too_full_to_replay));
-  }
+  if (!kernel.groups.empty() && kernel.has_samples() && !result.seconds)
+    result.notes.push_back(remark(RemarkKind::not_repeated));
+  if (result.engine == Engine::counters && !result.waste_share)
+    result.notes.push_back(remark(RemarkKind::counters_spoilt));
+  if (std::ranges::any_of(kernel.profiles, &AccessProfile::launched_children))
+    result.notes.push_back(remark(RemarkKind::has_children));
+  if (kernel.has_samples() && result.sampled_time_share.value_or(1) < 0.8)
+    result.notes.push_back(remark(RemarkKind::partly_sampled, 100 * *result.sampled_time_share));
+  if (!kernel.groups.empty()) return;
   double sampled_threads = 0;
   for (const CounterSample& sample : kernel.counters) {
     sampled_threads +=

@@ -51,8 +51,9 @@ void add_run_options(CLI::App& app, RunOptions& run) {
   };
   SessionSettings& sampling = run.sampling;
   add("--engine", "NAME",
-      "Where the figures come from: counters (the default), addresses, both (two runs), or model (no GPU; "
-      "the program is read, not run)",
+      "With none named: addresses and times from inside the program, and counters from outside it. Otherwise "
+      "addresses (no counters), counters (CUPTI's Range Profiler), both (a second run for missing times), or "
+      "model (no GPU; the program is read, not run)",
       [&](Text name) { run.engine = parse_engine(name); });
   add("-k,--kernel-name", "REGEX", "Only kernels whose name matches",
       [&](Text text) { sampling.kernel_pattern = text; });
@@ -74,9 +75,14 @@ void add_run_options(CLI::App& app, RunOptions& run) {
       ->group(group);
   app.add_flag("--sync", sampling.synchronous, "Block each launch, so that a fault names its kernel")
       ->group(group);
-  app.add_flag("--all-blocks", sampling.all_blocks,
-               "Have the address engine count every block of a large grid")
+  app.add_flag("--global-only", sampling.global_only,
+               "Leave shared and local accesses unpatched, which is faster")
       ->group(group);
+  app.add_flag("--leave-graphs{false}", sampling.samples_graphs,
+               "Count the kernels in graphs, but never take a graph apart to time or sample them")
+      ->group(group);
+  // Every block is counted now, and the flag stays for the scripts that pass it.
+  app.add_flag("--all-blocks")->group("");
   app.add_flag("--sample-waiting-kernels", sampling.sample_waiting_kernels,
                "Also sample kernels that seem to wait for others, at the risk of a hang")
       ->group(group);

@@ -27,6 +27,7 @@ struct CounterSample {
   std::map<std::string, double> busy;
   // The byte counters then take in generic accesses to shared or local memory, or child kernels' accesses.
   bool may_count_others = false;
+  bool has_dram = true;  // some chips have no such counter
 };
 
 }  // namespace coalesce

@@ -17,7 +17,7 @@ using nlohmann::json;
 
 namespace {
 
-constexpr std::size_t tally_bytes = JournalWriter::most_kernels * sizeof(LaunchTally);
+constexpr std::size_t tally_bytes = JournalWriter::most_shapes * sizeof(ShapeTally);
 
 [[noreturn]] void fail(int error, const std::filesystem::path& path) {
   throw std::system_error(error, std::generic_category(), "cannot write " + path.string());
@@ -44,7 +44,7 @@ JournalWriter::JournalWriter(const std::filesystem::path& session) {
   if (tally_file_ < 0) fail(errno, tally_path);
   void* mapping = mmap(nullptr, tally_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, tally_file_, 0);
   if (mapping == MAP_FAILED) fail(errno, tally_path);
-  tallies_ = static_cast<LaunchTally*>(mapping);
+  tallies_ = static_cast<ShapeTally*>(mapping);
 }
 
 JournalWriter::~JournalWriter() {
@@ -66,14 +66,22 @@ std::uint32_t JournalWriter::add_device(const Device& device) {
   return devices_++;
 }
 
-std::uint32_t JournalWriter::add_kernel(const std::string& symbol, const std::vector<HostFrame>& stack) {
+std::uint32_t JournalWriter::add_kernel(const std::string& symbol, const std::vector<HostFrame>& stack,
+                                        bool is_selected) {
   const std::lock_guard lock(numbering_);
-  if (kernels_ == most_kernels) throw std::length_error("too many distinct kernels");
-  // On a full disk, touching an unbacked page of the mapping would kill the program with SIGBUS.
-  const auto offset = static_cast<off_t>(kernels_ * sizeof(LaunchTally));
-  if (const int error = posix_fallocate(tally_file_, offset, sizeof(LaunchTally))) fail(error, path_);
-  append(dump({{"event", "kernel"}, {"symbol", symbol}, {"stack", stack_json(stack)}}));
+  append(dump(
+      {{"event", "kernel"}, {"symbol", symbol}, {"stack", stack_json(stack)}, {"selected", is_selected}}));
   return kernels_++;
+}
+
+std::uint32_t JournalWriter::add_shape(std::uint32_t kernel, Dim3 grid, Dim3 block) {
+  const std::lock_guard lock(numbering_);
+  if (shapes_ == most_shapes) throw std::length_error("too many distinct kernels and launch shapes");
+  // On a full disk, touching an unbacked page of the mapping would kill the program with SIGBUS.
+  const ShapeTally fresh{kernel, grid, block};
+  const auto offset = static_cast<off_t>(shapes_ * sizeof fresh);
+  if (pwrite(tally_file_, &fresh, sizeof fresh, offset) != sizeof fresh) fail(errno, path_);
+  return shapes_++;
 }
 
 std::string JournalWriter::add_cubin(std::string_view image) {
@@ -93,6 +101,14 @@ void JournalWriter::mark_debug_build(std::uint32_t kernel) {
   append(dump({{"event", "debug"}, {"kernel", kernel}}));
 }
 
+void JournalWriter::mark_waiting(std::uint32_t kernel) {
+  append(dump({{"event", "waits"}, {"kernel", kernel}}));
+}
+
+void JournalWriter::add_native(std::uint32_t kernel, std::uint32_t shape, const NativeLaunch& native) {
+  append(dump({{"event", "native"}, {"kernel", kernel}, {"shape", shape}, {"native", native}}));
+}
+
 void JournalWriter::add_counters(std::uint32_t kernel, const CounterSample& sample) {
   append(dump({{"event", "counters"}, {"kernel", kernel}, {"sample", sample}}));
 }
@@ -110,8 +126,10 @@ void JournalWriter::add_unmeasured(std::uint32_t kernel, const std::string& reas
   append(dump({{"event", "unmeasured"}, {"kernel", kernel}, {"reason", reason}}));
 }
 
-void JournalWriter::add_failure(const Failure& failure, const std::vector<HostFrame>& stack) {
-  append(dump({{"event", "failure"}, {"failure", failure}, {"stack", stack_json(stack)}}));
+void JournalWriter::add_failure(const Failure& failure, const std::vector<HostFrame>& stack,
+                                bool was_look_up) {
+  append(dump(
+      {{"event", "failure"}, {"failure", failure}, {"stack", stack_json(stack)}, {"look_up", was_look_up}}));
 }
 
 void JournalWriter::add_note(const Note& note) { append(dump({{"event", "note"}, {"note", note}})); }

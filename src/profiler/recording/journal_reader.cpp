@@ -1,6 +1,5 @@
 #include "recording/journal_reader.hpp"
 
-#include <array>
 #include <fstream>
 
 #include "recording/collections.hpp"
@@ -18,30 +17,10 @@ std::vector<HostFrame> stack_of(const json& event) {
   return stack;
 }
 
-void add_timing(Kernel& kernel, const CounterSample& timed) {
-  for (auto sample = kernel.counters.rbegin(); sample != kernel.counters.rend(); ++sample) {
-    if (sample->seconds > 0 || sample->launch.grid != timed.launch.grid ||
-        sample->launch.block != timed.launch.block)
-      continue;
-    sample->seconds = timed.seconds;
-    sample->dram_bytes = timed.dram_bytes;
-    sample->busy = timed.busy;
-    return;
-  }
-}
-
 }  // namespace
 
 JournalReader::JournalReader(std::filesystem::path session, Recording& recording)
-    : session_(std::move(session)),
-      recording_(recording),
-      origins_(recording.kernels.size()),
-      failure_stacks_(recording.failures.size()) {
-  for (std::size_t i = 0; i < recording.kernels.size(); ++i) {
-    kernel_by_symbol_[recording.kernels[i].symbol] = i;
-    origins_[i].cubins.resize(recording.kernels[i].profiles.size());
-  }
-}
+    : session_(std::move(session)), recording_(recording) {}
 
 void JournalReader::catch_up() {
   for (const auto& entry : std::filesystem::directory_iterator(session_)) {
@@ -66,10 +45,12 @@ void JournalReader::catch_up() {
 void JournalReader::read_event(Journal& journal, const std::string& line) {
   const json event = json::parse(line);
   const std::string name = event.at("event");
-  const auto kernel = [&] { return journal.kernels.at(event.at("kernel")); };
+  const auto kernel = [&] { return journal.kernels.at(event.at("kernel")).value(); };
   if (name == "device") {
     const auto index = add_unique(recording_.devices, event.at("device").get<Device>());
     journal.devices.push_back(static_cast<std::uint32_t>(index));
+  } else if (name == "kernel" && event.at("selected") == false) {
+    journal.kernels.emplace_back();
   } else if (name == "kernel") {
     const auto [entry, is_new] = kernel_by_symbol_.try_emplace(event.at("symbol"), recording_.kernels.size());
     if (is_new) {
@@ -77,56 +58,94 @@ void JournalReader::read_event(Journal& journal, const std::string& line) {
       origins_.emplace_back();
     }
     if (origins_[entry->second].stack.empty()) origins_[entry->second].stack = stack_of(event);
-    journal.kernels.push_back(entry->second);
+    journal.kernels.emplace_back(entry->second);
   } else if (name == "begin") {
     journal.in_sample = kernel();
   } else if (name == "end") {
     journal.in_sample.reset();
   } else if (name == "debug") {
     recording_.kernels[kernel()].debug_build = true;
+  } else if (name == "waits") {
+    recording_.kernels[kernel()].waits = true;
   } else if (name == "counters") {
-    auto sample = event.at("sample").get<CounterSample>();
-    sample.launch.device = journal.devices.at(sample.launch.device);
-    recording_.kernels[kernel()].counters.push_back(std::move(sample));
-    ++samples_;
-  } else if (name == "timing") {
-    add_timing(recording_.kernels[kernel()], event.at("sample").get<CounterSample>());
+    auto& samples = recording_.kernels[kernel()].counters;
+    samples.push_back(event.at("sample").get<CounterSample>());
+    add_sample(journal, samples.back().launch, {kernel(), false, samples.size() - 1});
   } else if (name == "profile") {
-    auto profile = event.at("profile").get<AccessProfile>();
-    profile.launch.device = journal.devices.at(profile.launch.device);
+    auto& profiles = recording_.kernels[kernel()].profiles;
     const std::string cubin = event.at("cubin");
-    recording_.kernels[kernel()].profiles.push_back(std::move(profile));
+    profiles.push_back(event.at("profile").get<AccessProfile>());
     origins_[kernel()].cubins.push_back(cubin.empty() ? std::filesystem::path() : session_ / cubin);
-    ++samples_;
+    add_sample(journal, profiles.back().launch, {kernel(), true, profiles.size() - 1});
+  } else if (name == "timing") {
+    const auto timed = event.at("sample").get<CounterSample>();
+    const std::size_t last = journal.samples_by_shape.at(timed.launch.group.value()).back().index;
+    CounterSample& sample = recording_.kernels[kernel()].counters.at(last);
+    sample.seconds = timed.seconds;
+    sample.dram_bytes = timed.dram_bytes;
+    sample.busy = timed.busy;
+  } else if (name == "native") {
+    const std::size_t last = journal.samples_by_shape.at(event.at("shape")).back().index;
+    recording_.kernels[kernel()].profiles.at(last).native = event.at("native").get<NativeLaunch>();
   } else if (name == "unmeasured") {
     add_unique(recording_.kernels[kernel()].unmeasured, event.at("reason").get<std::string>());
   } else if (name == "failure") {
-    if (add_unique(recording_.failures, event.at("failure").get<Failure>()) == failure_stacks_.size()) {
-      failure_stacks_.push_back(stack_of(event));
-    }
+    const std::size_t index = add_unique(recording_.failures, event.at("failure").get<Failure>());
+    if (index == failure_origins_.size()) failure_origins_.push_back({stack_of(event), true});
+    if (event.at("look_up") == false) failure_origins_[index].was_look_up = false;
   } else if (name == "note") {
     add_unique(recording_.notes, event.at("note").get<Note>());
   }
 }
 
+void JournalReader::add_sample(Journal& journal, Launch& launch, const SampleIndex& index) {
+  launch.device = journal.devices.at(launch.device);
+  if (launch.group) journal.samples_by_shape[*launch.group].push_back(index);
+  launch.group.reset();
+  // What put a sample off no longer matters.
+  recording_.kernels[index.kernel].unmeasured.clear();
+  ++samples_;
+}
+
 void JournalReader::read_tallies() {
-  std::map<std::size_t, std::array<std::uint64_t, 2>> totals;
-  for (const auto& [path, journal] : journals_) {
+  recording_.unselected_seconds = 0;
+  for (Kernel& kernel : recording_.kernels) {
+    kernel.launches = kernel.threads = 0;
+    kernel.groups.clear();
+  }
+  for (auto& [path, journal] : journals_) {
     std::ifstream in(std::filesystem::path(path).replace_extension(".tally"), std::ios::binary);
-    for (const std::size_t kernel : journal.kernels) {
-      std::array<std::uint64_t, 2> tally{};
-      static_assert(sizeof tally == sizeof(LaunchTally));
-      in.read(reinterpret_cast<char*>(tally.data()), sizeof tally);
-      totals[kernel][0] += tally[0];
-      totals[kernel][1] += tally[1];
+    ShapeTally tally;
+    for (std::uint32_t shape = 0; in.read(reinterpret_cast<char*>(&tally), sizeof tally); ++shape) {
+      // A running program may have added the kernel since its journal was read.
+      if (tally.kernel >= journal.kernels.size() || tally.launches == 0) continue;
+      if (const auto kernel = journal.kernels[tally.kernel]) {
+        add_tally(tally, recording_.kernels[*kernel], journal.samples_by_shape[shape]);
+        continue;
+      }
+      for (const LaunchGroup& group : tally.groups())
+        recording_.unselected_seconds += group.seconds * static_cast<double>(group.launches);
     }
   }
-  // Not a sum: a second run repeats the launches of the first.
-  for (const auto& [index, total] : totals) {
-    Kernel& kernel = recording_.kernels[index];
-    kernel.launches = std::max(kernel.launches, total[0]);
-    kernel.threads = std::max(kernel.threads, total[1]);
+}
+
+// Each sample joins the group that takes about as long as it did.
+void JournalReader::add_tally(const ShapeTally& tally, Kernel& kernel,
+                              const std::vector<SampleIndex>& samples) {
+  const auto join = [&](Launch& launch, double seconds) {
+    launch.group = kernel.groups.size() + (seconds > 0 ? tally.nearest_level(seconds) : 0);
+  };
+  for (const SampleIndex& sample : samples) {
+    if (sample.is_profile) {
+      AccessProfile& profile = kernel.profiles.at(sample.index);
+      join(profile.launch, profile.native ? profile.native->seconds : 0);
+    } else {
+      join(kernel.counters.at(sample.index).launch, kernel.counters.at(sample.index).seconds);
+    }
   }
+  kernel.launches += tally.launches;
+  kernel.threads += tally.threads;
+  for (const LaunchGroup& group : tally.groups()) kernel.groups.push_back(group);
 }
 
 std::vector<std::size_t> JournalReader::kernels_in_sample() const {

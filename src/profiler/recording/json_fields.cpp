@@ -18,9 +18,10 @@ namespace {
 constexpr std::array access_path_names{"plain", "async-copy", "bulk-copy", "matrix"};
 constexpr std::array type_kind_names{"scalar", "pointer", "array", "struct"};
 constexpr std::array note_kind_names{
-    "no-driver",       "no-gpu",        "collector-not-loaded", "no-kernel-launched", "none-selected",
-    "counters-denied", "counters-busy", "counters-unsupported", "collector-error",    "stuck-sample",
-    "fell-back",       "detail-missing"};
+    "no-driver",       "no-gpu",         "collector-not-loaded", "no-kernel-launched", "none-selected",
+    "counters-denied", "counters-busy",  "counters-unsupported", "collector-error",    "stuck-sample",
+    "fell-back",       "detail-missing", "counters-polluted",    "own-profiler-blind", "second-run-failed",
+    "no-sanitizer"};
 
 // NLOHMANN_JSON_SERIALIZE_ENUM would read an unknown name as the first enumerator.
 std::size_t index_of_name(std::span<const char* const> names, const json& in) {
@@ -209,7 +210,8 @@ COALESCE_JSON_STRUCT(Footprint, read_bytes, read_burst_bytes, written_bytes, ato
 COALESCE_JSON_GROWN_STRUCT(AccessProfile, (footprint, native, patched_seconds, launched_children), engine,
                            launch, counted_warps, assumptions, why_incomplete, debug_build)
 COALESCE_JSON_STRUCT(Counted, requests, sectors, bytes)
-COALESCE_JSON_GROWN_STRUCT(CounterSample, (may_count_others), launch, async_load, seconds, dram_bytes, busy)
+COALESCE_JSON_GROWN_STRUCT(CounterSample, (may_count_others, has_dram), launch, async_load, seconds,
+                           dram_bytes, busy)
 COALESCE_JSON_STRUCT(Field, name, offset, type)
 COALESCE_JSON_STRUCT(Type, kind, name, size, alignment, element, fields, definition)
 COALESCE_JSON_STRUCT(Device, name, architecture, multiprocessors, l2_bytes, clock_hz,

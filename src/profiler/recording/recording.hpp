@@ -73,6 +73,10 @@ enum class NoteKind {
   stuck_sample,
   fell_back,  // to another engine than the default
   detail_missing,
+  counters_polluted,   // by another process, so they were dropped
+  own_profiler_blind,  // the program started CUPTI for itself
+  second_run_failed,
+  no_sanitizer,  // so the counters stood in
 };
 
 // Something about the run as a whole that limits what it shows.

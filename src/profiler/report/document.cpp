@@ -36,7 +36,7 @@ void add_sites(Block& block, const std::vector<Site>& sites) {
 std::string coverage_text(const Gate& gate) {
   std::string text = fmt::format("{} of {} kernels", gate.judged(), gate.judgements.size());
   if (gate.judged_launches) text += fmt::format(", {} of launches", percent(100 * *gate.judged_launches));
-  if (gate.judged_time) text += fmt::format(", {} of their time", percent(100 * *gate.judged_time));
+  if (gate.judged_time) text += fmt::format(", {} of the time", percent(100 * *gate.judged_time));
   return text;
 }
 

@@ -63,21 +63,34 @@ std::string note_words(const Note& note) {
              (detail.empty()
                   ? ": the program never started CUDA, or something cleared CUDA_INJECTION64_PATH on the way "
                     "(sudo, a container, env -i). Put coalesce-report directly before the CUDA program."
-                  : detail +
-                        ". It needs the CUDA Toolkit release that it was built with: set CUDA_HOME to that.");
+                  : detail + (note.text.find("driver") == std::string::npos
+                                  ? ". CUDA_HOME names the toolkit to take its libraries from."
+                                  : "."));
     case NoteKind::no_kernel_launched:
       return "The program started CUDA but launched no kernel" + detail + ". Check its arguments.";
     case NoteKind::none_selected: return "Kernels that -k does not match are left out.";
     case NoteKind::counters_denied:
-      return "This user may not read the GPU's counters (ERR_NVGPUCTRPERM). Run as root, or load the driver "
-             "with NVreg_RestrictProfilingToAdminUsers=0. --engine addresses needs no permission, but gives "
-             "no times.";
+      return "This user may not read the GPU's counters (ERR_NVGPUCTRPERM), which only DRAM figures and "
+             "--engine counters need. Run as root, or load the driver with "
+             "NVreg_RestrictProfilingToAdminUsers=0; give a container --cap-add=SYS_ADMIN; under WSL2, allow "
+             "them in the NVIDIA Control Panel's developer settings.";
     case NoteKind::counters_busy:
-      return "Another program is using the GPU's counters, such as DCGM or Nsight Compute. Stop it (dcgmi "
-             "profile --pause). --engine addresses works meanwhile, but gives no times.";
+      return "Another program is using the GPU's counters, which only DRAM figures and --engine counters "
+             "need. It may be another profiler, or DCGM (dcgmi profile --pause).";
     case NoteKind::counters_unsupported:
       return "CUPTI cannot read this GPU's counters" + detail +
-             ". Try --engine addresses, or a toolkit that matches the driver.";
+             ", which only DRAM figures and --engine counters need.";
+    case NoteKind::counters_polluted:
+      return "Another process used the GPU during this run. Counters that it touched were dropped, and times "
+             "may be too long.";
+    case NoteKind::own_profiler_blind:
+      return "The program started a profiler of its own, such as torch.profiler, which sees no kernels while "
+             "coalesce-report is attached.";
+    case NoteKind::second_run_failed:
+      return "The second run of --engine both failed" + detail + ", so some times are missing.";
+    case NoteKind::no_sanitizer:
+      return "The toolkit's compute-sanitizer folder was not found (CUDA_HOME names a toolkit), so this run "
+             "used --engine counters.";
     case NoteKind::collector_error: return "The collector had a problem: " + note.text;
     case NoteKind::stuck_sample:
       return "The program ended while " + note.text +
@@ -92,7 +105,12 @@ std::string note_words(const Note& note) {
 std::vector<std::string> recorded_words(const RunResult& run, bool of_details) {
   std::vector<std::string> all;
   for (const Note& note : run.recorded_notes) {
-    const bool is_detail = note.kind == NoteKind::detail_missing || note.kind == NoteKind::none_selected;
+    // Without counters, a run that has figures lacks only detail.
+    const bool is_about_counters = note.kind == NoteKind::counters_denied ||
+                                   note.kind == NoteKind::counters_busy ||
+                                   note.kind == NoteKind::counters_unsupported;
+    const bool is_detail = note.kind == NoteKind::detail_missing || note.kind == NoteKind::none_selected ||
+                           (is_about_counters && run.sampled_time_share > 0.0);
     if (is_detail == of_details) add_unique(all, note_words(note));
   }
   return all;

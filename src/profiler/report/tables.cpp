@@ -59,8 +59,9 @@ std::vector<KernelColumn> kernel_columns(const RunResult& run) {
        [](K k) { return Value(k.launches); }});
   add(timed,
       {"time", "Per launch", [](K k) { return duration_text(k.seconds); }, [](K k) { return k.seconds; }});
-  add(timed, {"share", "Of the time of all timed kernels", [](K k) { return share(k.time_share); },
-              [](K k) { return k.time_share; }});
+  add(timed,
+      {"share", "Of all kernel time", [](K k) { return (k.share_is_bound ? "<" : "") + share(k.time_share); },
+       [](K k) { return k.time_share; }});
   add(true, {"load", "Bytes used, of the bytes that loads move",
              [](K k) { return efficiency_text(k.global[AccessKind::load]); },
              [](K k) { return k.global[AccessKind::load].efficiency; }});
@@ -80,7 +81,8 @@ std::vector<KernelColumn> kernel_columns(const RunResult& run) {
                return std::max(k.global[AccessKind::load].sectors_per_request,
                                k.global[AccessKind::store].sectors_per_request);
              }});
-  add(timed, {"DRAM", "Of the memory's peak bandwidth", [](K k) { return share(k.dram_share); },
+  add(timed, {"DRAM", "Of the memory's peak bandwidth",
+              [](K k) { return (k.dram_is_estimate ? "~" : "") + share(k.dram_share); },
               [](K k) { return k.dram_share; }});
   add(true, {"waste", "Sectors beyond the fewest possible: bytes per launch, or their share", waste_text,
              waste_value});

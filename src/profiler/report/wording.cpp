@@ -61,17 +61,25 @@ const char* pattern_of(RemarkKind kind) {
       return "{:.0f}% of its sectors are wasted by warps whose addresses were not kept";
     case too_full_to_replay:
       return "the GPU was too full to replay it, so timing it takes a second launch of the same shape";
+    case not_repeated:
+      return "no time: its one launch could not safely be made twice (--engine both runs the program again)";
+    case counters_spoilt:
+      return "the counters may include generic accesses to shared or local memory, or child kernels; a run "
+             "with no --engine tells them apart";
+    case has_children: return "the kernels that it launches are in its time, but not in its accesses";
+    case partly_sampled:
+      return "launches like the sampled ones take {:.0f}% of its time; -s or -c samples others";
     case unusual_samples: return "its sampled launches differ in size from the rest; -s or -c samples others";
 
     case debug_build:
       return "This is a -G build, whose accesses are not those of a release build, so there are no fixes, "
              "gains or gate. Build with -lineinfo instead.";
-    case needs_addresses:
-      return "Some waste has no line or cause yet: --engine addresses finds them, and --engine both adds the "
-             "gain.";
-    case blocks_sampled:
-      return "Large grids were sampled by block, and their sectors scaled up; --all-blocks counts every "
-             "block.";
+    case needs_addresses: return "Some waste has no line or cause yet: a run with no --engine finds them.";
+    case blocks_sampled: return "Large grids were sampled by block, and their sectors scaled up.";
+    case shares_are_bounds:
+      return "Some kernels have no time, so each share is of the others' time, and may be too high.";
+    case sampled_time: return "Launches like the sampled ones take {:.0f}% of the timed kernel time.";
+    case dram_estimated: return "Figures marked ~ are estimates from the addresses' footprint, not counts.";
     case needs_lines: return "Build with -lineinfo to see source lines.";
     case needs_types:
       return "Build with -g (not -G), and do not strip, to see each struct's fields, alignment and "

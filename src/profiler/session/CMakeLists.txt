@@ -1,5 +1,5 @@
 add_library(coalesce_session STATIC
-  child_process.cpp counter_history.cpp engine_run.cpp installation.cpp program_details.cpp record.cpp
+  child_process.cpp engine_run.cpp installation.cpp monitor_process.cpp second_run.cpp program_details.cpp record.cpp
   signal_witness.cpp source_text.cpp)
 target_link_libraries(coalesce_session
   PUBLIC coalesce_model coalesce_recording_io PRIVATE coalesce_targets coalesce_analysis coalesce_debug_info ${CMAKE_DL_LIBS})
@@ -8,6 +8,7 @@ set_target_properties(coalesce_session PROPERTIES UNITY_BUILD ON)
 file(RELATIVE_PATH collectors_from_bin "/${CMAKE_INSTALL_BINDIR}" "/${COALESCE_COLLECTOR_DIR}")
 target_compile_definitions(coalesce_session PRIVATE
   COALESCE_COLLECTORS_FROM_BIN="${collectors_from_bin}"
+  COALESCE_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR}+0
   COALESCE_CUPTI_FILE="${COALESCE_CUPTI_FILE}"
   COALESCE_SANITIZER_FILE="${COALESCE_SANITIZER_FILE}")
 

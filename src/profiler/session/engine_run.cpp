@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
 
 #include "recording/collections.hpp"
 #include "recording/demangle.hpp"
@@ -15,6 +14,16 @@
 namespace coalesce {
 
 using namespace std::chrono_literals;
+
+constexpr const char* collector_library = "libcoalesce-collector.so";
+
+namespace {
+
+bool has_launched(const Recording& recording) {
+  return std::ranges::any_of(recording.kernels, [](const Kernel& kernel) { return kernel.launches > 0; });
+}
+
+}  // namespace
 
 PrivateFolder::PrivateFolder() {
   const char* parent = std::getenv("TMPDIR");
@@ -32,20 +41,37 @@ PrivateFolder::~PrivateFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-EngineRun::EngineRun(const RunOptions& options, const EngineLibraries& engine, Recording& recording)
-    : options_(options), recording_(recording), journals_(session_.path(), recording) {
+EngineRun::EngineRun(const RunOptions& options, RunKind kind, Recording& recording)
+    : options_(options), kind_(kind), recording_(recording), journals_(session_.path(), recording) {
   SessionSettings settings = options.sampling;
   if (options.delay > 0) settings.window_opens = started_ + options.delay;
   if (options.duration) window_closes_ = started_ + options.delay + *options.duration;
   settings.window_closes = window_closes_;
+  settings.uses_counters = kind == RunKind::counters;
+  settings.only_times = kind == RunKind::times;
   write_settings(session_.path(), settings);
-  Environment added = injection_environment(engine, session_.path(), recording.notes);
-  if (settings.synchronous) added["CUDA_LAUNCH_BLOCKING"] = "1";
-  child_.emplace(options.command, added);
+  if (!std::filesystem::exists(installed_file(collector_library))) {
+    recording.notes.push_back(
+        {NoteKind::collector_not_loaded, "there is no " + installed_file(collector_library).string()});
+  } else if (kind == RunKind::addresses_and_monitor) {
+    monitor_.emplace(session_.path());
+  }
+  child_.emplace(options.command, environment());
+}
+
+Environment EngineRun::environment() const {
+  const std::string collector = installed_file(collector_library);
+  Environment added{{"CUDA_INJECTION64_PATH", collector}, {session_variable, session_.path()}};
+  if (std::getenv("NVTX_INJECTION64_PATH") == nullptr) added["NVTX_INJECTION64_PATH"] = collector;
+  if (options_.sampling.synchronous) added["CUDA_LAUNCH_BLOCKING"] = "1";
+  const bool uses_counters = kind_ == RunKind::counters;
+  if (const auto library = uses_counters ? find_cupti() : find_sanitizer())
+    added[uses_counters ? cupti_variable : sanitizer_variable] = *library;
+  return added;
 }
 
 void EngineRun::watch() {
-  constexpr double first_progress_seconds = 5;
+  constexpr double first_progress_seconds = 3;
   constexpr double seconds_to_finish_a_sample = 10;
   next_progress_ = started_ + first_progress_seconds;
   for (ending_ = child_->wait(50ms); !ending_; ending_ = child_->wait(50ms)) {
@@ -91,17 +117,14 @@ void EngineRun::explain_silence() {
   const auto has_note = [&](NoteKind kind) {
     return std::ranges::count(recording_.notes, kind, &Note::kind) > 0;
   };
-  const bool launched =
-      std::ranges::any_of(recording_.kernels, [](const Kernel& kernel) { return kernel.launches > 0; });
-  if (launched || !recording_.failures.empty()) return;
-  std::string load_error;
-  std::getline(std::ifstream(session_.path() / load_error_file), load_error);
-  const auto obstacle = find_obstacle();
-  if (obstacle && (obstacle->kind == NoteKind::no_driver || obstacle->kind == NoteKind::no_gpu)) {
+  if (has_launched(recording_) || !recording_.failures.empty()) return;
+  if (const auto obstacle = find_missing_gpu()) {
     add_unique(recording_.notes, *obstacle);
-  } else if (!reached_cuda() && !has_note(NoteKind::collector_not_loaded)) {
-    recording_.notes.push_back({NoteKind::collector_not_loaded, load_error});
-  } else if (reached_cuda() && !has_note(NoteKind::collector_error)) {
+  } else if (has_note(NoteKind::collector_not_loaded) || has_note(NoteKind::collector_error)) {
+    return;
+  } else if (journals_.processes() == 0) {
+    recording_.notes.push_back({NoteKind::collector_not_loaded, ""});
+  } else {
     std::string where;
     if (!options_.sampling.profile_from_start) where = "after cudaProfilerStart";
     if (options_.delay > 0 || options_.duration) where = "within --delay and --duration";
@@ -110,16 +133,25 @@ void EngineRun::explain_silence() {
   }
 }
 
-void EngineRun::gather(bool join_model) {
-  journals_.catch_up();
-  ProgramDetails details(recording_);
+// A program that asks about a kernel and then runs others has handled the answer.
+void EngineRun::keep_real_failures(ProgramDetails& details) {
   std::vector<Failure> failures;
   for (std::size_t i = 0; i < recording_.failures.size(); ++i) {
-    Failure& failure = recording_.failures[i];
-    if (!failure.advice.empty() || details.add_advice(failure, journals_.failure_stack(i)))
-      add_unique(failures, failure);
+    const FailureOrigin& origin = journals_.failure_origin(i);
+    if (origin.was_look_up && has_launched(recording_)) continue;
+    if (details.add_advice(recording_.failures[i], origin.stack))
+      add_unique(failures, recording_.failures[i]);
   }
   recording_.failures = std::move(failures);
+}
+
+void EngineRun::gather() {
+  journals_.catch_up();
+  ProgramDetails details(recording_);
+  keep_real_failures(details);
+  for (const Note& note : monitor_ ? monitor_->obstacles() : std::vector<Note>())
+    add_unique(recording_.notes, note);
+  monitor_.reset();
   explain_silence();
   for (const std::size_t index : journals_.kernels_in_sample()) {
     if (!ending_) break;
@@ -131,7 +163,7 @@ void EngineRun::gather(bool join_model) {
     Kernel& kernel = recording_.kernels[i];
     const KernelOrigin& origin = journals_.origin(i);
     details.add_lines(kernel, origin);
-    if (join_model && !kernel.debug_build) details.add_model_profiles(kernel, origin.stack);
+    if (kind_ == RunKind::counters && !kernel.debug_build) details.add_model_profiles(kernel, origin.stack);
     details.add_types(kernel, origin.stack);
   }
   const auto launched_from =

@@ -4,9 +4,12 @@
 
 #include "recording/journal_reader.hpp"
 #include "session/child_process.hpp"
+#include "session/monitor_process.hpp"
 #include "session/record.hpp"
 
 namespace coalesce {
+
+class ProgramDetails;
 
 // A folder that only this user can read, removed with all that is in it.
 class PrivateFolder {
@@ -22,10 +25,12 @@ class PrivateFolder {
   std::filesystem::path path_;
 };
 
+enum class RunKind { addresses_and_monitor, addresses, counters, times };
+
 // One run of the program under one engine. It starts on construction.
 class EngineRun {
  public:
-  EngineRun(const RunOptions& options, const EngineLibraries& engine, Recording& recording);
+  EngineRun(const RunOptions& options, RunKind kind, Recording& recording);
 
   // Until the program ends or --duration is over.
   void watch();
@@ -34,21 +39,24 @@ class EngineRun {
   void stop();
 
   // Completes the recording with the collectors' results, or with the reason that there are none.
-  void gather(bool join_model);
+  void gather();
 
-  bool reached_cuda() const { return journals_.processes() > 0; }
   int wait_for_end();
 
  private:
   void show_progress(double now);
   void explain_silence();
+  void keep_real_failures(ProgramDetails& details);
+  Environment environment() const;
 
   const RunOptions& options_;
+  RunKind kind_;
   Recording& recording_;
   PrivateFolder session_;
   JournalReader journals_;
   double started_ = monotonic_seconds();
   std::optional<double> window_closes_;
+  std::optional<MonitorProcess> monitor_;
   std::optional<ChildProcess> child_;
   std::optional<ChildProcess::Ending> ending_;
   bool was_stopped_ = false;

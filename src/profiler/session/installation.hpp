@@ -1,20 +1,20 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
-
-#include "recording/recording.hpp"
-#include "recording/session.hpp"
-#include "session/child_process.hpp"
 
 namespace coalesce {
 
-// The variables that load an engine into a program. Adds a note if this installation lacks the engine.
-Environment injection_environment(const EngineLibraries& engine, const std::filesystem::path& session,
-                                  std::vector<Note>& notes);
+// Our own file of that name, such as the collector.
+std::filesystem::path installed_file(const char* name);
 
-bool has_engine(const EngineLibraries& engine);
+// The newest CUDA release that the driver can run, as 13000 for 13.0; none if there is no driver.
+std::optional<int> driver_version();
 
-// Why the default engine would not work here: no driver, no GPU, or counters that are denied or busy.
-std::optional<Note> find_obstacle();
+// NVIDIA's libraries that the driver can work with. None leaves the search to the loader.
+std::optional<std::filesystem::path> find_cupti();
+std::optional<std::filesystem::path> find_sanitizer();
+
+bool has_address_engine();
 
 }  // namespace coalesce

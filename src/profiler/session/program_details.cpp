@@ -118,7 +118,8 @@ void ProgramDetails::add_model_profiles(Kernel& kernel, const std::vector<HostFr
     } catch (const std::runtime_error&) {
       if (!entry->second && !is_library(object) && has_code_but_no_ptx(object)) {
         note(fs::path(object).filename().string() +
-             " has no PTX (-arch=native leaves it out; -arch=sm_XX keeps it), so the default run cannot name "
+             " has no PTX (-arch=native leaves it out; -arch=sm_XX keeps it), so the counters alone cannot "
+             "name "
              "lines and causes.");
       }
       return;

@@ -6,10 +6,10 @@
 
 #include "recording/input_error.hpp"
 #include "recording/kernel_filter.hpp"
-#include "session/counter_history.hpp"
 #include "session/engine_run.hpp"
 #include "session/installation.hpp"
 #include "session/program_details.hpp"
+#include "session/second_run.hpp"
 
 namespace coalesce {
 namespace {
@@ -36,44 +36,42 @@ void predict(const RunOptions& options, const std::filesystem::path& file, Recor
   details.add_source_text(file);
 }
 
-// The engine to use when none was named.
-Engine choose_engine(Recording& recording) {
-  const auto obstacle = counters_surely_work() ? std::nullopt : find_obstacle();
-  if (!obstacle) return Engine::counters;
-  if (obstacle->kind == NoteKind::no_driver || obstacle->kind == NoteKind::no_gpu) {
-    recording.notes.push_back(*obstacle);
-    recording.notes.push_back(
-        {NoteKind::fell_back, "The program was not run; the model read its PTX instead."});
-    return Engine::model;
-  }
-  if (!has_engine(address_engine)) return Engine::counters;
-  recording.notes.push_back(*obstacle);
-  recording.notes.push_back({NoteKind::fell_back, "This run used --engine addresses instead."});
-  return Engine::addresses;
+RunKind kind_of_run(std::optional<Engine> engine, Recording& recording) {
+  if (engine == Engine::addresses) return RunKind::addresses;
+  if (engine == Engine::counters) return RunKind::counters;
+  if (has_address_engine()) return RunKind::addresses_and_monitor;
+  recording.notes.push_back({NoteKind::no_sanitizer, ""});
+  return RunKind::counters;
 }
 
-int run_on_gpu(const RunOptions& options, Engine engine, Recording& recording,
+void run_again_for_times(const RunOptions& options, Recording& recording) {
+  Recording timed;
+  EngineRun run(options, RunKind::times, timed);
+  run.watch();
+  run.stop();
+  add_times(recording, timed);
+  if (timed.exit_status.value_or(0) != 0 || timed.partial || timed.kernels.empty())
+    recording.notes.push_back(
+        {NoteKind::second_run_failed, "status " + std::to_string(timed.exit_status.value_or(0))});
+}
+
+int run_on_gpu(const RunOptions& options, Recording& recording,
                const std::function<void(const Recording&)>& deliver) {
   const off_t input_position = lseek(STDIN_FILENO, 0, SEEK_CUR);
-  if (engine == Engine::both) {
-    EngineRun first(options, counter_engine, recording);
-    first.watch();
-    first.stop();
-    const bool goes_on = recording.exit_status.value_or(0) == 0 && !recording.partial && first.reached_cuda();
-    first.gather(!goes_on);
-    if (!goes_on) {
-      deliver(recording);
-      return recording.exit_status.value_or(0);
-    }
+  const RunKind kind = kind_of_run(options.engine, recording);
+  std::optional<EngineRun> run(std::in_place, options, kind, recording);
+  run->watch();
+  if (!options.keep_running) run->stop();
+  run->gather();
+  const bool went_well = recording.exit_status.value_or(0) == 0 && !recording.partial;
+  if (options.engine == Engine::both && kind != RunKind::counters && went_well && !options.keep_running &&
+      lacks_times(recording)) {
+    run.reset();
     if (input_position >= 0) lseek(STDIN_FILENO, input_position, SEEK_SET);
+    run_again_for_times(options, recording);
   }
-  EngineRun run(options, engine == Engine::counters ? counter_engine : address_engine, recording);
-  run.watch();
-  if (!options.keep_running) run.stop();
-  run.gather(engine == Engine::counters);
-  if (engine != Engine::addresses) remember_whether_counters_worked(recording);
   deliver(recording);
-  return options.keep_running ? run.wait_for_end() : recording.exit_status.value_or(0);
+  return options.keep_running ? run->wait_for_end() : recording.exit_status.value_or(0);
 }
 
 }  // namespace
@@ -89,8 +87,10 @@ int record(const RunOptions& options, const std::function<void(const Recording&)
     return 0;
   }
   const std::filesystem::path program = find_program(options.command.front());
-  const Engine engine = options.engine ? *options.engine : choose_engine(recording);
-  if (engine != Engine::model) return run_on_gpu(options, engine, recording, deliver);
+  const auto obstacle = options.engine || surely_has_gpu() ? std::nullopt : find_missing_gpu();
+  if (!obstacle) return run_on_gpu(options, recording, deliver);
+  recording.notes = {*obstacle,
+                     {NoteKind::fell_back, "The program was not run; the model read its PTX instead."}};
   try {
     predict(options, program, recording);
   } catch (const InputError& error) {

@@ -13,7 +13,7 @@ namespace coalesce {
 
 struct RunOptions {
   std::vector<std::string> command;
-  std::optional<Engine> engine;  // none: the counters, or the best that this machine allows
+  std::optional<Engine> engine;  // none: addresses and the monitor, or the best that this machine allows
   SessionSettings sampling;      // without its window, which `delay` and `duration` give
   double delay = 0;
   std::optional<double> duration;

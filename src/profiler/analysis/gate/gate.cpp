@@ -110,9 +110,16 @@ Gate conclude(Gate gate, const RunResult& run, const GateRules& rules) {
   gate.is_predicted = std::ranges::count(run.kernels, Engine::model, &KernelResult::engine) > 0;
   gate.judged_launches =
       judged_share(gate, [](const KernelResult& k) { return static_cast<double>(k.launches); });
-  // One kernel without a time leaves the whole unknown.
-  if (std::ranges::all_of(gate.judgements,
-                          [](const Judgement& each) { return each.kernel->seconds.has_value(); })) {
+  // One kernel without a time leaves the whole unknown, unless it is known to be brief.
+  if (run.sampled_time_share && !run.shares_are_bounds) {
+    gate.judged_time = 0;
+    for (const Judgement& each : gate.judgements) {
+      if (each.ruling != Ruling::not_judged)
+        *gate.judged_time +=
+            each.kernel->time_share.value_or(0) * each.kernel->sampled_time_share.value_or(0);
+    }
+  } else if (std::ranges::all_of(gate.judgements,
+                                 [](const Judgement& each) { return each.kernel->seconds.has_value(); })) {
     gate.judged_time = judged_share(
         gate, [](const KernelResult& k) { return *k.seconds * static_cast<double>(k.launches); });
   }

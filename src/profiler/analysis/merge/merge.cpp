@@ -63,6 +63,7 @@ void Merger::check_provenance(const Recording& recording, const std::string& fil
 void Merger::add_outcome(const Recording& recording, const std::string& rank) {
   if (merged_.merged_ranks == 0) merged_.command = recording.command;
   merged_.merged_ranks += std::max<std::uint64_t>(recording.merged_ranks, 1);
+  merged_.unselected_seconds += recording.unselected_seconds;
   merged_.partial = merged_.partial || recording.partial;
   if (recording.exit_status && merged_.exit_status.value_or(0) == 0)
     merged_.exit_status = recording.exit_status;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/results/figures.hpp"
+#include "analysis/results/times.hpp"
 
 namespace coalesce {
 namespace {
@@ -62,7 +63,8 @@ Figure pooled_figure(const PooledAccess& access) {
 
 RankSummary summarise(const Recording& recording, const Kernel& kernel, const std::string& rank) {
   KernelResult own;
-  add_figures(recording, kernel, own);
+  add_figures(kernel, own);
+  add_time(recording, kernel, own);
   RankSummary summary{.ranks = 1, .launches = kernel.launches, .kept_rank = rank};
   if (!own.engine) return summary;
   summary.measured_ranks = 1;
@@ -114,7 +116,9 @@ void add_rank_figures(const RankSummary& summary, KernelResult& result) {
   result.seconds = mean_of(summary.seconds);
   result.dram_share = mean_of(summary.dram_share);
   // Only counters give times, though the kept rank may have had none.
-  if (result.seconds && result.engine == Engine::addresses) result.engine = Engine::both;
+  // Earlier recordings have times only from the counters.
+  if (result.seconds && result.engine == Engine::addresses && !result.sampled_time_share)
+    result.engine = Engine::both;
 }
 
 }  // namespace coalesce

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "recording/launch_times.hpp"
+
 namespace coalesce {
 namespace {
 
@@ -30,6 +32,9 @@ void add(Totals& totals, const Counted& counted) {
 void add(Totals& totals, const CounterSample& sample, AccessKind kind) {
   add(totals, sample.global[kind]);
   if (kind == AccessKind::load) add(totals, sample.async_load);
+  // Earlier recordings do not say that a count may be spoilt, but some show it.
+  if (sample.may_count_others || totals.bytes > (sector_bytes + 0.01) * totals.sectors)
+    totals.is_known = false;
 }
 
 void add(Totals& totals, const AccessProfile& profile, AccessKind kind) {
@@ -51,52 +56,54 @@ void add(Totals& totals, const AccessProfile& profile, AccessKind kind) {
   }
 }
 
-Figure figure_of(const Totals& totals, bool covers_launch) {
-  if (!totals.is_known) return {};
-  if (totals.sectors == 0) return {.occurs = totals.has_bulk_copies, .sectors = 0, .requests = 0};
-  Figure figure{.efficiency = efficiency_of(totals.bytes, totals.sectors)};
-  if (totals.requests > 0) figure.sectors_per_request = totals.sectors / totals.requests;
+void add(Totals& totals, const Totals& part, double weight) {
+  totals.requests += weight * part.requests;
+  totals.sectors += weight * part.sectors;
+  totals.bytes += weight * part.bytes;
+  totals.fewest = {totals.fewest.least + weight * part.fewest.least,
+                   totals.fewest.most + weight * part.fewest.most};
+  totals.is_known = totals.is_known && part.is_known;
+  totals.has_bulk_copies = totals.has_bulk_copies || part.has_bulk_copies;
+}
+
+Figure figure_of(const Totals& sampled, const Totals& weighted, bool covers_launch) {
+  if (!sampled.is_known) return {};
+  if (sampled.sectors == 0) return {.occurs = sampled.has_bulk_copies, .sectors = 0, .requests = 0};
+  Figure figure{.efficiency = std::min(100.0, efficiency_of(weighted.bytes, weighted.sectors))};
+  if (weighted.requests > 0) figure.sectors_per_request = weighted.sectors / weighted.requests;
   if (covers_launch) {
-    figure.sectors = std::llround(totals.sectors);
-    figure.requests = std::llround(totals.requests);
+    figure.sectors = std::llround(sampled.sectors);
+    figure.requests = std::llround(sampled.requests);
   }
   return figure;
 }
 
-// Sums the samples' totals into the three figures and the waste.
+// Sums the samples' totals into the three figures and the waste. Counts are those of the samples themselves;
+// in a ratio, each sample weighs as much as the launches that it speaks for.
 template <class Samples>
-void add_totals(const Samples& samples, bool covers_launch, KernelResult& result) {
-  double sectors = 0;
-  Bounds waste;
-  bool all_known = true;
+void add_totals(const Kernel& kernel, const Samples& samples, bool covers_launch, KernelResult& result) {
+  std::vector<double> weights;
+  double launches = 0;
+  for (const auto* sample : samples)
+    launches += weights.emplace_back(kernel.groups.empty() ? 1 : launches_behind(kernel, sample->launch));
+  Totals all;
   for (const AccessKind kind : all_kinds) {
-    Totals totals;
-    for (const auto* sample : samples) add(totals, *sample, kind);
-    result.global[kind] = figure_of(totals, covers_launch);
-    all_known = all_known && totals.is_known;
-    sectors += totals.sectors;
-    waste.least += totals.sectors - totals.fewest.most;
-    waste.most += totals.sectors - totals.fewest.least;
+    Totals sampled, weighted;
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      Totals own;
+      add(own, *samples[i], kind);
+      add(sampled, own, 1);
+      add(weighted, own, weights[i]);
+    }
+    result.global[kind] = figure_of(sampled, weighted, covers_launch);
+    add(all, weighted, 1);
   }
-  if (!all_known) return;
-  result.waste_share = sectors > 0 ? Bounds{waste.least / sectors, waste.most / sectors} : Bounds{};
-  const double per_launch = sector_bytes / static_cast<double>(samples.size());
+  if (!all.is_known) return;
+  const Bounds waste{all.sectors - all.fewest.most, all.sectors - all.fewest.least};
+  result.waste_share =
+      all.sectors > 0 ? Bounds{waste.least / all.sectors, waste.most / all.sectors} : Bounds{};
+  const double per_launch = sector_bytes / launches;
   if (covers_launch) result.waste_bytes = {waste.least * per_launch, waste.most * per_launch};
-}
-
-void add_time(const Recording& recording, const Kernel& kernel, KernelResult& result) {
-  double seconds = 0;
-  double dram_bytes = 0;
-  double peak_bytes = 0;
-  double timed = 0;
-  for (const CounterSample& sample : kernel.counters) {
-    if (sample.seconds > 0) ++timed;
-    seconds += sample.seconds;
-    dram_bytes += static_cast<double>(sample.dram_bytes);
-    peak_bytes += sample.seconds * recording.devices.at(sample.launch.device).peak_dram_bytes_per_second;
-  }
-  if (seconds > 0) result.seconds = seconds / timed;
-  if (peak_bytes > 0) result.dram_share = dram_bytes / peak_bytes;
 }
 
 }  // namespace
@@ -129,12 +136,12 @@ std::vector<const AccessProfile*> best_profiles(const Kernel& kernel) {
   return profiles;
 }
 
-void add_figures(const Recording& recording, const Kernel& kernel, KernelResult& result) {
+void add_figures(const Kernel& kernel, KernelResult& result) {
   const auto profiles = best_profiles(kernel);
   if (!profiles.empty()) {
     result.engine = profiles.front()->engine;
     result.sampled_launches = result.engine == Engine::addresses ? profiles.size() : 0;
-    add_totals(profiles, scale_to_launch(*profiles.front()).has_value(), result);
+    add_totals(kernel, profiles, scale_to_launch(*profiles.front()).has_value(), result);
     for (const AccessProfile* profile : profiles) {
       result.counted_share = std::min(result.counted_share, 1 / scale_to_launch(*profile).value_or(1));
       result.debug_build = result.debug_build || profile->debug_build;
@@ -147,7 +154,11 @@ void add_figures(const Recording& recording, const Kernel& kernel, KernelResult&
   std::vector<const CounterSample*> samples;
   samples.reserve(kernel.counters.size());
   for (const CounterSample& sample : kernel.counters) samples.push_back(&sample);
-  add_totals(samples, true, result);
+  add_totals(kernel, samples, true, result);
+  for (const AccessKind kind : all_kinds) {
+    if (!result.global[kind].sectors && from_addresses.engine == Engine::addresses)
+      result.global[kind] = from_addresses.global[kind];
+  }
   if (from_addresses.waste_bytes) {
     result.waste_share = from_addresses.waste_share;
     result.waste_bytes = from_addresses.waste_bytes;
@@ -155,7 +166,6 @@ void add_figures(const Recording& recording, const Kernel& kernel, KernelResult&
   result.engine = from_addresses.engine == Engine::addresses ? Engine::both : Engine::counters;
   result.sampled_launches = samples.size();
   result.counted_share = 1;
-  add_time(recording, kernel, result);
 }
 
 }  // namespace coalesce

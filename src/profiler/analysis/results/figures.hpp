@@ -15,7 +15,7 @@ bool reproduces(const AccessProfile& predicted, const CounterSample& measured);
 // The profiles that speak for the kernel: the measured ones if there are any.
 std::vector<const AccessProfile*> best_profiles(const Kernel& kernel);
 
-// Fills in the engine, the figures, the waste and the time.
-void add_figures(const Recording& recording, const Kernel& kernel, KernelResult& result);
+// Fills in the engine, the figures and the waste.
+void add_figures(const Kernel& kernel, KernelResult& result);
 
 }  // namespace coalesce

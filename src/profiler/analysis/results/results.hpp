@@ -127,11 +127,15 @@ struct KernelResult {
   std::uint64_t sampled_launches = 0;
   double counted_share = 1;  // below 1, sectors were scaled up from some of the blocks
   ByKind<Figure> global{};
-  std::optional<Bounds> waste_share;  // of all its sectors, from 0 to 1
-  std::optional<Bounds> waste_bytes;  // per launch
-  std::optional<double> seconds;      // per launch
-  std::optional<double> time_share;   // of all timed kernels, from 0 to 1
-  std::optional<double> dram_share;   // of peak bandwidth, from 0 to 1
+  std::optional<Bounds> waste_share;         // of all its sectors, from 0 to 1
+  std::optional<Bounds> waste_bytes;         // per launch
+  std::optional<double> seconds;             // per launch
+  std::optional<double> time_share;          // of all timed kernels, from 0 to 1
+  std::optional<double> dram_share;          // of peak bandwidth, from 0 to 1
+  bool dram_is_estimate = false;             // from the footprint of its addresses
+  bool share_is_bound = false;               // kernels without a time may have taken a good part of the run
+  std::optional<double> sampled_time_share;  // of its own time: that of launches like the sampled ones
+  Bounds untimed_seconds;                    // of all its launches, if it has no `seconds`
   bool debug_build = false;
   Remark verdict;  // for a wasteful kernel without findings
   std::vector<Finding> findings;
@@ -159,6 +163,8 @@ struct RunResult {
   std::vector<Remark> notes;
   std::optional<std::uint64_t> rank;
   std::uint64_t merged_ranks = 0;
+  std::optional<double> sampled_time_share;  // of all kernel time
+  bool shares_are_bounds = false;
 
   bool has_figures() const;
 };

@@ -1,44 +1,38 @@
 #include "collect/addresses/address_sampler.hpp"
 
-#include <array>
 #include <cstddef>
+#include <limits>
 
 #include "binary/cubin.hpp"
-#include "collect/addresses/sanitizer_error.hpp"
 #include "collect/addresses/table_io.hpp"
-#include "collect/tracking/driver.hpp"
-#include "collect/tracking/trace.hpp"
-
-extern "C" const char coalesce_patch_image[];
-
-asm(".pushsection .rodata\n"
-    ".balign 64\n"
-    ".hidden coalesce_patch_image\n"
-    "coalesce_patch_image: .incbin \"" COALESCE_PATCH_FILE
-    "\"\n"
-    ".popsection");
+#include "collect/driver/driver.hpp"
+#include "collect/driver/trace.hpp"
 
 namespace coalesce {
 namespace {
 
-struct PatchPoint {
-  int id;  // by number, since older headers lack the bulk copies
-  const char* callback;
-  bool required;
-};
+constexpr double for_ever = std::numeric_limits<double>::infinity();
 
-constexpr std::array patch_points{
-    PatchPoint{SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, "coalesce_access", true},
-    PatchPoint{SANITIZER_INSTRUCTION_MEMCPY_ASYNC, "coalesce_async_copy", true},
-    PatchPoint{30, "coalesce_bulk_load", false},
-    PatchPoint{35, "coalesce_bulk_store", false},
-};
+// By number, since older headers lack them.
+constexpr int bulk_load_point = 30;
+constexpr int bulk_store_point = 35;
+
+bool needs_watching(const SampledLaunch& sample) {
+  return (sample.code.may_wait && !sample.is_from_cub) || sample.host.pinned;
+}
+
+// Starting and stopping the counters takes milliseconds, and tells nothing about so little work.
+bool is_worth_counting(const AccessProfile& profile) {
+  constexpr double least_patched_seconds = 500e-6;
+  constexpr std::uint64_t least_bytes = 4U << 20U;
+  return profile.patched_seconds >= least_patched_seconds ||
+         profile.footprint->read_bytes + profile.footprint->written_bytes >= least_bytes;
+}
 
 }  // namespace
 
-AddressSampler::AddressSampler(const SessionSettings& settings, JournalWriter& journal,
-                               StreamActivity& /*activity*/)
-    : settings_(settings), journal_(journal), table_(new table::Table) {}
+AddressSampler::AddressSampler(Collection& collection, const void* patch_image)
+    : shared_(collection), patch_image_(patch_image), meter_(collection), table_(new table::Table) {}
 
 void AddressSampler::module_loaded(CUmodule module, std::string_view image) {
   const Cubin cubin(image);
@@ -56,109 +50,235 @@ void AddressSampler::module_unloading(CUmodule module) {
 void AddressSampler::context_ending(CUcontext context) {
   const std::lock_guard lock(mutex_);
   contexts_.erase(context);
-}
-
-AddressSampler::Context AddressSampler::context_of(const SampledLaunch& sample) {
-  const std::lock_guard lock(mutex_);
-  const auto found = contexts_.find(sample.context);
-  return found == contexts_.end() ? Context{} : found->second;
+  if (context == owner_ && snapshot_) snapshot_->abandon();
 }
 
 void AddressSampler::prepare(const SampledLaunch& sample) {
-  if (context_of(sample).table != 0) return;
-  try {
-    COALESCE_CHECK(sanitizerAddPatches, coalesce_patch_image, sample.context);
-  } catch (const std::runtime_error& error) {
-    throw EngineUnavailable(std::string("the address engine does not support this GPU: ") + error.what());
-  }
   Context context;
-  COALESCE_CHECK(cuMemAlloc, &context.table, sizeof(table::Table));
-  COALESCE_CHECK(cuStreamCreate, &context.stream, CU_STREAM_NON_BLOCKING);
+  if (const std::lock_guard lock(mutex_); contexts_.contains(sample.context))
+    context = contexts_[sample.context];
+  if (context.table == 0) {
+    try {
+      COALESCE_CHECK_SANITIZER(sanitizerAddPatches, patch_image_, sample.context);
+    } catch (const std::runtime_error& error) {
+      throw EngineUnavailable(std::string("the address engine does not support this GPU: ") + error.what());
+    }
+    COALESCE_CHECK(cuMemAlloc, &context.table, sizeof(table::Table) + Snapshot::kept_bytes);
+    COALESCE_CHECK(cuStreamCreate, &context.stream, CU_STREAM_NON_BLOCKING);
+  }
+  if (needs_watching(sample) && context.pinned_counts == nullptr)
+    COALESCE_CHECK(cuMemHostAlloc, reinterpret_cast<void**>(&context.pinned_counts), sizeof(table::Counts),
+                   0);
   const std::lock_guard lock(mutex_);
-  contexts_[sample.context] = context;
+  context_ = contexts_[sample.context] = context;
+  owner_ = sample.context;
 }
 
 void AddressSampler::begin(const SampledLaunch& sample) {
+  if (sample.is_follow_up) {
+    meter_.begin(sample, expectations_[sample.launch.group.value()].is_worth_counting);
+    return;
+  }
   Trace trace;
-  const Context context = context_of(sample);
-  table_->header = plan_table(sample.launch, settings_.all_blocks);
-  COALESCE_CHECK(cuMemsetD8Async, context.table, 0, offsetof(table::Table, requests), context.stream);
-  COALESCE_CHECK(cuMemcpyHtoDAsync, context.table, &table_->header, sizeof table_->header, context.stream);
-  COALESCE_CHECK(cuStreamSynchronize, context.stream);
-  trace.step("  clear the table");
+  snapshot_.reset();
+  // A second launch would find managed pages moved already, and so would not show what the first took.
+  if (!sample.code.has_unseen_effects && !sample.launch.may_page_fault)
+    snapshot_.emplace(sample.launch, shared_.activity.memory, context_.table + sizeof(table::Table),
+                      context_.stream);
+  try {
+    table_->plan = plan_table(sample.launch, snapshot_ ? snapshot_->ranges() : std::vector<table::Range>());
+    COALESCE_CHECK(cuMemsetD8Async, context_.table + offsetof(table::Table, counts), 0, sizeof(table::Counts),
+                   context_.stream);
+    COALESCE_CHECK(cuMemcpyAsync, context_.table, reinterpret_cast<CUdeviceptr>(&table_->plan),
+                   sizeof(table::Plan), context_.stream);
+    COALESCE_CHECK(cuStreamSynchronize, context_.stream);
+    trace.step("  save memory and clear the table");
+    patch(sample);
+    trace.step("  patch");
+  } catch (...) {
+    snapshot_.reset();
+    throw;
+  }
+  table_handed_over_ = SANITIZER_ERROR_UNKNOWN;
+  table_for_launch_ = context_.table;
+  launched_at_ = monotonic_seconds();
+}
+
+// Shared and local accesses can outnumber global ones a hundredfold, and each is as slow to patch. So they
+// are left alone in a library's kernels, which its user cannot change.
+void AddressSampler::patch(const SampledLaunch& sample) {
+  const LaunchResources& resources = sample.launch.resources.value();
+  const bool may_patch_all =
+      !shared_.settings.global_only && !sample.is_from_library && !sample.code.debug_build;
+  const bool has_shared = resources.static_shared_bytes + resources.dynamic_shared_bytes > 0;
+  const bool has_local = resources.local_bytes > 0;
+  observed_ = {{true, may_patch_all || !has_shared, may_patch_all || !has_local}};
 
   COALESCE_CHECK(cuFuncGetModule, &patched_, sample.function);
-  for (const PatchPoint& point : patch_points) {
-    const SanitizerResult status =
-        sanitizerPatchInstructions(static_cast<Sanitizer_InstructionId>(point.id), patched_, point.callback);
-    if (point.required) check(status, "sanitizerPatchInstructions");
+  const auto add = [&](int point, const char* callback) {
+    return sanitizer.sanitizerPatchInstructions(static_cast<Sanitizer_InstructionId>(point), patched_,
+                                                callback);
+  };
+  const auto require = [&](int point, const char* callback) {
+    check(add(point, callback), "sanitizerPatchInstructions");
+  };
+  const bool patches_shared = may_patch_all && has_shared;
+  require(SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, "coalesce_global");
+  require(SANITIZER_INSTRUCTION_MEMCPY_ASYNC,
+          patches_shared ? "coalesce_async_copy_and_store" : "coalesce_async_copy");
+  add(bulk_load_point, "coalesce_bulk_load");
+  add(bulk_store_point, "coalesce_bulk_store");
+  if (patches_shared) {
+    require(SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS, "coalesce_shared");
+    require(SANITIZER_INSTRUCTION_MATRIX_MEMORY_ACCESS, "coalesce_matrix");
   }
-  COALESCE_CHECK(sanitizerPatchModule, patched_);
-  table_handed_over_ = SANITIZER_ERROR_UNKNOWN;
-  table_for_launch_ = context.table;
-  trace.step("  patch");
+  if (may_patch_all && has_local) require(SANITIZER_INSTRUCTION_LOCAL_MEMORY_ACCESS, "coalesce_local");
+  COALESCE_CHECK_SANITIZER(sanitizerPatchModule, patched_);
 }
 
 void AddressSampler::launch_begins(const Sanitizer_LaunchData& launch) {
   if (table_for_launch_ == 0) return;
   table_handed_over_ =
-      sanitizerSetLaunchCallbackData(launch.hLaunch, launch.function, launch.hStream,
-                                     reinterpret_cast<const void*>(table_for_launch_.load()));
+      sanitizer.sanitizerSetLaunchCallbackData(launch.hLaunch, launch.function, launch.hStream,
+                                               reinterpret_cast<const void*>(table_for_launch_.load()));
 }
 
-bool AddressSampler::end(const SampledLaunch& sample, bool completed) {
+CUresult AddressSampler::hold(const SampledLaunch& sample) {
+  if (sample.is_follow_up) {
+    // It ended unaided when it was patched, and far more slowly.
+    const double patience =
+        needs_watching(sample) ? expectations_[*sample.launch.group].patched_seconds : for_ever;
+    return meter_.hold(sample, patience);
+  }
   Trace trace;
   table_for_launch_ = 0;
+  const CUresult status = needs_watching(sample) ? watch(sample) : wait_until_idle(sample.context, for_ever);
+  patched_seconds_ = monotonic_seconds() - launched_at_;
+  trace.step(status == CUDA_ERROR_NOT_READY ? "  let the patched launch go"
+                                            : "  wait for the patched launch");
+  return status;
+}
+
+// The table is copied out beside the kernel. That copy is never waited for, as it may be queued behind it.
+CUresult AddressSampler::watch(const SampledLaunch& sample) {
+  ActivityReader reader(is_device_memory);
+  WaitDetector detector;
+  bool is_copying = false;
+  const double started = monotonic_seconds();
+  for (double elapsed = 0;;) {
+    const double look_at = elapsed + WaitDetector::seconds_to_next_look(elapsed);
+    CUresult status = CUDA_ERROR_NOT_READY;
+    while ((status = driver.cuStreamQuery(sample.call.stream)) == CUDA_ERROR_NOT_READY && elapsed < look_at)
+      elapsed = monotonic_seconds() - started;
+    if (status != CUDA_ERROR_NOT_READY) return status;
+    const bool is_copied = driver.cuStreamQuery(context_.stream) == CUDA_SUCCESS;
+    const KernelActivity activity =
+        is_copying && is_copied ? reader.since_last(*context_.pinned_counts) : KernelActivity{};
+    if (detector.is_waiting(activity, shared_.activity.streams_overlap || sample.host.pinned, elapsed))
+      return status;
+    if (!is_copied) continue;
+    is_copying = driver.cuMemcpyAsync(reinterpret_cast<CUdeviceptr>(context_.pinned_counts),
+                                      context_.table + offsetof(table::Table, counts), sizeof(table::Counts),
+                                      context_.stream) == CUDA_SUCCESS;
+  }
+}
+
+SampleResult AddressSampler::end(const SampledLaunch& sample, Ending ending, CUresult& launch_status) {
+  if (sample.is_follow_up) {
+    if (ending != Ending::while_held || !meter_.result()) return {};
+    shared_.journal.add_native(sample.kernel, sample.launch.group.value(), *meter_.result());
+    return {meter_.result()->seconds};
+  }
+  Trace trace;
+  // Whatever happens below, the copy must not keep the program's memory. It is freed last, because the driver
+  // then clears it in the background, which would count as the native launch's traffic.
+  const std::unique_ptr<AddressSampler, void (*)(AddressSampler*)> frees_snapshot(
+      this, [](AddressSampler* self) { self->snapshot_.reset(); });
   std::uint64_t function_start = 0;
   std::uint64_t function_size = 0;
-  const SanitizerResult located =
-      sanitizerGetFunctionPcAndSize(patched_, sample.symbol.c_str(), &function_start, &function_size);
-  const SanitizerResult unpatched = sanitizerUnpatchModule(patched_);
+  const SanitizerResult located = sanitizer.sanitizerGetFunctionPcAndSize(patched_, sample.symbol.c_str(),
+                                                                          &function_start, &function_size);
+  const SanitizerResult unpatched = sanitizer.sanitizerUnpatchModule(patched_);
   trace.step("  unpatch");
-  if (!completed) return false;
+  if (ending == Ending::failed) return {};
   check(table_handed_over_, "sanitizerSetLaunchCallbackData");
   check(unpatched, "sanitizerUnpatchModule");
   check(located, "sanitizerGetFunctionPcAndSize");
-  copy_back(context_of(sample));
-  trace.step("  copy back");
-  save(sample, function_start);
-  return false;
+  AccessProfile profile = read_profile(sample, function_start);
+  trace.step("  read the table");
+  if (ending == Ending::while_held) {
+    profile.patched_seconds = patched_seconds_;
+    expectations_[sample.launch.group.value()] = {patched_seconds_, is_worth_counting(profile)};
+    profile.native = repeat(sample, launch_status);
+  }
+  shared_.journal.add_profile(sample.kernel, profile, cubin_file());
+  if (profile.native) return {profile.native->seconds};
+  return {.follow_up = ending == Ending::while_held ? FollowUp::next_launch : FollowUp::none};
 }
 
-void AddressSampler::copy_back(const Context& context) {
+AccessProfile AddressSampler::read_profile(const SampledLaunch& sample, std::uint64_t function_start) {
   const auto copy = [&](std::size_t offset, std::size_t size) {
-    COALESCE_CHECK(cuMemcpyDtoHAsync, reinterpret_cast<char*>(table_.get()) + offset, context.table + offset,
-                   size, context.stream);
-    COALESCE_CHECK(cuStreamSynchronize, context.stream);
+    COALESCE_CHECK(cuMemcpyAsync, reinterpret_cast<CUdeviceptr>(table_.get()) + offset,
+                   context_.table + offset, size, context_.stream);
+    COALESCE_CHECK(cuStreamSynchronize, context_.stream);
   };
-  copy(0, offsetof(table::Table, requests));
-  const std::size_t requests = std::min(table_->header.requests_used, table::request_count);
-  if (requests > 0) copy(offsetof(table::Table, requests), requests * sizeof(table::Request));
-}
+  copy(offsetof(table::Table, counts), sizeof(table::Counts));
+  const table::Status& status = table_->counts.status;
+  if (status.requests_used > 0)
+    copy(offsetof(table::Table, requests),
+         std::min(status.requests_used, table::request_count) * sizeof(table::Request));
 
-void AddressSampler::save(const SampledLaunch& sample, std::uint64_t function_start) {
   AccessProfile profile{.engine = Engine::addresses,
                         .launch = sample.launch,
-                        .counted_warps = counted_warps(sample.launch, table_->header),
-                        .instructions = {{read_table(*table_, function_start)}}};
+                        .counted_warps = sample.call.grid.volume() * sample.launch.warps_per_block(),
+                        .instructions = read_table(*table_, function_start),
+                        .observed = observed_,
+                        .footprint = footprint_of(table_->counts),
+                        .launched_children = status.saw_children != 0};
   for (Instruction& instruction : profile.global()) {
     CUdeviceptr base = 0;
     std::size_t bytes = 0;
     if (!instruction.requests.empty() &&
-        cuMemGetAddressRange(&base, &bytes, first_address(instruction.requests.front())) == CUDA_SUCCESS) {
+        driver.cuMemGetAddressRange(&base, &bytes, first_address(instruction.requests.front())) ==
+            CUDA_SUCCESS) {
       instruction.allocation = {base, bytes};
     }
   }
-  if (table_->header.overflowed != 0)
-    profile.why_incomplete = "it has more memory instructions than the table holds";
+  if (status.overflowed != 0) profile.why_incomplete = "it has more memory instructions than the table holds";
+  return profile;
+}
+
+// Safe by construction: the patch saw every write, and all fell in private memory that was saved.
+std::optional<NativeLaunch> AddressSampler::repeat(const SampledLaunch& sample, CUresult& launch_status) {
+  const table::Status& status = table_->counts.status;
+  if (!snapshot_ || (status.written & table::wrote_elsewhere) != 0 || status.saw_children != 0)
+    return std::nullopt;
+  Trace trace;
+  // From here on the launch is undone, so if it cannot be made again the program must hear that it failed.
+  launch_status = snapshot_->restore(status.written);
+  trace.step("  put memory back");
+  if (launch_status != CUDA_SUCCESS) return std::nullopt;
+  meter_.begin(sample, expectations_[*sample.launch.group].is_worth_counting);
+  launch_status = launch(sample.call);
+  meter_.hold(sample, needs_watching(sample) ? patched_seconds_ : for_ever);
+  if (launch_status != CUDA_SUCCESS) {
+    snapshot_.reset();
+    launch_status = launch(sample.call);
+    return std::nullopt;
+  }
+  std::optional<NativeLaunch> native = meter_.result();
+  if (native) native->is_repeat = true;
+  return native;
+}
+
+std::string AddressSampler::cubin_file() {
   const std::lock_guard lock(mutex_);
   Module& module = modules_[patched_];
   if (!module.image.empty()) {
-    module.file = journal_.add_cubin(module.image);
+    module.file = shared_.journal.add_cubin(module.image);
     std::string().swap(module.image);
   }
-
-  journal_.add_profile(sample.kernel, profile, module.file);
+  return module.file;
 }
 
 }  // namespace coalesce

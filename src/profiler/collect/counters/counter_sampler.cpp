@@ -1,18 +1,17 @@
 #include "collect/counters/counter_sampler.hpp"
 
-#include <cupti_profiler_target.h>
-#include <cupti_target.h>
 #include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <limits>
 #include <thread>
 
-#include "collect/counters/cupti_error.hpp"
-#include "collect/tracking/driver.hpp"
-#include "collect/tracking/trace.hpp"
+#include "collect/counters/replay_safety.hpp"
+#include "collect/driver/driver.hpp"
+#include "collect/driver/trace.hpp"
 
 namespace coalesce {
 namespace {
@@ -53,27 +52,26 @@ void CounterSampler::Gpu::release() {
 
 // Letting go synchronises, which would hang on a kernel that waits. No stream may be capturing.
 bool CounterSampler::Gpu::release_if_idle() {
-  if (cuCtxPushCurrent(profiler.value().context()) != CUDA_SUCCESS) return false;
-  const bool is_idle = wait_until_idle(profiler->context(), 1s) != CUDA_ERROR_NOT_READY;
+  if (driver.cuCtxPushCurrent(profiler.value().context()) != CUDA_SUCCESS) return false;
+  const bool is_idle = wait_until_idle(profiler->context(), 1) != CUDA_ERROR_NOT_READY;
   if (is_idle) release();
-  cuCtxPopCurrent(nullptr);
+  driver.cuCtxPopCurrent(nullptr);
   return is_idle;
 }
 
-CounterSampler::CounterSampler(const SessionSettings& /*settings*/, JournalWriter& journal,
-                               StreamActivity& activity)
+CounterSampler::CounterSampler(JournalWriter& journal, ProgramActivity& activity)
     : journal_(journal), activity_(activity) {}
 
 void CounterSampler::warm_up() {
   std::packaged_task<void()> task([this] {
     Trace trace;
     // Started while the driver is still inside cuInit, CUPTI finds no devices and remembers that.
-    for (int count = 0; cuDeviceGetCount(&count) == CUDA_ERROR_NOT_INITIALIZED && !process_is_exiting;) {
+    for (int count = 0;
+         driver.cuDeviceGetCount(&count) == CUDA_ERROR_NOT_INITIALIZED && !process_is_exiting;) {
       std::this_thread::sleep_for(1ms);
     }
     trace.step("in the background: wait for the driver");
-    auto start = COALESCE_CUPTI_PARAMS(CUpti_Profiler_Initialize_Params);
-    COALESCE_CHECK(cuptiProfilerInitialize, &start);
+    start_cupti_profiler();
     trace.step("in the background: start CUPTI's profiler");
     metrics_for(0, Passes::both);
     trace.step("in the background: schedule the metrics");
@@ -101,17 +99,23 @@ void CounterSampler::stop_background_work() {
   if (gpus_mutex_.try_lock_for(5s)) gpus_mutex_.unlock();
 }
 
-MetricSet& CounterSampler::metrics_for(CUdevice device, Passes passes) {
-  auto chip =
-      COALESCE_CUPTI_PARAMS(CUpti_Device_GetChipName_Params, .deviceIndex = static_cast<std::size_t>(device));
-  COALESCE_CHECK(cuptiDeviceGetChipName, &chip);
-  return metrics_by_chip_.try_emplace({chip.pChipName, passes}, chip.pChipName, passes).first->second;
+MetricConfig& CounterSampler::metrics_for(CUdevice device, Passes passes) {
+  const std::pair key{chip_of(device), passes};
+  if (!metrics_by_chip_.contains(key)) metrics_by_chip_.emplace(key, schedule_metrics(key.first, passes));
+  return metrics_by_chip_.at(key);
+}
+
+const char* CounterSampler::why_unsafe(const SampledLaunch& sample) {
+  return could_hang_counters(sample, activity_) ? "it may poll a flag that the host or another kernel sets, "
+                                                  "and the counters would hold its launch up"
+                                                : nullptr;
 }
 
 void CounterSampler::prepare(const SampledLaunch& sample) {
   const std::lock_guard lock(gpus_mutex_);
   Gpu& gpu = gpus_.try_emplace(sample.device, sample.device).first->second;
-  passes_ = sample.is_follow_up ? Passes::timing : has_room_for_replay() ? Passes::both : Passes::accesses;
+  const bool may_replay = is_replay_unnoticeable(sample, activity_.memory) && has_room_for_replay();
+  passes_ = sample.is_follow_up ? Passes::timing : may_replay ? Passes::both : Passes::accesses;
   if (gpu.profiler && gpu.profiler->context() == sample.context &&
       &gpu.profiler->metrics() == &metrics_for(sample.device, passes_))
     return;
@@ -124,7 +128,7 @@ void CounterSampler::prepare(const SampledLaunch& sample) {
       take_counters(gpu, sample);
       return;
     } catch (const CuptiError& error) {
-      journal_.add_note(explain(error));
+      journal_.add_note(explain(error, sample.device));
       gpu.is_unavailable = true;
     }
   }
@@ -177,7 +181,12 @@ void CounterSampler::begin(const SampledLaunch& sample) {
   gpus_.at(sample.device).profiler.value().start();
 }
 
-bool CounterSampler::end(const SampledLaunch& sample, bool completed) {
+CUresult CounterSampler::hold(const SampledLaunch& sample) {
+  return wait_until_idle(sample.context, std::numeric_limits<double>::infinity());
+}
+
+SampleResult CounterSampler::end(const SampledLaunch& sample, Ending ending, CUresult& /*launch_status*/) {
+  const bool completed = ending != Ending::failed;
   const std::lock_guard lock(gpus_mutex_);
   Gpu& gpu = gpus_.at(sample.device);
   try {
@@ -187,15 +196,21 @@ bool CounterSampler::end(const SampledLaunch& sample, bool completed) {
     gpu.release();
     if (completed) throw;
   }
-  if (!completed) return false;
-  CounterSample counters = gpu.profiler->read();
+  if (!completed) return {};
+  CounterSample counters = sample_from(gpu.profiler->read(), passes_);
   counters.launch = sample.launch;
+  const LaunchResources& resources = sample.launch.resources.value();
+  const bool has_other_spaces =
+      resources.local_bytes + resources.static_shared_bytes + resources.dynamic_shared_bytes > 0;
+  counters.may_count_others =
+      sample.code.may_launch_children || (sample.code.has_generic_accesses && has_other_spaces);
   if (passes_ == Passes::timing) {
     journal_.add_timing(sample.kernel, counters);
   } else {
     journal_.add_counters(sample.kernel, counters);
   }
-  return passes_ == Passes::accesses;
+  // Changing the metrics takes a fifth of a second, and events give the time meanwhile.
+  return {counters.seconds, passes_ == Passes::accesses ? FollowUp::if_costly : FollowUp::none};
 }
 
 void CounterSampler::context_ending(CUcontext context) {

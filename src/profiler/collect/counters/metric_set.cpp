@@ -1,13 +1,7 @@
 #include "collect/counters/metric_set.hpp"
 
-#include <cupti_target.h>
-
 #include <array>
 #include <cmath>
-#include <map>
-
-#include "collect/counters/cupti_error.hpp"
-#include "collect/tracking/driver.hpp"
 
 namespace coalesce {
 namespace {
@@ -38,7 +32,7 @@ constexpr std::array access_metrics{
 constexpr const char* duration = "gpu__time_duration.sum";
 constexpr const char* dram_bytes = "dram__bytes.sum";
 
-// What a better layout cannot speed up. On Hopper these share the second pass with the duration.
+// What a better layout cannot speed up. Some chips cannot fit all of these in the duration's pass.
 struct BusyMetric {
   const char* unit;
   const char* name;
@@ -55,78 +49,25 @@ std::uint64_t whole(double value) { return std::isfinite(value) && value > 0 ? s
 
 }  // namespace
 
-MetricSet::MetricSet(const std::string& chip, Passes passes) {
-  auto start =
-      COALESCE_CUPTI_PARAMS(CUpti_Profiler_Host_Initialize_Params,
-                            .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip.c_str());
-  COALESCE_CHECK(cuptiProfilerHostInitialize, &start);
-  host_ = start.pHostObject;
-
-  if (passes != Passes::timing) add_access_metrics();
+MetricConfig schedule_metrics(const std::string& chip, Passes passes) {
+  constexpr auto type = CUPTI_PROFILER_TYPE_RANGE_PROFILER;
+  std::vector<const char*> accesses;
+  for (const AccessMetrics& metrics : access_metrics)
+    accesses.insert(accesses.end(), {metrics.requests, metrics.bytes, metrics.bytes_per_sector});
+  if (passes == Passes::accesses) return MetricConfig::in_one_pass(chip, type, accesses);
+  std::vector<const char*> timing{duration, dram_bytes};
+  for (const BusyMetric& metric : busy_metrics) timing.push_back(metric.name);
+  if (passes == Passes::timing) return MetricConfig::in_one_pass(chip, type, timing);
   // Scheduled second, the timed pass finds the caches much as a launch in a loop would.
-  if (passes != Passes::accesses) add_timing_metrics();
-
-  auto size = COALESCE_CUPTI_PARAMS(CUpti_Profiler_Host_GetConfigImageSize_Params, .pHostObject = host_);
-  COALESCE_CHECK(cuptiProfilerHostGetConfigImageSize, &size);
-  config_.resize(size.configImageSize);
-  auto image = COALESCE_CUPTI_PARAMS(CUpti_Profiler_Host_GetConfigImage_Params, .pHostObject = host_,
-                                     .configImageSize = config_.size(), .pConfigImage = config_.data());
-  COALESCE_CHECK(cuptiProfilerHostGetConfigImage, &image);
+  return {chip, type, {accesses, timing}};
 }
 
-MetricSet::~MetricSet() {
-  auto end = COALESCE_CUPTI_PARAMS(CUpti_Profiler_Host_Deinitialize_Params, .pHostObject = host_);
-  cuptiProfilerHostDeinitialize(&end);
-}
-
-void MetricSet::add_access_metrics() {
-  for (const AccessMetrics& metrics : access_metrics) {
-    for (const char* name : {metrics.requests, metrics.bytes, metrics.bytes_per_sector}) {
-      if (!add_if_known(name) && metrics.required) throw CuptiError(CUPTI_ERROR_NOT_SUPPORTED, name);
-    }
-  }
-  schedule(0);
-}
-
-void MetricSet::add_timing_metrics() {
-  const std::size_t first = names_.size();
-  for (const char* name : {duration, dram_bytes}) add_if_known(name);
-  for (const BusyMetric& metric : busy_metrics) add_if_known(metric.name);
-  schedule(first);
-}
-
-// Added one by one, the patched-code metrics would all come back with one value, and no error.
-void MetricSet::schedule(std::size_t first) {
-  auto add =
-      COALESCE_CUPTI_PARAMS(CUpti_Profiler_Host_ConfigAddMetrics_Params, .pHostObject = host_,
-                            .ppMetricNames = names_.data() + first, .numMetrics = names_.size() - first);
-  COALESCE_CHECK(cuptiProfilerHostConfigAddMetrics, &add);
-}
-
-bool MetricSet::add_if_known(const char* name) {
-  auto query = COALESCE_CUPTI_PARAMS(CUpti_Profiler_Host_GetMetricProperties_Params, .pHostObject = host_,
-                                     .pMetricName = name);
-  if (cuptiProfilerHostGetMetricProperties(&query) != CUPTI_SUCCESS) return false;
-  names_.push_back(name);
-  return true;
-}
-
-CounterSample MetricSet::evaluate(const std::vector<std::uint8_t>& counter_data) {
-  std::vector<double> values(names_.size());
-  auto evaluation = COALESCE_CUPTI_PARAMS(
-      CUpti_Profiler_Host_EvaluateToGpuValues_Params, .pHostObject = host_,
-      .pCounterDataImage = counter_data.data(), .counterDataImageSize = counter_data.size(), .rangeIndex = 0,
-      .ppMetricNames = names_.data(), .numMetrics = names_.size(), .pMetricValues = values.data());
-  COALESCE_CHECK(cuptiProfilerHostEvaluateToGpuValues, &evaluation);
-  std::map<std::string_view, double> value;
-  for (std::size_t i = 0; i < names_.size(); ++i) value[names_[i]] = values[i];
-
-  CounterSample sample;
+CounterSample sample_from(std::map<std::string_view, double> value, Passes passes) {
+  CounterSample sample{.has_dram = value.contains(dram_bytes)};
   for (const AccessMetrics& metrics : access_metrics) {
     // CUPTI gives NaN, and no error, for a kernel that it could not patch.
-    if (metrics.required && !std::isfinite(value[metrics.bytes])) {
+    if (metrics.required && passes != Passes::timing && !value.contains(metrics.bytes))
       throw std::runtime_error("CUPTI could not count its accesses");
-    }
     Counted& total = metrics.is_async ? sample.async_load : sample.global[metrics.kind];
     total.requests += whole(value[metrics.requests]);
     total.bytes += whole(value[metrics.bytes]);
@@ -137,8 +78,7 @@ CounterSample MetricSet::evaluate(const std::vector<std::uint8_t>& counter_data)
   sample.seconds = 1e-9 * static_cast<double>(whole(value[duration]));
   sample.dram_bytes = whole(value[dram_bytes]);
   for (const BusyMetric& metric : busy_metrics) {
-    if (value.contains(metric.name) && std::isfinite(value[metric.name]))
-      sample.busy[metric.unit] = value[metric.name];
+    if (value.contains(metric.name)) sample.busy[metric.unit] = value[metric.name];
   }
   return sample;
 }

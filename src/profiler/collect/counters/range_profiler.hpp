@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cupti_range_profiler.h>
-
-#include "collect/counters/metric_set.hpp"
+#include "collect/cupti/metric_config.hpp"
 
 namespace coalesce {
 
@@ -10,26 +8,26 @@ namespace coalesce {
 // It keeps one set of metrics: given another, CUPTI replays kernels without restoring their memory.
 class RangeProfiler {
  public:
-  RangeProfiler(CUcontext context, MetricSet& metrics);
+  RangeProfiler(CUcontext context, MetricConfig& metrics);
   ~RangeProfiler();
   RangeProfiler(const RangeProfiler&) = delete;
   RangeProfiler& operator=(const RangeProfiler&) = delete;
 
   CUcontext context() const { return context_; }
-  const MetricSet& metrics() const { return metrics_; }
+  const MetricConfig& metrics() const { return metrics_; }
 
-  // The launch between these two is replayed once for each pass.
+  // The launch between these two runs once for each pass.
   void start();
   void stop();
 
-  CounterSample read();
+  std::map<std::string_view, double> read();
 
  private:
   void configure();
   void disable();
 
   CUcontext context_;
-  MetricSet& metrics_;
+  MetricConfig& metrics_;
   CUpti_RangeProfiler_Object* profiler_ = nullptr;
   std::vector<std::uint8_t> counter_data_;
 };

@@ -3,9 +3,25 @@
 #include <algorithm>
 #include <limits>
 
-#include "recording/collections.hpp"
-
 namespace coalesce {
+namespace {
+
+// Shares of the kernel time so far.
+constexpr double negligible_share = 0.002;
+constexpr double notable_share = 0.02;
+constexpr double large_share = 0.1;
+
+constexpr double trifling_seconds = 10e-6;
+constexpr std::uint64_t most_samples_of_a_shape = 8;
+
+// A sample that was timed on a later launch may have seen other data than that launch, so it counts half.
+constexpr std::uint8_t full_look = 2;
+
+std::uint64_t threads_of(const ShapeHistory& shape) {
+  return shape.tally->grid.volume() * shape.tally->block.volume();
+}
+
+}  // namespace
 
 SamplingPolicy::SamplingPolicy(const SessionSettings& settings, Clock clock)
     : settings_(settings), clock_(clock), started_(clock()), profiling_(settings.profile_from_start) {}
@@ -18,40 +34,99 @@ bool SamplingPolicy::in_window() const {
   return now >= settings_.window_opens && (!settings_.window_closes || now < *settings_.window_closes);
 }
 
-bool SamplingPolicy::is_due(const SampleHistory& history, std::uint64_t ordinal, std::uint64_t shape) const {
-  if (ordinal < settings_.launch_skip || ordinal < history.quiet_until) return false;
-  if (history.follow_up == shape) return true;
-  if (settings_.launch_count) return history.samples < *settings_.launch_count;
-  if (history.samples == 0) return true;
-  const bool is_new_shape =
-      history.shapes.size() < most_shapes && std::ranges::count(history.shapes, shape) == 0;
-  if (!is_new_shape && ordinal < history.next_ordinal) return false;
-  return extra_cost_ + history.last_cost <= extra_time_share * (clock_() - started_);
+// The share of the time that launches like the latest take, unless a sample has seen such a launch.
+double SamplingPolicy::share_unseen(const KernelHistory& kernel, const ShapeHistory& shape) const {
+  const ShapeTally& tally = *shape.tally;
+  if (shape.samples == 0) {
+    if (tally.level_count > 0) return share_of(shape.latest_seconds() * static_cast<double>(tally.launches));
+    if (kernel.seconds_per_thread == 0) return notable_share;
+    return share_of(kernel.seconds_per_thread * static_cast<double>(threads_of(shape)));
+  }
+  const ShapeTally::Level& level = tally.levels.at(tally.latest_level);
+  const std::uint8_t looks = shape.looks.at(tally.latest_level);
+  // One odd timing is noise.
+  if (looks >= full_look || level.timed < 2 || shape.samples >= most_samples_of_a_shape) return 0;
+  const double share = share_of(level.seconds);
+  return share >= (looks == 0 ? notable_share : large_share) ? share : 0;
 }
 
-void SamplingPolicy::sampled(SampleHistory& history, std::uint64_t ordinal, std::uint64_t shape, double cost,
-                             bool wants_follow_up) {
-  constexpr std::uint64_t growth = 4;
-  if (history.follow_up == shape) {
-    history.follow_up.reset();
-    history.last_cost += cost;
-    if (history.samples > 1) extra_cost_ += cost;
+bool SamplingPolicy::is_due(const KernelHistory& kernel, const ShapeHistory& shape) const {
+  if (settings_.launch_count) return kernel.samples < *settings_.launch_count;
+  if (kernel.samples == 0) {
+    if (cost_of_trifles_ < most_seconds_on_trifles || threads_of(shape) > largest_trifle_) return true;
+    return shape.tally->level_count > 0 && share_unseen(kernel, shape) >= notable_share;
+  }
+  if (shape.tally->launches < shape.quiet_until) return false;
+  const double share = share_unseen(kernel, shape);
+  if (share < negligible_share) return false;
+  // Half of the allowance is kept for the shapes that matter most.
+  const double allowance = free_seconds + extra_time_share * (clock_() - started_);
+  return extra_cost_ + kernel.last_cost <= (share >= notable_share ? allowance : allowance / 2);
+}
+
+Plan SamplingPolicy::plan(const KernelHistory& kernel, const ShapeHistory& shape,
+                          std::uint64_t ordinal) const {
+  if (!settings_.only_times && ordinal >= settings_.launch_skip && ordinal >= kernel.quiet_until) {
+    const auto is_costly = [&] {
+      return share_of(shape.latest_seconds() * static_cast<double>(shape.tally->launches)) >= large_share;
+    };
+    if (shape.follow_up == FollowUp::next_launch) return Plan::follow_up;
+    if (is_due(kernel, shape)) return Plan::sample;
+    if (shape.follow_up == FollowUp::if_costly && is_costly()) return Plan::follow_up;
+  }
+  return shape.tally->launches > shape.next_timed ? Plan::time : Plan::leave;
+}
+
+// Timing a launch costs some microseconds, so short kernels are timed ever more rarely.
+std::uint64_t SamplingPolicy::timing_begins(ShapeHistory& shape) {
+  constexpr double seconds_between_timings = 4e-3;
+  constexpr std::uint64_t growth = 8;
+  const std::uint64_t launches = shape.tally->launches;
+  const auto in_that_time =
+      static_cast<std::uint64_t>(seconds_between_timings / (shape.latest_seconds() + 2e-6));
+  const std::uint64_t longest_gap = 2 * std::min(launches / growth, in_that_time);
+  // An even gap could fall in step with the program, and see only one of two alternating launches.
+  jitter_ = jitter_ * 1664525U + 1013904223U;
+  shape.next_timed = launches + (jitter_ >> 8U) % (longest_gap + 1);
+  const std::uint64_t stands_for = launches - std::min(launches, shape.launches_timed_for);
+  shape.launches_timed_for = launches;
+  return std::max<std::uint64_t>(stands_for, 1);
+}
+
+void SamplingPolicy::timed(KernelHistory& kernel, ShapeHistory& shape, double seconds,
+                           std::uint64_t stands_for) {
+  shape.tally->add_time(seconds, stands_for);
+  kernel.seconds_per_thread = seconds / static_cast<double>(std::max<std::uint64_t>(threads_of(shape), 1));
+  total_seconds_ += seconds * static_cast<double>(stands_for);
+}
+
+void SamplingPolicy::sampled(KernelHistory& kernel, ShapeHistory& shape, Plan plan,
+                             const SampleResult& result, double cost) {
+  constexpr std::uint64_t launches_between_samples = 8;
+  shape.follow_up = result.follow_up;
+  if (kernel.samples > (plan == Plan::follow_up ? 1 : 0)) extra_cost_ += cost;
+  std::uint8_t& looks = shape.looks.at(shape.tally->latest_level);
+  if (plan == Plan::follow_up) {
+    if (result.seconds > 0 && looks < full_look) ++looks;
     return;
   }
-  if (wants_follow_up) history.follow_up = shape;
-  if (history.samples > 0) extra_cost_ += cost;
-  ++history.samples;
-  history.last_cost = cost;
-  history.next_ordinal = (ordinal + 1) * growth;
-  if (history.shapes.size() < most_shapes) add_unique(history.shapes, shape);
+  if (result.seconds > 0) looks = full_look;
+  if (result.seconds == 0) shape.quiet_until = 2 * shape.tally->launches + launches_between_samples;
+  if (result.seconds > 0 && result.seconds < trifling_seconds) {
+    cost_of_trifles_ += cost;
+    largest_trifle_ = std::max(largest_trifle_, threads_of(shape));
+  }
+  ++kernel.samples;
+  ++shape.samples;
+  kernel.last_cost = cost;
 }
 
-void SamplingPolicy::put_off(SampleHistory& history, std::uint64_t ordinal) {
-  history.quiet_until = std::max(history.quiet_until, 2 * ordinal + 1);
+void SamplingPolicy::put_off(KernelHistory& kernel, std::uint64_t ordinal) {
+  kernel.quiet_until = std::max(kernel.quiet_until, 2 * ordinal + 1);
 }
 
-void SamplingPolicy::give_up(SampleHistory& history) {
-  history.quiet_until = std::numeric_limits<std::uint64_t>::max();
+void SamplingPolicy::give_up(KernelHistory& kernel) {
+  kernel.quiet_until = std::numeric_limits<std::uint64_t>::max();
 }
 
 }  // namespace coalesce

@@ -1,30 +1,57 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <optional>
-#include <vector>
 
 #include "recording/session.hpp"
+#include "recording/shape_tally.hpp"
 
 namespace coalesce {
 
-// What the policy remembers of one kernel. Its size does not depend on the number of launches.
-struct SampleHistory {
+// An engine may want one more launch of a shape, for what the sampled launch could not give.
+enum class FollowUp { none, next_launch, if_costly };
+
+// What the policy remembers of a kernel, and of one of its shapes. Neither grows with the launches.
+struct KernelHistory {
+  std::uint64_t launches = 0;
   std::uint64_t samples = 0;
-  std::uint64_t next_ordinal = 0;  // the next launch that is due, whatever its shape
-  std::uint64_t quiet_until = 0;   // no launch before this one is due
+  std::uint64_t quiet_until = 0;  // no launch before this one is sampled
   double last_cost = 0;
-  std::vector<std::uint64_t> shapes;
-  std::optional<std::uint64_t> follow_up;  // a shape whose next launch completes the last sample
+  double seconds_per_thread = 0;
 };
 
-// Decides which launches to sample. Not thread-safe.
+struct ShapeHistory {
+  std::uint32_t id = 0;  // the journal's
+  ShapeTally* tally = nullptr;
+  std::uint64_t launches_timed_for = 0;  // earlier timings stand for this many
+  std::uint64_t next_timed = 0;
+  std::uint64_t samples = 0;
+  std::uint64_t quiet_until = 0;
+  FollowUp follow_up = FollowUp::none;
+  std::array<std::uint8_t, ShapeTally::most_levels> looks{};  // how well each level has been seen
+
+  double latest_seconds() const {
+    return tally->level_count > 0 ? tally->levels.at(tally->latest_level).mean() : 0;
+  }
+};
+
+enum class Plan { leave, time, sample, follow_up };
+
+struct SampleResult {
+  double seconds = 0;  // of a native launch, if there was one
+  FollowUp follow_up = FollowUp::none;
+};
+
+// Decides which launches to time and which to sample, so that sampling follows the time. Not thread-safe.
 class SamplingPolicy {
  public:
   using Clock = double (*)();
 
-  static constexpr double extra_time_share = 0.02;
-  static constexpr std::size_t most_shapes = 16;
+  // Samples after a kernel's first may take this long, and this share of the elapsed time on top.
+  static constexpr double free_seconds = 1;
+  static constexpr double extra_time_share = 0.05;
+  // Once this much has gone on kernels too short to matter, others as small must first show that they do.
+  static constexpr double most_seconds_on_trifles = 5;
 
   explicit SamplingPolicy(const SessionSettings& settings, Clock clock = monotonic_seconds);
 
@@ -33,20 +60,34 @@ class SamplingPolicy {
   // Outside the window, launches are neither counted nor sampled.
   bool in_window() const;
 
-  bool is_due(const SampleHistory& history, std::uint64_t ordinal, std::uint64_t shape) const;
+  // For a launch that has been counted. `ordinal` is among the kernel's launches.
+  Plan plan(const KernelHistory& kernel, const ShapeHistory& shape, std::uint64_t ordinal) const;
 
-  void sampled(SampleHistory& history, std::uint64_t ordinal, std::uint64_t shape, double cost,
-               bool wants_follow_up = false);
+  // Returns how many launches the timing will stand for.
+  std::uint64_t timing_begins(ShapeHistory& shape);
+  void timed(KernelHistory& kernel, ShapeHistory& shape, double seconds, std::uint64_t stands_for);
+
+  // A result with seconds has been passed to `timed` already.
+  void sampled(KernelHistory& kernel, ShapeHistory& shape, Plan plan, const SampleResult& result,
+               double cost);
 
   // A due launch could not be sampled: try again later, and less often each time.
-  static void put_off(SampleHistory& history, std::uint64_t ordinal);
-  static void give_up(SampleHistory& history);
+  static void put_off(KernelHistory& kernel, std::uint64_t ordinal);
+  static void give_up(KernelHistory& kernel);
 
  private:
+  bool is_due(const KernelHistory& kernel, const ShapeHistory& shape) const;
+  double share_unseen(const KernelHistory& kernel, const ShapeHistory& shape) const;
+  double share_of(double seconds) const { return seconds / (total_seconds_ + 1e-9); }
+
   SessionSettings settings_;
   Clock clock_;
   double started_;
+  double total_seconds_ = 0;
   double extra_cost_ = 0;
+  double cost_of_trifles_ = 0;
+  std::uint64_t largest_trifle_ = 0;  // in threads
+  std::uint32_t jitter_ = 0;
   bool profiling_;
 };
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <sstream>
 
-#include "collect/tracking/driver.hpp"
+#include "collect/driver/driver.hpp"
 #include "collect/tracking/host_stack.hpp"
 
 namespace coalesce {
@@ -24,15 +24,16 @@ std::string shape_against_limits(const KernelCall& call) {
   if (call.threads() == 0) text << "; a dimension is 0";
   CUfunction function = nullptr;
   CUdevice device = 0;
-  if (load_function(call.handle, function) != CUDA_SUCCESS || cuCtxGetDevice(&device) != CUDA_SUCCESS) {
+  if (load_function(call.handle, function) != CUDA_SUCCESS ||
+      driver.cuCtxGetDevice(&device) != CUDA_SUCCESS) {
     return text.str();
   }
   const auto kernel_limit = [&](std::uint64_t asked, CUfunction_attribute which, const char* what) {
-    if (int limit = 0; cuFuncGetAttribute(&limit, which, function) == CUDA_SUCCESS)
+    if (int limit = 0; driver.cuFuncGetAttribute(&limit, which, function) == CUDA_SUCCESS)
       compare(asked, limit, what);
   };
   const auto device_limit = [&](std::uint64_t asked, CUdevice_attribute which, const char* what) {
-    if (int limit = 0; cuDeviceGetAttribute(&limit, which, device) == CUDA_SUCCESS)
+    if (int limit = 0; driver.cuDeviceGetAttribute(&limit, which, device) == CUDA_SUCCESS)
       compare(asked, limit, what);
   };
   kernel_limit(call.block.volume(), CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, "threads per block");
@@ -52,8 +53,9 @@ std::string jit_log(const void* image) {
   std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
   CUmodule module = nullptr;
-  if (cuModuleLoadDataEx(&module, image, options.size(), options.data(), values.data()) == CUDA_SUCCESS) {
-    cuModuleUnload(module);
+  if (driver.cuModuleLoadDataEx(&module, image, options.size(), options.data(), values.data()) ==
+      CUDA_SUCCESS) {
+    driver.cuModuleUnload(module);
   }
   return log.data();
 }
@@ -72,14 +74,14 @@ bool is_load_failure(CUresult status) {
   }
 }
 
-bool FailureWatch::is_news(CUresult status, const std::string& kernel) {
+bool FailureWatch::is_news(CUresult status, const std::string& kernel, bool is_look_up) {
   const std::lock_guard lock(mutex_);
-  return seen_.emplace(status, kernel).second;
+  return seen_.emplace(status, kernel, is_look_up).second;
 }
 
 // The advice depends on the GPU, and a program whose kernels all fail has no sample to name it.
 void FailureWatch::note_current_device() {
-  if (CUdevice device = 0; cuCtxGetDevice(&device) == CUDA_SUCCESS)
+  if (CUdevice device = 0; driver.cuCtxGetDevice(&device) == CUDA_SUCCESS)
     journal_.add_device(describe_device(device));
 }
 
@@ -90,10 +92,10 @@ void FailureWatch::launch_refused(const char* call_name, CUresult status, const 
 }
 
 void FailureWatch::load_failed(const char* call_name, CUresult status, const void* image,
-                               const std::string& kernel) {
-  if (!is_news(status, kernel)) return;
+                               const std::string& kernel, bool is_look_up) {
+  if (!is_news(status, kernel, is_look_up)) return;
   note_current_device();
-  journal_.add_failure({call_name, error_name(status), kernel, jit_log(image)}, host_stack());
+  journal_.add_failure({call_name, error_name(status), kernel, jit_log(image)}, host_stack(), is_look_up);
 }
 
 void FailureWatch::device_faulted(const char* call_name, CUresult status, const std::string& kernel) {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "collect/tracking/driver.hpp"
+#include "collect/driver/driver.hpp"
 
 namespace coalesce {
 namespace {
@@ -78,8 +78,10 @@ GraphPlan plan_graph(CUgraph graph, const std::set<CUgraphNode>& disabled, Kerne
       node.child = std::make_unique<GraphPlan>(plan_graph(child, disabled, kernels));
       plan.has_branches |= node.child->has_branches;
       plan.has_hidden_kernels |= node.child->has_hidden_kernels;
+      plan.has_host_nodes |= node.child->has_host_nodes;
       plan.waits_for_outside |= node.child->waits_for_outside;
     }
+    plan.has_host_nodes |= type == CU_GRAPH_NODE_TYPE_HOST;
     plan.has_hidden_kernels |= type == CU_GRAPH_NODE_TYPE_CONDITIONAL;
     plan.waits_for_outside |=
         type == CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT || type == CU_GRAPH_NODE_TYPE_BATCH_MEM_OP;
@@ -98,7 +100,7 @@ void list_kernels(const GraphPlan& plan, std::vector<const GraphPlan::Node*>& ke
 Executable instantiate_stretch(const GraphPlan& plan, std::span<const GraphPlan::Node> stretch) {
   CUgraph copy = nullptr;
   COALESCE_CHECK(cuGraphClone, &copy, plan.graph);
-  const std::unique_ptr<CUgraph_st, decltype(&cuGraphDestroy)> owner(copy, cuGraphDestroy);
+  const std::unique_ptr<CUgraph_st, decltype(&cuGraphDestroy)> owner(copy, driver.cuGraphDestroy);
   const auto in_copy = [&](CUgraphNode original) {
     CUgraphNode node = nullptr;
     COALESCE_CHECK(cuGraphNodeFindInClone, &node, original, copy);
@@ -115,29 +117,22 @@ Executable instantiate_stretch(const GraphPlan& plan, std::span<const GraphPlan:
   // exists already is refused, which does no harm.
   if (all.size() != plan.nodes.size()) {
     for (std::size_t i = 1; i < kept.size(); ++i)
-      cuGraphAddDependencies_v2(copy, &kept[i - 1], &kept[i], nullptr, 1);
+      driver.cuGraphAddDependencies_v2(copy, &kept[i - 1], &kept[i], nullptr, 1);
   }
   CUgraphExec executable = nullptr;
   COALESCE_CHECK(cuGraphInstantiateWithFlags, &executable, copy, 0);
   return Executable(executable);
 }
 
-CUresult launch_singly(const GraphPlan::Node& node, CUstream stream) {
-  const KernelCall& call = node.call;
-  std::vector<CUlaunchAttribute> attributes;
-  if (call.cooperative)
-    attributes.push_back({.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value = {.cooperative = 1}});
-  CUlaunchAttribute cluster{.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION};
-  if (cuGraphKernelNodeGetAttribute(node.handle, cluster.id, &cluster.value) == CUDA_SUCCESS &&
+KernelCall single_call(const GraphPlan::Node& node, CUstream stream, CUlaunchAttribute& cluster) {
+  KernelCall call = node.call;
+  call.stream = stream;
+  cluster = {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION};
+  if (driver.cuGraphKernelNodeGetAttribute(node.handle, cluster.id, &cluster.value) == CUDA_SUCCESS &&
       cluster.value.clusterDim.x != 0) {
-    attributes.push_back(cluster);
+    call.attributes = {&cluster, 1};
   }
-  const CUlaunchConfig config{call.grid.x,       call.grid.y,
-                              call.grid.z,       call.block.x,
-                              call.block.y,      call.block.z,
-                              call.shared_bytes, stream,
-                              attributes.data(), static_cast<unsigned>(attributes.size())};
-  return cuLaunchKernelEx(&config, call.handle, call.parameters, call.extra);
+  return call;
 }
 
 }  // namespace coalesce

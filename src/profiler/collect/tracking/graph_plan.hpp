@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "collect/driver/driver.hpp"
 #include "collect/tracking/kernel_registry.hpp"
 
 namespace coalesce {
@@ -25,7 +26,8 @@ struct GraphPlan {
   std::vector<Node> nodes;  // the enabled ones
   bool has_branches = false;
   bool has_hidden_kernels = false;  // in the bodies of conditional nodes
-  bool waits_for_outside = false;   // for a semaphore or a value in memory
+  bool has_host_nodes = false;
+  bool waits_for_outside = false;  // for a semaphore or a value in memory
 };
 
 GraphPlan plan_graph(CUgraph graph, const std::set<CUgraphNode>& disabled, KernelRegistry& kernels);
@@ -35,14 +37,15 @@ void list_kernels(const GraphPlan& plan, std::vector<const GraphPlan::Node*>& ke
 
 // Destroying one takes effect when its launch has finished.
 struct DestroyExecutable {
-  void operator()(CUgraphExec executable) const { cuGraphExecDestroy(executable); }
+  void operator()(CUgraphExec executable) const { driver.cuGraphExecDestroy(executable); }
 };
 using Executable = std::unique_ptr<CUgraphExec_st, DestroyExecutable>;
 
 // Neighbouring nodes of the plan, as a graph of their own.
 Executable instantiate_stretch(const GraphPlan& plan, std::span<const GraphPlan::Node> stretch);
 
-// Runs a kernel node as an ordinary launch, which is the only kind that the engines can sample.
-CUresult launch_singly(const GraphPlan::Node& node, CUstream stream);
+// A kernel node as an ordinary launch, which is the only kind that can be timed or sampled. The call may
+// refer to `cluster`.
+KernelCall single_call(const GraphPlan::Node& node, CUstream stream, CUlaunchAttribute& cluster);
 
 }  // namespace coalesce

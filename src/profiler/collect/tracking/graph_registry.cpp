@@ -1,6 +1,6 @@
 #include "collect/tracking/graph_registry.hpp"
 
-#include "collect/tracking/driver.hpp"
+#include "collect/driver/driver.hpp"
 
 namespace coalesce {
 namespace {
@@ -11,7 +11,7 @@ constexpr const char* changed_out_of_sight =
 }  // namespace
 
 TrackedGraph::~TrackedGraph() {
-  if (copy != nullptr) cuGraphDestroy(copy);
+  if (copy != nullptr) driver.cuGraphDestroy(copy);
 }
 
 std::shared_ptr<TrackedGraph> GraphRegistry::find(CUgraphExec executable) {
@@ -39,8 +39,8 @@ void GraphRegistry::instantiated(CUgraphExec executable, CUgraph graph) {
   // Should anything below throw, no outdated copy may stand in for the graph.
   destroyed(executable);
   auto tracked = std::make_shared<TrackedGraph>();
-  cuCtxGetCurrent(&tracked->context);
-  if (cuGraphClone(&tracked->copy, graph) != CUDA_SUCCESS) {
+  driver.cuCtxGetCurrent(&tracked->context);
+  if (driver.cuGraphClone(&tracked->copy, graph) != CUDA_SUCCESS) {
     tracked->copy = nullptr;
     tracked->why_whole =
         "its graph has memory, conditional or device-updatable nodes, so it cannot be copied";
@@ -64,7 +64,7 @@ void GraphRegistry::node_changed(CUgraphExec executable, CUgraphNode node,
   const auto tracked = find(executable);
   if (!tracked || tracked->copy == nullptr) return;
   CUgraphNode twin = nullptr;
-  if (cuGraphNodeFindInClone(&twin, node, tracked->copy) != CUDA_SUCCESS ||
+  if (driver.cuGraphNodeFindInClone(&twin, node, tracked->copy) != CUDA_SUCCESS ||
       change(*tracked, twin) != CUDA_SUCCESS) {
     tracked->why_whole = changed_out_of_sight;
   }

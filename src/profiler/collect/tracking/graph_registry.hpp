@@ -23,6 +23,8 @@ struct TrackedGraph {
   GraphPlan plan;
   std::vector<const GraphPlan::Node*> kernels;
   const char* why_whole = nullptr;  // why it cannot be taken apart for sampling
+  std::uint64_t launches = 0;
+  std::uint64_t launches_timed_for = 0;
 };
 
 // Follows executable graphs through their lives. Safe across threads; as in the driver, one graph is not.

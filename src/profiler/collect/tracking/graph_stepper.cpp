@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <future>
+#include <limits>
+#include <utility>
 
-#include "collect/tracking/driver.hpp"
+#include "collect/driver/driver.hpp"
 
 namespace coalesce {
 namespace {
@@ -14,8 +16,8 @@ CUgraphExec make_empty_graph() {
   CUgraph graph = nullptr;
   COALESCE_CHECK(cuGraphCreate, &graph, 0);
   CUgraphExec executable = nullptr;
-  const CUresult status = cuGraphInstantiateWithFlags(&executable, graph, 0);
-  cuGraphDestroy(graph);
+  const CUresult status = driver.cuGraphInstantiateWithFlags(&executable, graph, 0);
+  driver.cuGraphDestroy(graph);
   check(status, "cuGraphInstantiateWithFlags");
   return executable;
 }
@@ -27,88 +29,100 @@ bool redirection_works(CUcontext context) {
     replacement_on_trial = nullptr;
     const CurrentContext current(context);
     replacement_on_trial = make_empty_graph();
-    const CUresult status = cuGraphLaunch(nullptr, CU_STREAM_LEGACY);
-    cuGraphExecDestroy(*replacement_on_trial);
+    const CUresult status = driver.cuGraphLaunch(nullptr, CU_STREAM_LEGACY);
+    driver.cuGraphExecDestroy(*replacement_on_trial);
     return status == CUDA_SUCCESS;
   };
   return std::async(std::launch::async, trial).get();
-}
-
-bool has_due_kernel(const GraphPlan& plan, const GraphStepper::DueNodes& due) {
-  return std::ranges::any_of(plan.nodes, [&](const GraphPlan::Node& node) {
-    return due.contains(&node) || (node.child && has_due_kernel(*node.child, due));
-  });
 }
 
 }  // namespace
 
 std::optional<CUgraphExec> GraphStepper::trial_replacement() { return replacement_on_trial; }
 
-const char* GraphStepper::why_whole(const TrackedGraph& graph, CUcontext context) {
+const char* GraphStepper::why_whole(const TrackedGraph& graph, CUcontext context, bool is_patched) {
+  if (!shared_.settings.samples_graphs && !is_patched) return "graphs are left alone";
   if (graph.why_whole != nullptr) return graph.why_whole;
   for (const GraphPlan::Node* node : graph.kernels) {
     if (graph.context != context || (node->context != nullptr && node->context != context)) {
       return "its graph spans several contexts";
     }
     // Such a kernel may be waiting for another branch, which would now come after it.
-    if (graph.plan.has_branches && node->kernel->is_excluded)
-      return "its graph has branches and an excluded kernel";
-    if (runner_.why_unsafe(*node->kernel, node->call) != nullptr) {
-      return "a kernel in its graph waits for others, so sampling could hang it (--sample-waiting-kernels "
-             "tries)";
+    const KernelEntry& kernel = *node->kernel;
+    if (CUfunction function = nullptr; graph.plan.has_branches) load_function(node->call.handle, function);
+    if (graph.plan.has_branches && !kernel.is_from_cub && !shared_.settings.sample_waiting_kernels &&
+        shared_.kernels.code_of(kernel).may_poll) {
+      return "its graph has branches, and a kernel in it perhaps waits for others";
     }
   }
-  if (const char* reason = runner_.why_not_idle()) return reason;
+  if (const char* reason = is_patched ? nullptr : runner_.why_not_idle()) return reason;
   if (!can_redirect_) can_redirect_ = redirection_works(context);
   return *can_redirect_ ? nullptr : "this driver does not let a graph launch be taken apart";
 }
 
-void GraphStepper::sample(const TrackedGraph& graph, const DueNodes& due, CUgraphExec& executable,
-                          CUstream stream) {
+void GraphStepper::step_through(TrackedGraph& graph, Launches& launches, CUgraphExec& executable,
+                                CUstream stream) {
   CUcontext context = nullptr;
-  if (cuStreamGetCtx(stream, &context) != CUDA_SUCCESS) return;
+  if (driver.cuStreamGetCtx(stream, &context) != CUDA_SUCCESS) return;
   const CurrentContext current(context);
+  // Launching a graph over a patched module kills the program.
+  const bool is_patched =
+      runner_.is_in_flight() && std::ranges::any_of(graph.kernels, [&](const GraphPlan::Node* node) {
+        return runner_.shares_module_in_flight(node->call.handle);
+      });
+  const std::uint64_t stands_for = graph.launches - std::exchange(graph.launches_timed_for, graph.launches);
   std::string reason;
   std::vector<Step> steps;
   try {
-    if (const char* obstacle = why_whole(graph, context)) {
+    if (const char* obstacle = why_whole(graph, context, is_patched)) {
       reason = obstacle;
     } else {
       // Whatever needs memory comes first, while the program's own launch can still go ahead.
-      add_steps(graph.plan, due, steps);
+      add_steps(graph.plan, steps);
       stand_in_ = make_empty_graph();
     }
   } catch (const std::runtime_error& error) {
     reason = std::string("its graph could not be taken apart: ") + error.what();
   }
   if (!reason.empty()) {
-    for (const auto& [node, ordinal] : due)
-      kernels_.not_sampled(*node->kernel, ordinal, reason, KernelRegistry::Retry::later);
+    if (is_patched) runner_.land(std::numeric_limits<double>::infinity());
+    for (const auto& launch : launches) {
+      if (launch && launch->plan == Plan::sample)
+        shared_.kernels.not_sampled(*launch, reason, KernelRegistry::Retry::later);
+    }
     return;
   }
-  // Should a launch fail from here on, the program's call fails too, rather than lose or repeat work in
-  // silence.
+  // A failure of the collector's own never stops a step. If the driver refuses one in both of its forms, the
+  // program's call fails too, rather than lose or repeat work in silence.
   executable = nullptr;
-  for (const Step& step : steps) run(step, due, stream);
+  auto counted = launches.begin();
+  for (const Step& step : steps) {
+    if (step.stretch) {
+      COALESCE_CHECK(cuGraphLaunch, step.stretch.get(), stream);
+    } else if (run_kernel(*step.kernel, *counted++, stands_for, context, stream) != CUDA_SUCCESS) {
+      // The node may have an attribute that only a graph can give it.
+      COALESCE_CHECK(cuGraphLaunch, instantiate_stretch(*step.plan, {step.kernel, 1}).get(), stream);
+    }
+  }
   executable = stand_in_;
   // Launches of one graph never overlap, even on different streams.
   runner_.why_not_idle();
 }
 
 void GraphStepper::launch_returned() {
-  if (stand_in_ != nullptr) cuGraphExecDestroy(stand_in_);
+  if (stand_in_ != nullptr) driver.cuGraphExecDestroy(stand_in_);
   stand_in_ = nullptr;
 }
 
-void GraphStepper::add_steps(const GraphPlan& plan, const DueNodes& due, std::vector<Step>& steps) {
+void GraphStepper::add_steps(const GraphPlan& plan, std::vector<Step>& steps) {
   auto stretch = plan.nodes.begin();
   for (auto node = stretch;; ++node) {
     const bool at_end = node == plan.nodes.end();
-    if (!at_end && !due.contains(&*node) && !(node->child && has_due_kernel(*node->child, due))) continue;
+    if (!at_end && node->kernel == nullptr && !node->child) continue;
     if (stretch != node) steps.push_back({instantiate_stretch(plan, {stretch, node})});
     if (at_end) return;
     if (node->child) {
-      add_steps(*node->child, due, steps);
+      add_steps(*node->child, steps);
     } else {
       steps.push_back({nullptr, &plan, &*node});
     }
@@ -116,19 +130,25 @@ void GraphStepper::add_steps(const GraphPlan& plan, const DueNodes& due, std::ve
   }
 }
 
-void GraphStepper::run(const Step& step, const DueNodes& due, CUstream stream) {
-  if (step.stretch) {
-    COALESCE_CHECK(cuGraphLaunch, step.stretch.get(), stream);
-    return;
-  }
-  KernelCall call = step.kernel->call;
-  call.stream = stream;
-  const bool is_sampled = runner_.start(*step.kernel->kernel, due.at(step.kernel), call);
-  const CUresult status = launch_singly(*step.kernel, stream);
-  if (is_sampled) runner_.finish(status);
-  // The node may have an attribute that only a graph can give it.
-  if (status != CUDA_SUCCESS)
-    COALESCE_CHECK(cuGraphLaunch, instantiate_stretch(*step.plan, {step.kernel, 1}).get(), stream);
+// Nodes of one shape may differ in duration, so each is timed, and stands for its own untimed launches.
+CUresult GraphStepper::run_kernel(const GraphPlan::Node& node, std::optional<CountedLaunch>& counted,
+                                  std::uint64_t stands_for, CUcontext context, CUstream stream) {
+  CUlaunchAttribute cluster{};
+  const KernelCall call = single_call(node, stream, cluster);
+  bool is_sampled = false;
+  std::optional<LaunchTimings::Pending> timing;
+  shared_.guarded([&] {
+    if (!counted) return;
+    is_sampled = runner_.start(*counted, call);
+    if (!is_sampled) timing = shared_.timings.begin(*counted, context, stream, stands_for);
+  });
+  CUresult status = launch(call);
+  shared_.guarded([&] {
+    if (is_sampled) runner_.finish(status);
+    if (timing) shared_.timings.end(*timing, status);
+    if (!is_sampled) shared_.kernels.queued(context, *node.kernel, call);
+  });
+  return status;
 }
 
 }  // namespace coalesce

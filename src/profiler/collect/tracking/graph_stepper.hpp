@@ -1,24 +1,24 @@
 #pragma once
 
-#include <map>
 #include <optional>
+#include <vector>
 
 #include "collect/tracking/graph_registry.hpp"
 #include "collect/tracking/sample_runner.hpp"
 
 namespace coalesce {
 
-// Neither engine can sample inside a graph launch, and trying loses work or kills the program. So the stepper
-// does that launch's work itself, from its copy of the graph: due kernels singly, the stretches between them
-// as smaller graphs. The program's own call is then pointed at an empty graph.
+// Nothing can be timed or sampled inside a graph launch, and trying loses work or kills the program. So the
+// stepper does that launch's work itself, from its copy of the graph: kernels singly, the stretches between
+// them as smaller graphs. The program's own call is then pointed at an empty graph.
 class GraphStepper {
  public:
-  using DueNodes = std::map<const GraphPlan::Node*, std::uint64_t>;  // to their ordinals
+  using Launches = std::vector<std::optional<CountedLaunch>>;  // in the order of TrackedGraph::kernels
 
-  GraphStepper(KernelRegistry& kernels, SampleRunner& runner) : kernels_(kernels), runner_(runner) {}
+  GraphStepper(Collection& collection, SampleRunner& runner) : shared_(collection), runner_(runner) {}
 
   // The caller has closed the gate. `executable` is the pending call's own argument.
-  void sample(const TrackedGraph& graph, const DueNodes& due, CUgraphExec& executable, CUstream stream);
+  void step_through(TrackedGraph& graph, Launches& launches, CUgraphExec& executable, CUstream stream);
 
   // After the program's call has returned.
   void launch_returned();
@@ -28,18 +28,19 @@ class GraphStepper {
   static std::optional<CUgraphExec> trial_replacement();
 
  private:
-  // A stretch, or else one due kernel of `plan`.
+  // A stretch, or else one kernel of `plan`.
   struct Step {
     Executable stretch;
     const GraphPlan* plan = nullptr;
     const GraphPlan::Node* kernel = nullptr;
   };
 
-  const char* why_whole(const TrackedGraph& graph, CUcontext context);
-  static void add_steps(const GraphPlan& plan, const DueNodes& due, std::vector<Step>& steps);
-  void run(const Step& step, const DueNodes& due, CUstream stream);
+  const char* why_whole(const TrackedGraph& graph, CUcontext context, bool is_patched);
+  static void add_steps(const GraphPlan& plan, std::vector<Step>& steps);
+  CUresult run_kernel(const GraphPlan::Node& node, std::optional<CountedLaunch>& counted,
+                      std::uint64_t stands_for, CUcontext context, CUstream stream);
 
-  KernelRegistry& kernels_;
+  Collection& shared_;
   SampleRunner& runner_;
   std::optional<bool> can_redirect_;
   CUgraphExec stand_in_ = nullptr;

@@ -11,11 +11,14 @@
 namespace coalesce {
 namespace {
 
-bool is_tooling(const std::filesystem::path& object) {
+bool is_named(const std::filesystem::path& object, std::initializer_list<const char*> prefixes) {
   const std::string name = object.filename();
-  return std::ranges::any_of(std::array{"libcoalesce-", "libcuda.", "libcudart", "libcupti", "libsanitizer-",
-                                        "libc.so", "libstdc++"},
-                             [&](const char* prefix) { return name.starts_with(prefix); });
+  return std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
+bool is_tooling(const std::filesystem::path& object) {
+  return is_named(
+      object, {"libcoalesce-", "libcuda.", "libcudart", "libcupti", "libsanitizer-", "libc.so", "libstdc++"});
 }
 
 struct LoadedObject {
@@ -41,21 +44,38 @@ LoadedObject object_at(std::uint64_t address) {
   return result;
 }
 
+std::vector<LoadedObject> callers() {
+  std::array<void*, 40> addresses{};
+  std::vector<LoadedObject> objects;
+  for (void* address : std::span(addresses.data(), backtrace(addresses.data(), addresses.size()))) {
+    const LoadedObject object = object_at(reinterpret_cast<std::uint64_t>(address));
+    if (object.name != nullptr) objects.push_back(object);
+  }
+  return objects;
+}
+
 }  // namespace
 
+bool is_launched_by_library(const std::vector<HostFrame>& stack) {
+  return !stack.empty() &&
+         is_named(stack.front().object, {"libcublas", "libcudnn", "libcufft", "libcurand", "libcusolver",
+                                         "libcusparse", "libnpp", "libtorch", "xla_cuda"});
+}
+
+bool is_called_from_cupti() {
+  return std::ranges::any_of(callers(),
+                             [](const LoadedObject& object) { return is_named(object.name, {"libcupti"}); });
+}
+
 std::vector<HostFrame> host_stack() {
-  std::array<void*, 40> addresses{};
-  const int depth = backtrace(addresses.data(), addresses.size());
   std::vector<HostFrame> stack;
-  for (int i = 0; i < depth; ++i) {
-    const auto address = reinterpret_cast<std::uint64_t>(addresses[i]);
-    const LoadedObject object = object_at(address);
-    if (object.name == nullptr || is_tooling(object.name)) continue;
+  for (const LoadedObject& object : callers()) {
+    if (is_tooling(object.name)) continue;
     std::error_code error;
     const auto path =
         std::filesystem::canonical(*object.name != '\0' ? object.name : "/proc/self/exe", error);
     // One byte back is inside the call, rather than at whatever follows it.
-    if (!error) stack.push_back({path, address - object.base - 1});
+    if (!error) stack.push_back({path, object.wanted - object.base - 1});
   }
   return stack;
 }

@@ -1,13 +1,23 @@
 #include "collect/tracking/kernel_registry.hpp"
 
-#include "binary/cubin.hpp"
+#include <algorithm>
+#include <bit>
+#include <utility>
+
 #include "collect/tracking/host_stack.hpp"
 #include "recording/demangle.hpp"
 
 namespace coalesce {
+namespace {
+
+bool communicates(const std::string& function) {
+  return function.starts_with("nccl") || function.starts_with("nvshmem");
+}
+
+}  // namespace
 
 KernelRegistry::KernelRegistry(const SessionSettings& settings, JournalWriter& journal)
-    : journal_(journal), policy_(settings) {
+    : journal_(journal), policy_(settings), samples_waiting_kernels_(settings.sample_waiting_kernels) {
   if (!settings.kernel_pattern.empty()) selected_.emplace(settings.kernel_pattern);
   if (!settings.excluded_pattern.empty()) excluded_.emplace(settings.excluded_pattern);
 }
@@ -21,23 +31,33 @@ KernelEntry* KernelRegistry::find(CUfunction handle) {
   const std::string symbol = symbol_of(handle);
   if (symbol.empty()) return nullptr;
   const std::lock_guard lock(mutex_);
-  const auto [entry, is_new] = by_symbol_.try_emplace(symbol, KernelEntry{symbol, demangle(symbol)});
-  if (is_new) introduce(entry->second);
+  auto entry = by_symbol_.find(symbol);
+  if (entry == by_symbol_.end()) {
+    KernelEntry fresh{.symbol = symbol, .code = &code_[symbol]};
+    introduce(fresh);
+    entry = by_symbol_.emplace(symbol, std::move(fresh)).first;
+  }
   by_handle_[handle] = &entry->second;
   return &entry->second;
 }
 
 void KernelRegistry::introduce(KernelEntry& kernel) {
-  if (selected_ && !selected_->matches(kernel.symbol)) {
-    if (!said_some_are_left_out_) journal_.add_note({NoteKind::none_selected, ""});
-    said_some_are_left_out_ = true;
-    return;
-  }
-  kernel.id = journal_.add_kernel(kernel.symbol, host_stack());
-  if (excluded_ && excluded_->matches(kernel.symbol)) {
-    kernel.is_excluded = true;
-    SamplingPolicy::give_up(kernel.history);
-    journal_.add_unmeasured(*kernel.id, "--exclude-kernel leaves it out");
+  const bool is_selected = !selected_ || selected_->matches(kernel.symbol);
+  const auto stack = is_selected ? host_stack() : std::vector<HostFrame>();
+  const Signature signature = split_signature(demangle(kernel.symbol));
+  const std::string function = signature.scope + signature.function;
+  kernel.id = journal_.add_kernel(kernel.symbol, stack, is_selected);
+  kernel.is_from_cub = function.starts_with("cub::");
+  kernel.is_from_library = kernel.is_from_cub || is_launched_by_library(stack);
+  kernel.is_excluded = !is_selected || (excluded_ && excluded_->matches(kernel.symbol));
+  if (kernel.is_excluded) SamplingPolicy::give_up(kernel.history);
+  if (!is_selected) {
+    if (!std::exchange(said_some_are_left_out_, true)) journal_.add_note({NoteKind::none_selected, ""});
+    kernel.waits = communicates(function);
+  } else if (communicates(function) && !samples_waiting_kernels_) {
+    found_waiting(kernel, "it communicates with other ranks");
+  } else if (kernel.is_excluded) {
+    give_reason(kernel, "it is excluded by name");
   }
 }
 
@@ -46,22 +66,19 @@ void KernelRegistry::forget_handles() {
   by_handle_.clear();
 }
 
-void KernelRegistry::scan_module(std::string_view image) {
-  const Cubin cubin(image);
-  const bool debug_build = cubin.is_debug_build();
-  for (const ElfSection& section : cubin.sections()) {
-    if (!section.name.starts_with(code_section_prefix)) continue;
-    const WaitScope scope = find_wait_loop(section.bytes, cubin.architecture());
-    if (scope == WaitScope::none && !debug_build) continue;
-    const std::lock_guard lock(mutex_);
-    unusual_code_[std::string(section.name.substr(code_section_prefix.size()))] = {scope, debug_build};
+// Modules may share a kernel's name, so the name gets all that any of them can do.
+void KernelRegistry::add_code(const ModuleTraits& module) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [symbol, traits] : module.kernels) {
+    std::optional<CodeTraits>& known = code_[std::string(symbol)];
+    if (!known) known = traits;
+    known->include(traits);
   }
 }
 
-CodeTraits KernelRegistry::traits_of(const KernelEntry& kernel) {
+CodeTraits KernelRegistry::code_of(const KernelEntry& kernel) {
   const std::lock_guard lock(mutex_);
-  const auto found = unusual_code_.find(kernel.symbol);
-  return found == unusual_code_.end() ? CodeTraits{} : found->second;
+  return kernel.code->value_or(CodeTraits{});
 }
 
 void KernelRegistry::set_profiling(bool on) {
@@ -69,41 +86,100 @@ void KernelRegistry::set_profiling(bool on) {
   policy_.set_profiling(on);
 }
 
-std::optional<std::uint64_t> KernelRegistry::count_launch(KernelEntry& kernel, const KernelCall& call) {
-  const std::lock_guard lock(mutex_);
-  if (!kernel.id || !policy_.in_window()) return std::nullopt;
-  LaunchTally& tally = journal_.tally(*kernel.id);
-  const std::uint64_t ordinal = tally.launches++;
-  tally.threads += call.threads();
-  return policy_.is_due(kernel.history, ordinal, call.shape()) ? std::optional(ordinal) : std::nullopt;
+// A kernel whose grid changes at every launch would otherwise have no end of shapes.
+ShapeHistory& KernelRegistry::shape_of(KernelEntry& kernel, const KernelCall& call) {
+  constexpr std::size_t most_exact_shapes = 16;
+  std::uint64_t key = call.shape();
+  if (kernel.shapes.size() >= most_exact_shapes && !kernel.shapes.contains(key))
+    key = std::bit_width(call.threads());
+  if (const auto known = kernel.shapes.find(key); known != kernel.shapes.end()) return known->second;
+  const std::uint32_t id = journal_.add_shape(kernel.id, call.grid, call.block);
+  return kernel.shapes[key] = {id, &journal_.tally(id)};
 }
 
-void KernelRegistry::uncount_launch(KernelEntry& kernel, const KernelCall& call) {
+std::optional<CountedLaunch> KernelRegistry::count_launch(KernelEntry& kernel, const KernelCall& call) {
   const std::lock_guard lock(mutex_);
-  if (!kernel.id || !policy_.in_window()) return;
-  LaunchTally& tally = journal_.tally(*kernel.id);
-  if (tally.launches == 0) return;
-  --tally.launches;
-  tally.threads -= call.threads();
+  if (!policy_.in_window()) return std::nullopt;
+  ShapeHistory& shape = shape_of(kernel, call);
+  CountedLaunch launch{&kernel, &shape, kernel.history.launches++, shape.tally->launches++};
+  shape.tally->threads += call.threads();
+  launch.plan = plan_for(launch);
+  return launch;
 }
 
-bool KernelRegistry::is_due(const KernelEntry& kernel, std::uint64_t ordinal, const KernelCall& call) {
+void KernelRegistry::uncount_launch(const CountedLaunch& launch, const KernelCall& call) {
   const std::lock_guard lock(mutex_);
-  return policy_.is_due(kernel.history, ordinal, call.shape());
+  --launch.kernel->history.launches;
+  --launch.shape->tally->launches;
+  launch.shape->tally->threads -= call.threads();
 }
 
-void KernelRegistry::sampled(KernelEntry& kernel, std::uint64_t ordinal, const KernelCall& call, double cost,
-                             bool wants_follow_up) {
+Plan KernelRegistry::plan_for(const CountedLaunch& launch) {
   const std::lock_guard lock(mutex_);
-  policy_.sampled(kernel.history, ordinal, call.shape(), cost, wants_follow_up);
+  return launch.kernel->waits ? Plan::leave
+                              : policy_.plan(launch.kernel->history, *launch.shape, launch.ordinal);
 }
 
-void KernelRegistry::not_sampled(KernelEntry& kernel, std::uint64_t ordinal, const std::string& reason,
-                                 Retry retry) {
+std::uint64_t KernelRegistry::timing_begins(const CountedLaunch& launch) {
   const std::lock_guard lock(mutex_);
-  if (retry == Retry::later) SamplingPolicy::put_off(kernel.history, ordinal);
-  if (retry == Retry::never) SamplingPolicy::give_up(kernel.history);
-  if (kernel.id && kernel.reasons_given.insert(reason).second) journal_.add_unmeasured(*kernel.id, reason);
+  return policy_.timing_begins(*launch.shape);
+}
+
+void KernelRegistry::timed(const CountedLaunch& launch, double seconds, std::uint64_t stands_for) {
+  const std::lock_guard lock(mutex_);
+  policy_.timed(launch.kernel->history, *launch.shape, seconds, stands_for);
+}
+
+void KernelRegistry::sampled(const CountedLaunch& launch, const SampleResult& result, double cost) {
+  const std::lock_guard lock(mutex_);
+  policy_.sampled(launch.kernel->history, *launch.shape, launch.plan, result, cost);
+}
+
+void KernelRegistry::give_reason(KernelEntry& kernel, const std::string& reason) {
+  if (kernel.reasons_given.insert(reason).second) journal_.add_unmeasured(kernel.id, reason);
+}
+
+void KernelRegistry::not_sampled(const CountedLaunch& launch, const std::string& reason, Retry retry) {
+  const std::lock_guard lock(mutex_);
+  if (retry == Retry::later) SamplingPolicy::put_off(launch.kernel->history, launch.ordinal);
+  if (retry == Retry::never) SamplingPolicy::give_up(launch.kernel->history);
+  give_reason(*launch.kernel, reason);
+}
+
+void KernelRegistry::found_waiting(KernelEntry& kernel, const std::string& reason) {
+  const std::lock_guard lock(mutex_);
+  kernel.waits = true;
+  journal_.mark_waiting(kernel.id);
+  give_reason(kernel, reason);
+}
+
+bool KernelRegistry::is_waiting(const KernelEntry& kernel) {
+  const std::lock_guard lock(mutex_);
+  return kernel.waits;
+}
+
+double KernelRegistry::patience_with(CUcontext context) {
+  const std::lock_guard lock(mutex_);
+  return queued_[context].patience();
+}
+
+void KernelRegistry::queued(CUcontext context, Waiting waiting) {
+  const std::lock_guard lock(mutex_);
+  queued_[context].add(waiting, 0);
+}
+
+void KernelRegistry::queued(CUcontext context, const KernelEntry& kernel, const KernelCall& call) {
+  const std::lock_guard lock(mutex_);
+  const bool may_wait = code_of(kernel).may_wait && !kernel.is_from_cub;
+  queued_[context].add(kernel.waits ? Waiting::surely
+                       : may_wait   ? Waiting::perhaps
+                                    : Waiting::never,
+                       kernel.history.seconds_per_thread * static_cast<double>(call.threads()));
+}
+
+void KernelRegistry::became_idle(CUcontext context) {
+  const std::lock_guard lock(mutex_);
+  queued_[context] = {};
 }
 
 }  // namespace coalesce

@@ -8,29 +8,40 @@
 #include <string>
 #include <unordered_map>
 
-#include "binary/wait_loops.hpp"
+#include "binary/code_traits.hpp"
+#include "collect/driver/kernel_call.hpp"
+#include "collect/policy/queued_work.hpp"
 #include "collect/policy/sampling_policy.hpp"
-#include "collect/tracking/kernel_call.hpp"
 #include "recording/journal.hpp"
 #include "recording/kernel_filter.hpp"
 
 namespace coalesce {
 
-struct CodeTraits {
-  WaitScope wait_loop = WaitScope::none;
-  bool debug_build = false;
-};
-
 struct KernelEntry {
   std::string symbol;
-  std::string name;
-  std::optional<std::uint32_t> id;  // in the journal; none if -k leaves the kernel out
-  bool is_excluded = false;
-  SampleHistory history;
+  std::uint32_t id = 0;      // in the journal
+  bool is_excluded = false;  // by either of the user's filters
+  bool is_from_library = false;
+  bool is_from_cub = false;
+
+  // The registry's lock guards the rest.
+  const std::optional<CodeTraits>* code = nullptr;  // none until its module has been seen
+  bool waits = false;
+  KernelHistory history;
+  std::unordered_map<std::uint64_t, ShapeHistory> shapes;
   std::set<std::string> reasons_given;
 };
 
-// Every kernel that this process has launched, and when each is to be sampled. Safe across threads.
+// A launch that has been counted, and what was then thought best for it.
+struct CountedLaunch {
+  KernelEntry* kernel = nullptr;
+  ShapeHistory* shape = nullptr;
+  std::uint64_t ordinal = 0;
+  std::uint64_t ordinal_in_shape = 0;
+  Plan plan = Plan::leave;
+};
+
+// Every kernel that this process has launched, and when each is to be timed or sampled. Safe across threads.
 class KernelRegistry {
  public:
   KernelRegistry(const SessionSettings& settings, JournalWriter& journal);
@@ -41,35 +52,50 @@ class KernelRegistry {
   // After an unload, the driver may give the same handle to another kernel.
   void forget_handles();
 
-  void scan_module(std::string_view image);
-  CodeTraits traits_of(const KernelEntry& kernel);
+  void add_code(const ModuleTraits& module);
+  CodeTraits code_of(const KernelEntry& kernel);
 
   void set_profiling(bool on);
 
-  // Counts a launch. Returns its ordinal if it is due to be sampled.
-  std::optional<std::uint64_t> count_launch(KernelEntry& kernel, const KernelCall& call);
-  void uncount_launch(KernelEntry& kernel, const KernelCall& call);
+  // None outside the window.
+  std::optional<CountedLaunch> count_launch(KernelEntry& kernel, const KernelCall& call);
+  void uncount_launch(const CountedLaunch& launch, const KernelCall& call);
 
-  // Asks again, since another thread may have sampled the kernel meanwhile.
-  bool is_due(const KernelEntry& kernel, std::uint64_t ordinal, const KernelCall& call);
+  // Asks again, since another launch may have been sampled meanwhile.
+  Plan plan_for(const CountedLaunch& launch);
 
-  void sampled(KernelEntry& kernel, std::uint64_t ordinal, const KernelCall& call, double cost,
-               bool wants_follow_up);
+  std::uint64_t timing_begins(const CountedLaunch& launch);
+  void timed(const CountedLaunch& launch, double seconds, std::uint64_t stands_for);
+  void sampled(const CountedLaunch& launch, const SampleResult& result, double cost);
 
   enum class Retry { next_launch, later, never };
-  void not_sampled(KernelEntry& kernel, std::uint64_t ordinal, const std::string& reason, Retry retry);
+  void not_sampled(const CountedLaunch& launch, const std::string& reason, Retry retry);
+
+  // From now on it is neither timed nor sampled.
+  void found_waiting(KernelEntry& kernel, const std::string& reason);
+  bool is_waiting(const KernelEntry& kernel);
+
+  // How long a thread may be held for what a context has queued.
+  double patience_with(CUcontext context);
+  void queued(CUcontext context, Waiting waiting);
+  void queued(CUcontext context, const KernelEntry& kernel, const KernelCall& call);
+  void became_idle(CUcontext context);
 
  private:
   void introduce(KernelEntry& kernel);
+  ShapeHistory& shape_of(KernelEntry& kernel, const KernelCall& call);
+  void give_reason(KernelEntry& kernel, const std::string& reason);
 
   JournalWriter& journal_;
   std::optional<KernelFilter> selected_;
   std::optional<KernelFilter> excluded_;
-  std::mutex mutex_;
+  std::recursive_mutex mutex_;
   SamplingPolicy policy_;
   std::unordered_map<std::string, KernelEntry> by_symbol_;
   std::unordered_map<CUfunction, KernelEntry*> by_handle_;
-  std::unordered_map<std::string, CodeTraits> unusual_code_;
+  std::unordered_map<std::string, std::optional<CodeTraits>> code_;
+  std::unordered_map<CUcontext, QueuedWork> queued_;
+  bool samples_waiting_kernels_;
   bool said_some_are_left_out_ = false;
 };
 

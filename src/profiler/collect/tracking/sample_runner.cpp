@@ -1,127 +1,191 @@
 #include "collect/tracking/sample_runner.hpp"
 
-#include "collect/policy/replay_safety.hpp"
-#include "collect/tracking/driver.hpp"
-#include "collect/tracking/trace.hpp"
+#include "collect/driver/driver.hpp"
+#include "collect/driver/trace.hpp"
+#include "collect/tracking/nvtx_ranges.hpp"
 
 namespace coalesce {
+namespace {
 
 using Retry = KernelRegistry::Retry;
 
-SampleRunner::SampleRunner(const SessionSettings& settings, JournalWriter& journal, KernelRegistry& kernels,
-                           FailureWatch& failures, StreamActivity& activity, Sampler& sampler)
-    : settings_(settings),
-      journal_(journal),
-      kernels_(kernels),
-      failures_(failures),
-      activity_(activity),
-      sampler_(sampler) {}
+// Even an idle context takes this long to say so.
+constexpr double seconds_to_answer = 300e-6;
 
-const char* SampleRunner::why_unsafe(const KernelEntry& kernel, const KernelCall& call) {
-  if (settings_.sample_waiting_kernels) return nullptr;
-  const char* reason = why_sampling_could_hang(
-      {kernel.name, kernels_.traits_of(kernel).wait_loop, call.cooperative, activity_.kernels_can_overlap});
-  if (reason != nullptr) activity_.may_be_waiting = true;
-  return reason;
-}
+}  // namespace
 
 const char* SampleRunner::why_not_idle() {
-  using namespace std::chrono_literals;
   // Synchronising would break the capture.
-  if (activity_.captures > 0) return "a stream was being captured into a graph";
-  std::chrono::milliseconds patience = activity_.may_be_waiting ? 2s : 30s;
-  if (gave_up_waiting_) patience = 1ms;
+  if (shared_.activity.captures > 0) return "a stream was being captured into a graph";
   CUcontext context = nullptr;
   COALESCE_CHECK(cuCtxGetCurrent, &context);
-  const CUresult status = wait_until_idle(context, patience);
-  gave_up_waiting_ = status == CUDA_ERROR_NOT_READY;
-  if (gave_up_waiting_) return "earlier work on the GPU did not finish, and may be waiting for this kernel";
+  const CUresult status =
+      wait_until_idle(context, seconds_to_answer + shared_.kernels.patience_with(context));
+  if (status == CUDA_ERROR_NOT_READY || is_in_flight_) {
+    shared_.kernels.queued(context, Waiting::surely);
+    return "earlier work on the GPU did not finish, and may be waiting for this kernel";
+  }
   if (is_device_fault(status)) {
-    failures_.device_faulted("cuCtxSynchronize", status, "");
+    shared_.failures.device_faulted("cuCtxSynchronize", status, "");
     return "an earlier kernel had failed";
   }
   check(status, "cuCtxRecordEvent");
+  shared_.kernels.became_idle(context);
+  shared_.timings.read_finished();
+  shared_.timer.prepare(context);
   return nullptr;
 }
 
 std::uint32_t SampleRunner::journal_id(CUdevice device) {
-  if (!device_ids_.contains(device)) device_ids_[device] = journal_.add_device(describe_device(device));
+  if (!device_ids_.contains(device))
+    device_ids_[device] = shared_.journal.add_device(describe_device(device));
   return device_ids_[device];
 }
 
-bool SampleRunner::start(KernelEntry& kernel, std::uint64_t ordinal, const KernelCall& call) {
+bool SampleRunner::start(CountedLaunch& launch, const KernelCall& call) {
+  launch.plan = shared_.kernels.plan_for(launch);
+  if (launch.plan != Plan::sample && launch.plan != Plan::follow_up) return false;
   try {
-    return kernels_.is_due(kernel, ordinal, call) && begin(kernel, ordinal, call);
+    return begin(launch, call);
   } catch (const EngineUnavailable& error) {
-    kernels_.not_sampled(kernel, ordinal, error.what(), Retry::never);
+    shared_.kernels.not_sampled(launch, error.what(), Retry::never);
   } catch (const std::exception& error) {
-    kernels_.not_sampled(kernel, ordinal, error.what(), Retry::later);
+    shared_.kernels.not_sampled(launch, error.what(), Retry::later);
   }
   return false;
 }
 
-bool SampleRunner::begin(KernelEntry& kernel, std::uint64_t ordinal, const KernelCall& call) {
+bool SampleRunner::may_begin(const CountedLaunch& launch, const SampledLaunch& sample) {
+  if (!shared_.settings.sample_waiting_kernels) {
+    if (sample.code.may_poll && sample.host.pinned && !sample.is_from_cub) {
+      shared_.kernels.found_waiting(*launch.kernel,
+                                    "it polls a flag, and is given memory that the host could set it in");
+      return false;
+    }
+    if (const char* reason = sampler_.why_unsafe(sample)) {
+      shared_.kernels.not_sampled(launch, reason, Retry::never);
+      why_not_idle();
+      return false;
+    }
+  }
+  const char* reason = why_not_idle();
+  if (reason != nullptr) shared_.kernels.not_sampled(launch, reason, Retry::next_launch);
+  return reason == nullptr;
+}
+
+bool SampleRunner::begin(const CountedLaunch& launch, const KernelCall& call) {
   Trace trace;
-  SampledLaunch sample{.kernel = kernel.id.value(), .symbol = kernel.symbol};
+  const KernelEntry& kernel = *launch.kernel;
+  SampledLaunch sample{.kernel = kernel.id,
+                       .symbol = kernel.symbol,
+                       .call = call,
+                       .is_from_library = kernel.is_from_library,
+                       .is_from_cub = kernel.is_from_cub,
+                       .is_follow_up = launch.plan == Plan::follow_up};
   // The launch is about to fail in the same way, and is reported then.
-  if (cuStreamGetCtx(call.stream, &sample.context) != CUDA_SUCCESS) return false;
+  if (driver.cuStreamGetCtx(call.stream, &sample.context) != CUDA_SUCCESS) return false;
   const CurrentContext current(sample.context);
   if (load_function(call.handle, sample.function) != CUDA_SUCCESS) return false;
+  sample.code = shared_.kernels.code_of(kernel);
+  sample.launch = describe_launch(call, sample.function, sample.host);
   trace.step("load the function");
-  if (const char* reason = why_unsafe(kernel, call)) {
-    kernels_.not_sampled(kernel, ordinal, reason, Retry::never);
-    return false;
-  }
-  if (const char* reason = why_not_idle()) {
-    kernels_.not_sampled(kernel, ordinal, reason, Retry::next_launch);
-    return false;
-  }
+  if (!may_begin(launch, sample)) return false;
   trace.step("wait for earlier work");
   COALESCE_CHECK(cuCtxGetDevice, &sample.device);
-  sample.launch = describe_launch(call, sample.function);
-  sample.launch.ordinal = ordinal;
-  sample.is_follow_up = kernel.history.follow_up == call.shape();  // written only with the gate closed
+  sample.launch.ordinal = launch.ordinal;
   sample.launch.device = journal_id(sample.device);
-  if (kernels_.traits_of(kernel).debug_build) journal_.mark_debug_build(sample.kernel);
+  sample.launch.group = launch.shape->id;
+  sample.launch.range = innermost_nvtx_range();
+  if (sample.code.debug_build) shared_.journal.mark_debug_build(sample.kernel);
   sampler_.prepare(sample);
   trace.step("prepare the engine");
 
-  Open open{&kernel, call, std::move(sample), monotonic_seconds()};
-  journal_.sample_begins(open.sample.kernel);
+  Open open{launch, std::move(sample), monotonic_seconds()};
+  shared_.journal.sample_begins(open.sample.kernel);
   try {
     sampler_.begin(open.sample);
   } catch (...) {
-    journal_.sample_ends();
+    shared_.journal.sample_ends();
     throw;
   }
   open_ = std::move(open);
-  trace.step("begin the sample");
   return true;
 }
 
-void SampleRunner::finish(CUresult launch_status) {
+void SampleRunner::finish(CUresult& launch_status) {
+  Open& open = open_.value();
+  const CurrentContext current(open.sample.context);
+  const CUresult run_status = sampler_.hold(open.sample);
+  if (run_status != CUDA_ERROR_NOT_READY) {
+    conclude(Sampler::Ending::while_held, run_status, launch_status);
+    return;
+  }
+  is_in_flight_ = true;
+  shared_.kernels.queued(open.sample.context, Waiting::surely);
+  COALESCE_CHECK(cuEventCreate, &open.ended, CU_EVENT_DISABLE_TIMING);
+  COALESCE_CHECK(cuEventRecord, open.ended, open.sample.call.stream);
+}
+
+void SampleRunner::conclude(Sampler::Ending ending, CUresult run_status, CUresult& launch_status) {
   const Open open = std::move(open_.value());
   open_.reset();
-  const std::uint64_t ordinal = open.sample.launch.ordinal;
+  is_in_flight_ = false;
+  if (open.ended != nullptr) driver.cuEventDestroy(open.ended);
+  KernelRegistry& kernels = shared_.kernels;
   try {
-    Trace trace;
-    const CurrentContext current(open.sample.context);
-    const CUresult run_status = cuCtxSynchronize();
-    trace.step("wait for the kernel");
-    const bool completed = launch_status == CUDA_SUCCESS && run_status == CUDA_SUCCESS;
+    if (launch_status != CUDA_SUCCESS || run_status != CUDA_SUCCESS) ending = Sampler::Ending::failed;
+    // By the time that a sample lands, other kernels have run too.
     if (is_device_fault(run_status))
-      failures_.device_faulted("cuLaunchKernel", run_status, open.kernel->symbol);
-    const bool wants_follow_up = sampler_.end(open.sample, completed);
-    trace.step("end the sample");
-    if (completed) {
-      kernels_.sampled(*open.kernel, ordinal, open.call, monotonic_seconds() - open.started, wants_follow_up);
+      shared_.failures.device_faulted("cuLaunchKernel", run_status,
+                                      open.ended == nullptr ? open.sample.symbol : "");
+    const SampleResult result = sampler_.end(open.sample, ending, launch_status);
+    if (ending == Sampler::Ending::failed) {
+      kernels.not_sampled(open.launch, "the launch failed", Retry::later);
     } else {
-      kernels_.not_sampled(*open.kernel, ordinal, "the launch failed", Retry::later);
+      if (result.seconds > 0) kernels.timed(open.launch, result.seconds, kernels.timing_begins(open.launch));
+      kernels.sampled(open.launch, result, monotonic_seconds() - open.started);
+      kernels.became_idle(open.sample.context);
     }
   } catch (const std::exception& error) {
-    kernels_.not_sampled(*open.kernel, ordinal, error.what(), Retry::later);
+    kernels.not_sampled(open.launch, error.what(), Retry::later);
   }
-  journal_.sample_ends();
+  shared_.journal.sample_ends();
+}
+
+bool SampleRunner::shares_module_in_flight(CUfunction handle) const {
+  CUfunction function = nullptr;
+  CUmodule module = nullptr;
+  CUmodule in_flight = nullptr;
+  return is_in_flight_ && load_function(handle, function) == CUDA_SUCCESS &&
+         driver.cuFuncGetModule(&module, function) == CUDA_SUCCESS &&
+         driver.cuFuncGetModule(&in_flight, open_->sample.function) == CUDA_SUCCESS && module == in_flight;
+}
+
+void SampleRunner::try_to_land(bool has_synchronised) {
+  constexpr double seconds_for_later_work = 20e-3;
+  if (!is_in_flight_) return;
+  if (!open_->was_seen_to_end) {
+    open_->was_seen_to_end = driver.cuEventQuery(open_->ended) != CUDA_ERROR_NOT_READY;
+    if (open_->was_seen_to_end) land(seconds_for_later_work);
+  } else if (has_synchronised) {
+    land(seconds_to_answer);
+  }
+}
+
+void SampleRunner::land(double patience_seconds) {
+  if (!is_in_flight_ || shared_.activity.captures > 0) return;
+  const CurrentContext current(open_->sample.context);
+  const CUresult status = wait_until_idle(open_->sample.context, patience_seconds);
+  CUresult launch_status = CUDA_SUCCESS;
+  if (status != CUDA_ERROR_NOT_READY) conclude(Sampler::Ending::later, status, launch_status);
+}
+
+void SampleRunner::context_ending(CUcontext context) {
+  if (!is_in_flight_ || open_->sample.context != context) return;
+  is_in_flight_ = false;
+  shared_.kernels.not_sampled(open_->launch, "its context ended while it ran", Retry::later);
+  shared_.journal.sample_ends();
+  open_.reset();
 }
 
 }  // namespace coalesce

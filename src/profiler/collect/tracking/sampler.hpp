@@ -1,15 +1,14 @@
 #pragma once
 
-#include <cuda.h>
-
 #include <atomic>
 #include <cstdint>
-#include <stdexcept>
 #include <string>
-#include <string_view>
 
+#include "binary/code_traits.hpp"
+#include "collect/driver/kernel_call.hpp"
 #include "collect/policy/launch_gate.hpp"
-#include "recording/launch.hpp"
+#include "collect/policy/program_memory.hpp"
+#include "collect/policy/sampling_policy.hpp"
 
 namespace coalesce {
 
@@ -19,28 +18,31 @@ struct SampledLaunch {
   CUfunction function = nullptr;
   std::uint32_t kernel = 0;  // the journal's id
   std::string symbol;
+  KernelCall call;  // its arguments last only as long as the program's call
   Launch launch;
+  HostArguments host;
+  CodeTraits code;
+  bool is_from_library = false;
+  bool is_from_cub = false;   // whose kernels wait only for their own blocks
   bool is_follow_up = false;  // the engine asked for this launch, to complete its last sample
 };
 
-// What the program has done that bears on whether a launch can run alone.
-struct StreamActivity {
+// What the program has done that bears on whether a launch can run alone, or twice.
+struct ProgramActivity {
   LaunchGate gate;
+  ProgramMemory memory;
   std::atomic<int> captures = 0;
-  std::atomic<bool> kernels_can_overlap = false;
-  std::atomic<bool> may_be_waiting = false;  // work that waits for the program has been queued
+  std::atomic<bool> streams_overlap = false;  // it uses more than the default stream
 };
 
-// The engine cannot work here at all, so asking again for this kernel would only waste time.
-class EngineUnavailable : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-// An engine. One launch is sampled at a time, with its context current and otherwise idle.
+// An engine. One launch is sampled at a time. It begins with the gate closed, and its context current and
+// idle.
 class Sampler {
  public:
   virtual ~Sampler() = default;
+
+  // Why this kernel must run untouched, or null.
+  virtual const char* why_unsafe(const SampledLaunch& sample) = 0;
 
   // One-off work for this context, which the sampling budget does not pay for.
   virtual void prepare(const SampledLaunch& sample) = 0;
@@ -48,9 +50,14 @@ class Sampler {
   // If this throws, the launch must run as if nothing had happened.
   virtual void begin(const SampledLaunch& sample) = 0;
 
-  // Undoes begin, and writes the result to the journal if the kernel `completed`.
-  // Returns true to ask for one more launch of the same shape.
-  virtual bool end(const SampledLaunch& sample, bool completed) = 0;
+  // Holds the launching thread until the kernel has ended, and returns how it did. CUDA_ERROR_NOT_READY lets
+  // the thread go, and then `end` comes later, once the context is idle again.
+  virtual CUresult hold(const SampledLaunch& sample) = 0;
+
+  enum class Ending { failed, while_held, later };
+
+  // Undoes begin, and writes the result to the journal. It may change what the program's call returns.
+  virtual SampleResult end(const SampledLaunch& sample, Ending ending, CUresult& launch_status) = 0;
 
   virtual void context_ending(CUcontext context) = 0;
 };

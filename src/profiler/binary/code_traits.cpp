@@ -1,0 +1,193 @@
+#include "binary/code_traits.hpp"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+#include <set>
+
+namespace coalesce {
+namespace {
+
+// NVIDIA does not document the encoding. The tests hold these against what nvcc emits for each architecture.
+constexpr unsigned oldest_known_architecture = 75;
+constexpr unsigned newest_known_architecture = 121;
+constexpr std::uint8_t managed_symbol_flag = 0x04;
+constexpr std::uint8_t kernel_symbol_flag = 0x10;
+
+// The low nine bits of an opcode; those above only choose the form of the operands.
+enum class Operation : std::uint16_t {
+  call_absolute = 0x143,
+  call_relative = 0x144,
+  branch = 0x147,
+  branch_indirect = 0x149,
+  load_global_256 = 0x17e,
+  load_generic = 0x180,
+  load_global = 0x181,
+  store_generic = 0x185,
+  atomic_generic = 0x18a,
+  swap_generic = 0x18b,
+  cache_control = 0x18f,
+  first_of_surfaces = 0x193,
+  last_of_surfaces = 0x1a0,
+  atomic_float_generic = 0x1a2,
+  atomic_float_global = 0x1a3,
+  atomic_global = 0x1a8,
+  swap_global = 0x1a9,
+  tensor_store = 0x1b5,
+  tensor_reduce = 0x1b6,
+  bulk_copy = 0x1ba,
+  bulk_reduce = 0x1bb,
+};
+
+struct MachineWord {
+  std::uint64_t low = 0, high = 0;
+
+  Operation operation() const { return static_cast<Operation>(low & 0x1ffU); }
+
+  // A weaker load may be served from L1 for ever, so no wait can be built on it.
+  bool sees_other_multiprocessors(unsigned architecture) const {
+    const unsigned memory_order = high >> 13U & 15U;
+    return memory_order >= (architecture >= 80 ? 7 : 10);
+  }
+
+  // In bytes from the next instruction. From sm_90 on, the distance is split over two fields.
+  std::int64_t branch_distance(unsigned architecture) const {
+    const std::int64_t upper_field = static_cast<std::int32_t>(low >> 32U) & ~3;
+    return architecture >= 90 ? upper_field * 256 + static_cast<std::int64_t>(low >> 16U & 0xffU) * 4
+                              : upper_field;
+  }
+};
+
+constexpr CodeTraits harmless{false, false, false, false, false};
+
+struct FunctionScan {
+  CodeTraits traits = harmless;
+  CodeTraits if_repeated = harmless;  // by a caller's loop
+  bool calls_out = false;
+};
+
+bool observes(const MachineWord& word, unsigned architecture) {
+  switch (word.operation()) {
+    case Operation::load_global:
+    case Operation::load_global_256:
+    case Operation::load_generic: return word.sees_other_multiprocessors(architecture);
+    case Operation::atomic_generic:
+    case Operation::atomic_global:
+    case Operation::atomic_float_generic:
+    case Operation::atomic_float_global:
+    case Operation::swap_generic:
+    case Operation::swap_global:
+    case Operation::cache_control: return true;  // a fence empties L1, which lets a plain load poll
+    default: return false;
+  }
+}
+
+bool is_one_of(Operation operation, std::initializer_list<Operation> choices) {
+  return std::ranges::count(choices, operation) > 0;
+}
+
+// Every cycle through an instruction has a backward branch that spans it.
+FunctionScan scan_function(std::string_view code, unsigned architecture) {
+  using enum Operation;
+  FunctionScan scan;
+  std::optional<std::int64_t> last_observation, last_poll, last_call;
+  bool calls_in_a_loop = false;
+  MachineWord word;
+  for (std::size_t offset = 0; offset + sizeof word <= code.size(); offset += sizeof word) {
+    std::memcpy(&word, code.data() + offset, sizeof word);
+    const Operation operation = word.operation();
+    const auto here = static_cast<std::int64_t>(offset);
+    if (observes(word, architecture)) last_observation = here;
+    if (last_observation == here && operation != swap_generic && operation != swap_global) last_poll = here;
+    if (operation == call_relative || operation == call_absolute) last_call = here;
+    if (operation == branch || operation == branch_indirect) {
+      const std::int64_t next = here + std::int64_t{sizeof word};
+      const std::int64_t target = operation == branch ? next + word.branch_distance(architecture) : 0;
+      scan.traits.may_wait |= last_observation >= target;
+      scan.traits.may_poll |= last_poll >= target;
+      calls_in_a_loop |= last_call >= target;
+    }
+    scan.calls_out |= operation == call_absolute;
+    scan.traits.has_unseen_effects |=
+        (operation >= first_of_surfaces && operation <= last_of_surfaces) ||
+        is_one_of(operation, {tensor_store, tensor_reduce, bulk_copy, bulk_reduce});
+    scan.traits.has_generic_accesses |= is_one_of(
+        operation, {load_generic, store_generic, atomic_generic, swap_generic, atomic_float_generic});
+  }
+  scan.if_repeated.may_wait = last_observation.has_value();
+  scan.if_repeated.may_poll = last_poll.has_value();
+  if (calls_in_a_loop) scan.traits.include(scan.if_repeated);
+  return scan;
+}
+
+struct Symbols {
+  std::set<std::string_view> kernels;
+  CodeTraits of_imports = harmless;
+  bool has_unlisted_memory = false;
+};
+
+Symbols read_symbols(const Cubin& cubin) {
+  Symbols symbols;
+  const std::string_view table = cubin.section(".symtab");
+  const std::string_view names = cubin.section(".strtab");
+  Elf64_Sym symbol;
+  for (std::size_t offset = 0; offset + sizeof symbol <= table.size(); offset += sizeof symbol) {
+    std::memcpy(&symbol, table.data() + offset, sizeof symbol);
+    std::string_view name = names.substr(std::min<std::size_t>(symbol.st_name, names.size()));
+    name = name.substr(0, name.find('\0'));
+    if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC) {
+      symbols.has_unlisted_memory |= (symbol.st_other & managed_symbol_flag) != 0;
+    } else if (symbol.st_shndx != SHN_UNDEF) {
+      if ((symbol.st_other & kernel_symbol_flag) != 0) symbols.kernels.insert(name);
+    } else if (name != "__assertfail") {  // which ends the context, so that nothing is repeated
+      const bool is_heap = name.ends_with("malloc") || name.ends_with("free");
+      symbols.of_imports.has_unseen_effects = true;
+      symbols.of_imports.may_launch_children |= !is_heap && name != "vprintf";
+      symbols.has_unlisted_memory |= is_heap;
+    }
+  }
+  return symbols;
+}
+
+}  // namespace
+
+void CodeTraits::include(const CodeTraits& other) {
+  may_wait |= other.may_wait;
+  may_poll |= other.may_poll;
+  has_unseen_effects |= other.has_unseen_effects;
+  may_launch_children |= other.may_launch_children;
+  has_generic_accesses |= other.has_generic_accesses;
+  debug_build |= other.debug_build;
+}
+
+ModuleTraits scan_code(const Cubin& cubin) {
+  const unsigned architecture = cubin.architecture();
+  const bool is_known =
+      architecture >= oldest_known_architecture && architecture <= newest_known_architecture;
+  const bool debug_build = cubin.is_debug_build();
+  const Symbols symbols = read_symbols(cubin);
+  std::map<std::string_view, FunctionScan> kernels;
+  CodeTraits of_callees = symbols.of_imports;
+  for (const ElfSection& section : cubin.sections()) {
+    if (!section.name.starts_with(code_section_prefix)) continue;
+    const std::string_view name = section.name.substr(code_section_prefix.size());
+    const FunctionScan scan = is_known ? scan_function(section.bytes, architecture) : FunctionScan{{}};
+    if (symbols.kernels.contains(name)) {
+      kernels[name] = scan;
+    } else {
+      of_callees.include(scan.traits);
+      of_callees.include(scan.if_repeated);
+    }
+  }
+  ModuleTraits module{.has_unlisted_memory = symbols.has_unlisted_memory};
+  for (auto& [name, scan] : kernels) {
+    if (scan.calls_out) scan.traits.include(of_callees);
+    scan.traits.debug_build = debug_build;
+    module.kernels[name] = scan.traits;
+  }
+  return module;
+}
+
+}  // namespace coalesce

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <span>
+#include <string>
+
+#include "recording/launch.hpp"
+
+namespace coalesce {
+
+// A launch as the program asked for it, through any entry point or as a graph's node.
+struct KernelCall {
+  CUfunction handle = nullptr;  // a CUfunction, or a CUkernel in its place
+  Dim3 grid;
+  Dim3 block;
+  unsigned shared_bytes = 0;
+  CUstream stream = nullptr;
+  void** parameters = nullptr;
+  void** extra = nullptr;
+  bool cooperative = false;
+  std::span<CUlaunchAttribute> attributes;
+
+  std::uint64_t threads() const { return grid.volume() * block.volume(); }
+  std::uint64_t shape() const;  // a hash of grid and block
+};
+
+// Empty if the handle is not a kernel's.
+std::string symbol_of(CUfunction handle);
+
+// The function in the current context, with its code loaded.
+CUresult load_function(CUfunction handle, CUfunction& function);
+
+// Makes the launch ourselves.
+CUresult launch(const KernelCall& call);
+
+// Where a launch's arguments point, besides device memory.
+struct HostArguments {
+  bool pinned = false;
+  bool pageable = false;  // to ordinary memory, on a system where kernels can reach that
+};
+
+// The shape, the resources, the arguments, and the allocations that they point into.
+Launch describe_launch(const KernelCall& call, CUfunction function, HostArguments& host);
+
+bool is_device_memory(std::uint64_t address);
+
+}  // namespace coalesce

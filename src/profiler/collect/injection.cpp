@@ -1,0 +1,70 @@
+// What CUDA_INJECTION64_PATH and NVTX_INJECTION64_PATH name. It links nothing of NVIDIA's, so it loads even
+// where an engine cannot, and can say why: the driver itself says nothing.
+
+#include <cstdlib>
+
+#include "collect/cupti/cupti.hpp"
+#include "collect/driver/driver.hpp"
+#include "collect/driver/trace.hpp"
+#include "collect/tracking/engines.hpp"
+#include "collect/tracking/nvtx_ranges.hpp"
+
+#define COALESCE_EMBED(name, file) \
+  extern "C" const char name[];    \
+  asm(".pushsection .rodata\n.balign 64\n.hidden " #name "\n" #name ": .incbin \"" file "\"\n.popsection")
+
+COALESCE_EMBED(coalesce_delay_image, COALESCE_DELAY_FILE);
+
+#ifdef COALESCE_PATCH_FILE
+#include "collect/addresses/sanitizer.hpp"
+COALESCE_EMBED(coalesce_patch_image, COALESCE_PATCH_FILE);
+#endif
+
+namespace coalesce {
+namespace {
+
+void start_engine(Collection& collection) {
+  Trace trace;
+  load_driver();
+  if (collection.settings.uses_counters) {
+    load_cupti();
+    start_counter_engine(collection);
+  } else {
+#ifdef COALESCE_PATCH_FILE
+    const char* file = std::getenv(sanitizer_variable);
+    load_sanitizer(file != nullptr ? file : "libsanitizer-public.so");
+    start_address_engine(collection, coalesce_patch_image);
+#else
+    throw EngineUnavailable("this coalesce-report was built without the Sanitizer API");
+#endif
+  }
+  trace.step("subscribe");
+}
+
+}  // namespace
+}  // namespace coalesce
+
+extern "C" int InitializeInjection() {
+  using namespace coalesce;
+  const char* session = std::getenv(session_variable);
+  if (session == nullptr) return 0;
+  try {
+    static auto* const collection = new Collection(session, coalesce_delay_image);
+    try {
+      start_engine(*collection);
+    } catch (const std::runtime_error& error) {
+      collection->journal.add_note({NoteKind::collector_not_loaded, error.what()});
+    }
+    return 1;
+  } catch (const std::exception& error) {
+    // A process that outlives the launcher finds the session gone, which is no news to anyone.
+    std::error_code ignored;
+    if (std::filesystem::exists(session, ignored))
+      std::fprintf(stderr, "coalesce-report: %s\n", error.what());
+    return 0;
+  }
+}
+
+extern "C" int InitializeInjectionNvtx2(void* get_export_table) {
+  return coalesce::follow_nvtx_ranges(get_export_table) ? 1 : 0;
+}

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "collect/monitor/protocol.hpp"
+
+namespace coalesce {
+
+// A collector's side of the monitor. Whatever goes wrong there, the launch only loses its counts.
+class MonitorClient {
+ public:
+  explicit MonitorClient(std::filesystem::path session) : session_(std::move(session)) {}
+
+  void start(const std::string& gpu);
+  std::optional<HardwareCounts> stop(double busy_seconds);
+  void hang_up() { link_ = {}; }
+
+ private:
+  std::filesystem::path session_;
+  common::Descriptor link_;
+  int silences_ = 0;
+};
+
+}  // namespace coalesce

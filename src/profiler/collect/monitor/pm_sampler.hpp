@@ -1,0 +1,29 @@
+#pragma once
+
+#include "collect/cupti/metric_config.hpp"
+#include "collect/monitor/pm_samples.hpp"
+
+namespace coalesce {
+
+// CUPTI's PM sampling on one GPU. It needs no context, and holds the GPU's counters while it exists.
+class PmSampler {
+ public:
+  explicit PmSampler(CUdevice device);
+
+  // Returns once a quiet sample has been taken.
+  void start();
+
+  // Empty if the launch outlasted the buffer.
+  std::vector<PmSample> stop();
+
+ private:
+  struct Disable {
+    void operator()(CUpti_PmSampling_Object* sampler) const;
+  };
+
+  MetricConfig metrics_;
+  std::unique_ptr<CUpti_PmSampling_Object, Disable> sampler_;
+  std::vector<std::uint8_t> counter_data_;
+};
+
+}  // namespace coalesce

@@ -1,0 +1,57 @@
+#include "collect/monitor/pm_samples.hpp"
+
+#include <array>
+
+namespace coalesce {
+namespace {
+
+constexpr const char* busy_cycles = "gr__cycles_active.avg";
+constexpr const char* instructions = "sm__inst_executed_realtime.sum";
+constexpr const char* dram_bytes = "dram__bytes.sum";
+
+constexpr std::array counted{
+    std::pair{instructions, &HardwareCounts::instructions},
+    std::pair{dram_bytes, &HardwareCounts::dram_bytes},
+    std::pair{"lts__t_sectors.sum", &HardwareCounts::l2_sectors},
+    std::pair{"sm__cycles_active.avg", &HardwareCounts::active_cycles},
+    std::pair{"l1tex__data_pipe_lsu_wavefronts.sum", &HardwareCounts::l1_wavefronts},
+    std::pair{"sm__warps_active_realtime.sum", &HardwareCounts::warp_cycles},
+    std::pair{"sm__inst_executed_pipe_xu_realtime.sum", &HardwareCounts::special_instructions},
+};
+
+std::optional<double> sum_of(std::span<const PmSample> samples, const char* metric) {
+  double sum = 0;
+  for (const PmSample& sample : samples) {
+    if (!sample.contains(metric)) return std::nullopt;
+    sum += sample.at(metric);
+  }
+  return sum;
+}
+
+}  // namespace
+
+std::vector<const char*> pm_metrics() {
+  std::vector<const char*> names{busy_cycles};
+  for (const auto& [name, member] : counted) names.push_back(name);
+  return names;
+}
+
+LaunchCounts counts_of_launch(std::span<const PmSample> samples, double busy_seconds, double clock_hz) {
+  constexpr double idle_dram_bytes = 1U << 20U;
+  constexpr double seconds_around_a_launch = 50e-6;
+  if (samples.size() < 3) return {};
+  const auto before = samples.subspan(1, 1);
+  const auto during = samples.subspan(2);
+  // The counters are the whole GPU's, so another process shows as work before the launch or beyond it.
+  const auto cycles = sum_of(during, busy_cycles);
+  if (sum_of(before, instructions) > 0.0 ||
+      cycles > (1.1 * busy_seconds + seconds_around_a_launch) * clock_hz)
+    return {.saw_other_kernels = true};
+  // Traffic with no kernel is a copy, or the driver clearing freed memory.
+  if (!cycles || sum_of(before, dram_bytes) > idle_dram_bytes) return {};
+  HardwareCounts counts;
+  for (const auto& [name, member] : counted) counts.*member = sum_of(during, name);
+  return {counts};
+}
+
+}  // namespace coalesce

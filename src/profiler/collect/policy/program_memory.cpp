@@ -1,0 +1,74 @@
+#include "collect/policy/program_memory.hpp"
+
+namespace coalesce {
+
+ProgramMemory::Entries::const_iterator ProgramMemory::holding(std::uint64_t address) const {
+  auto entry = private_.upper_bound(address);
+  if (entry == private_.begin()) return private_.end();
+  --entry;
+  return address - entry->first < entry->second.bytes ? entry : private_.end();
+}
+
+void ProgramMemory::erase(Entries::const_iterator entry) {
+  if (entry == private_.end()) return;
+  if (--allocations_by_context_[entry->second.context] == 0)
+    allocations_by_context_.erase(entry->second.context);
+  private_bytes_ -= entry->second.bytes;
+  private_.erase(entry);
+}
+
+void ProgramMemory::allocated(Context context, const Allocation& allocation) {
+  const std::lock_guard lock(mutex_);
+  if (allocation.bytes == 0) return;
+  erase(holding(allocation.base));
+  private_[allocation.base] = {context, allocation.bytes};
+  ++allocations_by_context_[context];
+  private_bytes_ += allocation.bytes;
+}
+
+void ProgramMemory::released(std::uint64_t address) {
+  const std::lock_guard lock(mutex_);
+  erase(holding(address));
+}
+
+void ProgramMemory::context_ending(Context context) {
+  const std::lock_guard lock(mutex_);
+  for (auto entry = private_.begin(); entry != private_.end();) {
+    const auto current = entry++;
+    if (current->second.context == context) erase(current);
+  }
+}
+
+void ProgramMemory::exported(std::uint64_t address) {
+  released(address);
+  gained_shared_memory();
+}
+
+void ProgramMemory::peers_enabled() {
+  const std::lock_guard lock(mutex_);
+  has_peers_ = true;
+}
+
+void ProgramMemory::gained_shared_memory() {
+  const std::lock_guard lock(mutex_);
+  has_shared_memory_ = true;
+}
+
+std::optional<Allocation> ProgramMemory::private_allocation(std::uint64_t address) const {
+  const std::lock_guard lock(mutex_);
+  const auto entry = holding(address);
+  if (has_outsiders() || entry == private_.end()) return std::nullopt;
+  return Allocation{entry->first, entry->second.bytes};
+}
+
+bool ProgramMemory::is_all_private() const {
+  const std::lock_guard lock(mutex_);
+  return !has_outsiders() && !has_shared_memory_;
+}
+
+std::uint64_t ProgramMemory::private_bytes() const {
+  const std::lock_guard lock(mutex_);
+  return private_bytes_;
+}
+
+}  // namespace coalesce

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+
+#include "collect/tracking/failure_watch.hpp"
+#include "collect/tracking/launch_timings.hpp"
+#include "collect/tracking/sampler.hpp"
+
+namespace coalesce {
+
+// What the parts of a collector share.
+struct Collection {
+  Collection(const std::filesystem::path& folder, const void* delay_image)
+      : session(folder), settings(read_settings(folder)), journal(folder), timer(delay_image) {}
+
+  // Runs `work`, and turns what it throws into a note.
+  template <class Work>
+  void guarded(Work&& work) noexcept {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      note_error(error.what());
+    }
+  }
+
+  void note_error(const char* what) noexcept {
+    constexpr int most_errors = 20;
+    try {
+      if (++errors_noted <= most_errors) journal.add_note({NoteKind::collector_error, what});
+    } catch (const std::exception& error) {
+      // The journal itself is what failed, so this is the only way left to say so.
+      std::fprintf(stderr, "coalesce-report: %s\n", error.what());
+    }
+  }
+
+  std::filesystem::path session;
+  SessionSettings settings;
+  JournalWriter journal;
+  StreamTimer timer;
+  ProgramActivity activity;
+  KernelRegistry kernels{settings, journal};
+  LaunchTimings timings{kernels, timer};
+  FailureWatch failures{journal};
+  std::atomic<int> errors_noted = 0;
+};
+
+}  // namespace coalesce
