@@ -117,7 +117,11 @@ std::string provenance_text(const RunResult& run) {
   }
   if (engines.empty()) return "nothing was measured";
   if (engines.contains(Engine::model)) return "predicted from its PTX, not measured";
-  const bool both = engines.contains(Engine::both) || engines.size() > 1;
+  const bool both = engines.contains(Engine::both) || engines.size() > 1 ||
+                    (engines.contains(Engine::addresses) &&
+                     std::ranges::any_of(run.kernels, [](const KernelResult& kernel) {
+                       return kernel.dram_share && !kernel.dram_is_estimate;
+                     }));
   return fmt::format("measured by {} on {}", both ? "counters and addresses" : name_of(*engines.begin()),
                      fmt::join(run.devices, ", "));
 }

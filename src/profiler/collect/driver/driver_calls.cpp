@@ -67,16 +67,21 @@ constexpr auto roles = [] {
           CALL(cuDevicePrimaryCtxRelease), CALL(cuDevicePrimaryCtxRelease_v2)});
   assign(CallRole::allocate,
          {CALL(cuMemAlloc_v2), CALL(cuMemAllocPitch_v2), CALL(cuMemAllocAsync), CALL(cuMemAllocAsync_ptsz)});
-  assign(CallRole::release, {CALL(cuMemFree_v2), CALL(cuMemFreeAsync), CALL(cuMemFreeAsync_ptsz)});
+  assign(CallRole::create_physical, {CALL(cuMemCreate)});
+  assign(CallRole::map_physical, {CALL(cuMemMap)});
+  assign(CallRole::release,
+         {CALL(cuMemUnmap), CALL(cuMemFree_v2), CALL(cuMemFreeAsync), CALL(cuMemFreeAsync_ptsz)});
   assign(CallRole::share_memory,
          {CALL(cuMemHostAlloc), CALL(cuMemAllocHost_v2), CALL(cuMemHostRegister_v2), CALL(cuMemAllocManaged),
-          CALL(cuIpcOpenMemHandle), CALL(cuIpcOpenMemHandle_v2), CALL(cuMemMap), CALL(cuImportExternalMemory),
+          CALL(cuIpcOpenMemHandle), CALL(cuIpcOpenMemHandle_v2), CALL(cuImportExternalMemory),
           CALL(cuGraphicsMapResources), CALL(cuGraphicsMapResources_ptsz), CALL(cuMemAllocFromPoolAsync),
           CALL(cuMemAllocFromPoolAsync_ptsz), CALL(cuMemPoolImportPointer)});
   assign(CallRole::export_memory,
          {CALL(cuIpcGetMemHandle), CALL(cuPointerSetAttribute), CALL(cuMemGetHandleForAddressRange)});
   assign(CallRole::enable_peers,
-         {CALL(cuCtxEnablePeerAccess), CALL(cuMemPoolSetAccess), CALL(cuDeviceSetMemPool)});
+         {CALL(cuCtxEnablePeerAccess), CALL(cuMemExportToShareableHandle),
+          CALL(cuMemImportFromShareableHandle), CALL(cuMulticastBindMem), CALL(cuMulticastBindAddr),
+          CALL(cuMemPoolSetAccess), CALL(cuDeviceSetMemPool)});
   assign(CallRole::synchronize, {CALL(cuCtxSynchronize), CALL(cuStreamSynchronize),
                                  CALL(cuStreamSynchronize_ptsz), CALL(cuEventSynchronize)});
 #if CUDA_VERSION >= 13000
@@ -182,12 +187,25 @@ Allocation allocation_of(const DriverCall& call) {
   return {*given.dptr, given.bytesize};
 }
 
-std::uint64_t address_of(const DriverCall& call) {
+PhysicalMemory physical_memory_of(const DriverCall& call) {
+  if (call.id == CALL(cuMemCreate)) {
+    const auto& given = as<cuMemCreate_params>(call);
+    return {*given.handle, given.prop->location.type == CU_MEM_LOCATION_TYPE_DEVICE};
+  }
+  const auto& given = as<cuMemMap_params>(call);
+  return {.handle = given.handle, .mapping = {given.ptr, given.size}};
+}
+
+Allocation range_of(const DriverCall& call) {
   switch (call.id) {
-    case CALL(cuIpcGetMemHandle): return as<cuIpcGetMemHandle_params>(call).dptr;
-    case CALL(cuPointerSetAttribute): return as<cuPointerSetAttribute_params>(call).ptr;
-    case CALL(cuMemGetHandleForAddressRange): return as<cuMemGetHandleForAddressRange_params>(call).dptr;
-    default: return as<cuMemFree_v2_params>(call).dptr;
+    case CALL(cuMemUnmap): return {as<cuMemUnmap_params>(call).ptr, as<cuMemUnmap_params>(call).size};
+    case CALL(cuIpcGetMemHandle): return {as<cuIpcGetMemHandle_params>(call).dptr, 1};
+    case CALL(cuPointerSetAttribute): return {as<cuPointerSetAttribute_params>(call).ptr, 1};
+    case CALL(cuMemGetHandleForAddressRange): {
+      const auto& given = as<cuMemGetHandleForAddressRange_params>(call);
+      return {given.dptr, given.size};
+    }
+    default: return {as<cuMemFree_v2_params>(call).dptr, 1};
   }
 }
 

@@ -36,7 +36,9 @@ enum class CallRole : std::uint8_t {
   profiler_stop,
   load,
   unload,
-  allocate,  // device memory that only this context can see
+  allocate,         // device memory that only this context can see
+  create_physical,  // memory that the program then maps by hand
+  map_physical,
   release,
   share_memory,   // the program gains memory that the host or another process can see
   export_memory,  // one of its allocations becomes such memory
@@ -85,8 +87,16 @@ std::string kernel_looked_up(const DriverCall& call);
 // Of an allocate that succeeded.
 Allocation allocation_of(const DriverCall& call);
 
+// Of a create_physical or a map_physical.
+struct PhysicalMemory {
+  std::uint64_t handle = 0;
+  bool is_on_device = false;  // known when it is created
+  Allocation mapping;
+};
+PhysicalMemory physical_memory_of(const DriverCall& call);
+
 // Of a release or an export_memory.
-std::uint64_t address_of(const DriverCall& call);
+Allocation range_of(const DriverCall& call);
 
 template <class Parameters>
 const Parameters& as(const DriverCall& call) {

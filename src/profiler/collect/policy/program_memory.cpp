@@ -26,9 +26,23 @@ void ProgramMemory::allocated(Context context, const Allocation& allocation) {
   private_bytes_ += allocation.bytes;
 }
 
-void ProgramMemory::released(std::uint64_t address) {
+void ProgramMemory::created_on_device(std::uint64_t handle) {
   const std::lock_guard lock(mutex_);
-  erase(holding(address));
+  unmapped_handles_.insert(handle);
+}
+
+// Any other handle is imported, on the host, or mapped a second time.
+void ProgramMemory::mapped(Context context, std::uint64_t handle, const Allocation& mapping) {
+  gained_shared_memory();
+  if (const std::lock_guard lock(mutex_); unmapped_handles_.erase(handle) == 0) return;
+  allocated(context, mapping);
+}
+
+void ProgramMemory::released(const Allocation& range) {
+  const std::lock_guard lock(mutex_);
+  erase(holding(range.base));
+  auto entry = private_.lower_bound(range.base);
+  while (entry != private_.end() && entry->first < range.base + range.bytes) erase(entry++);
 }
 
 void ProgramMemory::context_ending(Context context) {
@@ -39,8 +53,8 @@ void ProgramMemory::context_ending(Context context) {
   }
 }
 
-void ProgramMemory::exported(std::uint64_t address) {
-  released(address);
+void ProgramMemory::exported(const Allocation& range) {
+  released(range);
   gained_shared_memory();
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "recording/access_profile.hpp"
 
@@ -15,10 +16,12 @@ class ProgramMemory {
   using Context = const void*;
 
   void allocated(Context context, const Allocation& allocation);
-  void released(std::uint64_t address);
+  void created_on_device(std::uint64_t handle);
+  void mapped(Context context, std::uint64_t handle, const Allocation& mapping);
+  void released(const Allocation& range);  // with every allocation that it touches
   void context_ending(Context context);
 
-  void exported(std::uint64_t address);  // to another process or device
+  void exported(const Allocation& range);  // to another process or device
   void peers_enabled();
   void gained_shared_memory();  // pinned, managed, imported or mapped by hand, or the device heap
 
@@ -40,6 +43,7 @@ class ProgramMemory {
 
   mutable std::mutex mutex_;
   Entries private_;
+  std::set<std::uint64_t> unmapped_handles_;
   std::map<Context, std::size_t> allocations_by_context_;
   std::uint64_t private_bytes_ = 0;
   bool has_peers_ = false;

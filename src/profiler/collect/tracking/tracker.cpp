@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "collect/driver/driver.hpp"
+#include "collect/driver/trace.hpp"  // DEBUG
 #include "collect/tracking/graph_changes.hpp"
 #include "collect/tracking/host_stack.hpp"
 
@@ -76,7 +77,7 @@ void Tracker::entering(const DriverCall& call) {
     shared_.guarded([&] { launching_graph(graph_launch_of(call), call.context); });
   if (disturbs_a_sample(role)) pass_gate();
   // Once the call returns, another thread may be given the same address.
-  if (role == CallRole::release) shared_.activity.memory.released(address_of(call));
+  if (role == CallRole::release) shared_.activity.memory.released(range_of(call));
   if (role == CallRole::end_context || role == CallRole::unload) shared_.timings.read_finished();
 }
 
@@ -187,6 +188,8 @@ void Tracker::leaving(const DriverCall& call) {
 
 void Tracker::observe_success(const DriverCall& call) {
   ProgramActivity& activity = shared_.activity;
+  if (role_of(call.id) >= CallRole::allocate && role_of(call.id) <= CallRole::enable_peers)
+    Trace().step(call.name);  // DEBUG
   switch (role_of(call.id)) {
     case CallRole::graph_change: follow_graph_change(call, graphs_); break;
     case CallRole::begin_capture: ++activity.captures; break;
@@ -196,8 +199,15 @@ void Tracker::observe_success(const DriverCall& call) {
     case CallRole::profiler_stop: shared_.kernels.set_profiling(false); break;
     case CallRole::unload: shared_.kernels.forget_handles(); break;
     case CallRole::allocate: activity.memory.allocated(call.context, allocation_of(call)); break;
+    case CallRole::create_physical:
+      if (physical_memory_of(call).is_on_device)
+        activity.memory.created_on_device(physical_memory_of(call).handle);
+      break;
+    case CallRole::map_physical:
+      activity.memory.mapped(call.context, physical_memory_of(call).handle, physical_memory_of(call).mapping);
+      break;
     case CallRole::share_memory: activity.memory.gained_shared_memory(); break;
-    case CallRole::export_memory: activity.memory.exported(address_of(call)); break;
+    case CallRole::export_memory: activity.memory.exported(range_of(call)); break;
     case CallRole::enable_peers: activity.memory.peers_enabled(); break;
     case CallRole::synchronize:
     case CallRole::release:
