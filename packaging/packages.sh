@@ -25,7 +25,7 @@ declare -A conda_packages=(
 conda_tools=$PWD/.deps/tools
 conda_mingw=$conda_tools/x86_64-w64-mingw32/sysroot/usr/include
 
-# from_conda_forge PREFIX PACKAGE...
+# from_conda_forge PREFIX PACKAGE... returns 1 if there is no program to install them with.
 from_conda_forge() {
   local prefix=$1 manager action=create package missing=()
   shift
@@ -35,7 +35,8 @@ from_conda_forge() {
   for manager in "${MAMBA_EXE:-micromamba}" mamba conda; do
     has "$manager" || continue
     echo "dev: installing ${missing[*]} into $prefix" >&2
-    "$manager" "$action" -y -q -p "$prefix" --override-channels -c conda-forge "$@" >&2 || return
+    "$manager" "$action" -y -q -p "$prefix" --override-channels -c conda-forge "$@" >&2 ||
+      fail "$manager could not install them; to see why: $manager $action -p $prefix -c conda-forge $*"
     printf '%s\n' "${missing[@]}" >>"$prefix/asked-for"
     return
   done

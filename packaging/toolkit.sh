@@ -36,7 +36,8 @@ use_nvcc() {
   PATH=$(dirname "$CUDACXX"):$PATH
   [[ -d $toolkit/compute-sanitizer && -x $toolkit/bin/cuobjdump || -x .deps/cuda-tools/bin/cuobjdump ]] && return
   release=$(nvcc_release "$CUDACXX")
-  from_conda_forge "$PWD/.deps/cuda-tools" {cuda-sanitizer-api,cuda-nvdisasm,cuda-cuobjdump}="${release/13.0/13.1}" ||
+  # In a subshell, since the rest can be built even if this fails.
+  (from_conda_forge "$PWD/.deps/cuda-tools" {cuda-sanitizer-api,cuda-nvdisasm,cuda-cuobjdump}="${release/13.0/13.1}") ||
     echo "dev: without the toolkit's compute-sanitizer (or micromamba to fetch it) there is no address engine" >&2
 }
 

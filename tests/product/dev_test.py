@@ -59,6 +59,10 @@ class Dev(Machine):
         (self.folder / "bin" / "micromamba").unlink()
         self.says(self.dev(status=1), "install micromamba, which needs no root, or as root: g++ cmake")
 
+    def test_a_failed_download_is_not_blamed_on_a_missing_micromamba(self) -> None:
+        self.program("micromamba", "exit 1")
+        self.says(self.dev(status=1), "micromamba could not install them")
+
     def test_it_fetches_a_toolkit_that_the_driver_and_the_gpus_can_run(self) -> None:
         self.assertIn("cuda-version=13.1", self.dev())
         for driver, gpus, release in [("12.2", ["8.0"], "12.6"), ("12.8", ["9.0"], "12.8"), ("13.0", ["12.0"], "13.0"),
