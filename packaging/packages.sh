@@ -15,8 +15,8 @@ declare -A debian_packages=(
 conda_platform=linux-64
 [[ $(uname -m) == aarch64 ]] && conda_platform=linux-aarch64
 declare -A conda_packages=(
-  [profiler]="gxx=13 sysroot_$conda_platform=2.28 cmake ninja cli11 fmt=10 nlohmann_json elfutils bzip2 xz zstd
-    lz4-c zlib"
+  [profiler]="gxx=13 binutils sysroot_$conda_platform=2.28 cmake ninja cli11 fmt=10 nlohmann_json elfutils bzip2 xz
+    zstd lz4-c zlib"
   [check]="clangdev=19 llvmdev=19 mingw-w64-ucrt-x86_64-headers-git"
   [suite]="gtest gmock rapidcheck libboost-headers git python help2man time"
   [lint]="clang-tools=22 mypy"

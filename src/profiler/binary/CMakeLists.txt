@@ -4,7 +4,7 @@ target_link_libraries(coalesce_cubin PUBLIC coalesce_recording)
 
 # Static where possible, so that coalesce-report runs on machines that have only the CUDA toolkit.
 foreach(library dw elf z zstd bz2 lzma lz4)
-  find_library(COALESCE_${library}_LIBRARY NAMES lib${library}.a ${library} REQUIRED)
+  find_library(COALESCE_${library}_LIBRARY NAMES lib${library}.a ${library} NAMES_PER_DIR REQUIRED)
 endforeach()
 
 add_library(coalesce_debug_info STATIC dwarf_file.cpp dwarf_types.cpp host_debug_info.cpp line_table.cpp)
