@@ -9,7 +9,7 @@ target_compile_definitions(profiler_test_paths INTERFACE
 
 # Apart from the rest, so that the tsan preset can build just this.
 aligned_add_tests(collector_tests
-  SOURCES journal_test.cpp policy_test.cpp table_test.cpp
+  SOURCES journal_test.cpp policy_test.cpp sampling_policy_test.cpp table_test.cpp
   LIBRARIES coalesce_policy)
 
 aligned_add_tests(analysis_tests
@@ -49,14 +49,19 @@ set_target_properties(profiled-wrong-gpu profiled-wrong-gpu-rdc PROPERTIES CUDA_
 set_target_properties(profiled-wrong-gpu-rdc PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 add_test_program(structs SOURCES programs/structs.cu OPTIONS -g --extended-lambda)
 add_test_program(scenarios
-  SOURCES programs/scenarios.cu programs/graph_scenarios.cu programs/access_scenarios.cu)
+  SOURCES programs/scenarios.cu programs/graph_scenarios.cu programs/access_scenarios.cu
+          programs/figure_scenarios.cu programs/memory_hazards.cu programs/effect_hazards.cu
+          programs/waiting_hazards.cu)
+add_test_program(child-launch SOURCES programs/child_launch.cu)
+set_target_properties(profiled-child-launch PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 
 aligned_add_tests(launcher_tests
   SOURCES binary_test.cpp launcher_test.cpp tutorial_test.cpp
   LIBRARIES coalesce_debug_info coalesce_analysis profiler_test_paths nlohmann_json::nlohmann_json)
 
 aligned_add_tests(profiler_gpu_tests GPU
-  SOURCES gpu_engines_test.cpp gpu_failures_test.cpp gpu_tutorial_test.cpp
+  SOURCES gpu_engines_test.cpp gpu_failures_test.cpp gpu_frameworks_test.cpp gpu_hazards_test.cpp
+          gpu_tutorial_test.cpp
   LIBRARIES profiler_test_paths nlohmann_json::nlohmann_json)
 
 

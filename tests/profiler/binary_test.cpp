@@ -1,8 +1,8 @@
 #include <regex>
 
+#include "binary/code_traits.hpp"
 #include "binary/host_debug_info.hpp"
 #include "binary/line_table.hpp"
-#include "binary/wait_loops.hpp"
 #include "profiler/profiled_run.hpp"
 #include "recording/input_error.hpp"
 
@@ -25,25 +25,33 @@ class MachineCode : public testing::Test {
   std::string file = scratch / "code.cubin";
 };
 
-// A kernel's name begins with the scope that it should be given.
-TEST_F(MachineCode, WaitLoopsAreFoundOnEachArchitecture) {
+// A kernel's name begins with what it should be found to do.
+TEST_F(MachineCode, WaitsAndUnseenEffectsAreFoundOnEachArchitecture) {
   for (const unsigned architecture : {75, 80, 90, 100, 120}) {
     const std::string image = compile("-arch=sm_" + std::to_string(architecture));
     if (image.empty() && architecture >= 100) continue;
     const Cubin cubin(image);
     EXPECT_EQ(cubin.architecture(), architecture);
-    EXPECT_FALSE(cubin.is_debug_build());
-    int kernels = 0;
-    for (const ElfSection& section : cubin.sections()) {
-      if (!section.name.starts_with(code_section_prefix)) continue;
-      ++kernels;
-      const std::array scopes{".text.none_", ".text.device_", ".text.system_"};
-      EXPECT_THAT(std::string(section.name), testing::StartsWith(scopes.at(static_cast<std::size_t>(
-                                                 find_wait_loop(section.bytes, architecture)))))
-          << architecture;
+    const ModuleTraits module = scan_code(cubin);
+    for (const auto& [name, code] : module.kernels) {
+      SCOPED_TRACE(std::string(name) + " on " + std::to_string(architecture));
+      EXPECT_FALSE(code.debug_build);
+      EXPECT_EQ(code.has_unseen_effects, name.starts_with("unseen_"));
+      if (code.has_unseen_effects) continue;
+      EXPECT_EQ(code.may_poll, name.starts_with("polls_"));
+      EXPECT_EQ(code.may_wait, code.may_poll || name.starts_with("swaps_"));
     }
-    EXPECT_EQ(kernels, 8);
+    EXPECT_EQ(module.kernels.size(), 14);
+    EXPECT_TRUE(module.has_unlisted_memory);
   }
+}
+
+TEST_F(MachineCode, CodeForAnUnknownArchitectureMayDoAnything) {
+  std::string image = compile("-arch=sm_75");
+  constexpr std::size_t elf_flags = 48;
+  image.replace(elf_flags, 2, 2, static_cast<char>(200));
+  const CodeTraits code = scan_code(Cubin(image)).kernels.at("none_sum");
+  EXPECT_TRUE(code.may_wait && code.has_unseen_effects && code.may_launch_children);
 }
 
 TEST_F(MachineCode, ADebugBuildIsToldFromLineInfo) {

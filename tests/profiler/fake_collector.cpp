@@ -14,7 +14,7 @@ int main(int argc, char** argv) try {
   if (session == nullptr) return 64;
   JournalWriter journal(session);
   const std::uint32_t kernel = journal.add_kernel("_Z4fakePf", {});
-  journal.tally(kernel).launches = 5;
+  journal.tally(journal.add_shape(kernel, {}, {})).launches = 5;
   journal.add_counters(kernel, {.launch = {.device = journal.add_device({.name = "no GPU"})},
                                 .global = {{Counted{1, 8, 128}}}});
   if (std::getenv("FAKE_STUCK") != nullptr) journal.sample_begins(journal.add_kernel("_Z5stuckv", {}));

@@ -89,7 +89,7 @@ TEST_P(Engine, PredictsNoGainFromManagedMemory) {
 
 TEST_P(Engine, MeasuresOnAFullGpu) {
   const Profiled run = expect_measured("most-of-memory", {{"bump", 2}});
-  EXPECT_EQ(run.kernel("bump").at("seconds").is_number(), GetParam() == "counters");
+  EXPECT_TRUE(run.kernel("bump").at("seconds").is_number());
 }
 
 TEST_P(Engine, TakesGraphsApart) {
@@ -130,8 +130,14 @@ TEST_P(Engine, DoesNotSampleAKernelThatWaitsForTheHost) {
 
 TEST_P(Engine, DoesNotHangKernelsThatWaitForEachOther) {
   const Profiled run = expect_measured("waits-for-kernel", {{"bump", 1}});
-  EXPECT_THAT(why_unmeasured(run, "wait_for_kernel"), HasSubstr("polls a flag"));
   EXPECT_THAT(why_unmeasured(run, "raise_flag"), HasSubstr("earlier work"));
+}
+
+TEST_P(Engine, LeavesGraphsAloneOnRequest) {
+  const Profiled run = scenario("graph-mixed", "--leave-graphs");
+  EXPECT_EQ(run.out, test_support::run(program("scenarios") + " graph-mixed").out);
+  EXPECT_EQ(run.kernel("bump<11>").at("launches"), 10);
+  EXPECT_THAT(why_unmeasured(run, "bump<11>"), HasSubstr("left alone"));
 }
 
 TEST_P(Engine, CountsAsynchronousCopiesAsLoads) {

@@ -63,16 +63,17 @@ TEST_P(Failure, SoDoesASeparatelyCompiledProgram) {
 INSTANTIATE_TEST_SUITE_P(Gpu, Failure, testing::Values("counters", "addresses"),
                          [](const auto& test) { return test.param; });
 
-// The holder is a collector whose lock files are gone, so to the second run it is a stranger.
-TEST(GpuFallback, BusyCountersGiveWayToAddressesInOneRun) {
+TEST(GpuFallback, BusyCountersCostOnlyTheirOwnFigures) {
   ALIGNED_NEED_GPU();
   const std::string holder =
-      coalesce_report() + " --engine counters --duration 4 " + program("scenarios") + " never-exits";
-  const Profiled run = profile(program("scenarios") + " one-launch; wait",
-                               holder + " 2>/dev/null & sleep 2; rm /tmp/coalesce-report-$(id -u)-*.held;");
-  EXPECT_EQ(run.kernel("bump").at("engine"), "addresses");
+      coalesce_report() + " --engine counters --duration 4 " + program("scenarios") + " idles";
+  const Profiled run =
+      profile(program("scenarios") + " small-first; wait", holder + " >/dev/null 2>&1 & sleep 2;");
+  const auto kernel = run.kernel("sparse");
+  EXPECT_EQ(kernel.at("dram_is_estimate"), true);
+  EXPECT_GT(kernel.at("time_share"), 0.5);
+  EXPECT_TRUE(kernel.at("findings").at(0).at("fix").at("gain").at("speed_up").is_number());
   EXPECT_THAT(run.said(), HasSubstr("Another program is using the GPU's counters"));
-  EXPECT_EQ(run.out, test_support::run(program("scenarios") + " one-launch").out);
 }
 
 TEST(GpuFallback, HiddenGpusGiveWayToTheModel) {
@@ -84,16 +85,10 @@ TEST(GpuFallback, HiddenGpusGiveWayToTheModel) {
 
 TEST(GpuFallback, AnEngineThatCannotBeLoadedIsNamedAndTheProgramStillRuns) {
   ALIGNED_NEED_GPU();
-  const test_support::Scratch copy;
-  const std::string prefix = "\"$(dirname " + coalesce_report() + ")\"/..";
-  const auto run = test_support::run(
-      "cd " + copy.path().string() + " && mkdir bin && cp " + coalesce_report() + " bin && cp -r " + prefix +
-      "/lib . && : >lib/aligned/libcoalesce-counters.so && bin/coalesce-report " + program("scenarios") +
-      " one-launch");
+  const Profiled run = profile(program("scenarios") + " one-launch", "COALESCE_SANITIZER=/absent/library.so");
   EXPECT_EQ(run.status, 125);
   EXPECT_THAT(run.out, HasSubstr("checksum"));
-  EXPECT_THAT(test_support::unwrapped(run.err),
-              testing::ContainsRegex("collector was not loaded.*libcoalesce-counters.so.*CUDA_HOME"));
+  EXPECT_THAT(run.said(), testing::ContainsRegex("collector was not loaded.*/absent/library.so.*CUDA_HOME"));
 }
 
 TEST(GpuFallback, AClearedEnvironmentIsNoticed) {

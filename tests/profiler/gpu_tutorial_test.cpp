@@ -6,8 +6,8 @@ namespace {
 
 TEST(GpuTutorial, ADiffConfirmsTheSuggestedFixes) {
   ALIGNED_NEED_GPU();
-  const auto advance = follow_tutorial("--engine both").at(0);
-  EXPECT_EQ(advance.at("after").at("engine"), "both");
+  const auto advance = follow_tutorial("").at(0);
+  EXPECT_EQ(advance.at("after").at("engine"), "addresses");
   EXPECT_EQ(advance.at("after").at("load").at("efficiency"), 50.0);
 }
 

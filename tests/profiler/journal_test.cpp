@@ -12,9 +12,10 @@ class Journal : public testing::Test {
  protected:
   void add_sample(JournalWriter& writer, const std::string& symbol, const Device& device) {
     const std::uint32_t kernel = writer.add_kernel(symbol, {{"app", 0x1234}});
-    writer.tally(kernel).launches += 3;
-    writer.add_counters(kernel,
-                        {.launch = {.device = writer.add_device(device)}, .global = {{Counted{1, 4, 128}}}});
+    const std::uint32_t shape = writer.add_shape(kernel, {}, {});
+    writer.tally(shape).launches += 3;
+    writer.add_counters(kernel, {.launch = {.device = writer.add_device(device), .group = shape},
+                                 .global = {{Counted{1, 4, 128}}}});
   }
 
   test_support::Scratch session;
@@ -54,12 +55,38 @@ TEST_F(Journal, KeepsAllButALineThatACrashCutShort) {
 TEST_F(Journal, ALaterTimingCompletesTheSampleOfItsShape) {
   JournalWriter writer(session.path());
   add_sample(writer, "kernel", {});
-  writer.add_timing(0, {.launch = {.block = {64}}, .seconds = 9});
-  writer.add_timing(0, {.seconds = 2, .dram_bytes = 5});
+  writer.add_counters(0, {.launch = {.group = writer.add_shape(0, {}, {64})}});
+  writer.add_timing(0, {.launch = {.group = 1}, .seconds = 9});
+  writer.add_timing(0, {.launch = {.group = 0}, .seconds = 2, .dram_bytes = 5});
   reader.catch_up();
   const CounterSample& sample = recording.kernels.at(0).counters.at(0);
   EXPECT_EQ(std::tuple(sample.global[AccessKind::load].sectors, sample.seconds, sample.dram_bytes),
             std::tuple(4, 2, 5));
+}
+
+TEST_F(Journal, ASampleJoinsTheLaunchesThatTakeAsLong) {
+  JournalWriter writer(session.path());
+  writer.add_device({});
+  ShapeTally& tally = writer.tally(writer.add_shape(writer.add_kernel("kernel", {}), {8}, {32}));
+  tally.launches = 100;
+  tally.add_time(1e-4, 1);
+  tally.add_time(1e-3, 80);
+  writer.add_profile(0, {.launch = {.group = 0}, .native = NativeLaunch{9e-4}}, "");
+  reader.catch_up();
+  const Kernel& kernel = recording.kernels.at(0);
+  const LaunchGroup& group = kernel.groups.at(kernel.profiles.at(0).launch.group.value());
+  EXPECT_EQ(group.launches, 99);
+  EXPECT_DOUBLE_EQ(group.seconds, 1e-3);
+}
+
+TEST_F(Journal, AKernelThatIsNotSelectedStaysInTheTotalTime) {
+  JournalWriter writer(session.path());
+  ShapeTally& tally = writer.tally(writer.add_shape(writer.add_kernel("other", {}, false), {}, {}));
+  tally.launches = 4;
+  tally.add_time(0.5, 1);
+  reader.catch_up();
+  EXPECT_TRUE(recording.kernels.empty());
+  EXPECT_EQ(recording.unselected_seconds, 2);
 }
 
 TEST_F(Journal, AddressesAndArgumentsSurvive) {

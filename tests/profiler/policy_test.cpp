@@ -4,100 +4,14 @@
 
 #include "collect/policy/counter_lease.hpp"
 #include "collect/policy/launch_gate.hpp"
-#include "collect/policy/replay_safety.hpp"
-#include "collect/policy/sampling_policy.hpp"
+#include "collect/policy/program_memory.hpp"
+#include "collect/policy/wait_detector.hpp"
 #include "support/run_program.hpp"
 
 namespace coalesce {
 namespace {
 
 using namespace std::chrono_literals;
-using testing::ElementsAre;
-
-double fake_now = 0;
-
-SamplingPolicy policy_with(const SessionSettings& settings) {
-  fake_now = 0;
-  return SamplingPolicy(settings, [] { return fake_now; });
-}
-
-// The ordinals that are sampled, of launches that each take `seconds` and cost `cost` to sample.
-std::vector<std::uint64_t> sampled_of(std::uint64_t launches, double seconds, double cost,
-                                      const SessionSettings& settings = {}) {
-  SamplingPolicy policy = policy_with(settings);
-  SampleHistory history;
-  std::vector<std::uint64_t> sampled;
-  for (std::uint64_t ordinal = 0; ordinal < launches; ++ordinal) {
-    fake_now += seconds;
-    if (!policy.is_due(history, ordinal, 1)) continue;
-    policy.sampled(history, ordinal, 1, cost);
-    sampled.push_back(ordinal);
-  }
-  return sampled;
-}
-
-TEST(SamplingPolicy, TakesTheFirstLaunchWhateverItCosts) {
-  EXPECT_THAT(sampled_of(1000, 0.001, 5), ElementsAre(0));
-}
-
-TEST(SamplingPolicy, TakesLaterLaunchesAtGrowingIntervals) {
-  EXPECT_THAT(sampled_of(1000, 1, 0.001), ElementsAre(0, 4, 20, 84, 340));
-}
-
-TEST(SamplingPolicy, KeepsExtraSamplesWithinTwoPercent) {
-  // Each costs 2% of 2,500 launches.
-  EXPECT_THAT(sampled_of(9000, 1.0 / 1024, 50.0 / 1024),
-              ElementsAre(0, testing::AllOf(testing::Ge(2499), testing::Le(2500))));
-}
-
-TEST(SamplingPolicy, SkipAndCountOverrideTheBudget) {
-  EXPECT_THAT(sampled_of(100, 0.001, 5, {.launch_skip = 7, .launch_count = 3}), ElementsAre(7, 8, 9));
-}
-
-TEST(SamplingPolicy, TakesNewShapesButRemembersOnlyAFew) {
-  SamplingPolicy policy = policy_with({});
-  SampleHistory history;
-  fake_now = 1000;
-  policy.sampled(history, 1000, 0, 0.01);
-  EXPECT_FALSE(policy.is_due(history, 1001, 0));
-  for (std::uint64_t shape = 1; shape < 100; ++shape) {
-    if (policy.is_due(history, 1001, shape)) policy.sampled(history, 1001, shape, 0.01);
-  }
-  EXPECT_EQ(history.samples, 16);
-  EXPECT_EQ(history.shapes.size(), 16);
-}
-
-TEST(SamplingPolicy, AFollowUpIsDueOnceAndIsNotASample) {
-  SamplingPolicy policy = policy_with({.launch_count = 1});
-  SampleHistory history;
-  policy.sampled(history, 0, 7, 1, true);
-  EXPECT_FALSE(policy.is_due(history, 1, 8));
-  ASSERT_TRUE(policy.is_due(history, 2, 7));
-  policy.sampled(history, 2, 7, 1);
-  EXPECT_FALSE(policy.is_due(history, 3, 7));
-  EXPECT_EQ(history.samples, 1);
-}
-
-TEST(SamplingPolicy, BacksOffAfterAFailure) {
-  const SamplingPolicy policy = policy_with({});
-  SampleHistory history;
-  SamplingPolicy::put_off(history, 10);
-  EXPECT_FALSE(policy.is_due(history, 20, 1));
-  EXPECT_TRUE(policy.is_due(history, 21, 1));
-  SamplingPolicy::give_up(history);
-  EXPECT_FALSE(policy.is_due(history, 1'000'000, 1));
-}
-
-TEST(SamplingPolicy, TheWindowNeedsBothTheTimeAndTheProgramsWord) {
-  SamplingPolicy policy = policy_with({.profile_from_start = false, .window_opens = 2, .window_closes = 5});
-  fake_now = 3;
-  EXPECT_FALSE(policy.in_window());
-  policy.set_profiling(true);
-  for (const auto& [time, is_open] : {std::pair{1.9, false}, {2.0, true}, {4.9, true}, {5.0, false}}) {
-    fake_now = time;
-    EXPECT_EQ(policy.in_window(), is_open) << time;
-  }
-}
 
 TEST(LaunchGate, NoLaunchPassesWhileItIsClosed) {
   LaunchGate gate;
@@ -147,17 +61,62 @@ TEST(CounterLease, IsHandedOverWhenAskedFor) {
   holder.release();
 }
 
-TEST(ReplaySafety, RefusesOnlyKernelsThatMayWaitForTheOutside) {
-  const auto is_refused = [](const WaitEvidence& kernel) {
-    return why_sampling_could_hang(kernel) != nullptr;
-  };
-  EXPECT_TRUE(is_refused({"ncclDevKernel_AllReduce(ncclDevComm*)"}));
-  EXPECT_FALSE(is_refused({"scale(ncclFloat*)"}));
-  EXPECT_TRUE(is_refused({"poll()", WaitScope::system}));
-  EXPECT_TRUE(is_refused({"poll()", WaitScope::device, false, true}));
-  EXPECT_FALSE(is_refused({"poll()", WaitScope::device, false, false}));
-  EXPECT_FALSE(is_refused({"grid_sync()", WaitScope::device, true, true}));
-  EXPECT_FALSE(is_refused({"void cub::DeviceScanKernel<int>()", WaitScope::device, false, true}));
+class ProgramMemoryTest : public testing::Test {
+ protected:
+  ProgramMemoryTest() { memory.allocated(&context, {0x1000, 0x100}); }
+
+  int context = 0;
+  ProgramMemory memory;
+};
+
+TEST_F(ProgramMemoryTest, AnAllocationIsPrivateUntilItIsFreedOrExported) {
+  EXPECT_EQ(memory.private_allocation(0x10ff).value().base, 0x1000);
+  EXPECT_FALSE(memory.private_allocation(0x1100));
+  memory.allocated(&context, {0x2000, 0x100});
+  memory.released({0x2000, 1});
+  EXPECT_FALSE(memory.private_allocation(0x2000));
+  EXPECT_TRUE(memory.is_all_private());
+  memory.exported({0x1010, 1});
+  EXPECT_FALSE(memory.private_allocation(0x1000));
+  EXPECT_FALSE(memory.is_all_private());
+}
+
+TEST_F(ProgramMemoryTest, OnlyTheFirstMappingOfTheProgramsOwnDeviceMemoryIsPrivate) {
+  memory.created_on_device(7);
+  memory.mapped(&context, 7, {0x4000, 0x100});
+  EXPECT_TRUE(memory.private_allocation(0x4000));
+  memory.mapped(&context, 7, {0x5000, 0x100});
+  memory.mapped(&context, 8, {0x6000, 0x100});
+  EXPECT_FALSE(memory.private_allocation(0x5000));
+  EXPECT_FALSE(memory.private_allocation(0x6000));
+}
+
+TEST_F(ProgramMemoryTest, APeerOrASecondContextCouldSeeAnything) {
+  const int other = 0;
+  memory.allocated(&other, {0x2000, 0x100});
+  EXPECT_FALSE(memory.private_allocation(0x1000));
+  memory.context_ending(&other);
+  EXPECT_TRUE(memory.private_allocation(0x1000));
+  memory.peers_enabled();
+  EXPECT_FALSE(memory.private_allocation(0x1000));
+}
+
+// The time at which a kernel that goes on like this is taken to wait, or none within a minute.
+std::optional<double> found_waiting_at(const KernelActivity& activity, bool streams_overlap) {
+  WaitDetector detector;
+  for (double elapsed = 0; elapsed < 60;) {
+    elapsed += WaitDetector::seconds_to_next_look(elapsed);
+    if (detector.is_waiting(activity, streams_overlap, elapsed)) return elapsed;
+  }
+  return std::nullopt;
+}
+
+TEST(WaitDetector, LetsAPollOfTheHostGoSoonAndAnyOtherStandstillInTheEnd) {
+  EXPECT_LT(found_waiting_at({.reading_instructions = 1, .read_host_memory = true}, false).value(), 2e-3);
+  EXPECT_LT(found_waiting_at({.reading_instructions = 1}, true).value(), 2e-3);
+  EXPECT_LT(found_waiting_at({.reading_instructions = 9, .storing_instructions = 1}, true).value(), 0.3);
+  EXPECT_TRUE(found_waiting_at({}, false));
+  EXPECT_FALSE(found_waiting_at({.touched_new_memory = true, .reading_instructions = 1}, true));
 }
 
 }  // namespace

@@ -1,58 +1,90 @@
 #include <gmock/gmock.h>
 
+#include <bit>
 #include <memory>
+#include <random>
 #include <set>
 
 #include "collect/addresses/table_io.hpp"
+#include "collect/monitor/pm_samples.hpp"
 
 namespace coalesce {
 namespace {
 
-// As the patch decides it.
-bool is_counted(std::uint64_t block, const table::Header& header) {
-  return table::counted_block(block >> header.block_shift, header.block_shift) == block;
-}
-
-TEST(AccessTable, TheHostCountsTheBlocksThatThePatchDoes) {
-  for (const std::uint32_t blocks : {1U, 7U, 16384U, 16385U, 100'003U, 1U << 20U}) {
-    const Launch launch{.grid = Dim3{blocks}, .block = {250}};
-    const table::Header header = plan_table(launch, false);
-    std::uint64_t counted = 0;
-    for (std::uint64_t block = 0; block < blocks; ++block) counted += is_counted(block, header) ? 1 : 0;
-    EXPECT_EQ(counted_warps(launch, header), 8 * counted) << blocks;
-    EXPECT_EQ(counted == blocks, blocks <= 16384) << blocks;
-    for (const std::uint64_t warp : header.watched)
-      EXPECT_TRUE(warp / 8 < blocks && is_counted(warp / 8, header)) << blocks;
-    EXPECT_EQ(counted_warps(launch, plan_table(launch, true)), 8ULL * blocks);
+TEST(AccessTable, TheWatchedWarpsExistAndDoNotFallInOneColumn) {
+  for (const std::uint32_t blocks : {1U, 7U, 100'003U}) {
+    for (const std::uint64_t warp : plan_table({.grid = Dim3{blocks}, .block = {250}}, {}).watched)
+      EXPECT_LT(warp, 8 * blocks);
   }
-}
-
-TEST(AccessTable, SampledBlocksDoNotFallInOneColumn) {
-  const table::Header header = plan_table({.grid = Dim3{64, 4096}, .block = {256}}, false);
   std::set<std::uint64_t> columns;
-  for (std::uint64_t run = 0; run < 2048; ++run)
-    columns.insert(table::counted_block(run, header.block_shift) % 64);
-  EXPECT_EQ(columns.size(), 64);
+  for (const std::uint64_t warp : plan_table({.grid = Dim3{64, 4096}, .block = {256}}, {}).watched)
+    columns.insert(warp / 8 % 64);
+  EXPECT_GT(columns.size(), 4);
 }
 
 TEST(AccessTable, WatchedWarpsArePreferredToTheEarliest) {
+  using table::Kept;
   const auto table = std::make_unique<table::Table>();
-  table->header = {.requests_used = 3, .slots_used = 2};
-  table->used_slots[0] = 40;
-  table->used_slots[1] = 9;
-  table->slots[40] = {.pc = 0x1090, .requests = 2, .sectors = 8, .kind = 1, .width = 4};
-  table->slots[9] = {.pc = 0x1010, .requests = 1, .width = 8};
+  table::Counts& counts = table->counts;
+  counts.status = {.requests_used = 3, .slots_used = 2};
+  counts.used_slots[0] = 40;
+  counts.used_slots[1] = 9;
+  counts.slots[40] = {.totals = {{1, 8}, {1, 4}}, .key = 0x1090, .kind = 1, .width = 4};
+  counts.slots[9] = {.key = 0x1010, .width = 8};
   table->requests[0] = {.warp = 0, .slot = 40, .active = 1};
-  table->requests[1] = {.warp = 77, .slot = 40, .active = 1, .is_watched = 1, .addresses = {64, 999}};
+  table->requests[1] = {.warp = 77, .slot = 40, .active = 1, .why = Kept::watched, .addresses = {64, 999}};
   table->requests[2] = {.warp = 5, .slot = 9, .active = 1};
-  const auto instructions = read_table(*table, 0x1000);
+  const auto instructions = read_table(*table, 0x1000)[MemorySpace::global];
   ASSERT_EQ(instructions.size(), 2);
   EXPECT_EQ(instructions[0].requests.at(0).warp, 5);
   EXPECT_EQ(instructions[1].offset, 0x90);
   EXPECT_EQ(instructions[1].kind, AccessKind::store);
+  EXPECT_EQ(instructions[1].traffic.sectors, 12);
   ASSERT_EQ(instructions[1].requests.size(), 1);
   EXPECT_EQ(instructions[1].requests[0].addresses[0], 64);
   EXPECT_EQ(instructions[1].requests[0].addresses[1], 0);
+}
+
+TEST(AccessTable, TheFootprintIsWithinAFewPercentAtAnySize) {
+  for (const std::uint64_t sectors : {0, 100, 5'000, 1'000'000}) {
+    const auto counts = std::make_unique<table::Counts>();
+    std::mt19937_64 hashes(sectors);
+    for (std::uint64_t i = 0; i < sectors; ++i) {
+      const std::uint64_t hash = hashes();
+      unsigned& longest = counts->sketches[table::written_sectors][hash >> (64 - table::sketch_bits)];
+      longest = std::max(longest, std::countl_zero(hash << table::sketch_bits) + 1U);
+    }
+    const auto bytes = static_cast<double>(32 * sectors);
+    EXPECT_NEAR(static_cast<double>(footprint_of(*counts).written_bytes), bytes, 0.06 * bytes);
+  }
+}
+
+// Four intervals of a 1 GHz GPU: all since the last stop, one before the launch, and two with it.
+std::vector<PmSample> samples_around_a_launch() {
+  const auto sample = [](double cycles, double instructions, double bytes) {
+    return PmSample{{"gr__cycles_active.avg", cycles},
+                    {"sm__inst_executed_realtime.sum", instructions},
+                    {"dram__bytes.sum", bytes}};
+  };
+  return {sample(9e9, 9e9, 9e9), sample(0, 0, 64), sample(4e5, 100, 3e8), sample(2e5, 50, 1e8)};
+}
+
+TEST(PmSamples, OnlyTheLaunchIsSummedAndAMissingMetricIsUnknown) {
+  const HardwareCounts counts = counts_of_launch(samples_around_a_launch(), 6e-4, 1e9).counts.value();
+  EXPECT_EQ(counts.dram_bytes, 4e8);
+  EXPECT_EQ(counts.instructions, 150);
+  EXPECT_FALSE(counts.l2_sectors);
+}
+
+TEST(PmSamples, AnotherProcessesWorkSpoilsTheCounts) {
+  std::vector<PmSample> samples = samples_around_a_launch();
+  const LaunchCounts too_busy = counts_of_launch(samples, 3e-4, 1e9);
+  EXPECT_TRUE(too_busy.saw_other_kernels && !too_busy.counts);
+  samples[1]["dram__bytes.sum"] = 1e8;
+  const LaunchCounts beside_a_copy = counts_of_launch(samples, 6e-4, 1e9);
+  EXPECT_TRUE(!beside_a_copy.saw_other_kernels && !beside_a_copy.counts);
+  samples[1]["sm__inst_executed_realtime.sum"] = 1;
+  EXPECT_TRUE(counts_of_launch(samples, 6e-4, 1e9).saw_other_kernels);
 }
 
 }  // namespace

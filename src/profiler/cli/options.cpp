@@ -129,6 +129,13 @@ void refuse_late_options(const CLI::App& app, const Words& command) {
   }
 }
 
+void refuse_choices_of_launches(const CLI::App& app) {
+  for (const char* name : {"--launch-skip", "--delay", "--duration", "--profile-from-start"}) {
+    if (app.count(name) > 0)
+      throw InputError(fmt::format("{} chooses among launches, and --engine model runs none", name));
+  }
+}
+
 void take_operands(const Words& operands, Options& options) {
   const auto need = [](bool holds, const char* what) {
     if (!holds) throw InputError(fmt::format("{}; see --help", what));
@@ -169,7 +176,10 @@ std::optional<Options> parse_options(const std::vector<std::string>& words) {
   options.command = sorted.command;
   check_options_apply(app, options.command);
   take_operands(sorted.operands, options);
-  if (options.run.engine == Engine::model) refuse_late_options(app, options.run.command);
+  if (options.run.engine == Engine::model) {
+    refuse_late_options(app, options.run.command);
+    refuse_choices_of_launches(app);
+  }
   if (options.suppressions && !options.fail_below && !options.fail_on_regression)
     throw InputError("--suppressions needs --fail-below or --fail-on-regression");
   return options;

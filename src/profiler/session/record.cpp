@@ -21,11 +21,14 @@ void predict(const RunOptions& options, const std::filesystem::path& file, Recor
     filter.emplace(options.sampling.kernel_pattern);
     settings.is_wanted = [&](const std::string& symbol) { return filter->matches(symbol); };
   }
+  std::optional<KernelFilter> excluded;
+  if (!options.sampling.excluded_pattern.empty()) excluded.emplace(options.sampling.excluded_pattern);
   ProgramDetails details(recording);
   for (ModelledKernel& modelled : ProgramModel(file, settings.gpu).predict_all(settings)) {
     Kernel& kernel = recording.kernels.emplace_back(Kernel{.symbol = modelled.symbol});
-    if (!modelled.profile) {
-      kernel.unmeasured.push_back(modelled.why_not);
+    const bool is_excluded = excluded && excluded->matches(kernel.symbol);
+    if (is_excluded || !modelled.profile) {
+      kernel.unmeasured.push_back(is_excluded ? "it is excluded by name" : modelled.why_not);
       continue;
     }
     kernel.debug_build = modelled.profile->debug_build;

@@ -45,8 +45,6 @@ void load_unchecked(const char* ptx) {
   finish_unchecked();
 }
 
-}  // namespace
-
 void async_copies() {
   const Buffer buffer;
   async_stride<<<blocks, threads>>>(buffer.data);
@@ -84,3 +82,10 @@ void bad_ptx() {
 void future_ptx() {
   load_unchecked(".version 99.0 .target sm_75 .address_size 64 .visible .entry nothing() { ret; }");
 }
+
+const Scenario scenarios[] = {
+    {"async-copies", async_copies},       {"bad-shape", bad_shape}, {"misaligned", misaligned_address},
+    {"illegal-address", illegal_address}, {"bad-ptx", bad_ptx},     {"future-ptx", future_ptx},
+};
+
+}  // namespace

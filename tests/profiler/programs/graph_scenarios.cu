@@ -31,8 +31,6 @@ cudaGraphNode_t add_kernel(cudaGraph_t graph, cudaGraphNode_t after, void (*kern
   return node;
 }
 
-}  // namespace
-
 // Two branches, a copy, a memset, a host function and a child graph; the graph is gone before it first runs.
 void graph_with_every_node() {
   const Buffer left;
@@ -137,3 +135,13 @@ void graph_and_stream_share_a_module() {
   launch(executable, stream, 2);
   buffer.print();
 }
+
+const Scenario scenarios[] = {
+    {"graph-mixed", graph_with_every_node},
+    {"graph-updated", graph_updated},
+    {"graph-waiting", graph_with_waiting_branch},
+    {"graph-allocating", graph_that_allocates},
+    {"graph-and-stream", graph_and_stream_share_a_module},
+};
+
+}  // namespace

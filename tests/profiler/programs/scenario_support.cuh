@@ -5,6 +5,8 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <map>
+#include <string>
 #include <vector>
 
 constexpr unsigned blocks = 64;
@@ -83,17 +85,12 @@ struct Stream {
   cudaStream_t handle = nullptr;
 };
 
-// graph_scenarios.cu
-void graph_with_every_node();
-void graph_updated();
-void graph_that_allocates();
-void graph_with_waiting_branch();
-void graph_and_stream_share_a_module();
+// Puts a function on the list from which the program's argument picks one.
+struct Scenario {
+  Scenario(const char* name, void (*run)()) { all()[name] = run; }
 
-// access_scenarios.cu
-void async_copies();
-void bad_shape();
-void misaligned_address();
-void illegal_address();
-void bad_ptx();
-void future_ptx();
+  static std::map<std::string, void (*)()>& all() {
+    static std::map<std::string, void (*)()> by_name;
+    return by_name;
+  }
+};

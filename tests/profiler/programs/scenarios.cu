@@ -10,8 +10,6 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
-#include <map>
-#include <string>
 #include <thread>
 
 #include "scenario_support.cuh"
@@ -195,6 +193,11 @@ void killed() {
   std::raise(SIGKILL);
 }
 
+void idles() {
+  launch_once<1>();
+  pause();
+}
+
 void never_exits() {
   const Buffer buffer;
   for (;;) {
@@ -203,37 +206,28 @@ void never_exits() {
   }
 }
 
+const Scenario scenarios[] = {
+    {"one-launch", launch_once<2>},
+    {"no-launch", [] { must(cudaFree(nullptr)); }},
+    {"entry-points", entry_points},
+    {"driver-api", driver_api},
+    {"threads", several_threads},
+    {"reset", device_reset},
+    {"child", child_process},
+    {"managed", managed_memory},
+    {"most-of-memory", most_of_memory},
+    {"profiler-range", profiler_range},
+    {"waits-for-host", waits_for_host},
+    {"waits-for-kernel", waits_for_kernel},
+    {"killed", killed},
+    {"idles", idles},
+    {"never-exits", never_exits},
+    {"copying-thread", copying_thread},
+};
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)()> scenarios{
-      {"one-launch", launch_once<2>},
-      {"no-launch", [] { must(cudaFree(nullptr)); }},
-      {"entry-points", entry_points},
-      {"driver-api", driver_api},
-      {"threads", several_threads},
-      {"reset", device_reset},
-      {"child", child_process},
-      {"managed", managed_memory},
-      {"most-of-memory", most_of_memory},
-      {"profiler-range", profiler_range},
-      {"waits-for-host", waits_for_host},
-      {"waits-for-kernel", waits_for_kernel},
-      {"killed", killed},
-      {"never-exits", never_exits},
-      {"graph-mixed", graph_with_every_node},
-      {"graph-updated", graph_updated},
-      {"graph-waiting", graph_with_waiting_branch},
-      {"copying-thread", copying_thread},
-      {"graph-allocating", graph_that_allocates},
-      {"graph-and-stream", graph_and_stream_share_a_module},
-      {"async-copies", async_copies},
-      {"bad-shape", bad_shape},
-      {"misaligned", misaligned_address},
-      {"illegal-address", illegal_address},
-      {"bad-ptx", bad_ptx},
-      {"future-ptx", future_ptx},
-  };
-  if (argc != 2 || scenarios.count(argv[1]) == 0) return 64;
-  scenarios.at(argv[1])();
+  if (argc != 2 || Scenario::all().count(argv[1]) == 0) return 64;
+  Scenario::all().at(argv[1])();
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "collect/driver/driver.hpp"
-#include "collect/driver/trace.hpp"  // DEBUG
 #include "collect/tracking/graph_changes.hpp"
 #include "collect/tracking/host_stack.hpp"
 
@@ -188,8 +187,6 @@ void Tracker::leaving(const DriverCall& call) {
 
 void Tracker::observe_success(const DriverCall& call) {
   ProgramActivity& activity = shared_.activity;
-  if (role_of(call.id) >= CallRole::allocate && role_of(call.id) <= CallRole::enable_peers)
-    Trace().step(call.name);  // DEBUG
   switch (role_of(call.id)) {
     case CallRole::graph_change: follow_graph_change(call, graphs_); break;
     case CallRole::begin_capture: ++activity.captures; break;

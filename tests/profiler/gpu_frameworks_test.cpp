@@ -1,0 +1,100 @@
+#include <future>
+
+#include "profiler/profiled_run.hpp"
+#include "support/need_gpu.hpp"
+
+// Skips the test where Python lacks the module.
+#define NEED_PYTHON_MODULE(name)                                                                        \
+  if (test_support::run("python3 -c \"import importlib.util as u; exit(not u.find_spec('" name "'))\"") \
+          .status != 0)                                                                                 \
+  GTEST_SKIP() << "Python has no " name
+
+namespace profiler_test {
+namespace {
+
+using testing::HasSubstr;
+
+class Framework : public testing::Test {
+ protected:
+  void SetUp() override { ALIGNED_NEED_GPU(); }
+
+  static Profiled run_undisturbed(const std::string& job, const std::string& options = "") {
+    const std::string command =
+        "python3 " + test_support::shell_word(TESTS_DIR "/profiler/programs/frameworks.py") + " " + job;
+    auto alone = std::async(std::launch::async, test_support::run, command);
+    Profiled run = profile(options + " " + command);
+    EXPECT_EQ(run.status, 0) << run.err;
+    EXPECT_THAT(run.out, HasSubstr("checksum"));
+    EXPECT_EQ(run.out, alone.get().out);
+    EXPECT_THAT(run.report.at("failures"), testing::IsEmpty());
+    return run;
+  }
+
+  static int kernels_with(const Profiled& run, const std::string& cause) {
+    int count = 0;
+    for (const auto& kernel : run.report.at("kernels")) {
+      count += std::ranges::any_of(kernel.at("findings"),
+                                   [&](const auto& finding) { return finding.at("cause") == cause; });
+    }
+    return count;
+  }
+};
+
+TEST_F(Framework, PyTorchsTransposesAreFoundAfterOtherShapes) {
+  NEED_PYTHON_MODULE("torch");
+  EXPECT_GE(kernels_with(run_undisturbed("layouts"), "strided"), 2);
+}
+
+TEST_F(Framework, TrainingKeepsItsPinnedBatchesAndEveryKernelIsMeasured) {
+  NEED_PYTHON_MODULE("torch");
+  const Profiled run = run_undisturbed("train");
+  for (const auto& kernel : run.report.at("kernels")) EXPECT_EQ(kernel.at("engine"), "addresses") << kernel;
+}
+
+TEST_F(Framework, TheCountersKeepPinnedBatchesToo) {
+  NEED_PYTHON_MODULE("torch");
+  const Profiled run = run_undisturbed("train", "--engine counters");
+  for (const auto& kernel : run.report.at("kernels")) {
+    const auto& efficiency = kernel.at("load").at("efficiency");
+    EXPECT_TRUE(efficiency.is_null() || efficiency <= 100) << kernel;
+  }
+}
+
+TEST_F(Framework, NcclsLookUpsAreNoFailures) {
+  NEED_PYTHON_MODULE("torch");
+  EXPECT_THAT(run_undisturbed("nccl").said(), testing::Not(HasSubstr("FAILED")));
+}
+
+TEST_F(Framework, TheProgramsOwnProfilerIsSaidToBeBlind) {
+  NEED_PYTHON_MODULE("torch");
+  EXPECT_THAT(run_undisturbed("profiler").said(), HasSubstr("sees no kernels"));
+}
+
+TEST_F(Framework, ATritonKernelGetsItsLineAndCause) {
+  NEED_PYTHON_MODULE("triton");
+  const auto finding = run_undisturbed("triton_stride").kernel("every_eighth").at("findings").at(0);
+  EXPECT_EQ(finding.at("cause"), "strided");
+  EXPECT_THAT(finding.at("file").get<std::string>(), HasSubstr("frameworks.py"));
+}
+
+TEST_F(Framework, XlasDelayKernelHasNoShare) {
+  NEED_PYTHON_MODULE("jax");
+  const Profiled run = run_undisturbed("jax_steps");
+  double shares = 0;
+  for (const auto& kernel : run.report.at("kernels")) {
+    if (kernel.at("name").get<std::string>().find("Delay") != std::string::npos) {
+      EXPECT_TRUE(kernel.at("time_share").is_null());
+    } else if (kernel.at("time_share").is_number()) {
+      shares += kernel.at("time_share").get<double>();
+    }
+  }
+  EXPECT_NEAR(shares, 1, 0.01);
+}
+
+TEST_F(Framework, CuPysColumnsAreStrided) {
+  NEED_PYTHON_MODULE("cupy");
+  EXPECT_GE(kernels_with(run_undisturbed("cupy_columns"), "strided"), 1);
+}
+
+}  // namespace
+}  // namespace profiler_test

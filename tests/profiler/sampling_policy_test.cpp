@@ -1,0 +1,146 @@
+#include "collect/policy/sampling_policy.hpp"
+
+#include <gmock/gmock.h>
+
+namespace coalesce {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+double fake_now = 0;
+
+// Plays a program's launches to the policy, as the collector does.
+class Sampling : public testing::Test {
+ protected:
+  struct Shape {
+    explicit Shape(std::uint32_t blocks) : tally{.grid = {blocks}, .block = {256}} {}
+
+    ShapeTally tally;
+    ShapeHistory history{.tally = &tally};
+    std::vector<std::uint64_t> sampled;  // ordinals among the kernel's launches
+    std::vector<std::uint64_t> followed_up;
+    int timed = 0;
+  };
+
+  Sampling() { start({}); }
+
+  void start(const SessionSettings& settings) {
+    fake_now = 0;
+    policy.emplace(settings, [] { return fake_now; });
+  }
+
+  void launch(KernelHistory& of, Shape& shape, double seconds, int times = 1) {
+    for (int i = 0; i < times; ++i) {
+      const std::uint64_t ordinal = of.launches++;
+      ++shape.tally.launches;
+      fake_now += seconds;
+      const Plan plan = policy->plan(of, shape.history, ordinal);
+      const bool is_timed = plan != Plan::leave && (plan != Plan::sample || can_repeat);
+      if (is_timed) policy->timed(of, shape.history, seconds, policy->timing_begins(shape.history));
+      shape.timed += is_timed ? 1 : 0;
+      if (plan != Plan::sample && plan != Plan::follow_up) continue;
+      (plan == Plan::sample ? shape.sampled : shape.followed_up).push_back(ordinal);
+      policy->sampled(of, shape.history, plan,
+                      is_timed ? SampleResult{seconds} : SampleResult{0, FollowUp::next_launch}, sample_cost);
+      fake_now += sample_cost;
+    }
+  }
+
+  std::optional<SamplingPolicy> policy;
+  KernelHistory kernel;
+  Shape large{4096};
+  Shape small{1};
+  double sample_cost = 0.02;
+  bool can_repeat = true;
+};
+
+TEST_F(Sampling, ASteadyKernelIsSampledOnceAndSeldomTimed) {
+  launch(kernel, large, 5e-6, 100'000);
+  EXPECT_THAT(large.sampled, ElementsAre(0));
+  EXPECT_THAT(large.timed, testing::AllOf(testing::Gt(100), testing::Lt(400)));
+  EXPECT_EQ(large.tally.groups().at(0).launches, 100'000);
+}
+
+TEST_F(Sampling, TheShapeThatCarriesTheTimeIsSampledAfterAWarmUp) {
+  launch(kernel, small, 3e-6);
+  launch(kernel, large, 5e-4, 200);
+  EXPECT_THAT(large.sampled, ElementsAre(1));
+}
+
+TEST_F(Sampling, AShapeThatTakesNoTimeIsLeftAlone) {
+  launch(kernel, large, 0.1, 10);
+  launch(kernel, small, 3e-6, 10);
+  EXPECT_THAT(small.sampled, IsEmpty());
+  EXPECT_GT(small.timed, 0);
+}
+
+TEST_F(Sampling, AShapeIsSampledAgainWhenItsDurationChangesButNotForOneOddTiming) {
+  launch(kernel, large, 1e-4, 2);
+  launch(kernel, large, 5e-3);
+  launch(kernel, large, 1e-4, 2);
+  EXPECT_THAT(large.sampled, ElementsAre(0));
+  launch(kernel, large, 6e-4, 200);
+  EXPECT_THAT(large.sampled, ElementsAre(0, testing::Lt(12)));
+}
+
+TEST_F(Sampling, ALongPatchedLaunchIsNotRepeatedForAnotherShape) {
+  sample_cost = 5;
+  Shape larger{8192};
+  launch(kernel, large, 0.1);
+  launch(kernel, larger, 0.2, 20);
+  EXPECT_THAT(large.sampled, ElementsAre(0));
+  EXPECT_THAT(larger.sampled, IsEmpty());
+}
+
+TEST_F(Sampling, ALaunchThatCannotBeRepeatedIsCompletedByTheNext) {
+  can_repeat = false;
+  launch(kernel, large, 1e-4, 3);
+  EXPECT_THAT(large.sampled, ElementsAre(0));
+  EXPECT_THAT(large.followed_up, ElementsAre(1));
+  EXPECT_EQ(kernel.samples, 1);
+}
+
+TEST_F(Sampling, ThousandsOfTinyKernelsCostABoundedTimeAndALargeOneIsStillSampled) {
+  std::size_t samples = 0;
+  for (int i = 0; i < 2000; ++i) {
+    KernelHistory another;
+    Shape shape{1};
+    launch(another, shape, 3e-6);
+    samples += shape.sampled.size();
+    EXPECT_EQ(shape.timed, 1);
+  }
+  EXPECT_NEAR(static_cast<double>(samples) * sample_cost, SamplingPolicy::most_seconds_on_trifles, 0.1);
+  launch(kernel, large, 1e-3);
+  EXPECT_THAT(large.sampled, ElementsAre(0));
+}
+
+TEST_F(Sampling, SkipAndCountOverrideTheBudget) {
+  start({.launch_skip = 7, .launch_count = 3});
+  sample_cost = 5;
+  launch(kernel, large, 1e-3, 100);
+  EXPECT_THAT(large.sampled, ElementsAre(7, 8, 9));
+}
+
+TEST_F(Sampling, BacksOffAfterAFailure) {
+  SamplingPolicy::put_off(kernel, 10);
+  launch(kernel, large, 1e-3, 100);
+  EXPECT_THAT(large.sampled, ElementsAre(21));
+  SamplingPolicy::give_up(kernel);
+  launch(kernel, small, 1, 100);
+  EXPECT_THAT(small.sampled, IsEmpty());
+}
+
+TEST_F(Sampling, TheWindowNeedsBothTheTimeAndTheProgramsWord) {
+  start({.profile_from_start = false, .window_opens = 2, .window_closes = 5});
+  fake_now = 3;
+  EXPECT_FALSE(policy->in_window());
+  policy->set_profiling(true);
+  for (const auto& [time, is_open] : {std::pair{1.9, false}, {2.0, true}, {4.9, true}, {5.0, false}}) {
+    fake_now = time;
+    EXPECT_EQ(policy->in_window(), is_open) << time;
+  }
+}
+
+}  // namespace
+}  // namespace coalesce
