@@ -21,10 +21,79 @@ enum class FixKind {
   stage_row,          // in shared memory
   compact,            // the work of the active lanes
   sort_indices,
+  swap_x_and_y,       // of the threads' coordinates
+  through_tile,       // in shared memory
+  pass_contiguous,    // arrays to a library
+  leave_to_library,   // no edit can change these accesses
+  more_per_thread,    // `count` elements, in one access
+  reorder_fields,     // as in `fields`, which makes the size `count`
+  constant_index,     // so that registers can hold an array
+  keep_in_registers,  // by not passing a variable's address to a call
+  grid_constant,      // in place of a copy of a parameter
+  fewer_live_values,  // or more registers
+  pad_rows,           // of a shared array, by `count` elements
+  pad_index,          // likewise, where the code computes the rows itself
+  swizzle,            // a shared array, in units of `count` elements
+  split_shared,       // an array for each of `fields`
+  reduce_in_warp,     // before an atomic
+  reduce_in_block,    // with a grid of `count` blocks
 };
-inline constexpr std::array fix_kind_names{
-    "align", "move-whole",        "warp-access", "split-fields", "widen-block", "warp-per-row", "interleave",
-    "pack",  "follow-contiguous", "align-rows",  "stage-row",    "compact",     "sort-indices"};
+inline constexpr std::array fix_kind_names{"align",
+                                           "move-whole",
+                                           "warp-access",
+                                           "split-fields",
+                                           "widen-block",
+                                           "warp-per-row",
+                                           "interleave",
+                                           "pack",
+                                           "follow-contiguous",
+                                           "align-rows",
+                                           "stage-row",
+                                           "compact",
+                                           "sort-indices",
+                                           "swap-x-and-y",
+                                           "through-tile",
+                                           "pass-contiguous",
+                                           "leave-to-library",
+                                           "more-per-thread",
+                                           "reorder-fields",
+                                           "constant-index",
+                                           "keep-in-registers",
+                                           "grid-constant",
+                                           "fewer-live-values",
+                                           "pad-rows",
+                                           "pad-index",
+                                           "swizzle",
+                                           "split-shared",
+                                           "reduce-in-warp",
+                                           "reduce-in-block"};
+
+// How far such a fix gets depends on the data, so its figures are the most that it can do.
+constexpr bool is_best_case(FixKind kind) {
+  return kind == FixKind::sort_indices || kind == FixKind::compact;
+}
+
+enum class Language {
+  cuda,
+  triton,
+  numba,
+  arrays,  // calls to PyTorch, CuPy or JAX
+};
+
+// How the source writes an access. What could not be read is empty.
+struct Spelling {
+  std::string array, index, member;            // array[index]member
+  std::string matrix, row, column;             // where that comes to matrix[row * pitch + column]
+  std::string count;                           // that the row, or else the index, is checked against
+  std::string loop;                            // the header of the loop over the columns
+  std::vector<std::string> thread_statements;  // that bring threadIdx into the index
+};
+
+// An array of which each thread takes one element.
+struct Operand {
+  std::string name, type;  // empty if unknown
+  bool is_read = false, is_written = false;
+};
 
 struct SourceLine {
   std::string file;  // empty if unknown
@@ -45,6 +114,21 @@ struct Fix {
   bool loads = false;                // are among the accesses that it serves
   bool stores = false;               // likewise
   std::vector<SourceLine> accesses;  // the lines that it serves
+  bool wraps_type = false;  // the definition must stay: it is a library's, or a template with other sizes
+  std::string declaration;  // the text of the line `definition`
+  std::vector<std::string> fields;  // of `type`, inherited ones first; empty if they cannot be listed
+  std::vector<std::string> arrays;  // that it serves, as the source names them
+  Spelling load, store;
+  std::string statement;  // the text of its costliest line
+  std::vector<Operand> operands;
+  std::uint32_t block_x = 0, block_y = 0;  // the new shape of a block
+  Language language = Language::cuda;
+  std::string library;   // whose code makes the accesses; empty if the user's does
+  std::string variable;  // in shared or local memory; `type` is then its element's, and `definition` its own
+  std::vector<std::string> extents;  // of `variable`, as its declaration spells them
+  std::uint64_t count = 0;           // see the kind
+  std::uint64_t row_length = 0;      // in elements, before the edit
+  bool counts_words = false;         // of `size` bytes, in place of elements, whose size is unknown
 };
 
 }  // namespace common

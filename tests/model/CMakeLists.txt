@@ -22,7 +22,7 @@ if(CUDAToolkit_VERSION VERSION_LESS 13)
 endif()
 include(inputs.cmake)
 
-target_sources(model_test PRIVATE compiled_test.cpp device_code_test.cpp program_details_test.cpp targets_test.cpp)
+target_sources(model_test PRIVATE compiled_test.cpp device_code_test.cpp program_details_test.cpp spaces_test.cpp targets_test.cpp)
 target_link_libraries(model_test PRIVATE coalesce_session coalesce_targets)
 aligned_add_tests(model_gpu_test GPU SOURCES gpu_test.cpp LIBRARIES model_test_support coalesce_targets CUDA::cudart_static)
 foreach(test model_test model_gpu_test)

@@ -106,12 +106,16 @@ TEST_F(AgainstCuobjdump, EveryLibraryInAFolderListsTheSameCode) {
   EXPECT_GT(images, 0U);
 }
 
-AccessWidths widths_in_disassembly(const std::string& listing) {
+AccessWidths widths_in_disassembly(const std::string& listing, MemorySpace space) {
+  const char suffix_of_space = "GSL"[static_cast<int>(space)];
   AccessWidths widths;
   std::istringstream words(listing);
   for (std::string word; words >> word;) {
     const std::string opcode = word.substr(0, word.find('.'));
-    if (opcode != "LDG" && opcode != "LD" && opcode != "STG" && opcode != "ST") continue;
+    const std::string with_space = opcode.size() == 2 ? opcode + 'G' : opcode;
+    if (with_space != std::string("LD") + suffix_of_space &&
+        with_space != std::string("ST") + suffix_of_space)
+      continue;
     unsigned width = 4;
     for (const auto& [suffix, bytes] : {std::pair{".U8", 1U},
                                         {".S8", 1},
@@ -133,18 +137,21 @@ TEST_F(AgainstCuobjdump, AccessWidthsAreDecodedForEveryArchitecture) {
   for (const CodeImage& image : code.images()) {
     if (image.kind != CodeKind::machine_code) continue;
     std::string buffer;
-    AccessWidths ours;
-    for (const ElfSection& section : read_elf(contents_of(image, buffer)).sections) {
-      if (section.name.starts_with(".text.")) count_machine_accesses(section.bytes, ours);
-    }
+    const ElfFile cubin = read_elf(contents_of(image, buffer));
     const std::string listing =
         output_of(fmt::format("NVDISASM_PATH='{}' '{}' -sass -arch sm_{} '{}'",
                               std::filesystem::path(NVDISASM).parent_path().string(), CUOBJDUMP,
                               image.architecture.number, built_input("widths.fatbin").string()));
     EXPECT_TRUE(can_decode(image.architecture));
-    EXPECT_GE(ours.loads.size(), 5U);
-    EXPECT_EQ(ours.loads, widths_in_disassembly(listing).loads) << image.architecture.digits();
-    EXPECT_EQ(ours.stores, widths_in_disassembly(listing).stores) << image.architecture.digits();
+    for (const MemorySpace space : all_spaces) {
+      AccessWidths ours;
+      for (const ElfSection& section : cubin.sections) {
+        if (section.name.starts_with(".text.")) count_machine_accesses(section.bytes, ours, space);
+      }
+      EXPECT_GE(ours.loads.size(), 5U);
+      EXPECT_EQ(ours.loads, widths_in_disassembly(listing, space).loads) << image.architecture.digits();
+      EXPECT_EQ(ours.stores, widths_in_disassembly(listing, space).stores) << image.architecture.digits();
+    }
   }
 }
 

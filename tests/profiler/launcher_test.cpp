@@ -123,6 +123,18 @@ TEST(Launcher, TheModelRefusesAnOptionThatItWouldIgnore) {
             "it is excluded by name");
 }
 
+TEST(Launcher, TheModelHonoursOrRefusesEachOption) {
+  const std::string command = " --engine model --block 256 " + program("patterns");
+  EXPECT_THAT(profile(command).said(), HasSubstr("histogram"));
+  EXPECT_THAT(profile("--exclude-kernel histogram" + command).said(), testing::Not(HasSubstr("histogram")));
+  for (const char* option :
+       {"-s 1", "-c 2", "--delay 1", "--duration 1", "--sync", "--profile-from-start off"}) {
+    const Profiled run = profile(option + command);
+    EXPECT_EQ(run.status, 2) << option;
+    EXPECT_THAT(run.said(), HasSubstr("needs a run of the program")) << option;
+  }
+}
+
 TEST(Launcher, NothingMeasuredIsNeverSuccess) {
   const Profiled run = profile("--engine addresses echo ran");
   EXPECT_EQ(run.status, 125);

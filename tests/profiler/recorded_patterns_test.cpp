@@ -72,7 +72,7 @@ TEST(RecordedPatterns, ADebugBuildIsNamedFirstAndGetsNoFixes) {
   const RunResult run = analyse(recorded("patterns-debug"));
   EXPECT_THAT(warnings_of(run).at(0), HasSubstr("-G build"));
   EXPECT_TRUE(run.has_figures());
-  EXPECT_TRUE(run.ranking.empty());
+  EXPECT_TRUE(run.edits.empty());
 }
 
 TEST(RecordedSolver, CountersAloneTellTheBandwidthLimitFromWastedBandwidth) {

@@ -34,8 +34,17 @@ TEST_F(RecordedStructs, ThePriceNamesStructsAndKernelsElsewhere) {
   EXPECT_EQ(finding.sites.at(0).source->line, line_of("// inlined"));
   EXPECT_THAT(words(finding.advice).price, Contains("Bin holds it, and grows from 24 to 32 bytes"));
   EXPECT_THAT(words(finding.advice).price, Contains(HasSubstr("C2719")));
-  EXPECT_THAT(words(finding_in(run, "through_struct").advice).price,
-              Contains(HasSubstr("also fixes: lambda in swap_pairs")));
+}
+
+TEST_F(RecordedStructs, OneEditServesEveryKernelWithThatStruct) {
+  std::set<std::string> served;
+  for (const Edit& edit : run.edits) {
+    if (run[edit.findings.front()].advice.fix.type != "Pair") continue;
+    EXPECT_TRUE(served.empty());
+    for (const FindingIndex& index : edit.findings) served.insert(run.kernels[index.kernel].label);
+  }
+  EXPECT_THAT(served,
+              testing::AllOf(Contains("through_struct"), Contains(HasSubstr("lambda in swap_pairs"))));
 }
 
 TEST_F(RecordedStructs, UnusedFieldsAndPaddingAreListed) {
@@ -80,7 +89,7 @@ TEST_F(RecordedStructs, ALambdaIsNamedTypedAndPaired) {
 
 TEST(RecordedSolver, FindingsRankByTimeSavedAndSayWhenThereIsNone) {
   const RunResult run = analyse(recorded("solver"));
-  EXPECT_EQ(run.kernels.at(run.ranking.at(0).kernel).label, "drift");
+  EXPECT_EQ(run.kernels.at(run.edits.at(0).findings.at(0).kernel).label, "drift");
   EXPECT_EQ(fields_text(*finding_in(run, "drift").type), "uses x, vx; not y, z, vy, vz");
   EXPECT_THAT(words(finding_in(run, "rotate").advice.gain),
               HasSubstr("none expected: this kernel already runs at the memory's full bandwidth"));

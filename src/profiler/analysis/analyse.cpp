@@ -5,47 +5,17 @@
 
 #include <algorithm>
 
-#include "analysis/causes/findings.hpp"
+#include "analysis/edits/edits.hpp"
 #include "analysis/merge/ranks.hpp"
 #include "analysis/notes.hpp"
 #include "analysis/results/figures.hpp"
 #include "analysis/results/labels.hpp"
+#include "analysis/results/space_figures.hpp"
 #include "analysis/results/times.hpp"
-#include "analysis/shared_data.hpp"
 #include "recording/collections.hpp"
 
 namespace coalesce {
 namespace {
-
-bool same_finding(const Finding& first, const Finding& second) {
-  return first.cause == second.cause && first.sites.front().source == second.sites.front().source &&
-         first.sites.front().offset == second.sites.front().offset;
-}
-
-// Each launch shape is diagnosed; a finding that several share is kept from the one that wastes most.
-KernelFindings findings_over_shapes(const Recording& recording, const Kernel& kernel) {
-  KernelFindings all;
-  std::set<std::tuple<std::optional<Dim3>, Dim3, std::optional<std::uint32_t>>> shapes;
-  for (const AccessProfile* profile : best_profiles(kernel)) {
-    if (kernel.debug_build || profile->debug_build ||
-        !shapes.emplace(profile->launch.grid, profile->launch.block, profile->launch.group).second)
-      continue;
-    KernelFindings found = find_causes(recording, kernel, *profile);
-    all.used.types.merge(found.used.types);
-    all.used.allocations.merge(found.used.allocations);
-    all.unexplained_share = std::max(all.unexplained_share, found.unexplained_share);
-    for (Finding& finding : found.findings) {
-      const auto twin = std::ranges::find_if(
-          all.findings, [&](const Finding& kept) { return same_finding(kept, finding); });
-      if (twin == all.findings.end()) {
-        all.findings.push_back(std::move(finding));
-      } else if (finding.waste_bytes > twin->waste_bytes) {
-        *twin = std::move(finding);
-      }
-    }
-  }
-  return all;
-}
 
 double total_seconds(const KernelResult& kernel) {
   return kernel.seconds.value_or(0) * static_cast<double>(kernel.launches);
@@ -60,15 +30,6 @@ void rank(RunResult& run) {
     return std::tuple(total_seconds(kernel),
                       over_the_run(kernel, kernel.waste_bytes.value_or(Bounds{}).least),
                       kernel.waste_share.value_or(Bounds{}).least, kernel.engine.has_value());
-  });
-  for (std::size_t k = 0; k < run.kernels.size(); ++k) {
-    for (std::size_t f = 0; f < run.kernels[k].findings.size(); ++f) run.ranking.push_back({k, f});
-  }
-  std::ranges::stable_sort(run.ranking, std::greater(), [&](const FindingIndex& index) {
-    const KernelResult& kernel = run.kernels[index.kernel];
-    const Finding& finding = kernel.findings[index.finding];
-    return std::tuple(finding.advice.gain.seconds_saved.value_or(0),
-                      over_the_run(kernel, finding.waste_bytes.value_or(0)), finding.waste_share);
   });
 }
 
@@ -85,7 +46,7 @@ RunResult analyse(const Recording& recording) {
   for (const Device& device : recording.devices) add_unique(run.devices, device.name);
 
   std::vector<KernelNames> names = name_kernels(recording.kernels);
-  std::vector<KernelFindings> found;
+  std::vector<DiagnosedLaunch> launches;
   for (std::size_t i = 0; i < recording.kernels.size(); ++i) {
     const Kernel& kernel = recording.kernels[i];
     if (!kernel.is_worth_listing()) continue;
@@ -102,16 +63,23 @@ RunResult analyse(const Recording& recording) {
       result.unmeasured.push_back(remark(RemarkKind::no_launch_due));
     add_figures(kernel, result);
     add_time(recording, kernel, result);
-    found.push_back(findings_over_shapes(recording, kernel));
-    result.findings = std::move(found.back().findings);
-    result.verdict = verdict_of(kernel, result);
-    add_kernel_notes(kernel, found.back(), result);
+    add_space_figures(kernel, result);
+    result.has_types = !kernel.parameters.empty();
+    double unexplained_share = 0;
+    bool has_cause = false;
+    for (DiagnosedLaunch& launch : diagnose_launches(recording, i)) {
+      unexplained_share = std::max(unexplained_share, launch.unexplained_share);
+      has_cause = has_cause || !launch.suspects.empty();
+      launches.push_back(std::move(launch));
+    }
+    if (!has_cause) result.verdict = verdict_of(kernel, result);
+    add_kernel_notes(kernel, unexplained_share, result);
     if (kernel.ranks) add_rank_figures(*kernel.ranks, result);
     run.kernels.push_back(std::move(result));
   }
-  add_shared_data(run.kernels, found);
   add_shares(recording, run);
   rank(run);
+  plan_edits(launches, run);
   add_hints(recording, run);
   return run;
 }

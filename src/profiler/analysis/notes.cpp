@@ -9,8 +9,8 @@
 namespace coalesce {
 
 Remark verdict_of(const Kernel& kernel, const KernelResult& result) {
-  if (!result.findings.empty() || result.debug_build || !result.waste_share ||
-      result.waste_share->least <= negligible_waste || !result.dram_share)
+  if (result.debug_build || !result.waste_share || result.waste_share->least <= negligible_waste ||
+      !result.dram_share)
     return {};
   Remark wasted = remark(RemarkKind::wasted, 100 * result.waste_share->least);
   if (*result.dram_share < limiting_dram_share) return wasted;
@@ -29,7 +29,7 @@ Remark verdict_of(const Kernel& kernel, const KernelResult& result) {
       wasted, moved / used);
 }
 
-void add_kernel_notes(const Kernel& kernel, const KernelFindings& found, KernelResult& result) {
+void add_kernel_notes(const Kernel& kernel, double unexplained_share, KernelResult& result) {
   for (const AccessProfile* profile : best_profiles(kernel)) {
     if (result.engine == Engine::model) {
       for (const std::string& assumption : profile->assumptions) add_unique(result.assumptions, assumption);
@@ -44,8 +44,8 @@ void add_kernel_notes(const Kernel& kernel, const KernelFindings& found, KernelR
                    remark(RemarkKind::access_unknown, name_of(instruction.kind), instruction.why_unknown));
     }
   }
-  if (found.unexplained_share > 5 * negligible_waste) {
-    result.notes.push_back(remark(RemarkKind::addresses_not_kept, 100 * found.unexplained_share));
+  if (unexplained_share > 5 * negligible_waste) {
+    result.notes.push_back(remark(RemarkKind::addresses_not_kept, 100 * unexplained_share));
   }
   if (kernel.groups.empty() && !kernel.counters.empty() && !result.seconds)
     result.notes.push_back(remark(RemarkKind::too_full_to_replay));
@@ -92,7 +92,9 @@ void add_hints(const Recording& recording, RunResult& run) {
       })) {
     run.notes.push_back(remark(RemarkKind::blocks_sampled));
   }
-  if (any_finding([](const Finding& finding) { return !finding.sites.front().source; }))
+  if (any_finding([](const Finding& finding) {
+        return !finding.sites.front().source && finding.advice.fix.library.empty();
+      }))
     run.notes.push_back(remark(RemarkKind::needs_lines));
   if (any_finding([](const Finding& finding) {
         return finding.element_bytes > 0 && !(finding.type && finding.type->size);

@@ -14,9 +14,10 @@ namespace {
 
 // NVIDIA has other section types of its own, which occupy no space in the file.
 bool has_bytes(const Elf64_Shdr& section) {
-  constexpr Elf64_Word cuda_compat = SHT_LOPROC + 0x86;
+  constexpr Elf64_Word cuda_info = SHT_LOPROC, cuda_compat = SHT_LOPROC + 0x86;
   const Elf64_Word type = section.sh_type;
-  return type == cuda_compat || (type != SHT_NULL && type != SHT_NOBITS && type < SHT_LOOS);
+  return type == cuda_info || type == cuda_compat ||
+         (type != SHT_NULL && type != SHT_NOBITS && type < SHT_LOOS);
 }
 
 }  // namespace

@@ -1,11 +1,13 @@
 #include "cli/options.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/gate/cause_gate.hpp"
 #include "cli/help.hpp"
 #include "cli/model_options.hpp"
 #include "cli/run_options.hpp"
@@ -25,6 +27,16 @@ double parse_percent(const std::string& text) {
   return percent;
 }
 
+void add_causes(const std::string& list, Words& causes) {
+  const Words known = cause_names();
+  for (const std::string& name : CLI::detail::split(list + ',', ',')) {
+    if (std::ranges::count(known, name) == 0)
+      throw InputError(fmt::format("--fail-on: '{}' is none of {}{}", name, fmt::join(known, ", "),
+                                   suggestion(name, {known.begin(), known.end()})));
+    causes.push_back(name);
+  }
+}
+
 void add_report_options(CLI::App& app, Options& options) {
   using Text = const std::string&;
   app.add_option(
@@ -35,13 +47,22 @@ void add_report_options(CLI::App& app, Options& options) {
       ->allow_extra_args(false);
   app.add_option_function<std::string>(
          "--top", [&](Text text) { options.top = parse_count("--top", text, 1); },
-         "List this many kernels and findings on the terminal and in Markdown")
-      ->type_name("N|all")
-      ->default_str(std::to_string(options.top));
+         "List this many edits and kernels on the terminal and in Markdown, in place of a screenful; all "
+         "adds the findings that would gain little")
+      ->type_name("N|all");
   app.add_option_function<std::string>(
          "--fail-below", [&](Text text) { options.fail_below = parse_percent(text); },
          "Exit with 3 if a kernel needs less than PERCENT of the sectors that it moves")
       ->type_name("PERCENT")
+      ->group("Gates");
+  app.add_option_function<Words>(
+         "--fail-on",
+         [&](const Words& lists) {
+           for (Text list : lists) add_causes(list, options.fail_on);
+         },
+         "Exit with 3 if a kernel has a finding of one of these causes, such as bank-conflict,local-memory")
+      ->type_name("CAUSE[,CAUSE...]")
+      ->allow_extra_args(false)
       ->group("Gates");
   app.add_flag("--fail-on-regression", options.fail_on_regression,
                "With diff, exit with 3 if a kernel wastes more than before, or its figures became unknown")
@@ -129,10 +150,13 @@ void refuse_late_options(const CLI::App& app, const Words& command) {
   }
 }
 
-void refuse_choices_of_launches(const CLI::App& app) {
-  for (const char* name : {"--launch-skip", "--delay", "--duration", "--profile-from-start"}) {
-    if (app.count(name) > 0)
-      throw InputError(fmt::format("{} chooses among launches, and --engine model runs none", name));
+// The model sees kernels, but neither launches nor time.
+void refuse_launch_options(const CLI::App& app) {
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string name = option->get_name();
+    const bool is_honoured = name == "--engine" || name == "--kernel-name" || name == "--exclude-kernel";
+    if (option->count() > 0 && option->get_group() == "Profiling" && !is_honoured)
+      throw InputError(name + " needs a run of the program, and --engine model makes none");
   }
 }
 
@@ -178,10 +202,10 @@ std::optional<Options> parse_options(const std::vector<std::string>& words) {
   take_operands(sorted.operands, options);
   if (options.run.engine == Engine::model) {
     refuse_late_options(app, options.run.command);
-    refuse_choices_of_launches(app);
+    refuse_launch_options(app);
   }
-  if (options.suppressions && !options.fail_below && !options.fail_on_regression)
-    throw InputError("--suppressions needs --fail-below or --fail-on-regression");
+  if (options.suppressions && !options.fail_below && options.fail_on.empty() && !options.fail_on_regression)
+    throw InputError("--suppressions needs --fail-below, --fail-on or --fail-on-regression");
   return options;
 }
 

@@ -19,8 +19,9 @@ struct Options {
   std::vector<std::string> recordings;  // to show, compare or merge
   TargetsOptions targets;
   std::vector<std::string> outputs;
-  std::size_t top = TextStyle{}.top;
+  std::optional<std::size_t> top;
   std::optional<double> fail_below;
+  std::vector<std::string> fail_on;
   bool fail_on_regression = false;
   std::optional<std::string> suppressions;
 };

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "model/evaluate/arguments.hpp"
-#include "model/linked_kernel.hpp"
+#include "model/evaluate/linked_kernel.hpp"
 #include "model/settings.hpp"
 #include "recording/access_profile.hpp"
 

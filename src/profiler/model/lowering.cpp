@@ -18,6 +18,13 @@ Plan plan_with(const LinkedKernel& kernel, const Rewrites& rewrites) {
   return plan;
 }
 
+unsigned words_in(const WidthCounts& counts) {
+  unsigned words = 0;
+  for (const auto& [width, count] : counts)
+    words += count * ((width + common::bank_bytes - 1) / common::bank_bytes);
+  return words;
+}
+
 // The loads, or the stores, of a kernel.
 class AccessesOfKind {
  public:
@@ -37,13 +44,28 @@ class AccessesOfKind {
 
   void lower(const WidthCounts& machine) {
     const std::vector<Plan> plans = candidates();
-    auto chosen = std::ranges::find_if(plans, [&](const Plan& plan) { return count(plan, true) == machine; });
+    auto chosen = std::ranges::find_if(plans, [&](const Plan& plan) {
+      return count(plan, kernel_.space() == MemorySpace::global) == machine;
+    });
     // ptxas also unrolls and copies code, which leaves more instructions of the same widths.
     const auto fits = [&](const Plan& plan) { return is_covered(plan, machine) && explains(plan, machine); };
     if (chosen == plans.end() && std::ranges::count_if(plans, fits) == 1)
       chosen = std::ranges::find_if(plans, fits);
     if (chosen == plans.end()) return keep_what_is_certain(machine, plans);
     for (const auto i : members_) kernel_.accesses[i].lowering.pieces = (*chosen)[i];
+  }
+
+  // Merging words changes no local sector. But ptxas also keeps arrays in registers, and adds accesses of its
+  // own.
+  void lower_local(const WidthCounts& machine) {
+    const WidthCounts written = count(as_written_, false);
+    if (words_in(written) == words_in(machine)) return;
+    kernel_.has_unexplained_accesses |= !machine.empty();
+    for (const auto i : members_) {
+      if (kernel_.accesses[i].instruction->space == ptx::Space::generic) continue;
+      if (machine.empty()) kernel_.accesses[i].lowering.pieces.clear();
+      give_up(i, changed_by_ptxas);
+    }
   }
 
  private:
@@ -54,8 +76,10 @@ class AccessesOfKind {
   std::vector<Plan> candidates() const {
     std::vector<Plan> plans{as_written_};
     if (std::ranges::none_of(members_, [&](auto i) { return is_suspect(i); })) return plans;
-    const std::vector<Rewrites> of_loads{{true, true}, {true, false}, {false, true}};
-    const std::vector<Rewrites> of_stores{{.store_merges = 1}, {.store_merges = 2}, {.store_merges = 4}};
+    std::vector<Rewrites> of_loads{{true, true}, {true, false}, {false, true}};
+    if (kernel_.space() == MemorySpace::shared)
+      of_loads.insert(of_loads.end(), {{true, true, 1}, {true, true, 2}, {true, true, 4}});
+    const std::vector<Rewrites> of_stores{{.merges = 1}, {.merges = 2}, {.merges = 4}};
     for (const Rewrites& rewrites : opcode_ == Opcode::load ? of_loads : of_stores) {
       Plan plan = plan_with(kernel_, rewrites);
       if (std::ranges::find(plans, plan) == plans.end()) plans.push_back(std::move(plan));
@@ -96,7 +120,7 @@ class AccessesOfKind {
     for (const auto i : members_) {
       const unsigned width = as_written_[i].front().width;
       if (is_suspect(i) || !is_explained || count_in(machine, width) < count_in(plain, width)) {
-        give_up(i, "ptxas changed the kernel's accesses in a way that the model cannot follow");
+        give_up(i, changed_by_ptxas);
       }
     }
   }
@@ -117,11 +141,12 @@ void lower_accesses(LinkedKernel& kernel, const std::optional<AccessWidths>& mac
   for (std::size_t i = 0; i < as_written.size(); ++i) kernel.accesses[i].lowering.pieces = as_written[i];
   for (const Opcode opcode : {Opcode::load, Opcode::store}) {
     AccessesOfKind accesses(kernel, opcode, as_written, rewritten);
-    if (machine) {
-      accesses.lower(opcode == Opcode::load ? machine->loads : machine->stores);
-    } else {
+    if (!machine) {
       accesses.lower_without_machine_code();
+      continue;
     }
+    const WidthCounts& counts = opcode == Opcode::load ? machine->loads : machine->stores;
+    kernel.space() == MemorySpace::local ? accesses.lower_local(counts) : accesses.lower(counts);
   }
 }
 

@@ -43,9 +43,10 @@ void for_each_index(std::size_t count, unsigned threads, const auto& work) {
 std::optional<model::LinkedKernel> link(model::ProgramCode& code, ModelledKernel& result,
                                         AccessProfile& profile) {
   try {
-    auto kernel = code.link(result.symbol, profile.assumptions);
+    auto kernel = code.link(result.symbol, MemorySpace::global, profile.assumptions);
     if (kernel) {
       profile.debug_build = kernel->routines.front().routine->module->header.debug;
+      profile.architecture = kernel->routines.front().routine->module->header.target.number;
     } else {
       result.why_not = "its PTX is not in the program's file";
     }
@@ -54,6 +55,30 @@ std::optional<model::LinkedKernel> link(model::ProgramCode& code, ModelledKernel
     result.why_not = error.what();
     return std::nullopt;
   }
+}
+
+bool may_use(const model::LinkedKernel& kernel, MemorySpace space) {
+  if (space == MemorySpace::local && kernel.has_local_instructions.value_or(false)) return true;
+  return kernel.any_variable([&](const ptx::Variable& variable) {
+    return variable.space == ptx::space_of(space);
+  }) || kernel.any_instruction([&](const ptx::Instruction& instruction) {
+    return instruction.space == ptx::space_of(space);
+  });
+}
+
+// Each space has an evaluation of its own, so that a long loop over shared memory costs no global figure.
+void predict_spaces(model::ProgramCode& code, const model::LinkedKernel& kernel, model::Arguments& arguments,
+                    const model::Effort& effort, AccessProfile& profile) {
+  model::predict_accesses(kernel, arguments, effort, profile);
+  for (const MemorySpace space : {MemorySpace::shared, MemorySpace::local}) {
+    // Only machine code shows what ptxas spills, and which arrays it keeps in registers after all.
+    profile.observed[space] = space == MemorySpace::shared || kernel.has_local_instructions.has_value();
+    if (!profile.observed[space] || !may_use(kernel, space)) continue;
+    if (const auto linked = code.link(kernel.entry().name, space, profile.assumptions))
+      model::predict_accesses(*linked, arguments, effort, profile);
+  }
+  profile.launch.pointers.insert(profile.launch.pointers.end(), arguments.pointers().begin(),
+                                 arguments.pointers().end());
 }
 
 }  // namespace
@@ -102,7 +127,7 @@ std::vector<ModelledKernel> ProgramModel::predict_all(const ModelSettings& setti
     if (!result.why_not.empty()) return;
     model::Arguments arguments(kernel->entry());
     hints.set_arguments(kernel->entry(), arguments, profile);
-    model::predict_accesses(*kernel, arguments, {settings.step_limit, is_large}, profile);
+    predict_spaces(program_->code, *kernel, arguments, {settings.step_limit, is_large}, profile);
     result.profile = std::move(profile);
   });
   return results;
@@ -124,7 +149,7 @@ ModelledKernel ProgramModel::predict(const std::string& symbol, const Launch& ob
   }
   model::Arguments arguments(entry);
   for (std::uint32_t i = 0; i < observed.arguments.size(); ++i) arguments.set_bytes(i, observed.arguments[i]);
-  model::predict_accesses(*kernel, arguments, {default_step_limit}, profile);
+  predict_spaces(program_->code, *kernel, arguments, {default_step_limit}, profile);
   result.profile = std::move(profile);
   return result;
 }

@@ -18,7 +18,7 @@ struct ModelledKernel {
   std::string why_not;  // when there is no profile
 };
 
-// Predicts the global accesses of a program's kernels from its PTX. A kernel is parsed when it is first
+// Predicts the accesses of a program's kernels from its PTX. A kernel is parsed when it is first
 // asked for.
 class ProgramModel {
  public:

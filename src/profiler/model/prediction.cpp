@@ -5,8 +5,12 @@
 #include <algorithm>
 #include <map>
 
-#include "model/block_sample.hpp"
+#include "model/evaluate/address_map.hpp"
 #include "model/evaluate/block_runner.hpp"
+#include "model/evaluate/block_sample.hpp"
+#include "model/local_use.hpp"
+#include "model/lowering.hpp"
+#include "recording/collections.hpp"
 
 namespace coalesce::model {
 namespace {
@@ -29,12 +33,12 @@ std::string in_words(const Origin& origin, const Arguments& arguments) {
                                        : "a value that the model does not compute";
 }
 
-std::vector<SourceLocation> source_of(const LinkedAccess& access) {
+std::vector<SourceLocation> source_of(const ptx::Routine& routine, std::uint32_t location) {
   std::vector<SourceLocation> chain;
-  const auto& locations = access.routine->function.locations;
-  const auto& files = access.routine->module->files;
+  const auto& locations = routine.function.locations;
+  const auto& files = routine.module->files;
   constexpr std::size_t longest_chain = 256;
-  for (auto at = access.instruction->location; at != ptx::no_index && chain.size() < longest_chain;
+  for (auto at = location; at < locations.size() && chain.size() < longest_chain;
        at = locations[at].inlined_at) {
     const auto file = files.find(locations[at].file);
     if (file != files.end() && locations[at].line != 0) chain.push_back({file->second, locations[at].line});
@@ -49,23 +53,43 @@ std::string why_unknown(const Site& site, const LinkedAccess& access, const Argu
     return fmt::format("ptxas chooses the addresses of {}",
                        instruction.name.substr(0, instruction.name.find('.')));
   }
+  if (site.form.space == MemorySpace::shared && instruction.opcode == Opcode::atomic)
+    return "ptxas may turn an atomic on shared memory into a loop";
+  if (site.form.space == MemorySpace::shared && instruction.opcode == Opcode::async_copy)
+    return "an asynchronous copy writes shared memory as its sectors arrive";
   if (site.unknown_address) return "the address depends on " + in_words(*site.unknown_address, arguments);
   if (site.unknown_lanes)
     return "which lanes take part depends on " + in_words(*site.unknown_lanes, arguments);
   return access.lowering.why_unknown;
 }
 
-Instruction instruction_at(const Site& site, const LinkedAccess& access) {
-  const ptx::Instruction& ptx = *access.instruction;
-  const bool stores = ptx.opcode == Opcode::store || ptx.has(ptx::flag::writes_global);
-  return {.kind = ptx.opcode == Opcode::atomic ? AccessKind::atomic
-                  : stores                     ? AccessKind::store
-                                               : AccessKind::load,
-          .path = ptx.opcode == Opcode::async_copy  ? AccessPath::async_copy
-                  : ptx.opcode == Opcode::bulk_copy ? AccessPath::bulk_copy
-                                                    : AccessPath::plain,
-          .width = site.piece.width,
-          .source = source_of(access)};
+// ptxas has one lane act for a warp that it can prove to add integers at one address.
+bool may_be_aggregated(const ptx::Instruction& instruction, const Traffic& traffic, unsigned width) {
+  return instruction.opcode == Opcode::atomic && !instruction.type.is_float() &&
+         traffic.bytes == traffic.requests * width;
+}
+
+// Nothing if no warp of the estimate runs it.
+std::optional<Instruction> instruction_at(Evaluation& evaluation, const GridEstimate& estimate,
+                                          std::size_t index) {
+  Site& site = evaluation.tally.sites()[index];
+  if (!site.was_reached) return std::nullopt;
+  const LinkedAccess& access = evaluation.kernel.accesses[site.access];
+  Instruction instruction{.offset = index,
+                          .kind = site.form.kind,
+                          .path = site.form.path,
+                          .width = site.form.width,
+                          .why_unknown = why_unknown(site, access, evaluation.arguments),
+                          .source = source_of(*access.routine, access.instruction->location)};
+  if (!instruction.why_unknown.empty()) return instruction;
+  Traffic& traffic = instruction.traffic.emplace(estimate.traffic[index]);
+  if (traffic.sectors + traffic.wavefronts == 0) return std::nullopt;
+  if (may_be_aggregated(*access.instruction, traffic, instruction.width))
+    traffic.atomic_lanes = traffic.requests;
+  instruction.requests = std::move(site.requests);
+  std::ranges::sort(instruction.requests, {},
+                    [](const WarpRequest& kept) { return std::pair(kept.warp, kept.occurrence); });
+  return instruction;
 }
 
 // Whether weighing the instructions differently would change the efficiency of a kind of access.
@@ -100,32 +124,74 @@ void account_for_unknown_counts(const std::map<AccessKind, Origin>& unknown_coun
   }
 }
 
-void add_instructions(Evaluation& evaluation, const GridEstimate& estimate, AccessProfile& profile) {
+void add_global_instructions(Evaluation& evaluation, const GridEstimate& estimate, AccessProfile& profile) {
   std::map<AccessKind, Origin> unknown_counts;
-  auto& sites = evaluation.tally.sites();
+  const auto& sites = evaluation.tally.sites();
   for (std::size_t i = 0; i < sites.size(); ++i) {
-    if (!sites[i].was_reached) continue;
-    const LinkedAccess& access = evaluation.kernel.accesses[sites[i].access];
-    Instruction instruction = instruction_at(sites[i], access);
-    instruction.offset = i;
-    instruction.why_unknown = why_unknown(sites[i], access, evaluation.arguments);
-    if (instruction.why_unknown.empty()) {
-      if (estimate.traffic[i].sectors == 0) continue;
-      instruction.traffic = estimate.traffic[i];
-      instruction.requests = std::move(sites[i].requests);
-      std::ranges::sort(instruction.requests, {},
-                        [](const WarpRequest& kept) { return std::pair(kept.warp, kept.occurrence); });
-      if (sites[i].unknown_count) unknown_counts[instruction.kind] |= *sites[i].unknown_count;
-    }
-    profile.global().push_back(std::move(instruction));
+    auto instruction = instruction_at(evaluation, estimate, i);
+    if (!instruction) continue;
+    if (instruction->traffic && sites[i].unknown_count)
+      unknown_counts[instruction->kind] |= *sites[i].unknown_count;
+    profile.global().push_back(std::move(*instruction));
   }
   account_for_unknown_counts(unknown_counts, evaluation.arguments, profile);
 }
 
+std::optional<Allocation> shared_array_of(const Evaluation& evaluation, const Instruction& instruction) {
+  if (instruction.requests.empty()) return std::nullopt;
+  const std::uint64_t address =
+      first_address(instruction.requests.front()) + address_map::shared_array_bytes / 2;
+  for (const auto& [name, array] : evaluation.shared_arrays) {
+    if (address - array.base < address_map::shared_array_bytes) return array;
+  }
+  return std::nullopt;
+}
+
+// What is unknown here stays with its instruction, and leaves the global figures alone.
+void add_other_instructions(Evaluation& evaluation, const GridEstimate& estimate, AccessProfile& profile) {
+  const LinkedKernel& kernel = evaluation.kernel;
+  auto& instructions = profile.instructions[kernel.space()];
+  const bool has_angle_table = kernel.any_variable(
+      [](const ptx::Variable& variable) { return variable.name.starts_with(angle_table_prefix); });
+  const auto& sites = evaluation.tally.sites();
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    auto instruction = instruction_at(evaluation, estimate, i);
+    if (!instruction) continue;
+    const Site& site = sites[i];
+    if (instruction->traffic && site.unknown_count)
+      instruction->why_unknown =
+          "how often it runs depends on " + in_words(*site.unknown_count, evaluation.arguments);
+    if (kernel.space() == MemorySpace::shared) {
+      instruction->allocation = shared_array_of(evaluation, *instruction);
+    } else if (site.surely_runs || (site.runs_in_whole_warps && !has_angle_table)) {
+      add_local_use(kernel.accesses[site.access], *instruction);
+      if (instruction->copied_parameter) instruction->source = source_of(*kernel.routines.front().routine, 0);
+    }
+    instructions.push_back(std::move(*instruction));
+  }
+  if (!evaluation.why_incomplete.empty())
+    instructions.push_back({.offset = sites.size(), .why_unknown = evaluation.why_incomplete});
+  if (kernel.space() == MemorySpace::local && (kernel.has_spills || kernel.has_unexplained_accesses)) {
+    instructions.push_back({.offset = sites.size() + 1,
+                            .kind = AccessKind::store,
+                            .why_unknown = kernel.has_spills
+                                               ? "ptxas spills registers, which the PTX does not show"
+                                               : changed_by_ptxas,
+                            .source = source_of(*kernel.routines.front().routine, 0),
+                            .local_use = kernel.has_spills ? std::optional(LocalUse::spill) : std::nullopt});
+  }
+}
+
 // Requests are there to explain waste.
-void drop_needless_requests(AccessProfile& profile) {
-  for (Instruction& instruction : profile.global()) {
-    if (instruction.traffic && instruction.traffic->sectors == instruction.traffic->fewest_sectors) {
+void drop_needless_requests(std::vector<Instruction>& instructions) {
+  // The fix for a bank conflict must suit all of the accesses to the array.
+  if (std::ranges::any_of(instructions, [](const Instruction& instruction) {
+        return instruction.traffic && instruction.traffic->wavefronts > instruction.traffic->ideal_wavefronts;
+      }))
+    return;
+  for (Instruction& instruction : instructions) {
+    if (instruction.traffic && instruction.traffic->sectors == instruction.traffic->fewest_sectors &&
+        instruction.kind != AccessKind::atomic) {
       instruction.requests = std::vector<WarpRequest>();
     }
   }
@@ -133,22 +199,20 @@ void drop_needless_requests(AccessProfile& profile) {
 
 void add_assumptions(const Evaluation& evaluation, const GridToSample& grid, const GridEstimate& estimate,
                      AccessProfile& profile) {
-  auto& assumptions = profile.assumptions;
+  const auto assume = [&](const char* words) { add_unique(profile.assumptions, words); };
   if (std::ranges::any_of(grid.is_read, std::identity{})) {
     if (!grid.extents) {
-      assumptions.emplace_back("the grid is large, and its first blocks stand for it (give --grid)");
+      assume("the grid is large, and its first blocks stand for it (give --grid)");
     } else if (estimate.evaluated_blocks < estimate.blocks) {
-      assumptions.emplace_back("a sample of the blocks stands for the grid");
+      assume("a sample of the blocks stands for the grid");
     }
   }
   if (!evaluation.arguments.pointers().empty()) {
-    assumptions.emplace_back("pointer arguments are not null, and are aligned to 256 bytes");
+    assume("pointer arguments are not null, and are aligned to 256 bytes");
   }
-  if (!evaluation.global_variables.empty())
-    assumptions.emplace_back("__device__ variables are aligned to 256 bytes");
-  if (evaluation.skipped_huge_angles)
-    assumptions.emplace_back("no angle is large enough for sin or cos to read their table");
-  if (evaluation.passed_guard) assumptions.emplace_back("bounds checks against unknown arguments pass");
+  if (!evaluation.global_variables.empty()) assume("__device__ variables are aligned to 256 bytes");
+  if (evaluation.skipped_huge_angles) assume("no angle is large enough for sin or cos to read their table");
+  if (evaluation.passed_guard) assume("bounds checks against unknown arguments pass");
 }
 
 }  // namespace
@@ -159,24 +223,32 @@ void predict_accesses(const LinkedKernel& kernel, Arguments& arguments, const Ef
   const GridToSample grid{
       launch.grid,
       {kernel.reads(Special::ctaid_x), kernel.reads(Special::ctaid_y), kernel.reads(Special::ctaid_z)},
-      effort.is_frugal};
+      effort.is_frugal,
+      profile.counted_warps / launch.warps_per_block()};
   while (true) {
     Evaluation evaluation{kernel,      launch.block,
                           launch.grid, effort.step_limit,
                           arguments,   Tally(kernel, effort.is_frugal ? 2 : 4)};
+    evaluation.has_generic_pointers = kernel.any_instruction([&](const ptx::Instruction& instruction) {
+      return instruction.opcode == Opcode::cvta && instruction.space == ptx::space_of(kernel.space()) &&
+             !instruction.has(ptx::flag::to);
+    });
     const GridEstimate estimate = sample_grid(grid, BlockRunner(evaluation, effort.is_frugal));
     if (arguments.adopt_new_pointers()) continue;
 
-    profile.counted_warps = estimate.blocks * launch.warps_per_block();
-    profile.why_incomplete = evaluation.why_incomplete;
-    if (evaluation.was_cut_off && profile.why_incomplete.empty()) {
-      profile.why_incomplete = fmt::format(
+    if (evaluation.was_cut_off && evaluation.why_incomplete.empty()) {
+      evaluation.why_incomplete = fmt::format(
           "a warp was cut off at the step limit of {} instructions (see --step-limit)", effort.step_limit);
     }
     add_assumptions(evaluation, grid, estimate, profile);
-    add_instructions(evaluation, estimate, profile);
-    if (effort.is_frugal) drop_needless_requests(profile);
-    launch.pointers.insert(launch.pointers.end(), arguments.pointers().begin(), arguments.pointers().end());
+    if (kernel.space() == MemorySpace::global) {
+      profile.counted_warps = estimate.blocks * launch.warps_per_block();
+      profile.why_incomplete = evaluation.why_incomplete;
+      add_global_instructions(evaluation, estimate, profile);
+    } else {
+      add_other_instructions(evaluation, estimate, profile);
+    }
+    if (effort.is_frugal) drop_needless_requests(profile.instructions[kernel.space()]);
     return;
   }
 }

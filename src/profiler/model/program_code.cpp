@@ -92,34 +92,31 @@ ProgramCode::Unit* ProgramCode::find_definition(std::string_view name) {
   return definers_.at(name);
 }
 
-std::string_view ProgramCode::machine_code_of(Unit& unit, std::string_view function) {
-  if (!unit.machine_code) {
-    unit.machine_code.emplace();
-    const auto sections = unit.cubin ? read_elf(contents_of(*unit.cubin, unit.cubin_buffer)).sections
-                                     : std::vector<ElfSection>{};
-    for (const ElfSection& section : sections) {
-      if (section.name.starts_with(code_section_prefix))
-        unit.machine_code->emplace(section.name.substr(code_section_prefix.size()), section.bytes);
-    }
+std::string_view ProgramCode::section_of(Unit& unit, std::string_view prefix, std::string_view function) {
+  if (!unit.sections) {
+    unit.sections.emplace();
+    const ElfFile cubin = unit.cubin ? read_elf(contents_of(*unit.cubin, unit.cubin_buffer)) : ElfFile{};
+    for (const ElfSection& section : cubin.sections) unit.sections->emplace(section.name, section.bytes);
   }
-  const auto found = unit.machine_code->find(function);
-  return found == unit.machine_code->end() ? std::string_view() : found->second;
+  const auto found = unit.sections->find(std::string(prefix).append(function));
+  return found == unit.sections->end() ? std::string_view() : found->second;
 }
 
-std::optional<LinkedKernel> ProgramCode::link(std::string_view symbol,
+std::optional<LinkedKernel> ProgramCode::link(std::string_view symbol, MemorySpace space,
                                               std::vector<std::string>& assumptions) {
   std::unique_lock lock(*mutex_);
   Unit* const home = find_definition(symbol);
   lock.unlock();
   if (home == nullptr) return std::nullopt;
   LinkedKernel kernel;
-  kernel.routines.push_back({std::make_shared<ptx::Routine>(ptx::make_routine(*home->module, symbol))});
+  kernel.routines.push_back(
+      {std::make_shared<ptx::Routine>(ptx::make_routine(*home->module, symbol, space))});
   if (!kernel.entry().is_kernel) return std::nullopt;
 
   lock.lock();
   std::vector<Unit*> owners{home};
   std::map<const ptx::Routine*, std::size_t> places;
-  AccessWidths widths;
+  AccessWidths widths, local_widths;
   for (std::size_t i = 0; i < kernel.routines.size(); ++i) {
     const ptx::Routine& routine = *kernel.routines[i].routine;
     for (const auto name : routine.callees) {
@@ -127,8 +124,8 @@ std::optional<LinkedKernel> ProgramCode::link(std::string_view symbol,
                     : owners[i]->ptx.relocatable                  ? find_definition(name)
                                                                   : nullptr;
       if (owner == nullptr) continue;
-      auto& callee = owner->callees[name];
-      if (!callee) callee = std::make_shared<ptx::Routine>(ptx::make_routine(*owner->module, name));
+      auto& callee = owner->callees[space][name];
+      if (!callee) callee = std::make_shared<ptx::Routine>(ptx::make_routine(*owner->module, name, space));
       const auto [place, is_new] = places.emplace(callee.get(), kernel.routines.size());
       kernel.routines[i].callees[name] = place->second;
       if (!is_new) continue;
@@ -140,12 +137,18 @@ std::optional<LinkedKernel> ProgramCode::link(std::string_view symbol,
       kernel.accesses.push_back({&routine, &routine.function.instructions[step]});
     kernel.specials_read |= routine.specials_read;
     // Without -rdc, a function's code lies in the section of each kernel that calls it.
-    count_machine_accesses(machine_code_of(*owners[i], routine.function.name), widths);
+    const std::string_view code = section_of(*owners[i], code_section_prefix, routine.function.name);
+    count_machine_accesses(code, widths, space);
+    count_machine_accesses(code, local_widths, MemorySpace::local);
+    kernel.has_spills |=
+        !spill_offsets(section_of(*owners[i], info_section_prefix, routine.function.name)).empty();
   }
 
-  const bool has_machine_code = !machine_code_of(*home, symbol).empty();
+  const bool has_machine_code = !section_of(*home, code_section_prefix, symbol).empty();
   lock.unlock();
   lower_accesses(kernel, has_machine_code ? std::optional(widths) : std::nullopt);
+  if (has_machine_code) kernel.has_local_instructions = local_widths != AccessWidths{};
+  if (space != MemorySpace::global) return kernel;
   const unsigned built_for = has_machine_code ? home->cubin->architecture.number : 0;
   const unsigned ptx_for = home->ptx.architecture.number;
   if (!has_machine_code) {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "binary/code_image.hpp"
-#include "model/linked_kernel.hpp"
+#include "model/evaluate/linked_kernel.hpp"
 
 namespace coalesce::model {
 
@@ -25,7 +25,8 @@ class ProgramCode {
 
   // Nothing if no unit defines the kernel. Notes where the code came from, if that is an assumption.
   // Several threads may call this at once.
-  std::optional<LinkedKernel> link(std::string_view symbol, std::vector<std::string>& assumptions);
+  std::optional<LinkedKernel> link(std::string_view symbol, MemorySpace space,
+                                   std::vector<std::string>& assumptions);
 
  private:
   struct Unit {
@@ -33,13 +34,13 @@ class ProgramCode {
     std::optional<CodeImage> cubin;
     std::string ptx_buffer, cubin_buffer;
     std::optional<ptx::Module> module;
-    std::optional<std::unordered_map<std::string_view, std::string_view>> machine_code;  // by function
-    std::map<std::string_view, std::shared_ptr<const ptx::Routine>> callees;
+    std::optional<std::unordered_map<std::string_view, std::string_view>> sections;  // of the cubin
+    BySpace<std::map<std::string_view, std::shared_ptr<const ptx::Routine>>> callees;
   };
 
   const ptx::Module& module_of(Unit& unit);
   Unit* find_definition(std::string_view name);
-  static std::string_view machine_code_of(Unit& unit, std::string_view function);
+  static std::string_view section_of(Unit& unit, std::string_view prefix, std::string_view function);
 
   std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();  // for what is filled in on demand
   std::deque<Unit> units_;

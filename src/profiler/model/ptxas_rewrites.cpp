@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 #include <tuple>
+#include <utility>
 
 namespace coalesce::model {
 namespace {
@@ -73,17 +74,23 @@ std::vector<unsigned> halves_needed(const ptx::Function& function) {
   return needed;
 }
 
-std::vector<Piece> narrowed(const Instruction& load, const std::vector<unsigned>& needed) {
+// A bit for each 32-bit word of the load that something reads.
+unsigned words_used(const Instruction& load, const std::vector<unsigned>& needed) {
   unsigned words = 0;
   for (std::size_t i = 0; i < std::min<std::size_t>(load.outputs.size(), load.vector); ++i) {
     const unsigned halves = load.outputs[i].is_register() ? needed[load.outputs[i].index] : 0;
-    words |= (load.type.bits == 64 ? halves : halves != 0 ? 1U : 0U) << i * load.element_bytes() / 4;
+    const std::size_t first_word = i * load.element_bytes() / 4;
+    words |= (load.type.bits == 64 ? halves : std::min(halves, low)) << first_word;
   }
+  return words;
+}
+
+std::vector<Piece> narrowed(const Instruction& load, const std::vector<unsigned>& needed) {
+  const unsigned words = words_used(load, needed);
   if (words == 0) return {};
   const unsigned bytes = load.access_bytes();
-  if (bytes <= 4 || load.type.bits > 64 || static_cast<unsigned>(std::popcount(words)) * 8 > bytes) {
-    return {{0, bytes}};
-  }
+  const bool is_mostly_used = 4U * std::popcount(words) > bytes / 2;
+  if (bytes <= 4 || load.type.bits > 64 || is_mostly_used) return {{0, bytes}};
   std::vector<Piece> pieces;
   for (unsigned word = 0; word < bytes / 4; ++word) {
     if ((words >> word & 1U) == 0) continue;
@@ -94,28 +101,32 @@ std::vector<Piece> narrowed(const Instruction& load, const std::vector<unsigned>
   return pieces;
 }
 
-bool can_be_rewritten(const Instruction& instruction, Opcode opcode) {
-  return instruction.opcode == opcode && instruction.may_access_global() &&
+bool can_be_rewritten(const Instruction& instruction, Opcode opcode, MemorySpace space) {
+  return instruction.opcode == opcode && instruction.may_access(space) &&
          !instruction.has(ptx::flag::ordered_access);
 }
 
 // Accesses in one block from one value of one base.
 struct Neighbours {
-  std::vector<std::uint32_t> stores;
+  std::vector<std::uint32_t> loads, stores;
   std::vector<std::uint32_t> all;
 };
 
-void merge_stores(const ptx::Routine& routine, const Neighbours& group, unsigned rounds, Pieces& pieces) {
+void merge(const ptx::Routine& routine, const Neighbours& group, const std::vector<std::uint32_t>& members,
+           unsigned rounds, Pieces& pieces) {
   const auto& code = routine.function.instructions;
   const auto widest = std::ranges::max(group.all, {}, [&](auto step) { return code[step].access_bytes(); });
+  // ptxas places shared arrays itself, so it knows their alignment.
+  const bool is_placed = routine.space == MemorySpace::shared;
+  const unsigned limit = is_placed ? common::portable_widest_access : code[widest].access_bytes();
+  const std::uint64_t aligned_offset = is_placed ? 0 : code[widest].offset;
   std::map<std::uint64_t, std::vector<Piece>*> by_offset;
-  for (const auto step : group.stores) by_offset[code[step].offset] = &pieces[routine.access_of[step]];
+  for (const auto step : members) by_offset[code[step].offset] = &pieces[routine.access_of[step]];
   for (unsigned round = 0; round < rounds; ++round) {
     for (auto& [offset, first] : by_offset) {
       if (first->empty()) continue;
       const unsigned width = first->front().width;
-      if (2 * width > code[widest].access_bytes() || (offset - code[widest].offset) % (2 * width) != 0)
-        continue;
+      if (2 * width > limit || (offset - aligned_offset) % (2 * width) != 0) continue;
       const auto second = by_offset.find(offset + width);
       if (second == by_offset.end() || *second->second != *first) continue;
       first->front().width *= 2;
@@ -130,14 +141,21 @@ void rewrite_block(const ptx::Routine& routine, std::uint32_t block, const Rewri
   std::map<Base, Neighbours> groups;
   std::map<std::uint32_t, std::uint32_t> last_write;
   std::set<std::tuple<Base, std::uint64_t, unsigned>> loaded, loaded_read_only;
+  const bool is_shared = routine.space == MemorySpace::shared;
+  const auto merge_groups = [&] {
+    for (const auto& [base, group] : std::exchange(groups, {})) {
+      merge(routine, group, group.stores, rewrites.merges, pieces);
+      if (is_shared) merge(routine, group, group.loads, rewrites.merges, pieces);
+    }
+  };
   for (auto step = routine.flow.blocks[block].begin; step < routine.flow.blocks[block].end; ++step) {
     const Instruction& instruction = routine.function.instructions[step];
-    const bool is_load = can_be_rewritten(instruction, Opcode::load);
-    if (is_load || can_be_rewritten(instruction, Opcode::store)) {
+    const bool is_load = can_be_rewritten(instruction, Opcode::load, routine.space);
+    if (is_load || can_be_rewritten(instruction, Opcode::store, routine.space)) {
       const Operand& operand = instruction.inputs[0];
       const Base base{operand.kind, operand.index, operand.is_register() ? last_write[operand.index] : 0};
       groups[base].all.push_back(step);
-      if (!is_load) groups[base].stores.push_back(step);
+      (is_load ? groups[base].loads : groups[base].stores).push_back(step);
       auto& seen = instruction.has(ptx::flag::read_only) ? loaded_read_only : loaded;
       if (is_load && rewrites.drop_repeated_loads &&
           !seen.emplace(base, instruction.offset, instruction.access_bytes()).second) {
@@ -145,11 +163,12 @@ void rewrite_block(const ptx::Routine& routine, std::uint32_t block, const Rewri
       }
     }
     if (instruction.opcode > Opcode::load) loaded.clear();
+    if (is_shared && instruction.name.starts_with("bar")) merge_groups();
     for (const Operand& output : instruction.outputs) {
       if (output.is_register() && !groups.empty()) last_write[output.index] = step + 1;
     }
   }
-  for (const auto& [base, group] : groups) merge_stores(routine, group, rewrites.store_merges, pieces);
+  merge_groups();
 }
 
 }  // namespace
@@ -159,13 +178,13 @@ Pieces rewrite_accesses(const ptx::Routine& routine, const Rewrites& rewrites) {
   Pieces pieces;
   for (const auto step : routine.accesses) {
     const Instruction& access = routine.function.instructions[step];
-    if (rewrites.narrow_loads && can_be_rewritten(access, Opcode::load)) {
+    if (rewrites.narrow_loads && can_be_rewritten(access, Opcode::load, routine.space)) {
       pieces.push_back(narrowed(access, needed));
     } else {
       pieces.push_back({{0, access.opcode < Opcode::bulk_copy ? access.access_bytes() : 0}});
     }
   }
-  if (!rewrites.drop_repeated_loads && rewrites.store_merges == 0) return pieces;
+  if (!rewrites.drop_repeated_loads && rewrites.merges == 0) return pieces;
   for (std::uint32_t block = 0; block < routine.flow.blocks.size(); ++block) {
     rewrite_block(routine, block, rewrites, pieces);
   }

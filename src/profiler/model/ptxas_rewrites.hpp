@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/linked_kernel.hpp"
+#include "model/evaluate/linked_kernel.hpp"
 
 namespace coalesce::model {
 
@@ -10,7 +10,9 @@ namespace coalesce::model {
 struct Rewrites {
   bool narrow_loads = false;  // to the 32-bit words that are used
   bool drop_repeated_loads = false;
-  unsigned store_merges = 0;  // rounds of pairing neighbours whose alignment a wider access proves
+  // Rounds of pairing neighbours. In global memory only stores are, where a wider access proves their
+  // alignment.
+  unsigned merges = 0;
 };
 
 // The pieces of each of the routine's accesses, once the rewrites are made.

@@ -28,6 +28,21 @@ struct Allocation {
   std::uint64_t bytes = 0;
 };
 
+// How an instruction finds its place in local memory: at a constant offset, at an address that is computed at
+// run time, or in a slot that ptxas chose for a register.
+enum class LocalUse { fixed, computed, spill };
+
+// A variable in shared or local memory that an instruction's line names, as the source declares it.
+struct Declaration {
+  std::string name;
+  SourceLocation source;
+  std::string element_type;
+  std::vector<std::string> extents;      // as written between the brackets
+  std::optional<std::uint64_t> columns;  // the last extent's value
+
+  bool operator==(const Declaration&) const = default;
+};
+
 // What one instruction does in one memory space. A generic access or an asynchronous copy can be in two.
 struct Instruction {
   std::uint64_t offset = 0;  // in the kernel's machine code; for the model, any number that keeps PTX order
@@ -35,13 +50,18 @@ struct Instruction {
   AccessPath path = AccessPath::plain;
   std::uint32_t width = 0;         // bytes per lane
   std::optional<Traffic> traffic;  // summed over AccessProfile::counted_warps
-  std::string why_unknown;         // when there is no traffic: "the address depends on loaded data"
+  // "the address depends on loaded data". With traffic too, a request's cost is known but not their number.
+  std::string why_unknown;
   // The first few executions by a few warps. They are the same warps for every instruction, which is what
   // shows that two instructions move parts of one struct.
   std::vector<WarpRequest> requests;
-  std::vector<SourceLocation> source;    // the innermost inlined function first; empty without -lineinfo
-  std::optional<Allocation> allocation;  // that holds its first kept address; the model knows none
-  std::optional<Allocation> range;       // from the lowest byte that any lane touched to the highest
+  std::vector<SourceLocation> source;  // the innermost inlined function first; empty without -lineinfo
+  std::optional<Allocation>
+      allocation;                     // that holds its first kept address; the model knows only shared arrays
+  std::optional<Allocation> range;    // from the lowest byte that any lane touched to the highest
+  std::optional<LocalUse> local_use;  // from the model, only if the instruction is sure to run
+  std::optional<std::uint32_t> copied_parameter;  // that it stores to local memory
+  std::vector<Declaration> declarations;
 };
 
 // The distinct global memory that a launch touched, estimated to within a few percent.
@@ -62,6 +82,7 @@ struct AccessProfile {
   std::vector<std::string> assumptions;          // the model's, in words
   std::string why_incomplete;                    // set when accesses may be missing from `instructions`
   bool debug_build = false;                      // compiled with -G
+  std::uint32_t architecture = 0;                // that the model's PTX was compiled for: 90 for compute_90
   std::optional<Footprint> footprint;
   std::optional<NativeLaunch> native;
   double patched_seconds = 0;      // an upper bound on the launch's own time; 0 if unknown

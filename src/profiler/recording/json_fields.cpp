@@ -16,6 +16,7 @@ namespace {
 
 // Names in the order of their enumerators.
 constexpr std::array access_path_names{"plain", "async-copy", "bulk-copy", "matrix"};
+constexpr std::array local_use_names{"fixed", "computed", "spill"};
 constexpr std::array type_kind_names{"scalar", "pointer", "array", "struct"};
 constexpr std::array note_kind_names{
     "no-driver",       "no-gpu",         "collector-not-loaded", "no-kernel-launched", "none-selected",
@@ -107,6 +108,7 @@ void read_keyed(const json& in, T& value) {
 COALESCE_JSON_ENUM(Engine, engine_names)
 COALESCE_JSON_ENUM(AccessKind, access_kind_names)
 COALESCE_JSON_ENUM(AccessPath, access_path_names)
+COALESCE_JSON_ENUM(LocalUse, local_use_names)
 COALESCE_JSON_ENUM(TypeKind, type_kind_names)
 COALESCE_JSON_ENUM(NoteKind, note_kind_names)
 
@@ -178,8 +180,9 @@ COALESCE_JSON_STRUCT(SourceLocation, file, line)
 COALESCE_JSON_GROWN_STRUCT(Traffic, (wavefronts, ideal_wavefronts, atomic_lanes), requests, sectors, bytes,
                            fewest_sectors)
 COALESCE_JSON_STRUCT(Allocation, base, bytes)
-COALESCE_JSON_GROWN_STRUCT(Instruction, (allocation, range), offset, kind, path, width, traffic, why_unknown,
-                           requests, source)
+COALESCE_JSON_STRUCT(Declaration, name, source, element_type, extents, columns)
+COALESCE_JSON_GROWN_STRUCT(Instruction, (allocation, range, local_use, copied_parameter, declarations),
+                           offset, kind, path, width, traffic, why_unknown, requests, source)
 
 namespace {
 
@@ -207,7 +210,8 @@ COALESCE_JSON_STRUCT(HardwareCounts, dram_bytes, l2_sectors, l1_wavefronts, inst
 COALESCE_JSON_STRUCT(NativeLaunch, seconds, is_repeat, counts)
 COALESCE_JSON_STRUCT(LaunchGroup, grid, block, launches, timed, seconds)
 COALESCE_JSON_STRUCT(Footprint, read_bytes, read_burst_bytes, written_bytes, atomic_addresses)
-COALESCE_JSON_GROWN_STRUCT(AccessProfile, (footprint, native, patched_seconds, launched_children), engine,
+COALESCE_JSON_GROWN_STRUCT(AccessProfile,
+                           (footprint, native, patched_seconds, launched_children, architecture), engine,
                            launch, counted_warps, assumptions, why_incomplete, debug_build)
 COALESCE_JSON_STRUCT(Counted, requests, sectors, bytes)
 COALESCE_JSON_GROWN_STRUCT(CounterSample, (may_count_others, has_dram), launch, async_load, seconds,
@@ -219,8 +223,10 @@ COALESCE_JSON_STRUCT(Device, name, architecture, multiprocessors, l2_bytes, cloc
 COALESCE_JSON_STRUCT(CallSite, function, source)
 COALESCE_JSON_STRUCT(Spread, ranks, least, most, least_rank, most_rank, mean, weight)
 COALESCE_JSON_STRUCT(PooledAccess, unknown_ranks, sectors, requests, efficiency, sectors_per_request)
-COALESCE_JSON_STRUCT(RankSummary, ranks, measured_ranks, launches, sampled_launches, kept_rank, seconds,
-                     dram_share, least_waste_share, most_waste_share, least_waste_bytes, most_waste_bytes)
+COALESCE_JSON_GROWN_STRUCT(RankSummary,
+                           (wavefronts, ideal_wavefronts, local_sectors, over_ideal, local_bytes_per_thread),
+                           ranks, measured_ranks, launches, sampled_launches, kept_rank, seconds, dram_share,
+                           least_waste_share, most_waste_share, least_waste_bytes, most_waste_bytes)
 COALESCE_JSON_GROWN_STRUCT(Kernel, (ranks, groups, waits), symbol, launches, threads, counters, profiles,
                            unmeasured, parameters, call_site, debug_build)
 COALESCE_JSON_STRUCT(Failure, call, error, kernel, detail, advice)

@@ -5,9 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "common/gpu_traits.hpp"
+
 namespace coalesce {
 
-constexpr unsigned warp_size = 32;
+using common::warp_size;
 
 struct Dim3 {
   std::uint32_t x = 1, y = 1, z = 1;

@@ -36,6 +36,9 @@ struct RankSummary {
   std::uint64_t sampled_launches = 0;
   std::string kept_rank;  // the most wasteful, whose samples the kernel holds
   ByKind<PooledAccess> global{};
+  // Unknown if any measured rank does not know them.
+  std::optional<std::uint64_t> wavefronts, ideal_wavefronts, local_sectors;
+  Spread over_ideal, local_bytes_per_thread;
   Spread seconds, dram_share;
   Spread least_waste_share, most_waste_share;
   Spread least_waste_bytes, most_waste_bytes;

@@ -6,6 +6,9 @@
 namespace coalesce {
 namespace {
 
+// A bank is a word wide, and so is a lane's share of a line of local memory.
+constexpr unsigned word_bytes = common::bank_bytes;
+
 unsigned words_of(unsigned width) { return (width + word_bytes - 1) / word_bytes; }
 
 bool lanes_read_in_pairs(const WarpRequest& request, unsigned partner_bit) {
@@ -24,7 +27,7 @@ void add_phase(const WarpRequest& request, const AccessForm& form, unsigned firs
   std::array<std::uint64_t, warp_size> words{};
   const auto seen = words.begin();
   auto end = seen;
-  std::array<std::uint64_t, bank_count> turns{};
+  std::array<std::uint64_t, common::shared_banks> turns{};
   std::uint64_t longest_queue = 0;
   for (unsigned lane = first; lane < first + count; ++lane) {
     if (!request.is_active(lane)) continue;
@@ -34,7 +37,7 @@ void add_phase(const WarpRequest& request, const AccessForm& form, unsigned firs
     *end++ = word;
     longest_queue = std::max(longest_queue, earlier + 1);
     // A wide access is aligned, so its other words conflict exactly where its first does.
-    ++turns[word % bank_count];
+    ++turns[word % common::shared_banks];
   }
   traffic.wavefronts += std::ranges::max(turns);
   traffic.ideal_wavefronts += longest_queue;
@@ -68,13 +71,7 @@ Traffic local_traffic(const WarpRequest& request, unsigned width) {
 }  // namespace
 
 Traffic& Traffic::operator+=(const Traffic& other) {
-  requests += other.requests;
-  sectors += other.sectors;
-  bytes += other.bytes;
-  fewest_sectors += other.fewest_sectors;
-  wavefronts += other.wavefronts;
-  ideal_wavefronts += other.ideal_wavefronts;
-  atomic_lanes += other.atomic_lanes;
+  for (const auto count : traffic_counts) this->*count += other.*count;
   return *this;
 }
 
@@ -116,7 +113,8 @@ Traffic traffic_of(const WarpRequest& request, const AccessForm& form) {
 }
 
 unsigned lanes_per_phase(const WarpRequest& request, const AccessForm& form) {
-  const unsigned lanes = std::bit_floor(std::max(1U, bank_count / std::max(1U, words_of(form.width))));
+  const unsigned lanes =
+      std::bit_floor(std::max(1U, common::shared_banks / std::max(1U, words_of(form.width))));
   const bool may_pair = lanes < warp_size && form.kind == AccessKind::load && form.path == AccessPath::plain;
   return may_pair && (lanes_read_in_pairs(request, 1) || lanes_read_in_pairs(request, 2)) ? 2 * lanes : lanes;
 }

@@ -8,9 +8,7 @@
 
 namespace coalesce {
 
-constexpr unsigned sector_bytes = 32;
-constexpr unsigned bank_count = 32;
-constexpr unsigned word_bytes = 4;  // of a bank, and of a lane's share of a line of local memory
+using common::sector_bytes;
 
 // What a number of warp-wide requests cost: sectors in global and local memory, wavefronts in shared memory.
 struct Traffic {
@@ -25,6 +23,10 @@ struct Traffic {
   Traffic& operator+=(const Traffic& other);
   bool operator==(const Traffic&) const = default;
 };
+
+inline constexpr std::array traffic_counts{
+    &Traffic::requests,   &Traffic::sectors,          &Traffic::bytes,       &Traffic::fewest_sectors,
+    &Traffic::wavefronts, &Traffic::ideal_wavefronts, &Traffic::atomic_lanes};
 
 // One execution of one instruction by one warp.
 struct WarpRequest {

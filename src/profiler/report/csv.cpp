@@ -63,6 +63,13 @@ Cells cells_of(const KernelResult& kernel) {
   return cells;
 }
 
+// These come last, so that the columns of earlier versions keep their places.
+void add_spaces(Cells& cells, const KernelResult& kernel, const std::string& prefix = "") {
+  cells.emplace_back(prefix + "shared_wavefronts", number_cell(kernel.shared.wavefronts));
+  cells.emplace_back(prefix + "shared_ideal_wavefronts", number_cell(kernel.shared.ideal_wavefronts));
+  cells.emplace_back(prefix + "local_sectors", number_cell(kernel.local.sectors));
+}
+
 Cells cells_with_spread(const KernelResult& kernel) {
   Cells cells = cells_of(kernel);
   const RankSummary ranks = kernel.ranks.value_or(RankSummary{});
@@ -85,6 +92,8 @@ Cells cells_of(const KernelPair& pair) {
       cells.emplace_back(side + heading, std::move(cell));
   }
   cells.emplace_back("speed_up", number_cell(pair.speed_up));
+  add_spaces(cells, pair.before != nullptr ? *pair.before : KernelResult{}, "before_");
+  add_spaces(cells, pair.after != nullptr ? *pair.after : KernelResult{}, "after_");
   return cells;
 }
 
@@ -106,7 +115,9 @@ std::string to_csv(const Report& report) {
   if (report.diff != nullptr)
     return csv_of(report.diff->pairs, [](const KernelPair& pair) { return cells_of(pair); });
   return csv_of(report.run.kernels, [&](const KernelResult& kernel) {
-    return report.run.merged_ranks > 0 ? cells_with_spread(kernel) : cells_of(kernel);
+    Cells cells = report.run.merged_ranks > 0 ? cells_with_spread(kernel) : cells_of(kernel);
+    add_spaces(cells, kernel);
+    return cells;
   });
 }
 

@@ -14,24 +14,9 @@
 namespace coalesce {
 namespace {
 
-// Generated code can have a line of any length, and a command any number of arguments.
-constexpr std::size_t longest_quote = 280;
-
-void add_sites(Block& block, const std::vector<Site>& sites) {
-  constexpr std::size_t most_lines = 4;
-  for (std::size_t i = 0; i < std::min(sites.size(), most_lines); ++i) {
-    const Site& site = sites[i];
-    const std::size_t start = site.text.find_first_not_of(" \t\r");
-    if (start != std::string::npos) {
-      block.source.push_back(
-          {site.source->line, shortened(printable_line(site.text.substr(start)), longest_quote)});
-    } else if (i > 0) {
-      block.entries.push_back({"also", site_text(site)});
-    }
-  }
-  if (sites.size() > most_lines)
-    block.entries.push_back({"also", fmt::format("{} more places", sites.size() - most_lines)});
-}
+// So that a report fits on a screen, unless --top asks for more.
+constexpr std::size_t usual_edits = 3;
+constexpr std::size_t usual_list = 30;
 
 std::string coverage_text(const Gate& gate) {
   std::string text = fmt::format("{} of {} kernels", gate.judged(), gate.judgements.size());
@@ -54,14 +39,34 @@ Remarks gather(const RunResult& run, std::size_t top, const char* heading, Remar
   }
   Remarks remarks{heading};
   for (std::size_t i = 0; i < std::min(order.size(), top); ++i) {
-    std::vector<std::string>& names = labels[order[i]];
-    const std::size_t count = names.size();
-    names.resize(std::min(count, most_named));
-    const std::string more = count > most_named ? fmt::format(" and {} more", count - most_named) : "";
-    remarks.items.push_back(fmt::format("{}{}: {}", fmt::join(names, ", "), more, order[i]));
+    remarks.items.push_back(some_of(labels[order[i]], most_named) + ": " + order[i]);
   }
   if (order.size() > top) remarks.items.push_back(left_out_text(order.size() - top, "remark"));
   return remarks;
+}
+
+void add_edits(const RunResult& run, const TextStyle& style, std::vector<Section>& sections) {
+  const bool shows_all = style.top == SIZE_MAX;
+  const std::span edits(run.edits);
+  const auto worth = [&](Edit::Worth wanted) {
+    return static_cast<std::size_t>(std::ranges::count(edits, wanted, &Edit::worth));
+  };
+  const std::size_t advised = worth(Edit::Worth::advised);
+  const std::size_t shown = shows_all ? edits.size() : std::min(advised, style.top.value_or(usual_edits));
+  for (std::size_t i = 0; i < shown; ++i) {
+    Block block = edit_block(run, edits[i], shows_all);
+    block.title = fmt::format("{}. {}", i + 1, block.title);
+    sections.emplace_back(std::move(block));
+  }
+  if (shows_all) return;
+  Paragraph rest;
+  if (advised > shown) rest.push_back(left_out_text(advised - shown, "edit"));
+  const std::size_t harmful = worth(Edit::Worth::harmful);
+  for (const Edit& edit : edits.subspan(advised, std::min(harmful, style.top.value_or(usual_edits))))
+    rest.push_back(harm_text(run, edit));
+  if (advised + harmful < edits.size())
+    rest.push_back(minor_text(run, edits.subspan(advised + harmful), advised + harmful > 0));
+  sections.emplace_back(std::move(rest));
 }
 
 }  // namespace
@@ -90,33 +95,6 @@ std::vector<Block> alarm_blocks(const RunResult& run) {
         {"PARTIAL", "The program was interrupted" + status + ". This is what was measured until then."});
   }
   return blocks;
-}
-
-Block finding_block(const KernelResult& kernel, const Finding& finding) {
-  Block block{.title =
-                  fmt::format("{}: {} in {}", site_text(finding.sites.front()), finding.cause, kernel.label)};
-  if (kernel.ranks && kernel.ranks->ranks > 1) block.title += ", as on " + kernel.ranks->kept_rank;
-  add_sites(block, finding.sites);
-  std::vector<Entry>& entries = block.entries;
-  const bool only_lines_are_modelled = finding.engine == Engine::model && kernel.engine != Engine::model;
-  entries.push_back({only_lines_are_modelled ? "model" : "why", words(finding.seen)});
-  if (finding.type && finding.type->definition) {
-    const StructInfo& type = *finding.type;
-    entries.push_back({"struct", fmt::format("{}{}: {}", location_text(*type.definition),
-                                             type.member_path.empty() ? "" : ", at " + type.member_path,
-                                             fields_text(type))});
-  }
-  const FixWords fix = words(finding.advice);
-  entries.push_back({"fix", fix.summary, fix.code});
-  entries.push_back({"after", changes_text(finding.advice) + " (predicted)"});
-  if (finding.advice.gain.speed_up || kernel.seconds) entries.push_back({"gain", words(finding.advice.gain)});
-  if (!fix.price.empty()) entries.push_back({"price", fmt::to_string(fmt::join(fix.price, "\n"))});
-  if (const auto& further = finding.further) {
-    const FixWords other = words(*further);
-    const std::string gain = further->gain.speed_up ? ", " + words(further->gain) : "";
-    entries.push_back({"or", other.summary + ": " + percent(further->efficiency_after) + gain, other.code});
-  }
-  return block;
 }
 
 Block gate_block(const Gate& gate, std::size_t top) {
@@ -156,7 +134,7 @@ std::vector<Remarks> kernel_remarks(const RunResult& run, std::size_t top) {
 
 std::vector<Section> document(const Report& report) {
   const RunResult& run = report.run;
-  const std::size_t top = report.style.top;
+  const std::size_t top = report.style.top.value_or(usual_list);
   std::vector<Section> sections;
   const auto add = [&](const auto& all) { sections.insert(sections.end(), all.begin(), all.end()); };
   if (report.diff != nullptr) {
@@ -167,12 +145,9 @@ std::vector<Section> document(const Report& report) {
     sections.emplace_back(Title{{headline(run)}});
     add(alarm_blocks(run));
     for (const std::string& warning : warnings_of(run)) sections.emplace_back(Paragraph{warning});
-    add(std::array{kernel_table(run, top), spread_table(run, top)});
-    for (const FindingIndex& index : std::span(run.ranking).first(std::min(run.ranking.size(), top)))
-      sections.emplace_back(
-          finding_block(run.kernels[index.kernel], run.kernels[index.kernel].findings[index.finding]));
-    if (run.ranking.size() > top)
-      sections.emplace_back(Paragraph{left_out_text(run.ranking.size() - top, "finding")});
+    add_edits(run, report.style, sections);
+    add(std::array{kernel_table(run, report.style.top ? top : rows_worth_showing(run, top)),
+                   spread_table(run, top)});
     add(kernel_remarks(run, top));
     sections.emplace_back(notes_of(run));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -51,7 +52,15 @@ std::string headline(const RunResult& run);
 // Failed launches and an interrupted run: to read before any figure.
 std::vector<Block> alarm_blocks(const RunResult& run);
 
-Block finding_block(const KernelResult& kernel, const Finding& finding);
+// Generated code can have a line of any length, and a command any number of arguments.
+constexpr std::size_t longest_quote = 280;
+
+// Unless it is wanted `in_full`, it leaves out what would not change the reader's next step.
+Block edit_block(const RunResult& run, const Edit& edit, bool in_full);
+
+// One line for an edit that would do harm, and one for all that would gain little.
+std::string harm_text(const RunResult& run, const Edit& edit);
+std::string minor_text(const RunResult& run, std::span<const Edit> edits, bool follows_others);
 
 // In these, no list is longer than `top`.
 Block gate_block(const Gate& gate, std::size_t top);

@@ -1,95 +1,106 @@
 #include <fmt/format.h>
 
+#include "report/fix_code.hpp"
+#include "report/phrases.hpp"
+#include "report/space_wording.hpp"
 #include "report/wording.hpp"
 
 namespace coalesce {
 namespace {
 
-constexpr const char* indexing_changes = "all code that indexes this array changes";
+using common::Language;
 
-std::string type_of(const Fix& fix) { return fix.type.empty() ? "T" : fix.type; }
+constexpr const char* indexing_changes = "all code that indexes this data changes, on the host too";
 
-FixWords with_whole_access(FixWords text, const Fix& fix) {
-  text.code.insert(text.code.begin(), "#include <aligned/access.hpp>");
-  if (fix.loads) text.code.push_back(type_of(fix) + " value = aligned::load(&in[i]);");
-  if (fix.stores) text.code.emplace_back("aligned::store(&out[i], value);");
-  return text;
-}
+FixWords costing(std::string summary, const char* price) { return {std::move(summary), {}, {price}}; }
 
 FixWords alignment_words(const Fix& fix) {
-  const std::string name = type_of(fix);
-  FixWords text{fmt::format("align it to {}, at the same size{}", fix.alignment,
-                            fix.moves_whole ? ", and move it whole" : "")};
-  // The standard library's type cannot be edited, but has a replacement.
-  if (name.starts_with("std::complex<")) {
-    text.code = {"#include <aligned/complex.hpp>", "aligned" + name.substr(3) + "  // in place of " + name};
-  } else {
-    const std::string scoped = name.substr(0, name.find('<'));
-    text.code = {fmt::format("struct alignas({}) {}", fix.alignment, scoped.substr(scoped.rfind(':') + 1))};
-  }
-  return fix.moves_whole ? with_whole_access(text, fix) : text;
+  const std::string place = fix.wraps_type || fix.definition.file.empty()
+                                ? ""
+                                : " at " + location_text({fix.definition.file, fix.definition.line});
+  return {fmt::format("{} to {}{}, at the same size{}",
+                      fix.wraps_type ? "leave its definition, and use a type that aligns it" : "align it",
+                      fix.alignment, place, fix.moves_whole ? ", and move it whole" : "")};
 }
 
-FixWords warp_access_words(const Fix& fix) {
-  FixWords text{"let each warp move its 32 elements together",
-                {"#include <aligned/warp_access.hpp>"},
-                {"lanes must call it together; the layout stays"}};
-  if (fix.loads) text.code.push_back(type_of(fix) + " value = aligned::warp_load(in, i, count);");
-  if (fix.stores) text.code.emplace_back("aligned::warp_store(out, i, count, value);");
-  return text;
+// Where the language differs, so does what its programmer can change. Empty if the usual words hold.
+const char* python_summary(const Fix& fix) {
+  if (fix.kind == FixKind::align_rows && fix.language == Language::arrays)
+    return "make the last dimension a multiple of 32 bytes, and start slices on one";
+  if (fix.kind == FixKind::follow_contiguous && fix.language == Language::triton)
+    return "give the block of pointers an axis of stride 1: load a 2-D tile, with a tl.arange along the "
+           "contiguous dimension";
+  if (fix.kind == FixKind::more_per_thread && fix.language == Language::triton)
+    return "raise the block size, or lower num_warps, until each thread has 16 bytes";
+  if (fix.kind == FixKind::fewer_live_values && fix.language == Language::triton)
+    return "lower the block size, or raise num_warps, so that each thread holds fewer values";
+  if (fix.language != Language::numba) return "";
+  if (fix.kind == FixKind::keep_in_registers)
+    return "use scalars or a tuple in place of the cuda.local.array";
+  if (fix.kind == FixKind::fewer_live_values)
+    return "keep fewer values alive at once, or raise max_registers";
+  if (fix.kind == FixKind::swap_x_and_y)
+    return "let the first coordinate of cuda.grid index the last axis, with 32 threads along it";
+  if (fix.kind == FixKind::interleave)
+    return "store the array transposed, so that each thread's index is the last";
+  return fix.kind == FixKind::through_tile ? "go through a tile in a cuda.shared.array" : "";
 }
 
 FixWords fix_words(const Fix& fix) {
   switch (fix.kind) {
     case FixKind::align: return alignment_words(fix);
-    case FixKind::move_whole: return with_whole_access({"move it whole"}, fix);
-    case FixKind::warp_access: return warp_access_words(fix);
-    case FixKind::split_fields:
-      return {"keep each field in an array of its own, or split the struct",
-              {"#include <aligned/soa.hpp>", "aligned::soa_vector<" + type_of(fix) + "> data(count);",
-               "__global__ void kernel(aligned::soa_view<" + type_of(fix) + "> data)"},
-              {indexing_changes}};
-    case FixKind::widen_block:
-      return {"make the block wider in x, so that a warp stays in one row", {"dim3 block(32, 8);"}};
+    case FixKind::move_whole: return {"move it whole"};
+    case FixKind::warp_access:
+      return costing("let each warp move its 32 elements together",
+                     "lanes must call it together; the layout stays");
+    case FixKind::split_fields: return costing("keep each field in an array of its own", indexing_changes);
+    case FixKind::widen_block: return {"make the block wider in x, so that a warp stays in one row"};
+    case FixKind::swap_x_and_y:
+      return costing("threadIdx.x picks the row: swap x and y, so that it runs along the row",
+                     "the grid's x and y swap too, and its y is at most 65535");
     case FixKind::warp_per_row:
-      return {"give each row a warp: its lanes take neighbouring elements, then reduce",
-              {"for (int k = threadIdx.x % 32; k < row_length; k += 32)"},
-              {"32 times the threads, and a warp reduction"}};
+      return costing("give each row a warp, whose lanes take neighbouring elements",
+                     "32 times the threads, and a warp reduction for each sum");
     case FixKind::interleave:
-      return {"let neighbouring lanes take neighbouring elements",
-              {"data[base + k * blockDim.x + threadIdx.x]"}};
+      return costing("store it transposed, so that neighbouring threads own neighbouring elements",
+                     indexing_changes);
     case FixKind::pack:
-      return {"pack the elements that are used into an array of their own", {}, {indexing_changes}};
-    case FixKind::follow_contiguous:
-      return {
-          "let threadIdx.x run along the contiguous index; where another access needs this order, go through "
-          "a "
-          "tile in shared memory; where the index is loaded, sort it",
-          {"data[row * width + threadIdx.x]"}};
+      return costing("pack the elements that are used into an array of their own", indexing_changes);
+    case FixKind::follow_contiguous: return {"let neighbouring threads take neighbouring elements"};
+    case FixKind::through_tile:
+      return costing("go through a tile in shared memory, which the block fills and empties along the rows",
+                     "a barrier, and the tile's memory");
     case FixKind::align_rows:
-      return {"start each warp's data on a multiple of 32 bytes: shift the index, or pad the rows",
-              {"cudaMallocPitch(&data, &pitch, row_bytes, rows);"},
-              {"up to 31 bytes more per row, or the pitch's padding"}};
+      return costing("start each warp's data on a multiple of 32 bytes: shift the index, or pad the rows",
+                     "up to 31 bytes more per row");
     case FixKind::stage_row:
-      return {"stage the row in shared memory: neighbouring offsets cannot all be aligned",
-              {},
-              {"a barrier, and L1 already serves most of the overlap"}};
+      return costing("stage the row in shared memory: neighbouring offsets cannot all be aligned",
+                     "a barrier, and L1 already serves most of the overlap");
     case FixKind::compact:
-      return {"compact the work, so that active lanes and their data are neighbours",
-              {},
-              {"a pass that builds the compact list"}};
+      return costing("compact the work, so that active lanes and their data are neighbours",
+                     "a pass that builds the compact list");
     case FixKind::sort_indices:
-      return {"sort or bin the indices; the figures are the best case, in which they become consecutive",
-              {},
-              {"the sort, which pays only if the order is reused"}};
+      return costing("sort or bin the indices, or the keys that lead to them",
+                     "the sort, which pays only if the order is reused");
+    case FixKind::pass_contiguous:
+      return costing(
+          "keep the input in the layout that this call reads, instead of passing a transposed, permuted or "
+          "stepped view",
+          "a copy to that layout has the same stride, so it pays only if it is reused");
+    case FixKind::leave_to_library: return {"none: the pattern is part of the algorithm"};
+    default: return space_fix_words(fix);
   }
-  return {};
 }
 
 }  // namespace
 
 FixWords words(const Advice& advice) {
-  FixWords text = fix_words(advice.fix);
+  const Fix& fix = advice.fix;
+  FixWords text = fix_words(fix);
+  if (const std::string summary = python_summary(fix); !summary.empty()) text.summary = summary;
+  if (!fix.library.empty()) text.summary = fmt::format("{} (the kernel is {}'s)", text.summary, fix.library);
+  if (text.code.empty()) text.code = code_of(fix);
+  if (fix.language != Language::cuda) text.code.clear();
   for (const Remark& price : advice.price) text.price.push_back(words(price));
   return text;
 }

@@ -9,7 +9,7 @@
 namespace coalesce {
 
 struct TextStyle {
-  std::size_t top = 30;  // the longest that any list gets
+  std::optional<std::size_t> top;  // the longest that any list gets; none: what fits on a screen
   bool colour = false;
 };
 

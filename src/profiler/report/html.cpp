@@ -40,29 +40,32 @@ json data_of(const LanePicture& picture) {
   return {{"width", picture.width},
           {"inElement", picture.lanes.front().offset_in_element},
           {"lanes", lanes.size() == warp_size ? json() : json(lanes)},
+          {"lanesPerPhase", picture.lanes_per_phase},
           {"offsets", offsets}};
 }
 
-json fields_of(const Finding& finding) {
+json fields_of(const std::optional<StructInfo>& type) {
   json fields = json::array();
   // The pictures' offsets count from the outer struct, where the fields are those of an inner one.
-  if (!finding.type || !finding.type->member_path.empty()) return fields;
-  for (const FieldUse& field : finding.type->fields)
+  if (!type || !type->member_path.empty()) return fields;
+  for (const FieldUse& field : type->fields)
     fields.push_back(json::array({field.name, field.offset, field.size}));
   return fields;
 }
 
 json findings_of(const RunResult& run) {
   json findings = json::array();
-  for (const FindingIndex& index : run.ranking) {
-    const KernelResult& kernel = run.kernels[index.kernel];
-    const Finding& finding = kernel.findings[index.finding];
-    json& data = findings.emplace_back(data_of(finding_block(kernel, finding)));
-    data["kernel"] = printable_line(kernel.label);
+  for (const Edit& edit : run.edits) {
+    const Finding& finding = run[edit.findings.front()];
+    json& data = findings.emplace_back(data_of(edit_block(run, edit, true)));
+    for (const FindingIndex& index : edit.findings)
+      data["kernels"].push_back(printable_line(run.kernels[index.kernel].label));
+    data["advised"] = edit.worth == Edit::Worth::advised;
     data["cause"] = finding.cause;
     data["predicted"] = finding.engine == Engine::model;
     data["elementBytes"] = finding.element_bytes;
-    data["fields"] = fields_of(finding);
+    data["fields"] = fields_of(finding.type);
+    if (finding.type_after) data["fieldsAfter"] = fields_of(finding.type_after);
     data["now"] = data_of(finding.picture);
     data["fixed"] = data_of(finding.picture_after);
     json& changes = data["changes"] = json::array();
@@ -73,17 +76,18 @@ json findings_of(const RunResult& run) {
   return findings;
 }
 
-// Each line that the recording kept, with the findings that lie on it.
+// Each line that has a finding.
 json source_of(const RunResult& run, const Recording& recording) {
   std::map<SourceLocation, json> remarks;
-  for (const auto& [location, text] : recording.source_lines) remarks[location] = json::array();
   for (const KernelResult& kernel : run.kernels) {
     for (const Finding& finding : kernel.findings) {
       for (const Site& site : finding.sites) {
         if (!site.source) continue;
         const char* basis = finding.engine == Engine::model ? " (predicted)" : "";
+        const bool is_of_efficiency = !finding.advice.after || finding.picture.lanes_per_phase != 0;
+        const std::string figure = is_of_efficiency ? percent(site.efficiency) : "";
         remarks[*site.source].push_back(
-            json::array({printable_line(kernel.label), finding.cause, percent(site.efficiency) + basis}));
+            json::array({printable_line(kernel.label), finding.cause, figure + basis}));
       }
     }
   }

@@ -26,6 +26,8 @@ json json_of(const Advice& advice) {
   const FixWords fix = words(advice);
   const Gain& gain = advice.gain;
   return {
+      {"kind", common::fix_kind_names.at(static_cast<std::size_t>(advice.fix.kind))},
+      {"library", or_null(advice.fix.library)},
       {"summary", fix.summary},
       {"code", fix.code},
       {"price", fix.price},
@@ -47,6 +49,32 @@ json json_of(const StructInfo& type) {
           {"fields", fields}};
 }
 
+json json_of(const Call& call) {
+  const auto sizes = [](const Dim3& size) { return json::array({size.x, size.y, size.z}); };
+  return {{"grid", call.grid ? sizes(*call.grid) : json()},
+          {"block", sizes(call.block)},
+          {"range", or_null(call.range)},
+          {"function", call.site ? json(call.site->function) : json()},
+          {"source", call.site ? json(call.site->source) : json()}};
+}
+
+json json_of(const RunResult& run, const Edit& edit) {
+  constexpr std::array worths{"minor", "harmful", "advised"};
+  json entry{{"worth", worths.at(static_cast<std::size_t>(edit.worth))},
+             {"time_share", edit.time_share},
+             {"unknown_share", edit.unknown_share},
+             {"side_effects", json::array()}};
+  for (const FindingIndex& index : edit.findings)
+    entry["findings"].push_back({{"kernel", run.kernels[index.kernel].label}, {"fix_id", index.finding}});
+  for (const SideEffect& effect : edit.side_effects) {
+    json& other = entry["side_effects"].emplace_back(
+        json{{"kernel", run.kernels[effect.kernel].label}, {"speed_up", effect.gain.speed_up}});
+    for (const EfficiencyChange& change : effect.changes)
+      other["kernel_after"][name_of(change.kind)] = change.after;
+  }
+  return entry;
+}
+
 // One entry for each line; lines that one fix serves share a fix_id.
 json json_of(const std::vector<Finding>& findings) {
   json entries = json::array();
@@ -62,10 +90,16 @@ json json_of(const std::vector<Finding>& findings) {
                {"allocation", finding.allocation ? json{{"base", finding.allocation->base},
                                                         {"bytes", finding.allocation->bytes}}
                                                  : json()},
+               {"arrays", finding.advice.fix.arrays},
+               {"call", json_of(finding.call)},
                {"step_bytes", finding.step_bytes},
                {"waste_bytes", finding.waste_bytes},
                {"fix", json_of(finding.advice)},
                {"further_fix", finding.further ? json_of(*finding.further) : json()}};
+    entry["variable"] = or_null(finding.advice.fix.variable);
+    entry["kernel_after"] = json::object();
+    if (const auto& count = finding.advice.count)
+      entry["count"] = {{"of", count->name}, {"before", count->before}, {"after", count->after}};
     for (const EfficiencyChange& change : finding.advice.changes)
       entry["kernel_after"][name_of(change.kind)] = change.after;
     for (const Site& site : finding.sites) {
@@ -137,6 +171,9 @@ json json_of(const KernelResult& kernel) {
           {"load", json_of(kernel.global[AccessKind::load])},
           {"store", json_of(kernel.global[AccessKind::store])},
           {"atomic", json_of(kernel.global[AccessKind::atomic])},
+          {"shared",
+           {{"wavefronts", kernel.shared.wavefronts}, {"ideal_wavefronts", kernel.shared.ideal_wavefronts}}},
+          {"local", {{"sectors", kernel.local.sectors}}},
           {"waste_share", json_of(kernel.waste_share)},
           {"waste_bytes", json_of(kernel.waste_bytes)},
           {"seconds", kernel.seconds},
@@ -162,12 +199,14 @@ std::string json_text(const RunResult& run, const Recording& recording, const Ga
                {"partial", run.partial},
                {"warnings", warnings_of(run)},
                {"notes", notes_of(run)},
+               {"edits", json::array()},
                {"kernels", json::array()},
                {"failures", json::array()},
                {"gates", json_of(gates)},
                {"rank", run.rank},
                {"merged_ranks", run.merged_ranks > 0 ? json(run.merged_ranks) : json()}};
   for (const KernelResult& kernel : run.kernels) results["kernels"].push_back(json_of(kernel));
+  for (const Edit& edit : run.edits) results["edits"].push_back(json_of(run, edit));
   for (const Failure& failure : run.failures) {
     const FailureWords result = words(failure);
     results["failures"].push_back({{"kernel", or_null(result.kernel)},

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "report/printable.hpp"
+#include "report/wording.hpp"
 
 namespace coalesce {
 
@@ -57,12 +58,28 @@ std::string waste_text(const KernelResult& kernel) {
   return sign + bytes_text(is_certain ? kernel.waste_bytes->least : kernel.waste_bytes->most);
 }
 
+std::string banks_text(const KernelResult& kernel) {
+  const auto& ratio = kernel.shared.over_ideal;
+  return !ratio ? "?" : *ratio == 0 ? "none" : fmt::format("{:.1f}x", *ratio);
+}
+
+std::string local_text(const KernelResult& kernel) {
+  const auto& bytes = kernel.local.bytes_per_thread;
+  return !bytes ? "?" : *bytes == 0 ? "none" : *bytes < 1 ? "<1 B" : bytes_text(*bytes);
+}
+
 std::string speed_up_text(const std::optional<double>& speed_up) {
   return speed_up ? fmt::format("{:.2f}x", *speed_up) : "?";
 }
 
 std::string counted(std::uint64_t count, const std::string& noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string some_of(std::vector<std::string> names, std::size_t most) {
+  const std::string more = names.size() > most ? fmt::format(" and {} more", names.size() - most) : "";
+  names.resize(std::min(names.size(), most));
+  return fmt::format("{}{}", fmt::join(names, ", "), more);
 }
 
 std::string rank_text(const std::string& rank) {
@@ -82,10 +99,14 @@ std::string site_text(const Site& site) {
   return site.source ? location_text(*site.source) : fmt::format("instruction {:#x}", site.offset);
 }
 
-std::string changes_text(const Advice& advice) {
+std::string after_text(const Advice& advice) {
+  return advice.after ? words(advice.after) : changes_text(advice.changes);
+}
+
+std::string changes_text(const std::vector<EfficiencyChange>& changes) {
   std::vector<std::string> parts;
-  parts.reserve(advice.changes.size());
-  for (const EfficiencyChange& change : advice.changes) {
+  parts.reserve(changes.size());
+  for (const EfficiencyChange& change : changes) {
     parts.push_back(
         fmt::format("{} {} -> {}", name_of(change.kind), percent(change.before), percent(change.after)));
   }

@@ -13,12 +13,21 @@ std::string share(const std::optional<double>& value);  // from 0 to 1
 std::string efficiency_text(const Figure& figure);
 std::string duration_text(const std::optional<double>& seconds);
 std::string waste_text(const KernelResult& kernel);
+std::string banks_text(const KernelResult& kernel);  // "16x"
+std::string local_text(const KernelResult& kernel);
 std::string speed_up_text(const std::optional<double>& speed_up);
-std::string counted(std::uint64_t count, const std::string& noun);  // "1 rank", "4 ranks"
-std::string rank_text(const std::string& rank);                     // short enough for a table
-std::string location_text(const SourceLocation& location);          // the file's name alone
+std::string counted(std::uint64_t count, const std::string& noun);      // "1 rank", "4 ranks"
+std::string some_of(std::vector<std::string> names, std::size_t most);  // "a, b and 4 more"
+std::string rank_text(const std::string& rank);                         // short enough for a table
+std::string location_text(const SourceLocation& location);              // the file's name alone
 std::string site_text(const Site& site);
-std::string changes_text(const Advice& advice);  // "load 50% -> 100%, store 50% -> 100%"
+
+// "load 50% -> 100%, store 50% -> 100%"
+std::string changes_text(const std::vector<EfficiencyChange>& changes);
+
+// That, or the change in what else its cause counts.
+std::string after_text(const Advice& advice);
+
 std::string fields_text(const StructInfo& type);
 
 // "measured by counters on NVIDIA H200", or that it is predicted.

@@ -22,6 +22,9 @@ Value waste_value(const KernelResult& kernel) {
   return kernel.waste_share ? Value(kernel.waste_share->least) : std::nullopt;
 }
 
+bool has_conflicts(const KernelResult& kernel) { return kernel.shared.over_ideal > 1.05; }
+bool uses_local(const KernelResult& kernel) { return kernel.local.bytes_per_thread >= 1.0; }
+
 template <class Spell>
 std::string range_text(const Spread& spread, bool is_unknown, Spell spell) {
   if (spread.ranks == 0) return is_unknown ? "?" : "none";
@@ -81,12 +84,24 @@ std::vector<KernelColumn> kernel_columns(const RunResult& run) {
                return std::max(k.global[AccessKind::load].sectors_per_request,
                                k.global[AccessKind::store].sectors_per_request);
              }});
+  add(any(has_conflicts), {"banks", "Wavefronts of shared memory, over the ideal", banks_text,
+                           [](K k) { return k.shared.over_ideal; }});
+  add(any(uses_local), {"local", "Traffic of local memory, per thread", local_text,
+                        [](K k) { return k.local.bytes_per_thread; }});
   add(timed, {"DRAM", "Of the memory's peak bandwidth",
               [](K k) { return (k.dram_is_estimate ? "~" : "") + share(k.dram_share); },
               [](K k) { return k.dram_share; }});
   add(true, {"waste", "Sectors beyond the fewest possible: bytes per launch, or their share", waste_text,
              waste_value});
   return columns;
+}
+
+std::size_t rows_worth_showing(const RunResult& run, std::size_t most) {
+  constexpr std::size_t short_table = 8;
+  const auto matter = std::ranges::count_if(run.kernels, [](const KernelResult& kernel) {
+    return kernel.engine && kernel.time_share.value_or(1) >= worthwhile_share;
+  });
+  return std::clamp(static_cast<std::size_t>(matter), short_table, most);
 }
 
 Table kernel_table(const RunResult& run, std::size_t top) {
@@ -133,11 +148,16 @@ Table diff_table(const RunDiff& diff, std::size_t top) {
     return k.global[AccessKind::atomic].efficiency.has_value();
   };
   std::vector<AccessKind> kinds{AccessKind::load, AccessKind::store};
-  if (std::ranges::any_of(diff.before->kernels, has_atomics) ||
-      std::ranges::any_of(diff.after->kernels, has_atomics))
-    kinds.push_back(AccessKind::atomic);
+  const auto in_either = [&](const auto& holds) {
+    return std::ranges::any_of(diff.before->kernels, holds) ||
+           std::ranges::any_of(diff.after->kernels, holds);
+  };
+  const bool shows_banks = in_either(has_conflicts), shows_local = in_either(uses_local);
+  if (in_either(has_atomics)) kinds.push_back(AccessKind::atomic);
   Table table{{"kernel"}};
   for (const AccessKind kind : kinds) table.headings.emplace_back(name_of(kind));
+  if (shows_banks) table.headings.emplace_back("banks");
+  if (shows_local) table.headings.emplace_back("local");
   table.headings.emplace_back(timed ? "time" : "waste");
   if (timed) table.headings.emplace_back("speed-up");
   std::vector<KernelPair> pairs = diff.pairs;
@@ -146,6 +166,8 @@ Table diff_table(const RunDiff& diff, std::size_t top) {
     Row& row = table.rows.emplace_back(Row{(pair.after != nullptr ? pair.after : pair.before)->label});
     for (const AccessKind kind : kinds)
       row.push_back(change(pair, [&](const KernelResult& k) { return efficiency_text(k.global[kind]); }));
+    if (shows_banks) row.push_back(change(pair, banks_text));
+    if (shows_local) row.push_back(change(pair, local_text));
     row.push_back(change(
         pair, [&](const KernelResult& k) { return timed ? duration_text(k.seconds) : waste_text(k); }));
     if (timed) row.push_back(speed_up_text(pair.speed_up));

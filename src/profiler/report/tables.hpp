@@ -26,6 +26,9 @@ struct KernelColumn {
 // Those that this run has figures for, without the kernel's name.
 std::vector<KernelColumn> kernel_columns(const RunResult& run);
 
+// Of a long table, the kernels at the end that take next to no time are not.
+std::size_t rows_worth_showing(const RunResult& run, std::size_t most);
+
 // Each has at most `top` rows.
 Table kernel_table(const RunResult& run, std::size_t top);
 Table spread_table(const RunResult& run, std::size_t top);  // no rows unless the run was merged

@@ -26,6 +26,35 @@ const char* pattern_of(RemarkKind kind) {
     case lane_step: return "lanes step {} bytes{}, using {} at a time";
     case few_lanes: return "only {:.0f} of 32 lanes are active, and the rest leave gaps";
     case no_regular_step: return "lanes have no regular step{}";
+    case one_byte_a_lane:
+      return "each lane moves only {} byte at a time{}, too little to keep the memory busy";
+    case few_bytes_a_lane:
+      return "each lane moves only {} bytes at a time{}, too little to keep the memory busy";
+    case mostly_padding: return "{} has {} bytes of padding in {}, and they move with its fields";
+    case unnamed_local_variable: return "a variable";
+    case numbered_parameter: return "parameter {} (counted from 0)";
+    case indexed_at_run_time:
+      return "{} is indexed at run time, so it lives in local memory, not in registers";
+    case address_is_taken:
+      return "{} lives in local memory, because its address goes to a call that is not inlined";
+    case parameter_is_copied: return "each thread copies {} to local memory, because its address is taken";
+    case registers_spill: return "registers are spilled to local memory";
+    case registers_spill_at: return "registers are spilled to local memory; a thread has {}";
+    case unnamed_shared_array: return "a shared array";
+    case conflicting_step: return " step {} bytes and";
+    case lanes_share_banks:
+      return "in {}, lanes{} meet in the same banks: a request takes up to {} wavefronts where {} would do";
+    case lanes_share_addresses:
+      return "{:.0f} lanes of a warp update one address in {} memory, and take turns";
+    case warps_share_addresses:
+      return "all updates go to about {:.0f} addresses, {:.0f} to each, and take turns";
+
+    case more_bytes_a_request: return "{} -> {} bytes a request";
+    case smaller_struct: return "{} -> {} bytes each, and {:.0f}% fewer sectors";
+    case less_local_traffic: return "{:.0f} -> {:.0f} bytes of local traffic a thread";
+    case unknown_local_traffic: return "its local traffic, of unknown size, goes";
+    case fewer_wavefronts: return "{:.3g}x -> {:.3g}x the ideal wavefronts";
+    case fewer_updates: return "{:.3g} -> {:.3g} atomic updates a warp";
 
     case holder_grows: return "{} holds it, and grows from {} to {} bytes";
     case holder_fields_move: return "{} holds it, and its fields move";
@@ -33,12 +62,10 @@ const char* pattern_of(RemarkKind kind) {
     case check_casts: return "pointers to it must be multiples of {}; check casts";
     case refused_by_value: return "32-bit MSVC before 2017 refuses it by value (C2719): pass const&";
     case padding_moves_more: return "padding to {} bytes would show 100% too, but move {}% more bytes";
-    case also_fixes: return "also fixes: {}";
-    case also_use_it: return "also use it: {}";
-    case must_change: return "must change too: {}";
-    case must_change_and_gain: return "must change too, and waste less: {}";
-    case more_users: return "{} more kernels use it";
+    case more_shared_memory: return "{} more bytes of shared memory a block";
+    case too_much_shared_memory: return "{} more bytes of shared memory a block, with which fewer blocks fit";
 
+    case no_edit: return "there is nothing to edit";
     case needs_counters: return "it takes counters (--engine both)";
     case may_page_fault: return "with managed or host memory, the time may be page faults";
     case not_timed: return "the launch was not timed";
@@ -57,6 +84,7 @@ const char* pattern_of(RemarkKind kind) {
       return "{}; it runs at the memory's full bandwidth, moving {:.1f}x the bytes that it uses";
     case bulk_copies: return "it also makes bulk copies, which have no lanes and so no efficiency";
     case access_unknown: return "{} unknown: {}";
+    case space_unknown: return "{} memory unknown: {}";
     case addresses_not_kept:
       return "{:.0f}% of its sectors are wasted by warps whose addresses were not kept";
     case too_full_to_replay:
@@ -108,6 +136,10 @@ const char* pattern_of(RemarkKind kind) {
     case launch_failed: return "a launch or a module load failed";
     case interrupted: return "the program was interrupted, so kernels may be missing";
     case program_failed: return "the program failed with status {}";
+    case fail_on: return "--fail-on {}";
+    case has_findings: return "has {}";
+    case has_no_finding: return "has none of these";
+    case cannot_check: return "could not be checked for {}";
   }
   return "";
 }

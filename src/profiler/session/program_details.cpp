@@ -12,6 +12,7 @@
 #include "recording/collections.hpp"
 #include "recording/demangle.hpp"
 #include "recording/input_error.hpp"
+#include "session/local_uses.hpp"
 #include "session/source_text.hpp"
 #include "targets/missing_code.hpp"
 #include "targets/verdict.hpp"
@@ -67,8 +68,13 @@ void ProgramDetails::add_lines(Kernel& kernel, const KernelOrigin& origin) {
     }
     if (!entry->second) continue;
     compiled_sizes_.insert(entry->second->file_sizes().begin(), entry->second->file_sizes().end());
-    for (Instruction& instruction : kernel.profiles[i].global())
-      instruction.source = entry->second->lines_at(kernel.symbol, instruction.offset);
+    AccessProfile& profile = kernel.profiles[i];
+    for (auto& instructions : profile.instructions) {
+      for (Instruction& instruction : instructions)
+        instruction.source = entry->second->lines_at(kernel.symbol, instruction.offset);
+    }
+    if (!profile.instructions[MemorySpace::local].empty())
+      add_local_uses(origin.cubins[i], kernel.symbol, entry->second->lines_at(kernel.symbol, 0), profile);
   }
 }
 

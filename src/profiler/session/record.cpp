@@ -16,13 +16,12 @@ namespace {
 
 void predict(const RunOptions& options, const std::filesystem::path& file, Recording& recording) {
   ModelSettings settings = options.model;
-  std::optional<KernelFilter> filter;
-  if (!options.sampling.kernel_pattern.empty()) {
-    filter.emplace(options.sampling.kernel_pattern);
-    settings.is_wanted = [&](const std::string& symbol) { return filter->matches(symbol); };
-  }
-  std::optional<KernelFilter> excluded;
+  std::optional<KernelFilter> filter, excluded;
+  if (!options.sampling.kernel_pattern.empty()) filter.emplace(options.sampling.kernel_pattern);
   if (!options.sampling.excluded_pattern.empty()) excluded.emplace(options.sampling.excluded_pattern);
+  settings.is_wanted = [&](const std::string& symbol) {
+    return (!filter || filter->matches(symbol)) && !(excluded && excluded->matches(symbol));
+  };
   ProgramDetails details(recording);
   for (ModelledKernel& modelled : ProgramModel(file, settings.gpu).predict_all(settings)) {
     Kernel& kernel = recording.kernels.emplace_back(Kernel{.symbol = modelled.symbol});
@@ -35,7 +34,8 @@ void predict(const RunOptions& options, const std::filesystem::path& file, Recor
     kernel.profiles.push_back(std::move(*modelled.profile));
     details.add_parameter_types(kernel, file);
   }
-  if (recording.kernels.empty() && filter) recording.notes.push_back({NoteKind::none_selected, ""});
+  if (recording.kernels.empty() && (filter || excluded))
+    recording.notes.push_back({NoteKind::none_selected, ""});
   details.add_source_text(file);
 }
 

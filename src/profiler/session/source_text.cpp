@@ -4,7 +4,10 @@
 #include <fstream>
 
 #include "analysis/results/user_line.hpp"
+#include "analysis/source/declarations.hpp"
 #include "recording/collections.hpp"
+#include "recording/demangle.hpp"
+#include "session/source_context.hpp"
 
 namespace coalesce {
 namespace {
@@ -17,12 +20,37 @@ class SourceFiles {
 
   // Null if the line cannot be trusted or read.
   const std::string* line(const SourceLocation& location) {
-    const auto [entry, is_new] = lines_.try_emplace(location.file);
-    if (is_new) entry->second = read(location.file);
-    return location.line - 1 < entry->second.size() ? &entry->second[location.line - 1] : nullptr;
+    const auto& lines = file(location.file).lines;
+    return location.line - 1 < lines.size() ? &lines[location.line - 1] : nullptr;
   }
 
+  const SourceDeclarations& declarations(const std::string& name) {
+    File& source = file(name);
+    if (!source.declarations) source.declarations.emplace(name, source.lines);
+    return *source.declarations;
+  }
+
+  void note_if_unread(const std::string& name) {
+    if (const char* why = file(name).why_unread)
+      add_unique(notes_,
+                 {NoteKind::detail_missing, "The source " + name + why + ", so its lines are not shown."});
+  }
+
+  std::span<const std::string> lines(const std::string& name) { return file(name).lines; }
+
  private:
+  struct File {
+    std::vector<std::string> lines;
+    const char* why_unread = nullptr;
+    std::optional<SourceDeclarations> declarations;
+  };
+
+  File& file(const std::string& name) {
+    const auto [entry, is_new] = files_.try_emplace(name);
+    if (is_new) entry->second = read(name);
+    return entry->second;
+  }
+
   bool has_changed(const std::string& file) const {
     std::error_code error;
     if (const auto size = compiled_sizes_.find(file); size != compiled_sizes_.end()) {
@@ -32,29 +60,25 @@ class SourceFiles {
     return !error && std::filesystem::last_write_time(file, error) > built + std::chrono::seconds(2);
   }
 
-  std::vector<std::string> read(const std::string& file) {
+  File read(const std::string& file) {
     constexpr std::size_t longest_line = 400;
     std::error_code error;
     std::ifstream in;
     if (std::filesystem::is_regular_file(file, error)) in.open(file, std::ios::binary);
-    if (!in.is_open() || has_changed(file)) {
-      const char* why = in.is_open() ? " has changed since it was compiled" : " cannot be read";
-      add_unique(notes_,
-                 {NoteKind::detail_missing, "The source " + file + why + ", so its lines are not shown."});
-      return {};
-    }
+    if (!in.is_open()) return {.why_unread = " cannot be read"};
+    if (has_changed(file)) return {.why_unread = " has changed since it was compiled"};
     std::vector<std::string> lines;
     for (std::string text; std::getline(in, text);) {
       if (text.ends_with('\r')) text.pop_back();
       lines.push_back(text.substr(0, longest_line));
     }
-    return lines;
+    return {std::move(lines)};
   }
 
   std::vector<Note>& notes_;
   const std::map<std::string, std::uint64_t>& compiled_sizes_;
   std::filesystem::path program_;
-  std::map<std::string, std::vector<std::string>> lines_;
+  std::map<std::string, File> files_;
 };
 
 bool shows_an_access(const std::string& text) {
@@ -76,6 +100,32 @@ void drop_index_helpers(std::vector<SourceLocation>& chain, SourceFiles& files) 
   }
 }
 
+std::vector<Declaration> declarations_of(const Kernel& kernel, const Instruction& instruction,
+                                         MemorySpace space, const SourceLocation& line, SourceFiles& files) {
+  if (space == MemorySpace::global || instruction.local_use == LocalUse::spill) return {};
+  const SourceDeclarations& source = files.declarations(line.file);
+  if (!instruction.copied_parameter) return source.named_on(line.line, space);
+  const auto parameter = source.parameter(line.line, split_signature(demangle(kernel.symbol)).function,
+                                          *instruction.copied_parameter);
+  return parameter ? std::vector{*parameter} : std::vector<Declaration>{};
+}
+
+void add_text(const Kernel& kernel, Instruction& instruction, MemorySpace space, SourceFiles& files,
+              Recording& recording) {
+  if (space != MemorySpace::local) drop_index_helpers(instruction.source, files);
+  const auto line = user_line(instruction.source);
+  if (!line) return;
+  const Traffic traffic = instruction.traffic.value_or(Traffic{});
+  if (traffic.sectors > traffic.fewest_sectors || traffic.wavefronts > traffic.ideal_wavefronts)
+    files.note_if_unread(line->file);
+  const auto keep = [&](const SourceLocation& location) {
+    if (const std::string* text = files.line(location)) recording.source_lines[location] = *text;
+  };
+  keep(*line);
+  instruction.declarations = declarations_of(kernel, instruction, space, *line, files);
+  for (const Declaration& declaration : instruction.declarations) keep(declaration.source);
+}
+
 }  // namespace
 
 void add_source_text(Recording& recording, const std::map<std::string, std::uint64_t>& compiled_sizes,
@@ -83,16 +133,13 @@ void add_source_text(Recording& recording, const std::map<std::string, std::uint
   SourceFiles files(recording.notes, compiled_sizes, program);
   for (Kernel& kernel : recording.kernels) {
     for (AccessProfile& profile : kernel.profiles) {
-      for (Instruction& instruction : profile.global()) {
-        if (!instruction.traffic || instruction.traffic->sectors == instruction.traffic->fewest_sectors)
-          continue;
-        drop_index_helpers(instruction.source, files);
-        const auto line = user_line(instruction.source);
-        if (const std::string* text = line ? files.line(*line) : nullptr)
-          recording.source_lines[*line] = *text;
+      for (const MemorySpace space : all_spaces) {
+        for (Instruction& instruction : profile.instructions[space])
+          add_text(kernel, instruction, space, files, recording);
       }
     }
   }
+  add_source_context(recording, [&](const std::string& file) { return files.lines(file); });
 }
 
 }  // namespace coalesce

@@ -4,6 +4,9 @@
 #include <bit>
 #include <map>
 #include <numeric>
+#include <set>
+
+#include "analysis/access/structs.hpp"
 
 namespace coalesce {
 namespace {
@@ -75,9 +78,7 @@ Forming begin_group(const Types& types, const Pointee& pointee, const Instructio
   Forming forming{{.kind = instruction.kind, .pointee = pointee, .instructions = {&instruction}}};
   AccessGroup& group = forming.group;
   const std::int64_t into_array =
-      pointee.pointer == nullptr
-          ? 0
-          : distance(pointee.pointer->address, first_address(instruction.requests.front()));
+      pointee.pointer == nullptr ? 0 : distance(pointee.start, first_address(instruction.requests.front()));
   if (pointee.type && pointee.kind == Pointee::Kind::structure) {
     const std::uint64_t offset = modulo(into_array, types[*pointee.type].size);
     const std::uint64_t lane_step = common_step(instruction, false);
@@ -147,7 +148,11 @@ AccessGroup finish(Forming forming, std::uint64_t warps) {
   }
   std::ranges::sort(group.spans);
   group.spans.erase(std::unique(group.spans.begin(), group.spans.end()), group.spans.end());
+  group.round_step = step_per_round(*group.instructions.front());
+  group.rounds =
+      static_cast<double>(group.instructions.front()->traffic->requests) / static_cast<double>(warps);
   const auto& requests = group.instructions.front()->requests;
+  if (group.spans.empty()) group.spans.push_back({0, group.instructions.front()->width});
   for (const WarpRequest& request : requests) {
     if (group.loops_over_element && request.occurrence != requests.front().occurrence) continue;
     group.elements.push_back(shifted(request, static_cast<std::uint64_t>(origin - forming.offsets.front())));
@@ -155,10 +160,40 @@ AccessGroup finish(Forming forming, std::uint64_t warps) {
   return std::move(group);
 }
 
+// The compiler drops the stores of fields that did not change, so a whole store can look like a partial one.
+void mark_write_backs(const Types& types, std::vector<AccessGroup>& groups) {
+  std::set<std::pair<std::uint64_t, std::uint64_t>> loaded_whole;
+  for (AccessGroup& group : groups) {
+    if (group.pointee.kind != Pointee::Kind::structure || group.element_bytes > largest_moved_struct)
+      continue;
+    const std::pair element(first_address(group.elements.front()), group.element_bytes);
+    const bool is_whole = element_of(types, group).is_whole;
+    if (group.kind == AccessKind::load && is_whole) loaded_whole.insert(element);
+    group.is_written_back = group.kind == AccessKind::store && !is_whole && loaded_whole.contains(element);
+  }
+}
+
+std::uint64_t widest_access_of(const Recording& recording, const AccessProfile& profile) {
+  const bool ran = profile.launch.device < recording.devices.size();
+  return common::traits_of(ran ? recording.devices[profile.launch.device].architecture : profile.architecture)
+      .widest_access;
+}
+
 }  // namespace
 
-bool AccessGroup::covers(std::uint64_t offset) const {
-  return std::ranges::any_of(spans, [&](const Span& span) { return offset - span.offset < span.width; });
+bool AccessGroup::covers(Span bytes) const {
+  constexpr std::uint64_t widest_span = 32;
+  std::uint64_t reached = bytes.offset;
+  auto span = std::ranges::lower_bound(spans, reached - std::min(reached, widest_span), {}, &Span::offset);
+  for (; span != spans.end() && span->offset <= reached && reached < bytes.offset + bytes.width; ++span)
+    reached = std::max(reached, span->offset + span->width);
+  return reached >= bytes.offset + bytes.width;
+}
+
+double active_share(const AccessGroup& group) {
+  double lanes = 0;
+  for (const WarpRequest& request : group.elements) lanes += std::popcount(request.active);
+  return lanes / static_cast<double>(warp_size * group.elements.size());
 }
 
 std::uint64_t bytes_of(const std::vector<Span>& spans) {
@@ -186,8 +221,9 @@ WarpRequest shifted(WarpRequest request, std::uint64_t offset) {
   return request;
 }
 
-std::vector<AccessGroup> group_accesses(const Types& types, const Kernel& kernel,
+std::vector<AccessGroup> group_accesses(const Recording& recording, const Kernel& kernel,
                                         const AccessProfile& profile) {
+  const Types& types = recording.types;
   const PointeeFinder pointees(types, kernel, profile.launch);
   std::vector<Forming> forming;
   for (const Instruction& instruction : profile.global()) {
@@ -209,7 +245,9 @@ std::vector<AccessGroup> group_accesses(const Types& types, const Kernel& kernel
   std::map<std::string, std::uint64_t> widest;
   for (const AccessGroup& group : groups)
     widest[group.pointee.name] = std::max(widest[group.pointee.name], group.widest_seen);
+  mark_write_backs(types, groups);
   for (AccessGroup& group : groups) {
+    group.widest_access = widest_access_of(recording, profile);
     if (!group.pointee.name.empty()) group.widest_seen = widest[group.pointee.name];
   }
   return groups;

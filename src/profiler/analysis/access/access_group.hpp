@@ -24,20 +24,26 @@ struct AccessGroup {
   std::vector<const Instruction*> instructions;
   std::vector<Span> spans;  // in order; a loop over the element gives one for each round
   bool loops_over_element = false;
+  std::int64_t round_step = 0;        // in bytes, from one round of its loop to the next
+  double rounds = 1;                  // that the mean warp runs
+  bool is_written_back = false;       // it stores the changed part of a struct that was loaded whole
   std::vector<WarpRequest> elements;  // sample requests, each lane's address being its element's start
   Traffic traffic;
   std::uint64_t widest_access = common::portable_widest_access;
   std::uint64_t widest_seen = 0;  // of the kernel's accesses to this type, which proves an alignment
 
   std::uint64_t waste() const { return traffic.sectors - traffic.fewest_sectors; }
-  bool covers(std::uint64_t offset) const;
+  bool covers(Span bytes) const;
 };
 
 // Of the instructions that have traffic and sample addresses.
-std::vector<AccessGroup> group_accesses(const Types& types, const Kernel& kernel,
+std::vector<AccessGroup> group_accesses(const Recording& recording, const Kernel& kernel,
                                         const AccessProfile& profile);
 
 std::uint64_t bytes_of(const std::vector<Span>& spans);
+
+// Of the lanes in the sample requests.
+double active_share(const AccessGroup& group);
 
 // Whether each lane has the element after its neighbour's.
 bool lanes_are_consecutive(const AccessGroup& group);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <set>
 #include <vector>
 
 namespace coalesce {
@@ -60,6 +61,25 @@ bool is_regular(const std::map<std::int64_t, unsigned>& steps, std::size_t most_
   return steps.size() == 1 || (steps.size() <= most_kinds && total >= 2 * steps.size());
 }
 
+// Lanes that share addresses by a rule do so in runs or in turn. In the first steps of a search they share a
+// few evenly spaced addresses too, but by chance.
+bool shares_by_chance(const std::vector<std::uint64_t>& by_lane) {
+  const std::size_t distinct = std::set(by_lane.begin(), by_lane.end()).size();
+  if (4 * distinct > 3 * by_lane.size()) return false;
+  std::vector<std::uint64_t> runs;
+  std::ranges::unique_copy(by_lane, std::back_inserter(runs));
+  const auto repeats_after = [](const std::vector<std::uint64_t>& values, std::size_t period) {
+    return std::equal(values.begin() + static_cast<std::ptrdiff_t>(period), values.end(), values.begin());
+  };
+  if (runs.size() == distinct) return false;
+  // Two addresses always take turns, so there the runs must be regular too.
+  if (distinct > 2) return !repeats_after(runs, distinct);
+  for (std::size_t period = 2; 2 * period <= by_lane.size(); ++period) {
+    if (repeats_after(by_lane, period)) return false;
+  }
+  return true;
+}
+
 bool is_adjacent(std::int64_t step, std::uint64_t width) {
   return step == static_cast<std::int64_t>(width) || step == -static_cast<std::int64_t>(width);
 }
@@ -87,14 +107,13 @@ LanePattern classify_one(const WarpRequest& request, std::uint64_t width, const 
   LanePattern pattern{.run = std::ranges::max(runs, {}, &Run::bytes).bytes,
                       .active_share = std::popcount(request.active) / double{warp_size}};
 
-  pattern.shares_elements = std::ranges::adjacent_find(sorted) != sorted.end();
-
   auto steps = steps_between_lanes(request);
   bool regular = is_regular(steps, 3);
   if (!regular && is_regular(steps_in_memory(sorted), 2)) {
     regular = true;
     steps = steps_in_memory(sorted);
   }
+  if (shares_by_chance(active_addresses(request))) regular = false;
   unsigned commonest = 0;
   for (const auto& [step, count] : steps) {
     if (!is_adjacent(step, width) && count > commonest)
@@ -119,6 +138,16 @@ LanePattern classify_one(const WarpRequest& request, std::uint64_t width, const 
 }
 
 }  // namespace
+
+bool has_irregular_steps(std::span<const WarpRequest> requests, std::uint64_t width) {
+  const auto irregular = std::ranges::count_if(requests, [&](const WarpRequest& request) {
+    std::vector<std::uint64_t> sorted = active_addresses(request);
+    std::ranges::sort(sorted);
+    return 2 * runs_of(sorted, width).size() > sorted.size() && sorted.size() > 4 &&
+           !is_regular(steps_between_lanes(request), 3);
+  });
+  return 2 * irregular > std::ssize(requests);
+}
 
 LanePattern classify_lanes(std::span<const WarpRequest> requests, std::uint64_t width) {
   std::map<LaneShape, std::pair<std::uint64_t, LanePattern>> votes;

@@ -21,8 +21,10 @@ struct LanePattern {
   std::uint64_t run = 0;  // bytes that lie together
   std::uint64_t start_in_sector = 0;
   double active_share = 1;
-  bool shares_elements = false;  // some lanes take the same one
 };
+
+// Whether most lanes lie apart by no rule, even if each fills whole sectors and so wastes none.
+bool has_irregular_steps(std::span<const WarpRequest> requests, std::uint64_t width);
 
 // How lanes that each take `width` bytes are laid out, judged by the requests that waste most.
 LanePattern classify_lanes(std::span<const WarpRequest> requests, std::uint64_t width);

@@ -32,6 +32,22 @@ std::uint64_t well_known_size(std::string_view name) {
   return 0;
 }
 
+std::uint64_t scalar_size(std::string_view name) {
+  if (name.starts_with("unsigned ")) name.remove_prefix(name.find(' ') + 1);
+  if (name.find("::complex<") != std::string_view::npos) return well_known_size(name) / 2;
+  if (well_known_size(name) > 0) name.remove_suffix(1);
+  return well_known_size(std::string(name) + "1");
+}
+
+// A struct that ends in an array of one or no elements is the header of a longer array.
+const Field* open_array_in(const Types& types, const Type& type) {
+  if (type.fields.empty()) return nullptr;
+  const Type& last = types[type.fields.back().type];
+  const bool is_open = last.kind == TypeKind::array && last.element && last.size <= types[*last.element].size;
+  return is_open && (last.size == 0 || types[*last.element].kind == TypeKind::structure) ? &type.fields.back()
+                                                                                         : nullptr;
+}
+
 void strip_qualifiers(std::string& text) {
   for (const std::string_view word : {" restrict", " const", " volatile", " const"}) {
     if (text.ends_with(word)) text.resize(text.size() - word.size());
@@ -39,6 +55,33 @@ void strip_qualifiers(std::string& text) {
 }
 
 }  // namespace
+
+std::uint64_t size_of_named(std::string_view name) {
+  if (name == "unsigned") return 4;
+  for (const std::string_view prefix : {"unsigned ", "signed ", "std::", "__nv_", "__"}) {
+    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+  }
+  if (name.starts_with("uint")) name.remove_prefix(1);
+  constexpr std::array<std::pair<std::string_view, std::uint64_t>, 17> scalars{{{"bool", 1},
+                                                                                {"char", 1},
+                                                                                {"int8_t", 1},
+                                                                                {"short", 2},
+                                                                                {"int16_t", 2},
+                                                                                {"half", 2},
+                                                                                {"bfloat16", 2},
+                                                                                {"int", 4},
+                                                                                {"int32_t", 4},
+                                                                                {"float", 4},
+                                                                                {"half2", 4},
+                                                                                {"bfloat162", 4},
+                                                                                {"long", 8},
+                                                                                {"long long", 8},
+                                                                                {"int64_t", 8},
+                                                                                {"size_t", 8},
+                                                                                {"double", 8}}};
+  const auto* scalar = std::ranges::find(scalars, name, &std::pair<std::string_view, std::uint64_t>::first);
+  return scalar != scalars.end() ? scalar->second : well_known_size(name);
+}
 
 PointeeFinder::PointeeFinder(const Types& types, const Kernel& kernel, const Launch& launch)
     : types_(types),
@@ -50,13 +93,18 @@ std::string PointeeFinder::parameter_text(const PointerArgument& pointer) const 
   return pointer.offset == 0 && pointer.parameter < parameters_.size() ? parameters_[pointer.parameter] : "";
 }
 
-Pointee PointeeFinder::describe(const PointerArgument& pointer) const {
-  Pointee pointee{.pointer = &pointer};
+Pointee PointeeFinder::describe(const PointerArgument& pointer, std::uint64_t address) const {
+  Pointee pointee{.pointer = &pointer, .start = pointer.address};
   if (pointer.parameter < kernel_.parameters.size()) {
     const Type& member =
         types_[objects_at(types_, kernel_.parameters[pointer.parameter], pointer.offset).back().type];
     if (member.kind == TypeKind::pointer && member.element && types_[*member.element].size > 0) {
       pointee.type = member.element;
+      const Field* items = open_array_in(types_, types_[*member.element]);
+      if (items != nullptr && address >= pointer.address + items->offset) {
+        pointee.type = items->type;
+        pointee.start += items->offset;
+      }
       // A pointer to rows is a pointer to what the rows hold.
       while (types_[*pointee.type].kind == TypeKind::array && types_[*pointee.type].element) {
         pointee.type = types_[*pointee.type].element;
@@ -64,7 +112,8 @@ Pointee PointeeFinder::describe(const PointerArgument& pointer) const {
       const Type& type = types_[*pointee.type];
       pointee.name = type.name;
       const bool is_struct = type.kind == TypeKind::structure && !is_scalar_name(type.name);
-      pointee.kind = is_struct ? Pointee::Kind::structure : Pointee::Kind::scalar;
+      pointee.kind = is_struct && type.size > 0 ? Pointee::Kind::structure : Pointee::Kind::scalar;
+      if (!is_struct) pointee.scalar_bytes = type.size;
       return pointee;
     }
   }
@@ -78,6 +127,7 @@ Pointee PointeeFinder::describe(const PointerArgument& pointer) const {
     text.erase(0, hidden.size());
   pointee.name = text;
   pointee.well_known_size = well_known_size(text);
+  pointee.scalar_bytes = scalar_size(text);
   pointee.kind = is_scalar_name(text) ? Pointee::Kind::scalar : Pointee::Kind::structure;
   return pointee;
 }
@@ -95,7 +145,7 @@ Pointee PointeeFinder::find(std::uint64_t address, AccessKind kind) const {
     if (address - pointer.allocation_base >= pointer.allocation_bytes) continue;
     if (best == nullptr || rank(pointer) < rank(*best)) best = &pointer;
   }
-  return best == nullptr ? Pointee{} : describe(*best);
+  return best == nullptr ? Pointee{} : describe(*best, address);
 }
 
 }  // namespace coalesce

@@ -14,11 +14,16 @@ struct Pointee {
   enum class Kind { unknown, scalar, structure };
 
   const PointerArgument* pointer = nullptr;  // null if no argument points into its allocation
+  std::uint64_t start = 0;                   // of the array, which may lie behind the header of a container
   Kind kind = Kind::unknown;
   std::string name;
   std::uint64_t well_known_size = 0;  // of a type such as float4, which needs no -g
+  std::uint64_t scalar_bytes = 0;     // of the pointee or its components, where the name tells
   std::optional<TypeId> type;         // with -g
 };
+
+// Of a scalar, one of CUDA's vectors or a complex number, as the source spells it; 0 for any other name.
+std::uint64_t size_of_named(std::string_view name);
 
 // Finds the argument behind an address, and its type: from debug information, else from the signature.
 class PointeeFinder {
@@ -28,7 +33,7 @@ class PointeeFinder {
   Pointee find(std::uint64_t address, AccessKind kind) const;
 
  private:
-  Pointee describe(const PointerArgument& pointer) const;
+  Pointee describe(const PointerArgument& pointer, std::uint64_t address) const;
   std::string parameter_text(const PointerArgument& pointer) const;
 
   const Types& types_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/access/access_group.hpp"
+#include "analysis/access/other_demand.hpp"
 #include "analysis/results/results.hpp"
 
 namespace coalesce {
@@ -30,9 +31,6 @@ Cost replay(const AccessPlan& plan, AccessKind kind);
 // The first request of the plan's fullest warp.
 LanePicture picture_of(const AccessPlan& plan);
 
-// How the group would access memory under `fix`.
-AccessPlan plan_under(const Fix& fix, const Types& types, const AccessGroup& group);
-
 // These costs are scaled from the sample requests to the warps that were counted.
 struct ReplayedGroup {
   const AccessGroup* group = nullptr;
@@ -42,7 +40,6 @@ struct ReplayedGroup {
 };
 
 std::vector<ReplayedGroup> replay_groups(const std::vector<AccessGroup>& groups);
-Cost cost_under(const Fix& fix, const Types& types, const AccessGroup& group);
 
 // Every global access of one launch, as it is and under one fix.
 struct ReplayedLaunch {
@@ -52,6 +49,8 @@ struct ReplayedLaunch {
   Fix fix;
   std::vector<ReplayedGroup> groups;
   double thread_factor = 1;  // the threads that it needs after the fix, over those before
+  OtherDemand other_before = other_demand_of(profile);
+  OtherDemand other_after = other_before;
 
   Cost total(AccessKind kind, Cost ReplayedGroup::* side) const;
 };

@@ -38,16 +38,12 @@ bool is_struct(const Types& types, const AccessGroup& group) {
   if (group.pointee.kind == Pointee::Kind::structure) return true;
   // Of an unknown type, only straight-line code that fills each element looks like a struct.
   return group.pointee.kind == Pointee::Kind::unknown && !group.loops_over_element &&
-         group.spans.size() > 1 && group.element_bytes <= 256 && fills_element(group);
+         group.spans.size() > 1 && group.element_bytes <= largest_moved_struct && fills_element(group);
 }
 
 bool moves_all_fields(const Types& types, const AccessGroup& group, const Subobject& object) {
   return std::ranges::all_of(leaves_of(types, object.type), [&](const Subobject& leaf) {
-    const std::uint64_t start = object.offset + leaf.offset;
-    for (std::uint64_t byte = start; byte < start + types[leaf.type].size; ++byte) {
-      if (!group.covers(byte)) return false;
-    }
-    return true;
+    return group.covers({object.offset + leaf.offset, types[leaf.type].size});
   });
 }
 
@@ -71,12 +67,15 @@ std::vector<StructUse> structs_worth_widening(const Types& types, const AccessGr
   // An atomic cannot be widened.
   if (group.kind == AccessKind::atomic) return {};
   std::vector<StructUse> found;
-  if (!group.element_type) found.push_back(element_of(types, group));
+  if (!group.element_type && group.element_bytes <= largest_moved_struct)
+    found.push_back(element_of(types, group));
   std::set<TypeId> tried;
   for (std::size_t i = 0; group.element_type && i < group.spans.size(); ++i) {
     for (Subobject object : objects_at(types, group.element_type->type, group.spans[i].offset)) {
       const Type& type = types[object.type];
-      if (type.kind != TypeKind::structure || !tried.insert(object.type).second) continue;
+      if (type.kind != TypeKind::structure || type.size > largest_moved_struct ||
+          !tried.insert(object.type).second)
+        continue;
       object.path = group.element_type->path + object.path;
       const std::uint64_t best = common::best_alignment(type.size, group.widest_access);
       found.push_back({object, type.name, type.size, best, spans_within(group, object.offset, type.size),
@@ -87,6 +86,63 @@ std::vector<StructUse> structs_worth_widening(const Types& types, const AccessGr
     return !use.is_whole || use.pieces.size() <= use.size / use.best_alignment;
   });
   return found;
+}
+
+bool is_struct_pointee(const AccessGroup& group) {
+  return group.pointee.kind == Pointee::Kind::structure && group.element_bytes <= largest_moved_struct;
+}
+
+bool walks_array_member(const Types& types, const AccessGroup& group) {
+  if (group.element_bytes <= largest_moved_struct || group.spans.size() < warp_size) return false;
+  if (!group.element_type) return group.loops_over_element || group.element_bytes > largest_unseen_struct;
+  const auto chain = objects_at(types, group.element_type->type, group.spans[group.spans.size() / 2].offset);
+  const bool holds_scalars = chain.size() > 1 && types[chain[chain.size() - 2].type].kind == TypeKind::array;
+  return holds_scalars && std::ranges::any_of(chain, [&](const Subobject& object) {
+           return types[object.type].kind == TypeKind::array &&
+                  types[object.type].size > largest_moved_struct;
+         });
+}
+
+bool warp_can_gather(const AccessGroup& group) {
+  constexpr std::uint64_t smallest_gathered = 28;
+  return group.kind == AccessKind::load && group.element_bytes >= smallest_gathered &&
+         group.element_bytes <= largest_moved_struct && group.element_bytes % 4 == 0;
+}
+
+std::set<std::string> structs_in(const Types& types, const AccessGroup& group) {
+  std::set<std::string> names;
+  if (group.pointee.kind == Pointee::Kind::structure) names.insert(group.pointee.name);
+  for (std::size_t i = 0; group.element_type && i < group.spans.size(); ++i) {
+    for (const Subobject& object : objects_at(types, group.element_type->type, group.spans[i].offset)) {
+      if (types[object.type].kind == TypeKind::structure) names.insert(types[object.type].name);
+    }
+  }
+  return names;
+}
+
+std::optional<TypeId> find_struct(const Types& types, TypeId outer, const std::string& name,
+                                  std::uint64_t size) {
+  const Type& type = types[outer];
+  if (type.kind == TypeKind::structure && type.name == name && type.size == size) return outer;
+  if (type.kind == TypeKind::array && type.element) return find_struct(types, *type.element, name, size);
+  for (const Field& field : type.fields) {
+    if (const auto found = find_struct(types, field.type, name, size)) return found;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> field_names(const Types& types, TypeId type) {
+  std::vector<std::string> names;
+  std::uint64_t end = 0;
+  for (const Field& field : types[type].fields) {
+    if (field.name.empty() && types[field.type].fields.empty()) continue;
+    const std::vector<std::string> own =
+        field.name.empty() ? field_names(types, field.type) : std::vector{field.name};
+    if (own.empty() || field.offset < end) return {};
+    names.insert(names.end(), own.begin(), own.end());
+    end = field.offset + types[field.type].size;
+  }
+  return names;
 }
 
 StructInfo describe_struct(const Types& types, const Subobject& object, const std::string& outer_name,

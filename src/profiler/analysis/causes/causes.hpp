@@ -13,14 +13,19 @@ using Diagnose = std::optional<Diagnosis>(const GroupEvidence&);
 // Finds a fault that wastes no global sector, anywhere in one launch.
 using Find = std::vector<Finding>(const Evidence&);
 
+// What must be known of a kernel before it can be called free of a cause.
+enum class Needs { addresses, shared, local, times, types };
+
 struct Cause {
   std::string_view name;
   Diagnose* diagnose = nullptr;
   Find* find = nullptr;
+  Needs needs = Needs::addresses;
 };
 
 Diagnose under_aligned, split_access, odd_size, partial_struct, misaligned_base, strided, idle_lanes,
     scattered;
+Find narrow_access, padding, local_memory, bank_conflict, atomic_contention;
 
 // The first that explains a group has it.
 inline constexpr std::array causes{
@@ -32,6 +37,11 @@ inline constexpr std::array causes{
     Cause{"strided", strided},
     Cause{"idle-lanes", idle_lanes},
     Cause{"scattered", scattered},
+    Cause{"narrow-access", nullptr, narrow_access, Needs::times},
+    Cause{"padding", nullptr, padding, Needs::types},
+    Cause{"local-memory", nullptr, local_memory, Needs::local},
+    Cause{"bank-conflict", nullptr, bank_conflict, Needs::shared},
+    Cause{"atomic-contention", nullptr, atomic_contention},
 };
 
 }  // namespace coalesce

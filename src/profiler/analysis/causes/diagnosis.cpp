@@ -2,29 +2,64 @@
 
 #include <algorithm>
 
-#include "analysis/access/replay.hpp"
+#include "analysis/access/plans.hpp"
+#include "analysis/source/spelling.hpp"
 
 namespace coalesce {
 
+namespace {
+
+// Behind a lambda or a container the type may be unknown, and then the source tells scalars from structs.
+bool holds_structs(const Evidence& launch, const AccessGroup& group, const common::Spelling& spelling) {
+  const Types& types = launch.recording.types;
+  if (walks_array_member(types, group)) return false;
+  if (group.pointee.kind != Pointee::Kind::unknown) return is_struct(types, group);
+  if (!spelling.member.empty() && spelling.member.front() != '[')
+    return group.element_bytes <= largest_moved_struct;
+  const bool has_no_structs = launch.origin.language != common::Language::cuda;
+  return spelling.row.empty() && !has_no_structs && is_struct(types, group);
+}
+
+}  // namespace
+
+common::Spelling spelling_of(const Evidence& launch, const AccessGroup& group) {
+  const PointerArgument* pointer = group.pointee.pointer;
+  return spell_access(launch.recording.source_lines, *group.instructions.front(),
+                      pointer != nullptr ? std::optional(pointer->parameter) : std::nullopt);
+}
+
+void add_spelling(Fix& fix, AccessKind kind, const common::Spelling& spelling) {
+  const auto detail = [](const common::Spelling& each) {
+    return std::tuple(!each.column.empty(), !each.index.empty(), !each.array.empty());
+  };
+  common::Spelling& kept = kind == AccessKind::load ? fix.load : fix.store;
+  if (detail(spelling) > detail(kept)) kept = spelling;
+}
+
 GroupEvidence::GroupEvidence(const Evidence& whole, const AccessGroup& wasteful)
     : launch(whole), types(whole.recording.types), group(wasteful) {
-  const bool of_structs = is_struct(types, group);
-  const LanePattern elements = classify_lanes(group.elements, group.element_bytes);
-  lanes = of_structs
-              ? elements
-              : classify_lanes(group.instructions.front()->requests, group.instructions.front()->width);
+  const Instruction& first = *group.instructions.front();
+  spelling = spelling_of(launch, group);
+  of_structs = holds_structs(launch, group, spelling);
+  if (!of_structs) lanes = classify_lanes(first.requests, first.width);
   // With debug information, an array inside a struct may hold structs worth aligning.
-  if (!of_structs && (!group.element_type || group.spans.size() <= 1)) return;
+  if (!of_structs && (!group.element_type || group.spans.size() <= 1 || walks_array_member(types, group)))
+    return;
 
+  LanePattern elements = classify_lanes(group.elements, group.element_bytes);
+  if (has_irregular_steps(group.elements, group.element_bytes)) elements.shape = LaneShape::irregular;
+  if (of_structs) lanes = elements;
+  const double sectors = replay({group.elements, group.spans}, group.kind).sectors;
   std::size_t fewest_spans = 0;
   for (const StructUse& use : structs_worth_widening(types, group)) {
-    const AccessPlan after = plan_under(fix_of(FixKind::align, types, use), types, group);
+    const PlanAfter after =
+        plan_under(fix_of(FixKind::align, *this, use), types, launch.profile.launch, group);
     // The innermost of equals.
-    if (widened && after.spans.size() > fewest_spans) continue;
-    if (replay(after, group.kind).sectors >= replay({group.elements, group.spans}, group.kind).sectors)
+    if (after.parts.empty() || (widened && after.parts[0].spans.size() > fewest_spans) ||
+        replay(after.parts[0], group.kind).sectors >= sectors)
       continue;
     widened = use;
-    fewest_spans = after.spans.size();
+    fewest_spans = after.parts[0].spans.size();
   }
   const StructUse element = element_of(types, group);
   const bool is_dense = elements.shape == LaneShape::dense || elements.shape == LaneShape::shifted;
@@ -50,19 +85,30 @@ Remark pointee_of(const AccessGroup& group) {
   return group.pointee.name.empty() ? Remark{} : remark(RemarkKind::through_type, group.pointee.name);
 }
 
-Fix fix_of(FixKind kind, const Types& types, const StructUse& use) {
+void add_definition(Fix& fix, const Recording& recording, const Type& type) {
+  if (!type.definition) return;
+  fix.definition = {type.definition->file, type.definition->line};
+  if (recording.source_lines.contains(*type.definition))
+    fix.declaration = recording.source_lines.at(*type.definition);
+}
+
+Fix fix_of(FixKind kind, const GroupEvidence& evidence, const StructUse& use) {
   Fix fix{.kind = kind, .type = use.name, .size = use.size, .alignment = use.best_alignment};
-  if (use.object && types[use.object->type].definition)
-    fix.definition = {types[use.object->type].definition->file, types[use.object->type].definition->line};
+  if (use.object) {
+    fix.fields = field_names(evidence.types, use.object->type);
+    add_definition(fix, evidence.launch.recording, evidence.types[use.object->type]);
+  }
+  fix.wraps_type = fix.type.find('<') != std::string::npos || is_library_type(fix.type, fix.definition.file);
   return fix;
 }
 
 std::optional<Fix> beyond_widening(const GroupEvidence& evidence) {
   const StructUse element = element_of(evidence.types, evidence.group);
   if (!element.is_whole || element.size <= evidence.widened->best_alignment ||
-      !lanes_are_consecutive(evidence.group))
+      element.size > largest_moved_struct ||
+      (!lanes_are_consecutive(evidence.group) && !warp_can_gather(evidence.group)))
     return std::nullopt;
-  return fix_of(FixKind::warp_access, evidence.types, element);
+  return fix_of(FixKind::warp_access, evidence, element);
 }
 
 }  // namespace coalesce

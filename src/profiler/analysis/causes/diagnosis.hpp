@@ -2,6 +2,7 @@
 
 #include "analysis/access/lane_pattern.hpp"
 #include "analysis/access/structs.hpp"
+#include "analysis/results/origin.hpp"
 
 namespace coalesce {
 
@@ -11,7 +12,14 @@ struct Evidence {
   const Kernel& kernel;
   const AccessProfile& profile;
   std::vector<AccessGroup> groups;
+  Origin origin;
 };
+
+common::Spelling spelling_of(const Evidence& launch, const AccessGroup& group);
+
+// Of the ways in which the source writes a fix's loads, or its other accesses, it keeps the one that says
+// most.
+void add_spelling(Fix& fix, AccessKind kind, const common::Spelling& spelling);
 
 // A group that wastes sectors, and what several causes need to know of it.
 struct GroupEvidence {
@@ -20,6 +28,8 @@ struct GroupEvidence {
   const Evidence& launch;
   const Types& types;
   const AccessGroup& group;
+  common::Spelling spelling;
+  bool of_structs = false;
   LanePattern lanes;
   std::optional<StructUse> widened;  // the struct whose alignment would save sectors
   std::optional<StructUse> packed;   // the element, if it is a struct, lanes take neighbours, and it wastes
@@ -32,8 +42,8 @@ struct Diagnosis {
   std::vector<Remark> price;  // beyond what every fix of its kind costs
   std::optional<StructUse> of_struct;
   std::optional<std::int64_t> step;  // in bytes, from lane to lane
-  double thread_factor = 1;          // the threads that are needed after the fix, over those before
-  std::optional<Fix> further;        // if `fix` leaves waste behind
+  std::optional<Fix> further;        // to offer beside `fix`
+  std::optional<Fix> fallback;       // if `fix` turns out not to help
 };
 
 // "Particle (32 bytes, aligned to 4)" and "8 pieces of 4 bytes".
@@ -43,7 +53,9 @@ Remark pieces_of(const StructUse& use);
 // " through float", if the pointer's type is known.
 Remark pointee_of(const AccessGroup& group);
 
-Fix fix_of(FixKind kind, const Types& types, const StructUse& use);
+void add_definition(Fix& fix, const Recording& recording, const Type& type);
+
+Fix fix_of(FixKind kind, const GroupEvidence& evidence, const StructUse& use);
 
 // Warp access, where it would do better than widening can.
 std::optional<Fix> beyond_widening(const GroupEvidence& evidence);

@@ -1,25 +1,16 @@
 #include "analysis/causes/findings.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "analysis/causes/causes.hpp"
-#include "analysis/gain/gain.hpp"
+#include "analysis/causes/ownership.hpp"
 #include "analysis/results/figures.hpp"
-#include "analysis/results/user_line.hpp"
-#include "recording/collections.hpp"
+#include "recording/launch_times.hpp"
 
 namespace coalesce {
 namespace {
-
-struct Diagnosed {
-  const AccessGroup* group;
-  std::string_view cause;
-  Diagnosis diagnosis;
-};
-
-// The groups that one edit would fix, the most wasteful first.
-using Members = std::vector<Diagnosed>;
 
 // None if the group wastes nothing to speak of, or its sample requests do not show why.
 std::optional<Diagnosed> diagnose(const Evidence& evidence, const AccessGroup& group) {
@@ -28,165 +19,106 @@ std::optional<Diagnosed> diagnose(const Evidence& evidence, const AccessGroup& g
   const GroupEvidence seen(evidence, group);
   for (const Cause& cause : causes) {
     if (cause.diagnose == nullptr) continue;
-    if (auto diagnosis = cause.diagnose(seen)) return Diagnosed{&group, cause.name, std::move(*diagnosis)};
+    if (auto diagnosis = cause.diagnose(seen))
+      return Diagnosed{&group, cause.name, within_users_reach(std::move(*diagnosis), seen), seen.spelling};
   }
   return std::nullopt;
 }
 
-std::vector<Site> sites_of(const Recording& recording, const Members& members,
-                           const ReplayedLaunch& replayed) {
-  struct Share {
-    Site site;
-    Cost now, after;
-  };
-  std::map<std::pair<std::optional<SourceLocation>, std::uint64_t>, Share> shares;
-  for (const Diagnosed& member : members) {
-    const AccessGroup& group = *member.group;
-    const ReplayedGroup& costs = *std::ranges::find(replayed.groups, &group, &ReplayedGroup::group);
-    for (const Instruction* instruction : group.instructions) {
-      const auto line = user_line(instruction->source);
-      const std::uint64_t offset = group.instructions.front()->offset;
-      Share& share = shares.try_emplace({line, line ? 0 : offset}, Share{{.source = line, .offset = offset}})
-                         .first->second;
-      add_unique(share.site.kinds, group.kind);
-      const auto bytes = static_cast<double>(instruction->traffic->bytes);
-      share.now += {static_cast<double>(instruction->traffic->sectors), bytes};
-      share.after += costs.after * (bytes / costs.before.bytes);
+// One struct gets one fix, whatever is wrong with each access to it.
+auto suspect_key(const Diagnosed& found) {
+  const Diagnosis& diagnosis = found.diagnosis;
+  const Fix& fix = diagnosis.fix;
+  if (diagnosis.of_struct)
+    return std::tuple(std::optional<FixKind>(), fix.type, fix.size, std::string_view());
+  return std::tuple(std::optional(fix.kind), fix.library, fix.size, found.cause);
+}
+
+// Padding is not to be moved faster, nor a histogram's bins sorted: their wasted sectors go with these fixes.
+bool supersedes(const Fix& fix, const Suspect& suspect) {
+  const Diagnosed& lead = suspect.members.front();
+  if (fix.kind == FixKind::reorder_fields)
+    return lead.diagnosis.of_struct && lead.diagnosis.fix.type == fix.type;
+  return fix.kind == FixKind::reduce_in_block &&
+         std::ranges::all_of(suspect.members, [](const Diagnosed& member) {
+           return member.group->kind == AccessKind::atomic;
+         });
+}
+
+void find_causes(DiagnosedLaunch& launch) {
+  const Evidence& evidence = launch.evidence;
+  for (const AccessGroup& group : evidence.groups)
+    launch.sectors += static_cast<double>(group.traffic.sectors);
+  std::map<decltype(suspect_key({})), Suspect> suspects;
+  for (const AccessGroup& group : evidence.groups) {
+    auto found = diagnose(evidence, group);
+    if (!found) {
+      launch.unexplained_share += static_cast<double>(group.waste()) / launch.sectors;
+      continue;
+    }
+    Suspect& suspect = suspects[suspect_key(*found)];
+    suspect.members.push_back(std::move(*found));
+    suspect.waste += static_cast<double>(group.waste());
+  }
+  for (auto& [key, suspect] : suspects) {
+    if (suspect.waste < negligible_waste / 2 * launch.sectors) continue;
+    std::ranges::stable_sort(suspect.members, std::greater(),
+                             [](const Diagnosed& member) { return member.group->waste(); });
+    launch.suspects.push_back(std::move(suspect));
+  }
+  for (const Cause& cause : causes) {
+    if (cause.find == nullptr) continue;
+    for (Finding& finding : cause.find(evidence)) {
+      if (!is_within_users_reach(finding, evidence.origin)) continue;
+      finding.cause = cause.name;
+      finding.advice.fix.language = evidence.origin.language;
+      std::erase_if(launch.suspects,
+                    [&](const Suspect& suspect) { return supersedes(finding.advice.fix, suspect); });
+      launch.others.push_back(std::move(finding));
     }
   }
-  std::vector<Site> sites;
-  for (auto& [key, share] : shares) {
-    Site& site = sites.emplace_back(std::move(share.site));
-    site.efficiency = efficiency_of(share.now.bytes, share.now.sectors);
-    site.efficiency_after = efficiency_of(share.after.bytes, share.after.sectors);
-    if (site.source && recording.source_lines.contains(*site.source))
-      site.text = recording.source_lines.at(*site.source);
-  }
-  return sites;
 }
 
-ReplayedLaunch replay_under(const Fix& fix, const Members& members, ReplayedLaunch launch) {
-  launch.fix = fix;
-  for (const Diagnosed& member : members) {
-    const bool is_further = fix.kind != member.diagnosis.fix.kind && member.diagnosis.further;
-    ReplayedGroup& each = *std::ranges::find(launch.groups, member.group, &ReplayedGroup::group);
-    each.after = cost_under(is_further ? *member.diagnosis.further : member.diagnosis.fix,
-                            launch.recording.types, *member.group);
-    each.is_changed = true;
-  }
-  if (members.size() == launch.groups.size()) launch.thread_factor = members.front().diagnosis.thread_factor;
-  return launch;
-}
-
-Advice advice_from(const ReplayedLaunch& replayed, const std::vector<Site>& sites) {
-  Advice advice{.fix = replayed.fix, .gain = predict_gain(replayed)};
-  for (const Site& site : sites) {
-    if (site.source) advice.fix.accesses.push_back({site.source->file, site.source->line});
-  }
-  Cost fixed;
-  std::set<AccessKind> kinds;
-  for (const ReplayedGroup& each : replayed.groups) {
-    if (!each.is_changed) continue;
-    fixed += each.after;
-    kinds.insert(each.group->kind);
-    (each.group->kind == AccessKind::load ? advice.fix.loads : advice.fix.stores) = true;
-  }
-  advice.efficiency_after = efficiency_of(fixed.bytes, fixed.sectors);
-  for (const AccessKind kind : kinds) {
-    const Cost now = replayed.total(kind, &ReplayedGroup::before);
-    const Cost after = replayed.total(kind, &ReplayedGroup::after);
-    advice.changes.push_back(
-        {kind, efficiency_of(now.bytes, now.sectors), efficiency_of(after.bytes, after.sectors)});
-  }
-  return advice;
-}
-
-Finding make_finding(const Members& members, const ReplayedLaunch& unchanged) {
-  const Types& types = unchanged.recording.types;
-  const AccessGroup& group = *members.front().group;
-  const Diagnosis& diagnosis = members.front().diagnosis;
-  const ReplayedLaunch replayed = replay_under(diagnosis.fix, members, unchanged);
-  Finding finding{.cause = members.front().cause,
-                  .engine = unchanged.profile.engine,
-                  .seen = diagnosis.seen,
-                  .sites = sites_of(unchanged.recording, members, replayed),
-                  .allocation = group.instructions.front()->allocation,
-                  .element_bytes = diagnosis.fix.size,
-                  .step_bytes = diagnosis.step,
-                  .picture = picture_of({group.elements, group.spans}),
-                  .picture_after = picture_of(plan_under(diagnosis.fix, types, group))};
-  finding.advice = advice_from(replayed, finding.sites);
-  finding.advice.price = diagnosis.price;
-  if (diagnosis.further)
-    finding.further = advice_from(replay_under(*diagnosis.further, members, unchanged), finding.sites);
-  if (group.pointee.pointer != nullptr) finding.parameter = group.pointee.pointer->parameter;
-  std::vector<Span> used;
-  for (const Diagnosed& member : members) {
-    finding.advice.fix.moves_whole |= member.diagnosis.fix.moves_whole;
-    if (const auto& use = member.diagnosis.of_struct)
-      used.insert(used.end(), use->pieces.begin(), use->pieces.end());
-  }
-  if (diagnosis.of_struct && diagnosis.of_struct->object) {
-    finding.type = describe_struct(types, *diagnosis.of_struct->object, group.pointee.name, used);
-  } else if (group.pointee.kind == Pointee::Kind::structure) {
-    finding.type = StructInfo{.name = group.pointee.name};
-  }
-  return finding;
-}
-
-void note_use(DataUse& use, const Types& types, const AccessGroup& group) {
-  if (group.pointee.kind == Pointee::Kind::structure) use.types.insert(group.pointee.name);
-  if (const auto& allocation = group.instructions.front()->allocation)
-    use.allocations.insert(allocation->base);
-  if (!group.element_type) return;
-  for (const Span& span : group.spans) {
-    for (const Subobject& object : objects_at(types, group.element_type->type, span.offset)) {
-      if (types[object.type].kind == TypeKind::structure) use.types.insert(types[object.type].name);
-    }
-  }
+// A library's kernel serves many calls, whose shapes may be equal and whose strides are not.
+auto call_of(const AccessProfile& profile) {
+  std::uint64_t sectors = 0;
+  for (const Instruction& instruction : profile.global())
+    sectors += instruction.traffic.value_or(Traffic{}).sectors;
+  const Launch& launch = profile.launch;
+  return std::tuple(launch.grid, launch.block, launch.group, operator_in(launch.range),
+                    std::bit_width(sectors));
 }
 
 }  // namespace
 
-KernelFindings find_causes(const Recording& recording, const Kernel& kernel, const AccessProfile& profile) {
-  const Evidence evidence{recording, kernel, profile, group_accesses(recording.types, kernel, profile)};
-  KernelFindings result;
-  double sectors = 0;
-  for (const AccessGroup& group : evidence.groups) sectors += static_cast<double>(group.traffic.sectors);
-
-  std::map<std::tuple<std::ptrdiff_t, std::string, std::uint64_t, std::int64_t>, Members> by_fix;
-  for (const AccessGroup& group : evidence.groups) {
-    note_use(result.used, recording.types, group);
-    auto found = diagnose(evidence, group);
-    if (!found) {
-      result.unexplained_share += static_cast<double>(group.waste()) / sectors;
-      continue;
+std::vector<DiagnosedLaunch> diagnose_launches(const Recording& recording, std::size_t index) {
+  const Kernel& kernel = recording.kernels[index];
+  const Origin origin = origin_of(kernel);
+  std::vector<DiagnosedLaunch> all;
+  std::map<decltype(call_of({})), std::size_t> by_call;
+  double time = 0;
+  for (const AccessProfile* profile : best_profiles(kernel)) {
+    if (kernel.debug_build || profile->debug_build) continue;
+    const auto [entry, is_new] = by_call.try_emplace(call_of(*profile), all.size());
+    if (is_new) {
+      all.push_back(
+          {{recording, kernel, *profile, group_accesses(recording, kernel, *profile), origin}, index});
+      find_causes(all.back());
     }
-    const Diagnosis& diagnosis = found->diagnosis;
-    const bool names_pointee = !diagnosis.of_struct && group.pointee.kind == Pointee::Kind::structure;
-    by_fix[{std::ranges::find(causes, found->cause, &Cause::name) - causes.begin(),
-            names_pointee ? group.pointee.name : diagnosis.fix.type, diagnosis.fix.size,
-            diagnosis.step.value_or(0)}]
-        .push_back(std::move(*found));
+    DiagnosedLaunch& launch = all[entry->second];
+    const double launches = launches_behind(kernel, profile->launch);
+    const double seconds = launches * seconds_of(kernel, *profile).value_or(0);
+    launch.launches += launches;
+    launch.part_of_kernel += seconds;
+    time += seconds;
   }
-  ReplayedLaunch unchanged{recording, kernel, profile};
-  if (!by_fix.empty()) unchanged.groups = replay_groups(evidence.groups);
-  for (auto& [key, members] : by_fix) {
-    std::ranges::stable_sort(members, std::greater(),
-                             [](const Diagnosed& member) { return member.group->waste(); });
-    double waste = 0;
-    for (const Diagnosed& member : members) waste += static_cast<double>(member.group->waste());
-    if (waste < negligible_waste / 2 * sectors) continue;
-    Finding& finding = result.findings.emplace_back(make_finding(members, unchanged));
-    finding.waste_share = waste / sectors;
-    if (const auto scale = scale_to_launch(profile)) finding.waste_bytes = waste * *scale * sector_bytes;
-  }
-  for (const Cause& cause : causes) {
-    if (cause.find == nullptr) continue;
-    for (Finding& finding : cause.find(evidence))
-      result.findings.emplace_back(std::move(finding)).cause = cause.name;
-  }
-  return result;
+  // Launches of a shape that was never sampled may be any different.
+  double timed = 0;
+  for (const LaunchGroup& group : kernel.groups) timed += group.seconds * static_cast<double>(group.launches);
+  for (DiagnosedLaunch& launch : all)
+    launch.part_of_kernel =
+        time > 0 ? launch.part_of_kernel / std::max(time, timed) : 1.0 / static_cast<double>(all.size());
+  return all;
 }
 
 }  // namespace coalesce

@@ -5,10 +5,8 @@ namespace coalesce {
 // Inactive lanes leave gaps between the active ones.
 std::optional<Diagnosis> idle_lanes(const GroupEvidence& evidence) {
   if (evidence.lanes.shape != LaneShape::gapped) return std::nullopt;
-  const double active_share = evidence.lanes.active_share;
-  return Diagnosis{.seen = remark(RemarkKind::few_lanes, active_share * warp_size),
-                   .fix = {FixKind::compact},
-                   .thread_factor = active_share};
+  return Diagnosis{remark(RemarkKind::few_lanes, evidence.lanes.active_share * warp_size),
+                   {FixKind::compact}};
 }
 
 }  // namespace coalesce

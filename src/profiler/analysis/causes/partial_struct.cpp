@@ -6,9 +6,13 @@ namespace coalesce {
 std::optional<Diagnosis> partial_struct(const GroupEvidence& evidence) {
   if (!evidence.packed) return std::nullopt;
   const StructUse& use = *evidence.packed;
+  // A library's functions take its struct whole, so there the fields cannot be parted.
+  const Fix whole = fix_of(FixKind::warp_access, evidence, use);
+  const bool stays_whole = is_library_type(whole.type, whole.definition.file) &&
+                           2 * bytes_of(use.pieces) >= use.size && lanes_are_consecutive(evidence.group);
   return Diagnosis{
       .seen = remark(RemarkKind::partly_used, bytes_of(use.pieces), subject_of(evidence.types, use)),
-      .fix = fix_of(FixKind::split_fields, evidence.types, use),
+      .fix = stays_whole ? whole : fix_of(FixKind::split_fields, evidence, use),
       .of_struct = use};
 }
 

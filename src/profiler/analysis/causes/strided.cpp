@@ -1,17 +1,19 @@
+#include <algorithm>
+
+#include "analysis/access/thread_plans.hpp"
 #include "analysis/causes/causes.hpp"
 
 namespace coalesce {
 namespace {
 
-FixKind cure_for_stride(const AccessGroup& group, const LanePattern& lanes, const Dim3& block) {
-  const bool warps_span_rows = block.x < warp_size && block.y > 1;
-  const bool rows_are_short = lanes.run > group.instructions.front()->width && lanes.run < sector_bytes;
-  if (warps_span_rows && (rows_are_short || lanes.shares_elements)) return FixKind::widen_block;
-  if (group.loops_over_element) return FixKind::warp_per_row;
-  if (group.spans.size() > 1 && bytes_of(group.spans) == group.element_bytes) return FixKind::interleave;
-  if (group.spans.size() == 1 && lanes.step > 0 && lanes.step < std::int64_t{sector_bytes})
-    return FixKind::pack;
-  return FixKind::follow_contiguous;
+// In a block of several rows, the fault may lie in which thread takes which element.
+std::optional<Fix> reshaped_block(const Launch& launch, const AccessGroup& group) {
+  const auto steps = launch.block.y > 1 ? thread_steps(launch, group) : std::nullopt;
+  if (!steps) return std::nullopt;
+  const bool is_narrow = launch.block.x < warp_size;
+  Fix fix{.block_x = is_narrow ? warp_size : launch.block.x, .block_y = is_narrow ? 8 : launch.block.y};
+  fix.kind = std::abs(steps->y) < std::abs(steps->x) ? FixKind::swap_x_and_y : FixKind::widen_block;
+  return is_narrow || fix.kind == FixKind::swap_x_and_y ? std::optional(fix) : std::nullopt;
 }
 
 }  // namespace
@@ -20,9 +22,43 @@ FixKind cure_for_stride(const AccessGroup& group, const LanePattern& lanes, cons
 std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
   const LanePattern& lanes = evidence.lanes;
   if (lanes.shape != LaneShape::stepped) return std::nullopt;
-  return Diagnosis{.seen = remark(RemarkKind::lane_step, lanes.step, pointee_of(evidence.group), lanes.run),
-                   .fix = {cure_for_stride(evidence.group, lanes, evidence.launch.profile.launch.block)},
-                   .step = lanes.step};
+  const AccessGroup& group = evidence.group;
+  const bool sets_launch = evidence.launch.origin.library.empty();
+  const auto step = static_cast<std::uint64_t>(std::abs(lanes.step));
+  // Otherwise other warps take the elements in between, and the layout is not at fault.
+  const bool owns_row = group.element_bytes >= step && step > 0;
+  const Fix transposed{.kind = FixKind::interleave, .size = step};
+  const Fix tiled{FixKind::through_tile};
+
+  Diagnosis found{.seen = remark(RemarkKind::lane_step, lanes.step, pointee_of(group), lanes.run),
+                  .fix = tiled,
+                  .step = lanes.step};
+  if (const auto reshaped =
+          sets_launch ? reshaped_block(evidence.launch.profile.launch, group) : std::nullopt) {
+    found.fix = *reshaped;
+    found.fallback = tiled;
+  } else if (!owns_row && walks_long_row(group) && sets_launch) {
+    found.fix = {FixKind::warp_per_row};
+    found.fallback = tiled;
+  } else if (!owns_row &&
+             (evidence.spelling.index.find('[') != std::string::npos || group.kind == AccessKind::atomic)) {
+    found.fix = {FixKind::sort_indices};
+  } else if (!owns_row) {
+    // A warp that runs along the other index of some other array would only move the waste there.
+    const auto is_coalesced = [](const AccessGroup& other) {
+      return other.waste() == 0 && other.traffic.sectors > other.traffic.requests;
+    };
+    if (std::ranges::none_of(evidence.launch.groups, is_coalesced)) found.fix = {FixKind::follow_contiguous};
+  } else if (group.spans.size() > 1 && walks_long_row(group) && sets_launch) {
+    found.fix = {FixKind::warp_per_row};
+    found.further = transposed;
+  } else if (group.spans.size() > 1) {
+    found.fix = transposed;
+    found.fallback = tiled;
+  } else {
+    found.fix = {.kind = step <= 2 * sector_bytes ? FixKind::pack : FixKind::interleave, .size = step};
+  }
+  return found;
 }
 
 }  // namespace coalesce

@@ -40,14 +40,16 @@ std::optional<Diagnosis> under_aligned(const GroupEvidence& evidence) {
   const StructUse& use = *evidence.widened;
   Diagnosis found{
       .seen = remark(RemarkKind::moves_in_pieces, subject_of(evidence.types, use), pieces_of(use)),
-      .fix = fix_of(FixKind::align, evidence.types, use),
+      .fix = fix_of(FixKind::align, evidence, use),
       .of_struct = use,
       .further = beyond_widening(evidence)};
   found.fix.moves_whole = !merges_unaided(evidence.group, use);
   const std::uint64_t alignment = found.fix.alignment;
-  if (use.object) found.price = growth_of(evidence.types, use.object->type, alignment);
+  // A wrapper changes these arrays alone, unless the struct is a member of their elements.
+  if (use.object && (!found.fix.wraps_type || !use.object->path.empty()))
+    found.price = growth_of(evidence.types, use.object->type, alignment);
   const PointerArgument* pointer = evidence.group.pointee.pointer;
-  const bool faults = pointer != nullptr && pointer->address % alignment != 0;
+  const bool faults = pointer != nullptr && evidence.group.pointee.start % alignment != 0;
   found.price.push_back(
       remark(faults ? RemarkKind::pointer_would_fault : RemarkKind::check_casts, alignment));
   if (alignment > 4) found.price.push_back(remark(RemarkKind::refused_by_value));

@@ -1,9 +1,13 @@
 #include "analysis/gate/gate.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "analysis/gate/cause_gate.hpp"
 #include "analysis/results/figures.hpp"
 
 namespace coalesce {
@@ -145,11 +149,19 @@ std::size_t Gate::count(Ruling ruling) const {
 }
 
 Gates judge(const RunResult& run, const GateRules& rules) {
-  if (!rules.fail_below) return {};
-  Gate gate{.rule = remark(RemarkKind::fail_below, *rules.fail_below)};
-  for (const KernelResult& kernel : run.kernels)
-    gate.judgements.push_back(against_limit(kernel, *rules.fail_below));
-  return {conclude(std::move(gate), run, rules)};
+  Gates gates;
+  const auto add_gate = [&](const Remark& rule, const auto& judgement_of) {
+    Gate gate{.rule = rule};
+    for (const KernelResult& kernel : run.kernels) gate.judgements.push_back(judgement_of(kernel));
+    gates.push_back(conclude(std::move(gate), run, rules));
+  };
+  if (rules.fail_below)
+    add_gate(remark(RemarkKind::fail_below, *rules.fail_below),
+             [&](const KernelResult& kernel) { return against_limit(kernel, *rules.fail_below); });
+  if (!rules.fail_on.empty())
+    add_gate(remark(RemarkKind::fail_on, fmt::to_string(fmt::join(rules.fail_on, ","))),
+             [&](const KernelResult& kernel) { return against_causes(kernel, rules.fail_on); });
+  return gates;
 }
 
 Gates judge(const RunDiff& diff, const GateRules& rules) {

@@ -9,6 +9,7 @@ struct GateRules {
   std::optional<double> fail_below;  // percent
   bool fail_on_regression = false;
   std::vector<Suppression> suppressions;
+  std::vector<std::string> fail_on;  // names of causes
 };
 
 enum class Ruling { passed, failed, suppressed, undecided, not_judged };
@@ -40,7 +41,7 @@ struct Gate {
 
 using Gates = std::vector<Gate>;
 
-// One gate for each rule that is set. In a diff, `fail_below` judges the later run.
+// One gate for each rule that is set. In a diff, `fail_below` and `fail_on` judge the later run.
 Gates judge(const RunResult& run, const GateRules& rules);
 Gates judge(const RunDiff& diff, const GateRules& rules);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/results/figures.hpp"
+#include "analysis/results/space_figures.hpp"
 #include "analysis/results/times.hpp"
 
 namespace coalesce {
@@ -38,10 +39,11 @@ void pool(Spread& into, const Spread& other) {
   if (into.weight > 0) into.mean += (other.mean - into.mean) * (other.weight / into.weight);
 }
 
+using Count = std::optional<std::uint64_t>;
+
+Count sum(const Count& a, const Count& b) { return a && b ? Count(*a + *b) : std::nullopt; }
+
 void pool(PooledAccess& into, const PooledAccess& other) {
-  const auto sum = [](const auto& a, const auto& b) {
-    return a && b ? std::optional(*a + *b) : std::nullopt;
-  };
   into.unknown_ranks += other.unknown_ranks;
   into.sectors = sum(into.sectors, other.sectors);
   into.requests = sum(into.requests, other.requests);
@@ -68,6 +70,13 @@ RankSummary summarise(const Recording& recording, const Kernel& kernel, const st
   RankSummary summary{.ranks = 1, .launches = kernel.launches, .kept_rank = rank};
   if (!own.engine) return summary;
   summary.measured_ranks = 1;
+  add_space_figures(kernel, own);
+  summary.wavefronts = own.shared.wavefronts;
+  summary.ideal_wavefronts = own.shared.ideal_wavefronts;
+  summary.local_sectors = own.local.sectors;
+  summary.over_ideal =
+      of_one_rank(own.shared.over_ideal, static_cast<double>(own.shared.ideal_wavefronts.value_or(1)), rank);
+  summary.local_bytes_per_thread = of_one_rank(own.local.bytes_per_thread, 1, rank);
   summary.sampled_launches = own.sampled_launches;
   double sectors = 0;
   for (const AccessKind kind : all_kinds) {
@@ -89,14 +98,20 @@ RankSummary summarise(const Recording& recording, const Kernel& kernel, const st
 }
 
 void pool(RankSummary& into, const RankSummary& other) {
+  for (const auto count :
+       {&RankSummary::wavefronts, &RankSummary::ideal_wavefronts, &RankSummary::local_sectors}) {
+    if (other.measured_ranks > 0)
+      into.*count = into.measured_ranks > 0 ? sum(into.*count, other.*count) : other.*count;
+  }
   into.ranks += other.ranks;
   into.measured_ranks += other.measured_ranks;
   into.launches += other.launches;
   into.sampled_launches += other.sampled_launches;
   for (const AccessKind kind : all_kinds) pool(into.global[kind], other.global[kind]);
   for (const auto spread :
-       {&RankSummary::seconds, &RankSummary::dram_share, &RankSummary::least_waste_share,
-        &RankSummary::most_waste_share, &RankSummary::least_waste_bytes, &RankSummary::most_waste_bytes}) {
+       {&RankSummary::over_ideal, &RankSummary::local_bytes_per_thread, &RankSummary::seconds,
+        &RankSummary::dram_share, &RankSummary::least_waste_share, &RankSummary::most_waste_share,
+        &RankSummary::least_waste_bytes, &RankSummary::most_waste_bytes}) {
     pool(into.*spread, other.*spread);
   }
 }
@@ -113,6 +128,11 @@ void add_rank_figures(const RankSummary& summary, KernelResult& result) {
   for (const AccessKind kind : all_kinds) result.global[kind] = pooled_figure(summary.global[kind]);
   result.waste_share = known_to_all(summary.least_waste_share, summary.most_waste_share);
   result.waste_bytes = known_to_all(summary.least_waste_bytes, summary.most_waste_bytes);
+  const auto mean_of_all = [&](const Spread& spread) {
+    return spread.ranks == summary.measured_ranks ? mean_of(spread) : std::nullopt;
+  };
+  result.shared = {summary.wavefronts, summary.ideal_wavefronts, mean_of_all(summary.over_ideal)};
+  result.local = {summary.local_sectors, mean_of_all(summary.local_bytes_per_thread)};
   result.seconds = mean_of(summary.seconds);
   result.dram_share = mean_of(summary.dram_share);
   // Only counters give times, though the kept rank may have had none.

@@ -35,6 +35,14 @@ void pair_by(const Key& key, std::vector<KernelPair>& pairs, std::vector<const K
   std::erase(unpaired, nullptr);
 }
 
+bool spaces_changed(const KernelResult& before, const KernelResult& after) {
+  const auto differ = [](const std::optional<double>& a, const std::optional<double>& b) {
+    return a && b && std::abs(*a - *b) > 0.05 * *a;
+  };
+  return differ(before.shared.over_ideal, after.shared.over_ideal) ||
+         differ(before.local.bytes_per_thread, after.local.bytes_per_thread);
+}
+
 }  // namespace
 
 RunDiff compare(const RunResult& before, const RunResult& after) {
@@ -59,10 +67,12 @@ RunDiff compare(const RunResult& before, const RunResult& after) {
     const bool in_both = pair.before != nullptr && pair.after != nullptr;
     if (in_both && pair.before->seconds && pair.after->seconds)
       pair.speed_up = *pair.before->seconds / *pair.after->seconds;
-    pair.efficiency_changed = !in_both || std::ranges::any_of(all_kinds, [&](AccessKind kind) {
-      return std::abs(pair.before->global[kind].efficiency.value_or(-1) -
-                      pair.after->global[kind].efficiency.value_or(-1)) >= least_change;
-    });
+    pair.efficiency_changed =
+        !in_both || spaces_changed(*pair.before, *pair.after) ||
+        std::ranges::any_of(all_kinds, [&](AccessKind kind) {
+          return std::abs(pair.before->global[kind].efficiency.value_or(-1) -
+                          pair.after->global[kind].efficiency.value_or(-1)) >= least_change;
+        });
   }
   if (!before.devices.empty() && !after.devices.empty() && before.devices != after.devices)
     diff.warnings.push_back(remark(RemarkKind::different_gpus));

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <filesystem>
 #include <map>
+#include <regex>
 #include <set>
 
 #include "analysis/results/user_line.hpp"
@@ -18,27 +19,6 @@ std::string clipped(const std::string& text, std::size_t width) {
   return text.size() <= width
              ? text
              : text.substr(0, width / 2 - 1) + ".." + text.substr(text.size() - (width - width / 2 - 1));
-}
-
-// "main" and "#2" from "... main::{lambda(int)#2} ...". Libraries' own lambdas are passed over.
-std::optional<std::pair<std::string, std::string>> users_lambda(const std::string& name) {
-  for (std::size_t at = name.find("::{lambda"); at != std::string::npos;
-       at = name.find("::{lambda", at + 1)) {
-    std::size_t start = at;
-    for (int depth = 0; start > 0; --start) {
-      const char c = name[start - 1];
-      if (c == ')' || c == '>' || c == '}') ++depth;
-      if ((c == '(' || c == '<' || c == '{') && --depth < 0) break;
-      if (c == ',' && depth == 0) break;
-    }
-    std::string owner = name.substr(start, at - start);
-    owner.erase(0, owner.find_first_not_of(' '));
-    if (owner.ends_with(" const")) owner.resize(owner.rfind(' '));
-    const std::size_t number = name.find('#', at);
-    if (is_library_kernel(owner) || number == std::string::npos) continue;
-    return std::pair(split_signature(owner).function, name.substr(number, name.find('}', number) - number));
-  }
-  return std::nullopt;
 }
 
 std::optional<SourceLocation> line_in_kernel(const Kernel& kernel) {
@@ -62,8 +42,15 @@ std::vector<std::string> words_of(const std::string& name) {
   return words;
 }
 
+// "__main__::scale[abi:v1][abi:cw51...](Array<float, 1, C, mutable, aligned>)" without what Numba added.
+std::string python_name(const std::string& demangled) {
+  static const std::regex added(R"(^cudapy::|\[abi:\w*\]|(\$|_24)\d+(?=\()|, mutable|, aligned)");
+  return std::regex_replace(demangled, added, "");
+}
+
 KernelNames first_names(const Kernel& kernel) {
   KernelNames names{.name = demangle(kernel.symbol)};
+  if (is_numba_symbol(kernel.symbol)) names.name = python_name(names.name);
   const Signature signature = split_signature(names.name);
   names.label = signature.function.empty() ? names.name : signature.function;
   names.identity = signature.scope + signature.function;
@@ -119,6 +106,31 @@ std::map<std::string, std::vector<KernelNames*>> by_label(std::vector<KernelName
 }
 
 }  // namespace
+
+std::optional<std::pair<std::string, std::string>> users_lambda(const std::string& name) {
+  for (std::size_t at = name.find("::{lambda"); at != std::string::npos;
+       at = name.find("::{lambda", at + 1)) {
+    std::size_t start = at;
+    for (int depth = 0; start > 0; --start) {
+      const char c = name[start - 1];
+      if (c == ')' || c == '>' || c == '}') ++depth;
+      if ((c == '(' || c == '<' || c == '{') && --depth < 0) break;
+      if (c == ',' && depth == 0) break;
+    }
+    std::string owner = name.substr(start, at - start);
+    owner.erase(0, owner.find_first_not_of(' '));
+    if (owner.ends_with(" const")) owner.resize(owner.rfind(' '));
+    const std::size_t number = name.find('#', at);
+    if (is_library_kernel(owner) || number == std::string::npos) continue;
+    return std::pair(split_signature(owner).function, name.substr(number, name.find('}', number) - number));
+  }
+  return std::nullopt;
+}
+
+bool is_numba_symbol(const std::string& symbol) {
+  static const std::regex tags(R"(B\dv\d+B\d+)");
+  return symbol.starts_with("_ZN6cudapy") || (symbol.starts_with("_ZN") && std::regex_search(symbol, tags));
+}
 
 bool is_library_kernel(const std::string& name) {
   const std::string scope = split_signature(name).scope;

@@ -30,6 +30,18 @@ struct Figure {
   std::optional<double> sectors_per_request;
 };
 
+// Summed over the sampled launches, like sectors.
+struct SharedFigure {
+  std::optional<std::uint64_t> wavefronts;
+  std::optional<std::uint64_t> ideal_wavefronts;
+  std::optional<double> over_ideal;  // their ratio, which needs no grid; 0 if there are none
+};
+
+struct LocalFigure {
+  std::optional<std::uint64_t> sectors;
+  std::optional<double> bytes_per_thread;  // of traffic
+};
+
 const char* name_of(Engine engine);
 const char* name_of(AccessKind kind);
 
@@ -77,13 +89,22 @@ struct Gain {
   bool is_estimate = false;             // made with no hardware counts, from the addresses' footprint
 };
 
+// What a cause counts in one launch of the whole kernel, now and as predicted after the fix.
+struct CountChange {
+  std::string_view name;
+  double before = 0;
+  double after = 0;
+};
+
 // A fix, and what would come of it.
 struct Advice {
   Fix fix;
   std::vector<Remark> price;  // beyond what every fix of its kind costs
   std::vector<EfficiencyChange> changes;
-  double efficiency_after = 0;  // of the accesses that it changes
+  std::optional<double> efficiency_after;  // of the accesses that it changes
   Gain gain;
+  Remark after;  // in place of `changes`, where the fault is not one of efficiency
+  std::optional<CountChange> count;
 };
 
 // One request of one warp, to draw: where each active lane's bytes lie, from the first sector's start.
@@ -95,6 +116,15 @@ struct LanePicture {
   };
   unsigned width = 0;
   std::vector<Lane> lanes;
+  unsigned lanes_per_phase = 0;  // in shared memory, where the offsets are to be drawn over banks
+};
+
+// The launch that a finding was seen in.
+struct Call {
+  std::optional<Dim3> grid;
+  Dim3 block;
+  std::string range;  // of NVTX
+  std::optional<CallSite> site;
 };
 
 // Everything in one kernel that one fix would change.
@@ -114,6 +144,8 @@ struct Finding {
   std::optional<Advice> further;  // when the first leaves waste behind
   LanePicture picture;
   LanePicture picture_after;
+  std::optional<StructInfo> type_after;  // if the fix reorders its fields
+  Call call;
 };
 
 struct KernelResult {
@@ -127,6 +159,9 @@ struct KernelResult {
   std::uint64_t sampled_launches = 0;
   double counted_share = 1;  // below 1, sectors were scaled up from some of the blocks
   ByKind<Figure> global{};
+  SharedFigure shared;
+  LocalFigure local;
+  bool has_types = false;             // of its parameters, from debug information
   std::optional<Bounds> waste_share;         // of all its sectors, from 0 to 1
   std::optional<Bounds> waste_bytes;         // per launch
   std::optional<double> seconds;             // per launch
@@ -150,6 +185,28 @@ struct FindingIndex {
   std::size_t finding = 0;
 };
 
+// What an edit does to a kernel that has no finding for it.
+struct SideEffect {
+  std::size_t kernel = 0;
+  std::vector<EfficiencyChange> changes;
+  Gain gain;
+  bool is_notable = false;  // it gets slower or faster, or wastes more
+};
+
+// One change to the program, judged by every kernel that it reaches.
+struct Edit {
+  enum class Worth { minor, harmful, advised };
+
+  Worth worth = Worth::advised;
+  std::vector<FindingIndex> findings;  // at most one in each kernel, the most wasteful first
+  std::vector<SideEffect> side_effects;
+  std::optional<double> time_share;     // of the run's kernel time that it saves; negative for a loss
+  std::optional<double> further_share;  // the same for its findings' further fix
+  bool further_is_better = false;
+  double unknown_share = 0;  // of that time, in which its effect is not known
+  double sector_share = 0;   // of the run's sectors that it saves
+};
+
 struct RunResult {
   std::string command;
   std::vector<std::string> devices;
@@ -159,7 +216,7 @@ struct RunResult {
   std::vector<Note> recorded_notes;
   std::vector<Remark> warnings;       // to read before the figures
   std::vector<KernelResult> kernels;  // the costliest first
-  std::vector<FindingIndex> ranking;  // by time to be saved, else by waste
+  std::vector<Edit> edits;            // the most valuable first; each finding is in one
   std::vector<Remark> notes;
   std::optional<std::uint64_t> rank;
   std::uint64_t merged_ranks = 0;
@@ -167,9 +224,15 @@ struct RunResult {
   bool shares_are_bounds = false;
 
   bool has_figures() const;
+  const Finding& operator[](const FindingIndex& index) const {
+    return kernels[index.kernel].findings[index.finding];
+  }
 };
 
 // Below this share of the sectors, waste is a ragged edge and not worth a word.
 constexpr double negligible_waste = 0.02;
+
+// An edit that saves less of the run is not worth making.
+constexpr double worthwhile_share = 0.02;
 
 }  // namespace coalesce

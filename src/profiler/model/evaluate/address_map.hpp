@@ -17,6 +17,9 @@ constexpr std::uint64_t shared_window = parameter_window + window_bytes;
 constexpr std::uint64_t constant_window = shared_window + window_bytes;
 constexpr std::uint64_t parameter_bytes = std::uint64_t{1} << 32U;
 
+// Shared arrays lie this far apart, so that an offset tells its array and still fits in 32 bits.
+constexpr std::uint64_t shared_array_bytes = std::uint64_t{1} << 20U;
+
 constexpr bool is_in(std::uint64_t window, std::uint64_t address) { return address - window < window_bytes; }
 constexpr bool is_global(std::uint64_t address) { return address - local_window >= 5 * window_bytes; }
 

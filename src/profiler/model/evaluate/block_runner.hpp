@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/block_sample.hpp"
+#include "model/evaluate/block_sample.hpp"
 #include "model/evaluate/warp.hpp"
 
 namespace coalesce::model {

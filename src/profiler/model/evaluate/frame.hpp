@@ -53,6 +53,7 @@ class Frame {
   void access_memory(std::uint32_t step);
   void access_own_memory(const ptx::Instruction& instruction, Value address);
   void record(std::uint32_t step, const Value& address, LaneMask lanes);
+  void record_generic(std::uint32_t step, const Value& address);
   Value convert_address(const ptx::Instruction& instruction, Value address);
   Value test_space(const ptx::Instruction& instruction, const Value& address) const;
 

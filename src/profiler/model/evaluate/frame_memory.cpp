@@ -33,11 +33,22 @@ LaneMask lanes_in_global(const Value& address, LaneMask active) {
   return (address.bases & base::global) != 0 ? active : 0;
 }
 
-// sin and cos read the digits of 2/pi, but only for huge angles.
 bool reads_reduction_table(const Evaluation& evaluation, std::uint64_t address) {
   return std::ranges::any_of(evaluation.global_variables, [&](const auto& variable) {
-    return address - variable.second < allocation_bytes && variable.first.starts_with("__cudart_i2opi");
+    return address - variable.second < allocation_bytes && variable.first.starts_with(angle_table_prefix);
   });
+}
+
+// Any offset that the model holds is small beside a window.
+bool points_into(Space space, const Value& address, LaneMask active) {
+  return is_in(window_of(space), address.lanes[first_lane(active)] + parameter_bytes / 2);
+}
+
+// All dynamic arrays, which have no size, start at one address.
+std::uint64_t place_shared_array(const ptx::Variable& variable, Evaluation& evaluation) {
+  auto& placed = evaluation.shared_arrays;
+  const Allocation next{(placed.size() + 1) * shared_array_bytes, variable.bytes};
+  return placed.emplace(variable.bytes == 0 ? "" : variable.name, next).first->second.base;
 }
 
 }  // namespace
@@ -62,6 +73,11 @@ Value Frame::address_of_variable(const ptx::Operand& operand) {
   if (variable.space == Space::shared || variable.space == Space::constant) {
     Value offset = same_in_all_lanes({Origin::unevaluated});
     offset.bases = base::on_chip;
+    if (variable.space == Space::shared && routine_.space == MemorySpace::shared) {
+      offset.lanes.fill(place_shared_array(variable, evaluation_) + operand.value);
+      offset.step_bits = std::countr_zero(variable.alignment | shared_array_bytes);
+      offset.origin = {};
+    }
     return offset;
   }
   std::uint64_t start = addresses_[operand.index];
@@ -90,9 +106,7 @@ Value Frame::test_space(const ptx::Instruction& instruction, const Value& addres
     return opaque_result({&address}, 1, path_.lanes);
   }
   if (instruction.space == Space::global) return exactly(truth(address.bases == base::global));
-  // Any offset that the model holds is small beside a window.
-  const std::uint64_t inside = address.lanes[first_lane(path_.lanes)] + parameter_bytes / 2;
-  return exactly(truth(is_in(window_of(instruction.space), inside)));
+  return exactly(truth(points_into(instruction.space, address, path_.lanes)));
 }
 
 void Frame::access_own_memory(const ptx::Instruction& instruction, Value address) {
@@ -132,6 +146,8 @@ void Frame::record(std::uint32_t step, const Value& address, LaneMask lanes) {
       unsure = Doubt{true, last.origin};
     }
   }
+  if (instruction.matrices != 0)
+    lanes &= lanes_where([&](unsigned lane) { return lane / 8 < instruction.matrices; });
   if (lanes == 0) return;
   if (unsure && unsure->per_lane && reads_reduction_table(evaluation_, address.lanes[first_lane(lanes)])) {
     evaluation_.skipped_huge_angles = true;
@@ -141,6 +157,20 @@ void Frame::record(std::uint32_t step, const Value& address, LaneMask lanes) {
   evaluation_.tally.record(linked_.first_access + routine_.access_of[step], address, lanes, unsure);
 }
 
+// A generic access counts in shared or local memory if it points there, and is unknown if it might.
+void Frame::record_generic(std::uint32_t step, const Value& address) {
+  const LaneMask active = path_.lanes;
+  if (routine_.space == MemorySpace::global) return record(step, address, lanes_in_global(address, active));
+  const std::uint64_t own_base = routine_.space == MemorySpace::shared ? base::on_chip : base::own_memory;
+  const std::uint64_t bases = address.bases == base::loaded ? base::loaded : address.bases & ~base::loaded;
+  if (bases == own_base && (address.unknown & active) == 0) {
+    if (points_into(ptx::space_of(routine_.space), address, active)) record(step, address, active);
+  } else if ((bases & own_base) != 0 || ((bases & ~base::loaded) == 0 && !address.is_exact(active) &&
+                                         evaluation_.has_generic_pointers)) {
+    evaluation_.tally.record_possible(linked_.first_access + routine_.access_of[step], address.origin);
+  }
+}
+
 void Frame::access_memory(std::uint32_t step) {
   const ptx::Instruction& instruction = routine_.function.instructions[step];
   const LaneMask active = path_.lanes;
@@ -148,15 +178,15 @@ void Frame::access_memory(std::uint32_t step) {
   if (instruction.offset != 0) advance(address, instruction.offset);
 
   const bool is_generic = instruction.space == Space::generic;
-  if (instruction.space == Space::local || instruction.space == Space::parameter ||
-      (is_generic && (address.bases & ~base::loaded) == base::own_memory)) {
-    return access_own_memory(instruction, address);
+  const bool is_own = instruction.space == Space::local || instruction.space == Space::parameter ||
+                      (is_generic && (address.bases & ~base::loaded) == base::own_memory);
+  if (instruction.may_access(routine_.space) && (!is_own || routine_.space == MemorySpace::local)) {
+    is_generic ? record_generic(step, address) : record(step, address, active);
   }
+  if (is_own) return access_own_memory(instruction, address);
   if (is_generic && (address.bases & base::own_memory) != 0 && instruction.opcode != Opcode::load) {
     path_.memory.forget(local_window, call_window);
   }
-  if (instruction.may_access_global())
-    record(step, address, is_generic ? lanes_in_global(address, active) : active);
 
   if (std::ranges::none_of(instruction.outputs, [&](const auto& output) { return matters(output); })) return;
   const bool is_shared_by_lanes =

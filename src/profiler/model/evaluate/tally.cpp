@@ -22,13 +22,36 @@ WarpRequest request_of(LaneMask active, const Lanes& offsets, std::uint64_t star
   return request;
 }
 
+AccessForm form_of(const ptx::Instruction& instruction, MemorySpace space, const Piece& piece) {
+  using ptx::Opcode;
+  const Opcode opcode = instruction.opcode;
+  const bool writes = opcode == Opcode::store || instruction.has(ptx::flag::writes) ||
+                      (instruction.is_copy() && space == MemorySpace::shared);
+  return {space,
+          opcode == Opcode::atomic ? AccessKind::atomic
+          : writes                 ? AccessKind::store
+                                   : AccessKind::load,
+          opcode == Opcode::async_copy      ? AccessPath::async_copy
+          : opcode == Opcode::bulk_copy     ? AccessPath::bulk_copy
+          : opcode == Opcode::matrix_access ? AccessPath::matrix
+                                            : AccessPath::plain,
+          piece.width};
+}
+
+// Moving a request by this much does not change its cost.
+unsigned period_of(MemorySpace space) {
+  return space == MemorySpace::global ? sector_bytes : common::bank_bytes;
+}
+
 }  // namespace
 
 Tally::Tally(const LinkedKernel& kernel, std::uint32_t occurrences_kept)
     : occurrences_kept_(occurrences_kept) {
   for (std::size_t access = 0; access < kernel.accesses.size(); ++access) {
     first_site_.push_back(sites_.size());
-    for (const Piece& piece : kernel.accesses[access].lowering.pieces) sites_.push_back({access, piece});
+    const LinkedAccess& linked = kernel.accesses[access];
+    for (const Piece& piece : linked.lowering.pieces)
+      sites_.push_back({access, piece, form_of(*linked.instruction, kernel.space(), piece)});
   }
   first_site_.push_back(sites_.size());
   progress_.resize(sites_.size());
@@ -51,6 +74,8 @@ void Tally::record(std::size_t access, const Value& address, LaneMask active,
   for (std::size_t index = first_site_[access]; index < first_site_[access + 1]; ++index) {
     Site& site = sites_[index];
     site.was_reached = true;
+    site.surely_runs |= !doubt;
+    site.runs_in_whole_warps |= !doubt || !doubt->per_lane;
     if (doubt) add_reason(site.unknown_count, doubt->origin);
     if (!is_known && !is_one_lane) {
       add_reason(site.unknown_address, address.origin);
@@ -59,6 +84,13 @@ void Tally::record(std::size_t access, const Value& address, LaneMask active,
     } else if (site.piece.width != 0) {
       record_piece(index, is_known ? address : same_in_all_lanes(address.origin), active);
     }
+  }
+}
+
+void Tally::record_possible(std::size_t access, const Origin& address) {
+  for (std::size_t index = first_site_[access]; index < first_site_[access + 1]; ++index) {
+    sites_[index].was_reached = true;
+    add_reason(sites_[index].unknown_address, address);
   }
 }
 
@@ -73,33 +105,42 @@ Tally::Shape& Tally::shape_of(std::size_t site, const Value& address, LaneMask a
   return *shape;
 }
 
-Tally::Shape::Cost Tally::cost_at(Shape& shape, std::uint64_t start, unsigned width) {
-  auto& cost = shape.costs[start % sector_bytes];
-  if (cost.sectors == 0) {
-    const auto request =
-        request_of(shape.active, shape.offsets, address_map::first_variable + start % sector_bytes);
-    const Traffic traffic = traffic_of(request, width);
-    cost = {static_cast<std::uint16_t>(traffic.sectors), static_cast<std::uint16_t>(traffic.bytes)};
+Tally::Shape::Cost Tally::cost_at(Shape& shape, std::uint64_t start, const AccessForm& form) {
+  const std::uint64_t position = start % period_of(form.space);
+  auto& cost = shape.costs[position];
+  if (cost.bytes == 0) {
+    const Traffic traffic =
+        traffic_of(request_of(shape.active, shape.offsets, address_map::first_variable + position), form);
+    const auto small = [](std::uint64_t count) { return static_cast<std::uint16_t>(count); };
+    cost = {small(traffic.sectors), small(traffic.bytes), small(traffic.wavefronts),
+            small(traffic.ideal_wavefronts)};
   }
   return cost;
 }
 
 void Tally::record_piece(std::size_t site, const Value& address, LaneMask active) {
-  const Piece piece = sites_[site].piece;
+  const AccessForm& form = sites_[site].form;
   Shape& shape = shape_of(site, address, active);
-  std::uint64_t start = address.lanes[first_lane(active)] + piece.offset;
+  std::uint64_t start = address.lanes[first_lane(active)] + sites_[site].piece.offset;
 
   // The unknown term may be any multiple of the step that leaves the access aligned, as it must be.
   const std::uint64_t step = address.step_bits < 5 ? std::uint64_t{1} << address.step_bits : sector_bytes;
-  if (step < piece.width) start -= start % piece.width / step * step;
-  const Shape::Cost cost = cost_at(shape, start, piece.width);
-  const std::uint64_t aligned_step = std::max<std::uint64_t>(step, piece.width);
-  for (std::uint64_t shift = aligned_step; shift < sector_bytes; shift += aligned_step) {
-    if (cost_at(shape, start + shift, piece.width) != cost) {
+  if (step < form.width) start -= start % form.width / step * step;
+  const Shape::Cost cost = cost_at(shape, start, form);
+  const std::uint64_t aligned_step = std::max<std::uint64_t>(step, form.width);
+  for (std::uint64_t shift = aligned_step; shift < period_of(form.space); shift += aligned_step) {
+    if (cost_at(shape, start + shift, form) != cost)
       return add_reason(sites_[site].unknown_address, address.origin);
-    }
   }
-  traffic_[site] += {1, cost.sectors, cost.bytes, (cost.bytes + sector_bytes - 1) / sector_bytes};
+  traffic_[site] +=
+      {.requests = 1,
+       .sectors = cost.sectors,
+       .bytes = cost.bytes,
+       .fewest_sectors = cost.sectors == 0 ? 0 : (cost.bytes + sector_bytes - 1) / sector_bytes,
+       .wavefronts = cost.wavefronts,
+       .ideal_wavefronts = cost.ideal_wavefronts,
+       .atomic_lanes = form.kind == AccessKind::atomic ? static_cast<unsigned>(std::popcount(active)) : 0U};
+  if (form.space != MemorySpace::global) return keep_request(site, shape, static_cast<std::uint32_t>(start));
   // An offset from an unknown pointer is shown at an address that no allocation has.
   const bool has_no_pointer = address.has_step() && (address.bases & base::global) == 0;
   keep_request(site, shape, start + (has_no_pointer ? address_map::first_allocation / 2 : 0));

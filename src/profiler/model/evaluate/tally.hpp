@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "model/evaluate/linked_kernel.hpp"
 #include "model/evaluate/value.hpp"
-#include "model/linked_kernel.hpp"
 #include "recording/traffic.hpp"
 
 namespace coalesce::model {
@@ -15,7 +15,10 @@ namespace coalesce::model {
 struct Site {
   std::size_t access = 0;
   Piece piece;
+  AccessForm form;
   bool was_reached = false;
+  bool surely_runs = false;
+  bool runs_in_whole_warps = false;  // if at all
   std::optional<Origin> unknown_address;
   std::optional<Origin> unknown_lanes;
   std::optional<Origin> unknown_count;  // each request's cost is known, but not how many there are
@@ -30,6 +33,8 @@ class Tally {
   void start_warp(std::uint64_t warp, bool keeps_requests);
   void record(std::size_t access, const Value& address, LaneMask active, const std::optional<Doubt>& doubt);
 
+  void record_possible(std::size_t access, const Origin& address);  // it may lie in another space
+
   // Per site, since the last call.
   std::vector<Traffic> take_traffic();
   std::vector<Site>& sites() { return sites_; }
@@ -40,7 +45,7 @@ class Tally {
     LaneMask active = 0;
     Lanes offsets{};
     struct Cost {
-      std::uint16_t sectors = 0, bytes = 0;
+      std::uint16_t sectors = 0, bytes = 0, wavefronts = 0, ideal_wavefronts = 0;
       bool operator==(const Cost&) const = default;
     };
     std::array<Cost, sector_bytes> costs{};
@@ -55,7 +60,7 @@ class Tally {
 
   void record_piece(std::size_t site, const Value& address, LaneMask active);
   Shape& shape_of(std::size_t site, const Value& address, LaneMask active);
-  static Shape::Cost cost_at(Shape& shape, std::uint64_t start, unsigned width);
+  static Shape::Cost cost_at(Shape& shape, std::uint64_t start, const AccessForm& form);
   void keep_request(std::size_t site, const Shape& shape, std::uint64_t start);
 
   std::vector<Site> sites_;

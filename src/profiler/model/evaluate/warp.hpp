@@ -7,6 +7,7 @@
 
 #include "model/evaluate/arguments.hpp"
 #include "model/evaluate/tally.hpp"
+#include "recording/access_profile.hpp"
 
 namespace coalesce::model {
 
@@ -25,7 +26,9 @@ struct Evaluation {
   bool skipped_huge_angles = false;
   std::string why_incomplete;
   std::map<std::string_view, std::uint64_t> global_variables;  // their made-up addresses
-  std::vector<std::vector<Value>> temporaries;                 // per depth of call, kept from warp to warp
+  std::map<std::string_view, Allocation> shared_arrays;        // likewise
+  bool has_generic_pointers = false;  // into the space in question, which could be stored and loaded again
+  std::vector<std::vector<Value>> temporaries;  // per depth of call, kept from warp to warp
 };
 
 // One warp of one block.

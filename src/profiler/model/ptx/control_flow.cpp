@@ -137,21 +137,23 @@ ControlFlow lay_out(std::vector<Block> blocks, const Nesting& nesting) {
   return flow;
 }
 
-bool has_work(const Function& function, const Block& block) {
+bool has_work(const Function& function, const Block& block, MemorySpace space) {
   return std::ranges::any_of(std::span(function.instructions).subspan(block.begin, block.end - block.begin),
-                             [](const Instruction& instruction) {
-                               return instruction.may_access_global() || instruction.opcode == Opcode::call;
+                             [&](const Instruction& instruction) {
+                               return instruction.may_access(space) || instruction.opcode == Opcode::call;
                              });
 }
 
-void mark_work(const Function& function, ControlFlow& flow) {
+void mark_work(const Function& function, MemorySpace space, ControlFlow& flow) {
   auto predecessors = predecessors_of(flow.blocks);
   Indices dominator(flow.blocks.size());
   Indices work_before{0};
   std::vector<bool> dominates_work;
   for (std::uint32_t block = 0; block < flow.blocks.size(); ++block) {
-    dominates_work.push_back(has_work(function, flow.blocks[block]));
-    work_before.push_back(work_before.back() + (dominates_work.back() ? 1 : 0));
+    const bool works = has_work(function, flow.blocks[block], space);
+    // A bounds guard is told by the global accesses behind it, whichever space is in question.
+    dominates_work.push_back(works || has_work(function, flow.blocks[block], MemorySpace::global));
+    work_before.push_back(work_before.back() + (works ? 1 : 0));
     std::erase_if(predecessors[block], [&](auto source) { return source >= block; });
     if (predecessors[block].empty()) continue;
     auto& common = dominator[block] = predecessors[block].back();
@@ -171,11 +173,11 @@ void mark_work(const Function& function, ControlFlow& flow) {
 
 }  // namespace
 
-ControlFlow analyse_control_flow(const Function& function) {
+ControlFlow analyse_control_flow(const Function& function, MemorySpace space) {
   auto blocks = in_reverse_postorder(split_into_blocks(function));
   const Nesting nesting = find_loops(blocks);
   ControlFlow flow = lay_out(std::move(blocks), nesting);
-  mark_work(function, flow);
+  mark_work(function, space, flow);
   for (Block& block : flow.blocks) {
     if (block.successors.empty()) block.successors.push_back(count_of(flow.blocks));
     for (const auto successor : block.successors) {

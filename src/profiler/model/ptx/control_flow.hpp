@@ -12,13 +12,13 @@ struct Block {
   // A branch's targets, then where it falls through to. A return leads one past the last block.
   std::vector<std::uint32_t> successors;
   std::uint32_t loop = no_index;  // the innermost
-  // Reached by one branch only, and on the only way to a global access: taking the other side skips work.
+  // Reached by one branch only, and on the only way to an access: taking the other side skips work.
   bool guards_work = false;
 };
 
 struct Loop {
   std::uint32_t header = 0, latch = 0;  // its first and last block
-  bool has_work = false;                // a global access or a call
+  bool has_work = false;                // a call, or an access to the space in question
   bool has_exit = false;
 
   bool contains(std::uint32_t block) const { return block >= header && block <= latch; }
@@ -31,6 +31,6 @@ struct ControlFlow {
   std::vector<Loop> loops;
 };
 
-ControlFlow analyse_control_flow(const Function& function);
+ControlFlow analyse_control_flow(const Function& function, MemorySpace space);
 
 }  // namespace coalesce::ptx

@@ -1,5 +1,6 @@
 #include "model/ptx/declaration.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "model/ptx/mnemonic.hpp"
@@ -18,13 +19,14 @@ Variable parse_element(PtxLexer& lexer) {
     if (const auto type = type_named(word)) element.type = *type;
     if (word == "v2" || word == "v4") vector = word == "v2" ? 2 : 4;
     if (word.starts_with("ptr")) element.is_pointer = true;
-    if (word.ends_with("align")) expect_number(lexer);
+    if (word.ends_with("align")) element.alignment = expect_number(lexer);
     if (word == "attribute") {
       while (!lexer.peek().empty() && lexer.peek() != ")") lexer.next();
       while (lexer.peek() == ")") lexer.next();
     }
   }
   element.bytes = element.type.bits / 8U * vector;
+  element.alignment = std::max(element.alignment, element.bytes);
   return element;
 }
 

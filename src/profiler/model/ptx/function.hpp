@@ -15,6 +15,7 @@ struct Variable {
   Space space = Space::global;
   Type type;
   std::uint64_t bytes = 0;
+  std::uint64_t alignment = 1;
   bool is_array = false;
   bool is_pointer = false;  // a parameter marked .ptr
 };

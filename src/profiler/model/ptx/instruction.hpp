@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "recording/access_kinds.hpp"
+
 namespace coalesce::ptx {
 
 constexpr std::uint32_t no_index = UINT32_MAX;
@@ -17,8 +19,8 @@ enum class Opcode : std::uint8_t {
   pure,
   // Across lanes.
   shfl, vote, match, redux, activemask, elect, block_reduction,
-  // Memory. An `opaque_access` reaches global memory in a way that lanes' addresses do not describe.
-  load, store, atomic, async_copy, bulk_copy, opaque_access,
+  // Memory. An `opaque_access` reaches memory in a way that lanes' addresses do not describe.
+  load, store, atomic, async_copy, matrix_access, bulk_copy, opaque_access,
   // Control.
   bra, brx, call, ret, exit, trap,
   // `no_effect` writes no register; `unknown` makes its results unknown.
@@ -27,6 +29,12 @@ enum class Opcode : std::uint8_t {
 // clang-format on
 
 enum class Space : std::uint8_t { generic, global, shared, local, constant, parameter };
+
+constexpr Space space_of(MemorySpace memory) {
+  return memory == MemorySpace::global   ? Space::global
+         : memory == MemorySpace::shared ? Space::shared
+                                         : Space::local;
+}
 
 struct Type {
   // `other` is every format that the model does not compute in: f16, bf16, packed pairs and so on.
@@ -51,7 +59,7 @@ constexpr std::uint32_t hi = 1U << 0U, wide = 1U << 1U, saturate = 1U << 2U, to 
                         left = 1U << 8U, clamp = 1U << 9U, shift_amount = 1U << 10U, up = 1U << 11U,
                         down = 1U << 12U, butterfly = 1U << 13U, all = 1U << 14U, any = 1U << 15U,
                         ballot = 1U << 16U, ordered_access = 1U << 17U, read_only = 1U << 18U,
-                        writes_global = 1U << 19U,
+                        writes = 1U << 19U,
                         // A modifier that changes the result in a way the model does not follow.
     unsupported = 1U << 20U;
 }  // namespace flag
@@ -91,6 +99,7 @@ struct Instruction {
   Comparison comparison = Comparison::none;
   Rounding rounding = Rounding::nearest;
   std::uint8_t vector = 1;
+  std::uint8_t matrices = 0;  // of a matrix access; 8 lanes name the rows of each
   std::uint32_t flags = 0;
   std::uint32_t location = no_index;  // into Function::locations
   std::uint64_t offset = 0;
@@ -102,8 +111,10 @@ struct Instruction {
   bool has(std::uint32_t flag) const { return (flags & flag) != 0; }
   bool is_guarded() const { return guard.is_register(); }
   bool is_memory_access() const { return opcode >= Opcode::load && opcode <= Opcode::opaque_access; }
-  bool may_access_global() const {
-    return is_memory_access() && (space == Space::global || space == Space::generic);
+  bool is_copy() const { return opcode == Opcode::async_copy || opcode == Opcode::bulk_copy; }
+  bool may_access(MemorySpace memory) const {
+    if (memory == MemorySpace::shared && opcode == Opcode::async_copy) return true;
+    return is_memory_access() && (space == space_of(memory) || space == Space::generic);
   }
   bool ends_block() const {
     return opcode >= Opcode::bra && opcode <= Opcode::trap && opcode != Opcode::call;

@@ -92,12 +92,19 @@ void refine(std::string_view mnemonic, Instruction& instruction) {
   if (mnemonic.starts_with("cp.") && contains(".global") && !contains(".prefetch")) {
     instruction.opcode = contains(".bulk") ? Opcode::bulk_copy : Opcode::async_copy;
     instruction.space = Space::global;
-    if (mnemonic.find(".global") < mnemonic.find(".shared")) instruction.flags |= flag::writes_global;
+    if (mnemonic.find(".global") < mnemonic.find(".shared")) instruction.flags |= flag::writes;
   } else if (mnemonic.starts_with("wmma.load") || mnemonic.starts_with("wmma.store")) {
     instruction.opcode = Opcode::opaque_access;
-    if (contains(".store")) instruction.flags |= flag::writes_global;
+    if (contains(".store")) instruction.flags |= flag::writes;
+  } else if (mnemonic.starts_with("ldmatrix.") || mnemonic.starts_with("stmatrix.")) {
+    instruction.opcode = contains(".m8n8") ? Opcode::matrix_access : Opcode::opaque_access;
+    instruction.space = Space::shared;
+    instruction.type = {Type::Kind::other, 128};
+    instruction.matrices = contains(".x4") ? 4 : contains(".x2") ? 2 : 1;
+    if (mnemonic.starts_with("st")) instruction.flags |= flag::writes;
   } else if (mnemonic.starts_with("multimem.")) {
-    if (!contains(".ld_reduce")) instruction.flags |= flag::writes_global;
+    instruction.space = Space::global;
+    if (!contains(".ld_reduce")) instruction.flags |= flag::writes;
   } else if (mnemonic.starts_with("bar") && contains(".red")) {
     instruction.opcode = Opcode::block_reduction;
   }

@@ -148,8 +148,7 @@ void OperandParser::parse_address(Instruction& instruction, bool is_global) {
 }
 
 void OperandParser::parse_operands(Instruction& instruction) {
-  const bool is_copy = instruction.opcode == Opcode::async_copy || instruction.opcode == Opcode::bulk_copy;
-  const unsigned global_position = is_copy && !instruction.has(flag::writes_global) ? 1 : 0;
+  const unsigned global_position = instruction.is_copy() && !instruction.has(flag::writes) ? 1 : 0;
   const Type type = instruction.opcode == Opcode::cvt ? instruction.source_type : instruction.type;
   unsigned addresses = 0;
   for (bool is_first = true; !lexer_.accept(";"); is_first = false) {

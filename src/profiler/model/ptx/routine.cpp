@@ -15,8 +15,8 @@ bool keeps_values(const Instruction& instruction) {
          instruction.space != Space::shared;
 }
 
-bool always_matters(const Instruction& instruction) {
-  return instruction.may_access_global() || keeps_values(instruction) || instruction.ends_block() ||
+bool always_matters(const Instruction& instruction, MemorySpace space) {
+  return instruction.may_access(space) || keeps_values(instruction) || instruction.ends_block() ||
          instruction.opcode == Opcode::call;
 }
 
@@ -39,7 +39,7 @@ struct Slice {
   std::vector<bool> registers;
 };
 
-Slice slice_of(const Function& function) {
+Slice slice_of(const Function& function, MemorySpace space) {
   const auto& code = function.instructions;
   Slice slice{std::vector<bool>(code.size()), std::vector<bool>(function.register_count)};
   std::vector<std::vector<std::uint32_t>> writers(function.register_count);
@@ -48,7 +48,7 @@ Slice slice_of(const Function& function) {
     for (const Operand& output : code[i].outputs) {
       if (output.is_register()) writers[output.index].push_back(i);
     }
-    if (always_matters(code[i])) pending.push_back(i);
+    if (always_matters(code[i], space)) pending.push_back(i);
   }
   while (!pending.empty()) {
     const auto i = pending.back();
@@ -115,7 +115,7 @@ void assign_slots(const Slice& slice, Routine& routine) {
 
 void note_uses(std::uint32_t step, Routine& routine) {
   const Instruction& instruction = routine.function.instructions[step];
-  if (instruction.may_access_global()) routine.accesses.push_back(step);
+  if (instruction.may_access(routine.space)) routine.accesses.push_back(step);
   if (instruction.opcode == Opcode::call) routine.callees.push_back(instruction.name);
   for (const Operand& input : inputs_that_matter(instruction)) {
     if (input.kind == Operand::Kind::special) routine.specials_read |= 1U << input.index;
@@ -124,10 +124,10 @@ void note_uses(std::uint32_t step, Routine& routine) {
 
 }  // namespace
 
-Routine make_routine(const Module& module, std::string_view name) {
-  Routine routine{.module = &module, .function = parse_function(module, name)};
-  routine.flow = analyse_control_flow(routine.function);
-  const Slice slice = slice_of(routine.function);
+Routine make_routine(const Module& module, std::string_view name, MemorySpace space) {
+  Routine routine{.module = &module, .function = parse_function(module, name), .space = space};
+  routine.flow = analyse_control_flow(routine.function, space);
+  const Slice slice = slice_of(routine.function, space);
   for (const Block& block : routine.flow.blocks) {
     auto& steps = routine.steps.emplace_back();
     for (auto i = block.begin; i < block.end; ++i) {

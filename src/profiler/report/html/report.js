@@ -13,7 +13,8 @@ function drawBlock({status, title, source, entries}, ...pictures) {
 function drawFinding(finding) {
   const bars = finding.changes.map(([kind, now, nowText, fixed, fixedText]) => html('div', {},
     gauge(`${kind} now ${nowText}`, now / 100, 'before'), gauge(`after the fix (predicted) ${fixedText}`, fixed / 100)));
-  return drawBlock(finding, ...drawLanes(finding), html('div', {class: 'changes'}, bars));
+  const draw = finding.fieldsAfter ? drawPadding : finding.now?.lanesPerPhase ? drawBanks : drawLanes;
+  return drawBlock(finding, ...draw(finding), html('div', {class: 'changes'}, bars));
 }
 
 function section(id, heading, items, pageSize, draw, list = html('div'), frame = list) {
@@ -64,14 +65,17 @@ function show(rows) {
   const labels = new Set(rows.map((row) => row.label));
   const labelsBefore = new Set(rows.map((row) => row.labelBefore));
   const isAll = rows.length === report.table.rows.length;
-  const findings = report.findings.filter(({kernel}) => labels.has(kernel));
-  const earlier = report.before?.findings.filter(({kernel}) => labelsBefore.has(kernel)) ?? [];
+  const findings = report.findings.filter(({kernels}) => kernels.some((kernel) => labels.has(kernel)));
+  const [advised, minor] = [true, false].map((wanted) => findings.filter((finding) => finding.advised === wanted));
+  const earlier = report.before?.findings.filter(({kernels}) => kernels.some((kernel) => labelsBefore.has(kernel))) ?? [];
   const lines = report.source.filter(([, , , remarks]) => isAll || remarks.some(([kernel]) => labels.has(kernel)));
   results.replaceChildren(html('div', {},
+    section('findings', `What to change${report.before ? ' next' : ''} (${advised.length})`, advised, 10, drawFinding),
+    html('h2', {}, `Kernels (${report.table.rows.length})`),
     drawKernels(report.table.columns, rows, order, choose),
     rows.length === 1 && html('pre', {}, rows[0].name),
     drawSpread(report.spread.rows.filter(([kernel]) => isAll || labels.has(kernel))),
-    section('findings', `Findings${report.before ? ' after' : ''} (${findings.length})`, findings, 10, drawFinding),
+    section('minor', `Not worth an edit (${minor.length})`, minor, 10, drawFinding),
     section('earlier', `Findings before (${earlier.length})`, earlier, 10, drawFinding),
     drawSource(lines)));
 }
@@ -89,7 +93,7 @@ document.body.append(
   html('main', {},
        report.blocks.map((block) => drawBlock(block)),
        report.warnings.map((warning) => html('p', {class: 'card warning'}, warning)),
-       html('h2', {}, `Kernels (${report.table.rows.length})`), filter, results,
+       filter, results,
        report.remarks.map(({heading, items}, i) =>
          section(`remarks-${i}`, heading, items, 50, (item) => html('li', {}, item), html('ul'))),
        report.notes.map((note) => html('p', {class: 'faint'}, note))));

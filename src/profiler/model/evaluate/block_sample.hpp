@@ -18,6 +18,7 @@ struct GridToSample {
   std::optional<Dim3> extents;
   std::array<bool, 3> is_read{};  // blocks cannot differ along an axis whose index the kernel never reads
   bool is_frugal = false;         // one of very many kernels
+  std::uint64_t blocks = 0;       // if not 0, what the estimate is to stand for
 };
 
 struct BlockResult {

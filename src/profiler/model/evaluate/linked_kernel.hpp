@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +26,9 @@ struct Lowering {
   std::string why_unknown;
 };
 
+// sin and cos read the digits of 2/pi into local memory, but only for huge angles.
+constexpr std::string_view angle_table_prefix = "__cudart_i2opi";
+
 struct LinkedRoutine {
   std::shared_ptr<const ptx::Routine> routine;
   std::map<std::string_view, std::size_t> callees;  // into LinkedKernel::routines; absent if there is no PTX
@@ -36,13 +41,27 @@ struct LinkedAccess {
   Lowering lowering;
 };
 
-// A kernel, first, with every function that it can call.
+// A kernel, first, with every function that it can call, cut down for one memory space.
 struct LinkedKernel {
   std::vector<LinkedRoutine> routines;
   std::vector<LinkedAccess> accesses;
   std::uint32_t specials_read = 0;
+  std::optional<bool> has_local_instructions;  // in its machine code, if there is any
+  bool has_spills = false;
+  bool has_unexplained_accesses = false;  // its machine code has local accesses that its PTX does not
 
   const ptx::Function& entry() const { return routines.front().routine->function; }
+  MemorySpace space() const { return routines.front().routine->space; }
+  bool any_variable(const auto& holds) const {
+    return std::ranges::any_of(routines, [&](const LinkedRoutine& linked) {
+      return std::ranges::any_of(linked.routine->function.variables, holds);
+    });
+  }
+  bool any_instruction(const auto& holds) const {
+    return std::ranges::any_of(routines, [&](const LinkedRoutine& linked) {
+      return std::ranges::any_of(linked.routine->function.instructions, holds);
+    });
+  }
   bool reads(ptx::Special special) const {
     return (specials_read >> static_cast<unsigned>(special) & 1U) != 0;
   }

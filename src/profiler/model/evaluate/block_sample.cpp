@@ -1,4 +1,4 @@
-#include "model/block_sample.hpp"
+#include "model/evaluate/block_sample.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -21,6 +21,25 @@ struct Span {
   std::uint32_t last() const { return first + count - 1; }
 };
 
+// Visits each of `total` numbers once, from the middle, in strides near the golden section.
+std::uint64_t shuffled(std::uint64_t index, std::uint64_t total) {
+  std::uint64_t stride = total * 5 / 8 | 1U;
+  while (std::gcd(stride, total) != 1) stride += 2;
+  return (total / 2 + index * stride) % total;
+}
+
+// Irrational steps never repeat a position, and odd ones take every remainder in turn.
+std::uint32_t spread_along(Span span, unsigned axis, std::uint64_t index) {
+  constexpr std::array irrational_steps{0.6180339887, 0.4142135624, 0.7320508076};
+  constexpr std::array<std::uint64_t, 3> odd_steps{1, 13, 21};
+  const double fraction = std::fmod(0.5 + static_cast<double>(index) * irrational_steps[axis], 1.0);
+  const auto position = span.first + static_cast<std::uint32_t>(fraction * span.count);
+  const std::uint32_t period = span.count >= 512 ? 32 : span.count >= 32 ? 8 : 1;
+  const auto remainder = (index * odd_steps[axis] + 1 + axis * (index / period)) % period;
+  const auto moved = position / period * period + static_cast<std::uint32_t>(remainder);
+  return moved < span.first ? moved + period : moved > span.last() ? moved - period : moved;
+}
+
 // A box of blocks that are expected to behave alike.
 struct Region {
   std::array<Span, 3> spans;
@@ -33,24 +52,11 @@ struct Region {
 
   // Any first few of these are spread evenly, in position and in their remainders.
   Dim3 sample(std::uint64_t index) const {
-    if (size() <= most_enumerated) {
-      const auto total = static_cast<std::uint64_t>(size());
-      std::uint64_t stride = total * 5 / 8 | 1U;
-      while (std::gcd(stride, total) != 1) stride += 2;
-      std::uint64_t rest = (total / 2 + index * stride) % total;
-      return block_at([&](Span span, unsigned) {
-        return span.first + static_cast<std::uint32_t>(std::exchange(rest, rest / span.count) % span.count);
-      });
-    }
-    return block_at([&](Span span, unsigned axis) {
-      constexpr std::array<double, 3> irrational{0.6180339887, 0.4142135624, 0.7320508076};
-      constexpr std::array<std::uint64_t, 3> odd{1, 13, 21};
-      const double along = std::fmod(0.5 + static_cast<double>(index) * irrational[axis], 1.0);
-      const auto position = span.first + static_cast<std::uint32_t>(along * span.count);
-      const std::uint32_t period = span.count >= 512 ? 32 : span.count >= 32 ? 8 : 1;
-      const auto remainder = (index * odd[axis] + 1 + axis * (index / period)) % period;
-      const auto moved = position / period * period + static_cast<std::uint32_t>(remainder);
-      return moved < span.first ? moved + period : moved > span.last() ? moved - period : moved;
+    if (size() > most_enumerated)
+      return block_at([&](Span span, unsigned axis) { return spread_along(span, axis, index); });
+    std::uint64_t rest = shuffled(index, static_cast<std::uint64_t>(size()));
+    return block_at([&](Span span, unsigned) {
+      return span.first + static_cast<std::uint32_t>(std::exchange(rest, rest / span.count) % span.count);
     });
   }
 
@@ -83,11 +89,13 @@ class Sampler {
       add(region);
       covered += weight_of(region);
     }
+    if (grid_.blocks != 0) total = static_cast<double>(grid_.blocks);
     GridEstimate estimate{.blocks = rounded(total), .evaluated_blocks = results_.size()};
     for (const auto& sum : sums_) {
-      const auto scaled = [&](std::size_t field) { return rounded(sum[field] * total / covered); };
-      estimate.traffic.push_back(
-          {scaled(0), scaled(1), std::min(scaled(2), scaled(1) * sector_bytes), scaled(3)});
+      Traffic& traffic = estimate.traffic.emplace_back();
+      for (std::size_t i = 0; i < traffic_counts.size(); ++i)
+        traffic.*traffic_counts[i] = rounded(sum[i] * total / covered);
+      if (traffic.wavefronts == 0) traffic.bytes = std::min(traffic.bytes, traffic.sectors * sector_bytes);
     }
     return estimate;
   }
@@ -165,10 +173,8 @@ class Sampler {
       const auto& traffic = traffic_of(region.sample(i));
       sums_.resize(traffic.size());
       for (std::size_t site = 0; site < traffic.size(); ++site) {
-        const Traffic& t = traffic[site];
-        const std::array fields{t.requests, t.sectors, t.bytes, t.fewest_sectors};
-        for (std::size_t f = 0; f < fields.size(); ++f)
-          sums_[site][f] += weight * static_cast<double>(fields[f]);
+        for (std::size_t k = 0; k < traffic_counts.size(); ++k)
+          sums_[site][k] += weight * static_cast<double>(traffic[site].*traffic_counts[k]);
       }
     }
   }
@@ -176,7 +182,7 @@ class Sampler {
   const GridToSample& grid_;
   const std::function<BlockResult(const Dim3&)>& evaluate_;
   std::map<Dim3, std::vector<Traffic>> results_;
-  std::vector<std::array<double, 4>> sums_;
+  std::vector<std::array<double, traffic_counts.size()>> sums_;
   std::uint64_t steps_ = 0;
   bool has_stopped_ = false;
 };

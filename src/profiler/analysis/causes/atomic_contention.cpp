@@ -1,0 +1,130 @@
+#include <algorithm>
+
+#include "analysis/causes/causes.hpp"
+#include "analysis/causes/finding_parts.hpp"
+#include "analysis/gain/gain.hpp"
+#include "analysis/results/figures.hpp"
+
+namespace coalesce {
+namespace {
+
+// A reduction has its own cost, so it has to remove most of the updates.
+constexpr double least_reduction = 4;
+constexpr double most_private_bytes = 32 << 10;  // that a block can be expected to spare in shared memory
+constexpr double blocks_a_multiprocessor = 4;
+
+double updates_of(const Instruction& atomic) { return static_cast<double>(atomic.traffic->atomic_lanes); }
+
+// One for each distinct address of each request.
+double combined_updates_of(const Instruction& atomic) {
+  return static_cast<double>(atomic.traffic->bytes) / atomic.width;
+}
+
+std::vector<const Instruction*> atomics_in(const AccessProfile& profile, MemorySpace space) {
+  std::vector<const Instruction*> atomics;
+  for (const Instruction& instruction : profile.instructions[space]) {
+    if (instruction.traffic && instruction.traffic->atomic_lanes > 0 && instruction.traffic->bytes > 0 &&
+        instruction.width > 0)
+      atomics.push_back(&instruction);
+  }
+  return atomics;
+}
+
+Finding contention(const Evidence& evidence, const std::vector<Part>& parts, const Remark& seen,
+                   ReplayedLaunch& launch) {
+  Finding finding = finding_at(evidence, parts, seen, launch.fix);
+  double before = 0, after = 0;
+  for (const Part& part : parts) {
+    before += part.cost;
+    after += part.cost_after;
+  }
+  const auto warps = static_cast<double>(std::max<std::uint64_t>(evidence.profile.counted_warps, 1));
+  finding.waste_share = 1 - after / before;
+  finding.advice.after = remark(RemarkKind::fewer_updates, before / warps, after / warps);
+  finding.advice.count = count_change(evidence, "atomic_updates", before, after);
+  finding.advice.gain = predict_gain(launch);
+  return finding;
+}
+
+std::optional<Finding> within_warps(const Evidence& evidence, MemorySpace space) {
+  std::vector<Part> parts;
+  double all = 0, lanes = 0, addresses = 0;
+  for (const Instruction* atomic : atomics_in(evidence.profile, space)) {
+    all += updates_of(*atomic);
+    if (updates_of(*atomic) < least_reduction * combined_updates_of(*atomic)) continue;
+    parts.push_back(
+        {atomic, updates_of(*atomic), combined_updates_of(*atomic), combined_updates_of(*atomic)});
+    lanes += parts.back().cost;
+    addresses += parts.back().cost_after;
+  }
+  if (parts.empty() || lanes < all / least_reduction) return std::nullopt;
+  ReplayedLaunch launch = unchanged_launch(evidence, {.kind = FixKind::reduce_in_warp});
+  if (space == MemorySpace::global) launch.other_after.atomic_updates -= lanes - addresses;
+  for (const Part& part : parts)
+    launch.other_after.wavefronts -=
+        static_cast<double>(part.instruction->traffic->wavefronts) * (1 - part.cost_after / part.cost);
+  Finding finding = contention(evidence, parts,
+                               remark(RemarkKind::lanes_share_addresses, lanes / addresses,
+                                      space_names.at(static_cast<std::size_t>(space))),
+                               launch);
+  // The end of a long kernel often adds its results up like this, at no cost to speak of.
+  const Gain& gain = finding.advice.gain;
+  return !gain.speed_up || gain.verdict == Gain::Verdict::faster ? std::optional(finding) : std::nullopt;
+}
+
+// A few blocks, each with a copy of the addresses in shared memory, update each address once.
+std::optional<Finding> between_warps(const Evidence& evidence) {
+  const AccessProfile& profile = evidence.profile;
+  const auto atomics = atomics_in(profile, MemorySpace::global);
+  const auto scale = scale_to_launch(profile);
+  const OtherDemand now = other_demand_of(profile);
+  if (atomics.empty() || !scale || now.atomic_addresses == 0 ||
+      profile.launch.device >= evidence.recording.devices.size() ||
+      now.atomic_addresses * atomics.front()->width > most_private_bytes)
+    return std::nullopt;
+  const double blocks =
+      std::min(static_cast<double>(profile.launch.grid->volume()),
+               blocks_a_multiprocessor * evidence.recording.devices[profile.launch.device].multiprocessors);
+  const double remaining = blocks * now.atomic_addresses / (*scale * now.atomic_updates);
+  if (remaining * least_reduction > 1) return std::nullopt;
+
+  const auto group = std::ranges::find(evidence.groups, AccessKind::atomic, &AccessGroup::kind);
+  const std::string type = group != evidence.groups.end() ? group->pointee.name : "";
+  ReplayedLaunch launch = unchanged_launch(
+      evidence,
+      {.kind = FixKind::reduce_in_block, .type = type, .count = static_cast<std::uint64_t>(blocks)});
+  launch.other_after.atomic_updates *= remaining;
+  for (ReplayedGroup& each : launch.groups) {
+    if (each.group->kind != AccessKind::atomic) continue;
+    each.after = each.before * remaining;
+    each.is_changed = true;
+  }
+  std::vector<Part> parts;
+  for (const Instruction* atomic : atomics) {
+    parts.push_back(
+        {atomic, updates_of(*atomic), remaining * updates_of(*atomic), remaining * updates_of(*atomic)});
+    // Lanes at random places in shared memory take about three turns.
+    launch.other_after.wavefronts +=
+        std::min(3 * static_cast<double>(atomic->traffic->requests), updates_of(*atomic));
+  }
+  Finding finding = contention(evidence, parts,
+                               remark(RemarkKind::warps_share_addresses, now.atomic_addresses,
+                                      *scale * now.atomic_updates / now.atomic_addresses),
+                               launch);
+  return finding.advice.gain.verdict == Gain::Verdict::faster ? std::optional(finding) : std::nullopt;
+}
+
+}  // namespace
+
+// Updates of one address take turns, however few sectors they move.
+std::vector<Finding> atomic_contention(const Evidence& evidence) {
+  std::vector<Finding> findings;
+  auto global = within_warps(evidence, MemorySpace::global);
+  for (const auto& found :
+       {global ? global : between_warps(evidence), within_warps(evidence, MemorySpace::shared)}) {
+    if (found) findings.push_back(*found);
+  }
+  return findings;
+}
+
+}  // namespace coalesce

@@ -1,0 +1,235 @@
+#include <algorithm>
+#include <bit>
+#include <cctype>
+
+#include "analysis/access/bank_replay.hpp"
+#include "analysis/causes/causes.hpp"
+#include "analysis/causes/finding_parts.hpp"
+#include "analysis/gain/gain.hpp"
+#include "analysis/results/user_line.hpp"
+#include "recording/collections.hpp"
+
+namespace coalesce {
+namespace {
+
+constexpr std::uint64_t all_banks_bytes = std::uint64_t{common::shared_banks} * common::bank_bytes;
+constexpr std::uint64_t most_static_shared_bytes = 48 << 10;
+// Of the kernel's wavefronts: a fix that saves less is not worth an edit.
+constexpr double least_saved_share = 0.15;
+
+struct Trial {
+  BankLayout layout;
+  double wavefronts = 0;
+};
+
+// What the source and the addresses tell of an array's shape.
+struct ArrayShape {
+  std::uint64_t element_bytes = 0;
+  std::uint64_t widest = 0;  // a layout must keep accesses this wide aligned
+  std::vector<std::uint64_t> steps;
+  std::vector<std::uint64_t> row_bytes;  // to try
+  bool has_rows = false;                 // is declared with two extents or more
+  std::vector<std::string> fields;       // that its lines take from its elements
+};
+
+// The `x` of `name[i].x`.
+void add_fields(std::string_view text, const std::string& name, std::vector<std::string>& fields) {
+  for (std::size_t at = text.find(name + '['); at != std::string_view::npos; at = text.find(name + '[', at)) {
+    at += name.size();
+    for (int depth = 0; at < text.size() && (depth > 0 || text[at] == '['); ++at)
+      depth += text[at] == '[' ? 1 : text[at] == ']' ? -1 : 0;
+    if (at == text.size() || text[at] != '.') continue;
+    const std::string_view rest = text.substr(at + 1);
+    const auto end =
+        std::ranges::find_if(rest, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
+    if (end != rest.begin()) add_unique(fields, std::string(rest.begin(), end));
+  }
+}
+
+ArrayShape shape_of(const Recording& recording, const SharedArray& array) {
+  const auto [narrowest, widest] = std::ranges::minmax(array.instructions, {}, &Instruction::width);
+  ArrayShape shape{narrowest->width, std::max(widest->width, common::bank_bytes), conflicting_steps(array)};
+  const Declaration declared = array.declaration.value_or(Declaration{});
+  for (const Instruction* instruction : array.instructions) {
+    const auto text = recording.source_lines.find(user_line(instruction->source).value_or(SourceLocation{}));
+    if (text != recording.source_lines.end() && array.declaration)
+      add_fields(text->second, declared.name, shape.fields);
+  }
+  const std::uint64_t known_bytes = size_of_named(declared.element_type);
+  if (known_bytes != 0) shape.element_bytes = known_bytes;
+  shape.has_rows = declared.extents.size() >= 2 && (known_bytes != 0 || shape.fields.empty());
+  if (shape.has_rows && declared.columns && known_bytes != 0) {
+    shape.row_bytes = {std::clamp<std::uint64_t>(*declared.columns, 1, 1U << 20U) * known_bytes};
+    return shape;
+  }
+  if (!shape.steps.empty()) shape.row_bytes = {shape.steps.front()};
+  if (!shape.has_rows) add_unique(shape.row_bytes, all_banks_bytes);
+  return shape;
+}
+
+// Between equals, the one that takes the fewest bytes.
+std::optional<Trial> best_padding(const SharedArray& array, const ArrayShape& shape) {
+  std::optional<Trial> best;
+  const std::uint64_t unit = std::max(shape.widest, shape.element_bytes);
+  const auto ideal = static_cast<double>(array.traffic().ideal_wavefronts);
+  for (const std::uint64_t row : shape.row_bytes) {
+    if (row % unit != 0 && !shape.has_rows) continue;
+    for (std::uint64_t pitch = (row / unit + 1) * unit; pitch < row + all_banks_bytes; pitch += unit) {
+      const BankLayout layout{BankLayout::Kind::padded, row, pitch - row};
+      const double wavefronts = wavefronts_under(array, layout);
+      const bool is_smaller =
+          best && layout.unit_bytes * best->layout.row_bytes < best->layout.unit_bytes * row;
+      if (!best || wavefronts < (is_smaller ? 1.001 : 0.95) * best->wavefronts) best = {layout, wavefronts};
+      if (wavefronts <= ideal) break;
+    }
+  }
+  return best;
+}
+
+std::optional<Trial> best_swizzle(const SharedArray& array, const ArrayShape& shape) {
+  std::optional<Trial> best;
+  for (const std::uint64_t row : shape.row_bytes) {
+    const std::uint64_t unit = std::max(shape.widest, shape.element_bytes);
+    if (!std::has_single_bit(row) || !std::has_single_bit(unit) || row <= unit) continue;
+    const BankLayout layout{BankLayout::Kind::swizzled, row, unit};
+    const double wavefronts = wavefronts_under(array, layout);
+    if (!best || wavefronts < best->wavefronts) best = {layout, wavefronts};
+  }
+  return best;
+}
+
+std::uint64_t added_bytes(const SharedArray& array, const BankLayout& layout) {
+  return layout.kind == BankLayout::Kind::padded
+             ? (array.bytes + layout.row_bytes - 1) / layout.row_bytes * layout.unit_bytes
+             : 0;
+}
+
+// Whether the block would no longer compile, or fewer of its kind would fit on a multiprocessor.
+bool is_too_large(const Evidence& evidence, std::uint64_t added) {
+  const Launch& launch = evidence.profile.launch;
+  if (!launch.resources || launch.device >= evidence.recording.devices.size()) return false;
+  constexpr std::uint64_t reserved_bytes = 1024;
+  const LaunchResources& used = *launch.resources;
+  const std::uint64_t available =
+      std::uint64_t{
+          common::traits_of(evidence.recording.devices[launch.device].architecture).shared_kibibytes}
+      << 10U;
+  return (used.dynamic_shared_bytes == 0 && used.static_shared_bytes + added > most_static_shared_bytes) ||
+         (used.static_shared_bytes + used.dynamic_shared_bytes + added + reserved_bytes) *
+                 used.resident_blocks >
+             available;
+}
+
+std::optional<Trial> best_layout(const Evidence& evidence, const SharedArray& array,
+                                 const ArrayShape& shape) {
+  const auto padding = best_padding(array, shape);
+  if (!shape.fields.empty() && !shape.has_rows && !shape.steps.empty()) {
+    const BankLayout split{BankLayout::Kind::split, shape.steps.front()};
+    return Trial{split, wavefronts_under(array, split)};
+  }
+  const auto swizzle = best_swizzle(array, shape);
+  if (!padding || !swizzle) return padding ? padding : swizzle;
+  const double tolerance = is_too_large(evidence, added_bytes(array, padding->layout)) ? 1.1 : 0.8;
+  return swizzle->wavefronts < tolerance * padding->wavefronts ? swizzle : padding;
+}
+
+Fix fix_for(const SharedArray& array, const ArrayShape& shape, const BankLayout& layout) {
+  using Kind = BankLayout::Kind;
+  Fix fix = fix_of(layout.kind == Kind::split      ? FixKind::split_shared
+                   : layout.kind == Kind::swizzled ? FixKind::swizzle
+                   : shape.has_rows                ? FixKind::pad_rows
+                                                   : FixKind::pad_index,
+                   array.declaration);
+  fix.size = shape.element_bytes;
+  fix.count = layout.unit_bytes / shape.element_bytes;
+  fix.row_length = layout.row_bytes / shape.element_bytes;
+  if (layout.kind == Kind::split) {
+    fix.fields = shape.fields;
+  } else if (size_of_named(fix.type) == 0 && shape.element_bytes >= common::portable_widest_access) {
+    // Accesses this wide may each hold several elements of a type whose size the source does not show.
+    fix.type = fix.kind == FixKind::pad_rows ? fix.type : "";
+    if (fix.kind != FixKind::pad_rows) fix.extents.clear();
+    fix.counts_words = true;
+  }
+  return fix;
+}
+
+LanePicture bank_picture(const WarpRequest& request, const Instruction& instruction) {
+  LanePicture picture{.width = instruction.width,
+                      .lanes_per_phase = lanes_per_phase(request, shared_form(instruction))};
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    if (request.is_active(lane)) picture.lanes.push_back({lane, request.addresses[lane]});
+  }
+  return picture;
+}
+
+Finding conflict_in(const Evidence& evidence, const SharedArray& array, const ArrayShape& shape,
+                    const Trial& trial) {
+  std::vector<Part> parts;
+  for (const Instruction* instruction : array.instructions) {
+    const Traffic& traffic = *instruction->traffic;
+    if (traffic.wavefronts > traffic.ideal_wavefronts)
+      parts.push_back({instruction, static_cast<double>(traffic.wavefronts),
+                       wavefronts_under(*instruction, array, trial.layout),
+                       static_cast<double>(traffic.ideal_wavefronts)});
+  }
+  const Instruction& worst =
+      *std::ranges::max(parts, {}, [](const Part& part) { return part.cost - part.cost_after; }).instruction;
+  const auto cost_of = [&](const WarpRequest& request) { return traffic_of(request, shared_form(worst)); };
+  const WarpRequest shown = std::ranges::max(
+      worst.requests, {}, [&](const WarpRequest& request) { return cost_of(request).wavefronts; });
+
+  const Fix fix = fix_for(array, shape, trial.layout);
+  const Remark subject = fix.variable.empty() ? remark(RemarkKind::unnamed_shared_array)
+                                              : remark(RemarkKind::recorded, fix.variable);
+  const Remark step =
+      shape.steps.size() == 1 || (!shape.steps.empty() && shape.has_rows) || fix.kind == FixKind::split_shared
+          ? remark(RemarkKind::conflicting_step, shape.steps.front())
+          : Remark{};
+  Finding finding = finding_at(evidence, parts,
+                               remark(RemarkKind::lanes_share_banks, subject, step, cost_of(shown).wavefronts,
+                                      cost_of(shown).ideal_wavefronts),
+                               fix);
+  if (step) finding.step_bytes = static_cast<std::int64_t>(shape.steps.front());
+  finding.picture = bank_picture(shown, worst);
+  finding.picture_after = bank_picture(rearranged(shown, worst.width, array, trial.layout), worst);
+
+  ReplayedLaunch launch = unchanged_launch(evidence, finding.advice.fix);
+  const OtherDemand& before = launch.other_before;
+  const double after = launch.other_after.wavefronts +=
+      trial.wavefronts - static_cast<double>(array.traffic().wavefronts);
+  finding.waste_share = 1 - after / before.wavefronts;
+  finding.advice.after = remark(RemarkKind::fewer_wavefronts, before.wavefronts / before.ideal_wavefronts,
+                                after / before.ideal_wavefronts);
+  finding.advice.count = count_change(evidence, "wavefronts", before.wavefronts, after);
+  finding.advice.gain = predict_gain(launch);
+  const std::uint64_t added = added_bytes(array, trial.layout);
+  if (added > 0 && array.bytes > 1)
+    finding.advice.price.push_back(remark(
+        is_too_large(evidence, added) ? RemarkKind::too_much_shared_memory : RemarkKind::more_shared_memory,
+        added));
+  return finding;
+}
+
+}  // namespace
+
+// Lanes want different words of one bank. All of an array's accesses are replayed under other layouts.
+std::vector<Finding> bank_conflict(const Evidence& evidence) {
+  const double least_saved = least_saved_share * other_demand_of(evidence.profile).wavefronts;
+  std::vector<Finding> findings;
+  for (const SharedArray& array : shared_arrays(evidence.profile)) {
+    const Traffic traffic = array.traffic();
+    const auto excess = static_cast<double>(traffic.wavefronts - traffic.ideal_wavefronts);
+    if (excess <= least_saved) continue;
+    const ArrayShape shape = shape_of(evidence.recording, array);
+    const auto best = best_layout(evidence, array, shape);
+    // Among many layouts, one always suits a few random addresses a little better.
+    if (!best ||
+        static_cast<double>(traffic.wavefronts) - best->wavefronts < std::max(least_saved, 0.45 * excess))
+      continue;
+    findings.push_back(conflict_in(evidence, array, shape, *best));
+  }
+  return findings;
+}
+
+}  // namespace coalesce

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "analysis/access/replay.hpp"
+#include "analysis/causes/diagnosis.hpp"
+
+// What the causes that look beyond global sectors have in common.
+namespace coalesce {
+
+// An instruction's part in a finding, in the unit that its cause counts.
+struct Part {
+  const Instruction* instruction = nullptr;
+  double cost = 0;
+  double cost_after = 0;
+  double ideal = 0;  // what 100% efficiency would cost
+};
+
+// A finding with a site for each line, the costliest first, and a fix that knows those lines.
+Finding finding_at(const Evidence& evidence, const std::vector<Part>& parts, Remark seen, Fix fix);
+
+// The launch under a fix that has changed nothing yet.
+ReplayedLaunch unchanged_launch(const Evidence& evidence, const Fix& fix);
+
+// Scaled from the counted warps to one launch; none if the grid is unknown.
+std::optional<CountChange> count_change(const Evidence& evidence, std::string_view name, double before,
+                                        double after);
+
+Fix fix_of(FixKind kind, const std::optional<Declaration>& declaration);
+
+}  // namespace coalesce

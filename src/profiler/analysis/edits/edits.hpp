@@ -1,0 +1,11 @@
+#pragma once
+
+#include "analysis/causes/findings.hpp"
+
+namespace coalesce {
+
+// Chooses a fix for each fault by trying it on the whole run, and fills in the findings and the edits.
+// The kernels must have their shares of the time, and their final order.
+void plan_edits(const std::vector<DiagnosedLaunch>& launches, RunResult& run);
+
+}  // namespace coalesce

@@ -1,0 +1,108 @@
+#include "analysis/edits/trial.hpp"
+
+#include <algorithm>
+
+#include "analysis/access/plans.hpp"
+#include "analysis/gain/gain.hpp"
+#include "analysis/results/user_line.hpp"
+#include "recording/collections.hpp"
+
+namespace coalesce {
+namespace {
+
+bool moves_threads(FixKind kind) {
+  return kind == FixKind::swap_x_and_y || kind == FixKind::widen_block || kind == FixKind::warp_per_row;
+}
+
+void add_accesses(Fix& fix, const Subject& subject) {
+  for (const Case& each : subject.cases) {
+    for (const Diagnosed& member : each.suspect->members) {
+      const bool is_load = member.group->kind == AccessKind::load;
+      (is_load ? fix.loads : fix.stores) = true;
+      const bool aligns = fix.kind == FixKind::align && fix.library.empty();
+      fix.moves_whole |= aligns && (member.diagnosis.fix.moves_whole || member.group->is_written_back);
+      if (each.launch == subject.cases.front().launch) add_spelling(fix, member.group->kind, member.spelling);
+      const std::string& array =
+          member.spelling.row.empty() || member.diagnosis.of_struct || !member.spelling.member.empty()
+              ? member.spelling.array
+              : member.spelling.matrix;
+      if (!array.empty()) add_unique(fix.arrays, array);
+      for (const Instruction* instruction : member.group->instructions) {
+        if (const auto line = user_line(instruction->source))
+          add_unique(fix.accesses, {line->file, line->line});
+      }
+    }
+  }
+  std::ranges::sort(fix.accesses);
+}
+
+double thread_factor_of(const Fix& fix, const DiagnosedLaunch& launch, std::size_t changed_groups) {
+  if (fix.kind == FixKind::warp_per_row) return warp_size;
+  const auto& groups = launch.evidence.groups;
+  return fix.kind == FixKind::compact && changed_groups == groups.size() ? active_share(groups.front()) : 1;
+}
+
+}  // namespace
+
+const LaunchTrial& Trial::in(const DiagnosedLaunch& launch) const {
+  return *std::ranges::find(launches, &launch, &LaunchTrial::launch);
+}
+
+Trials::Trials(const std::vector<DiagnosedLaunch>& launches) {
+  for (const DiagnosedLaunch& launch : launches) {
+    for (const AccessGroup& group : launch.evidence.groups) {
+      // A library's kernel takes whatever memory it is given, so it says nothing of a layout.
+      if (launch.evidence.origin.library.empty() || launch.evidence.origin.runs_users_code)
+        users_of_array_[array_of(launch, group)][&launch].insert(&group);
+      for (const std::string& name : structs_in(launch.evidence.recording.types, group))
+        users_of_struct_[name][&launch].insert(&group);
+    }
+  }
+}
+
+Trials::Reach Trials::reach_of(const Fix& fix, const Subject& subject) const {
+  Reach reach;
+  const auto add_users = [&](const std::map<std::string, Reach>& users, const std::string& name) {
+    const auto found = users.find(name);
+    if (found == users.end()) return;
+    for (const auto& [launch, groups] : found->second) reach[launch].insert(groups.begin(), groups.end());
+  };
+  for (const Case& each : subject.cases) {
+    for (const Diagnosed& member : each.suspect->members) reach[each.launch].insert(member.group);
+    if (!moves_threads(fix.kind)) continue;
+    for (const AccessGroup& group : each.launch->evidence.groups) reach[each.launch].insert(&group);
+  }
+  if (fix.kind == FixKind::align && !fix.wraps_type) {
+    add_users(users_of_struct_, fix.type);
+  } else if (fix.kind == FixKind::align || moves_data(fix.kind)) {
+    for (const std::string& array : subject.arrays) add_users(users_of_array_, array);
+  }
+  return reach;
+}
+
+Trial Trials::attempt(Fix fix, const Subject& subject) {
+  add_accesses(fix, subject);
+  Trial trial{fix};
+  for (const auto& [launch, groups] : reach_of(fix, subject)) {
+    const Evidence& evidence = launch->evidence;
+    auto& unchanged = unchanged_[launch];
+    if (unchanged.empty()) unchanged = replay_groups(evidence.groups);
+    ReplayedLaunch replayed{evidence.recording, evidence.kernel,
+                            evidence.profile,   fix,
+                            unchanged,          thread_factor_of(fix, *launch, groups.size())};
+    for (ReplayedGroup& each : replayed.groups) {
+      if (!groups.contains(each.group)) continue;
+      const PlanAfter plan = plan_under(fix, evidence.recording.types, evidence.profile.launch, *each.group);
+      if (plan.parts.empty()) continue;
+      each.after = cost_of(plan, *each.group);
+      each.is_changed = true;
+      trial.sectors_saved += (each.before.sectors - each.after.sectors) * scale_to_run(*launch);
+    }
+    Gain gain = fix.kind == FixKind::leave_to_library ? Gain{.why = remark(RemarkKind::no_edit)}
+                                                      : predict_gain(replayed);
+    trial.launches.push_back({launch, std::move(replayed), std::move(gain)});
+  }
+  return trial;
+}
+
+}  // namespace coalesce

@@ -1,0 +1,143 @@
+#include "analysis/source/function_text.hpp"
+
+#include <algorithm>
+
+#include "recording/collections.hpp"
+
+namespace coalesce {
+namespace {
+
+constexpr std::uint32_t longest_function = 400;  // lines
+
+// Up to the sign that ends the expression with which `words` begin.
+WordSpan first_expression(WordSpan words, std::initializer_list<std::string_view> endings) {
+  std::size_t end = 0;
+  for (; end < words.size() && !is_among(words[end], endings); ++end) {
+    if (is_among(words[end], {"(", "["})) end = closing(words, end);
+  }
+  return words.first(std::min(end, words.size()));
+}
+
+// The inside of the line's last "for (...)".
+WordSpan loop_header_in(WordSpan words) {
+  for (std::size_t at = words.size(); at-- > 1;) {
+    if (words[at - 1] == "for" && words[at] == "(" && closing(words, at) < words.size())
+      return words.subspan(at + 1, closing(words, at) - at - 1);
+  }
+  return {};
+}
+
+}  // namespace
+
+FunctionText::FunctionText(const SourceLines& source, const SourceLocation& last) {
+  for (auto line = std::make_reverse_iterator(source.upper_bound(last)); line != source.rend(); ++line) {
+    const auto& [location, text] = *line;
+    if (location.file != last.file || location.line + longest_function < last.line) break;
+    const Words& words = lines_.emplace_back(Line{location.line, words_in(text)}).words;
+    const bool is_head = has_word(words, "__global__") || has_word(words, "__device__");
+    if (!is_head && (!text.starts_with('}') || location.line == last.line)) continue;
+    used_.insert(location.line);
+    break;
+  }
+  if (!lines_.empty() && lines_.front().number == last.line) last_ = lines_.front().words;
+}
+
+std::vector<std::string_view> FunctionText::kernel_parameters() {
+  if (lines_.empty() || !has_word(lines_.back().words, "__global__")) return {};
+  Words head;
+  std::uint32_t next = lines_.back().number;
+  for (auto line = lines_.rbegin(); line != lines_.rend() && line->number == next++ && !has_word(head, "{");
+       ++line) {
+    head.insert(head.end(), line->words.begin(), line->words.end());
+    used_.insert(line->number);
+  }
+  // Attributes such as __launch_bounds__ have brackets too.
+  std::size_t open = static_cast<std::size_t>(std::ranges::find(head, "__global__") - head.begin());
+  for (; open < head.size() && (head[open] != "(" || head[open - 1].starts_with("__")); ++open) {
+    if (head[open] == "(") open = closing(head, open);
+  }
+  if (open >= head.size() || closing(head, open) == head.size()) return {};
+  std::vector<std::string_view> names;
+  int open_templates = 0;
+  for (WordSpan part : split_at(WordSpan(head).subspan(open + 1, closing(head, open) - open - 1), ",")) {
+    open_templates += static_cast<int>(std::ranges::count(part, "<") - std::ranges::count(part, ">"));
+    part = first_expression(part, {"[", "="});
+    if (open_templates == 0) names.push_back(part.empty() ? "" : part.back());
+  }
+  return names;
+}
+
+std::optional<FunctionText::Assignment> FunctionText::assignment_of(std::string_view name) {
+  for (const Line& line : lines_) {
+    const WordSpan words = line.words;
+    for (std::size_t at = 0; at + 2 < words.size(); ++at) {
+      if (words[at] != name || words[at + 1] != "=" || words[at + 2] == "=" ||
+          (at > 0 && words[at - 1] == "."))
+        continue;
+      used_.insert(line.number);
+      const WordSpan value = first_expression(words.subspan(at + 2), {";", ",", ")"});
+      const std::size_t end = at + 2 + value.size();
+      if (end == words.size() || has_word(split_at(loop_header_in(words), ";").front(), name))
+        return std::nullopt;
+      std::size_t start = at;
+      while (start > 0 && (is_name(words[start - 1]) || is_among(words[start - 1], {"*", ":"}))) --start;
+      return Assignment{words.subspan(start, end - start), value};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<WordSpan> FunctionText::value_of(std::string_view name) {
+  const auto assignment = assignment_of(name);
+  return assignment ? std::optional(assignment->value) : std::nullopt;
+}
+
+std::string FunctionText::loop_over(WordSpan words) {
+  for (const Line& line : lines_) {
+    const WordSpan header = loop_header_in(line.words);
+    const WordSpan declared = first_expression(header, {"=", ";"});
+    if (declared.empty() || !has_word(words, declared.back())) continue;
+    used_.insert(line.number);
+    return "for (" + text_of(header) + ")";
+  }
+  return "";
+}
+
+std::string FunctionText::bound_of(std::string_view expression) {
+  const Words wanted = words_in(expression);
+  for (const Line& line : lines_) {
+    if (wanted.empty() || (!has_word(line.words, "if") && !has_word(line.words, "for"))) continue;
+    for (WordSpan rest = line.words; rest.size() > wanted.size() + 3; rest = rest.subspan(1)) {
+      if (!is_among(rest[0], {"(", ";", "&", "|"}) ||
+          !std::ranges::equal(rest.subspan(1, wanted.size()), wanted))
+        continue;
+      const WordSpan test = rest.subspan(1 + wanted.size());
+      const bool is_below = test[0] == "<" && !is_among(test[1], {"<", "="});
+      if (!is_below && (test[0] != ">" || test[1] != "=")) continue;
+      used_.insert(line.number);
+      return text_of(first_expression(test.subspan(is_below ? 1 : 2), {")", ";", "&", "|"}));
+    }
+  }
+  return "";
+}
+
+void FunctionText::add_thread_statements(WordSpan words, unsigned depth, std::vector<std::string>& found) {
+  constexpr unsigned deepest = 4;
+  for (std::size_t at = 0; at < words.size() && depth < deepest; ++at) {
+    if (!is_name(words[at]) || (at > 0 && words[at - 1] == ".")) continue;
+    const auto assignment = assignment_of(words[at]);
+    if (assignment && has_word(assignment->value, "threadIdx")) {
+      add_unique(found, text_of(assignment->statement));
+    } else if (assignment) {
+      add_thread_statements(assignment->value, depth + 1, found);
+    }
+  }
+}
+
+std::vector<std::string> FunctionText::thread_statements(WordSpan words) {
+  std::vector<std::string> found;
+  add_thread_statements(words, 0, found);
+  return found;
+}
+
+}  // namespace coalesce

@@ -1,0 +1,174 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "recording/collections.hpp"
+#include "report/document.hpp"
+#include "report/phrases.hpp"
+#include "report/printable.hpp"
+#include "report/wording.hpp"
+
+namespace coalesce {
+namespace {
+
+std::vector<std::string> kernels_of(const RunResult& run, const Edit& edit) {
+  std::vector<std::string> labels;
+  labels.reserve(edit.findings.size());
+  for (const FindingIndex& index : edit.findings) labels.push_back(run.kernels[index.kernel].label);
+  return labels;
+}
+
+// "app.cu:12: under-aligned in advance"
+std::string title_of(const RunResult& run, const Edit& edit) {
+  const Finding& lead = run[edit.findings.front()];
+  // A line of a library, or an instruction, would tell its caller nothing.
+  const bool is_call = !lead.advice.fix.library.empty();
+  const std::string place = !is_call                  ? site_text(lead.sites.front()) + ": "
+                            : lead.call.range.empty() ? ""
+                                                      : lead.call.range + ": ";
+  return fmt::format("{}{} in {}", place, lead.cause, some_of(kernels_of(run, edit), 2));
+}
+
+void add_lines(Block& block, const RunResult& run, const Edit& edit) {
+  constexpr std::size_t most_lines = 3;
+  const Site& first = run[edit.findings.front()].sites.front();
+  const std::size_t each = edit.findings.size() == 1 ? 2 : 1;
+  std::vector<std::string> others;
+  for (const FindingIndex& index : edit.findings) {
+    for (std::size_t i = 0; i < run[index].sites.size(); ++i) {
+      const Site& site = run[index].sites[i];
+      const std::size_t start = site.text.find_first_not_of(" \t\r");
+      const bool is_quotable =
+          start != std::string::npos && first.source && site.source->file == first.source->file;
+      if (is_quotable && std::ranges::count(block.source, site.source->line, &QuotedLine::number) > 0)
+        continue;
+      if (is_quotable && i < each && block.source.size() < most_lines) {
+        block.source.push_back(
+            {site.source->line, shortened(printable_line(site.text.substr(start)), longest_quote)});
+      } else if (&site != &first && site.source) {
+        add_unique(others, site_text(site));
+      }
+    }
+  }
+  if (!others.empty()) block.entries.push_back({"also", some_of(others, 2)});
+}
+
+std::string shape_text(const Dim3& size) {
+  if (size.z > 1) return fmt::format("{}x{}x{}", size.x, size.y, size.z);
+  return size.y > 1 ? fmt::format("{}x{}", size.x, size.y) : std::to_string(size.x);
+}
+
+std::string call_text(const Call& call) {
+  std::string text = fmt::format("{} blocks of {} threads", call.grid ? shape_text(*call.grid) : "?",
+                                 shape_text(call.block));
+  if (!call.site) return text;
+  return fmt::format("{}, from {}{}", text, call.site->function,
+                     call.site->source ? " at " + location_text(*call.site->source) : "");
+}
+
+std::string effect_text(const std::string& text, const Gain& gain, bool is_timed) {
+  return !gain.speed_up && !is_timed
+             ? text
+             : text + (text.empty() ? "" : "; ") + (gain.verdict == Gain::Verdict::unknown ? "gain " : "") +
+                   words(gain);
+}
+
+// A line for each kernel that the edit reaches. Kernels that it leaves as they are share the last.
+std::string effects_text(const RunResult& run, const Edit& edit) {
+  constexpr std::size_t most_lines = 4;
+  std::vector<std::string> lines;
+  std::vector<std::string> rest;
+  const auto add = [&](const KernelResult& kernel, const std::string& effect, bool is_shown) {
+    if (!is_shown) return rest.push_back(kernel.label);
+    lines.push_back(edit.findings.size() + edit.side_effects.size() == 1 ? effect
+                                                                         : kernel.label + ": " + effect);
+  };
+  for (const FindingIndex& index : edit.findings) {
+    const KernelResult& kernel = run.kernels[index.kernel];
+    const Advice& advice = run[index].advice;
+    add(kernel, effect_text(after_text(advice), advice.gain, kernel.seconds.has_value()),
+        lines.size() < most_lines || advice.gain.speed_up.value_or(1) < 1);
+  }
+  for (const SideEffect& effect : edit.side_effects)
+    add(run.kernels[effect.kernel], effect_text(changes_text(effect.changes), effect.gain, false),
+        effect.is_notable);
+  if (!rest.empty()) lines.push_back("it also reaches " + some_of(rest, 3));
+  return fmt::to_string(fmt::join(lines, "\n"));
+}
+
+std::string saving_text(const Edit& edit, const Fix& fix) {
+  const std::string unknown = edit.unknown_share >= worthwhile_share
+                                  ? ", and an unknown part of " + share(edit.unknown_share) + " more"
+                                  : "";
+  if (*edit.time_share < 0) return "nothing: it adds " + share(-*edit.time_share) + " to the kernel time";
+  return fmt::format("{} {} of the kernel time{}", common::is_best_case(fix.kind) ? "at most" : "about",
+                     share(edit.time_share), unknown);
+}
+
+void add_further(Block& block, const Edit& edit, const Advice& further) {
+  const FixWords other = words(further);
+  std::string text = other.summary;
+  if (further.efficiency_after) text += ": " + percent(*further.efficiency_after);
+  if (edit.further_share)
+    text += fmt::format(", saving {}{}", common::is_best_case(further.fix.kind) ? "at most " : "",
+                        share(std::max(*edit.further_share, 0.0)));
+  block.entries.push_back({"or", text, other.code});
+}
+
+}  // namespace
+
+Block edit_block(const RunResult& run, const Edit& edit, bool in_full) {
+  const Finding& lead = run[edit.findings.front()];
+  const KernelResult& kernel = run.kernels[edit.findings.front().kernel];
+  const Fix& fix = lead.advice.fix;
+  Block block{.title = title_of(run, edit)};
+  if (kernel.ranks && kernel.ranks->ranks > 1) block.title += ", as on " + kernel.ranks->kept_rank;
+  std::vector<Entry>& entries = block.entries;
+  if (fix.library.empty()) {
+    add_lines(block, run, edit);
+  } else {
+    entries.push_back({"call", call_text(lead.call)});
+  }
+  const bool only_lines_are_modelled = lead.engine == Engine::model && kernel.engine != Engine::model;
+  const std::string arrays =
+      fix.arrays.empty() || lead.element_bytes > 0 ? "" : some_of(fix.arrays, 3) + ": ";
+  entries.push_back({only_lines_are_modelled ? "model" : "why", arrays + words(lead.seen)});
+  if (lead.type && lead.type->definition &&
+      (in_full || fix.kind == FixKind::split_fields || !lead.type->member_path.empty())) {
+    const StructInfo& type = *lead.type;
+    entries.push_back({"struct", fmt::format("{}{}: {}", location_text(*type.definition),
+                                             type.member_path.empty() ? "" : ", at " + type.member_path,
+                                             fields_text(type))});
+  }
+  const FixWords text = words(lead.advice);
+  entries.push_back({edit.worth == Edit::Worth::harmful ? "avoid" : "fix", text.summary, text.code});
+  if (fix.kind == FixKind::leave_to_library) return block;
+  entries.push_back({common::is_best_case(fix.kind) ? "best" : "after", effects_text(run, edit)});
+  if (edit.time_share) entries.push_back({"saves", saving_text(edit, fix)});
+  if (!text.price.empty()) entries.push_back({"price", fmt::to_string(fmt::join(text.price, "\n"))});
+  if (lead.further && (in_full || edit.further_is_better)) add_further(block, edit, *lead.further);
+  return block;
+}
+
+std::string harm_text(const RunResult& run, const Edit& edit) {
+  const Finding& lead = run[edit.findings.front()];
+  const std::string harm =
+      edit.time_share ? "add " + share(-*edit.time_share) + " to the kernel time" : "waste more elsewhere";
+  return fmt::format("Leave {}: its fix ({}) would {}.", title_of(run, edit),
+                     common::fix_kind_names.at(static_cast<std::size_t>(lead.advice.fix.kind)), harm);
+}
+
+std::string minor_text(const RunResult& run, std::span<const Edit> edits, bool follows_others) {
+  std::size_t findings = 0;
+  for (const Edit& edit : edits) findings += edit.findings.size();
+  const Finding& first = run[edits.front().findings.front()];
+  const Remark& why = first.advice.gain.why;
+  return fmt::format(
+      "{} would gain little; --top all shows everything. {}{}{}.",
+      counted(findings, follows_others ? "more finding" : "finding"),
+      edits.size() > 1 ? "The first is " : "It is ", title_of(run, edits.front()),
+      why && (first.advice.gain.speed_up || !first.advice.fix.library.empty()) ? ": " + words(why) : "");
+}
+
+}  // namespace coalesce

@@ -1,0 +1,130 @@
+"""Advised code, pasted into the program that it was advised for, compiles and does what was promised."""
+
+import os
+import re
+import unittest
+
+from support import INPUTS, Json, ProductTest, result
+
+NVCC = os.environ["ALIGNED_NVCC"]
+THREAD = "const int i = blockIdx.x * blockDim.x + threadIdx.x;"
+
+
+def finding(document: Json, label: str) -> Json:
+    found = result(document, label)["findings"]
+    assert len({each["fix_id"] for each in found}) == 1, found
+    return found[0]
+
+
+@unittest.skipUnless(NVCC, "this build has no CUDA")
+class Pasting(ProductTest):
+    def model(self, source: str, *options: str, gpu: str = "sm_90", debug: str = "-g") -> Json:
+        (self.folder / "app.cu").write_text(source)
+        self.execute(NVCC, "-std=c++17", f"-arch={gpu}", "-lineinfo", debug, "--extended-lambda", "-I",
+                     INPUTS.parents[2] / "include", "-I", os.environ["ALIGNED_BOOST"], "-c", "app.cu")
+        self.report("--engine", "model", *(options or ("--block", "256")), "-o", "app.json", "app.o")
+        return self.load("app.json")
+
+    def came_true(self, promised: Json, kernel: Json) -> None:
+        self.assertTrue(promised["kernel_after"])
+        for kind, efficiency in promised["kernel_after"].items():
+            self.assertGreater(efficiency, promised["efficiency"])
+            self.assertAlmostEqual(kernel[kind]["efficiency"], efficiency, delta=0.1)
+
+    def test_alignment_keeps_every_size_and_each_form_of_definition(self) -> None:
+        source = f"""
+template <int N> struct Vec {{ float e[N]; }};
+typedef struct {{ double re, im; }} compx;
+class Span {{ public: int low, high; }};
+static_assert(sizeof(Vec<3>) == 12 && sizeof(compx) == 16 && sizeof(Span) == 8);
+__global__ void vectors(const Vec<4>* in, Vec<4>* out) {{ {THREAD} out[i] = in[i]; }}
+__global__ void numbers(const compx* in, compx* out) {{ {THREAD} out[i] = in[i]; }}
+__global__ void spans(const Span* in, Span* out) {{ {THREAD} out[i] = in[i]; }}
+"""
+        before = self.model(source)
+        include, wrapped = finding(before, "vectors")["fix"]["code"]
+        source = include + source.replace("Vec<4>", wrapped)
+        source = source.replace("typedef struct", *finding(before, "numbers")["fix"]["code"])
+        after = self.model(source.replace("class Span", *finding(before, "spans")["fix"]["code"]))
+        for label in ("vectors", "numbers", "spans"):
+            self.came_true(finding(before, label), result(after, label))
+
+    def test_arrays_of_fields_for_a_class_with_constructors(self) -> None:
+        definition = """
+struct Rgb {
+  float e[3];
+  __host__ __device__ Rgb() {}
+  __device__ Rgb(float v) : e{v, v + 1, v + 2} {}
+};
+"""
+        kernel = """
+__global__ void paint(Rgb* image, int width) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  image[y * width + x] = Rgb(x);
+}
+"""
+        promised = finding(self.model(definition + kernel, "--block", "8,8", "--arg", "1=1200"), "paint")
+        include, fields, vector, view = promised["fix"]["code"]
+        self.assertEqual((promised["cause"], fields), ("odd-size", "ALIGNED_FIELDS(Rgb, e);"))
+        pasted = f"{include}\n{definition}{fields}{kernel.replace('Rgb* image', view)}void host(int count) {{ {vector} }}"
+        after = self.model(pasted, "--block", "8,8", "--arg", "1=1200")
+        self.came_true(promised, result(after, "paint"))
+
+    def test_structs_behind_a_container_and_scalars_behind_a_lambda(self) -> None:
+        source = f"""
+struct Track {{ double position[3], direction[3], energy; int status, parent; }};
+template <class T> struct Store {{
+  int capacity, used;
+  alignas(32) T items[1];
+  __device__ T& operator[](int i) {{ return items[i]; }}
+}};
+__global__ void lose_energy(Store<Track>* tracks) {{
+  {THREAD}
+  (*tracks)[i].energy *= 0.8;
+}}
+template <class F> __global__ void each(F work) {{ work(blockIdx.x * blockDim.x + threadIdx.x); }}
+void fill(float* triples) {{
+  each<<<8, 256>>>([=] __device__(int i) {{
+    for (int k = 0; k < 3; ++k) triples[3 * i + k] = k;
+  }});
+}}
+"""
+        typed = finding(self.model(source), "lose_energy")
+        self.assertEqual((typed["cause"], typed["type"], typed["efficiency"]), ("partial-struct", "Track", 25))
+        self.assertEqual([field["name"] for field in typed["struct"]["fields"] if field["used"]], ["energy"])
+        untyped = self.model(source, debug="-O2")
+        self.assertEqual(finding(untyped, "lose_energy")["cause"], "partial-struct")
+        self.assertEqual(finding(untyped, "each")["cause"], "strided")
+        self.says(finding(untyped, "each")["fix"]["code"][0], "triples[k * count + i]")
+
+    def test_one_access_of_32_bytes_where_the_gpu_has_it(self) -> None:
+        if "compute_100" not in self.execute(NVCC, "--list-gpu-arch").stdout:
+            self.skipTest("this toolkit is older than sm_100")
+        source = f"""
+struct Wide {{ float a, b, c, d, e, f, g, h; }};
+__global__ void copy(const Wide* in, Wide* out) {{ {THREAD} out[i] = in[i]; }}
+"""
+        self.assertEqual(finding(self.model(source), "copy")["fix"]["code"], ["struct alignas(16) Wide"])
+        promised = finding(self.model(source, gpu="sm_100"), "copy")
+        self.assertEqual((promised["fix"]["code"], promised["efficiency_after"]), (["struct alignas(32) Wide"], 100))
+        after = self.model(source.replace("struct Wide", *promised["fix"]["code"]), gpu="sm_100")
+        self.came_true(promised, result(after, "copy"))
+
+    def test_x_and_y_swap_unless_that_only_moves_the_waste(self) -> None:
+        source = """
+__global__ void transpose(const float* in, float* out) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  out[x * 1024 + y] = in[y * 1024 + x];
+}
+__global__ void halve(float* m) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  m[x * 1024 + y] *= 0.5F;
+}
+"""
+        shape = ("--block", "32,8", "--grid", "32,128")
+        before = self.model(source, *shape)
+        self.assertEqual(finding(before, "transpose")["fix"]["kind"], "through-tile")
+        *statements, block = finding(before, "halve")["fix"]["code"]
+        self.assertEqual(block, "dim3 block(32, 8);")
+        swapped = re.sub(r"const int x = [^;]*;(?=\n  m)", " ".join(statements), source)
+        self.came_true(finding(before, "halve"), result(self.model(swapped, *shape), "halve"))
