@@ -16,7 +16,7 @@ class Markdown(ProductTest):
     def test_names_and_source_stay_text(self) -> None:
         for text in ["<script>x</script>", "a|b\\|c", "``` `x`", "*a* _b_ ~~c~~ [d][e] &amp;", "# www.a.test a@b.test"]:
             with self.subTest(text):
-                self.report("show", self.save(with_text(text)), "-o", "out.md")
+                self.report("show", self.save(with_text(text)), "--top", "all", "-o", "out.md")
                 page = self.rendered("out.md")
                 self.assertEqual(set(re.findall(r"<(\w+)", page)) - {"br", "span"},
                                  set("h2 h3 p strong table thead tbody tr th td pre code ul li".split()))

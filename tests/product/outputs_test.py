@@ -26,7 +26,7 @@ class Outputs(ProductTest):
         (self.folder / "run.json").write_text("earlier")
         script = 'ulimit -f 32; exec "$0" show "$1" -o run.json -o run.csv'
         finished = self.execute("sh", "-c", script, REPORT, SCHEMA_1, status=125)
-        self.says(finished.stdout, "under-aligned in conj_loose")
+        self.says(finished.stdout, "strided in transpose")
         self.says(finished.stderr, "cannot write run.json")
         self.assertEqual(self.read("run.json"), "earlier")
         self.assertIn("conj_loose", self.read("run.csv"))

@@ -56,7 +56,7 @@ class Terminal(ProductTest):
 
     def test_long_lists_are_cut_and_say_so(self) -> None:
         file = self.save(with_many_kernels(100))
-        self.says(self.report("show", file).stdout, "and 70 more kernels; --top all")
+        self.says(self.report("show", file).stdout, "and 92 more kernels; --top all")
         self.says(self.report("diff", file, file, "--top", "5").stdout, "and 95 more kernels")
         self.assertEqual(len(re.findall(r"^k\d+ ", self.report("show", file, "--top", "all").stdout, re.M)), 100)
 

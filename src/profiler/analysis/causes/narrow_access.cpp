@@ -4,13 +4,15 @@
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/gain/gain.hpp"
-#include "recording/collections.hpp"
+#include "recording/launch_times.hpp"
 
 namespace coalesce {
 namespace {
 
 // Every kernel with one float a thread gains a little, which is no fault of its own.
 constexpr double least_narrow_speed_up = 1.3;
+// Of one launch. Less than this is lost among the gaps between launches.
+constexpr double least_saved_seconds = 5e-6;
 
 bool is_narrow(const AccessGroup& group) {
   return group.kind != AccessKind::atomic && group.spans.size() == 1 &&
@@ -97,7 +99,9 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
   if (most_requests <= evidence.profile.counted_warps)
     launch.thread_factor = 1 / static_cast<double>(fix.count);
   const Gain gain = predict_gain(launch);
-  if (gain.speed_up.value_or(1) < least_narrow_speed_up) return {};
+  const double speed_up = gain.speed_up.value_or(1);
+  const double seconds = seconds_of(evidence.kernel, evidence.profile).value_or(0);
+  if (speed_up < least_narrow_speed_up || seconds * (1 - 1 / speed_up) < least_saved_seconds) return {};
 
   Finding finding =
       finding_at(evidence, parts,

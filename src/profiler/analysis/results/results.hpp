@@ -161,7 +161,7 @@ struct KernelResult {
   ByKind<Figure> global{};
   SharedFigure shared;
   LocalFigure local;
-  bool has_types = false;             // of its parameters, from debug information
+  bool has_types = false;                    // of its parameters, from debug information
   std::optional<Bounds> waste_share;         // of all its sectors, from 0 to 1
   std::optional<Bounds> waste_bytes;         // per launch
   std::optional<double> seconds;             // per launch

@@ -30,6 +30,7 @@ WordSpan loop_header_in(WordSpan words) {
 }  // namespace
 
 FunctionText::FunctionText(const SourceLines& source, const SourceLocation& last) {
+  if (!source.contains(last)) return;
   for (auto line = std::make_reverse_iterator(source.upper_bound(last)); line != source.rend(); ++line) {
     const auto& [location, text] = *line;
     if (location.file != last.file || location.line + longest_function < last.line) break;
