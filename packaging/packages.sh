@@ -5,7 +5,7 @@
 declare -A debian_packages=(
   [profiler]="g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev libdw-dev libelf-dev libbz2-dev
     liblzma-dev libzstd-dev liblz4-dev zlib1g-dev"
-  [check]="clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev libclang-rt-19-dev mingw-w64-common"
+  [check]="clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev libclang-rt-19-dev mingw-w64-common libpugixml-dev"
   [suite]="libgtest-dev libgmock-dev librapidcheck-dev libboost1.81-dev|libboost-dev git python3 file dpkg-dev
     help2man cmark-gfm openmpi-bin time chromium|chromium-browser"
   [lint]="git clang-format-22 clang-tidy-22 mypy"
@@ -17,7 +17,7 @@ conda_platform=linux-64
 declare -A conda_packages=(
   [profiler]="gxx=13 binutils sysroot_$conda_platform=2.28 cmake ninja cli11 fmt=10 nlohmann_json elfutils bzip2 xz
     zstd lz4-c zlib"
-  [check]="clangdev=19 llvmdev=19 mingw-w64-ucrt-x86_64-headers-git"
+  [check]="clangdev=19 llvmdev=19 mingw-w64-ucrt-x86_64-headers-git pugixml"
   [suite]="gtest gmock rapidcheck libboost-headers git python help2man time"
   [lint]="clang-tools=22 mypy"
   [archive]="help2man patchelf"

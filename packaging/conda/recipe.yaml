@@ -43,6 +43,7 @@ requirements:
     - lz4-c
     - mingw-w64-ucrt-x86_64-headers-git
     - nlohmann_json
+    - pugixml
     - xz
     - zlib
     - zstd

@@ -1,9 +1,10 @@
 include(${CMAKE_CURRENT_SOURCE_DIR}/FindClangLibraries.cmake)
 find_package(CLI11 CONFIG QUIET)
 find_package(fmt CONFIG QUIET)
-if(NOT Clang_FOUND OR NOT CLI11_FOUND OR NOT fmt_FOUND)
-  message(STATUS "aligned-check is left out: it needs Clang's libraries (19 or later), CLI11 and fmt. "
-                 "On Debian: libclang-19-dev libclang-cpp19-dev llvm-19-dev libcli11-dev libfmt-dev")
+find_package(pugixml CONFIG QUIET)
+if(NOT Clang_FOUND OR NOT CLI11_FOUND OR NOT fmt_FOUND OR NOT pugixml_FOUND)
+  message(STATUS "aligned-check is left out: it needs Clang's libraries (19 or later), CLI11, fmt and pugixml. "
+                 "On Debian: libclang-19-dev libclang-cpp19-dev llvm-19-dev libcli11-dev libfmt-dev libpugixml-dev")
   return()
 endif()
 message(STATUS "aligned-check: using Clang ${LLVM_PACKAGE_VERSION}")
@@ -26,7 +27,7 @@ endforeach()
 file(GLOB sources CONFIGURE_DEPENDS core/*.cpp input/*.cpp output/*.cpp)
 add_library(check_core STATIC ${sources})
 target_include_directories(check_core SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
-target_link_libraries(check_core PUBLIC aligned_common ${clang_libraries} fmt::fmt Threads::Threads)
+target_link_libraries(check_core PUBLIC aligned_common ${clang_libraries} fmt::fmt pugixml::pugixml Threads::Threads)
 set_source_files_properties(input/toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
   "ALIGNED_SHIMS_FROM_BIN=\"${shims_from_bin}\";ALIGNED_LLVM_LIBRARY_DIR=\"${LLVM_LIBRARY_DIR}\"")
 set_source_files_properties(output/sarif.cpp cli/options.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -28,10 +28,13 @@ TEST_F(CheckCli, SeverityFollowsTheCompilersNamed) {
   EXPECT_THAT(check({"--style", "msvc", "a.cpp"}).out, HasSubstr(path() + "/a.cpp(2,10): error: "));
 }
 
-TEST_F(CheckCli, TheToolkitsAlignmentIsANote) {
+TEST_F(CheckCli, TheToolkitsAlignmentIsANoteOnRequest) {
   NEED_CUDA();
   write("a.cu", "float f(float4 v);\n");
-  const Result result = check({"--warnings-as-errors", "a.cu"});
+  EXPECT_EQ(check({"a.cu"}).out,
+            "1 more note on old MSVC or on Windows builds that nobody named; --notes lists them.\n"
+            "No findings in 1 file.\n");
+  const Result result = check({"--notes", "--warnings-as-errors", "a.cu"});
   EXPECT_EQ(result.status, 0);
   EXPECT_THAT(result.out, HasSubstr("a.cu:1:16: note: "));
 }
@@ -64,7 +67,8 @@ TEST_F(CheckCli, WhatCannotBeParsedFailsButHidesNoFinding) {
 
 TEST_F(CheckCli, LinuxOnlyCodeFailsOnlyIfMsvcIsNamed) {
   source("#include <unistd.h>\nint f(L l) { return fork(); }\n");
-  const Result unnamed = check({"a.cpp"});
+  EXPECT_THAT(check({"a.cpp"}).out, Not(HasSubstr("not fully checked")));
+  const Result unnamed = check({"--notes", "a.cpp"});
   EXPECT_EQ(unnamed.status, 1);
   EXPECT_THAT(unnamed.out, HasSubstr("not fully checked"));
   EXPECT_EQ(check({"--msvc=2022-x64", "a.cpp"}).status, 2);

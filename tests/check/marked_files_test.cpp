@@ -48,6 +48,14 @@ TEST_P(MarkedFile, GetsExactlyItsMarks) {
 
 INSTANTIATE_TEST_SUITE_P(Check, MarkedFile, testing::ValuesIn(files_in(input("marked"))), test_name);
 
+TEST(CheckDialect, NvccCompilesTheIdioms) {
+  NEED_CUDA();
+  const Result build =
+      Workspace().run(CUDA_BIN_DIR "/nvcc", {"-ptx", "-arch=sm_80", "-std=c++17", "--extended-lambda",
+                                             "-rdc=true", input("marked/clean_nvcc_dialect.cu")});
+  EXPECT_EQ(build.status, 0) << build.err;
+}
+
 void expect_quiet(Words arguments) {
   arguments.insert(arguments.end(), {"-j1", "--warnings-as-errors", "--", "-I" SOURCE_DIR "/include"});
   const Result result = Workspace().check(arguments);

@@ -2,6 +2,8 @@
 
 #include <clang/Lex/Preprocessor.h>
 
+#include "check/ast/words.hpp"
+
 namespace check {
 namespace {
 
@@ -16,9 +18,12 @@ Questions questions_of(StringRef macro) {
       "^(_?_?WIN(32|64)_?_?|_MSC_.*|_MSVC_.*|__GNU[CG]__|__clang__|__linux_?_?|"
       "__unix_?_?|_?_LP64_?_?|__SIZEOF_.*)$");
   Questions asks;
+  if (!macro.starts_with("_") && !macro.starts_with("WIN") && !macro.ends_with("_MAX")) return asks;
   asks.device_pass = macro.starts_with("__CUDA_ARCH") && macro != "__CUDA_ARCH_LIST__";
   asks.gpu_target = asks.device_pass && macro != "__CUDA_ARCH__";
-  asks.nvcc = macro.starts_with("__CUDACC") || macro == "__NVCC__" || macro == "__CUDA_ARCH_LIST__";
+  asks.nvrtc = macro == "__CUDACC_RTC__";
+  asks.nvcc = (macro.starts_with("__CUDACC") && !asks.nvrtc && !macro.starts_with("__CUDACC_VER")) ||
+              macro == "__NVCC__" || macro == "__CUDA_ARCH_LIST__";
   asks.word_size = word_size.match(macro);
   asks.platform = asks.word_size || platform.match(macro);
   return asks;
@@ -26,16 +31,15 @@ Questions questions_of(StringRef macro) {
 
 // Words that change no type and no parameter. Many groups hold nothing else.
 bool is_decoration(StringRef word) {
-  static const llvm::Regex decoration(
-      "^(__host__|__device__|_*(force|no)?inline_*|always_inline|__attribute__|"
-      "__declspec|dll(im|ex)port|__restrict_*|constexpr|noreturn|unused)$");
-  return decoration.match(word);
+  return llvm::is_contained(
+      {"host", "device", "global", "inline", "forceinline", "noinline", "always_inline", "attribute",
+       "declspec", "dllimport", "dllexport", "restrict", "constexpr", "noreturn", "unused"},
+      word.trim('_'));
 }
 
 class ConditionalWatcher : public clang::PPCallbacks {
  public:
-  ConditionalWatcher(clang::Preprocessor& preprocessor, const Sources& sources, Conditionals& found)
-      : language_(preprocessor.getLangOpts()), sources_(sources), found_(found) {}
+  ConditionalWatcher(const Sources& sources, Conditionals& found) : sources_(sources), found_(found) {}
 
   void If(SourceLocation place, clang::SourceRange /*condition*/, ConditionValueKind /*value*/) override {
     read_condition(place, place);
@@ -54,7 +58,12 @@ class ConditionalWatcher : public clang::PPCallbacks {
   }
 
   void MacroDefined(const clang::Token& name, const clang::MacroDirective* macro) override {
-    if (!sources_.is_users(name.getLocation())) return;
+    if (!sources_.is_in_project(name.getLocation())) return;
+    for (auto& [start, group] : open_) {
+      const bool elsewhere = !sources_.manager().isWrittenInSameFile(start, name.getLocation());
+      if (elsewhere && sources_.is_users(name.getLocation()))
+        group.included_macros.push_back(name.getIdentifierInfo()->getName());
+    }
     for (const clang::Token& token : macro->getMacroInfo()->tokens()) {
       if (token.isNot(clang::tok::identifier) ||
           macro->getMacroInfo()->getParameterNum(token.getIdentifierInfo()) >= 0)
@@ -80,14 +89,16 @@ class ConditionalWatcher : public clang::PPCallbacks {
     const auto open = open_.find(start);
     if (open == open_.end()) return;
     const char* first = sources_.manager().getCharacterData(start);
+    while (*first != '#' && *first != '%') --first;
     const StringRef text(first, static_cast<std::size_t>(sources_.manager().getCharacterData(end) - first));
-    read_group("#" + text.str(), {{start, end}, open->second});
+    read_group(text, {{start, end}, open->second.asks, sources_.is_users(start)},
+               open->second.included_macros);
     open_.erase(open);
   }
 
  private:
   void read_condition(SourceLocation place, SourceLocation start) {
-    if (!sources_.is_users(place)) return;
+    if (!sources_.is_in_project(place)) return;
     const char* first = sources_.manager().getCharacterData(place);
     const char* last = first;
     while (*last != 0 && (*last != '\n' || last[-1] == '\\' || (last[-1] == '\r' && last[-2] == '\\')))
@@ -96,79 +107,92 @@ class ConditionalWatcher : public clang::PPCallbacks {
     Questions asks;
     const clang::SourceRange line(place, place.getLocWithOffset(static_cast<int>(condition.size())));
     if (line.fullyContains(expanded_.range)) asks = expanded_.asks;
-    for_each_word(condition, language_, [&](const Word& word) {
-      asks.add(questions_of(word.text));
-      asks.add(derived_.lookup(word.text));
-    });
-    if (asks.any()) open_[start].add(asks);
+    for (const RawToken& token : raw_tokens(condition)) {
+      asks.add(questions_of(token.text));
+      asks.add(derived_.lookup(token.text));
+    }
+    // How a library adapts to each platform is its own business.
+    if (!sources_.is_users(place)) asks = {asks.device_pass, asks.gpu_target, asks.nvcc};
+    if (asks.any()) open_[start].asks.add(asks);
   }
 
-  void read_group(const std::string& text, Conditional group) {
-    std::vector<std::string> macros;
-    std::string directive;
-    std::string previous;
+  void read_group(StringRef text, Conditional group, const std::vector<StringRef>& included_macros) {
+    std::vector<StringRef> macros;
+    StringRef previous;
     bool defines_values = false;
-    bool includes = false;
-
-    for_each_word(text, language_, [&](const Word& word) {
-      if (word.starts_line) directive.clear();
-      if (word.is_directive) {
-        directive = word.text;
-        includes |= directive == "include";
-        group.has_else |= word.text.starts_with("el");
-      } else if (directive.empty()) {
-        group.words.insert(word.text.str());
-        group.has_code = group.has_code || !is_decoration(word.text);
-        group.reaches_all |= previous == "using" && word.text == "namespace";
+    for (const RawToken& token : raw_tokens(text)) {
+      if (!token.is_word && !token.is_literal) continue;
+      const StringRef word = token.text;
+      group.asks.overlap |= word == "no_unique_address";
+      if (token.directive.empty()) {
+        group.words.insert(word);
+        group.has_code = group.has_code || !is_decoration(word);
+        group.reaches_all |= previous == "using" && word == "namespace" && group.is_users;
+      } else if (word.data() == token.directive.data()) {
+        group.has_else |= word.starts_with("el");
+      } else if (token.directive == "include") {
+        group.has_code = true;
+        group.includes_own_header |= word.starts_with("\"");
       } else if (previous == "define" || previous == "undef") {
-        macros.push_back(word.text.str());
-      } else if (directive == "define") {
-        defines_values |= !is_decoration(word.text);
-        group.reaches_all |= word.text == "pack";
-      } else if (directive == "pragma") {
-        group.reaches_all |= word.text == "pack";
-      } else {
-        group.asks.add(questions_of(word.text));  // in a condition that this view never reached
+        macros.push_back(word);
+      } else if (token.directive == "define" || token.directive == "pragma") {
+        defines_values |= token.directive == "define" && !is_decoration(word);
+        group.reaches_all |= word == "pack" && previous.contains_insensitive("pragma");
+      } else if (group.is_users) {
+        group.asks.add(questions_of(word));  // in a condition that this view never reached
       }
-      previous = word.text;
-    });
-    group.has_code |= includes;
-    group.reaches_all |= includes && group.has_else;
-    for (const std::string& macro : macros) {
+      previous = word;
+    }
+    if (group.has_else && !included_macros.empty()) {
+      llvm::append_range(macros, included_macros);
+      defines_values = true;
+    }
+    for (const StringRef macro : macros) {
       derived_[macro].add(group.asks);
       if (defines_values) found_.macros[macro].add(group.asks);
     }
-    if (defines_values || group.has_code || group.reaches_all) found_.groups.push_back(group);
+    if (defines_values || group.has_code || group.reaches_all) found_.groups.push_back(std::move(group));
   }
 
-  const clang::LangOptions& language_;
+  struct OpenGroup {
+    Questions asks;
+    std::vector<StringRef> included_macros;  // defined by the user's headers that it includes
+  };
+
   const Sources& sources_;
   Conditionals& found_;
   Conditional expanded_;
-  std::map<SourceLocation, Questions> open_;
+  std::map<SourceLocation, OpenGroup> open_;
   llvm::StringMap<Questions> derived_;  // even an empty macro can steer a later condition
 };
 
+SourceLocation start_of(const Conditional& group) { return group.range.getBegin(); }
+
 }  // namespace
 
-void for_each_word(StringRef text, const clang::LangOptions& language,
-                   llvm::function_ref<void(const Word&)> visit) {
-  const std::string copy = text.str();  // the lexer needs a terminator
-  clang::Lexer lexer({}, language, copy.data(), copy.data(), copy.data() + copy.size());
-  bool after_hash = false;
-  bool starts_line = false;
-  for (clang::Token token; lexer.LexFromRawLexer(token), token.isNot(clang::tok::eof);) {
-    starts_line |= token.isAtStartOfLine();
-    if (token.is(clang::tok::raw_identifier) || token.isLiteral()) {
-      visit({token.isLiteral() ? "0" : token.getRawIdentifier(), std::exchange(starts_line, false),
-             after_hash});
-    }
-    after_hash = token.is(clang::tok::hash) && token.isAtStartOfLine();
+// Locations are ordered as their offsets are, and no two files interleave.
+void Conditionals::index() {
+  std::ranges::stable_sort(groups, std::less(), start_of);
+  const Conditional* open = nullptr;
+  for (Conditional& group : groups) {
+    while (open != nullptr && open->range.getEnd() < start_of(group)) open = open->outer;
+    group.outer = std::exchange(open, &group);
   }
 }
 
+std::vector<const Conditional*> Conditionals::overlapping(clang::SourceRange range) const {
+  std::vector<const Conditional*> found;
+  auto next = std::ranges::lower_bound(groups, range.getBegin(), std::less(), start_of);
+  for (const Conditional* around = next == groups.begin() ? nullptr : &next[-1]; around != nullptr;
+       around = around->outer) {
+    if (range.getBegin() <= around->range.getEnd()) found.push_back(around);
+  }
+  for (; next != groups.end() && start_of(*next) <= range.getEnd(); ++next) found.push_back(&*next);
+  return found;
+}
+
 void watch_conditionals(clang::Preprocessor& preprocessor, const Sources& sources, Conditionals& found) {
-  preprocessor.addPPCallbacks(std::make_unique<ConditionalWatcher>(preprocessor, sources, found));
+  preprocessor.addPPCallbacks(std::make_unique<ConditionalWatcher>(sources, found));
 }
 
 }  // namespace check

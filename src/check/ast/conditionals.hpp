@@ -5,33 +5,32 @@
 
 namespace check {
 
-// An #if group in the user's files that views may read differently, or a use of __CUDA_ARCH__'s value.
+// An #if group that views may read differently, or a use of __CUDA_ARCH__'s value.
 struct Conditional {
   clang::SourceRange range;
   Questions asks;
+  bool is_users = true;  // or else a third party's
   bool has_else = false;
-  std::set<std::string> words;  // of its code, in every branch
-  bool has_code = false;        // more than macro definitions
-  bool reaches_all = false;     // it packs, or chooses between headers or namespaces
+  std::set<llvm::StringRef> words;  // of its code, in every branch
+  bool has_code = false;            // more than macro definitions
+  bool includes_own_header = false;
+  bool reaches_all = false;  // it packs, or chooses between namespaces
+  const Conditional* outer = nullptr;
 };
 
 struct Conditionals {
   std::vector<Conditional> groups;
-  llvm::StringMap<Questions> macros;                        // those that the groups define
-  llvm::StringMap<std::vector<llvm::StringRef>> mentioned;  // by each of the user's macros
+  llvm::StringMap<Questions> macros;  // those that the groups define
+  llvm::StringMap<std::vector<llvm::StringRef>>
+      mentioned;  // by each macro outside the toolkit and the standard library
+
+  // Once the preprocessor is done, and before the first question.
+  void index();
+  // The groups that share any text with `range`.
+  std::vector<const Conditional*> overlapping(clang::SourceRange range) const;
 };
 
 // Fills `found` while the preprocessor runs.
 void watch_conditionals(clang::Preprocessor& preprocessor, const Sources& sources, Conditionals& found);
-
-struct Word {
-  llvm::StringRef text;  // "0" for any literal
-  bool starts_line = false;
-  bool is_directive = false;
-};
-
-// The identifiers, keywords and literals of some source text.
-void for_each_word(llvm::StringRef text, const clang::LangOptions& language,
-                   llvm::function_ref<void(const Word&)> visit);
 
 }  // namespace check

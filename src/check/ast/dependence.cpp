@@ -1,7 +1,6 @@
 #include "check/ast/dependence.hpp"
 
-#include <clang/AST/DeclFriend.h>
-#include <llvm/ADT/StringSet.h>
+#include "check/ast/words.hpp"
 
 namespace check {
 
@@ -9,125 +8,176 @@ using namespace clang;
 
 namespace {
 
-// Gathers what everything that it is shown depends on.
-class Tracer {
- public:
-  explicit Tracer(const Program& program) : program_(program), conditionals_(program.conditionals) {
-    for (const Conditional& group : conditionals_.groups) {
-      if (group.reaches_all) found.add(group.asks);
-    }
-  }
-
-  void read_record(const RecordDecl* record) {
-    if (record == nullptr || !records_.insert(record).second) return;
-    if (record->getParentFunctionOrMethod() != nullptr && !std::exchange(sees_locals_, true)) names_.clear();
-    const auto* instance = dyn_cast<CXXRecordDecl>(record);
-    const RecordDecl* written = instance != nullptr ? instance->getTemplateInstantiationPattern() : nullptr;
-    if (program_.sources.is_users(*record)) read_declaration(written != nullptr ? *written : *record);
-    for (const QualType part : parts_of(*record)) read_record(record_of(part));
-  }
-
-  void read_text(StringRef text) {
-    for_each_word(text, program_.context.getLangOpts(), [&](const Word& word) { read_name(word.text); });
-  }
-
-  Questions found;
-
- private:
-  void read_name(StringRef name) {
-    if (!names_.insert(name).second) return;
-    if (name == "__CUDA_ARCH__") found.add({.device_pass = true, .gpu_target = true});
-    found.add(conditionals_.macros.lookup(name));
-    for (const StringRef word : conditionals_.mentioned.lookup(name)) read_name(word);
-    for (const NamedDecl* declaration : program_.names.lookup(name)) {
-      if (sees_locals_ || declaration->getParentFunctionOrMethod() == nullptr) read_declaration(*declaration);
-    }
-  }
-
-  // Inside a group with one branch, a declaration is merely absent from other views, unless another group has
-  // it.
-  bool is_only_hidden_by(const Conditional& group, const NamedDecl& declaration, SourceRange range) const {
-    if (group.has_else || !group.range.fullyContains(range) || declaration.isCXXClassMember() ||
-        isa<ClassTemplateSpecializationDecl>(declaration))
-      return false;
-    return llvm::none_of(conditionals_.groups, [&](const Conditional& other) {
-      return !other.range.fullyContains(range) && !group.range.fullyContains(other.range) &&
-             other.words.contains(plain_name(declaration).str());
-    });
-  }
-
-  void read_declaration(const NamedDecl& declaration) {
-    const SourceManager& manager = program_.sources.manager();
-    const SourceRange range = manager.getExpansionRange(declaration.getSourceRange()).getAsRange();
-    if (range.isInvalid() || !places_.insert(range.getBegin()).second) return;
-    const auto* record = dyn_cast<RecordDecl>(&declaration);
-    for (const Conditional& group : conditionals_.groups) {
-      const bool overlaps =
-          group.range.getBegin() <= range.getEnd() && range.getBegin() <= group.range.getEnd();
-      const bool in_a_method = record != nullptr && range.fullyContains(group.range) &&
-                               program_.is_inside_function(group.range.getBegin()) &&
-                               record->getParentFunctionOrMethod() == nullptr;
-      if (overlaps && !in_a_method && !is_only_hidden_by(group, declaration, range)) found.add(group.asks);
-    }
-
-    // A macro may stand before the declaration, or between it and its semicolon.
-    const FileID file = manager.getFileID(range.getBegin());
-    const StringRef text = manager.getBufferData(file);
-    std::size_t from = text.take_front(manager.getFileOffset(range.getBegin())).rfind('\n') + 1;
-    if (record != nullptr) {
-      for (const Decl* member : record->decls()) {
-        const bool takes_no_space =
-            member->getAsFunction() != nullptr || isa<FriendDecl, StaticAssertDecl>(member);
-        if (!takes_no_space || member->isImplicit() || !member->getEndLoc().isFileID()) continue;
-        if (manager.getFileID(member->getEndLoc()) != file) continue;
-        read_text(text.slice(from, manager.getFileOffset(manager.getExpansionLoc(member->getBeginLoc()))));
-        from = manager.getFileOffset(member->getEndLoc());
-      }
-    }
-    read_text(text.slice(from, text.find(';', manager.getFileOffset(range.getEnd()))));
-  }
-
-  const Program& program_;
-  const Conditionals& conditionals_;
-  bool sees_locals_ = false;
-  llvm::StringSet<> names_;
-  llvm::DenseSet<SourceLocation> places_;
-  llvm::DenseSet<const RecordDecl*> records_;
-};
+// The answer is empty while it is being worked out, which ends any cycle.
+template <class Answers, class Key>
+Questions remembered(Answers& answers, Key key, llvm::function_ref<Questions()> work_out) {
+  if (const auto [known, is_new] = answers.try_emplace(key); !is_new) return known->second;
+  const Questions asks = work_out();
+  return answers[key] = asks;
+}
 
 }  // namespace
 
-Questions asked_of_parameters(const Program& program) {
-  if (program.conditionals.groups.empty()) return {};
-  Tracer tracer(program);
+Tracer::Tracer(const Program& program) : program_(program) {
   for (const Conditional& group : program.conditionals.groups) {
-    if (group.has_code) tracer.found.add(group.asks);
+    if (group.reaches_all) everywhere_.add(group.asks);
+    for (const StringRef word : group.words) groups_with_word_[word].push_back(&group);
   }
-  for (const ValueDecl* variable : program.variables) {
-    const QualType type = variable->getType();
-    const auto* container =
-        dyn_cast_or_null<ClassTemplateSpecializationDecl>(record_of(type.getNonReferenceType()));
-    if (container != nullptr && container->isInStdNamespace() && plain_name(*container) == "vector") {
-      tracer.read_record(record_of(container->getTemplateArgs()[0].getAsType()));
-    }
-    if (!isa<ParmVarDecl>(variable) || type->isReferenceType() || type->isPointerType()) continue;
-    tracer.read_record(record_of(type));
-    tracer.read_text(program.text(variable->getSourceRange()));
-  }
-  // The arguments of a library's templates.
-  for (const Program::Use& use : program.uses) {
-    if (!use.callee->isTemplateInstantiation()) continue;
-    for (const ParmVarDecl* parameter : use.callee->parameters())
-      tracer.read_record(record_of(parameter->getType()));
-  }
-  return tracer.found;
 }
 
-Questions asked_of_record(const Program& program, const RecordDecl& record) {
-  if (program.conditionals.groups.empty()) return {};
-  Tracer tracer(program);
-  tracer.read_record(&record);
-  return tracer.found;
+Questions Tracer::of_type(QualType type) {
+  Questions asks;
+  if (type.isNull() || type->isDependentType()) return asks;
+  for (const auto* alias = type->getAs<TypedefType>(); alias != nullptr;
+       alias = alias->desugar()->getAs<TypedefType>())
+    asks.add(of_declaration(*alias->getDecl()));
+  if (const ArrayType* array = type->getAsArrayTypeUnsafe()) {
+    asks.add(of_type(array->getElementType()));
+  } else if (const RecordDecl* record = record_of(type)) {
+    asks.add(of_record(*record));
+  } else if (const TagDecl* enumeration = type->getAsTagDecl()) {
+    asks.add(of_declaration(*enumeration));
+  }
+  return asks;
+}
+
+Questions Tracer::of_record(const RecordDecl& record) {
+  return remembered(records_, &record, [&] {
+    Questions asks = everywhere_;
+    const auto* with_bases = dyn_cast<CXXRecordDecl>(&record);
+    const RecordDecl* written =
+        with_bases != nullptr ? with_bases->getTemplateInstantiationPattern() : nullptr;
+    if (with_bases == nullptr || !with_bases->isLambda())
+      asks.add(of_declaration(written != nullptr ? *written : record));
+    for (const QualType part : parts_of(record)) asks.add(of_type(part));
+    if (const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(&record)) {
+      for (const FieldDecl* field : record.fields())
+        asks.add(of_arguments(*instance, program_.text(field->getSourceRange())));
+    }
+    return asks;
+  });
+}
+
+// As in `float values[Traits::count]`, where Traits is a template's parameter.
+Questions Tracer::of_arguments(const ClassTemplateSpecializationDecl& instance, StringRef text) {
+  Questions asks;
+  if (!text.contains("::")) return asks;
+  for (const TemplateArgument& argument : instance.getTemplateArgs().asArray()) {
+    const TagDecl* traits =
+        argument.getKind() == TemplateArgument::Type ? argument.getAsType()->getAsTagDecl() : nullptr;
+    if (traits != nullptr) asks.add(of_text((plain_name(*traits) + " " + text).str(), nullptr));
+  }
+  return asks;
+}
+
+Questions Tracer::of_macro(StringRef name) {
+  return remembered(macros_, name, [&] {
+    Questions asks = program_.conditionals.macros.lookup(name);
+    if (name == "__CUDA_ARCH__") asks.add({.device_pass = true, .gpu_target = true});
+    asks.overlap |= name == "no_unique_address";
+    const auto body = program_.conditionals.mentioned.find(name);
+    if (body != program_.conditionals.mentioned.end())
+      asks.add(of_text(llvm::join(body->second, " "), nullptr));
+    return asks;
+  });
+}
+
+Questions Tracer::of_text(StringRef text, const Decl* owner) {
+  std::set<StringRef> words;
+  for (const RawToken& token : raw_tokens(text)) {
+    if (token.is_word && token.directive.empty()) words.insert(token.text);
+  }
+  // A member is meant only inside its class, or where that is named too.
+  std::vector<const Program::Names*> scopes{&program_.names};
+  const auto add_scope = [&](StringRef name) {
+    if (const auto found = program_.members.find(name); found != program_.members.end())
+      scopes.push_back(&found->second);
+  };
+  for (const StringRef word : words) add_scope(word);
+  for (const Decl* around = owner; around != nullptr; around = cast_or_null<Decl>(around->getDeclContext())) {
+    if (const auto* record = dyn_cast<RecordDecl>(around)) add_scope(plain_name(*record));
+  }
+
+  Questions asks;
+  const DeclContext* function = owner != nullptr ? owner->getParentFunctionOrMethod() : nullptr;
+  const bool measures = words.contains("sizeof") || words.contains("alignof") || words.contains("alignas");
+  for (const StringRef word : words) {
+    asks.add(of_macro(word));
+    for (const Program::Names* scope : scopes) {
+      const auto found = scope->find(word);
+      if (found == scope->end()) continue;
+      for (const NamedDecl* declaration : found->second) {
+        if (declaration->getParentFunctionOrMethod() != nullptr && function == nullptr) continue;
+        // The records that are held by value are reached through their types.
+        if (measures || !isa<RecordDecl>(declaration)) asks.add(of_declaration(*declaration));
+      }
+    }
+  }
+  return asks;
+}
+
+// Inside a group with one branch, a declaration is merely absent from other views, unless another group has
+// it.
+bool Tracer::is_only_hidden_by(const Conditional& group, const NamedDecl& declaration,
+                               SourceRange range) const {
+  if (!group.range.fullyContains(range)) return false;
+  // A member comes and goes with its class.
+  const auto* owner = dyn_cast<RecordDecl>(declaration.getDeclContext());
+  if (owner != nullptr && group.range.fullyContains(owner->getBraceRange()))
+    return is_only_hidden_by(group, *owner, owner->getBraceRange());
+  if (group.has_else || owner != nullptr || isa<ClassTemplateSpecializationDecl>(declaration)) return false;
+  const auto rivals = groups_with_word_.find(plain_name(declaration));
+  return rivals == groups_with_word_.end() || llvm::none_of(rivals->second, [&](const Conditional* other) {
+           return !other->range.fullyContains(range) && !group.range.fullyContains(other->range) &&
+                  (other->words.contains("typedef") || other->words.contains("using") ||
+                   other->words.contains("struct") || other->words.contains("class") ||
+                   !isa<TypeDecl>(declaration));
+         });
+}
+
+// A group with several branches may choose between headers.
+Questions Tracer::of_includers(FileID file) const {
+  Questions asks;
+  const SourceManager& manager = program_.sources.manager();
+  for (SourceLocation place = manager.getIncludeLoc(file); place.isValid();
+       place = manager.getIncludeLoc(manager.getFileID(place))) {
+    for (const Conditional* group : program_.conditionals.overlapping(place)) {
+      if (group->has_else && group->includes_own_header) asks.add(group->asks);
+    }
+  }
+  return asks;
+}
+
+Questions Tracer::of_declaration(const NamedDecl& declaration) {
+  const SourceManager& manager = program_.sources.manager();
+  const SourceRange range = manager.getExpansionRange(declaration.getSourceRange()).getAsRange();
+  if (range.isInvalid() || !program_.sources.is_in_project(range.getBegin())) return {};
+  return remembered(declarations_, declaration.getLocation(), [&] {
+    // A macro may stand before the declaration, or between it and its semicolon.
+    const auto [file, offset] = manager.getDecomposedLoc(range.getBegin());
+    const StringRef all = manager.getBufferData(file);
+    const StringRef text = all.slice(all.take_front(offset).find_last_of("\n;{}") + 1,
+                                     all.find(';', manager.getFileOffset(range.getEnd())));
+    std::vector<StringRef> pieces{text};
+    if (const auto* record = dyn_cast<RecordDecl>(&declaration)) {
+      pieces = data_declarations(text);
+      for (const FieldDecl* field : record->fields())
+        pieces.push_back(program_.text(field->getSourceRange()));
+    }
+
+    Questions asks = of_includers(file);
+    for (const StringRef piece : pieces) {
+      asks.add(of_text(piece, &declaration));
+      if (piece.empty() || piece.begin() < all.begin() || piece.end() > all.end()) continue;
+      const SourceLocation start =
+          manager.getComposedLoc(file, static_cast<unsigned>(piece.begin() - all.begin()));
+      for (const Conditional* group : program_.conditionals.overlapping(
+               {start, start.getLocWithOffset(static_cast<int>(piece.size()) - 1)})) {
+        if (!is_only_hidden_by(*group, declaration, range)) asks.add(group->asks);
+      }
+    }
+    return asks;
+  });
 }
 
 }  // namespace check

@@ -20,8 +20,12 @@ struct Questions {
   bool platform = false;     // _MSC_VER, __GNUC__, _WIN32
   bool word_size = false;    // _WIN64, _M_IX86
   bool msvc_version = false;
+  bool nvrtc = false;    // __CUDACC_RTC__
+  bool overlap = false;  // not a macro: either spelling of no_unique_address is used
 
-  bool any() const { return device_pass || gpu_target || nvcc || platform || word_size || msvc_version; }
+  bool any() const {
+    return device_pass || gpu_target || nvcc || platform || word_size || msvc_version || nvrtc;
+  }
   void add(const Questions& other) {
     device_pass |= other.device_pass;
     gpu_target |= other.gpu_target;
@@ -29,6 +33,8 @@ struct Questions {
     platform |= other.platform;
     word_size |= other.word_size;
     msvc_version |= other.msvc_version;
+    nvrtc |= other.nvrtc;
+    overlap |= other.overlap;
   }
 };
 
@@ -53,7 +59,7 @@ class RuleData {
 struct ViewFacts {
   std::vector<ParseError> errors;
   Questions asked;
-  Layouts layouts;  // of the user's records
+  Layouts layouts;
   std::vector<Finding> findings;
   Repairs repairs;
   RuleData rules;

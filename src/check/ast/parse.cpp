@@ -2,13 +2,14 @@
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
-#include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Tooling/Tooling.h>
 #include <llvm/Support/CrashRecoveryContext.h>
 
+#include "check/ast/dialect.hpp"
 #include "check/ast/parse_errors.hpp"
 #include "check/ast/persona.hpp"
 #include "check/ast/record_layouts.hpp"
+#include "check/ast/source_files.hpp"
 
 namespace check {
 namespace {
@@ -36,9 +37,19 @@ class FactCollector : public clang::ASTConsumer {
            !parse_.sources->mentions_cuda(function->getLocation());
   }
 
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    auto* function = group.isNull() ? nullptr : llvm::dyn_cast<clang::FunctionDecl>(*group.begin());
+    if (function != nullptr && plain_name(*function) == "__aligned_configure_launch")
+      function->getASTContext().setcudaConfigureCallDecl(function);
+    return true;
+  }
+
   void HandleTranslationUnit(clang::ASTContext& context) override {
+    parse_.conditionals.index();
     const Program program(context, *parse_.sources, parse_.conditionals, parse_.request);
-    for (const Conditional& group : parse_.conditionals.groups) parse_.facts.asked.add(group.asks);
+    for (const Conditional& group : parse_.conditionals.groups) {
+      if (group.is_users) parse_.facts.asked.add(group.asks);
+    }
     parse_.facts.layouts = measure_records(program);
     parse_.read(program, parse_.facts);
     parse_.finished = true;
@@ -56,9 +67,6 @@ class ParseAction : public clang::ASTFrontendAction {
     compiler.getFrontendOpts().SkipFunctionBodies = true;
     // After a fatal error, such as a missing header, Clang would stop instantiating templates.
     compiler.getDiagnostics().setFatalsAsError(true);
-    // These wrappers are for Clang's own dialect of CUDA.
-    std::erase_if(compiler.getHeaderSearchOpts().UserEntries,
-                  [](const auto& entry) { return entry.Path.ends_with("cuda_wrappers"); });
     return true;
   }
 
@@ -66,6 +74,8 @@ class ParseAction : public clang::ASTFrontendAction {
                                                         llvm::StringRef /*file*/) override {
     const Sources& sources = parse_.sources.emplace(compiler.getSourceManager(), parse_.request.toolchain);
     parse_.errors.use(&sources);
+    if (parse_.request.unit.language == Language::cuda)
+      accept_nvcc_tokens(compiler.getPreprocessor(), sources);
     install_personas(compiler.getPreprocessor(), sources, parse_.request);
     watch_conditionals(compiler.getPreprocessor(), sources, parse_.conditionals);
     return std::make_unique<FactCollector>(parse_);
@@ -79,7 +89,8 @@ class ParseAction : public clang::ASTFrontendAction {
 
 ViewFacts parse_view(const ViewRequest& request, const ViewReader& read) {
   Parse parse{request, read, ErrorCollector(request)};
-  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions());
+  const auto files =
+      llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), source_files(request));
   const bool survived = llvm::CrashRecoveryContext().RunSafely([&] {
     clang::tooling::ToolInvocation invocation(clang_arguments(request), std::make_unique<ParseAction>(parse),
                                               files.get());

@@ -11,10 +11,6 @@ namespace diag = clang::diag;
 
 bool only_nvcc_accepts(unsigned id) {
   switch (id) {
-#if LLVM_VERSION_MAJOR >= 22
-    case diag::err_cuda_device_kernel_launch_require_rdc:
-#endif
-    case diag::err_ref_bad_target:                // a launch from a kernel
     case diag::err_asm_invalid_input_constraint:  // PTX operands, judged as the host's
     case diag::err_asm_invalid_output_constraint:
     case diag::err_asm_invalid_input_size:
@@ -22,8 +18,9 @@ bool only_nvcc_accepts(unsigned id) {
     case diag::err_invalid_asm_value_for_constraint:
     case diag::err_asm_invalid_escape:
     case diag::err_asm_tying_incompatible_types:
-    case diag::err_cuda_ovl_target:
-    case diag::err_cuda_vla: return true;
+    case diag::err_pragma_loop_precedes_nonloop:  // an unroll that nvcc only warns of
+    case diag::err_pragma_loop_compatibility:
+    case diag::err_requires_positive_value: return true;
     default: return false;
   }
 }
@@ -70,7 +67,9 @@ void ErrorCollector::blame_include(ParseError& error, clang::SourceLocation plac
 
 void ErrorCollector::read_note(const clang::Diagnostic& note) {
   Entry& entry = entries_.back();
-  if (note.getID() == diag::note_ovl_candidate_bad_target) entry = {};
+  // An error about something implicit has no place of its own.
+  if (entry.error.remark.where.file.empty() && sources_ != nullptr)
+    entry.error.remark.where = sources_->locate(note.getLocation());
   if (!entry.may_blame_user || sources_ == nullptr || !sources_->is_users(note.getLocation())) return;
   llvm::SmallString<128> text;
   note.FormatDiagnostic(text);
@@ -98,8 +97,6 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   const Unit& unit = request_.unit;
   if (unit.language == Language::cuda && only_nvcc_accepts(id)) return;
 
-  // An explicit instantiation of a kernel clashes with the prelude's pragma.
-  if (id == diag::err_attributes_are_not_compatible && text.str().contains("'global'")) return;
   // Clang's dialect overloads on __host__ and __device__. The first of each pair is checked.
   if (unit.language == Language::cuda && unit.built_by_clang && is_redefinition(id)) return;
 

@@ -20,7 +20,8 @@ class Personas : public clang::PPCallbacks {
       remember_macros();
     }
     // This header decides whether float4 is aligned, which on 32-bit MSVC it is not.
-    const Origin origin = file.ends_with("host_defines.h") ? Origin::user : sources_.origin(place);
+    const Origin origin =
+        file.ends_with("host_defines.h") && !request_.view.nvrtc ? Origin::user : sources_.origin(place);
     for (const Macro& macro : macros_) {
       if (origin == Origin::user) {
         set(macro.name, macro.for_user, place);
@@ -39,7 +40,10 @@ class Personas : public clang::PPCallbacks {
     clang::MacroInfo* for_other_libraries;
   };
 
-  const char* trigger() const { return request_.view.on_windows() ? "_MSC_VER" : "__CUDA_ARCH__"; }
+  const char* trigger() const {
+    if (request_.view.nvrtc) return "__CUDACC_RTC__";
+    return request_.view.on_windows() ? "_MSC_VER" : "__CUDA_ARCH__";
+  }
 
   clang::MacroInfo* find(const std::string& name) {
     return preprocessor_.getMacroInfo(preprocessor_.getIdentifierInfo(name));
@@ -52,6 +56,7 @@ class Personas : public clang::PPCallbacks {
 
   void remember_macros() {
     if (request_.view.library_target) remember("__CUDA_ARCH__");
+    if (request_.view.nvrtc) remember("__CUDACC_RTC__");
     if (!request_.view.on_windows()) return;
     remember("_MSC_VER", find("__MINGW32__") != nullptr);
     for (const char* name : {"__GNUC__", "__GNUG__", "__clang__", "__llvm__", "__MINGW32__", "__MINGW64__",
@@ -79,7 +84,7 @@ class Personas : public clang::PPCallbacks {
 }  // namespace
 
 void install_personas(clang::Preprocessor& preprocessor, const Sources& sources, const ViewRequest& request) {
-  if (!request.view.on_windows() && !request.view.library_target) return;
+  if (!request.view.on_windows() && !request.view.library_target && !request.view.nvrtc) return;
   preprocessor.addPPCallbacks(std::make_unique<Personas>(preprocessor, sources, request));
 }
 

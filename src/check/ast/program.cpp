@@ -3,6 +3,8 @@
 #include <clang/AST/RecursiveASTVisitor.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "check/ast/words.hpp"
+
 namespace check {
 
 using namespace clang;
@@ -34,10 +36,8 @@ class Indexer : public RecursiveASTVisitor<Indexer> {
 
   bool VisitFunctionDecl(FunctionDecl* function) {
     const bool defines = function->doesThisDeclarationHaveABody() && function->getBody() != nullptr;
-    if (defines && !function->isTemplateInstantiation()) {
-      program_.bodies.push_back(function->getBody()->getSourceRange());
-      if (is_kernel(*function)) program_.written_kernels.push_back(function);
-    }
+    if (defines && !function->isTemplateInstantiation() && is_kernel(*function))
+      program_.written_kernels.push_back(function);
     // A specialization that lost in overload resolution, or is named only in decltype, is never emitted.
     const bool only_considered = function->getPrimaryTemplate() != nullptr && !function->isUsed() &&
                                  function->getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
@@ -73,7 +73,11 @@ class Indexer : public RecursiveASTVisitor<Indexer> {
     if (isa<TypedefNameDecl, TagDecl, EnumConstantDecl, UsingDecl, NamespaceAliasDecl>(named) ||
         (function != nullptr && function->isConstexpr()) ||
         (variable != nullptr && !isa<ParmVarDecl>(variable) && variable->getType().isConstQualified())) {
-      program_.names[plain_name(*named)].push_back(named);
+      const auto* owner = dyn_cast<RecordDecl>(named->getDeclContext()->getRedeclContext());
+      Program::Names& names = owner != nullptr ? program_.members[plain_name(*owner)] : program_.names;
+      // An instantiation repeats its template's names, at the same places.
+      if (named->getIdentifier() != nullptr && named_places_.insert(named->getLocation()).second)
+        names[named->getName()].push_back(named);
     }
     return true;
   }
@@ -113,40 +117,57 @@ class Indexer : public RecursiveASTVisitor<Indexer> {
   bool in_template_ = false;
   llvm::DenseSet<const ParmVarDecl*> own_parameters_;
   llvm::DenseSet<const Expr*> callees_;
+  llvm::DenseSet<SourceLocation> named_places_;
 };
 
-// Whether code that this view cannot see may call it: a library's kernel, or another file.
-bool is_called_from_elsewhere(const Program& program, const FunctionDecl& function) {
-  if (!is_marked(function, "device")) return false;
-  if (program.address_taken.contains(function.getCanonicalDecl())) return true;
-  const auto* method = dyn_cast<CXXMethodDecl>(&function);
-  if (method != nullptr && method->getParent()->isReferenced() && method->isVirtual()) return true;
-  if (program.first_use(function) != nullptr) return false;
-  if (function.getOverloadedOperator() == OO_Call && method != nullptr) {
-    const CXXRecordDecl* functor = method->getParent();
-    const auto is_passed = [&](const Program::Within<const CallExpr*>& call) {
+// Tells whether code that this view cannot see may call a function: a library's kernel, or another file.
+class OutsideCallers {
+ public:
+  explicit OutsideCallers(const Program& program) : program_(program) {
+    for (const auto& call : program.calls) {
       const FunctionDecl* callee = call.node->getDirectCallee();
-      return callee != nullptr && !program.sources.is_users(*callee) &&
-             llvm::any_of(call.node->arguments(),
-                          [&](const Expr* value) { return record_of(value->getType()) == functor; });
-    };
-    return llvm::any_of(program.calls, is_passed);
+      if (callee == nullptr || program.sources.is_users(*callee)) continue;
+      for (const Expr* value : call.node->arguments())
+        given_to_libraries_.insert(record_of(value->getType()));
+    }
   }
-  if (function.isInlined() || !function.isExternallyVisible() || function.isTemplateInstantiation())
-    return false;
-  // A second mention is probably a call in a branch for a newer target.
-  const SourceManager& manager = program.sources.manager();
-  const StringRef file =
-      manager.getBufferData(manager.getFileID(manager.getExpansionLoc(function.getLocation())));
-  return program.request.unit.relocatable || program.written_kernels.empty() ||
-         file.count(plain_name(function)) == 1;
-}
+
+  bool may_call(const FunctionDecl& function) {
+    if (!is_marked(function, "device")) return false;
+    if (program_.address_taken.contains(function.getCanonicalDecl())) return true;
+    const auto* method = dyn_cast<CXXMethodDecl>(&function);
+    if (method != nullptr && method->getParent()->isReferenced() && method->isVirtual()) return true;
+    if (program_.first_use(function) != nullptr) return false;
+    if (function.getOverloadedOperator() == OO_Call && method != nullptr)
+      return given_to_libraries_.contains(method->getParent());
+    if (function.isInlined() || !function.isExternallyVisible() || function.isTemplateInstantiation())
+      return false;
+    // A second mention is probably a call in a branch for a newer target.
+    return program_.request.unit.relocatable || program_.written_kernels.empty() ||
+           mentions_in_its_file(function) == 1;
+  }
+
+ private:
+  int mentions_in_its_file(const FunctionDecl& function) {
+    const SourceManager& manager = program_.sources.manager();
+    const FileID file = manager.getFileID(manager.getExpansionLoc(function.getLocation()));
+    const auto [counts, is_new] = mentions_.try_emplace(file);
+    if (is_new) {
+      for (const RawToken& token : raw_tokens(manager.getBufferData(file))) ++counts->second[token.text];
+    }
+    return counts->second.lookup(plain_name(function));
+  }
+
+  const Program& program_;
+  llvm::DenseSet<const RecordDecl*> given_to_libraries_;
+  std::map<FileID, llvm::StringMap<int>> mentions_;
+};
 
 void find_device_code(Program& program) {
+  OutsideCallers outside(program);
   for (const FunctionDecl* function : program.functions) {
     if (!function->doesThisDeclarationHaveABody()) continue;
-    if (is_kernel(*function) || is_called_from_elsewhere(program, *function))
-      program.device_entries.insert(function);
+    if (is_kernel(*function) || outside.may_call(*function)) program.device_entries.insert(function);
   }
   for (const Program::Use& use : program.uses) {
     const FunctionDecl* definition = use.callee->getDefinition();
@@ -167,14 +188,6 @@ Program::Program(ASTContext& tree, const Sources& files, const Conditionals& gro
     : context(tree), sources(files), conditionals(groups), request(view) {
   Indexer(*this).TraverseDecl(context.getTranslationUnitDecl());
   if (request.view.pass == Pass::device) find_device_code(*this);
-}
-
-bool Program::is_inside_function(SourceLocation place) const {
-  // Within one file, locations are ordered as their offsets are.
-  return llvm::any_of(bodies, [&](SourceRange body) {
-    return body.getBegin().isFileID() && body.getEnd().isFileID() && body.getBegin() < place &&
-           place < body.getEnd();
-  });
 }
 
 const Program::Use* Program::first_use(const FunctionDecl& function) const {
@@ -199,10 +212,12 @@ std::vector<Remark> Program::instantiation_chain(const FunctionDecl& function) c
 }
 
 std::string Program::key_of(const RecordDecl& record) const {
+  std::string& key = keys_[&record];
+  if (!key.empty()) return key;
   // The two branches of an #ifdef may each define the record, so its line is no part of its name.
   const bool named = record.getIdentifier() != nullptr || record.getTypedefNameForAnonDecl() != nullptr;
   const Location where = locate(record.getLocation());
-  std::string key = record_name(record) + "@" + where.file;
+  key = record_name(record) + "@" + where.file;
   if (!named || record.getParentFunctionOrMethod() != nullptr)
     key += fmt::format(":{}:{}", where.line, where.column);
   return key;

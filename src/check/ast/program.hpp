@@ -29,7 +29,7 @@ struct Program {
     return {locate(place).file, sources.manager().getFileOffset(place), static_cast<unsigned>(length),
             replacement};
   }
-  bool is_inside_function(clang::SourceLocation place) const;
+
   const Use* first_use(const clang::FunctionDecl& function) const;
   // The calls that made the compiler instantiate a function, innermost first.
   std::vector<Remark> instantiation_chain(const clang::FunctionDecl& function) const;
@@ -52,13 +52,19 @@ struct Program {
   std::vector<Use> uses;
   llvm::DenseMap<const clang::FunctionDecl*, std::size_t> first_uses;  // by canonical declaration
   llvm::DenseSet<const clang::FunctionDecl*> address_taken;            // likewise
-  std::vector<clang::SourceRange> bodies;
-  // What a type's definition can mention, by name, with templates as written.
-  llvm::StringMap<std::vector<const clang::NamedDecl*>> names;
+
+  // What a type's definition can mention, by name, with templates as written. Members are by their class's
+  // name.
+  using Names = llvm::StringMap<std::vector<const clang::NamedDecl*>>;
+  Names names;
+  llvm::StringMap<Names> members;
 
   // In the device pass: where device code is entered, and every definition that those reach.
   llvm::SetVector<const clang::FunctionDecl*> device_entries;
   llvm::SetVector<const clang::FunctionDecl*> device_functions;
+
+ private:
+  mutable llvm::DenseMap<const clang::RecordDecl*, std::string> keys_;
 };
 
 }  // namespace check

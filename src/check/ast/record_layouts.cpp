@@ -6,13 +6,19 @@ using namespace clang;
 
 namespace {
 
+// The Windows views pair a third party's headers with a standard library that they were not written for.
+bool is_measured(const Program& program, const RecordDecl& record) {
+  const Origin origin = program.sources.origin(record);
+  return origin == Origin::user || (origin == Origin::third_party && !program.request.view.on_windows());
+}
+
 void add_member(const Program& program, RecordLayout& layout, Member member, QualType type) {
   const Type* element = type->getBaseElementTypeUnsafe();
   layout.hazards.long_double |= is_made_of_long_double(program, type);
   layout.hazards.member_pointer |= element->isMemberPointerType();
   if (const RecordDecl* record = record_of(type)) {
     member.from_library = !program.sources.is_users(*record);
-    if (!member.from_library) member.record = program.key_of(*record);
+    if (is_measured(program, *record)) member.record = program.key_of(*record);
   }
   layout.members.push_back(std::move(member));
 }
@@ -58,6 +64,8 @@ RecordLayout measure(const Program& program, const RecordDecl& record) {
                       program.locate((written != nullptr ? written : &record)->getLocation()),
                       static_cast<std::uint64_t>(offsets.getSize().getQuantity()),
                       static_cast<std::uint64_t>(offsets.getAlignment().getQuantity())};
+  layout.is_instance = isa<ClassTemplateSpecializationDecl>(record);
+  layout.from_library = !program.sources.is_users(record);
   if (with_bases != nullptr) add_bases(program, *with_bases, layout);
   for (const FieldDecl* field : record.fields()) {
     const QualType type = field->getType();
@@ -102,8 +110,23 @@ bool is_made_of_long_double(const Program& program, QualType type) {
 
 Layouts measure_records(const Program& program) {
   Layouts layouts;
-  for (const RecordDecl* record : program.records)
-    layouts[program.key_of(*record)] = measure(program, *record);
+  llvm::SetVector<const RecordDecl*> records;
+  const auto add = [&](const RecordDecl* record) {
+    if (record != nullptr && is_measured(program, *record)) records.insert(record);
+  };
+  for (const RecordDecl* record : program.records) {
+    // Template libraries make empty classes by the ten thousand, and few are ever an object's type.
+    const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record);
+    if (instance == nullptr || !instance->isEmpty() || !program.request.layout_of.empty()) add(record);
+  }
+  for (const ValueDecl* variable : program.variables) {
+    const QualType type = variable->getType();
+    add(record_of(type->getPointeeType().isNull() ? type : type->getPointeeType()));
+  }
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    layouts[program.key_of(*records[i])] = measure(program, *records[i]);
+    for (const QualType part : parts_of(*records[i])) add(record_of(part));
+  }
   if (!program.request.layout_of.empty()) measure_named(program, layouts);
   return layouts;
 }

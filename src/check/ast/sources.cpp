@@ -44,8 +44,9 @@ bool Sources::mentions_cuda(clang::SourceLocation place) const {
   std::optional<bool>& known = file(id).mentions_cuda;
   if (!known) {
     const llvm::StringRef text = manager_.getBufferData(id);
+    // A launch has been respelt by now.
     known = text.contains("__device__") || text.contains("_DEVICE") || text.contains("__global__") ||
-            text.contains("<<<");
+            text.contains(" $ ");
   }
   return *known;
 }

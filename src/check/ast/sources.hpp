@@ -24,6 +24,9 @@ class Sources {
   bool is_users(clang::SourceLocation place) const { return origin(place) == Origin::user; }
   bool is_users(const clang::Decl& declaration) const { return origin(declaration) == Origin::user; }
 
+  // Not the compiler's or the toolkit's.
+  bool is_in_project(clang::SourceLocation place) const { return origin(place) <= Origin::third_party; }
+
   // Whether the file seems to hold device code or launches.
   bool mentions_cuda(clang::SourceLocation place) const;
 

@@ -52,7 +52,10 @@ bool is_marked(const Decl& declaration, StringRef space) {
 }
 
 bool is_kernel(const FunctionDecl& function) {
-  return function.getMostRecentDecl()->hasAttr<CUDAGlobalAttr>();
+  // An explicit specialization need not repeat the word.
+  const FunctionTemplateDecl* family = function.getPrimaryTemplate();
+  return is_marked(function, "global") ||
+         (family != nullptr && is_marked(*family->getTemplatedDecl(), "global"));
 }
 
 bool is_device_only(const FunctionDecl& function) {

@@ -12,6 +12,13 @@ Toolchain toolchain_for(const Unit& unit, Toolchain toolchain) {
   return toolchain;
 }
 
+Unit with_all_targets(Unit unit, const CudaToolkit& toolkit) {
+  if (unit.target_range == Unit::Range::named) return unit;
+  for (const unsigned number : toolkit.all_targets(unit.target_range == Unit::Range::all_major))
+    unit.targets.insert({number});
+  return unit;
+}
+
 bool has_error_at(const ViewFacts& facts, const Location& where) {
   return llvm::any_of(facts.errors, [&](const ParseError& error) { return error.remark.where == where; });
 }
@@ -26,11 +33,11 @@ const std::vector<Architecture>& feature_levels() {
   return levels;
 }
 
-UnitViews::UnitViews(const Unit& source, const Settings& settings, ViewReader read)
-    : unit(source),
-      toolchain(toolchain_for(source, settings.toolchain)),
-      named_compilers(settings.compilers),
-      settings_(settings),
+UnitViews::UnitViews(const Unit& source, const Settings& options, ViewReader read)
+    : toolchain(toolchain_for(source, options.toolchain)),
+      unit(with_all_targets(source, toolchain.cuda)),
+      settings(options),
+      named_compilers(options.compilers),
       read_(std::move(read)) {
   if (unit.msvc) named_compilers.insert(*unit.msvc);
 }
@@ -61,7 +68,7 @@ View UnitViews::main_view() const {
 }
 
 bool UnitViews::can_view_windows() {
-  if (!toolchain.can_view_windows()) outcome.skipped.push_back({unit.file, no_mingw_advice});
+  if (!toolchain.can_view_windows()) outcome.skipped.push_back({unit.file, no_mingw_advice, {}, true});
   return toolchain.can_view_windows();
 }
 
@@ -70,8 +77,10 @@ const ViewFacts& UnitViews::operator[](const View& view) {
   const bool old_msvc_matters =
       named_compilers.empty() ||
       llvm::any_of(named_compilers, [](const Msvc& compiler) { return compiler.parameter_limit() < 16; });
-  return parsed_[view] = parse_view(
-             {unit, toolchain, view, settings_.plan_repairs, old_msvc_matters, settings_.layout_of}, read_);
+  if (settings.on_parse) settings.on_parse(unit, view);
+  return parsed_[view] = parse_view({unit, toolchain, view, settings.plan_repairs, old_msvc_matters,
+                                     settings.layout_of, &settings.proposed},
+                                    read_);
 }
 
 // This costs time only when something is wrong, and the toolkit's headers are the list of intrinsics.
@@ -106,7 +115,7 @@ const ViewFacts& UnitViews::use(const View& view, bool required) {
   if (required) llvm::append_range(outcome.findings, facts.findings);
   const std::vector<ParseError> errors =
       view.pass == Pass::device && required ? without_missing_features(view) : facts.errors;
-  Gap gap{unit.file, "its " + view.name() + " view could not be parsed"};
+  Gap gap{unit.file, "its " + view.name() + " view could not be parsed", {}, !required};
   for (const ParseError& error : errors) {
     if (!known_errors_.contains(error.remark.where)) gap.errors.push_back(error.remark);
   }
@@ -126,6 +135,23 @@ std::vector<View> UnitViews::use_device_views(Platform platform, bool required,
     if (!asks_target(use(devices.back(), required))) break;
   }
   return devices;
+}
+
+std::vector<View> UnitViews::consult_every_view() {
+  std::vector<View> views;
+  for (const Platform platform : {Platform::gnu_linux, Platform::windows_x64, Platform::windows_x86}) {
+    if (platform == Platform::gnu_linux ? runs_on_windows : !toolchain.can_view_windows()) continue;
+    for (const Pass pass : {Pass::plain_host, Pass::nvcc_host, Pass::device}) {
+      if (pass == Pass::plain_host || (is_cuda() && platform != Platform::windows_x86))
+        views.push_back(view_of(platform, pass));
+    }
+  }
+  if (is_cuda() && (*this)[main_view()].asked.nvrtc) views.emplace_back(main_view()).nvrtc = true;
+  for (const View& view : views) {
+    for (const auto& [key, repair] : (*this)[view].repairs) repairs[key].merge(repair);
+  }
+  consulted_every_view = true;
+  return views;
 }
 
 }  // namespace check

@@ -14,6 +14,10 @@ struct Settings {
   bool plan_repairs = false;
   unsigned jobs = 1;
   std::string layout_of;  // a type to lay out even if it belongs to a library
+  // Keys of repairs that change a layout. The files that they concern are asked for obstacles in every view.
+  std::set<std::string> proposed;
+  bool every_view = false;                                 // parse them all, even those that no rule needs
+  std::function<void(const Unit&, const View&)> on_parse;  // called from any thread
 };
 
 // The targets at which the toolkit's headers gain features, oldest first.
@@ -29,7 +33,7 @@ struct MissingFeature {
 // The views of one file, each parsed when it is first asked for, and what has been found in them.
 class UnitViews {
  public:
-  UnitViews(const Unit& source, const Settings& settings, ViewReader read);
+  UnitViews(const Unit& source, const Settings& options, ViewReader read);
 
   // Empty if the file can be parsed at all.
   std::string why_unreadable() const;
@@ -44,23 +48,26 @@ class UnitViews {
   const ViewFacts& operator[](const View& view);
   // Also takes the view's findings, repairs and errors into the outcome. Errors fail a required view.
   const ViewFacts& use(const View& view, bool required);
+  // Parses each pass on each platform, and takes their repairs but not their errors.
+  std::vector<View> consult_every_view();
   const std::map<View, ViewFacts>& parsed() const { return parsed_; }
   // Uses one for each target, or only the first if `asks_target` says that they cannot differ.
   std::vector<View> use_device_views(Platform platform, bool required, bool (*asks_target)(const ViewFacts&));
 
-  const Unit& unit;
   const Toolchain toolchain;
+  const Unit unit;  // with every target spelt out
+  const Settings& settings;
   std::set<Msvc> named_compilers;
   Outcome outcome;
   Repairs repairs;
   std::vector<View> built_devices;  // the device views of the build that the command describes
   std::vector<MissingFeature> missing_features;
   RuleData for_other_files;
+  bool consulted_every_view = false;
 
  private:
   std::vector<ParseError> without_missing_features(const View& device);
 
-  const Settings& settings_;
   ViewReader read_;
   std::map<View, ViewFacts> parsed_;
   std::set<View> used_;

@@ -17,6 +17,7 @@ Examples:
   aligned-check -p build                            every file of a CMake build
   aligned-check solver.cu -- -Iinclude -arch=sm_80  one file; its compiler flags go after --
   aligned-check -p build --msvc 2015-x86 --fix      repair what 32-bit VS2015 refuses
+  aligned-check Solver.sln --config "Debug|x64"     a Visual Studio solution
   aligned-check --layout Particle particle.cuh      draw a struct under every view
 
 Exit status: 0 no errors, 1 errors found, 2 something could not be analysed.)";
@@ -62,11 +63,14 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   app.allow_extras();
   app.set_version_flag("--version", "aligned-check " ALIGNED_VERSION " (Clang " LLVM_VERSION_STRING ")");
   const auto list = [](CLI::Option* option) { return option->delimiter(',')->allow_extra_args(false); };
-  app.add_option("files", options.inputs.files, "Sources or headers; with -p, all of the build's by default")
+  app.add_option("files", options.inputs.files,
+                 "Sources, headers, .vcxproj or .sln; with -p, the whole build by default")
       ->option_text("FILE...");
   app.add_option("-p,--build-dir", options.inputs.build_directory,
                  "Read flags from compile_commands.json there")
       ->option_text("DIR");
+  app.add_option("--config", options.inputs.configuration, "Of a .vcxproj or .sln; Release|x64 by default")
+      ->option_text("NAME");
   list(app.add_option("--msvc", compilers, "Compilers that must accept the code: 2015-x86,2022-x64"))
       ->option_text("LIST");
   app.add_option("--format", options.format, "text (the default), json or sarif")
@@ -76,6 +80,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
       ->check(CLI::IsMember({"gcc", "msvc"}))
       ->option_text("STYLE");
   app.add_flag("--warnings-as-errors", options.warnings_as_errors, "Report warnings as errors");
+  app.add_flag("--notes", options.all_notes,
+               "List the notes on old MSVC and on Windows builds that nobody named");
   list(app.add_option("--disable", options.disabled, "Rules to leave out"))
       ->check(CLI::IsMember(rule_names))
       ->option_text("LIST");

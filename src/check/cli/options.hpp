@@ -24,6 +24,7 @@ struct Options {
   bool fix = false;
   bool warnings_as_errors = false;
   bool verbose = false;
+  bool all_notes = false;
 };
 
 // Empty after printing --help or --version. Throws InputError.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include "check/cli/progress.hpp"
 #include "check/core/rewriter.hpp"
 #include "check/core/source_text.hpp"
 #include "check/driver/check_project.hpp"
@@ -21,9 +22,18 @@ ProjectResult check(const std::vector<Unit>& units, const Settings& settings, co
   return result;
 }
 
+// The keys of the repairs that nothing rules out, one for each finding.
+std::vector<std::string> possible_repairs(const ProjectResult& result) {
+  std::vector<std::string> keys;
+  for (const Finding& finding : result.outcome.findings) {
+    const bool wanted = finding.severity != Severity::note && result.repairs.contains(finding.repair);
+    if (wanted && obstacle_to(finding, result.repairs).empty()) keys.push_back(finding.repair);
+  }
+  return keys;
+}
+
 // One repair can call for another: a struct that gains alignas must then be passed by reference.
-void fix(const std::vector<Unit>& units, const Settings& settings, const Options& options,
-         ProjectResult& result) {
+void fix(const std::vector<Unit>& units, Settings settings, const Options& options, ProjectResult& result) {
   if (!result.outcome.failures.empty()) {
     fmt::print(stderr,
                "aligned-check: nothing was fixed, because what could not be parsed may rule out an edit\n");
@@ -34,17 +44,22 @@ void fix(const std::vector<Unit>& units, const Settings& settings, const Options
   std::size_t total = 0;
   try {
     for (int round = 0; round < most_rounds; ++round) {
-      std::size_t repaired = 0;
-      for (const Finding& finding : result.outcome.findings) {
-        const bool wanted = finding.severity != Severity::note && result.repairs.contains(finding.repair);
-        if (wanted && obstacle_to(finding, result.repairs).empty() &&
-            editor.add(result.repairs[finding.repair].edits))
-          ++repaired;
+      const std::size_t proposed_before = settings.proposed.size();
+      for (const std::string& key : possible_repairs(result)) {
+        if (result.repairs[key].changes_layout) settings.proposed.insert(key);
       }
+      if (settings.proposed.size() != proposed_before) result = check(units, settings, options);
+
+      std::size_t repaired = 0;
+      for (const std::string& key : possible_repairs(result))
+        repaired += editor.add(result.repairs[key].edits) ? 1 : 0;
       if (repaired == 0) break;
       editor.write();
       total += repaired;
+      const Sizes before = std::move(result.sizes);
       result = check(units, settings, options);
+      if (const std::string change = changed_size(before, result.sizes); !change.empty())
+        throw InputError(change);
       if (result.outcome.failures.empty()) continue;
       const Gap& failure = result.outcome.failures.front();
       throw InputError(
@@ -79,8 +94,14 @@ void draw(const std::vector<Unit>& units, const Settings& settings) {
 }  // namespace
 
 ExitStatus run(const Options& options, const Toolchain& toolchain) {
-  const std::vector<Unit> units = load_units(options.inputs, !toolchain.cuda.include.empty());
-  const Settings settings{toolchain, options.compilers, options.fix, options.jobs, options.layout_of};
+  const auto [units, unread] = load_units(options.inputs, !toolchain.cuda.include.empty());
+  std::set<std::string> files;
+  for (const Unit& unit : units) files.insert(unit.file);
+  Progress progress(files.size(), Progress::Clock::now());
+  Settings settings{toolchain, options.compilers, options.fix, options.jobs, options.layout_of};
+  settings.on_parse = [&](const Unit& unit, const View& view) {
+    fmt::print(stderr, "{}", progress.line(display_path(unit.file), view.name(), Progress::Clock::now()));
+  };
   if (!options.layout_of.empty()) {
     draw(units, settings);
     return no_errors;
@@ -99,6 +120,13 @@ ExitStatus run(const Options& options, const Toolchain& toolchain) {
   for (Finding& finding : outcome.findings) {
     if (options.warnings_as_errors && finding.severity == Severity::warning)
       finding.severity = Severity::error;
+  }
+
+  llvm::append_range(outcome.skipped, unread);
+  // Programs read the JSON, so it keeps everything.
+  if (!options.all_notes && options.format != "json") {
+    const auto on_request = [](const auto& note) { return note.on_request; };
+    outcome.folded = std::erase_if(outcome.findings, on_request) + std::erase_if(outcome.skipped, on_request);
   }
 
   if (options.format == "text") fmt::print("{}", text_report(outcome, options.style));

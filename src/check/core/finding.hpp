@@ -40,9 +40,10 @@ struct Finding {
   Location where;
   std::string message;
   std::vector<Remark> notes;
-  std::string layouts;    // a table, for layout-mismatch
-  std::string repair;     // key of the Repair that would remove it
-  std::string_view rule;  // filled in by the driver
+  std::string layouts;      // a table, for layout-mismatch
+  std::string repair;       // key of the Repair that would remove it
+  bool on_request = false;  // a note that few users want
+  std::string_view rule;    // filled in by the driver
 };
 
 // Sorts by place, and keeps the most severe finding of each rule at each place.

@@ -13,7 +13,7 @@ struct Member {
   std::string name;
   std::uint64_t offset_bits = 0;
   std::uint64_t size_bits = 0;  // 0 for an empty class
-  std::string record;           // key of its layout, if it is one of the user's records or an array of them
+  std::string record;           // key of its layout, if it is a record that was measured or an array of them
   bool from_library = false;    // a record of the standard library or the toolkit
 };
 
@@ -38,6 +38,8 @@ struct RecordLayout {
   std::uint64_t alignment = 0;
   std::vector<Member> members;
   LayoutHazards hazards;
+  bool is_instance = false;  // of a template
+  bool from_library = false;
 };
 
 // By a key that names the same record in every view.

@@ -12,6 +12,7 @@ struct Gap {
   std::string file;
   std::string message;
   std::vector<Remark> errors;
+  bool on_request = false;  // of a Windows view that nobody named
 };
 
 struct Outcome {
@@ -21,6 +22,7 @@ struct Outcome {
   std::vector<Gap> skipped;   // views that nobody asked for by name
   std::size_t files = 0;
   std::size_t hidden = 0;  // findings that a comment or the baseline hides
+  std::size_t folded = 0;  // notes that are shown only on request
 };
 
 }  // namespace check

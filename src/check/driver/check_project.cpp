@@ -58,6 +58,8 @@ ProjectResult check_project(const std::vector<Unit>& units, const Settings& sett
   std::vector<RuleData> kept;
   for (const auto& [unit, result] : llvm::zip(units, results)) {
     files.insert(unit.file);
+    for (const auto& [place, size] : result.sizes)
+      project.sizes[{unit.file, kept.size(), place.first, place.second}] = size;
     kept.push_back(std::move(result.for_other_files));
     llvm::append_range(project.outcome.findings, result.outcome.findings);
     add_gaps(project.outcome.failures, result.outcome.failures);

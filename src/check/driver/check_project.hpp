@@ -1,6 +1,7 @@
 #pragma once
 
 #include "check/driver/check_unit.hpp"
+#include "check/driver/size_guard.hpp"
 
 namespace check {
 
@@ -8,6 +9,7 @@ struct ProjectResult {
   Outcome outcome;
   Repairs repairs;
   std::vector<std::string> log;  // for each file, the views that were parsed
+  Sizes sizes;                   // in the files of which every view was consulted
 };
 
 const Rules& all_rules();

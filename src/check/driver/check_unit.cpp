@@ -28,14 +28,22 @@ UnitResult check_as_built(const Unit& unit, const Settings& settings, const Rule
   if (views.is_cuda()) {
     views.built_devices =
         views.use_device_views(home, true, [](const ViewFacts& facts) { return facts.asked.gpu_target; });
-    if (main.asked.device_pass) views.use(views.view_of(home, Pass::nvcc_host), true);
+    // Otherwise each rule asks for the host pass where it could matter.
+    const bool reads_host = settings.plan_repairs ||
+                            llvm::any_of(rules, [](const Rule* rule) { return rule->reads == Code::host; });
+    if (main.asked.device_pass && reads_host) views.use(views.view_of(home, Pass::nvcc_host), true);
   }
   for (const Rule* rule : rules) {
     if (rule->compare_views != nullptr)
       add_findings(views.outcome.findings, *rule, rule->compare_views(views));
   }
+  if (settings.every_view) views.consult_every_view();
   UnitResult result{std::move(views.outcome), std::move(views.repairs), {}, std::move(views.for_other_files)};
-  for (const auto& [view, facts] : views.parsed()) result.views.push_back(view.name());
+  for (const auto& [view, facts] : views.parsed()) {
+    result.views.push_back(view.name());
+    if (!views.consulted_every_view) continue;
+    for (const auto& [key, layout] : facts.layouts) result.sizes[{view, key}] = layout.size;
+  }
   return result;
 }
 
@@ -75,14 +83,9 @@ std::vector<ViewedLayout> view_layouts(const Unit& unit, const Settings& setting
 
   std::vector<ViewedLayout> found;
   if (llvm::none_of(known, [&](const auto& entry) { return is_named(entry.second, type); })) return found;
-  for (const Platform platform : {Platform::gnu_linux, Platform::windows_x64, Platform::windows_x86}) {
-    if (platform == Platform::gnu_linux ? runs_on_windows : !views.toolchain.can_view_windows()) continue;
-    for (const Pass pass : {Pass::plain_host, Pass::nvcc_host, Pass::device}) {
-      if (pass != Pass::plain_host && (!views.is_cuda() || platform == Platform::windows_x86)) continue;
-      const View view = views.view_of(platform, pass);
-      for (const auto& [key, layout] : views[view].layouts) {
-        if (is_named(layout, type)) found.push_back({view.name(), layout});
-      }
+  for (const View& view : views.consult_every_view()) {
+    for (const auto& [key, layout] : views[view].layouts) {
+      if (is_named(layout, type)) found.push_back({view.name(), layout});
     }
   }
   return found;

@@ -12,6 +12,7 @@ struct UnitResult {
   Repairs repairs;
   std::vector<std::string> views;  // those that were parsed
   RuleData for_other_files;
+  std::map<std::pair<View, std::string>, std::uint64_t> sizes;  // by record, if every view was consulted
 };
 
 // Parses the views of a file that can differ, and applies the rules.

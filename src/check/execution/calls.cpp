@@ -17,21 +17,34 @@ const VarDecl* allocated_variable(const CallExpr& call, const FunctionDecl& call
   return name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
 }
 
+// Such as a span's operator[]: it yields a record that the object does not hold itself.
+bool is_library_accessor(const Program& program, const CXXMethodDecl* method) {
+  if (method == nullptr || program.sources.is_users(*method)) return false;
+  const RecordDecl* element = record_of(method->getReturnType()->getPointeeType());
+  return element != nullptr && program.sources.is_users(*element) &&
+         !contains(*method->getParent(), *element);
+}
+
 }  // namespace
 
 void Interpreter::run(const FunctionDecl& function, const std::vector<Value>& arguments) {
   state_.live = true;
   // Only a kernel's or a functor's pointers come straight from the host.
   const bool entry = is_kernel(function) || function.getOverloadedOperator() == OO_Call;
-  state_.doubtful = !entry && llvm::any_of(function.parameters(), [](const ParmVarDecl* parameter) {
-    return parameter->getType()->isPointerType();
-  });
+  state_.doubtful =
+      !entry && !on_launch && llvm::any_of(function.parameters(), [](const ParmVarDecl* parameter) {
+        return parameter->getType()->isPointerType();
+      });
   for (const ParmVarDecl* parameter : function.parameters()) {
     const unsigned index = parameter->getFunctionScopeIndex();
     Value value = index < arguments.size() ? arguments[index] : Value();
     if (parameter->getType()->isPointerType()) {
-      if (value.bits.known_low_bits() == 0) value = Value::allocation(Space::unknown, true);
-      value = {value.bits, entry ? Space::global : Space::unknown, value.assumed_base};
+      if (value.bits.known_low_bits() == 0 && value.open_step.count == nullptr)
+        value = Value::allocation(Space::unknown, true);
+      value.space = entry ? Space::global : Space::unknown;
+      value.object = nullptr;
+    } else if (parameter->getType()->isIntegerType()) {
+      value.is_length = !value.bits.isConstant();
     } else if (parameter->getType()->isRecordType() && entry) {
       value.space = Space::arguments;
     }
@@ -46,11 +59,17 @@ Value Interpreter::enter(const FunctionDecl& function, const Value& self) {
   Variables hidden = captured_.lookup(function.getParent());
   for (auto& [variable, value] : hidden) std::swap(value, state_.variables[variable]);
   frames_.push_back({&function, self, State()});
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {
+    for (const CXXCtorInitializer* member : constructor->inits()) hand_over(member->getInit());
+  }
   execute(function.getBody());
   const Frame frame = std::move(frames_.back());
   frames_.pop_back();
   state_.join(frame.returned);
   state_.doubtful = was_doubtful;
+  // Every branch copies the state, so it holds only what is in scope.
+  for (const VarDecl* variable : frame.locals) state_.variables.erase(variable);
+  for (const ParmVarDecl* parameter : function.parameters()) state_.variables.erase(parameter);
   for (const auto& [variable, value] : hidden) state_.variables[variable] = value;
   return frame.result.value_or(Value());
 }
@@ -70,25 +89,65 @@ void Interpreter::capture(const LambdaExpr& lambda) {
 }
 
 // To code that is not followed, which may use a pointer and change what it gets by reference.
-void Interpreter::hand_over(const Expr* argument) {
-  if (argument == nullptr) return;
+Value Interpreter::hand_over(const Expr* argument) {
+  if (argument == nullptr) return {};
   const bool read_only = argument->isGLValue() && argument->getType().isConstQualified();
-  report(Access::Kind::handed_over, argument, read_only ? locate(argument).address : evaluate(argument));
+  Value value = read_only ? locate(argument).address : evaluate(argument);
+  report(Access::Kind::handed_over, argument, value);
+  return value;
+}
+
+// `pointers` are the values that it was given, numbers aside.
+Value Interpreter::object_made_of(const std::vector<Value>& pointers) {
+  const bool all_global = !pointers.empty() && llvm::none_of(pointers, [](const Value& value) {
+    return value.space == Space::unknown;
+  });
+  return {.space = all_global ? Space::view : Space::unknown};
+}
+
+// Leaves `callee` at its definition.
+bool Interpreter::can_follow(const FunctionDecl*& callee, std::size_t arguments) const {
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
+  return callee != nullptr && callee->getBody(callee) != nullptr && !callee->isInvalidDecl() &&
+         callee->getNumParams() == arguments && (method == nullptr || !method->isVirtual()) &&
+         frames_.size() < deepest_call &&
+         llvm::none_of(frames_, [&](const Frame& frame) { return frame.function == callee; });
+}
+
+Value Interpreter::follow(const FunctionDecl& callee, llvm::ArrayRef<const Expr*> arguments,
+                          const Value& self, std::vector<Value>& given) {
+  // An argument may call the same function, so none is bound until all are known.
+  std::vector<Initial> starts;
+  for (const auto& [parameter, argument] : llvm::zip(callee.parameters(), arguments))
+    starts.push_back(initial(*parameter, argument));
+  for (const auto& [parameter, start] : llvm::zip(callee.parameters(), starts)) {
+    bind(*parameter, start);
+    const auto* place = std::get_if<Place>(&start);
+    given.push_back(place != nullptr ? place->address : std::get<Value>(start));
+  }
+  return enter(callee, self);
 }
 
 Value Interpreter::construct(const CXXConstructExpr& expression, const VarDecl* into) {
   const CXXConstructorDecl* constructor = expression.getConstructor();
   if (constructor->isCopyOrMoveConstructor() && constructor->isTrivial())
     return load(expression.getArg(0), into);
-  for (const Expr* argument : expression.arguments()) hand_over(argument);
-  return {};
+  const llvm::ArrayRef<const Expr*> arguments(expression.getArgs(), expression.getNumArgs());
+  std::vector<Value> given;
+  if (const FunctionDecl* callee = constructor; !arguments.empty() && can_follow(callee, arguments.size())) {
+    follow(*callee, arguments, {}, given);
+  } else {
+    for (const Expr* argument : arguments) given.push_back(hand_over(argument));
+  }
+  std::vector<Value> pointers;
+  for (const auto& [argument, value] : llvm::zip(arguments, given)) {
+    if (!argument->getType()->isArithmeticType()) pointers.push_back(value);
+  }
+  return object_made_of(pointers);
 }
 
 Value Interpreter::call(const CallExpr& expression) {
-  if (const auto* kernel_call = dyn_cast<CUDAKernelCallExpr>(&expression)) {
-    launch(*kernel_call);
-    return {};
-  }
+  if (launch(expression)) return {};
   const FunctionDecl* callee = expression.getDirectCallee();
   const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
   llvm::ArrayRef<const Expr*> arguments(expression.getArgs(), expression.getNumArgs());
@@ -105,55 +164,21 @@ Value Interpreter::call(const CallExpr& expression) {
     return object.address;
   }
 
-  const bool follow = callee != nullptr && callee->getBody(callee) != nullptr && !callee->isInvalidDecl() &&
-                      callee->getNumParams() == arguments.size() &&
-                      (method == nullptr || !method->isVirtual()) && frames_.size() < deepest_call &&
-                      llvm::none_of(frames_, [&](const Frame& frame) { return frame.function == callee; });
-  if (follow) {
-    // An argument may call the same function, so none is bound until all are known.
-    std::vector<Initial> starts;
-    for (const auto& [parameter, argument] : llvm::zip(callee->parameters(), arguments))
-      starts.push_back(initial(*parameter, argument));
-    for (const auto& [parameter, start] : llvm::zip(callee->parameters(), starts)) bind(*parameter, start);
-    return enter(*callee, object.address);
+  const Value element{.space = object.address.space != Space::unknown && is_library_accessor(program_, method)
+                                   ? Space::global
+                                   : Space::unknown};
+  if (can_follow(callee, arguments.size())) {
+    std::vector<Value> given;
+    const Value result = follow(*callee, arguments, object.address, given);
+    return result.space == Space::unknown && element.space == Space::global ? element : result;
   }
   for (const Expr* argument : arguments) hand_over(argument);
-  if (callee == nullptr) return {};
+  if (callee == nullptr || element.space == Space::global) return element;
   if (const VarDecl* pointer = allocated_variable(expression, *callee)) {
     state_.variables[pointer] = Value::allocation(Space::global, false);
   }
   if (callee->isNoReturn() || plain_name(*callee) == "__trap") state_.live = false;
   return {};
-}
-
-Thread::Triple Interpreter::dimensions(const Expr* expression) {
-  expression = expression->IgnoreParenCasts();
-  if (const auto* name = dyn_cast<DeclRefExpr>(expression)) {
-    const auto* variable = dyn_cast<VarDecl>(name->getDecl());
-    if (variable == nullptr || variable->getInit() == nullptr || changed_records_.contains(variable))
-      return {};
-    return isa<ParmVarDecl>(variable) ? Thread::Triple() : dimensions(variable->getInit());
-  }
-  const auto* construction = dyn_cast<CXXConstructExpr>(expression);
-  if (construction == nullptr) return {};
-  if (construction->getNumArgs() == 1) return dimensions(construction->getArg(0));
-  Thread::Triple sizes;
-  for (unsigned axis = 0; axis < sizes.size() && axis < construction->getNumArgs(); ++axis) {
-    sizes.at(axis) = evaluate(construction->getArg(axis)).bits;
-  }
-  return sizes;
-}
-
-void Interpreter::launch(const CUDAKernelCallExpr& expression) {
-  const FunctionDecl* kernel = expression.getDirectCallee();
-  const CallExpr* configuration = expression.getConfig();
-  if (!on_launch || kernel == nullptr || kernel->getBody(kernel) == nullptr ||
-      configuration->getNumArgs() < 2)
-    return;
-  Launch found{
-      kernel, &expression, {}, dimensions(configuration->getArg(1)), dimensions(configuration->getArg(0))};
-  for (const Expr* argument : expression.arguments()) found.arguments.push_back(evaluate(argument));
-  if (state_.live) on_launch(found);
 }
 
 }  // namespace check

@@ -41,8 +41,29 @@ Bits compute(BinaryOperatorKind kind, const Bits& a, const Bits& b, bool is_sign
 }  // namespace
 
 Value Interpreter::either_value(const Value& a, const Value& b) {
-  return {a.bits.intersectWith(b.bits), a.space == b.space ? a.space : Space::unknown,
-          a.assumed_base || b.assumed_base, a.widening == b.widening ? a.widening : Widening()};
+  Value joined{a.bits.intersectWith(b.bits),
+               a.space == b.space ? a.space : Space::unknown,
+               a.assumed_base || b.assumed_base,
+               a.widening == b.widening ? a.widening : Widening(),
+               a.object == b.object ? a.object : nullptr,
+               a.is_length && b.is_length};
+  if (a.open_step.count != nullptr && a.open_step == b.open_step) {
+    joined.open_step = a.open_step;
+    joined.without_open_step = a.without_open_step.intersectWith(b.without_open_step);
+  }
+  return joined;
+}
+
+Value Interpreter::moved(Value pointer, const Bits& bytes, OpenStep step) {
+  constexpr unsigned bits_that_matter = 4;
+  if (pointer.open_step.count != nullptr) {
+    pointer.without_open_step = pointer.without_open_step + bytes;
+  } else if (step.count != nullptr && bytes.known_low_bits() < bits_that_matter) {
+    pointer.open_step = step;
+    pointer.without_open_step = pointer.bits;
+  }
+  pointer.bits = pointer.bits + bytes;
+  return pointer;
 }
 
 Value Interpreter::choose(const ConditionalOperator& choice, llvm::function_ref<Value(const Expr*)> read) {
@@ -67,20 +88,26 @@ Value Interpreter::as_type(Value value, QualType type) const {
   value.bits =
       value.bits.converted(program_.context.getIntWidth(type), type->isSignedIntegerOrEnumerationType());
   value.widening = {};
+  // An address that passes through an integer may be rounded up.
+  value.object = nullptr;
+  value.open_step = {};
   return value;
 }
 
 Value Interpreter::arithmetic(BinaryOperatorKind kind, const Value& left, QualType left_type,
-                              const Value& right, QualType right_type) const {
+                              const Value& right, QualType right_type, const Expr* right_text) const {
   if (left_type->isPointerType() && right_type->isPointerType() && kind == BO_Sub) return {};
   if (right_type->isPointerType() && kind == BO_Add)
     return arithmetic(kind, right, right_type, left, left_type);
-  Value result = left;
   if (left_type->isPointerType() && (kind == BO_Add || kind == BO_Sub)) {
-    result.bits = compute(kind, left.bits, Bits::mul(right.bits, size_of(left_type->getPointeeType())), true);
-    return result;
+    const Bits size = size_of(left_type->getPointeeType());
+    const Bits bytes = Bits::mul(right.bits, size);
+    const OpenStep step{right.is_length && size.isConstant() ? right_text : nullptr, size.One.getZExtValue()};
+    return moved(left, kind == BO_Add ? bytes : Bits::exactly(0) - bytes, step);
   }
+  Value result = left;
   result.bits = compute(kind, left.bits, right.bits, left_type->isSignedIntegerOrEnumerationType());
+  result.is_length = (left.is_length || right.is_length) && !result.bits.isConstant();
   result.assumed_base = left.assumed_base || right.assumed_base;
   return result;
 }
@@ -95,6 +122,12 @@ Value Interpreter::retarget(Value pointer, const CastExpr& cast, QualType from, 
   const auto* written = dyn_cast<ExplicitCastExpr>(&cast);
   if (written != nullptr && needed > alignment(from)) {
     pointer.widening = {written, needed, pointer.bits.remainder(needed)};
+    if (!pointer.widening.remainder && pointer.without_open_step.remainder(needed) == 0U)
+      pointer.widening.unless = pointer.open_step;
+    if (pointer.object != nullptr &&
+        static_cast<std::uint64_t>(program_.context.getDeclAlign(pointer.object, true).getQuantity()) <
+            needed)
+      pointer.widening.weak_object = pointer.object;
   } else if (needed < pointer.widening.alignment) {
     pointer.widening = {};
   }
@@ -151,7 +184,7 @@ Value Interpreter::evaluate_binary(const BinaryOperator& operation) {
   const Value right = evaluate(operation.getRHS());
   if (operation.isCommaOp()) return right;
   return as_type(arithmetic(operation.getOpcode(), left, operation.getLHS()->getType(), right,
-                            operation.getRHS()->getType()),
+                            operation.getRHS()->getType(), operation.getRHS()),
                  operation.getType());
 }
 
@@ -168,6 +201,7 @@ Value Interpreter::evaluate(const Expr* expression) {
   if (const auto* construction = dyn_cast<CXXConstructExpr>(expression))
     return construct(*construction, nullptr);
   if (const auto* full = dyn_cast<FullExpr>(expression)) return evaluate(full->getSubExpr());
+  if (const auto* bound = dyn_cast<CXXBindTemporaryExpr>(expression)) return evaluate(bound->getSubExpr());
   if (const auto* omitted = dyn_cast<CXXDefaultArgExpr>(expression)) return evaluate(omitted->getExpr());
   if (isa<CXXThisExpr>(expression)) return frames_.back().self;
   if (const auto* choice = dyn_cast<ConditionalOperator>(expression))
@@ -181,6 +215,18 @@ Value Interpreter::evaluate(const Expr* expression) {
   const auto* braces = dyn_cast<InitListExpr>(expression);
   if (braces != nullptr && braces->getNumInits() == 1 && braces->getType()->isScalarType()) {
     return evaluate(braces->getInit(0));
+  }
+  // The addresses in a launch's array of arguments are only read.
+  if (braces != nullptr && braces->getType()->isArrayType() &&
+      braces->getType()->getBaseElementTypeUnsafe()->isVoidPointerType())
+    return {};
+  if (braces != nullptr && braces->getType()->isRecordType()) {
+    std::vector<Value> given;
+    for (const Expr* member : braces->inits()) {
+      const Value value = evaluate(member);
+      if (member != nullptr && !member->getType()->isArithmeticType()) given.push_back(value);
+    }
+    return object_made_of(given);
   }
   if (const auto* lambda = dyn_cast<LambdaExpr>(expression)) capture(*lambda);
   if (isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(expression)) return {};

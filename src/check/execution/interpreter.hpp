@@ -7,13 +7,28 @@
 
 namespace check {
 
-enum class Space { unknown, global, arguments };
+enum class Space {
+  unknown,
+  global,
+  arguments,  // of the kernel: their pointers come straight from the host
+  view,       // an object that was made from pointers to global memory
+};
+
+// A step along an array that a run-time length decides, and that an address's alignment hangs on.
+struct OpenStep {
+  const clang::Expr* count = nullptr;
+  std::uint64_t element_bytes = 0;
+  bool operator==(const OpenStep&) const = default;
+};
 
 // The last cast that raised a pointer's alignment.
 struct Widening {
   const clang::ExplicitCastExpr* cast = nullptr;
   std::uint64_t alignment = 0;
   std::optional<std::uint64_t> remainder;  // of the address, at the cast
+  OpenStep unless;                         // if the remainder is unknown, and would be 0 but for this
+  const clang::VarDecl* weak_object =
+      nullptr;  // what it points into, if that is declared with less alignment
   bool operator==(const Widening&) const = default;
 };
 
@@ -23,6 +38,10 @@ struct Value {
   Space space = Space::unknown;
   bool assumed_base = false;  // rests on a pointer argument being the start of an allocation
   Widening widening;
+  const clang::VarDecl* object = nullptr;  // the local or shared variable that it points into
+  bool is_length = false;                  // an integer that only the running program knows
+  OpenStep open_step;
+  Bits without_open_step;
 
   static Value allocation(Space space, bool assumed) { return {Bits::multiple_of(256), space, assumed}; }
 };
@@ -50,6 +69,7 @@ struct Launch {
   std::vector<Value> arguments;
   Thread::Triple block_size;
   Thread::Triple grid_size;
+  bool doubtful = false;
 };
 
 // Runs a function for one thread as far as its values can be known. It follows calls, takes both sides of an
@@ -89,6 +109,7 @@ class Interpreter {
     Value self;
     State returned;
     std::optional<Value> result;
+    std::vector<const clang::VarDecl*> locals;
   };
 
   // statements.cpp
@@ -96,6 +117,7 @@ class Interpreter {
   Initial initial(const clang::VarDecl& variable, const clang::Expr* initializer);
   void bind(const clang::VarDecl& variable, const Initial& start);
   State split(const clang::Expr* condition);
+  void learn_divisibility(const clang::Expr* condition, State& yes, State& no);
   void branch(const clang::Expr* condition, llvm::function_ref<void()> yes, llvm::function_ref<void()> no);
   void loop(const clang::Stmt& whole, const clang::Expr* condition, const clang::Stmt* body,
             const clang::Stmt* step);
@@ -109,16 +131,20 @@ class Interpreter {
   Value evaluate_unary(const clang::UnaryOperator& operation);
   Value evaluate_binary(const clang::BinaryOperator& operation);
   Value arithmetic(clang::BinaryOperatorKind kind, const Value& left, clang::QualType left_type,
-                   const Value& right, clang::QualType right_type) const;
+                   const Value& right, clang::QualType right_type,
+                   const clang::Expr* right_text = nullptr) const;
+  static Value moved(Value pointer, const Bits& bytes, OpenStep step = {});
   Value retarget(Value pointer, const clang::CastExpr& cast, clang::QualType from, clang::QualType to) const;
   Value as_type(Value value, clang::QualType type) const;
   Bits size_of(clang::QualType type) const;
   Value choose(const clang::ConditionalOperator& choice, llvm::function_ref<Value(const clang::Expr*)> read);
+  static Value object_made_of(const std::vector<Value>& pointers);
   static Value either_value(const Value& a, const Value& b);
 
   // places.cpp
   Place locate(const clang::Expr* expression);
   Place locate_variable(const clang::VarDecl& variable);
+  bool is_captured_on_host(const clang::DeclRefExpr& name) const;
   Place locate_member(const clang::MemberExpr& member);
   Place assign(const clang::BinaryOperator& assignment);
   Place step(const clang::UnaryOperator& operation, Value& before);
@@ -134,8 +160,14 @@ class Interpreter {
   Value construct(const clang::CXXConstructExpr& expression, const clang::VarDecl* into);
   Value enter(const clang::FunctionDecl& function, const Value& self);
   void capture(const clang::LambdaExpr& lambda);
-  void hand_over(const clang::Expr* argument);
-  void launch(const clang::CUDAKernelCallExpr& expression);
+  Value hand_over(const clang::Expr* argument);
+  Value follow(const clang::FunctionDecl& callee, llvm::ArrayRef<const clang::Expr*> arguments,
+               const Value& self, std::vector<Value>& given);
+  bool can_follow(const clang::FunctionDecl*& callee, std::size_t arguments) const;
+
+  // launches.cpp
+  bool launch(const clang::CallExpr& expression);
+  std::vector<Value> packed_arguments(const clang::Expr* array);
   Thread::Triple dimensions(const clang::Expr* expression);
 
   bool running() { return state_.live && ++steps_ < most_steps; }
@@ -154,5 +186,8 @@ class Interpreter {
   bool arguments_changed_ = false;
   int steps_ = 0;
 };
+
+// Whether it launches a kernel, with <<< >>> or through the runtime API.
+bool is_launch(const clang::CallExpr& call);
 
 }  // namespace check

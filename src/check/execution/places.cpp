@@ -37,10 +37,27 @@ Interpreter::Place Interpreter::locate_variable(const VarDecl& variable) {
   if (variable.getType()->isScalarType()) return {&variable};
   const bool global = (is_marked(variable, "device") || is_marked(variable, "managed")) &&
                       !is_marked(variable, "shared") && !is_marked(variable, "constant");
-  // A copy of a kernel's argument holds the same pointers as the original.
-  const bool argument = state_.variables.lookup(&variable).space == Space::arguments;
   if (global) return {nullptr, Value::allocation(Space::global, false)};
-  return {nullptr, Value::allocation(argument ? Space::arguments : Space::unknown, false)};
+  // A copy of a kernel's argument holds the same pointers as the original.
+  const auto known = state_.variables.find(&variable);
+  Value address =
+      Value::allocation(known != state_.variables.end() ? known->second.space : Space::unknown, false);
+  // nvcc aligns dynamic shared memory to 16 bytes, whatever its type.
+  const bool is_declared_here =
+      is_marked(variable, "shared") ? !variable.hasExternalStorage() : variable.hasLocalStorage();
+  if (is_declared_here && address.space != Space::arguments) address.object = &variable;
+  return {nullptr, address};
+}
+
+// A lambda that was made on the host is a kernel's argument, with everything that it captured.
+bool Interpreter::is_captured_on_host(const DeclRefExpr& name) const {
+  const auto* variable = dyn_cast<VarDecl>(name.getDecl());
+  return name.refersToEnclosingVariableOrCapture() && variable != nullptr &&
+         !name.getType()->isScalarType() && !on_launch &&
+         llvm::none_of(
+             frames_,
+             [&](const Frame& frame) { return frame.function == variable->getParentFunctionOrMethod(); }) &&
+         !state_.variables.contains(variable) && !references_.contains(variable);
 }
 
 Interpreter::Place Interpreter::locate_member(const MemberExpr& member) {
@@ -49,9 +66,9 @@ Interpreter::Place Interpreter::locate_member(const MemberExpr& member) {
   const auto* field = dyn_cast<FieldDecl>(member.getMemberDecl());
   if (field == nullptr || field->getParent()->isInvalidDecl() || field->getType()->isReferenceType())
     return {};
-  address.bits =
-      address.bits + Bits::exactly(static_cast<std::int64_t>(program_.context.getFieldOffset(field) / 8));
-  return {nullptr, address};
+  return {
+      nullptr,
+      moved(address, Bits::exactly(static_cast<std::int64_t>(program_.context.getFieldOffset(field) / 8)))};
 }
 
 Interpreter::Place Interpreter::assign(const BinaryOperator& assignment) {
@@ -59,8 +76,11 @@ Interpreter::Place Interpreter::assign(const BinaryOperator& assignment) {
   const Place target = locate(assignment.getLHS());
   if (assignment.isCompoundAssignmentOp()) {
     value = arithmetic(BinaryOperator::getOpForCompoundAssignment(assignment.getOpcode()), load(target),
-                       assignment.getLHS()->getType(), value, assignment.getRHS()->getType());
+                       assignment.getLHS()->getType(), value, assignment.getRHS()->getType(),
+                       assignment.getRHS());
   }
+  // What the host puts in a struct is out of sight from then on, so that counts as using it.
+  if (on_launch && target.variable == nullptr) report(Access::Kind::handed_over, assignment.getRHS(), value);
   store(target, as_type(value, assignment.getType()));
   return target;
 }
@@ -83,15 +103,19 @@ Interpreter::Place Interpreter::locate(const Expr* expression) {
   const auto* conversion = dyn_cast<CastExpr>(expression);
   Place place;
   if (!expression->isGLValue()) {
-    place.address.space = evaluate(expression).space == Space::arguments ? Space::arguments : Space::unknown;
+    if (expression->getType()->isRecordType())
+      place.address.space = evaluate(expression).space;
+    else
+      evaluate(expression);
   } else if (const auto* name = dyn_cast<DeclRefExpr>(expression)) {
     if (const auto* variable = dyn_cast<VarDecl>(name->getDecl())) place = locate_variable(*variable);
+    if (is_captured_on_host(*name)) place = {nullptr, Value::allocation(Space::arguments, false)};
   } else if (const auto* member = dyn_cast<MemberExpr>(expression)) {
     place = locate_member(*member);
   } else if (const auto* element = dyn_cast<ArraySubscriptExpr>(expression)) {
     const Value base = evaluate(element->getBase());
     place.address = arithmetic(BO_Add, base, element->getBase()->getType(), evaluate(element->getIdx()),
-                               element->getIdx()->getType());
+                               element->getIdx()->getType(), element->getIdx());
   } else if (unary != nullptr && unary->getOpcode() == UO_Deref) {
     place.address = evaluate(unary->getSubExpr());
   } else if (unary != nullptr && unary->isIncrementDecrementOp()) {
@@ -108,6 +132,8 @@ Interpreter::Place Interpreter::locate(const Expr* expression) {
     place.address.space = evaluate(conversion->getSubExpr()).space;
   } else if (const auto* full = dyn_cast<FullExpr>(expression)) {
     return locate(full->getSubExpr());
+  } else if (const auto* temporary = dyn_cast<MaterializeTemporaryExpr>(expression)) {
+    place = locate(temporary->getSubExpr());
   } else if (const auto* invocation = dyn_cast<CallExpr>(expression)) {
     place.address = call(*invocation);
   } else if (const auto* choice = dyn_cast<ConditionalOperator>(expression)) {
@@ -123,7 +149,8 @@ Interpreter::Place Interpreter::locate(const Expr* expression) {
 
 Value Interpreter::load(const Expr* expression, const VarDecl* copy_in) {
   expression = expression->IgnoreParens();
-  if (const auto builtin = builtin_value(expression, thread_)) return {*builtin};
+  if (const auto builtin = builtin_value(expression, thread_))
+    return {.bits = *builtin, .is_length = !builtin->isConstant()};
   if (const auto* choice = dyn_cast<ConditionalOperator>(expression))
     return choose(*choice, [&](const Expr* side) { return load(side, copy_in); });
   return load(locate(expression), copy_in);
@@ -140,11 +167,12 @@ Value Interpreter::load(const Place& place, const VarDecl* copy_in) {
     if (type->isIntegralOrEnumerationType() && place.expression->EvaluateAsInt(constant, program_.context)) {
       return {Bits::exactly(constant.Val.getInt().extOrTrunc(64).getSExtValue())};
     }
-    return type->isPointerType() ? Value::allocation(Space::global, true) : Value();
+    return type->isPointerType() ? Value::allocation(Space::global, true) : Value{.is_length = true};
   }
   report(Access::Kind::load, place.expression, place.address, copy_in);
   const Space space = place.address.space;
-  if (space == Space::arguments && type->isRecordType()) return {.space = space};
+  if ((space == Space::arguments || space == Space::view) && type->isRecordType()) return {.space = space};
+  if (type->isIntegerType()) return {.is_length = space == Space::arguments || on_launch != nullptr};
   if (space == Space::unknown || !type->isPointerType()) return {};
   if (space == Space::arguments && !arguments_changed_) return Value::allocation(Space::global, true);
   return {.space = Space::global};

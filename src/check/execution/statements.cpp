@@ -1,3 +1,5 @@
+#include <clang/Basic/Builtins.h>
+
 #include "check/execution/interpreter.hpp"
 
 namespace check {
@@ -6,8 +8,8 @@ using namespace clang;
 
 namespace {
 
-// A bounds or null check lets threads through whatever their address; any other test might select aligned
-// ones.
+// A bounds, null or status check lets threads through whatever their address; any other test might select
+// aligned ones.
 bool is_bounds_check(const Expr* condition) {
   condition = condition->IgnoreParenImpCasts();
   if (const auto* negation = dyn_cast<UnaryOperator>(condition)) {
@@ -22,7 +24,9 @@ bool is_bounds_check(const Expr* condition) {
         operation != nullptr && (operation->getOpcode() == BO_Rem || operation->getOpcode() == BO_And);
   });
   return !takes_remainder &&
-         (comparison->isRelationalOp() || comparison->getLHS()->getType()->isPointerType());
+         (comparison->isRelationalOp() ||
+          comparison->getLHS()->IgnoreImpCasts()->getType().getAsString() == "cudaError_t" ||
+          comparison->getLHS()->getType()->isPointerType());
 }
 
 }  // namespace
@@ -57,7 +61,38 @@ Interpreter::State Interpreter::split(const Expr* condition) {
   const std::optional<bool> truth = evaluate(condition).bits.is_nonzero();
   if (truth) return *truth ? State() : std::exchange(state_, State());
   state_.doubtful = state_.doubtful || !is_bounds_check(condition);
-  return state_;
+  State no = state_;
+  learn_divisibility(condition, state_, no);
+  return no;
+}
+
+// From `n % 4 == 0`, `!(n & 3)` and the like.
+void Interpreter::learn_divisibility(const Expr* condition, State& yes, State& no) {
+  condition = condition->IgnoreParenCasts();
+  const auto* negation = dyn_cast<UnaryOperator>(condition);
+  if (negation != nullptr && negation->getOpcode() == UO_LNot)
+    return learn_divisibility(negation->getSubExpr(), no, yes);
+  const auto* hint = dyn_cast<CallExpr>(condition);
+  if (hint != nullptr && hint->getBuiltinCallee() == Builtin::BI__builtin_expect)
+    return learn_divisibility(hint->getArg(0), yes, no);
+  const auto* operation = dyn_cast<BinaryOperator>(condition);
+  Expr::EvalResult right;
+  if (operation == nullptr || operation->getRHS()->isValueDependent() ||
+      !operation->getRHS()->EvaluateAsInt(right, program_.context))
+    return;
+  const std::uint64_t constant = right.Val.getInt().getLimitedValue();
+  if (operation->isEqualityOp() && constant == 0) {
+    const bool equal = operation->getOpcode() == BO_EQ;
+    return learn_divisibility(operation->getLHS(), equal ? no : yes, equal ? yes : no);
+  }
+  const auto* name = dyn_cast<DeclRefExpr>(operation->getLHS()->IgnoreParenCasts());
+  const auto known = no.variables.find(name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr);
+  if (name == nullptr || known == no.variables.end() || constant == 0) return;
+  Bits& bits = known->second.bits;
+  if (operation->getOpcode() == BO_Rem)
+    bits.Zero.setLowBits(static_cast<unsigned>(std::countr_zero(constant)));
+  if (operation->getOpcode() == BO_And) bits.Zero |= constant;
+  bits.Zero &= ~bits.One;
 }
 
 void Interpreter::branch(const Expr* condition, llvm::function_ref<void()> yes,
@@ -141,7 +176,9 @@ void Interpreter::bind(const VarDecl& variable, const Initial& start) {
   if (const auto* target = std::get_if<Place>(&start)) {
     references_[&variable] = *target;
   } else if (!variable.isStaticLocal()) {
-    state_.variables[&variable] = std::get<Value>(start);
+    Value& value = state_.variables[&variable] = std::get<Value>(start);
+    value.is_length |= on_launch && variable.getType()->isIntegerType() && !value.bits.isConstant();
+    if (!isa<ParmVarDecl>(variable)) frames_.back().locals.push_back(&variable);
   }
 }
 

@@ -19,11 +19,8 @@ void add_language(Arguments& arguments, const Unit& unit) {
     if (!unit.standard.empty() && !standard_is_cxx) arguments.push_back("-std=" + unit.standard);
     return;
   }
-  // Every pass is a host compilation to Clang: the prelude explains why.
-  add(arguments, unit.language == Language::cuda
-                     ? Arguments{"-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib", "-U__CUDA__",
-                                 "-Xclang", "-fcuda-allow-variadic-functions"}
-                     : Arguments{"-x", "c++"});
+  // CUDA is read as C++: the prelude explains why.
+  add(arguments, {"-x", "c++"});
   arguments.push_back("-std=" + (standard_is_cxx ? unit.standard : "gnu++17"));
 }
 
@@ -76,6 +73,10 @@ void add_nvcc_macros(Arguments& arguments, const ViewRequest& request) {
   add(arguments, {"-D__CUDACC__", "-D__NVCC__", fmt::format("-D__CUDACC_VER_MAJOR__={}", version / 1000),
                   fmt::format("-D__CUDACC_VER_MINOR__={}", version % 1000 / 10), "-D__CUDACC_VER_BUILD__=0",
                   "-D__CUDA_ARCH_LIST__=" + list.substr(1)});
+  add(arguments, {fmt::format("-D__CUDA_API_VER_MAJOR__={}", version / 1000),
+                  fmt::format("-D__CUDA_API_VER_MINOR__={}", version % 1000 / 10)});
+  if (request.unit.debug_device) arguments.emplace_back("-D__CUDACC_DEBUG__");
+  if (request.view.nvrtc) arguments.push_back(fmt::format("-D{}__CUDACC_RTC__", user_macro_prefix));
   if (request.unit.relocatable) arguments.emplace_back("-D__CUDACC_RDC__");
   if (request.view.pass == Pass::device) add_target_macros(arguments, request.view);
 }
@@ -93,6 +94,9 @@ std::vector<std::string> clang_arguments(const ViewRequest& request) {
                       "-ferror-limit=0",
                       "-fno-spell-checking",
                       "-fdeclspec",
+                      "-fdollars-in-identifiers",
+                      "-fbracket-depth=1024",
+                      "-ftemplate-backtrace-limit=4",
                       "-fno-caret-diagnostics",
                       "-resource-dir",
                       toolchain.clang_resources};
@@ -101,7 +105,8 @@ std::vector<std::string> clang_arguments(const ViewRequest& request) {
       {"-Wno-c++11-narrowing", "-Wno-register", "-Wno-non-pod-varargs", "-Wno-address-of-temporary",
        "-Wno-reserved-user-defined-literal", "-Wno-enum-constexpr-conversion", "-Wno-invalid-constexpr",
        "-Wno-missing-template-arg-list-after-template-kw", "-Wno-implicit-function-declaration",
-       "-Wno-int-conversion", "-Wno-incompatible-function-pointer-types", "-Wno-implicit-int"});
+       "-Wno-int-conversion", "-Wno-incompatible-function-pointer-types", "-Wno-implicit-int",
+       "-Wno-dynamic-exception-spec", "-Wno-elaborated-enum-base"});
   add_language(arguments, unit);
   if (view.on_windows()) {
     add_windows(arguments, request);

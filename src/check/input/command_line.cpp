@@ -13,6 +13,7 @@
 
 #include "check/core/finding.hpp"
 #include "check/core/source_text.hpp"
+#include "check/core/windows_paths.hpp"
 
 namespace check {
 namespace {
@@ -42,7 +43,14 @@ class CommandReader {
         unit_(unit),
         pending_(command.arguments.begin(), command.arguments.end()) {
     const std::string name = program_name(command.compiler);
-    nvcc_ = name == "nvcc" || name.empty();
+    // Kokkos' and Trilinos' script has nvcc build C++ files as CUDA.
+    const bool wrapper = name == "nvcc_wrapper" && !llvm::is_contained(command.arguments, "--host-only");
+    // Kokkos' launcher hands a command that names the host compiler to that script.
+    const bool redirected =
+        llvm::is_contained(command.arguments, "-DKOKKOS_DEPENDENCE") &&
+        llvm::any_of(command.arguments, [](StringRef word) { return word.starts_with("-arch=sm_"); });
+    if ((wrapper || redirected) && unit_.language == Language::cxx) unit_.language = Language::cuda;
+    nvcc_ = name == "nvcc" || name.empty() || wrapper || redirected;
     if (name == "cl" || name == "clang-cl") unit_.msvc = msvc_at(command.compiler);
     if (name == "nvcc" && has_drive_letter(command.compiler)) unit_.msvc = Msvc();
     if (name == "nvcc") unit_.toolkit = parent(parent(full_path(command.compiler, directory_)));
@@ -57,6 +65,8 @@ class CommandReader {
       static_cast<void>(read_indirection() || read_gpu() || read_host() || read_preprocessor() || read_cl() ||
                         read_language());
     }
+    // Without -code, -arch=sm_90a is short for that target and PTX for plain compute_90.
+    if (shorthand_ && !names_code_) unit_.targets.insert({shorthand_->number});
     if (unit_.msvc && version_ != 0) unit_.msvc->version = version_;
     if (!unit_.msvc && version_ != 0 && unit_.triple.empty()) unit_.msvc = Msvc{version_};
     if (unit_.msvc && bits32_) unit_.msvc->x86 = true;
@@ -134,26 +144,35 @@ class CommandReader {
     } else {
       // These values are not flags for the front end, however they look.
       return takes({"-o", "-MF", "-MT", "-MQ", "-Xptxas", "-Xlinker", "-Xnvlink", "-Xcudafe", "-Xfatbin",
-                    "--ptxas-options", "--linker-options", "-include-pch", "-Xcuda-ptxas", "-mllvm"});
+                    "--ptxas-options", "--linker-options", "-include-pch", "--dependency-output",
+                    "-Xcuda-ptxas", "-mllvm"});
     }
     return true;
   }
 
-  void add_target(StringRef name) {
+  std::optional<Architecture> add_target(StringRef name) {
     name = name.trim('"');
     if (name == "native") {
       unit_.native_target = true;
-    } else if (name != "all" && name != "all-major") {  // these start at the toolkit's default
-      const std::optional<Architecture> target = common::parse_architecture(name);
-      if (!target || !name.contains('_'))
-        throw InputError("'" + name.str() + "' is not a GPU architecture such as sm_80 or compute_90a");
-      unit_.targets.insert(*target);
+    } else if (name == "all" || name == "all-major") {
+      unit_.target_range = name == "all" ? Unit::Range::all : Unit::Range::all_major;
+    } else if (const auto target = common::parse_architecture(name); target && name.contains('_')) {
+      return *unit_.targets.insert(*target).first;
+    } else {
+      throw InputError("'" + name.str() + "' is not a GPU architecture such as sm_80 or compute_90a");
     }
+    return std::nullopt;
   }
 
   bool read_gpu() {
-    if (takes({"-arch", "--gpu-architecture", "--cuda-gpu-arch", "--offload-arch"})) {
+    if (takes({"-arch", "--gpu-architecture"})) {
+      for (const StringRef name : llvm::split(value_, ',')) shorthand_ = add_target(name);
+    } else if (takes({"--cuda-gpu-arch", "--offload-arch"})) {
       for (const StringRef name : llvm::split(value_, ',')) add_target(name);
+    } else if (takes({"-code", "--gpu-code"})) {
+      names_code_ = true;
+    } else if (is({"-G", "--device-debug"})) {
+      unit_.debug_device = true;
     } else if (takes({"-gencode", "--generate-code"})) {
       // The source is compiled for arch=; code= only says what is made of the PTX.
       const StringRef name = StringRef(value_).split("arch=").second.split(',').first;
@@ -177,7 +196,8 @@ class CommandReader {
   }
 
   bool read_host() {
-    static const llvm::Regex layout("^(-fpack-struct(=[0-9]+)?|-fshort-(enums|wchar)|-mms-bitfields)$");
+    static const llvm::Regex layout(
+        "^(-fpack-struct(=[0-9]+)?|-fshort-(enums|wchar)|-mms-bitfields|-malign-double)$");
     static const llvm::Regex cpu("^-m(arch=.+|s?sse[0-9.]*|avx[0-9a-z]*|fma|f16c|bmi2?|popcnt|aes|pclmul)$");
     if (takes({"--target", "-target"})) {
       const llvm::Triple triple(llvm::Triple::normalize(value_));
@@ -204,9 +224,14 @@ class CommandReader {
     return true;
   }
 
+  std::string on_disk(const std::string& path) const {
+    return unit_.msvc ? WindowsPaths().find(path, directory_) : path;
+  }
+
   bool add_paths(const char* flag) {
     for (const std::string& path : values()) {
-      unit_.flags.insert(unit_.flags.end(), {flag, full_path(StringRef(path).trim('"').str(), directory_)});
+      unit_.flags.insert(unit_.flags.end(),
+                         {flag, full_path(on_disk(StringRef(path).trim('"').str()), directory_)});
     }
     return true;
   }
@@ -285,6 +310,8 @@ class CommandReader {
   std::string value_;
   bool nvcc_ = false;
   bool bits32_ = false;
+  std::optional<Architecture> shorthand_;
+  bool names_code_ = false;
   unsigned version_ = 0;
   int response_files_ = 0;
 };
@@ -295,6 +322,8 @@ std::vector<std::string> split_command(const std::string& text) {
   static const llvm::Regex windows_program("^[^ ]*\\.exe\"? ", llvm::Regex::IgnoreCase);
   return split(text, has_drive_letter(text) || windows_program.match(text));
 }
+
+std::vector<std::string> split_windows_command(const std::string& text) { return split(text, true); }
 
 void apply_command(const Command& command, Unit& unit) { CommandReader(command, unit).read(); }
 

@@ -13,8 +13,15 @@ struct Command {
   std::vector<std::string> arguments;
 };
 
+struct CompiledFile {
+  std::string file;
+  Command command;
+};
+
 // Splits a compile_commands.json "command" by the quoting rules of the system that it was written for.
 std::vector<std::string> split_command(const std::string& text);
+
+std::vector<std::string> split_windows_command(const std::string& text);
 
 // Adds to `unit` what a command of nvcc, GCC, Clang or cl says. Flags that cannot change a finding are
 // dropped. Throws InputError.

@@ -9,6 +9,7 @@ namespace check {
 
 struct Msvc {
   static constexpr unsigned vs2010 = 1600;
+  static constexpr unsigned vs2012 = 1700;
   static constexpr unsigned vs2015 = 1900;
   static constexpr unsigned current_version = 1944;
 

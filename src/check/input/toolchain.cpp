@@ -4,6 +4,8 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include <climits>
+
 #include "check/core/finding.hpp"
 #include "check/core/source_text.hpp"
 #include "common/toolkit.hpp"
@@ -96,6 +98,41 @@ CudaToolkit toolkit_at(const std::string& root) {
     if (!root.empty() && fs::exists((root / header).string())) return toolkit_with(root / header);
   }
   return {};
+}
+
+std::vector<unsigned> CudaToolkit::all_targets(bool major_only) const {
+  struct Support {
+    unsigned target;
+    unsigned since = 0;
+    unsigned until = UINT_MAX;
+  };
+  static const std::vector<Support> supported{{50, 0, 13000},
+                                              {52, 0, 13000},
+                                              {53, 0, 13000},
+                                              {60, 0, 13000},
+                                              {61, 0, 13000},
+                                              {62, 0, 13000},
+                                              {70, 0, 13000},
+                                              {72, 0, 13000},
+                                              {75},
+                                              {80},
+                                              {86},
+                                              {87},
+                                              {88, 13000},
+                                              {89},
+                                              {90},
+                                              {100, 12080},
+                                              {101, 12080, 13000},
+                                              {103, 12090},
+                                              {110, 13000},
+                                              {120, 12080},
+                                              {121, 12090}};
+  std::vector<unsigned> targets;
+  for (const auto& [target, since, until] : supported) {
+    const bool wanted = !major_only || targets.empty() || target % 10 == 0;
+    if (wanted && version >= since && version < until) targets.push_back(target);
+  }
+  return targets;
 }
 
 bool Toolchain::can_view_windows() const {

@@ -10,6 +10,8 @@ struct CudaToolkit {
   unsigned version = 0;  // as CUDA_VERSION
 
   unsigned default_target() const { return version >= 13000 ? 75 : 52; }
+  // What -arch=all or -arch=all-major builds.
+  std::vector<unsigned> all_targets(bool major_only) const;
 };
 
 // Reads the toolkit installed at `root`, if there is one.

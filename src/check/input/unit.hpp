@@ -25,7 +25,9 @@ struct Unit {
   std::vector<std::string> layout_flags;  // -fpack-struct and the like, which only host code sees
   std::set<Architecture> targets;         // empty for the toolkit's default
   bool native_target = false;             // -arch=native: only the machine that builds knows it
-  bool relocatable = false;               // other files may call its device functions
+  enum class Range { named, all, all_major } target_range = Range::named;  // only the toolkit knows those
+  bool debug_device = false;                                               // -G
+  bool relocatable = false;  // other files may call its device functions
   bool built_by_clang = false;
   std::optional<Msvc> msvc;  // the host compiler, where the command names MSVC
   std::string triple;        // any other host that it names

@@ -10,16 +10,14 @@
 #include "check/core/finding.hpp"
 #include "check/core/source_text.hpp"
 #include "check/input/command_line.hpp"
+#include "check/input/visual_studio.hpp"
 
 namespace check {
 namespace {
 
 using llvm::StringRef;
 
-struct Entry {
-  std::string file;
-  Command command;
-};
+using Entry = CompiledFile;
 
 bool has_extension(StringRef file, std::initializer_list<StringRef> extensions) {
   return llvm::is_contained(extensions, llvm::sys::path::extension(file).lower());
@@ -30,8 +28,15 @@ bool is_header(StringRef file) {
 }
 
 bool is_other_language(StringRef file) {
-  return has_extension(file, {".s", ".asm", ".rc", ".f", ".for", ".f77", ".f90", ".f95", ".f03", ".f08", ".m",
-                              ".mm", ".swift", ".hip", ".ispc", ".ptx"});
+  return has_extension(file, {".s",   ".asm", ".rc", ".f",  ".for",   ".f77",    ".f90",  ".f95",
+                              ".f03", ".f08", ".m",  ".mm", ".swift", ".hip",    ".ispc", ".ptx",
+                              ".o",   ".obj", ".a",  ".so", ".cubin", ".fatbin", ".ii"});
+}
+
+// bear also records the steps that nvcc runs.
+bool is_step_of_nvcc(const Entry& entry) {
+  return llvm::sys::path::filename(entry.file).starts_with("tmpxft_") ||
+         llvm::is_contained(entry.command.arguments, "-D__NVCC__");
 }
 
 Language language_of(StringRef file, bool headers_are_cuda) {
@@ -81,7 +86,7 @@ std::vector<Entry> read_database(std::string path) {
   std::vector<Entry> entries;
   for (std::size_t i = 0; i < array->size(); ++i) {
     Entry entry = read_entry((*array)[i], path, i);
-    if (!is_other_language(entry.file)) entries.push_back(std::move(entry));
+    if (!is_other_language(entry.file) && !is_step_of_nvcc(entry)) entries.push_back(std::move(entry));
   }
   if (entries.empty()) throw InputError("'" + display_path(path) + "' lists no C, C++ or CUDA file");
   return entries;
@@ -98,28 +103,37 @@ const Entry& nearest(const std::vector<Entry>& entries, const std::string& file,
 
 }  // namespace
 
-std::vector<Unit> load_units(const Inputs& inputs, bool headers_are_cuda) {
+Units load_units(const Inputs& inputs, bool headers_are_cuda) {
+  Units loaded;
   std::vector<Entry> entries;
   if (!inputs.build_directory.empty()) entries = read_database(inputs.build_directory);
+  std::vector<std::string> sources;
+  for (const std::string& name : inputs.files) {
+    if (llvm::sys::fs::is_directory(name)) {
+      throw InputError("'" + name + "' is a directory; name its files, or give a build directory with -p");
+    }
+    if (has_extension(name, {".vcxproj", ".sln", ".slnx"})) {
+      llvm::append_range(entries, read_visual_studio(full_path(name), inputs.configuration, loaded.unread));
+    } else {
+      sources.push_back(full_path(name));
+    }
+  }
+  if (!inputs.configuration.empty() && sources.size() == inputs.files.size())
+    throw InputError("--config needs a .vcxproj or .sln");
 
-  std::vector<Unit> units;
+  std::set<Unit> known;
   const auto add = [&](const std::string& file, const Entry* entry) {
     const Language language = language_of(file, headers_are_cuda);
     Unit unit{.file = file, .language = language};
     if (entry != nullptr) apply_command(entry->command, unit);
     if (entry != nullptr && entry->file != file) unit.language = language;
     apply_command({full_path("."), "", inputs.flags}, unit);
-    if (!llvm::is_contained(units, unit)) units.push_back(std::move(unit));
+    if (known.insert(unit).second) loaded.units.push_back(std::move(unit));
   };
-
-  if (inputs.files.empty()) {
+  if (sources.empty()) {
     for (const Entry& entry : entries) add(entry.file, &entry);
   }
-  for (const std::string& name : inputs.files) {
-    const std::string file = full_path(name);
-    if (llvm::sys::fs::is_directory(file)) {
-      throw InputError("'" + name + "' is a directory; name its files, or give a build directory with -p");
-    }
+  for (const std::string& file : sources) {
     bool listed = false;
     for (const Entry& entry : entries) {
       if (entry.file != file) continue;
@@ -129,7 +143,7 @@ std::vector<Unit> load_units(const Inputs& inputs, bool headers_are_cuda) {
     if (!listed)
       add(file, entries.empty() ? nullptr : &nearest(entries, file, language_of(file, headers_are_cuda)));
   }
-  return units;
+  return loaded;
 }
 
 }  // namespace check

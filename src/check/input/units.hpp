@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "check/core/outcome.hpp"
 #include "check/input/unit.hpp"
 
 namespace check {
@@ -11,10 +12,16 @@ struct Inputs {
   std::vector<std::string> files;
   std::string build_directory;     // or its compile_commands.json
   std::vector<std::string> flags;  // what follows --
+  std::string configuration;       // of Visual Studio projects
+};
+
+struct Units {
+  std::vector<Unit> units;
+  std::vector<Gap> unread;  // what could not be evaluated in a Visual Studio project
 };
 
 // The files named, or else every C, C++ and CUDA file of the database. A file that the database lacks borrows
 // the flags of its nearest neighbour. Throws InputError.
-std::vector<Unit> load_units(const Inputs& inputs, bool headers_are_cuda);
+Units load_units(const Inputs& inputs, bool headers_are_cuda);
 
 }  // namespace check

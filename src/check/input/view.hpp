@@ -20,6 +20,7 @@ struct View {
   Architecture target;                         // for the device pass
   std::optional<Architecture> library_target;  // a newer one that only library headers are told of
   unsigned msvc_version = Msvc::current_version;
+  bool nvrtc = false;  // a device pass in which the user's files see __CUDACC_RTC__
   auto operator<=>(const View&) const = default;
 
   bool on_windows() const { return platform != Platform::gnu_linux; }
@@ -34,6 +35,7 @@ struct ViewRequest {
   bool plan_repairs = false;
   bool blame_by_value_for_alignas = true;  // whether a compiler of interest refuses 8- and 16-byte alignment
   std::string layout_of;                   // a type to lay out even if it belongs to a library
+  const std::set<std::string>* proposed = nullptr;  // see Settings
 };
 
 // The Clang command line that gives this view.

@@ -31,7 +31,8 @@ class TextWriter {
 
   void write(const Gap& gap, bool failure) {
     const std::size_t shown = std::min<std::size_t>(gap.errors.size(), failure ? 5 : 1);
-    diagnostic({gap.file}, failure ? "error" : "note",
+    const bool has_line = !gap.errors.empty() && gap.errors.front().where.file == gap.file;
+    diagnostic(has_line ? gap.errors.front().where : Location{gap.file}, failure ? "error" : "note",
                (failure ? "could not be analysed: " : "not fully checked: ") + gap.message);
     for (const Remark& error : llvm::ArrayRef(gap.errors).take_front(shown)) {
       diagnostic(error.where.file.empty() ? Location{gap.file} : error.where, "note", error.message);
@@ -42,6 +43,9 @@ class TextWriter {
   }
 
   std::string finish(const Outcome& outcome) {
+    if (outcome.folded != 0)
+      text_ += fmt::format("{} on old MSVC or on Windows builds that nobody named; --notes lists them.\n",
+                           counted(outcome.folded, "more note"));
     std::vector<std::string> totals;
     for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
       const auto count =

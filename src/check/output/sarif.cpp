@@ -67,7 +67,10 @@ json::Object invocation(const Outcome& outcome, SourceText& sources) {
     notifications.push_back(json::Object{
         {"level", level},
         {"message", message(gap.message + (gap.errors.empty() ? "" : ": " + gap.errors.front().message))},
-        {"locations", json::Array{location({gap.file}, sources)}}});
+        {"locations", json::Array{location(gap.errors.empty() || gap.errors.front().where.file.empty()
+                                               ? Location{gap.file}
+                                               : gap.errors.front().where,
+                                           sources)}}});
   };
   for (const Gap& gap : outcome.failures) add(gap, "error");
   for (const Gap& gap : outcome.skipped) add(gap, "note");

@@ -11,7 +11,6 @@ namespace {
 using llvm::StringRef;
 
 bool hides(StringRef line, unsigned number, Finding& finding, const std::vector<RuleInfo>& rules) {
-  if (!line.contains("aligned-check:")) return false;
   static const llvm::Regex comment(R"((//|/\*).*aligned-check: *ignore(-file)? *([[(]([^])]*)[])])?)");
   llvm::SmallVector<StringRef> parts;
   if (!comment.match(line, &parts)) return false;
@@ -35,12 +34,17 @@ bool hides(StringRef line, unsigned number, Finding& finding, const std::vector<
 
 void apply_suppressions(Outcome& outcome) {
   SourceText text;
+  std::map<std::string, std::vector<unsigned>> comment_lines;
   std::vector<Finding> kept;
   for (Finding& finding : outcome.findings) {
-    unsigned number = 0;
-    bool hidden = false;
-    for (const std::string& line : text.lines(finding.where.file))
-      hidden = hidden || hides(line, ++number, finding, outcome.rules);
+    const std::vector<std::string>& lines = text.lines(finding.where.file);
+    const auto [commented, is_new] = comment_lines.try_emplace(finding.where.file);
+    for (unsigned number = 1; is_new && number <= lines.size(); ++number) {
+      if (StringRef(lines[number - 1]).contains("aligned-check:")) commented->second.push_back(number);
+    }
+    const bool hidden = llvm::any_of(commented->second, [&](unsigned number) {
+      return hides(lines[number - 1], number, finding, outcome.rules);
+    });
     if (!hidden) kept.push_back(std::move(finding));
   }
   outcome.hidden += outcome.findings.size() - kept.size();

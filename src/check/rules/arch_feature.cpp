@@ -43,14 +43,17 @@ class FeatureFinder {
   void read(const FunctionDecl& function) {
     if (!program_.sources.is_users(function)) return;
     if (is_marked(function, "cluster_dims"))
-      require("__cluster_dims__", {90}, function.getBeginLoc(), function);
+      require("__cluster_dims__", Availability::since(90), function.getBeginLoc(), function);
     for (const ParmVarDecl* parameter : function.parameters()) {
       if (is_marked(*parameter, "grid_constant"))
-        require("__grid_constant__", {70}, parameter->getLocation(), function);
+        require("__grid_constant__", Availability::since(70), parameter->getLocation(), function);
     }
     for_each_compiled_statement(function, [&](const Stmt& statement) {
       if (const auto* assembly = dyn_cast<GCCAsmStmt>(&statement)) {
-        for (const PtxFeature& feature : ptx_features(assembly_text(*assembly))) {
+        // Each instantiation of a template repeats its text.
+        const auto [features, is_new] = features_.try_emplace(assembly_text(*assembly));
+        if (is_new) features->second = ptx_features(features->first);
+        for (const PtxFeature& feature : features->second) {
           require(feature.name, feature.availability, assembly->getAsmLoc(), function);
         }
       } else if (const auto* call = dyn_cast<CallExpr>(&statement);
@@ -67,9 +70,9 @@ class FeatureFinder {
     if (program_.sources.is_users(callee)) return {};
     const StringRef name = plain_name(callee);
     if (name == "cudaGridDependencySynchronize" || name == "cudaTriggerProgrammaticLaunchCompletion")
-      return {90};
+      return Availability::since(90);
     if (name.starts_with("__nv_atomic_"))
-      return {name.contains("load") || name.contains("store") ? 70U : 60U};
+      return Availability::since(name.contains("load") || name.contains("store") ? 70 : 60);
     if (!is_in_namespace(callee, "cuda")) return {};
     // libcu++ calls an undefined function whose name holds the target.
     const StringRef rest = program_.sources.manager().getCharacterData(
@@ -77,57 +80,81 @@ class FeatureFinder {
     const StringRef head = rest.split('{').first;
     if (head.contains(';') || !(is_in_namespace(callee, "ptx") || is_in_namespace(callee, "device")))
       return {};
-    StringRef target = rest.split("\n}").first.split("_is_not_supported_before_SM_").second;
-    Availability availability;
-    if (target.consumeInteger(10, availability.first)) return {};
-    availability.specific = target.starts_with("a") || target.starts_with("f");
-    return availability;
+    const StringRef targets =
+        rest.split("\n}").first.split("_is_not_supported_before_SM_").second.split("__").first;
+    // As in 90, or 100a_101a. A list holds only the GPUs of its day, so the later families are let pass.
+    const auto first = common::parse_architecture(targets.split('_').first);
+    if (!first) return {};
+    if (first->scope == Architecture::Scope::portable) return Availability::since(first->number);
+    return availability_from(first->number == 90 ? "90a 100f 110f 120f" : "100f 110f 120f");
   }
 
-  void require(const std::string& feature, Availability availability, SourceLocation place,
+  void require(const std::string& feature, const Availability& availability, SourceLocation place,
                const FunctionDecl& function) {
     const auto lacking =
         llvm::find_if(targets_, [&](Architecture target) { return !availability.includes(target); });
     if (lacking == targets_.end()) return;
     facts_.findings.push_back({Severity::error, program_.locate(place),
-                               fmt::format("'{}' needs {}, but this code is built for {}", feature,
-                                           availability.name(), lacking->name()),
+                               fmt::format("'{}' {}, but this code is built for {}", feature,
+                                           availability.requirement(), lacking->name()),
                                program_.instantiation_chain(function)});
   }
 
   const Program& program_;
   ViewFacts& facts_;
   std::set<Architecture> targets_;
+  std::map<std::string, std::vector<PtxFeature>> features_;
 };
 
 struct Kernel {
   Location where;
-  std::string name;
   bool has_work = false;
   bool depends_on_target = false;
+  unsigned oldest_named = 0;  // the first target that its conditions name
 };
-using Kernels = std::vector<Kernel>;
+
+struct Kernels {
+  std::multimap<std::string, Kernel> by_name;
+  bool some_are_conditional = false;  // the host pass may see kernels that no device view has
+};
+
+unsigned oldest_target_in(StringRef text) {
+  static const llvm::Regex comparison("__CUDA_ARCH__ *(>=?|==|<) *([0-9]+)0");
+  llvm::SmallVector<StringRef> parts;
+  unsigned number = 0;
+  return comparison.match(text, &parts) && !parts[2].getAsInteger(10, number) ? number : 0;
+}
 
 void read_view(const Program& program, ViewFacts& facts) {
   if (program.request.unit.native_target) return;
   FeatureFinder finder(program, facts);
   for (const FunctionDecl* function : program.device_functions) finder.read(*function);
+
+  auto& kernels = facts.rules.of<Kernels>();
+  for (const Conditional& group : program.conditionals.groups)
+    kernels.some_are_conditional |=
+        group.is_users && group.asks.device_pass && group.words.contains("__global__");
   for (const FunctionDecl* function : program.written_kernels) {
+    // A header's template that this file never uses is not built at all.
+    const FunctionTemplateDecl* family = function->getDescribedFunctionTemplate();
+    if (family != nullptr && family->specializations().empty() &&
+        !program.sources.manager().isInMainFile(function->getLocation()))
+      continue;
     const SourceRange body = function->getBody()->getSourceRange();
-    Kernel kernel{program.locate(function->getInnerLocStart()), function->getNameAsString()};
-    kernel.depends_on_target = llvm::any_of(program.conditionals.groups, [&](const Conditional& conditional) {
-      return conditional.asks.device_pass && body.fullyContains(conditional.range);
-    });
+    Kernel kernel{program.locate(function->getInnerLocStart())};
+    for (const Conditional* group : program.conditionals.overlapping(body))
+      kernel.depends_on_target |= group->asks.device_pass && body.fullyContains(group->range);
+    if (kernel.depends_on_target) kernel.oldest_named = oldest_target_in(program.text(body));
     for_each_statement(function->getBody(),
                        [&](const Stmt& statement) { kernel.has_work |= does_work(statement); });
-    facts.rules.of<Kernels>().push_back(std::move(kernel));
+    kernels.by_name.emplace(function->getNameAsString(), kernel);
   }
 }
 
-bool works_in(const ViewFacts& facts, const Kernel& kernel) {
-  return llvm::any_of(facts.rules.of<Kernels>(), [&](const Kernel& other) {
-    return other.name == kernel.name && other.has_work &&
-           (other.where == kernel.where || !kernel.depends_on_target);
+bool works_in(const ViewFacts& facts, const std::string& name, const Kernel& kernel) {
+  const auto [first, last] = facts.rules.of<Kernels>().by_name.equal_range(name);
+  return std::any_of(first, last, [&](const auto& other) {
+    return other.second.has_work && (other.second.where == kernel.where || !kernel.depends_on_target);
   });
 }
 
@@ -137,32 +164,42 @@ std::string subject_of(llvm::StringRef message) {
   return (message.starts_with("no matching") ? "this overload of '" : "this use of '") + name.str() + "'";
 }
 
-// Kernels that do nothing in any of the `built` device views, but would for another target.
-Findings find_empty_kernels(UnitViews& views, const std::vector<View>& built, const ViewFacts& host) {
+// Kernels that do nothing for any target that is built, but would for another.
+Findings find_empty_kernels(UnitViews& views) {
+  const std::vector<View>& built = views.built_devices;
   std::vector<std::string> built_names;
-  Kernels kernels = host.rules.of<Kernels>();
-  for (const View& view : built) {
-    built_names.push_back(view.target.name());
-    llvm::append_range(kernels, views[view].rules.of<Kernels>());
-  }
-  // Newer targets first, since they are the usual cause.
-  std::vector<Architecture> levels = feature_levels();
-  std::reverse(std::stable_partition(levels.begin(), levels.end(),
-                                     [&](Architecture level) { return level > built[0].target; }),
-               levels.end());
+  std::vector<View> listing = built;
+  for (const View& view : built) built_names.push_back(view.target.name());
+  if (views[built[0]].rules.of<Kernels>().some_are_conditional)
+    listing.push_back(views.view_of(built[0].platform, Pass::nvcc_host));
 
-  std::vector<Finding> findings;
-  for (const Kernel& kernel : kernels) {
-    if (!kernel.has_work && !kernel.depends_on_target) continue;
-    if (llvm::any_of(built, [&](const View& view) { return works_in(views[view], kernel); })) continue;
-    const auto needed = llvm::find_if(levels, [&](Architecture level) {
-      return works_in(views[{built[0].platform, Pass::device, level, {}, built[0].msvc_version}], kernel);
-    });
-    if (needed == levels.end()) continue;
-    findings.push_back(
-        {Severity::warning, kernel.where,
-         fmt::format("the body of '{}' is compiled in for {}, but for none of the targets built ({})",
-                     kernel.name, needed->name(), fmt::join(built_names, ", "))});
+  Findings findings;
+  for (const View& lister : listing) {
+    for (const auto& entry : views.use(lister, true).rules.of<Kernels>().by_name) {
+      const Kernel& kernel = entry.second;
+      const auto works_for = [&](Architecture target) {
+        View view = built[0];
+        view.target = target;
+        return works_in(views[view], entry.first, kernel);
+      };
+      if (!kernel.has_work && !kernel.depends_on_target) continue;
+      if (llvm::any_of(built, [&](const View& view) { return works_for(view.target); })) continue;
+      // Each try is a parse, so the likely targets come first: newer ones, from the one that the kernel
+      // names.
+      std::vector<Architecture> levels = feature_levels();
+      std::reverse(std::stable_partition(levels.begin(), levels.end(),
+                                         [&](Architecture level) {
+                                           return level > built[0].target &&
+                                                  level.number >= kernel.oldest_named;
+                                         }),
+                   levels.end());
+      const auto needed = llvm::find_if(levels, works_for);
+      if (needed == levels.end()) continue;
+      findings.push_back(
+          {Severity::warning, kernel.where,
+           fmt::format("the body of '{}' is compiled in for {}, but for none of the targets built ({})",
+                       entry.first, needed->name(), fmt::join(built_names, ", "))});
+    }
   }
   return findings;
 }
@@ -174,10 +211,7 @@ Findings compare_views(UnitViews& views) {
         {views.unit.file, "-arch=native names no target, so arch-feature was not applied"});
     return {};
   }
-  Findings findings;
-  const View host = views.view_of(views.main_view().platform, Pass::nvcc_host);
-  if (views[views.main_view()].asked.device_pass)
-    findings = find_empty_kernels(views, views.built_devices, views[host]);
+  Findings findings = find_empty_kernels(views);
   for (const auto& [error, built, needed] : views.missing_features) {
     findings.push_back({Severity::error, error.where,
                         fmt::format("{} needs {}, but this code is built for {}", subject_of(error.message),

@@ -1,6 +1,7 @@
 #include "check/rules/by_value_param.hpp"
 
 #include "check/ast/dependence.hpp"
+#include "check/ast/words.hpp"
 
 namespace check {
 
@@ -12,7 +13,21 @@ namespace {
 struct Request {
   unsigned alignment = 0;
   SourceLocation place;
+  bool may_vary = false;  // with the size of a pointer or a long
 };
+
+bool may_vary(const AlignedAttr& attribute) {
+  const auto is_fixed = [](QualType type) {
+    return type->isFloatingType() || type->isCharType() || type->isSpecificBuiltinType(BuiltinType::Int);
+  };
+  if (!attribute.isAlignmentExpr()) return !is_fixed(attribute.getAlignmentType()->getType());
+  bool varies = false;
+  for_each_statement(attribute.getAlignmentExpr(), [&](const Stmt& part) {
+    const auto* measure = dyn_cast<UnaryExprOrTypeTraitExpr>(&part);
+    varies |= isa<DeclRefExpr>(part) || (measure != nullptr && !is_fixed(measure->getTypeOfArgument()));
+  });
+  return varies;
+}
 
 class ParameterFinder {
  public:
@@ -22,7 +37,8 @@ class ParameterFinder {
     for (const FunctionDecl* function : program_.functions) read_function(*function, {});
     for (const auto& [signature, owner] : program_.signatures) {
       if (owner != nullptr && is_device_only(*owner)) continue;
-      if (owner != nullptr && is_kernel(*owner) && program_.is_inside_function(signature.getBeginLoc()))
+      if (owner != nullptr && is_kernel(*owner) && owner->hasBody() &&
+          owner->getBody()->getBeginLoc() < signature.getBeginLoc())
         continue;
       read_parameters(*signature.getTypePtr(), signature.getParams(), nullptr, {});
     }
@@ -30,7 +46,8 @@ class ParameterFinder {
       if (use.caller != nullptr && (is_kernel(*use.caller) || is_device_only(*use.caller))) continue;
       read_library_function(*use.callee, use);
     }
-    read_vectors();
+    read_containers();
+    facts_.rules.of<ParameterFacts>().asked.add(asked_of_parameters());
   }
 
  private:
@@ -41,7 +58,8 @@ class ParameterFinder {
       // The borrowed library spells out natural alignments that Microsoft's leaves alone.
       const bool natural = program_.sources.origin(declaration) == Origin::standard &&
                            (alignment <= 8 || plain_name(cast<NamedDecl>(declaration)).contains("max_align"));
-      if (!natural && alignment > request.alignment) request = {alignment, declaration.getLocation()};
+      if (!natural && alignment > request.alignment)
+        request = {alignment, declaration.getLocation(), may_vary(*attribute)};
     }
   }
 
@@ -103,6 +121,9 @@ class ParameterFinder {
       if (request.alignment <= 4) continue;
 
       AlignedParameter found = describe(type, request);
+      // Half of these would be within a compiler's limit.
+      if (request.may_vary && found.users_choice && (request.alignment == 8 || request.alignment == 128))
+        facts_.rules.of<ParameterFacts>().asked.add({.platform = true, .word_size = true});
       found.in_x86_register = signature.getCallConv() == CC_X86VectorCall
                                   ? is_vector_aggregate(type)
                                   : type->isVectorType() && ++vectors.at(request.alignment > 8 ? 1 : 0) <= 3;
@@ -151,35 +172,92 @@ class ParameterFinder {
     });
   }
 
-  void read_vector(const Decl* declaration, SourceLocation place, bool resized,
-                   llvm::DenseSet<const Decl*>& reported) {
-    const auto* vector = dyn_cast_or_null<ClassTemplateSpecializationDecl>(declaration);
-    if (vector == nullptr || !vector->isInStdNamespace() || plain_name(*vector) != "vector") return;
-    const QualType element = vector->getTemplateArgs()[0].getAsType();
+  void read_container(const Decl* declaration, SourceLocation place, bool called,
+                      llvm::DenseSet<const Decl*>& reported) {
+    const auto* container = dyn_cast_or_null<ClassTemplateSpecializationDecl>(declaration);
+    if (container == nullptr || !container->isInStdNamespace()) return;
+    const bool is_vector = plain_name(*container) == "vector";
+    if (!is_vector && plain_name(*container) != "atomic") return;
+    const QualType element = container->getTemplateArgs()[0].getAsType();
     const Request request = request_of(element);
     if (request.alignment <= 4) return;
     AlignedParameter found = describe(element, request);
     found.where = program_.locate(place);
-    found.description = "the fill value of 'std::vector::resize'";
+    found.description = is_vector ? "the fill value of 'std::vector::resize'" : "'std::atomic::store'";
+    found.old_library = is_vector ? std::pair(0U, Msvc::vs2010) : std::pair(Msvc::vs2012, Msvc::vs2015);
     found.users_choice = false;
     found.in_x86_register = element->isVectorType();
-    found.vector_resize = true;
-    found.never_called = !resized;
+    found.never_called = is_vector && !called;
     facts_.rules.of<ParameterFacts>().parameters.push_back(std::move(found));
-    reported.insert(vector);
+    reported.insert(container);
   }
 
-  // Declaring resize is enough to fail, so a vector that is never resized is reported where it first appears.
-  void read_vectors() {
+  // Declaring the member is enough to fail, so a vector that is never resized is reported where it first
+  // appears.
+  void read_containers() {
     llvm::DenseSet<const Decl*> reported;
     for (const Program::Use& use : program_.uses) {
       if (plain_name(*use.callee) == "resize")
-        read_vector(cast<Decl>(use.callee->getParent()), use.place, true, reported);
+        read_container(cast<Decl>(use.callee->getParent()), use.place, true, reported);
     }
     for (const ValueDecl* variable : program_.variables) {
       const RecordDecl* record = record_of(variable->getType().getNonReferenceType());
-      if (!reported.contains(record)) read_vector(record, variable->getLocation(), false, reported);
+      if (!reported.contains(record)) read_container(record, variable->getLocation(), false, reported);
     }
+  }
+
+  // Whether some compiler of interest would do more than note it.
+  bool matters(QualType type) {
+    const Request request = request_of(type->getPointeeType().isNull() ? type : type->getPointeeType());
+    return request.alignment > (program_.sources.is_users(request.place) ? 4U : Msvc().parameter_limit());
+  }
+
+  // The conditionals that could add, remove or align a by-value parameter.
+  Questions asked_of_parameters() {
+    if (program_.conditionals.groups.empty()) return {};
+    Tracer tracer(program_);
+    Questions asked;
+    std::set<StringRef> aligned_names{"CUtensorMap"};
+    for (const RecordDecl* record : program_.records) {
+      const Request request = request_of(*record);
+      const TypedefNameDecl* alias = record->getTypedefNameForAnonDecl();
+      if (request.alignment > 4 && program_.sources.is_users(request.place) && alias == nullptr)
+        aligned_names.insert(plain_name(*record));
+    }
+    for (const TypedefNameDecl* alias : program_.aliases) {
+      if (!alias->isCXXClassMember() && matters(alias->getUnderlyingType()))
+        aligned_names.insert(plain_name(*alias));
+    }
+    for (const ValueDecl* variable : program_.variables) {
+      const auto* function = dyn_cast_or_null<FunctionDecl>(variable->getParentFunctionOrMethod());
+      if (function != nullptr && is_device_only(*function)) continue;
+      if (function != nullptr && matters(variable->getType())) {
+        for (const Conditional* group : program_.conditionals.overlapping(function->getSourceRange())) {
+          if (group->words.contains(plain_name(*variable))) asked.add(group->asks);
+        }
+      }
+      const QualType type = variable->getType();
+      const auto* container =
+          dyn_cast_or_null<ClassTemplateSpecializationDecl>(record_of(type.getNonReferenceType()));
+      if (container != nullptr && container->isInStdNamespace() &&
+          llvm::is_contained({"vector", "atomic"}, plain_name(*container)))
+        asked.add(tracer.of_type(container->getTemplateArgs()[0].getAsType()));
+      if (isa<ParmVarDecl>(variable) && (type->isRecordType() || type->isVectorType()))
+        asked.add(tracer.of_type(type));
+    }
+    for (const Program::Use& use : program_.uses) {
+      if (!use.callee->isTemplateInstantiation() || program_.sources.is_users(*use.callee)) continue;
+      for (const ParmVarDecl* parameter : use.callee->parameters()) {
+        if (const RecordDecl* record = record_of(parameter->getType())) asked.add(tracer.of_record(*record));
+      }
+    }
+    for (const Conditional& group : program_.conditionals.groups) {
+      if (!group.is_users) continue;
+      const bool names_one = llvm::any_of(
+          group.words, [&](StringRef word) { return may_align(word) || aligned_names.contains(word); });
+      if (names_one || group.includes_own_header) asked.add(group.asks);
+    }
+    return asked;
   }
 
   const Program& program_;
@@ -190,7 +268,6 @@ class ParameterFinder {
 
 void find_aligned_parameters(const Program& program, ViewFacts& facts) {
   ParameterFinder(program, facts).find();
-  facts.rules.of<ParameterFacts>().asked = asked_of_parameters(program);
 }
 
 }  // namespace

@@ -14,8 +14,9 @@ struct AlignedParameter {
   bool in_x86_register = false;  // one of the SIMD values that 32-bit MSVC does not put on the stack
   bool users_choice = false;     // the user wrote both the request and the signature
   bool of_kernel = false;
-  bool vector_resize = false;  // declared by the library of VS2010 and older only
-  bool never_called = false;   // failing by its declaration alone
+  // For one that only an old standard library declares: the first and last _MSC_VER that do.
+  std::optional<std::pair<unsigned, unsigned>> old_library;
+  bool never_called = false;  // failing by its declaration alone
   std::vector<Remark> notes;
   std::string repair;
 };

@@ -4,7 +4,7 @@ namespace check {
 namespace {
 
 std::string advice(const AlignedParameter& parameter, const std::set<Msvc>& compilers) {
-  if (parameter.vector_resize) return "hold pointers, or use another container";
+  if (parameter.old_library) return "hold pointers, or request less alignment";
   if (!parameter.of_kernel) return "pass it by const reference";
   unsigned limit = parameter.alignment;
   for (const Msvc& compiler : compilers) limit = std::min(limit, compiler.parameter_limit());
@@ -13,7 +13,8 @@ std::string advice(const AlignedParameter& parameter, const std::set<Msvc>& comp
 }
 
 bool refuses(const Msvc& compiler, const AlignedParameter& parameter) {
-  if (parameter.vector_resize && compiler.version > Msvc::vs2010) return false;
+  const auto [first, last] = parameter.old_library.value_or(std::pair(0U, UINT_MAX));
+  if (compiler.version < first || compiler.version > last) return false;
   if (parameter.in_x86_register && compiler.x86) return false;
   return parameter.alignment > compiler.parameter_limit();
 }
@@ -91,7 +92,8 @@ std::vector<Finding> Refusals::findings() const {
                                                parameter.description, parameter.type, parameter.alignment,
                                                names_of(entry.compilers), advice(parameter, entry.compilers)),
                         .notes = parameter.notes,
-                        .repair = parameter.repair});
+                        .repair = parameter.repair,
+                        .on_request = entry.severity == Severity::note});
   }
   return findings;
 }
@@ -108,9 +110,8 @@ View host_view(const UnitViews& views, bool x86) {
 
 const ViewFacts& view_for_named(UnitViews& views, const Msvc& compiler) {
   View view = host_view(views, compiler.x86);
-  const bool differs =
-      view.msvc_version != compiler.version &&
-      (!views.parsed().contains(view) || views[view].rules.of<ParameterFacts>().asked.msvc_version);
+  const bool differs = view.msvc_version != compiler.version &&
+                       (!views.parsed().contains(view) || views[view].asked.msvc_version);
   if (differs) view.msvc_version = compiler.version;
   return views.use(view, true);
 }
@@ -120,7 +121,7 @@ const ViewFacts& view_for_unnamed(UnitViews& views, const Msvc& compiler) {
   View view = host_view(views, true);
   const ParameterFacts& x86 = views.use(view, false).rules.of<ParameterFacts>();
   if (!compiler.x86) {
-    if (!x86.asked.word_size && !refuses_any(compiler, x86)) return views[view];
+    if (!x86.asked.word_size && (views.is_cuda() || !refuses_any(compiler, x86))) return views[view];
     view = host_view(views, false);
   }
   const ParameterFacts& current = views.use(view, false).rules.of<ParameterFacts>();
@@ -136,18 +137,18 @@ const ViewFacts& view_for_unnamed(UnitViews& views, const Msvc& compiler) {
 
 Findings find_refused_parameters(UnitViews& views) {
   const View host = views.view_of(views.main_view().platform, Pass::nvcc_host);
-  const auto& main =
-      views[views.parsed().contains(host) ? host : views.main_view()].rules.of<ParameterFacts>();
-  const bool portable = !main.asked.platform;
+  const bool host_differs =
+      views.is_cuda() && views[views.main_view()].rules.of<ParameterFacts>().asked.device_pass;
+  const auto& main = views.use(host_differs || views.parsed().contains(host) ? host : views.main_view(), true)
+                         .rules.of<ParameterFacts>();
   const std::vector<Msvc> named(views.named_compilers.begin(), views.named_compilers.end());
+  // For a compiler that was named, any branch of its own is read.
+  const bool portable = !(named.empty() ? main.asked : views[views.main_view()].asked).platform;
 
   Refusals refusals(!named.empty());
   for (const Msvc& compiler : named.empty() ? representative_compilers() : named) {
-    // A note is not worth a parse where nvcc aligns float4 on every platform.
-    const bool suspect = llvm::any_of(main.parameters, [&](const AlignedParameter& parameter) {
-      return refuses(compiler, parameter) &&
-             (!views.is_cuda() || refusals.severity(compiler, parameter) != Severity::note);
-    });
+    // nvcc aligns the toolkit's types alike on every platform, so CUDA needs a reason to look.
+    const bool suspect = refuses_any(compiler, main) && (!views.is_cuda() || !named.empty());
     if ((!suspect && portable) || !views.can_view_windows()) {
       refusals.add(compiler, main.parameters);
       continue;

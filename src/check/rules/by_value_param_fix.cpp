@@ -1,5 +1,6 @@
 #include <clang/Analysis/Analyses/ExprMutationAnalyzer.h>
 
+#include "check/ast/words.hpp"
 #include "check/rules/by_value_param.hpp"
 
 namespace check {
@@ -132,6 +133,10 @@ bool has_rival_overload(const FunctionDecl& function, unsigned index) {
   return llvm::any_of(rivals, [&](const NamedDecl* declaration) {
     const FunctionDecl* other = declaration->getAsFunction();
     if (other == nullptr || other->getNumParams() <= index || other->isImplicit()) return false;
+    // No call can mean both a unary and a binary overload.
+    if (other->getMinRequiredArguments() > function.getNumParams() ||
+        (function.getMinRequiredArguments() > other->getNumParams() && !other->isVariadic()))
+      return false;
     if (const FunctionTemplateDecl* family = other->getDescribedFunctionTemplate()) {
       return llvm::any_of(family->specializations(), [](const FunctionDecl* instance) {
         return instance->getTemplateSpecializationKind() != TSK_ImplicitInstantiation;
@@ -229,9 +234,10 @@ std::string portable_signature(const FunctionDecl& function) {
   for (const ParmVarDecl* parameter : function.parameters()) {
     signature += ",";
     const std::string type = type_name(parameter->getType().getCanonicalType(), function.getASTContext());
-    for_each_word(type, function.getASTContext().getLangOpts(), [&](const Word& word) {
-      if (!integer.match(word.text)) signature += " " + word.text.str();
-    });
+    for (const RawToken& token : raw_tokens(type)) {
+      if ((token.is_word || token.is_literal) && !integer.match(token.text))
+        signature += " " + token.text.str();
+    }
   }
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
   return signature + (method != nullptr && method->isConst() ? "; const" : "");

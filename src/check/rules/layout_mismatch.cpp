@@ -1,14 +1,12 @@
 #include "check/rules/layout_mismatch.hpp"
 
-#include "check/core/source_text.hpp"
-
 namespace check {
 namespace {
 
 bool any_gpu_type(const ViewFacts& device, bool on_windows) {
   return llvm::any_of(device.rules.of<GpuFacts>().types, [&](const auto& type) {
     const auto layout = device.layouts.find(type.first);
-    if (layout == device.layouts.end()) return false;
+    if (layout == device.layouts.end() || (on_windows && layout->second.from_library)) return false;
     return on_windows ? layout->second.hazards.depend_on_abi() : layout->second.hazards.long_double;
   });
 }
@@ -30,26 +28,41 @@ void compare_layouts(UnitViews& views, const View& device, Severity severity, Fi
   const bool parsed = views.parsed().contains(views.view_of(device.platform, Pass::nvcc_host));
   if (parsed && cause.empty() && !device.on_windows())
     cause = "something that it uses depends on __CUDA_ARCH__";
-  if (!cause.empty() || any_gpu_type(facts, device.on_windows())) compare(Pass::nvcc_host, cause);
+  if (!cause.empty() || any_gpu_type(facts, device.on_windows()) ||
+      (device.on_windows() && gpu.asked.overlap))
+    compare(Pass::nvcc_host, cause);
   if (gpu.asked.nvcc) {
     compare(Pass::plain_host, "its definition depends on __CUDACC__, which .cpp files lack");
   }
 }
 
-// What is kept of a file's first view, for comparing files that are compiled with different packing.
-struct FileLayouts {
-  Unit unit;
-  View view;
-  Layouts layouts;
-  GpuTypes gpu_types;
-};
+// A kernel that NVRTC compiles gets its arguments from code that never sees __CUDACC_RTC__.
+void compare_with_nvrtc(UnitViews& views, Findings& findings) {
+  const ViewFacts& main = views[views.main_view()];
+  if (!main.rules.of<GpuFacts>().asked.nvrtc) return;
+  View device = views.main_view();
+  device.nvrtc = true;
+  const ViewFacts& facts = views[device];
+  llvm::append_range(findings,
+                     find_layout_mismatches({facts.rules.of<GpuFacts>().types, facts.layouts, main.layouts,
+                                             device.name(), "nvcc", device.on_windows(),
+                                             "its definition depends on __CUDACC_RTC__", Severity::warning}));
+}
 
 void keep_for_other_files(UnitViews& views) {
   const ViewFacts& main = views[views.main_view()];
-  auto& kept = views.for_other_files.of<FileLayouts>();
-  kept = {views.unit, views.main_view(), {}, main.rules.of<GpuFacts>().types};
-  for (const auto& [key, layout] : main.layouts) {
-    if (!views.unit.layout_flags.empty() || kept.gpu_types.contains(key)) kept.layouts.emplace(key, layout);
+  auto& kept = views.for_other_files.of<FileLayouts>() = main.rules.of<FileLayouts>();
+  kept.unit = views.unit;
+  kept.view = views.main_view();
+  kept.gpu_types = main.rules.of<GpuFacts>().types;
+  if (!views.is_cuda()) kept.layouts = main.layouts;
+  std::vector<std::string> wanted;
+  for (const auto& [key, type] : kept.gpu_types) wanted.push_back(key);
+  while (!wanted.empty()) {
+    const auto layout = main.layouts.find(wanted.back());
+    wanted.pop_back();
+    if (layout == main.layouts.end() || !kept.layouts.insert(*layout).second) continue;
+    for (const Member& member : layout->second.members) wanted.push_back(member.record);
   }
 }
 
@@ -62,10 +75,13 @@ Findings compare_views(UnitViews& views) {
   for (const View& device : views.built_devices)
     compare_layouts(views, device, device.on_windows() ? on_windows : Severity::error, findings);
 
+  compare_with_nvrtc(views, findings);
+
   const bool only_linux = !views.unit.triple.empty() && views.named_compilers.empty();
   if (views.main_view().on_windows() || only_linux) return findings;
   const ViewFacts& oldest = views[views.main_view()];
-  const bool has_own_branch = oldest.rules.of<GpuFacts>().asked.platform;
+  const bool has_own_branch =
+      oldest.rules.of<GpuFacts>().asked.platform || oldest.rules.of<GpuFacts>().asked.overlap;
   if ((!has_own_branch && !any_gpu_type(oldest, true)) || !views.can_view_windows()) return findings;
   const auto asks_target = [](const ViewFacts& facts) { return facts.rules.of<GpuFacts>().asked.gpu_target; };
   for (const View& device : views.use_device_views(Platform::windows_x64, false, asks_target))
@@ -73,31 +89,12 @@ Findings compare_views(UnitViews& views) {
   return findings;
 }
 
-// A build may give packing flags to its C++ files and not to its CUDA files.
-Findings compare_files(const std::vector<RuleData>& files) {
-  Findings findings;
-  for (const RuleData& host_file : files) {
-    const auto& host = host_file.of<FileLayouts>();
-    if (host.unit.language == Language::cuda || host.unit.layout_flags.empty()) continue;
-    const std::string cause = fmt::format("'{}' is compiled with {}", display_path(host.unit.file),
-                                          fmt::join(host.unit.layout_flags, " "));
-    for (const RuleData& device_file : files) {
-      const auto& device = device_file.of<FileLayouts>();
-      if (device.view.platform != host.view.platform) continue;
-      llvm::append_range(findings, find_layout_mismatches({device.gpu_types, device.layouts, host.layouts,
-                                                           device.view.name(), host.view.name(),
-                                                           host.view.on_windows(), cause}));
-    }
-  }
-  return findings;
-}
-
 }  // namespace
 
 const Rule layout_mismatch_rule{{"layout-mismatch", "A type that host and device lay out differently"},
-                                Code::device,
+                                Code::all,
                                 find_gpu_types,
                                 compare_views,
-                                compare_files};
+                                compare_layouts_of_files};
 
 }  // namespace check

@@ -14,13 +14,6 @@ bool any_pair(const RecordLayout& device, const RecordLayout& host, Test test) {
   });
 }
 
-bool differs(const RecordLayout& device, const RecordLayout& host) {
-  return device.size != host.size || device.alignment != host.alignment ||
-         any_pair(device, host, [](const Member& a, const Member& b) {
-           return a.size_bits != b.size_bits || (a.size_bits != 0 && a.offset_bits != b.offset_bits);
-         });
-}
-
 std::string abi_cause(const LayoutHazards& hazards) {
   if (hazards.no_unique_address) return "MSVC ignores [[no_unique_address]]";
   if (hazards.member_pointer) return "MSVC sizes pointers to members differently";
@@ -52,9 +45,13 @@ class Comparer {
     for (const Member& member : device.members) {
       if (member.record.empty() || cause(member.record).empty()) continue;
       if (cause(member.record) == unexplained) return unexplained;
-      return "it holds '" + comparison_.device.at(member.record).name + "', which differs too";
+      const std::string& inner = cause(member.record);
+      if (inner.starts_with("it holds")) return inner;
+      return "it holds '" + comparison_.device.at(member.record).name + "', which differs because " + inner;
     }
     if (!differs(device, host)) return "";
+    if (comparison_.on_windows && host.hazards.no_unique_address && !device.hazards.no_unique_address)
+      return "only host code heeds [[msvc::no_unique_address]]";
     if (!comparison_.on_windows && device.hazards.long_double)
       return "device code stores a long double in 8 bytes";
     if (comparison_.on_windows) {
@@ -76,25 +73,37 @@ class Comparer {
 
 }  // namespace
 
-std::vector<Finding> find_layout_mismatches(const LayoutComparison& comparison) {
+bool differs(const RecordLayout& device, const RecordLayout& host) {
+  return device.size != host.size || device.alignment != host.alignment ||
+         any_pair(device, host, [](const Member& a, const Member& b) {
+           return a.size_bits != b.size_bits || (a.size_bits != 0 && a.offset_bits != b.offset_bits);
+         });
+}
+
+Findings find_layout_mismatches(const LayoutComparison& comparison) {
   Comparer comparer(comparison);
   std::vector<Finding> findings;
-  for (const auto& [key, route] : comparison.gpu_types) {
+  for (const auto& [key, type] : comparison.gpu_types) {
     const std::string& cause = comparer.cause(key);
     if (cause.empty()) continue;
     const bool certain = cause != Comparer::unexplained;
     const RecordLayout& device = comparison.device.at(key);
     const RecordLayout& host = comparison.host.at(key);
+    // Such a member has no one line to blame, and the finding for its holder names it.
+    const bool has_no_line =
+        device.is_instance || device.from_library || (comparison.across_files && device.where != host.where);
+    if (has_no_line && !type.is_direct) continue;
     findings.push_back(
         {.severity = certain ? comparison.severity : Severity::note,
-         .where = device.where,
+         .where = device.from_library ? type.route.where : device.where,
          .message =
              fmt::format("'{}' differs between {} (size {}, alignment {}) and {} (size {}, alignment {}): {}",
                          device.name, comparison.host_name, host.size, host.alignment, comparison.device_name,
                          device.size, device.alignment,
                          certain ? cause : "this may come from how Clang models those compilers"),
-         .notes = {route},
-         .layouts = side_by_side(comparison.host_name, host, comparison.device_name, device)});
+         .notes = {device.from_library ? Remark{device.where, "it is defined here"} : type.route},
+         .layouts = side_by_side(comparison.host_name, host, comparison.device_name, device),
+         .on_request = !certain && comparison.severity != Severity::error});
   }
   return findings;
 }

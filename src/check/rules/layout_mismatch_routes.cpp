@@ -25,7 +25,8 @@ bool has_device_call_operator(const RecordDecl& record) {
 
 class GpuTypeFinder {
  public:
-  GpuTypeFinder(const Program& program, GpuFacts& found) : program_(program), found_(found) {}
+  GpuTypeFinder(const Program& program, GpuFacts& found)
+      : program_(program), tracer_(program), found_(found) {}
 
   void find() {
     for (const FunctionDecl* function : program_.device_functions) {
@@ -46,18 +47,26 @@ class GpuTypeFinder {
   }
 
  private:
-  void reach(const RecordDecl* record, const Remark& how) {
-    if (record == nullptr || !seen_.insert(record).second) return;
-    if (program_.sources.is_users(*record)) {
-      found_.types.try_emplace(program_.key_of(*record), how);
+  void reach(const RecordDecl* record, const Remark& how, bool direct) {
+    if (record == nullptr) return;
+    const bool is_new = seen_.insert(record).second;
+    const auto* closure = dyn_cast<CXXRecordDecl>(record);
+    const bool is_lambda = closure != nullptr && closure->isLambda();
+    const bool reportable =
+        program_.sources.is_users(*record) ||
+        (direct && program_.sources.is_in_project(record->getLocation()) && from_users_line_);
+    if (reportable && (is_new || direct)) {
+      found_.types.try_emplace(program_.key_of(*record), how).first->second.is_direct |= direct;
       // A type that asks only for its platform is the same on both sides.
-      const Questions asked = asked_of_record(program_, *record);
-      if (asked.device_pass || asked.nvcc) found_.asked.add(asked);
+      const Questions asked = tracer_.of_record(*record);
+      if (asked.device_pass || asked.nvcc || asked.nvrtc || asked.overlap) found_.asked.add(asked);
     }
+    if (!is_new) return;
     for (const QualType part : parts_of(*record)) {
-      reach(record_of(part), how);
+      // What a library's type or a lambda cannot be blamed for falls to the types inside it.
+      reach(record_of(part), how, direct && (!reportable || is_lambda));
       // A pointer member may lead to something that only the host uses.
-      if (used_on_device_.contains(pointee(part))) reach(pointee(part), how);
+      if (used_on_device_.contains(pointee(part))) reach(pointee(part), how, true);
     }
   }
 
@@ -72,8 +81,9 @@ class GpuTypeFinder {
 
   void reach(QualType type, SourceLocation place, const std::string& how) {
     const Remark remark{program_.locate(place), "it reaches the GPU through " + how};
-    reach(record_of(type), remark);
-    reach(pointee(type), remark);
+    from_users_line_ = program_.sources.is_users(place);
+    reach(record_of(type), remark, true);
+    reach(pointee(type), remark, true);
   }
 
   void read_kernel(const FunctionDecl& function) {
@@ -99,11 +109,14 @@ class GpuTypeFinder {
   // The bodies of Thrust's and CUB's algorithms are not parsed, so their kernels' parameters are inferred.
   void read_library_call(const CallExpr& call) {
     const FunctionDecl* callee = call.getDirectCallee();
-    if (callee == nullptr || program_.sources.origin(*callee) != Origin::toolkit) return;
-    const std::string name = callee->getQualifiedNameAsString();
-    const bool device_wide = is_in_namespace(*callee, "cub") && StringRef(name).contains("::Device");
+    if (callee == nullptr || (program_.sources.origin(*callee) != Origin::toolkit &&
+                              program_.sources.origin(*callee) != Origin::third_party))
+      return;
+    const bool device_wide =
+        is_in_namespace(*callee, "cub") && StringRef(callee->getQualifiedNameAsString()).contains("::Device");
     const bool on_device =
         device_wide || llvm::any_of(call.arguments(), [&](const Expr* argument) {
+          if (!argument->getType()->isRecordType() || !is_in_namespace(*callee, "thrust")) return false;
           const std::string type =
               type_name(argument->IgnoreImplicit()->getType().getCanonicalType(), program_.context);
           return StringRef(type).contains("device_ptr<") || StringRef(type).contains("cuda_cub::");
@@ -137,7 +150,9 @@ class GpuTypeFinder {
   }
 
   const Program& program_;
+  Tracer tracer_;
   GpuFacts& found_;
+  bool from_users_line_ = false;
   llvm::DenseSet<const RecordDecl*> seen_;
   llvm::DenseSet<const RecordDecl*> used_on_device_;
 };
@@ -164,8 +179,16 @@ void find_long_double_parameters(const Program& program, std::vector<Finding>& f
 }  // namespace
 
 void find_gpu_types(const Program& program, ViewFacts& facts) {
+  list_linked_functions(program, facts);
+  if (program.request.view.pass != Pass::device) return;
   GpuTypeFinder(program, facts.rules.of<GpuFacts>()).find();
   find_long_double_parameters(program, facts.findings);
+  for (const Conditional& group : program.conditionals.groups) {
+    // Only NVRTC may see the kernel at all.
+    const bool hides_kernel =
+        group.asks.nvrtc && group.words.contains("__global__") && program.written_kernels.empty();
+    facts.rules.of<GpuFacts>().asked.nvrtc |= hides_kernel;
+  }
 }
 
 }  // namespace check

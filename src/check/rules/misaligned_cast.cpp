@@ -1,3 +1,7 @@
+#include <llvm/ADT/MapVector.h>
+
+#include <numeric>
+
 #include "check/execution/interpreter.hpp"
 #include "check/rules/rule.hpp"
 
@@ -48,98 +52,179 @@ std::string name_of(const Sample& sample) {
   return "thread " + text(sample.thread) + (sample.block == Index{} ? "" : " of block " + text(sample.block));
 }
 
-// Every launch in the file, with the arguments that can be known, and one open launch of each other entry.
-std::vector<Launch> find_launches(const Program& program) {
-  llvm::SetVector<const FunctionDecl*> launchers;
-  for (const auto& call : program.calls) {
-    if (isa<CUDAKernelCallExpr>(call.node) && call.function != nullptr) launchers.insert(call.function);
-  }
-  std::vector<Launch> launches;
-  llvm::DenseSet<const FunctionDecl*> launched;
-  constexpr int most_launches_per_call = 8;
-  llvm::DenseMap<const Expr*, int> times;
-  for (std::size_t i = 0; i < launchers.size(); ++i) {
-    bool has_caller = false;
-    for (const Program::Use& use : program.uses) {
-      if (use.caller == nullptr || !declaresSameEntity(use.callee, launchers[i])) continue;
-      has_caller = true;
-      launchers.insert(use.caller);
-    }
-    if (has_caller) continue;
-    Interpreter host(program, {});
-    host.on_launch = [&](const Launch& launch) {
-      if (++times[launch.call] <= most_launches_per_call) launches.push_back(launch);
-      launched.insert(launch.kernel);
-    };
-    host.run(*launchers[i]);
-  }
-  for (const FunctionDecl* entry : program.device_entries) {
-    if (!launched.contains(entry)) launches.push_back({entry});
-  }
-  return launches;
-}
-
-// What the sampled threads of one launch do with one cast.
+// What the sampled threads of one launch do with one cast, or what the host does.
 struct Evidence {
-  std::optional<Access> witness;
+  std::optional<Access> witness;  // of a misaligned address
   const Sample* sample = nullptr;
   std::set<std::uint64_t> remainders;
-};
+  std::optional<Widening> unproven;  // an address that is aligned only by luck, or for some lengths
 
-Finding describe(const Program& program, const Launch& launch, const Evidence& evidence) {
-  const Access& access = *evidence.witness;
-  const Widening& widening = access.address.widening;
-  // If threads disagree, no choice of base address suits them all.
-  const bool assumed = access.address.assumed_base && evidence.remainders.size() < 2;
-  Finding finding{assumed ? Severity::warning : Severity::error,
-                  program.locate(widening.cast->getBeginLoc())};
-  finding.message =
-      fmt::format("'{}' needs {}-byte alignment, but in {} this address is {} past a boundary",
-                  type_name(widening.cast->getTypeAsWritten(), program.context), widening.alignment,
-                  name_of(*evidence.sample),
-                  *widening.remainder == 1 ? "1 byte" : fmt::format("{} bytes", *widening.remainder));
-  if (assumed) finding.message += ", if the pointer passed in is the start of an allocation";
-  if (access.doubtful) {
+  void add(const Access& access, const Sample* by) {
+    const Widening& widening = access.address.widening;
+    if (!access.doubtful &&
+        (widening.weak_object != nullptr || (!unproven && widening.unless.count != nullptr)))
+      unproven = widening;
+    if (!widening.remainder) return;
+    if (!access.doubtful) remainders.insert(*widening.remainder);
+    if (*widening.remainder == 0 || (witness && (access.doubtful || !witness->doubtful))) return;
+    witness = access;
+    sample = by;
+  }
+};
+using Casts = llvm::MapVector<const ExplicitCastExpr*, Evidence>;
+
+class CastChecker {
+ public:
+  CastChecker(const Program& program, Findings& findings) : program_(program), findings_(findings) {}
+
+  // Every launch in the file, with the arguments that can be known, and one open launch of each other entry.
+  void check() {
+    for (const FunctionDecl* function : outermost_host_functions()) run_on_host(*function);
+    for (const FunctionDecl* entry : program_.device_entries) {
+      if (!launched_.contains(entry)) check_launch({entry});
+    }
+  }
+
+ private:
+  // Those that lead to a launch or an allocation, and that nothing in the file calls.
+  std::vector<const FunctionDecl*> outermost_host_functions() const {
+    llvm::SetVector<const FunctionDecl*> leading;
+    for (const auto& [call, function] : program_.calls) {
+      const bool allocates = call->getDirectCallee() != nullptr &&
+                             plain_name(*call->getDirectCallee()).starts_with("cudaMalloc");
+      if (function != nullptr && (allocates || is_launch(*call))) leading.insert(function);
+    }
+    llvm::DenseMap<const FunctionDecl*, std::vector<const FunctionDecl*>> callers;
+    for (const Program::Use& use : program_.uses) {
+      if (use.caller != nullptr) callers[use.callee->getCanonicalDecl()].push_back(use.caller);
+    }
+    std::vector<const FunctionDecl*> outermost;
+    for (std::size_t i = 0; i < leading.size(); ++i) {
+      const auto& its_callers = callers[leading[i]->getCanonicalDecl()];
+      if (its_callers.empty()) outermost.push_back(leading[i]);
+      leading.insert(its_callers.begin(), its_callers.end());
+    }
+    return outermost;
+  }
+
+  bool is_users_cast(const Access& access) const {
+    const ExplicitCastExpr* cast = access.address.widening.cast;
+    return cast != nullptr && program_.sources.is_users(cast->getBeginLoc());
+  }
+
+  void run_on_host(const FunctionDecl& function) {
+    constexpr int most_launches_per_call = 8;
+    Casts casts;
+    Interpreter host(program_, {});
+    host.on_launch = [&](const Launch& launch) {
+      if (++times_[{launch.call, launch.kernel}] <= most_launches_per_call) check_launch(launch);
+      launched_.insert(launch.kernel);
+    };
+    host.on_access = [&](const Access& access) {
+      const bool in_allocation = access.address.space == Space::global && !access.address.assumed_base;
+      if (in_allocation && is_users_cast(access)) casts[access.address.widening.cast].add(access, nullptr);
+    };
+    host.run(function);
+    report(casts, {&function});
+  }
+
+  void check_launch(const Launch& launch) {
+    Casts casts;
+    const auto run = [&](const Thread& thread, const std::function<void(const Access&)>& on_access) {
+      Interpreter interpreter(program_, thread);
+      interpreter.on_access = on_access;
+      interpreter.run(*launch.kernel, launch.arguments);
+    };
+    // One run for any thread clears most kernels.
+    bool in_doubt = false;
+    run({.block_size = launch.block_size, .grid_size = launch.grid_size}, [&](const Access& access) {
+      const Widening& widening = access.address.widening;
+      in_doubt |= is_users_cast(access) && (widening.remainder != 0U || widening.weak_object != nullptr);
+    });
+    if (!in_doubt) return;
+    for (const Sample& sample : samples) {
+      const std::optional<Thread> thread = thread_of(sample, launch);
+      if (!thread) continue;
+      run(*thread, [&](const Access& access) {
+        if (is_users_cast(access)) casts[access.address.widening.cast].add(access, &sample);
+      });
+    }
+    report(casts, launch);
+  }
+
+  void report(const Casts& casts, const Launch& launch) {
+    for (const auto& [cast, evidence] : casts) {
+      Finding finding{Severity::note, program_.locate(cast->getBeginLoc())};
+      if (evidence.unproven) describe_unproven(*evidence.unproven, launch, finding);
+      if (evidence.witness && (!evidence.witness->doubtful || finding.severity == Severity::note))
+        describe_misaligned(evidence, finding);
+      if (finding.message.empty()) continue;
+      const Widening& widening = evidence.witness ? evidence.witness->address.widening : *evidence.unproven;
+      finding.message = fmt::format("'{}' needs {}-byte alignment, {}",
+                                    type_name(cast->getTypeAsWritten(), program_.context), widening.alignment,
+                                    finding.message);
+      if (launch.call != nullptr)
+        finding.notes.push_back({program_.locate(launch.call->getBeginLoc()), "in this launch"});
+      llvm::append_range(finding.notes, program_.instantiation_chain(*launch.kernel));
+      findings_.push_back(std::move(finding));
+    }
+  }
+
+  void describe_misaligned(const Evidence& evidence, Finding& finding) const {
+    const Access& access = *evidence.witness;
+    const Widening& widening = access.address.widening;
+    // If threads disagree, no choice of base address suits them all.
+    const bool assumed = access.address.assumed_base && evidence.remainders.size() < 2;
+    finding.severity = assumed ? Severity::warning : Severity::error;
+    finding.message =
+        fmt::format("but {}this address is {} past a boundary",
+                    evidence.sample != nullptr ? "in " + name_of(*evidence.sample) + " " : "",
+                    *widening.remainder == 1 ? "1 byte" : fmt::format("{} bytes", *widening.remainder));
+    if (assumed) finding.message += ", if the pointer passed in is the start of an allocation";
+    if (!access.doubtful) return;
     finding.severity = Severity::note;
     finding.message += "; a condition or a caller that could not be followed may rule that out";
   }
-  if (launch.call != nullptr)
-    finding.notes.push_back({program.locate(launch.call->getBeginLoc()), "in this launch"});
-  llvm::append_range(finding.notes, program.instantiation_chain(*launch.kernel));
-  return finding;
-}
 
-void check_launch(const Program& program, const Launch& launch, ViewFacts& facts) {
-  std::map<const ExplicitCastExpr*, Evidence> casts;
-  for (const Sample& sample : samples) {
-    const std::optional<Thread> thread = thread_of(sample, launch);
-    if (!thread) continue;
-    Interpreter interpreter(program, *thread);
-    interpreter.on_access = [&](const Access& access) {
-      const Widening& widening = access.address.widening;
-      if (!widening.remainder || !program.sources.is_users(widening.cast->getBeginLoc())) return;
-      Evidence& evidence = casts[widening.cast];
-      if (!access.doubtful) evidence.remainders.insert(*widening.remainder);
-      if (*widening.remainder == 0 || (evidence.witness && (access.doubtful || !evidence.witness->doubtful)))
+  void describe_unproven(const Widening& widening, const Launch& launch, Finding& finding) const {
+    if (const VarDecl* object = widening.weak_object) {
+      // Template libraries view their fragments at any width, and an optimised build keeps those in
+      // registers.
+      if (!object->getType()->isArrayType() && !is_marked(*object, "shared") &&
+          !program_.request.unit.debug_device)
         return;
-      evidence.witness = access;
-      evidence.sample = &sample;
-    };
-    interpreter.run(*launch.kernel, launch.arguments);
+      finding.severity = Severity::warning;
+      finding.message =
+          fmt::format("but '{}' is only sure to have {}; declare it alignas({})", object->getNameAsString(),
+                      program_.context.getDeclAlign(object, true).getQuantity(), widening.alignment);
+      finding.notes.push_back(
+          {program_.locate(object->getLocation()),
+           is_marked(*object, "shared")
+               ? "other shared variables decide where it starts"
+               : "it is declared here, and is in memory under -G or once a call is not inlined"});
+    } else if (!launch.doubtful) {
+      std::string count;
+      llvm::raw_string_ostream out(count);
+      widening.unless.count->IgnoreParenImpCasts()->printPretty(out, nullptr,
+                                                                program_.context.getPrintingPolicy());
+      finding.message =
+          fmt::format("which this address has only if '{}' is a multiple of {}", count,
+                      widening.alignment / std::gcd(widening.alignment, widening.unless.element_bytes));
+    }
   }
-  for (const auto& [cast, evidence] : casts) {
-    if (evidence.witness) facts.findings.push_back(describe(program, launch, evidence));
-  }
-}
+
+  const Program& program_;
+  Findings& findings_;
+  llvm::DenseSet<const FunctionDecl*> launched_;
+  llvm::DenseMap<std::pair<const Expr*, const FunctionDecl*>, int> times_;
+};
 
 void find_misaligned_casts(const Program& program, ViewFacts& facts) {
   const bool any_cast = llvm::any_of(program.casts, [&](const auto& cast) {
     const CastKind kind = cast.node->getCastKind();
-    return (kind == CK_BitCast || kind == CK_LValueBitCast || kind == CK_IntegralToPointer) &&
-           program.device_functions.contains(cast.function);
+    return kind == CK_BitCast || kind == CK_LValueBitCast || kind == CK_IntegralToPointer;
   });
-  if (!any_cast) return;
-  for (const Launch& launch : find_launches(program)) check_launch(program, launch, facts);
+  if (any_cast) CastChecker(program, facts.findings).check();
 }
 
 }  // namespace

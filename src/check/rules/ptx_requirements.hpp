@@ -10,16 +10,18 @@ namespace check {
 
 // Which targets have a feature.
 struct Availability {
-  unsigned first = 0;
-  unsigned last = 0;      // 0 if every later one has it
-  bool specific = false;  // only targets with an `a` or `f` suffix
+  // Each is where a range of them starts: all later ones, the rest of its family, or that one alone.
+  std::vector<common::Architecture> from;
+  unsigned removed_in = 0;
 
-  bool includes(common::Architecture target) const {
-    return target.number >= first && (last == 0 || target.number <= last) &&
-           (!specific || target.scope != common::Architecture::Scope::portable);
-  }
-  std::string name() const { return "sm_" + std::to_string(first) + (specific ? "a" : ""); }
+  static Availability since(unsigned number) { return {{{number}}}; }
+  bool includes(common::Architecture target) const;
+  // "needs sm_90a or sm_100f"
+  std::string requirement() const;
 };
+
+// Reads "80", "90a 100f" or "-70".
+Availability availability_from(std::string_view targets);
 
 struct PtxFeature {
   std::string name;  // an instruction with its modifiers, or a special register

@@ -1,4 +1,6 @@
 #include "check/rules/under_aligned.hpp"
+#include <clang/AST/ASTLambda.h>
+
 #include "check/execution/interpreter.hpp"
 #include "check/rules/rule.hpp"
 
@@ -9,6 +11,11 @@ namespace check {
 using namespace clang;
 
 namespace {
+
+Architecture newest_target(const Program& program) {
+  const std::set<Architecture>& targets = program.request.unit.targets;
+  return targets.empty() ? program.request.view.target : *targets.rbegin();
+}
 
 using Fields = llvm::SmallPtrSet<const Decl*, 8>;
 
@@ -77,7 +84,7 @@ class WholeMoves {
 
   void report(const RecordDecl& record, const Access& access) {
     if (!program_.sources.is_users(record) || !reported_.insert(&record).second) return;
-    const unsigned better = better_alignment(record);
+    const unsigned better = better_alignment(program_, record);
     const auto layout = facts_.layouts.find(program_.key_of(record));
     if (better == 0 || layout == facts_.layouts.end()) return;
     const RecordLayout& now = layout->second;
@@ -88,7 +95,9 @@ class WholeMoves {
                     "alignas({}) it keeps its size and needs {}",
                     now.name, now.size, now.alignment, now.size / now.alignment, better, now.size / better),
         {{program_.locate(access.expression->getExprLoc()), "it is moved whole here"}}};
-    if (program_.request.plan_repairs) finding.repair = plan_alignas(program_, record, facts_.repairs);
+    if (better > common::portable_widest_access) finding.message += " on " + newest_target(program_).name();
+    if (program_.request.plan_repairs)
+      finding.repair = plan_alignas(program_, record, better, facts_.repairs);
     facts_.findings.push_back(std::move(finding));
   }
 
@@ -100,26 +109,42 @@ class WholeMoves {
 
 void find_under_aligned(const Program& program, ViewFacts& facts) {
   if (program.request.plan_repairs) find_alignas_obstacles(program, facts.repairs);
-  if (llvm::none_of(program.records, [](const RecordDecl* record) { return better_alignment(*record) != 0; }))
+  if (llvm::none_of(program.records,
+                    [&](const RecordDecl* record) { return better_alignment(program, *record) != 0; }))
     return;
   WholeMoves moves(program, facts);
   for (const FunctionDecl* entry : program.device_entries) moves.read(*entry);
+  // A launcher may take its lambda to the GPU by a way that cannot be followed.
+  for (const FunctionDecl* function : program.device_functions) {
+    const auto* host = dyn_cast_or_null<FunctionDecl>(function->getParentFunctionOrMethod());
+    if (host != nullptr && isLambdaCallOperator(function) && !is_kernel(*host) &&
+        !is_marked(*host, "device") && !is_device_only(*host) && !program.device_entries.contains(function))
+      moves.read(*function);
+  }
+}
+
+Findings consult_on_proposals(UnitViews& views) {
+  const Repairs& repairs = views[views.main_view()].repairs;
+  if (llvm::any_of(views.settings.proposed, [&](const std::string& key) { return repairs.contains(key); }))
+    views.consult_every_view();
+  return {};
 }
 
 }  // namespace
 
-unsigned better_alignment(const RecordDecl& record) {
+unsigned better_alignment(const Program& program, const RecordDecl& record) {
   // Packing is a decision against alignment.
   if (record.hasAttr<PackedAttr>() || record.hasAttr<MaxFieldAlignmentAttr>()) return 0;
-  const ASTRecordLayout& layout = record.getASTContext().getASTRecordLayout(&record);
-  const auto size = static_cast<std::uint64_t>(layout.getSize().getQuantity());
-  const std::uint64_t best = common::best_alignment(size, common::portable_widest_access);
-  return best > static_cast<std::uint64_t>(layout.getAlignment().getQuantity()) ? static_cast<unsigned>(best)
-                                                                                : 0;
+  const ASTRecordLayout& layout = program.context.getASTRecordLayout(&record);
+  const auto best = static_cast<unsigned>(
+      common::best_alignment(static_cast<std::uint64_t>(layout.getSize().getQuantity()),
+                             common::traits_of(newest_target(program).number).widest_access));
+  return best > layout.getAlignment().getQuantity() ? best : 0;
 }
 
 const Rule under_aligned_rule{{"under-aligned", "A struct that alignment alone would move in fewer accesses"},
                               Code::all,
-                              find_under_aligned};
+                              find_under_aligned,
+                              consult_on_proposals};
 
 }  // namespace check

@@ -5,11 +5,12 @@
 namespace check {
 
 // The alignment that would move a record in the fewest accesses at its present size; 0 if it has it already.
-unsigned better_alignment(const clang::RecordDecl& record);
+unsigned better_alignment(const Program& program, const clang::RecordDecl& record);
 
 // Adds what this view knows of the repair to `repairs`, and returns its key.
-std::string plan_alignas(const Program& program, const clang::RecordDecl& record, Repairs& repairs);
-// Any file may hold a reason not to align a record, whether or not it has a kernel.
+std::string plan_alignas(const Program& program, const clang::RecordDecl& record, unsigned alignment,
+                         Repairs& repairs);
+// Any file may hold a reason against an alignment that is proposed, whether or not it has a kernel.
 void find_alignas_obstacles(const Program& program, Repairs& repairs);
 
 }  // namespace check

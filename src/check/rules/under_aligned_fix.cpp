@@ -1,4 +1,5 @@
 
+#include "check/core/source_text.hpp"
 #include "check/rules/by_value_param.hpp"
 #include "check/rules/under_aligned.hpp"
 
@@ -8,8 +9,8 @@ using namespace clang;
 
 namespace {
 
-std::string repair_key(const Program& program, const RecordDecl& record) {
-  return "alignas " + program.key_of(record);
+std::string repair_key(const Program& program, const RecordDecl& record, unsigned alignment) {
+  return fmt::format("alignas({}) {}", alignment, program.key_of(record));
 }
 
 // As in `struct EXPORT Name`. A macro counts even if it is empty in this build.
@@ -22,12 +23,19 @@ bool may_have_gnu_attribute(const Program& program, const RecordDecl& record) {
 
 class ObstacleFinder {
  public:
-  ObstacleFinder(const Program& program, const RecordDecl& record)
-      : program_(program), record_(record), alignment_(better_alignment(record)) {}
+  ObstacleFinder(const Program& program, const RecordDecl& record, unsigned alignment)
+      : program_(program), record_(record), alignment_(alignment) {}
 
   std::string find() const {
     if (!program_.context.getLangOpts().CPlusPlus11)
       return "it is also compiled as C, or as C++ before C++11";
+    const ASTRecordLayout& layout = program_.context.getASTRecordLayout(&record_);
+    if (layout.getSize().getQuantity() % alignment_ != 0 ||
+        layout.getAlignment().getQuantity() > alignment_) {
+      return fmt::format("it has {} bytes, aligned to {}, in the {} view of '{}'",
+                         layout.getSize().getQuantity(), layout.getAlignment().getQuantity(),
+                         program_.request.view.name(), display_path(program_.request.unit.file));
+    }
     for (const RecordDecl* outer : program_.records) {
       if (changes_layout(*outer)) return "the layout of '" + record_name(*outer) + "' would change";
     }
@@ -122,8 +130,9 @@ class ObstacleFinder {
 
 }  // namespace
 
-std::string plan_alignas(const Program& program, const RecordDecl& record, Repairs& repairs) {
-  Repair repair{.definition_seen = true};
+std::string plan_alignas(const Program& program, const RecordDecl& record, unsigned alignment,
+                         Repairs& repairs) {
+  Repair repair{.definition_seen = true, .changes_layout = true};
   const SourceLocation keyword = record.getInnerLocStart();
   const auto* instance = dyn_cast<CXXRecordDecl>(&record);
   if (instance != nullptr && instance->getTemplateInstantiationPattern() != nullptr) {
@@ -137,19 +146,21 @@ std::string plan_alignas(const Program& program, const RecordDecl& record, Repai
         "an attribute or macro stands before its name, and GCC 12 refuses alignas beside __attribute__";
   } else {
     const SourceLocation after = keyword.getLocWithOffset(static_cast<int>(record.getKindName().size()));
-    repair.edits.insert(program.edit(after, 0, fmt::format(" alignas({})", better_alignment(record))));
+    repair.edits.insert(program.edit(after, 0, fmt::format(" alignas({})", alignment)));
   }
-  std::string key = repair_key(program, record);
+  std::string key = repair_key(program, record, alignment);
   repairs[key].merge(repair);
   return key;
 }
 
 void find_alignas_obstacles(const Program& program, Repairs& repairs) {
-  // 32-bit layouts differ anyway, and no kernel runs with them.
-  if (program.request.view.platform == Platform::windows_x86) return;
+  if (program.request.proposed->empty()) return;
   for (const RecordDecl* record : program.records) {
-    if (better_alignment(*record) == 0) continue;
-    repairs[repair_key(program, *record)].merge({.obstacle = ObstacleFinder(program, *record).find()});
+    for (const unsigned alignment : {2U, 4U, 8U, 16U, 32U}) {
+      const std::string key = repair_key(program, *record, alignment);
+      if (program.request.proposed->contains(key))
+        repairs[key].merge({.obstacle = ObstacleFinder(program, *record, alignment).find()});
+    }
   }
 }
 

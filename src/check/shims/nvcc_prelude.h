@@ -1,11 +1,26 @@
 // Read before every CUDA source, as nvcc reads cuda_runtime.h.
 //
-// nvcc does not overload on __host__ and __device__, so whatever it accepts is valid C++ once they are
-// ignored. They become annotations here, which lets Clang read the toolkit's own declarations of every
-// intrinsic, for any architecture. Only __global__ stays real, because <<< >>> needs it.
+// nvcc does not overload on __host__, __device__ or __global__, so whatever it accepts is valid C++ once they
+// are ignored. They become annotations here, which lets Clang read the toolkit's own declarations of every
+// intrinsic, for any architecture.
 #pragma once
 #pragma clang system_header
-#pragma clang force_cuda_host_device begin
+
+// What ast/dialect.cpp writes in place of <<< and >>>, and of an alignas after an array's bounds. It turns
+// the first two into a launch's tokens.
+#define $ <<
+#define $_ >>
+#define $lignas(...) __attribute__((aligned(__aligned_to<__VA_ARGS__>())))
+#if __cplusplus >= 201103L
+template <class T>
+constexpr __SIZE_TYPE__ __aligned_to() {
+  return alignof(T);
+}
+template <__SIZE_TYPE__ bytes>
+constexpr __SIZE_TYPE__ __aligned_to() {
+  return bytes;
+}
+#endif
 
 #define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
 #define __NV_NO_HOST_COMPILER_CHECK 1
@@ -13,11 +28,10 @@
 #include <crt/host_defines.h>
 #undef __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
 
-#undef __global__
-#define __global__ __attribute__((global))
-
 #if defined(__CUDACC__)
 #undef __location__
+#undef __host__
+#undef __device__
 #undef __launch_bounds__
 #undef __cluster_dims__
 #undef __block_size__
@@ -27,6 +41,9 @@
 #undef __device_builtin__
 #undef __cudart_builtin__
 #define __location__(space) __attribute__((annotate("cuda:" #space)))
+// ast/dialect.cpp counts on these two having exactly these tokens.
+#define __host__ __attribute((, annotate("cuda:host")))
+#define __device__ __attribute((, annotate("cuda:device")))
 #define __cluster_dims__(...) __location__(cluster_dims)
 #define __launch_bounds__(...)
 #define __block_size__(...)
@@ -63,6 +80,5 @@
 #include <cuda_runtime.h>
 #endif
 
-// Clang turns <<< >>> into a call to one of these, depending on the toolkit that it detects.
-extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t, struct CUstream_st*);
-extern "C" int cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = 0);
+// Clang turns <<< >>> into a call to this.
+int __aligned_configure_launch(dim3, dim3, size_t = 0, cudaStream_t = 0);

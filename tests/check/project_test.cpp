@@ -1,0 +1,86 @@
+// What only shows across the files of a build.
+#include "workspace.hpp"
+
+namespace check_test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+class CheckProject : public testing::Test, public Workspace {
+ protected:
+  void SetUp() override { NEED_CUDA(); }
+
+  // Each command ends in its file.
+  Result check_build(const Words& commands, Words options = {"--format=json"}) const {
+    llvm::json::Array database;
+    for (const std::string& command : commands) {
+      database.push_back(llvm::json::Object{
+          {"directory", "."}, {"command", command}, {"file", command.substr(command.rfind(' ') + 1)}});
+    }
+    std::string text;
+    llvm::raw_string_ostream(text) << llvm::json::Value(std::move(database));
+    write("compile_commands.json", text);
+    options.insert(options.end(), {"-p", "."});
+    return check(options);
+  }
+};
+
+TEST_F(CheckProject, AFlagForOneCompilerChangesASharedType) {
+  write("s.h",
+        "#if defined(__AVX__) || defined(WIDE)\n#define BYTES 32\n#else\n#define BYTES 16\n#endif\n"
+        "struct S { float t; alignas(BYTES) double d[4]; };\nvoid launch(S*);\n");
+  write("k.cu", "#include \"s.h\"\n__global__ void k(S*) {}\nvoid launch(S* p) { k<<<1, 1>>>(p); }\n");
+  write("main.cpp", "#include \"s.h\"\nvoid run(S* p) { launch(p); }\n");
+  for (const std::string flag : {"-mavx", "-DWIDE"}) {
+    const Result result = check_build({"nvcc -c k.cu", "g++ " + flag + " -c main.cpp"});
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.alarms(), ElementsAre("6 layout-mismatch"));
+    EXPECT_THAT(result.out, HasSubstr("'main.cpp' is compiled with " + flag));
+  }
+  EXPECT_THAT(check_build({"nvcc -Xcompiler -mavx -c k.cu", "g++ -mavx -c main.cpp"}).alarms(), IsEmpty());
+  // Two programs from the same sources need not agree with each other.
+  EXPECT_THAT(
+      check_build({"nvcc -c k.cu", "g++ -c main.cpp", "nvcc -DWIDE -c k.cu", "g++ -DWIDE -c main.cpp"})
+          .alarms(),
+      IsEmpty());
+}
+
+TEST_F(CheckProject, AMemberFromASystemHeaderIsCompared) {
+  write("lib/pair.h",
+        "#ifdef __CUDA_ARCH__\nstruct Pair { double a, b; };\n#else\nstruct alignas(16) Pair { double a, b; "
+        "};\n"
+        "#endif\n");
+  write("k.cu", "#include <pair.h>\nstruct Item { char tag; Pair p; };\n__global__ void k(Item*) {}\n");
+  EXPECT_THAT(check_build({"nvcc -isystem lib -c k.cu"}).alarms(), ElementsAre("2 layout-mismatch"));
+}
+
+TEST_F(CheckProject, AWrapperOfNvccBuildsCuda) {
+  write("a.cpp", "__global__ void k(float* p) { *p = 1; }\n");
+  for (const char* command :
+       {"/kokkos/bin/nvcc_wrapper -arch=sm_80 -c a.cpp", "c++ -DKOKKOS_DEPENDENCE -arch=sm_80 -c a.cpp"})
+    EXPECT_EQ(check_build({command}, {"-v"}).err, "a.cpp: Linux device sm_80\n");
+}
+
+TEST_F(CheckProject, NoFixChangesASizeInAnotherFile) {
+  const std::string header = "struct V { REAL x, y; };\n";
+  write("v.cuh", header);
+  write("wide.cu", "#include \"v.cuh\"\n__global__ void k(V* v) { v[threadIdx.x] = v[0]; }\n");
+  write("narrow.cu", "#include \"v.cuh\"\n__global__ void g(V* v, float* x) { *x = v->x; }\n");
+  const Result result =
+      check_build({"nvcc -DREAL=double -c wide.cu", "nvcc -DREAL=float -c narrow.cu"}, {"--fix"});
+  EXPECT_THAT(result.out, HasSubstr("not fixed: it has 8 bytes"));
+  EXPECT_EQ(read("v.cuh"), header);
+}
+
+TEST_F(CheckProject, NoFixChangesASizeOnWindows) {
+  const std::string source = "struct V { long x, y; };\n__global__ void k(V* v) { v[threadIdx.x] = v[0]; }\n";
+  write("a.cu", source);
+  EXPECT_THAT(check({"--fix", "a.cu"}).out,
+              HasSubstr("not fixed: it has 8 bytes, aligned to 4, in the Windows"));
+  EXPECT_EQ(read("a.cu"), source);
+}
+
+}  // namespace
+}  // namespace check_test
