@@ -3,26 +3,15 @@
 Exits with 1 if sectors differ at all, or efficiency by more than 0.5 points.
 """
 
-import csv
 import sys
 
-from harness import EFFICIENCY_METRIC, NCU, output_of, profile
+from harness import EFFICIENCY_METRIC, ask_ncu, profile
 
 SECTOR_METRIC = "l1tex__t_sectors_pipe_lsu_mem_global_op_{}.sum"
 BYTE_METRIC = "smsp__sass_data_bytes_mem_global_op_{}.sum"
 ASYNC_SECTOR_METRIC = "sm__sass_l1tex_t_sectors_pipe_lsu_mem_global_op_ldgsts.sum"
-
-
-def ask_ncu(command: list[str]) -> dict[str, dict[str, float]]:
-    metrics = [pattern.format(op) for op in ("ld", "st") for pattern in (EFFICIENCY_METRIC, SECTOR_METRIC)]
-    metrics += [BYTE_METRIC.format("ld"), BYTE_METRIC.format("ldgsts"), ASYNC_SECTOR_METRIC]
-    options = ["--csv", "--print-units", "base", "--print-kernel-base", "mangled", "--metrics", ",".join(metrics)]
-    lines = [line for line in output_of(NCU + options + command).splitlines() if line.startswith('"')]
-    kernels: dict[str, dict[str, float]] = {}
-    for row in csv.DictReader(lines):
-        value = float(row["Metric Value"].replace(",", ""))
-        kernels.setdefault(row["Kernel Name"], {}).setdefault(row["Metric Name"], value)
-    return kernels
+METRICS = [pattern.format(op) for op in ("ld", "st") for pattern in (EFFICIENCY_METRIC, SECTOR_METRIC)]
+METRICS += [BYTE_METRIC.format("ld"), BYTE_METRIC.format("ldgsts"), ASYNC_SECTOR_METRIC]
 
 
 def efficiency_in(metrics: dict[str, float], op: str) -> float:
@@ -35,7 +24,7 @@ def efficiency_in(metrics: dict[str, float], op: str) -> float:
 
 def main() -> int:
     ours = {kernel["symbol"]: kernel for kernel in profile(sys.argv[1], ["-c", "1", *sys.argv[2:]])}
-    theirs = ask_ncu(sys.argv[2:])
+    theirs = ask_ncu(sys.argv[2:], METRICS)
     all_agree = bool(theirs) and ours.keys() == theirs.keys()
     for symbol, metrics in theirs.items():
         for kind, op in (("load", "ld"), ("store", "st")):

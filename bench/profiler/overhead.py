@@ -1,7 +1,6 @@
 """What profiling adds to a run, beside Nsight Compute. Usage: overhead.py BIN_DIR [ROUNDS]"""
 
 import json
-import os
 import statistics
 import sys
 import time
@@ -10,24 +9,18 @@ from pathlib import Path
 from harness import EFFICIENCY_METRIC, NCU, output_of
 
 
-def forget_counter_check() -> None:
-    for stamp in Path("/tmp").glob(f"coalesce-report-{os.getuid()}-*.worked"):
-        stamp.unlink()
-
-
 def whole_runs(report: str, solver: list[str], rounds: int) -> None:
     metrics = ",".join(EFFICIENCY_METRIC.format(kind) for kind in ("ld", "st"))
     ways: dict[str, list[str]] = {
         "alone": [],
-        "default, first run": [report],
         "default": [report],
         "addresses": [report, "--engine", "addresses"],
+        "counters": [report, "--engine", "counters"],
         "ncu -c 5": [*NCU, "-c", "5", "--metrics", metrics],
     }
     seconds: dict[str, list[float]] = {name: [] for name in ways}
     checksum = output_of(solver)
     for _ in range(rounds):
-        forget_counter_check()
         for name, prefix in ways.items():
             start = time.perf_counter()
             printed = output_of(prefix + solver)
@@ -60,12 +53,20 @@ def single_launches(report: str, program: str, rounds: int) -> None:
         )
 
 
+def many_kernels(report: str, program: str) -> None:
+    print(f"\n{'kernels':>7} {'GPU GiB':>8} {'pinned GiB':>11} {'s alone':>8} {'s added':>8}")
+    for sizes in (["2000", "0", "0"], ["20", "0", "0"], ["20", "3", "0"], ["20", "30", "0"], ["20", "0", "2"]):
+        alone, profiled = (float(output_of([*prefix, program, *sizes])) for prefix in ([], [report]))
+        print(f"{sizes[0]:>7} {sizes[1]:>8} {sizes[2]:>11} {alone:8.2f} {profiled - alone:8.2f}")
+
+
 def main() -> None:
     folder = Path(sys.argv[1]).resolve()
     rounds = int(sys.argv[2]) if len(sys.argv) > 2 else 5
     report = str(folder / "coalesce-report")
     whole_runs(report, [str(folder / "bench-solver"), "2000"], rounds)
     single_launches(report, str(folder / "bench-empty-launches"), rounds)
+    many_kernels(report, str(folder / "bench-many-kernels"))
 
 
 if __name__ == "__main__":

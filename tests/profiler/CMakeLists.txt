@@ -25,6 +25,17 @@ if(NOT TARGET coalesce-collector OR NOT ALIGNED_SANITIZER_INCLUDE)
   return()
 endif()
 
+# The code that runs inside users' processes, against a scripted driver.
+add_library(old_driver MODULE scripted/old_driver.cpp)
+aligned_add_tests(scripted_tests
+  SOURCES scripted/gpu.cpp scripted/launches_test.cpp scripted/graphs_test.cpp scripted/counters_test.cpp
+          scripted/monitor_test.cpp libraries_test.cpp
+  LIBRARIES coalesce_engines)
+target_compile_definitions(scripted_tests PRIVATE
+  OLD_DRIVER="$<TARGET_FILE:old_driver>" CUPTI_FILE="$<TARGET_FILE:CUDA::cupti>")
+set_target_properties(scripted_tests PROPERTIES UNITY_BUILD ON)
+add_dependencies(scripted_tests old_driver)
+
 # add_test_program(NAME SOURCES ... OPTIONS ...): a CUDA program for the tests to profile.
 function(add_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPTIONS")

@@ -28,7 +28,7 @@ class MachineCode : public testing::Test {
 // A kernel's name begins with what it should be found to do.
 TEST_F(MachineCode, WaitsAndUnseenEffectsAreFoundOnEachArchitecture) {
   for (const unsigned architecture : {75, 80, 90, 100, 120}) {
-    const std::string image = compile("-arch=sm_" + std::to_string(architecture));
+    const std::string image = compile("-DWITH_LIBCUDACXX -arch=sm_" + std::to_string(architecture));
     if (image.empty() && architecture >= 100) continue;
     const Cubin cubin(image);
     EXPECT_EQ(cubin.architecture(), architecture);

@@ -82,13 +82,12 @@ TEST_P(TrueFigures, AChildsWasteIsNotItsParents) {
   expect_efficiency(run.kernel("parent").at("store"), 100);
 }
 
-TEST_P(TrueFigures, TwoRunsOfManyKernelsAtOnceGetAReportEach) {
-  const std::string command = option_for(GetParam()) + "-k 'k1.$' " + program("scenarios") + " many-kernels";
-  const Profiled run = profile(command + " && wait $!", coalesce_report() + " " + command + " &");
-  const std::string checksum = test_support::run(program("scenarios") + " many-kernels").out;
+TEST_P(TrueFigures, TwoRunsAtOnceGetAReportEach) {
+  const std::string command = option_for(GetParam()) + program("scenarios") + " reset";
+  const Profiled run = profile(command + " && wait $!", coalesce_report() + " " + command + " >/dev/null &");
   EXPECT_EQ(run.status, 0) << run.err;
-  EXPECT_EQ(run.out, checksum + checksum);
-  EXPECT_EQ(run.kernel("k19").at("load").at("sectors"), 1);
+  EXPECT_EQ(run.out, test_support::run(program("scenarios") + " reset").out);
+  EXPECT_EQ(run.kernel("bump<2>").at("load").at("sectors"), 4096);
 }
 
 INSTANTIATE_TEST_SUITE_P(Gpu, TrueFigures, every_engine, [](const auto& test) { return test.param; });

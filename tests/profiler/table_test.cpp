@@ -39,7 +39,7 @@ TEST(AccessTable, WatchedWarpsArePreferredToTheEarliest) {
   EXPECT_EQ(instructions[0].requests.at(0).warp, 5);
   EXPECT_EQ(instructions[1].offset, 0x90);
   EXPECT_EQ(instructions[1].kind, AccessKind::store);
-  EXPECT_EQ(instructions[1].traffic.sectors, 12);
+  EXPECT_EQ(instructions[1].traffic.value().sectors, 12);
   ASSERT_EQ(instructions[1].requests.size(), 1);
   EXPECT_EQ(instructions[1].requests[0].addresses[0], 64);
   EXPECT_EQ(instructions[1].requests[0].addresses[1], 0);

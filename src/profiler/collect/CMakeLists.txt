@@ -25,7 +25,7 @@ file(CONFIGURE OUTPUT generated/memory_calls.inc CONTENT "${memory_calls}\n")
 
 # Only NVIDIA's headers are needed: its libraries are loaded at run time.
 file(GLOB engine_sources CONFIGURE_DEPENDS driver/*.cpp tracking/*.cpp cupti/*.cpp counters/*.cpp)
-add_library(coalesce_engines STATIC ${engine_sources} monitor/pm_sampler.cpp)
+add_library(coalesce_engines STATIC ${engine_sources} monitor/monitor_server.cpp monitor/pm_sampler.cpp)
 target_link_libraries(coalesce_engines PUBLIC coalesce_policy ${CMAKE_DL_LIBS})
 target_include_directories(coalesce_engines SYSTEM PUBLIC ${cupti_includes} ${CUDAToolkit_INCLUDE_DIRS})
 target_include_directories(coalesce_engines PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")

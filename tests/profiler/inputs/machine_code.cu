@@ -1,6 +1,9 @@
 // Kernels whose machine code the tests read: ones that wait, ones that only seem to, and inlined calls.
 #include <cstdio>
+#ifdef WITH_LIBCUDACXX  // slow to compile
 #include <cuda/atomic>
+extern "C" __global__ void polls_in_libcudacxx(int* flag) { cuda::atomic_ref<int>(*flag).wait(0); }
+#endif
 __device__ __forceinline__ float near(const float* p, int i) {
   return __ldg(p + i);
 }
@@ -12,7 +15,6 @@ __global__ void polls_volatile(volatile int* flag, int* out) { while (!*flag) {}
 __global__ void polls_sleeping(volatile int* flag, int* out) { while (*flag != 7) __nanosleep(100); out[threadIdx.x] = 1; }
 __global__ void polls_atomic(int* flag, int* out) { while (!atomicAdd(flag, 0)) {} out[threadIdx.x] = 1; }
 __global__ void polls_with_timeout(volatile int* flag, int* out) { for (int i = 0; i < 1 << 30 && !*flag; ++i) ++*out; }
-__global__ void polls_in_libcudacxx(int* flag) { cuda::atomic_ref<int>(*flag).wait(0); }
 __global__ void polls_behind_a_fence(int* flag) { while (!*flag) __threadfence_system(); }
 __global__ void swaps_until_set(int* flag, int* out) { while (!atomicCAS_system(flag, 1, 1)) {} out[threadIdx.x] = 1; }
 __global__ void swaps_for_maximum(int* best, int value) {

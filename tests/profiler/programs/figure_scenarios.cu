@@ -1,7 +1,5 @@
 // Runs whose first launch, or most of whose blocks, are unlike the rest.
 
-#include <string>
-
 #include "scenario_support.cuh"
 
 namespace {
@@ -95,26 +93,6 @@ __global__ void through_generic(unsigned* data, int times) {
 const Scenario generic("generic", [] {
   through_generic<<<blocks, threads>>>(allocate(many), 4);
   must(cudaDeviceSynchronize());
-});
-
-// Compiled just in time, since so many kernels would slow the build.
-const Scenario numerous("many-kernels", [] {
-  constexpr int count = 300;
-  const Buffer buffer;
-  std::string ptx = ".version 7.0 .target sm_75 .address_size 64\n";
-  for (int i = 0; i < count; ++i) {
-    ptx += ".visible .entry k" + std::to_string(i) + R"((.param .u64 data) { .reg .b32 %r; .reg .b64 %d;
-      ld.param.u64 %d, [data]; ld.global.u32 %r, [%d]; mad.lo.u32 %r, %r, 3, 1; st.global.u32 [%d], %r; ret; })";
-  }
-  CUmodule module = nullptr;
-  must(DRIVER(cuModuleLoadData)(&module, ptx.c_str()));
-  for (int i = 0; i < count; ++i) {
-    CUfunction function = nullptr;
-    void* arguments[] = {const_cast<void*>(static_cast<const void*>(&buffer.data))};
-    must(DRIVER(cuModuleGetFunction)(&function, module, ("k" + std::to_string(i)).c_str()));
-    must(DRIVER(cuLaunchKernel)(function, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr));
-  }
-  buffer.print();
 });
 
 }  // namespace

@@ -70,7 +70,9 @@ void count_in(unsigned* counter) {
 
 const Scenario mapped_host("mapped-host", [] {
   must(cudaFree(nullptr));
-  const CUmemAllocationProp on_host{CU_MEM_ALLOCATION_TYPE_PINNED, {}, {CU_MEM_LOCATION_TYPE_HOST_NUMA, 0}};
+  CUmemAllocationProp on_host{};
+  on_host.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  on_host.location.type = CU_MEM_LOCATION_TYPE_HOST_NUMA;
   const CUmemAccessDesc by_gpu{{CU_MEM_LOCATION_TYPE_DEVICE, 0}, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
   constexpr std::size_t bytes = 2U << 20U;
   CUmemGenericAllocationHandle handle = 0;

@@ -256,6 +256,7 @@ std::optional<NativeLaunch> AddressSampler::repeat(const SampledLaunch& sample, 
   Trace trace;
   // From here on the launch is undone, so if it cannot be made again the program must hear that it failed.
   launch_status = snapshot_->restore(status.written);
+  if (launch_status != CUDA_SUCCESS) launch_status = snapshot_->restore(status.written);
   trace.step("  put memory back");
   if (launch_status != CUDA_SUCCESS) return std::nullopt;
   meter_.begin(sample, expectations_[*sample.launch.group].is_worth_counting);

@@ -92,16 +92,16 @@ void GraphStepper::step_through(TrackedGraph& graph, Launches& launches, CUgraph
     }
     return;
   }
-  // A failure of the collector's own never stops a step. If the driver refuses one in both of its forms, the
+  // A failure of the collector's own never stops a step. If the driver refuses one twice, the
   // program's call fails too, rather than lose or repeat work in silence.
   executable = nullptr;
   auto counted = launches.begin();
   for (const Step& step : steps) {
     if (step.stretch) {
-      COALESCE_CHECK(cuGraphLaunch, step.stretch.get(), stream);
-    } else if (run_kernel(*step.kernel, *counted++, stands_for, context, stream) != CUDA_SUCCESS) {
+      run_stretch(step.stretch, stream);
+    } else if (!run_kernel(*step.kernel, *counted++, stands_for, context, stream)) {
       // The node may have an attribute that only a graph can give it.
-      COALESCE_CHECK(cuGraphLaunch, instantiate_stretch(*step.plan, {step.kernel, 1}).get(), stream);
+      run_stretch(instantiate_stretch(*step.plan, {step.kernel, 1}), stream);
     }
   }
   executable = stand_in_;
@@ -130,9 +130,16 @@ void GraphStepper::add_steps(const GraphPlan& plan, std::vector<Step>& steps) {
   }
 }
 
+// What the driver lacked for the launch may be free again once earlier work has ended.
+void GraphStepper::run_stretch(const Executable& stretch, CUstream stream) {
+  if (driver.cuGraphLaunch(stretch.get(), stream) == CUDA_SUCCESS) return;
+  shared_.guarded([&] { runner_.why_not_idle(); });
+  COALESCE_CHECK(cuGraphLaunch, stretch.get(), stream);
+}
+
 // Nodes of one shape may differ in duration, so each is timed, and stands for its own untimed launches.
-CUresult GraphStepper::run_kernel(const GraphPlan::Node& node, std::optional<CountedLaunch>& counted,
-                                  std::uint64_t stands_for, CUcontext context, CUstream stream) {
+bool GraphStepper::run_kernel(const GraphPlan::Node& node, std::optional<CountedLaunch>& counted,
+                              std::uint64_t stands_for, CUcontext context, CUstream stream) {
   CUlaunchAttribute cluster{};
   const KernelCall call = single_call(node, stream, cluster);
   bool is_sampled = false;
@@ -143,12 +150,15 @@ CUresult GraphStepper::run_kernel(const GraphPlan::Node& node, std::optional<Cou
     if (!is_sampled) timing = shared_.timings.begin(*counted, context, stream, stands_for);
   });
   CUresult status = launch(call);
+  const bool was_accepted = status == CUDA_SUCCESS;
   shared_.guarded([&] {
     if (is_sampled) runner_.finish(status);
     if (timing) shared_.timings.end(*timing, status);
     if (!is_sampled) shared_.kernels.queued(context, *node.kernel, call);
   });
-  return status;
+  // The sample undid some of it, so another launch would be neither its first nor its second.
+  if (was_accepted) check(status, "a second launch of a graph's kernel");
+  return was_accepted;
 }
 
 }  // namespace coalesce

@@ -37,8 +37,11 @@ class GraphStepper {
 
   const char* why_whole(const TrackedGraph& graph, CUcontext context, bool is_patched);
   static void add_steps(const GraphPlan& plan, std::vector<Step>& steps);
-  CUresult run_kernel(const GraphPlan::Node& node, std::optional<CountedLaunch>& counted,
-                      std::uint64_t stands_for, CUcontext context, CUstream stream);
+  void run_stretch(const Executable& stretch, CUstream stream);
+
+  // False if the driver refuses the launch.
+  bool run_kernel(const GraphPlan::Node& node, std::optional<CountedLaunch>& counted,
+                  std::uint64_t stands_for, CUcontext context, CUstream stream);
 
   Collection& shared_;
   SampleRunner& runner_;

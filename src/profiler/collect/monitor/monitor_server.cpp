@@ -1,0 +1,90 @@
+#include "collect/monitor/monitor_server.hpp"
+
+#include <map>
+#include <utility>
+
+#include "collect/driver/driver.hpp"
+#include "collect/monitor/pm_sampler.hpp"
+#include "collect/monitor/protocol.hpp"
+
+namespace coalesce {
+namespace {
+
+struct Gpu {
+  CUdevice device = 0;
+  double clock_hz = 0;
+  std::optional<PmSampler> sampler;
+  std::optional<Note> obstacle;  // said when a collector first asks for this GPU
+  bool was_tried = false;
+  bool was_polluted = false;
+};
+
+void take_counters(Gpu& gpu) {
+  constexpr int tries_while_busy = 3;
+  if (std::exchange(gpu.was_tried, true)) return;
+  // The monitor of a run that has just ended lets go of the counters a moment later.
+  for (int tries = 1; !gpu.sampler && !gpu.obstacle; ++tries) {
+    try {
+      start_cupti_profiler();
+      gpu.sampler.emplace(gpu.device);
+    } catch (const CuptiError& error) {
+      if (error.status != CUPTI_ERROR_HARDWARE_BUSY || tries == tries_while_busy)
+        gpu.obstacle = explain(error, gpu.device);
+    }
+  }
+}
+
+void count_one_launch(const common::Descriptor& link, std::map<std::string, Gpu>& gpus, const NoteSink& say) {
+  constexpr double longest_launch_seconds = 600;
+  const auto request = monitor::receive<monitor::Start>(link, 1);
+  const auto found = request ? gpus.find(request->uuid.data()) : gpus.end();
+  if (found == gpus.end()) return;
+  Gpu& gpu = found->second;
+  take_counters(gpu);
+  if (gpu.obstacle) say(*std::exchange(gpu.obstacle, std::nullopt));
+  if (!gpu.sampler) {
+    monitor::send_message(link, monitor::Started{false});
+    return;
+  }
+  try {
+    gpu.sampler->start();
+    monitor::send_message(link, monitor::Started{true});
+    const auto stop = monitor::receive<monitor::Stop>(link, longest_launch_seconds);
+    const std::vector<PmSample> samples = gpu.sampler->stop();
+    if (!stop) return;
+    const auto [counts, saw_other_kernels] = counts_of_launch(samples, stop->busy_seconds, gpu.clock_hz);
+    if (saw_other_kernels && !std::exchange(gpu.was_polluted, true))
+      say(Note{NoteKind::counters_polluted, ""});
+    monitor::send_message(link, counts);
+  } catch (const CuptiError& error) {
+    say(explain(error, gpu.device));
+    gpu.sampler.reset();
+  }
+}
+
+}  // namespace
+
+void serve_collectors(const common::Descriptor& listener, int until_closed, const NoteSink& say) {
+  std::map<std::string, Gpu> gpus;
+  int count = 0;
+  COALESCE_CHECK(cuDeviceGetCount, &count);
+  for (CUdevice device = 0; device < count; ++device)
+    gpus[uuid_of(device)] = {device, describe_device(device).clock_hz};
+  // With one GPU, the set-up can overlap the program's own. With more, only the program knows which it uses.
+  if (gpus.size() == 1) take_counters(gpus.begin()->second);
+  std::array<pollfd, 2> watched{{{until_closed, POLLIN}, {listener.get(), POLLIN}}};
+  while (poll(watched.data(), watched.size(), -1) > 0 && watched[0].revents == 0)
+    count_one_launch(common::Descriptor(accept(listener.get(), nullptr, nullptr)), gpus, say);
+}
+
+common::Descriptor listen_in(const std::filesystem::path& session) {
+  constexpr int most_waiting_ranks = 256;
+  common::Descriptor listener = monitor::make_socket();
+  if (bind(listener.get(), monitor::Address(session).get(), monitor::Address::size) != 0 ||
+      listen(listener.get(), most_waiting_ranks) != 0)
+    throw std::system_error(errno, std::generic_category(),
+                            "the monitor cannot listen in " + session.string());
+  return listener;
+}
+
+}  // namespace coalesce

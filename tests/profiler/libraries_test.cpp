@@ -1,0 +1,36 @@
+// NVIDIA's real libraries, as far as they go without a GPU.
+
+#include <gmock/gmock.h>
+
+#include "collect/counters/metric_set.hpp"
+#include "collect/driver/driver.hpp"
+#include "collect/monitor/pm_samples.hpp"
+#include "recording/session.hpp"
+
+namespace coalesce {
+namespace {
+
+TEST(Libraries, AnOldDriverIsNamed) {
+  EXPECT_THAT([] { load_driver(OLD_DRIVER); },
+              testing::ThrowsMessage<EngineUnavailable>(testing::ContainsRegex("CUDA 12.2.*R555")));
+}
+
+// CUPTI is loaded by its path alone, as where its folder is not on the loader's path.
+TEST(Libraries, SeparatePassesNeedNoReplayOnAnyChip) {
+  setenv(cupti_variable, CUPTI_FILE, 0);
+  load_cupti();
+  load_cupti_helpers();
+  for (const std::string chip : {"TU104", "GA100", "GA102", "AD102", "GH100", "GB202"}) {
+    if (chip == "GB202" && CUDA_VERSION < 12080) continue;
+    MetricConfig accesses = schedule_metrics(chip, Passes::accesses);
+    MetricConfig timing = schedule_metrics(chip, Passes::timing);
+    MetricConfig sampled = MetricConfig::in_one_pass(chip, CUPTI_PROFILER_TYPE_PM_SAMPLING, pm_metrics());
+    EXPECT_EQ(accesses.passes() + timing.passes() + sampled.passes(), 3) << chip;
+    EXPECT_GE(accesses.names().size(), 12) << chip;
+    EXPECT_GE(timing.names().size(), 4) << chip;
+    EXPECT_THAT(sampled.names(), testing::Contains(testing::StrEq("dram__bytes.sum"))) << chip;
+  }
+}
+
+}  // namespace
+}  // namespace coalesce

@@ -1,0 +1,82 @@
+#include "profiler/scripted/program.hpp"
+
+namespace scripted {
+namespace {
+
+// Two kernels with a copy between them. One launch turns x into 9x + 305.
+struct ChainOfThree {
+  explicit ChainOfThree(Program& program)
+      : first(program.kernel({"first", 1, 1e-4})),
+        last(program.kernel({"last", 2, 3e-4})),
+        data(program.gpu.allocate()),
+        graph{{&first, data}, {nullptr, data}, {&last, data}},
+        executable(program.gpu.instantiate(graph)) {}
+
+  Kernel& first;
+  Kernel& last;
+  unsigned* data;
+  Graph graph;
+  CUgraphExec executable;
+};
+
+TEST(ScriptedGraph, IsTakenApartInOrderAndRunsOnce) {
+  AddressProgram program;
+  const ChainOfThree chain(program);
+  unsigned expected = 0;
+  for (int i = 0; i < 100; ++i) {
+    ASSERT_EQ(program.gpu.launch(chain.executable), CUDA_SUCCESS);
+    ASSERT_EQ(*chain.data, expected = 9 * expected + 305);
+  }
+  EXPECT_EQ(chain.last.patched_runs, 1);
+  EXPECT_EQ(program.recorded(1).launches, 100);
+  EXPECT_NEAR(program.recorded(1).groups.at(0).seconds, 3e-4, 1e-6);
+}
+
+TEST(ScriptedGraph, ADisabledNodeStaysOut) {
+  AddressProgram program;
+  ChainOfThree chain(program);
+  auto* middle = reinterpret_cast<CUgraphNode>(&*std::next(chain.graph.begin()));
+  program.gpu.call(COALESCE_CALL(cuGraphNodeSetEnabled),
+                   cuGraphNodeSetEnabled_params{chain.executable, middle, 0});
+  program.gpu.launch(chain.executable);
+  EXPECT_EQ(*chain.data, 5);
+}
+
+void expect_run_whole(Program& program, const ChainOfThree& chain, const std::string& reason) {
+  EXPECT_EQ(program.gpu.launch(chain.executable), CUDA_SUCCESS);
+  EXPECT_EQ(*chain.data, 305);
+  EXPECT_EQ(chain.first.patched_runs, 0);
+  EXPECT_EQ(program.recorded().launches, 1);
+  EXPECT_THAT(program.recorded().unmeasured, testing::Contains(testing::HasSubstr(reason)));
+}
+
+TEST(ScriptedGraph, RunsWholeOnRequest) {
+  AddressProgram program({.samples_graphs = false});
+  expect_run_whole(program, ChainOfThree(program), "left alone");
+}
+
+TEST(ScriptedGraph, RunsWholeIfTheDriverIgnoresAChangedArgument) {
+  AddressProgram program;
+  program.gpu.honours_changed_arguments = false;
+  expect_run_whole(program, ChainOfThree(program), "does not let a graph launch be taken apart");
+}
+
+TEST(ScriptedGraph, RunsWholeAfterAChangeThatCannotBeFollowed) {
+  AddressProgram program;
+  ChainOfThree chain(program);
+  program.gpu.call(
+      COALESCE_CALL(cuGraphExecEventRecordNodeSetEvent),
+      cuGraphNodeSetEnabled_params{chain.executable, reinterpret_cast<CUgraphNode>(&chain.graph.front())});
+  expect_run_whole(program, chain, "cannot follow");
+}
+
+TEST(ScriptedGraph, NoFailedCallLeavesItHalfRun) {
+  fail_each_call([&](AddressProgram& program) {
+    const ChainOfThree chain(program);
+    EXPECT_EQ(program.gpu.launch(chain.executable), CUDA_SUCCESS);
+    EXPECT_EQ(*chain.data, 305);
+  });
+}
+
+}  // namespace
+}  // namespace scripted
