@@ -30,13 +30,14 @@ enum class FixKind {
   constant_index,     // so that registers can hold an array
   keep_in_registers,  // by not passing a variable's address to a call
   grid_constant,      // in place of a copy of a parameter
-  fewer_live_values,  // or more registers
+  fewer_live_values,  // or more registers than its `count`
   pad_rows,           // of a shared array, by `count` elements
   pad_index,          // likewise, where the code computes the rows itself
   swizzle,            // a shared array, in units of `count` elements
   split_shared,       // an array for each of `fields`
   reduce_in_warp,     // before an atomic
   reduce_in_block,    // with a grid of `count` blocks
+  element_loop,       // aligned::elementwise, in place of a small grid's own loop
 };
 inline constexpr std::array fix_kind_names{"align",
                                            "move-whole",
@@ -66,7 +67,8 @@ inline constexpr std::array fix_kind_names{"align",
                                            "swizzle",
                                            "split-shared",
                                            "reduce-in-warp",
-                                           "reduce-in-block"};
+                                           "reduce-in-block",
+                                           "element-loop"};
 
 // How far such a fix gets depends on the data, so its figures are the most that it can do.
 constexpr bool is_best_case(FixKind kind) {

@@ -68,9 +68,13 @@ class Html(ProductTest):
         self.assertEqual(seen, [0, [text], text])
 
     def test_many_kernels_come_a_page_at_a_time(self) -> None:
-        self.report("merge", self.save(with_many_kernels(130)), "-o", "out.html")
+        document = with_many_kernels(130)
+        # Kernels that share no line need an edit each.
+        document["recording"]["kernels"] = [json.loads(json.dumps(kernel).replace("patterns.cu", f"{i}.cu"))
+                                            for i, kernel in enumerate(document["recording"]["kernels"])]
+        self.report("merge", self.save(document), "-o", "out.html")
         seen = self.ask("""
-            const counts = [names().length, all('#findings article').length, all('#spread tbody tr').length];
+            const counts = [names().length, all('#minor article').length, all('#spread tbody tr').length];
             press('Show more'); counts.push(names().length);
             const box = all('input')[0];
             box.value = 'k129'; box.dispatchEvent(new Event('input'));

@@ -64,15 +64,17 @@ Code arrays_code(const Fix& fix) {
   const std::string type = or_else(fix.type, "T");
   const Spelling& access = any_access(fix);
   const std::string array = words_in(access.array).size() == 1 ? access.array : "data";
+  Code code{"#include <aligned/soa.hpp>"};
   // A comma would split the macro's first argument.
-  const std::string first = type.find(',') == std::string::npos ? type : "(" + type + ")";
-  return {"#include <aligned/soa.hpp>",
-          fix.fields.empty()
-              ? "/* if it has arrays, bases or constructors: ALIGNED_FIELDS(" + first + ", ...); */"
-              : fmt::format("ALIGNED_FIELDS({}, {});", first, fmt::join(fix.fields, ", ")),
-          fmt::format("aligned::soa_vector<{}> {}({});  /* on the host */", type, array,
-                      or_else(access.count, "count")),
-          fmt::format("aligned::soa_view<{}> {}  /* as the parameter */", type, array)};
+  if (!fix.fields.empty()) {
+    code.push_back(fmt::format("ALIGNED_FIELDS({}, {});",
+                               type.find(',') == std::string::npos ? type : "(" + type + ")",
+                               fmt::join(fix.fields, ", ")));
+  }
+  code.push_back(fmt::format("aligned::soa_vector<{}> {}({});  /* on the host */", type, array,
+                             or_else(access.count, "count")));
+  code.push_back(fmt::format("aligned::soa_view<{}> {}  /* as the parameter */", type, array));
+  return code;
 }
 
 Code transposed_code(const Fix& fix) {

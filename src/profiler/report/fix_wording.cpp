@@ -23,6 +23,13 @@ FixWords alignment_words(const Fix& fix) {
                       fix.alignment, place, fix.moves_whole ? ", and move it whole" : "")};
 }
 
+FixWords arrays_words(const Fix& fix) {
+  FixWords text = costing("keep each field in an array of its own", indexing_changes);
+  if (fix.fields.empty())
+    text.price.emplace_back("most structs need ALIGNED_FIELDS too; with -g, the line is given");
+  return text;
+}
+
 // Where the language differs, so does what its programmer can change. Empty if the usual words hold.
 const char* python_summary(const Fix& fix) {
   if (fix.kind == FixKind::align_rows && fix.language == Language::arrays)
@@ -53,7 +60,7 @@ FixWords fix_words(const Fix& fix) {
     case FixKind::warp_access:
       return costing("let each warp move its 32 elements together",
                      "lanes must call it together; the layout stays");
-    case FixKind::split_fields: return costing("keep each field in an array of its own", indexing_changes);
+    case FixKind::split_fields: return arrays_words(fix);
     case FixKind::widen_block: return {"make the block wider in x, so that a warp stays in one row"};
     case FixKind::swap_x_and_y:
       return costing("threadIdx.x picks the row: swap x and y, so that it runs along the row",

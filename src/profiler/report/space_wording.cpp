@@ -13,13 +13,6 @@
 namespace coalesce {
 namespace {
 
-// "  /* at transpose.cu:14 */"
-std::string at_definition(const Fix& fix) {
-  return fix.definition.file.empty()
-             ? ""
-             : "  /* at " + location_text({fix.definition.file, fix.definition.line}) + " */";
-}
-
 std::string replaced(std::string text, const std::string& old, const std::string& with) {
   for (std::size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += with.size())
     text.replace(at, old.size(), with);
@@ -31,11 +24,20 @@ std::string shared_declaration(const std::string& type, const std::string& name,
   return fmt::format("__shared__ {} {}[{}];", type, name, fmt::join(extents, "]["));
 }
 
-FixWords more_per_thread_words(const Fix& fix) {
+// A line without the loop or the check of bounds that it starts with.
+std::string body_of(const std::string& line) {
+  const Words words = words_in(line);
+  if (words.size() < 2 || !is_among(words[0], {"for", "if"})) return line;
+  const std::size_t end = closing(words, 1);
+  const bool is_bound = words[0] == "for" || (end == 5 && words[3] == "<");
+  return is_bound && end < words.size() ? text_of(WordSpan(words).subspan(end + 1)) : line;
+}
+
+Code elementwise_code(const Fix& fix) {
   const common::Spelling& access = any_access(fix);
   const std::string index = words_in(access.index).size() == 1 ? access.index : "i";
   const std::string count = or_else(index == access.index ? access.count : "", "count");
-  std::string body = fix.statement;
+  std::string body = body_of(fix.statement);
   std::vector<std::string> parameters, arrays, types;
   for (const common::Operand& operand : fix.operands) {
     const std::string name = operand.name.empty() ? fmt::format("array{}", arrays.size() + 1) : operand.name;
@@ -50,22 +52,18 @@ FixWords more_per_thread_words(const Fix& fix) {
                                                      : "writes",
                                  name));
   }
-  const bool is_statement = body.ends_with(';') && body.find("for") != 0;
-  return {fmt::format("let each thread take {} elements, in one access of {} bytes", fix.count,
-                      fix.count * fix.size),
-          {"#include <aligned/elementwise.hpp>",
-           fmt::format("aligned::elementwise({}, [&](size_t {}, {}) {{", count, index,
-                       fmt::join(parameters, ", ")),
-           "  " + (is_statement ? body : "/* the work for one element */"),
-           fmt::format("}}, {});", fmt::join(arrays, ", ")),
-           fmt::format("/* launch aligned::elementwise_blocks<{}>({}, 256) blocks of 256 */",
-                       fmt::join(types, ", "), count)}};
+  return {"#include <aligned/elementwise.hpp>",
+          fmt::format("aligned::elementwise({}, [&](size_t {}, {}) {{", count, index,
+                      fmt::join(parameters, ", ")),
+          "  " + (body.ends_with(';') ? body : "/* the work for one element */"),
+          fmt::format("}}, {});", fmt::join(arrays, ", ")),
+          fmt::format("<<<aligned::elementwise_blocks<{}>({}, 256), 256>>>", fmt::join(types, ", "), count)};
 }
 
 FixWords field_order_words(const Fix& fix) {
   std::vector<std::string> code{aligned_head(fix) + " {"};
   for (const std::string& field : fix.fields) code.push_back("  " + field + ';');
-  code.push_back((code.front().starts_with("typedef") ? "} " + fix.type + ';' : "};") + at_definition(fix));
+  code.push_back(code.front().starts_with("typedef") ? "} " + fix.type + ';' : "};");
   return {fmt::format("order its fields by alignment, which makes it {} bytes, and move it whole", fix.count),
           with_whole_access(code, fix, fix.type),
           {"initialisers that list the fields in order, and data saved in the old layout, must change"}};
@@ -109,7 +107,7 @@ FixWords padded_rows_words(const Fix& fix) {
           ? pitch
           : fmt::format(fmt::runtime(is_sum_safe ? "{} + {}" : "({}) + {}"), extents.back(), fix.count);
   return {fmt::format("pad its rows from {} to {} elements", fix.row_length, pitch),
-          {shared_declaration(or_else(fix.type, "T"), fix.variable, extents) + at_definition(fix)}};
+          {shared_declaration(or_else(fix.type, "T"), fix.variable, extents)}};
 }
 
 FixWords padded_index_words(const Fix& fix) {
@@ -127,8 +125,7 @@ FixWords padded_index_words(const Fix& fix) {
         extent.find_first_of(" +-<>/") == std::string::npos ? extent : '(' + extent + ')';
     text.code.insert(text.code.begin(),
                      shared_declaration(fix.type, name,
-                                        {fmt::format("{0} + {0} / {1}{2}", size, fix.row_length, factor)}) +
-                         at_definition(fix));
+                                        {fmt::format("{0} + {0} / {1}{2}", size, fix.row_length, factor)}));
   } else {
     text.price.push_back(fmt::format("its size must grow by {}/{}", fix.count, fix.row_length));
   }
@@ -141,8 +138,8 @@ FixWords swizzle_words(const Fix& fix) {
   if (fix.extents.size() == 2 &&
       fix.count * fix.size == std::max<std::uint64_t>(fix.size, common::bank_bytes)) {
     text.code = {"#include <aligned/shared_tile.hpp>",
-                 fmt::format("__shared__ aligned::swizzled_tile<{}, {}> {};{}", fix.type,
-                             fmt::join(fix.extents, ", "), name, at_definition(fix))};
+                 fmt::format("__shared__ aligned::swizzled_tile<{}, {}> {};", fix.type,
+                             fmt::join(fix.extents, ", "), name)};
     return text;
   }
   const std::uint64_t rows_per_key =
@@ -177,8 +174,7 @@ FixWords constant_index_words(const Fix& fix) {
       fix.extents.empty() && !fix.variable.empty() ? fix.variable + ".array" : or_else(fix.variable, "array");
   if (fix.count > most_selected) {
     return {"unroll the loops that index it, or keep it in shared memory, with a column for each thread",
-            {fmt::format("__shared__ {} {}[{}][threads];{}", fix.type, array, fix.extents.front(),
-                         at_definition(fix)),
+            {fmt::format("__shared__ {} {}[{}][threads];", fix.type, array, fix.extents.front()),
              fmt::format("{0}[k][threadIdx.x]  /* in place of each {0}[k] */", array)},
             {"a register or a word of shared memory for each element"}};
   }
@@ -192,11 +188,26 @@ FixWords constant_index_words(const Fix& fix) {
           {"a register, and a selection, for each element"}};
 }
 
-}  // namespace
+FixWords spill_words(const Fix& fix) {
+  constexpr std::uint64_t most_registers = 255;
+  FixWords text{"keep fewer values alive at once, also across calls that are not inlined"};
+  if (fix.count >= most_registers) return text;
+  text.summary += "; or allow more registers, if __launch_bounds__ or -maxrregcount caps them";
+  text.code = {fmt::format("__launch_bounds__({}, 1)", fix.block_x)};
+  text.price = {"with more registers, fewer warps are resident"};
+  return text;
+}
 
-FixWords space_fix_words(const Fix& fix) {
+FixWords words_without_place(const Fix& fix) {
   switch (fix.kind) {
-    case FixKind::more_per_thread: return more_per_thread_words(fix);
+    case FixKind::more_per_thread:
+      return {fmt::format("let each thread take {} elements, in one access of {} bytes", fix.count,
+                          fix.count * fix.size),
+              elementwise_code(fix)};
+    case FixKind::element_loop:
+      return {"let a full grid move the arrays in wide pieces",
+              elementwise_code(fix),
+              {"the loop becomes a lambda, and takes shared memory; the layout stays"}};
     case FixKind::reorder_fields: return field_order_words(fix);
     case FixKind::pad_rows: return padded_rows_words(fix);
     case FixKind::pad_index: return padded_index_words(fix);
@@ -205,25 +216,30 @@ FixWords space_fix_words(const Fix& fix) {
     case FixKind::constant_index: return constant_index_words(fix);
     case FixKind::grid_constant:
       return {"let the threads read the parameter where it is",
-              {fmt::format("const __grid_constant__ {} {}{}", or_else(fix.type, "T"),
-                           or_else(fix.variable, "parameter"), at_definition(fix))},
+              {fmt::format("const __grid_constant__ {} {}", or_else(fix.type, "T"),
+                           or_else(fix.variable, "parameter"))},
               {"it must not be written"}};
     case FixKind::keep_in_registers:
       return {
           "inline the functions that get its address, or pass and return it by value; a virtual call has to "
           "become a switch",
-          {"__forceinline__ __device__ ..."},
+          {"__forceinline__  /* on each of them */"},
           {"more registers, and more code"}};
-    case FixKind::fewer_live_values:
-      return {
-          "keep fewer values alive at once, also across calls that are not inlined; or, if __launch_bounds__ "
-          "or -maxrregcount caps the registers, allow more",
-          {"__global__ void __launch_bounds__(threads, 1) kernel(...)"},
-          {"with more registers, fewer warps are resident"}};
+    case FixKind::fewer_live_values: return spill_words(fix);
     case FixKind::reduce_in_warp: return warp_reduction_words(fix);
     case FixKind::reduce_in_block: return block_reduction_words(fix);
     default: return {};
   }
+}
+
+}  // namespace
+
+FixWords space_fix_words(const Fix& fix) {
+  FixWords text = words_without_place(fix);
+  if (!fix.definition.file.empty() && fix.kind != FixKind::element_loop)
+    text.summary +=
+        fmt::format(" (declared at {})", location_text({fix.definition.file, fix.definition.line}));
+  return text;
 }
 
 }  // namespace coalesce

@@ -23,7 +23,10 @@ Value waste_value(const KernelResult& kernel) {
 }
 
 bool has_conflicts(const KernelResult& kernel) { return kernel.shared.over_ideal > 1.05; }
-bool uses_local(const KernelResult& kernel) { return kernel.local.bytes_per_thread >= 1.0; }
+bool uses_local(const KernelResult& kernel) {
+  return kernel.local.bytes_per_thread >= 1.0 ||
+         std::ranges::count(kernel.findings, "local-memory", &Finding::cause) > 0;
+}
 
 template <class Spell>
 std::string range_text(const Spread& spread, bool is_unknown, Spell spell) {

@@ -96,6 +96,7 @@ void drop_index_helpers(std::vector<SourceLocation>& chain, SourceFiles& files) 
     const std::vector callers(std::ranges::find(chain, *line) + 1, chain.end());
     const auto caller = user_line(callers);
     if (text == nullptr || shows_an_access(*text) || !caller || is_library_file(caller->file)) return;
+    if (text->find("asm") != std::string::npos) return;
     chain = callers;
   }
 }

@@ -184,6 +184,7 @@ PlanAfter plan_under(const Fix& fix, const Types& types, const Launch& launch, c
   switch (fix.kind) {
     case FixKind::align:
     case FixKind::move_whole: return realigned(fix, types, group);
+    case FixKind::element_loop:
     case FixKind::warp_access: return group.kind == AccessKind::atomic ? PlanAfter{} : by_whole_warp(group);
     case FixKind::split_fields:
     case FixKind::interleave:

@@ -1,8 +1,10 @@
 #include "analysis/causes/diagnosis.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "analysis/access/plans.hpp"
+#include "analysis/results/user_line.hpp"
 #include "analysis/source/spelling.hpp"
 
 namespace coalesce {
@@ -20,6 +22,21 @@ bool holds_structs(const Evidence& launch, const AccessGroup& group, const commo
   return spelling.row.empty() && !has_no_structs && is_struct(types, group);
 }
 
+// Each array is walked by a grid-stride loop, and the grid fills at most a quarter of the GPU.
+bool is_small_looping_grid(const Evidence& evidence) {
+  constexpr std::uint64_t threads_a_multiprocessor = 512;
+  const Launch& launch = evidence.profile.launch;
+  if (!launch.grid || launch.device >= evidence.recording.devices.size()) return false;
+  const std::uint64_t threads = launch.grid->volume() * launch.block.volume();
+  return threads <= threads_a_multiprocessor * evidence.recording.devices[launch.device].multiprocessors &&
+         std::ranges::any_of(evidence.groups, [](const AccessGroup& group) { return group.rounds >= 4; }) &&
+         std::ranges::all_of(evidence.groups, [&](const AccessGroup& group) {
+           return group.kind != AccessKind::atomic && lanes_are_consecutive(group) &&
+                  static_cast<std::uint64_t>(group.round_step) % (threads * group.element_bytes) == 0 &&
+                  (group.round_step > 0 || group.rounds <= 1);
+         });
+}
+
 }  // namespace
 
 common::Spelling spelling_of(const Evidence& launch, const AccessGroup& group) {
@@ -34,6 +51,22 @@ void add_spelling(Fix& fix, AccessKind kind, const common::Spelling& spelling) {
   };
   common::Spelling& kept = kind == AccessKind::load ? fix.load : fix.store;
   if (detail(spelling) > detail(kept)) kept = spelling;
+}
+
+std::vector<common::Operand> operands_of(const Evidence& evidence,
+                                         const std::vector<const AccessGroup*>& groups) {
+  std::map<std::pair<const PointerArgument*, std::string>, common::Operand> by_array;
+  for (const AccessGroup* group : groups) {
+    const std::string name = spelling_of(evidence, *group).array;
+    common::Operand& operand =
+        by_array.try_emplace({group->pointee.pointer, name}, common::Operand{name, group->pointee.name})
+            .first->second;
+    (group->kind == AccessKind::load ? operand.is_read : operand.is_written) = true;
+  }
+  std::vector<common::Operand> operands;
+  operands.reserve(by_array.size());
+  for (const auto& [array, operand] : by_array) operands.push_back(operand);
+  return operands;
 }
 
 GroupEvidence::GroupEvidence(const Evidence& whole, const AccessGroup& wasteful)
@@ -102,13 +135,30 @@ Fix fix_of(FixKind kind, const GroupEvidence& evidence, const StructUse& use) {
   return fix;
 }
 
+Fix moved_together(const GroupEvidence& evidence, const StructUse& use) {
+  const Evidence& launch = evidence.launch;
+  if (!is_small_looping_grid(launch)) return fix_of(FixKind::warp_access, evidence, use);
+  Fix fix = fix_of(FixKind::element_loop, evidence, use);
+  std::vector<const AccessGroup*> groups;
+  std::set<std::optional<SourceLocation>> lines;
+  for (const AccessGroup& group : launch.groups) {
+    groups.push_back(&group);
+    lines.insert(user_line(group.instructions.front()->source));
+  }
+  fix.operands = operands_of(launch, groups);
+  const auto text = launch.recording.source_lines.find(lines.begin()->value_or(SourceLocation{}));
+  if (lines.size() == 1 && text != launch.recording.source_lines.end())
+    fix.statement = text_of(words_in(text->second));
+  return fix;
+}
+
 std::optional<Fix> beyond_widening(const GroupEvidence& evidence) {
   const StructUse element = element_of(evidence.types, evidence.group);
   if (!element.is_whole || element.size <= evidence.widened->best_alignment ||
       element.size > largest_moved_struct ||
       (!lanes_are_consecutive(evidence.group) && !warp_can_gather(evidence.group)))
     return std::nullopt;
-  return fix_of(FixKind::warp_access, evidence, element);
+  return moved_together(evidence, element);
 }
 
 }  // namespace coalesce

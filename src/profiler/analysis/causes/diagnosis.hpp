@@ -21,6 +21,9 @@ common::Spelling spelling_of(const Evidence& launch, const AccessGroup& group);
 // most.
 void add_spelling(Fix& fix, AccessKind kind, const common::Spelling& spelling);
 
+std::vector<common::Operand> operands_of(const Evidence& evidence,
+                                         const std::vector<const AccessGroup*>& groups);
+
 // A group that wastes sectors, and what several causes need to know of it.
 struct GroupEvidence {
   GroupEvidence(const Evidence& whole, const AccessGroup& wasteful);
@@ -57,7 +60,10 @@ void add_definition(Fix& fix, const Recording& recording, const Type& type);
 
 Fix fix_of(FixKind kind, const GroupEvidence& evidence, const StructUse& use);
 
-// Warp access, where it would do better than widening can.
+// Warp access, or aligned::elementwise where a small grid loops over the arrays and shuffles would slow it.
+Fix moved_together(const GroupEvidence& evidence, const StructUse& use);
+
+// That, where it would do better than widening can.
 std::optional<Fix> beyond_widening(const GroupEvidence& evidence);
 
 }  // namespace coalesce

@@ -57,7 +57,8 @@ std::map<FixKind, LocalAccesses> by_remedy(const AccessProfile& profile) {
   // An address that is computed, but always the same, is a pointer into a function that is not inlined.
   double indexed = 0, all = 0;
   for (const Instruction* other : others) {
-    const double weight = std::max(sectors_of(other), 1.0);
+    // An access of unknown cost may outweigh all the rest.
+    const double weight = other->traffic ? std::max(sectors_of(other), 1.0) : 1e18;
     all += weight;
     if (other->local_use != LocalUse::fixed && moves_about(other)) indexed += weight;
   }
@@ -118,6 +119,10 @@ Finding local_finding(const Evidence& evidence, FixKind kind, const LocalAccesse
   const auto declaration = variable_of(accesses, kind);
   Fix fix = fix_of(kind, declaration);
   if (declaration && declaration->extents.size() == 1) fix.count = declaration->columns.value_or(0);
+  if (kind == FixKind::fewer_live_values) {
+    fix.block_x = static_cast<std::uint32_t>(evidence.profile.launch.block.volume());
+    fix.count = evidence.profile.launch.resources.value_or(LaunchResources{}).registers;
+  }
   const auto parameter = kind == FixKind::grid_constant ? accesses.front()->copied_parameter : std::nullopt;
   ReplayedLaunch launch = unchanged_launch(evidence, fix);
   std::vector<Part> parts;

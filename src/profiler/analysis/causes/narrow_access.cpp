@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
@@ -42,22 +41,6 @@ AccessPlan widened_plan(const AccessGroup& group, std::uint64_t count) {
   WarpRequest request{.active = ~0U};
   for (unsigned lane = 0; lane < warp_size; ++lane) request.addresses[lane] = lane * width;
   return {{request}, {{0, width}}};
-}
-
-std::vector<common::Operand> operands_of(const Evidence& evidence,
-                                         const std::vector<const AccessGroup*>& groups) {
-  std::map<std::pair<const PointerArgument*, std::string>, common::Operand> by_array;
-  for (const AccessGroup* group : groups) {
-    const std::string name = spelling_of(evidence, *group).array;
-    common::Operand& operand =
-        by_array.try_emplace({group->pointee.pointer, name}, common::Operand{name, group->pointee.name})
-            .first->second;
-    (group->kind == AccessKind::load ? operand.is_read : operand.is_written) = true;
-  }
-  std::vector<common::Operand> operands;
-  operands.reserve(by_array.size());
-  for (const auto& [array, operand] : by_array) operands.push_back(operand);
-  return operands;
 }
 
 }  // namespace

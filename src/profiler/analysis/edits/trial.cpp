@@ -39,6 +39,7 @@ void add_accesses(Fix& fix, const Subject& subject) {
 double thread_factor_of(const Fix& fix, const DiagnosedLaunch& launch, std::size_t changed_groups) {
   if (fix.kind == FixKind::warp_per_row) return warp_size;
   const auto& groups = launch.evidence.groups;
+  if (fix.kind == FixKind::element_loop) return std::ranges::max(groups, {}, &AccessGroup::rounds).rounds;
   return fix.kind == FixKind::compact && changed_groups == groups.size() ? active_share(groups.front()) : 1;
 }
 

@@ -27,6 +27,12 @@ WordSpan loop_header_in(WordSpan words) {
   return {};
 }
 
+// The "const int " of "const int x = 1,".
+std::string shared_type(WordSpan earlier) {
+  const WordSpan declared = first_expression(split_at(split_at(earlier, "{").back(), ";").back(), {"=", ","});
+  return declared.size() < 2 ? "" : text_of(declared.first(declared.size() - 1)) + ' ';
+}
+
 }  // namespace
 
 FunctionText::FunctionText(const SourceLines& source, const SourceLocation& last) {
@@ -82,7 +88,10 @@ std::optional<FunctionText::Assignment> FunctionText::assignment_of(std::string_
         return std::nullopt;
       std::size_t start = at;
       while (start > 0 && (is_name(words[start - 1]) || is_among(words[start - 1], {"*", ":"}))) --start;
-      return Assignment{words.subspan(start, end - start), value};
+      const bool shares_type = start > 0 && words[start - 1] == ",";
+      return Assignment{
+          (shares_type ? shared_type(words.first(start)) : "") + text_of(words.subspan(start, end - start)),
+          value};
     }
   }
   return std::nullopt;
@@ -128,7 +137,7 @@ void FunctionText::add_thread_statements(WordSpan words, unsigned depth, std::ve
     if (!is_name(words[at]) || (at > 0 && words[at - 1] == ".")) continue;
     const auto assignment = assignment_of(words[at]);
     if (assignment && has_word(assignment->value, "threadIdx")) {
-      add_unique(found, text_of(assignment->statement));
+      add_unique(found, assignment->statement);
     } else if (assignment) {
       add_thread_statements(assignment->value, depth + 1, found);
     }

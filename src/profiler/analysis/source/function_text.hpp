@@ -44,7 +44,7 @@ class FunctionText {
     Words words;
   };
   struct Assignment {
-    WordSpan statement;
+    std::string statement;
     WordSpan value;
   };
 
