@@ -62,7 +62,9 @@ int main() {
   butterfly<<<numbers / 2 / block, block>>>(in, static_cast<Complex*>(buffers[2]), out, numbers / 2);
   advance<<<particles / block, block>>>(static_cast<Particle*>(buffers[0]),
                                         static_cast<Particle*>(buffers[1]), 0.1F);
-  cudaDeviceSynchronize();
+  Particle last{};
+  cudaMemcpy(&last, static_cast<Particle*>(buffers[1]) + particles - 1, sizeof last, cudaMemcpyDeviceToHost);
+  std::printf("the last particle is at x = %g\n", last.x);
   const cudaError_t status = cudaGetLastError();
   if (status != cudaSuccess) std::fprintf(stderr, "%s\n", cudaGetErrorString(status));
   return status == cudaSuccess ? 0 : 1;

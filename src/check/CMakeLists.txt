@@ -34,13 +34,13 @@ set_source_files_properties(output/sarif.cpp cli/options.cpp PROPERTIES COMPILE_
   "ALIGNED_VERSION=\"${PROJECT_VERSION}\"")
 
 # Everything that reads Clang's syntax tree.
-file(GLOB sources CONFIGURE_DEPENDS ast/*.cpp execution/*.cpp rules/*.cpp driver/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS ast/*.cpp execution/*.cpp rules/*.cpp driver/*.cpp edits/*.cpp)
 add_library(check_frontend STATIC ${sources})
 target_link_libraries(check_frontend PUBLIC check_core)
 target_precompile_headers(check_frontend PRIVATE ast/clang_ast.hpp)
 # Clang's headers cost more than this code does, so each folder is one translation unit. Rules stay apart.
 set_target_properties(check_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(folder ast execution driver)
+foreach(folder ast execution driver edits)
   file(GLOB sources ${folder}/*.cpp)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
 endforeach()

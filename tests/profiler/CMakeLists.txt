@@ -13,8 +13,8 @@ aligned_add_tests(collector_tests
   LIBRARIES coalesce_policy)
 
 aligned_add_tests(analysis_tests
-  SOURCES classifier_test.cpp names_test.cpp recorded_patterns_test.cpp recorded_programs_test.cpp
-  LIBRARIES coalesce_report coalesce_recording_io profiler_test_paths rapidcheck)
+  SOURCES classifier_test.cpp fix_test.cpp names_test.cpp recorded_patterns_test.cpp recorded_programs_test.cpp
+  LIBRARIES coalesce_fix coalesce_report coalesce_recording_io profiler_test_paths rapidcheck)
 
 add_executable(fake_collector fake_collector.cpp)
 target_link_libraries(fake_collector PRIVATE coalesce_recording_io)

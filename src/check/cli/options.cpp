@@ -95,6 +95,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   app.add_option("--layout", options.layout_of, "Draw a struct under every view, and check nothing")
       ->excludes(write, "--format")
       ->option_text("TYPE");
+  // Only coalesce-report fix asks this, so --help leaves it out.
+  app.add_option("--plan-edits", options.edit_request)->group("");
   app.add_option("-j,--jobs", options.jobs, "Files to check at once; one for each core by default")
       ->check(CLI::Range(1, 4096))
       ->option_text("N");

@@ -20,6 +20,7 @@ struct Options {
   std::string baseline;
   std::string new_baseline;
   std::string layout_of;
+  std::string edit_request;
   unsigned jobs = 1;
   bool fix = false;
   bool warnings_as_errors = false;

@@ -7,6 +7,7 @@
 #include "check/core/rewriter.hpp"
 #include "check/core/source_text.hpp"
 #include "check/driver/check_project.hpp"
+#include "check/edits/plan_edits.hpp"
 #include "check/output/baseline.hpp"
 #include "check/output/suppression.hpp"
 
@@ -102,6 +103,10 @@ ExitStatus run(const Options& options, const Toolchain& toolchain) {
   settings.on_parse = [&](const Unit& unit, const View& view) {
     fmt::print(stderr, "{}", progress.line(display_path(unit.file), view.name(), Progress::Clock::now()));
   };
+  if (!options.edit_request.empty()) {
+    fmt::print("{}", plan_edits(options.edit_request, units, settings));
+    return no_errors;
+  }
   if (!options.layout_of.empty()) {
     draw(units, settings);
     return no_errors;

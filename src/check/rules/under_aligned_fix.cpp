@@ -27,6 +27,12 @@ class ObstacleFinder {
       : program_(program), record_(record), alignment_(alignment) {}
 
   std::string find() const {
+    const std::string obstacle = layout_obstacle();
+    const bool blames_by_value = program_.request.blame_by_value_for_alignas && alignment_ > 4;
+    return obstacle.empty() && blames_by_value ? by_value_obstacle() : obstacle;
+  }
+
+  std::string layout_obstacle() const {
     if (!program_.context.getLangOpts().CPlusPlus11)
       return "it is also compiled as C, or as C++ before C++11";
     const ASTRecordLayout& layout = program_.context.getASTRecordLayout(&record_);
@@ -45,11 +51,12 @@ class ObstacleFinder {
     }
     for (const auto& cast : program_.casts) {
       if (reinterprets(*cast.node, cast.function)) {
-        return fmt::format("line {} casts other memory to it, which may be less aligned",
+        return fmt::format("{}:{} casts other memory to it, which may be less aligned",
+                           display_path(program_.locate(cast.node->getBeginLoc()).file),
                            program_.locate(cast.node->getBeginLoc()).line);
       }
     }
-    return program_.request.blame_by_value_for_alignas && alignment_ > 4 ? by_value_obstacle() : "";
+    return "";
   }
 
  private:
@@ -151,6 +158,10 @@ std::string plan_alignas(const Program& program, const RecordDecl& record, unsig
   std::string key = repair_key(program, record, alignment);
   repairs[key].merge(repair);
   return key;
+}
+
+std::string alignment_obstacle(const Program& program, const RecordDecl& record, unsigned alignment) {
+  return ObstacleFinder(program, record, alignment).layout_obstacle();
 }
 
 void find_alignas_obstacles(const Program& program, Repairs& repairs) {

@@ -11,6 +11,7 @@
 #include "analysis/analyse.hpp"
 #include "analysis/merge/merge.hpp"
 #include "cli/exit_status.hpp"
+#include "cli/fix_command.hpp"
 #include "cli/output_file.hpp"
 #include "cli/process_identity.hpp"
 #include "cli/terminal.hpp"
@@ -109,6 +110,7 @@ Recording merge_files(const std::vector<std::string>& files) {
 
 int execute(const Options& options) {
   if (options.command == Command::targets) return run_targets(options.targets);
+  if (options.command == Command::fix) return run_fix(options);
   const Delivery delivery(options);
   if (options.command == Command::run) return profile(options.run, delivery);
   if (options.command == Command::merge) return delivery.deliver(merge_files(options.recordings));

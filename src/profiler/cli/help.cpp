@@ -10,6 +10,7 @@ namespace coalesce {
 namespace {
 
 constexpr const char* usage = R"(Usage: coalesce-report [OPTION...] [--] APP [ARG...]
+  or:  coalesce-report fix --build COMMAND [OPTION...] [--] APP [ARG...]
   or:  coalesce-report show RUN.json [OPTION...]
   or:  coalesce-report diff BEFORE.json AFTER.json [OPTION...]
   or:  coalesce-report merge RUN.json... [OPTION...]
@@ -20,6 +21,7 @@ what to change. Everything after APP belongs to the program. The report of a run
 goes to standard error; the other commands print to standard output.
 
 Commands:
+  fix       Make each edit, build, check and measure; -o X.patch gets what pays
   show      Print a saved run
   diff      Compare two saved runs
   merge     Make one report of many ranks' runs, with the spread across them
@@ -31,6 +33,7 @@ Examples:
   $ coalesce-report ./app --size 1000
   $ coalesce-report --engine both -o run.json -o report.html ./app
   $ coalesce-report --engine model --fail-below 80 ./app
+  $ coalesce-report fix --build "make -j" -o fixes.patch ./app
   $ coalesce-report diff old.json new.json --fail-on-regression
   $ mpirun -n 4 coalesce-report -o run.%r.json ./app
   $ coalesce-report merge run.*.json -o all.html

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "analysis/gate/cause_gate.hpp"
+#include "cli/fix_command.hpp"
 #include "cli/help.hpp"
 #include "cli/model_options.hpp"
 #include "cli/run_options.hpp"
@@ -79,6 +80,7 @@ void add_all_options(CLI::App& app, Options& options) {
   add_report_options(app, options);
   add_run_options(app, options.run);
   add_model_options(app, options.run.model);
+  add_fix_options(app, options.fix);
 }
 
 bool is_option(const std::string& word) { return word.size() > 1 && word.front() == '-'; }
@@ -113,6 +115,8 @@ SortedWords sort_words(const CLI::App& app, const Words& words) {
       if (++word == words.end())
         throw InputError(fmt::format("{} needs a value: {}", option.get_name(), option.get_type_name()));
       sorted.options.push_back(*word);
+    } else if (sorted.command == Command::fix) {
+      break;
     } else if (sorted.command != Command::run) {
       sorted.operands.push_back(*word);
     } else {
@@ -128,10 +132,13 @@ SortedWords sort_words(const CLI::App& app, const Words& words) {
 void check_options_apply(const CLI::App& app, Command command) {
   for (const CLI::Option* option : app.get_options()) {
     const std::string name = option->get_name();
+    if (option->count() > 0 && option->get_group() == fix_option_group && command != Command::fix)
+      throw InputError(name + " belongs to fix");
     const bool is_for_reports = option->get_group() == "Options" || option->get_group() == "Gates";
     const bool applies = name == "--fail-on-regression" ? command == Command::diff
                          : command == Command::targets  ? name == "--gpu"
-                                                        : command == Command::run || is_for_reports;
+                         : command == Command::fix ? option->get_group() != "Gates" && name != "--duration"
+                                                   : command == Command::run || is_for_reports;
     if (applies || option->count() == 0) continue;
     throw InputError(command == Command::run ? name + " belongs to diff"
                                              : name + " does not apply to " +
@@ -140,10 +147,12 @@ void check_options_apply(const CLI::App& app, Command command) {
 }
 
 // The model runs no program that could take them, and a gate that is dropped in silence always passes.
-void refuse_late_options(const CLI::App& app, const Words& command) {
+void refuse_late_options(const CLI::App& app, const Options& options) {
+  const Words& command = options.run.command;
   for (auto word = command.begin() + 1; word != command.end(); ++word) {
     const std::string name = word->substr(0, word->find('='));
-    if (is_option(name) && app.get_option_no_throw(name) != nullptr) {
+    const CLI::Option* option = is_option(name) ? app.get_option_no_throw(name) : nullptr;
+    if (option != nullptr && (option->get_group() != fix_option_group || options.command == Command::fix)) {
       throw InputError(fmt::format("{} comes after {}, where --engine model would ignore it; put it before",
                                    name, command.front()));
     }
@@ -165,6 +174,7 @@ void take_operands(const Words& operands, Options& options) {
     if (!holds) throw InputError(fmt::format("{}; see --help", what));
   };
   switch (options.command) {
+    case Command::fix: need(!options.fix.build.empty(), "fix needs --build COMMAND"); [[fallthrough]];
     case Command::run:
       need(!operands.empty(), "a program to profile is required");
       options.run.command = operands;
@@ -201,7 +211,7 @@ std::optional<Options> parse_options(const std::vector<std::string>& words) {
   check_options_apply(app, options.command);
   take_operands(sorted.operands, options);
   if (options.run.engine == Engine::model) {
-    refuse_late_options(app, options.run.command);
+    refuse_late_options(app, options);
     refuse_launch_options(app);
   }
   if (options.suppressions && !options.fail_below && options.fail_on.empty() && !options.fail_on_regression)

@@ -5,19 +5,21 @@
 #include <vector>
 
 #include "cli/targets_command.hpp"
+#include "fix/fix_options.hpp"
 #include "report/formats.hpp"
 #include "session/record.hpp"
 
 namespace coalesce {
 
-enum class Command { show, diff, merge, targets, run };
-inline const std::vector<std::string> command_names{"show", "diff", "merge", "targets"};
+enum class Command { show, diff, merge, targets, fix, run };
+inline const std::vector<std::string> command_names{"show", "diff", "merge", "targets", "fix"};
 
 struct Options {
   Command command = Command::run;
   RunOptions run;
   std::vector<std::string> recordings;  // to show, compare or merge
   TargetsOptions targets;
+  FixOptions fix;
   std::vector<std::string> outputs;
   std::optional<std::size_t> top;
   std::optional<double> fail_below;

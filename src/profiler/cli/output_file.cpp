@@ -19,13 +19,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Format format_of(const fs::path& file) {
+Format format_of(const fs::path& file, std::span<const Format> choices) {
   std::string ending = file.extension();
   std::ranges::transform(ending, ending.begin(), [](unsigned char c) { return std::tolower(c); });
   std::string known;
-  for (const Format& format : formats) {
+  for (const Format& format : choices) {
     if (ending == format.ending) return format;
-    known.append(known.empty() ? "" : &format == &formats.back() ? " or " : ", ").append(format.ending);
+    known.append(known.empty() ? "" : &format == &choices.back() ? " or " : ", ").append(format.ending);
   }
   throw InputError("-o " + file.string() + ": the name must end in " + known);
 }
@@ -110,8 +110,8 @@ InputError write_error(const fs::path& file, const std::system_error& error) {
 
 }  // namespace
 
-OutputFile::OutputFile(const std::string& pattern)
-    : path_(expand_placeholders(pattern)), format_(format_of(path_)) {
+OutputFile::OutputFile(const std::string& pattern, std::span<const Format> known)
+    : path_(expand_placeholders(pattern)), format_(format_of(path_, known)) {
   try {
     if (fs::is_directory(path_)) throw std::system_error(EISDIR, std::generic_category());
     if (fs::exists(path_)) check_call(access(path_.c_str(), W_OK) == 0);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -12,7 +13,7 @@ namespace coalesce {
 class OutputFile {
  public:
   // Expands the placeholders and tries the place out, so that a long run does not end in a failed write.
-  explicit OutputFile(const std::string& pattern);
+  explicit OutputFile(const std::string& pattern, std::span<const Format> known = formats);
 
   // Replaces the file whole, or leaves it as it was.
   void write(std::string_view content) const;

@@ -1,0 +1,112 @@
+#include "check/edits/places.hpp"
+#include "check/edits/planners.hpp"
+
+namespace check {
+
+using namespace clang;
+
+namespace {
+
+// One declaration, which may name several fields, as bytes of its file.
+struct FieldLine {
+  SourceLocation start;
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::int64_t alignment = 0;
+};
+
+StringRef line_up_to(StringRef text, std::size_t offset) {
+  return text.take_front(offset).drop_front(text.take_front(offset).rfind('\n') + 1);
+}
+
+StringRef line_from(StringRef text, std::size_t offset) {
+  return text.drop_front(offset).take_until([](char c) { return c == '\r' || c == '\n'; });
+}
+
+bool is_comment(StringRef text) {
+  text = text.trim();
+  return text.starts_with("//") || (text.starts_with("/*") && text.find("*/") == text.size() - 2);
+}
+
+bool stands_alone(StringRef text, const FieldLine& line) {
+  const StringRef rest = line_from(text, line.end);
+  return line_up_to(text, line.begin).trim().empty() && (rest.trim().empty() || is_comment(rest));
+}
+
+void take_in_comments(StringRef text, FieldLine& line) {
+  line.end += line_from(text, line.end).rtrim().size();
+  for (;;) {
+    const std::size_t start = line.begin - line_up_to(text, line.begin).size();
+    const StringRef above = start == 0 ? "" : line_up_to(text, start - 1);
+    if (!is_comment(above)) return;
+    line.begin = start - 1 - above.ltrim().size();
+  }
+}
+
+// Empty if some declaration cannot be moved as it is written.
+std::vector<FieldLine> field_lines(const Program& program, const RecordDecl& record) {
+  const SourceManager& manager = program.sources.manager();
+  std::vector<FieldLine> lines;
+  for (const FieldDecl* field : record.fields()) {
+    const SourceLocation start = manager.getExpansionLoc(field->getBeginLoc());
+    const SourceLocation last = manager.getExpansionRange(field->getEndLoc()).getEnd();
+    const RecordDecl* inner = record_of(field->getType());
+    if (field->getLocation().isMacroID() || field->hasAttrs() ||
+        (inner != nullptr && record.Encloses(inner)) ||
+        manager.getFileID(start) != manager.getFileID(record.getLocation()) ||
+        field->getAccess() != record.field_begin()->getAccess())
+      return {};
+    const std::int64_t alignment = program.context.getTypeAlignInChars(field->getType()).getQuantity();
+    if (lines.empty() || lines.back().start != start)
+      lines.push_back({start, manager.getFileOffset(start), 0, alignment});
+    if (lines.back().alignment != alignment) return {};
+    lines.back().end = file_text(program, start).find(';', manager.getFileOffset(last)) + 1;
+  }
+  return lines;
+}
+
+Repair reordering(const Program& program, const RecordDecl& record) {
+  const auto* instance = dyn_cast<CXXRecordDecl>(&record);
+  if (instance != nullptr && instance->getTemplateInstantiationPattern() != nullptr)
+    return {.obstacle = "other instantiations of the template may need another order"};
+  if (llvm::any_of(record.fields(), [](const FieldDecl* field) { return field->isBitField(); }))
+    return {.obstacle = "it has bit-fields"};
+  std::vector<FieldLine> lines = field_lines(program, record);
+  const StringRef text = lines.empty() ? "" : file_text(program, lines.front().start);
+  static const llvm::Regex directive("\n[ \t]*#");
+  if (lines.empty() || directive.match(text.slice(lines.front().begin, lines.back().end))) {
+    return {.obstacle =
+                "its fields are declared with macros, conditionals, attributes, nested types or mixed "
+                "access"};
+  }
+  if (llvm::all_of(lines, [&](const FieldLine& line) { return stands_alone(text, line); })) {
+    for (FieldLine& line : lines) take_in_comments(text, line);
+  }
+  // Stable, so that fields which are used as an array, such as x, y and z, stay one.
+  std::vector<FieldLine> ordered = lines;
+  std::ranges::stable_sort(ordered, std::greater(), &FieldLine::alignment);
+  Repair repair;
+  for (const auto& [slot, line] : llvm::zip(lines, ordered)) {
+    if (slot.begin == line.begin) continue;
+    repair.edits.emplace(program.locate(slot.start).file, slot.begin, slot.end - slot.begin,
+                         text.slice(line.begin, line.end));
+  }
+  return repair;
+}
+
+}  // namespace
+
+void plan_field_order(const Program& program, const Fix& fix, FixPlan& plan) {
+  for (const RecordDecl* record : records_named_by(program, fix)) {
+    plan.declaration.merge({.obstacle = order_obstacle(program, *record), .definition_seen = true});
+    plan.reordered.insert(record_name(*record));
+    // Pointers and longs are narrower elsewhere, and there can be only one order.
+    if (program.request.view.on_windows() != runs_on_windows) continue;
+    plan.declaration.merge(reordering(program, *record));
+    if (std::cmp_greater(fix.alignment,
+                         program.context.getASTRecordLayout(record).getAlignment().getQuantity()))
+      add_alignment(program, *record, static_cast<unsigned>(fix.alignment), plan);
+  }
+}
+
+}  // namespace check

@@ -1,0 +1,76 @@
+#include "check/edits/object_use.hpp"
+
+#include "check/ast/syntax.hpp"
+
+namespace check {
+
+using namespace clang;
+
+namespace {
+
+ObjectUse use_through_pointer(const Expr& pointer, const ParentMap& parents) {
+  const auto* conversion = dyn_cast_or_null<ImplicitCastExpr>(parents.getParentIgnoreParens(&pointer));
+  const QualType target = (conversion != nullptr ? conversion : &pointer)->getType()->getPointeeType();
+  return !target.isNull() && target.isConstQualified() ? ObjectUse::lent_const : ObjectUse::lent;
+}
+
+}  // namespace
+
+ObjectUse use_of(const Expr& object, const ParentMap& parents) {
+  const Stmt* parent = parents.getParent(&object);
+  if (isa_and_nonnull<ParenExpr>(parent)) return use_of(*cast<Expr>(parent), parents);
+  if (const auto* member = dyn_cast_or_null<MemberExpr>(parent);
+      member != nullptr && isa<FieldDecl>(member->getMemberDecl()))
+    return use_of(*member, parents);
+  if (const auto* conversion = dyn_cast_or_null<ImplicitCastExpr>(parent)) {
+    if (conversion->getCastKind() == CK_LValueToRValue) return ObjectUse::read;
+    if (conversion->getCastKind() != CK_ArrayToPointerDecay) return use_of(*conversion, parents);
+    const auto* element = dyn_cast_or_null<ArraySubscriptExpr>(parents.getParent(conversion));
+    return element != nullptr ? use_of(*element, parents) : use_through_pointer(*conversion, parents);
+  }
+  if (const auto* operation = dyn_cast_or_null<BinaryOperator>(parent);
+      operation != nullptr && operation->isAssignmentOp())
+    return operation->isCompoundAssignmentOp() ? ObjectUse::updated : ObjectUse::written;
+  if (const auto* operation = dyn_cast_or_null<UnaryOperator>(parent)) {
+    if (operation->isIncrementDecrementOp()) return ObjectUse::updated;
+    if (operation->getOpcode() == UO_AddrOf) return use_through_pointer(*operation, parents);
+  }
+  if (as_plain_copy(parent) != nullptr) return ObjectUse::read;
+  if (const CXXOperatorCallExpr* assignment = as_plain_assignment(parent))
+    return assignment->getArg(0) == &object ? ObjectUse::written : ObjectUse::read;
+  return object.getType().isConstQualified() ? ObjectUse::lent_const : ObjectUse::lent;
+}
+
+const CXXConstructExpr* as_plain_copy(const Stmt* statement) {
+  const auto* copy = dyn_cast_or_null<CXXConstructExpr>(statement);
+  return copy != nullptr && copy->getConstructor()->isCopyOrMoveConstructor() &&
+                 copy->getConstructor()->isTrivial()
+             ? copy
+             : nullptr;
+}
+
+const CXXOperatorCallExpr* as_plain_assignment(const Stmt* statement) {
+  const auto* call = dyn_cast_or_null<CXXOperatorCallExpr>(statement);
+  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  return callee != nullptr && call->getOperator() == OO_Equal && callee->isTrivial() ? call : nullptr;
+}
+
+const VarDecl* variable_named_by(const Stmt* statement) {
+  const auto* expression = dyn_cast_or_null<Expr>(statement);
+  const auto* name =
+      expression != nullptr ? dyn_cast<DeclRefExpr>(expression->IgnoreParenImpCasts()) : nullptr;
+  return name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+}
+
+bool holds_statement(const Stmt* root, llvm::function_ref<bool(const Stmt&)> is_sought) {
+  bool found = false;
+  for_each_statement(root, [&](const Stmt& statement) { found = found || is_sought(statement); });
+  return found;
+}
+
+bool is_movable_struct(QualType type, std::uint64_t size, const ASTContext& context) {
+  return type->isRecordType() && record_of(type) != nullptr && !type.isVolatileQualified() &&
+         type.isTriviallyCopyableType(context) && context.getTypeSize(type) == size * 8;
+}
+
+}  // namespace check

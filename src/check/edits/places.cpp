@@ -1,0 +1,88 @@
+#include "check/edits/places.hpp"
+
+#include "check/core/source_text.hpp"
+
+namespace check {
+
+using namespace clang;
+
+namespace {
+
+StringRef line_end_in(StringRef text) {
+  return text.take_front(text.find('\n') + 1).ends_with("\r\n") ? "\r\n" : "\n";
+}
+
+std::size_t first_declaration_in(const Program& program, FileID file) {
+  const SourceManager& manager = program.sources.manager();
+  for (const Decl* declaration : program.context.getTranslationUnitDecl()->decls()) {
+    const SourceLocation start = manager.getExpansionLoc(declaration->getBeginLoc());
+    if (start.isValid() && manager.getFileID(start) == file) return manager.getFileOffset(start);
+  }
+  return 0;
+}
+
+// After the last include that comes before any code, and in no conditional that has ended by then.
+std::size_t offset_for_include(StringRef text, std::size_t code_starts) {
+  std::size_t offset = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+  std::vector<std::size_t> outside;
+  for (std::size_t start = offset, end = 0; (end = text.find('\n', start)) < code_starts; start = end + 1) {
+    StringRef line = text.slice(start, end).trim();
+    if (!line.consume_front("#")) continue;
+    line = line.ltrim();
+    const bool opens_comment = line.contains("/*") && !line.contains("*/");
+    if ((line.starts_with("include") || line == "pragma once") && !opens_comment) offset = end + 1;
+    if (line.starts_with("if")) outside.push_back(offset);
+    if (outside.empty()) continue;
+    if (line.starts_with("el") || line.starts_with("endif")) offset = outside.back();
+    if (line.starts_with("endif")) outside.pop_back();
+  }
+  return offset;
+}
+
+}  // namespace
+
+bool covers_any(const Program& program, SourceRange range, ArrayRef<common::SourceLine> lines) {
+  const Location first = program.locate(range.getBegin()), last = program.locate(range.getEnd());
+  return llvm::any_of(lines, [&](const common::SourceLine& line) {
+    return line.file == first.file && first.line <= line.line && line.line <= last.line;
+  });
+}
+
+std::string place_name(const Program& program, SourceLocation place) {
+  const Location where = program.locate(place);
+  return fmt::format("{}:{}", display_path(where.file), where.line);
+}
+
+SourceLocation end_of(const Program& program, SourceRange range) {
+  return Lexer::getLocForEndOfToken(range.getEnd(), 0, program.sources.manager(),
+                                    program.context.getLangOpts());
+}
+
+Edit replacing(const Program& program, SourceLocation from, SourceLocation up_to, StringRef text) {
+  const SourceManager& manager = program.sources.manager();
+  return program.edit(from, manager.getFileOffset(up_to) - manager.getFileOffset(from), text);
+}
+
+StringRef file_text(const Program& program, SourceLocation place) {
+  return program.sources.manager().getBufferData(program.sources.manager().getFileID(place));
+}
+
+std::string break_before(const Program& program, SourceLocation place) {
+  const StringRef text = file_text(program, place);
+  const StringRef before = text.take_front(program.sources.manager().getFileOffset(place));
+  const StringRef indent = before.drop_front(before.rfind('\n') + 1);
+  return indent.trim().empty() ? (line_end_in(text) + indent).str() : " ";
+}
+
+void add_include(const Program& program, SourceLocation place, StringRef header, Repair& repair) {
+  const SourceManager& manager = program.sources.manager();
+  const FileID file = manager.getFileID(manager.getExpansionLoc(place));
+  const StringRef text = manager.getBufferData(file);
+  const std::string line = fmt::format("#include <{}>", header.str());
+  if (text.contains(line)) return;
+  const std::size_t offset = offset_for_include(text, first_declaration_in(program, file));
+  repair.edits.insert(program.edit(manager.getComposedLoc(file, static_cast<unsigned>(offset)), 0,
+                                   line + line_end_in(text).str()));
+}
+
+}  // namespace check

@@ -1,0 +1,29 @@
+// Where in the text an edit goes.
+#pragma once
+
+#include "check/ast/program.hpp"
+#include "common/fix.hpp"
+
+namespace check {
+
+// Whether it can be edited in place: neither end comes from a macro.
+inline bool is_written_out(clang::SourceRange range) {
+  return range.getBegin().isFileID() && range.getEnd().isFileID();
+}
+
+bool covers_any(const Program& program, clang::SourceRange range, llvm::ArrayRef<common::SourceLine> lines);
+// Such as "app.cu:12".
+std::string place_name(const Program& program, clang::SourceLocation place);
+
+clang::SourceLocation end_of(const Program& program, clang::SourceRange range);
+Edit replacing(const Program& program, clang::SourceLocation from, clang::SourceLocation up_to,
+               llvm::StringRef text);
+
+llvm::StringRef file_text(const Program& program, clang::SourceLocation place);
+// The file's own line end and this line's indent; a space if something comes before it on the line.
+std::string break_before(const Program& program, clang::SourceLocation place);
+
+// Adds an #include to the file that holds `place`, unless it has it.
+void add_include(const Program& program, clang::SourceLocation place, llvm::StringRef header, Repair& repair);
+
+}  // namespace check

@@ -1,0 +1,224 @@
+#include "check/edits/plan_edits.hpp"
+
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/JSON.h>
+
+#include <mutex>
+
+#include "check/core/rewriter.hpp"
+#include "check/core/source_text.hpp"
+#include "check/driver/check_project.hpp"
+#include "check/edits/planners.hpp"
+
+namespace check {
+namespace {
+
+namespace json = llvm::json;
+
+// A rule is a plain function, so this is how it gets the fixes, from any thread.
+struct {
+  std::mutex turn;
+  std::vector<Fix> fixes;
+  std::vector<FixPlan> plans;
+} requested;
+
+struct SeesEditedType {
+  bool value = false;
+};
+
+bool rewrites_accesses(const Fix& fix) { return fix.moves_whole || common::edits_only_accesses(fix.kind); }
+
+void plan_in_view(const Program& program, ViewFacts& facts) {
+  const std::scoped_lock lock(requested.turn);
+  const View& view = program.request.view;
+  for (const auto& [fix, plan] : llvm::zip(requested.fixes, requested.plans)) {
+    // What is seen here tells whether this file is among those to compile again.
+    const bool seen_before = std::exchange(plan.declaration.definition_seen, false);
+    const bool lines_seen_before = std::exchange(plan.accesses.definition_seen, false);
+    if (fix.kind == FixKind::align) plan_alignment(program, fix, plan);
+    if (fix.kind == FixKind::reorder_fields) plan_field_order(program, fix, plan);
+    facts.rules.of<SeesEditedType>().value |= plan.declaration.definition_seen;
+    if (view.pass == Pass::device && view.on_windows() == runs_on_windows) {
+      if (fix.kind == FixKind::pad_rows) plan_row_padding(program, fix, plan);
+      if (fix.kind == FixKind::grid_constant) plan_grid_constant(program, fix, plan);
+      if (rewrites_accesses(fix)) plan_accesses(program, fix, plan);
+    }
+    if (plan.declaration.definition_seen || plan.accesses.definition_seen)
+      plan.units.insert(program.request.unit.file);
+    plan.declaration.definition_seen |= seen_before;
+    plan.accesses.definition_seen |= lines_seen_before;
+  }
+}
+
+Findings consult_on_types(UnitViews& views) {
+  const auto sees_one = [](const auto& view) {
+    return view.second.rules.template of<SeesEditedType>().value;
+  };
+  if (llvm::any_of(views.parsed(), sees_one)) views.consult_every_view();
+  return {};
+}
+
+const Rule planning_rule{{"edits", ""}, Code::all, plan_in_view, consult_on_types};
+
+// Takes members out of a request, and names the first that is wrong.
+class RequestReader {
+ public:
+  explicit RequestReader(const json::Value& value) : object_(value.getAsObject()) {
+    if (object_ == nullptr) throw InputError("--plan-edits: an object is expected");
+  }
+
+  template <class Value>
+  Value get(llvm::StringRef name) const {
+    Value value{};
+    json::Path::Root root;
+    const json::Value* member = object_->get(name);
+    if (member != nullptr && !fromJSON(*member, value, root))
+      throw InputError("--plan-edits: \"" + name.str() + "\" has the wrong type");
+    return value;
+  }
+
+  const json::Value* find(llvm::StringRef name) const { return object_->get(name); }
+
+  json::Array list(llvm::StringRef name) const {
+    return object_->getArray(name) != nullptr ? *object_->getArray(name) : json::Array();
+  }
+
+ private:
+  const json::Object* object_;
+};
+
+common::SourceLine line_from_request(const json::Value& value) {
+  const RequestReader line(value);
+  const auto file = line.get<std::string>("file");
+  return {file.empty() ? "" : full_path(file), static_cast<std::uint32_t>(line.get<std::uint64_t>("line"))};
+}
+
+Fix fix_from_request(const json::Value& value) {
+  const RequestReader read(value);
+  const auto kind = read.get<std::string>("kind");
+  Fix fix{
+      .kind = static_cast<FixKind>(llvm::find(common::fix_kind_names, kind) - common::fix_kind_names.begin()),
+      .type = read.get<std::string>("type"),
+      .size = read.get<std::uint64_t>("size"),
+      .alignment = read.get<std::uint64_t>("alignment"),
+      .moves_whole = read.get<bool>("moves_whole"),
+      .variable = read.get<std::string>("variable"),
+      .count = read.get<std::uint64_t>("count")};
+  if (!common::is_mechanical(fix.kind))
+    throw InputError("--plan-edits: no edit makes a fix of kind '" + kind + "'");
+  if (fix.kind == FixKind::align && !llvm::isPowerOf2_64(fix.alignment))
+    throw InputError("--plan-edits: an alignment must be a power of two");
+  if (const json::Value* definition = read.find("definition"))
+    fix.definition = line_from_request(*definition);
+  for (const json::Value& line : read.list("accesses")) fix.accesses.push_back(line_from_request(line));
+  return fix;
+}
+
+std::string why_unparsed(const Outcome& outcome) {
+  if (outcome.failures.empty()) return "";
+  const Gap& failure = outcome.failures.front();
+  return fmt::format("'{}' could not be parsed ({})", display_path(failure.file),
+                     failure.errors.empty() ? failure.message : failure.errors.front().message);
+}
+
+std::string access_obstacle(const Fix& fix, const FixPlan& plan) {
+  if (fix.accesses.empty()) return "the profile has no source lines; build with -lineinfo -g";
+  if (!plan.accesses.definition_seen) return "its lines are in none of the project's own files";
+  if (!plan.accesses.obstacle.empty()) return plan.accesses.obstacle;
+  if (plan.accesses.edits.empty())
+    return "its lines neither copy the whole struct, nor use it in a way that a copy could safely serve";
+  return plan.lacks_headers ? "the build cannot find aligned's headers" : "";
+}
+
+std::string declaration_obstacle(const Fix& fix, const FixPlan& plan) {
+  if (!plan.declaration.obstacle.empty()) return plan.declaration.obstacle;
+  if (!plan.declaration.edits.empty()) return "";
+  if (plan.declaration.definition_seen) return "its fields are in that order already";
+  return fix.type.empty() && fix.variable.empty() ? "the profile does not name it; build with -lineinfo -g"
+                                                  : "its definition is in none of the project's own files";
+}
+
+json::Object answer_for(const Fix& fix, const FixPlan& plan, const std::string& unparsed) {
+  const bool is_accesses_alone = common::edits_only_accesses(fix.kind);
+  const std::string no_accesses = rewrites_accesses(fix) ? access_obstacle(fix, plan) : "";
+  std::string obstacle = is_accesses_alone ? no_accesses : declaration_obstacle(fix, plan);
+  // A file that was not read may hold a reason against changing a type.
+  if (!unparsed.empty() && (common::edits_a_type(fix.kind) || plan.units.empty())) obstacle = unparsed;
+
+  std::set<Edit> edits = plan.declaration.edits;
+  std::set<std::string> left_out;
+  if (no_accesses.empty()) {
+    edits.insert(plan.accesses.edits.begin(), plan.accesses.edits.end());
+  } else if (!is_accesses_alone) {
+    left_out.insert("aligned::load and store are left out: " + no_accesses);
+  }
+  for (const auto& [key, reference] : plan.references) {
+    if (!reference.obstacle.empty()) left_out.insert(reference.obstacle);
+    if (reference.obstacle.empty() && reference.definition_seen)
+      edits.insert(reference.edits.begin(), reference.edits.end());
+  }
+  if (obstacle.empty() && !Rewriter().add(edits)) obstacle = "its edits would overlap";
+  if (!obstacle.empty()) {
+    edits.clear();
+    left_out.clear();
+  }
+
+  json::Array listed;
+  for (const Edit& edit : edits) {
+    listed.push_back(json::Object{{"file", edit.getFilePath().str()},
+                                  {"offset", edit.getOffset()},
+                                  {"length", edit.getLength()},
+                                  {"bytes", json::Array(edit.getReplacementText().bytes())}});
+  }
+  return json::Object{
+      {"edits", std::move(listed)},          {"obstacle", as_utf8(obstacle)},
+      {"left_out", json::Array(left_out)},   {"units", json::Array(plan.units)},
+      {"lacks_headers", plan.lacks_headers}, {"moves_whole", rewrites_accesses(fix) && no_accesses.empty()}};
+}
+
+std::string name_of_size(const Sizes::key_type& place) {
+  const auto& [file, index, view, key] = place;
+  return as_utf8(fmt::format("{} {} {} {}", file, index, view.name(), key));
+}
+
+// A new order is meant to change its own struct's size.
+std::string changed_since(const json::Object& earlier, const Sizes& now) {
+  Sizes before;
+  for (const auto& [place, size] : now) {
+    const llvm::StringRef record = llvm::StringRef(std::get<3>(place)).split('@').first;
+    const bool is_reordered = llvm::any_of(
+        requested.plans, [&](const FixPlan& plan) { return plan.reordered.contains(record.str()); });
+    if (const auto known = earlier.getInteger(name_of_size(place)); known && !is_reordered)
+      before[place] = static_cast<std::uint64_t>(*known);
+  }
+  return changed_size(before, now);
+}
+
+}  // namespace
+
+std::string plan_edits(const std::string& request_file, const std::vector<Unit>& units, Settings settings) {
+  llvm::Expected<json::Value> parsed = json::parse(read_file(request_file));
+  if (!parsed) throw InputError("'" + request_file + "' is not JSON: " + llvm::toString(parsed.takeError()));
+  const RequestReader request(*parsed);
+  for (const json::Value& fix : request.list("fixes")) requested.fixes.push_back(fix_from_request(fix));
+  requested.plans.resize(requested.fixes.size());
+  settings.plan_repairs = true;
+  const ProjectResult result = check_project(units, settings, {&planning_rule});
+  const std::string unparsed = why_unparsed(result.outcome);
+
+  json::Object answer;
+  if (const json::Object* earlier = parsed->getAsObject()->getObject("sizes")) {
+    answer["obstacle"] =
+        as_utf8(unparsed.empty() ? changed_since(*earlier, result.sizes) : "after the edit, " + unparsed);
+  } else {
+    json::Array plans;
+    for (const auto& [fix, plan] : llvm::zip(requested.fixes, requested.plans))
+      plans.push_back(answer_for(fix, plan, unparsed));
+    json::Object sizes;
+    for (const auto& [place, size] : result.sizes) sizes[name_of_size(place)] = size;
+    answer = json::Object{{"plans", std::move(plans)}, {"sizes", std::move(sizes)}};
+  }
+  return llvm::formatv("{0}\n", json::Value(std::move(answer)));
+}
+
+}  // namespace check

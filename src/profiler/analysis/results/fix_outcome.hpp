@@ -1,0 +1,86 @@
+#pragma once
+
+#include <set>
+
+#include "analysis/results/results.hpp"
+
+namespace coalesce {
+
+using Labels = std::set<std::string>;  // of kernels
+
+struct BeforeAndAfter {
+  double before = 0;
+  double after = 0;
+};
+
+// Seconds over the whole run. Under the model: sectors and wavefronts, with one launch of each kernel.
+struct CostChange : BeforeAndAfter {
+  double noise = 0;  // a smaller difference means nothing
+
+  bool fell() const { return before - after > noise; }
+  bool rose() const { return after - before > noise; }
+};
+
+// One fix, over all the kernels that call for it, and what came of making it.
+struct Attempt {
+  enum class Verdict {
+    pending,
+    kept,
+    no_faster,
+    slower,
+    untimed,
+    results_differ,
+    build_failed,
+    not_rebuilt,
+    refused,
+    too_small,   // its kernels take less of the run than could be measured
+    superseded,  // by a kept edit to the same code
+    by_hand,     // no rewriter makes this kind
+  };
+
+  Labels reach() const {
+    Labels labels = kernels;
+    labels.insert(bystanders.begin(), bystanders.end());
+    return labels;
+  }
+
+  Advice advice;
+  Labels kernels;     // that call for it
+  Labels bystanders;  // others that it changes too
+  bool is_second_choice = false;
+  std::optional<double> predicted_efficiency;
+  std::optional<double> predicted_speed_up;
+
+  Verdict verdict = Verdict::pending;
+  std::string reason;                 // from the checker, the compiler or the program
+  std::vector<std::string> left_out;  // parts that the checker could not make, and why
+  bool lacks_headers = false;
+  std::optional<KernelResult> unknown_kernel;  // whose cost is missing, if it is untimed
+
+  std::optional<BeforeAndAfter> efficiency;  // of its kernels
+  std::optional<CostChange> cost;            // of its reach
+  std::optional<BeforeAndAfter> run_cost;    // where it was tried alone
+  double run_noise = 0;
+  std::string slowed_kernel;  // the one that lost most
+  BeforeAndAfter slowed_cost;
+};
+
+// What `coalesce-report fix` did.
+struct FixOutcome {
+  enum class Proof { none, exit_status, output, check };  // that the results are unchanged
+
+  std::vector<Attempt> attempts;
+  bool is_predicted = false;
+  std::optional<CostChange> total;  // with all kept edits; none if there are none
+  std::size_t untimed_kernels = 0;
+  std::size_t runs = 0;  // of each build
+  std::size_t builds = 0;
+  Proof proof = Proof::none;
+  std::size_t compared_lines = 0;
+  std::string headers;  // the folder that holds aligned/
+  std::string patch;
+  std::string patch_root;  // empty for the current folder
+  bool is_applied = false;
+};
+
+}  // namespace coalesce

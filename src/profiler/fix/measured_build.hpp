@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "analysis/results/fix_outcome.hpp"
+
+namespace coalesce {
+
+// A smaller gain is not believed, however well the runs agree.
+constexpr double least_gain = 0.02;
+
+// One build of the program: a profile, and the cost of its kernels in each of several runs.
+struct MeasuredBuild {
+  void take_profile(Recording profile);
+  void add_times(const Recording& timed);
+
+  bool knows_cost_of(const std::string& kernel) const;
+  Labels kernels() const;
+
+  Recording recording;
+  RunResult run;
+  bool is_predicted = false;
+  std::vector<std::map<std::string, double>> costs;  // of one launch, for each run and kernel
+};
+
+// Whether some of its cost has become unknown, which would look like a gain.
+bool lost_sight_of(const std::string& kernel, const MeasuredBuild& before, const MeasuredBuild& after);
+
+// Of those of the kernels whose cost both know. Each counts with the launches that it had before, because a
+// program that runs for a set time launches a faster kernel more often.
+CostChange cost_change(const MeasuredBuild& before, const MeasuredBuild& after, const Labels& kernels);
+
+}  // namespace coalesce

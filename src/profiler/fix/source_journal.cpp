@@ -1,0 +1,160 @@
+#include "fix/source_journal.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <sys/stat.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "fix/steps.hpp"
+#include "recording/input_error.hpp"
+
+namespace coalesce {
+namespace {
+
+namespace fs = std::filesystem;
+
+// An entry is a folder with these, and a "version-N" for each text that we wrote.
+constexpr const char* names_file = "names";  // the source, and then its includers, a line each
+constexpr const char* original_file = "original";
+// It is there from just before the source is edited until it has its original text again.
+constexpr const char* edited_mark = "edited";
+
+fs::path draft_of(const fs::path& file) {
+  return file.parent_path() / ("." + file.filename().string() + ".coalesce-fix");
+}
+
+void touch(const std::string& file) { utimensat(AT_FDCWD, file.c_str(), nullptr, 0); }
+
+bool is_our_text(const fs::path& entry, const std::string& text) {
+  for (const fs::directory_entry& saved : fs::directory_iterator(entry)) {
+    if (saved.path().filename().string().starts_with("version-") && read_bytes(saved) == text) return true;
+  }
+  return false;
+}
+
+std::vector<fs::path> entries_in(const fs::path& folder) {
+  std::vector<fs::path> entries;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (entry.is_directory()) entries.push_back(entry);
+  }
+  return entries;
+}
+
+}  // namespace
+
+std::string read_bytes(const fs::path& file) {
+  const std::ifstream in(file, std::ios::binary);
+  if (!in) throw std::system_error(errno, std::generic_category(), "cannot read " + file.string());
+  std::ostringstream bytes;
+  bytes << in.rdbuf();
+  return std::move(bytes).str();
+}
+
+void write_bytes(const fs::path& file, const std::string& bytes) {
+  const fs::path draft = draft_of(file);
+  const common::Descriptor out(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (struct stat earlier{}; stat(file.c_str(), &earlier) == 0) {
+    // Only root can keep another user's ownership.
+    [[maybe_unused]] const int kept = fchown(out.get(), earlier.st_uid, earlier.st_gid);
+    fchmod(out.get(), earlier.st_mode & 07777U);
+  }
+  if (out.get() >= 0) errno = ENOSPC;  // a short write sets none
+  if (out.get() >= 0 && write(out.get(), bytes.data(), bytes.size()) == std::ssize(bytes) &&
+      (fsync(out.get()) == 0 || errno == EINVAL) && rename(draft.c_str(), file.c_str()) == 0)
+    return;
+  const int error = errno;
+  unlink(draft.c_str());
+  throw std::system_error(error, std::generic_category(), "cannot write " + file.string());
+}
+
+SourceJournal::SourceJournal(fs::path folder) : folder_(std::move(folder)) {
+  std::error_code error;
+  fs::create_directory(folder_, error);
+  lock_ = common::Descriptor(open((folder_ / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (!error && lock_.get() < 0) error = {errno, std::generic_category()};
+  if (error) {
+    throw InputError(fmt::format("cannot make {}, where fix keeps the original sources: {}", folder_.string(),
+                                 error.message()));
+  }
+  // This kind of lock is not inherited, so a build that outlives us does not hold it.
+  if (lockf(lock_.get(), F_TLOCK, 0) != 0 && (errno == EACCES || errno == EAGAIN))
+    throw InputError("another coalesce-report fix is running in this folder");
+}
+
+SourceJournal::~SourceJournal() {
+  unlink((folder_ / "lock").c_str());
+  rmdir(folder_.c_str());
+}
+
+void SourceJournal::enrol(const std::string& file, const std::set<std::string>& includers) {
+  const auto [place, is_new] = files_.try_emplace(file);
+  File& known = place->second;
+  if (is_new) {
+    known.entry = folder_ / std::to_string(files_.size());
+    known.current = known.original = read_bytes(file);
+    fs::create_directory(known.entry);
+    write_bytes(known.entry / original_file, known.original);
+  }
+  known.includers.insert(includers.begin(), includers.end());
+  write_bytes(known.entry / names_file, fmt::format("{}\n{}", file, fmt::join(known.includers, "\n")));
+}
+
+bool SourceJournal::write(const std::map<std::string, std::string>& texts) {
+  for (const auto& [name, file] : files_) {
+    if (!fs::exists(name) || read_bytes(name) != file.current)
+      throw FixStopped(name + " was changed meanwhile, so the measurements no longer hold");
+  }
+  bool changed = false;
+  for (auto& [name, file] : files_) {
+    const std::string& text = texts.contains(name) ? texts.at(name) : file.original;
+    if (text == file.current) continue;
+    write_bytes(file.entry / fmt::format("version-{}", ++versions_), text);
+    write_bytes(file.entry / edited_mark, "");
+    write_bytes(name, text);
+    file.current = text;
+    for (const std::string& includer : file.includers) touch(includer);
+    if (text == file.original) fs::remove(file.entry / edited_mark);
+    changed = true;
+  }
+  return changed;
+}
+
+SourceJournal::Restored SourceJournal::restore() {
+  Restored restored;
+  for (const fs::path& entry : entries_in(folder_)) {
+    if (!fs::exists(entry / edited_mark)) continue;
+    std::istringstream names(read_bytes(entry / names_file));
+    std::string file;
+    std::getline(names, file);
+    fs::remove(draft_of(file));
+    const std::string original = read_bytes(entry / original_file);
+    const std::optional<std::string> now = fs::exists(file) ? std::optional(read_bytes(file)) : std::nullopt;
+    if (now && is_our_text(entry, *now)) {
+      write_bytes(file, original);
+      restored.files.push_back(file);
+    } else if (now != original) {
+      const fs::path path = file;
+      std::string copy = (fs::exists(path.parent_path()) ? path : path.filename()).string() + ".before-fix";
+      while (fs::exists(copy)) copy += "~";
+      write_bytes(copy, original);
+      restored.left_alone[file] = copy;
+    }
+    for (std::string includer; std::getline(names, includer);) touch(includer);
+    fs::remove(entry / edited_mark);
+  }
+  forget();
+  return restored;
+}
+
+void SourceJournal::forget() {
+  const std::vector<fs::path> entries = entries_in(folder_);
+  // The marks go first, so that a kill leaves no marked entry without its parts.
+  for (const fs::path& entry : entries) fs::remove(entry / edited_mark);
+  for (const fs::path& entry : entries) fs::remove_all(entry);
+  files_.clear();
+}
+
+}  // namespace coalesce

@@ -1,0 +1,97 @@
+#include "fix/steps.hpp"
+
+#include <fcntl.h>
+
+#include <array>
+#include <sstream>
+#include <system_error>
+
+#include "recording/session.hpp"
+#include "session/child_process.hpp"
+
+namespace coalesce {
+namespace {
+
+constexpr std::array interruptions{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
+
+volatile std::sig_atomic_t noted_signal = 0;
+
+std::string contents_of(std::FILE* file) {
+  std::string text;
+  std::array<char, 65536> buffer{};
+  for (ssize_t size = 0;
+       (size = pread(fileno(file), buffer.data(), buffer.size(), static_cast<off_t>(text.size()))) > 0;)
+    text.append(buffer.data(), static_cast<std::size_t>(size));
+  return text;
+}
+
+}  // namespace
+
+void defer_interruptions() {
+  for (const int signal : interruptions) {
+    // Under nohup, a hangup must stay ignored.
+    if (std::signal(signal, [](int number) { noted_signal = number; }) == SIG_IGN)
+      std::signal(signal, SIG_IGN);
+  }
+}
+
+void stop_if_interrupted(std::optional<int> ending) {
+  const int signal = noted_signal;
+  noted_signal = 0;
+  if (signal != 0) throw FixStopped("interrupted", killed_by + signal);
+  if (ending) throw FixStopped("interrupted", *ending > killed_by ? *ending : killed_by + SIGINT);
+}
+
+CapturedStreams::CapturedStreams()
+    : output_(std::tmpfile(), std::fclose),
+      errors_(std::tmpfile(), std::fclose),
+      input_position_(isatty(STDIN_FILENO) != 0 ? -1 : lseek(STDIN_FILENO, 0, SEEK_CUR)) {
+  if (!output_ || !errors_)
+    throw std::system_error(errno, std::generic_category(), "cannot make a file in /tmp");
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    earlier_.emplace_back(fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  if (input_position_ < 0)
+    dup2(common::Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC)).get(), STDIN_FILENO);
+  dup2(fileno(output_.get()), STDOUT_FILENO);
+  dup2(fileno(errors_.get()), STDERR_FILENO);
+}
+
+CapturedStreams::~CapturedStreams() {
+  if (input_position_ >= 0) lseek(STDIN_FILENO, input_position_, SEEK_SET);
+  int stream = STDIN_FILENO;
+  for (const common::Descriptor& earlier : earlier_) dup2(earlier.get(), stream++);
+}
+
+std::string CapturedStreams::output() const { return contents_of(output_.get()); }
+std::string CapturedStreams::errors() const { return contents_of(errors_.get()); }
+
+StepResult run_step(const std::vector<std::string>& command, const common::Environment& added,
+                    std::optional<double> most_seconds) {
+  stop_if_interrupted();
+  const CapturedStreams streams;
+  const double start = monotonic_seconds();
+  ChildProcess child(command, added);
+  std::optional<ChildProcess::Ending> ending;
+  while (!ending && (!most_seconds || monotonic_seconds() - start < *most_seconds))
+    ending = child.wait(std::chrono::milliseconds(200));
+  if (!ending) {
+    child.terminate();
+  } else if (ending->was_interrupted || ending->status == killed_by + SIGHUP ||
+             ending->status == killed_by + SIGQUIT) {
+    stop_if_interrupted(ending->status);
+  }
+  return {ending ? std::optional(ending->status) : std::nullopt, streams.output(), streams.errors(),
+          monotonic_seconds() - start};
+}
+
+std::string telling_line(const std::string& log) {
+  std::string last;
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find("error:") != std::string::npos || line.find("error  ") != std::string::npos) return line;
+    if (!line.empty()) last = line;
+  }
+  return last;
+}
+
+}  // namespace coalesce

@@ -1,0 +1,303 @@
+#include "report/fix_report.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "common/mechanical_fix.hpp"
+#include "report/phrases.hpp"
+#include "report/printable.hpp"
+#include "report/text_layout.hpp"
+#include "report/wording.hpp"
+
+namespace coalesce {
+namespace {
+
+using AttemptVerdict = Attempt::Verdict;
+
+constexpr std::array attempt_verdict_names{"pending", "kept",           "no-faster",    "slower",
+                                           "untimed", "results-differ", "build-failed", "not-rebuilt",
+                                           "refused", "too-small",      "superseded",   "by-hand"};
+constexpr std::array proof_names{"none", "exit-status", "output", "check"};
+
+std::string place_of_fix(const Fix& fix) {
+  const bool is_at_definition =
+      !fix.definition.file.empty() && (common::edits_a_type(fix.kind) || !fix.variable.empty());
+  if (!is_at_definition && fix.accesses.empty()) return "";
+  const common::SourceLine& line = is_at_definition ? fix.definition : fix.accesses.front();
+  return location_text({line.file, line.line});
+}
+
+std::string subject_of_fix(const Fix& fix) {
+  if (!fix.variable.empty()) return fix.variable;
+  return fix.type.empty() ? place_of_fix(fix) : fix.type;
+}
+
+std::string signed_share(const BeforeAndAfter& change) {
+  return fmt::format("{:+.0f}%", 100 * (change.after / change.before - 1));
+}
+
+std::string time_change(const BeforeAndAfter& change) {
+  return duration_text(change.before) + " -> " + duration_text(change.after);
+}
+
+std::string speed_up_of(const BeforeAndAfter& change) {
+  return speed_up_text(change.after > 0 ? std::optional(change.before / change.after) : std::nullopt);
+}
+
+class FixTeller {
+ public:
+  explicit FixTeller(const FixOutcome& outcome) : outcome_(outcome) {}
+
+  std::string figures() const {
+    std::vector<std::vector<std::string>> rows{
+        outcome_.is_predicted ? std::vector<std::string>{"edit", "efficiency", "traffic", "result"}
+                              : std::vector<std::string>{"edit", "efficiency", "time", "speed-up", "result"}};
+    std::size_t number = 0;
+    for (const Attempt* attempt : in_order()) {
+      ++number;
+      if (attempt->cost)
+        rows.push_back(row(*attempt, fmt::format("{} {}", number, subject_of_fix(attempt->advice.fix))));
+    }
+    if (rows.size() == 1) return "";
+    if (outcome_.total && !outcome_.is_predicted)
+      rows.push_back({"whole run", "", time_change(*outcome_.total), speed_up_of(*outcome_.total), ""});
+    std::string text = table(rows);
+    while (text.ends_with(" \n")) text.erase(text.size() - 2, 1);
+    return text + "\n" +
+           wrapped("",
+                   outcome_.is_predicted
+                       ? "All of this is predicted from the rebuilt PTX; in brackets, what was expected "
+                         "before the "
+                         "edit. Less traffic need not be faster."
+                       : fmt::format(
+                             "Predictions are in brackets. Times are of the kernels, over all launches: the "
+                             "median of {}.",
+                             counted(outcome_.runs, "run"))) +
+           "\n";
+  }
+
+  std::string entries(std::size_t top) const {
+    std::string text;
+    std::size_t number = 0, by_hand = 0;
+    for (const Attempt* attempt : in_order()) {
+      if (attempt->verdict == AttemptVerdict::by_hand && ++by_hand > top) continue;
+      text += entry(*attempt, ++number);
+    }
+    if (by_hand > top)
+      text += fmt::format("{} more to make by hand (--top all lists them).\n", by_hand - top);
+    return text.empty() ? text : text + "\n";
+  }
+
+  std::string conclusion(const std::string& patch_file) const {
+    const auto kept = static_cast<std::size_t>(
+        std::ranges::count(outcome_.attempts, AttemptVerdict::kept, &Attempt::verdict));
+    const bool tried =
+        std::ranges::any_of(outcome_.attempts, [](const Attempt& each) { return each.cost.has_value(); });
+    std::string text = outcome_.is_predicted ? "The program was not run. " : "";
+    if (kept == 0) {
+      text += outcome_.attempts.empty() ? "The profile calls for no fix"
+              : tried                   ? "No edit paid"
+                                        : "No edit could be measured";
+      return wrapped("", text + ", and the sources are as they were.");
+    }
+    text +=
+        fmt::format("Kept {}, in {}. {} ", counted(kept, "edit"), counted(outcome_.builds, "build"), proof());
+    if (outcome_.untimed_kernels > 0)
+      text += fmt::format("The figures leave out {} whose cost is unknown. ",
+                          counted(outcome_.untimed_kernels, "kernel"));
+    const std::string where = outcome_.patch_root.empty() ? "" : " in " + outcome_.patch_root;
+    if (outcome_.is_applied) return wrapped("", text + "The edits are in the sources.");
+    if (patch_file.empty())
+      return wrapped("",
+                     text + "The sources are as they were; the patch below is for `git apply`" + where + ".");
+    return wrapped("", text + "The sources are as they were. To make the edits" + where + ":") +
+           "  git apply " + patch_file + "\n";
+  }
+
+ private:
+  // Kept edits first, then those that were tried, and then the advice. A second choice that was not tried is
+  // no news.
+  std::vector<const Attempt*> in_order() const {
+    std::vector<const Attempt*> order;
+    for (const Attempt& attempt : outcome_.attempts) {
+      const bool is_idle =
+          attempt.verdict == AttemptVerdict::superseded || attempt.verdict == AttemptVerdict::too_small;
+      if (!attempt.is_second_choice || !is_idle) order.push_back(&attempt);
+    }
+    std::ranges::stable_sort(order, {}, &Attempt::verdict);
+    return order;
+  }
+
+  std::string result_of(const Attempt& attempt) const {
+    if (attempt.verdict == AttemptVerdict::kept) return "kept";
+    if (outcome_.is_predicted) return attempt.verdict == AttemptVerdict::slower ? "worse" : "no better";
+    return attempt.verdict == AttemptVerdict::slower ? "slower" : "no faster";
+  }
+
+  std::vector<std::string> row(const Attempt& attempt, const std::string& name) const {
+    std::string efficiency = "-";
+    if (attempt.efficiency) {
+      efficiency = percent(attempt.efficiency->before) + " -> " + percent(attempt.efficiency->after);
+      if (attempt.predicted_efficiency) efficiency += " (" + percent(*attempt.predicted_efficiency) + ")";
+    }
+    if (outcome_.is_predicted) return {name, efficiency, signed_share(*attempt.cost), result_of(attempt)};
+    const std::string predicted =
+        attempt.predicted_speed_up ? fmt::format(" ({:.1f}x)", *attempt.predicted_speed_up) : "";
+    return {name, efficiency, time_change(*attempt.cost), speed_up_of(*attempt.cost) + predicted,
+            result_of(attempt)};
+  }
+
+  std::string why_slower(const Attempt& attempt) const {
+    const auto change = [&](const BeforeAndAfter& cost) {
+      return outcome_.is_predicted ? signed_share(cost) : time_change(cost);
+    };
+    std::string text = outcome_.is_predicted ? "undone: it adds traffic" : "undone: it slows the run";
+    if (attempt.run_cost) text += " (" + change(*attempt.run_cost) + ")";
+    if (!attempt.slowed_kernel.empty())
+      text += "; " + attempt.slowed_kernel + " goes " + change(attempt.slowed_cost);
+    return text;
+  }
+
+  std::string why_unknown(const KernelResult& kernel) const {
+    if (!outcome_.is_predicted) return kernel.label + " could not be timed";
+    std::vector<std::string> reasons = words(kernel.unmeasured.empty() ? kernel.notes : kernel.unmeasured);
+    std::ranges::copy_if(kernel.assumptions, std::back_inserter(reasons), [](const std::string& assumption) {
+      return assumption.find("--arg") != std::string::npos;
+    });
+    return "the model cannot count the traffic of " + kernel.label +
+           (reasons.empty() ? "" : ": " + reasons.front());
+  }
+
+  std::string explanation(const Attempt& attempt) const {
+    const bool is_verified = outcome_.proof >= FixOutcome::Proof::output;
+    switch (attempt.verdict) {
+      case AttemptVerdict::kept: return is_verified ? "kept" : "kept, unverified";
+      case AttemptVerdict::slower: return why_slower(attempt);
+      case AttemptVerdict::no_faster:
+        if (outcome_.is_predicted) return "undone: the traffic does not fall";
+        return "undone: no faster, within the run's noise of " + duration_text(attempt.run_noise);
+      case AttemptVerdict::untimed: return "not kept: " + why_unknown(attempt.unknown_kernel.value());
+      case AttemptVerdict::results_differ: return "undone, because the results change: " + attempt.reason;
+      case AttemptVerdict::build_failed: return "undone, because the build fails: " + attempt.reason;
+      case AttemptVerdict::not_rebuilt:
+        return "undone, because --build did not make " + attempt.reason + " again";
+      case AttemptVerdict::refused: return "not made: " + attempt.reason;
+      case AttemptVerdict::too_small:
+        return "not tried: its kernels take too little of the run for a gain to show";
+      case AttemptVerdict::superseded: return "not tried: another edit changes the same lines";
+      case AttemptVerdict::pending:
+      case AttemptVerdict::by_hand: break;
+    }
+    return "this one has to be made by hand";
+  }
+
+  std::string entry(const Attempt& attempt, std::size_t number) const {
+    const Fix& fix = attempt.advice.fix;
+    const std::string lead = fmt::format("{}. ", number), indent(lead.size(), ' ');
+    const std::string place = place_of_fix(fix);
+    const std::string name = attempt.verdict == AttemptVerdict::by_hand
+                                 ? fmt::format("{}", fmt::join(attempt.kernels, ", "))
+                                 : edit_name(fix);
+    std::string text =
+        wrapped(lead, name + (place.empty() ? "" : " (" + place + ")") + ": " + explanation(attempt));
+    for (const std::string& part : attempt.left_out) text += wrapped(indent, part);
+    if (attempt.lacks_headers) {
+      text += wrapped(
+          indent, fmt::format("Add {} to the compiler's flags, or link the CMake target aligned::aligned.",
+                              outcome_.headers.empty() ? "-I and the folder that holds aligned/"
+                                                       : "-I" + outcome_.headers));
+    }
+    if (attempt.verdict != AttemptVerdict::by_hand && attempt.verdict != AttemptVerdict::refused) return text;
+    const FixWords advice = words(attempt.advice);
+    const std::string gain =
+        attempt.predicted_speed_up ? fmt::format(" (predicted: {:.1f}x)", *attempt.predicted_speed_up) : "";
+    text += wrapped(indent + "advice  ", advice.summary + gain);
+    // Code is not wrapped, so that it can be pasted.
+    for (const std::string& line : advice.code) text += indent + "          " + printable_line(line) + "\n";
+    return text;
+  }
+
+  std::string proof() const {
+    switch (outcome_.proof) {
+      case FixOutcome::Proof::check: return "--check passes.";
+      case FixOutcome::Proof::output:
+        return fmt::format("The exit status and {} of output are unchanged.",
+                           counted(outcome_.compared_lines, "line"));
+      case FixOutcome::Proof::exit_status:
+        return "The program still succeeds, but prints nothing to compare; --check can verify it.";
+      case FixOutcome::Proof::none: break;
+    }
+    return "Its results are unverified.";
+  }
+
+  const FixOutcome& outcome_;
+};
+
+template <class Change>
+nlohmann::ordered_json change_as_json(const std::optional<Change>& change, bool is_known = true) {
+  if (!change || !is_known) return nullptr;
+  return {{"before", change->before}, {"after", change->after}};
+}
+
+nlohmann::ordered_json number_or_null(const std::optional<double>& number) {
+  return number ? nlohmann::ordered_json(*number) : nullptr;
+}
+
+}  // namespace
+
+std::string edit_name(const Fix& fix) {
+  const std::string subject = subject_of_fix(fix);
+  const char* whole = fix.moves_whole ? ", moved whole" : "";
+  switch (fix.kind) {
+    case FixKind::align: return fmt::format("alignas({}) on {}{}", fix.alignment, subject, whole);
+    case FixKind::move_whole: return "aligned::load and store of " + subject;
+    case FixKind::warp_access: return "warp access to " + subject;
+    case FixKind::reorder_fields: return "field order of " + subject + whole;
+    case FixKind::pad_rows: return fmt::format("rows of {} longer by {}", subject, fix.count);
+    case FixKind::grid_constant: return "__grid_constant__ on " + subject;
+    default: return subject;
+  }
+}
+
+std::string fix_text(const FixOutcome& outcome, const RunResult& run, const std::string& patch_file,
+                     std::size_t top) {
+  const FixTeller teller(outcome);
+  std::string text = wrapped("", "coalesce-report fix: " + run.command + ": " + provenance_text(run)) + "\n";
+  for (const std::string& warning : warnings_of(run)) text += wrapped("warning: ", warning) + "\n";
+  text += teller.figures() + teller.entries(top);
+  // They tell why there is nothing to do, such as a build without -lineinfo.
+  if (outcome.attempts.empty()) {
+    for (const std::string& note : notes_of(run)) text += wrapped("note: ", note) + "\n";
+  }
+  return text + teller.conclusion(patch_file);
+}
+
+std::string with_fix_member(const std::string& json_report, const FixOutcome& outcome) {
+  using nlohmann::ordered_json;
+  ordered_json edits = ordered_json::array();
+  for (const Attempt& attempt : outcome.attempts) {
+    const Fix& fix = attempt.advice.fix;
+    edits.push_back({{"kind", common::fix_kind_names.at(static_cast<std::size_t>(fix.kind))},
+                     {"subject", subject_of_fix(fix)},
+                     {"kernels", attempt.kernels},
+                     {"verdict", attempt_verdict_names.at(static_cast<std::size_t>(attempt.verdict))},
+                     {"reason", attempt.reason},
+                     {"efficiency", change_as_json(attempt.efficiency)},
+                     {"seconds", change_as_json(attempt.cost, !outcome.is_predicted)},
+                     {"predicted_efficiency", number_or_null(attempt.predicted_efficiency)},
+                     {"predicted_speed_up", number_or_null(attempt.predicted_speed_up)}});
+  }
+  ordered_json report = ordered_json::parse(json_report);
+  report["fix"] = {{"measured", !outcome.is_predicted},
+                   {"verified_by", proof_names.at(static_cast<std::size_t>(outcome.proof))},
+                   {"seconds", change_as_json(outcome.total, !outcome.is_predicted)},
+                   {"builds", outcome.builds},
+                   {"edits", edits}};
+  return report.dump(1, ' ', false, ordered_json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace coalesce

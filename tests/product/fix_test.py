@@ -1,0 +1,127 @@
+"""`coalesce-report fix` as a whole, under the model. The demo's test takes it through alignas."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Optional
+
+from support import INPUTS, REPORT, Finished, ProductTest, tool
+
+# As a Windows editor might save it.
+ORIGINAL = b"// caf\xe9\r\n" + (INPUTS / "fix" / "tile.cu").read_bytes().replace(b"\n", b"\r\n").rstrip()
+PADDED = ORIGINAL.replace(b"[32][32]", b"[32][32 + 1]")
+# It compiles each text once. $WHEN_EDITED runs in place of the first build of an edited one.
+BUILD_SCRIPT = """
+if grep -q '32 + 1' "$SOURCE" && [ ! -e happened ]; then touch happened; eval "$WHEN_EDITED"; fi
+echo nvcc -ptx -lineinfo "$SOURCE" -o tile.ptx
+built=$CACHE/$(cksum < "$SOURCE" | tr ' ' -)$(echo "$SOURCE" | tr / -)
+[ -e "$built" ] || "$ALIGNED_NVCC" -ptx -lineinfo "$SOURCE" -o - | sed '/^\\s*\\.file/s|".*"|"'"$SOURCE"'"|' > "$built"
+cp "$built" tile.ptx
+"""
+
+
+class Fix(ProductTest):
+    cache: str
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.cache = tempfile.mkdtemp()
+        cls.addClassCleanup(shutil.rmtree, cls.cache)
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.source = self.folder / "tile.cu"
+        self.source.write_bytes(ORIGINAL)
+        (self.folder / "build.sh").write_text(BUILD_SCRIPT)
+
+    def fix(self, *words: str, when_edited: str = "", status: Optional[int] = 0, program: Path = REPORT,
+            **variables: str) -> Finished:
+        return self.execute(program, "fix", "--build", ". ./build.sh", "--engine", "model", "--block", "32,32",
+                            "--grid", "1", "-o", "fixes.patch", *words, "tile.ptx", status=status, CACHE=self.cache,
+                            WHEN_EDITED=when_edited, SOURCE=str(self.source.relative_to(self.folder)), **variables)
+
+    def assert_left(self, text: bytes) -> None:
+        """The source holds this, the program was built from it, and nothing else of ours remains."""
+        self.assertEqual(self.source.read_bytes(), text)
+        self.assertIn(f"tile[{4 * 32 * (33 if b'+ 1' in text else 32)}]", self.read("tile.ptx"))
+        self.assertEqual(list(self.folder.glob(".*coalesce*")), [])
+
+    def test_it_ends_with_a_patch_that_git_takes_and_the_sources_as_they_were(self) -> None:
+        shown = self.fix("-o", "fix.json").stdout
+        self.says(shown, "1 tile 6.1% -> 100% (100%)")
+        self.says(shown, "rows of tile longer by 1 (tile.cu:4): kept, unverified")
+        self.says(shown, "The program was not run.")
+        self.assert_left(ORIGINAL)
+        outcome = self.load("fix.json")["fix"]
+        self.assertEqual((outcome["measured"], outcome["seconds"], outcome["builds"]), (False, None, 3))
+        self.execute(tool("git"), "apply", "fixes.patch")
+        self.assertEqual(self.source.read_bytes(), PADDED)
+
+    def test_apply_leaves_the_edit_and_the_permissions(self) -> None:
+        self.source.chmod(0o640)
+        self.says(self.fix("--apply", "--check", "true").stdout, "Kept 1 edit, in 2 builds. --check passes.")
+        self.assert_left(PADDED)
+        self.assertEqual(self.source.stat().st_mode & 0o777, 0o640)
+
+    def test_an_edit_that_fails_the_build_or_the_check_is_undone(self) -> None:
+        self.says(self.fix("--apply", when_edited="echo 'error: no room'; exit 1").stdout,
+                  "undone, because the build fails: error: no room")
+        self.assert_left(ORIGINAL)
+        self.says(self.fix("--apply", "--check", "! grep -q 4224 tile.ptx").stdout,
+                  "undone, because the results change: --check exits with 1")
+        self.assert_left(ORIGINAL)
+        self.assertEqual(self.read("fixes.patch"), "")
+
+    def test_a_build_that_ignores_the_edit_is_noticed(self) -> None:
+        self.says(self.fix(when_edited="exit 0").stdout, "--build did not make tile.ptx again")
+
+    def test_a_failure_before_any_edit_gives_its_own_status(self) -> None:
+        self.says(self.fix("--check", "echo wrong sum; exit 9", status=9).stderr, "--check failed before any edit (status 9): wrong sum")
+        (self.folder / "build.sh").write_text("echo no compiler; exit 7")
+        self.says(self.fix(status=7).stderr, "the build failed before any edit (status 7): no compiler")
+
+    def test_an_interruption_restores_the_sources_and_the_program(self) -> None:
+        self.says(self.fix("--apply", when_edited="rm tile.ptx; (kill -TERM $PPID); exec sleep 60", status=143).stderr, "restored tile.cu")
+        self.assert_left(ORIGINAL)
+
+    def test_the_next_start_undoes_what_a_kill_left(self) -> None:
+        self.fix(when_edited="kill -KILL $PPID; exit", status=-9)
+        self.assertEqual(self.source.read_bytes(), PADDED)
+        self.says(self.fix().stderr, "restored tile.cu, which an earlier run had left edited")
+        self.assert_left(ORIGINAL)
+
+    def test_a_file_changed_after_a_kill_is_not_overwritten(self) -> None:
+        self.fix(when_edited="kill -KILL $PPID; exit", status=-9)
+        self.source.write_bytes(PADDED + b" // mine")
+        self.says(self.fix().stderr, "is left as it is. Its original is tile.cu.before-fix")
+        self.assert_left(PADDED + b" // mine")
+        self.assertEqual((self.folder / "tile.cu.before-fix").read_bytes(), ORIGINAL)
+
+    def test_a_file_changed_during_the_run_is_not_overwritten(self) -> None:
+        self.says(self.fix(when_edited="printf ' // mine' >> tile.cu", status=125).stderr, "was changed meanwhile")
+        self.assert_left(PADDED + b" // mine")
+
+    def test_a_second_run_in_the_folder_is_turned_away(self) -> None:
+        self.fix(when_edited='"$SECOND" fix --build true tile.ptx 2> second.log', SECOND=str(REPORT))
+        self.says(self.read("second.log"), "another coalesce-report fix is running in this folder")
+
+    def test_files_that_are_not_the_users_to_edit_get_advice(self) -> None:
+        self.source.chmod(0o444)
+        self.says(self.fix().stdout, "not made: tile.cu is read-only advice")
+        self.source = self.folder / "third_party" / "tile.cu"
+        self.source.parent.mkdir()
+        self.source.write_bytes(ORIGINAL)
+        self.says(self.fix("--apply").stdout, "not made: third_party/tile.cu belongs to another project")
+        self.assert_left(ORIGINAL)
+
+    def test_without_the_checker_it_stops_before_building(self) -> None:
+        alone = Path(shutil.copy(REPORT, self.folder))
+        self.says(self.fix(program=alone, status=125, PATH=os.devnull).stderr, "fix makes its edits with aligned-check")
+        self.assertFalse((self.folder / "tile.ptx").exists())
+
+    def test_wrong_usage_is_named(self) -> None:
+        self.says(self.report("fix", "app", status=2).stderr, "fix needs --build COMMAND")
+        self.says(self.report("--apply", "app", status=2).stderr, "--apply belongs to fix")
+        self.says(self.report("fix", "--build", "true", "app", status=2).stderr, "Name the folder of a compile_commands.json with -p")
+        self.says(self.report("fix", "--build", "true", "-p", ".", "app", status=2).stderr, "there is no ./compile_commands.json")

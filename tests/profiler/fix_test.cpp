@@ -1,0 +1,134 @@
+// The parts of `coalesce-report fix` that judge measured runs, which the model never reaches.
+
+#include <gtest/gtest.h>
+
+#include "fix/expected_output.hpp"
+#include "fix/search.hpp"
+#include "report/fix_report.hpp"
+
+namespace coalesce {
+namespace {
+
+using Verdict = Attempt::Verdict;
+using Milliseconds = std::map<std::string, double>;
+
+TEST(ExpectedOutput, LeavesOutWhatDiffersBetweenPlainRuns) {
+  const ExpectedOutput expected({"sum 1.5e3 after   9.8\nat 0x7f10\n", "sum 1.5e3 after 10.25\nat 0x7fa0\n"});
+  EXPECT_EQ(expected.compared_lines(), 1);
+  EXPECT_EQ(expected.difference_from("sum 1.5e3 after 3\nat 0x55ff\n"), "");
+  EXPECT_EQ(expected.difference_from("sum -1.5e3 after 3\nat 0x55ff\n"),
+            "it prints 'sum -1.5e3 after 3' in place of 'sum 1.5e3 after   9.8'");
+}
+
+TEST(ExpectedOutput, LeavesOutTimingsThatTwoRunsShared) {
+  ExpectedOutput expected({"took 0.02 (s), 900 GB/s\nelapsed 3\n", "took 0.02 (s), 900 GB/s\nelapsed 3\n"});
+  expected.ignore_numbers_unlike("took 0.02 (s), 900 GB/s\nelapsed 4\n");
+  EXPECT_EQ(expected.compared_lines(), 0);
+  EXPECT_EQ(expected.difference_from("took 0.01 (s), 1800 GB/s\nelapsed 2\n"), "");
+}
+
+TEST(ExpectedOutput, NoticesLinesThatComeOrGo) {
+  const ExpectedOutput expected({"PASS\nstep 1\n", "PASS\nstep 1\n"});
+  EXPECT_EQ(expected.difference_from("FAIL\nstep 1\n"), "it no longer prints 'PASS'");
+  EXPECT_EQ(expected.difference_from("PASS\nstep nan\n"), "it no longer prints 'step 1'");
+  EXPECT_EQ(expected.difference_from("PASS\nstep 1\nmismatch\n"), "it also prints 'mismatch'");
+  EXPECT_EQ(ExpectedOutput({"Mon\nPASS\n", "Tue\nPASS\n"}).difference_from("Wed\nPASS\n"), "");
+}
+
+// A made-up program, whose edits add or save a known time in each kernel.
+class FixSearch : public testing::Test {
+ protected:
+  void add_edit(const std::string& kernel, const Milliseconds& effect) {
+    attempts.push_back({.advice = {.fix = {.type = "For_" + kernel, .alignment = 16}}, .kernels = {kernel}});
+    effects.push_back(effect);
+  }
+
+  MeasuredBuild measure(const Selection& edits) const {
+    MeasuredBuild measured;
+    for (const auto& [label, time] : unedited)
+      measured.run.kernels.push_back({.label = label, .launches = 10});
+    for (const double error : {0.0, jitter, -jitter}) {
+      auto& costs = measured.costs.emplace_back();
+      for (auto [label, time] : unedited) {
+        for (const std::size_t edit : edits)
+          time += effects[edit].contains(label) ? effects[edit].at(label) : 0;
+        costs[label] = time * (1 + error) / 1000;
+      }
+    }
+    return measured;
+  }
+
+  std::vector<Verdict> verdicts() {
+    const auto run = [&](Selection edits, const Selection& added) {
+      edits.insert(edits.end(), added.begin(), added.end());
+      builds.push_back(edits);
+      if (breaks && std::ranges::count(edits, *breaks) > 0)
+        return TriedBuild{Verdict::results_differ, "wrong"};
+      return TriedBuild{.measured = measure(edits)};
+    };
+    search(attempts, measure({}), {run, [](std::size_t, std::size_t) { return false; }});
+    std::vector<Verdict> found(attempts.size());
+    std::ranges::transform(attempts, found.begin(), &Attempt::verdict);
+    return found;
+  }
+
+  Milliseconds unedited{{"a", 4}, {"b", 4}, {"c", 2}};
+  double jitter = 0.001;
+  std::optional<std::size_t> breaks;
+  std::vector<Attempt> attempts;
+  std::vector<Milliseconds> effects;
+  std::vector<Selection> builds;
+};
+
+TEST_F(FixSearch, EditsToDifferentKernelsShareOneBuild) {
+  for (const char* kernel : {"a", "b", "c"}) add_edit(kernel, {{kernel, -1}});
+  EXPECT_EQ(verdicts(), std::vector(3, Verdict::kept));
+  EXPECT_EQ(builds.size(), 1);
+}
+
+TEST_F(FixSearch, WhatIsKeptIsMeasuredWithoutWhatIsNot) {
+  add_edit("a", {{"a", -3}});
+  add_edit("b", {{"b", -0.1}});
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::kept, Verdict::no_faster}));
+  EXPECT_EQ(builds, (std::vector<Selection>{{0, 1}, {0}}));
+
+  attempts[0].predicted_speed_up = 3;
+  const FixOutcome outcome{.attempts = attempts, .total = CostChange{{0.1, 0.07}}, .runs = 3, .builds = 4};
+  const std::string text = fix_text(outcome, {}, "fixes.patch", 5);
+  EXPECT_NE(text.find("40 ms -> 10 ms  4.00x (3.0x)       kept\n"), std::string::npos) << text;
+  EXPECT_NE(text.find("40 ms -> 39 ms         1.03x  no faster\n"), std::string::npos) << text;
+  EXPECT_NE(text.find("100 ms -> 70 ms         1.43x\n"), std::string::npos) << text;
+}
+
+TEST_F(FixSearch, AFasterKernelCannotHideASlowerOne) {
+  add_edit("a", {{"a", -1}, {"c", 2}});
+  add_edit("b", {{"b", -3}});
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::slower, Verdict::kept}));
+  EXPECT_EQ(attempts[0].slowed_kernel, "c");
+}
+
+TEST_F(FixSearch, AGainWithinTheNoiseIsNone) {
+  jitter = 0.06;
+  add_edit("a", {{"a", -1}});
+  EXPECT_EQ(verdicts(), std::vector{Verdict::no_faster});
+  EXPECT_NEAR(attempts[0].run_noise, 0.012, 1e-9);
+}
+
+TEST_F(FixSearch, OnlyTheEditThatChangesTheResultsIsBlamed) {
+  breaks = 1;
+  for (const char* kernel : {"a", "b", "c"}) add_edit(kernel, {{kernel, -1}});
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::kept, Verdict::results_differ, Verdict::kept}));
+}
+
+TEST_F(FixSearch, ASecondChoiceIsTriedOnlyIfTheFirstDoesNotPay) {
+  add_edit("a", {{"a", -1}});
+  add_edit("b", {});
+  for (const char* kernel : {"a", "b"}) {
+    add_edit(kernel, {{kernel, -2}});
+    attempts.back().is_second_choice = true;
+  }
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::kept, Verdict::no_faster, Verdict::superseded, Verdict::kept}));
+}
+
+}  // namespace
+}  // namespace coalesce
