@@ -62,7 +62,7 @@ TEST_P(TrueFigures, SharesAndGatesFollowTheTimeAndNotTheFirstLaunch) {
     const Profiled run = scenario(name, "--fail-below 60");
     EXPECT_NEAR(run.kernel(label).at("time_share").get<double>(), truth, 0.05) << name << run.err;
     if (truth > 0.5) {
-      EXPECT_EQ(run.status, 1) << name << run.err;
+      EXPECT_EQ(run.status, 3) << name << run.err;
     }
     EXPECT_THAT(run.said(), HasSubstr("Launches like the sampled ones take"));
   }

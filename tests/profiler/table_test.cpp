@@ -69,8 +69,12 @@ std::vector<PmSample> samples_around_a_launch() {
   return {sample(9e9, 9e9, 9e9), sample(0, 0, 64), sample(4e5, 100, 3e8), sample(2e5, 50, 1e8)};
 }
 
+LaunchCounts counts_in(const std::vector<PmSample>& samples, double seconds) {
+  return counts_of_launch(samples, {seconds, seconds}, {.clock_hz = 1e9, .peak_dram_bytes_per_second = 1e12});
+}
+
 TEST(PmSamples, OnlyTheLaunchIsSummedAndAMissingMetricIsUnknown) {
-  const HardwareCounts counts = counts_of_launch(samples_around_a_launch(), 6e-4, 1e9).counts.value();
+  const HardwareCounts counts = counts_in(samples_around_a_launch(), 6e-4).counts.value();
   EXPECT_EQ(counts.dram_bytes, 4e8);
   EXPECT_EQ(counts.instructions, 150);
   EXPECT_FALSE(counts.l2_sectors);
@@ -78,13 +82,16 @@ TEST(PmSamples, OnlyTheLaunchIsSummedAndAMissingMetricIsUnknown) {
 
 TEST(PmSamples, AnotherProcessesWorkSpoilsTheCounts) {
   std::vector<PmSample> samples = samples_around_a_launch();
-  const LaunchCounts too_busy = counts_of_launch(samples, 3e-4, 1e9);
+  const LaunchCounts too_busy = counts_in(samples, 3e-4);
   EXPECT_TRUE(too_busy.saw_other_kernels && !too_busy.counts);
+  samples[3]["dram__bytes.sum"] = 1e9;
+  EXPECT_FALSE(counts_in(samples, 6e-4).counts);
+  samples[3]["dram__bytes.sum"] = 0;
   samples[1]["dram__bytes.sum"] = 1e8;
-  const LaunchCounts beside_a_copy = counts_of_launch(samples, 6e-4, 1e9);
+  const LaunchCounts beside_a_copy = counts_in(samples, 6e-4);
   EXPECT_TRUE(!beside_a_copy.saw_other_kernels && !beside_a_copy.counts);
   samples[1]["sm__inst_executed_realtime.sum"] = 1;
-  EXPECT_TRUE(counts_of_launch(samples, 6e-4, 1e9).saw_other_kernels);
+  EXPECT_TRUE(counts_in(samples, 6e-4).saw_other_kernels);
 }
 
 }  // namespace

@@ -169,6 +169,15 @@ void refuse_launch_options(const CLI::App& app) {
   }
 }
 
+// Scripts may pass these to every engine, so they are no error.
+void point_out_model_options(const CLI::App& app) {
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_group() == "Model" && option->count() > 0)
+      fmt::print(stderr, "coalesce-report: {} is for the model; this run sees the real launches\n",
+                 option->get_name());
+  }
+}
+
 void take_operands(const Words& operands, Options& options) {
   const auto need = [](bool holds, const char* what) {
     if (!holds) throw InputError(fmt::format("{}; see --help", what));

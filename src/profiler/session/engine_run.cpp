@@ -97,6 +97,8 @@ void EngineRun::show_progress(double now) {
   if (!in_sample.empty() && journals_.samples() == samples_at_last_progress_) {
     line += "; still sampling " +
             split_signature(demangle(recording_.kernels[in_sample.front()].symbol)).function;
+    if (kind_ != RunKind::counters && !options_.sampling.global_only)
+      line += " (--global-only may be faster)";
   }
   fmt::print(stderr, "{}\n", line);
   samples_at_last_progress_ = journals_.samples();

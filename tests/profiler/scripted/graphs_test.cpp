@@ -70,6 +70,22 @@ TEST(ScriptedGraph, RunsWholeAfterAChangeThatCannotBeFollowed) {
   expect_run_whole(program, chain, "cannot follow");
 }
 
+TEST(ScriptedGraph, OneThatIsMadeWhileASampleWaitsNeverRunsWhole) {
+  AddressProgram program;
+  program.gpu.call(COALESCE_CALL(cuStreamCreate), 0);
+  program.gpu.launch(program.kernel({.name = "waiter", .waits_for_host = true}, {}), program.gpu.allocate());
+  ASSERT_TRUE(program.gpu.is_patched);
+  const ChainOfThree chain(program);
+  program.gpu.launch(chain.executable);
+  program.gpu.answer();
+  // Only the program's own executable still adds to this cell.
+  unsigned stale = 0;
+  reinterpret_cast<Graph*>(chain.executable)->push_back({nullptr, &stale});
+  for (int i = 0; i < 2; ++i) program.gpu.launch(chain.executable);
+  EXPECT_EQ(*chain.data, 305 * (81 + 9 + 1));
+  EXPECT_EQ(stale, 0);
+}
+
 TEST(ScriptedGraph, NoFailedCallLeavesItHalfRun) {
   fail_each_call([&](AddressProgram& program) {
     const ChainOfThree chain(program);

@@ -23,7 +23,7 @@ class ScriptedMonitor : public testing::Test {
     std::optional<coalesce::HardwareCounts> counts;
     for (const CUdevice device : devices) {
       client.start(coalesce::uuid_of(device));
-      counts = client.stop(1e-3);
+      counts = client.stop({1e-3, 1e-3});
       client.hang_up();
     }
     return counts;
@@ -61,7 +61,7 @@ TEST_F(ScriptedMonitor, ALateRefusalIsSaidOnceAndGivesNoCounts) {
 
 TEST_F(ScriptedMonitor, SilenceIsNoGrant) {
   client.start(coalesce::uuid_of(0));
-  EXPECT_FALSE(client.stop(1e-3));
+  EXPECT_FALSE(client.stop({1e-3, 1e-3}));
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ CUresult NativeMeter::hold(const SampledLaunch& sample, double patience_seconds)
     const auto seconds = timing_ && status == CUDA_SUCCESS ? shared_.timer.read(*timing_) : std::nullopt;
     if (!seconds) return;
     result_ = {*seconds};
-    result_->counts = monitor_.stop(*seconds + timing_->seconds_to_queue);
+    result_->counts = monitor_.stop({*seconds, *seconds + timing_->seconds_to_queue});
   });
   monitor_.hang_up();
   trace.step("  stop the counters");

@@ -18,9 +18,9 @@ void MonitorClient::start(const std::string& gpu) {
   if (answer && answer->is_counting) link_ = std::move(link);
 }
 
-std::optional<HardwareCounts> MonitorClient::stop(double busy_seconds) {
-  if (link_.get() < 0 || !monitor::send_message(link_, monitor::Stop{busy_seconds})) return std::nullopt;
-  return monitor::receive<monitor::Stopped>(link_, 1 + busy_seconds).value_or(std::nullopt);
+std::optional<HardwareCounts> MonitorClient::stop(const monitor::Stop& times) {
+  if (link_.get() < 0 || !monitor::send_message(link_, times)) return std::nullopt;
+  return monitor::receive<monitor::Stopped>(link_, 1 + times.busy_seconds).value_or(std::nullopt);
 }
 
 }  // namespace coalesce

@@ -12,7 +12,7 @@ class MonitorClient {
   explicit MonitorClient(std::filesystem::path session) : session_(std::move(session)) {}
 
   void start(const std::string& gpu);
-  std::optional<HardwareCounts> stop(double busy_seconds);
+  std::optional<HardwareCounts> stop(const monitor::Stop& times);
   void hang_up() { link_ = {}; }
 
  private:

@@ -12,7 +12,7 @@ namespace {
 
 struct Gpu {
   CUdevice device = 0;
-  double clock_hz = 0;
+  Device description;
   std::optional<PmSampler> sampler;
   std::optional<Note> obstacle;  // said when a collector first asks for this GPU
   bool was_tried = false;
@@ -52,7 +52,7 @@ void count_one_launch(const common::Descriptor& link, std::map<std::string, Gpu>
     const auto stop = monitor::receive<monitor::Stop>(link, longest_launch_seconds);
     const std::vector<PmSample> samples = gpu.sampler->stop();
     if (!stop) return;
-    const auto [counts, saw_other_kernels] = counts_of_launch(samples, stop->busy_seconds, gpu.clock_hz);
+    const auto [counts, saw_other_kernels] = counts_of_launch(samples, *stop, gpu.description);
     if (saw_other_kernels && !std::exchange(gpu.was_polluted, true))
       say(Note{NoteKind::counters_polluted, ""});
     monitor::send_message(link, counts);
@@ -69,7 +69,7 @@ void serve_collectors(const common::Descriptor& listener, int until_closed, cons
   int count = 0;
   COALESCE_CHECK(cuDeviceGetCount, &count);
   for (CUdevice device = 0; device < count; ++device)
-    gpus[uuid_of(device)] = {device, describe_device(device).clock_hz};
+    gpus[uuid_of(device)] = {device, describe_device(device)};
   // With one GPU, the set-up can overlap the program's own. With more, only the program knows which it uses.
   if (gpus.size() == 1) take_counters(gpus.begin()->second);
   std::array<pollfd, 2> watched{{{until_closed, POLLIN}, {listener.get(), POLLIN}}};

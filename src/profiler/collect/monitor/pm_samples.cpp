@@ -36,7 +36,8 @@ std::vector<const char*> pm_metrics() {
   return names;
 }
 
-LaunchCounts counts_of_launch(std::span<const PmSample> samples, double busy_seconds, double clock_hz) {
+LaunchCounts counts_of_launch(std::span<const PmSample> samples, const monitor::Stop& times,
+                              const Device& gpu) {
   constexpr double idle_dram_bytes = 1U << 20U;
   constexpr double seconds_around_a_launch = 50e-6;
   if (samples.size() < 3) return {};
@@ -45,10 +46,12 @@ LaunchCounts counts_of_launch(std::span<const PmSample> samples, double busy_sec
   // The counters are the whole GPU's, so another process shows as work before the launch or beyond it.
   const auto cycles = sum_of(during, busy_cycles);
   if (sum_of(before, instructions) > 0.0 ||
-      cycles > (1.1 * busy_seconds + seconds_around_a_launch) * clock_hz)
+      cycles > (1.1 * times.busy_seconds + seconds_around_a_launch) * gpu.clock_hz)
     return {.saw_other_kernels = true};
-  // Traffic with no kernel is a copy, or the driver clearing freed memory.
+  // Traffic with no kernel, or more than the launch had time for, is a copy, or the driver clearing freed
+  // memory.
   if (!cycles || sum_of(before, dram_bytes) > idle_dram_bytes) return {};
+  if (sum_of(during, dram_bytes) > gpu.peak_dram_bytes_per_second * times.launch_seconds) return {};
   HardwareCounts counts;
   for (const auto& [name, member] : counted) counts.*member = sum_of(during, name);
   return {counts};

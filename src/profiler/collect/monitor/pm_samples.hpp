@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "recording/native_launch.hpp"
+#include "collect/monitor/protocol.hpp"
+#include "recording/recording.hpp"
 
 namespace coalesce {
 
@@ -23,6 +24,7 @@ struct LaunchCounts {
 
 // Sums the samples around one launch. The first holds all since the last stop, and the second was taken
 // before the launch.
-LaunchCounts counts_of_launch(std::span<const PmSample> samples, double busy_seconds, double clock_hz);
+LaunchCounts counts_of_launch(std::span<const PmSample> samples, const monitor::Stop& times,
+                              const Device& gpu);
 
 }  // namespace coalesce

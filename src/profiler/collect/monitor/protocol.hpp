@@ -26,6 +26,7 @@ struct Started {
 };
 
 struct Stop {
+  double launch_seconds = 0;
   double busy_seconds = 0;  // for which this program kept the GPU busy
 };
 

@@ -6,6 +6,7 @@
 namespace coalesce {
 
 // Tells the registry of a graph_change that succeeded.
-void follow_graph_change(const DriverCall& call, GraphRegistry& graphs);
+// Returns the executable, unless that was destroyed.
+CUgraphExec follow_graph_change(const DriverCall& call, GraphRegistry& graphs);
 
 }  // namespace coalesce

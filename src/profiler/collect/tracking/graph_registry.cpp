@@ -71,6 +71,10 @@ void GraphRegistry::node_changed(CUgraphExec executable, CUgraphNode node,
   tracked->is_stale = true;
 }
 
+void GraphRegistry::mark_patched_code(CUgraphExec executable) {
+  if (const auto tracked = find(executable)) tracked->may_hold_patched_code = true;
+}
+
 void GraphRegistry::destroyed(CUgraphExec executable) {
   const auto last_reference = find(executable);  // so that the driver is not called under the lock
   const std::lock_guard lock(mutex_);

@@ -67,7 +67,7 @@ void GraphStepper::step_through(TrackedGraph& graph, Launches& launches, CUgraph
   const CurrentContext current(context);
   // Launching a graph over a patched module kills the program.
   const bool is_patched =
-      runner_.is_in_flight() && std::ranges::any_of(graph.kernels, [&](const GraphPlan::Node* node) {
+      graph.may_hold_patched_code || std::ranges::any_of(graph.kernels, [&](const GraphPlan::Node* node) {
         return runner_.shares_module_in_flight(node->call.handle);
       });
   const std::uint64_t stands_for = graph.launches - std::exchange(graph.launches_timed_for, graph.launches);

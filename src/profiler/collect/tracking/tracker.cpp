@@ -81,8 +81,9 @@ void Tracker::entering(const DriverCall& call) {
 }
 
 void Tracker::try_to_land(CallRole role) {
-  if (role == CallRole::ask_for_internals || !shared_.activity.gate.close(std::chrono::milliseconds(1)))
-    return;
+  // The trial's thread works for the one that has closed the gate.
+  if (role == CallRole::ask_for_internals || GraphStepper::trial_replacement()) return;
+  if (!shared_.activity.gate.close(std::chrono::milliseconds(1))) return;
   shared_.guarded([&] {
     const BesideCaptures beside_captures;
     runner_.try_to_land(role != CallRole::launch && role != CallRole::graph_launch);
@@ -146,7 +147,7 @@ void Tracker::launching_graph(const GraphLaunch& launch, CUcontext context) {
   }
   if (graph->plan.has_branches) shared_.activity.streams_overlap = true;
   const bool is_time_due = ++graph->launches >= growth_of_timing_gaps * graph->launches_timed_for;
-  bool is_due = runner_.is_in_flight();
+  bool is_due = runner_.is_in_flight() || graph->may_hold_patched_code;
   GraphStepper::Launches launches;
   for (const GraphPlan::Node* node : graph->kernels) {
     const auto counted = shared_.kernels.count_launch(*node->kernel, node->call);
@@ -188,7 +189,10 @@ void Tracker::leaving(const DriverCall& call) {
 void Tracker::observe_success(const DriverCall& call) {
   ProgramActivity& activity = shared_.activity;
   switch (role_of(call.id)) {
-    case CallRole::graph_change: follow_graph_change(call, graphs_); break;
+    case CallRole::graph_change:
+      if (CUgraphExec changed = follow_graph_change(call, graphs_); runner_.is_in_flight())
+        graphs_.mark_patched_code(changed);
+      break;
     case CallRole::begin_capture: ++activity.captures; break;
     case CallRole::create_stream: activity.streams_overlap = true; break;
     case CallRole::stream_wait: shared_.kernels.queued(call.context, Waiting::perhaps); break;
