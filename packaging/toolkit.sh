@@ -47,7 +47,7 @@ fetch_toolkit() {
   [[ $1 == 13.0 ]] && tools=()
   fetched_toolkit=$PWD/.deps/cuda-$1
   from_conda_forge "$fetched_toolkit" "cuda-version=$1" cuda-nvcc-tools cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev \
-    cuda-cccl cuda-cupti-dev cuda-profiler-api "${tools[@]}" ||
+    cuda-cccl cuda-cupti-dev cuda-nvtx-dev cuda-profiler-api "${tools[@]}" ||
     fail "install the CUDA Toolkit $1, or micromamba so that this script can fetch it"
   use_nvcc "$fetched_toolkit/bin/nvcc"
 }

@@ -31,6 +31,7 @@ requirements:
     - cuda-cudart-dev
     - cuda-driver-dev
     - cuda-cupti-dev
+    - cuda-nvtx-dev
     - cuda-profiler-api
     - cuda-sanitizer-api
   host:

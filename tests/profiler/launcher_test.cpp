@@ -135,6 +135,10 @@ TEST(Launcher, TheModelHonoursOrRefusesEachOption) {
   }
 }
 
+TEST(Launcher, AnOptionOfTheModelIsNotIgnoredInSilence) {
+  EXPECT_THAT(profile_script("true", "--block 256").err, HasSubstr("--block is for the model"));
+}
+
 TEST(Launcher, NothingMeasuredIsNeverSuccess) {
   const Profiled run = profile("--engine addresses echo ran");
   EXPECT_EQ(run.status, 125);

@@ -222,6 +222,8 @@ std::optional<Options> parse_options(const std::vector<std::string>& words) {
   if (options.run.engine == Engine::model) {
     refuse_late_options(app, options);
     refuse_launch_options(app);
+  } else if (options.run.engine) {
+    point_out_model_options(app);
   }
   if (options.suppressions && !options.fail_below && options.fail_on.empty() && !options.fail_on_regression)
     throw InputError("--suppressions needs --fail-below, --fail-on or --fail-on-regression");

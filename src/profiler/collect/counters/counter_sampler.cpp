@@ -96,12 +96,7 @@ void CounterSampler::stop_background_work() {
   if (getpid() != owner_) return;
   process_is_exiting = true;
   warmed_up_.wait_for(10s);
-  const std::unique_lock lock(gpus_mutex_, 5s);
-  if (!lock) return;
-  // The lease would otherwise pass on while the driver is still taking the counters back.
-  for (auto& [device, gpu] : gpus_) {
-    if (gpu.profiler && gpu.lease.is_wanted_elsewhere() && activity_.captures == 0) gpu.release_if_idle();
-  }
+  if (gpus_mutex_.try_lock_for(5s)) gpus_mutex_.unlock();
 }
 
 MetricConfig& CounterSampler::metrics_for(CUdevice device, Passes passes) {
