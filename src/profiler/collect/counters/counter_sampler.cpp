@@ -1,6 +1,7 @@
 #include "collect/counters/counter_sampler.hpp"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -84,7 +85,7 @@ void CounterSampler::warm_up() {
   static CounterSampler* const self = this;
   struct BeforeExit {
     ~BeforeExit() {
-      if (gettid() == getpid()) self->stop_background_work();
+      if (syscall(SYS_gettid) == getpid()) self->stop_background_work();
     }
   };
   thread_local const BeforeExit before_exit;
