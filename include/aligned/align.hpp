@@ -1,8 +1,6 @@
 #pragma once
 
-#include <aligned/detail/config.hpp>
-
-#include <cstddef>
+#include <aligned/detail/standard.hpp>
 
 // struct ALIGNED_AS(16) Particle { ... };
 // Unlike CUDA's __align__, it needs no CUDA header, so plain host code sees the same layout as both passes.

@@ -30,11 +30,11 @@ struct parameter_list {
 
 // Overloads, rather than specialisations, so that noexcept functions match too.
 template <class Result, class... Parameters>
-parameter_list<Parameters...> parameters_of(Result (*)(Parameters...));
+ALIGNED_HOST_DEVICE parameter_list<Parameters...> parameters_of(Result (*)(Parameters...));
 template <class Result, class Class, class... Parameters>
-parameter_list<Parameters...> parameters_of(Result (Class::*)(Parameters...));
+ALIGNED_HOST_DEVICE parameter_list<Parameters...> parameters_of(Result (Class::*)(Parameters...));
 template <class Result, class Class, class... Parameters>
-parameter_list<Parameters...> parameters_of(Result (Class::*)(Parameters...) const);
+ALIGNED_HOST_DEVICE parameter_list<Parameters...> parameters_of(Result (Class::*)(Parameters...) const);
 
 template <class Function>
 using parameters_t = decltype(parameters_of(typename std::decay<Function>::type()));

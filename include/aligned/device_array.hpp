@@ -1,5 +1,6 @@
 #pragma once
 
+#include <aligned/byte_copyable.hpp>
 #include <aligned/cuda_error.hpp>
 #include <aligned/detail/array_bytes.hpp>
 #include <aligned/detail/bit_cast.hpp>
@@ -15,7 +16,7 @@ namespace aligned {
 // Owns a fixed number of elements in device memory.
 template <class T>
 class device_array {
-  static_assert(std::is_trivially_copyable_v<T>, "aligned::device_array needs a trivially copyable type");
+  static_assert(detail::require_byte_copyable<T>());
   static_assert(alignof(T) <= detail::cuda_allocation_alignment, "cudaMalloc aligns to 256 bytes at most");
 
  public:

@@ -2,8 +2,6 @@
 
 #include <aligned/align.hpp>
 
-#include <type_traits>
-
 namespace aligned {
 namespace detail {
 

@@ -1,16 +1,16 @@
 #pragma once
 
-#include <aligned/detail/config.hpp>
+#include <aligned/detail/standard.hpp>
 
-#include <cstddef>
-#include <cstdint>
+#if !defined(__CUDACC_RTC__)
 #include <cstdio>
 #include <stdexcept>
 #include <string>
-#include <type_traits>
+#endif
 
 namespace aligned {
 
+#if !defined(__CUDACC_RTC__)
 class alignment_error : public std::invalid_argument {
  public:
   alignment_error(std::size_t needed, std::size_t excess)
@@ -18,6 +18,7 @@ class alignment_error : public std::invalid_argument {
                               std::to_string(needed) + ", and this one is " + std::to_string(excess) +
                               " bytes past one") {}
 };
+#endif
 
 // Whether a T may live at this address.
 template <class T>

@@ -2,15 +2,13 @@
 
 #include <aligned/align.hpp>
 
-#include <type_traits>
-
 namespace aligned {
 
 // An array that runs no constructor, for __shared__ arrays of types that have one, such as complex.
 template <class T, std::size_t Size>
 class uninitialized_array {
-  static_assert(std::is_trivially_copyable<T>::value,
-                "aligned::uninitialized_array needs a trivially copyable type");
+  static_assert(std::is_trivially_destructible<T>::value,
+                "aligned::uninitialized_array runs no destructor, so its type must not have one");
 
  public:
   ALIGNED_HOST_DEVICE T* data() { return reinterpret_cast<T*>(bytes_); }

@@ -4,8 +4,9 @@
 
 #include <aligned/align.hpp>
 
+#if !defined(__CUDACC_RTC__)
 #include <cmath>
-#include <utility>
+#endif
 
 namespace aligned {
 
@@ -136,6 +137,8 @@ ALIGNED_HOST_DEVICE constexpr vec3<T> cross(const vec3<T>& a, const vec3<T>& b) 
 
 }  // namespace aligned
 
+// NVRTC has no std::tuple_size, and those who declare one for it disagree on its parameters.
+#if !defined(__CUDACC_RTC__)
 // NOLINTBEGIN(bugprone-std-namespace-modification): these two are meant to be specialised
 template <class T>
 struct std::tuple_size<aligned::vec<T, 3>> : std::integral_constant<std::size_t, 3> {};
@@ -145,3 +148,4 @@ struct std::tuple_element<I, aligned::vec<T, 3>> {
   using type = T;
 };
 // NOLINTEND(bugprone-std-namespace-modification)
+#endif

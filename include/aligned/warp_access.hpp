@@ -53,7 +53,7 @@ __device__ inline void prefetch_for_later_thread([[maybe_unused]] const T* array
 // array[index], or all-zero bytes if index >= count.
 template <class T>
 __device__ __forceinline__ T warp_load(const T* array, std::size_t index, std::size_t count) {
-  detail::require_trivially_copyable<T>();
+  detail::require_byte_copyable<T>();
   using choice = detail::word_choice<T>;
   const T* mine = array + index;
   detail::prefetch_for_later_thread(array, index, count);
@@ -75,7 +75,7 @@ __device__ __forceinline__ T warp_load(const T* array, std::size_t index, std::s
 // array[index] = value, or nothing if index >= count. Afterwards the lane can read its element back.
 template <class T>
 __device__ __forceinline__ void warp_store(T* array, std::size_t index, std::size_t count, const T& value) {
-  detail::require_trivially_copyable<T>();
+  detail::require_byte_copyable<T>();
   using choice = detail::word_choice<T>;
   T* mine = array + index;
   if constexpr (choice::is_single) {

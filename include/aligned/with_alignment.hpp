@@ -4,8 +4,6 @@
 
 #include <aligned/align.hpp>
 
-#include <type_traits>
-
 namespace aligned {
 
 // Derives from T, so it has T's members and constructors, and converts both ways.

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <aligned/detail/config.hpp>
-
-#include <cstring>
+#include <aligned/detail/standard.hpp>
 
 namespace aligned {
 namespace detail {

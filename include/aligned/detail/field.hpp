@@ -18,6 +18,9 @@ struct field_list {};
 
 // Why a struct's fields are not known.
 enum class obstacle {
+  not_a_struct,
+  virtual_members,
+  is_union,
   not_an_aggregate,
   not_trivially_copyable,
   tuple_like,

@@ -21,7 +21,8 @@ template <class T>
 constexpr std::size_t value_bytes() {
   if constexpr (std::is_array_v<T>) {
     return std::extent_v<T> * value_bytes<std::remove_extent_t<T>>();
-  } else if constexpr (std::is_scalar_v<T> || std::has_unique_object_representations_v<T>) {
+  } else if constexpr (std::is_scalar_v<T> || is_half_pair<T> ||
+                       std::has_unique_object_representations_v<T>) {
     return sizeof(T);  // NOLINT(bugprone-sizeof-expression): may be a pointer
   } else {
     return detail::value_bytes_of(fields_t<T>{});

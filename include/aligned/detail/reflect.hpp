@@ -3,6 +3,7 @@
 // Finds the fields of a plain struct. Boost.PFR counts them. Its accessors stop with a page of errors on
 // a struct that it cannot handle, so those cases are recognised first, and the fields are bound here.
 
+#include <aligned/byte_copyable.hpp>
 #include <aligned/detail/field.hpp>
 
 #include <boost/pfr/tuple_size.hpp>
@@ -148,9 +149,15 @@ constexpr std::size_t count_fields() {
 // A field_list, or unknown_fields.
 template <class T>
 constexpr auto reflect() {
-  if constexpr (!std::is_class_v<T> || !std::is_aggregate_v<T>) {
+  if constexpr (std::is_union_v<T>) {
+    return unknown_fields<obstacle::is_union>{};
+  } else if constexpr (!std::is_class_v<T>) {
+    return unknown_fields<obstacle::not_a_struct>{};
+  } else if constexpr (std::is_polymorphic_v<T>) {
+    return unknown_fields<obstacle::virtual_members>{};
+  } else if constexpr (!std::is_aggregate_v<T>) {
     return unknown_fields<obstacle::not_an_aggregate>{};
-  } else if constexpr (!std::is_trivially_copyable_v<T>) {
+  } else if constexpr (!is_byte_copyable_v<T>) {
     return unknown_fields<obstacle::not_trivially_copyable>{};
   } else if constexpr (std::is_empty_v<T>) {
     return field_list<>{};

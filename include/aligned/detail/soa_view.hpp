@@ -94,7 +94,7 @@ class soa_view {
   // The storage holds storage_bytes(size), and is aligned at least as T is.
   ALIGNED_HOST_DEVICE soa_view(like_t<void>* storage, std::size_t size)
       : storage_(static_cast<like_t<unsigned char>*>(storage)), size_(size) {
-    detail::require_trivially_copyable<value_type>();
+    detail::require_byte_copyable<value_type>();
   }
 
   template <class Mutable, class = std::enable_if_t<std::is_same_v<const Mutable, T>>>

@@ -3,10 +3,8 @@
 // A word is what one load or store instruction moves.
 
 #include <aligned/align.hpp>
+#include <aligned/byte_copyable.hpp>
 #include <aligned/detail/bit_cast.hpp>
-
-#include <cstdint>
-#include <type_traits>
 
 namespace aligned::detail {
 
@@ -33,11 +31,10 @@ struct words {
 template <class T, std::size_t Bytes>
 using words_of = words<Bytes, sizeof(T) / Bytes>;
 
-template <class T>
-ALIGNED_HOST_DEVICE constexpr void require_trivially_copyable() {
-  static_assert(std::is_trivially_copyable_v<T>,
-                "aligned: this type is moved as raw bytes, so it must be trivially copyable");
-}
+// A loop over such a struct's words is unrolled whole, or they would go to local memory. A thread has 255
+// registers, and a narrower word takes a whole one.
+template <class T, std::size_t Bytes>
+inline constexpr bool may_stay_in_registers = Bytes >= 4 && sizeof(T) <= 1024;
 
 #if defined(__CUDACC__)
 // Written in PTX because the compiler feels free to move a struct field by field.
