@@ -10,6 +10,11 @@
 namespace aligned {
 namespace detail {
 
+template <>
+struct precision<__half> : std::integral_constant<int, 1> {};
+template <>
+struct precision<__nv_bfloat16> : std::integral_constant<int, 1> {};
+
 // Named conversions, because PyTorch and others compile with the implicit ones switched off.
 template <>
 struct part_traits<__half> {
@@ -26,6 +31,20 @@ struct part_traits<__nv_bfloat16> {
   ALIGNED_HOST_DEVICE static part narrow(float x) { return __float2bfloat16(x); }
   ALIGNED_HOST_DEVICE static part narrow(double x) { return __double2bfloat16(x); }
 };
+
+#if defined(__CUDACC__)
+template <class Half, class Pair>
+struct pair_adder {
+  __device__ static complex<Half> add(complex<Half>* address, const complex<Half>& z) {
+    return bit_cast<complex<Half>>(atomicAdd(reinterpret_cast<Pair*>(address), bit_cast<Pair>(z)));
+  }
+};
+
+template <>
+struct atomic_adder<__half> : pair_adder<__half, __half2> {};
+template <>
+struct atomic_adder<__nv_bfloat16> : pair_adder<__nv_bfloat16, __nv_bfloat162> {};
+#endif
 
 template <class Half>
 ALIGNED_HOST_DEVICE inline float in_float(Half x) {

@@ -5,7 +5,9 @@
 #include <aligned/complex.hpp>
 #include <aligned/pointer_cast.hpp>
 
+#if !defined(__CUDACC_RTC__)
 #include <complex>
+#endif
 
 namespace aligned {
 
@@ -18,6 +20,7 @@ ALIGNED_HOST_DEVICE inline auto as_complex(Other* array)
   return aligned::pointer_cast<complex<T>>(array);
 }
 
+#if !defined(__CUDACC_RTC__)
 template <class T>
 ALIGNED_HOST_DEVICE inline std::complex<T>* as_std(complex<T>* array) {
   return reinterpret_cast<std::complex<T>*>(array);
@@ -27,5 +30,6 @@ template <class T>
 ALIGNED_HOST_DEVICE inline const std::complex<T>* as_std(const complex<T>* array) {
   return reinterpret_cast<const std::complex<T>*>(array);
 }
+#endif
 
 }  // namespace aligned

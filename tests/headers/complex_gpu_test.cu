@@ -4,6 +4,7 @@
 #include <aligned/complex_half.hpp>
 #include <aligned/complex_view.hpp>
 #include <aligned/cu_complex.hpp>
+#include <aligned/uninitialized_array.hpp>
 
 #include <cuda/std/complex>
 
@@ -111,6 +112,52 @@ TEST(DeviceComplex, SixteenBitTypesComputeInFloatAndRoundOnce) {
   ALIGNED_NEED_GPU();
   expect_half_arithmetic<__half>();
   expect_half_arithmetic<__nv_bfloat16>();
+}
+
+// The warp's sum by shuffles, and by atomics in both memories.
+template <class T>
+__global__ void sum_a_warp(const aligned::complex<T>* in, aligned::complex<T>* out) {
+  using Z = aligned::complex<T>;
+  const unsigned lane = threadIdx.x;
+  const Z mine = __ldg(in + lane);
+  Z sum = mine;
+  for (int step = 16; step != 0; step /= 2) sum += __shfl_xor_sync(~0U, sum, step);
+  const Z neighbours =
+      __shfl_up_sync(~0U, mine, 1) + __shfl_down_sync(~0U, mine, 2) + __shfl_sync(~0U, mine, 3, 4);
+
+  __shared__ aligned::uninitialized_array<Z, 1> shared;
+  if (lane == 5) shared[0] = Z();
+  __syncwarp();
+  atomicAdd(shared.data(), mine);
+  ::atomicAdd(out, mine);
+  __syncwarp();
+  if (lane != 5) return;
+  const volatile Z* total = shared.data();
+  out[1] = *total;
+  out[2] = sum;
+  out[3] = neighbours;
+  out[4] = atomicAdd(out + 2, mine);
+}
+
+template <class T>
+void expect_warp_sums() {
+  using Z = aligned::complex<T>;
+  std::vector<Z> in(32);
+  for (int lane = 0; lane < 32; ++lane) in[lane] = cd(lane % 8, -(lane % 3));
+  const aligned::device_array<Z> device_in(in);
+  aligned::device_array<Z> out{std::vector<Z>(5)};
+  sum_a_warp<<<1, 32>>>(device_in.data(), out.data());
+  const std::vector<Z> got = out.to_host();
+  EXPECT_EQ(std::vector<cd>(got.begin(), got.end()),
+            (std::vector<cd>{{112, -31}, {112, -31}, {117, -33}, {18, -3}, {112, -31}}));
+}
+
+TEST(DeviceComplex, ShufflesLoadsAndAddsAtomically) {
+  ALIGNED_NEED_GPU();
+  expect_warp_sums<float>();
+  expect_warp_sums<double>();
+  expect_warp_sums<__half>();
+  expect_warp_sums<__nv_bfloat16>();
 }
 
 }  // namespace

@@ -147,4 +147,85 @@ TEST(Complex, ViewsAStandardArrayOnlyIfItIsAligned) {
   EXPECT_THROW(aligned::as_complex(&memory.bad), aligned::alignment_error);
 }
 
+TEST(Complex, MixedPrecisionsComputeInTheWider) {
+  const cf narrow(1, 2);
+  const cd wide(0.1, 3);
+  static_assert(std::is_same_v<decltype(narrow * wide), cd> && std::is_same_v<decltype(narrow * 0.1), cf>);
+  static_assert(cf(1, 2) + cd(0.1, 0) == cd(1.1, 2));
+  EXPECT_EQ(wide - narrow, cd(0.1 - 1, 1));
+  EXPECT_EQ(narrow / wide, cd(1, 2) / wide);
+  EXPECT_EQ(pow(narrow, wide), pow(cd(1, 2), wide));
+  EXPECT_TRUE(narrow == cd(1, 2) && cf(wide) != wide);
+}
+
+TEST(Complex, IntegerSamplesMultiplyAndWiden) {
+  using sample = aligned::complex<short>;
+  static_assert(sizeof(sample) == 4 && alignof(sample) == 4);
+  EXPECT_EQ(sample(1, 2) * conj(sample(3, -4)) - sample(1), sample(-6, 10));
+  EXPECT_EQ(norm(sample(3, 4)), 25);
+  EXPECT_EQ(sample(1, 2) * cf(0.5F), cf(0.5F, 1));
+}
+
+TEST(Complex, MixesWithTheStandardOne) {
+  std::complex<float> standard(3, 4);
+  cf z(1, 2);
+  EXPECT_EQ(z * standard, cf(-5, 10));
+  EXPECT_EQ(standard - cd(0.1), cd(2.9, 4));
+  EXPECT_EQ(z += std::complex<double>(1, 1), cf(2, 3));
+  EXPECT_EQ(standard *= z, std::complex<float>(-6, 17));
+  EXPECT_TRUE(standard == cd(-6, 17) && z != standard);
+  EXPECT_EQ(z = std::complex<double>(0.1, 5), cf(0.1F, 5));
+}
+
+TEST(Complex, TakesPlainNumbers) {
+  static_assert(std::is_same_v<decltype(aligned::polar(1, 2.0F)), cf>);
+  static_assert(std::is_same_v<decltype(aligned::polar(1.0, 2.0F)), cd>);
+  static_assert(std::is_same_v<decltype(aligned::polar(1, 2)), cd>);
+  static_assert(std::is_same_v<decltype(aligned::polar<float>(1, 2.0)), cf>);
+  static_assert(std::is_same_v<decltype(aligned::norm(3)), double> && aligned::norm(-3) == 9);
+  static_assert(aligned::real(2.0F) == 2 && aligned::imag(2.0F) == 0 && aligned::conj(2.0F) == cf(2));
+  EXPECT_EQ(aligned::polar(2, 0.5F), aligned::polar(2.0F, 0.5F));
+  EXPECT_EQ(aligned::arg(-1), std::acos(-1));
+  EXPECT_EQ(aligned::proj(-INFINITY), cf(INFINITY));
+}
+
+TEST(Complex, LeavesPlainNumbersToTheStandardWhereBothAreInScope) {
+  using namespace aligned;
+  using namespace std;
+  static_assert(is_same_v<decltype(conj(1.0)), std::complex<double>>);
+  EXPECT_EQ(norm(3.0F) + real(1) + imag(1.0) + arg(1.0), 10);
+}
+
+TEST(Complex, ReadsWritesAndAddsThroughVolatile) {
+  volatile cf cells[2];
+  cells[0] = cf(1, 2);
+  cells[1] = cells[0];
+  cells[1].imag(5);
+  cells[0] += cells[1];
+  cells[0] = cells[0] * 2 - cf(1);
+  cf copy = cells[0];
+  copy += cells[1];
+  EXPECT_EQ(copy, cf(4, 19));
+  EXPECT_EQ(cells[1].real(), 1);
+}
+
+// A constant or a step in double would be off by a thousand epsilons where long double has 64 bits.
+TEST(Complex, LongDoubleKeepsItsPrecisionAndRange) {
+  using cl = aligned::complex<long double>;
+  const auto all = [](const auto& z) {
+    return std::vector<cl>{sqrt(z), log(z),  log10(z), abs(z),   arg(z),   tanh(z),
+                           asin(z), acos(z), atanh(z), asinh(z), acosh(z), (z + 1.0L) / conj(z)};
+  };
+  const auto expect_close = [](const cl& got, const cl& wanted) {
+    EXPECT_LE(abs(got - wanted), 8 * LDBL_EPSILON * abs(wanted)) << got << " is not " << wanted;
+  };
+  for (const cl& z :
+       {cl(0.3L, -0.7L), cl(21, 1), cl(0, 3), cl(LDBL_MAX / 8, LDBL_MAX / 5), cl(LDBL_MIN, 3 * LDBL_MIN)}) {
+    const auto got = all(z);
+    const auto wanted = all(std::complex<long double>(z));
+    for (std::size_t i = 0; i < got.size(); ++i) expect_close(got[i], wanted[i]);
+  }
+  expect_close(exp(700.1L + 2.0_il), exp(std::complex<long double>(700.1L, 2)));
+}
+
 }  // namespace

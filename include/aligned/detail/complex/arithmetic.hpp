@@ -4,6 +4,15 @@
 #include <aligned/detail/complex/type.hpp>
 
 namespace aligned {
+namespace detail {
+
+// Arithmetic on a short gives an int.
+template <class T, class Re, class Im>
+ALIGNED_HOST_DEVICE constexpr complex<T> from_parts(Re re, Im im) {
+  return {static_cast<T>(re), static_cast<T>(im)};
+}
+
+}  // namespace detail
 
 template <class T>
 ALIGNED_HOST_DEVICE constexpr complex<T> operator+(const complex<T>& z) {
@@ -12,63 +21,63 @@ ALIGNED_HOST_DEVICE constexpr complex<T> operator+(const complex<T>& z) {
 
 template <class T>
 ALIGNED_HOST_DEVICE constexpr complex<T> operator-(const complex<T>& z) {
-  return {-z.re, -z.im};
+  return detail::from_parts<T>(-z.re, -z.im);
 }
 
 template <class T>
 ALIGNED_HOST_DEVICE constexpr complex<T> conj(const complex<T>& z) {
-  return {z.re, -z.im};
+  return detail::from_parts<T>(z.re, -z.im);
 }
 
 template <class T>
 ALIGNED_HOST_DEVICE constexpr T norm(const complex<T>& z) {
-  return z.re * z.re + z.im * z.im;
+  return detail::usable_here(static_cast<T>(z.re * z.re + z.im * z.im));
 }
 
 template <class T>
 ALIGNED_HOST_DEVICE constexpr complex<T> operator+(const complex<T>& z, const complex<T>& w) {
-  return {z.re + w.re, z.im + w.im};
+  return detail::from_parts<T>(z.re + w.re, z.im + w.im);
 }
 
 template <class T>
 ALIGNED_HOST_DEVICE constexpr complex<T> operator+(const complex<T>& z, detail::real_t<T> x) {
-  return {z.re + x, z.im};
+  return detail::from_parts<T>(z.re + x, z.im);
 }
 
 template <class T>
 ALIGNED_HOST_DEVICE constexpr complex<T> operator+(detail::real_t<T> x, const complex<T>& z) {
-  return {x + z.re, z.im};
+  return detail::from_parts<T>(x + z.re, z.im);
 }
 
 template <class T>
 ALIGNED_HOST_DEVICE constexpr complex<T> operator-(const complex<T>& z, const complex<T>& w) {
-  return {z.re - w.re, z.im - w.im};
+  return detail::from_parts<T>(z.re - w.re, z.im - w.im);
 }
 
 template <class T>
 ALIGNED_HOST_DEVICE constexpr complex<T> operator-(const complex<T>& z, detail::real_t<T> x) {
-  return {z.re - x, z.im};
+  return detail::from_parts<T>(z.re - x, z.im);
 }
 
 template <class T>
 ALIGNED_HOST_DEVICE constexpr complex<T> operator-(detail::real_t<T> x, const complex<T>& z) {
-  return {x - z.re, -z.im};
+  return detail::from_parts<T>(x - z.re, -z.im);
 }
 
 // Like Thrust and cuCmul, and unlike std::complex, it does not recover an infinity from a NaN result.
 template <class T>
 ALIGNED_HOST_DEVICE constexpr complex<T> operator*(const complex<T>& z, const complex<T>& w) {
-  return {z.re * w.re - z.im * w.im, z.re * w.im + z.im * w.re};
+  return detail::from_parts<T>(z.re * w.re - z.im * w.im, z.re * w.im + z.im * w.re);
 }
 
 template <class T>
 ALIGNED_HOST_DEVICE constexpr complex<T> operator*(const complex<T>& z, detail::real_t<T> x) {
-  return {z.re * x, z.im * x};
+  return detail::from_parts<T>(z.re * x, z.im * x);
 }
 
 template <class T>
 ALIGNED_HOST_DEVICE constexpr complex<T> operator*(detail::real_t<T> x, const complex<T>& z) {
-  return {x * z.re, x * z.im};
+  return detail::from_parts<T>(x * z.re, x * z.im);
 }
 
 template <class T>
@@ -78,7 +87,7 @@ ALIGNED_HOST_DEVICE constexpr complex<T> operator/(const complex<T>& z, const co
 
 template <class T>
 ALIGNED_HOST_DEVICE constexpr complex<T> operator/(const complex<T>& z, detail::real_t<T> x) {
-  return {z.re / x, z.im / x};
+  return detail::from_parts<T>(z.re / x, z.im / x);
 }
 
 template <class T>
@@ -120,8 +129,8 @@ ALIGNED_HOST_DEVICE constexpr bool operator!=(detail::real_t<T> x, const complex
 template <class T>
 ALIGNED_HOST_DEVICE inline complex<T> fma(const complex<T>& z, const complex<T>& w,
                                           const complex<T>& addend) {
-  return {std::fma(z.re, w.re, std::fma(-z.im, w.im, addend.re)),
-          std::fma(z.re, w.im, std::fma(z.im, w.re, addend.im))};
+  return {detail::math::fma(z.re, w.re, detail::math::fma(-z.im, w.im, addend.re)),
+          detail::math::fma(z.re, w.im, detail::math::fma(z.im, w.re, addend.im))};
 }
 
 }  // namespace aligned

@@ -9,36 +9,42 @@ namespace aligned {
 namespace detail {
 
 // fraction * 2^exponent, with no limit on the exponent.
+template <class T>
 struct unbounded {
-  double fraction;
+  T fraction;
   int exponent;
 };
 
-ALIGNED_HOST_DEVICE inline unbounded split(double x) {
+template <class T>
+ALIGNED_HOST_DEVICE inline unbounded<T> split(T x) {
   int exponent = 0;
-  const double fraction = std::frexp(x, &exponent);
+  const T fraction = math::frexp(x, &exponent);
   // A zero must never be the larger term of a sum.
   return {fraction, x == 0 ? -100000 : exponent};
 }
 
 // ab + cd, keeping the rounding error of one product so that cancellation loses nothing.
-ALIGNED_HOST_DEVICE inline unbounded sum_of_products(unbounded a, unbounded b, unbounded c, unbounded d) {
+template <class T>
+ALIGNED_HOST_DEVICE inline unbounded<T> sum_of_products(unbounded<T> a, unbounded<T> b, unbounded<T> c,
+                                                        unbounded<T> d) {
   const int left = a.exponent + b.exponent;
   const int right = c.exponent + d.exponent;
   const int exponent = left > right ? left : right;
-  const double scaled_a = std::ldexp(a.fraction, left - exponent);
-  const double scaled_c = std::ldexp(c.fraction, right - exponent);
-  const double cd = scaled_c * d.fraction;
-  const double sum = std::fma(scaled_a, b.fraction, cd);
-  return {sum - std::fma(-scaled_c, d.fraction, cd), exponent};
+  const T scaled_a = math::ldexp(a.fraction, left - exponent);
+  const T scaled_c = math::ldexp(c.fraction, right - exponent);
+  const T cd = scaled_c * d.fraction;
+  const T sum = math::fma(scaled_a, b.fraction, cd);
+  return {sum - math::fma(-scaled_c, d.fraction, cd), exponent};
 }
 
-ALIGNED_HOST_DEVICE inline double quotient(unbounded dividend, unbounded divisor) {
-  return std::ldexp(dividend.fraction / divisor.fraction, dividend.exponent - divisor.exponent);
+template <class T>
+ALIGNED_HOST_DEVICE inline T quotient(unbounded<T> dividend, unbounded<T> divisor) {
+  return math::ldexp(dividend.fraction / divisor.fraction, dividend.exponent - divisor.exponent);
 }
 
-ALIGNED_HOST_DEVICE inline complex<double> divide_finite(double a, double b, double c, double d) {
-  const unbounded norm = sum_of_products(split(c), split(c), split(d), split(d));
+template <class T>
+ALIGNED_HOST_DEVICE inline complex<T> divide_finite(T a, T b, T c, T d) {
+  const unbounded<T> norm = sum_of_products(split(c), split(c), split(d), split(d));
   return {quotient(sum_of_products(split(a), split(c), split(b), split(d)), norm),
           quotient(sum_of_products(split(b), split(c), split(-a), split(d)), norm)};
 }
@@ -55,14 +61,14 @@ ALIGNED_HOST_DEVICE inline complex<float> divide_finite(float a, float b, float 
 // +-1 for an infinite part and +-0 for any other: the direction in which an infinity lies.
 template <class T>
 ALIGNED_HOST_DEVICE inline T direction(T part) {
-  return std::copysign(std::isinf(part) ? T(1) : T(0), part);
+  return math::copysign(math::isinf(part) ? T(1) : T(0), part);
 }
 
 template <class T>
 ALIGNED_DETAIL_NOINLINE ALIGNED_HOST_DEVICE complex<T> divide_extreme(T a, T b, T c, T d) {
   if (a == 0 && b == 0 && is_moderate(c * c + d * d)) return {a * c + b * d, b * c - a * d};
-  const bool finite_dividend = std::isfinite(a) && std::isfinite(b);
-  const bool finite_divisor = std::isfinite(c) && std::isfinite(d);
+  const bool finite_dividend = math::isfinite(a) && math::isfinite(b);
+  const bool finite_divisor = math::isfinite(c) && math::isfinite(d);
   if (c == 0 && d == 0) return {a / c, b / c};
   if (finite_dividend && finite_divisor) return divide_finite(a, b, c, d);
 
@@ -71,7 +77,7 @@ ALIGNED_DETAIL_NOINLINE ALIGNED_HOST_DEVICE complex<T> divide_extreme(T a, T b, 
     scale = infinity<T>();
     a = direction(a);
     b = direction(b);
-  } else if (finite_dividend && (std::isinf(c) || std::isinf(d))) {
+  } else if (finite_dividend && (math::isinf(c) || math::isinf(d))) {
     scale = 0;
     c = direction(c) / 2;  // halved so that the sums below stay finite
     d = direction(d) / 2;
@@ -89,14 +95,20 @@ ALIGNED_HOST_DEVICE inline complex<T> divide(T a, T b, T c, T d) {
   const complex<T> plain(divisor.divide(re), divisor.divide(im));
   // Both tests come first, so that there is one branch.
   const bool norm_is_moderate = is_moderate(norm);
-  const bool parts_are_moderate = is_moderate(std::fabs(re) + std::fabs(im));
+  const bool parts_are_moderate = is_moderate(math::fabs(re) + math::fabs(im));
   if (norm_is_moderate && parts_are_moderate) return plain;
   return divide_extreme(a, b, c, d);
 }
 
 template <class T>
+ALIGNED_HOST_DEVICE constexpr bool is_tame_magnitude(T x) {
+  return x < limits<T>::moderate_root && x * limits<T>::moderate_root > 1;
+}
+
+// Not recursive: under -G, ptxas would warn that it cannot size the stack.
+template <class T>
 ALIGNED_HOST_DEVICE constexpr bool is_tame(T x) {
-  return x < 0 ? is_tame(-x) : x == 0 || (x < limits<T>::moderate_root && x * limits<T>::moderate_root > 1);
+  return x == 0 || is_tame_magnitude(x < 0 ? -x : x);
 }
 
 // A constant expression cannot look at bits, so it takes only operands that the plain formula gets right.

@@ -8,38 +8,40 @@ namespace detail {
 // Adding |x| to |z| never cancels; the root's other part follows from 2 * re * im = y.
 template <class T>
 ALIGNED_HOST_DEVICE inline complex<T> arrange_root(T x, T y, T larger, T smaller) {
-  return x >= 0 ? complex<T>(larger, smaller) : complex<T>(std::fabs(smaller), std::copysign(larger, y));
+  return x >= 0 ? complex<T>(larger, smaller) : complex<T>(math::fabs(smaller), math::copysign(larger, y));
 }
 
 template <class T>
 ALIGNED_DETAIL_NOINLINE ALIGNED_HOST_DEVICE complex<T> sqrt_extreme(T x, T y) {
-  if (std::isinf(y)) return {infinity<T>(), y};
+  if (math::isinf(y)) return {infinity<T>(), y};
   if (x == 0 && y == 0) return {0, y};
   // Scaling by a square keeps the sum finite, and gives subnormals their full precision.
-  const T root_of_scale = std::fabs(x) + std::fabs(y) > 1 ? T(0.5) : 1 / limits<T>::epsilon;
+  const T root_of_scale = math::fabs(x) + math::fabs(y) > 1 ? T(0.5) : 1 / limits<T>::epsilon;
   const T scale = root_of_scale * root_of_scale;
-  const T larger = std::sqrt((std::hypot(x * scale, y * scale) + std::fabs(x * scale)) / 2) / root_of_scale;
+  const T larger =
+      math::sqrt((math::hypot(x * scale, y * scale) + math::fabs(x * scale)) / 2) / root_of_scale;
   return arrange_root(x, y, larger, y / (2 * larger));
 }
 
 template <class T>
 ALIGNED_DETAIL_NOINLINE ALIGNED_HOST_DEVICE complex<T> exp_extreme(T x, T y) {
-  if (std::isinf(x) && !std::isfinite(y)) return x < 0 ? complex<T>(0, 0) : complex<T>(x, y - y);
+  if (math::isinf(x) && !math::isfinite(y)) return x < 0 ? complex<T>(0, 0) : complex<T>(x, y - y);
   const sine_cosine<T> unit = sin_cos(y);
   return {times_exp(unit.cos, x), times_exp(unit.sin, x)};
 }
 
 template <class T>
 ALIGNED_HOST_DEVICE inline T log_abs(const complex<T>& z) {
-  const bool real_is_larger = std::fabs(z.re) > std::fabs(z.im);
-  const T larger = std::fabs(real_is_larger ? z.re : z.im);
+  const bool real_is_larger = math::fabs(z.re) > math::fabs(z.im);
+  const T larger = math::fabs(real_is_larger ? z.re : z.im);
   const T smaller = real_is_larger ? z.im : z.re;
   const T square = norm(z);
-  if (square > T(0.5) && square < 2) return std::log1p((larger - 1) * (larger + 1) + smaller * smaller) / 2;
-  if (is_moderate(square)) return std::log(square) / 2;
-  if (larger == 0 || !std::isfinite(z.re) || !std::isfinite(z.im)) return std::log(std::hypot(z.re, z.im));
+  if (square > T(0.5) && square < 2) return math::log1p((larger - 1) * (larger + 1) + smaller * smaller) / 2;
+  if (is_moderate(square)) return math::log(square) / 2;
+  if (larger == 0 || !math::isfinite(z.re) || !math::isfinite(z.im))
+    return math::log(math::hypot(z.re, z.im));
   const T ratio = smaller / larger;
-  return std::log(larger) + std::log1p(ratio * ratio) / 2;
+  return math::log(larger) + math::log1p(ratio * ratio) / 2;
 }
 
 }  // namespace detail
@@ -48,13 +50,15 @@ template <class T>
 ALIGNED_HOST_DEVICE inline complex<T> sqrt(const complex<T>& z) {
   const T square = norm(z);
   if (!detail::is_moderate(square)) return detail::sqrt_extreme(z.re, z.im);
-  const T larger = detail::sqrt_of_moderate(T(0.5) * (detail::sqrt_of_moderate(square) + std::fabs(z.re)));
+  const T larger =
+      detail::sqrt_of_moderate(T(0.5) * (detail::sqrt_of_moderate(square) + detail::math::fabs(z.re)));
   return detail::arrange_root(z.re, z.im, larger, detail::moderate_divisor<T>(2 * larger).divide(z.im));
 }
 
 template <class T>
 ALIGNED_HOST_DEVICE inline complex<T> exp(const complex<T>& z) {
-  if (std::fabs(z.re) < detail::limits<T>::largest_exp_argument) return aligned::polar(std::exp(z.re), z.im);
+  if (detail::math::fabs(z.re) < detail::limits<T>::largest_exp_argument)
+    return aligned::polar(detail::math::exp(z.re), z.im);
   return detail::exp_extreme(z.re, z.im);
 }
 
@@ -65,7 +69,7 @@ ALIGNED_HOST_DEVICE inline complex<T> log(const complex<T>& z) {
 
 template <class T>
 ALIGNED_HOST_DEVICE inline complex<T> log10(const complex<T>& z) {
-  return log(z) * static_cast<T>(detail::log10_e);
+  return log(z) * T(detail::constants<T>::log10_e);
 }
 
 template <class T>
@@ -77,7 +81,7 @@ ALIGNED_HOST_DEVICE inline complex<T> pow(const complex<T>& z, const complex<T>&
 
 template <class T>
 ALIGNED_HOST_DEVICE inline complex<T> pow(const complex<T>& z, detail::real_t<T> power) {
-  if (z.im == 0 && z.re >= 0) return std::pow(z.re, power);
+  if (z.im == 0 && z.re >= 0) return detail::math::pow(z.re, power);
   return pow(z, complex<T>(power));
 }
 

@@ -21,5 +21,12 @@ ALIGNED_HOST_DEVICE constexpr complex<float> operator""_if(unsigned long long x)
   return {0, static_cast<float>(x)};
 }
 
+#if !defined(__CUDACC_RTC__)
+constexpr complex<long double> operator""_il(long double x) { return {0, x}; }
+constexpr complex<long double> operator""_il(unsigned long long x) {
+  return {0, static_cast<long double>(x)};
+}
+#endif
+
 }  // namespace literals
 }  // namespace aligned

@@ -3,16 +3,22 @@
 // The real functions that the complex ones are built from.
 
 #include <aligned/detail/bit_cast.hpp>
+#include <aligned/detail/complex/math.hpp>
 
-#include <cmath>
-#include <cstdint>
+#if !defined(__CUDACC_RTC__)
+#include <cfloat>
+#endif
 
 namespace aligned {
 namespace detail {
 
 // Device code may not call std::numeric_limits without a compiler flag.
 template <class T>
-struct limits;
+struct limits {
+  static_assert(
+      sizeof(T) == 0,
+      "aligned: a complex of integers has +, -, *, conj and norm. For more, convert it to complex<float>");
+};
 
 template <>
 struct limits<float> {
@@ -28,9 +34,21 @@ struct limits<double> {
   static constexpr double moderate_root = 1e75;
 };
 
-constexpr double half_pi = 1.5707963267948966;
-constexpr double ln_2 = 0.6931471805599453;
-constexpr double log10_e = 0.4342944819032518;
+#if !defined(__CUDACC_RTC__)
+template <>
+struct limits<long double> {
+  static constexpr long double epsilon = LDBL_EPSILON;
+  static constexpr long double largest_exp_argument = LDBL_MAX_EXP * 0.693L;
+  static constexpr long double moderate_root = 1e75L;
+};
+#endif
+
+template <class T>
+struct constants {
+  static constexpr T half_pi = static_cast<T>(1.57079632679489661923132169163975144L);
+  static constexpr T ln_2 = static_cast<T>(0.693147180559945309417232121458176568L);
+  static constexpr T log10_e = static_cast<T>(0.434294481903251827651128918916605082L);
+};
 
 template <class T>
 ALIGNED_HOST_DEVICE inline T infinity() {
@@ -57,6 +75,13 @@ ALIGNED_HOST_DEVICE inline bool is_moderate(double x) {
   return high - ((1023U - 510U) << 20U) < (1020U << 20U);
 }
 
+// For long double, whose bits differ from one platform to the next.
+template <class T>
+ALIGNED_HOST_DEVICE inline bool is_moderate(T x) {
+  return x * limits<T>::moderate_root * limits<T>::moderate_root > 1 &&
+         x < limits<T>::moderate_root * limits<T>::moderate_root;
+}
+
 #if defined(__CUDA_ARCH__)
 // The GPU divides and takes roots in software. With a moderate operand, the hardware's estimate and
 // Newton's method do the job without the built-in versions' range checks.
@@ -70,7 +95,7 @@ __device__ inline float rough_reciprocal(float x) {
 __device__ inline double rough_reciprocal(double x) {
   double r;
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(x));
-  return std::fma(std::fma(-x, r, 1.0), r, r);
+  return math::fma(math::fma(-x, r, 1.0), r, r);
 }
 
 __device__ inline float rough_reciprocal_root(float x) {
@@ -82,8 +107,19 @@ __device__ inline float rough_reciprocal_root(float x) {
 __device__ inline double rough_reciprocal_root(double x) {
   double r;
   asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(x));
-  return std::fma(std::fma(-x * r, r, 1.0), 0.5 * r, r);
+  return math::fma(math::fma(-x * r, r, 1.0), 0.5 * r, r);
 }
+
+__device__ inline void sin_cos(float angle, float* sin, float* cos) { ::sincosf(angle, sin, cos); }
+__device__ inline void sin_cos(double angle, double* sin, double* cos) { ::sincos(angle, sin, cos); }
+
+// Never run: nvcc's device pass also reads the host's uses of complex<long double>.
+template <class T>
+__device__ T rough_reciprocal(T x);
+template <class T>
+__device__ T rough_reciprocal_root(T x);
+template <class T>
+__device__ void sin_cos(T angle, T* sin, T* cos);
 #endif
 
 // Divides any number of values for the price of one reciprocal. The quotients must not overflow.
@@ -99,7 +135,7 @@ class moderate_divisor {
   ALIGNED_HOST_DEVICE T divide(T dividend) const {
 #if defined(__CUDA_ARCH__)
     const T quotient = dividend * reciprocal_;
-    return std::fma(-std::fma(divisor_, quotient, -dividend), reciprocal_, quotient);
+    return math::fma(-math::fma(divisor_, quotient, -dividend), reciprocal_, quotient);
 #else
     return dividend / divisor_;
 #endif
@@ -115,9 +151,9 @@ ALIGNED_HOST_DEVICE inline T sqrt_of_moderate(T x) {
 #if defined(__CUDA_ARCH__)
   const T reciprocal = rough_reciprocal_root(x);
   const T root = x * reciprocal;
-  return std::fma(std::fma(-root, root, x), T(0.5) * reciprocal, root);
+  return math::fma(math::fma(-root, root, x), T(0.5) * reciprocal, root);
 #else
-  return std::sqrt(x);
+  return math::sqrt(x);
 #endif
 }
 
@@ -132,7 +168,7 @@ template <class T>
 ALIGNED_HOST_DEVICE inline sine_cosine<T> sin_cos(T angle) {
 #if defined(__CUDA_ARCH__)
   sine_cosine<T> result;
-  ::sincos(angle, &result.sin, &result.cos);
+  sin_cos(angle, &result.sin, &result.cos);
   return result;
 #else
   return {std::sin(angle), std::cos(angle)};
@@ -144,10 +180,10 @@ template <class T>
 ALIGNED_HOST_DEVICE inline T times_exp(T factor, T x) {
   if (factor == 0) return factor;
   if (x < 2 * limits<T>::largest_exp_argument) {
-    const T root = std::exp(x / 2);
+    const T root = math::exp(x / 2);
     return factor * root * root;
   }
-  const T fourth_root = std::exp(x / 4);
+  const T fourth_root = math::exp(x / 4);
   return factor * fourth_root * fourth_root * fourth_root * fourth_root;
 }
 

@@ -18,15 +18,15 @@ ALIGNED_HOST_DEVICE constexpr complex<T> over_i(const complex<T>& z) {
 // factor * cosh(x) and factor * sinh(x). A zero on either side wins over an infinity or a NaN.
 template <class T>
 ALIGNED_HOST_DEVICE inline T times_cosh(T factor, T x) {
-  if (std::fabs(x) < limits<T>::largest_exp_argument) return factor * std::cosh(x);
-  return std::fabs(factor) > limits<T>::epsilon ? times_exp(factor / 2, std::fabs(x))
-                                                : times_exp(factor, std::fabs(x)) / 2;
+  if (math::fabs(x) < limits<T>::largest_exp_argument) return factor * math::cosh(x);
+  return math::fabs(factor) > limits<T>::epsilon ? times_exp(factor / 2, math::fabs(x))
+                                                 : times_exp(factor, math::fabs(x)) / 2;
 }
 
 template <class T>
 ALIGNED_HOST_DEVICE inline T times_sinh(T factor, T x) {
-  if (x == 0 && std::isnan(factor)) return x;
-  if (std::fabs(x) < limits<T>::largest_exp_argument) return factor * std::sinh(x);
+  if (x == 0 && math::isnan(factor)) return x;
+  if (math::fabs(x) < limits<T>::largest_exp_argument) return factor * math::sinh(x);
   return times_cosh(x < 0 ? -factor : factor, x);
 }
 
@@ -34,14 +34,15 @@ ALIGNED_HOST_DEVICE inline T times_sinh(T factor, T x) {
 
 template <class T>
 ALIGNED_HOST_DEVICE inline complex<T> sinh(const complex<T>& z) {
-  if (std::isinf(z.re) && !std::isfinite(z.im)) return {z.re, detail::not_a_number<T>()};
+  if (detail::math::isinf(z.re) && !detail::math::isfinite(z.im)) return {z.re, detail::not_a_number<T>()};
   const detail::sine_cosine<T> unit = detail::sin_cos(z.im);
   return {detail::times_sinh(unit.cos, z.re), detail::times_cosh(unit.sin, z.re)};
 }
 
 template <class T>
 ALIGNED_HOST_DEVICE inline complex<T> cosh(const complex<T>& z) {
-  if (std::isinf(z.re) && !std::isfinite(z.im)) return {std::fabs(z.re), detail::not_a_number<T>()};
+  if (detail::math::isinf(z.re) && !detail::math::isfinite(z.im))
+    return {detail::math::fabs(z.re), detail::not_a_number<T>()};
   const detail::sine_cosine<T> unit = detail::sin_cos(z.im);
   return {detail::times_cosh(unit.cos, z.re), detail::times_sinh(unit.sin, z.re)};
 }
@@ -49,16 +50,18 @@ ALIGNED_HOST_DEVICE inline complex<T> cosh(const complex<T>& z) {
 template <class T>
 ALIGNED_HOST_DEVICE inline complex<T> tanh(const complex<T>& z) {
   const T x = z.re;
-  if (z.im == 0) return {std::tanh(x), z.im};
-  if (std::isinf(x) && !std::isfinite(z.im)) return {std::copysign(T(1), x), std::copysign(T(0), z.im)};
+  if (z.im == 0) return {detail::math::tanh(x), z.im};
+  if (detail::math::isinf(x) && !detail::math::isfinite(z.im))
+    return {detail::math::copysign(T(1), x), detail::math::copysign(T(0), z.im)};
   const detail::sine_cosine<T> unit = detail::sin_cos(z.im);
   // From here on the real part rounds to 1, and further out sinh(x)^2 overflows.
-  if (std::fabs(x) > 20 && std::isfinite(z.im)) {
-    return {std::copysign(T(1), x), 4 * unit.sin * unit.cos * std::exp(-2 * std::fabs(x))};
+  if (detail::math::fabs(x) > (sizeof(T) > 8 ? 40 : 20) && detail::math::isfinite(z.im)) {
+    return {detail::math::copysign(T(1), x),
+            4 * unit.sin * unit.cos * detail::math::exp(-2 * detail::math::fabs(x))};
   }
-  const T sinh_x = std::sinh(x);
+  const T sinh_x = detail::math::sinh(x);
   const T divisor = sinh_x * sinh_x + unit.cos * unit.cos;
-  return {x == 0 ? x : sinh_x * std::cosh(x) / divisor, unit.sin * unit.cos / divisor};
+  return {x == 0 ? x : sinh_x * detail::math::cosh(x) / divisor, unit.sin * unit.cos / divisor};
 }
 
 template <class T>
