@@ -5,31 +5,40 @@
 #include <aligned/detail/reflect.hpp>
 
 #include <array>
+#include <boost/preprocessor/punctuation/remove_parens.hpp>
 #include <boost/preprocessor/seq/enum.hpp>
+#include <boost/preprocessor/seq/for_each.hpp>
 #include <boost/preprocessor/seq/transform.hpp>
 #include <boost/preprocessor/stringize.hpp>
 #include <boost/preprocessor/variadic/to_seq.hpp>
 
 // ALIGNED_FIELDS(Body, position, mass);
-// At global scope, naming every field in the order of declaration. Inherited fields come first.
+// At global scope, naming every field in the order of declaration. Inherited fields come first. A type with a
+// comma goes in parentheses: ALIGNED_FIELDS((Pair<int, float>), first, second);
 #define ALIGNED_FIELDS(Type, ...)                                                                      \
   template <>                                                                                          \
-  struct aligned::detail::listed_fields<::Type> {                                                      \
-    using self = ::Type;                                                                               \
+  struct aligned::detail::listed_fields<::BOOST_PP_REMOVE_PARENS(Type)> {                              \
+    using aligned_self = ::BOOST_PP_REMOVE_PARENS(Type);                                               \
     ALIGNED_DETAIL_ALLOW_OFFSETOF                                                                      \
     using type = field_list<ALIGNED_DETAIL_EACH(ALIGNED_DETAIL_FIELD, __VA_ARGS__)>;                   \
     ALIGNED_DETAIL_RESTORE_WARNINGS                                                                    \
     static constexpr const char* names[] = {ALIGNED_DETAIL_EACH(ALIGNED_DETAIL_NAME, __VA_ARGS__)};    \
+    template <class AlignedAccess>                                                                     \
+    struct aligned_members {                                                                           \
+      BOOST_PP_SEQ_FOR_EACH(ALIGNED_DETAIL_MEMBER, ~, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__))           \
+    };                                                                                                 \
     static_assert(is_in_order(type{}),                                                                 \
                   "ALIGNED_FIELDS(" #Type ") must name each field once, in the order of declaration"); \
-    static_assert(!is_in_order(type{}) || can_be_complete<self>(type{}),                               \
+    static_assert(!is_in_order(type{}) || can_be_complete<aligned_self>(type{}),                       \
                   "ALIGNED_FIELDS(" #Type ") leaves out a field: the gaps are more than padding");     \
   }
 
 #define ALIGNED_DETAIL_EACH(macro, ...) \
   BOOST_PP_SEQ_ENUM(BOOST_PP_SEQ_TRANSFORM(macro, ~, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)))
 #define ALIGNED_DETAIL_FIELD(s, data, name) \
-  typename field_at<offsetof(self, name)>::template of<decltype(self::name)>
+  typename field_at<offsetof(aligned_self, name)>::template of<decltype(aligned_self::name)>
+#define ALIGNED_DETAIL_MEMBER(r, data, name) \
+  typename AlignedAccess::template reference<decltype(aligned_self::name)> name;
 #define ALIGNED_DETAIL_NAME(s, data, name) BOOST_PP_STRINGIZE(name)
 
 // offsetof is right for inherited fields too, short of virtual bases, but compilers warn about it.
@@ -117,12 +126,21 @@ constexpr field_list<Fields...> explain(field_list<Fields...>) {
 #define ALIGNED_DETAIL_WAY_IN "List its fields at global scope: ALIGNED_FIELDS(Type, first, second, ...);"
 template <obstacle Why>
 constexpr auto explain(unknown_fields<Why>) {
-  static_assert(Why != obstacle::not_an_aggregate,
-                "aligned cannot see the fields of a union, or of a type with constructors or private or "
-                "virtual members. " ALIGNED_DETAIL_WAY_IN);
+  static_assert(Why != obstacle::not_a_struct,
+                "aligned needs a struct here: a scalar or an array has no fields");
+  static_assert(
+      Why != obstacle::virtual_members,
+      "aligned cannot describe a type with virtual members. Put its data in a plain struct, and use that");
+  static_assert(Why != obstacle::is_union,
+                "aligned cannot see the fields of a union. List its largest member alone, at global scope: "
+                "ALIGNED_FIELDS(Type, largest);");
+  static_assert(
+      Why != obstacle::not_an_aggregate,
+      "aligned cannot see the fields of a type with constructors or private members. Private fields "
+      "must be made public first. " ALIGNED_DETAIL_WAY_IN);
   static_assert(Why != obstacle::not_trivially_copyable,
                 "aligned cannot see the fields of a struct that is not trivially copyable, such as one that "
-                "holds a std::string or a __half2. " ALIGNED_DETAIL_WAY_IN);
+                "holds a std::string. " ALIGNED_DETAIL_WAY_IN);
   static_assert(Why != obstacle::tuple_like,
                 "aligned cannot see the fields of a type with a std::tuple_size. " ALIGNED_DETAIL_WAY_IN);
   static_assert(Why != obstacle::base_class,
@@ -133,7 +151,8 @@ constexpr auto explain(unknown_fields<Why>) {
       "value. " ALIGNED_DETAIL_WAY_IN);
   static_assert(
       Why != obstacle::too_many_fields,
-      "aligned cannot see more than 64 fields, counting each element of a C array. " ALIGNED_DETAIL_WAY_IN);
+      "aligned cannot see more than 64 fields, counting each element of a C array. Group them in nested "
+      "structs until 64 names are enough. If an array is to blame: " ALIGNED_DETAIL_WAY_IN);
   static_assert(
       Why != obstacle::no_address,
       "aligned cannot see a bit-field or a packed field, which has no usable address. Put the bits in "

@@ -83,10 +83,11 @@ std::string layout_diagram() {
 
 // ALIGNED_ASSERT_LAYOUT(Particle, 32, 16, /* offsets */ 0, 12, 16, 28);
 // Every compiler and pass that reads this line is held to the same numbers.
-#define ALIGNED_ASSERT_LAYOUT(Type, size, alignment, ...)                              \
-  static_assert(sizeof(Type) == (size), #Type " is not " #size " bytes");              \
-  static_assert(alignof(Type) == (alignment), #Type " is not aligned to " #alignment); \
-  static_assert(::aligned::detail::has_offsets_v<Type, __VA_ARGS__>,                   \
+#define ALIGNED_ASSERT_LAYOUT(Type, size, alignment, ...)                                         \
+  static_assert(sizeof(BOOST_PP_REMOVE_PARENS(Type)) == (size), #Type " is not " #size " bytes"); \
+  static_assert(alignof(BOOST_PP_REMOVE_PARENS(Type)) == (alignment),                             \
+                #Type " is not aligned to " #alignment);                                          \
+  static_assert(::aligned::detail::has_offsets_v<BOOST_PP_REMOVE_PARENS(Type), __VA_ARGS__>,      \
                 "the fields of " #Type " are not at offsets " #__VA_ARGS__)
 
 // At namespace scope. Under nvcc it breaks the build if the host and device passes lay the type out

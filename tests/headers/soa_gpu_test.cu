@@ -1,3 +1,6 @@
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
 #include <aligned/pinned_allocator.hpp>
 #include <aligned/pointer_cast.hpp>
 #include <aligned/soa.hpp>
@@ -81,6 +84,37 @@ TEST(DeviceSoa, NeedsNeitherDefaultConstructorNorAssignment) {
   intervals.resize(41);
   EXPECT_EQ(intervals.to_host()[39].high, 6);
   EXPECT_EQ(intervals.to_host()[40].high, 0);
+}
+
+// Not trivially copyable, because of the pairs.
+struct Splat {
+  __half2 x;
+  __nv_bfloat162 vx;
+  int id;
+};
+
+__global__ void drift(aligned::soa_view<Splat> splats, aligned::soa_view<Body> bodies) {
+  const unsigned i = threadIdx.x;
+  splats[i].x = __hadd2(splats[i].x, __float2half2_rn(__high2float(splats[i].vx)));
+  // Each thread writes one field of two structs. Writing a whole struct back would lose the other's field.
+  bodies[i].position[1] += 1;
+  atomicAdd(&bodies[63 - i].position[2], 2.0F);
+}
+
+TEST(DeviceSoa, NamedMembersReachTheirColumnsAlone) {
+  ALIGNED_NEED_GPU();
+  std::vector<Body> rows = numbered<Body>(64);
+  aligned::soa_vector<Body> bodies(rows);
+  aligned::soa_vector<Splat> splats(
+      std::vector<Splat>(64, {__floats2half2_rn(1, 2), __floats2bfloat162_rn(3, 4), 5}));
+  drift<<<1, 64>>>(splats.view(), bodies.view());
+  for (Body& row : rows) {
+    row.position[1] += 1;
+    row.position[2] += 2;
+  }
+  EXPECT_TRUE(bodies.to_host() == rows);
+  const Splat last = splats.to_host()[63];
+  EXPECT_EQ((std::tuple{__low2float(last.x), __high2float(last.x), last.id}), (std::tuple{5.0F, 6.0F, 5}));
 }
 
 // compute-sanitizer reports these deliberate failures, so its runs leave this suite out.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <aligned/detail/soa_row.hpp>
 #include <aligned/detail/word.hpp>
 #include <aligned/fields.hpp>
 
@@ -7,9 +8,6 @@
 
 namespace aligned {
 namespace detail {
-
-// The cells that a column has room for. In storage from cudaMalloc, every column starts on a 256-byte line.
-ALIGNED_HOST_DEVICE constexpr std::size_t column_pitch(std::size_t size) { return (size + 255) / 256 * 256; }
 
 // An array field has a column for each of its elements.
 template <class Field>
@@ -55,8 +53,9 @@ struct columns<field_list<Fields...>> {
   }
 };
 
+// A list of fields would not help a type that cannot be copied, so such a type gets no advice to write one.
 template <class T>
-using columns_of = columns<fields_t<T>>;
+using columns_of = columns<fields_t<std::conditional_t<is_byte_copyable_v<T>, T, field_list<>>>>;
 
 template <class Cell, class T>
 ALIGNED_HOST_DEVICE inline Cell read_cell(const T& row, std::size_t offset) {
@@ -78,6 +77,7 @@ ALIGNED_HOST_DEVICE inline void write_cell(Row& row, std::size_t offset, const C
 // soa_view<const T> is read-only.
 template <class T>
 class soa_view {
+  static_assert(detail::require_byte_copyable<T>());
   using columns = detail::columns_of<T>;
   template <class U>
   using like_t = std::conditional_t<std::is_const_v<T>, const U, U>;
@@ -93,15 +93,18 @@ class soa_view {
 
   // The storage holds storage_bytes(size), and is aligned at least as T is.
   ALIGNED_HOST_DEVICE soa_view(like_t<void>* storage, std::size_t size)
-      : storage_(static_cast<like_t<unsigned char>*>(storage)), size_(size) {
-    detail::require_byte_copyable<value_type>();
-  }
+      : storage_(static_cast<like_t<unsigned char>*>(storage)), size_(size) {}
 
   template <class Mutable, class = std::enable_if_t<std::is_same_v<const Mutable, T>>>
   ALIGNED_HOST_DEVICE soa_view(const soa_view<Mutable>& other) : soa_view(other.storage(), other.size()) {}
 
   ALIGNED_HOST_DEVICE std::size_t size() const { return size_; }
   ALIGNED_HOST_DEVICE like_t<void>* storage() const { return storage_; }
+
+  // view[i].mass is a reference into that column. view[i] itself converts to and from a whole T.
+  ALIGNED_HOST_DEVICE auto operator[](std::size_t index) const {
+    return detail::soa_row<T, detail::row_names<T>>(*this, index);
+  }
 
   // column(&Particle::mass)[i], or column(&Body::position, 2)[i] for one element of an array field.
   template <class Field, class Owner>

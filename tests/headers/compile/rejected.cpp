@@ -96,10 +96,16 @@ void rotate(int, aligned::param<aligned::complex<double> >);
 #endif
 ALIGNED_ASSERT_NO_C2719(rotate);
 
-#ifdef MISTAKE_complex_of_int  // error: aligned::complex takes float or double
-aligned::complex<int> number;
+#ifdef MISTAKE_complex_of_struct  // error: aligned::complex takes float or double
+aligned::complex<Plain> number;
 #else
-aligned::complex<float> number;
+aligned::complex<int> number;
+#endif
+
+#ifdef MISTAKE_abs_of_integers  // error: a complex of integers has
+auto magnitude() { return abs(number); }
+#else
+auto magnitude() { return abs(aligned::complex<float>(number)); }
 #endif
 
 #ifdef MISTAKE_odd_alignment  // error: must be a power of two
@@ -108,11 +114,31 @@ aligned::allocator<int, 24> allocator;
 aligned::allocator<int, 32> allocator;
 #endif
 
-#ifdef MISTAKE_not_trivially_copyable  // error: must be trivially copyable
-auto fetch(const std::string* pointer) { return aligned::load(pointer); }
-#else
-auto fetch(const Plain* pointer) { return aligned::load(pointer); }
+struct Spelled {
+  Spelled(const Spelled& other);
+  int value;
+};
+#ifndef MISTAKE_not_trivially_copyable  // error: must be trivially copyable.*ALIGNED_BYTE_COPYABLE
+ALIGNED_BYTE_COPYABLE(Spelled);
 #endif
+auto fetch(const Spelled* pointer) { return aligned::load(pointer); }
+
+struct Owner {
+  std::string name;
+};
+#ifdef MISTAKE_soa_of_string  // error: has a destructor.*Keep that member in an array of its own
+aligned::soa_view<Owner> owners;
+#elif defined(MISTAKE_soa_of_scalar)  // error: needs a struct here
+aligned::soa_view<float> scalars;
+#endif
+
+struct Star {
+  float x, mass;
+};
+#ifndef MISTAKE_unusual_name  // error: for_other_names_add_ALIGNED_FIELDS
+ALIGNED_FIELDS(Star, x, mass);
+#endif
+float weigh(aligned::soa_view<Star> stars) { return stars[0].x * stars[0].mass; }
 
 #ifdef MISTAKE_store_to_const  // error: is read-only
 void put(aligned::soa_view<const Plain> view) { view.store(0, {}); }

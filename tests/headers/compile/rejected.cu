@@ -1,6 +1,7 @@
 // Like rejected.cpp, for the mistakes that need nvcc.
 
 #include <aligned/c2719.hpp>
+#include <aligned/complex.hpp>
 #include <aligned/layout.hpp>
 
 struct Inner {
@@ -42,3 +43,9 @@ __global__ void launch(const Map&) {}
 __global__ void launch(Map) {}
 #endif
 ALIGNED_ASSERT_KERNEL_NO_C2719(launch);
+
+#ifdef MISTAKE_long_double_on_device  // error: complex_of_long_double_is_for_the_host_only
+__global__ void take_log(aligned::complex<long double>* z) { *z = log(*z); }
+#else
+void take_log(aligned::complex<long double>* z) { *z = log(*z); }
+#endif
