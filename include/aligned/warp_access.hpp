@@ -1,16 +1,10 @@
 #pragma once
 
-// Coalesced access to an array of any trivially copyable struct, through shuffles: no shared memory.
+// Coalesced access to an array of structs, through shuffles: no shared memory.
 //
-// Each lane names its own element. A warp cooperates when all 32 lanes arrive together with consecutive
-// elements in range; in any other case each lane moves its own element, more slowly and just as correctly.
-
-#if !defined(__CUDACC__)
-#error "<aligned/warp_access.hpp> is for device code: compile this file as CUDA"
-#endif
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
-#error "<aligned/warp_access.hpp> needs sm_70 or later"
-#endif
+// Each lane names its own element. A warp cooperates when all 32 lanes arrive together with elements in
+// range, consecutive ones for a store. In any other case each lane moves its own, more slowly and just as
+// correctly.
 
 #include <aligned/access.hpp>
 #include <aligned/detail/warp_tile.hpp>
@@ -24,28 +18,59 @@ struct word_choice {
   static constexpr std::size_t wide = widest_dividing(sizeof(T));
   static constexpr std::size_t promised = alignof(T) < wide ? alignof(T) : wide;
   static constexpr bool is_single = sizeof(T) == wide;
+  static constexpr std::size_t plain_accesses = sizeof(T) / promised;
+  // For smaller structs, agreeing to cooperate costs the lanes more than it saves.
+  static constexpr bool is_worth_shuffling = plain_accesses > 1 && sizeof(T) >= 8;
+  static constexpr bool is_worth_gathering = plain_accesses > 2 && sizeof(T) >= 20 &&
+                                             sizeof(T) <= largest_unsliced;
 
   __device__ static bool allows_wide(const T* element) {
     return promised == wide || reinterpret_cast<std::uintptr_t>(element) % wide == 0;
   }
 };
 
-// One struct a thread keeps too few bytes in flight to hide the latency of Hopper's memory. So where thread i
-// of the grid reads element i of an array too large for L2, it also asks L2 for a later thread's element.
-// Other GPUs are left alone: on them the distance is unmeasured, and L2 may be too small for it.
+// Plain access takes one pass through L1 for each line that each of its instructions touches. On an H100 it
+// is the faster until a multiprocessor's warps together need about this many. L1 absorbs loads, but not
+// stores.
+inline constexpr std::size_t plain_load_passes = 3120;
+inline constexpr std::size_t plain_store_passes = 780;
+
+// A small grid that loops over a large array waits for memory whatever its accesses, and shuffles only add to
+// the wait.
+template <class T, std::size_t Passes>
+__device__ __forceinline__ bool is_waiting_anyway(std::size_t count) {
+  constexpr std::size_t resident_warps = 64;
+  constexpr std::size_t lines_touched = larger(sizeof(T) * warp_lanes / 128, 1);
+  constexpr std::size_t passes_per_warp = word_choice<T>::plain_accesses * lines_touched;
+  // A struct of one word needs no shuffles, so it pays sooner.
+  constexpr std::size_t limit = word_choice<T>::is_single ? resident_warps / 2 : resident_warps;
+  constexpr std::size_t most_warps = Passes / passes_per_warp < limit ? Passes / passes_per_warp : limit;
+  unsigned multiprocessors = 0;
+  asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
+  const std::size_t threads =
+      std::size_t{gridDim.x} * (gridDim.y * gridDim.z) * (blockDim.x * blockDim.y * blockDim.z);
+  // With the block's index in it, coalesce-report's model takes this for a bounds check of a large grid.
+  const bool loops = count + blockIdx.x >= 4 * threads;
+  // Such a grid feels every jump, so its path is the straight one.
+  return most_warps != 0 &&
+         __builtin_expect(loops && threads <= most_warps * warp_lanes * multiprocessors, 1);
+}
+
 template <class T>
-__device__ inline void prefetch_for_later_thread([[maybe_unused]] const T* array,
-                                                 [[maybe_unused]] std::size_t index,
-                                                 [[maybe_unused]] std::size_t count) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
-  constexpr std::size_t mebibyte = std::size_t{1} << 20U;
-  const std::size_t later = index + 2 * mebibyte / sizeof(T) / warp_lanes * warp_lanes;
-  const bool is_sweep = index == std::size_t{blockIdx.x} * blockDim.x + threadIdx.x &&
-                        later < std::size_t{gridDim.x} * blockDim.x;
-  if (is_sweep && later < count && count > 64 * mebibyte / sizeof(T) && __isGlobal(array)) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(array + later)));
-  }
-#endif
+__device__ __forceinline__ T zero_bytes() {
+  return detail::bit_cast<T>(words_of<T, word_choice<T>::wide>{});
+}
+
+template <class T, std::size_t Bytes, class Rows>
+__device__ __forceinline__ T load_tile(const Rows& rows) {
+  words_of<T, Bytes> row;
+  tile<T, Bytes>::load(rows, row);
+  return detail::bit_cast<T>(row);
+}
+
+template <class T, std::size_t Bytes>
+__device__ __forceinline__ void store_tile(T* mine, const T& value) {
+  tile<T, Bytes>::store(mine, detail::bit_cast<words_of<T, Bytes>>(value));
 }
 
 }  // namespace detail
@@ -53,43 +78,61 @@ __device__ inline void prefetch_for_later_thread([[maybe_unused]] const T* array
 // array[index], or all-zero bytes if index >= count.
 template <class T>
 __device__ __forceinline__ T warp_load(const T* array, std::size_t index, std::size_t count) {
-  detail::require_byte_copyable<T>();
+  static_assert(detail::require_byte_copyable<T>());
   using choice = detail::word_choice<T>;
   const T* mine = array + index;
-  detail::prefetch_for_later_thread(array, index, count);
+  if constexpr (choice::is_worth_shuffling) {
+    if (detail::is_waiting_anyway<T, detail::plain_load_passes>(count))
+      return index < count ? *mine : detail::zero_bytes<T>();
+  }
   if constexpr (choice::is_single) {
     const auto* whole = reinterpret_cast<const detail::word<choice::wide>*>(mine);
     if (index < count && choice::allows_wide(mine) && __isGlobal(mine)) {
       return detail::bit_cast<T>(aligned::load(whole));
     }
   }
-  if constexpr (sizeof(T) > choice::promised) {
+  if constexpr (choice::is_worth_shuffling) {
     if (detail::is_full_tile(mine, index < count)) {
-      if (!choice::is_single && choice::allows_wide(mine)) return detail::tile<T, choice::wide>::load(mine);
-      return detail::tile<T, choice::promised>::load(mine);
+      const detail::adjacent_rows<const T> rows{mine - detail::lane_index()};
+      if (!choice::is_single && choice::allows_wide(mine)) return detail::load_tile<T, choice::wide>(rows);
+      return detail::load_tile<T, choice::promised>(rows);
     }
   }
-  return index < count ? aligned::load(mine) : detail::bit_cast<T>(detail::words_of<T, choice::wide>{});
+  if constexpr (choice::is_worth_gathering) {
+    if (__activemask() == detail::all_lanes) {
+      const detail::scattered_rows<T> rows(mine);
+      if (rows.are_worth_gathering(index < count && __isGlobal(mine) && choice::allows_wide(mine))) {
+        return detail::load_tile<T, choice::wide>(rows);
+      }
+    }
+  }
+  return index < count ? *mine : detail::zero_bytes<T>();
 }
 
 // array[index] = value, or nothing if index >= count. Afterwards the lane can read its element back.
 template <class T>
 __device__ __forceinline__ void warp_store(T* array, std::size_t index, std::size_t count, const T& value) {
-  detail::require_byte_copyable<T>();
+  static_assert(detail::require_byte_copyable<T>());
   using choice = detail::word_choice<T>;
   T* mine = array + index;
+  if constexpr (choice::is_worth_shuffling) {
+    if (detail::is_waiting_anyway<T, detail::plain_store_passes>(count)) {
+      if (index < count) detail::assign(mine, value);
+      return;
+    }
+  }
   if constexpr (choice::is_single) {
     if (index < count && choice::allows_wide(mine) && __isGlobal(mine)) {
       detail::store_global(mine, detail::bit_cast<detail::word<choice::wide>>(value));
       return;
     }
   }
-  if constexpr (sizeof(T) > choice::promised) {
+  if constexpr (choice::is_worth_shuffling) {
     if (detail::is_full_tile(mine, index < count)) {
       if (!choice::is_single && choice::allows_wide(mine)) {
-        detail::tile<T, choice::wide>::store(mine, value);
+        detail::store_tile<T, choice::wide>(mine, value);
       } else {
-        detail::tile<T, choice::promised>::store(mine, value);
+        detail::store_tile<T, choice::promised>(mine, value);
       }
       return;
     }

@@ -6,7 +6,7 @@
 
 #include "support/need_gpu.hpp"
 
-namespace {
+namespace access_test {
 
 // Has no default constructor, which warp_load must not need.
 template <std::size_t Size, std::size_t Alignment>
@@ -15,7 +15,7 @@ struct alignas(Alignment) blob {
   unsigned char bytes[Size];
 };
 
-enum class pattern { all_lanes, early_return, diverged, reversed, two_arrays, alone };
+enum class pattern { all_lanes, early_return, diverged, reversed, scattered, two_arrays, alone };
 
 // Unless each lane really holds its own struct, the index lands in the wrong bytes.
 ALIGNED_HOST_DEVICE unsigned char changed(unsigned char byte, std::size_t element, std::size_t position) {
@@ -26,6 +26,7 @@ template <class T>
 __device__ __attribute__((noinline)) void update(const T* in, T* out, std::size_t i, std::size_t count,
                                                  bool alone) {
   T value = alone ? aligned::load(in + i) : aligned::warp_load(in, i, count);
+#pragma unroll 1
   for (std::size_t k = 0; k < sizeof(T); ++k) {
     if (i >= count && value.bytes[k] != 0) __trap();
     value.bytes[k] = changed(value.bytes[k], i, k);
@@ -46,6 +47,7 @@ __global__ void update_all(const void* in_bytes, const void* twin, void* out_byt
   auto* out = static_cast<T*>(out_bytes);
   if ((how == pattern::early_return || how == pattern::alone) && i >= count) return;
   if (how == pattern::reversed && i < count) i = count - 1 - i;
+  if (how == pattern::scattered && i < count) i = i * 101 % count;
   if (how == pattern::diverged && i % 3 == 0) {
     update(in, out, i, count, false);
     return;
@@ -84,8 +86,9 @@ void expect_updated(const subject& type, dim3 block, std::size_t count, std::siz
 
 // Every word width; odd, even and power-of-two rows; and rows that go in slices, with and without a
 // remainder.
-const subject subjects[] = {of<1, 1>,   of<3, 1>,   of<6, 2>,   of<12, 4>, of<16, 4>,   of<24, 8>,  of<44, 4>,
-                            of<64, 32>, of<96, 16>, of<144, 8>, of<67, 1>, of<512, 16>, of<2008, 8>};
+const subject subjects[] = {of<1, 1>,   of<3, 1>,  of<9, 1>,    of<10, 2>,  of<12, 4>,
+                            of<16, 4>,  of<24, 8>, of<44, 4>,   of<64, 32>, of<96, 16>,
+                            of<144, 8>, of<67, 1>, of<384, 16>, of<1048, 8>};
 
 TEST(WarpAccess, IsRightForAnyBlockShape) {
   ALIGNED_NEED_GPU();
@@ -109,15 +112,20 @@ TEST(WarpAccess, IsRightForTailsAndMisalignedBases) {
 TEST(WarpAccess, IsRightWhenLanesCannotCooperate) {
   ALIGNED_NEED_GPU();
   for (const subject& type : subjects) {
-    for (const pattern how : {pattern::diverged, pattern::reversed, pattern::two_arrays, pattern::alone}) {
+    for (const pattern how : {pattern::diverged, pattern::alone}) {
       expect_updated(type, 128, 333, 0, how);
     }
   }
 }
 
-TEST(WarpAccess, IsRightForAnArrayLargeEnoughToPrefetch) {
+TEST(WarpAccess, GathersFromAnywhere) {
   ALIGNED_NEED_GPU();
-  expect_updated(of<12, 4>, 128, 5'600'001, 0, pattern::all_lanes);
+  for (const subject& type : subjects) {
+    for (const pattern how : {pattern::reversed, pattern::scattered, pattern::two_arrays}) {
+      expect_updated(type, 128, 333, 0, how);
+      expect_updated(type, 128, 333, type.alignment, how);
+    }
+  }
 }
 
 struct triple {
@@ -148,4 +156,26 @@ TEST(WarpAccess, WorksInPlaceAndOutsideGlobalMemory) {
   }
 }
 
-}  // namespace
+__global__ void rotate_in_a_loop(triple* data, std::size_t count) {
+  // It runs past the end, where a load gives zeros and a store does nothing.
+  for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count + 64; i += gridDim.x * blockDim.x) {
+    const triple old = aligned::warp_load(data, i, count);
+    if (i >= count && old.a != 0) __trap();
+    aligned::warp_store(data, i, count, triple{old.b, old.c, old.a});
+  }
+}
+
+TEST(WarpAccess, IsRightOnAGridTooSmallToCooperate) {
+  ALIGNED_NEED_GPU();
+  std::vector<triple> rows(1001);
+  for (int i = 0; i < 1001; ++i) rows[i] = {i + 1, 2 * i, 3 * i};
+  aligned::device_array<triple> data(rows);
+  rotate_in_a_loop<<<2, 64>>>(data.data(), 1000);
+  rows = data.to_host();
+  for (int i = 0; i < 1000; ++i) {
+    ASSERT_EQ((std::tuple{rows[i].a, rows[i].b, rows[i].c}), (std::tuple{2 * i, 3 * i, i + 1}));
+  }
+  EXPECT_EQ(rows[1000].a, 1001);
+}
+
+}  // namespace access_test
