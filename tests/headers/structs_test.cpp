@@ -5,13 +5,33 @@
 #include <aligned/detail/warp_transpose.hpp>
 #include <aligned/layout.hpp>
 #include <aligned/pointer_cast.hpp>
+#include <aligned/shared_tile.hpp>
 #include <aligned/soa.hpp>
 #include <aligned/vec.hpp>
 #include <aligned/with_alignment.hpp>
 
 #include <list>
+#include <set>
 
 #include "support/records.hpp"
+
+template <class First, class Second>
+struct Pair {
+  First type;
+  Second self[2];
+};
+ALIGNED_FIELDS((Pair<int, float>), type, self);
+ALIGNED_ASSERT_LAYOUT((Pair<int, float>), 12, 4, 0, 4);
+
+// Like Eigen's fixed vectors, it writes out a copy that the compiler would have made anyway.
+template <class T, int Size>
+struct Spelled {
+  Spelled() = default;
+  Spelled(const Spelled& other) { std::copy_n(other.at, Size, at); }
+  Spelled& operator=(const Spelled&) = default;
+  T at[Size];
+};
+ALIGNED_BYTE_COPYABLE(Spelled<float, 3>);
 
 namespace {
 
@@ -133,6 +153,105 @@ TEST_F(TracerSoa, FindsInheritedFields) {
   fill_and_read_back();
   EXPECT_EQ(view.column(&Tracer::y)[4], 8);
   EXPECT_EQ(view.column(&Tracer::origin)[4].z, 5);
+}
+
+TEST_F(BodySoa, NamedMembersAreReferencesIntoTheColumns) {
+  fill_and_read_back();
+  EXPECT_EQ(&view[7].mass, view.column(&Body::mass) + 7);
+  EXPECT_EQ(&view[7].position[2], view.column(&Body::position, 2) + 7);
+  EXPECT_EQ(&view[7].grid[1][0], view.column(&Body::grid, 2) + 7);
+  const aligned::soa_view<const Body> read_only = view;
+  static_assert(std::is_same_v<decltype(read_only[0].position[0]), const float&>);
+  static_assert(std::is_same_v<decltype(read_only[0].mass), const double&>);
+  EXPECT_EQ(read_only[9].mass, -9);
+}
+
+TEST_F(TracerSoa, RowsAreReadAndAssignedWhole) {
+  fill_and_read_back();
+  const Tracer third = view[3];
+  view[0] = third;
+  view[1] = view[3];
+  view[2] = aligned::soa_view<const Tracer>(view)[3];
+  view[3].origin.z += view[3].y;
+  for (int i = 0; i < 3; ++i) EXPECT_EQ(view.load(i), third);
+  EXPECT_EQ(view.load(3).origin.z, 10);
+}
+
+template <class T>
+struct Holder {
+  int id;
+  T x;
+};
+
+TEST(Soa, NamesMembersOfUnlistedTemplateAndWrappedStructs) {
+  alignas(16) unsigned char storage[256 * 16] = {};
+  EXPECT_EQ(&aligned::soa_view<Point>(storage, 9)[2].z, reinterpret_cast<float*>(storage) + 514);
+  EXPECT_EQ(&aligned::soa_view<aligned::padded<Point>>(storage, 9)[2].y,
+            reinterpret_cast<float*>(storage) + 258);
+  EXPECT_EQ(&aligned::soa_view<aligned::complex<float>>(storage, 9)[2].im,
+            reinterpret_cast<float*>(storage) + 258);
+  const aligned::soa_view<Pair<int, float>> pairs(storage, 9);
+  EXPECT_EQ(&pairs[2].self[1], reinterpret_cast<float*>(storage) + 514);
+
+  const aligned::soa_view<Holder<Spelled<float, 3>>> holders(storage, 9);
+  holders[4].x.at[2] = 5;
+  EXPECT_EQ(holders.load(4).x.at[2], 5);
+}
+
+static_assert(aligned::is_byte_copyable_v<const Holder<Holder<Spelled<float, 3>[5]>>>);
+static_assert(!aligned::is_byte_copyable_v<Holder<Holder<Spelled<int, 3>[5]>>>);
+static_assert(!aligned::is_byte_copyable_v<Pair<Spelled<float, 3>, Spelled<int, 3>>>);
+static_assert(!aligned::is_byte_copyable_v<Holder<std::string>>);
+
+// The most distinct words in one bank, over the lanes that shared memory serves together.
+template <class T, class Address>
+std::size_t worst_conflict(unsigned lanes, const Address& address_of) {
+  const unsigned together = 128 / std::max<unsigned>(alignof(T), 4);
+  std::size_t worst = 0;
+  for (unsigned first = 0; first < lanes; first += together) {
+    std::set<std::uintptr_t> banks[32];
+    for (unsigned lane = first; lane < std::min(lanes, first + together); ++lane) {
+      const std::uintptr_t word = reinterpret_cast<std::uintptr_t>(address_of(lane)) / 4;
+      banks[word % 32].insert(word);
+      worst = std::max(worst, banks[word % 32].size());
+    }
+  }
+  return worst;
+}
+
+template <class T, unsigned Columns, class Tile>
+void expect_no_conflicts() {
+  alignas(128) static Tile tile;
+  std::set<const T*> cells;
+  for (unsigned k = 0; k < 32 * Columns; ++k) {
+    const T* cell = &tile[k / Columns][k % Columns];
+    ASSERT_LE(static_cast<const void*>(cell + 1), static_cast<const void*>(&tile + 1));
+    cells.insert(cell);
+  }
+  EXPECT_EQ(cells.size(), 32 * Columns);
+  for (unsigned k = 0; k < std::min(Columns, 32U); ++k) {
+    EXPECT_EQ(worst_conflict<T>(32, [&](unsigned lane) { return &tile[lane][k]; }), 1U)
+        << sizeof(T) << ' ' << Columns;
+    EXPECT_EQ(worst_conflict<T>(std::min(Columns, 32U), [&](unsigned lane) { return &tile[k][lane]; }), 1U);
+  }
+}
+
+template <class T, unsigned... Columns>
+void expect_both_tiles_have_no_conflicts() {
+  (expect_no_conflicts<T, Columns, aligned::padded_tile<T, 32, Columns>>(), ...);
+  (expect_no_conflicts<T, Columns, aligned::swizzled_tile<T, 32, Columns>>(), ...);
+  static_assert(((sizeof(aligned::swizzled_tile<T, 32, Columns>) == 32 * Columns * sizeof(T)) && ...));
+}
+
+TEST(SharedTile, SpreadsRowsAndColumnsOverTheBanks) {
+  expect_both_tiles_have_no_conflicts<char, 8, 64>();
+  expect_both_tiles_have_no_conflicts<short, 32, 128>();
+  expect_both_tiles_have_no_conflicts<float, 8, 32>();
+  expect_both_tiles_have_no_conflicts<double, 32>();
+  expect_both_tiles_have_no_conflicts<aligned::complex<double>, 4>();
+  expect_no_conflicts<Point, 20, aligned::padded_tile<Point, 32, 20>>();
+  static aligned::padded_tile<float, 32, 32, 32> unpadded;
+  EXPECT_EQ(worst_conflict<float>(32, [](unsigned lane) { return &unpadded[lane][0]; }), 32U);
 }
 
 TEST(Access, CopiesOnTheHost) {

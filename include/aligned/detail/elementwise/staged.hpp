@@ -1,0 +1,80 @@
+#pragma once
+
+// The loop for structs: the block fills a stage from each array, works on it, and writes it back.
+
+#include <aligned/detail/elementwise/realigned_stage.hpp>
+#include <aligned/detail/elementwise/staged_row.hpp>
+
+namespace aligned::detail {
+
+template <class Operand>
+using stage_for = std::conditional_t<stage_layout<typename Operand::element>::is_realigned,
+                                     realigned_stage<Operand>, stage<Operand>>;
+
+// The structs in a stage.
+template <class... Elements>
+ALIGNED_HOST_DEVICE constexpr unsigned stage_rows() {
+  constexpr unsigned row_bytes = (stage_layout<Elements>::pitch + ...);
+  // Enough to keep the memory busy, and two calls still fit into a kernel's 48 KiB.
+  constexpr unsigned shared_bytes = 23 * 1024;
+  static_assert(row_bytes <= shared_bytes,
+                "aligned::elementwise keeps one element of each array in shared memory, and these are too "
+                "large. Loop over their scalars instead");
+  constexpr unsigned rows = shared_bytes / row_bytes;
+  return rows < 32 ? rows : rows / 32 * 32;
+}
+
+// An array each, so that the compiler knows that the stages do not overlap.
+template <std::size_t Position, class T, unsigned Rows>
+__device__ __forceinline__ unsigned char* stage_memory() {
+  using layout = stage_layout<T>;
+  __shared__ word<layout::alignment>
+      memory[Rows * layout::pitch / layout::alignment + 3];  // with room for the offset
+  return reinterpret_cast<unsigned char*>(memory);
+}
+
+template <class Function, class... Operands>
+class staged_loop {
+  static constexpr unsigned rows = stage_rows<typename Operands::element...>();
+
+ public:
+  __device__ __forceinline__ static void run(const team& who, std::size_t count, Function& function,
+                                             const Operands&... operands) {
+    run(std::make_index_sequence<sizeof...(Operands)>{}, who, count, function, operands...);
+  }
+
+ private:
+  template <std::size_t... Position>
+  __device__ __forceinline__ static void run(std::index_sequence<Position...>, const team& who,
+                                             std::size_t count, Function& function,
+                                             const Operands&... operands) {
+    for (std::size_t first = who.block * rows; first < count; first += who.blocks * rows) {
+      const unsigned used = count - first < rows ? static_cast<unsigned>(count - first) : rows;
+      run_stages(who, first, used, function,
+                 stage_for<Operands>(stage_memory<Position, typename Operands::element, rows>(), operands,
+                                     first, used)...);
+    }
+  }
+
+  __device__ __forceinline__ static void run_stages(const team& who, std::size_t first, unsigned used,
+                                                    Function& function,
+                                                    const stage_for<Operands>&... stages) {
+    (stages.start_reading(who), ...);
+    finish_copies();
+#pragma unroll 1
+    for (unsigned row = who.thread; row < used; row += who.threads) {
+      run_row(first + row, function, staged_row<Operands>(stages.row(row))...);
+    }
+    __syncthreads();
+    (stages.write_back(who), ...);
+    __syncthreads();
+  }
+
+  __device__ __forceinline__ static void run_row(std::size_t index, Function& function,
+                                                 staged_row<Operands>&&... row) {
+    function(index, row.get()...);
+    (row.put_back(), ...);
+  }
+};
+
+}  // namespace aligned::detail
