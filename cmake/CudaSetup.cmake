@@ -37,3 +37,16 @@ cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH beside_nvcc)
 set(ALIGNED_CUDA_TOOL_DIRS "${CUDAToolkit_BIN_DIR}" "${beside_nvcc}" "${ALIGNED_CUDA_TOOLS}/bin")
 find_program(ALIGNED_CUOBJDUMP cuobjdump HINTS ${ALIGNED_CUDA_TOOL_DIRS})
 find_program(ALIGNED_NVDISASM nvdisasm HINTS ${ALIGNED_CUDA_TOOL_DIRS})
+
+# NVRTC, for the header library's tests and benchmark.
+file(GLOB fetched_nvrtc "${PROJECT_SOURCE_DIR}/.deps/nvrtc/targets/*")
+find_path(ALIGNED_NVRTC_HEADER nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${fetched_nvrtc} PATH_SUFFIXES include)
+find_library(ALIGNED_NVRTC nvrtc HINTS "${CUDAToolkit_LIBRARY_DIR}" ${fetched_nvrtc} PATH_SUFFIXES lib)
+if(ALIGNED_NVRTC AND ALIGNED_NVRTC_HEADER)
+  list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_include_dir)
+  add_library(aligned_nvrtc INTERFACE)
+  target_include_directories(aligned_nvrtc SYSTEM INTERFACE "${ALIGNED_NVRTC_HEADER}")
+  target_link_libraries(aligned_nvrtc INTERFACE "${ALIGNED_NVRTC}")
+  target_compile_definitions(aligned_nvrtc INTERFACE
+    ALIGNED_SOURCE_DIR="${PROJECT_SOURCE_DIR}" ALIGNED_CUDA_INCLUDE_DIR="${cuda_include_dir}")
+endif()

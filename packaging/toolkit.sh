@@ -34,6 +34,7 @@ use_nvcc() {
   # It is asked where it is, since it may be a wrapper script.
   toolkit=$("$CUDACXX" --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#\$ _HERE_=//p')/..
   PATH=$(dirname "$CUDACXX"):$PATH
+  toolkit_in_use=$toolkit
   [[ -d $toolkit/compute-sanitizer && -x $toolkit/bin/cuobjdump || -x .deps/cuda-tools/bin/cuobjdump ]] && return
   release=$(nvcc_release "$CUDACXX")
   # In a subshell, since the rest can be built even if this fails.
@@ -71,8 +72,11 @@ install_toolkit() {
   fetch_toolkit "$(release_to_fetch "$newest")"
 }
 
-# The headers' tests and examples compare with these two. They are large, so the demo does without.
+# The headers' tests and examples use cuFFT, cuBLAS and NVRTC. They are large, so the demo does without.
 install_math_libraries() {
+  compgen -G "$toolkit_in_use/lib*/libnvrtc.so" >/dev/null || [[ -e .deps/nvrtc/lib/libnvrtc.so ]] ||
+    from_conda_forge "$PWD/.deps/nvrtc" "cuda-nvrtc-dev=$(nvcc_release "$CUDACXX")" ||
+    echo "dev: without the toolkit's NVRTC (or micromamba to fetch it) the headers are not tested with it" >&2
   [[ ! ${fetched_toolkit:-} ]] ||
     from_conda_forge "$fetched_toolkit" "cuda-version=${fetched_toolkit##*-}" libcufft-dev libcublas-dev
 }

@@ -6,9 +6,14 @@ target_link_libraries(header_accuracy PUBLIC aligned::aligned)
 aligned_add_tests(header_tests SOURCES complex_test.cpp structs_test.cpp LIBRARIES header_accuracy Boost::headers)
 
 if(ALIGNED_HAVE_CUDA)
-  aligned_add_tests(header_gpu_tests GPU SOURCES access_gpu_test.cu soa_gpu_test.cu
-    LIBRARIES aligned::aligned Boost::headers)
+  set(CMAKE_CUDA_FLAGS_RELEASE -DNDEBUG)  # Without -O3, which is for the host. Kernels are optimised anyway.
+  aligned_add_tests(header_gpu_tests GPU SOURCES header_gpu_tests.cu LIBRARIES aligned::aligned Boost::headers)
   aligned_add_tests(complex_gpu_tests GPU SOURCES complex_gpu_test.cu LIBRARIES header_accuracy CUDA::cublas)
+  if(TARGET aligned_nvrtc)
+    aligned_add_tests(nvrtc_tests SOURCES nvrtc_test.cpp LIBRARIES aligned_nvrtc)
+  else()
+    message(WARNING "No NVRTC: the headers are not tested with it")
+  endif()
   aligned_add_tests(header_program_tests GPU SOURCES programs_gpu_test.cpp)
   if(ALIGNED_BUILD_EXAMPLES)
     target_compile_definitions(header_program_tests PRIVATE HAVE_EXAMPLES)

@@ -31,7 +31,7 @@ endfunction()
 
 function(add_failure_test name message)
   add_compile_test(${name} COMMAND ${ARGN} -o ${name}.o)
-  set_tests_properties(Compile.${name} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*${message}")
+  set_tests_properties(Compile.${name} PROPERTIES PASS_REGULAR_EXPRESSION "(error|fatal)[^\n]*${message}")
 endfunction()
 
 # One test for the file as it stands, and one for each of its mistakes.
@@ -50,16 +50,30 @@ endfunction()
 file(GLOB plain_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include/aligned"
   "${PROJECT_SOURCE_DIR}/include/aligned/*.hpp")
 list(TRANSFORM plain_headers REPLACE "\\.hpp$" "")
-set(cxx11_headers align c2719 complex complex_view param pointer_cast uninitialized_array with_alignment)
+set(cxx11_headers align c2719 complex complex_view param pointer_cast shared_tile uninitialized_array with_alignment)
 set(runtime_headers complex_half cu_complex cuda_error device_array pinned_allocator)
-list(REMOVE_ITEM plain_headers ${cxx11_headers} ${runtime_headers} warp_access)
+set(cuda_headers elementwise warp_access warp_atomic)
+list(REMOVE_ITEM plain_headers ${cxx11_headers} ${runtime_headers} ${cuda_headers})
 
 add_headers_alone(Cxx11 cxx11 cpp "${CMAKE_CXX_COMPILER}" ${cxx11_headers})
 add_headers_alone(Cxx17 cxx17 cpp "${CMAKE_CXX_COMPILER}" ${plain_headers})
 add_script_test(NoComplexByValue check_parameters.cmake COMPILE cxx11 "-DNM=${CMAKE_NM}")
 add_compile_test(Layouts.Host COMMAND ${cxx17} -fsyntax-only "${here}/pinned_layouts.cpp")
 add_compile_test(Layouts.UnderUbsan COMMAND ${cxx17} -fsanitize=undefined -fsyntax-only "${here}/pinned_layouts.cpp")
-add_rejections(Rejected rejected.cpp ${cxx17} -c)
+add_rejections(Rejected rejected.cpp ${cxx17} -c -include rejected_includes.hpp)
+
+# Reading the headers is most of each rejection's time.
+file(STRINGS rejected.cpp rejected_includes REGEX "^#include")
+list(JOIN rejected_includes "\n" rejected_includes)
+file(CONFIGURE OUTPUT rejected_includes.hpp CONTENT "${rejected_includes}\n")
+get_property(rejections DIRECTORY PROPERTY TESTS)
+list(FILTER rejections INCLUDE REGEX "^Compile\\.Rejected\\.")
+add_compile_test(PrecompileHeaders COMMAND ${cxx17} -x c++-header rejected_includes.hpp)
+set_tests_properties(Compile.PrecompileHeaders PROPERTIES FIXTURES_SETUP precompiled_headers)
+set_tests_properties(${rejections} PROPERTIES FIXTURES_REQUIRED precompiled_headers)
+
+set_tests_properties(Compile.Rejected.soa_of_string PROPERTIES
+  FAIL_REGULAR_EXPRESSION "error[^\n]*ALIGNED_(FIELDS|BYTE_COPYABLE)")
 
 if(clang)
   add_compile_test(Clang.Cxx11 COMMAND ${clang} -std=c++11 "${here}/every_function.cpp")
@@ -79,10 +93,14 @@ if(NOT ALIGNED_HAVE_CUDA)
 endif()
 
 add_headers_alone(Runtime cxx17_with_runtime cpp "${CMAKE_CUDA_COMPILER}" ${runtime_headers})
-add_headers_alone(Cuda nvcc cu "${CMAKE_CUDA_COMPILER}" soa warp_access)
+# nvcc is slow to start, and NVRTC compiles each of these alone.
+list(JOIN cuda_headers "+" together)
+add_headers_alone(Cuda nvcc cu "${CMAKE_CUDA_COMPILER}" soa+${together})
+add_compile_test(Idioms COMMAND ${nvcc} -ptx "${here}/idioms.cu" -o idioms.ptx)
+add_compile_test(DebugBuild COMMAND ${nvcc} -G -cubin "${here}/debug_build.cu" -o debug_build.cubin)
 add_compile_test(Layouts.Nvcc COMMAND ${nvcc} -x cu -c "${here}/pinned_layouts.cpp" -o pinned_layouts.o)
 add_rejections(RejectedByNvcc rejected.cu ${nvcc} -c)
-add_script_test(Manual check_manual.cmake NVCC nvcc "-DMANUAL=${PROJECT_SOURCE_DIR}/docs/headers.md")
+add_script_test(Manual check_manual.cmake NVCC nvcc "-DDOCS=${PROJECT_SOURCE_DIR}/docs")
 
 set(step 0)
 foreach(message "compx takes more than one load" "conjugate takes a class aligned above 4 by value"

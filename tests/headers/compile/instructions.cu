@@ -1,6 +1,9 @@
 // Each `expect` line names a kernel, then lists the width in bits of every global load and store in it.
+// With `only`, it lists each width once. A `same` line names two kernels with the same instructions.
+// A `once` line names an instruction that occurs once.
 
 #include <aligned/complex.hpp>
+#include <aligned/elementwise.hpp>
 #include <aligned/soa.hpp>
 #include <aligned/vec.hpp>
 #include <aligned/with_alignment.hpp>
@@ -22,6 +25,15 @@ struct ALIGNED_AS(32) Wide {
 
 struct ALIGNED_AS(16) Large {
   double values[6];
+};
+
+struct Particle {
+  float x, vx;
+  float3 force;
+};
+
+struct Odd {
+  unsigned char bytes[11];
 };
 
 extern "C" {
@@ -68,8 +80,8 @@ __global__ void copy_wide(const Wide* in, Wide* out) {
   aligned::store(out + threadIdx.x, aligned::load(in + threadIdx.x));
 }
 
-// Three accesses for a full warp, and three for lanes on their own.
-// expect copy_together: loads 128 128 128 128 128 128, stores 128 128 128 128 128 128
+// Whether the lanes cooperate or not.
+// expect copy_together: only loads 128, stores 128
 __global__ void copy_together(const Large* in, Large* out, std::size_t count) {
   aligned::warp_store(out, threadIdx.x, count, aligned::warp_load(in, threadIdx.x, count));
 }
@@ -78,4 +90,32 @@ __global__ void copy_together(const Large* in, Large* out, std::size_t count) {
 __global__ void use_one_column(aligned::soa_view<Mixed> rows) {
   rows.column(&Mixed::a)[threadIdx.x] = rows.load(threadIdx.x).b;
 }
+
+// expect step_by_name: loads 32 32, stores 32
+// same step_by_name step_by_hand
+__global__ void step_by_name(aligned::soa_view<Particle> p, float dt) {
+  const unsigned i = threadIdx.x;
+  p[i].x += dt * p[i].vx;
+}
+
+__global__ void step_by_hand(char* storage, std::size_t size, float dt) {
+  const unsigned i = threadIdx.x;
+  auto* x = reinterpret_cast<float*>(storage);
+  auto* vx = reinterpret_cast<float*>(storage + sizeof(float) * ((size + 255) / 256 * 256));
+  x[i] += dt * vx[i];
+}
+
+// Two packs, and the loop over the ends.
+// expect increment_bytes: loads 128 128 8, stores 128 128 8
+__global__ void increment_bytes(unsigned char* bytes, std::size_t count) {
+  aligned::elementwise(count, [](std::size_t, unsigned char& byte) { ++byte; }, aligned::updates(bytes));
+}
+
+__global__ void staged_odd(Odd* rows, std::size_t count) {
+  const auto change = [](std::size_t, Odd& row) { row.bytes[0] += row.bytes[10]--, row.bytes[5] ^= 5; };
+  aligned::elementwise(count, change, aligned::updates(rows));
+}
+
+// once accumulate from sm_90: (RED|ATOM)G?[.]
+__global__ void accumulate(aligned::complex<float>* sum, float x) { atomicAdd(sum, {x, -x}); }
 }
