@@ -1,9 +1,10 @@
-if(NOT ALIGNED_HAVE_CUDA)
+if(NOT TARGET aligned_nvrtc)
   return()
 endif()
 
 set(header_tests "${PROJECT_SOURCE_DIR}/tests/headers")
-add_executable(header-bench main.cpp buffers.cu access_speed.cu soa_speed.cu complex_speed.cu complex_error.cu
-  "${header_tests}/support/accuracy.cpp")
+# Built on request: the peers' templates take minutes to compile.
+add_executable(header-bench EXCLUDE_FROM_ALL main.cpp buffers.cu access_speed.cu soa_speed.cu complex_speed.cu
+  complex_error.cu scalar_speed.cu struct_speed.cpp contention_speed.cpp "${header_tests}/support/accuracy.cpp")
 target_include_directories(header-bench PRIVATE "${header_tests}")
-target_link_libraries(header-bench PRIVATE aligned::aligned CUDA::cudart_static)
+target_link_libraries(header-bench PRIVATE aligned::aligned aligned_nvrtc CUDA::cudart_static CUDA::cuda_driver)

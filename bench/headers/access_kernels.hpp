@@ -2,6 +2,7 @@
 
 // The same read, modify and write of one struct a thread, done in each way that is compared.
 
+#include <aligned/elementwise.hpp>
 #include <aligned/warp_access.hpp>
 
 #include <cub/block/block_load.cuh>
@@ -35,6 +36,13 @@ template <class T>
 __global__ void warp_kernel(const T* in, T* out, std::size_t count) {
   const std::size_t i = thread_index();
   aligned::warp_store(out, i, count, modify(aligned::warp_load(in, i, count)));
+}
+
+template <class T>
+__global__ void elementwise_kernel(const T* in, T* out, std::size_t count) {
+  aligned::elementwise(
+      count, [](std::size_t, const T& from, T& to) { to = modify(from); }, aligned::reads(in),
+      aligned::writes(out));
 }
 
 // CUB sees each struct as several items. It is spared the bounds check: every block is full.

@@ -40,7 +40,7 @@ void add_cub(std::vector<variant<T>>& variants) {
 }
 
 template <class Scalar, int Count>
-void read_modify_write(buffers& memory, bool in_place) {
+void read_modify_write(buffers& memory) {
   using T = record<Scalar, Count>;
   const std::size_t count = gibibyte / sizeof(T) / 512 * 512;
   const std::size_t bytes = count * sizeof(T);
@@ -50,26 +50,29 @@ void read_modify_write(buffers& memory, bool in_place) {
   std::vector<variant<T>> variants;
   for (const unsigned threads : block_sizes) {
     variants.push_back({"plain", "", plain_kernel<T>, threads});
-    variants.push_back({"aligned", "", warp_kernel<T>, threads});
+    variants.push_back({"warp", "", warp_kernel<T>, threads});
+    variants.push_back({"elementwise", "", elementwise_kernel<T>, threads});
   }
   add_cub<T, Scalar, 128>(variants);
   add_cub<T, Scalar, 256>(variants);
 
   const auto run = [=](const variant<T>& v, T* to) -> work {
-    return [=] { v.kernel<<<static_cast<unsigned>(count / v.threads), v.threads>>>(in, to, count); };
+    const unsigned blocks = v.family == "elementwise" ? aligned::elementwise_blocks<T, T>(count, v.threads)
+                                                      : static_cast<unsigned>(count / v.threads);
+    return [=] { v.kernel<<<blocks, v.threads>>>(in, to, count); };
   };
   memory.refill();
   run(variants[0], reinterpret_cast<T*>(memory.expected.data()))();
   std::vector<work> contenders;
   for (const auto& v : variants) {
     memory.verify(run(v, out), v.family + " " + v.setting, bytes);
-    contenders.push_back(run(v, in_place ? in : out));
+    contenders.push_back(run(v, out));
   }
   contenders.push_back(memory.copy(bytes));
   const std::vector<float> ms = median_ms(contenders);
 
   std::printf("| %zu | %.0f |", sizeof(T), 2e-6 * static_cast<double>(bytes) / ms.back());
-  for (const std::string family : {"plain", "aligned", "cub"}) {
+  for (const std::string family : {"plain", "warp", "elementwise", "cub"}) {
     std::size_t best = ms.size();
     for (std::size_t i = 0; i < variants.size(); ++i) {
       if (variants[i].family == family && (best == ms.size() || ms[i] < ms[best])) best = i;
@@ -83,16 +86,12 @@ void read_modify_write(buffers& memory, bool in_place) {
 
 void access_speed() {
   buffers memory;
-  for (const bool in_place : {false, true}) {
-    std::printf(
-        "\nRead, modify and write 1 GiB %s: share of cudaMemcpy's speed (best block size)\n\n"
-        "| Bytes | cudaMemcpy, GB/s | Plain | aligned | CUB | CUB's best setting "
-        "|\n|---|---|---|---|---|---|\n",
-        in_place ? "in place" : "into a second array");
-    for_each_struct([&](auto scalar, auto count) {
-      read_modify_write<decltype(scalar), decltype(count)::value>(memory, in_place);
-    });
-  }
+  std::printf(
+      "\nRead, modify and write 1 GiB: share of cudaMemcpy's speed (best block size)\n\n"
+      "| Bytes | cudaMemcpy, GB/s | Plain | warp_load | elementwise | CUB | CUB's best setting "
+      "|\n|---|---|---|---|---|---|---|\n");
+  for_each_struct(
+      [&](auto scalar, auto count) { read_modify_write<decltype(scalar), decltype(count)::value>(memory); });
 }
 
 }  // namespace bench

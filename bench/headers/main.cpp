@@ -5,16 +5,19 @@
 #include "timing.hpp"
 
 int main(int argc, char** argv) try {
-  const std::pair<std::string_view, void (*)()> parts[] = {{"access", bench::access_speed},
-                                                           {"soa", bench::soa_speed},
-                                                           {"complex", bench::complex_speed},
-                                                           {"error", bench::complex_error}};
+  const std::pair<std::string_view, void (*)()> parts[] = {
+      {"access", bench::access_speed},  {"sizes", bench::size_sweep},
+      {"scalars", bench::scalar_speed}, {"grids", bench::grid_speed},
+      {"gather", bench::gather_speed},  {"contention", bench::contention_speed},
+      {"soa", bench::soa_speed},        {"complex", bench::complex_speed},
+      {"error", bench::complex_error}};
   std::vector<void (*)()> chosen;
   for (const auto& [name, run] : parts) {
     if (argc == 1 || (argc == 2 && name == argv[1])) chosen.push_back(run);
   }
   if (chosen.empty()) {
-    std::fputs("usage: header-bench [access|soa|complex|error]\n", stderr);
+    std::fputs("usage: header-bench [access|sizes|scalars|grids|gather|contention|soa|complex|error]\n",
+               stderr);
     return 2;
   }
 

@@ -33,8 +33,7 @@ class event {
 
 // The contenders take turns, so that drift hits them alike. Each timed run follows an untimed one, which
 // warms it up and keeps the GPU busy while the timed one is launched.
-inline std::vector<float> median_ms(const std::vector<work>& contenders) {
-  constexpr int rounds = 15;
+inline std::vector<float> median_ms(const std::vector<work>& contenders, int rounds = 15) {
   event start;
   event stop;
   std::vector<std::vector<float>> times(contenders.size());
@@ -57,6 +56,11 @@ inline std::vector<float> median_ms(const std::vector<work>& contenders) {
 }
 
 void access_speed();
+void size_sweep();
+void scalar_speed();
+void grid_speed();
+void gather_speed();
+void contention_speed();
 void soa_speed();
 void complex_speed();
 void complex_error();
