@@ -149,6 +149,7 @@ void gather_speed() {
                                      {44},  {48},  {52},     {64},     {76},     {100},     {128},
                                      {156}, {200}, {32, 16}, {48, 16}, {64, 16}, {128, 16}, {192, 16}};
   std::vector<unsigned> draws(lookups);
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run gathers the same structs
   std::generate(draws.begin(), draws.end(), std::minstd_rand(lookups));
   for_each_shape(shapes, "GATHER", [&](std::size_t size, const jit_module& module) {
     for (const table from :

@@ -44,11 +44,11 @@ __global__ void advance_cooperative(Particle* particles) {
 __global__ void advance_soa(aligned::soa_view<Particle> particles) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= particles.size()) return;
-  const Particle p = advanced(particles.load(i));
-  particles.column(&Particle::x)[i] = p.x;
-  particles.column(&Particle::y)[i] = p.y;
-  particles.column(&Particle::z)[i] = p.z;
-  particles.column(&Particle::vz)[i] = p.vz;
+  const Particle p = advanced(particles[i]);
+  particles[i].x = p.x;
+  particles[i].y = p.y;
+  particles[i].z = p.z;
+  particles[i].vz = p.vz;
 }
 
 // Every value is a small multiple of a quarter, so host and device agree exactly.

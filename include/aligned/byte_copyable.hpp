@@ -46,7 +46,7 @@ struct any_member {
   ALIGNED_HOST_DEVICE operator Member() const;
 };
 
-// The deleted conversion keeps a refused member from being filled piece by piece instead.
+// With GCC and nvcc, the deleted conversion keeps a refused member from being filled piece by piece instead.
 template <std::size_t>
 struct byte_copyable_member {
   template <class Member, std::enable_if_t<is_byte_copyable_v<Member>, int> = 0>
@@ -65,6 +65,14 @@ inline constexpr bool takes_members = false;
 template <class T, template <std::size_t> class Member, std::size_t... I>
 inline constexpr bool
     takes_members<T, Member, std::index_sequence<I...>, std::void_t<decltype(T{Member<I>{}...})>> = true;
+
+// Clang does fill it piece by piece, which uses up initialisers, so that T has room for one more.
+template <class T, class Indices, class = void>
+inline constexpr bool takes_one_more = false;
+template <class T, std::size_t... I>
+inline constexpr bool takes_one_more<
+    T, std::index_sequence<I...>, std::void_t<decltype(T{byte_copyable_member<I>{}..., any_member<0>{}})>> =
+    true;
 #if defined(__clang__)
 #pragma clang diagnostic pop
 #endif
@@ -90,7 +98,8 @@ ALIGNED_HOST_DEVICE constexpr bool find_byte_copyable() {
     return true;
   } else if constexpr (std::is_aggregate_v<T> && std::is_trivially_destructible_v<T>) {
     constexpr std::size_t count = count_members<T, 0, 8 * sizeof(T)>();
-    return count != 0 && takes_members<T, byte_copyable_member, std::make_index_sequence<count>>;
+    using each = std::make_index_sequence<count>;
+    return count != 0 && takes_members<T, byte_copyable_member, each> && !takes_one_more<T, each>;
   } else {
     return false;
   }

@@ -37,8 +37,10 @@
   BOOST_PP_SEQ_ENUM(BOOST_PP_SEQ_TRANSFORM(macro, ~, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)))
 #define ALIGNED_DETAIL_FIELD(s, data, name) \
   typename field_at<offsetof(aligned_self, name)>::template of<decltype(aligned_self::name)>
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member
 #define ALIGNED_DETAIL_MEMBER(r, data, name) \
   typename AlignedAccess::template reference<decltype(aligned_self::name)> name;
+// NOLINTEND(bugprone-macro-parentheses)
 #define ALIGNED_DETAIL_NAME(s, data, name) BOOST_PP_STRINGIZE(name)
 
 // offsetof is right for inherited fields too, short of virtual bases, but compilers warn about it.

@@ -14,7 +14,7 @@ struct not_deduced {
 };
 
 // Ours for a complex are found through their argument. These two would be hidden by them.
-using ::__shfl_sync;
+using ::__shfl_sync;  // NOLINT(bugprone-reserved-identifier)
 using ::atomicAdd;
 
 template <class T>

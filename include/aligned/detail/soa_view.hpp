@@ -66,7 +66,8 @@ ALIGNED_HOST_DEVICE inline Cell read_cell(const T& row, std::size_t offset) {
 
 template <class Cell, class Row>
 ALIGNED_HOST_DEVICE inline void write_cell(Row& row, std::size_t offset, const Cell& source) {
-  const Cell cell = source;  // read as a Cell, whose alignment memcpy would forget
+  // Read as a Cell, whose alignment memcpy would forget.
+  const Cell cell = source;  // NOLINT(performance-unnecessary-copy-initialization)
   std::memcpy(reinterpret_cast<unsigned char*>(&row) + offset, static_cast<const void*>(&cell),
               field<Cell, 0>::size);
 }

@@ -92,7 +92,7 @@ ALIGNED_ASSERT_SAME_ON_HOST_AND_DEVICE(Precise);
 #ifdef MISTAKE_by_value  // error: rotate takes a class aligned above 4 by value
 void rotate(int, aligned::complex<double>);
 #else
-void rotate(int, aligned::param<aligned::complex<double> >);
+void rotate(int, aligned::param<aligned::complex<double>>);
 #endif
 ALIGNED_ASSERT_NO_C2719(rotate);
 
@@ -122,6 +122,19 @@ struct Spelled {
 ALIGNED_BYTE_COPYABLE(Spelled);
 #endif
 auto fetch(const Spelled* pointer) { return aligned::load(pointer); }
+
+// Compilers differ in how they look into a member that is a struct itself.
+template <class T>
+struct Holder {
+  int id;
+  T held;
+};
+struct Counted {
+  Counted();
+  Counted(const Counted& other);
+};
+static_assert(!aligned::is_byte_copyable_v<Holder<Holder<Counted>>>);
+static_assert(aligned::is_byte_copyable_v<Holder<Holder<int>>>);
 
 struct Owner {
   std::string name;
