@@ -13,4 +13,6 @@ class Demo(ProductTest):
             self.skipTest("aligned-check was not built")
         shown = self.execute(INPUTS.parents[2] / "examples" / "demo" / "fix", BUILD / "bin", status=0).stdout
         self.assertRegex(shown, r"Particle +12.5% -> 50% \(50%\) .* kept")
+        if "The program was not run" not in shown:
+            self.assertRegex(shown, r"Complex +50% -> 100% \(100%\) .* no faster")
         self.assertIn("\n+struct alignas(16) Particle {", shown)

@@ -89,8 +89,10 @@ class PlannedEdits(ProductTest):
             (self.accesses("warp-access", 12, "if (wanted"), "may not reach refusals.cu:49 together"),
             (self.accesses("warp-access", 12, "void anywhere"), "also compiled for the host"),
             (self.accesses("move-whole", 12, "void anywhere"), "the build cannot find aligned's headers"),
-            ({"kind": "pad-rows", "variable": "flat", "definition": self.at("__shared__"), "count": 1},
+            ({"kind": "pad-rows", "variable": "flat", "definition": self.at("float flat"), "count": 1},
              "takes its address or size"),
+            ({"kind": "pad-rows", "variable": "sized_later", "definition": self.at("extern"), "count": 1},
+             "its size is given at the launch"),
             ({"kind": "grid-constant", "variable": "changed", "definition": self.at("void scratch")},
              "may change the parameter"),
         ]

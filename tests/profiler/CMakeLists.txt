@@ -19,6 +19,7 @@ aligned_add_tests(analysis_tests
 add_executable(fake_collector fake_collector.cpp)
 target_link_libraries(fake_collector PRIVATE coalesce_recording_io)
 set_target_properties(fake_collector PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/programs")
+add_dependencies(analysis_tests fake_collector)
 set_target_properties(collector_tests analysis_tests PROPERTIES UNITY_BUILD ON)
 
 if(NOT TARGET coalesce-collector OR NOT ALIGNED_SANITIZER_INCLUDE)

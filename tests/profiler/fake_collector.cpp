@@ -19,6 +19,7 @@ int main(int argc, char** argv) try {
                                 .global = {{Counted{1, 8, 128}}}});
   if (std::getenv("FAKE_STUCK") != nullptr) journal.sample_begins(journal.add_kernel("_Z5stuckv", {}));
   if (std::getenv("FAKE_DENIED") != nullptr) journal.add_note({NoteKind::counters_denied, ""});
+  if (const char* error = std::getenv("FAKE_ERROR")) journal.add_failure({"cuCtxSynchronize", error}, {});
   return argc > 1 ? execvp(argv[1], argv + 1) : 0;
 } catch (...) {
   return 70;

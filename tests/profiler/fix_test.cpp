@@ -2,9 +2,10 @@
 
 #include <gtest/gtest.h>
 
-#include "fix/expected_output.hpp"
-#include "fix/search.hpp"
+#include "fix/compile_commands.hpp"
+#include "fix/workbench.hpp"
 #include "report/fix_report.hpp"
+#include "support/run_program.hpp"
 
 namespace coalesce {
 namespace {
@@ -33,6 +34,56 @@ TEST(ExpectedOutput, NoticesLinesThatComeOrGo) {
   EXPECT_EQ(expected.difference_from("PASS\nstep nan\n"), "it no longer prints 'step 1'");
   EXPECT_EQ(expected.difference_from("PASS\nstep 1\nmismatch\n"), "it also prints 'mismatch'");
   EXPECT_EQ(ExpectedOutput({"Mon\nPASS\n", "Tue\nPASS\n"}).difference_from("Wed\nPASS\n"), "");
+}
+
+TEST(BuildLog, GivesEachCompiledFileWithItsFolderAndFlags) {
+  const test_support::Scratch folder;
+  test_support::write_file(folder / "my app.cu", "");
+  const std::string here = folder.path();
+  const auto database =
+      database_from("make: Entering directory '" + here + "'\n" +
+                    "echo nvcc absent.cu; ccache nvcc -DN='1 2' \\\n -c 'my app.cu' && true\n" +
+                    "make: Leaving directory '" + here + "'\nnvcc 'my app.cu'\n");
+  EXPECT_EQ(database, R"([{"arguments":["nvcc","-DN=1 2","-c","my app.cu"],"directory":")" + here +
+                          R"(","file":"my app.cu"}])");
+}
+
+// The program is a shell script, which a test rewrites as an edit and a build would.
+class FixWorkbench : public testing::Test {
+ protected:
+  void SetUp() override {
+    test_support::write_file(script, "echo sum 7 in process $$");
+    MeasuredBuild unedited = bench.first_profile();
+    bench.learn_results(unedited);
+  }
+
+  void TearDown() override { unsetenv("FAKE_ERROR"); }
+
+  std::string why_results_differ(const std::string& edited) {
+    test_support::write_file(script, edited);
+    const TriedBuild tried = bench.try_sources();
+    return tried.failure == Verdict::results_differ ? tried.reason : "they do not";
+  }
+
+  test_support::Scratch folder;
+  std::string script = folder / "app.sh";
+  FixOptions options{.build = "true", .runs = 2};
+  Workbench bench{options,
+                  {.command = {PROGRAMS_DIR "/fake_collector", "sh", script}, .engine = Engine::counters}};
+};
+
+TEST_F(FixWorkbench, ComparesTheStatusAndWhatAlwaysWasPrinted) {
+  EXPECT_EQ(why_results_differ("echo sum 7 in process 1"), "they do not");
+  EXPECT_TRUE(
+      why_results_differ("echo sum 8 in process 1").starts_with("it prints 'sum 8 in process 1' in place"));
+  EXPECT_EQ(why_results_differ("echo lost; exit 4"), "it exits with 4: lost");
+  EXPECT_EQ(why_results_differ("kill -SEGV $$"), "it exits with 139");
+}
+
+TEST_F(FixWorkbench, NoticesAFaultThatTheProgramIgnores) {
+  setenv("FAKE_ERROR", "CUDA_ERROR_MISALIGNED_ADDRESS", 1);
+  EXPECT_EQ(why_results_differ("echo sum 7 in process 1"),
+            "cuCtxSynchronize fails with CUDA_ERROR_MISALIGNED_ADDRESS");
 }
 
 // A made-up program, whose edits add or save a known time in each kernel.

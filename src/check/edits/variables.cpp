@@ -48,6 +48,8 @@ bool names_one_element(const DeclRefExpr& array, const ParentMap& parents) {
 }
 
 Repair row_padding(const Program& program, const VarDecl& tile, std::uint64_t elements) {
+  if (tile.hasExternalStorage())
+    return {.obstacle = "its size is given at the launch, and would have to grow too"};
   ArrayTypeLoc row;
   for (auto level = tile.getTypeSourceInfo()->getTypeLoc().getAsAdjusted<ArrayTypeLoc>(); level;
        level = level.getElementLoc().getAsAdjusted<ArrayTypeLoc>())

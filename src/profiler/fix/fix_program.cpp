@@ -193,7 +193,7 @@ class FixSession {
     write(options_.apply ? found.kept : Selection());
     if (root_ != fs::current_path()) outcome_.patch_root = root_;
     const Labels kernels = unedited.kernels();
-    if (!found.kept.empty()) outcome_.total = cost_change(unedited, found.measured, kernels);
+    if (!unedited.costs.empty()) outcome_.total = cost_change(unedited, found.measured, kernels);
     for (const std::string& label : kernels)
       outcome_.untimed_kernels += unedited.knows_cost_of(label) ? 0U : 1U;
     outcome_.headers = installed_headers();

@@ -62,6 +62,14 @@ bool MeasuredBuild::knows_cost_of(const std::string& kernel) const {
          std::ranges::all_of(costs, [&](const auto& of_run) { return of_run.contains(kernel); });
 }
 
+bool MeasuredBuild::can_judge(FixKind kind, const std::string& kernel) const {
+  if (!knows_cost_of(kernel)) return false;
+  if (!is_predicted) return true;
+  const KernelResult& result = *std::ranges::find(run.kernels, kernel, &KernelResult::label);
+  if (kind == FixKind::grid_constant) return result.local.sectors.has_value();
+  return kind != FixKind::pad_rows || result.shared.wavefronts;
+}
+
 Labels MeasuredBuild::kernels() const {
   Labels labels;
   for (const KernelResult& kernel : run.kernels) labels.insert(kernel.label);

@@ -15,6 +15,8 @@ struct MeasuredBuild {
   void add_times(const Recording& timed);
 
   bool knows_cost_of(const std::string& kernel) const;
+  // The model's cost of a kernel may lack the very memory that a fix is about.
+  bool can_judge(FixKind kind, const std::string& kernel) const;
   Labels kernels() const;
 
   Recording recording;

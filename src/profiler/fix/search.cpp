@@ -27,12 +27,7 @@ class Search {
       : attempts_(attempts), experiments_(experiments), found_{{}, unedited} {}
 
   Found run() && {
-    for (Attempt& attempt : attempts_) {
-      const auto is_known = [&](const std::string& label) { return found_.measured.knows_cost_of(label); };
-      const auto unknown = std::ranges::find_if_not(attempt.kernels, is_known);
-      if (attempt.verdict == Verdict::pending && unknown != attempt.kernels.end())
-        attempt.verdict = blame_unknown(attempt, *unknown, found_.measured);
-    }
+    for (Attempt& attempt : attempts_) set_aside_if_unknown(attempt);
     for (Selection group = next_group(); !group.empty(); group = next_group()) {
       for (queue_ = {group}; !queue_.empty(); queue_.pop_front()) try_group(queue_.front());
     }
@@ -40,6 +35,14 @@ class Search {
   }
 
  private:
+  // No build is spent on an edit whose effect could not be seen.
+  void set_aside_if_unknown(Attempt& attempt) const {
+    for (const std::string& label : attempt.reach()) {
+      if (attempt.verdict == Verdict::pending && !found_.measured.can_judge(attempt.advice.fix.kind, label))
+        attempt.verdict = blame_unknown(attempt, label, found_.measured);
+    }
+  }
+
   // A second choice is worth a build after the first was kept only if it promises clearly more.
   bool is_superseded(std::size_t index) const {
     constexpr double clearly_more = 1.1;

@@ -63,21 +63,10 @@ class FixTeller {
         rows.push_back(row(*attempt, fmt::format("{} {}", number, subject_of_fix(attempt->advice.fix))));
     }
     if (rows.size() == 1) return "";
-    if (outcome_.total && !outcome_.is_predicted)
-      rows.push_back({"whole run", "", time_change(*outcome_.total), speed_up_of(*outcome_.total), ""});
+    if (outcome_.total && !outcome_.is_predicted) rows.push_back(total_row(*outcome_.total));
     std::string text = table(rows);
     while (text.ends_with(" \n")) text.erase(text.size() - 2, 1);
-    return text + "\n" +
-           wrapped("",
-                   outcome_.is_predicted
-                       ? "All of this is predicted from the rebuilt PTX; in brackets, what was expected "
-                         "before the "
-                         "edit. Less traffic need not be faster."
-                       : fmt::format(
-                             "Predictions are in brackets. Times are of the kernels, over all launches: the "
-                             "median of {}.",
-                             counted(outcome_.runs, "run"))) +
-           "\n";
+    return text + "\n" + wrapped("", legend()) + "\n";
   }
 
   std::string entries(std::size_t top) const {
@@ -93,15 +82,14 @@ class FixTeller {
   }
 
   std::string conclusion(const std::string& patch_file) const {
-    const auto kept = static_cast<std::size_t>(
-        std::ranges::count(outcome_.attempts, AttemptVerdict::kept, &Attempt::verdict));
+    const std::size_t kept = kept_edits();
     const bool tried =
         std::ranges::any_of(outcome_.attempts, [](const Attempt& each) { return each.cost.has_value(); });
     std::string text = outcome_.is_predicted ? "The program was not run. " : "";
     if (kept == 0) {
-      text += outcome_.attempts.empty() ? "The profile calls for no fix"
+      text += outcome_.attempts.empty() ? "The profile shows no fix that would pay"
               : tried                   ? "No edit paid"
-                                        : "No edit could be measured";
+                                        : "No edit was kept";
       return wrapped("", text + ", and the sources are as they were.");
     }
     text +=
@@ -119,6 +107,25 @@ class FixTeller {
   }
 
  private:
+  std::size_t kept_edits() const {
+    return static_cast<std::size_t>(
+        std::ranges::count(outcome_.attempts, AttemptVerdict::kept, &Attempt::verdict));
+  }
+
+  std::vector<std::string> total_row(const BeforeAndAfter& total) const {
+    if (kept_edits() == 0) return {"whole run", "", duration_text(total.before), "", ""};
+    return {"whole run", "", time_change(total), speed_up_of(total), ""};
+  }
+
+  std::string legend() const {
+    if (outcome_.is_predicted) {
+      return "All of this is predicted from the rebuilt PTX; in brackets, what was expected before the edit. "
+             "Less traffic need not be faster.";
+    }
+    return "Predictions are in brackets. Times are of the kernels, over all launches: the median of " +
+           counted(outcome_.runs, "run") + ".";
+  }
+
   // Kept edits first, then those that were tried, and then the advice. A second choice that was not tried is
   // no news.
   std::vector<const Attempt*> in_order() const {

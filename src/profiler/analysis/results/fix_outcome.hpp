@@ -71,7 +71,7 @@ struct FixOutcome {
 
   std::vector<Attempt> attempts;
   bool is_predicted = false;
-  std::optional<CostChange> total;  // with all kept edits; none if there are none
+  std::optional<CostChange> total;  // with all kept edits; none if no run was timed
   std::size_t untimed_kernels = 0;
   std::size_t runs = 0;  // of each build
   std::size_t builds = 0;

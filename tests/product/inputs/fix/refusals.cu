@@ -54,6 +54,10 @@ __global__ void flattened(float* out) {
   __shared__ float flat[32][32];
   out[0] = (&flat[0][0])[threadIdx.x];
 }
+__global__ void launched(float* out) {
+  extern __shared__ float sized_later[][32];
+  out[0] = sized_later[threadIdx.x][0];
+}
 
 struct Table { float entries[64]; };
 __global__ void scratch(Table changed, float* out) { changed.entries[threadIdx.x] = 1; out[0] = changed.entries[1]; }
