@@ -257,7 +257,7 @@ nlohmann::ordered_json number_or_null(const std::optional<double>& number) {
 }  // namespace
 
 std::string edit_name(const Fix& fix) {
-  const std::string subject = subject_of_fix(fix);
+  std::string subject = subject_of_fix(fix);
   const char* whole = fix.moves_whole ? ", moved whole" : "";
   switch (fix.kind) {
     case FixKind::align: return fmt::format("alignas({}) on {}{}", fix.alignment, subject, whole);
