@@ -38,6 +38,8 @@ enum class FixKind {
   reduce_in_warp,     // before an atomic
   reduce_in_block,    // with a grid of `count` blocks
   element_loop,       // aligned::elementwise, in place of a small grid's own loop
+  smaller_frame,      // where arrays of `size` bytes are indexed at run time
+  pad_and_transpose,  // rows of different lengths, one for each thread
 };
 inline constexpr std::array fix_kind_names{"align",
                                            "move-whole",
@@ -68,11 +70,18 @@ inline constexpr std::array fix_kind_names{"align",
                                            "split-shared",
                                            "reduce-in-warp",
                                            "reduce-in-block",
-                                           "element-loop"};
+                                           "element-loop",
+                                           "smaller-frame", "pad-and-transpose"};
 
-// How far such a fix gets depends on the data, so its figures are the most that it can do.
+// Such a fix changes which thread makes each of the kernel's accesses.
+constexpr bool moves_threads(FixKind kind) {
+  return kind == FixKind::swap_x_and_y || kind == FixKind::widen_block || kind == FixKind::warp_per_row;
+}
+
+// How far such a fix gets depends on the data or the algorithm, so its figures are the most that it can do.
 constexpr bool is_best_case(FixKind kind) {
-  return kind == FixKind::sort_indices || kind == FixKind::compact;
+  return kind == FixKind::sort_indices || kind == FixKind::compact || kind == FixKind::pad_and_transpose || kind == FixKind::smaller_frame ||
+         kind == FixKind::keep_in_registers || kind == FixKind::fewer_live_values;
 }
 
 enum class Language {
@@ -89,6 +98,8 @@ struct Spelling {
   std::string count;                           // that the row, or else the index, is checked against
   std::string loop;                            // the header of the loop over the columns
   std::vector<std::string> thread_statements;  // that bring threadIdx into the index
+  bool is_carried = false;                     // the line writes one element of an array from another
+  bool is_indirect = false;                    // the index is loaded
 };
 
 // An array of which each thread takes one element.
@@ -123,7 +134,8 @@ struct Fix {
   Spelling load, store;
   std::string statement;  // the text of its costliest line
   std::vector<Operand> operands;
-  std::uint32_t block_x = 0, block_y = 0;  // the new shape of a block
+  std::vector<std::string> thread_statements;  // of all the accesses, if it moves threads
+  std::uint32_t block_x = 0, block_y = 0;      // the new shape of a block
   Language language = Language::cuda;
   std::string library;   // whose code makes the accesses; empty if the user's does
   std::string variable;  // in shared or local memory; `type` is then its element's, and `definition` its own

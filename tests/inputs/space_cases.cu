@@ -2,6 +2,7 @@
 // space_cases.tsv has Nsight Compute's counts.
 #include <cuda_pipeline.h>
 
+#include <aligned/warp_atomic.hpp>
 #include <cstdint>
 
 #include "timed_launch.cuh"
@@ -113,18 +114,13 @@ __device__ void count_by_lane(const unsigned* in, unsigned* out) {
 __global__ void atomic_columns(const unsigned* in, unsigned* out) { count_by_lane<side>(in, out); }
 __global__ void atomic_columns_fixed(const unsigned* in, unsigned* out) { count_by_lane<side + 1>(in, out); }
 
-__device__ float warp_sum(float value) {
-  for (int distance = 16; distance > 0; distance /= 2) value += __shfl_down_sync(~0U, value, distance);
-  return value;
-}
 __global__ void block_totals(const float* in, float* out) {
   INDEX;
   atomicAdd(&out[blockIdx.x % 1024 * 8], in[i]);
 }
 __global__ void block_totals_fixed(const float* in, float* out) {
   INDEX;
-  const float sum = warp_sum(in[i]);
-  if (threadIdx.x % 32 == 0) atomicAdd(&out[blockIdx.x % 1024 * 8], sum);
+  aligned::warp_atomic_add(&out[blockIdx.x % 1024 * 8], in[i]);
 }
 
 __global__ void shared_total(const float* in, float* out) {
@@ -141,8 +137,7 @@ __global__ void shared_total_fixed(const float* in, float* out) {
   __shared__ float total;
   if (threadIdx.x == 0) total = 0;
   __syncthreads();
-  const float sum = warp_sum(in[i]);
-  if (threadIdx.x % 32 == 0) atomicAdd(&total, sum);
+  aligned::warp_atomic_add(&total, in[i]);
   __syncthreads();
   if (threadIdx.x == 0) out[blockIdx.x] = total;
 }

@@ -128,3 +128,58 @@ __global__ void halve(float* m) {
         self.assertEqual(block, "dim3 block(32, 8);")
         swapped = re.sub(r"const int x = [^;]*;(?=\n  m)", " ".join(statements), source)
         self.came_true(finding(before, "halve"), result(self.model(swapped, *shape), "halve"))
+
+    def test_fixes_that_save_no_sector(self) -> None:
+        source = f"""
+struct Gappy {{ char kind; double value; char flags; float weight; }};
+struct Atom {{ float x, y, z, charge; }};
+struct Table {{ float weight[64]; }};
+__global__ void columns(float* out) {{
+  __shared__ float tile[32][32];
+  tile[threadIdx.x / 32][threadIdx.x % 32] = out[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = tile[threadIdx.x % 32][threadIdx.x / 32];
+}}
+__global__ void steps(float* out) {{
+  __shared__ float part[4096];
+  part[16 * threadIdx.x] = out[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = part[16 * (255 - threadIdx.x)];
+}}
+__global__ void fields(float* out) {{
+  __shared__ Atom atoms[256];
+  atoms[threadIdx.x].charge = out[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = atoms[255 - threadIdx.x].charge;
+}}
+__global__ void holes(const Gappy* in, Gappy* out) {{
+  {THREAD}
+  out[i] = in[i];
+}}
+__device__ __noinline__ float weigh(const Table& table) {{ return table.weight[blockIdx.x % 64]; }}
+__global__ void copied(float* out, const Table table) {{ out[threadIdx.x] = weigh(table); }}
+__global__ void total(const float* in, float* sums) {{
+  atomicAdd(&sums[blockIdx.x], in[threadIdx.x]);
+}}
+"""
+        before = self.model(source)
+        code = {kernel["label"]: finding(before, kernel["label"])["fix"]["code"] for kernel in before["kernels"]}
+        self.assertEqual(code["steps"][1], "part[i + i / 32]  /* in place of each part[i] */")
+        source = re.sub(r"part\[(16 \* [^]]*)\]", r"part[(\1) + (\1) / 32]", source)
+        source = re.sub(r"atoms\[([^]]*)\]\.charge", r"atoms_charge[\1]", source)
+        include, *definition, load, store = code["holes"]
+        for old, new in [("__shared__ float tile[32][32];", code["columns"][0]),
+                         ("__shared__ float part[4096];", code["steps"][0]),
+                         ("__shared__ Atom atoms[256];", code["fields"][0]),
+                         (source.splitlines()[1], "\n".join([include, code["total"][0], *definition])),
+                         ("out[i] = in[i];", load + store),
+                         ("const Table table", code["copied"][0]),
+                         ("atomicAdd(&sums[blockIdx.x], in[threadIdx.x]);", code["total"][1])]:
+            self.assertIn(old, source)
+            source = source.replace(old, new)
+        after = self.model(source + "static_assert(sizeof(Gappy) == 16);", "--block", "256", "--grid", "64")
+        self.assertEqual([kernel["findings"] for kernel in after["kernels"]], [[]] * 6)
+        for label in ("columns", "steps", "fields"):
+            self.assertEqual(*result(after, label)["shared"].values())
+            self.assertGreater(result(after, label)["shared"]["wavefronts"], 0)
+        self.assertEqual(result(after, "copied")["local"]["sectors"], 0)

@@ -69,7 +69,7 @@ RunResult analyse(const Recording& recording) {
     bool has_cause = false;
     for (DiagnosedLaunch& launch : diagnose_launches(recording, i)) {
       unexplained_share = std::max(unexplained_share, launch.unexplained_share);
-      has_cause = has_cause || !launch.suspects.empty();
+      has_cause = has_cause || !launch.suspects.empty() || launch.has_superseded;
       launches.push_back(std::move(launch));
     }
     if (!has_cause) result.verdict = verdict_of(kernel, result);

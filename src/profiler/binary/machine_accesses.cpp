@@ -89,6 +89,16 @@ bool is_at_fixed_stack_offset(std::string_view code) {
   return instruction.space() == MemorySpace::local && instruction.address_register() == stack_pointer;
 }
 
+AccessKind local_access_kind(std::string_view code) {
+  return read_at<EncodedInstruction>(code, 0, "an instruction").opcode() == Opcode::load_local
+             ? AccessKind::load
+             : AccessKind::store;
+}
+
+unsigned local_access_bytes(std::string_view code) {
+  return read_at<EncodedInstruction>(code, 0, "an instruction").access_bytes();
+}
+
 std::set<std::uint64_t> spill_offsets(std::string_view info) {
   struct Attribute {
     std::uint8_t format, name;

@@ -31,6 +31,10 @@ void count_machine_accesses(std::string_view text, AccessWidths& widths,
 // Whether `code` starts with a local access at a constant distance from the stack pointer.
 bool is_at_fixed_stack_offset(std::string_view code);
 
+// Of the local access that `code` starts with.
+AccessKind local_access_kind(std::string_view code);
+unsigned local_access_bytes(std::string_view code);
+
 // The instructions that spill or refill a register, as ptxas lists them in a function's info section.
 constexpr std::string_view info_section_prefix = ".nv.info.";
 std::set<std::uint64_t> spill_offsets(std::string_view info);

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "recording/collections.hpp"
 #include "report/document.hpp"
@@ -67,7 +68,8 @@ std::string call_text(const Call& call) {
                      call.site->source ? " at " + location_text(*call.site->source) : "");
 }
 
-std::string effect_text(const std::string& text, const Gain& gain, bool is_timed) {
+std::string effect_text(const std::string& text, Gain gain, bool is_timed) {
+  gain.is_estimate = false;  // the line on the saving says so, once
   return !gain.speed_up && !is_timed
              ? text
              : text + (text.empty() ? "" : "; ") + (gain.verdict == Gain::Verdict::unknown ? "gain " : "") +
@@ -97,13 +99,18 @@ std::string effects_text(const RunResult& run, const Edit& edit) {
   return fmt::to_string(fmt::join(lines, "\n"));
 }
 
-std::string saving_text(const Edit& edit, const Fix& fix) {
+std::string saving_text(const RunResult& run, const Edit& edit) {
+  const Advice& lead = run[edit.findings.front()].advice;
   const std::string unknown = edit.unknown_share >= worthwhile_share
                                   ? ", and an unknown part of " + share(edit.unknown_share) + " more"
                                   : "";
-  if (*edit.time_share < 0) return "nothing: it adds " + share(-*edit.time_share) + " to the kernel time";
-  return fmt::format("{} {} of the kernel time{}", common::is_best_case(fix.kind) ? "at most" : "about",
-                     share(edit.time_share), unknown);
+  const char* basis = lead.gain.is_estimate ? " (estimated without counters)" : "";
+  if (std::abs(*edit.time_share) <= 0.005) return "under 1% of the kernel time" + unknown + basis;
+  if (*edit.time_share < 0)
+    return "nothing: it adds " + share(-*edit.time_share) + " to the kernel time" + basis;
+  return fmt::format("{} {} of the kernel time{}{}",
+                     common::is_best_case(lead.fix.kind) || run.shares_are_bounds ? "at most" : "about",
+                     share(edit.time_share), unknown, basis);
 }
 
 void add_further(Block& block, const Edit& edit, const Advice& further) {
@@ -131,8 +138,9 @@ Block edit_block(const RunResult& run, const Edit& edit, bool in_full) {
     entries.push_back({"call", call_text(lead.call)});
   }
   const bool only_lines_are_modelled = lead.engine == Engine::model && kernel.engine != Engine::model;
-  const std::string arrays =
-      fix.arrays.empty() || lead.element_bytes > 0 ? "" : some_of(fix.arrays, 3) + ": ";
+  const std::string arrays = fix.arrays.empty() || lead.element_bytes > 0 || !fix.variable.empty()
+                                 ? ""
+                                 : some_of(fix.arrays, 3) + ": ";
   entries.push_back({only_lines_are_modelled ? "model" : "why", arrays + words(lead.seen)});
   if (lead.type && lead.type->definition &&
       (in_full || fix.kind == FixKind::split_fields || !lead.type->member_path.empty())) {
@@ -145,7 +153,7 @@ Block edit_block(const RunResult& run, const Edit& edit, bool in_full) {
   entries.push_back({edit.worth == Edit::Worth::harmful ? "avoid" : "fix", text.summary, text.code});
   if (fix.kind == FixKind::leave_to_library) return block;
   entries.push_back({common::is_best_case(fix.kind) ? "best" : "after", effects_text(run, edit)});
-  if (edit.time_share) entries.push_back({"saves", saving_text(edit, fix)});
+  if (edit.time_share) entries.push_back({"saves", saving_text(run, edit)});
   if (!text.price.empty()) entries.push_back({"price", fmt::to_string(fmt::join(text.price, "\n"))});
   if (lead.further && (in_full || edit.further_is_better)) add_further(block, edit, *lead.further);
   return block;
@@ -160,15 +168,28 @@ std::string harm_text(const RunResult& run, const Edit& edit) {
 }
 
 std::string minor_text(const RunResult& run, std::span<const Edit> edits, bool follows_others) {
-  std::size_t findings = 0;
-  for (const Edit& edit : edits) findings += edit.findings.size();
-  const Finding& first = run[edits.front().findings.front()];
-  const Remark& why = first.advice.gain.why;
-  return fmt::format(
-      "{} would gain little; --top all shows everything. {}{}{}.",
-      counted(findings, follows_others ? "more finding" : "finding"),
-      edits.size() > 1 ? "The first is " : "It is ", title_of(run, edits.front()),
-      why && (first.advice.gain.speed_up || !first.advice.fix.library.empty()) ? ": " + words(why) : "");
+  std::size_t own = 0, foreign = 0;
+  std::vector<std::string> libraries;
+  const Edit* first = nullptr;
+  for (const Edit& edit : edits) {
+    const Fix& fix = run[edit.findings.front()].advice.fix;
+    const bool is_foreign = fix.kind == FixKind::leave_to_library;
+    (is_foreign ? foreign : own) += edit.findings.size();
+    if (is_foreign) add_unique(libraries, fix.library);
+    if (!is_foreign && first == nullptr) first = &edit;
+  }
+  std::string text = follows_others ? "" : "No edit is worth making. ";
+  if (first != nullptr) {
+    const Gain& gain = run[first->findings.front()].advice.gain;
+    text +=
+        fmt::format("{} would gain little{}{}{}. ", counted(own, follows_others ? "more finding" : "finding"),
+                    own > 1 ? ", such as " : ": ", title_of(run, *first),
+                    gain.why && gain.speed_up ? " (" + words(gain.why) + ")" : "");
+  }
+  if (foreign > 0)
+    text += fmt::format("{} {} the code of {}. ", counted(foreign, "finding"),
+                        foreign > 1 ? "lie in" : "lies in", some_of(libraries, 3));
+  return text + "--top all shows everything.";
 }
 
 }  // namespace coalesce

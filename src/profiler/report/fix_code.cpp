@@ -72,7 +72,7 @@ Code arrays_code(const Fix& fix) {
                                fmt::join(fix.fields, ", ")));
   }
   code.push_back(fmt::format("aligned::soa_vector<{}> {}({});  /* on the host */", type, array,
-                             or_else(access.count, "count")));
+                             or_else(words_in(access.count).size() == 1 ? access.count : "", "count")));
   code.push_back(fmt::format("aligned::soa_view<{}> {}  /* as the parameter */", type, array));
   return code;
 }
@@ -81,6 +81,11 @@ Code transposed_code(const Fix& fix) {
   const Spelling& access = any_access(fix);
   if (access.row.empty())
     return {or_else(access.array, "data") + "[k * count + i]  /* element k of thread i */"};
+  // A number is only the first of the columns.
+  if (access.column.find_first_not_of("0123456789") == std::string::npos) {
+    return {fmt::format("{0}[k * {1} + {2}]  /* element k of row {2} */", access.matrix,
+                        bracketed(or_else(access.count, "count")), access.row)};
+  }
   return {fmt::format("{}[{} * {} + {}]  /* for {}[{}]{} */", access.matrix,
                       bracketed(or_else(access.column, "k")), bracketed(or_else(access.count, "count")),
                       access.row, access.array, access.index, access.member)};
@@ -89,7 +94,7 @@ Code transposed_code(const Fix& fix) {
 Code warp_per_row_code(const Fix& fix) {
   const Spelling& access = any_access(fix);
   Code code;
-  for (const std::string& statement : access.thread_statements) {
+  for (const std::string& statement : fix.thread_statements) {
     const std::size_t value = statement.find_first_not_of(' ', statement.find('=') + 1);
     code.push_back(fmt::format("{}{} / 32;", statement.substr(0, value), bracketed(statement.substr(value))));
   }
@@ -107,8 +112,7 @@ Code warp_per_row_code(const Fix& fix) {
 
 Code block_code(const Fix& fix) {
   Code code;
-  for (std::string statement :
-       fix.kind == FixKind::swap_x_and_y ? any_access(fix).thread_statements : Code{}) {
+  for (std::string statement : fix.kind == FixKind::swap_x_and_y ? fix.thread_statements : Code{}) {
     for (const char* coordinate : {"Idx.", "Dim."}) {
       for (std::size_t at = 0; (at = statement.find(coordinate, at)) != std::string::npos;) {
         char& axis = statement[at += std::strlen(coordinate)];

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "analysis/source/words.hpp"
 #include "report/fix_code.hpp"
 #include "report/phrases.hpp"
 #include "report/space_wording.hpp"
@@ -27,6 +28,8 @@ FixWords arrays_words(const Fix& fix) {
   FixWords text = costing("keep each field in an array of its own", indexing_changes);
   if (fix.fields.empty())
     text.price.emplace_back("most structs need ALIGNED_FIELDS too; with -g, the line is given");
+  if (has_word(words_in(fix.declaration), "class"))
+    text.price.emplace_back("its fields must be public, and view[i] has no member functions");
   return text;
 }
 
@@ -63,17 +66,21 @@ FixWords fix_words(const Fix& fix) {
     case FixKind::split_fields: return arrays_words(fix);
     case FixKind::widen_block: return {"make the block wider in x, so that a warp stays in one row"};
     case FixKind::swap_x_and_y:
-      return costing("threadIdx.x picks the row: swap x and y, so that it runs along the row",
+      return costing("threadIdx.x picks the row: swap x and y throughout, so that it runs along the row",
                      "the grid's x and y swap too, and its y is at most 65535");
     case FixKind::warp_per_row:
-      return costing("give each row a warp, whose lanes take neighbouring elements",
-                     "32 times the threads, and a warp reduction for each sum");
+      return costing(
+          "give each row a warp, whose lanes take neighbouring elements",
+          "32 times the threads; rounds of the loop may share nothing but sums, which need a warp reduction");
+    case FixKind::pad_and_transpose: return costing("pad the threads' rows to one length, and store them transposed", indexing_changes);
     case FixKind::interleave:
       return costing("store it transposed, so that neighbouring threads own neighbouring elements",
                      indexing_changes);
     case FixKind::pack:
-      return costing("pack the elements that are used into an array of their own", indexing_changes);
-    case FixKind::follow_contiguous: return {"let neighbouring threads take neighbouring elements"};
+      return costing("pack the elements that are used into an array of their own", "code that uses the whole array keeps it, and the packed copy must be kept up to date");
+    case FixKind::follow_contiguous:
+      return {
+          "let neighbouring threads take neighbouring elements, and the blocks or a loop take the long step"};
     case FixKind::through_tile:
       return costing("go through a tile in shared memory, which the block fills and empties along the rows",
                      "a barrier, and the tile's memory");

@@ -169,15 +169,8 @@ FixWords split_shared_words(const Fix& fix) {
 }
 
 FixWords constant_index_words(const Fix& fix) {
-  constexpr std::uint64_t most_selected = 32;
   const std::string array =
       fix.extents.empty() && !fix.variable.empty() ? fix.variable + ".array" : or_else(fix.variable, "array");
-  if (fix.count > most_selected) {
-    return {"unroll the loops that index it, or keep it in shared memory, with a column for each thread",
-            {fmt::format("__shared__ {} {}[{}][threads];", fix.type, array, fix.extents.front()),
-             fmt::format("{0}[k][threadIdx.x]  /* in place of each {0}[k] */", array)},
-            {"a register or a word of shared memory for each element"}};
-  }
   const std::string& indexed = fix.fields.empty() ? array : fix.fields.front();
   return {"make every index a constant: unroll the loops over it, and choose among its elements",
           {"#pragma unroll",
@@ -205,7 +198,7 @@ FixWords words_without_place(const Fix& fix) {
                           fix.count * fix.size),
               elementwise_code(fix)};
     case FixKind::element_loop:
-      return {"let a full grid move the arrays in wide pieces",
+      return {"let each block of a full grid move its elements together, in wide pieces",
               elementwise_code(fix),
               {"the loop becomes a lambda, and takes shared memory; the layout stays"}};
     case FixKind::reorder_fields: return field_order_words(fix);
@@ -214,6 +207,13 @@ FixWords words_without_place(const Fix& fix) {
     case FixKind::swizzle: return swizzle_words(fix);
     case FixKind::split_shared: return split_shared_words(fix);
     case FixKind::constant_index: return constant_index_words(fix);
+    case FixKind::smaller_frame:
+      return {fmt::format(
+                  "{} bytes a thread are too many to choose among: make the lengths constants and unroll the "
+                  "loops; move a table that is the same in every thread to __constant__ or __shared__ memory",
+                  fix.size),
+              {},
+              {"a register for each element that stays"}};
     case FixKind::grid_constant:
       return {"let the threads read the parameter where it is",
               {fmt::format("const __grid_constant__ {} {}", or_else(fix.type, "T"),

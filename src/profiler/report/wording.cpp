@@ -32,6 +32,7 @@ const char* pattern_of(RemarkKind kind) {
       return "each lane moves only {} bytes at a time{}, too little to keep the memory busy";
     case mostly_padding: return "{} has {} bytes of padding in {}, and they move with its fields";
     case unnamed_local_variable: return "a variable";
+    case one_of_several: return "{} (like {} more)";
     case numbered_parameter: return "parameter {} (counted from 0)";
     case indexed_at_run_time:
       return "{} is indexed at run time, so it lives in local memory, not in registers";
@@ -46,14 +47,20 @@ const char* pattern_of(RemarkKind kind) {
       return "in {}, lanes{} meet in the same banks: a request takes up to {} wavefronts where {} would do";
     case lanes_share_addresses:
       return "{:.0f} lanes of a warp update one address in {} memory, and take turns";
+    case lanes_retry:
+      return "the lanes of a warp update one address in shared memory, and each tries again until it gets "
+             "through";
     case warps_share_addresses:
       return "all updates go to about {:.0f} addresses, {:.0f} to each, and take turns";
 
     case more_bytes_a_request: return "{} -> {} bytes a request";
     case smaller_struct: return "{} -> {} bytes each, and {:.0f}% fewer sectors";
-    case less_local_traffic: return "{:.0f} -> {:.0f} bytes of local traffic a thread";
-    case unknown_local_traffic: return "its local traffic, of unknown size, goes";
+    case less_local_traffic: return "{:.0f} -> 0 bytes of local traffic a thread";
+    case less_estimated_traffic: return "an estimated {:.0f} -> 0 bytes of local traffic a thread";
+    case traffic_not_counted: return "that traffic was not counted";
+    case unknown_local_traffic: return "its local traffic goes";
     case fewer_wavefronts: return "{:.3g}x -> {:.3g}x the ideal wavefronts";
+    case fewer_retries: return "one lane of each warp competes for an address";
     case fewer_updates: return "{:.3g} -> {:.3g} atomic updates a warp";
 
     case holder_grows: return "{} holds it, and grows from {} to {} bytes";
@@ -84,6 +91,10 @@ const char* pattern_of(RemarkKind kind) {
       return "{}; it runs at the memory's full bandwidth, moving {:.1f}x the bytes that it uses";
     case bulk_copies: return "it also makes bulk copies, which have no lanes and so no efficiency";
     case access_unknown: return "{} unknown: {}";
+    case retries_unknown:
+      return "shared memory unknown: an atomic there is a loop, whose rounds depend on timing";
+    case spills_unknown:
+      return "local memory unknown: it has a stack frame, and spills show only with -lineinfo";
     case space_unknown: return "{} memory unknown: {}";
     case addresses_not_kept:
       return "{:.0f}% of its sectors are wasted by warps whose addresses were not kept";

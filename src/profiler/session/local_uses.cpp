@@ -35,19 +35,31 @@ void mark_copied_parameter(const std::vector<SourceLocation>& entry, AccessProfi
 }  // namespace
 
 void add_local_uses(const std::filesystem::path& cubin_file, const std::string& symbol,
-                    const std::vector<SourceLocation>& entry, AccessProfile& profile) {
+                    const LineTable& lines, AccessProfile& profile) {
   const MappedFile file(cubin_file);
   const Cubin cubin(file.bytes());
   if (!can_decode({cubin.architecture()})) return;
   const std::string_view code = cubin.section(std::string(code_section_prefix) + symbol);
-  const auto spills = spill_offsets(cubin.section(std::string(info_section_prefix) + symbol));
+  auto spills = spill_offsets(cubin.section(std::string(info_section_prefix) + symbol));
   for (Instruction& instruction : profile.instructions[MemorySpace::local]) {
     if (instruction.offset >= code.size()) continue;  // in a function that was compiled separately
-    instruction.local_use = spills.contains(instruction.offset)                         ? LocalUse::spill
+    instruction.local_use = spills.erase(instruction.offset) > 0                        ? LocalUse::spill
                             : is_at_fixed_stack_offset(code.substr(instruction.offset)) ? LocalUse::fixed
                                                                                         : LocalUse::computed;
   }
-  mark_copied_parameter(entry, profile);
+  mark_copied_parameter(lines.lines_at(symbol, 0), profile);
+  // The Sanitizer API patches no spill.
+  for (const std::uint64_t offset : spills) {
+    if (offset >= code.size()) continue;
+    profile.instructions[MemorySpace::local].push_back(
+        {.offset = offset,
+         .kind = local_access_kind(code.substr(offset)),
+         .width = local_access_bytes(code.substr(offset)),
+         .why_unknown = "it spills registers, and spills cannot be counted",
+         .source = lines.lines_at(symbol, offset),
+         .local_use = LocalUse::spill});
+  }
+  std::ranges::stable_sort(profile.instructions[MemorySpace::local], {}, &Instruction::offset);
 }
 
 }  // namespace coalesce

@@ -2,13 +2,13 @@
 
 #include <filesystem>
 
+#include "binary/line_table.hpp"
 #include "recording/access_profile.hpp"
 
 namespace coalesce {
 
-// Says why each measured access to local memory is there. `entry` is the source of the kernel's first
-// instruction.
+// Reads from the machine code why each local access is there, and adds the spills, which no engine sees.
 void add_local_uses(const std::filesystem::path& cubin_file, const std::string& symbol,
-                    const std::vector<SourceLocation>& entry, AccessProfile& profile);
+                    const LineTable& lines, AccessProfile& profile);
 
 }  // namespace coalesce

@@ -73,8 +73,10 @@ void ProgramDetails::add_lines(Kernel& kernel, const KernelOrigin& origin) {
       for (Instruction& instruction : instructions)
         instruction.source = entry->second->lines_at(kernel.symbol, instruction.offset);
     }
-    if (!profile.instructions[MemorySpace::local].empty())
-      add_local_uses(origin.cubins[i], kernel.symbol, entry->second->lines_at(kernel.symbol, 0), profile);
+    if (profile.observed[MemorySpace::local] &&
+        (!profile.instructions[MemorySpace::local].empty() ||
+         profile.launch.resources.value_or(LaunchResources{}).local_bytes > 0))
+      add_local_uses(origin.cubins[i], kernel.symbol, *entry->second, profile);
   }
 }
 

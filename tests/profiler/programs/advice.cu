@@ -9,6 +9,7 @@
 #include <thrust/tabulate.h>
 
 #include <aligned/access.hpp>
+#include <aligned/elementwise.hpp>
 #include <aligned/warp_access.hpp>
 
 __global__ void rows_on_x(float* matrix, int width) {
@@ -206,6 +207,12 @@ __global__ void few_blocks(const Rgb* in, Rgb* out, int count) {
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) out[i] = in[i];
 }
 
+__global__ void few_blocks_fixed(const Rgb* in, Rgb* out, int count) {
+  aligned::elementwise(
+      count, [&](size_t, const Rgb& in_i, Rgb& out_i) { out_i = in_i; }, aligned::reads(in),
+      aligned::writes(out));
+}
+
 struct Six {
   float a, b, c, d, e, f;
 };
@@ -300,6 +307,8 @@ int main() {
   drift<<<4 * blocks, 256>>>(zeroed<Particle>(4 * many), 0.5F);
   drift_fixed<<<4 * blocks, 256>>>(zeroed<AlignedParticle>(4 * many), 0.5F);
   few_blocks<<<64, 256>>>(zeroed<Rgb>(2 * many), zeroed<Rgb>(2 * many), 2 * many);
+  few_blocks_fixed<<<aligned::elementwise_blocks<Rgb, Rgb>(2 * many, 256), 256>>>(
+      zeroed<Rgb>(2 * many), zeroed<Rgb>(2 * many), 2 * many);
   shifted<<<blocks, 256>>>(zeroed<Six>(many + 1), zeroed<Six>(many + 1), many + 1);
   shifted_fixed<<<blocks, 256>>>(zeroed<Six>(many + 1), zeroed<Six>(many + 1), many + 1);
   draw<<<blocks, 256>>>(zeroed<curandState>(many), zeroed<float>(many));

@@ -17,6 +17,13 @@ struct OtherDemand {
   double local_sectors() const { return local_load_sectors + local_store_sectors; }
 };
 
+// It includes the estimate of the spills.
 OtherDemand other_demand_of(const AccessProfile& profile);
+
+// Of the kernel's instructions, as they stand in its machine code.
+double spill_share_of(const AccessProfile& profile);
+
+// Spills cannot be counted, but they show among the wavefronts of L1. None without hardware counts.
+std::optional<double> estimated_spill_sectors(const AccessProfile& profile);
 
 }  // namespace coalesce

@@ -197,6 +197,7 @@ PlanAfter plan_under(const Fix& fix, const Types& types, const Launch& launch, c
     case FixKind::pass_contiguous: return packed_lanes(group, false);
     case FixKind::align_rows:
     case FixKind::stage_row:
+    case FixKind::pad_and_transpose:
     case FixKind::sort_indices: return neighbouring_elements(group, false);
     case FixKind::compact: return neighbouring_elements(group, true);
     default: return {};

@@ -4,6 +4,7 @@
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/gain/gain.hpp"
 #include "analysis/results/figures.hpp"
+#include "analysis/results/space_figures.hpp"
 
 namespace coalesce {
 namespace {
@@ -60,13 +61,23 @@ std::optional<Finding> within_warps(const Evidence& evidence, MemorySpace space)
   if (parts.empty() || lanes < all / least_reduction) return std::nullopt;
   ReplayedLaunch launch = unchanged_launch(evidence, {.kind = FixKind::reduce_in_warp});
   if (space == MemorySpace::global) launch.other_after.atomic_updates -= lanes - addresses;
+  const bool retries =
+      space == MemorySpace::shared && is_retried(evidence.profile, *parts.front().instruction);
+  double removed = 0, counted = 0;
+  for (const Instruction& instruction : evidence.profile.instructions[MemorySpace::shared])
+    counted += static_cast<double>(instruction.traffic.value_or(Traffic{}).wavefronts);
   for (const Part& part : parts)
-    launch.other_after.wavefronts -=
-        static_cast<double>(part.instruction->traffic->wavefronts) * (1 - part.cost_after / part.cost);
+    removed += static_cast<double>(part.instruction->traffic->wavefronts) * (1 - part.cost_after / part.cost);
+  if (removed > 0) launch.other_after.wavefronts *= 1 - removed / counted;
   Finding finding = contention(evidence, parts,
                                remark(RemarkKind::lanes_share_addresses, lanes / addresses,
                                       space_names.at(static_cast<std::size_t>(space))),
                                launch);
+  if (retries) {
+    finding.seen = remark(RemarkKind::lanes_retry);
+    finding.advice.after = remark(RemarkKind::fewer_retries);
+    finding.advice.count.reset();
+  }
   // The end of a long kernel often adds its results up like this, at no cost to speak of.
   const Gain& gain = finding.advice.gain;
   return !gain.speed_up || gain.verdict == Gain::Verdict::faster ? std::optional(finding) : std::nullopt;

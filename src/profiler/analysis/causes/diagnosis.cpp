@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analysis/access/plans.hpp"
+#include "analysis/access/thread_plans.hpp"
 #include "analysis/results/user_line.hpp"
 #include "analysis/source/spelling.hpp"
 
@@ -22,19 +23,29 @@ bool holds_structs(const Evidence& launch, const AccessGroup& group, const commo
   return spelling.row.empty() && !has_no_structs && is_struct(types, group);
 }
 
-// Each array is walked by a grid-stride loop, and the grid fills at most a quarter of the GPU.
+std::uint64_t threads_of(const Launch& launch) { return launch.grid.value_or(Dim3{}).volume() * launch.block.volume(); }
+
+// Each thread takes one element of each array, at one index, or several in a grid-stride loop.
+bool is_element_wise(const Evidence& evidence) {
+  std::set<std::string> indices;
+  for (const AccessGroup& group : evidence.groups) {
+    const auto step = static_cast<std::uint64_t>(group.round_step);
+    if (group.kind == AccessKind::atomic || !lanes_are_consecutive(group) ||
+        step % (threads_of(evidence.profile.launch) * group.element_bytes) != 0 || (step == 0 && group.rounds > 1))
+      return false;
+    indices.insert(spelling_of(evidence, group).index);
+  }
+  indices.erase("");
+  return indices.size() <= 1;
+}
+
+// It fills at most a quarter of the GPU.
 bool is_small_looping_grid(const Evidence& evidence) {
   constexpr std::uint64_t threads_a_multiprocessor = 512;
   const Launch& launch = evidence.profile.launch;
-  if (!launch.grid || launch.device >= evidence.recording.devices.size()) return false;
-  const std::uint64_t threads = launch.grid->volume() * launch.block.volume();
-  return threads <= threads_a_multiprocessor * evidence.recording.devices[launch.device].multiprocessors &&
-         std::ranges::any_of(evidence.groups, [](const AccessGroup& group) { return group.rounds >= 4; }) &&
-         std::ranges::all_of(evidence.groups, [&](const AccessGroup& group) {
-           return group.kind != AccessKind::atomic && lanes_are_consecutive(group) &&
-                  static_cast<std::uint64_t>(group.round_step) % (threads * group.element_bytes) == 0 &&
-                  (group.round_step > 0 || group.rounds <= 1);
-         });
+  return launch.grid && launch.device < evidence.recording.devices.size() &&
+         threads_of(launch) <= threads_a_multiprocessor * evidence.recording.devices[launch.device].multiprocessors &&
+         std::ranges::any_of(evidence.groups, [](const AccessGroup& group) { return group.rounds >= 4; });
 }
 
 }  // namespace
@@ -47,7 +58,8 @@ common::Spelling spelling_of(const Evidence& launch, const AccessGroup& group) {
 
 void add_spelling(Fix& fix, AccessKind kind, const common::Spelling& spelling) {
   const auto detail = [](const common::Spelling& each) {
-    return std::tuple(!each.column.empty(), !each.index.empty(), !each.array.empty());
+    return std::tuple(!each.column.empty(), !each.index.empty(), !each.array.empty(),
+                      each.column.empty() ? -std::ssize(each.index) : 0);
   };
   common::Spelling& kept = kind == AccessKind::load ? fix.load : fix.store;
   if (detail(spelling) > detail(kept)) kept = spelling;
@@ -135,9 +147,26 @@ Fix fix_of(FixKind kind, const GroupEvidence& evidence, const StructUse& use) {
   return fix;
 }
 
+bool suits_a_warp_per_row(const GroupEvidence& evidence) {
+  const Evidence& launch = evidence.launch;
+  if (!launch.origin.library.empty() || evidence.spelling.is_carried || !walks_long_row(evidence.group))
+    return false;
+  // Work on private arrays would be done 32 times over.
+  const auto sectors = [](const std::vector<Instruction>& instructions) {
+    std::uint64_t sum = 0;
+    for (const Instruction& instruction : instructions)
+      sum += instruction.traffic.value_or(Traffic{}).sectors;
+    return sum;
+  };
+  return sectors(launch.profile.instructions[MemorySpace::local]) < sectors(launch.profile.global());
+}
+
 Fix moved_together(const GroupEvidence& evidence, const StructUse& use) {
   const Evidence& launch = evidence.launch;
-  if (!is_small_looping_grid(launch)) return fix_of(FixKind::warp_access, evidence, use);
+  constexpr std::uint64_t smallest_shuffled = 8;
+  const bool suits_shuffles = use.size >= smallest_shuffled && use.size % 4 == 0 && !is_small_looping_grid(launch);
+  if (suits_shuffles || !is_element_wise(launch))
+    return fix_of(use.size >= smallest_shuffled ? FixKind::warp_access : FixKind::split_fields, evidence, use);
   Fix fix = fix_of(FixKind::element_loop, evidence, use);
   std::vector<const AccessGroup*> groups;
   std::set<std::optional<SourceLocation>> lines;

@@ -60,7 +60,10 @@ void add_definition(Fix& fix, const Recording& recording, const Type& type);
 
 Fix fix_of(FixKind kind, const GroupEvidence& evidence, const StructUse& use);
 
-// Warp access, or aligned::elementwise where a small grid loops over the arrays and shuffles would slow it.
+// Whether the lanes of a warp could share the loop in which each thread walks along its row.
+bool suits_a_warp_per_row(const GroupEvidence& evidence);
+
+// Warp access, or aligned::elementwise where that does better: for tiny or odd sizes, and small looping grids.
 Fix moved_together(const GroupEvidence& evidence, const StructUse& use);
 
 // That, where it would do better than widening can.

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <set>
 
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/ownership.hpp"
 #include "analysis/results/figures.hpp"
+#include "analysis/results/user_line.hpp"
 #include "recording/launch_times.hpp"
 
 namespace coalesce {
@@ -31,6 +33,8 @@ auto suspect_key(const Diagnosed& found) {
   const Fix& fix = diagnosis.fix;
   if (diagnosis.of_struct)
     return std::tuple(std::optional<FixKind>(), fix.type, fix.size, std::string_view());
+  if (moves_threads(fix.kind))
+    return std::tuple(std::optional(fix.kind), fix.library, fix.size, std::string_view());
   return std::tuple(std::optional(fix.kind), fix.library, fix.size, found.cause);
 }
 
@@ -43,6 +47,29 @@ bool supersedes(const Fix& fix, const Suspect& suspect) {
          std::ranges::all_of(suspect.members, [](const Diagnosed& member) {
            return member.group->kind == AccessKind::atomic;
          });
+}
+
+// Other threads make all of a line's accesses, so those need no edit of their own.
+void join_by_line(std::vector<Suspect>& suspects) {
+  const auto moves = [](const Suspect& suspect) { return moves_threads(suspect.members.front().diagnosis.fix.kind); };
+  const auto mover = std::ranges::find_if(suspects, moves);
+  if (mover == suspects.end()) return;
+  const auto line_of = [](const Diagnosed& member) { return user_line(member.group->instructions.front()->source); };
+  std::set<std::optional<SourceLocation>> lines;
+  for (const Diagnosed& member : mover->members) lines.insert(line_of(member));
+  lines.erase(std::nullopt);
+  for (Suspect& other : suspects) {
+    if (moves(other) || other.members.front().diagnosis.of_struct ||
+        !std::ranges::all_of(other.members, [&](const Diagnosed& member) { return lines.contains(line_of(member)); }))
+      continue;
+    for (Diagnosed& member : other.members) {
+      member.diagnosis = {member.diagnosis.seen, mover->members.front().diagnosis.fix};
+      mover->members.push_back(std::move(member));
+    }
+    mover->waste += other.waste;
+    other.waste = 0;
+  }
+  std::erase_if(suspects, [](const Suspect& suspect) { return suspect.waste == 0; });
 }
 
 void find_causes(DiagnosedLaunch& launch) {
@@ -66,14 +93,16 @@ void find_causes(DiagnosedLaunch& launch) {
                              [](const Diagnosed& member) { return member.group->waste(); });
     launch.suspects.push_back(std::move(suspect));
   }
+  join_by_line(launch.suspects);
   for (const Cause& cause : causes) {
     if (cause.find == nullptr) continue;
     for (Finding& finding : cause.find(evidence)) {
       if (!is_within_users_reach(finding, evidence.origin)) continue;
       finding.cause = cause.name;
       finding.advice.fix.language = evidence.origin.language;
-      std::erase_if(launch.suspects,
-                    [&](const Suspect& suspect) { return supersedes(finding.advice.fix, suspect); });
+      launch.has_superseded |= 0 < std::erase_if(launch.suspects, [&](const Suspect& suspect) {
+                                 return supersedes(finding.advice.fix, suspect);
+                               });
       launch.others.push_back(std::move(finding));
     }
   }

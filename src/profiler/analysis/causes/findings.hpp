@@ -26,6 +26,7 @@ struct DiagnosedLaunch {
   double sectors = 0;         // of the counted warps
   std::vector<Suspect> suspects;
   std::vector<Finding> others;   // of the causes that waste no global sector, complete with their advice
+  bool has_superseded = false;   // some of those explain wasted sectors too
   double unexplained_share = 0;  // of the sectors: waste that the sample requests did not show
 };
 

@@ -18,6 +18,23 @@ double sectors_of(const Instruction* instruction) {
   return static_cast<double>(instruction->traffic.value_or(Traffic{}).sectors);
 }
 
+// Without hardware counts, fewer spills than this share of the instructions are taken to be harmless.
+constexpr double least_spill_share = 0.02;
+
+// An array beyond this is too long to choose among its elements.
+constexpr std::uint64_t most_selected_bytes = 128;
+
+// From the lowest byte of the frame that they touch to the highest; 0 if unknown.
+std::uint64_t stretch_of(const LocalAccesses& accesses) {
+  std::uint64_t low = UINT64_MAX, high = 0;
+  for (const Instruction* access : accesses) {
+    if (!access->range) continue;
+    low = std::min(low, access->range->base);
+    high = std::max(high, access->range->base + access->range->bytes);
+  }
+  return high - std::min(low, high);
+}
+
 // Whether it was seen at more than one place in the frame. The model knows only that it might be.
 bool moves_about(const Instruction* instruction) {
   if (instruction->range) return instruction->range->bytes > instruction->width;
@@ -70,24 +87,24 @@ std::map<FixKind, LocalAccesses> by_remedy(const AccessProfile& profile) {
           {indexed > 0.005 * all ? FixKind::constant_index : FixKind::keep_in_registers, others}};
 }
 
-// The one that the costliest lines name.
-std::optional<Declaration> variable_of(const LocalAccesses& accesses, FixKind kind) {
-  std::map<std::pair<SourceLocation, std::string>, std::pair<double, const Declaration*>> votes;
+// Those that the costliest lines name come first.
+std::vector<Declaration> variables_of(const LocalAccesses& accesses, FixKind kind) {
+  std::vector<Declaration> variables;
+  std::map<std::string, double> votes;
   for (const Instruction* access : accesses) {
     if (kind == FixKind::grid_constant
             ? !access->copied_parameter
             : kind == FixKind::constant_index && access->local_use == LocalUse::fixed)
       continue;
     for (const Declaration& named : access->declarations) {
-      auto& [weight, declaration] = votes[{named.source, named.name}];
-      weight += std::max(sectors_of(access), 1.0) / static_cast<double>(access->declarations.size());
-      declaration = &named;
+      if (!votes.contains(named.name)) variables.push_back(named);
+      votes[named.name] +=
+          std::max(sectors_of(access), 1.0) / static_cast<double>(access->declarations.size());
     }
   }
-  if (votes.empty()) return std::nullopt;
-  return *std::ranges::max_element(votes, {}, [](const auto& vote) {
-            return vote.second.first;
-          })->second.second;
+  std::ranges::stable_sort(variables, std::greater(),
+                           [&](const Declaration& each) { return votes[each.name]; });
+  return variables;
 }
 
 // The `p.at` of `p.at[k]`, if the lines show one.
@@ -102,11 +119,14 @@ std::vector<std::string> indexed_member(const std::vector<Site>& sites, const st
 
 Remark reason_for(const Evidence& evidence, const Fix& fix, const std::optional<std::uint32_t>& parameter) {
   const Launch& launch = evidence.profile.launch;
-  const Remark subject = !fix.variable.empty() ? remark(RemarkKind::recorded, fix.variable)
-                         : parameter           ? remark(RemarkKind::numbered_parameter, *parameter)
-                                               : remark(RemarkKind::unnamed_local_variable);
+  const Remark subject = fix.arrays.size() > 1
+                             ? remark(RemarkKind::one_of_several, fix.variable, fix.arrays.size() - 1)
+                         : !fix.variable.empty() ? remark(RemarkKind::recorded, fix.variable)
+                         : parameter             ? remark(RemarkKind::numbered_parameter, *parameter)
+                                                 : remark(RemarkKind::unnamed_local_variable);
   switch (fix.kind) {
     case FixKind::grid_constant: return remark(RemarkKind::parameter_is_copied, subject);
+    case FixKind::smaller_frame:
     case FixKind::constant_index: return remark(RemarkKind::indexed_at_run_time, subject);
     case FixKind::keep_in_registers: return remark(RemarkKind::address_is_taken, subject);
     default:
@@ -115,22 +135,52 @@ Remark reason_for(const Evidence& evidence, const Fix& fix, const std::optional<
   }
 }
 
-Finding local_finding(const Evidence& evidence, FixKind kind, const LocalAccesses& accesses) {
-  const auto declaration = variable_of(accesses, kind);
-  Fix fix = fix_of(kind, declaration);
-  if (declaration && declaration->extents.size() == 1) fix.count = declaration->columns.value_or(0);
+Fix local_fix(const Launch& launch, FixKind kind, const LocalAccesses& accesses) {
+  const std::vector<Declaration> variables = variables_of(accesses, kind);
+  Fix fix = fix_of(kind, variables.empty() ? std::nullopt : std::optional(variables.front()));
   if (kind == FixKind::fewer_live_values) {
-    fix.block_x = static_cast<std::uint32_t>(evidence.profile.launch.block.volume());
-    fix.count = evidence.profile.launch.resources.value_or(LaunchResources{}).registers;
+    fix.block_x = static_cast<std::uint32_t>(launch.block.volume());
+    fix.count = launch.resources.value_or(LaunchResources{}).registers;
   }
-  const auto parameter = kind == FixKind::grid_constant ? accesses.front()->copied_parameter : std::nullopt;
-  ReplayedLaunch launch = unchanged_launch(evidence, fix);
-  std::vector<Part> parts;
+  if (kind != FixKind::constant_index) return fix;
+  fix.size = stretch_of(accesses);
+  if (fix.size == 0 && !variables.empty())
+    fix.size = variables.front().columns.value_or(0) * accesses.front()->width;
+  if (fix.size <= most_selected_bytes) return fix;
+  fix.kind = FixKind::smaller_frame;
+  for (const Declaration& variable : variables_of(accesses, fix.kind)) fix.arrays.push_back(variable.name);
+  return fix;
+}
+
+// What would come of the fix, if it removes `sectors`.
+void add_effect(const Evidence& evidence, const LocalAccesses& accesses, double sectors, Finding& finding) {
+  ReplayedLaunch launch = unchanged_launch(evidence, finding.advice.fix);
+  double counted = 0;
   for (const Instruction* access : accesses) {
-    parts.push_back({access, sectors_of(access), 0,
-                     static_cast<double>(access->traffic.value_or(Traffic{}).bytes) / sector_bytes});
+    counted += sectors_of(access);
     (access->kind == AccessKind::load ? launch.other_after.local_load_sectors
                                       : launch.other_after.local_store_sectors) -= sectors_of(access);
+  }
+  launch.other_after.local_load_sectors -= (sectors - counted) / 2;
+  launch.other_after.local_store_sectors -= (sectors - counted) / 2;
+  finding.advice.gain = predict_gain(launch);
+  const auto warps = static_cast<double>(std::max<std::uint64_t>(evidence.profile.counted_warps, 1));
+  const double bytes_a_thread = sectors * sector_bytes / (warp_size * warps);
+  finding.advice.after =
+      remark(counted < sectors ? RemarkKind::less_estimated_traffic : RemarkKind::less_local_traffic,
+             bytes_a_thread);
+  if (counted < sectors) return;
+  finding.advice.count = count_change(evidence, "local_sectors", sectors, 0);
+  if (const auto& count = finding.advice.count) finding.waste_bytes = count->before * sector_bytes;
+}
+
+Finding local_finding(const Evidence& evidence, FixKind kind, const LocalAccesses& accesses) {
+  const Fix fix = local_fix(evidence.profile.launch, kind, accesses);
+  const auto parameter = kind == FixKind::grid_constant ? accesses.front()->copied_parameter : std::nullopt;
+  std::vector<Part> parts;
+  for (const Instruction* access : accesses) {
+    parts.push_back({access, std::max(sectors_of(access), 1.0), 0,
+                     static_cast<double>(access->traffic.value_or(Traffic{}).bytes) / sector_bytes});
   }
   Finding finding = finding_at(evidence, parts, reason_for(evidence, fix, parameter), fix);
   finding.parameter = parameter;
@@ -139,22 +189,20 @@ Finding local_finding(const Evidence& evidence, FixKind kind, const LocalAccesse
                                   [](const Site& site) { return site.kinds.front() == AccessKind::store; });
   if (kind == FixKind::constant_index)
     finding.advice.fix.fields = indexed_member(finding.sites, fix.variable);
-  const auto& all = evidence.profile.instructions[MemorySpace::local];
-  if (std::ranges::any_of(all, [](const Instruction& access) { return !access.why_unknown.empty(); })) {
-    finding.advice.after = remark(RemarkKind::unknown_local_traffic);
-    return finding;
-  }
-  const double before = launch.other_before.local_sectors();
-  const double after = launch.other_after.local_sectors();
-  const auto warps = static_cast<double>(std::max<std::uint64_t>(evidence.profile.counted_warps, 1));
-  constexpr double bytes_a_lane = 1.0 * sector_bytes / warp_size;
-  finding.advice.after =
-      remark(RemarkKind::less_local_traffic, before * bytes_a_lane / warps, after * bytes_a_lane / warps);
-  finding.advice.count = count_change(evidence, "local_sectors", before, after);
-  if (const auto& count = finding.advice.count)
-    finding.waste_bytes = (count->before - count->after) * sector_bytes;
-  finding.advice.gain = predict_gain(launch);
+  finding.advice.after = remark(RemarkKind::unknown_local_traffic);
+  finding.advice.gain.why = remark(RemarkKind::traffic_not_counted);
   return finding;
+}
+
+// None if they are not known.
+std::optional<double> sectors_of(const AccessProfile& profile, FixKind kind, const LocalAccesses& accesses) {
+  double sectors = 0;
+  for (const Instruction* access : accesses) {
+    if (!access->why_unknown.empty())
+      return kind == FixKind::fewer_live_values ? estimated_spill_sectors(profile) : std::nullopt;
+    sectors += sectors_of(access);
+  }
+  return sectors;
 }
 
 }  // namespace
@@ -165,12 +213,15 @@ std::vector<Finding> local_memory(const Evidence& evidence) {
   for (const Instruction& instruction : evidence.profile.global()) all += sectors_of(&instruction);
   std::vector<Finding> findings;
   for (const auto& [kind, accesses] : by_remedy(evidence.profile)) {
-    double sectors = 0;
-    for (const Instruction* access : accesses) sectors += sectors_of(access);
-    const bool is_unknown =
-        std::ranges::any_of(accesses, [](const Instruction* access) { return !access->why_unknown.empty(); });
-    if (!is_unknown && sectors <= least_local_share * all) continue;
-    findings.emplace_back(local_finding(evidence, kind, accesses)).waste_share = sectors / std::max(all, 1.0);
+    const auto sectors = sectors_of(evidence.profile, kind, accesses);
+    const bool is_unseen_spill =
+        kind == FixKind::fewer_live_values && evidence.profile.engine != Engine::model;
+    if (sectors ? *sectors <= least_local_share * all
+                : is_unseen_spill && spill_share_of(evidence.profile) < least_spill_share)
+      continue;
+    Finding& finding = findings.emplace_back(local_finding(evidence, kind, accesses));
+    finding.waste_share = sectors.value_or(0) / std::max(all, 1.0);
+    if (sectors) add_effect(evidence, accesses, *sectors, finding);
   }
   return findings;
 }

@@ -1,16 +1,39 @@
+#include <algorithm>
 #include <utility>
 
-#include "analysis/access/thread_plans.hpp"
 #include "analysis/causes/causes.hpp"
 
 namespace coalesce {
+
+namespace {
+
+bool is_sorted_already(const AccessGroup& group) {
+  return group.kind != AccessKind::atomic &&
+         std::ranges::all_of(group.elements, [](const WarpRequest& request) {
+           std::uint64_t previous = 0;
+           for (unsigned lane = 0; lane < warp_size; ++lane) {
+             if (request.is_active(lane) &&
+                 request.addresses[lane] < std::exchange(previous, request.addresses[lane]))
+               return false;
+           }
+           return true;
+         });
+}
+
+bool loops(const Evidence& launch) {
+  return std::ranges::any_of(launch.groups, [](const AccessGroup& group) { return group.rounds >= 2; });
+}
+
+}  // namespace
 
 // The addresses follow no rule.
 std::optional<Diagnosis> scattered(const GroupEvidence& evidence) {
   if (evidence.lanes.shape != LaneShape::irregular) return std::nullopt;
   Diagnosis found{remark(RemarkKind::no_regular_step, pointee_of(evidence.group)), {FixKind::sort_indices}};
   // Rows of different lengths, as in a sparse matrix, start anywhere but are contiguous.
-  if (!evidence.of_structs && walks_long_row(evidence.group) && evidence.launch.origin.library.empty())
+  if (!evidence.spelling.is_indirect && is_sorted_already(evidence.group) && evidence.launch.origin.library.empty() && loops(evidence.launch))
+    found.fix = {FixKind::pad_and_transpose};
+  if (!evidence.of_structs && suits_a_warp_per_row(evidence))
     found.fallback = std::exchange(found.fix, {FixKind::warp_per_row});
   // Arrays of fields would spread each struct over more sectors still. It can be fetched in one go instead.
   if (!evidence.of_structs || !warp_can_gather(evidence.group) || evidence.group.spans.size() == 1)

@@ -7,9 +7,15 @@ namespace coalesce {
 namespace {
 
 // In a block of several rows, the fault may lie in which thread takes which element.
-std::optional<Fix> reshaped_block(const Launch& launch, const AccessGroup& group) {
+std::optional<Fix> reshaped_block(const Evidence& evidence, const AccessGroup& group) {
+  const Launch& launch = evidence.profile.launch;
   const auto steps = launch.block.y > 1 ? thread_steps(launch, group) : std::nullopt;
-  if (!steps) return std::nullopt;
+  const auto depends_on_y = [&](const AccessGroup& each) {
+    const auto own = thread_steps(launch, each);
+    return !own || own->y != 0;
+  };
+  // The rows of some blocks all do the same work.
+  if (!steps || std::ranges::none_of(evidence.groups, depends_on_y)) return std::nullopt;
   const bool is_narrow = launch.block.x < warp_size;
   Fix fix{.block_x = is_narrow ? warp_size : launch.block.x, .block_y = is_narrow ? 8 : launch.block.y};
   fix.kind = std::abs(steps->y) < std::abs(steps->x) ? FixKind::swap_x_and_y : FixKind::widen_block;
@@ -33,15 +39,13 @@ std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
   Diagnosis found{.seen = remark(RemarkKind::lane_step, lanes.step, pointee_of(group), lanes.run),
                   .fix = tiled,
                   .step = lanes.step};
-  if (const auto reshaped =
-          sets_launch ? reshaped_block(evidence.launch.profile.launch, group) : std::nullopt) {
+  if (const auto reshaped = sets_launch ? reshaped_block(evidence.launch, group) : std::nullopt) {
     found.fix = *reshaped;
     found.fallback = tiled;
-  } else if (!owns_row && walks_long_row(group) && sets_launch) {
+  } else if (!owns_row && suits_a_warp_per_row(evidence)) {
     found.fix = {FixKind::warp_per_row};
     found.fallback = tiled;
-  } else if (!owns_row &&
-             (evidence.spelling.index.find('[') != std::string::npos || group.kind == AccessKind::atomic)) {
+  } else if (!owns_row && (evidence.spelling.is_indirect || group.kind == AccessKind::atomic)) {
     found.fix = {FixKind::sort_indices};
   } else if (!owns_row) {
     // A warp that runs along the other index of some other array would only move the waste there.
@@ -49,7 +53,7 @@ std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
       return other.waste() == 0 && other.traffic.sectors > other.traffic.requests;
     };
     if (std::ranges::none_of(evidence.launch.groups, is_coalesced)) found.fix = {FixKind::follow_contiguous};
-  } else if (group.spans.size() > 1 && walks_long_row(group) && sets_launch) {
+  } else if (group.spans.size() > 1 && suits_a_warp_per_row(evidence)) {
     found.fix = {FixKind::warp_per_row};
     found.further = transposed;
   } else if (group.spans.size() > 1) {

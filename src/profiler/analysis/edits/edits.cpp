@@ -1,6 +1,7 @@
 #include "analysis/edits/edits.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/edits/finding.hpp"
 
@@ -16,17 +17,30 @@ struct Balance {
   double saved = 0;
   double predicted = 0;  // taken by the launches whose gain is known
   double unknown = 0;    // taken by the others
+  double untimed = 0;    // a guess at what launches without a time take
   bool has_faster_kernel = false;
 
   bool is_loss() const { return saved < -tolerated_loss * predicted; }
   bool pays() const { return has_faster_kernel && saved >= worthwhile_share; }
 };
 
+// A kernel without a time may be most of the run. To rank and fold edits, and for nothing else, it is given
+// the least that its time under the patch suggests.
+double guessed_seconds(const KernelResult& kernel) {
+  constexpr double most_slow_down = 300;
+  const Bounds seconds = kernel.untimed_seconds;
+  return std::isfinite(seconds.most) ? std::max(seconds.least, seconds.most / most_slow_down) : seconds.least;
+}
+
 class Planner {
  public:
   Planner(const std::vector<DiagnosedLaunch>& launches, RunResult& run) : run_(run), trials_(launches) {
     for (std::size_t k = 0; k < run.kernels.size(); ++k) place_[run.kernels[k].first_seen] = k;
     for (const DiagnosedLaunch& launch : launches) sectors_ += launch.sectors * scale_to_run(launch);
+    for (const KernelResult& kernel : run.kernels) {
+      timed_seconds_ += kernel.seconds.value_or(0) * static_cast<double>(kernel.launches);
+      guessed_seconds_ += guessed_seconds(kernel);
+    }
   }
 
   void add(const Subject& subject) {
@@ -62,9 +76,11 @@ class Planner {
         (!edit.further_share || *edit.further_share > std::max((1 + 2 * notable_change) * balance.saved,
                                                                balance.saved + worthwhile_share));
     conclude(std::move(edit), balance, chosen.sectors_saved < 0 && balance.predicted == 0,
-             chosen.fix.kind == FixKind::leave_to_library ||
+             chosen.fix.kind == FixKind::leave_to_library || is_overtaken(subject) ||
                  (!saves_sectors(chosen, subject) && !balance.pays()) ||
                  (is_untimed && is_measured && chosen.sectors_saved < worthwhile_share * sectors_));
+    if (run_.edits.back().worth == Edit::Worth::advised && moves_data(chosen.fix.kind))
+      moved_arrays_.insert(subject.arrays.begin(), subject.arrays.end());
   }
 
   // These come with their advice, so it only remains to join those that one edit serves.
@@ -106,6 +122,9 @@ class Planner {
   void count(const DiagnosedLaunch& launch, const Gain& gain, Balance& balance) const {
     (gain.speed_up ? balance.predicted : balance.unknown) += share_of(launch);
     balance.saved += share_of(launch) * (1 - 1 / gain.speed_up.value_or(1));
+    if (timed_seconds_ > 0)
+      balance.untimed +=
+          launch.part_of_kernel * guessed_seconds(run_.kernels[place_.at(launch.kernel)]) / timed_seconds_;
     balance.has_faster_kernel |= gain.verdict == Gain::Verdict::faster;
   }
 
@@ -113,6 +132,18 @@ class Planner {
     Balance balance;
     for (const LaunchTrial& each : trial.launches) count(*each.launch, each.gain, balance);
     return balance;
+  }
+
+  // Whether most of its waste is in arrays to which an earlier edit gives another layout.
+  bool is_overtaken(const Subject& subject) const {
+    double moved_less_others = 0;
+    for (const Case& each : subject.cases) {
+      for (const Diagnosed& member : each.suspect->members) {
+        const auto waste = static_cast<double>(member.group->waste());
+        moved_less_others += moved_arrays_.contains(array_of(*each.launch, *member.group)) ? waste : -waste;
+      }
+    }
+    return moved_less_others > 0 && subject.cases.front().launch->evidence.profile.engine != Engine::model;
   }
 
   static bool saves_sectors(const Trial& trial, const Subject& subject, double beyond = 0) {
@@ -178,8 +209,13 @@ class Planner {
     if (balance.predicted > 0) edit.time_share = balance.saved;
     edit.unknown_share = balance.unknown;
     const bool is_timed = balance.predicted + balance.unknown > 0;
-    const bool may_pay =
-        balance.pays() || !is_timed || balance.unknown + std::min(balance.saved, 0.0) >= worthwhile_share;
+    const double timed_part = timed_seconds_ > 0 ? timed_seconds_ / (timed_seconds_ + guessed_seconds_) : 1;
+    const double unknown = balance.unknown + balance.untimed;
+    const bool may_pay = (balance.pays() && timed_part * balance.saved >= worthwhile_share) || !is_timed ||
+                         timed_part * (unknown + std::min(balance.saved, 0.0)) >= worthwhile_share;
+    // Time whose gain is unknown counts for a little, so that a costly kernel ranks above a trifling one.
+    constexpr double unknown_weight = 0.1;
+    edit.value = balance.saved + unknown_weight * unknown;
     edit.worth = balance.is_loss() || wastes_more ? Edit::Worth::harmful
                  : may_pay && !is_pointless       ? Edit::Worth::advised
                                                   : Edit::Worth::minor;
@@ -190,6 +226,8 @@ class Planner {
   Trials trials_;
   std::map<std::size_t, std::size_t> place_;  // of each of the recording's kernels, in the run's order
   double sectors_ = 0;
+  double timed_seconds_ = 0, guessed_seconds_ = 0;
+  std::set<std::string> moved_arrays_;  // by the edits that were advised so far
 };
 
 }  // namespace
@@ -198,11 +236,8 @@ void plan_edits(const std::vector<DiagnosedLaunch>& launches, RunResult& run) {
   Planner planner(launches, run);
   for (const Subject& subject : find_subjects(launches)) planner.add(subject);
   planner.add_others(launches);
-  // Time whose gain is unknown counts for a little, so that it ranks a costly kernel above a trifling one.
-  constexpr double unknown_weight = 0.1;
   std::ranges::stable_sort(run.edits, std::greater(), [](const Edit& edit) {
-    return std::tuple(edit.worth, edit.time_share.value_or(0) + unknown_weight * edit.unknown_share,
-                      edit.sector_share);
+    return std::tuple(edit.worth, edit.value, edit.sector_share);
   });
 }
 

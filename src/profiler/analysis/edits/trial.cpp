@@ -10,10 +10,6 @@
 namespace coalesce {
 namespace {
 
-bool moves_threads(FixKind kind) {
-  return kind == FixKind::swap_x_and_y || kind == FixKind::widen_block || kind == FixKind::warp_per_row;
-}
-
 void add_accesses(Fix& fix, const Subject& subject) {
   for (const Case& each : subject.cases) {
     for (const Diagnosed& member : each.suspect->members) {
@@ -34,6 +30,14 @@ void add_accesses(Fix& fix, const Subject& subject) {
     }
   }
   std::ranges::sort(fix.accesses);
+  if (!moves_threads(fix.kind)) return;
+  const Evidence& lead = subject.cases.front().launch->evidence;
+  std::set<std::pair<std::vector<SourceLocation>, const PointerArgument*>> spelt;
+  for (const AccessGroup& group : lead.groups) {
+    if (!spelt.emplace(group.instructions.front()->source, group.pointee.pointer).second) continue;
+    for (const std::string& statement : spelling_of(lead, group).thread_statements)
+      add_unique(fix.thread_statements, statement);
+  }
 }
 
 double thread_factor_of(const Fix& fix, const DiagnosedLaunch& launch, std::size_t changed_groups) {
@@ -93,12 +97,16 @@ Trial Trials::attempt(Fix fix, const Subject& subject) {
                             unchanged,          thread_factor_of(fix, *launch, groups.size())};
     for (ReplayedGroup& each : replayed.groups) {
       if (!groups.contains(each.group)) continue;
+      // Code that uses the elements in between goes on using the whole array.
+      if (fix.kind == FixKind::pack && each.group->element_bytes % fix.size != 0) continue;
       const PlanAfter plan = plan_under(fix, evidence.recording.types, evidence.profile.launch, *each.group);
       if (plan.parts.empty()) continue;
       each.after = cost_of(plan, *each.group);
       each.is_changed = true;
       trial.sectors_saved += (each.before.sectors - each.after.sectors) * scale_to_run(*launch);
     }
+    const bool is_case = std::ranges::count(subject.cases, launch, &Case::launch) > 0;
+    if (!is_case && fix.kind == FixKind::pack && std::ranges::none_of(replayed.groups, &ReplayedGroup::is_changed)) continue;
     Gain gain = fix.kind == FixKind::leave_to_library ? Gain{.why = remark(RemarkKind::no_edit)}
                                                       : predict_gain(replayed);
     trial.launches.push_back({launch, std::move(replayed), std::move(gain)});

@@ -205,6 +205,7 @@ struct Edit {
   bool further_is_better = false;
   double unknown_share = 0;  // of that time, in which its effect is not known
   double sector_share = 0;   // of the run's sectors that it saves
+  double value = 0;          // by which it is ranked
 };
 
 struct RunResult {

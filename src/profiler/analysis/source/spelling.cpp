@@ -78,7 +78,9 @@ WordSpan varying_factor(FunctionText& function, WordSpan term) {
   const std::vector<WordSpan> factors = split_at(term, "*");
   if (factors.size() != 2 || factors[0].empty() || factors[1].empty()) return {};
   const auto varies = [&](WordSpan factor) {
-    return has_word(factor, "threadIdx") || !function.thread_statements(factor).empty();
+    return has_word(factor, "threadIdx") ||
+           function.loop_over(factor).find("threadIdx") != std::string::npos ||
+           !function.thread_statements(factor).empty();
   };
   if (varies(factors[0]) != varies(factors[1])) return factors[varies(factors[0]) ? 0 : 1];
   const auto is_number = [](WordSpan factor) { return factor.size() == 1 && !is_name(factor[0]); };
@@ -121,6 +123,15 @@ common::Spelling spell(FunctionText& function, const Subscript& subscript) {
     spelling.column = column;
   }
   spelling.count = function.bound_of(spelling.row.empty() ? spelling.index : spelling.row);
+  const std::vector<Subscript> on_line = subscripts_in(function.last_line());
+  spelling.is_carried = std::ranges::any_of(on_line, [&](const Subscript& written) {
+    return written.is_written && std::ranges::any_of(on_line, [&](const Subscript& read) {
+             return !read.is_written && read.base == written.base &&
+                    !std::ranges::equal(read.index, written.index);
+           });
+  });
+  const auto named = subscript.index.size() == 1 ? function.value_of(subscript.index[0]) : std::nullopt;
+  spelling.is_indirect = has_word(named.value_or(subscript.index), "[");
   spelling.loop = function.loop_over(all);
   spelling.thread_statements = function.thread_statements(all);
   return spelling;
