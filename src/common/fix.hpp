@@ -71,7 +71,8 @@ inline constexpr std::array fix_kind_names{"align",
                                            "reduce-in-warp",
                                            "reduce-in-block",
                                            "element-loop",
-                                           "smaller-frame", "pad-and-transpose"};
+                                           "smaller-frame",
+                                           "pad-and-transpose"};
 
 // Such a fix changes which thread makes each of the kernel's accesses.
 constexpr bool moves_threads(FixKind kind) {
@@ -80,8 +81,9 @@ constexpr bool moves_threads(FixKind kind) {
 
 // How far such a fix gets depends on the data or the algorithm, so its figures are the most that it can do.
 constexpr bool is_best_case(FixKind kind) {
-  return kind == FixKind::sort_indices || kind == FixKind::compact || kind == FixKind::pad_and_transpose || kind == FixKind::smaller_frame ||
-         kind == FixKind::keep_in_registers || kind == FixKind::fewer_live_values;
+  return kind == FixKind::sort_indices || kind == FixKind::compact || kind == FixKind::pad_and_transpose ||
+         kind == FixKind::smaller_frame || kind == FixKind::keep_in_registers ||
+         kind == FixKind::fewer_live_values;
 }
 
 enum class Language {

@@ -2,6 +2,7 @@
 // space_cases.tsv has Nsight Compute's counts.
 #include <cuda_pipeline.h>
 
+#include <aligned/shared_tile.hpp>
 #include <aligned/warp_atomic.hpp>
 #include <cstdint>
 
@@ -66,6 +67,26 @@ __global__ void two_tiles(const float* in, float* out) {
   float sum = 0;
   for (unsigned k = threadIdx.x / side; k < side; k += 2)
     sum += left[k][threadIdx.x % side] * right[threadIdx.x % side][k];
+  out[i] = sum;
+}
+
+// It takes all of the 48 kB that a block may declare, so its rows cannot grow.
+__global__ void full_tile(const float* in, float* out) {
+  INDEX;
+  __shared__ float sheet[384][side];
+  sheet[threadIdx.x / side][threadIdx.x % side] = in[i];
+  __syncthreads();
+  float sum = 0;
+  for (int k = 0; k < rounds; ++k) sum += sheet[threadIdx.x + 8 * k][threadIdx.x / side + k];
+  out[i] = sum;
+}
+__global__ void full_tile_fixed(const float* in, float* out) {
+  INDEX;
+  __shared__ aligned::swizzled_tile<float, 384, side> sheet;
+  sheet[threadIdx.x / side][threadIdx.x % side] = in[i];
+  __syncthreads();
+  float sum = 0;
+  for (int k = 0; k < rounds; ++k) sum += sheet[threadIdx.x + 8 * k][threadIdx.x / side + k];
   out[i] = sum;
 }
 
@@ -180,6 +201,28 @@ __device__ __forceinline__ void mix(float* values, unsigned steps) {
 __global__ void __launch_bounds__(256, 8) spilled(float* values, unsigned steps) { mix(values, steps); }
 __global__ void __launch_bounds__(256) spilled_fixed(float* values, unsigned steps) { mix(values, steps); }
 
+struct Hit {
+  float distance, u, v, weight;
+};
+__device__ __forceinline__ void probe(float x, Hit& hit) {
+  if (x < hit.distance) hit = {x, hit.v + x, hit.u * x, hit.weight + 1};
+}
+__device__ __noinline__ void far_probe(float x, Hit& hit) { probe(x, hit); }
+__global__ void passed_on(const float* in, float* out) {
+  INDEX;
+  Hit hit{1, 0, 0, 0};
+  const float x = in[i];
+  for (int k = 0; k < rounds; ++k) far_probe(x - static_cast<float>(k), hit);
+  out[i] = hit.u + hit.v + hit.weight;
+}
+__global__ void passed_on_fixed(const float* in, float* out) {
+  INDEX;
+  Hit hit{1, 0, 0, 0};
+  const float x = in[i];
+  for (int k = 0; k < rounds; ++k) probe(x - static_cast<float>(k), hit);
+  out[i] = hit.u + hit.v + hit.weight;
+}
+
 // Its slow path for huge angles has a table on the stack, and is never taken.
 __global__ void clean_sine(const float4* in, float4* out) {
   INDEX;
@@ -207,6 +250,8 @@ int main(int argc, char** argv) {
   RUN(wide_columns_fixed, blocks, 256, a, b);
   RUN(byte_columns, blocks, 256, a, b);
   RUN(two_tiles, blocks, 256, a, b);
+  RUN(full_tile, blocks, 256, a, b);
+  RUN(full_tile_fixed, blocks, 256, a, b);
   RUN(fragments, blocks, 256, a, b);
   RUN(fragments_fixed, blocks, 256, a, b);
   RUN(atomic_columns, blocks, 256, a, b);
@@ -220,6 +265,8 @@ int main(int argc, char** argv) {
   RUN(clean_atomics, blocks, 256, a, b);
   RUN(spilled, blocks / 4, 256, b, 16);
   RUN(spilled_fixed, blocks / 4, 256, b, 16);
+  RUN(passed_on, blocks, 256, a, b);
+  RUN(passed_on_fixed, blocks, 256, a, b);
   RUN(clean_sine, blocks, 256, a, b);
   RUN(clean_busy_bytes, blocks * 4, 256, a, b);
   launches.dynamic_shared_bytes = sizeof(float) * 256 * 9;

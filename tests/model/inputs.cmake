@@ -21,7 +21,8 @@ endfunction()
 
 compile_input(patterns ../../inputs/patterns.cu -O2 -arch=sm_90 -lineinfo)
 foreach(cases beyond_sectors space_cases)
-  compile_input(${cases}.fatbin ../../inputs/${cases}.cu -fatbin -arch=sm_90 -lineinfo)
+  compile_input(${cases}.fatbin ../../inputs/${cases}.cu -fatbin -arch=sm_90 -lineinfo -std=c++17
+    -I "${PROJECT_SOURCE_DIR}/include")
 endforeach()
 foreach(mode none speed balance size default)
   compile_input(${mode}.fatbin tiny.cu -fatbin -arch=sm_80 -compress-mode=${mode} -Xfatbin=-compress-all)

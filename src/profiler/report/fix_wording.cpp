@@ -72,12 +72,14 @@ FixWords fix_words(const Fix& fix) {
       return costing(
           "give each row a warp, whose lanes take neighbouring elements",
           "32 times the threads; rounds of the loop may share nothing but sums, which need a warp reduction");
-    case FixKind::pad_and_transpose: return costing("pad the threads' rows to one length, and store them transposed", indexing_changes);
+    case FixKind::pad_and_transpose:
+      return costing("pad the threads' rows to one length, and store them transposed", indexing_changes);
     case FixKind::interleave:
       return costing("store it transposed, so that neighbouring threads own neighbouring elements",
                      indexing_changes);
     case FixKind::pack:
-      return costing("pack the elements that are used into an array of their own", "code that uses the whole array keeps it, and the packed copy must be kept up to date");
+      return costing("pack the elements that are used into an array of their own",
+                     "code that uses the whole array keeps it, and the packed copy must be kept up to date");
     case FixKind::follow_contiguous:
       return {
           "let neighbouring threads take neighbouring elements, and the blocks or a loop take the long step"};

@@ -104,6 +104,20 @@ __global__ void normalise_fixed(const float* in, float* out, int width) {
   for (int k = threadIdx.x % 32; k < width; k += 32) y[k] = x[k] / total;
 }
 
+// Each element needs the one before it, so a warp cannot share a row.
+__global__ void running_sums(float* rows, int width) {
+  const int row = blockIdx.x * blockDim.x + threadIdx.x;
+  for (int k = 1; k < width; ++k) rows[row * width + k] += rows[row * width + k - 1];
+}
+
+// It is launched with blocks of several rows, and ignores threadIdx.y.
+__global__ void row_products(const float* matrix, const float* x, float* y, int width) {
+  const int row = blockIdx.x * blockDim.x + threadIdx.x;
+  float sum = 0;
+  for (int k = 0; k < width; ++k) sum += matrix[row * width + k] * x[k];
+  y[row] = sum;
+}
+
 struct Tally {
   int v[16];
 };
@@ -289,6 +303,9 @@ int main() {
   sum_rows_fixed<<<16 * 32, 256>>>(zeroed<Row>(4096), zeroed<int>(4096));
   normalise<<<256, 32>>>(zeroed<float>(8192 * 768), zeroed<float>(8192 * 768), 768);
   normalise_fixed<<<256 * 32, 32>>>(zeroed<float>(8192 * 768), zeroed<float>(8192 * 768), 768);
+  running_sums<<<32, 256>>>(zeroed<float>(8192 * 256), 256);
+  row_products<<<64, dim3(32, 8)>>>(zeroed<float>(2048 * 2048), zeroed<float>(2048), zeroed<float>(2048),
+                                    2048);
   accumulate<<<16, 256>>>(zeroed<Tally>(4096), zeroed<Tally>(4096), 200);
   accumulate_fixed<<<16, 256>>>(zeroed<AlignedTally>(4096), zeroed<AlignedTally>(4096), 200);
 

@@ -23,7 +23,9 @@ bool holds_structs(const Evidence& launch, const AccessGroup& group, const commo
   return spelling.row.empty() && !has_no_structs && is_struct(types, group);
 }
 
-std::uint64_t threads_of(const Launch& launch) { return launch.grid.value_or(Dim3{}).volume() * launch.block.volume(); }
+std::uint64_t threads_of(const Launch& launch) {
+  return launch.grid.value_or(Dim3{}).volume() * launch.block.volume();
+}
 
 // Each thread takes one element of each array, at one index, or several in a grid-stride loop.
 bool is_element_wise(const Evidence& evidence) {
@@ -31,7 +33,8 @@ bool is_element_wise(const Evidence& evidence) {
   for (const AccessGroup& group : evidence.groups) {
     const auto step = static_cast<std::uint64_t>(group.round_step);
     if (group.kind == AccessKind::atomic || !lanes_are_consecutive(group) ||
-        step % (threads_of(evidence.profile.launch) * group.element_bytes) != 0 || (step == 0 && group.rounds > 1))
+        step % (threads_of(evidence.profile.launch) * group.element_bytes) != 0 ||
+        (step == 0 && group.rounds > 1))
       return false;
     indices.insert(spelling_of(evidence, group).index);
   }
@@ -44,7 +47,8 @@ bool is_small_looping_grid(const Evidence& evidence) {
   constexpr std::uint64_t threads_a_multiprocessor = 512;
   const Launch& launch = evidence.profile.launch;
   return launch.grid && launch.device < evidence.recording.devices.size() &&
-         threads_of(launch) <= threads_a_multiprocessor * evidence.recording.devices[launch.device].multiprocessors &&
+         threads_of(launch) <=
+             threads_a_multiprocessor * evidence.recording.devices[launch.device].multiprocessors &&
          std::ranges::any_of(evidence.groups, [](const AccessGroup& group) { return group.rounds >= 4; });
 }
 
@@ -164,9 +168,11 @@ bool suits_a_warp_per_row(const GroupEvidence& evidence) {
 Fix moved_together(const GroupEvidence& evidence, const StructUse& use) {
   const Evidence& launch = evidence.launch;
   constexpr std::uint64_t smallest_shuffled = 8;
-  const bool suits_shuffles = use.size >= smallest_shuffled && use.size % 4 == 0 && !is_small_looping_grid(launch);
+  const bool suits_shuffles =
+      use.size >= smallest_shuffled && use.size % 4 == 0 && !is_small_looping_grid(launch);
   if (suits_shuffles || !is_element_wise(launch))
-    return fix_of(use.size >= smallest_shuffled ? FixKind::warp_access : FixKind::split_fields, evidence, use);
+    return fix_of(use.size >= smallest_shuffled ? FixKind::warp_access : FixKind::split_fields, evidence,
+                  use);
   Fix fix = fix_of(FixKind::element_loop, evidence, use);
   std::vector<const AccessGroup*> groups;
   std::set<std::optional<SourceLocation>> lines;

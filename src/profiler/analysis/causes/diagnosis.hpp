@@ -63,7 +63,8 @@ Fix fix_of(FixKind kind, const GroupEvidence& evidence, const StructUse& use);
 // Whether the lanes of a warp could share the loop in which each thread walks along its row.
 bool suits_a_warp_per_row(const GroupEvidence& evidence);
 
-// Warp access, or aligned::elementwise where that does better: for tiny or odd sizes, and small looping grids.
+// Warp access, or aligned::elementwise where that does better: for tiny or odd sizes, and small looping
+// grids.
 Fix moved_together(const GroupEvidence& evidence, const StructUse& use);
 
 // That, where it would do better than widening can.

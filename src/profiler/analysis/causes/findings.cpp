@@ -51,16 +51,21 @@ bool supersedes(const Fix& fix, const Suspect& suspect) {
 
 // Other threads make all of a line's accesses, so those need no edit of their own.
 void join_by_line(std::vector<Suspect>& suspects) {
-  const auto moves = [](const Suspect& suspect) { return moves_threads(suspect.members.front().diagnosis.fix.kind); };
+  const auto moves = [](const Suspect& suspect) {
+    return moves_threads(suspect.members.front().diagnosis.fix.kind);
+  };
   const auto mover = std::ranges::find_if(suspects, moves);
   if (mover == suspects.end()) return;
-  const auto line_of = [](const Diagnosed& member) { return user_line(member.group->instructions.front()->source); };
+  const auto line_of = [](const Diagnosed& member) {
+    return user_line(member.group->instructions.front()->source);
+  };
   std::set<std::optional<SourceLocation>> lines;
   for (const Diagnosed& member : mover->members) lines.insert(line_of(member));
   lines.erase(std::nullopt);
   for (Suspect& other : suspects) {
     if (moves(other) || other.members.front().diagnosis.of_struct ||
-        !std::ranges::all_of(other.members, [&](const Diagnosed& member) { return lines.contains(line_of(member)); }))
+        !std::ranges::all_of(other.members,
+                             [&](const Diagnosed& member) { return lines.contains(line_of(member)); }))
       continue;
     for (Diagnosed& member : other.members) {
       member.diagnosis = {member.diagnosis.seen, mover->members.front().diagnosis.fix};

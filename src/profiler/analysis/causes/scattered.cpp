@@ -31,7 +31,8 @@ std::optional<Diagnosis> scattered(const GroupEvidence& evidence) {
   if (evidence.lanes.shape != LaneShape::irregular) return std::nullopt;
   Diagnosis found{remark(RemarkKind::no_regular_step, pointee_of(evidence.group)), {FixKind::sort_indices}};
   // Rows of different lengths, as in a sparse matrix, start anywhere but are contiguous.
-  if (!evidence.spelling.is_indirect && is_sorted_already(evidence.group) && evidence.launch.origin.library.empty() && loops(evidence.launch))
+  if (!evidence.spelling.is_indirect && is_sorted_already(evidence.group) &&
+      evidence.launch.origin.library.empty() && loops(evidence.launch))
     found.fix = {FixKind::pad_and_transpose};
   if (!evidence.of_structs && suits_a_warp_per_row(evidence))
     found.fallback = std::exchange(found.fix, {FixKind::warp_per_row});

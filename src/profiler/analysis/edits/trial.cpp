@@ -106,7 +106,9 @@ Trial Trials::attempt(Fix fix, const Subject& subject) {
       trial.sectors_saved += (each.before.sectors - each.after.sectors) * scale_to_run(*launch);
     }
     const bool is_case = std::ranges::count(subject.cases, launch, &Case::launch) > 0;
-    if (!is_case && fix.kind == FixKind::pack && std::ranges::none_of(replayed.groups, &ReplayedGroup::is_changed)) continue;
+    if (!is_case && fix.kind == FixKind::pack &&
+        std::ranges::none_of(replayed.groups, &ReplayedGroup::is_changed))
+      continue;
     Gain gain = fix.kind == FixKind::leave_to_library ? Gain{.why = remark(RemarkKind::no_edit)}
                                                       : predict_gain(replayed);
     trial.launches.push_back({launch, std::move(replayed), std::move(gain)});
