@@ -1,5 +1,5 @@
-// Runs before/after pairs of kernels: pairs calibration|held-out before|after|time
-// The gain model was tuned on the calibration set alone. "time" prints a JSON line per pair.
+// Runs before/after pairs of kernels: pairs calibration|loops|held-out before|after|time
+// The gain model is fitted on the first two sets. "time" prints a JSON line per pair.
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "pair_kernels.cuh"
+#include "loop_kernels.cuh"
 
 namespace {
 
@@ -18,18 +18,20 @@ constexpr unsigned block = 256;
 
 struct Side {
   const void* kernel;
-  unsigned threads;
+  dim3 grid;
   unsigned count;
+  dim3 threads = block;
 };
 
 struct Pair {
   std::string name;
+  const char* fix;  // that `after` applies, as the JSON report names it
   Side before, after;
 };
 
 template <class In, class Out>
 Side side(void (*kernel)(const In*, Out*, unsigned), std::size_t count, std::size_t per_thread = 1) {
-  return {reinterpret_cast<const void*>(kernel), static_cast<unsigned>(count / per_thread),
+  return {reinterpret_cast<const void*>(kernel), static_cast<unsigned>(count / per_thread / block),
           static_cast<unsigned>(count)};
 }
 
@@ -40,8 +42,8 @@ std::size_t fitting(std::size_t bytes) {
 
 template <class Before, class After, int Work = 1>
 Pair aligning(const char* name, std::size_t bytes) {
-  return {name, side(plain<Before, Work>, fitting<Before>(bytes)),
-          side(whole<After, Work>, fitting<After>(bytes))};
+  return {name, alignof(Before) == alignof(After) ? "move-whole" : "align",
+          side(plain<Before, Work>, fitting<Before>(bytes)), side(whole<After, Work>, fitting<After>(bytes))};
 }
 
 template <class Scalar, int Count, int Alignment, int Work = 1>
@@ -52,58 +54,158 @@ Pair aligning(const char* name, std::size_t bytes) {
   if constexpr (sizeof(Scalar) < 4) {
     return aligning<Before, After, Work>(name, bytes);
   } else {
-    return {name, side(plain<Before, Work>, fitting<Before>(bytes)),
+    return {name, alignof(Before) == alignof(After) ? "move-whole" : "align",
+            side(plain<Before, Work>, fitting<Before>(bytes)),
             side(plain<After, Work>, fitting<After>(bytes))};
   }
 }
 
 template <class T, int Work = 1>
 Pair cooperating(const char* name, std::size_t bytes) {
-  return {name, side(plain<T, Work>, fitting<T>(bytes)), side(by_warp<T, Work>, fitting<T>(bytes))};
+  return {name, "warp-access", side(plain<T, Work>, fitting<T>(bytes)),
+          side(by_warp<T, Work>, fitting<T>(bytes))};
 }
 
 template <class Scalar, int Count, int Used>
 Pair reading_part(const char* name, std::size_t bytes) {
   const std::size_t count = fitting<Record<Scalar, Count>>(bytes);
-  return {name, side(some_fields<Scalar, Count, Used>, count), side(some_arrays<Scalar, Count, Used>, count)};
+  return {name, "split-fields", side(some_fields<Scalar, Count, Used>, count),
+          side(some_arrays<Scalar, Count, Used>, count)};
 }
 
 template <class Scalar, int Count>
 Pair writing_part(const char* name, std::size_t bytes) {
   const std::size_t count = fitting<Record<Scalar, Count>>(bytes);
-  return {name, side(set_field<Scalar, Count>, count), side(shifted<Scalar, 0, Count>, count)};
+  return {name, "split-fields", side(set_field<Scalar, Count>, count),
+          side(shifted<Scalar, 0, Count>, count)};
 }
 
 template <class Scalar, int Offset>
 Pair offset(const char* name, std::size_t bytes) {
-  return {name, side(shifted<Scalar, Offset>, fitting<Scalar>(bytes)),
+  return {name, "align-rows", side(shifted<Scalar, Offset>, fitting<Scalar>(bytes)),
           side(shifted<Scalar, 0>, fitting<Scalar>(bytes))};
 }
 
 template <class Scalar, int Width>
 Pair columns(const char* name, std::size_t bytes) {
   const std::size_t count = fitting<Scalar>(bytes);
-  return {name, side(scale_matrix<Scalar, Width, true>, count),
+  return {name, "follow-contiguous", side(scale_matrix<Scalar, Width, true>, count),
           side(scale_matrix<Scalar, Width, false>, count)};
 }
 
 template <class Scalar, int Width>
 Pair row_sums(const char* name, std::size_t bytes) {
   const std::size_t count = fitting<Scalar>(bytes);
-  return {name, side(thread_per_row<Scalar, Width>, count, Width),
+  return {name, "warp-per-row", side(thread_per_row<Scalar, Width>, count, Width),
           side(warp_per_row<Scalar, Width>, count, Width / 32)};
 }
 
 template <class Scalar, int Every>
 Pair idle(const char* name, std::size_t bytes) {
   const std::size_t count = fitting<Scalar>(bytes);
-  return {name, side(sparse_lanes<Scalar, Every>, count), side(shifted<Scalar, 0, -Every>, count, Every)};
+  return {name, "compact", side(sparse_lanes<Scalar, Every>, count),
+          side(shifted<Scalar, 0, -Every>, count, Every)};
 }
 
 template <class Scalar>
 Pair shuffled(const char* name, std::size_t bytes) {
-  return {name, side(gather<Scalar, true>, fitting<Scalar>(bytes)),
+  return {name, "sort-indices", side(gather<Scalar, true>, fitting<Scalar>(bytes)),
           side(gather<Scalar, false>, fitting<Scalar>(bytes))};
+}
+
+template <class Scalar, int Rows, int Width, RowWork Work, Owner After>
+Pair rows(const char* name) {
+  return {name, After == Owner::warp ? "warp-per-row" : "interleave",
+          side(over_rows<Scalar, Rows, Width, Work, Owner::thread>, Rows * Width, Width),
+          side(over_rows<Scalar, Rows, Width, Work, After>, Rows * Width,
+               After == Owner::warp ? Width / 32 : Width)};
+}
+
+Side in_blocks(Side side, dim3 grid, dim3 threads = block) {
+  return {side.kernel, grid, side.count, threads};
+}
+
+template <class Before, class After, int Blocks>
+Pair striding(const char* name, std::size_t bytes) {
+  constexpr bool by_warp = alignof(Before) == alignof(After);
+  return {name, by_warp ? "warp-access" : "align",
+          in_blocks(side(grid_stride<Before, Blocks, false>, fitting<Before>(bytes)), Blocks),
+          in_blocks(side(grid_stride<After, Blocks, by_warp>, fitting<After>(bytes)), Blocks)};
+}
+
+template <class Scalar, int Count, int Blocks>
+Pair striding_fields(const char* name, std::size_t bytes) {
+  const std::size_t count = fitting<Record<Scalar, Count>>(bytes);
+  return {name, "split-fields", in_blocks(side(two_fields<Scalar, Count, Blocks, false>, count), Blocks),
+          in_blocks(side(two_fields<Scalar, Count, Blocks, true>, count), Blocks)};
+}
+
+template <class Scalar, int Count, int Threads>
+Pair owning(const char* name) {
+  return {name, "interleave", side(own_elements<Scalar, Count, Threads, false>, Threads),
+          side(own_elements<Scalar, Count, Threads, true>, Threads)};
+}
+
+template <class Scalar, int Length, int BlockX, int BlockY, bool XPicksRow>
+Pair reshaping(const char* name) {
+  return {name, XPicksRow ? "swap-x-and-y" : "widen-block",
+          in_blocks(side(update_square<Scalar, Length, BlockX, XPicksRow>, 0),
+                    {Length / BlockX, Length / BlockY}, {BlockX, BlockY}),
+          in_blocks(side(update_square<Scalar, Length, 32, false>, 0), {Length / 32, Length / 8}, {32, 8})};
+}
+
+template <class Scalar, int Bytes>
+Pair widening(const char* name) {
+  constexpr int several = 16 / sizeof(Scalar);
+  return {name, "more-per-thread", side(shifted<Scalar, 0, Bytes>, Bytes / sizeof(Scalar)),
+          side(several_a_thread<Scalar, Bytes, several>, Bytes / sizeof(Scalar), several)};
+}
+
+std::vector<Pair> loops() {
+  constexpr std::size_t past_l2 = in_dram / 4;
+  return {
+      rows<float, 4096, 4096, RowWork::sum, Owner::warp>("sums of 4,096 long rows"),
+      rows<float, 1024, 1000, RowWork::sum, Owner::thread_of_column>("sums of 1,024 rows, transposed"),
+      rows<float, 2048, 512, RowWork::sum, Owner::warp>("sums of 2,048 rows in L2"),
+      rows<double, 32768, 160, RowWork::sum, Owner::warp>("sums of 32,768 rows"),
+      rows<float, 131072, 96, RowWork::sum, Owner::warp>("sums of 131,072 short rows"),
+      rows<float, 8192, 2016, RowWork::sum, Owner::thread_of_column>("sums of 8,192 long rows, transposed"),
+      rows<float, 4096, 2048, RowWork::sum_in_memory, Owner::warp>("sums kept in memory"),
+      rows<float, 16384, 800, RowWork::sum_in_memory, Owner::thread_of_column>(
+          "sums kept in memory, transposed"),
+      rows<float, 8192, 1024, RowWork::normalise, Owner::warp>("normalising 8,192 rows"),
+      rows<float, 512, 1504, RowWork::normalise, Owner::warp>("normalising 512 rows"),
+      rows<double, 65536, 128, RowWork::normalise, Owner::warp>("normalising 65,536 rows"),
+      rows<float, 2048, 480, RowWork::running_sum, Owner::thread_of_column>("running sums of 2,048 rows"),
+      rows<double, 16384, 512, RowWork::running_sum, Owner::thread_of_column>("running sums of 16,384 rows"),
+      rows<float, 262144, 40, RowWork::running_sum, Owner::thread_of_column>("running sums of 262,144 rows"),
+      rows<float, 4096, 1024, RowWork::polynomial, Owner::warp>("polynomials over 4,096 rows"),
+      rows<float, 4096, 992, RowWork::polynomial, Owner::thread_of_column>(
+          "polynomials over 4,096 rows, transposed"),
+      striding<Record<float, 3>, Record<float, 3>, 64>("3 floats, 64 blocks", past_l2),
+      striding<Record<float, 5>, Record<float, 5>, 528>("5 floats, 528 blocks", past_l2),
+      striding<Record<float, 3>, Record<float, 3>, 132>("3 floats in L2, 132 blocks", in_l2),
+      striding<Record<float, 11>, Record<float, 11>, 32>("11 floats, 32 blocks", past_l2),
+      striding<Record<float, 8, 16>, Record<float, 8, 16>, 64>("8 aligned floats, 64 blocks", past_l2),
+      striding<Record<float, 4>, Record<float, 4, 16>, 64>("4 floats, 64 blocks", past_l2),
+      striding<Record<float, 2>, Record<float, 2, 8>, 16>("2 floats in L2, 16 blocks", in_l2),
+      striding<Record<float, 8>, Record<float, 8, 16>, 16>("8 floats in L2, 16 blocks", in_l2),
+      striding<Record<double, 6>, Record<double, 6, 16>, 132>("6 doubles, 132 blocks", past_l2),
+      striding_fields<float, 8, 32>("2 of 8 floats, 32 blocks", past_l2),
+      striding_fields<double, 16, 264>("2 of 16 doubles, 264 blocks", in_dram),
+      striding_fields<float, 5, 64>("2 of 5 floats in L2, 64 blocks", in_l2),
+      owning<double, 8, 1 << 20>("8 doubles a thread"),
+      owning<float, 6, 1 << 14>("6 floats a thread, 64 blocks"),
+      owning<float, 20, 1 << 16>("20 floats a thread in L2"),
+      reshaping<float, 1024, 4, 4, true>("x picks the row, 4 x 4 threads"),
+      reshaping<float, 4096, 16, 16, true>("x picks the row, 16 x 16 threads"),
+      reshaping<double, 512, 32, 8, true>("x picks the row, in L2"),
+      reshaping<float, 2048, 4, 64, false>("blocks 4 threads wide"),
+      widening<unsigned char, 4 << 20>("a byte a thread in L2"),
+      widening<unsigned short, 64 << 20>("a short a thread"),
+      widening<float, 8 << 20>("a float a thread in L2"),
+      widening<float, 128 << 20>("a float a thread"),
+  };
 }
 
 std::vector<Pair> calibration() {
@@ -233,7 +335,7 @@ void run(Side side) {
   void* arguments[] = {static_cast<void*>(&input), static_cast<void*>(&output), &side.count};
   // The profiler patches one launch and times another.
   for (int launch = 0; launch < 4; ++launch)
-    cudaLaunchKernel(side.kernel, side.threads / block, block, arguments, 0, nullptr);
+    cudaLaunchKernel(side.kernel, side.grid, side.threads, arguments, 0, nullptr);
 }
 
 // The median of 5 batches. A graph keeps the host's launch rate out of the short kernels' times.
@@ -244,7 +346,7 @@ float microseconds(const Side& side) {
   Side copy = side;
   void* arguments[] = {static_cast<void*>(&input), static_cast<void*>(&output), &copy.count};
   const cudaKernelNodeParams node{
-      const_cast<void*>(side.kernel), side.threads / block, block, 0, arguments, nullptr};
+      const_cast<void*>(side.kernel), side.grid, side.threads, 0, arguments, nullptr};
   std::array<cudaGraphNode_t, launches + 1> nodes{};
   for (int i = 0; i < launches; ++i)
     cudaGraphAddKernelNode(&nodes[i + 1], graph, &nodes[i], i == 0 ? 0 : 1, &node);
@@ -277,19 +379,21 @@ const char* symbol(const Side& side) {
 
 int main(int argc, char** argv) {
   if (argc != 3) return 64;
+  const std::string set = argv[1];
   const std::string mode = argv[2];
   cudaMalloc(&input, in_dram + 4096);
   cudaMalloc(&output, in_dram);
   cudaMemset(input, 0x3c, in_dram);
-  for (const Pair& pair : std::string(argv[1]) == "calibration" ? calibration() : held_out()) {
+  for (const Pair& pair : set == "calibration" ? calibration() : set == "loops" ? loops() : held_out()) {
     if (mode != "time") {
       run(mode == "before" ? pair.before : pair.after);
       continue;
     }
-    std::printf(R"({"name": "%s", "before": "%s", "after": "%s", "before_us": %.2f, "after_us": %.2f})"
-                "\n",
-                pair.name.c_str(), symbol(pair.before), symbol(pair.after), microseconds(pair.before),
-                microseconds(pair.after));
+    std::printf(
+        R"({"name": "%s", "fix": "%s", "before": "%s", "after": "%s", "before_us": %.2f, "after_us": %.2f})"
+        "\n",
+        pair.name.c_str(), pair.fix, symbol(pair.before), symbol(pair.after), microseconds(pair.before),
+        microseconds(pair.after));
   }
   cudaDeviceSynchronize();
   const cudaError_t status = cudaGetLastError();
