@@ -2,6 +2,8 @@
 
 // Kernels whose threads loop, for grids that leave much of the GPU empty. `count` is the array's length.
 
+#include <aligned/elementwise.hpp>
+
 #include "pair_kernels.cuh"
 
 __device__ inline unsigned thread_count() { return gridDim.x * blockDim.x; }
@@ -53,6 +55,15 @@ __global__ void grid_stride(const T* in, T* out, unsigned count) {
       out[i] = value;
     }
   }
+}
+
+template <class T>
+__global__ void element_loop(const T* in, T* out, unsigned count) {
+  const auto update = [](std::size_t, T value, T& result) {
+    value.template update<1>();
+    result = value;
+  };
+  aligned::elementwise(count, update, aligned::reads(in), aligned::writes(out));
 }
 
 template <class Scalar, int Count, int Blocks, bool AsArrays>

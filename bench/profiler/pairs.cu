@@ -133,6 +133,13 @@ Pair striding(const char* name, std::size_t bytes) {
           in_blocks(side(grid_stride<After, Blocks, by_warp>, fitting<After>(bytes)), Blocks)};
 }
 
+template <class T, int Blocks>
+Pair looping(const char* name, std::size_t bytes) {
+  const std::size_t count = fitting<T>(bytes);
+  return {name, "element-loop", in_blocks(side(grid_stride<T, Blocks, false>, count), Blocks),
+          in_blocks(side(element_loop<T>, count), aligned::elementwise_blocks<T, T>(count, block))};
+}
+
 template <class Scalar, int Count, int Blocks>
 Pair striding_fields(const char* name, std::size_t bytes) {
   const std::size_t count = fitting<Record<Scalar, Count>>(bytes);
@@ -182,11 +189,11 @@ std::vector<Pair> loops() {
       rows<float, 4096, 1024, RowWork::polynomial, Owner::warp>("polynomials over 4,096 rows"),
       rows<float, 4096, 992, RowWork::polynomial, Owner::thread_of_column>(
           "polynomials over 4,096 rows, transposed"),
-      striding<Record<float, 3>, Record<float, 3>, 64>("3 floats, 64 blocks", past_l2),
+      looping<Record<float, 3>, 64>("3 floats, 64 blocks", past_l2),
       striding<Record<float, 5>, Record<float, 5>, 528>("5 floats, 528 blocks", past_l2),
-      striding<Record<float, 3>, Record<float, 3>, 132>("3 floats in L2, 132 blocks", in_l2),
-      striding<Record<float, 11>, Record<float, 11>, 32>("11 floats, 32 blocks", past_l2),
-      striding<Record<float, 8, 16>, Record<float, 8, 16>, 64>("8 aligned floats, 64 blocks", past_l2),
+      looping<Record<float, 3>, 132>("3 floats in L2, 132 blocks", in_l2),
+      looping<Record<float, 11>, 32>("11 floats, 32 blocks", past_l2),
+      looping<Record<float, 8, 16>, 64>("8 aligned floats, 64 blocks", past_l2),
       striding<Record<float, 4>, Record<float, 4, 16>, 64>("4 floats, 64 blocks", past_l2),
       striding<Record<float, 2>, Record<float, 2, 8>, 16>("2 floats in L2, 16 blocks", in_l2),
       striding<Record<float, 8>, Record<float, 8, 16>, 16>("8 floats in L2, 16 blocks", in_l2),
@@ -333,8 +340,8 @@ void* output = nullptr;
 
 void run(Side side) {
   void* arguments[] = {static_cast<void*>(&input), static_cast<void*>(&output), &side.count};
-  // The profiler patches one launch and times another.
-  for (int launch = 0; launch < 4; ++launch)
+  // The profiler patches one launch, and needs the others to tell how long the kernel takes with warm caches.
+  for (int launch = 0; launch < 16; ++launch)
     cudaLaunchKernel(side.kernel, side.grid, side.threads, arguments, 0, nullptr);
 }
 

@@ -9,22 +9,41 @@ namespace common {
 constexpr unsigned warp_size = 32;
 constexpr unsigned sector_bytes = 32;
 constexpr unsigned line_bytes = 128;
+constexpr unsigned dram_burst_bytes = 64;
 constexpr unsigned shared_banks = 32;
 constexpr unsigned bank_bytes = 4;
 constexpr unsigned most_block_threads = 1024;
 constexpr unsigned portable_widest_access = 16;
 
-// Fitted to bench/profiler/pairs.cu on an H200, and assumed of other GPUs. Cycles are per multiprocessor.
+// What the gain model needs. Cycles are of one multiprocessor, or of its share of L2.
 struct MemoryTiming {
-  double fixed_seconds = 1.3e-6;    // in every measured duration
-  double cycles_per_packet = 1.86;  // from L1 to L2: a request, or a sector that it writes
-  double l2_bytes_per_cycle = 24;
-  double cycles_per_block = 160;  // to start it
-  double dram_latency_seconds = 0.8e-6;
-  double reachable_dram_share = 0.88;  // of the peak bandwidth
-  unsigned dram_burst_bytes = 64;
-  double instructions_per_cycle = 4;  // of warps
-  double special_per_cycle = 0.5;     // square roots, sines and conversions
+  double fixed_seconds = 0;     // in every launch
+  double event_seconds = 0;     // that timing it by events adds
+  double cycles_per_block = 0;  // to start it
+  double warp_start_seconds = 0;
+
+  double reachable_dram_share = 0;  // of the peak bandwidth
+  double usable_l2_share = 0;       // that data can fill and still be there for the next launch
+  double l2_bytes_per_cycle = 0;
+  double l2_cycles_per_read_line = 0;
+  double l2_cycles_per_written_line = 0;
+  double l2_cycles_per_written_sector = 0;
+  double l2_cycles_per_atomic_turn = 0;
+  double cycles_per_atomic_on_address = 0;
+  double cycles_per_atomic_on_line = 0;
+
+  double l1_fill_bytes_per_cycle = 0;
+  double l1_cycles_per_line = 0;
+  double l1_cycles_per_packet = 0;  // to L2: a request, or a sector that it writes
+
+  double dram_latency_seconds = 0;
+  double l2_latency_seconds = 0;
+  double l1_latency_seconds = 0;
+  double exchange_seconds = 0;  // of data between lanes, by shuffles or through shared memory
+
+  double instructions_per_cycle = 0;      // of warps
+  double special_per_cycle = 0;           // square roots, sines and conversions
+  double cycles_per_own_instruction = 0;  // for a warp that runs alone
 };
 
 struct GpuTraits {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "analysis/edits/edits.hpp"
+#include "analysis/gain/gain.hpp"
 #include "analysis/merge/ranks.hpp"
 #include "analysis/notes.hpp"
 #include "analysis/results/figures.hpp"
@@ -31,6 +32,20 @@ void rank(RunResult& run) {
                       over_the_run(kernel, kernel.waste_bytes.value_or(Bounds{}).least),
                       kernel.waste_share.value_or(Bounds{}).least, kernel.engine.has_value());
   });
+}
+
+// Of a kernel's shapes, the one that takes most of its time speaks for it.
+void add_limits(const std::vector<DiagnosedLaunch>& launches, RunResult& run) {
+  constexpr double costly_share = 0.15;
+  for (KernelResult& kernel : run.kernels) {
+    if (kernel.time_share < costly_share || !kernel.findings.empty() || kernel.verdict) continue;
+    const auto main = std::ranges::max_element(launches, {}, [&](const DiagnosedLaunch& launch) {
+      return launch.kernel == kernel.first_seen ? launch.part_of_kernel : -1;
+    });
+    if (main == launches.end() || main->kernel != kernel.first_seen) continue;
+    const Evidence& seen = main->evidence;
+    kernel.limit = limit_of({seen.recording, seen.kernel, seen.profile, {}, replay_groups(seen.groups)});
+  }
 }
 
 }  // namespace
@@ -80,6 +95,7 @@ RunResult analyse(const Recording& recording) {
   add_shares(recording, run);
   rank(run);
   plan_edits(launches, run);
+  add_limits(launches, run);
   add_hints(recording, run);
   return run;
 }

@@ -123,6 +123,8 @@ std::vector<Remarks> kernel_remarks(const RunResult& run, std::size_t top) {
   std::vector<Remarks> all{
       gather(run, top, "Wasteful, cause not known",
              [](K k) { return k.verdict ? Texts{words(k.verdict)} : Texts(); }),
+      gather(run, top, "Costly, with no finding",
+             [](K k) { return k.limit ? Texts{words(k.limit)} : Texts(); }),
       gather(run, top, "Not measured", [](K k) { return k.engine ? Texts() : words(k.unmeasured); }),
       gather(run, top, "Some launches not measured",
              [](K k) { return k.engine ? words(k.unmeasured) : Texts(); }),

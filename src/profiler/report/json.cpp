@@ -25,13 +25,16 @@ json json_of(const Figure& figure) {
 json json_of(const Advice& advice) {
   const FixWords fix = words(advice);
   const Gain& gain = advice.gain;
-  return {
-      {"kind", common::fix_kind_names.at(static_cast<std::size_t>(advice.fix.kind))},
-      {"library", or_null(advice.fix.library)},
-      {"summary", fix.summary},
-      {"code", fix.code},
-      {"price", fix.price},
-      {"gain", {{"speed_up", gain.speed_up}, {"seconds_saved", gain.seconds_saved}, {"words", words(gain)}}}};
+  return {{"kind", common::fix_kind_names.at(static_cast<std::size_t>(advice.fix.kind))},
+          {"library", or_null(advice.fix.library)},
+          {"summary", fix.summary},
+          {"code", fix.code},
+          {"price", fix.price},
+          {"gain",
+           {{"speed_up", gain.speed_up},
+            {"range", gain.range ? json{gain.range->least, gain.range->most} : json()},
+            {"seconds_saved", gain.seconds_saved},
+            {"words", words(gain)}}}};
 }
 
 json json_of(const StructInfo& type) {
@@ -185,6 +188,7 @@ json json_of(const KernelResult& kernel) {
           {"spread", kernel.ranks ? json_of(*kernel.ranks) : json()},
           {"debug_build", kernel.debug_build},
           {"verdict", or_null(words(kernel.verdict))},
+          {"limit", or_null(words(kernel.limit))},
           {"findings", json_of(kernel.findings)},
           {"unmeasured", words(kernel.unmeasured)},
           {"notes", words(kernel.notes)},

@@ -76,12 +76,19 @@ const char* pattern_of(RemarkKind kind) {
     case needs_counters: return "it takes counters (--engine both)";
     case may_page_fault: return "with managed or host memory, the time may be page faults";
     case not_timed: return "the launch was not timed";
-    case arithmetic_bound: return "this kernel is limited by its arithmetic";
+    case arithmetic_bound: return "it is limited by its arithmetic";
     case bandwidth_bound: return "this kernel already runs at the memory's full bandwidth";
-    case too_short: return "this kernel is too short for its accesses to matter";
+    case too_short: return "it is so short that launching it takes most of its time";
     case too_little_per_thread: return "each thread does too little to keep the memory busy";
-    case other_limit: return "something other than these accesses limits this kernel";
-    case same_bytes: return "the same bytes would still have to move";
+    case l1_bound: return "it is limited by its accesses to L1 and shared memory";
+    case l2_bound: return "it is limited by its traffic to L2";
+    case atomics_bound: return "it is limited by its atomic updates";
+    case one_block: return "it has {} block for {} multiprocessors";
+    case few_blocks: return "it has only {} blocks for {} multiprocessors";
+    case few_warps: return "it has too few warps to hide its waits, at {:.0f}% occupancy";
+    case blocks_start_slowly: return "starting {} blocks of {} threads takes most of its time";
+    case time_unexplained: return "its memory accesses do not explain {:.0f}% of its time";
+    case limit_unknown: return "its memory accesses do not explain its time; its occupancy is {:.0f}%";
 
     case no_launch_due: return "no launch of it was due; see -s and -c";
     case wasted: return "at least {:.0f}% of its sectors are wasted";
@@ -178,14 +185,20 @@ std::vector<std::string> words(const std::vector<Remark>& remarks) {
 
 std::string words(const Gain& gain) {
   const std::string basis = gain.is_estimate ? " (estimated without counters)" : "";
+  const auto factor = [](double value) { return fmt::format("{:.{}f}x", value, value < 3 ? 1 : 0); };
+  const std::string range = gain.range && factor(gain.range->least) != factor(gain.range->most)
+                                ? factor(gain.range->least) + " to " + factor(gain.range->most)
+                                : "";
   switch (gain.verdict) {
+    case Gain::Verdict::slower:
+      return fmt::format("about {:.0f}% slower", 100 / *gain.speed_up - 100) + basis;
     case Gain::Verdict::none: return "none expected: " + words(gain.why) + basis;
     case Gain::Verdict::little: return "little expected: " + words(gain.why) + basis;
     case Gain::Verdict::faster:
-      return fmt::format("about {:.{}f}x faster", *gain.speed_up, *gain.speed_up < 3 ? 1 : 0) + basis;
+      return (range.empty() ? "about " + factor(*gain.speed_up) : range) + " faster" + basis;
     case Gain::Verdict::unknown: break;
   }
-  return "unknown: " + words(gain.why);
+  return (range.empty() ? "unknown: " : "unknown, from " + range + ": ") + words(gain.why);
 }
 
 }  // namespace coalesce

@@ -8,8 +8,8 @@
 namespace coalesce {
 namespace {
 
+using common::dram_burst_bytes;
 using common::line_bytes;
-constexpr std::uint64_t dram_burst_bytes = common::MemoryTiming{}.dram_burst_bytes;
 
 template <class Map>
 double count_units(const Map& sectors, std::uint64_t unit_bytes) {
@@ -28,12 +28,15 @@ Cost& Cost::operator+=(const Cost& other) {
   distinct_sectors += other.distinct_sectors;
   write_packets += other.write_packets;
   dram_bytes += other.dram_bytes;
+  requests += other.requests;
+  bank_turns += other.bank_turns;
   return *this;
 }
 
 Cost Cost::operator*(double factor) const {
-  return {sectors * factor,          bytes * factor,         lines * factor,     distinct_lines * factor,
-          distinct_sectors * factor, write_packets * factor, dram_bytes * factor};
+  return {sectors * factor,          bytes * factor,         lines * factor,      distinct_lines * factor,
+          distinct_sectors * factor, write_packets * factor, dram_bytes * factor, requests * factor,
+          bank_turns * factor};
 }
 
 Cost replay(const AccessPlan& plan, AccessKind kind) {
@@ -46,6 +49,10 @@ Cost replay(const AccessPlan& plan, AccessKind kind) {
       const Traffic traffic = traffic_of(request, static_cast<unsigned>(span.width));
       cost.sectors += static_cast<double>(traffic.sectors);
       cost.bytes += static_cast<double>(traffic.bytes);
+      cost.requests += static_cast<double>(traffic.requests);
+      const AccessForm in_banks{MemorySpace::shared, kind, AccessPath::plain,
+                                static_cast<unsigned>(span.width)};
+      cost.bank_turns += static_cast<double>(traffic_of(request, in_banks).wavefronts);
       std::set<std::uint64_t> lines;
       for (unsigned lane = 0; lane < warp_size; ++lane) {
         if (!request.is_active(lane)) continue;

@@ -21,6 +21,8 @@ struct Cost {
   double distinct_sectors = 0;
   double write_packets = 0;  // sectors and requests that stores send to L2
   double dram_bytes = 0;     // if no other warp shares them
+  double requests = 0;
+  double bank_turns = 0;  // of L1, whose words lie in banks as shared memory's do
 
   Cost& operator+=(const Cost& other);
   Cost operator*(double factor) const;

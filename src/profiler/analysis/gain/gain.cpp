@@ -3,137 +3,145 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/gain/measurement.hpp"
-#include "analysis/results/figures.hpp"
+#include "analysis/gain/limits.hpp"
 
 namespace coalesce {
 namespace {
 
-constexpr double overlap_exponent = 4;  // limits overlap, but not perfectly
-constexpr double model_tolerance = 1.3;
+constexpr double notable_change_of_speed = 0.05;
 
-// What a whole launch asks of the GPU.
-struct Demand {
-  Cost loads;
-  Cost writes;  // stores and atomics
+// Where the limits explain less of the measured time, the rest may be anything.
+constexpr double least_explained_share = 1.0 / 3;
+
+// The model of a launch, brought into line with the time that it took.
+struct Explanation {
+  double busy_seconds = 0;  // without what every launch takes
+  Workload work;
+  Limits modelled;  // some may exceed that time
+  Limits limits;    // none does
+
+  double explained_share() const { return std::min(1.0, limits.combined() / busy_seconds); }
 };
 
-Demand demand_of(const ReplayedLaunch& launch, Cost ReplayedGroup::* side) {
-  const double scale = scale_to_launch(launch.profile).value_or(1);
-  Cost writes = launch.total(AccessKind::store, side);
-  writes += launch.total(AccessKind::atomic, side);
-  return {launch.total(AccessKind::load, side) * scale, writes * scale};
+Explanation explain(const ReplayedLaunch& launch, const Measurement& measured) {
+  const common::GpuTraits& gpu = measured.gpu;
+  const double busy = std::max(measured.seconds - gpu.timing.fixed_seconds, 0.1 * measured.seconds);
+  Workload work = workload_now(launch, measured, busy);
+  // L1 merges some writes, which shows as a kernel that is faster than its packets allow.
+  const Limits unmerged = limits_of(gpu, work);
+  work.write_packets *= busy / std::max({busy, unmerged[Limit::l1], unmerged[Limit::l2]});
+  Explanation found{busy, work, limits_of(gpu, work)};
+  found.limits = found.modelled;
+  for (double& seconds : found.limits.seconds) seconds = std::min(seconds, busy);
+  return found;
 }
 
-// The seconds that each resource would take alone.
-struct Limits {
-  double dram = 0;
-  double caches = 0;
-  double threads = 0;
-  double compute = 0;
-  double unexplained = 0;
-
-  double combined() const {
-    double sum = 0;
-    for (const double seconds : {dram, caches, threads, compute, unexplained})
-      sum += std::pow(seconds, overlap_exponent);
-    return std::pow(sum, 1 / overlap_exponent);
+// A limit that the model overstates now, it will overstate afterwards too.
+Limits limits_when_fixed(const common::GpuTraits& gpu, const Explanation& now, const Workload& fixed) {
+  Limits limits = limits_of(gpu, fixed);
+  for (std::size_t i = 0; i < limit_count; ++i) {
+    const double modelled = now.modelled.seconds.at(i);
+    // Unless the fix removes most of L2's work, and with it what L1 could have merged.
+    const bool is_new = static_cast<Limit>(i) == Limit::l2 && limits.seconds.at(i) < 0.7 * modelled;
+    if (modelled > now.busy_seconds && !is_new) limits.seconds.at(i) *= now.busy_seconds / modelled;
   }
-};
-
-double cache_seconds(const common::GpuTraits& gpu, const Demand& demand) {
-  const double packets = demand.writes.write_packets + demand.loads.distinct_lines;
-  const double cycles =
-      std::max({packets * gpu.timing.cycles_per_packet, demand.loads.lines + demand.writes.lines,
-                demand.loads.distinct_sectors * sector_bytes / gpu.timing.l2_bytes_per_cycle});
-  return cycles / (gpu.multiprocessors * gpu.clock_hz);
+  return limits;
 }
 
-double thread_seconds(const common::GpuTraits& gpu, const Launch& launch, bool waits_for_dram) {
-  const double blocks = static_cast<double>(launch.grid.value_or(Dim3{}).volume()) / gpu.multiprocessors;
-  const double waves = blocks * static_cast<double>(launch.warps_per_block()) / gpu.resident_warps;
-  return std::max(blocks * gpu.timing.cycles_per_block / gpu.clock_hz,
-                  waits_for_dram ? waves * gpu.timing.dram_latency_seconds : 0);
+// If `kept` of the time that the limits do not explain remains.
+double speed_up_with(const common::GpuTraits& gpu, const Explanation& now, const Limits& fixed, double kept) {
+  const double unexplained = now.limits.unexplained_in(now.busy_seconds);
+  const double after = fixed.combined(kept * unexplained) + gpu.timing.fixed_seconds;
+  const double against_model = (now.limits.combined(unexplained) + gpu.timing.fixed_seconds) / after;
+  // The limits can come to more than the launch took, and that difference is no gain.
+  const double against_measured = (now.busy_seconds + gpu.timing.fixed_seconds) / after;
+  return against_model < 1 - notable_change_of_speed ? against_model : std::max(against_measured, 1.0);
 }
 
-// Data that fits in half of L2 is taken to be there already.
-double dram_bytes_from_footprint(const common::GpuTraits& gpu, const AccessProfile& profile,
-                                 const Demand& demand) {
-  const double bytes =
-      profile.footprint
-          ? static_cast<double>(profile.footprint->read_burst_bytes + profile.footprint->written_bytes)
-          : demand.loads.dram_bytes + demand.writes.dram_bytes;
-  return bytes > static_cast<double>(gpu.l2_bytes) / 2 ? bytes : 0;
+double occupancy_percent(const common::GpuTraits& gpu, const Workload& work) {
+  return 100 * resident_warps(gpu, work) / (gpu.multiprocessors * gpu.resident_warps);
 }
 
-RemarkKind why_no_gain(const common::GpuTraits& gpu, const Limits& after, double dram_share) {
-  const double slowest =
-      std::max({after.dram, after.caches, after.threads, after.compute, after.unexplained});
-  if (slowest == after.compute) return RemarkKind::arithmetic_bound;
-  if (dram_share >= limiting_dram_share) return RemarkKind::bandwidth_bound;
-  if (slowest < gpu.timing.fixed_seconds) return RemarkKind::too_short;
-  if (slowest == after.threads) return RemarkKind::too_little_per_thread;
-  if (slowest == after.unexplained) return RemarkKind::other_limit;
-  return RemarkKind::same_bytes;
+bool has_few_blocks(const common::GpuTraits& gpu, const Workload& work) {
+  return work.blocks < 0.75 * gpu.multiprocessors;
+}
+
+Remark too_few_blocks(const common::GpuTraits& gpu, const Workload& work) {
+  return remark(work.blocks == 1 ? RemarkKind::one_block : RemarkKind::few_blocks, work.blocks,
+                gpu.multiprocessors);
+}
+
+Remark name_limit(const common::GpuTraits& gpu, const Workload& work, const Limits& limits) {
+  const Limit tightest = limits.tightest();
+  if (limits[tightest] < 2 * gpu.timing.fixed_seconds) return remark(RemarkKind::too_short);
+  if (limits[Limit::dram] * gpu.timing.reachable_dram_share >= limiting_dram_share * limits[tightest])
+    return remark(RemarkKind::bandwidth_bound);
+  if (tightest == Limit::l2) return remark(RemarkKind::l2_bound);
+  if (tightest == Limit::atomics) return remark(RemarkKind::atomics_bound);
+  if (has_few_blocks(gpu, work)) return too_few_blocks(gpu, work);
+  if (tightest == Limit::l1) return remark(RemarkKind::l1_bound);
+  if (tightest == Limit::arithmetic) return remark(RemarkKind::arithmetic_bound);
+  if (tightest == Limit::block_starts)
+    return remark(RemarkKind::blocks_start_slowly, work.blocks, work.block_threads);
+  constexpr double ample_occupancy = 60;
+  const double occupancy = occupancy_percent(gpu, work);
+  return occupancy < ample_occupancy ? remark(RemarkKind::few_warps, occupancy)
+                                     : remark(RemarkKind::too_little_per_thread);
+}
+
+Gain::Verdict verdict_on(double speed_up) {
+  if (speed_up >= worthwhile_speed_up) return Gain::Verdict::faster;
+  if (speed_up >= 1 + notable_change_of_speed) return Gain::Verdict::little;
+  return speed_up < 1 ? Gain::Verdict::slower : Gain::Verdict::none;
 }
 
 }  // namespace
 
 Gain predict_gain(const ReplayedLaunch& launch) {
-  const auto found = measurement_of(launch.recording, launch.kernel, launch.profile);
+  const auto measured = measurement_of(launch.recording, launch.kernel, launch.profile);
   const bool was_run = !launch.kernel.counters.empty() || !launch.kernel.groups.empty();
-  if (!found) return {.why = remark(was_run ? RemarkKind::not_timed : RemarkKind::needs_counters)};
+  if (!measured) return {.why = remark(was_run ? RemarkKind::not_timed : RemarkKind::needs_counters)};
   if (launch.profile.launch.may_page_fault) return {.why = remark(RemarkKind::may_page_fault)};
-  const Measurement& measured = *found;
-  const common::GpuTraits& gpu = measured.gpu;
-  const Demand before = demand_of(launch, &ReplayedGroup::before);
-  const Demand after = demand_of(launch, &ReplayedGroup::after);
-  const double seconds = std::max(measured.seconds - gpu.timing.fixed_seconds, 0.1 * measured.seconds);
-  const double bandwidth = gpu.timing.reachable_dram_share * gpu.peak_dram_bytes_per_second;
-  const double dram_bytes = measured.dram_bytes.value_or(
-      std::min(seconds * bandwidth, dram_bytes_from_footprint(gpu, launch.profile, before)));
+  const common::GpuTraits& gpu = measured->gpu;
+  const Explanation now = explain(launch, *measured);
+  const Workload fixed = workload_when_fixed(launch, *measured, now.work);
+  const Limits limits = limits_when_fixed(gpu, now, fixed);
 
-  const bool waits_for_dram = dram_bytes > 0.5 * before.loads.bytes && before.loads.bytes > 0;
-  Limits now{dram_bytes / bandwidth, cache_seconds(gpu, before),
-             thread_seconds(gpu, launch.profile.launch, waits_for_dram),
-             measured.compute_seconds.value_or(0) * seconds / measured.seconds};
-  // L1 merges some writes and serves some reads, which shows as a kernel faster than its packets allow.
-  const double cache_discount = std::min(1.0, seconds / std::max(now.caches, 1e-12));
-  const double explained = std::pow(model_tolerance * now.combined(), overlap_exponent);
-  now.unexplained =
-      std::pow(std::max(0.0, std::pow(seconds, overlap_exponent) - explained), 1 / overlap_exponent);
-
-  Limits then = now;
-  // Traffic that the accesses do not account for, such as local memory's, stays.
-  const double unaccounted =
-      std::max(0.0, dram_bytes - model_tolerance * (before.loads.dram_bytes + before.writes.dram_bytes));
-  then.dram =
-      std::min(dram_bytes, after.loads.dram_bytes + after.writes.dram_bytes + unaccounted) / bandwidth;
-
-  Demand merged = after;
-  merged.writes.write_packets = after.writes.distinct_sectors + after.writes.distinct_lines;
-  then.caches = std::max(cache_discount * cache_seconds(gpu, after), cache_seconds(gpu, merged));
-  // Scattered bursts slow DRAM, and large structs overflow L1. Either slowness goes with its traffic.
-  if (std::max(now.dram, now.caches) >= seconds / 2) {
-    then.unexplained *= now.dram > now.caches ? then.dram / now.dram : then.caches / now.caches;
+  // Whatever the unexplained time is, more multiprocessors share it.
+  const double most_kept =
+      std::min(1.0, busy_multiprocessors(gpu, now.work) / busy_multiprocessors(gpu, fixed));
+  const double ratio = std::min(1.0, limits.combined() / now.limits.combined());
+  Gain gain{.why = name_limit(gpu, fixed, limits), .is_estimate = !measured->dram_bytes};
+  // Scattered bursts slow DRAM, and large structs overflow L1. Such slowness goes sooner than its traffic.
+  constexpr double congestion_exponent = 2.5;
+  double speed_up =
+      speed_up_with(gpu, now, limits, std::min(most_kept, std::pow(ratio, congestion_exponent)));
+  if (now.explained_share() < least_explained_share) {
+    speed_up = speed_up_with(gpu, now, limits, most_kept);
+    const double least_kept =
+        std::min({most_kept, ratio, resident_warps(gpu, now.work) / resident_warps(gpu, fixed)});
+    gain.range = {speed_up, speed_up_with(gpu, now, limits, least_kept)};
+    gain.why = remark(RemarkKind::time_unexplained, 100 * (1 - now.explained_share()));
+    if (speed_up < worthwhile_speed_up && gain.range->most >= worthwhile_speed_up) return gain;
   }
-  then.threads *= launch.thread_factor;
-  then.compute *= launch.thread_factor;
+  gain.verdict = verdict_on(speed_up);
+  gain.speed_up = speed_up;
+  gain.seconds_saved = measured->seconds * (1 - 1 / speed_up) * measured->launches;
+  if (gain.verdict == Gain::Verdict::faster) gain.why = {};
+  return gain;
+}
 
-  // Where the model falls short of the measured time now, it will afterwards too; that is no gain.
-  const double against_model =
-      (now.combined() + gpu.timing.fixed_seconds) / (then.combined() + gpu.timing.fixed_seconds);
-  const double against_measured = measured.seconds / (then.combined() + measured.seconds - seconds);
-  const double speed_up = std::max(1.0, std::min(against_model, against_measured));
-  const Launch& sampled = launch.profile.launch;
-  const auto launches = static_cast<double>(sampled.group ? launch.kernel.groups.at(*sampled.group).launches
-                                                          : launch.kernel.launches);
-  const double saved = measured.seconds * (1 - 1 / speed_up) * launches;
-  if (speed_up >= worthwhile_speed_up)
-    return {Gain::Verdict::faster, {}, speed_up, saved, !measured.dram_bytes};
-  const double dram_share = dram_bytes / (measured.seconds * gpu.peak_dram_bytes_per_second);
-  return {speed_up < 1.05 ? Gain::Verdict::none : Gain::Verdict::little,
-          remark(why_no_gain(gpu, then, dram_share)), speed_up, saved, !measured.dram_bytes};
+Remark limit_of(const ReplayedLaunch& launch) {
+  const auto measured = measurement_of(launch.recording, launch.kernel, launch.profile);
+  if (!measured) return {};
+  if (launch.profile.launch.may_page_fault) return remark(RemarkKind::may_page_fault);
+  const common::GpuTraits& gpu = measured->gpu;
+  const Explanation now = explain(launch, *measured);
+  constexpr double convincing_share = 0.6;
+  if (now.explained_share() >= convincing_share || now.busy_seconds < 2 * gpu.timing.fixed_seconds)
+    return name_limit(gpu, now.work, now.limits);
+  return has_few_blocks(gpu, now.work) ? too_few_blocks(gpu, now.work)
+                                       : remark(RemarkKind::limit_unknown, occupancy_percent(gpu, now.work));
 }
 
 }  // namespace coalesce

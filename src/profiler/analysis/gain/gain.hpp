@@ -9,7 +9,10 @@ constexpr double limiting_dram_share = 0.75;
 
 constexpr double worthwhile_speed_up = 1.15;
 
-// Predicts from a measured launch of the same shape how much faster it would run under the fix.
+// Predicts from a measured launch how much faster, or slower, it would run under the fix.
 Gain predict_gain(const ReplayedLaunch& launch);
+
+// What keeps the launch, as it is, from running faster. Nothing if it was not timed.
+Remark limit_of(const ReplayedLaunch& launch);
 
 }  // namespace coalesce

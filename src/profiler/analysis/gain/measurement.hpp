@@ -7,15 +7,15 @@
 
 namespace coalesce {
 
-// What is known of one unpatched launch, whichever engine saw it.
+// What is known of one unpatched launch, whichever engine saw it. The counts need hardware counters.
 struct Measurement {
   common::GpuTraits gpu;
   double seconds = 0;
-  std::optional<double> dram_bytes;       // counted
-  std::optional<double> compute_seconds;  // that its busiest arithmetic unit needs
-  std::optional<double> l2_sectors;
+  double launches = 1;  // like this one, in the run
+  std::optional<double> dram_bytes;
   std::optional<double> l1_wavefronts;
   std::optional<double> instructions;  // of warps
+  double special_instructions = 0;
 };
 
 // None if the launch was not timed, or the GPU did not tell its size and speed.

@@ -80,12 +80,13 @@ struct EfficiencyChange {
 };
 
 struct Gain {
-  enum class Verdict { unknown, none, little, faster };
+  enum class Verdict { unknown, slower, none, little, faster };
 
   Verdict verdict = Verdict::unknown;
   Remark why;                           // it is no more
   std::optional<double> speed_up;       // predicted
   std::optional<double> seconds_saved;  // over all of the kernel's launches
+  std::optional<Bounds> range;          // of the speed-up, where the model cannot explain most of the time
   bool is_estimate = false;             // made with no hardware counts, from the addresses' footprint
 };
 
@@ -173,6 +174,7 @@ struct KernelResult {
   Bounds untimed_seconds;                    // of all its launches, if it has no `seconds`
   bool debug_build = false;
   Remark verdict;  // for a wasteful kernel without findings
+  Remark limit;    // for a costly one
   std::vector<Finding> findings;
   std::vector<Remark> unmeasured;
   std::vector<Remark> notes;

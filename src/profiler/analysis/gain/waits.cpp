@@ -1,0 +1,80 @@
+#include "analysis/gain/waits.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace coalesce {
+namespace {
+
+// Loads that a warp issues one after the other, and then waits for once.
+struct Batch {
+  std::uint64_t runs = 0;
+  std::uint64_t last_offset = 0;
+  unsigned loads = 0;
+  double misses = 0;  // of L1, in the mean run
+  bool is_exchanged = false;
+
+  bool has_room_for(const Instruction& load) const {
+    constexpr std::uint64_t farthest_hoist = 1024;  // bytes of code
+    constexpr unsigned most_loads = 16;
+    return runs == load.traffic->requests && load.offset - last_offset <= farthest_hoist &&
+           loads < most_loads;
+  }
+};
+
+bool gives_rows_to_warps(const ReplayedLaunch& launch, Moment moment) {
+  return moment == Moment::fixed && launch.fix.kind == FixKind::warp_per_row;
+}
+
+}  // namespace
+
+double share_of_new_sectors(const ReplayedLaunch& launch, Moment moment, const AccessGroup& group) {
+  // The replay has seen all the rounds of a loop within an element.
+  if (group.loops_over_element || group.rounds < 1.5) return 1;
+  if (gives_rows_to_warps(launch, moment) && group.round_step != 0) return 1;
+  return std::clamp(static_cast<double>(std::abs(group.round_step)) / sector_bytes, 1 / group.rounds, 1.0);
+}
+
+Waits waits_of(const ReplayedLaunch& launch, Moment moment) {
+  std::map<std::uint64_t, std::pair<const Instruction*, const ReplayedGroup*>> in_order;
+  for (const ReplayedGroup& each : launch.groups) {
+    for (const Instruction* instruction : each.group->instructions)
+      in_order[instruction->offset] = {instruction, &each};
+  }
+  std::vector<Batch> batches;
+  bool is_open = false;
+  for (const auto& [offset, access] : in_order) {
+    const auto [instruction, replayed] = access;
+    const AccessGroup& group = *replayed->group;
+    if (group.kind != AccessKind::load) {
+      // Loads stay behind a store that might overlap them. A warp keeps its row's sum in registers instead.
+      is_open = is_open && gives_rows_to_warps(launch, moment) && group.round_step == 0;
+      continue;
+    }
+    if (!is_open || !batches.back().has_room_for(*instruction))
+      batches.push_back({instruction->traffic->requests});
+    is_open = true;
+    Batch& batch = batches.back();
+    const Cost& cost = cost_at(moment, *replayed);
+    // Where a fix joins a struct's loads, the one that is left takes the misses of all.
+    const bool keeps_threads = launch.thread_factor == 1 && launch.fix.kind != FixKind::more_per_thread;
+    const double remaining = keeps_threads ? cost.requests / replayed->before.requests : 1;
+    batch.misses += remaining * share_of_new_sectors(launch, moment, group) * cost.distinct_sectors /
+                    std::max(cost.sectors, 1.0);
+    batch.last_offset = offset;
+    ++batch.loads;
+    batch.is_exchanged |=
+        moment == Moment::fixed && replayed->is_changed && launch.fix.kind == FixKind::warp_access;
+  }
+  Waits waits;
+  for (const Batch& batch : batches) {
+    const auto runs = static_cast<double>(batch.runs);
+    const double missing = std::min(batch.misses, 1.0);
+    waits.beyond_l1 += runs * missing;
+    waits.for_l1 += runs * (1 - missing);
+    if (batch.is_exchanged) waits.for_exchanges += runs;
+  }
+  return waits;
+}
+
+}  // namespace coalesce

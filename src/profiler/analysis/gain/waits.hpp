@@ -1,0 +1,30 @@
+#pragma once
+
+#include "analysis/access/replay.hpp"
+
+namespace coalesce {
+
+enum class Moment { now, fixed };
+
+inline const Cost& cost_at(Moment moment, const ReplayedGroup& group) {
+  return moment == Moment::now ? group.before : group.after;
+}
+
+// How often warps stop for their loads, summed over the warps.
+struct Waits {
+  double for_l1 = 0;
+  double beyond_l1 = 0;
+  double for_exchanges = 0;  // between lanes, of what they loaded together
+
+  Waits operator*(double factor) const {
+    return {for_l1 * factor, beyond_l1 * factor, for_exchanges * factor};
+  }
+};
+
+// Of a group's sectors, the share that earlier rounds of its loop have not brought into L1.
+double share_of_new_sectors(const ReplayedLaunch& launch, Moment moment, const AccessGroup& group);
+
+// Of the counted warps, as if the fix left them as many.
+Waits waits_of(const ReplayedLaunch& launch, Moment moment);
+
+}  // namespace coalesce

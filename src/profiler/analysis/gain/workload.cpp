@@ -1,0 +1,251 @@
+#include "analysis/gain/workload.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "analysis/access/lane_pattern.hpp"
+#include "analysis/gain/limits.hpp"
+#include "analysis/results/figures.hpp"
+
+namespace coalesce {
+namespace {
+
+double scale_of(const ReplayedLaunch& launch) { return scale_to_launch(launch.profile).value_or(1); }
+
+double own_dram_bytes(const Workload& work) { return work.loads.dram_bytes + work.writes.dram_bytes; }
+
+// Recordings that have no footprint are taken to share nothing between warps.
+double footprint_bytes(const AccessProfile& profile, const Workload& now) {
+  const auto& footprint = profile.footprint;
+  return footprint ? static_cast<double>(footprint->read_burst_bytes + footprint->written_bytes)
+                   : own_dram_bytes(now);
+}
+
+double kept_by_l2(const common::GpuTraits& gpu) {
+  return gpu.timing.usable_l2_share * static_cast<double>(gpu.l2_bytes);
+}
+
+// Everything that the replay and the instructions' counts give by themselves.
+void add_accesses(const ReplayedLaunch& launch, Moment moment, Workload& work) {
+  const double scale = scale_of(launch);
+  work.loads = work.writes = work.atomics = {};
+  double fetched = 0, distinct_now = 0;
+  for (const ReplayedGroup& each : launch.groups) {
+    const Cost cost = cost_at(moment, each) * scale;
+    const AccessKind kind = each.group->kind;
+    (kind == AccessKind::load ? work.loads : work.writes) += cost;
+    if (kind == AccessKind::atomic) work.atomics += cost;
+    if (kind != AccessKind::load) continue;
+    fetched += cost.distinct_sectors * share_of_new_sectors(launch, moment, *each.group);
+    distinct_now += each.before.distinct_sectors * scale;
+  }
+  work.fetched_share = fetched / std::max(work.loads.distinct_sectors, 1.0);
+  // Where warps read the same data over and over, they find most of it in L1.
+  constexpr double most_fetches_of_a_sector = 4.5;
+  if (const auto& footprint = launch.profile.footprint; footprint && distinct_now > 0) {
+    const double sectors = static_cast<double>(footprint->read_bytes) / sector_bytes;
+    work.fetched_share = std::min(work.fetched_share, most_fetches_of_a_sector * sectors / distinct_now);
+  }
+  work.other = moment == Moment::now ? launch.other_before : launch.other_after;
+  for (double* count : {&work.other.wavefronts, &work.other.local_load_sectors,
+                        &work.other.local_store_sectors, &work.other.atomic_updates})
+    *count *= scale;
+  work.waits = waits_of(launch, moment) * scale;
+  work.write_packets = work.writes.write_packets;
+}
+
+double estimated_dram_bytes(const ReplayedLaunch& launch, const common::GpuTraits& gpu, const Workload& now) {
+  double bytes = footprint_bytes(launch.profile, now);
+  if (bytes < kept_by_l2(gpu)) return 0;
+  if (!launch.profile.footprint) return bytes;
+  const double missing_share = 1 - kept_by_l2(gpu) / bytes;
+  // Sectors that no other warp completes are read before they are written.
+  const auto written = static_cast<double>(launch.profile.footprint->written_bytes);
+  if (now.writes.distinct_sectors * sector_bytes < 1.3 * written)
+    bytes += std::max(0.0, now.writes.dram_bytes - written);
+  // Warps that gather come back to a burst long after L2 has dropped it.
+  for (const ReplayedGroup& each : launch.groups) {
+    if (has_irregular_steps(each.group->elements, each.group->element_bytes))
+      bytes += missing_share * each.before.dram_bytes * scale_of(launch);
+  }
+  return bytes;
+}
+
+// The code between two accesses runs as often as the rarer of them. Loops with no access are missed.
+double estimated_instructions(const ReplayedLaunch& launch) {
+  constexpr double instruction_bytes = 16;
+  std::map<std::uint64_t, double> runs_at;
+  for (const MemorySpace space : all_spaces) {
+    for (const Instruction& each : launch.profile.instructions[space]) {
+      if (each.traffic && each.traffic->requests > 0)
+        runs_at[each.offset] = static_cast<double>(each.traffic->requests);
+    }
+  }
+  double instructions = 0;
+  std::pair<std::uint64_t, double> last{0, launch.profile.counted_warps};
+  for (const auto& [offset, runs] : runs_at) {
+    const double between = static_cast<double>(offset - last.first) / instruction_bytes;
+    instructions += runs + std::max(between - 1, 0.0) * std::min(runs, last.second);
+    last = {offset, runs};
+  }
+  return instructions * scale_of(launch);
+}
+
+// Shuffles and the like take turns in L1 too, which only the counter shows.
+double unseen_wavefronts(const Measurement& measured, const Workload& now) {
+  constexpr double most_wavefronts_a_turn = 1.5;
+  if (!measured.l1_wavefronts || now.other.wavefronts == 0) return 0;
+  const double global = l1_turns(measured.gpu, now.loads) + l1_turns(measured.gpu, now.writes);
+  return std::max(0.0, *measured.l1_wavefronts - most_wavefronts_a_turn * global - now.other.wavefronts -
+                           now.other.local_sectors() / sectors_per_line);
+}
+
+void reshape(const ReplayedLaunch& launch, const common::GpuTraits& gpu, const Workload& now,
+             Workload& fixed) {
+  const Fix& fix = launch.fix;
+  fixed.blocks = now.blocks * launch.thread_factor;
+  if (fix.kind == FixKind::reduce_in_block) fixed.blocks = static_cast<double>(fix.count);
+  if (fix.kind == FixKind::swap_x_and_y || fix.kind == FixKind::widen_block) {
+    fixed.block_threads = std::max(1U, fix.block_x * fix.block_y);
+    fixed.blocks *= now.block_threads / fixed.block_threads;
+    const double resident_warps = now.resident_blocks < gpu.resident_blocks
+                                      ? now.resident_blocks * now.block_warps()
+                                      : gpu.resident_warps;
+    fixed.resident_blocks =
+        std::clamp<double>(std::floor(resident_warps / fixed.block_warps()), 1, gpu.resident_blocks);
+  }
+  fixed.blocks = std::max(1.0, std::round(fixed.blocks));
+}
+
+// What the fix's own code costs, and what it saves besides memory traffic.
+void change_code(const ReplayedLaunch& launch, const common::GpuTraits& gpu, const Workload& now,
+                 Workload& fixed) {
+  constexpr double instructions_a_shuffle = 4;
+  constexpr double instructions_a_reduction = 30;
+  constexpr double instructions_an_index = 10;
+  Cost changed;
+  for (const ReplayedGroup& each : launch.groups) {
+    if (each.is_changed) changed += each.after * scale_of(launch);
+  }
+  const double requests_now = now.loads.requests + now.writes.requests;
+  const double local_saved = (now.other.local_sectors() - fixed.other.local_sectors()) / sectors_per_line;
+  fixed.instructions = std::max(now.instructions / 5, now.instructions + fixed.loads.requests +
+                                                          fixed.writes.requests - requests_now - local_saved);
+  switch (launch.fix.kind) {
+    case FixKind::warp_access:
+      fixed.other.wavefronts += changed.bytes / common::line_bytes;
+      fixed.instructions += instructions_a_shuffle * changed.bytes / common::line_bytes;
+      break;
+    case FixKind::warp_per_row:
+      fixed.instructions += instructions_a_reduction * fixed.warps();
+      fixed.closing_seconds = gpu.timing.exchange_seconds;
+      break;
+    case FixKind::element_loop:
+    case FixKind::through_tile:
+      fixed.other.wavefronts += 2 * changed.bytes / common::line_bytes;
+      fixed.closing_seconds = gpu.timing.exchange_seconds;
+      break;
+    case FixKind::more_per_thread: {
+      // The arithmetic for each element stays.
+      const double kept = 1 / static_cast<double>(launch.fix.count);
+      fixed.instructions = std::max(kept * now.instructions,
+                                    now.instructions - (1 - kept) * instructions_an_index * requests_now);
+      fixed.waits = fixed.waits * kept;
+      break;
+    }
+    case FixKind::compact:
+    case FixKind::swap_x_and_y:
+    case FixKind::widen_block: {
+      const double kept = fixed.warps() / now.warps();
+      fixed.instructions = now.instructions * kept;
+      fixed.special_instructions *= kept;
+      fixed.waits = fixed.waits * kept;
+      break;
+    }
+    case FixKind::reduce_in_warp:
+      fixed.atomics.bank_turns *= fixed.other.atomic_updates / std::max(now.other.atomic_updates, 1.0);
+      break;
+    case FixKind::reduce_in_block:
+      // A block adds its copy up in order.
+      fixed.atomics.sectors = fixed.other.atomic_updates * usual_atomic_bytes / sector_bytes;
+      break;
+    default: break;
+  }
+}
+
+void change_dram_traffic(const ReplayedLaunch& launch, const Measurement& measured, const Workload& now,
+                         Workload& fixed) {
+  const double ratio = own_dram_bytes(fixed) / std::max(own_dram_bytes(now), 1.0);
+  // Beyond what the accesses need, there is local memory, or data that the caches dropped too early.
+  double excess = std::max(0.0, now.dram_bytes - own_dram_bytes(now));
+  if (now.other.local_store_sectors > 0) {
+    excess *= fixed.other.local_store_sectors / now.other.local_store_sectors;
+  } else if (launch.profile.observed[MemorySpace::local]) {
+    const double sectors_now = std::max(now.loads.sectors + now.writes.sectors, 1.0);
+    excess *= std::pow(std::min(1.0, (fixed.loads.sectors + fixed.writes.sectors) / sectors_now), 2);
+  }
+  fixed.dram_bytes = std::min(now.dram_bytes * std::max(ratio, 1.0), own_dram_bytes(fixed) + excess);
+
+  const FixKind kind = launch.fix.kind;
+  const bool shrinks = kind == FixKind::split_fields || kind == FixKind::pack || kind == FixKind::compact ||
+                       kind == FixKind::reorder_fields;
+  const double footprint = footprint_bytes(launch.profile, now);
+  const double room = kept_by_l2(measured.gpu);
+  if (shrinks && measured.launches > 1 && footprint > room && footprint * ratio < room)
+    fixed.dram_bytes = fixed.dram_wait_share = 0;
+}
+
+}  // namespace
+
+double Workload::block_warps() const { return std::ceil(block_threads / warp_size); }
+
+Workload workload_now(const ReplayedLaunch& launch, const Measurement& measured, double busy_seconds) {
+  const common::GpuTraits& gpu = measured.gpu;
+  const Launch& shape = launch.profile.launch;
+  Workload now{.blocks = static_cast<double>(shape.grid.value().volume()),
+               .block_threads = static_cast<double>(shape.block.volume())};
+  now.resident_blocks =
+      shape.resources && shape.resources->resident_blocks > 0
+          ? shape.resources->resident_blocks
+          : std::clamp<double>(std::floor(gpu.resident_warps / now.block_warps()), 1, gpu.resident_blocks);
+  add_accesses(launch, Moment::now, now);
+  now.other.wavefronts += unseen_wavefronts(measured, now);
+
+  const double footprint = footprint_bytes(launch.profile, now);
+  now.dram_bytes = measured.dram_bytes ? *measured.dram_bytes : estimated_dram_bytes(launch, gpu, now);
+  // The counted launch may have had to load what the others find in L2.
+  constexpr double stray_bytes = 2e6;
+  if (launch.profile.native && measured.launches > 1 && footprint < kept_by_l2(gpu) &&
+      now.dram_bytes < 1.5 * footprint + stray_bytes)
+    now.dram_bytes = 0;
+  now.dram_bytes = std::min(now.dram_bytes, busy_seconds * reachable_bandwidth(gpu));
+  // A block's warps that read the same data all wait for the one transfer.
+  now.dram_wait_share = std::min(1.0, now.dram_bytes / std::max(footprint, 1.0)) *
+                        std::min(1.0, now.block_warps() * now.dram_bytes /
+                                          std::max(now.loads.distinct_sectors * sector_bytes, 1.0));
+
+  const double most_instructions = busy_seconds * gpu.clock_hz * gpu.timing.instructions_per_cycle *
+                                   std::min<double>(gpu.multiprocessors, now.blocks);
+  now.instructions = std::min(
+      most_instructions, measured.instructions ? *measured.instructions : estimated_instructions(launch));
+  now.special_instructions = measured.special_instructions;
+  return now;
+}
+
+Workload workload_when_fixed(const ReplayedLaunch& launch, const Measurement& measured, const Workload& now) {
+  Workload fixed = now;
+  add_accesses(launch, Moment::fixed, fixed);
+  fixed.other.wavefronts += now.other.wavefronts - launch.other_before.wavefronts * scale_of(launch);
+  // L1 merges as large a share of the writes as it does now, but each sector has to go once.
+  const double passing_share = now.write_packets / std::max(now.writes.write_packets, 1.0);
+  const double fewest_packets = fixed.writes.distinct_sectors + fixed.writes.distinct_lines;
+  fixed.write_packets =
+      std::max(passing_share * fixed.write_packets, std::min(fixed.write_packets, fewest_packets));
+  reshape(launch, measured.gpu, now, fixed);
+  change_code(launch, measured.gpu, now, fixed);
+  change_dram_traffic(launch, measured, now, fixed);
+  return fixed;
+}
+
+}  // namespace coalesce

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "analysis/gain/measurement.hpp"
+#include "analysis/gain/waits.hpp"
+
+namespace coalesce {
+
+// What a whole launch asks of the GPU.
+struct Workload {
+  double blocks = 0;
+  double block_threads = 0;
+  double resident_blocks = 0;  // that fit on a multiprocessor
+
+  Cost loads;
+  Cost writes;  // stores and atomics
+  Cost atomics;
+  OtherDemand other;
+  Waits waits;
+  double fetched_share = 1;  // of the loads' distinct sectors: those that L1 has to fetch
+  double write_packets = 0;  // that get past L1
+  double dram_bytes = 0;
+  double dram_wait_share = 0;  // of the waits beyond L1
+  double instructions = 0;     // of warps
+  double special_instructions = 0;
+  double closing_seconds = 0;  // that each warp spends on a reduction or a barrier which the fix adds
+
+  double block_warps() const;
+  double warps() const { return blocks * block_warps(); }
+};
+
+// `busy_seconds` bound what has to be estimated for want of counters.
+Workload workload_now(const ReplayedLaunch& launch, const Measurement& measured, double busy_seconds);
+
+Workload workload_when_fixed(const ReplayedLaunch& launch, const Measurement& measured, const Workload& now);
+
+}  // namespace coalesce
