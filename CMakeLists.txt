@@ -20,6 +20,8 @@ target_include_directories(aligned INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(aligned INTERFACE cxx_std_11)
 
+include(AlignedCheck)
+
 # A project that only wants the headers pays for no probing.
 if(ALIGNED_BUILD_PROFILER OR ALIGNED_BUILD_CHECK OR ALIGNED_BUILD_TESTS OR ALIGNED_BUILD_EXAMPLES
    OR ALIGNED_BUILD_BENCHMARKS)

@@ -22,7 +22,11 @@ function(aligned_add_check target)
     set(program aligned-check)
   else()
     # Installed, this file is in PREFIX/share/cmake/aligned.
-    find_program(ALIGNED_CHECK_PROGRAM aligned-check HINTS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../../bin" REQUIRED)
+    find_program(ALIGNED_CHECK_PROGRAM aligned-check HINTS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../../bin")
+    if(NOT ALIGNED_CHECK_PROGRAM)
+      message(FATAL_ERROR "aligned_add_check: aligned-check was not found. Install it, or to build it with your "
+                          "project, set ALIGNED_BUILD_CHECK to ON before fetching aligned.")
+    endif()
     set(program "${ALIGNED_CHECK_PROGRAM}")
   endif()
 

@@ -24,40 +24,48 @@ foreach(shim IN LISTS shims)
   configure_file(shims/${shim} "${PROJECT_BINARY_DIR}/share/aligned/shims/${shim}" COPYONLY)
 endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.cpp input/*.cpp output/*.cpp)
-add_library(check_core STATIC ${sources})
+# Clang's headers cost more than this code does, so each folder is one translation unit.
+function(add_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    target_sources(${target} PRIVATE ${sources})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+endfunction()
+
+add_library(check_core STATIC)
+add_folders(check_core core input output)
 target_include_directories(check_core SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
 target_link_libraries(check_core PUBLIC aligned_common ${clang_libraries} fmt::fmt pugixml::pugixml Threads::Threads)
-set_source_files_properties(input/toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
-  "ALIGNED_SHIMS_FROM_BIN=\"${shims_from_bin}\";ALIGNED_LLVM_LIBRARY_DIR=\"${LLVM_LIBRARY_DIR}\"")
-set_source_files_properties(output/sarif.cpp cli/options.cpp PROPERTIES COMPILE_DEFINITIONS
-  "ALIGNED_VERSION=\"${PROJECT_VERSION}\"")
+target_compile_definitions(check_core PRIVATE ALIGNED_VERSION="${PROJECT_VERSION}"
+  ALIGNED_SHIMS_FROM_BIN="${shims_from_bin}" ALIGNED_LLVM_LIBRARY_DIR="${LLVM_LIBRARY_DIR}")
 
-# Everything that reads Clang's syntax tree.
-file(GLOB sources CONFIGURE_DEPENDS ast/*.cpp execution/*.cpp rules/*.cpp driver/*.cpp edits/*.cpp)
-add_library(check_frontend STATIC ${sources})
-target_link_libraries(check_frontend PUBLIC check_core)
+# The interpreter is the only code here that is worth optimising.
+add_library(check_execution OBJECT)
+add_folders(check_execution execution)
+target_link_libraries(check_execution PRIVATE check_core)
+target_compile_options(check_execution PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O2>)
+
+# Everything else that reads Clang's syntax tree.
+add_library(check_frontend STATIC)
+add_folders(check_frontend ast rules driver edits)
+target_link_libraries(check_frontend PUBLIC check_core PRIVATE check_execution)
 target_precompile_headers(check_frontend PRIVATE ast/clang_ast.hpp)
-# Clang's headers cost more than this code does, so each folder is one translation unit. Rules stay apart.
-set_target_properties(check_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(folder ast execution driver edits)
-  file(GLOB sources ${folder}/*.cpp)
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
-endforeach()
 
-add_executable(aligned-check cli/main.cpp cli/options.cpp cli/run.cpp)
+add_executable(aligned-check)
 add_executable(aligned::check ALIAS aligned-check)
+add_folders(aligned-check cli)
+target_compile_definitions(aligned-check PRIVATE ALIGNED_VERSION="${PROJECT_VERSION}")
 target_link_libraries(aligned-check PRIVATE check_frontend CLI11::CLI11)
 set_target_properties(aligned-check PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
-# The time goes into Clang's own library; optimising this code would only slow the build.
+# The time goes into Clang's own library; optimising the rest would only slow the build.
 if(NOT MSVC)
   foreach(target check_core check_frontend aligned-check)
     target_compile_options(${target} PRIVATE -O0)
   endforeach()
 endif()
-
-include(AlignedCheck)
 
 install(TARGETS aligned-check RUNTIME COMPONENT check)
 install(DIRECTORY shims DESTINATION "${CMAKE_INSTALL_DATADIR}/aligned" COMPONENT check)

@@ -4,9 +4,9 @@ endif()
 
 aligned_add_tests(check_tests
   SOURCES cli_test.cpp command_line_test.cpp fix_test.cpp layout_test.cpp marked_files_test.cpp project_test.cpp
-          ptx_test.cpp rule_test.cpp workspace.cpp
+          ptx_test.cpp rule_test.cpp visual_studio_test.cpp workspace.cpp
   LIBRARIES check_frontend)
-target_precompile_headers(check_tests PRIVATE workspace.hpp)
+set_target_properties(check_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(check_tests PRIVATE
   CHECK_PROGRAM="$<TARGET_FILE:aligned-check>" SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   CXX_COMPILER="${CMAKE_CXX_COMPILER}" CUDA_BIN_DIR="${CUDAToolkit_BIN_DIR}")

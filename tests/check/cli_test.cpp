@@ -1,3 +1,4 @@
+#include "check/cli/progress.hpp"
 #include "workspace.hpp"
 
 namespace check_test {
@@ -89,6 +90,45 @@ TEST_F(CheckCli, AMissingIntrinsicNamesItsTargetAndATypoStillFails) {
   EXPECT_EQ(result.status, 2);
   EXPECT_THAT(result.out, HasSubstr("'__reduce_add_sync' needs sm_80, but this code is built for sm_75"));
   EXPECT_THAT(result.out, HasSubstr("undeclared identifier '__no_such_thing'"));
+}
+
+TEST_F(CheckCli, AParseErrorNamesItsLineUnlessItsTemplateIsUnused) {
+  NEED_CUDA();
+  const std::string broken = "template <class T> __device__ T f(T x) {\n  using ::absent;\n  return x;\n}\n";
+  write("a.cu", broken);
+  EXPECT_EQ(check({"a.cu"}).out, "No findings in 1 file.\n");
+  write("a.cu", broken + "__global__ void k(int* p) { *p = f(*p); }\n");
+  EXPECT_THAT(check({"a.cu"}).out, HasSubstr("a.cu:2:11: error: could not be analysed"));
+}
+
+TEST_F(CheckCli, ARunTimeLengthGetsANoteWithItsCondition) {
+  NEED_CUDA();
+  write("a.cu",
+        "__global__ void k(double* out, int keys) {\n  extern __shared__ int arena[];\n"
+        "  *out = *(double*)(arena + keys);\n}\n");
+  const Result result = check({"--warnings-as-errors", "a.cu"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.out,
+              HasSubstr("a.cu:3:11: note: 'double *' needs 8-byte alignment, which this address has "
+                        "only if 'keys' is a multiple of 2"));
+}
+
+TEST_F(CheckCli, TheAlignmentAdvisedFollowsTheNewestTarget) {
+  NEED_CUDA();
+  write("a.cu", "struct Quad { double v[4]; };\n__global__ void k(Quad* q) { q[threadIdx.x] = q[0]; }\n");
+  EXPECT_THAT(check({"a.cu", "--", "-arch=sm_90"}).out,
+              HasSubstr("alignas(16) it keeps its size and needs 2 ["));
+  EXPECT_THAT(check({"a.cu", "--", "-arch=sm_90", "-arch=sm_100"}).out,
+              HasSubstr("alignas(32) it keeps its size and needs 1 on sm_100"));
+}
+
+TEST(CheckProgress, SpeaksOnlyAfterASilence) {
+  using std::chrono::seconds;
+  const check::Progress::Clock::time_point start;
+  check::Progress progress(3, start);
+  EXPECT_EQ(progress.line("a.cu", "device", start + seconds(4)), "");
+  EXPECT_EQ(progress.line("b.cu", "host", start + seconds(6)), "aligned-check: [2/3] b.cu (host)\n");
+  EXPECT_EQ(progress.line("c.cu", "host", start + seconds(7)), "");
 }
 
 TEST_F(CheckCli, CommentsSuppress) {

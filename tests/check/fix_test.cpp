@@ -39,6 +39,12 @@ TEST_F(CheckFix, EachOverloadNeedsItsOwnDefinition) {
   EXPECT_EQ(read("b.cpp"), head + "int f(const S& s, std::size_t) { return s.a; }\n");
 }
 
+TEST_F(CheckFix, AUnaryOverloadIsNoClashWithABinaryOne) {
+  const std::string head = "struct alignas(16) S { int a; };\nS operator-(const S& s) { return {-s.a}; }\n";
+  expect_fixed("a.cpp", head + "S operator-(S x, int y) { return {x.a - y}; }\n",
+               head + "S operator-(const S& x, int y) { return {x.a - y}; }\n");
+}
+
 TEST_F(CheckFix, ACoroutineKeepsItsCopy) {
   const std::string source = R"(#include <coroutine>
     struct alignas(16) S { int a; };

@@ -21,5 +21,11 @@ run(FALSE "sample.hpp:7:[0-9]+: error: [^\n]*C2719 with VS2015 x86.*2 errors in 
 run(TRUE "fixed 2 findings in 2 files" "${checker}" -p "${build}" --fix)
 run(TRUE "No findings in 2 files" ${CMAKE_COMMAND} --build "${build}")
 
+# Through FetchContent it takes an installed checker.
+set(fetch ${CMAKE_COMMAND} -S "${WORK}/my project" -B "${WORK}/fetched" -G "Unix Makefiles"
+    "-DCMAKE_CUDA_COMPILER=${CUDA_COMPILER}" "-DFETCH_FROM=${CMAKE_CURRENT_LIST_DIR}/../..")
+run(TRUE "" ${fetch} "-DCMAKE_PREFIX_PATH=${WORK}/moved here")
+run(TRUE "No findings in 2 files" ${CMAKE_COMMAND} --build "${WORK}/fetched")
+
 file(REMOVE_RECURSE "${WORK}/moved here/share/aligned")
 run(FALSE "its own headers are missing" "${checker}" -p "${build}")

@@ -56,6 +56,33 @@ TEST_F(CheckProject, AMemberFromASystemHeaderIsCompared) {
   EXPECT_THAT(check_build({"nvcc -isystem lib -c k.cu"}).alarms(), ElementsAre("2 layout-mismatch"));
 }
 
+TEST_F(CheckProject, ABundledLibraryIsNotTheUsersCode) {
+  const std::string header = "struct alignas(16) Wide { int a; };\nvoid take(Wide w);\n";
+  write("external/app/third_party/lib/wide.h", header);
+  write("external/app/include/wide.h", header);
+  write("external/app/src/a.cpp", "#include <wide.h>\n");
+  const Words bundled{"g++ -Iexternal/app/third_party/lib -c external/app/src/a.cpp"};
+  EXPECT_THAT(check_build(bundled).alarms(), IsEmpty());
+  EXPECT_THAT(check_build(bundled, {"--format=json", "--own-libraries"}).alarms(),
+              ElementsAre("2 by-value-param"));
+  EXPECT_THAT(check_build({"g++ -Iexternal/app/include -c external/app/src/a.cpp"}).alarms(),
+              ElementsAre("2 by-value-param"));
+}
+
+TEST_F(CheckProject, ALibrarysKernelInstantiatesTheUsersFunctor) {
+  write("lib/each.h",
+        "template <class F> __global__ void run(F f) { f(threadIdx.x); }\n"
+        "template <class F> void each(const F& f) { run<<<1, 32>>>(f); }\n"
+        "template <class T> struct View { T* data; __device__ T& operator()(int i) const { return data[i]; } "
+        "};\n");
+  write("a.cu",
+        "#include <each.h>\nstruct Pair { float a, b; };\n"
+        "template <class T> struct Copy { View<T> to, from; __device__ void operator()(int i) const { to(i) "
+        "= from(i); } };\n"
+        "void copy(View<Pair> to, View<Pair> from) { each(Copy<Pair>{to, from}); }\n");
+  EXPECT_THAT(check_build({"nvcc -isystem lib -c a.cu"}).alarms(), ElementsAre("2 under-aligned"));
+}
+
 TEST_F(CheckProject, AWrapperOfNvccBuildsCuda) {
   write("a.cpp", "__global__ void k(float* p) { *p = 1; }\n");
   for (const char* command :

@@ -28,12 +28,10 @@ class FactCollector : public clang::ASTConsumer {
  public:
   explicit FactCollector(Parse& parse) : parse_(parse) {}
 
-  // No finding lies inside these bodies, and they are most of the cost of a parse. Other libraries may hold
-  // kernels that the user's code instantiates.
   bool shouldSkipFunctionBody(clang::Decl* function) override {
     const Origin origin = parse_.sources->origin(*function);
-    if (origin != Origin::third_party) return origin != Origin::user;
-    return parse_.request.unit.language != Language::cuda ||
+    if (origin == Origin::user) return parse_.request.bodies == Bodies::none;
+    return origin != Origin::third_party || parse_.request.bodies != Bodies::with_libraries ||
            !parse_.sources->mentions_cuda(function->getLocation());
   }
 
@@ -50,6 +48,7 @@ class FactCollector : public clang::ASTConsumer {
     for (const Conditional& group : parse_.conditionals.groups) {
       if (group.is_users) parse_.facts.asked.add(group.asks);
     }
+    parse_.errors.forgive_unused_templates(program);
     parse_.facts.layouts = measure_records(program);
     parse_.read(program, parse_.facts);
     parse_.finished = true;

@@ -94,6 +94,8 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     return;
   }
   entry.error.remark.where = sources_->locate(diagnostic.getLocation());
+  if (id >= diag::DIAG_START_SEMA)
+    entry.place = sources_->manager().getExpansionLoc(diagnostic.getLocation());
   const Unit& unit = request_.unit;
   if (unit.language == Language::cuda && only_nvcc_accepts(id)) return;
 
@@ -108,6 +110,23 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   entry.counts = origin == Origin::user || level == clang::DiagnosticsEngine::Fatal ||
                  entry.error.remark.where.file.empty() || (native && stops_a_header);
   entry.may_blame_user = !entry.counts && native;
+}
+
+void ErrorCollector::forgive_unused_templates(const Program& program) {
+  if (request_.unit.language != Language::cuda || llvm::none_of(entries_, std::mem_fn(&Entry::counts)))
+    return;
+  std::set<clang::SourceLocation> instantiated;
+  for (const clang::FunctionDecl* function : program.functions) {
+    const clang::FunctionDecl* written = function->getTemplateInstantiationPattern();
+    if (written != nullptr && (function->isUsed() || function->hasBody()))
+      instantiated.insert(written->getLocation());
+  }
+  for (const clang::FunctionDecl* function : program.written_templates) {
+    if (instantiated.contains(function->getLocation())) continue;
+    const clang::SourceRange body =
+        sources_->manager().getExpansionRange(function->getBody()->getSourceRange()).getAsRange();
+    for (Entry& entry : entries_) entry.counts &= !body.fullyContains(entry.place);
+  }
 }
 
 std::vector<ParseError> ErrorCollector::take() {

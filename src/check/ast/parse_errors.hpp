@@ -1,8 +1,6 @@
 #pragma once
 
-#include "check/ast/facts.hpp"
-#include "check/ast/sources.hpp"
-#include "check/input/view.hpp"
+#include "check/ast/program.hpp"
 
 namespace check {
 
@@ -14,11 +12,14 @@ class ErrorCollector : public clang::DiagnosticConsumer {
 
   void use(const Sources* sources) { sources_ = sources; }
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override;
+  // nvcc looks into a function template only when it is instantiated.
+  void forgive_unused_templates(const Program& program);
   std::vector<ParseError> take();
 
  private:
   struct Entry {
     ParseError error;
+    clang::SourceLocation place;  // unless it is an error of syntax, which may have derailed the parse
     bool counts = false;
     bool may_blame_user = false;  // a library's error counts if the user's code instantiated it
   };

@@ -38,6 +38,9 @@ class Indexer : public RecursiveASTVisitor<Indexer> {
     const bool defines = function->doesThisDeclarationHaveABody() && function->getBody() != nullptr;
     if (defines && !function->isTemplateInstantiation() && is_kernel(*function))
       program_.written_kernels.push_back(function);
+    if (defines && in_template_ && function->getParentFunctionOrMethod() == nullptr &&
+        function->getTemplateInstantiationPattern() == nullptr)
+      program_.written_templates.push_back(function);
     // A specialization that lost in overload resolution, or is named only in decltype, is never emitted.
     const bool only_considered = function->getPrimaryTemplate() != nullptr && !function->isUsed() &&
                                  function->getTemplateSpecializationKind() == TSK_ImplicitInstantiation;

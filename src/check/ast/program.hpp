@@ -41,8 +41,9 @@ struct Program {
   const Conditionals& conditionals;
   const ViewRequest& request;
 
-  std::vector<const clang::FunctionDecl*> functions;        // every declaration
-  std::vector<const clang::FunctionDecl*> written_kernels;  // definitions, with templates as written
+  std::vector<const clang::FunctionDecl*> functions;          // every declaration
+  std::vector<const clang::FunctionDecl*> written_kernels;    // definitions, with templates as written
+  std::vector<const clang::FunctionDecl*> written_templates;  // definitions outside any function
   std::vector<const clang::RecordDecl*> records;
   std::vector<const clang::ValueDecl*> variables;  // and fields
   std::vector<const clang::TypedefNameDecl*> aliases;

@@ -1,8 +1,24 @@
 #include "check/ast/sources.hpp"
 
 #include "check/core/source_text.hpp"
+#include "check/core/windows_paths.hpp"
 
 namespace check {
+
+namespace {
+
+// A library that the build names with a plain -I. Only the folders below those that it shares with the source
+// file count, so that a project may itself lie in a folder of such a name.
+bool is_bundled(llvm::StringRef header, llvm::StringRef source) {
+  static const llvm::Regex library(
+      "/(third[_-]?party|3rd[_-]?party|extern|externals?|vendor|tpls|_deps|(site|dist)-packages|"
+      "boost|eigen|glm|cutlass|cute)/|/Kokkos(Exp|Core)?_[^/]*$",
+      llvm::Regex::IgnoreCase);
+  const auto shared = static_cast<std::size_t>(std::ranges::mismatch(header, source).in1 - header.begin());
+  return library.match(header.substr(header.take_front(shared).rfind('/')));
+}
+
+}  // namespace
 
 Origin Sources::classify(const std::string& path, clang::FileID id) const {
   if (id == manager_.getMainFileID()) return Origin::user;
@@ -21,14 +37,16 @@ Origin Sources::classify(const std::string& path, clang::FileID id) const {
   // Projects often carry their own copy of Thrust, CUB and libcu++.
   static const llvm::Regex bundled_cccl("/(thrust/thrust|cub/cub|libcudacxx/include)/");
   if (bundled_cccl.match(path)) return Origin::toolkit;
-  return system ? Origin::third_party : Origin::user;
+  const bool bundled =
+      !toolchain_.libraries_are_users && is_bundled(path, file(manager_.getMainFileID()).path);
+  return system || bundled ? Origin::third_party : Origin::user;
 }
 
 const Sources::File& Sources::file(clang::FileID id) const {
   const auto [entry, is_new] = files_.try_emplace(id);
   if (!is_new) return entry->second;
   if (const clang::OptionalFileEntryRef on_disk = manager_.getFileEntryRefForID(id)) {
-    entry->second.path = full_path(on_disk->getName().str());
+    entry->second.path = full_path(WindowsPaths().find(on_disk->getName().str()));
     entry->second.origin = classify(entry->second.path, id);
   }
   return entry->second;
@@ -46,7 +64,7 @@ bool Sources::mentions_cuda(clang::SourceLocation place) const {
     const llvm::StringRef text = manager_.getBufferData(id);
     // A launch has been respelt by now.
     known = text.contains("__device__") || text.contains("_DEVICE") || text.contains("__global__") ||
-            text.contains(" $ ");
+            text.contains("KOKKOS_") || text.contains(" $ ");
   }
   return *known;
 }

@@ -8,7 +8,7 @@ namespace check {
 
 enum class Origin {
   user,
-  third_party,  // any other system header
+  third_party,  // any other system header, or a library that the project bundles
   toolkit,
   standard,  // the compiler's, the C and C++ libraries', and the shims
 };

@@ -72,14 +72,27 @@ bool UnitViews::can_view_windows() {
   return toolchain.can_view_windows();
 }
 
+// Function bodies, and the templates that they instantiate, are most of the cost of a parse.
+Bodies UnitViews::bodies_for(const View& view) {
+  if (!is_cuda()) return Bodies::users;
+  // Unless the user's own code asks for nvcc, this view can differ only in a library's declarations.
+  if (view.pass == Pass::plain_host)
+    return (*this)[main_view()].asked.nvcc || !settings.layout_of.empty() ? Bodies::users : Bodies::none;
+  // A library holds kernels that run the user's functors, and parameters that a named MSVC may refuse.
+  const bool reads_libraries = view.pass == Pass::device ? view.platform == main_view().platform
+                                                         : view.on_windows() && !named_compilers.empty();
+  return reads_libraries ? Bodies::with_libraries : Bodies::users;
+}
+
 const ViewFacts& UnitViews::operator[](const View& view) {
   if (const auto known = parsed_.find(view); known != parsed_.end()) return known->second;
   const bool old_msvc_matters =
       named_compilers.empty() ||
       llvm::any_of(named_compilers, [](const Msvc& compiler) { return compiler.parameter_limit() < 16; });
   if (settings.on_parse) settings.on_parse(unit, view);
+  const Bodies bodies = bodies_for(view);
   return parsed_[view] = parse_view({unit, toolchain, view, settings.plan_repairs, old_msvc_matters,
-                                     settings.layout_of, &settings.proposed},
+                                     settings.layout_of, &settings.proposed, bodies},
                                     read_);
 }
 

@@ -66,6 +66,7 @@ class UnitViews {
   bool consulted_every_view = false;
 
  private:
+  Bodies bodies_for(const View& view);
   std::vector<ParseError> without_missing_features(const View& device);
 
   ViewReader read_;

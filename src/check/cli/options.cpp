@@ -82,6 +82,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   app.add_flag("--warnings-as-errors", options.warnings_as_errors, "Report warnings as errors");
   app.add_flag("--notes", options.all_notes,
                "List the notes on old MSVC and on Windows builds that nobody named");
+  app.add_flag("--own-libraries", options.paths.libraries_are_users,
+               "Check bundled libraries, such as third_party/ or Eigen, as your own code");
   list(app.add_option("--disable", options.disabled, "Rules to leave out"))
       ->check(CLI::IsMember(rule_names))
       ->option_text("LIST");

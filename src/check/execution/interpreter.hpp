@@ -76,7 +76,9 @@ struct Launch {
 // unknown branch, and makes a few turns of each loop. One object makes one run.
 class Interpreter {
  public:
-  Interpreter(const Program& program, const Thread& thread) : program_(program), thread_(thread) {}
+  // Neither is inline, or the linker would take the containers' code from a caller that is not optimised.
+  Interpreter(const Program& program, const Thread& thread);
+  ~Interpreter();
 
   std::function<void(const Access&)> on_access;
   std::function<void(const Launch&)> on_launch;
@@ -167,7 +169,8 @@ class Interpreter {
 
   // launches.cpp
   bool launch(const clang::CallExpr& expression);
-  std::vector<Value> packed_arguments(const clang::Expr* array);
+  bool pack_argument(const clang::BinaryOperator& assignment);
+  std::vector<Value> packed_arguments(const clang::Expr* array, unsigned count);
   Thread::Triple dimensions(const clang::Expr* expression);
 
   bool running() { return state_.live && ++steps_ < most_steps; }
@@ -180,6 +183,8 @@ class Interpreter {
   llvm::DenseSet<const clang::VarDecl*> changed_records_;
   llvm::DenseSet<const clang::VarDecl*> escaped_;                  // a pointer may lead to these
   llvm::DenseMap<const clang::DeclContext*, Variables> captured_;  // by copy, for each closure type
+  llvm::DenseMap<std::pair<const clang::Decl*, std::int64_t>, const clang::Expr*>
+      packed_;  // by array and index
   std::vector<Frame> frames_;
   std::vector<Exits> loops_;
   std::vector<State> switches_;

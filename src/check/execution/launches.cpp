@@ -6,11 +6,15 @@ using namespace clang;
 
 namespace {
 
+const Expr* addressed_by(const Expr* pointer) {
+  const auto* address = dyn_cast<UnaryOperator>(pointer->IgnoreParenCasts());
+  return address != nullptr && address->getOpcode() == UO_AddrOf ? address->getSubExpr() : nullptr;
+}
+
 // Looks through casts, & and variables that only name it.
 const Expr* named_by(const Expr* expression) {
   expression = expression->IgnoreParenCasts();
-  const auto* address = dyn_cast<UnaryOperator>(expression);
-  if (address != nullptr && address->getOpcode() == UO_AddrOf) return named_by(address->getSubExpr());
+  if (const Expr* object = addressed_by(expression)) return named_by(object);
   const auto* name = dyn_cast<DeclRefExpr>(expression);
   const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
   const bool is_alias = variable != nullptr && !isa<ParmVarDecl>(variable) &&
@@ -46,15 +50,28 @@ Thread::Triple Interpreter::dimensions(const Expr* expression) {
   return sizes;
 }
 
+// Notes `arguments[2] = &a`, which changes nothing else. False for any other assignment.
+bool Interpreter::pack_argument(const BinaryOperator& assignment) {
+  const auto* element = dyn_cast<ArraySubscriptExpr>(assignment.getLHS()->IgnoreParens());
+  if (!on_launch || element == nullptr || !element->getType()->isVoidPointerType()) return false;
+  const auto* array = dyn_cast<DeclRefExpr>(element->getBase()->IgnoreParenImpCasts());
+  if (array == nullptr || !array->getType()->isArrayType() || addressed_by(assignment.getRHS()) == nullptr)
+    return false;
+  const std::optional<std::int64_t> index = evaluate(element->getIdx()).bits.exact();
+  if (index) packed_[{array->getDecl(), *index}] = assignment.getRHS();
+  return true;
+}
+
 // The values behind `void* arguments[] = {&a, &b}`.
-std::vector<Value> Interpreter::packed_arguments(const Expr* array) {
-  std::vector<Value> values;
+std::vector<Value> Interpreter::packed_arguments(const Expr* array, unsigned count) {
   const auto* list = dyn_cast<InitListExpr>(named_by(array));
-  if (list == nullptr) return values;
-  for (const Expr* element : list->inits()) {
-    const auto* address = dyn_cast<UnaryOperator>(element->IgnoreParenCasts());
-    values.push_back(address != nullptr && address->getOpcode() == UO_AddrOf ? load(address->getSubExpr())
-                                                                             : Value());
+  const auto* name = dyn_cast<DeclRefExpr>(array->IgnoreParenCasts());
+  std::vector<Value> values;
+  for (unsigned index = 0; index < count; ++index) {
+    const Expr* element = name != nullptr ? packed_.lookup({name->getDecl(), index}) : nullptr;
+    if (element == nullptr && list != nullptr && index < list->getNumInits()) element = list->getInit(index);
+    const Expr* argument = element != nullptr ? addressed_by(element) : nullptr;
+    values.push_back(argument != nullptr ? load(argument) : Value());
   }
   return values;
 }
@@ -76,7 +93,8 @@ bool Interpreter::launch(const CallExpr& expression) {
     kernel = arguments[0];
     found.grid_size = dimensions(arguments[1]);
     found.block_size = dimensions(arguments[2]);
-    found.arguments = packed_arguments(arguments[3]);
+    if (const FunctionDecl* named = function_used_by(*named_by(kernel)))
+      found.arguments = packed_arguments(arguments[3], named->getNumParams());
     arguments = {};
   }
   for (const Expr* argument : arguments) {

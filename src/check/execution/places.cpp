@@ -72,6 +72,7 @@ Interpreter::Place Interpreter::locate_member(const MemberExpr& member) {
 }
 
 Interpreter::Place Interpreter::assign(const BinaryOperator& assignment) {
+  if (pack_argument(assignment)) return {};
   Value value = evaluate(assignment.getRHS());
   const Place target = locate(assignment.getLHS());
   if (assignment.isCompoundAssignmentOp()) {

@@ -171,6 +171,7 @@ Toolchain find_toolchain(const char* argv0, const ToolchainPaths& given) {
   toolchain.gcc_headers = find_gcc_headers();
   toolchain.cuda = find_cuda(given.cuda);
   toolchain.cuda_was_named = !given.cuda.empty();
+  toolchain.libraries_are_users = given.libraries_are_users;
   return toolchain;
 }
 

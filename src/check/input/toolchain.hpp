@@ -25,7 +25,8 @@ struct Toolchain {
   std::vector<std::string> cxx_library;  // libstdc++, which the Windows views borrow
   std::string gcc_headers;               // for those that Clang lacks, such as omp.h; may be empty
   CudaToolkit cuda;
-  bool cuda_was_named = false;  // then it wins over a command's own
+  bool cuda_was_named = false;       // then it wins over a command's own
+  bool libraries_are_users = false;  // --own-libraries
 
   bool can_view_windows() const;
 };
@@ -34,6 +35,7 @@ struct ToolchainPaths {
   std::string cuda;
   std::string mingw;
   std::string clang_resources;
+  bool libraries_are_users = false;
 };
 
 // Takes the paths given, and looks in the usual places for the rest. Throws InputError.

@@ -27,6 +27,9 @@ struct View {
   std::string name() const;
 };
 
+// Whose functions are parsed. The toolkit's and the standard library's never are.
+enum class Bodies { none, users, with_libraries };
+
 // Everything that a parse depends on.
 struct ViewRequest {
   const Unit& unit;
@@ -36,6 +39,7 @@ struct ViewRequest {
   bool blame_by_value_for_alignas = true;  // whether a compiler of interest refuses 8- and 16-byte alignment
   std::string layout_of;                   // a type to lay out even if it belongs to a library
   const std::set<std::string>* proposed = nullptr;  // see Settings
+  Bodies bodies = Bodies::with_libraries;
 };
 
 // The Clang command line that gives this view.

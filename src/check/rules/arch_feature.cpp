@@ -125,7 +125,7 @@ unsigned oldest_target_in(StringRef text) {
   return comparison.match(text, &parts) && !parts[2].getAsInteger(10, number) ? number : 0;
 }
 
-void read_view(const Program& program, ViewFacts& facts) {
+void find_features(const Program& program, ViewFacts& facts) {
   if (program.request.unit.native_target) return;
   FeatureFinder finder(program, facts);
   for (const FunctionDecl* function : program.device_functions) finder.read(*function);
@@ -204,7 +204,7 @@ Findings find_empty_kernels(UnitViews& views) {
   return findings;
 }
 
-Findings compare_views(UnitViews& views) {
+Findings compare_targets(UnitViews& views) {
   if (!views.is_cuda()) return {};
   if (views.unit.native_target) {
     views.outcome.skipped.push_back(
@@ -224,7 +224,7 @@ Findings compare_views(UnitViews& views) {
 
 const Rule arch_feature_rule{{"arch-feature", "Device code that a target being built cannot run"},
                              Code::all,
-                             read_view,
-                             compare_views};
+                             find_features,
+                             compare_targets};
 
 }  // namespace check

@@ -66,7 +66,7 @@ void keep_for_other_files(UnitViews& views) {
   }
 }
 
-Findings compare_views(UnitViews& views) {
+Findings compare_layouts_of_views(UnitViews& views) {
   keep_for_other_files(views);
   Findings findings;
   const bool x64_named =
@@ -94,7 +94,7 @@ Findings compare_views(UnitViews& views) {
 const Rule layout_mismatch_rule{{"layout-mismatch", "A type that host and device lay out differently"},
                                 Code::all,
                                 find_gpu_types,
-                                compare_views,
+                                compare_layouts_of_views,
                                 compare_layouts_of_files};
 
 }  // namespace check

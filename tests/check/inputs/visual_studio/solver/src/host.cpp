@@ -1,0 +1,1 @@
+#include "Shapes\SAMPLE.H"
