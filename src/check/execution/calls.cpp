@@ -27,9 +27,6 @@ bool is_library_accessor(const Program& program, const CXXMethodDecl* method) {
 
 }  // namespace
 
-Interpreter::Interpreter(const Program& program, const Thread& thread) : program_(program), thread_(thread) {}
-Interpreter::~Interpreter() = default;
-
 void Interpreter::run(const FunctionDecl& function, const std::vector<Value>& arguments) {
   state_.live = true;
   // Only a kernel's or a functor's pointers come straight from the host.

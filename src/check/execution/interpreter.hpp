@@ -76,9 +76,7 @@ struct Launch {
 // unknown branch, and makes a few turns of each loop. One object makes one run.
 class Interpreter {
  public:
-  // Neither is inline, or the linker would take the containers' code from a caller that is not optimised.
-  Interpreter(const Program& program, const Thread& thread);
-  ~Interpreter();
+  Interpreter(const Program& program, const Thread& thread) : program_(program), thread_(thread) {}
 
   std::function<void(const Access&)> on_access;
   std::function<void(const Launch&)> on_launch;
