@@ -198,6 +198,7 @@ TEST_F(CheckCli, ViewsThatCannotDifferAreNotParsed) {
   write(
       "a.cu",
       "#ifdef __CUDACC__\n#define BOTH __host__ __device__\n#endif\n#ifdef _MSC_VER\n#define NAME 1\n#endif\n"
+      "#ifdef _WIN32\nint rounded = ALIGN_UP(3, 4);\n#endif\n"
       "struct P { int a; BOTH int get() const { return a; } };\n__global__ void k(P) {}\n");
   EXPECT_EQ(check({"-v", "a.cu", "--", "-arch=sm_80", "-arch=sm_90"}).err, "a.cu: Linux device sm_80\n");
 }

@@ -87,7 +87,7 @@ TEST_F(CheckFix, LeavesUnsafeEditsAndSaysWhy) {
   for (const char* reason :
        {"a kernel would receive a host address", "overrides in other files", "the function's address",
         "C has no references", "its definition is in none", "it would clash", "it needs a local copy",
-        "the parameter comes from a macro", "the layout of 'Outer'", "line 17 casts", "'copy' takes it",
+        "the parameter comes from a macro", "the layout of 'Outer'", "a.cu:17 casts", "'copy' takes it",
         "an attribute or macro stands before", "the layout of 'std::pair<int, Listed>'"}) {
     EXPECT_THAT(result.out, HasSubstr(std::string("not fixed: ") + reason));
   }

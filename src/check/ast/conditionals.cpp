@@ -127,7 +127,7 @@ class ConditionalWatcher : public clang::PPCallbacks {
       if (token.directive.empty()) {
         group.words.insert(word);
         group.has_code = group.has_code || !is_decoration(word);
-        group.reaches_all |= previous == "using" && word == "namespace" && group.is_users;
+        group.chooses_namespace |= previous == "using" && word == "namespace" && group.is_users;
       } else if (word.data() == token.directive.data()) {
         group.has_else |= word.starts_with("el");
       } else if (token.directive == "include") {
@@ -137,7 +137,7 @@ class ConditionalWatcher : public clang::PPCallbacks {
         macros.push_back(word);
       } else if (token.directive == "define" || token.directive == "pragma") {
         defines_values |= token.directive == "define" && !is_decoration(word);
-        group.reaches_all |= word == "pack" && previous.contains_insensitive("pragma");
+        group.packs |= word == "pack" && previous.contains_insensitive("pragma");
       } else if (group.is_users) {
         group.asks.add(questions_of(word));  // in a condition that this view never reached
       }
@@ -151,7 +151,7 @@ class ConditionalWatcher : public clang::PPCallbacks {
       derived_[macro].add(group.asks);
       if (defines_values) found_.macros[macro].add(group.asks);
     }
-    if (defines_values || group.has_code || group.reaches_all) found_.groups.push_back(std::move(group));
+    if (defines_values || group.has_code || group.packs) found_.groups.push_back(std::move(group));
   }
 
   struct OpenGroup {

@@ -14,7 +14,8 @@ struct Conditional {
   std::set<llvm::StringRef> words;  // of its code, in every branch
   bool has_code = false;            // more than macro definitions
   bool includes_own_header = false;
-  bool reaches_all = false;  // it packs, or chooses between namespaces
+  bool packs = false;
+  bool chooses_namespace = false;
   const Conditional* outer = nullptr;
 };
 

@@ -18,9 +18,9 @@ Questions remembered(Answers& answers, Key key, llvm::function_ref<Questions()> 
 
 }  // namespace
 
-Tracer::Tracer(const Program& program) : program_(program) {
+Tracer::Tracer(const Program& program, Packing packing) : program_(program) {
   for (const Conditional& group : program.conditionals.groups) {
-    if (group.reaches_all) everywhere_.add(group.asks);
+    if (group.chooses_namespace || (group.packs && packing == Packing::matters)) everywhere_.add(group.asks);
     for (const StringRef word : group.words) groups_with_word_[word].push_back(&group);
   }
 }

@@ -8,7 +8,9 @@ namespace check {
 // follows names in the source text, and so errs towards parsing more.
 class Tracer {
  public:
-  explicit Tracer(const Program& program);
+  // Packing moves members, but leaves the alignment that a type requests.
+  enum class Packing { matters, ignored };
+  Tracer(const Program& program, Packing packing);
 
   Questions of_type(clang::QualType type);
   Questions of_record(const clang::RecordDecl& record);

@@ -31,7 +31,7 @@ class Respeller {
       if (word == "__noinline__" &&
           !llvm::is_contained({"(", ",", "::", "define", "undef", "ifdef", "ifndef", "defined"}, before))
         blank(i);
-      if (word.starts_with("\"") && spelling(i + 1) == "(") respell_constraint(tokens_[i]);
+      if (word.starts_with("\"") && spelling(i + 1) == "(") respell_operand(i);
     }
     return std::move(text_);
   }
@@ -78,11 +78,30 @@ class Respeller {
     for (std::size_t i = hash; i < tokens_.size() && (i == hash || !tokens_[i].starts_line); ++i) blank(i);
   }
 
-  // The host has other kinds of register, and an error in each instantiation would cost more than the parse.
-  void respell_constraint(const RawToken& literal) {
+  // Unlike the first operand in `#define INPUTS(x) "r"(x)`.
+  bool follows_operand(std::size_t index) const {
+    std::size_t open = index - 1;
+    for (int depth = 1; depth != 0 && open-- != 0;)
+      depth += int(tokens_[open].closes()) - int(tokens_[open].opens());
+    return spelling(open - 1).starts_with("\"") && tokens_[index].directive == tokens_[open].directive;
+  }
+
+  // An operand of an asm statement, such as `"=f"(x)`.
+  void respell_operand(std::size_t index) {
+    const RawToken& literal = tokens_[index];
     const StringRef kind = literal.text.trim("\"").ltrim("=+");
-    if (kind.size() == 1 && StringRef("hlfdqC").contains(kind))
-      text_[literal.offset + literal.text.size() - 2] = 'r';
+    if (kind.size() != 1 || !StringRef("rnhlfdqC").contains(kind)) return;
+    // The host has other kinds of register, and an error in each instantiation would cost more than the
+    // parse.
+    if (kind != "n") text_[literal.offset + literal.text.size() - 2] = 'r';
+    // nvcc needs no comma between operands. Where there is no room for one, a macro stands for it and the
+    // constraint.
+    if (spelling(index - 1) != ")" || !follows_operand(index)) return;
+    if (llvm::is_contained({' ', '\t'}, text_[literal.offset - 1])) {
+      text_[literal.offset - 1] = ',';
+    } else if (literal.text.size() == 3) {
+      text_.replace(literal.offset, 3, "$in");
+    }
   }
 
   std::string text_;

@@ -18,6 +18,8 @@ bool only_nvcc_accepts(unsigned id) {
     case diag::err_invalid_asm_value_for_constraint:
     case diag::err_asm_invalid_escape:
     case diag::err_asm_tying_incompatible_types:
+    case diag::err_switch_into_protected_scope:  // nvcc only warns of these
+    case diag::err_member_extra_qualification:
     case diag::err_pragma_loop_precedes_nonloop:  // an unroll that nvcc only warns of
     case diag::err_pragma_loop_compatibility:
     case diag::err_requires_positive_value: return true;
@@ -94,9 +96,10 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     return;
   }
   entry.error.remark.where = sources_->locate(diagnostic.getLocation());
-  if (id >= diag::DIAG_START_SEMA)
+  if (id >= diag::DIAG_START_PARSE)
     entry.place = sources_->manager().getExpansionLoc(diagnostic.getLocation());
   const Unit& unit = request_.unit;
+  if (id == diag::err_variable_object_no_init) return;  // an extension of GCC's
   if (unit.language == Language::cuda && only_nvcc_accepts(id)) return;
 
   // Clang's dialect overloads on __host__ and __device__. The first of each pair is checked.

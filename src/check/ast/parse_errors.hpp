@@ -19,7 +19,7 @@ class ErrorCollector : public clang::DiagnosticConsumer {
  private:
   struct Entry {
     ParseError error;
-    clang::SourceLocation place;  // unless it is an error of syntax, which may have derailed the parse
+    clang::SourceLocation place;  // unless the error is the preprocessor's
     bool counts = false;
     bool may_blame_user = false;  // a library's error counts if the user's code instantiated it
   };

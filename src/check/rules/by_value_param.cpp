@@ -215,7 +215,7 @@ class ParameterFinder {
   // The conditionals that could add, remove or align a by-value parameter.
   Questions asked_of_parameters() {
     if (program_.conditionals.groups.empty()) return {};
-    Tracer tracer(program_);
+    Tracer tracer(program_, Tracer::Packing::ignored);
     Questions asked;
     std::set<StringRef> aligned_names{"CUtensorMap"};
     for (const RecordDecl* record : program_.records) {
@@ -253,8 +253,13 @@ class ParameterFinder {
     }
     for (const Conditional& group : program_.conditionals.groups) {
       if (!group.is_users) continue;
-      const bool names_one = llvm::any_of(
-          group.words, [&](StringRef word) { return may_align(word) || aligned_names.contains(word); });
+      // Away from a type's declaration, a macro such as ALIGN_UP does arithmetic.
+      const bool declares_type = llvm::any_of(std::array{"struct", "class", "union", "typedef", "using"},
+                                              [&](StringRef word) { return group.words.contains(word); });
+      const bool names_one = llvm::any_of(group.words, [&](StringRef word) {
+        return (may_align(word) && (declares_type || !word.contains("ALIGN"))) ||
+               aligned_names.contains(word);
+      });
       if (names_one || group.includes_own_header) asked.add(group.asks);
     }
     return asked;

@@ -26,7 +26,7 @@ bool has_device_call_operator(const RecordDecl& record) {
 class GpuTypeFinder {
  public:
   GpuTypeFinder(const Program& program, GpuFacts& found)
-      : program_(program), tracer_(program), found_(found) {}
+      : program_(program), tracer_(program, Tracer::Packing::matters), found_(found) {}
 
   void find() {
     for (const FunctionDecl* function : program_.device_functions) {

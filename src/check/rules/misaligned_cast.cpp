@@ -207,6 +207,8 @@ class CastChecker {
       llvm::raw_string_ostream out(count);
       widening.unless.count->IgnoreParenImpCasts()->printPretty(out, nullptr,
                                                                 program_.context.getPrintingPolicy());
+      // cudaMallocPitch returns a pitch that suits any type.
+      if (StringRef(count).contains_insensitive("pitch")) return;
       finding.message =
           fmt::format("which this address has only if '{}' is a multiple of {}", count,
                       widening.alignment / std::gcd(widening.alignment, widening.unless.element_bytes));

@@ -6,10 +6,11 @@
 #pragma once
 #pragma clang system_header
 
-// What ast/dialect.cpp writes in place of <<< and >>>, and of an alignas after an array's bounds. It turns
-// the first two into a launch's tokens.
+// What ast/dialect.cpp writes in place of <<< and >>>, an asm operand that lacks its comma, and an alignas
+// after an array's bounds. It turns the first two into a launch's tokens.
 #define $ <<
 #define $_ >>
+#define $in , "r"
 #define $lignas(...) __attribute__((aligned(__aligned_to<__VA_ARGS__>())))
 #if __cplusplus >= 201103L
 template <class T>

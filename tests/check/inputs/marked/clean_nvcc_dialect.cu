@@ -41,6 +41,21 @@ __global__ void tiles(const float4* in, float* out) {
   asm("add.f32 %0, %1, %1;" : "=f"(*out) : "f"(fixed[0] + typed[0] + sum(pool, 8)));
 }
 
+#define INPUT(x) "r"(x)
+__global__ void lenient(int* p, int v) {
+  asm volatile("st.u32 [%1], %0;" ::"r"(v) "l"(p) : "memory");
+  asm volatile("st.u32 [%1], %0;" ::"r"(v)"l"(p) : "memory");
+  asm volatile("st.u32 [%1], %0;" ::INPUT(v), "l"(p) : "memory");
+  switch (v) {
+    case 0: int skipped = 1; *p = skipped; break;
+    case 1: break;
+  }
+}
+int first_of(int count) {
+  int values[count] = {1};
+  return values[0];
+}
+
 #define ANYWHERE __host__ __device__
 #define PASS_ON(...) __VA_ARGS__
 template <class Body> __global__ void each(Body body) { body(); }
