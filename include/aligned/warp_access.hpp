@@ -51,9 +51,7 @@ __device__ __forceinline__ bool is_waiting_anyway(std::size_t count) {
       std::size_t{gridDim.x} * (gridDim.y * gridDim.z) * (blockDim.x * blockDim.y * blockDim.z);
   // With the block's index in it, coalesce-report's model takes this for a bounds check of a large grid.
   const bool loops = count + blockIdx.x >= 4 * threads;
-  // Such a grid feels every jump, so its path is the straight one.
-  return most_warps != 0 &&
-         __builtin_expect(loops && threads <= most_warps * warp_lanes * multiprocessors, 1);
+  return most_warps != 0 && loops && threads <= most_warps * warp_lanes * multiprocessors;
 }
 
 template <class T>

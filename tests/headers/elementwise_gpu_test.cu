@@ -114,6 +114,27 @@ TEST(Elementwise, IsRightForAnyGridAndBlock) {
   }
 }
 
+using large_and_odd = blob<301, 1>;
+
+__global__ void swap_ends(large_and_odd* rows, std::size_t count) {
+  const auto swap = [](std::size_t, large_and_odd& row) {
+    const unsigned char first = row.bytes[0];
+    row.bytes[0] = row.bytes[300];
+    row.bytes[300] = first;
+  };
+  aligned::elementwise(count, swap, aligned::updates(rows));
+}
+
+// With no array that is only written, such a struct is used where the copy left it.
+TEST(Elementwise, UpdatesALargeOddStructInPlace) {
+  ALIGNED_NEED_GPU();
+  auto bytes = random_bytes(5 + 200 * 301 + 5, 4);
+  aligned::device_array<unsigned char> device_bytes(bytes);
+  swap_ends<<<2, 96>>>(reinterpret_cast<large_and_odd*>(device_bytes.data() + 5), 200);
+  for (std::size_t first = 5; first < 200 * 301; first += 301) std::swap(bytes[first], bytes[first + 300]);
+  EXPECT_TRUE(device_bytes.to_host() == bytes);
+}
+
 constexpr int columns = 1001;
 
 // Each block sums its own row, first from global memory and then from a copy in shared memory.

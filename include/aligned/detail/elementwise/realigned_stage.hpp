@@ -15,10 +15,12 @@ class realigned_stage {
   static constexpr unsigned width = widest_access;
   static constexpr unsigned size = sizeof(element);
   static constexpr unsigned words_in_row = (size + width - 1) / width;
-  static constexpr unsigned words_in_flight = 4;
+  static constexpr unsigned words_in_flight = 2;
   using wide = word<width>;
 
  public:
+  using layout = stage_layout<element, true>;
+
   __device__ realigned_stage(unsigned char* shared, const Operand& of, std::size_t first, unsigned rows)
       : array_(reinterpret_cast<byte*>(of.array + first)), rows_(rows), shared_(shared) {}
 
@@ -37,9 +39,7 @@ class realigned_stage {
     }
   }
 
-  __device__ unsigned char* row(unsigned index) const {
-    return shared_ + index * stage_layout<element>::pitch;
-  }
+  __device__ unsigned char* row(unsigned index) const { return shared_ + index * layout::pitch; }
 
  private:
   // The words of the array around these might reach outside it: the stage's first, and its last three.

@@ -11,11 +11,13 @@ namespace aligned::detail {
 inline constexpr std::size_t largest_in_registers = 256;
 
 template <class T>
+inline constexpr bool may_be_realigned = sizeof(T) > largest_in_registers && sizeof(T) % 4 != 0;
+
+template <class T, bool IsRealigned = false>
 struct stage_layout {
-  static constexpr bool is_realigned = sizeof(T) > largest_in_registers && sizeof(T) % 4 != 0;
   static constexpr unsigned alignment = larger(widest_access, alignof(T));
   // Each struct is aligned this well, whatever the address of its array.
-  static constexpr unsigned row_alignment = is_realigned ? widest_access : widest_dividing(sizeof(T));
+  static constexpr unsigned row_alignment = IsRealigned ? widest_access : widest_dividing(sizeof(T));
   // An odd number of words from struct to struct puts neighbouring lanes on different banks. But a gap inside
   // a line slows the copy more than a small struct's conflicts do.
   static constexpr bool is_spaced =
@@ -54,10 +56,11 @@ __device__ inline void finish_copies() {
 template <class Operand>
 class stage {
   using element = typename Operand::element;
-  using layout = stage_layout<element>;
   using byte = std::conditional_t<Operand::is_written, unsigned char, const unsigned char>;
 
  public:
+  using layout = stage_layout<element>;
+
   // The copy keeps the array's offset within a word, so that its words are aligned on both sides.
   __device__ stage(unsigned char* shared, const Operand& of, std::size_t first, unsigned rows)
       : array_(reinterpret_cast<byte*>(of.array + first)),

@@ -7,16 +7,19 @@
 
 namespace aligned::detail {
 
-template <class Operand>
-using stage_for = std::conditional_t<stage_layout<typename Operand::element>::is_realigned,
-                                     realigned_stage<Operand>, stage<Operand>>;
+// A stage has room for either layout.
+template <class T>
+using roomiest_layout = stage_layout<T, may_be_realigned<T>>;
 
 // The structs in a stage.
 template <class... Elements>
 ALIGNED_HOST_DEVICE constexpr unsigned stage_rows() {
-  constexpr unsigned row_bytes = (stage_layout<Elements>::pitch + ...);
-  // Enough to keep the memory busy, and two calls still fit into a kernel's 48 KiB.
-  constexpr unsigned shared_bytes = 23 * 1024;
+  constexpr unsigned row_bytes = (roomiest_layout<Elements>::pitch + ...);
+  // Enough to keep the memory busy, and two calls still fit into a kernel's 48 KiB. Structs that fill a
+  // thread's registers leave room for few blocks, so each block needs two warps at work.
+  constexpr bool fills_registers =
+      row_bytes > 368 && row_bytes <= 512 && ((sizeof(Elements) <= largest_in_registers) && ...);
+  constexpr unsigned shared_bytes = (fills_registers ? 32 : 23) * 1024;
   static_assert(row_bytes <= shared_bytes,
                 "aligned::elementwise keeps one element of each array in shared memory, and these are too "
                 "large. Loop over their scalars instead");
@@ -27,15 +30,23 @@ ALIGNED_HOST_DEVICE constexpr unsigned stage_rows() {
 // An array each, so that the compiler knows that the stages do not overlap.
 template <std::size_t Position, class T, unsigned Rows>
 __device__ __forceinline__ unsigned char* stage_memory() {
-  using layout = stage_layout<T>;
-  __shared__ word<layout::alignment>
-      memory[Rows * layout::pitch / layout::alignment + 3];  // with room for the offset
+  using layout = roomiest_layout<T>;
+  constexpr unsigned room_for_offset = 3;
+  __shared__ word<layout::alignment> memory[Rows * layout::pitch / layout::alignment + room_for_offset];
   return reinterpret_cast<unsigned char*>(memory);
 }
 
 template <class Function, class... Operands>
 class staged_loop {
   static constexpr unsigned rows = stage_rows<typename Operands::element...>();
+
+  // Realigning pays for a function that sets whole structs, and costs one that changes a few fields.
+  static constexpr bool sets_whole_structs = (!Operands::is_read || ...);
+  template <class Operand>
+  using stage_for = std::conditional_t<sets_whole_structs && may_be_realigned<typename Operand::element>,
+                                       realigned_stage<Operand>, stage<Operand>>;
+  template <class Operand>
+  using row_for = staged_row<Operand, typename stage_for<Operand>::layout>;
 
  public:
   __device__ __forceinline__ static void run(const team& who, std::size_t count, Function& function,
@@ -63,7 +74,7 @@ class staged_loop {
     finish_copies();
 #pragma unroll 1
     for (unsigned row = who.thread; row < used; row += who.threads) {
-      run_row(first + row, function, staged_row<Operands>(stages.row(row))...);
+      run_row(first + row, function, row_for<Operands>(stages.row(row))...);
     }
     __syncthreads();
     (stages.write_back(who), ...);
@@ -71,7 +82,7 @@ class staged_loop {
   }
 
   __device__ __forceinline__ static void run_row(std::size_t index, Function& function,
-                                                 staged_row<Operands>&&... row) {
+                                                 row_for<Operands>&&... row) {
     function(index, row.get()...);
     (row.put_back(), ...);
   }

@@ -76,10 +76,11 @@ class unaligned_row {
 };
 
 // A small struct is copied into registers and back.
-template <class Operand, bool IsSmall = sizeof(typename Operand::element) <= largest_in_registers>
+template <class Operand, class Layout,
+          bool IsSmall = sizeof(typename Operand::element) <= largest_in_registers>
 class staged_row {
   using element = typename Operand::element;
-  static constexpr std::size_t width = stage_layout<element>::row_alignment;
+  static constexpr std::size_t width = Layout::row_alignment;
   static constexpr bool is_shifted = width < 4 && sizeof(element) > 6 * width;
   using row_words = words_of<element, width>;
 
@@ -118,15 +119,15 @@ class staged_row {
 };
 
 // A large one is used where it is.
-template <class Operand>
-class staged_row<Operand, false> {
+template <class Operand, class Layout>
+class staged_row<Operand, Layout, false> {
   using element = typename Operand::element;
 
  public:
   __device__ explicit staged_row(unsigned char* row) : row_(row) {}
 
   __device__ typename Operand::reference get() const {
-    return *static_cast<element*>(__builtin_assume_aligned(row_, stage_layout<element>::row_alignment));
+    return *static_cast<element*>(__builtin_assume_aligned(row_, Layout::row_alignment));
   }
 
   __device__ void put_back() const {}
