@@ -27,10 +27,11 @@ TEST_P(Undisturbed, PrintsWhatItPrintsAlone) {
 
 INSTANTIATE_TEST_SUITE_P(
     Gpu, Undisturbed,
-    testing::Combine(every_engine, testing::Values("pinned", "registered", "managed-staging", "mapped-host",
-                                                   "pageable", "ipc", "unnamed-memory", "heap", "printf",
-                                                   "surface", "queue", "cub-impostor", "atomic-wait",
-                                                   "unnamed-flag", "copied-flag", "graph-beside-a-wait")),
+    testing::Combine(every_engine,
+                     testing::Values("pinned", "registered", "managed-staging", "mapped-host", "pageable",
+                                     "ipc", "unnamed-memory", "heap", "printf", "surface", "queue",
+                                     "cub-impostor", "atomic-wait", "unnamed-flag", "copied-flag",
+                                     "launch-beside-a-wait", "graph-beside-a-wait")),
     [](const auto& test) {
       std::string name = std::get<1>(test.param) + "_" + std::get<0>(test.param);
       std::ranges::replace(name, '-', '_');

@@ -29,6 +29,9 @@ TEST(Libraries, SeparatePassesNeedNoReplayOnAnyChip) {
     EXPECT_GE(accesses.names().size(), 12) << chip;
     EXPECT_GE(timing.names().size(), 4) << chip;
     EXPECT_THAT(sampled.names(), testing::Contains(testing::StrEq("dram__bytes.sum"))) << chip;
+    if (chip == "GH100") {
+      EXPECT_EQ(sampled.names().size(), pm_metrics().size());
+    }
   }
 }
 

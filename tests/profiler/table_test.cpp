@@ -80,6 +80,13 @@ TEST(PmSamples, OnlyTheLaunchIsSummedAndAMissingMetricIsUnknown) {
   EXPECT_FALSE(counts.l2_sectors);
 }
 
+TEST(PmSamples, WritesBeyondTheLaunchesOwnAreLeftOut) {
+  std::vector<PmSample> samples = samples_around_a_launch();
+  for (PmSample& sample : samples) sample["dram__bytes_write.sum"] = 2e7;
+  const Device gpu{.clock_hz = 1e9, .peak_dram_bytes_per_second = 1e12};
+  EXPECT_EQ(counts_of_launch(samples, {6e-4, 6e-4, 1e7}, gpu).counts.value().dram_bytes, 3.7e8);
+}
+
 TEST(PmSamples, AnotherProcessesWorkSpoilsTheCounts) {
   std::vector<PmSample> samples = samples_around_a_launch();
   const LaunchCounts too_busy = counts_in(samples, 3e-4);

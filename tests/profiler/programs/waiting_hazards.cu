@@ -72,7 +72,21 @@ const Scenario copied("copied-flag", [] {
   buffer.print();
 });
 
-// The waiting kernel keeps its module patched, and a graph is made of that module meanwhile.
+// The waiting kernel keeps its module patched, and another kernel of that module runs meanwhile.
+const Scenario beside("launch-beside-a-wait", [] {
+  const Buffer other;
+  const Stream waiting;
+  const Stream stream;
+  cudaFuncAttributes attributes{};
+  must(cudaFuncGetAttributes(&attributes, bump<41>));
+  answer_after([&](int*, unsigned* data) {
+    wait_for_unnamed_flag<<<1, 1, 0, waiting>>>(data);
+    bump<41><<<blocks, threads, 0, stream>>>(other.data);
+  });
+  other.print();
+});
+
+// The same, but a graph is made of that module meanwhile.
 const Scenario graph("graph-beside-a-wait", [] {
   const Buffer other;
   const Stream waiting;

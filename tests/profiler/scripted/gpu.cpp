@@ -110,7 +110,9 @@ CUresult Gpu::run(Kernel& kernel, unsigned* data) {
   fault_ = kernel.fault;
   *data = *data * 3 + kernel.tag;
   if (kernel.also_increments != nullptr) ++*kernel.also_increments;
-  if (!is_patched || table_ == nullptr) return CUDA_SUCCESS;
+  if (is_patched && table_ == nullptr) fault_ = CUDA_ERROR_MISALIGNED_ADDRESS;
+  if (!is_patched || reinterpret_cast<std::uint64_t>(table_) <= coalesce::table::no_table)
+    return CUDA_SUCCESS;
   note_write(data);
   if (kernel.also_increments != nullptr) note_write(kernel.also_increments);
   table_->counts.status.slots_used = 1;
@@ -225,9 +227,12 @@ void Gpu::script_sanitizer() {
   });
   SCRIPT(sanitizer, sanitizerPatchModule, [this](CUmodule) { is_patched = true; });
   SCRIPT(sanitizer, sanitizerUnpatchModule, [this](CUmodule) { is_patched = false; });
-  SCRIPT(sanitizer, sanitizerSetLaunchCallbackData, [this](auto, auto, auto, const void* table) {
+  const auto hand_over = [this](const void* table) {
     table_ = static_cast<coalesce::table::Table*>(const_cast<void*>(table));
-  });
+  };
+  SCRIPT(sanitizer, sanitizerSetCallbackData, [=](auto, const void* table) { hand_over(table); });
+  SCRIPT(sanitizer, sanitizerSetLaunchCallbackData,
+         [=](auto, auto, auto, const void* table) { hand_over(table); });
   SCRIPT(sanitizer, sanitizerGetFunctionPcAndSize,
          [](CUmodule, const char*, std::uint64_t* start, std::uint64_t*) { *start = function_start; });
 }

@@ -87,6 +87,9 @@ struct Counts {
   Slot slots[slot_count];
 };
 
+// What a launch gets in place of a table, if its module is patched for another launch.
+constexpr std::uint64_t no_table = 8;
+
 struct Table {
   Plan plan;
   Counts counts;

@@ -58,13 +58,12 @@ void start_address_engine(Collection& collection, const void* patch_image) {
   auto* engine = new AddressEngine{collection, {collection, patch_image}};
   Sanitizer_SubscriberHandle subscriber = nullptr;
   COALESCE_CHECK_SANITIZER(sanitizerSubscribe, &subscriber, on_sanitizer_event, engine);
+  engine->sampler.subscribed(subscriber);
   // An older library refuses the calls that it does not know.
   for (const std::uint32_t id : calls_to_watch())
     sanitizer.sanitizerEnableCallback(1, subscriber, SANITIZER_CB_DOMAIN_DRIVER_API, id);
   for (const std::uint32_t id : runtime_look_ups())
     sanitizer.sanitizerEnableCallback(1, subscriber, SANITIZER_CB_DOMAIN_RUNTIME_API, id);
-  COALESCE_CHECK_SANITIZER(sanitizerEnableCallback, 1, subscriber, SANITIZER_CB_DOMAIN_LAUNCH,
-                           SANITIZER_CBID_LAUNCH_BEGIN);
   for (const auto id :
        {SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, SANITIZER_CBID_RESOURCE_MODULE_LOADED,
         SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {

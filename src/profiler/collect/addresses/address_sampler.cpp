@@ -11,7 +11,7 @@
 namespace coalesce {
 namespace {
 
-constexpr double for_ever = std::numeric_limits<double>::infinity();
+constexpr double unbounded = std::numeric_limits<double>::infinity();
 
 // By number, since older headers lack them.
 constexpr int bulk_load_point = 30;
@@ -27,6 +27,16 @@ bool is_worth_counting(const AccessProfile& profile) {
   constexpr std::uint64_t least_bytes = 4U << 20U;
   return profile.patched_seconds >= least_patched_seconds ||
          profile.footprint->read_bytes + profile.footprint->written_bytes >= least_bytes;
+}
+
+// Putting memory back leaves L2 full of our writes, which reach DRAM during the launch that follows.
+double most_written_by(const AccessProfile& profile) {
+  if (profile.launch.resources.value().local_bytes > 0 || !profile.why_incomplete.empty()) return unbounded;
+  std::uint64_t sectors = 0;
+  for (const Instruction& instruction : profile.global()) {
+    if (instruction.kind != AccessKind::load) sectors += instruction.traffic.value().sectors;
+  }
+  return static_cast<double>(sector_bytes * sectors);
 }
 
 }  // namespace
@@ -100,7 +110,7 @@ void AddressSampler::begin(const SampledLaunch& sample) {
     throw;
   }
   table_handed_over_ = SANITIZER_ERROR_UNKNOWN;
-  table_for_launch_ = context_.table;
+  give_launches(context_.table);
   launched_at_ = monotonic_seconds();
 }
 
@@ -137,22 +147,33 @@ void AddressSampler::patch(const SampledLaunch& sample) {
 }
 
 void AddressSampler::launch_begins(const Sanitizer_LaunchData& launch) {
-  if (table_for_launch_ == 0) return;
-  table_handed_over_ =
-      sanitizer.sanitizerSetLaunchCallbackData(launch.hLaunch, launch.function, launch.hStream,
-                                               reinterpret_cast<const void*>(table_for_launch_.load()));
+  const CUdeviceptr table = table_for_launch_;
+  if (table == 0) return;
+  const SanitizerResult status = sanitizer.sanitizerSetLaunchCallbackData(
+      launch.hLaunch, launch.function, launch.hStream, reinterpret_cast<const void*>(table));
+  if (table != table::no_table) table_handed_over_ = status;
+  // With nothing at all, the patch could be given a stray pointer.
+  if (status != SANITIZER_SUCCESS)
+    sanitizer.sanitizerSetCallbackData(launch.function, reinterpret_cast<const void*>(table::no_table));
+}
+
+// The callback costs every launch some time, so it is on only while a module is patched.
+void AddressSampler::give_launches(CUdeviceptr table) {
+  table_for_launch_ = table;
+  sanitizer.sanitizerEnableCallback(table != 0 ? 1 : 0, subscriber_, SANITIZER_CB_DOMAIN_LAUNCH,
+                                    SANITIZER_CBID_LAUNCH_BEGIN);
 }
 
 CUresult AddressSampler::hold(const SampledLaunch& sample) {
   if (sample.is_follow_up) {
     // It ended unaided when it was patched, and far more slowly.
     const double patience =
-        needs_watching(sample) ? expectations_[*sample.launch.group].patched_seconds : for_ever;
-    return meter_.hold(sample, patience);
+        needs_watching(sample) ? expectations_[*sample.launch.group].patched_seconds : unbounded;
+    return meter_.hold(sample, patience, unbounded);
   }
   Trace trace;
-  table_for_launch_ = 0;
-  const CUresult status = needs_watching(sample) ? watch(sample) : wait_until_idle(sample.context, for_ever);
+  table_for_launch_ = table::no_table;
+  const CUresult status = needs_watching(sample) ? watch(sample) : wait_until_idle(sample.context, unbounded);
   patched_seconds_ = monotonic_seconds() - launched_at_;
   trace.step(status == CUDA_ERROR_NOT_READY ? "  let the patched launch go"
                                             : "  wait for the patched launch");
@@ -199,6 +220,7 @@ SampleResult AddressSampler::end(const SampledLaunch& sample, Ending ending, CUr
   const SanitizerResult located = sanitizer.sanitizerGetFunctionPcAndSize(patched_, sample.symbol.c_str(),
                                                                           &function_start, &function_size);
   const SanitizerResult unpatched = sanitizer.sanitizerUnpatchModule(patched_);
+  give_launches(0);
   trace.step("  unpatch");
   if (ending == Ending::failed) return {};
   check(table_handed_over_, "sanitizerSetLaunchCallbackData");
@@ -209,7 +231,7 @@ SampleResult AddressSampler::end(const SampledLaunch& sample, Ending ending, CUr
   if (ending == Ending::while_held) {
     profile.patched_seconds = patched_seconds_;
     expectations_[sample.launch.group.value()] = {patched_seconds_, is_worth_counting(profile)};
-    profile.native = repeat(sample, launch_status);
+    profile.native = repeat(sample, profile, launch_status);
   }
   shared_.journal.add_profile(sample.kernel, profile, cubin_file());
   if (profile.native) return {profile.native->seconds};
@@ -249,7 +271,8 @@ AccessProfile AddressSampler::read_profile(const SampledLaunch& sample, std::uin
 }
 
 // Safe by construction: the patch saw every write, and all fell in private memory that was saved.
-std::optional<NativeLaunch> AddressSampler::repeat(const SampledLaunch& sample, CUresult& launch_status) {
+std::optional<NativeLaunch> AddressSampler::repeat(const SampledLaunch& sample, const AccessProfile& profile,
+                                                   CUresult& launch_status) {
   const table::Status& status = table_->counts.status;
   if (!snapshot_ || (status.written & table::wrote_elsewhere) != 0 || status.saw_children != 0)
     return std::nullopt;
@@ -261,7 +284,7 @@ std::optional<NativeLaunch> AddressSampler::repeat(const SampledLaunch& sample, 
   if (launch_status != CUDA_SUCCESS) return std::nullopt;
   meter_.begin(sample, expectations_[*sample.launch.group].is_worth_counting);
   launch_status = launch(sample.call);
-  meter_.hold(sample, needs_watching(sample) ? patched_seconds_ : for_ever);
+  meter_.hold(sample, needs_watching(sample) ? patched_seconds_ : unbounded, most_written_by(profile));
   if (launch_status != CUDA_SUCCESS) {
     snapshot_.reset();
     launch_status = launch(sample.call);

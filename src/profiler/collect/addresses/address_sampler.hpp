@@ -18,10 +18,11 @@ class AddressSampler final : public Sampler {
  public:
   AddressSampler(Collection& collection, const void* patch_image);
 
+  void subscribed(Sanitizer_SubscriberHandle subscriber) { subscriber_ = subscriber; }
   void module_loaded(CUmodule module, std::string_view image);
   void module_unloading(CUmodule module);
 
-  // From inside the launch, where any call but the one that this makes can hang.
+  // From inside the launch, where any call but those that this makes can hang.
   void launch_begins(const Sanitizer_LaunchData& launch);
 
   const char* why_unsafe(const SampledLaunch& /*sample*/) override { return nullptr; }
@@ -50,13 +51,16 @@ class AddressSampler final : public Sampler {
   };
 
   void patch(const SampledLaunch& sample);
+  void give_launches(CUdeviceptr table);
   CUresult watch(const SampledLaunch& sample);
   AccessProfile read_profile(const SampledLaunch& sample, std::uint64_t function_start);
-  std::optional<NativeLaunch> repeat(const SampledLaunch& sample, CUresult& launch_status);
+  std::optional<NativeLaunch> repeat(const SampledLaunch& sample, const AccessProfile& profile,
+                                     CUresult& launch_status);
   std::string cubin_file();
 
   Collection& shared_;
   const void* patch_image_;
+  Sanitizer_SubscriberHandle subscriber_ = nullptr;
   NativeMeter meter_;
   std::mutex mutex_;
   std::map<CUcontext, Context> contexts_;

@@ -16,7 +16,8 @@ void NativeMeter::begin(const SampledLaunch& sample, bool wants_counts) noexcept
   });
 }
 
-CUresult NativeMeter::hold(const SampledLaunch& sample, double patience_seconds) noexcept {
+CUresult NativeMeter::hold(const SampledLaunch& sample, double patience_seconds,
+                           double most_written_bytes) noexcept {
   Trace trace;
   if (timing_) StreamTimer::end(*timing_);
   const CUresult status = wait_until_idle(sample.context, patience_seconds);
@@ -26,7 +27,7 @@ CUresult NativeMeter::hold(const SampledLaunch& sample, double patience_seconds)
     const auto seconds = timing_ && status == CUDA_SUCCESS ? shared_.timer.read(*timing_) : std::nullopt;
     if (!seconds) return;
     result_ = {*seconds};
-    result_->counts = monitor_.stop({*seconds, *seconds + timing_->seconds_to_queue});
+    result_->counts = monitor_.stop({*seconds, *seconds + timing_->seconds_to_queue, most_written_bytes});
   });
   monitor_.hang_up();
   trace.step("  stop the counters");

@@ -16,7 +16,7 @@ class NativeMeter {
   void begin(const SampledLaunch& sample, bool wants_counts) noexcept;
 
   // After it. Returns how the kernel ended, or CUDA_ERROR_NOT_READY if it outlasts `patience_seconds`.
-  CUresult hold(const SampledLaunch& sample, double patience_seconds) noexcept;
+  CUresult hold(const SampledLaunch& sample, double patience_seconds, double most_written_bytes) noexcept;
 
   // What the last hold found.
   const std::optional<NativeLaunch>& result() const { return result_; }

@@ -176,7 +176,7 @@ INLINE bool is_child_grid() {
 
 template <std::uint8_t Space>
 INLINE SanitizerPatchResult record(void* userdata, const Access& access) {
-  if (userdata == nullptr) return SANITIZER_PATCH_SUCCESS;
+  if (reinterpret_cast<std::uint64_t>(userdata) <= no_table) return SANITIZER_PATCH_SUCCESS;
   Table& table = *static_cast<Table*>(userdata);
   if (is_child_grid()) {
     table.counts.status.saw_children = 1;

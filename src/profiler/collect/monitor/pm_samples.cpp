@@ -1,5 +1,6 @@
 #include "collect/monitor/pm_samples.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace coalesce {
@@ -8,6 +9,7 @@ namespace {
 constexpr const char* busy_cycles = "gr__cycles_active.avg";
 constexpr const char* instructions = "sm__inst_executed_realtime.sum";
 constexpr const char* dram_bytes = "dram__bytes.sum";
+constexpr const char* dram_writes = "dram__bytes_write.sum";
 
 constexpr std::array counted{
     std::pair{instructions, &HardwareCounts::instructions},
@@ -33,6 +35,7 @@ std::optional<double> sum_of(std::span<const PmSample> samples, const char* metr
 std::vector<const char*> pm_metrics() {
   std::vector<const char*> names{busy_cycles};
   for (const auto& [name, member] : counted) names.push_back(name);
+  names.push_back(dram_writes);
   return names;
 }
 
@@ -48,12 +51,15 @@ LaunchCounts counts_of_launch(std::span<const PmSample> samples, const monitor::
   if (sum_of(before, instructions) > 0.0 ||
       cycles > (1.1 * times.busy_seconds + seconds_around_a_launch) * gpu.clock_hz)
     return {.saw_other_kernels = true};
-  // Traffic with no kernel, or more than the launch had time for, is a copy, or the driver clearing freed
+  // Traffic with no kernel is a copy, or the driver clearing freed
   // memory.
   if (!cycles || sum_of(before, dram_bytes) > idle_dram_bytes) return {};
-  if (sum_of(during, dram_bytes) > gpu.peak_dram_bytes_per_second * times.launch_seconds) return {};
   HardwareCounts counts;
   for (const auto& [name, member] : counted) counts.*member = sum_of(during, name);
+  if (const auto written = sum_of(during, dram_writes); written && counts.dram_bytes)
+    *counts.dram_bytes -= std::max(0.0, *written - times.most_written_bytes);
+  // So is more than the launch had time for.
+  if (counts.dram_bytes > gpu.peak_dram_bytes_per_second * times.launch_seconds) return {};
   return {counts};
 }
 

@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdio>
 #include <filesystem>
+#include <limits>
 #include <optional>
 
 #include "common/descriptor.hpp"
@@ -28,6 +29,7 @@ struct Started {
 struct Stop {
   double launch_seconds = 0;
   double busy_seconds = 0;  // for which this program kept the GPU busy
+  double most_written_bytes = std::numeric_limits<double>::infinity();  // the rest was left in L2 by others
 };
 
 using Stopped = std::optional<HardwareCounts>;
