@@ -1,4 +1,5 @@
-if(NOT TARGET aligned_nvrtc)
+if(NOT TARGET aligned_nvrtc OR NOT TARGET CUDA::cuda_driver)
+  message(STATUS "No NVRTC or no libcuda to link with: header-bench is left out")
   return()
 endif()
 
