@@ -27,7 +27,7 @@ enum class FixKind {
   leave_to_library,   // no edit can change these accesses
   more_per_thread,    // `count` elements, in one access
   reorder_fields,     // as in `fields`, which makes the size `count`
-  constant_index,     // so that registers can hold an array
+  constant_index,     // so that registers can hold an array of `count` elements
   keep_in_registers,  // by not passing a variable's address to a call
   grid_constant,      // in place of a copy of a parameter
   fewer_live_values,  // or more registers than its `count`

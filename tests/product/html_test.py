@@ -6,7 +6,7 @@ import os
 import re
 from typing import Any
 
-from support import INPUTS, ProductTest, tool, with_many_kernels, with_text
+from support import INPUTS, ProductTest, packed, tool, with_many_kernels, with_text
 
 PROBE = """<script>
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -80,3 +80,18 @@ class Html(ProductTest):
             box.value = 'k129'; box.dispatchEvent(new Event('input'));
             return [counts, names()];""")
         self.assertEqual(seen, [[50, 10, 100, 100], ["k129"]])
+
+    def test_banks_and_padding_before_and_after(self) -> None:
+        self.report("show", self.save(packed("beyond-sectors")), "-o", "out.html")
+        seen = self.ask("""
+            const piles = () => all('figure').map((figure) => figure.querySelectorAll('.word.waits').length);
+            const choose = (label) => {
+              const box = all('input')[0];
+              box.value = label; box.dispatchEvent(new Event('input'));
+            };
+            choose('staged_structs'); const banks = [piles(), texts('figcaption')];
+            choose('Gappy'); return [...banks, texts('figcaption')];""")
+        self.assertEqual(seen, [[28, 0],
+                                ["Now (measured): the lanes use 4 of the 32 banks and take 8 turns",
+                                 "After the fix (predicted): the lanes use 32 of the 32 banks and take 1 turn"],
+                                ["Now: 32 bytes, 16 of them padding", "After the fix: 16 bytes, none of them padding"]])

@@ -4,16 +4,10 @@ import os
 import re
 import unittest
 
-from support import INPUTS, Json, ProductTest, result
+from support import INPUTS, Json, ProductTest, finding, result
 
 NVCC = os.environ["ALIGNED_NVCC"]
 THREAD = "const int i = blockIdx.x * blockDim.x + threadIdx.x;"
-
-
-def finding(document: Json, label: str) -> Json:
-    found = result(document, label)["findings"]
-    assert len({each["fix_id"] for each in found}) == 1, found
-    return found[0]
 
 
 @unittest.skipUnless(NVCC, "this build has no CUDA")

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import lzma
 import os
 import shutil
 import subprocess
@@ -42,6 +43,22 @@ def patterns() -> Json:
     """The fixture, for a test to edit."""
     document: Json = json.loads(SCHEMA_1.read_text())
     return document
+
+
+def packed(name: str) -> Json:
+    """A run on a real GPU, made by tests/profiler/record."""
+    document: Json = json.loads(lzma.decompress((INPUTS.parents[1] / "recordings" / f"{name}.json.xz").read_bytes()))
+    return document
+
+
+def findings_of(document: Json, label: str) -> list[Json]:
+    """One for each fix, at its costliest line."""
+    return list({each["fix_id"]: each for each in reversed(result(document, label)["findings"])}.values())
+
+
+def finding(document: Json, label: str) -> Json:
+    [only] = findings_of(document, label)
+    return only
 
 
 def recorded(document: Json, name: str) -> Json:
@@ -105,6 +122,10 @@ class ProductTest(unittest.TestCase):
     def load(self, name: str) -> Json:
         document: Json = json.loads(self.read(name))
         return document
+
+    def analyse(self, document: Json) -> Json:
+        self.report("show", self.save(document), "-o", "analysed.json")
+        return self.load("analysed.json")
 
     def predict(self, step: int, name: str, **variables: str) -> str:
         self.report("-o", name, *model_of_copy(step), status=0, **variables)

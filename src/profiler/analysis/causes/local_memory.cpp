@@ -146,6 +146,7 @@ Fix local_fix(const Launch& launch, FixKind kind, const LocalAccesses& accesses)
   fix.size = stretch_of(accesses);
   if (fix.size == 0 && !variables.empty())
     fix.size = variables.front().columns.value_or(0) * accesses.front()->width;
+  fix.count = fix.size / std::max(std::ranges::min(accesses, {}, &Instruction::width)->width, 1U);
   if (fix.size <= most_selected_bytes) return fix;
   fix.kind = FixKind::smaller_frame;
   for (const Declaration& variable : variables_of(accesses, fix.kind)) fix.arrays.push_back(variable.name);

@@ -74,7 +74,7 @@ function drawRequest(caption, picture, {used, places, length}, scale, colourOf) 
                 svg('line', {x1: middle, y1: 15, x2: margin + place * scale, y2: 44, class: 'wire'}));
   }
   for (const [sector, place] of places) shapes.push(drawSector(sector, margin + place * scale, scale, used, colourOf));
-  const summary = `one request of ${picture.width} bytes a lane uses ${used.size} of the ` +
+  const summary = `one request of ${picture.width} byte${picture.width === 1 ? '' : 's'} a lane uses ${used.size} of the ` +
                   `${places.size * SECTOR} bytes in ${places.size} sector${places.size === 1 ? '' : 's'}`;
   return html('figure', {}, html('figcaption', {}, html('b', {}, caption), `: ${summary}`),
               svg('svg', {viewBox: `0 0 ${CANVAS} 70`, role: 'img', 'aria-label': summary}, shapes));

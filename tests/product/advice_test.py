@@ -1,0 +1,124 @@
+"""The advice for tests/profiler/programs/advice.cu, held against its fixed twins as a GPU ran them."""
+
+import json
+
+from support import INPUTS, Json, ProductTest, finding, findings_of, packed, recorded, result
+
+SOURCE = (INPUTS.parents[1] / "profiler" / "programs" / "advice.cu").read_text()
+TORCH = INPUTS.parents[1] / "recordings" / "torch.json"
+
+# A kernel, its cause and its fix, and a line of the code to paste.
+CASES = [
+    ("rows_on_x", "strided", "swap-x-and-y", "const int row = blockIdx.y * blockDim.y + threadIdx.y;"),
+    ("spread", "strided", "interleave", "corners[k * cells + cell]"),
+    ("collect", "strided", "interleave", "corners[k * cells + cell]"),
+    ("step", "partial-struct", "split-fields", "ALIGNED_FIELDS(Body, x, v, unused);"),
+    ("sum_rows", "strided", "warp-per-row", "for (int k = threadIdx.x % 32; k < 4096; k += 32)"),
+    ("normalise", "strided", "warp-per-row", "const int row = (blockIdx.x * blockDim.x + threadIdx.x) / 32;"),
+    ("row_products", "strided", "warp-per-row", "for (int k = threadIdx.x % 32; k < width; k += 32)"),
+    ("running_sums", "strided", "interleave", "rows[k * count + row]"),
+    ("accumulate", "under-aligned", "align", "struct alignas(16) Tally"),
+    ("search", "scattered", "sort-indices", ""),
+    ("gather", "scattered", "warp-access", "aligned::warp_load(positions, near[k * count + i], count)"),
+    ("drift", "under-aligned", "align", "aligned::store(&particles[i], value);"),
+    ("few_blocks", "odd-size", "element-loop", "aligned::reads(in), aligned::writes(out)"),
+    ("shifted", "under-aligned", "align", "struct alignas(8) Six"),
+    ("draw", "under-aligned", "align", "aligned::with_alignment<curandStateXORWOW, 16>"),
+    ("scale_points", "odd-size", "warp-access", "aligned::warp_load(points, i, count)"),
+]
+
+
+def only(document: Json, *names: str) -> Json:
+    document["recording"]["kernels"] = [recorded(document, name) for name in names]
+    return document
+
+
+
+class Advice(ProductTest):
+    def test_each_kernel_gets_one_fix_in_its_own_names(self) -> None:
+        run = self.analyse(packed("advice"))
+        for label, cause, kind, code in CASES:
+            with self.subTest(label):
+                found = finding(run, label)
+                self.assertEqual((found["cause"], found["fix"]["kind"]), (cause, kind))
+                self.assertIn(code, "\n".join(found["fix"]["code"]))
+        triples = next(kernel for kernel in run["kernels"] if kernel["label"].startswith("lambda in fill_triples"))
+        self.assertEqual((triples["findings"][0]["cause"], triples["findings"][0]["type"]), ("strided", None))
+
+    def test_the_twins_reach_what_was_promised(self) -> None:
+        run = self.analyse(packed("advice"))
+        for label in ("rows_on_x", "spread", "collect", "sum_rows", "normalise", "accumulate", "gather", "drift",
+                      "few_blocks"):
+            promised = finding(run, label)["kernel_after"]
+            self.assertTrue(promised)
+            for kind, efficiency in promised.items():
+                self.assertAlmostEqual(result(run, f"{label}_fixed")[kind]["efficiency"], efficiency, delta=1, msg=label)
+        # A base that is off a sector keeps warp access from 100%.
+        self.assertAlmostEqual(result(run, "shifted_fixed")["load"]["efficiency"], 88.9, delta=0.1)
+        self.says(self.report("show", "analysed.json", "--top", "all").stdout, "32 elements together: 88.9%")
+
+    def test_one_edit_serves_the_writer_and_the_reader_of_an_array(self) -> None:
+        run = self.analyse(only(packed("advice"), "spread", "collect"))
+        [edit] = run["edits"]
+        self.assertEqual([each["kernel"] for each in edit["findings"]], ["spread", "collect"])
+        saved = sum(result(run, label)["time_share"] - result(run, label)["time_share"] /
+                    finding(run, label)["fix"]["gain"]["speed_up"] for label in ("spread", "collect"))
+        self.assertAlmostEqual(edit["time_share"], saved)
+
+    def test_the_report_leads_with_the_best_edits_and_fits_a_screen_or_two(self) -> None:
+        run = self.analyse(packed("advice"))
+        advised = [edit for edit in run["edits"] if edit["worth"] == "advised"]
+        shares = [edit["time_share"] for edit in advised if edit["unknown_share"] == 0]
+        self.assertGreater(len(shares), 1)
+        self.assertEqual(shares, sorted(shares, reverse=True))
+        self.assertEqual(sum(len(edit["findings"]) for edit in run["edits"]),
+                         sum(len(findings_of(run, kernel["label"])) for kernel in run["kernels"]))
+        text = self.report("show", "analysed.json").stdout
+        self.assertRegex(text.split("\n\n")[1], rf"^1\. advice.cu:\d+: \S+ in {advised[0]['findings'][0]['kernel']}")
+        self.assertNotIn("\n4. ", text)
+        self.says(text, "more findings would gain little")
+        self.assertLess(text.count("\n"), 100)
+
+    def test_a_saving_is_a_bound_beside_a_kernel_without_a_time(self) -> None:
+        document = only(packed("advice"), "spread", "drift")
+        untimed = recorded(document, "drift")
+        untimed["groups"][0].update(seconds=0, timed=0)
+        untimed["profiles"][0].update(native=None, patched_seconds=1)
+        text = self.report("show", self.save(document)).stdout
+        self.assertRegex(text, r"(?s)\n1\. \S+ under-aligned in drift.*\n2\. \S+ strided in spread.*saves +at most")
+
+
+class Libraries(ProductTest):
+    def test_cub_is_left_alone_and_its_call_is_named(self) -> None:
+        document = packed("advice")
+        kernels = document["recording"]["kernels"]
+        kernels[:] = [kernel for kernel in kernels if "Onesweep" in kernel["symbol"]]
+        [kernel] = self.analyse(document)["kernels"]
+        self.assertTrue(kernel["findings"])
+        line = 1 + SOURCE[:SOURCE.index("// library")].count("\n")
+        for each in kernel["findings"]:
+            self.assertEqual((each["fix"]["kind"], each["fix"]["code"], each["fix"]["library"]),
+                             ("leave-to-library", [], "CUB"))
+            self.assertEqual(each["call"]["source"]["line"], line)
+        self.says(self.report("show", "analysed.json").stdout, "No edit is worth making.")
+
+    def test_the_caller_of_pytorch_is_told_the_operator_the_shape_and_the_stride(self) -> None:
+        document = json.loads(TORCH.read_text())
+        for kernel in document["recording"]["kernels"]:
+            for profile in kernel["profiles"]:
+                profile["launch"]["range"] = "aten::copy_, op_id = 12"
+        text = self.report("show", self.save(document), "--top", "all").stdout
+        self.assertRegex(" ".join(text.split()), r"aten::copy_: strided in \S+direct_copy\S+ call \d+ blocks of 128 "
+                                                 r"threads why lanes step 8192 bytes.* fix keep the input in the layout")
+        self.assertNotIn("#include", text)
+
+    def test_numba_gets_words_and_a_readable_name(self) -> None:
+        fix = finding(self.analyse(packed("numba")), "halve")["fix"]
+        self.assertEqual((fix["kind"], fix["code"]), ("swap-x-and-y", []))
+        self.assertIn("cuda.grid", fix["summary"])
+
+    def test_a_kernel_whose_lines_are_python_is_tritons(self) -> None:
+        document = json.loads(json.dumps(only(packed("advice"), "normalise")).replace("advice.cu", "model.py"))
+        fix = finding(self.analyse(document), "normalise")["fix"]
+        self.assertEqual(fix["code"], [])
+        self.assertIn("tl.arange", fix["summary"])

@@ -1,0 +1,125 @@
+"""The faults that waste no sector, in recordings from a GPU, held against Nsight Compute's counts."""
+
+import csv
+
+from support import INPUTS, SCHEMA_1, Json, ProductTest, finding, findings_of, packed, recorded, result
+
+CAUSES = ("narrow-access", "padding", "local-memory", "bank-conflict", "atomic-contention")
+WORTHWHILE = 1.15
+
+# A kernel, its fix, the variable that it names, and a line of the code to paste.
+FIXES = [
+    ("tile_float", "pad-rows", "tile", "__shared__ T tile[32][Pitch + 1];"),
+    ("staged_structs", "split-shared", "atoms", "atoms_charge[256];"),
+    ("tree", "pad-index", "part", "part[i + i / 32 * 2]"),
+    ("pick_axis", "constant-index", "p", "value = k == index ? p.at[k] : value;"),
+    ("table_argument", "grid-constant", "table", "const __grid_constant__ Table table"),
+    ("twice_byte", "more-per-thread", None, "out_i = in_i + in_i;"),
+    ("twice_half", "more-per-thread", None, "elementwise_blocks<__half, __half>"),
+    ("padded", "reorder-fields", None, "  double value;\n  float weight;\n"),
+    ("wide_columns", "pad-rows", "cells", "__shared__ float4 cells[side][Pitch + 1];"),
+    ("byte_columns", "pad-rows", "pixels", "pixels[side][2 * side + 4];"),
+    ("two_tiles", "pad-rows", "right", "__shared__ float right[side][side + 1];"),
+    ("full_tile", "swizzle", "sheet", "__shared__ aligned::swizzled_tile<float, 384, side> sheet;"),
+    ("fragments", "pad-rows", "halves", "halves[side][Pitch + 8];"),
+    ("atomic_columns", "pad-rows", "counts", "counts[side][Pitch + 1];"),
+    ("dynamic_slices", "pad-index", "slices", "slices[i + i / 32]"),
+    ("block_totals", "reduce-in-warp", None, "aligned::warp_atomic_add(&out[blockIdx.x % 1024 * 8], in[i]);"),
+    ("shared_total", "reduce-in-warp", None, "aligned::warp_atomic_add(&total, in[i]);"),
+    ("histogram", "reduce-in-block", None, "atomicAdd(&own_bins[bin_of(in[i], i)], 1U);"),
+    ("spilled", "fewer-live-values", None, "__launch_bounds__(256, 1)"),
+    ("passed_on", "keep-in-registers", "hit", "__forceinline__"),
+]
+
+
+def table(name: str) -> list[dict[str, str]]:
+    return list(csv.DictReader((INPUTS.parents[1] / "inputs" / f"{name}.tsv").read_text().splitlines(), delimiter="\t"))
+
+
+def counts(kernel: Json) -> list[Json]:
+    return [kernel["shared"]["wavefronts"], kernel["shared"]["ideal_wavefronts"], kernel["local"]["sectors"]]
+
+
+def alone(name: str, saved_as: str = "") -> Json:
+    """One kernel of beyond_sectors.cu, under the symbol of another if that is given."""
+    document = packed("beyond-sectors")
+    document["recording"]["kernels"] = [recorded(document, name) | {"symbol": recorded(document, saved_as or name)["symbol"]}]
+    return document
+
+
+class Recorded(ProductTest):
+    def both(self) -> Json:
+        return {"kernels": [kernel for name in ("beyond-sectors", "space-cases")
+                            for kernel in self.analyse(packed(name))["kernels"]]}
+
+    def test_counts_are_nsight_computes_or_unknown(self) -> None:
+        run = self.both()
+        others = {}
+        for row in table("beyond_sectors") + table("space_cases"):
+            seen = counts(result(run, row["kernel"]))
+            if seen != [int(row[column]) for column in ("wavefronts", "ideal_wavefronts", "local_sectors")]:
+                others[row["kernel"]] = seen
+        # An asynchronous copy can take a wavefront for each part of its data that arrives on its own.
+        self.assertEqual(others, {"spilled": [0, 0, None], "shared_total": [None, None, 0],
+                                  "shared_total_fixed": [None, None, 0], "fragments_fixed": [8912896, 8912896, 0]})
+
+    def test_every_cause_and_verdict(self) -> None:
+        run = self.both()
+        for row in table("beyond_sectors") + table("space_cases"):
+            with self.subTest(row["kernel"]):
+                found = findings_of(run, row["kernel"])
+                if row["kernel"].startswith("clean_"):
+                    self.assertEqual(found, [])
+                self.assertEqual([each["cause"] for each in found if each["cause"] in CAUSES] or ["-"], [row["cause"]])
+                pays = any((each["fix"]["gain"]["speed_up"] or 1) >= WORTHWHILE for each in found)
+                if row["cause"] == "-" or row["speed_up"] != "-":
+                    self.assertEqual(pays, row["speed_up"] != "-" and float(row["speed_up"]) >= WORTHWHILE)
+
+    def test_fixes_are_in_the_programs_names(self) -> None:
+        run = self.both()
+        for label, kind, variable, code in FIXES:
+            with self.subTest(label):
+                found = finding(run, label)
+                self.assertEqual((found["fix"]["kind"], found["variable"]), (kind, variable))
+                self.assertIn(code, "\n".join(found["fix"]["code"]))
+        for label in ("tile_float", "tile_double", "staged_structs", "wide_columns", "full_tile", "atomic_columns"):
+            self.assertEqual(finding(run, label)["count"]["after"], result(run, f"{label}_fixed")["shared"]["wavefronts"])
+
+    def test_without_lines_a_frame_that_was_not_seen_may_hold_spills(self) -> None:
+        document = packed("space-cases")
+        kernel = recorded(document, "spilled")
+        document["recording"]["kernels"] = [kernel]
+        kernel["profiles"][0]["local_instructions"] = []
+        for instruction in kernel["profiles"][0]["instructions"]:
+            instruction["source"] = []
+        self.assertIsNone(result(self.analyse(document), "spilled")["local"]["sectors"])
+
+
+class Outputs(ProductTest):
+    def test_a_column_comes_only_with_something_in_it(self) -> None:
+        for name, columns in [("tile_float", {"banks"}), ("pick_axis", {"local"}), ("tile_float_fixed", set())]:
+            lines = self.report("show", self.save(alone(name))).stdout.splitlines()
+            headings = next(line for line in lines if line.startswith("kernel ")).split()
+            self.assertEqual({"banks", "local"}.intersection(headings), columns)
+
+    def test_diffs_merges_csv_and_markdown_carry_the_figures(self) -> None:
+        files = self.save(alone("tile_float"), "a.json"), self.save(alone("tile_float_fixed", "tile_float"), "b.json")
+        self.says(self.report("diff", *files, "--fail-on-regression", "-o", "d.csv", "-o", "d.md").stdout, "16.5x -> 1.0x")
+        [row] = csv.DictReader(self.read("d.csv").splitlines())
+        self.assertEqual((row["before_shared_wavefronts"], row["after_shared_wavefronts"]), ("17301504", "1048576"))
+        self.assertRegex(self.read("d.md"), r"16\.5x .* 1\.0x")
+        self.report("merge", *files, "-o", "all.json")
+        self.assertEqual(counts(result(self.load("all.json"), "tile_float")), [17301504 + 1048576, 2 * 1048576, 0])
+
+    def test_an_old_recording_shows_them_as_unknown(self) -> None:
+        self.report("show", SCHEMA_1, "-o", "old.json")
+        self.assertEqual(counts(result(self.load("old.json"), "copy_unit")), [None] * 3)
+        self.says(self.report("show", SCHEMA_1, "--fail-on", "bank-conflict", status=3).stdout, "no kernel could be judged")
+
+    def test_fail_on_fails_on_its_causes_alone(self) -> None:
+        file = self.save(alone("tile_float"))
+        self.says(self.report("show", file, "--fail-on", "bank-conflict,local-memory", status=3).stdout,
+                  "failed tile_float: has bank-conflict")
+        self.report("show", file, "--fail-on", "local-memory", "--fail-below", "100")
+        self.report("show", self.save(alone("tile_float_fixed")), "--fail-on", "bank-conflict")
+        self.says(self.report("show", file, "--fail-on", "banks", status=2).stderr, "bank-conflict")
