@@ -100,7 +100,7 @@ struct Spelling {
   std::string count;                           // that the row, or else the index, is checked against
   std::string loop;                            // the header of the loop over the columns
   std::vector<std::string> thread_statements;  // that bring threadIdx into the index
-  bool is_carried = false;                     // the line writes one element of an array from another
+  bool is_carried = false;                     // the line needs what an earlier round of its loop did
   bool is_indirect = false;                    // the index is loaded
 };
 

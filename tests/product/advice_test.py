@@ -61,9 +61,9 @@ class Advice(ProductTest):
         run = self.analyse(only(packed("advice"), "spread", "collect"))
         [edit] = run["edits"]
         self.assertEqual([each["kernel"] for each in edit["findings"]], ["spread", "collect"])
-        saved = sum(result(run, label)["time_share"] - result(run, label)["time_share"] /
-                    finding(run, label)["fix"]["gain"]["speed_up"] for label in ("spread", "collect"))
-        self.assertAlmostEqual(edit["time_share"], saved)
+        # The reader runs at the memory's bandwidth either way.
+        speed_up = finding(run, "spread")["fix"]["gain"]["speed_up"]
+        self.assertAlmostEqual(edit["time_share"], result(run, "spread")["time_share"] * (1 - 1 / speed_up))
 
     def test_the_report_leads_with_the_best_edits_and_fits_a_screen_or_two(self) -> None:
         run = self.analyse(packed("advice"))

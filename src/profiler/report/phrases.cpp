@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <filesystem>
@@ -106,7 +107,11 @@ std::string after_text(const Advice& advice) {
 std::string changes_text(const std::vector<EfficiencyChange>& changes) {
   std::vector<std::string> parts;
   parts.reserve(changes.size());
+  const auto shows = [](const EfficiencyChange& change) {
+    return percent(change.before) != percent(change.after);
+  };
   for (const EfficiencyChange& change : changes) {
+    if (!shows(change) && std::ranges::any_of(changes, shows)) continue;
     parts.push_back(
         fmt::format("{} {} -> {}", name_of(change.kind), percent(change.before), percent(change.after)));
   }

@@ -174,8 +174,9 @@ FixWords constant_index_words(const Fix& fix) {
   const std::string& indexed = fix.fields.empty() ? array : fix.fields.front();
   return {"make every index a constant: unroll the loops over it, and choose among its elements",
           {"#pragma unroll",
-           fmt::format("for (int k = 0; k < {}; ++k) {{",
-                       fix.extents.size() == 1 ? fix.extents.front() : fix.count > 0 ? std::to_string(fix.count) : "length"),
+           fmt::format("for (int k = 0; k < {}; ++k) {{", fix.extents.size() == 1 ? fix.extents.front()
+                                                          : fix.count > 0         ? std::to_string(fix.count)
+                                                                                  : "length"),
            fmt::format("  value = k == index ? {0}[k] : value;  /* to read {0}[index] */", indexed),
            fmt::format("  {0}[k] = k == index ? value : {0}[k];  /* to write it */", indexed), "}"},
           {"a register, and a selection, for each element"}};

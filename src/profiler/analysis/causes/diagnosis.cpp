@@ -153,8 +153,13 @@ Fix fix_of(FixKind kind, const GroupEvidence& evidence, const StructUse& use) {
 
 bool suits_a_warp_per_row(const GroupEvidence& evidence) {
   const Evidence& launch = evidence.launch;
-  if (!launch.origin.library.empty() || evidence.spelling.is_carried || !walks_long_row(evidence.group))
-    return false;
+  if (!launch.origin.library.empty() || !walks_long_row(evidence.group)) return false;
+  std::set<std::vector<SourceLocation>> lines;
+  for (const AccessGroup& group : launch.groups) {
+    if (group.kind == AccessKind::store && lines.insert(group.instructions.front()->source).second &&
+        spelling_of(launch, group).is_carried)
+      return false;
+  }
   // Work on private arrays would be done 32 times over.
   const auto sectors = [](const std::vector<Instruction>& instructions) {
     std::uint64_t sum = 0;

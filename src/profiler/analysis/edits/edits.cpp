@@ -79,8 +79,11 @@ class Planner {
              chosen.fix.kind == FixKind::leave_to_library || is_overtaken(subject) ||
                  (!saves_sectors(chosen, subject) && !balance.pays()) ||
                  (is_untimed && is_measured && chosen.sectors_saved < worthwhile_share * sectors_));
-    if (run_.edits.back().worth == Edit::Worth::advised && moves_data(chosen.fix.kind))
-      moved_arrays_.insert(subject.arrays.begin(), subject.arrays.end());
+    if (run_.edits.back().worth != Edit::Worth::advised) return;
+    for (const Case& each : subject.cases) {
+      if (moves_threads(chosen.fix.kind)) rearranged_.insert(each.launch);
+    }
+    if (moves_data(chosen.fix.kind)) moved_arrays_.insert(subject.arrays.begin(), subject.arrays.end());
   }
 
   // These come with their advice, so it only remains to join those that one edit serves.
@@ -112,7 +115,8 @@ class Planner {
       return {fix.kind, fix.type + fix.variable, SourceLocation{fix.definition.file, fix.definition.line}, 0,
               0};
     const Site& site = finding.sites.front();
-    return {fix.kind, fix.type, site.source, site.source ? 0 : site.offset, site.source ? 0 : kernel};
+    // The instantiations of a template share their lines.
+    return {fix.kind, "", site.source, site.source ? 0 : site.offset, site.source ? 0 : kernel};
   }
 
   double share_of(const DiagnosedLaunch& launch) const {
@@ -121,7 +125,9 @@ class Planner {
 
   void count(const DiagnosedLaunch& launch, const Gain& gain, Balance& balance) const {
     (gain.speed_up ? balance.predicted : balance.unknown) += share_of(launch);
-    balance.saved += share_of(launch) * (1 - 1 / gain.speed_up.value_or(1));
+    // A gain of a few percent is within the model's error, and must not carry an edit.
+    if (gain.verdict == Gain::Verdict::faster || gain.speed_up.value_or(1) < 1)
+      balance.saved += share_of(launch) * (1 - 1 / gain.speed_up.value_or(1));
     if (timed_seconds_ > 0)
       balance.untimed +=
           launch.part_of_kernel * guessed_seconds(run_.kernels[place_.at(launch.kernel)]) / timed_seconds_;
@@ -134,13 +140,17 @@ class Planner {
     return balance;
   }
 
-  // Whether most of its waste is in arrays to which an earlier edit gives another layout.
+  // Whether most of its waste is in arrays that an earlier edit lays out anew, or launches that it gives
+  // other threads.
   bool is_overtaken(const Subject& subject) const {
     double moved_less_others = 0;
     for (const Case& each : subject.cases) {
       for (const Diagnosed& member : each.suspect->members) {
         const auto waste = static_cast<double>(member.group->waste());
-        moved_less_others += moved_arrays_.contains(array_of(*each.launch, *member.group)) ? waste : -waste;
+        moved_less_others +=
+            rearranged_.contains(each.launch) || moved_arrays_.contains(array_of(*each.launch, *member.group))
+                ? waste
+                : -waste;
       }
     }
     return moved_less_others > 0 && subject.cases.front().launch->evidence.profile.engine != Engine::model;
@@ -227,6 +237,7 @@ class Planner {
   std::map<std::size_t, std::size_t> place_;  // of each of the recording's kernels, in the run's order
   double sectors_ = 0;
   double timed_seconds_ = 0, guessed_seconds_ = 0;
+  std::set<const DiagnosedLaunch*> rearranged_;
   std::set<std::string> moved_arrays_;  // by the edits that were advised so far
 };
 

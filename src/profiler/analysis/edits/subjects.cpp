@@ -87,6 +87,9 @@ std::vector<Subject> find_subjects(const std::vector<DiagnosedLaunch>& launches)
       subject.arrays.insert(array_of(*cases[i].launch, *member.group));
   }
   std::erase_if(subjects, [](const Subject& subject) { return subject.cases.empty(); });
+  std::ranges::stable_partition(subjects, [](const Subject& subject) {
+    return moves_threads(subject.cases.front().suspect->members.front().diagnosis.fix.kind);
+  });
   return subjects;
 }
 

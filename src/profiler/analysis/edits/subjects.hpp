@@ -19,6 +19,7 @@ struct Subject {
   std::set<std::string> arrays;  // as array_of names them
 };
 
+// Those that change a kernel's threads come first, since they change all of its accesses.
 std::vector<Subject> find_subjects(const std::vector<DiagnosedLaunch>& launches);
 
 // The same for two groups if they are known to be on the same array, in whichever kernels.

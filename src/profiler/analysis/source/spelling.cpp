@@ -95,6 +95,25 @@ std::vector<WordSpan> terms_of_pointer(FunctionText& function, const Subscript& 
   return terms.front().size() == 1 ? terms : std::vector{subscript.array};
 }
 
+std::set<std::string_view> names_in(WordSpan words) {
+  std::set<std::string_view> names;
+  std::ranges::copy_if(words, std::inserter(names, names.end()), is_name);
+  return names;
+}
+
+// As in `a[i] += a[i - 1]`, or `out[++kept] = x`.
+bool depends_on_earlier_rounds(WordSpan line) {
+  const std::vector<Subscript> all = subscripts_in(line);
+  return std::ranges::any_of(all, [&](const Subscript& written) {
+    const auto is_neighbour = [&](const Subscript& read) {
+      return read.base == written.base && !std::ranges::equal(read.index, written.index) &&
+             names_in(read.index) == names_in(written.index);
+    };
+    return written.is_written &&
+           (text_of(written.index).find("++") != std::string::npos || std::ranges::any_of(all, is_neighbour));
+  });
+}
+
 common::Spelling spell(FunctionText& function, const Subscript& subscript) {
   common::Spelling spelling{text_of(subscript.array), text_of(subscript.index), text_of(subscript.member)};
   const std::vector<WordSpan> pointer = terms_of_pointer(function, subscript);
@@ -123,13 +142,7 @@ common::Spelling spell(FunctionText& function, const Subscript& subscript) {
     spelling.column = column;
   }
   spelling.count = function.bound_of(spelling.row.empty() ? spelling.index : spelling.row);
-  const std::vector<Subscript> on_line = subscripts_in(function.last_line());
-  spelling.is_carried = std::ranges::any_of(on_line, [&](const Subscript& written) {
-    return written.is_written && std::ranges::any_of(on_line, [&](const Subscript& read) {
-             return !read.is_written && read.base == written.base &&
-                    !std::ranges::equal(read.index, written.index);
-           });
-  });
+  spelling.is_carried = depends_on_earlier_rounds(function.last_line());
   const auto named = subscript.index.size() == 1 ? function.value_of(subscript.index[0]) : std::nullopt;
   spelling.is_indirect = has_word(named.value_or(subscript.index), "[");
   spelling.loop = function.loop_over(all);
