@@ -112,8 +112,12 @@ class Libraries(ProductTest):
                                                  r"threads why lanes step 8192 bytes.* fix keep the input in the layout")
         self.assertNotIn("#include", text)
 
-    def test_numba_gets_words_and_a_readable_name(self) -> None:
-        fix = finding(self.analyse(packed("numba")), "halve")["fix"]
+    def test_a_kernel_with_a_symbol_of_numbas_gets_words_and_a_readable_name(self) -> None:
+        document = only(packed("advice"), "rows_on_x")
+        document["recording"]["kernels"][0]["symbol"] = "_ZN8__main__5halveB2v1B8cw51cXTLE5ArrayIfLi2E1C7mutable7alignedE"
+        run = self.analyse(document)
+        self.assertEqual(result(run, "halve")["name"], "__main__::halve(Array<float, 2, C>)")
+        fix = finding(run, "halve")["fix"]
         self.assertEqual((fix["kind"], fix["code"]), ("swap-x-and-y", []))
         self.assertIn("cuda.grid", fix["summary"])
 

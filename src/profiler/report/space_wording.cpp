@@ -222,8 +222,7 @@ FixWords words_without_place(const Fix& fix) {
               {"it must not be written"}};
     case FixKind::keep_in_registers:
       return {
-          "inline the functions that get its address, or pass and return it by value; a virtual call has to "
-          "become a switch",
+          "inline those calls, or pass and return by value; a virtual call has to become a switch",
           {"__forceinline__  /* on each of them */"},
           {"more registers, and more code"}};
     case FixKind::fewer_live_values: return spill_words(fix);

@@ -175,6 +175,16 @@ void add_effect(const Evidence& evidence, const LocalAccesses& accesses, double 
   if (const auto& count = finding.advice.count) finding.waste_bytes = count->before * sector_bytes;
 }
 
+// A function that is not inlined keeps its caller's registers on the stack, at lines that name no variable.
+bool mostly_saves_registers(const LocalAccesses& accesses) {
+  double saves_less_others = 0;
+  for (const Instruction* access : accesses) {
+    const bool saves = access->local_use == LocalUse::fixed && access->declarations.empty();
+    saves_less_others += saves ? sectors_of(access) : -sectors_of(access);
+  }
+  return saves_less_others > 0 && std::ranges::count(accesses, LocalUse::computed, &Instruction::local_use) > 0;
+}
+
 Finding local_finding(const Evidence& evidence, FixKind kind, const LocalAccesses& accesses) {
   const Fix fix = local_fix(evidence.profile.launch, kind, accesses);
   const auto parameter = kind == FixKind::grid_constant ? accesses.front()->copied_parameter : std::nullopt;
@@ -185,6 +195,10 @@ Finding local_finding(const Evidence& evidence, FixKind kind, const LocalAccesse
   }
   Finding finding = finding_at(evidence, parts, reason_for(evidence, fix, parameter), fix);
   finding.parameter = parameter;
+  if (kind == FixKind::keep_in_registers && mostly_saves_registers(accesses)) {
+    finding.seen = remark(RemarkKind::calls_save_registers, fix.variable.empty() ? Remark{} : remark(RemarkKind::and_reach, fix.variable));
+    finding.advice.fix.definition = {};
+  }
   if (parameter)
     std::ranges::stable_partition(finding.sites,
                                   [](const Site& site) { return site.kinds.front() == AccessKind::store; });

@@ -17,7 +17,8 @@ struct Balance {
   double saved = 0;
   double predicted = 0;  // taken by the launches whose gain is known
   double unknown = 0;    // taken by the others
-  double untimed = 0;    // a guess at what launches without a time take
+  double at_stake = 0;  // the part of `unknown` in which the edit mends a fault
+  double untimed = 0;    // a guess at the same, of launches without a time
   bool has_faster_kernel = false;
 
   bool is_loss() const { return saved < -tolerated_loss * predicted; }
@@ -100,7 +101,7 @@ class Planner {
       Balance balance;
       std::set<std::size_t> kernels;
       for (const auto& [launch, finding] : cases) {
-        count(*launch, finding->advice.gain, balance);
+        count(*launch, finding->advice.gain, true, balance);
         if (kernels.insert(launch->kernel).second) keep(*finding, *launch, edit);
       }
       conclude(std::move(edit), balance, false, false);
@@ -123,12 +124,13 @@ class Planner {
     return run_.kernels[place_.at(launch.kernel)].time_share.value_or(0) * launch.part_of_kernel;
   }
 
-  void count(const DiagnosedLaunch& launch, const Gain& gain, Balance& balance) const {
+  void count(const DiagnosedLaunch& launch, const Gain& gain, bool is_case, Balance& balance) const {
+    if (is_case && !gain.speed_up) balance.at_stake += share_of(launch);
     (gain.speed_up ? balance.predicted : balance.unknown) += share_of(launch);
     // A gain of a few percent is within the model's error, and must not carry an edit.
     if (gain.verdict == Gain::Verdict::faster || gain.speed_up.value_or(1) < 1)
       balance.saved += share_of(launch) * (1 - 1 / gain.speed_up.value_or(1));
-    if (timed_seconds_ > 0)
+    if (is_case && timed_seconds_ > 0)
       balance.untimed +=
           launch.part_of_kernel * guessed_seconds(run_.kernels[place_.at(launch.kernel)]) / timed_seconds_;
     balance.has_faster_kernel |= gain.verdict == Gain::Verdict::faster;
@@ -136,7 +138,7 @@ class Planner {
 
   Balance balance_of(const Trial& trial) const {
     Balance balance;
-    for (const LaunchTrial& each : trial.launches) count(*each.launch, each.gain, balance);
+    for (const LaunchTrial& each : trial.launches) count(*each.launch, each.gain, each.is_case, balance);
     return balance;
   }
 
@@ -220,7 +222,7 @@ class Planner {
     edit.unknown_share = balance.unknown;
     const bool is_timed = balance.predicted + balance.unknown > 0;
     const double timed_part = timed_seconds_ > 0 ? timed_seconds_ / (timed_seconds_ + guessed_seconds_) : 1;
-    const double unknown = balance.unknown + balance.untimed;
+    const double unknown = balance.at_stake + balance.untimed;
     const bool may_pay = (balance.pays() && timed_part * balance.saved >= worthwhile_share) || !is_timed ||
                          timed_part * (unknown + std::min(balance.saved, 0.0)) >= worthwhile_share;
     // Time whose gain is unknown counts for a little, so that a costly kernel ranks above a trifling one.

@@ -111,7 +111,7 @@ Trial Trials::attempt(Fix fix, const Subject& subject) {
       continue;
     Gain gain = fix.kind == FixKind::leave_to_library ? Gain{.why = remark(RemarkKind::no_edit)}
                                                       : predict_gain(replayed);
-    trial.launches.push_back({launch, std::move(replayed), std::move(gain)});
+    trial.launches.push_back({launch, std::move(replayed), std::move(gain), is_case});
   }
   return trial;
 }

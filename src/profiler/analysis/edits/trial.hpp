@@ -9,6 +9,7 @@ struct LaunchTrial {
   const DiagnosedLaunch* launch = nullptr;
   ReplayedLaunch replayed;
   Gain gain;
+  bool is_case = false;  // it has the fault, and does not merely share the data
 };
 
 // One fix, replayed in every launch that it reaches.

@@ -34,6 +34,8 @@ enum class RemarkKind {
   one_of_several,
   indexed_at_run_time,
   address_is_taken,
+  calls_save_registers,
+  and_reach,
   parameter_is_copied,
   registers_spill,
   registers_spill_at,
