@@ -77,11 +77,14 @@ TEST(Spaces, CountsBeyondSectorsAreNsightComputesOrUnknown) {
 }
 
 TEST(Spaces, CountsOfFurtherCasesAreNsightComputesOrUnknown) {
-  ModelSettings settings{.blocks = {"256"}, .grids = {"16384", "spilled:4096", "spilled_fixed:4096", "histogram_fixed:512"}};
+  ModelSettings settings{.blocks = {"256"},
+                         .grids = {"16384", "spilled:4096", "spilled_fixed:4096", "histogram_fixed:512"}};
   settings.arguments = {"dynamic_slices:2=8", "dynamic_slices_fixed:2=8"};
   EXPECT_THAT(compare_with_table("space_cases", predicted("space_cases", settings)),
-              ::testing::IsSubsetOf({"fragments shared", "fragments_fixed shared", "atomic_columns shared", "atomic_columns_fixed shared",
-                                     "shared_total shared", "shared_total_fixed shared", "histogram_fixed shared", "spilled local", "passed_on local"}));
+              ::testing::IsSubsetOf({"fragments shared", "fragments_fixed shared", "atomic_columns shared",
+                                     "atomic_columns_fixed shared", "shared_total shared",
+                                     "shared_total_fixed shared", "histogram_fixed shared", "spilled local",
+                                     "passed_on local"}));
 }
 
 TEST(Spaces, ALongLoopOverSharedMemoryCostsNoGlobalFigure) {

@@ -19,7 +19,6 @@ CASES = [
     ("running_sums", "strided", "interleave", "rows[k * count + row]"),
     ("accumulate", "under-aligned", "align", "struct alignas(16) Tally"),
     ("search", "scattered", "sort-indices", ""),
-    ("gather", "scattered", "warp-access", "aligned::warp_load(positions, near[k * count + i], count)"),
     ("drift", "under-aligned", "align", "aligned::store(&particles[i], value);"),
     ("few_blocks", "odd-size", "element-loop", "aligned::reads(in), aligned::writes(out)"),
     ("shifted", "under-aligned", "align", "struct alignas(8) Six"),
@@ -47,7 +46,7 @@ class Advice(ProductTest):
 
     def test_the_twins_reach_what_was_promised(self) -> None:
         run = self.analyse(packed("advice"))
-        for label in ("rows_on_x", "spread", "collect", "sum_rows", "normalise", "accumulate", "gather", "drift",
+        for label in ("rows_on_x", "spread", "collect", "sum_rows", "normalise", "accumulate", "drift",
                       "few_blocks"):
             promised = finding(run, label)["kernel_after"]
             self.assertTrue(promised)
@@ -56,6 +55,10 @@ class Advice(ProductTest):
         # A base that is off a sector keeps warp access from 100%.
         self.assertAlmostEqual(result(run, "shifted_fixed")["load"]["efficiency"], 88.9, delta=0.1)
         self.says(self.report("show", "analysed.json", "--top", "all").stdout, "32 elements together: 88.9%")
+
+    def test_a_gather_is_not_sent_to_arrays_of_fields(self) -> None:
+        worst = result(self.analyse(only(packed("advice"), "gather")), "gather")["findings"][0]
+        self.assertEqual((worst["cause"], worst["fix"]["kind"]), ("scattered", "sort-indices"))
 
     def test_one_edit_serves_the_writer_and_the_reader_of_an_array(self) -> None:
         run = self.analyse(only(packed("advice"), "spread", "collect"))
@@ -108,7 +111,7 @@ class Libraries(ProductTest):
             for profile in kernel["profiles"]:
                 profile["launch"]["range"] = "aten::copy_, op_id = 12"
         text = self.report("show", self.save(document), "--top", "all").stdout
-        self.assertRegex(" ".join(text.split()), r"aten::copy_: strided in \S+direct_copy\S+ call \d+ blocks of 128 "
+        self.assertRegex(" ".join(text.split()), r"aten::copy_: strided in \S+ call \d+ blocks of 128 "
                                                  r"threads why lanes step 8192 bytes.* fix keep the input in the layout")
         self.assertNotIn("#include", text)
 

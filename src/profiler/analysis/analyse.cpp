@@ -38,7 +38,7 @@ void rank(RunResult& run) {
 void add_limits(const std::vector<DiagnosedLaunch>& launches, RunResult& run) {
   constexpr double costly_share = 0.15;
   for (KernelResult& kernel : run.kernels) {
-    if (kernel.time_share < costly_share || !kernel.findings.empty() || kernel.verdict) continue;
+    if (kernel.time_share < costly_share || kernel.share_is_bound || !kernel.findings.empty() || kernel.verdict) continue;
     const auto main = std::ranges::max_element(launches, {}, [&](const DiagnosedLaunch& launch) {
       return launch.kernel == kernel.first_seen ? launch.part_of_kernel : -1;
     });

@@ -221,10 +221,9 @@ FixWords words_without_place(const Fix& fix) {
                            or_else(fix.variable, "parameter"))},
               {"it must not be written"}};
     case FixKind::keep_in_registers:
-      return {
-          "inline those calls, or pass and return by value; a virtual call has to become a switch",
-          {"__forceinline__  /* on each of them */"},
-          {"more registers, and more code"}};
+      return {"inline those calls, or pass and return by value; a virtual call has to become a switch",
+              {"__forceinline__  /* on each of them */"},
+              {"more registers, and more code"}};
     case FixKind::fewer_live_values: return spill_words(fix);
     case FixKind::reduce_in_warp: return warp_reduction_words(fix);
     case FixKind::reduce_in_block: return block_reduction_words(fix);

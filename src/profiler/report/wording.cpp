@@ -38,7 +38,8 @@ const char* pattern_of(RemarkKind kind) {
       return "{} is indexed at run time, so it lives in local memory, not in registers";
     case address_is_taken:
       return "{} lives in local memory, because its address goes to a call that is not inlined";
-    case calls_save_registers: return "calls that are not inlined save and restore registers in local memory{}";
+    case calls_save_registers:
+      return "calls that are not inlined save and restore registers in local memory{}";
     case and_reach: return ", and reach {} there";
     case parameter_is_copied: return "each thread copies {} to local memory, because its address is taken";
     case registers_spill: return "registers are spilled to local memory";

@@ -61,9 +61,8 @@ common::Spelling spelling_of(const Evidence& launch, const AccessGroup& group) {
 }
 
 void add_spelling(Fix& fix, AccessKind kind, const common::Spelling& spelling) {
-  const auto detail = [](const common::Spelling& each) {
-    return std::tuple(!each.column.empty(), !each.index.empty(), !each.array.empty(),
-                      each.column.empty() ? -std::ssize(each.index) : 0);
+  const auto detail = [&](const common::Spelling& each) {
+    return std::tuple(fix.type.empty() && !each.column.empty(), !each.index.empty(), !each.array.empty());
   };
   common::Spelling& kept = kind == AccessKind::load ? fix.load : fix.store;
   if (detail(spelling) > detail(kept)) kept = spelling;

@@ -182,7 +182,8 @@ bool mostly_saves_registers(const LocalAccesses& accesses) {
     const bool saves = access->local_use == LocalUse::fixed && access->declarations.empty();
     saves_less_others += saves ? sectors_of(access) : -sectors_of(access);
   }
-  return saves_less_others > 0 && std::ranges::count(accesses, LocalUse::computed, &Instruction::local_use) > 0;
+  return saves_less_others > 0 &&
+         std::ranges::count(accesses, LocalUse::computed, &Instruction::local_use) > 0;
 }
 
 Finding local_finding(const Evidence& evidence, FixKind kind, const LocalAccesses& accesses) {
@@ -196,7 +197,8 @@ Finding local_finding(const Evidence& evidence, FixKind kind, const LocalAccesse
   Finding finding = finding_at(evidence, parts, reason_for(evidence, fix, parameter), fix);
   finding.parameter = parameter;
   if (kind == FixKind::keep_in_registers && mostly_saves_registers(accesses)) {
-    finding.seen = remark(RemarkKind::calls_save_registers, fix.variable.empty() ? Remark{} : remark(RemarkKind::and_reach, fix.variable));
+    finding.seen = remark(RemarkKind::calls_save_registers,
+                          fix.variable.empty() ? Remark{} : remark(RemarkKind::and_reach, fix.variable));
     finding.advice.fix.definition = {};
   }
   if (parameter)

@@ -17,7 +17,7 @@ struct Balance {
   double saved = 0;
   double predicted = 0;  // taken by the launches whose gain is known
   double unknown = 0;    // taken by the others
-  double at_stake = 0;  // the part of `unknown` in which the edit mends a fault
+  double at_stake = 0;   // the part of `unknown` in which the edit mends a fault
   double untimed = 0;    // a guess at the same, of launches without a time
   bool has_faster_kernel = false;
 
