@@ -50,8 +50,8 @@ class PlannedEdits(ProductTest):
             {"kind": "grid-constant", "variable": "lent", "definition": self.at("look_up(&lent")},
         ]}, "--", f"-I{HEADERS}")["plans"]
         self.assertEqual([plan["obstacle"] for plan in plans], [""] * 8)
-        self.assertEqual(plans[0]["left_out"], ["'scale' still takes it by value, which 32-bit MSVC before 2017 "
-                                                "refuses: a kernel would receive a host address"])
+        self.assertEqual(plans[0]["still_by_value"], ["'scale' still takes it by value, which 32-bit MSVC before 2017 "
+                                                      "refuses: a kernel would receive a host address"])
         self.make(*plans)
         expected = (INPUTS / "fix" / "edits.fixed.cu").read_bytes().replace(b"\n", b"\r\n")
         self.assertEqual(self.source.read_bytes().decode(), (bom + expected).decode())
@@ -107,6 +107,13 @@ class PlannedEdits(ProductTest):
         self.make(answer["plans"][-1])
         self.assertIn("'Storage' would go from 24 to 32 bytes",
                       self.ask({"fixes": [stored], "sizes": answer["sizes"]})["obstacle"])
+
+    def test_without_the_headers_an_alignment_is_still_made(self) -> None:
+        self.use("edits.cu")
+        fix = self.accesses("align", 4, "Pixel p =", type="Pixel", alignment=4, moves_whole=True)
+        (plan,) = self.ask({"fixes": [fix]})["plans"]
+        self.assertEqual([bytes(edit["bytes"]) for edit in plan["edits"]], [b" alignas(4)"])
+        self.assertEqual((plan["why_not_whole"], plan["lacks_headers"]), ("the build cannot find aligned's headers", True))
 
     def test_a_file_that_cannot_be_parsed_rules_out_edits_to_types(self) -> None:
         self.source = self.folder / "types.cpp"

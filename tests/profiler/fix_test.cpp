@@ -151,6 +151,12 @@ TEST_F(FixSearch, WhatIsKeptIsMeasuredWithoutWhatIsNot) {
   EXPECT_NE(text.find("100 ms -> 70 ms         1.43x\n"), std::string::npos) << text;
 }
 
+TEST(FixReport, SaysWhatToAddForTheHeaders) {
+  const Attempt attempt{.verdict = Verdict::refused, .left_out = {.lacks_headers = true}};
+  const std::string text = fix_text({.attempts = {attempt}, .headers = "/opt/include"}, {}, "", 1);
+  EXPECT_NE(text.find("Add -I/opt/include to the compiler's flags"), std::string::npos) << text;
+}
+
 TEST_F(FixSearch, AFasterKernelCannotHideASlowerOne) {
   add_edit("a", {{"a", -1}, {"c", 2}});
   add_edit("b", {{"b", -3}});

@@ -146,22 +146,15 @@ json::Object answer_for(const Fix& fix, const FixPlan& plan, const std::string& 
   if (!unparsed.empty() && (common::edits_a_type(fix.kind) || plan.units.empty())) obstacle = unparsed;
 
   std::set<Edit> edits = plan.declaration.edits;
-  std::set<std::string> left_out;
-  if (no_accesses.empty()) {
-    edits.insert(plan.accesses.edits.begin(), plan.accesses.edits.end());
-  } else if (!is_accesses_alone) {
-    left_out.insert("aligned::load and store are left out: " + no_accesses);
-  }
+  if (no_accesses.empty()) edits.insert(plan.accesses.edits.begin(), plan.accesses.edits.end());
+  std::set<std::string> still_by_value;
   for (const auto& [key, reference] : plan.references) {
-    if (!reference.obstacle.empty()) left_out.insert(reference.obstacle);
+    if (!reference.obstacle.empty()) still_by_value.insert(as_utf8(reference.obstacle));
     if (reference.obstacle.empty() && reference.definition_seen)
       edits.insert(reference.edits.begin(), reference.edits.end());
   }
   if (obstacle.empty() && !Rewriter().add(edits)) obstacle = "its edits would overlap";
-  if (!obstacle.empty()) {
-    edits.clear();
-    left_out.clear();
-  }
+  if (!obstacle.empty()) edits.clear();
 
   json::Array listed;
   for (const Edit& edit : edits) {
@@ -170,10 +163,12 @@ json::Object answer_for(const Fix& fix, const FixPlan& plan, const std::string& 
                                   {"length", edit.getLength()},
                                   {"bytes", json::Array(edit.getReplacementText().bytes())}});
   }
-  return json::Object{
-      {"edits", std::move(listed)},          {"obstacle", as_utf8(obstacle)},
-      {"left_out", json::Array(left_out)},   {"units", json::Array(plan.units)},
-      {"lacks_headers", plan.lacks_headers}, {"moves_whole", rewrites_accesses(fix) && no_accesses.empty()}};
+  return json::Object{{"edits", std::move(listed)},
+                      {"obstacle", as_utf8(obstacle)},
+                      {"why_not_whole", obstacle.empty() ? as_utf8(no_accesses) : ""},
+                      {"still_by_value", json::Array(still_by_value)},
+                      {"units", json::Array(plan.units)},
+                      {"lacks_headers", plan.lacks_headers}};
 }
 
 std::string name_of_size(const Sizes::key_type& place) {

@@ -33,11 +33,10 @@ std::string request_for(const std::vector<Fix>& fixes, json request) {
 }
 
 EditPlan plan_from(const json& answer) {
-  EditPlan plan{.units = answer.at("units"),
-                .obstacle = answer.at("obstacle"),
-                .left_out = answer.at("left_out"),
-                .lacks_headers = answer.at("lacks_headers"),
-                .moves_whole = answer.at("moves_whole")};
+  EditPlan plan{
+      .units = answer.at("units"),
+      .obstacle = answer.at("obstacle"),
+      .left_out = {answer.at("why_not_whole"), answer.at("still_by_value"), answer.at("lacks_headers")}};
   for (const json& edit : answer.at("edits")) {
     // Bytes, because a comment that moves may be in any encoding.
     const auto bytes = edit.at("bytes").get<std::vector<unsigned char>>();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/results/results.hpp"
+#include "analysis/results/fix_outcome.hpp"
 #include "fix/source_edits.hpp"
 #include "session/engine_run.hpp"
 
@@ -11,9 +11,7 @@ struct EditPlan {
   SourceEdits edits;
   std::set<std::string> units;  // that include the edited files
   std::string obstacle;         // to all of it
-  std::vector<std::string> left_out;
-  bool lacks_headers = false;
-  bool moves_whole = false;
+  PartsLeftOut left_out;
 };
 
 // aligned-check, which reads the sources for us and writes none. All of it throws FixStopped.

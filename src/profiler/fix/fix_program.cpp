@@ -137,7 +137,6 @@ class FixSession {
     Attempt& attempt = outcome_.attempts[index];
     attempt.reason = plan.obstacle;
     attempt.left_out = plan.left_out;
-    attempt.lacks_headers = plan.lacks_headers;
     for (const SourceEdit& edit : plan.edits) {
       if (attempt.reason.empty()) attempt.reason = why_not_own(edit.file, root_);
     }
@@ -147,7 +146,7 @@ class FixSession {
       return;
     }
     Fix& fix = attempt.advice.fix;
-    if (fix.moves_whole && !plan.moves_whole) {
+    if (!plan.left_out.why_not_whole.empty()) {
       // The prediction was for more than this edit.
       attempt.predicted_efficiency = attempt.predicted_speed_up = std::nullopt;
       fix.moves_whole = false;

@@ -202,6 +202,21 @@ class FixTeller {
     return "this one has to be made by hand";
   }
 
+  std::vector<std::string> what_is_left_out(const Attempt& attempt) const {
+    const PartsLeftOut& parts = attempt.left_out;
+    std::vector<std::string> sentences;
+    if (attempt.verdict == AttemptVerdict::kept) sentences = parts.still_by_value;
+    if (!parts.why_not_whole.empty())
+      sentences.push_back("aligned::load and store are left out: " + parts.why_not_whole);
+    if (parts.lacks_headers) {
+      const std::string flag =
+          outcome_.headers.empty() ? "-I and the folder that holds aligned/" : "-I" + outcome_.headers;
+      sentences.push_back("Add " + flag +
+                          " to the compiler's flags, or link the CMake target aligned::aligned.");
+    }
+    return sentences;
+  }
+
   std::string entry(const Attempt& attempt, std::size_t number) const {
     const Fix& fix = attempt.advice.fix;
     const std::string lead = fmt::format("{}. ", number), indent(lead.size(), ' ');
@@ -211,13 +226,7 @@ class FixTeller {
                                  : edit_name(fix);
     std::string text =
         wrapped(lead, name + (place.empty() ? "" : " (" + place + ")") + ": " + explanation(attempt));
-    for (const std::string& part : attempt.left_out) text += wrapped(indent, part);
-    if (attempt.lacks_headers) {
-      text += wrapped(
-          indent, fmt::format("Add {} to the compiler's flags, or link the CMake target aligned::aligned.",
-                              outcome_.headers.empty() ? "-I and the folder that holds aligned/"
-                                                       : "-I" + outcome_.headers));
-    }
+    for (const std::string& sentence : what_is_left_out(attempt)) text += wrapped(indent, sentence);
     if (attempt.verdict != AttemptVerdict::by_hand && attempt.verdict != AttemptVerdict::refused) return text;
     const FixWords advice = words(attempt.advice);
     const std::string gain =

@@ -21,6 +21,13 @@ struct CostChange : BeforeAndAfter {
   bool rose() const { return after - before > noise; }
 };
 
+// What the checker could not make of an edit.
+struct PartsLeftOut {
+  std::string why_not_whole;                // so an alignment goes without its aligned::load and store
+  std::vector<std::string> still_by_value;  // a sentence for each function that C2719 would hit
+  bool lacks_headers = false;
+};
+
 // One fix, over all the kernels that call for it, and what came of making it.
 struct Attempt {
   enum class Verdict {
@@ -52,9 +59,8 @@ struct Attempt {
   std::optional<double> predicted_speed_up;
 
   Verdict verdict = Verdict::pending;
-  std::string reason;                 // from the checker, the compiler or the program
-  std::vector<std::string> left_out;  // parts that the checker could not make, and why
-  bool lacks_headers = false;
+  std::string reason;  // from the checker, the compiler or the program
+  PartsLeftOut left_out;
   std::optional<KernelResult> unknown_kernel;  // whose cost is missing, if it is untimed
 
   std::optional<BeforeAndAfter> efficiency;  // of its kernels
