@@ -31,7 +31,9 @@ void compare_layouts(UnitViews& views, const View& device, Severity severity, Fi
   if (!cause.empty() || any_gpu_type(facts, device.on_windows()) ||
       (device.on_windows() && gpu.asked.overlap))
     compare(Pass::nvcc_host, cause);
-  if (gpu.asked.nvcc) {
+  // A build that has nvcc compile its .cpp files, as Kokkos' does, shows its libraries to no plain compiler.
+  const bool wrapped = llvm::StringRef(views.unit.file).ends_with(".cpp");
+  if (gpu.asked.nvcc && (facts.asked.nvcc || !wrapped)) {
     compare(Pass::plain_host, "its definition depends on __CUDACC__, which .cpp files lack");
   }
 }
