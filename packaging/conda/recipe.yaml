@@ -10,7 +10,10 @@ build:
   number: 0
   skip: not linux
   script:
-    - cmake -G Ninja -B build-conda ${CMAKE_ARGS} -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG
+    - export NVCC_PREPEND_FLAGS=-ccbin=${CXX}
+    # The toolkit is among the build tools, where conda's own settings do not let CMake look.
+    - cmake -G Ninja -B build-conda ${CMAKE_ARGS} "-DCMAKE_FIND_ROOT_PATH=${PREFIX};${CONDA_BUILD_SYSROOT};${BUILD_PREFIX}"
+      -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG
       -DALIGNED_BUILD_TESTS=OFF -DALIGNED_BUILD_EXAMPLES=OFF -DALIGNED_REQUIRE_ALL=ON
     - cmake --build build-conda --parallel ${CPU_COUNT}
     - cmake --install build-conda --strip
