@@ -192,6 +192,8 @@ std::string words(const Gain& gain) {
   const std::string range = gain.range && factor(gain.range->least) != factor(gain.range->most)
                                 ? factor(gain.range->least) + " to " + factor(gain.range->most)
                                 : "";
+  if (gain.range && (gain.verdict == Gain::Verdict::none || gain.verdict == Gain::Verdict::little))
+    return "at most " + factor(gain.range->most) + ": " + words(gain.why) + basis;
   switch (gain.verdict) {
     case Gain::Verdict::slower:
       return fmt::format("about {:.0f}% slower", 100 / *gain.speed_up - 100) + basis;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/access/lane_pattern.hpp"
+
 namespace coalesce {
 namespace {
 
@@ -12,6 +14,7 @@ struct Batch {
   std::uint64_t last_offset = 0;
   unsigned loads = 0;
   double misses = 0;  // of L1, in the mean run
+  bool gathers = false;
   bool is_exchanged = false;
 
   bool has_room_for(const Instruction& load) const {
@@ -51,10 +54,13 @@ Waits waits_of(const ReplayedLaunch& launch, Moment moment) {
       is_open = is_open && gives_rows_to_warps(launch, moment) && group.round_step == 0;
       continue;
     }
-    if (!is_open || !batches.back().has_room_for(*instruction))
+    // A gather has to wait for the load of its indices.
+    const bool gathers = has_irregular_steps(group.elements, group.element_bytes);
+    if (!is_open || !batches.back().has_room_for(*instruction) || (gathers && !batches.back().gathers))
       batches.push_back({instruction->traffic->requests});
     is_open = true;
     Batch& batch = batches.back();
+    batch.gathers |= gathers;
     const Cost& cost = cost_at(moment, *replayed);
     // Where a fix joins a struct's loads, the one that is left takes the misses of all.
     const bool keeps_threads = launch.thread_factor == 1 && launch.fix.kind != FixKind::more_per_thread;

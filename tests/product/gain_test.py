@@ -1,0 +1,85 @@
+"""Predicted gains, against the recorded times of bench/profiler/pairs.cu."""
+
+import sys
+import unittest
+from pathlib import Path
+
+from support import REPORT
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "bench/profiler"))
+from predictions import recorded_pairs, score, shown
+
+
+def recording_of(name, which="loops", with_counters=True):
+    return next(recording for pair, recording in recorded_pairs(which, with_counters) if pair["name"] == name)
+
+
+def kernel_of(recording):
+    return recording["recording"]["kernels"][0]
+
+
+def gain_of(recording, kind):
+    fixes = [finding[choice] for finding in shown(REPORT, recording)["findings"] for choice in ("fix", "further_fix")]
+    return next(fix["gain"] for fix in fixes if fix and fix["kind"] == kind)
+
+
+def slowed(recording, factor):
+    """As if the kernel also ran a loop that makes no access."""
+    kernel = kernel_of(recording)
+    for timed in kernel["groups"] + [profile["native"] for profile in kernel["profiles"]]:
+        timed["seconds"] *= factor
+    return recording
+
+
+class Accuracy(unittest.TestCase):
+    def assert_right_on(self, which, with_counters, verdicts, factors):
+        outcomes = score(REPORT, which, with_counters)
+        wrong = [each for each in outcomes if not (each.verdict_is_right and each.factor_is_right)]
+        self.assertGreaterEqual(sum(each.verdict_is_right for each in outcomes), verdicts, wrong)
+        self.assertGreaterEqual(sum(each.factor_is_right for each in outcomes), factors, wrong)
+        self.assertEqual([each.name for each in outcomes if (each.efficiency_error or 0) > 1], [])
+
+    def test_held_out_pairs(self):
+        self.assert_right_on("held-out", True, verdicts=26, factors=26)
+
+    def test_held_out_pairs_without_counters(self):
+        self.assert_right_on("held-out", False, verdicts=23, factors=20)
+
+    def test_calibration_pairs(self):
+        self.assert_right_on("calibration", True, verdicts=79, factors=78)
+
+    def test_loops_and_small_grids(self):
+        self.assert_right_on("loops", True, verdicts=32, factors=28)
+
+
+class Words(unittest.TestCase):
+    def test_no_gain_names_the_limit(self):
+        for name, which, limit in (
+            ("4 floats, 64 blocks", "loops", "only 64 blocks for 132 multiprocessors"),
+            ("4 floats, 300 steps", "calibration", "arithmetic"),
+            ("2 doubles", "calibration", "full bandwidth"),
+        ):
+            with self.subTest(name):
+                self.assertRegex(gain_of(recording_of(name, which), "align")["words"], f"^none expected: .*{limit}")
+
+    def test_unexplained_time_gives_a_range_and_no_factor(self):
+        gain = gain_of(slowed(recording_of("8 floats", "calibration", with_counters=False), 10), "align")
+        self.assertIsNone(gain["speed_up"])
+        self.assertAlmostEqual(gain["range"][0], 1, delta=0.05)
+        self.assertGreater(gain["range"][1], 2)
+        self.assertRegex(gain["words"], r"^unknown, from 1\.0x to [\d.]+x: .* do not explain \d\d% of its time")
+
+    def test_more_multiprocessors_share_even_unexplained_time(self):
+        gain = gain_of(slowed(recording_of("sums of 4,096 long rows"), 10), "warp-per-row")
+        self.assertAlmostEqual(gain["speed_up"], 132 / 16, delta=0.5)
+        self.assertRegex(gain["words"], r"^8x to \d+x faster")
+
+    def test_a_gain_without_counters_says_so(self):
+        recording = recording_of("8 floats", "calibration", with_counters=False)
+        self.assertIn("without counters", gain_of(recording, "align")["words"])
+
+    def test_the_gpus_own_figures_are_used(self):
+        recording = recording_of("sums of 4,096 long rows")
+        on_all = gain_of(recording, "warp-per-row")["speed_up"]
+        recording["recording"]["devices"][0]["peak_dram_bytes_per_second"] /= 4
+        self.assertAlmostEqual(on_all / gain_of(recording, "warp-per-row")["speed_up"], 4, delta=0.6)
