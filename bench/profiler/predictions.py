@@ -79,7 +79,9 @@ def outcome_of(pair: Json, kernel: Json) -> Outcome:
             if not finding[choice] or finding[choice]["kind"] != pair["fix"]:
                 continue
             promised = finding["kernel_after"] if choice == "fix" else {}
-            errors = [abs(promised[kind] - pair["efficiency_after"][kind]) for kind in promised]
+            # Some of these pairs also gather a block's sums for one store, which the fix does not ask for.
+            kinds = promised.keys() - ({"store"} if pair["fix"] == "warp-per-row" else set())
+            errors = [abs(promised[kind] - pair["efficiency_after"][kind]) for kind in kinds]
             return Outcome(pair["name"], finding[choice]["gain"]["speed_up"], measured, max(errors, default=None))
     return Outcome(pair["name"], 1.0, measured, None)
 

@@ -53,7 +53,7 @@ constexpr MemoryTiming hopper_timing{
     .exchange_seconds = 0.35e-6,
     .instructions_per_cycle = 4,
     .special_per_cycle = 0.5,
-    .cycles_per_own_instruction = 1.6,
+    .cycles_per_own_instruction = 2.5,
 };
 
 }  // namespace

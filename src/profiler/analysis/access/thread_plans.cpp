@@ -114,8 +114,10 @@ PlanAfter with_a_warp_per_thread(const AccessGroup& group) {
                                            group.round_step == 0 ? 0 : step));
   }
   // What stays in place during the loop, such as a sum, is moved once, by one lane.
-  return {{plan},
-          active_share(group) * (group.round_step == 0 ? warp_size / std::max(group.rounds, 1.0) : 1)};
+  // Its first instruction may lie before the loop, and an unrolled loop has several.
+  const double warps = static_cast<double>(group.instructions.front()->traffic->requests) / group.rounds;
+  const double moves = static_cast<double>(group.traffic.requests) / warps / static_cast<double>(group.spans.size());
+  return {{plan}, active_share(group) * (group.round_step == 0 ? warp_size / std::max(moves, 1.0) : 1)};
 }
 
 }  // namespace coalesce

@@ -55,7 +55,9 @@ double speed_up_with(const common::GpuTraits& gpu, const Explanation& now, const
   const double against_model = (now.limits.combined(unexplained) + gpu.timing.fixed_seconds) / after;
   // The limits can come to more than the launch took, and that difference is no gain.
   const double against_measured = (now.busy_seconds + gpu.timing.fixed_seconds) / after;
-  return against_model < 1 - notable_change_of_speed ? against_model : std::max(against_measured, 1.0);
+  if (against_model < 1 - notable_change_of_speed) return against_model;
+  // A few percent are within the model's error, and would add up to advice in a costly kernel.
+  return against_measured < 1 + notable_change_of_speed ? 1 : against_measured;
 }
 
 double occupancy_percent(const common::GpuTraits& gpu, const Workload& work) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "analysis/access/lane_pattern.hpp"
 
@@ -29,16 +30,47 @@ bool gives_rows_to_warps(const ReplayedLaunch& launch, Moment moment) {
   return moment == Moment::fixed && launch.fix.kind == FixKind::warp_per_row;
 }
 
-}  // namespace
-
-double share_of_new_sectors(const ReplayedLaunch& launch, Moment moment, const AccessGroup& group) {
+double share_new_in_round(const ReplayedLaunch& launch, Moment moment, const AccessGroup& group) {
   // The replay has seen all the rounds of a loop within an element.
   if (group.loops_over_element || group.rounds < 1.5) return 1;
   if (gives_rows_to_warps(launch, moment) && group.round_step != 0) return 1;
   return std::clamp(static_cast<double>(std::abs(group.round_step)) / sector_bytes, 1 / group.rounds, 1.0);
 }
 
+}  // namespace
+
+std::optional<double> bytes_kept_in_l1(const AccessGroup& group) {
+  constexpr std::uint64_t most_bytes = 64 << 10;
+  std::uint64_t bytes = 0;
+  for (const Instruction* instruction : group.instructions) {
+    if (!instruction->range || instruction->range->bytes > most_bytes) return std::nullopt;
+    bytes = std::max(bytes, instruction->range->bytes);
+  }
+  return static_cast<double>(bytes);
+}
+
+std::vector<double> shares_of_new_sectors(const ReplayedLaunch& launch, Moment moment) {
+  std::vector<double> shares;
+  std::set<std::pair<std::uint64_t, std::int64_t>> broadcasts;
+  for (const ReplayedGroup& each : launch.groups) {
+    const AccessGroup& group = *each.group;
+    // An unrolled loop over an array that all lanes share has a group for each word of a sector.
+    const bool is_broadcast = group.kind == AccessKind::load && group.traffic.sectors == group.traffic.requests &&
+                              !gives_rows_to_warps(launch, moment);
+    const bool follows_another =
+        is_broadcast && !broadcasts.emplace(first_address(group.elements.front()) / sector_bytes, group.round_step).second;
+    shares.push_back(follows_another ? 0 : share_new_in_round(launch, moment, group));
+    if (const auto bytes = bytes_kept_in_l1(group)) {
+      const double copies = launch.recording.devices.at(launch.profile.launch.device).multiprocessors;
+      const double sectors = std::max(cost_at(moment, each).distinct_sectors, 1.0);
+      shares.back() = std::min(shares.back(), copies * *bytes / sector_bytes / sectors);
+    }
+  }
+  return shares;
+}
+
 Waits waits_of(const ReplayedLaunch& launch, Moment moment) {
+  const std::vector<double> new_shares = shares_of_new_sectors(launch, moment);
   std::map<std::uint64_t, std::pair<const Instruction*, const ReplayedGroup*>> in_order;
   for (const ReplayedGroup& each : launch.groups) {
     for (const Instruction* instruction : each.group->instructions)
@@ -65,7 +97,7 @@ Waits waits_of(const ReplayedLaunch& launch, Moment moment) {
     // Where a fix joins a struct's loads, the one that is left takes the misses of all.
     const bool keeps_threads = launch.thread_factor == 1 && launch.fix.kind != FixKind::more_per_thread;
     const double remaining = keeps_threads ? cost.requests / replayed->before.requests : 1;
-    batch.misses += remaining * share_of_new_sectors(launch, moment, group) * cost.distinct_sectors /
+    batch.misses += remaining * new_shares[replayed - launch.groups.data()] * cost.distinct_sectors /
                     std::max(cost.sectors, 1.0);
     batch.last_offset = offset;
     ++batch.loads;

@@ -21,8 +21,11 @@ struct Waits {
   }
 };
 
-// Of a group's sectors, the share that earlier rounds of its loop have not brought into L1.
-double share_of_new_sectors(const ReplayedLaunch& launch, Moment moment, const AccessGroup& group);
+// The bytes of an array so small that every multiprocessor keeps it in L1, such as a row that all warps share.
+std::optional<double> bytes_kept_in_l1(const AccessGroup& group);
+
+// For each group, the share of its sectors that the warp's earlier loads have not brought into L1.
+std::vector<double> shares_of_new_sectors(const ReplayedLaunch& launch, Moment moment);
 
 // Of the counted warps, as if the fix left them as many.
 Waits waits_of(const ReplayedLaunch& launch, Moment moment);

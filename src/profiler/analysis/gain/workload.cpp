@@ -30,14 +30,16 @@ double kept_by_l2(const common::GpuTraits& gpu) {
 void add_accesses(const ReplayedLaunch& launch, Moment moment, Workload& work) {
   const double scale = scale_of(launch);
   work.loads = work.writes = work.atomics = {};
+  const std::vector<double> new_shares = shares_of_new_sectors(launch, moment);
   double fetched = 0, distinct_now = 0;
   for (const ReplayedGroup& each : launch.groups) {
-    const Cost cost = cost_at(moment, each) * scale;
+    Cost cost = cost_at(moment, each) * scale;
+    if (const auto bytes = bytes_kept_in_l1(*each.group)) cost.dram_bytes = std::min(cost.dram_bytes, *bytes);
     const AccessKind kind = each.group->kind;
     (kind == AccessKind::load ? work.loads : work.writes) += cost;
     if (kind == AccessKind::atomic) work.atomics += cost;
     if (kind != AccessKind::load) continue;
-    fetched += cost.distinct_sectors * share_of_new_sectors(launch, moment, *each.group);
+    fetched += cost.distinct_sectors * new_shares[&each - launch.groups.data()];
     distinct_now += each.before.distinct_sectors * scale;
   }
   work.fetched_share = fetched / std::max(work.loads.distinct_sectors, 1.0);
@@ -221,9 +223,9 @@ Workload workload_now(const ReplayedLaunch& launch, const Measurement& measured,
   const double footprint = footprint_bytes(launch.profile, now);
   now.dram_bytes = measured.dram_bytes ? *measured.dram_bytes : estimated_dram_bytes(launch, gpu, now);
   // The counted launch may have had to load what the others find in L2.
-  constexpr double stray_bytes = 2e6;
+  constexpr double stray_bytes = 8e6;
   if (launch.profile.native && measured.launches > 1 && footprint < kept_by_l2(gpu) &&
-      now.dram_bytes < 1.5 * footprint + stray_bytes)
+      now.dram_bytes < 2 * footprint + stray_bytes)
     now.dram_bytes = 0;
   now.dram_bytes = std::min(now.dram_bytes, busy_seconds * reachable_bandwidth(gpu));
   // A block's warps that read the same data all wait for the one transfer.
