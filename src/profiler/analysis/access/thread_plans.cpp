@@ -116,7 +116,8 @@ PlanAfter with_a_warp_per_thread(const AccessGroup& group) {
   // What stays in place during the loop, such as a sum, is moved once, by one lane.
   // Its first instruction may lie before the loop, and an unrolled loop has several.
   const double warps = static_cast<double>(group.instructions.front()->traffic->requests) / group.rounds;
-  const double moves = static_cast<double>(group.traffic.requests) / warps / static_cast<double>(group.spans.size());
+  const double moves =
+      static_cast<double>(group.traffic.requests) / warps / static_cast<double>(group.spans.size());
   return {{plan}, active_share(group) * (group.round_step == 0 ? warp_size / std::max(moves, 1.0) : 1)};
 }
 

@@ -43,8 +43,8 @@ std::optional<double> bytes_kept_in_l1(const AccessGroup& group) {
   constexpr std::uint64_t most_bytes = 64 << 10;
   std::uint64_t bytes = 0;
   for (const Instruction* instruction : group.instructions) {
-    if (!instruction->range || instruction->range->bytes > most_bytes) return std::nullopt;
-    bytes = std::max(bytes, instruction->range->bytes);
+    if (!instruction->allocation || instruction->allocation->bytes > most_bytes) return std::nullopt;
+    bytes = std::max(bytes, instruction->allocation->bytes);
   }
   return static_cast<double>(bytes);
 }
@@ -55,10 +55,12 @@ std::vector<double> shares_of_new_sectors(const ReplayedLaunch& launch, Moment m
   for (const ReplayedGroup& each : launch.groups) {
     const AccessGroup& group = *each.group;
     // An unrolled loop over an array that all lanes share has a group for each word of a sector.
-    const bool is_broadcast = group.kind == AccessKind::load && group.traffic.sectors == group.traffic.requests &&
+    const bool is_broadcast = group.kind == AccessKind::load &&
+                              group.traffic.sectors == group.traffic.requests &&
                               !gives_rows_to_warps(launch, moment);
     const bool follows_another =
-        is_broadcast && !broadcasts.emplace(first_address(group.elements.front()) / sector_bytes, group.round_step).second;
+        is_broadcast &&
+        !broadcasts.emplace(first_address(group.elements.front()) / sector_bytes, group.round_step).second;
     shares.push_back(follows_another ? 0 : share_new_in_round(launch, moment, group));
     if (const auto bytes = bytes_kept_in_l1(group)) {
       const double copies = launch.recording.devices.at(launch.profile.launch.device).multiprocessors;

@@ -21,7 +21,8 @@ struct Waits {
   }
 };
 
-// The bytes of an array so small that every multiprocessor keeps it in L1, such as a row that all warps share.
+// The bytes of an array so small that every multiprocessor keeps it in L1, such as a row that all warps
+// share.
 std::optional<double> bytes_kept_in_l1(const AccessGroup& group);
 
 // For each group, the share of its sectors that the warp's earlier loads have not brought into L1.
