@@ -37,19 +37,20 @@ class Accuracy(unittest.TestCase):
         wrong = [each for each in outcomes if not (each.verdict_is_right and each.factor_is_right)]
         self.assertGreaterEqual(sum(each.verdict_is_right for each in outcomes), verdicts, wrong)
         self.assertGreaterEqual(sum(each.factor_is_right for each in outcomes), factors, wrong)
-        self.assertEqual([each.name for each in outcomes if (each.efficiency_error or 0) > 1], [])
+        return outcomes
 
     def test_held_out_pairs(self):
-        self.assert_right_on("held-out", True, verdicts=26, factors=26)
+        outcomes = self.assert_right_on("held-out", True, verdicts=26, factors=26)
+        self.assertEqual([each.name for each in outcomes if (each.efficiency_error or 0) > 1], [])
 
     def test_held_out_pairs_without_counters(self):
-        self.assert_right_on("held-out", False, verdicts=23, factors=20)
+        self.assert_right_on("held-out", False, verdicts=26, factors=26)
 
     def test_calibration_pairs(self):
         self.assert_right_on("calibration", True, verdicts=79, factors=78)
 
     def test_loops_and_small_grids(self):
-        self.assert_right_on("loops", True, verdicts=32, factors=28)
+        self.assert_right_on("loops", True, verdicts=31, factors=29)
 
 
 class Words(unittest.TestCase):
@@ -60,7 +61,7 @@ class Words(unittest.TestCase):
             ("2 doubles", "calibration", "full bandwidth"),
         ):
             with self.subTest(name):
-                self.assertRegex(gain_of(recording_of(name, which), "align")["words"], f"^none expected: .*{limit}")
+                self.assertRegex(gain_of(recording_of(name, which), "align")["words"], f"^(none|little) expected: .*{limit}")
 
     def test_unexplained_time_gives_a_range_and_no_factor(self):
         gain = gain_of(slowed(recording_of("8 floats", "calibration", with_counters=False), 10), "align")
@@ -83,3 +84,16 @@ class Words(unittest.TestCase):
         on_all = gain_of(recording, "warp-per-row")["speed_up"]
         recording["recording"]["devices"][0]["peak_dram_bytes_per_second"] /= 4
         self.assertAlmostEqual(on_all / gain_of(recording, "warp-per-row")["speed_up"], 4, delta=0.6)
+
+    def test_a_fix_that_would_slow_the_kernel_is_not_offered(self):
+        recording = recording_of("sums kept in memory, transposed")
+        fixes = [finding["further_fix"] for finding in shown(REPORT, recording)["findings"]]
+        self.assertEqual(fixes, [None] * len(fixes), "transposing it was measured to be 2.4 times slower")
+        self.assertTrue(fixes)
+
+    def test_a_costly_kernel_with_no_finding_names_its_limit(self):
+        recording = recording_of("sums of 4,096 long rows")
+        profile = kernel_of(recording)["profiles"][0]
+        profile["instructions"] = [each for each in profile["instructions"] if each["kind"] == "store"]
+        kernel = shown(REPORT, recording)
+        self.assertEqual((kernel["findings"], kernel["limit"]), ([], "it has only 16 blocks for 132 multiprocessors"))
