@@ -157,6 +157,8 @@ __global__ void total(const float* in, float* sums) {{
 }}
 """
         before = self.model(source)
+        gate = ("show", "app.json", "--fail-on", "bank-conflict,local-memory")
+        self.says(self.report(*gate, status=3).stdout, "copied: has local-memory")
         code = {kernel["label"]: finding(before, kernel["label"])["fix"]["code"] for kernel in before["kernels"]}
         self.assertEqual(code["steps"][1], "part[i + i / 32]  /* in place of each part[i] */")
         source = re.sub(r"part\[(16 \* [^]]*)\]", r"part[(\1) + (\1) / 32]", source)
@@ -173,6 +175,7 @@ __global__ void total(const float* in, float* sums) {{
             source = source.replace(old, new)
         after = self.model(source + "static_assert(sizeof(Gappy) == 16);", "--block", "256", "--grid", "64")
         self.assertEqual([kernel["findings"] for kernel in after["kernels"]], [[]] * 6)
+        self.report(*gate)
         for label in ("columns", "steps", "fields"):
             self.assertEqual(*result(after, label)["shared"].values())
             self.assertGreater(result(after, label)["shared"]["wavefronts"], 0)

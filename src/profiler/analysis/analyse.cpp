@@ -38,12 +38,16 @@ void rank(RunResult& run) {
 void add_limits(const std::vector<DiagnosedLaunch>& launches, RunResult& run) {
   constexpr double costly_share = 0.15;
   for (KernelResult& kernel : run.kernels) {
-    if (kernel.time_share < costly_share || kernel.share_is_bound || !kernel.findings.empty() || kernel.verdict) continue;
+    if (kernel.time_share < costly_share || kernel.share_is_bound || !kernel.findings.empty() ||
+        kernel.verdict)
+      continue;
     const auto main = std::ranges::max_element(launches, {}, [&](const DiagnosedLaunch& launch) {
       return launch.kernel == kernel.first_seen ? launch.part_of_kernel : -1;
     });
     if (main == launches.end() || main->kernel != kernel.first_seen) continue;
     const Evidence& seen = main->evidence;
+    // A library's launch is not its caller's to change.
+    if (!seen.origin.library.empty() && !seen.origin.runs_users_code) continue;
     kernel.limit = limit_of({seen.recording, seen.kernel, seen.profile, {}, replay_groups(seen.groups)});
   }
 }

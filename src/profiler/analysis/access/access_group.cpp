@@ -250,7 +250,9 @@ std::vector<AccessGroup> group_accesses(const Recording& recording, const Kernel
     group.widest_access = widest_access_of(recording, profile);
     if (!group.pointee.name.empty()) group.widest_seen = widest[group.pointee.name];
     if (group.element_type)
-      group.widest_seen = std::max(group.widest_seen, std::min<std::uint64_t>(types[group.element_type->type].alignment, common::portable_widest_access));
+      group.widest_seen = std::max(
+          group.widest_seen,
+          std::min<std::uint64_t>(types[group.element_type->type].alignment, common::portable_widest_access));
   }
   return groups;
 }
