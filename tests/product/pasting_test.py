@@ -134,6 +134,13 @@ __global__ void columns(float* out) {{
   __syncthreads();
   out[threadIdx.x] = tile[threadIdx.x % 32][threadIdx.x / 32];
 }}
+using Cell = float;
+__global__ void quads(float4* out) {{
+  __shared__ alignas(16) Cell cells[32][32];
+  *reinterpret_cast<float4*>(&cells[threadIdx.x / 8][threadIdx.x % 8 * 4]) = out[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = *reinterpret_cast<float4*>(&cells[threadIdx.x % 32][threadIdx.x / 32 * 4]);
+}}
 __global__ void steps(float* out) {{
   __shared__ float part[4096];
   part[16 * threadIdx.x] = out[threadIdx.x];
@@ -165,6 +172,7 @@ __global__ void total(const float* in, float* sums) {{
         source = re.sub(r"atoms\[([^]]*)\]\.charge", r"atoms_charge[\1]", source)
         include, *definition, load, store = code["holes"]
         for old, new in [("__shared__ float tile[32][32];", code["columns"][0]),
+                         ("__shared__ alignas(16) Cell cells[32][32];", code["quads"][0]),
                          ("__shared__ float part[4096];", code["steps"][0]),
                          ("__shared__ Atom atoms[256];", code["fields"][0]),
                          (source.splitlines()[1], "\n".join([include, code["total"][0], *definition])),
@@ -174,9 +182,9 @@ __global__ void total(const float* in, float* sums) {{
             self.assertIn(old, source)
             source = source.replace(old, new)
         after = self.model(source + "static_assert(sizeof(Gappy) == 16);", "--block", "256", "--grid", "64")
-        self.assertEqual([kernel["findings"] for kernel in after["kernels"]], [[]] * 6)
+        self.assertEqual([kernel["findings"] for kernel in after["kernels"]], [[]] * 7)
         self.report(*gate)
-        for label in ("columns", "steps", "fields"):
+        for label in ("columns", "quads", "steps", "fields"):
             self.assertEqual(*result(after, label)["shared"].values())
             self.assertGreater(result(after, label)["shared"]["wavefronts"], 0)
         self.assertEqual(result(after, "copied")["local"]["sectors"], 0)

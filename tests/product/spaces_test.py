@@ -21,7 +21,7 @@ FIXES = [
     ("byte_columns", "pad-rows", "pixels", "pixels[side][2 * side + 4];"),
     ("two_tiles", "pad-rows", "right", "__shared__ float right[side][side + 1];"),
     ("full_tile", "swizzle", "sheet", "__shared__ aligned::swizzled_tile<float, 384, side> sheet;"),
-    ("fragments", "pad-rows", "halves", "halves[side][Pitch + 8];"),
+    ("fragments", "pad-rows", "halves", "__shared__ __align__(16) std::uint16_t halves[side][Pitch + 8];"),
     ("atomic_columns", "pad-rows", "counts", "counts[side][Pitch + 1];"),
     ("dynamic_slices", "pad-index", "slices", "slices[i + i / 32]"),
     ("block_totals", "reduce-in-warp", None, "aligned::warp_atomic_add(&out[blockIdx.x % 1024 * 8], in[i]);"),

@@ -96,18 +96,32 @@ FixWords block_reduction_words(const Fix& fix) {
           {"it does not suit an atomic whose result is used"}};
 }
 
+// "alignas(16) ", on which wide accesses may rely.
+std::string alignment_in(const std::string& declaration) {
+  const Words words = words_in(declaration);
+  for (std::size_t at = 0; at + 1 < words.size(); ++at) {
+    if (is_among(words[at], {"alignas", "__align__"}) && closing(words, at + 1) < words.size())
+      return text_of(WordSpan(words).subspan(at, closing(words, at + 1) - at + 1)) + ' ';
+  }
+  return "";
+}
+
 FixWords padded_rows_words(const Fix& fix) {
+  const std::uint64_t unit = fix.counts_words ? fix.size : 1;
+  const std::uint64_t pitch = fix.row_length + fix.count;
   std::vector<std::string> extents = fix.extents;
-  const std::string pitch = std::to_string(fix.row_length + fix.count);
-  const std::string added = fix.counts_words ? fmt::format("{} / sizeof({})", fix.count * fix.size, fix.type)
-                                             : std::to_string(fix.count);
-  const bool is_sum_safe = extents.back().find_first_of("<>&|^?") == std::string::npos;
-  extents.back() =
-      extents.back() == std::to_string(fix.row_length)
-          ? pitch
-          : fmt::format(fmt::runtime(is_sum_safe ? "{} + {}" : "({}) + {}"), extents.back(), fix.count);
-  return {fmt::format("pad its rows from {} to {} elements", fix.row_length, pitch),
-          {shared_declaration(or_else(fix.type, "T"), fix.variable, extents)}};
+  std::string& columns = extents.back();
+  if (columns.find_first_of("<>&|^?") != std::string::npos) columns = '(' + columns + ')';
+  if (fix.counts_words) {
+    columns += fmt::format(" + {} / sizeof({})", fix.count * fix.size, fix.type);
+  } else {
+    columns = columns == std::to_string(fix.row_length) ? std::to_string(pitch)
+                                                        : fmt::format("{} + {}", columns, fix.count);
+  }
+  return {
+      fmt::format("pad its rows from {} to {} {}", fix.row_length * unit, pitch * unit,
+                  fix.counts_words ? "bytes" : "elements"),
+      {shared_declaration(alignment_in(fix.declaration) + or_else(fix.type, "T"), fix.variable, extents)}};
 }
 
 FixWords padded_index_words(const Fix& fix) {
@@ -124,7 +138,7 @@ FixWords padded_index_words(const Fix& fix) {
     const std::string size =
         extent.find_first_of(" +-<>/") == std::string::npos ? extent : '(' + extent + ')';
     text.code.insert(text.code.begin(),
-                     shared_declaration(fix.type, name,
+                     shared_declaration(alignment_in(fix.declaration) + fix.type, name,
                                         {fmt::format("{0} + {0} / {1}{2}", size, fix.row_length, factor)}));
   } else {
     text.price.push_back(fmt::format("its size must grow by {}/{}", fix.count, fix.row_length));

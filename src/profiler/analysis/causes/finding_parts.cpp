@@ -48,8 +48,10 @@ Finding finding_at(const Evidence& evidence, const std::vector<Part>& parts, Rem
     if (std::ranges::count(parts, group.instructions.front(), &Part::instruction) > 0)
       add_spelling(fix, group.kind, spelling_of(evidence, group));
   }
-  const std::string& text = finding.sites.front().text;
-  fix.statement = text_of(words_in(text));
+  fix.statement = text_of(words_in(finding.sites.front().text));
+  const auto& source = evidence.recording.source_lines;
+  if (const auto line = source.find({fix.definition.file, fix.definition.line}); line != source.end())
+    fix.declaration = line->second;
   finding.advice.fix = std::move(fix);
   return finding;
 }

@@ -12,9 +12,9 @@ bool is_sorted_already(const AccessGroup& group) {
          std::ranges::all_of(group.elements, [](const WarpRequest& request) {
            std::uint64_t previous = 0;
            for (unsigned lane = 0; lane < warp_size; ++lane) {
-             if (request.is_active(lane) &&
-                 request.addresses[lane] < std::exchange(previous, request.addresses[lane]))
-               return false;
+             if (!request.is_active(lane)) continue;
+             if (request.addresses[lane] < previous) return false;
+             previous = request.addresses[lane];
            }
            return true;
          });

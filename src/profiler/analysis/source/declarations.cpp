@@ -45,11 +45,10 @@ std::string type_in(WordSpan words) {
   for (std::size_t at = 0; at < words.size(); ++at) {
     if (is_among(words[at], {"__align__", "alignas"}) && at + 1 < words.size()) {
       first = (at = closing(words, at + 1)) + 1;
-    } else if (is_among(words[at], {"__shared__", "__device__", "extern", "static", "volatile", "const", ";",
-                                    "{", "("}) &&
-               (at == first || !is_name(words[at]))) {
-      first = at + 1;
-    } else if (words[at] == "," && is_parameter_list) {
+    } else if ((is_among(words[at], {"__shared__", "__device__", "extern", "static", "volatile", "const", ";",
+                                     "{", "("}) &&
+                (at == first || !is_name(words[at]))) ||
+               (words[at] == "," && is_parameter_list)) {
       first = at + 1;
     } else if (words[at] == "<") {
       at = closing(words, at);
