@@ -164,9 +164,9 @@ Value Interpreter::call(const CallExpr& expression) {
     return object.address;
   }
 
-  const Value element{.space = object.address.space != Space::unknown && is_library_accessor(program_, method)
-                                   ? Space::global
-                                   : Space::unknown};
+  Value element{.space = object.address.space != Space::unknown && is_library_accessor(program_, method)
+                             ? Space::global
+                             : Space::unknown};
   if (can_follow(callee, arguments.size())) {
     std::vector<Value> given;
     const Value result = follow(*callee, arguments, object.address, given);

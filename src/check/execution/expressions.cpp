@@ -181,7 +181,7 @@ Value Interpreter::evaluate_binary(const BinaryOperator& operation) {
     return {result.value_or(Bits())};
   }
   const Value left = evaluate(operation.getLHS());
-  const Value right = evaluate(operation.getRHS());
+  Value right = evaluate(operation.getRHS());
   if (operation.isCommaOp()) return right;
   return as_type(arithmetic(operation.getOpcode(), left, operation.getLHS()->getType(), right,
                             operation.getRHS()->getType(), operation.getRHS()),

@@ -169,6 +169,7 @@ Findings find_empty_kernels(UnitViews& views) {
   const std::vector<View>& built = views.built_devices;
   std::vector<std::string> built_names;
   std::vector<View> listing = built;
+  built_names.reserve(built.size());
   for (const View& view : built) built_names.push_back(view.target.name());
   if (views[built[0]].rules.of<Kernels>().some_are_conditional)
     listing.push_back(views.view_of(built[0].platform, Pass::nvcc_host));
