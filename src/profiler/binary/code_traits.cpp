@@ -7,58 +7,14 @@
 #include <optional>
 #include <set>
 
+#include "binary/machine_word.hpp"
+
 namespace coalesce {
 namespace {
 
-// NVIDIA does not document the encoding. The tests hold these against what nvcc emits for each architecture.
-constexpr unsigned oldest_known_architecture = 75;
-constexpr unsigned newest_known_architecture = 121;
+// NVIDIA does not document these flags.
 constexpr std::uint8_t managed_symbol_flag = 0x04;
 constexpr std::uint8_t kernel_symbol_flag = 0x10;
-
-// The low nine bits of an opcode; those above only choose the form of the operands.
-enum class Operation : std::uint16_t {
-  call_absolute = 0x143,
-  call_relative = 0x144,
-  branch = 0x147,
-  branch_indirect = 0x149,
-  load_global_256 = 0x17e,
-  load_generic = 0x180,
-  load_global = 0x181,
-  store_generic = 0x185,
-  atomic_generic = 0x18a,
-  swap_generic = 0x18b,
-  cache_control = 0x18f,
-  first_of_surfaces = 0x193,
-  last_of_surfaces = 0x1a0,
-  atomic_float_generic = 0x1a2,
-  atomic_float_global = 0x1a3,
-  atomic_global = 0x1a8,
-  swap_global = 0x1a9,
-  tensor_store = 0x1b5,
-  tensor_reduce = 0x1b6,
-  bulk_copy = 0x1ba,
-  bulk_reduce = 0x1bb,
-};
-
-struct MachineWord {
-  std::uint64_t low = 0, high = 0;
-
-  Operation operation() const { return static_cast<Operation>(low & 0x1ffU); }
-
-  // A weaker load may be served from L1 for ever, so no wait can be built on it.
-  bool sees_other_multiprocessors(unsigned architecture) const {
-    const unsigned memory_order = high >> 13U & 15U;
-    return memory_order >= (architecture >= 80 ? 7 : 10);
-  }
-
-  // In bytes from the next instruction. From sm_90 on, the distance is split over two fields.
-  std::int64_t branch_distance(unsigned architecture) const {
-    const std::int64_t upper_field = static_cast<std::int32_t>(low >> 32U) & ~3;
-    return architecture >= 90 ? upper_field * 256 + static_cast<std::int64_t>(low >> 16U & 0xffU) * 4
-                              : upper_field;
-  }
-};
 
 constexpr CodeTraits harmless{false, false, false, false, false};
 
@@ -164,8 +120,7 @@ void CodeTraits::include(const CodeTraits& other) {
 
 ModuleTraits scan_code(const Cubin& cubin) {
   const unsigned architecture = cubin.architecture();
-  const bool is_known =
-      architecture >= oldest_known_architecture && architecture <= newest_known_architecture;
+  const bool is_known = has_known_encoding(architecture);
   const bool debug_build = cubin.is_debug_build();
   const Symbols symbols = read_symbols(cubin);
   std::map<std::string_view, FunctionScan> kernels;
