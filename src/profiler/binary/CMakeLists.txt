@@ -7,13 +7,13 @@ foreach(library dw elf z zstd bz2 lzma lz4)
   find_library(COALESCE_${library}_LIBRARY NAMES lib${library}.a ${library} NAMES_PER_DIR REQUIRED)
 endforeach()
 
-add_library(coalesce_debug_info STATIC dwarf_file.cpp dwarf_types.cpp host_debug_info.cpp line_table.cpp)
+add_library(coalesce_debug_info STATIC dwarf_types.cpp host_debug_info.cpp line_table.cpp)
 target_link_libraries(coalesce_debug_info PUBLIC coalesce_cubin PRIVATE
   ${COALESCE_dw_LIBRARY} ${COALESCE_elf_LIBRARY} ${COALESCE_z_LIBRARY} ${COALESCE_zstd_LIBRARY}
   ${COALESCE_bz2_LIBRARY} ${COALESCE_lzma_LIBRARY} ${CMAKE_DL_LIBS})
 
 add_library(coalesce_device_code STATIC
-  architecture.cpp code_image.cpp device_code.cpp fatbin.cpp kernel_symbols.cpp machine_accesses.cpp mapped_file.cpp
+  architecture.cpp code_image.cpp device_code.cpp fatbin.cpp machine_accesses.cpp mapped_file.cpp
   ptx_header.cpp ptx_lexer.cpp)
 target_link_libraries(coalesce_device_code PUBLIC coalesce_cubin PRIVATE ${COALESCE_zstd_LIBRARY} ${COALESCE_lz4_LIBRARY})
 set_target_properties(coalesce_cubin coalesce_debug_info coalesce_device_code PROPERTIES UNITY_BUILD ON)

@@ -5,6 +5,7 @@
 #include "binary/cubin.hpp"
 #include "binary/fatbin.hpp"
 #include "binary/ptx_header.hpp"
+#include "binary/ptx_lexer.hpp"
 #include "recording/input_error.hpp"
 
 namespace coalesce {
@@ -51,6 +52,24 @@ std::vector<CodeImage> find_device_code(std::string_view bytes) {
     throw InputError("this is not an ELF executable, library or object, nor a fatbin, a cubin or PTX");
   }
   return images;
+}
+
+std::set<std::string> kernel_symbols(std::span<const CodeImage> unit) {
+  const auto any = [](Architecture) { return true; };
+  std::set<std::string> symbols;
+  std::string buffer;
+  if (const CodeImage* cubin = newest_image(unit, CodeKind::machine_code, any)) {
+    // Only a kernel has a constant bank for its parameters.
+    constexpr std::string_view parameters = ".nv.constant0.";
+    for (const ElfSection& section : read_elf(contents_of(*cubin, buffer)).sections) {
+      if (section.name.starts_with(parameters)) symbols.emplace(section.name.substr(parameters.size()));
+    }
+  } else if (const CodeImage* ptx = newest_image(unit, CodeKind::ptx, any)) {
+    for (PtxLexer lexer(contents_of(*ptx, buffer)); !lexer.peek().empty(); lexer.next()) {
+      if (lexer.accept(".entry")) symbols.emplace(lexer.peek());
+    }
+  }
+  return symbols;
 }
 
 bool is_library(const std::filesystem::path& file) {

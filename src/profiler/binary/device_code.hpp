@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,9 @@ constexpr const char* no_device_code =
 // The device code in an executable, library, archive, object, fatbin, cubin or PTX text, in the file's
 // order. Nothing is decompressed. Throws InputError.
 std::vector<CodeImage> find_device_code(std::string_view bytes);
+
+// The mangled names of a unit's kernels, from its newest machine code, or else its PTX. Throws InputError.
+std::set<std::string> kernel_symbols(std::span<const CodeImage> unit);
 
 // By its name: libx.so, libx.so.1 or libx.a.
 bool is_library(const std::filesystem::path& file);

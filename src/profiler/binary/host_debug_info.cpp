@@ -1,14 +1,23 @@
 #include "binary/host_debug_info.hpp"
 
 #include <dwarf.h>
+#include <elfutils/libdwfl.h>
 
-#include "binary/dwarf_file.hpp"
 #include "binary/dwarf_types.hpp"
 
 namespace coalesce {
 namespace {
 
 constexpr std::string_view stub_prefix = "__device_stub_";
+
+// libdwfl's own search for separate debug files may go to the network.
+constexpr Dwfl_Callbacks this_file_only{.find_debuginfo = [](auto...) { return -1; },
+                                        .section_address = dwfl_offline_section_address};
+
+int add_part(Dwfl_Module*, void**, const char*, Dwarf_Addr, Dwarf* dwarf, Dwarf_Addr, void* parts) {
+  if (dwarf != nullptr) static_cast<std::vector<Dwarf*>*>(parts)->push_back(dwarf);
+  return DWARF_CB_OK;
+}
 
 // The function that holds an address and those inlined into it there, the outermost first.
 void find_functions(Dwarf_Die& scope, std::uint64_t address, std::vector<Dwarf_Die>& functions) {
@@ -49,12 +58,16 @@ void add_stubs(Dwarf* dwarf, std::map<std::string, Dwarf_Die>& stubs) {
 }  // namespace
 
 struct HostDebugInfo::State {
-  State(const std::filesystem::path& path, std::vector<Type>& types) : file(path), importer(types) {}
+  // An object leaves the offsets of its names and files to the linker, and libdwfl fills them in.
+  State(const std::filesystem::path& path, std::vector<Type>& types) : importer(types) {
+    dwfl_report_offline(session.get(), path.c_str(), path.c_str(), -1);
+    dwfl_report_end(session.get(), nullptr, nullptr);
+    dwfl_getdwarf(session.get(), add_part, &parts, 0);
+  }
 
   std::optional<Dwarf_Die> unit_at(std::uint64_t address) const {
     Dwarf_Die unit;
-    if (file.parts().empty() || dwarf_addrdie(file.parts().front(), address, &unit) == nullptr)
-      return std::nullopt;
+    if (parts.empty() || dwarf_addrdie(parts.front(), address, &unit) == nullptr) return std::nullopt;
     return unit;
   }
 
@@ -72,7 +85,7 @@ struct HostDebugInfo::State {
   std::optional<Dwarf_Die> stub_named(const std::string& symbol) {
     if (!stubs) {
       stubs.emplace();
-      for (Dwarf* part : file.parts()) add_stubs(part, *stubs);
+      for (Dwarf* part : parts) add_stubs(part, *stubs);
     }
     if (const auto found = stubs->find(symbol); found != stubs->end()) return found->second;
     // The stub of an extern "C" kernel is mangled all the same.
@@ -82,7 +95,8 @@ struct HostDebugInfo::State {
                                                                     : std::nullopt;
   }
 
-  DwarfFile file;
+  std::unique_ptr<Dwfl, decltype(&dwfl_end)> session{dwfl_begin(&this_file_only), dwfl_end};
+  std::vector<Dwarf*> parts;  // one, or one for each member of an archive that has any; none if unreadable
   TypeImporter importer;
   std::optional<std::map<std::string, Dwarf_Die>> stubs;
 };

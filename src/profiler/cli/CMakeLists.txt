@@ -1,8 +1,8 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(coalesce-report
-  commands.cpp fix_command.cpp help.cpp main.cpp model_options.cpp options.cpp output_file.cpp process_identity.cpp
-  run_options.cpp suggestion.cpp targets_command.cpp terminal.cpp)
+  commands.cpp fix_command.cpp help.cpp main.cpp options.cpp output_file.cpp process_identity.cpp
+  run_options.cpp suggestion.cpp terminal.cpp)
 target_link_libraries(coalesce-report PRIVATE coalesce_fix coalesce_report coalesce_session coalesce_targets CLI11::CLI11)
 target_compile_definitions(coalesce-report PRIVATE COALESCE_VERSION="${PROJECT_VERSION}")
 # Not -O0, though nothing here is hot: the linker would give its copies of std::string to every library.

@@ -10,13 +10,17 @@
 
 #include "analysis/analyse.hpp"
 #include "analysis/merge/merge.hpp"
+#include "binary/device_code.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/fix_command.hpp"
 #include "cli/output_file.hpp"
 #include "cli/process_identity.hpp"
 #include "cli/terminal.hpp"
+#include "common/toolkit.hpp"
 #include "recording/input_error.hpp"
 #include "recording/recording_file.hpp"
+#include "targets/present_gpus.hpp"
+#include "targets/targets_report.hpp"
 
 namespace coalesce {
 namespace {
@@ -31,7 +35,7 @@ class Delivery {
     if (options.suppressions) rules_.suppressions = load_suppressions(*options.suppressions);
     for (const std::string& pattern : options.outputs) {
       const OutputFile& output = outputs_.emplace_back(pattern);
-      for (const std::string& input : options.recordings) {
+      for (const std::string& input : options.files) {
         if (std::error_code absent; std::filesystem::equivalent(output.path(), input, absent))
           throw InputError(fmt::format("-o {} would overwrite {}, which is to be read", pattern, input));
       }
@@ -106,17 +110,29 @@ Recording merge_files(const std::vector<std::string>& files) {
   return std::move(merger).finish();
 }
 
+// With no `gpu`, it judges the GPUs of this machine.
+int run_targets(const std::string& file, const std::string& gpu) {
+  const auto named = gpu.empty() ? std::nullopt : std::optional(Gpu{parse_gpu(gpu)});
+  const DeviceCode code(file);
+  if (code.images().empty()) throw InputError(fmt::format("{}: {}", file, no_device_code));
+  const TargetsReport report =
+      report_targets(file, code.images(), named ? std::vector{*named} : present_gpus(),
+                     common::find_toolkit_program("ptxas"));
+  fmt::print("{}", report.text);
+  return report.can_run ? 0 : exit_status::cannot_run_on_gpu;
+}
+
 }  // namespace
 
 int execute(const Options& options) {
-  if (options.command == Command::targets) return run_targets(options.targets);
+  if (options.command == Command::targets) return run_targets(options.files.at(0), options.run.model.gpu);
   if (options.command == Command::fix) return run_fix(options);
   const Delivery delivery(options);
   if (options.command == Command::run) return profile(options.run, delivery);
-  if (options.command == Command::merge) return delivery.deliver(merge_files(options.recordings));
-  const Recording first = load_recording(options.recordings.at(0));
+  if (options.command == Command::merge) return delivery.deliver(merge_files(options.files));
+  const Recording first = load_recording(options.files.at(0));
   if (options.command == Command::show) return delivery.deliver(first);
-  return delivery.deliver(first, load_recording(options.recordings.at(1)));
+  return delivery.deliver(first, load_recording(options.files.at(1)));
 }
 
 }  // namespace coalesce

@@ -5,7 +5,7 @@
 #include "cli/suggestion.hpp"
 #include "cli/terminal.hpp"
 #include "recording/input_error.hpp"
-#include "session/start_error.hpp"
+#include "session/child_process.hpp"
 
 int main(int argc, char** argv) {
   using namespace coalesce;

@@ -10,7 +10,6 @@
 #include "analysis/gate/cause_gate.hpp"
 #include "cli/fix_command.hpp"
 #include "cli/help.hpp"
-#include "cli/model_options.hpp"
 #include "cli/run_options.hpp"
 #include "cli/suggestion.hpp"
 #include "recording/input_error.hpp"
@@ -188,15 +187,12 @@ void take_operands(const Words& operands, Options& options) {
       need(!operands.empty(), "a program to profile is required");
       options.run.command = operands;
       return;
-    case Command::targets:
-      need(operands.size() == 1, "targets takes one FILE");
-      options.targets = {operands.front(), options.run.model.gpu};
-      return;
+    case Command::targets: need(operands.size() == 1, "targets takes one FILE"); break;
     case Command::show: need(operands.size() == 1, "show takes one RUN.json, and merge takes several"); break;
     case Command::diff: need(operands.size() == 2, "diff takes BEFORE.json and AFTER.json"); break;
     case Command::merge: need(!operands.empty(), "merge takes one RUN.json or more"); break;
   }
-  options.recordings = operands;
+  options.files = operands;
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "cli/targets_command.hpp"
 #include "fix/fix_options.hpp"
 #include "report/formats.hpp"
 #include "session/record.hpp"
@@ -17,8 +16,7 @@ inline const std::vector<std::string> command_names{"show", "diff", "merge", "ta
 struct Options {
   Command command = Command::run;
   RunOptions run;
-  std::vector<std::string> recordings;  // to show, compare or merge
-  TargetsOptions targets;
+  std::vector<std::string> files;  // to show, compare or merge, or the one for targets
   FixOptions fix;
   std::vector<std::string> outputs;
   std::optional<std::size_t> top;

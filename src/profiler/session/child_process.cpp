@@ -10,8 +10,6 @@
 #include <system_error>
 #include <thread>
 
-#include "session/start_error.hpp"
-
 namespace coalesce {
 
 StartError::StartError(const std::string& program, int error)

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <filesystem>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,17 @@
 namespace coalesce {
 
 using common::Environment;
+
+// The program to profile could not be found or started.
+class StartError : public std::runtime_error {
+ public:
+  // A shell's exit statuses for the two.
+  static constexpr int cannot_start = 126, not_found = 127;
+
+  StartError(const std::string& program, int error);
+
+  int status;
+};
 
 // As a shell would find it. Throws StartError.
 std::filesystem::path find_program(const std::string& name);

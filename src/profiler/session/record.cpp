@@ -9,7 +9,6 @@
 #include "session/engine_run.hpp"
 #include "session/installation.hpp"
 #include "session/program_details.hpp"
-#include "session/second_run.hpp"
 
 namespace coalesce {
 namespace {
@@ -45,6 +44,29 @@ RunKind kind_of_run(std::optional<Engine> engine, Recording& recording) {
   if (has_address_engine()) return RunKind::addresses_and_monitor;
   recording.notes.push_back({NoteKind::no_sanitizer, ""});
   return RunKind::counters;
+}
+
+// Whether some launches ran only patched, so that nothing says how long they take.
+bool lacks_times(const Recording& recording) {
+  return std::ranges::any_of(recording.kernels, [](const Kernel& kernel) {
+    return kernel.has_samples() && std::ranges::count(kernel.groups, 0U, &LaunchGroup::timed) > 0;
+  });
+}
+
+// Takes those times from a run of the same program in which nothing was patched.
+void add_times(Recording& recording, const Recording& timed) {
+  for (Kernel& kernel : recording.kernels) {
+    const auto twin = std::ranges::find(timed.kernels, kernel.symbol, &Kernel::symbol);
+    if (twin == timed.kernels.end()) continue;
+    for (LaunchGroup& group : kernel.groups) {
+      const auto alike = std::ranges::find_if(twin->groups, [&](const LaunchGroup& other) {
+        return other.grid == group.grid && other.block == group.block;
+      });
+      if (group.timed > 0 || alike == twin->groups.end()) continue;
+      group.timed = alike->timed;
+      group.seconds = alike->seconds;
+    }
+  }
 }
 
 void run_again_for_times(const RunOptions& options, Recording& recording) {

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <fstream>
+#include <set>
 
 #include "analysis/results/user_line.hpp"
 #include "analysis/source/declarations.hpp"
+#include "analysis/source/spelling.hpp"
 #include "recording/collections.hpp"
 #include "recording/demangle.hpp"
-#include "session/source_context.hpp"
 
 namespace coalesce {
 namespace {
@@ -127,6 +128,42 @@ void add_text(const Kernel& kernel, Instruction& instruction, MemorySpace space,
   for (const Declaration& declaration : instruction.declarations) keep(declaration.source);
 }
 
+std::set<SourceLocation> lines_of_accesses(const Recording& recording) {
+  std::set<SourceLocation> lines;
+  for (const Kernel& kernel : recording.kernels) {
+    for (const AccessProfile& profile : kernel.profiles) {
+      for (const Instruction& instruction : profile.global())
+        lines.insert(instruction.source.begin(), instruction.source.end());
+    }
+  }
+  return lines;
+}
+
+// Adds the lines that let a fix be written in the source's own names: for each global access the head of
+// its kernel and the statements behind its index, and the first line of each struct.
+void add_source_context(Recording& recording, SourceFiles& sources) {
+  SourceLines whole;
+  std::set<std::string> files;
+  const auto keep = [&](const SourceLocation& line) {
+    if (whole.contains(line)) recording.source_lines[line] = whole[line];
+  };
+  for (const SourceLocation& line : lines_of_accesses(recording)) {
+    if (is_library_file(line.file) || line.file.ends_with(".py")) continue;
+    if (files.insert(line.file).second) {
+      std::uint32_t number = 0;
+      for (const std::string& text : sources.lines(line.file))
+        whole.emplace_hint(whole.end(), SourceLocation{line.file, ++number}, text);
+    }
+    keep(line);
+    for (const std::uint32_t number : lines_behind(whole, line)) keep({line.file, number});
+  }
+  for (const Type& type : recording.types) {
+    if (files.empty() || !type.definition || is_library_file(type.definition->file)) continue;
+    if (const std::string* text = sources.line(*type.definition))
+      recording.source_lines[*type.definition] = *text;
+  }
+}
+
 }  // namespace
 
 void add_source_text(Recording& recording, const std::map<std::string, std::uint64_t>& compiled_sizes,
@@ -140,7 +177,7 @@ void add_source_text(Recording& recording, const std::map<std::string, std::uint
       }
     }
   }
-  add_source_context(recording, [&](const std::string& file) { return files.lines(file); });
+  add_source_context(recording, files);
 }
 
 }  // namespace coalesce

@@ -1,6 +1,6 @@
-#include "targets/library_modules.hpp"
-
 #include <algorithm>
+
+#include "targets/verdict.hpp"
 
 namespace coalesce {
 namespace {

@@ -9,12 +9,10 @@
 #include <utility>
 
 #include "binary/device_code.hpp"
-#include "binary/kernel_symbols.hpp"
 #include "recording/demangle.hpp"
 #include "recording/input_error.hpp"
 #include "report/text_layout.hpp"
 #include "targets/driver_versions.hpp"
-#include "targets/library_modules.hpp"
 #include "targets/ptxas_check.hpp"
 
 namespace coalesce {

@@ -27,6 +27,10 @@ struct UnitVerdict {
 std::vector<UnitVerdict> judge_units(const std::vector<CodeImage>& images, const Gpu& gpu,
                                      const std::set<const CodeImage*>& invalid = {});
 
+// Libraries such as cuBLAS have modules that they launch on some GPUs only. No file says which, so this is a
+// guess from the shape of the build: it moves the verdicts of such modules out of `verdicts`.
+std::vector<UnitVerdict> take_modules_for_other_gpus(std::vector<UnitVerdict>& verdicts, unsigned capability);
+
 // "machine code for sm_80, sm_86 and no PTX"
 std::string describe_contents(const std::vector<CodeImage>& images);
 

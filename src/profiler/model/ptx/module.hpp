@@ -24,4 +24,7 @@ struct Module {
 // Throws InputError, naming the line.
 Module index_module(std::string_view text);
 
+// Parses one of the module's definitions. Throws InputError, naming the line.
+Function parse_function(const Module& module, std::string_view name);
+
 }  // namespace coalesce::ptx

@@ -1,5 +1,3 @@
-#include "model/ptx/parser.hpp"
-
 #include <fmt/format.h>
 
 #include <array>
@@ -7,6 +5,7 @@
 
 #include "model/ptx/declaration.hpp"
 #include "model/ptx/mnemonic.hpp"
+#include "model/ptx/module.hpp"
 #include "model/ptx/operand_parser.hpp"
 
 namespace coalesce::ptx {

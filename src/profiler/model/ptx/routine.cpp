@@ -4,8 +4,6 @@
 #include <span>
 #include <utility>
 
-#include "model/ptx/parser.hpp"
-
 namespace coalesce::ptx {
 namespace {
 
