@@ -9,21 +9,11 @@
 #include <array>
 #include <cerrno>
 #include <system_error>
-#include <utility>
-
-#include "common/descriptor.hpp"
 
 namespace common {
 namespace {
 
 constexpr int not_started = 127;
-
-// The end to read, and the end to write.
-std::pair<Descriptor, Descriptor> make_pipe() {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
 
 std::vector<std::string> environment_with(const Environment& added) {
   std::vector<std::string> settings;
@@ -57,6 +47,13 @@ bool read_to_end(int descriptor, std::optional<std::chrono::milliseconds> patien
 }
 
 }  // namespace
+
+std::pair<Descriptor, Descriptor> make_pipe(int flags) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC | flags) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
 
 // Not posix_spawnp, which refuses a script that has no #! line and leaves two of libc's signals ignored.
 pid_t spawn(const std::vector<std::string>& command, const SpawnOptions& options) {

@@ -7,12 +7,18 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
+
+#include "common/descriptor.hpp"
 
 // Starting other programs. POSIX only.
 namespace common {
 
 using Environment = std::map<std::string, std::string>;  // on top of our own
+
+// The end to read, and the end to write; exec closes both. Throws std::system_error.
+std::pair<Descriptor, Descriptor> make_pipe(int flags = 0);
 
 struct SpawnOptions {
   Environment added;

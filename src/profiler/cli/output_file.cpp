@@ -12,6 +12,7 @@
 
 #include "cli/process_identity.hpp"
 #include "cli/terminal.hpp"
+#include "common/descriptor.hpp"
 #include "recording/input_error.hpp"
 
 namespace coalesce {
@@ -95,11 +96,8 @@ class Draft {
 
 // A pipe or a device cannot be replaced.
 void write_in_place(const fs::path& file, std::string_view content) {
-  const int stream = open(file.c_str(), O_WRONLY | O_CLOEXEC);
-  check_call(stream >= 0);
-  const int error = write_all(stream, content) ? 0 : errno;
-  close(stream);
-  if (error != 0) throw std::system_error(error, std::generic_category());
+  const common::Descriptor stream(open(file.c_str(), O_WRONLY | O_CLOEXEC));
+  check_call(stream.get() >= 0 && write_all(stream.get(), content));
 }
 
 InputError write_error(const fs::path& file, const std::system_error& error) {

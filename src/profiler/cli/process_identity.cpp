@@ -4,11 +4,10 @@
 #include <unistd.h>
 
 #include <array>
-#include <charconv>
 #include <climits>
 #include <cstdlib>
-#include <cstring>
 
+#include "common/number_in.hpp"
 #include "recording/input_error.hpp"
 
 namespace coalesce {
@@ -18,10 +17,7 @@ std::optional<std::uint64_t> first_number_in(std::initializer_list<const char*> 
   for (const char* variable : variables) {
     const char* text = std::getenv(variable);
     if (text == nullptr) continue;
-    const char* end = text + std::strlen(text);
-    std::uint64_t number = 0;
-    if (const auto [stop, error] = std::from_chars(text, end, number); error == std::errc() && stop == end)
-      return number;
+    if (const auto number = common::number_in<std::uint64_t>(text)) return number;
   }
   return std::nullopt;
 }

@@ -5,10 +5,10 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "cli/suggestion.hpp"
+#include "common/number_in.hpp"
 #include "recording/input_error.hpp"
 
 namespace coalesce {
@@ -33,11 +33,7 @@ double parse_seconds(const std::string& option, const std::string& text, bool ma
 
 std::uint64_t parse_count(const std::string& option, const std::string& text, std::uint64_t least) {
   if (least > 0 && text == "all") return std::numeric_limits<std::uint64_t>::max();
-  std::uint64_t count = 0;
-  const char* end = text.data() + text.size();
-  if (const auto [stop, error] = std::from_chars(text.data(), end, count);
-      error == std::errc() && stop == end && count >= least)
-    return count;
+  if (const auto count = common::number_in<std::uint64_t>(text); count && *count >= least) return *count;
   throw InputError(fmt::format("{}: '{}' is {}", option, text,
                                least > 0 ? "neither a positive number nor 'all'" : "not a whole number"));
 }

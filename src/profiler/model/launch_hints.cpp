@@ -3,35 +3,29 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 
+#include "common/number_in.hpp"
 #include "recording/demangle.hpp"
 #include "recording/input_error.hpp"
 
 namespace coalesce::model {
 namespace {
 
+using common::number_in;
 using ptx::Special;
 
-constexpr std::uint32_t default_block = 256, largest_block = 1024;
+constexpr std::uint32_t default_block = 256;
 
 [[noreturn]] void refuse(const std::string& typed, std::string_view why) {
   throw InputError(fmt::format("{}: {}", typed, why));
 }
 
-template <class Number, class... Base>
-std::optional<Number> whole_number(std::string_view text, Base... base) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
-
 std::optional<std::uint64_t> parse_integer(std::string_view text) {
   if (text == "true" || text == "false") return text == "true" ? 1 : 0;
-  if (text.starts_with("0x")) return whole_number<std::uint64_t>(text.substr(2), 16);
-  if (text.starts_with('-')) return whole_number<std::int64_t>(text);
-  return whole_number<std::uint64_t>(text);
+  if (text.starts_with("0x")) return number_in<std::uint64_t>(text.substr(2), 16);
+  if (text.starts_with('-')) return number_in<std::int64_t>(text);
+  return number_in<std::uint64_t>(text);
 }
 
 // Splits "ns::kernel:32,8" at its last colon.
@@ -87,8 +81,8 @@ std::string in_words(const Dim3& shape) {
 }  // namespace
 
 bool is_valid_block(const Dim3& block) {
-  return std::max({block.x, block.y, block.z}) <= largest_block && block.volume() > 0 &&
-         block.volume() <= largest_block;
+  return std::max({block.x, block.y, block.z}) <= common::most_block_threads && block.volume() > 0 &&
+         block.volume() <= common::most_block_threads;
 }
 
 bool is_valid_grid(const Dim3& grid) {
@@ -100,7 +94,7 @@ LaunchHints::Shape LaunchHints::parse_shape(const char* option, const std::strin
   Shape shape{{fmt::format("{} {}", option, text), kernel}};
   for (std::uint32_t* extent : {&shape.extents.x, &shape.extents.y, &shape.extents.z}) {
     const std::size_t comma = rest.find_first_of(",x");
-    *extent = whole_number<std::uint32_t>(rest.substr(0, comma)).value_or(0);
+    *extent = number_in<std::uint32_t>(rest.substr(0, comma)).value_or(0);
     ++shape.axes;
     if (*extent == 0) break;
     if (comma == std::string_view::npos) return shape;
@@ -114,9 +108,8 @@ LaunchHints::Argument LaunchHints::parse_argument(const std::string& text) {
   const std::size_t equals = rest.find('=');
   const auto place = rest.substr(0, equals);
   const std::size_t plus = place.find('+');
-  const auto index = whole_number<std::uint32_t>(place.substr(0, plus));
-  const auto offset =
-      plus == std::string_view::npos ? 0 : whole_number<std::uint32_t>(place.substr(plus + 1));
+  const auto index = number_in<std::uint32_t>(place.substr(0, plus));
+  const auto offset = plus == std::string_view::npos ? 0 : number_in<std::uint32_t>(place.substr(plus + 1));
   Argument hint{{"--arg " + text, kernel}};
   if (!index || !offset || equals == std::string_view::npos) {
     refuse(hint.typed,
@@ -125,10 +118,10 @@ LaunchHints::Argument LaunchHints::parse_argument(const std::string& text) {
   }
   hint.place = {*index, *offset};
   hint.value = rest.substr(equals + 1);
-  hint.integer = parse_integer(hint.value);
-  const auto real = whole_number<double>(hint.value);
-  if (!hint.integer && !real) refuse(hint.typed, "the value is not a number");
-  hint.real = real ? *real : static_cast<double>(*hint.integer);
+  const auto integer = parse_integer(hint.value);
+  const auto real = number_in<double>(hint.value);
+  if (!integer && !real) refuse(hint.typed, "the value is not a number");
+  hint.number = {integer, real ? *real : static_cast<double>(*integer)};
   return hint;
 }
 
@@ -182,9 +175,9 @@ bool LaunchHints::suits(const Argument& hint, const ptx::Variable& parameter) {
   if (hint.place.offset != 0) return false;
   if (parameter.type.is_float()) return true;
   const auto survives = [&](bool is_signed) {
-    return Extension(parameter.type.bits, is_signed)(*hint.integer) == *hint.integer;
+    return Extension(parameter.type.bits, is_signed)(*hint.number.integer) == *hint.number.integer;
   };
-  return hint.integer && (survives(true) || survives(false));
+  return hint.number.integer && (survives(true) || survives(false));
 }
 
 void LaunchHints::set_arguments(const ptx::Function& kernel, Arguments& arguments,
@@ -205,7 +198,7 @@ void LaunchHints::set_arguments(const ptx::Function& kernel, Arguments& argument
     }
   }
   for (const auto& [place, hint] : given) {
-    arguments.set_number(place, {hint->integer, hint->real});
+    arguments.set_number(place, hint->number);
     profile.assumptions.push_back(fmt::format("argument {} is {} (--arg)", place.text(), hint->value));
   }
 }

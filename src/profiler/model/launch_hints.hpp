@@ -39,8 +39,7 @@ class LaunchHints {
   struct Argument : Hint {
     ArgumentPlace place;
     std::string value;
-    std::optional<std::uint64_t> integer;
-    double real = 0;
+    GivenNumber number;
   };
 
   static Shape parse_shape(const char* option, const std::string& text);

@@ -103,8 +103,6 @@ ProgramModel ProgramModel::of_bytes(std::string_view bytes) {
       std::make_unique<Program>(Program{"the input", nullptr, {find_device_code(bytes), std::nullopt}}));
 }
 
-ProgramModel::ProgramModel(ProgramModel&&) noexcept = default;
-ProgramModel& ProgramModel::operator=(ProgramModel&&) noexcept = default;
 ProgramModel::~ProgramModel() = default;
 
 std::vector<ModelledKernel> ProgramModel::predict_all(const ModelSettings& settings) {

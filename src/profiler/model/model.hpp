@@ -27,8 +27,6 @@ class ProgramModel {
   explicit ProgramModel(const std::filesystem::path& file, const std::string& target = {});
   // The same for a file's bytes, which must outlive the model.
   static ProgramModel of_bytes(std::string_view bytes);
-  ProgramModel(ProgramModel&&) noexcept;
-  ProgramModel& operator=(ProgramModel&&) noexcept;
   ~ProgramModel();
 
   // Every wanted kernel, in the file's order. Throws InputError for a malformed setting, or one that

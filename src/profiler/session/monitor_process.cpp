@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 
-#include <array>
 #include <cstdlib>
 #include <sstream>
 
@@ -27,18 +26,11 @@ std::vector<Note> notes_in(const std::string& output) {
   return notes;
 }
 
-std::array<common::Descriptor, 2> make_pipe(int flags) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC | flags) != 0)
-    throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
-  return {common::Descriptor(ends[0]), common::Descriptor(ends[1])};
-}
-
 }  // namespace
 
 MonitorProcess::MonitorProcess(const std::filesystem::path& session) {
-  auto [input, lifeline] = make_pipe(0);
-  auto [output, their_output] = make_pipe(O_NONBLOCK);
+  auto [input, lifeline] = common::make_pipe();
+  auto [output, their_output] = common::make_pipe(O_NONBLOCK);
   // It outlives us by a moment, and must not keep a pipe of the user's open meanwhile.
   common::SpawnOptions options{.input = input.get(),
                                .output = their_output.get(),

@@ -1,9 +1,7 @@
 #include "session/program_details.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <set>
-#include <sstream>
 
 #include "analysis/results/figures.hpp"
 #include "analysis/results/labels.hpp"
@@ -24,12 +22,6 @@ namespace fs = std::filesystem;
 
 // Opening a library the size of cuBLAS's would cost more than the run, and such libraries ship no lines.
 constexpr std::uintmax_t largest_modelled_file = 128U << 20U;
-
-std::optional<LineTable> read_line_table(const fs::path& file) {
-  std::ostringstream image;
-  image << std::ifstream(file, std::ios::binary).rdbuf();
-  return LineTable(Cubin(image.view()));
-}
 
 bool has_no_code_for(const fs::path& file, unsigned architecture) try {
   const DeviceCode code(file);
@@ -62,7 +54,7 @@ void ProgramDetails::add_lines(Kernel& kernel, const KernelOrigin& origin) {
     if (origin.cubins[i].empty()) continue;
     const auto [entry, is_new] = line_tables_.try_emplace(origin.cubins[i]);
     try {
-      if (is_new) entry->second = read_line_table(origin.cubins[i]);
+      if (is_new) entry->second.emplace(Cubin(MappedFile(origin.cubins[i]).bytes()));
     } catch (const InputError& error) {
       note(std::string("Some source lines are missing: ") + error.what() + ".");
     }

@@ -4,9 +4,9 @@
 #include <sys/wait.h>
 
 #include <array>
-#include <filesystem>
 
 #include "common/process.hpp"
+#include "session/installation.hpp"
 
 namespace coalesce {
 
@@ -16,8 +16,7 @@ SignalWitness::SignalWitness(const sigset_t& watched) {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return;
   socket_ = common::Descriptor(ends[0]);
   const common::Descriptor theirs(ends[1]);
-  const auto program =
-      std::filesystem::read_symlink("/proc/self/exe").parent_path() / COALESCE_WITNESS_FROM_BIN;
+  const auto program = installed_file("signal-witness");
   if (access(program.c_str(), X_OK) != 0) return;
   pid_ = common::spawn({program},
                        {.input = ends[1], .output = ends[1], .errors = ends[1], .blocked_signals = &watched});

@@ -22,13 +22,10 @@ std::string find_cause(const std::filesystem::path& file, const Gpu& gpu) {
         "`coalesce-report targets FILE` checks one",
         name, gpu.capability);
   }
-  std::vector<CodeImage> unit;
-  std::ranges::copy_if(code.images(), std::back_inserter(unit),
-                       [&](const CodeImage& image) { return image.unit == worst->image->unit; });
   const bool is_part =
       std::ranges::any_of(verdicts, [](const UnitVerdict& verdict) { return verdict.fate <= Fate::jit; });
   return fmt::format("{}{} has {}; an sm_{} GPU can run none of it", is_part ? "a part of " : "", name,
-                     describe_contents(unit), gpu.capability);
+                     describe_contents(worst->unit), gpu.capability);
 }
 
 }  // namespace

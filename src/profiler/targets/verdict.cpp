@@ -38,7 +38,7 @@ UnitVerdict judge(std::span<const CodeImage> unit, const Gpu& gpu,
   return {Fate::no_code, &unit.front(), unit};
 }
 
-std::string list_of(const std::vector<CodeImage>& images, CodeKind kind, std::string_view prefix) {
+std::string list_of(std::span<const CodeImage> images, CodeKind kind, std::string_view prefix) {
   std::set<Architecture> architectures;
   for (const CodeImage& image : images) {
     if (image.kind == kind) architectures.insert(image.architecture);
@@ -61,13 +61,9 @@ std::vector<UnitVerdict> judge_units(const std::vector<CodeImage>& images, const
   }
   if (relocatable.empty()) return linked;
 
-  std::set<std::size_t> units_with_ptx;
-  for (const CodeImage& image : images) {
-    if (image.kind == CodeKind::ptx) units_with_ptx.insert(image.unit);
-  }
   // The device linker's output has no PTX of its own, but the driver can link its inputs again.
-  const auto is_linker_output = [&](const UnitVerdict& verdict) {
-    return !units_with_ptx.contains(verdict.image->unit);
+  const auto is_linker_output = [](const UnitVerdict& verdict) {
+    return std::ranges::count(verdict.unit, CodeKind::ptx, &CodeImage::kind) == 0;
   };
   const bool runs_as_linked = std::ranges::any_of(linked, is_linker_output) &&
                               std::ranges::all_of(linked, [&](const UnitVerdict& verdict) {
@@ -79,7 +75,7 @@ std::vector<UnitVerdict> judge_units(const std::vector<CodeImage>& images, const
   return linked;
 }
 
-std::string describe_contents(const std::vector<CodeImage>& images) {
+std::string describe_contents(std::span<const CodeImage> images) {
   const std::string machine_code = list_of(images, CodeKind::machine_code, "sm_");
   const std::string ptx = list_of(images, CodeKind::ptx, "compute_");
   return fmt::format("{} and {}",

@@ -32,7 +32,7 @@ std::vector<UnitVerdict> judge_units(const std::vector<CodeImage>& images, const
 std::vector<UnitVerdict> take_modules_for_other_gpus(std::vector<UnitVerdict>& verdicts, unsigned capability);
 
 // "machine code for sm_80, sm_86 and no PTX"
-std::string describe_contents(const std::vector<CodeImage>& images);
+std::string describe_contents(std::span<const CodeImage> images);
 
 std::string gencode_flag(unsigned capability);
 std::string cmake_setting(unsigned capability);

@@ -1,8 +1,8 @@
 #include "model/ptx/declaration.hpp"
 
 #include <algorithm>
-#include <charconv>
 
+#include "common/number_in.hpp"
 #include "model/ptx/mnemonic.hpp"
 
 namespace coalesce::ptx {
@@ -53,10 +53,7 @@ std::optional<std::uint64_t> parse_number(std::string_view word) {
     base = word[1] == 'b' || word[1] == 'B' ? 2 : 16;
     word.remove_prefix(2);
   }
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number, base);
-  if (error != std::errc{} || end != word.data() + word.size()) return std::nullopt;
-  return number;
+  return common::number_in<std::uint64_t>(word, base);
 }
 
 std::uint64_t expect_number(PtxLexer& lexer) {

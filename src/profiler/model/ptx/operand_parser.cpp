@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <charconv>
 #include <utility>
 
+#include "common/number_in.hpp"
 #include "model/ptx/declaration.hpp"
 #include "model/ptx/mnemonic.hpp"
 
@@ -93,9 +93,10 @@ Operand OperandParser::parse_literal(Type type) {
   if (number && is_bits) {
     real = word[1] == 'f' || word[1] == 'F' ? std::bit_cast<float>(static_cast<std::uint32_t>(*number))
                                             : std::bit_cast<double>(*number);
+  } else if (const auto decimal = common::number_in<double>(word)) {
+    real = *decimal;
   } else {
-    const auto parsed = std::from_chars(word.data(), word.data() + word.size(), real);
-    if (parsed.ec != std::errc{} || parsed.ptr != word.data() + word.size()) lexer_.fail("expected a number");
+    lexer_.fail("expected a number");
   }
   lexer_.next();
   if (is_negative) real = -real;
