@@ -18,10 +18,6 @@
 namespace coalesce {
 namespace {
 
-double total_seconds(const KernelResult& kernel) {
-  return kernel.seconds.value_or(0) * static_cast<double>(kernel.launches);
-}
-
 double over_the_run(const KernelResult& kernel, double per_launch) {
   return per_launch * static_cast<double>(std::max<std::uint64_t>(kernel.launches, 1));
 }

@@ -3,7 +3,6 @@
 #include "analysis/source/words.hpp"
 #include "report/fix_code.hpp"
 #include "report/phrases.hpp"
-#include "report/space_wording.hpp"
 #include "report/wording.hpp"
 
 namespace coalesce {

@@ -53,9 +53,8 @@ json json_of(const StructInfo& type) {
 }
 
 json json_of(const Call& call) {
-  const auto sizes = [](const Dim3& size) { return json::array({size.x, size.y, size.z}); };
-  return {{"grid", call.grid ? sizes(*call.grid) : json()},
-          {"block", sizes(call.block)},
+  return {{"grid", call.grid},
+          {"block", call.block},
           {"range", or_null(call.range)},
           {"function", call.site ? json(call.site->function) : json()},
           {"source", call.site ? json(call.site->source) : json()}};

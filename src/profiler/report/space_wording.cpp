@@ -1,5 +1,3 @@
-#include "report/space_wording.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -9,6 +7,7 @@
 #include "common/gpu_traits.hpp"
 #include "report/fix_code.hpp"
 #include "report/phrases.hpp"
+#include "report/wording.hpp"
 
 namespace coalesce {
 namespace {

@@ -20,6 +20,9 @@ struct FixWords {
 
 FixWords words(const Advice& advice);
 
+// For the fixes of narrow accesses, padding, local memory, bank conflicts and contended atomics.
+FixWords space_fix_words(const Fix& fix);
+
 struct FailureWords {
   std::string kernel;  // demangled
   std::string cause;

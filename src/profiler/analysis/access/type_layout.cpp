@@ -37,6 +37,16 @@ void add_leaves(const Types& types, const Subobject& object, std::vector<Subobje
   }
 }
 
+Type with_fields_placed(const Types& types, Type type) {
+  std::uint64_t end = 0;
+  for (Field& field : type.fields) {
+    field.offset = round_up(end, types[field.type].alignment);
+    end = field.offset + types[field.type].size;
+  }
+  type.size = round_up(end, type.alignment);
+  return type;
+}
+
 }  // namespace
 
 std::vector<Subobject> objects_at(const Types& types, TypeId type, std::uint64_t offset) {
@@ -65,6 +75,18 @@ std::vector<Subobject> leaves_of(const Types& types, TypeId type) {
   add_leaves(types, {type, 0, ""}, leaves);
   std::ranges::stable_sort(leaves, {}, &Subobject::offset);
   return leaves;
+}
+
+std::optional<Type> without_padding(const Types& types, const Type& type) {
+  Type ordered = with_fields_placed(types, type);
+  const bool is_natural = ordered.size == type.size &&
+                          std::ranges::equal(ordered.fields, type.fields, {}, &Field::offset, &Field::offset);
+  if (type.kind != TypeKind::structure || type.fields.empty() || !is_natural ||
+      std::ranges::count(type.fields, "", &Field::name) > 0)
+    return std::nullopt;
+  std::ranges::stable_sort(ordered.fields, std::greater(),
+                           [&](const Field& field) { return types[field.type].alignment; });
+  return with_fields_placed(types, ordered);
 }
 
 Realignment::Realignment(const Types& types, TypeId raised, std::uint64_t alignment)

@@ -22,6 +22,10 @@ std::vector<Subobject> objects_at(const Types& types, TypeId type, std::uint64_t
 // Scalars, pointers and arrays of them, in order of offset; at most a few thousand.
 std::vector<Subobject> leaves_of(const Types& types, TypeId type);
 
+// The struct with its fields in the order that leaves the least padding. None unless the compiler alone chose
+// their places: bit-fields, unions, base classes and packed or specially aligned fields are left as they are.
+std::optional<Type> without_padding(const Types& types, const Type& type);
+
 // The layout that types would have if one of them were given a larger alignment.
 class Realignment {
  public:

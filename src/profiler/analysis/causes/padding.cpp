@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/access/field_order.hpp"
+#include "analysis/access/type_layout.hpp"
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/gain/gain.hpp"

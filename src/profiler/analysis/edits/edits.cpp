@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/edits/finding.hpp"
+#include "analysis/results/times.hpp"
 
 namespace coalesce {
 namespace {
@@ -39,7 +40,7 @@ class Planner {
     for (std::size_t k = 0; k < run.kernels.size(); ++k) place_[run.kernels[k].first_seen] = k;
     for (const DiagnosedLaunch& launch : launches) sectors_ += launch.sectors * scale_to_run(launch);
     for (const KernelResult& kernel : run.kernels) {
-      timed_seconds_ += kernel.seconds.value_or(0) * static_cast<double>(kernel.launches);
+      timed_seconds_ += total_seconds(kernel);
       guessed_seconds_ += guessed_seconds(kernel);
     }
   }

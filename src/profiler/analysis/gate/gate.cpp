@@ -9,6 +9,7 @@
 
 #include "analysis/gate/cause_gate.hpp"
 #include "analysis/results/figures.hpp"
+#include "analysis/results/times.hpp"
 
 namespace coalesce {
 namespace {
@@ -124,8 +125,7 @@ Gate conclude(Gate gate, const RunResult& run, const GateRules& rules) {
     }
   } else if (std::ranges::all_of(gate.judgements,
                                  [](const Judgement& each) { return each.kernel->seconds.has_value(); })) {
-    gate.judged_time = judged_share(
-        gate, [](const KernelResult& k) { return *k.seconds * static_cast<double>(k.launches); });
+    gate.judged_time = judged_share(gate, total_seconds);
   }
   if (gate.judged() == 0) gate.faults.push_back(remark(RemarkKind::nothing_judged));
   if (!run.failures.empty()) gate.faults.push_back(remark(RemarkKind::launch_failed));

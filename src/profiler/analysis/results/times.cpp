@@ -102,22 +102,23 @@ void add_time(const Recording& recording, const Kernel& kernel, KernelResult& re
   add_dram_share(recording, kernel, result);
 }
 
+double total_seconds(const KernelResult& kernel) {
+  return kernel.seconds.value_or(0) * static_cast<double>(kernel.launches);
+}
+
 void add_shares(const Recording& recording, RunResult& run) {
   constexpr double tolerated_error = 0.05;
-  const auto seconds_of_all = [](const KernelResult& kernel) {
-    return kernel.seconds.value_or(0) * static_cast<double>(kernel.launches);
-  };
   Bounds total{recording.unselected_seconds, recording.unselected_seconds};
   for (const KernelResult& kernel : run.kernels) {
     const Bounds seconds =
-        kernel.seconds ? Bounds{seconds_of_all(kernel), seconds_of_all(kernel)} : kernel.untimed_seconds;
+        kernel.seconds ? Bounds{total_seconds(kernel), total_seconds(kernel)} : kernel.untimed_seconds;
     total = {total.least + seconds.least, total.most + seconds.most};
   }
   if (total.least == 0) return;
   run.shares_are_bounds = total.most > (1 + tolerated_error) * total.least;
   for (KernelResult& kernel : run.kernels) {
     if (!kernel.seconds) continue;
-    kernel.time_share = seconds_of_all(kernel) / total.least;
+    kernel.time_share = total_seconds(kernel) / total.least;
     kernel.share_is_bound = run.shares_are_bounds;
     if (kernel.sampled_time_share)
       run.sampled_time_share =
