@@ -1,7 +1,7 @@
 # These use the built programs as a user would, and read their output with other people's parsers.
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
-set(suites dev install release)
+set(suites dev install layout release)
 if(TARGET demo-plain)
   list(APPEND suites demo)
 endif()
