@@ -56,7 +56,7 @@ def single_launches(report: str, program: str, rounds: int) -> None:
 def many_kernels(report: str, program: str) -> None:
     print(f"\n{'kernels':>7} {'GPU GiB':>8} {'pinned GiB':>11} {'s alone':>8} {'s added':>8}")
     for sizes in (["2000", "0", "0"], ["20", "0", "0"], ["20", "3", "0"], ["20", "30", "0"], ["20", "0", "2"]):
-        alone, profiled = (float(output_of([*prefix, program, *sizes])) for prefix in ([], [report]))
+        alone, profiled = float(output_of([program, *sizes])), float(output_of([report, program, *sizes]))
         print(f"{sizes[0]:>7} {sizes[1]:>8} {sizes[2]:>11} {alone:8.2f} {profiled - alone:8.2f}")
 
 
