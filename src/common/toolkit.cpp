@@ -64,7 +64,7 @@ std::optional<fs::path> find_on_path(const std::string& program) {
   std::istringstream folders(variable("PATH"));
   std::error_code absent;
   for (std::string folder; std::getline(folders, folder, path_separator);) {
-    const fs::path candidate = fs::path(folder) / (program + program_suffix);
+    fs::path candidate = fs::path(folder) / (program + program_suffix);
     const fs::file_status status = fs::status(candidate, absent);
     const bool can_run = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
     if (!folder.empty() && fs::is_regular_file(status) && can_run) return candidate;
