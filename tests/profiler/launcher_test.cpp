@@ -117,10 +117,6 @@ TEST(Launcher, TheModelRefusesAnOptionThatItWouldIgnore) {
   EXPECT_EQ(run.status, 2);
   EXPECT_THAT(run.said(), HasSubstr("--fail-below comes after"));
   EXPECT_EQ(profile(command + " --size 1000 -").status, 0);
-  for (const std::string option : {"-s 1 ", "--delay 1 ", "--duration 1 ", "--profile-from-start off "})
-    EXPECT_THAT(profile(option + command).said(), HasSubstr("--engine model runs none")) << option;
-  EXPECT_EQ(profile("--exclude-kernel conj_loose " + command).kernel("conj_loose").at("unmeasured").at(0),
-            "it is excluded by name");
 }
 
 TEST(Launcher, TheModelHonoursOrRefusesEachOption) {
