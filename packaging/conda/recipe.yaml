@@ -14,7 +14,7 @@ build:
     # The toolkit is among the build tools, where conda's own settings do not let CMake look.
     - cmake -G Ninja -B build-conda ${CMAKE_ARGS} "-DCMAKE_FIND_ROOT_PATH=${PREFIX};${CONDA_BUILD_SYSROOT};${BUILD_PREFIX}"
       -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG
-      -DALIGNED_BUILD_TESTS=OFF -DALIGNED_BUILD_EXAMPLES=OFF -DALIGNED_REQUIRE_ALL=ON
+      -DALIGNED_BUILD_TESTS=OFF -DALIGNED_BUILD_EXAMPLES=OFF -DALIGNED_REQUIRE_ALL=ON -DCMAKE_CXX_STANDARD_LIBRARIES=-liconv
     - cmake --build build-conda --parallel ${CPU_COUNT}
     - cmake --install build-conda --strip
     - ln -s ../../x86_64-w64-mingw32/sysroot/usr/include ${PREFIX}/share/aligned/mingw
@@ -43,6 +43,7 @@ requirements:
     - cli11
     - elfutils
     - fmt 10.*
+    - libiconv
     - llvmdev 19.*
     - lz4-c
     - mingw-w64-ucrt-x86_64-headers-git
