@@ -19,11 +19,12 @@ CASES = [
     ("running_sums", "strided", "interleave", "rows[k * count + row]"),
     ("accumulate", "under-aligned", "align", "struct alignas(16) Tally"),
     ("search", "scattered", "sort-indices", ""),
+    ("look_up", "scattered", "warp-access", "aligned::warp_load(table, near[i], count)"),
     ("drift", "under-aligned", "align", "aligned::store(&particles[i], value);"),
     ("few_blocks", "odd-size", "element-loop", "aligned::reads(in), aligned::writes(out)"),
     ("shifted", "under-aligned", "align", "struct alignas(8) Six"),
     ("draw", "under-aligned", "align", "aligned::with_alignment<curandStateXORWOW, 16>"),
-    ("scale_points", "odd-size", "warp-access", "aligned::warp_load(points, i, count)"),
+    ("scale_points", "odd-size", "split-fields", "ALIGNED_FIELDS(float3, x, y, z);"),
 ]
 
 
@@ -46,7 +47,7 @@ class Advice(ProductTest):
 
     def test_the_twins_reach_what_was_promised(self) -> None:
         run = self.analyse(packed("advice"))
-        for label in ("rows_on_x", "spread", "collect", "sum_rows", "normalise", "accumulate", "drift",
+        for label in ("rows_on_x", "spread", "collect", "sum_rows", "normalise", "accumulate", "look_up", "drift",
                       "few_blocks"):
             promised = finding(run, label)["kernel_after"]
             self.assertTrue(promised)

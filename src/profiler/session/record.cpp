@@ -24,9 +24,8 @@ void predict(const RunOptions& options, const std::filesystem::path& file, Recor
   ProgramDetails details(recording);
   for (ModelledKernel& modelled : ProgramModel(file, settings.gpu).predict_all(settings)) {
     Kernel& kernel = recording.kernels.emplace_back(Kernel{.symbol = modelled.symbol});
-    const bool is_excluded = excluded && excluded->matches(kernel.symbol);
-    if (is_excluded || !modelled.profile) {
-      kernel.unmeasured.push_back(is_excluded ? "it is excluded by name" : modelled.why_not);
+    if (!modelled.profile) {
+      kernel.unmeasured.push_back(modelled.why_not);
       continue;
     }
     kernel.debug_build = modelled.profile->debug_build;

@@ -175,15 +175,26 @@ __global__ void gather(const Position* positions, const int* near, double* out, 
   out[i] = sum;
 }
 
-__global__ void gather_fixed(const Position* positions, const int* near, double* out, int count) {
+struct alignas(16) Material {
+  float at[12];
+};
+
+__device__ float weight_of(const Material& material) {
+  float sum = 0;
+  for (const float part : material.at) sum += part;
+  return sum;
+}
+
+__global__ void look_up(const Material* table, const int* near, float* out) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  const Position own = aligned::warp_load(positions, i, count);
-  double sum = 0;
-  for (int k = 0; k < 64; ++k) {
-    const Position other = aligned::warp_load(positions, near[k * count + i], count);
-    sum += other.x * own.x + other.y * own.y + other.z * own.z;
-  }
-  out[i] = sum;
+  const Material material = table[near[i]];
+  out[i] = weight_of(material);
+}
+
+__global__ void look_up_fixed(const Material* table, const int* near, float* out, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  const Material material = aligned::warp_load(table, near[i], count);
+  out[i] = weight_of(material);
 }
 
 struct Particle {
@@ -317,8 +328,8 @@ int main() {
   thrust::device_vector<int> near(64 * atoms);
   thrust::tabulate(near.begin(), near.end(), Scrambled{atoms});
   gather<<<atoms / 256, 256>>>(zeroed<Position>(atoms), near.data().get(), zeroed<double>(atoms), atoms);
-  gather_fixed<<<atoms / 256, 256>>>(zeroed<Position>(atoms), near.data().get(), zeroed<double>(atoms),
-                                     atoms);
+  look_up<<<blocks, 256>>>(zeroed<Material>(atoms), near.data().get(), zeroed<float>(many));
+  look_up_fixed<<<blocks, 256>>>(zeroed<Material>(atoms), near.data().get(), zeroed<float>(many), atoms);
   thrust::sort(near.begin(), near.end());  // library
 
   drift<<<4 * blocks, 256>>>(zeroed<Particle>(4 * many), 0.5F);
