@@ -20,7 +20,11 @@ target_include_directories(aligned INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(aligned INTERFACE cxx_std_11)
 
-include(AlignedCheck)
+# Projects test for aligned_add_check, so it exists only where there is a checker to run.
+find_program(ALIGNED_CHECK_PROGRAM aligned-check)
+if(ALIGNED_BUILD_CHECK OR ALIGNED_CHECK_PROGRAM)
+  include(AlignedCheck)
+endif()
 
 # A project that only wants the headers pays for no probing.
 if(ALIGNED_BUILD_PROFILER OR ALIGNED_BUILD_CHECK OR ALIGNED_BUILD_TESTS OR ALIGNED_BUILD_EXAMPLES

@@ -54,11 +54,11 @@ def translation_units(build: Path) -> dict[str, list[str]]:
         is_generated = build in file.parents and "Unity" not in file.parts
         if not is_generated and "inputs" not in file.parts:
             units.setdefault(str(file), clang_flags(entry, toolkit))
-    # The address engine's patch is compiled by a custom command, and so is not listed.
+    # The collector's device code is compiled by custom commands, and so is not listed.
     cuda = next((flags for file, flags in units.items() if file.endswith(".cu")), None)
-    engine = units.get(str(ROOT / "src/profiler/collect/addresses/entry.cpp"))
+    engine = units.get(str(ROOT / "src/profiler/collect/injection.cpp"))
     if cuda and engine:
-        units[str(ROOT / "src/profiler/collect/addresses/patch.cu")] = engine + cuda
+        units |= {str(ROOT / name): engine + cuda for name in tracked("src/profiler/collect/*.cu")}
     return units
 
 

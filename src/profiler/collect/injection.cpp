@@ -9,9 +9,11 @@
 #include "collect/tracking/engines.hpp"
 #include "collect/tracking/nvtx_ranges.hpp"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the name is a declarator.
 #define COALESCE_EMBED(name, file) \
   extern "C" const char name[];    \
   asm(".pushsection .rodata\n.balign 64\n.hidden " #name "\n" #name ": .incbin \"" file "\"\n.popsection")
+// NOLINTEND(bugprone-macro-parentheses)
 
 COALESCE_EMBED(coalesce_delay_image, COALESCE_DELAY_FILE);
 

@@ -58,8 +58,8 @@ Traffic local_traffic(const WarpRequest& request, unsigned width) {
     if (!request.is_active(lane)) continue;
     bool opens_sector = true;
     for (unsigned other = lane - lane % lanes_per_sector; other < lane; ++other) {
-      opens_sector = opens_sector && !(request.is_active(other) && request.addresses[other] / word_bytes ==
-                                                                       request.addresses[lane] / word_bytes);
+      const bool is_same_word = request.addresses[other] / word_bytes == request.addresses[lane] / word_bytes;
+      if (request.is_active(other) && is_same_word) opens_sector = false;
     }
     traffic.bytes += width;
     if (opens_sector) traffic.sectors += words_of(width);

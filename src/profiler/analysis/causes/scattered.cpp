@@ -7,17 +7,18 @@ namespace coalesce {
 
 namespace {
 
+bool ascends(const WarpRequest& request) {
+  std::uint64_t previous = 0;
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    if (!request.is_active(lane)) continue;
+    if (request.addresses[lane] < previous) return false;
+    previous = request.addresses[lane];
+  }
+  return true;
+}
+
 bool is_sorted_already(const AccessGroup& group) {
-  return group.kind != AccessKind::atomic &&
-         std::ranges::all_of(group.elements, [](const WarpRequest& request) {
-           std::uint64_t previous = 0;
-           for (unsigned lane = 0; lane < warp_size; ++lane) {
-             if (!request.is_active(lane)) continue;
-             if (request.addresses[lane] < previous) return false;
-             previous = request.addresses[lane];
-           }
-           return true;
-         });
+  return group.kind != AccessKind::atomic && std::ranges::all_of(group.elements, ascends);
 }
 
 bool loops(const Evidence& launch) {
