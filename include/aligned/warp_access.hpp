@@ -12,45 +12,29 @@
 namespace aligned {
 namespace detail {
 
-// Arrays usually start on a wider boundary than their type promises, so the word is chosen at run time.
 template <class T>
 struct word_choice {
-  static constexpr std::size_t wide = widest_dividing(sizeof(T));
-  static constexpr std::size_t promised = alignof(T) < wide ? alignof(T) : wide;
-  static constexpr bool is_single = sizeof(T) == wide;
-  static constexpr std::size_t plain_accesses = sizeof(T) / promised;
-  // For smaller structs, agreeing to cooperate costs the lanes more than it saves.
-  static constexpr bool is_worth_shuffling = plain_accesses > 1 && sizeof(T) >= 8;
-  static constexpr bool is_worth_gathering = plain_accesses > 2 && sizeof(T) >= 20 &&
-                                             sizeof(T) <= largest_unsliced;
+  static constexpr warp_choice rule{sizeof(T), alignof(T)};
+  static constexpr std::size_t wide = rule.wide();
+  static constexpr std::size_t promised = rule.promised();
+  static constexpr bool is_single = rule.is_single();
+  static constexpr bool is_worth_shuffling = rule.is_worth_shuffling();
+  static constexpr bool is_worth_gathering = rule.is_worth_gathering();
 
   __device__ static bool allows_wide(const T* element) {
     return promised == wide || reinterpret_cast<std::uintptr_t>(element) % wide == 0;
   }
 };
 
-// Plain access takes one pass through L1 for each line that each of its instructions touches. On an H100 it
-// is the faster until a multiprocessor's warps together need about this many. L1 absorbs loads, but not
-// stores.
-inline constexpr std::size_t plain_load_passes = 3120;
-inline constexpr std::size_t plain_store_passes = 780;
-
-// A small grid that loops over a large array waits for memory whatever its accesses, and shuffles only add to
-// the wait.
 template <class T, std::size_t Passes>
 __device__ __forceinline__ bool is_waiting_anyway(std::size_t count) {
-  constexpr std::size_t resident_warps = 64;
-  constexpr std::size_t lines_touched = larger(sizeof(T) * warp_lanes / 128, 1);
-  constexpr std::size_t passes_per_warp = word_choice<T>::plain_accesses * lines_touched;
-  // A struct of one word needs no shuffles, so it pays sooner.
-  constexpr std::size_t limit = word_choice<T>::is_single ? resident_warps / 2 : resident_warps;
-  constexpr std::size_t most_warps = Passes / passes_per_warp < limit ? Passes / passes_per_warp : limit;
+  constexpr std::size_t most_warps = word_choice<T>::rule.most_waiting_warps(Passes);
   unsigned multiprocessors = 0;
   asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
   const std::size_t threads =
       std::size_t{gridDim.x} * (gridDim.y * gridDim.z) * (blockDim.x * blockDim.y * blockDim.z);
   // With the block's index in it, coalesce-report's model takes this for a bounds check of a large grid.
-  const bool loops = count + blockIdx.x >= 4 * threads;
+  const bool loops = count + blockIdx.x >= fewest_loop_rounds * threads;
   return most_warps != 0 && loops && threads <= most_warps * warp_lanes * multiprocessors;
 }
 

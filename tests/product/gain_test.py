@@ -50,7 +50,9 @@ class Accuracy(unittest.TestCase):
         self.assert_right_on("calibration", True, verdicts=79, factors=78)
 
     def test_loops_and_small_grids(self):
-        self.assert_right_on("loops", True, verdicts=31, factors=29)
+        outcomes = self.assert_right_on("loops", True, verdicts=32, factors=30)
+        # In a small grid that loops, warp access is plain access, and must not be promised more.
+        self.assertEqual([each.name for each in outcomes if (each.efficiency_error or 0) > 1], [])
 
 
 class Words(unittest.TestCase):

@@ -2,6 +2,7 @@
 
 // A tile is the 32 structs of one full warp. Each struct is a row of words.
 
+#include <aligned/detail/warp_choice.hpp>
 #include <aligned/detail/warp_lanes.hpp>
 #include <aligned/detail/warp_transpose.hpp>
 #include <aligned/detail/word.hpp>
@@ -111,8 +112,6 @@ struct tile_slice {
     }
   }
 };
-
-inline constexpr std::size_t largest_unsliced = 256;
 
 // A large struct goes a slice at a time, which bounds the registers that the transposition takes.
 // Other lanes touch a lane's struct, so barriers order that against the lane's own accesses.

@@ -59,6 +59,19 @@ Code elementwise_code(const Fix& fix) {
           fmt::format("<<<aligned::elementwise_blocks<{}>({}, 256), 256>>>", fmt::join(types, ", "), count)};
 }
 
+FixWords wider_access_words(const Fix& fix) {
+  const std::uint64_t bytes = fix.count * fix.size;
+  FixWords text{fmt::format("let each thread take {} elements, in one access of {} bytes", fix.count, bytes)};
+  if (fix.operands.empty()) {
+    text.price = {fmt::format("each access must start on a multiple of {} bytes, and a row's last elements "
+                              "need plain ones",
+                              bytes)};
+  } else {
+    text.code = elementwise_code(fix);
+  }
+  return text;
+}
+
 FixWords field_order_words(const Fix& fix) {
   std::vector<std::string> code{aligned_head(fix) + " {"};
   for (const std::string& field : fix.fields) code.push_back("  " + field + ';');
@@ -207,10 +220,7 @@ FixWords spill_words(const Fix& fix) {
 
 FixWords words_without_place(const Fix& fix) {
   switch (fix.kind) {
-    case FixKind::more_per_thread:
-      return {fmt::format("let each thread take {} elements, in one access of {} bytes", fix.count,
-                          fix.count * fix.size),
-              elementwise_code(fix)};
+    case FixKind::more_per_thread: return wider_access_words(fix);
     case FixKind::element_loop:
       return {"let each block of a full grid move its elements together, in wide pieces",
               elementwise_code(fix),

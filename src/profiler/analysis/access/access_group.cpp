@@ -173,12 +173,6 @@ void mark_write_backs(const Types& types, std::vector<AccessGroup>& groups) {
   }
 }
 
-std::uint64_t widest_access_of(const Recording& recording, const AccessProfile& profile) {
-  const bool ran = profile.launch.device < recording.devices.size();
-  return common::traits_of(ran ? recording.devices[profile.launch.device].architecture : profile.architecture)
-      .widest_access;
-}
-
 }  // namespace
 
 bool AccessGroup::covers(Span bytes) const {
@@ -246,8 +240,12 @@ std::vector<AccessGroup> group_accesses(const Recording& recording, const Kernel
   for (const AccessGroup& group : groups)
     widest[group.pointee.name] = std::max(widest[group.pointee.name], group.widest_seen);
   mark_write_backs(types, groups);
+  const Device device = profile.launch.device < recording.devices.size()
+                            ? recording.devices[profile.launch.device]
+                            : Device{.architecture = profile.architecture};
   for (AccessGroup& group : groups) {
-    group.widest_access = widest_access_of(recording, profile);
+    group.widest_access = common::traits_of(device.architecture).widest_access;
+    group.multiprocessors = device.multiprocessors;
     if (!group.pointee.name.empty()) group.widest_seen = widest[group.pointee.name];
     if (group.element_type)
       group.widest_seen = std::max(

@@ -30,7 +30,8 @@ struct AccessGroup {
   std::vector<WarpRequest> elements;  // sample requests, each lane's address being its element's start
   Traffic traffic;
   std::uint64_t widest_access = common::portable_widest_access;
-  std::uint64_t widest_seen = 0;  // an alignment that its type, or the kernel's accesses to it, prove
+  std::uint64_t widest_seen = 0;      // an alignment that its type, or the kernel's accesses to it, prove
+  std::uint32_t multiprocessors = 0;  // of the GPU that it ran on; 0 under the model
 
   std::uint64_t waste() const { return traffic.sectors - traffic.fewest_sectors; }
   bool covers(Span bytes) const;

@@ -6,6 +6,7 @@
 
 #include "analysis/access/structs.hpp"
 #include "analysis/access/thread_plans.hpp"
+#include "analysis/access/warp_cooperation.hpp"
 
 namespace coalesce {
 namespace {
@@ -93,7 +94,6 @@ PlanAfter by_whole_warp(const AccessGroup& group) {
     }
     return {{plan}, active_share(group)};
   }
-  if (!warp_can_gather(group)) return {};
   AccessPlan plan{{}, {{0, width}}};
   for (const WarpRequest& elements : group.elements) {
     for (std::uint64_t round = 0; round < words; ++round) {
@@ -184,8 +184,8 @@ PlanAfter plan_under(const Fix& fix, const Types& types, const Launch& launch, c
   switch (fix.kind) {
     case FixKind::align:
     case FixKind::move_whole: return realigned(fix, types, group);
-    case FixKind::element_loop:
-    case FixKind::warp_access: return group.kind == AccessKind::atomic ? PlanAfter{} : by_whole_warp(group);
+    case FixKind::element_loop: return lanes_are_consecutive(group) ? by_whole_warp(group) : PlanAfter{};
+    case FixKind::warp_access: return warp_cooperates(launch, group) ? by_whole_warp(group) : PlanAfter{};
     case FixKind::split_fields:
     case FixKind::interleave:
     case FixKind::pack: return as_arrays(types, group, fix.size);

@@ -103,13 +103,6 @@ bool walks_array_member(const Types& types, const AccessGroup& group) {
          });
 }
 
-bool warp_can_gather(const AccessGroup& group) {
-  constexpr std::uint64_t smallest_gathered = 20;
-  return group.kind == AccessKind::load && group.element_bytes >= smallest_gathered &&
-         group.element_bytes <= largest_moved_struct && group.element_bytes % 4 == 0 &&
-         group.element_bytes > 2 * group.widest_seen;
-}
-
 std::set<std::string> structs_in(const Types& types, const AccessGroup& group) {
   std::set<std::string> names;
   if (group.pointee.kind == Pointee::Kind::structure) names.insert(group.pointee.name);

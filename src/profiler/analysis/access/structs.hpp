@@ -27,9 +27,6 @@ bool is_struct_pointee(const AccessGroup& group);
 // Whether the lanes work through a large array inside their structs, as through the rows of a matrix.
 bool walks_array_member(const Types& types, const AccessGroup& group);
 
-// Whether aligned::warp_load fetches such elements together even where they are not neighbours.
-bool warp_can_gather(const AccessGroup& group);
-
 bool moves_all_fields(const Types& types, const AccessGroup& group, const Subobject& object);
 
 StructUse element_of(const Types& types, const AccessGroup& group);

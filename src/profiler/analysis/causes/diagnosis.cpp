@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "analysis/access/plans.hpp"
 #include "analysis/access/thread_plans.hpp"
+#include "analysis/access/warp_cooperation.hpp"
 #include "analysis/results/user_line.hpp"
 #include "analysis/source/spelling.hpp"
 
@@ -39,7 +41,7 @@ bool is_element_wise(const Evidence& evidence) {
     indices.insert(spelling_of(evidence, group).index);
   }
   indices.erase("");
-  return indices.size() <= 1;
+  return indices.size() <= 1 && arrays_keep_step(evidence);
 }
 
 // It fills at most a quarter of the GPU.
@@ -53,6 +55,19 @@ bool is_small_looping_grid(const Evidence& evidence) {
 }
 
 }  // namespace
+
+bool arrays_keep_step(const Evidence& launch) {
+  std::map<std::pair<const PointerArgument*, AccessKind>, double> requests;
+  for (const AccessGroup& group : launch.groups) {
+    if (!lanes_are_consecutive(group)) continue;  // such as a factor that all lanes share
+    double& rounds = requests[{group.pointee.pointer, group.kind}];
+    // An unrolled loop has several groups on one array. Without a pointer, each may be on another.
+    rounds = group.pointee.pointer != nullptr ? rounds + group.rounds : std::max(rounds, group.rounds);
+  }
+  if (requests.empty()) return false;
+  const auto [fewest, most] = std::ranges::minmax(requests | std::views::values);
+  return most < 1.5 * fewest;
+}
 
 common::Spelling spelling_of(const Evidence& launch, const AccessGroup& group) {
   const PointerArgument* pointer = group.pointee.pointer;
@@ -171,12 +186,10 @@ bool suits_a_warp_per_row(const GroupEvidence& evidence) {
 
 Fix moved_together(const GroupEvidence& evidence, const StructUse& use) {
   const Evidence& launch = evidence.launch;
-  constexpr std::uint64_t smallest_shuffled = 8;
-  const bool suits_shuffles =
-      use.size >= smallest_shuffled && use.size % 4 == 0 && !is_small_looping_grid(launch);
+  const bool cooperates = warp_cooperates(launch.profile.launch, evidence.group);
+  const bool suits_shuffles = cooperates && use.size % 4 == 0 && !is_small_looping_grid(launch);
   if (suits_shuffles || !is_element_wise(launch))
-    return fix_of(use.size >= smallest_shuffled ? FixKind::warp_access : FixKind::split_fields, evidence,
-                  use);
+    return fix_of(cooperates ? FixKind::warp_access : FixKind::split_fields, evidence, use);
   Fix fix = fix_of(FixKind::element_loop, evidence, use);
   std::vector<const AccessGroup*> groups;
   std::set<std::optional<SourceLocation>> lines;
@@ -195,7 +208,7 @@ std::optional<Fix> beyond_widening(const GroupEvidence& evidence) {
   const StructUse element = element_of(evidence.types, evidence.group);
   if (!element.is_whole || element.size <= evidence.widened->best_alignment ||
       element.size > largest_moved_struct ||
-      (!lanes_are_consecutive(evidence.group) && !warp_can_gather(evidence.group)))
+      (!lanes_are_consecutive(evidence.group) && !warp_cooperates(evidence.launch.profile.launch, evidence.group)))
     return std::nullopt;
   return moved_together(evidence, element);
 }

@@ -15,6 +15,9 @@ struct Evidence {
   Origin origin;
 };
 
+// Whether as many elements are taken of each array, unlike in a loop that adds many up to one.
+bool arrays_keep_step(const Evidence& launch);
+
 common::Spelling spelling_of(const Evidence& launch, const AccessGroup& group);
 
 // Of the ways in which the source writes a fix's loads, or its other accesses, it keeps the one that says

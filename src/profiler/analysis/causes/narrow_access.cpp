@@ -64,7 +64,6 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
 
   ReplayedLaunch launch = unchanged_launch(evidence, fix);
   std::vector<Part> parts;
-  std::uint64_t most_requests = 0;
   for (ReplayedGroup& each : launch.groups) {
     if (std::ranges::count(narrow, each.group) == 0) continue;
     const Cost sample = replay(widened_plan(*each.group, fix.count), each.group->kind);
@@ -72,15 +71,15 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
     each.is_changed = true;
     launch.other_after.global_requests -=
         static_cast<double>(each.group->traffic.requests) * (1 - 1 / static_cast<double>(fix.count));
-    most_requests = std::max(most_requests, each.group->traffic.requests);
     for (const Instruction* instruction : each.group->instructions) {
       const double filled = static_cast<double>(instruction->traffic->bytes) / sector_bytes;
       parts.push_back({instruction, static_cast<double>(instruction->traffic->sectors), filled, filled});
     }
   }
-  // A thread that loops keeps its place, and makes fewer trips.
-  if (most_requests <= evidence.profile.counted_warps)
-    launch.thread_factor = 1 / static_cast<double>(fix.count);
+  // An element-wise loop comes with a grid that needs only one round of it. Any other loop stays as it is.
+  const bool is_element_wise = arrays_keep_step(evidence);
+  const double rounds = std::max(1.0, std::ranges::max(narrow, {}, &AccessGroup::rounds)->rounds);
+  launch.thread_factor = (is_element_wise ? rounds : 1) / static_cast<double>(fix.count);
   const Gain gain = predict_gain(launch);
   const double speed_up = gain.speed_up.value_or(1);
   const double seconds = seconds_of(evidence.kernel, evidence.profile).value_or(0);
@@ -91,7 +90,7 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
                  remark(fix.size == 1 ? RemarkKind::one_byte_a_lane : RemarkKind::few_bytes_a_lane, fix.size,
                         pointee_of(narrowest)),
                  fix);
-  finding.advice.fix.operands = operands_of(evidence, narrow);
+  if (is_element_wise) finding.advice.fix.operands = operands_of(evidence, narrow);
   // One line can be moved into the lambda as it stands.
   if (finding.sites.size() > 1) finding.advice.fix.statement.clear();
   if (narrowest.pointee.pointer != nullptr) finding.parameter = narrowest.pointee.pointer->parameter;

@@ -107,12 +107,6 @@ void reshape(const ReplayedLaunch& launch, const common::GpuTraits& gpu, const W
              Workload& fixed) {
   const Fix& fix = launch.fix;
   fixed.blocks = now.blocks * launch.thread_factor;
-  // The advised loop comes with a grid that needs only one round of it.
-  if (fix.kind == FixKind::more_per_thread) {
-    double rounds = 1;
-    for (const ReplayedGroup& each : launch.groups) rounds = std::max(rounds, each.group->rounds);
-    fixed.blocks = now.blocks * rounds / static_cast<double>(fix.count);
-  }
   if (fix.kind == FixKind::reduce_in_block) fixed.blocks = static_cast<double>(fix.count);
   if (fix.kind == FixKind::swap_x_and_y || fix.kind == FixKind::widen_block) {
     fixed.block_threads = std::max(1U, fix.block_x * fix.block_y);
