@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
+#include <locale>
 
 namespace coalesce {
 namespace {
@@ -15,20 +14,14 @@ struct Character {
 };
 
 Character first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return {lead};
-  const auto bytes = static_cast<std::size_t>(std::countl_one(lead));
-  if (bytes < 2 || bytes > 4 || bytes > text.size()) return {};
-  char32_t code = lead & (0xFFU >> bytes);
-  for (std::size_t i = 1; i < bytes; ++i) {
-    const auto next = static_cast<unsigned char>(text[i]);
-    if ((next & 0xC0U) != 0x80U) return {};
-    code = code << 6U | (next & 0x3FU);
-  }
-  constexpr std::array<char32_t, 3> smallest{0x80, 0x800, 0x10000};
+  static const auto& utf8 = std::use_facet<std::codecvt<char32_t, char, std::mbstate_t>>(std::locale::classic());
+  std::mbstate_t state{};
+  char32_t code = 0;
+  const char* read = nullptr;
+  char32_t* written = nullptr;
+  utf8.in(state, text.data(), text.data() + text.size(), read, &code, &code + 1, written);
   const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return code < smallest.at(bytes - 2) || code > 0x10FFFF || is_surrogate ? Character{}
-                                                                          : Character{code, bytes};
+  return written == &code || is_surrogate ? Character{} : Character{code, static_cast<std::size_t>(read - text.data())};
 }
 
 bool is_control(char32_t code) {

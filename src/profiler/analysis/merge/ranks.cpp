@@ -135,7 +135,6 @@ void add_rank_figures(const RankSummary& summary, KernelResult& result) {
   result.local = {summary.local_sectors, mean_of_all(summary.local_bytes_per_thread)};
   result.seconds = mean_of(summary.seconds);
   result.dram_share = mean_of(summary.dram_share);
-  // Only counters give times, though the kept rank may have had none.
   // Earlier recordings have times only from the counters.
   if (result.seconds && result.engine == Engine::addresses && !result.sampled_time_share)
     result.engine = Engine::both;
