@@ -94,6 +94,31 @@ class Recorded(ProductTest):
             instruction["source"] = []
         self.assertIsNone(result(self.analyse(document), "spilled")["local"]["sectors"])
 
+    def test_saves_that_were_not_counted_are_named_only_beside_code_that_ran(self) -> None:
+        def passed_on(shift: int) -> Json:
+            document = packed("space-cases")
+            kernel = recorded(document, "passed_on")
+            document["recording"]["kernels"] = [kernel]
+            for each in kernel["profiles"][0]["local_instructions"]:
+                each.update(traffic=None, requests=[], range=None, local_use="fixed", why_unknown="too slow to count",
+                            offset=each["offset"] + shift)
+            return result(self.analyse(document), "passed_on")
+
+        kernel = passed_on(0)
+        self.assertIsNone(kernel["local"]["sectors"])
+        found = kernel["findings"][0]
+        self.assertEqual((found["fix"]["kind"], found["efficiency"], found.get("count"), found["fix"]["gain"]["speed_up"]),
+                         ("keep-in-registers", None, None, None))
+        self.assertEqual(passed_on(1 << 16)["findings"], [])
+
+    def test_a_loop_that_adds_narrow_values_up_is_not_called_element_wise(self) -> None:
+        document = alone("twice_byte")
+        profile = document["recording"]["kernels"][0]["profiles"][0]
+        [store] = [each for each in profile["instructions"] if each["kind"] == "store"]
+        store["traffic"] = {name: count // 4 for name, count in store["traffic"].items()}
+        fix = finding(self.analyse(document), "twice_byte")["fix"]
+        self.assertEqual((fix["kind"], fix["code"]), ("more-per-thread", []))
+
 
 class Outputs(ProductTest):
     def test_a_column_comes_only_with_something_in_it(self) -> None:

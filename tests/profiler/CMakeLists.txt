@@ -30,10 +30,11 @@ endif()
 add_library(old_driver MODULE scripted/old_driver.cpp)
 aligned_add_tests(scripted_tests
   SOURCES scripted/gpu.cpp scripted/launches_test.cpp scripted/graphs_test.cpp scripted/counters_test.cpp
-          scripted/monitor_test.cpp libraries_test.cpp
+          scripted/monitor_test.cpp scripted/register_saves_test.cpp libraries_test.cpp
   LIBRARIES coalesce_engines)
 target_compile_definitions(scripted_tests PRIVATE
-  OLD_DRIVER="$<TARGET_FILE:old_driver>" CUPTI_FILE="$<TARGET_FILE:CUDA::cupti>")
+  OLD_DRIVER="$<TARGET_FILE:old_driver>" CUPTI_FILE="$<TARGET_FILE:CUDA::cupti>"
+  NVCC="${CMAKE_CUDA_COMPILER}" TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
 set_target_properties(scripted_tests PROPERTIES UNITY_BUILD ON)
 add_dependencies(scripted_tests old_driver)
 
@@ -63,7 +64,7 @@ add_test_program(structs SOURCES programs/structs.cu OPTIONS -g --extended-lambd
 add_test_program(scenarios
   SOURCES programs/scenarios.cu programs/graph_scenarios.cu programs/access_scenarios.cu
           programs/figure_scenarios.cu programs/memory_hazards.cu programs/effect_hazards.cu
-          programs/waiting_hazards.cu)
+          programs/waiting_hazards.cu programs/virtual_calls.cu)
 add_test_program(child-launch SOURCES programs/child_launch.cu)
 set_target_properties(profiled-child-launch PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 

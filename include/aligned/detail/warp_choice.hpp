@@ -25,7 +25,9 @@ struct warp_choice {
 
   // Arrays usually start on a wider boundary than their type promises, so the word is chosen at run time.
   ALIGNED_HOST_DEVICE constexpr std::size_t wide() const { return widest_dividing(size); }
-  ALIGNED_HOST_DEVICE constexpr std::size_t promised() const { return alignment < wide() ? alignment : wide(); }
+  ALIGNED_HOST_DEVICE constexpr std::size_t promised() const {
+    return alignment < wide() ? alignment : wide();
+  }
   ALIGNED_HOST_DEVICE constexpr bool is_single() const { return size == wide(); }
   ALIGNED_HOST_DEVICE constexpr std::size_t plain_accesses() const { return size / promised(); }
 

@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 # The collectors' decisions, which need no CUDA.
 add_library(coalesce_policy STATIC
   policy/counter_lease.cpp policy/program_memory.cpp policy/sampling_policy.cpp addresses/table_io.cpp
-  monitor/monitor_client.cpp monitor/pm_samples.cpp)
+  addresses/register_saves.cpp monitor/monitor_client.cpp monitor/pm_samples.cpp)
 target_link_libraries(coalesce_policy PUBLIC coalesce_cubin coalesce_recording_io Threads::Threads)
 set_target_properties(coalesce_policy PROPERTIES UNITY_BUILD ON)
 

@@ -85,7 +85,7 @@ json source_of(const RunResult& run, const Recording& recording) {
         if (!site.source) continue;
         const char* basis = finding.engine == Engine::model ? " (predicted)" : "";
         const bool is_of_efficiency = !finding.advice.after || finding.picture.lanes_per_phase != 0;
-        const std::string figure = is_of_efficiency ? percent(site.efficiency) : "";
+        const std::string figure = is_of_efficiency && site.efficiency ? percent(*site.efficiency) : "";
         remarks[*site.source].push_back(
             json::array({printable_line(kernel.label), finding.cause, figure + basis}));
       }

@@ -14,14 +14,16 @@ struct Character {
 };
 
 Character first_character(std::string_view text) {
-  static const auto& utf8 = std::use_facet<std::codecvt<char32_t, char, std::mbstate_t>>(std::locale::classic());
+  static const auto& utf8 =
+      std::use_facet<std::codecvt<char32_t, char, std::mbstate_t>>(std::locale::classic());
   std::mbstate_t state{};
   char32_t code = 0;
   const char* read = nullptr;
   char32_t* written = nullptr;
   utf8.in(state, text.data(), text.data() + text.size(), read, &code, &code + 1, written);
   const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return written == &code || is_surrogate ? Character{} : Character{code, static_cast<std::size_t>(read - text.data())};
+  return written == &code || is_surrogate ? Character{}
+                                          : Character{code, static_cast<std::size_t>(read - text.data())};
 }
 
 bool is_control(char32_t code) {

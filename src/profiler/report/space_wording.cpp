@@ -63,9 +63,10 @@ FixWords wider_access_words(const Fix& fix) {
   const std::uint64_t bytes = fix.count * fix.size;
   FixWords text{fmt::format("let each thread take {} elements, in one access of {} bytes", fix.count, bytes)};
   if (fix.operands.empty()) {
-    text.price = {fmt::format("each access must start on a multiple of {} bytes, and a row's last elements "
-                              "need plain ones",
-                              bytes)};
+    text.price = {
+        fmt::format("each access must start on a multiple of {} bytes, and a row's last elements "
+                    "need plain ones",
+                    bytes)};
   } else {
     text.code = elementwise_code(fix);
   }

@@ -146,6 +146,9 @@ void Gpu::script_launches() {
          [](CUfunction* function, CUkernel kernel) { *function = reinterpret_cast<CUfunction>(kernel); });
   SCRIPT(driver, cuFuncGetName,
          [](const char** text, CUfunction handle) { *text = kernel_of(handle).name.c_str(); });
+  SCRIPT(driver, cuFuncGetAttribute, [](int* value, CUfunction_attribute which, CUfunction handle) {
+    *value = which == CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES ? kernel_of(handle).local_bytes : 0;
+  });
   SCRIPT(driver, cuFuncGetParamInfo, [](CUfunction, std::size_t index, std::size_t*, std::size_t* size) {
     *size = sizeof(void*);
     return index == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
@@ -225,6 +228,8 @@ void Gpu::script_sanitizer() {
       to_sanitizer_(SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, &data);
     };
   });
+  SCRIPT(sanitizer, sanitizerPatchInstructions,
+         [this](auto, CUmodule, const char* callback) { patch_callbacks.emplace_back(callback); });
   SCRIPT(sanitizer, sanitizerPatchModule, [this](CUmodule) { is_patched = true; });
   SCRIPT(sanitizer, sanitizerUnpatchModule, [this](CUmodule) { is_patched = false; });
   const auto hand_over = [this](const void* table) {
@@ -288,6 +293,13 @@ CUresult Gpu::launch(CUgraphExec graph) {
     }
     return CUDA_SUCCESS;
   });
+}
+
+void Gpu::load_module(std::string_view cubin) {
+  Sanitizer_ResourceModuleData data{};
+  data.pCubin = cubin.data();
+  data.cubinSize = cubin.size();
+  to_sanitizer_(SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CBID_RESOURCE_MODULE_LOADED, &data);
 }
 
 void Gpu::answer() { is_waiting_ = false; }

@@ -24,6 +24,7 @@ struct Kernel {
   bool waits_for_host = false;  // until Gpu::answer
   CUresult refusal = CUDA_SUCCESS;
   CUresult fault = CUDA_SUCCESS;
+  int local_bytes = 0;
   int native_runs = 0;
   int patched_runs = 0;
 
@@ -53,6 +54,7 @@ class Gpu {
   CUresult synchronize();
   CUgraphExec instantiate(const Graph& graph);
   CUresult launch(CUgraphExec graph);
+  void load_module(std::string_view cubin);
   void answer();
   void end_context();
 
@@ -70,6 +72,7 @@ class Gpu {
   int devices = 1;
   std::size_t free_bytes = 1ULL << 36U;
   bool is_patched = false;
+  std::vector<std::string> patch_callbacks;
   bool is_capturing = false;
   bool honours_changed_arguments = true;
   std::size_t collector_allocations = 0;

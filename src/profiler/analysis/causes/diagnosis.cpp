@@ -208,7 +208,8 @@ std::optional<Fix> beyond_widening(const GroupEvidence& evidence) {
   const StructUse element = element_of(evidence.types, evidence.group);
   if (!element.is_whole || element.size <= evidence.widened->best_alignment ||
       element.size > largest_moved_struct ||
-      (!lanes_are_consecutive(evidence.group) && !warp_cooperates(evidence.launch.profile.launch, evidence.group)))
+      (!lanes_are_consecutive(evidence.group) &&
+       !warp_cooperates(evidence.launch.profile.launch, evidence.group)))
     return std::nullopt;
   return moved_together(evidence, element);
 }

@@ -33,7 +33,7 @@ Finding finding_at(const Evidence& evidence, const std::vector<Part>& parts, Rem
 
   Finding finding{.engine = evidence.profile.engine, .seen = std::move(seen)};
   for (auto& [site, sum] : lines) {
-    if (sum.cost > 0) site.efficiency = 100 * sum.ideal / sum.cost;
+    if (sum.cost > 0 && sum.ideal > 0) site.efficiency = 100 * sum.ideal / sum.cost;
     if (sum.cost_after > 0 && sum.ideal > 0)
       site.efficiency_after = std::min(100.0, 100 * sum.ideal / sum.cost_after);
     if (site.source) {

@@ -18,6 +18,23 @@ double sectors_of(const Instruction* instruction) {
   return static_cast<double>(instruction->traffic.value_or(Traffic{}).sectors);
 }
 
+// The collector lists the saves around virtual calls from the machine code, and does not count them.
+bool is_uncounted_save(const AccessProfile& profile, const Instruction& access) {
+  return profile.engine != Engine::model && !access.traffic && access.local_use == LocalUse::fixed;
+}
+
+// To rank lines, and never to be printed: an uncounted save runs about as often as the nearest global access.
+double weight_of(const AccessProfile& profile, const Instruction* access) {
+  if (!is_uncounted_save(profile, *access) || profile.global().empty()) return sectors_of(access);
+  const auto distance = [&](const Instruction& global) {
+    return std::max(global.offset, access->offset) - std::min(global.offset, access->offset);
+  };
+  constexpr std::uint64_t farthest = 1024;  // bytes of code; beyond that, the function may never have run
+  const auto nearest = std::ranges::min_element(profile.global(), {}, distance);
+  if (distance(*nearest) > farthest) return 0;
+  return static_cast<double>(nearest->traffic.value_or(Traffic{}).requests * access->width);
+}
+
 // Without hardware counts, fewer spills than this share of the instructions are taken to be harmless.
 constexpr double least_spill_share = 0.02;
 
@@ -176,7 +193,8 @@ void add_effect(const Evidence& evidence, const LocalAccesses& accesses, double 
 }
 
 // A function that is not inlined keeps its caller's registers on the stack, at lines that name no variable.
-bool mostly_saves_registers(const LocalAccesses& accesses) {
+bool mostly_saves_registers(const AccessProfile& profile, const LocalAccesses& accesses) {
+  if (is_uncounted_save(profile, *accesses.front())) return true;
   double saves_less_others = 0;
   for (const Instruction* access : accesses) {
     const bool saves = access->local_use == LocalUse::fixed && access->declarations.empty();
@@ -191,12 +209,12 @@ Finding local_finding(const Evidence& evidence, FixKind kind, const LocalAccesse
   const auto parameter = kind == FixKind::grid_constant ? accesses.front()->copied_parameter : std::nullopt;
   std::vector<Part> parts;
   for (const Instruction* access : accesses) {
-    parts.push_back({access, std::max(sectors_of(access), 1.0), 0,
+    parts.push_back({access, std::max(weight_of(evidence.profile, access), 1.0), 0,
                      static_cast<double>(access->traffic.value_or(Traffic{}).bytes) / sector_bytes});
   }
   Finding finding = finding_at(evidence, parts, reason_for(evidence, fix, parameter), fix);
   finding.parameter = parameter;
-  if (kind == FixKind::keep_in_registers && mostly_saves_registers(accesses)) {
+  if (kind == FixKind::keep_in_registers && mostly_saves_registers(evidence.profile, accesses)) {
     finding.seen = remark(RemarkKind::calls_save_registers,
                           fix.variable.empty() ? Remark{} : remark(RemarkKind::and_reach, fix.variable));
     finding.advice.fix.definition = {};
@@ -222,6 +240,15 @@ std::optional<double> sectors_of(const AccessProfile& profile, FixKind kind, con
   return sectors;
 }
 
+// Of accesses whose sectors are not known, beside `counted` others.
+bool seems_slight(const AccessProfile& profile, const LocalAccesses& accesses, double counted) {
+  if (profile.engine == Engine::model) return false;
+  if (accesses.front()->local_use == LocalUse::spill) return spill_share_of(profile) < least_spill_share;
+  double weight = 0;
+  for (const Instruction* access : accesses) weight += weight_of(profile, access);
+  return weight <= least_local_share * (counted + weight);
+}
+
 }  // namespace
 
 // Something lives on the stack that registers could hold.
@@ -231,10 +258,7 @@ std::vector<Finding> local_memory(const Evidence& evidence) {
   std::vector<Finding> findings;
   for (const auto& [kind, accesses] : by_remedy(evidence.profile)) {
     const auto sectors = sectors_of(evidence.profile, kind, accesses);
-    const bool is_unseen_spill =
-        kind == FixKind::fewer_live_values && evidence.profile.engine != Engine::model;
-    if (sectors ? *sectors <= least_local_share * all
-                : is_unseen_spill && spill_share_of(evidence.profile) < least_spill_share)
+    if (sectors ? *sectors <= least_local_share * all : seems_slight(evidence.profile, accesses, all))
       continue;
     Finding& finding = findings.emplace_back(local_finding(evidence, kind, accesses));
     finding.waste_share = sectors.value_or(0) / std::max(all, 1.0);

@@ -39,7 +39,8 @@ std::optional<Diagnosis> scattered(const GroupEvidence& evidence) {
   if (!evidence.of_structs && suits_a_warp_per_row(evidence))
     found.fallback = std::exchange(found.fix, {FixKind::warp_per_row});
   // Arrays of fields would spread each struct over more sectors still. It can be fetched in one go instead.
-  if (!evidence.of_structs || !warp_cooperates(evidence.launch.profile.launch, evidence.group) || evidence.group.spans.size() == 1)
+  if (!evidence.of_structs || !warp_cooperates(evidence.launch.profile.launch, evidence.group) ||
+      evidence.group.spans.size() == 1)
     return found;
   found.of_struct = element_of(evidence.types, evidence.group);
   found.further = std::exchange(found.fix, fix_of(FixKind::warp_access, evidence, *found.of_struct));

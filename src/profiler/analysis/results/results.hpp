@@ -51,7 +51,7 @@ struct Site {
   std::string text;  // of the line, if the file could be read
   std::uint64_t offset = 0;
   std::vector<AccessKind> kinds;
-  double efficiency = 0;
+  std::optional<double> efficiency;  // none if its accesses were not counted
   std::optional<double> efficiency_after;
 };
 

@@ -46,7 +46,7 @@ AddressSampler::AddressSampler(Collection& collection, const void* patch_image)
 
 void AddressSampler::module_loaded(CUmodule module, std::string_view image) {
   const Cubin cubin(image);
-  Module entry;
+  Module entry{.saves = saves_around_virtual_calls(cubin)};
   if (!cubin.section(".debug_line").empty()) entry.image = image;
   const std::lock_guard lock(mutex_);
   modules_[module] = std::move(entry);
@@ -125,6 +125,7 @@ void AddressSampler::patch(const SampledLaunch& sample) {
   observed_ = {{true, may_patch_all || !has_shared, may_patch_all || !has_local}};
 
   COALESCE_CHECK(cuFuncGetModule, &patched_, sample.function);
+  uncounted_saves_ = may_patch_all ? register_saves_of(sample) : std::vector<Instruction>();
   const auto add = [&](int point, const char* callback) {
     return sanitizer.sanitizerPatchInstructions(static_cast<Sanitizer_InstructionId>(point), patched_,
                                                 callback);
@@ -142,7 +143,8 @@ void AddressSampler::patch(const SampledLaunch& sample) {
     require(SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS, "coalesce_shared");
     require(SANITIZER_INSTRUCTION_MATRIX_MEMORY_ACCESS, "coalesce_matrix");
   }
-  if (may_patch_all && has_local) require(SANITIZER_INSTRUCTION_LOCAL_MEMORY_ACCESS, "coalesce_local");
+  if (may_patch_all && has_local && uncounted_saves_.empty())
+    require(SANITIZER_INSTRUCTION_LOCAL_MEMORY_ACCESS, "coalesce_local");
   COALESCE_CHECK_SANITIZER(sanitizerPatchModule, patched_);
 }
 
@@ -257,6 +259,7 @@ AccessProfile AddressSampler::read_profile(const SampledLaunch& sample, std::uin
                         .observed = observed_,
                         .footprint = footprint_of(table_->counts),
                         .launched_children = status.saw_children != 0};
+  if (!uncounted_saves_.empty()) profile.instructions[MemorySpace::local] = uncounted_saves_;
   for (Instruction& instruction : profile.global()) {
     CUdeviceptr base = 0;
     std::size_t bytes = 0;
@@ -293,6 +296,12 @@ std::optional<NativeLaunch> AddressSampler::repeat(const SampledLaunch& sample, 
   std::optional<NativeLaunch> native = meter_.result();
   if (native) native->is_repeat = true;
   return native;
+}
+
+std::vector<Instruction> AddressSampler::register_saves_of(const SampledLaunch& sample) {
+  const std::lock_guard lock(mutex_);
+  const RegisterSaves& saves = modules_[patched_].saves;
+  return saves.contains(sample.symbol) ? saves.at(sample.symbol) : std::vector<Instruction>();
 }
 
 std::string AddressSampler::cubin_file() {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "collect/addresses/native_meter.hpp"
+#include "collect/addresses/register_saves.hpp"
 #include "collect/addresses/sanitizer.hpp"
 #include "collect/addresses/snapshot.hpp"
 
@@ -42,6 +43,7 @@ class AddressSampler final : public Sampler {
   struct Module {
     std::string image;  // until it is first needed; kept only if it has a line table
     std::string file;
+    RegisterSaves saves;
   };
 
   // What a shape's last patched launch says about its next.
@@ -56,6 +58,7 @@ class AddressSampler final : public Sampler {
   AccessProfile read_profile(const SampledLaunch& sample, std::uint64_t function_start);
   std::optional<NativeLaunch> repeat(const SampledLaunch& sample, const AccessProfile& profile,
                                      CUresult& launch_status);
+  std::vector<Instruction> register_saves_of(const SampledLaunch& sample);
   std::string cubin_file();
 
   Collection& shared_;
@@ -73,6 +76,7 @@ class AddressSampler final : public Sampler {
   std::unique_ptr<table::Table> table_;
   std::optional<Snapshot> snapshot_;
   BySpace<bool> observed_{};
+  std::vector<Instruction> uncounted_saves_;
   CUmodule patched_ = nullptr;
   double launched_at_ = 0;
   double patched_seconds_ = 0;
