@@ -40,6 +40,7 @@ enum class FixKind {
   element_loop,       // aligned::elementwise, in place of a small grid's own loop
   smaller_frame,      // where arrays of `size` bytes are indexed at run time
   pad_and_transpose,  // rows of different lengths, one for each thread
+  one_access,         // for the `count` elements that a thread owns in a row
 };
 inline constexpr std::array fix_kind_names{"align",
                                            "move-whole",
@@ -72,7 +73,8 @@ inline constexpr std::array fix_kind_names{"align",
                                            "reduce-in-block",
                                            "element-loop",
                                            "smaller-frame",
-                                           "pad-and-transpose"};
+                                           "pad-and-transpose",
+                                           "one-access"};
 
 // Such a fix changes which thread makes each of the kernel's accesses.
 constexpr bool moves_threads(FixKind kind) {
@@ -100,7 +102,7 @@ struct Spelling {
   std::string count;                           // that the row, or else the index, is checked against
   std::string loop;                            // the header of the loop over the columns
   std::vector<std::string> thread_statements;  // that bring threadIdx into the index
-  bool is_carried = false;                     // the line needs what an earlier round of its loop did
+  bool is_carried = false;                     // its loop needs what an earlier round did
   bool is_indirect = false;                    // the index is loaded
 };
 

@@ -123,6 +123,77 @@ __global__ void halve(float* m) {
         swapped = re.sub(r"const int x = [^;]*;(?=\n  m)", " ".join(statements), source)
         self.came_true(finding(before, "halve"), result(self.model(swapped, *shape), "halve"))
 
+    def test_a_short_row_moves_in_one_access_unless_it_starts_off_one(self) -> None:
+        source = f"""
+__global__ void dot(const float* in, float* out) {{
+  {THREAD}
+  out[i] = in[4 * i] * in[4 * i + 1] + in[4 * i + 2] * in[4 * i + 3];
+}}
+__global__ void off(const float* in, float* out) {{
+  {THREAD}
+  out[i] = in[4 * i + 1] * in[4 * i + 2] + in[4 * i + 3] * in[4 * i + 4];
+}}
+"""
+        before = self.model(source)
+        self.assertNotIn("one-access", [each["fix"]["kind"] for each in result(before, "off")["findings"]])
+        include, *load = finding(before, "dot")["fix"]["code"]
+        pasted = re.sub(r"out\[i\] = in\[4 \* i\].*", " ".join(load) + " out[i] = owned.at[0] * owned.at[1] + "
+                        "owned.at[2] * owned.at[3];", source)
+        self.came_true(finding(before, "dot"), result(self.model(f"{include}\n{pasted}"), "dot"))
+
+    def test_lanes_share_a_loop_only_if_its_rounds_are_independent(self) -> None:
+        shared = {"total": "state += x;", "spelt_out": "state = x * x + state;", "largest": "state = fmaxf(state, x);",
+                  "place": "if (x > state) { state = x; last = k; }",
+                  "temporary": "last = x * x;\nstate += last + 1;",
+                  "scaled": "out[i * 256 + k] = x / last;\nstate += out[i * 256 + k];"}
+        carried = {"running": "state += x;\nout[i * 256 + k] = state;", "smoothed": "state = 0.9F * state + x;",
+                   "change": "state += fabsf(x - last);\nlast = x;"}
+        run = self.model("".join(f"""
+__global__ void {name}(const float* in, float* out, float* results) {{
+  {THREAD}
+  float state = 0, last = 3;
+  for (int k = 0; k < 256; ++k) {{
+    const float x = in[i * 256 + k];
+    {body}
+  }}
+  results[i] = state + last;
+}}""" for name, body in (shared | carried).items()))
+        kinds = {name: {each["fix"]["kind"] for each in result(run, name)["findings"]} for name in shared | carried}
+        self.assertEqual(kinds, dict.fromkeys(shared, {"warp-per-row"}) | dict.fromkeys(carried, {"interleave"}))
+
+    def test_what_a_library_does_on_the_users_line_is_not_blamed_on_their_arrays(self) -> None:
+        run = self.model(f"""
+#include <cub/block/block_load.cuh>
+__global__ void wave(double* out) {{ {THREAD} out[i] = sin(0.3 * i); }}
+__global__ void blocked(const float* in, float* out) {{
+  float own[4];
+  cub::BlockLoad<float, 256, 4>().Load(in, own);
+  out[threadIdx.x] = own[0] * own[1] + own[2] * own[3];
+}}
+""")
+        self.assertEqual({each["fix"]["library"] for each in result(run, "wave")["findings"]}, {"CUDA's math library"})
+        self.says(" ".join(finding(run, "blocked")["fix"]["price"]), "BLOCK_LOAD_WARP_TRANSPOSE")
+
+    def test_a_pointer_is_not_taken_for_its_array_and_a_listed_variable_is_named(self) -> None:
+        run = self.model("""
+__global__ void slices(float* out) {
+  __shared__ float all[256 * 8];
+  float* own = &all[threadIdx.x * 8];
+  own[blockIdx.x % 8] = out[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = own[blockIdx.y % 8];
+}
+__global__ void listed(int* out) {
+  int *next, seen[16];
+  next = out + threadIdx.x;
+  for (int k = 0; k < 16; ++k) seen[k] = k * blockIdx.x;
+  seen[threadIdx.x % 16] = 1;
+  *next = seen[threadIdx.x * 7 % 16];
+}
+""")
+        self.says(finding(run, "slices")["fix"]["summary"], "in the array that own points into")
+        self.assertEqual(finding(run, "listed")["variable"], "seen")
+
     def test_fixes_that_save_no_sector(self) -> None:
         source = f"""
 struct Gappy {{ char kind; double value; char flags; float weight; }};

@@ -23,6 +23,11 @@ std::string bracketed(const std::string& expression) {
                                                                                    : "(" + expression + ")";
 }
 
+// A number is only the first of the columns.
+bool starts_row(const Spelling& access) {
+  return access.column.find_first_not_of("0123456789") == std::string::npos;
+}
+
 // The struct that an access lies in: its member path, less the field at the end.
 std::string struct_at(const Spelling& access, const Fix& fix, const char* placeholder) {
   std::string path = access.member;
@@ -44,7 +49,7 @@ Code alignment_code(const Fix& fix) {
     code = {fmt::format("#include <aligned/{}.hpp>", is_complex ? "complex" : "with_alignment"),
             type + "  /* in place of " + fix.type + " */"};
   }
-  return fix.moves_whole ? with_whole_access(code, fix, fix.wraps_type ? "auto" : type) : code;
+  return fix.moves_whole ? with_whole_access(code, fix) : code;
 }
 
 Code warp_access_code(const Fix& fix) {
@@ -54,9 +59,26 @@ Code warp_access_code(const Fix& fix) {
   };
   Code code{"#include <aligned/warp_access.hpp>"};
   if (fix.loads)
-    code.push_back(
-        fmt::format("{} value = aligned::warp_load({});", or_else(fix.type, "T"), arguments(fix.load, "in")));
+    code.push_back(fmt::format("auto value = aligned::warp_load({});", arguments(fix.load, "in")));
   if (fix.stores) code.push_back(fmt::format("aligned::warp_store({}, value);", arguments(fix.store, "out")));
+  return code;
+}
+
+Code one_access_code(const Fix& fix) {
+  const auto first = [&](const Spelling& access, const char* placeholder) {
+    const bool counts_row =
+        !access.row.empty() && (starts_row(access) || has_word(words_in(access.loop), access.column));
+    return counts_row ? fmt::format("&{}[{} * {}]", access.matrix, fix.count, bracketed(access.row))
+                      : fmt::format("&{}[first]", or_else(access.array, placeholder));
+  };
+  Code code{"#include <aligned/access.hpp>", fmt::format("struct alignas({}) Owned {{ {} at[{}]; }};",
+                                                         fix.size, or_else(fix.type, "T"), fix.count)};
+  if (fix.loads)
+    code.push_back(fmt::format("Owned owned = aligned::load(reinterpret_cast<const Owned*>({}));",
+                               first(fix.load, "in")));
+  if (fix.stores)
+    code.push_back(
+        fmt::format("aligned::store(reinterpret_cast<Owned*>({}), owned);", first(fix.store, "out")));
   return code;
 }
 
@@ -81,8 +103,7 @@ Code transposed_code(const Fix& fix) {
   const Spelling& access = any_access(fix);
   if (access.row.empty())
     return {or_else(access.array, "data") + "[k * count + i]  /* element k of thread i */"};
-  // A number is only the first of the columns.
-  if (access.column.find_first_not_of("0123456789") == std::string::npos) {
+  if (starts_row(access)) {
     return {fmt::format("{0}[k * {1} + {2}]  /* element k of row {2} */", access.matrix,
                         bracketed(or_else(access.count, "count")), access.row)};
   }
@@ -136,10 +157,10 @@ const Spelling& any_access(const Fix& fix) {
                                                                                           : fix.load;
 }
 
-Code with_whole_access(Code code, const Fix& fix, const std::string& type) {
+Code with_whole_access(Code code, const Fix& fix) {
   code.insert(code.begin(), "#include <aligned/access.hpp>");
   if (fix.loads)
-    code.push_back(fmt::format("{} value = aligned::load(&{});", type, struct_at(fix.load, fix, "in")));
+    code.push_back(fmt::format("auto value = aligned::load(&{});", struct_at(fix.load, fix, "in")));
   if (fix.stores)
     code.push_back(fmt::format("aligned::store(&{}, value);", struct_at(fix.store, fix, "out")));
   return code;
@@ -160,8 +181,9 @@ std::string aligned_head(const Fix& fix) {
 Code code_of(const Fix& fix) {
   switch (fix.kind) {
     case FixKind::align: return alignment_code(fix);
-    case FixKind::move_whole: return with_whole_access({}, fix, or_else(fix.type, "T"));
+    case FixKind::move_whole: return with_whole_access({}, fix);
     case FixKind::warp_access: return warp_access_code(fix);
+    case FixKind::one_access: return one_access_code(fix);
     case FixKind::split_fields: return arrays_code(fix);
     case FixKind::widen_block:
     case FixKind::swap_x_and_y: return block_code(fix);

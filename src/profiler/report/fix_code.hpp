@@ -21,6 +21,6 @@ const common::Spelling& any_access(const common::Fix& fix);
 std::string aligned_head(const common::Fix& fix);
 
 // `code`, and what it takes to move a struct of `type` whole.
-Code with_whole_access(Code code, const common::Fix& fix, const std::string& type);
+Code with_whole_access(Code code, const common::Fix& fix);
 
 }  // namespace coalesce

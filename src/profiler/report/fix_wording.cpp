@@ -74,8 +74,15 @@ FixWords fix_words(const Fix& fix) {
     case FixKind::pad_and_transpose:
       return costing("pad the threads' rows to one length, and store them transposed", indexing_changes);
     case FixKind::interleave:
-      return costing("store it transposed, so that neighbouring threads own neighbouring elements",
-                     indexing_changes);
+      return costing(
+          "store it transposed, so that neighbouring threads own neighbouring elements",
+          "all code that indexes this data changes, on the host too, unless any thread may take any element");
+    case FixKind::one_access:
+      return {
+          fmt::format("move each thread's {} elements in one access of {} bytes", fix.count, fix.size),
+          {},
+          {fmt::format("the first must lie at a multiple of {} bytes, as in this launch; the layout stays",
+                       fix.size)}};
     case FixKind::pack:
       return costing("pack the elements that are used into an array of their own",
                      "code that uses the whole array keeps it, and the packed copy must be kept up to date");

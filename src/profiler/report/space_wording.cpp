@@ -78,7 +78,7 @@ FixWords field_order_words(const Fix& fix) {
   for (const std::string& field : fix.fields) code.push_back("  " + field + ';');
   code.push_back(code.front().starts_with("typedef") ? "} " + fix.type + ';' : "};");
   return {fmt::format("order its fields by alignment, which makes it {} bytes, and move it whole", fix.count),
-          with_whole_access(code, fix, fix.type),
+          with_whole_access(code, fix),
           {"initialisers that list the fields in order, and data saved in the old layout, must change"}};
 }
 
@@ -137,8 +137,11 @@ FixWords padded_rows_words(const Fix& fix) {
       {shared_declaration(alignment_in(fix.declaration) + or_else(fix.type, "T"), fix.variable, extents)}};
 }
 
+// A name without a declaration is a pointer, which may start anywhere in the array.
+std::string array_name(const Fix& fix) { return fix.definition.file.empty() ? "array" : fix.variable; }
+
 FixWords padded_index_words(const Fix& fix) {
-  const std::string name = or_else(fix.variable, "array");
+  const std::string name = array_name(fix);
   const std::string factor = fix.count == 1 ? "" : fmt::format(" * {}", fix.count);
   const std::string elements =
       counted(fix.count, "element") + (fix.type.empty() ? " of " + counted(fix.size, "byte") : "");
@@ -160,7 +163,7 @@ FixWords padded_index_words(const Fix& fix) {
 }
 
 FixWords swizzle_words(const Fix& fix) {
-  const std::string name = or_else(fix.variable, "array");
+  const std::string name = array_name(fix);
   FixWords text{fmt::format("swizzle its rows of {} elements, which takes no more memory", fix.row_length)};
   if (fix.extents.size() == 2 &&
       fix.count * fix.size == std::max<std::uint64_t>(fix.size, common::bank_bytes)) {
@@ -206,7 +209,9 @@ FixWords constant_index_words(const Fix& fix) {
                                                                                   : "length"),
            fmt::format("  value = k == index ? {0}[k] : value;  /* to read {0}[index] */", indexed),
            fmt::format("  {0}[k] = k == index ? value : {0}[k];  /* to write it */", indexed), "}"},
-          {"a register, and a selection, for each element"}};
+          {fix.size > 0
+               ? "a register, and a selection, for each element"
+               : "a register, and a selection, for each element, which does not pay beyond a few dozen"}};
 }
 
 FixWords spill_words(const Fix& fix) {
@@ -262,6 +267,9 @@ FixWords space_fix_words(const Fix& fix) {
   if (!fix.definition.file.empty() && fix.kind != FixKind::element_loop)
     text.summary +=
         fmt::format(" (declared at {})", location_text({fix.definition.file, fix.definition.line}));
+  if (fix.definition.file.empty() && !fix.variable.empty() &&
+      (fix.kind == FixKind::pad_index || fix.kind == FixKind::swizzle))
+    text.summary += fmt::format(" (in the array that {} points into)", fix.variable);
   return text;
 }
 

@@ -72,6 +72,8 @@ const char* pattern_of(RemarkKind kind) {
     case check_casts: return "pointers to it must be multiples of {}; check casts";
     case refused_by_value: return "32-bit MSVC before 2017 refuses it by value (C2719): pass const&";
     case padding_moves_more: return "padding to {} bytes would show 100% too, but move {}% more bytes";
+    case cub_can_transpose:
+      return "CUB needs no such edit: choose BLOCK_LOAD_WARP_TRANSPOSE or BLOCK_STORE_WARP_TRANSPOSE";
     case more_shared_memory: return "{} more bytes of shared memory a block";
     case too_much_shared_memory: return "{} more bytes of shared memory a block, with which fewer blocks fit";
 

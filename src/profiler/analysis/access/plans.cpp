@@ -186,6 +186,7 @@ PlanAfter plan_under(const Fix& fix, const Types& types, const Launch& launch, c
     case FixKind::move_whole: return realigned(fix, types, group);
     case FixKind::element_loop: return lanes_are_consecutive(group) ? by_whole_warp(group) : PlanAfter{};
     case FixKind::warp_access: return warp_cooperates(launch, group) ? by_whole_warp(group) : PlanAfter{};
+    case FixKind::one_access: return {{AccessPlan{group.elements, {{0, fix.size}}}}, 1};
     case FixKind::split_fields:
     case FixKind::interleave:
     case FixKind::pack: return as_arrays(types, group, fix.size);

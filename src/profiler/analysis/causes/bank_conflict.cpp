@@ -74,7 +74,9 @@ std::optional<Trial> best_padding(const SharedArray& array, const ArrayShape& sh
   const auto ideal = static_cast<double>(array.traffic().ideal_wavefronts);
   for (const std::uint64_t row : shape.row_bytes) {
     if (row % unit != 0 && !shape.has_rows) continue;
-    for (std::uint64_t pitch = (row / unit + 1) * unit; pitch < row + all_banks_bytes; pitch += unit) {
+    // More padding than data is no fix that anyone would make.
+    const std::uint64_t most_padding = std::min(row, all_banks_bytes - 1);
+    for (std::uint64_t pitch = (row / unit + 1) * unit; pitch <= row + most_padding; pitch += unit) {
       const BankLayout layout{BankLayout::Kind::padded, row, pitch - row};
       const double wavefronts = wavefronts_under(array, layout);
       const bool is_smaller =

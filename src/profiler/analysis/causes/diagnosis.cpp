@@ -167,7 +167,8 @@ Fix fix_of(FixKind kind, const GroupEvidence& evidence, const StructUse& use) {
 
 bool suits_a_warp_per_row(const GroupEvidence& evidence) {
   const Evidence& launch = evidence.launch;
-  if (!launch.origin.library.empty() || !walks_long_row(evidence.group)) return false;
+  if (!launch.origin.library.empty() || !walks_long_row(evidence.group) || evidence.spelling.is_carried)
+    return false;
   std::set<std::vector<SourceLocation>> lines;
   for (const AccessGroup& group : launch.groups) {
     if (group.kind == AccessKind::store && lines.insert(group.instructions.front()->source).second &&

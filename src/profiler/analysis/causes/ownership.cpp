@@ -1,5 +1,7 @@
 #include "analysis/causes/ownership.hpp"
 
+#include <algorithm>
+
 #include "analysis/results/user_line.hpp"
 
 namespace coalesce {
@@ -7,6 +9,20 @@ namespace {
 
 bool is_users_line(const std::optional<SourceLocation>& line, const Origin& origin) {
   return origin.library.empty() || (line ? !is_library_file(line->file) : origin.runs_users_code);
+}
+
+// In double precision, sin and cos load their coefficients from one of two rows, on their caller's line.
+bool reads_sine_coefficients(const AccessGroup& group) {
+  constexpr std::uint64_t table_bytes = 128, row_bytes = 64;
+  const auto stays_in_table = [&](const WarpRequest& request) {
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+      const std::uint64_t apart = request.addresses[lane] - first_address(group.elements.front()) + row_bytes;
+      if (request.is_active(lane) && (apart > table_bytes || apart % row_bytes != 0)) return false;
+    }
+    return true;
+  };
+  return group.kind == AccessKind::load && group.pointee.pointer == nullptr &&
+         std::ranges::all_of(group.elements, stays_in_table);
 }
 
 Fix callers_fix(const Diagnosis& diagnosis, const GroupEvidence& evidence) {
@@ -40,6 +56,8 @@ Diagnosis within_users_reach(Diagnosis diagnosis, const GroupEvidence& evidence)
   if (!is_users_line(user_line(evidence.group.instructions.front()->source), origin)) {
     diagnosis.fix = callers_fix(diagnosis, evidence);
     diagnosis.fix.library = origin.library;
+  } else if (reads_sine_coefficients(evidence.group)) {
+    diagnosis.fix = {.kind = FixKind::leave_to_library, .library = "CUDA's math library"};
   } else if (is_triton && diagnosis.step) {
     // Triton places the threads itself, from the shape of the block of pointers.
     diagnosis.fix = {FixKind::follow_contiguous};

@@ -22,6 +22,16 @@ std::optional<Fix> reshaped_block(const Evidence& evidence, const AccessGroup& g
   return is_narrow || fix.kind == FixKind::swap_x_and_y ? std::optional(fix) : std::nullopt;
 }
 
+// Each thread moves all of a short row, which starts where one wide access can.
+bool fits_one_access(const AccessGroup& group) {
+  const std::uint64_t size = group.element_bytes;
+  return group.kind != AccessKind::atomic && !group.loops_over_element && group.spans.size() > 1 &&
+         group.spans.size() * group.spans.front().width == size && bytes_of(group.spans) == size &&
+         common::best_alignment(size, group.widest_access) == size && lanes_are_consecutive(group) &&
+         std::ranges::all_of(group.elements,
+                             [&](const WarpRequest& request) { return first_address(request) % size == 0; });
+}
+
 }  // namespace
 
 // Lanes lie a regular step apart.
@@ -53,6 +63,10 @@ std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
       return other.waste() == 0 && other.traffic.sectors > other.traffic.requests;
     };
     if (std::ranges::none_of(evidence.launch.groups, is_coalesced)) found.fix = {FixKind::follow_contiguous};
+  } else if (fits_one_access(group) && evidence.launch.origin.language == common::Language::cuda) {
+    found.fix = {
+        .kind = FixKind::one_access, .type = group.pointee.name, .size = step, .count = group.spans.size()};
+    found.further = transposed;
   } else if (group.spans.size() > 1 && suits_a_warp_per_row(evidence)) {
     found.fix = {FixKind::warp_per_row};
     found.further = transposed;
@@ -62,6 +76,10 @@ std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
   } else {
     found.fix = {.kind = step <= 2 * sector_bytes ? FixKind::pack : FixKind::interleave, .size = step};
   }
+  if (std::ranges::any_of(group.instructions.front()->source, [](const SourceLocation& frame) {
+        return frame.file.ends_with("/block_load.cuh") || frame.file.ends_with("/block_store.cuh");
+      }))
+    found.price.push_back(remark(RemarkKind::cub_can_transpose));
   return found;
 }
 

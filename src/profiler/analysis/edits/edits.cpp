@@ -74,12 +74,13 @@ class Planner {
     if (further != nullptr && balance_of(*further).predicted > 0)
       edit.further_share = balance_of(*further).saved;
     edit.further_is_better =
-        further != nullptr &&
-        (!edit.further_share || *edit.further_share > std::max((1 + 2 * notable_change) * balance.saved,
-                                                               balance.saved + worthwhile_share));
+        edit.further_share ? *edit.further_share > std::max((1 + 2 * notable_change) * balance.saved,
+                                                            balance.saved + worthwhile_share)
+                           : further != nullptr && saves_sectors(*further, subject, chosen.sectors_saved);
     conclude(std::move(edit), balance, chosen.sectors_saved < 0 && balance.predicted == 0,
              chosen.fix.kind == FixKind::leave_to_library || is_overtaken(subject) ||
                  (!saves_sectors(chosen, subject) && !balance.pays()) ||
+                 (is_untimed && chosen.fix.kind == FixKind::stage_row) ||
                  (is_untimed && is_measured && chosen.sectors_saved < worthwhile_share * sectors_));
     if (run_.edits.back().worth != Edit::Worth::advised) return;
     for (const Case& each : subject.cases) {

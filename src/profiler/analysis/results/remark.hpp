@@ -62,6 +62,7 @@ enum class RemarkKind {
   check_casts,
   refused_by_value,
   padding_moves_more,
+  cub_can_transpose,
   more_shared_memory,
   too_much_shared_memory,
   // Why a gain is small or unknown.

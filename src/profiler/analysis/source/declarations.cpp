@@ -22,12 +22,17 @@ Words accessed_names(WordSpan words, MemorySpace space) {
   return names;
 }
 
-// Whether the name at `at` follows a type, or an earlier name of a __shared__ declaration.
+// Whether the name at `at` follows a type, or an earlier name of the same declaration.
 bool is_declared_at(WordSpan words, std::size_t at) {
   if (at == 0 || at + 1 == words.size() || !is_among(words[at + 1], {"[", "=", ";", "{", "(", ",", ")"}))
     return false;
   const std::string_view before = words[at - 1];
-  if (before == ",") return has_word(words.first(at), "__shared__");
+  if (before == ",") {
+    const WordSpan earlier = words.first(at);
+    const bool lists_variables = at > 2 && is_name(words[0]) && (is_name(words[1]) || words[1] == "*") &&
+                                 words.back() == ";" && !has_word(earlier, "(") && !has_word(words, ")");
+    return lists_variables || has_word(earlier, "__shared__");
+  }
   if (before == "*" || before == "&" || before == ">") {
     const bool is_expression =
         at < 2 || has_word(words.first(at), "=") || has_word(words.first(at), "return");

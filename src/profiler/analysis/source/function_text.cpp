@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "analysis/source/carried_state.hpp"
 #include "recording/collections.hpp"
 
 namespace coalesce {
 namespace {
 
 constexpr std::uint32_t longest_function = 400;  // lines
+constexpr std::uint32_t longest_loop = 100;
 
 // Up to the sign that ends the expression with which `words` begin.
 WordSpan first_expression(WordSpan words, std::initializer_list<std::string_view> endings) {
@@ -16,6 +18,12 @@ WordSpan first_expression(WordSpan words, std::initializer_list<std::string_view
     if (is_among(words[end], {"(", "["})) end = closing(words, end);
   }
   return words.first(std::min(end, words.size()));
+}
+
+// Its ";" or "}", or the end of `words`.
+std::size_t end_of_statement(WordSpan words) {
+  const std::size_t end = first_expression(words, {";", "{"}).size();
+  return end < words.size() && words[end] == "{" ? closing(words, end) : end;
 }
 
 // The inside of the line's last "for (...)".
@@ -27,6 +35,11 @@ WordSpan loop_header_in(WordSpan words) {
   return {};
 }
 
+std::string_view counter_of(WordSpan loop_header) {
+  const WordSpan declared = first_expression(loop_header, {"=", ";"});
+  return declared.empty() ? "" : declared.back();
+}
+
 // The "const int " of "const int x = 1,".
 std::string shared_type(WordSpan earlier) {
   const WordSpan declared = first_expression(split_at(split_at(earlier, "{").back(), ";").back(), {"=", ","});
@@ -35,7 +48,8 @@ std::string shared_type(WordSpan earlier) {
 
 }  // namespace
 
-FunctionText::FunctionText(const SourceLines& source, const SourceLocation& last) {
+FunctionText::FunctionText(const SourceLines& source, const SourceLocation& last)
+    : source_(source), file_(last.file) {
   if (!source.contains(last)) return;
   for (auto line = std::make_reverse_iterator(source.upper_bound(last)); line != source.rend(); ++line) {
     const auto& [location, text] = *line;
@@ -102,15 +116,33 @@ std::optional<WordSpan> FunctionText::value_of(std::string_view name) {
   return assignment ? std::optional(assignment->value) : std::nullopt;
 }
 
-std::string FunctionText::loop_over(WordSpan words) {
+const FunctionText::Line* FunctionText::line_of_loop_over(WordSpan words) {
   for (const Line& line : lines_) {
-    const WordSpan header = loop_header_in(line.words);
-    const WordSpan declared = first_expression(header, {"=", ";"});
-    if (declared.empty() || !has_word(words, declared.back())) continue;
+    if (!has_word(words, counter_of(loop_header_in(line.words)))) continue;
     used_.insert(line.number);
-    return "for (" + text_of(header) + ")";
+    return &line;
   }
-  return "";
+  return nullptr;
+}
+
+std::string FunctionText::loop_over(WordSpan words) {
+  const Line* line = line_of_loop_over(words);
+  return line != nullptr ? "for (" + text_of(loop_header_in(line->words)) + ")" : "";
+}
+
+bool FunctionText::loop_carries_state(WordSpan words) {
+  const Line* head = line_of_loop_over(words);
+  if (head == nullptr) return false;
+  const WordSpan header = loop_header_in(head->words);
+  Words body(header.data() + header.size() + 1, head->words.data() + head->words.size());
+  for (std::uint32_t next = head->number + 1; end_of_statement(body) == body.size(); ++next) {
+    const auto line = source_.find({file_, next});
+    if (line == source_.end() || next > head->number + longest_loop) return false;
+    used_.insert(next);
+    if (const Words more = words_in(line->second); !more.empty() && more.front() != "#")
+      body.insert(body.end(), more.begin(), more.end());
+  }
+  return carries_state(WordSpan(body).first(end_of_statement(body) + 1), counter_of(header));
 }
 
 std::string FunctionText::bound_of(std::string_view expression) {

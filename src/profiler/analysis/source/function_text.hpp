@@ -29,6 +29,9 @@ class FunctionText {
   // "for (...)" of the innermost loop whose counter is among `words`.
   std::string loop_over(WordSpan words);
 
+  // Whether the rounds of that loop depend on each other. False unless all of its lines are at hand.
+  bool loop_carries_state(WordSpan words);
+
   // The `n` of `expression < n` or `expression >= n`.
   std::string bound_of(std::string_view expression);
 
@@ -48,9 +51,12 @@ class FunctionText {
     WordSpan value;
   };
 
+  const Line* line_of_loop_over(WordSpan words);
   std::optional<Assignment> assignment_of(std::string_view name);
   void add_thread_statements(WordSpan words, unsigned depth, std::vector<std::string>& found);
 
+  const SourceLines& source_;
+  std::string file_;
   std::vector<Line> lines_;  // the last first
   WordSpan last_;
   std::set<std::uint32_t> used_;

@@ -1,6 +1,7 @@
 #include "analysis/source/spelling.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "analysis/results/user_line.hpp"
 
@@ -78,9 +79,12 @@ WordSpan varying_factor(FunctionText& function, WordSpan term) {
   const std::vector<WordSpan> factors = split_at(term, "*");
   if (factors.size() != 2 || factors[0].empty() || factors[1].empty()) return {};
   const auto varies = [&](WordSpan factor) {
-    return has_word(factor, "threadIdx") ||
-           function.loop_over(factor).find("threadIdx") != std::string::npos ||
-           !function.thread_statements(factor).empty();
+    const std::string loop = function.loop_over(factor);
+    const Words header = words_in(loop);
+    const WordSpan start(header.begin(), std::ranges::find(header, ";"));
+    return std::ranges::any_of(std::array{factor, start}, [&](WordSpan words) {
+      return has_word(words, "threadIdx") || !function.thread_statements(words).empty();
+    });
   };
   if (varies(factors[0]) != varies(factors[1])) return factors[varies(factors[0]) ? 0 : 1];
   const auto is_number = [](WordSpan factor) { return factor.size() == 1 && !is_name(factor[0]); };
@@ -142,7 +146,7 @@ common::Spelling spell(FunctionText& function, const Subscript& subscript) {
     spelling.column = column;
   }
   spelling.count = function.bound_of(spelling.row.empty() ? spelling.index : spelling.row);
-  spelling.is_carried = depends_on_earlier_rounds(function.last_line());
+  spelling.is_carried = function.loop_carries_state(all) || depends_on_earlier_rounds(function.last_line());
   const auto named = subscript.index.size() == 1 ? function.value_of(subscript.index[0]) : std::nullopt;
   spelling.is_indirect = has_word(named.value_or(subscript.index), "[");
   spelling.loop = function.loop_over(all);

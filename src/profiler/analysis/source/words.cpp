@@ -31,7 +31,10 @@ std::string text_of(WordSpan words) {
 }
 
 std::size_t closing(WordSpan words, std::size_t open) {
-  const std::string_view closer = words[open] == "[" ? "]" : words[open] == "(" ? ")" : ">";
+  const std::string_view closer = words[open] == "["   ? "]"
+                                  : words[open] == "(" ? ")"
+                                  : words[open] == "{" ? "}"
+                                                       : ">";
   int depth = 0;
   for (std::size_t at = open; at < words.size(); ++at) {
     depth += words[at] == words[open] ? 1 : words[at] == closer ? -1 : 0;

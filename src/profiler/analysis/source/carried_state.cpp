@@ -1,0 +1,83 @@
+#include "analysis/source/carried_state.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+namespace coalesce {
+namespace {
+
+// variable[index] = value, or the like with +=.
+struct Update {
+  std::string_view variable;
+  WordSpan index, value;
+  bool is_compound = false;
+};
+
+std::optional<Update> update_in(WordSpan statement) {
+  const std::vector<WordSpan> sides = split_at(statement, "=");
+  if (sides.size() < 2 || sides[0].empty()) return std::nullopt;
+  const WordSpan target = sides[0];
+  const auto path = std::ranges::find_first_of(target, Words{"[", ".", "-"});
+  const auto variable = std::find_if(std::make_reverse_iterator(path), target.rend(), is_name);
+  if (variable == target.rend()) return std::nullopt;
+  return Update{*variable,
+                {path, target.end()},
+                statement.subspan(target.size() + 1),
+                !is_name(target.back()) && target.back() != "]"};
+}
+
+// In order, whatever branches and inner loops they are in.
+std::vector<Update> updates_in(WordSpan body) {
+  std::vector<Update> updates;
+  for (std::size_t at = 0, start = 0; at < body.size(); ++at) {
+    if (at + 1 < body.size() && is_among(body[at], {"for", "if", "while"})) {
+      at = closing(body, at + 1);
+    } else if (!is_among(body[at], {";", "{", "}", "else"})) {
+      continue;
+    } else if (const auto update = update_in(body.subspan(start, at - start))) {
+      updates.push_back(*update);
+    }
+    start = at + 1;
+  }
+  return updates;
+}
+
+// As in `sum = sum + x` or `best = fmaxf(best, x)`.
+bool only_accumulates(const Update& update) {
+  if (update.is_compound || std::ranges::count(update.value, update.variable) > 1) return false;
+  const auto is_variable = [&](WordSpan term) {
+    return term.size() == 1 + update.index.size() && term.front() == update.variable;
+  };
+  const std::string_view call = update.value.front();
+  return std::ranges::any_of(split_at(update.value, "+"), is_variable) ||
+         call.find("max") != std::string_view::npos || call.find("min") != std::string_view::npos ||
+         call.starts_with("fma");
+}
+
+}  // namespace
+
+bool carries_state(WordSpan body, std::string_view counter) {
+  const std::vector<Update> updates = updates_in(body);
+  std::set<std::string_view> varying{counter};
+  for (const Update& update : updates) varying.insert(update.variable);
+  const auto varies = [&](WordSpan words) {
+    return std::ranges::any_of(words, [&](std::string_view word) { return varying.contains(word); });
+  };
+  // Each round has elements of its own in an array that it moves through, and an index only takes steps.
+  std::set<std::string_view> state;
+  for (const Update& update : updates) {
+    const bool steps = update.is_compound && !varies(update.value) && !has_word(update.value, "[");
+    if (!varies(update.index) && !steps) state.insert(update.variable);
+  }
+  for (const Update& update : updates) {
+    for (const std::string_view word : update.value) {
+      if (state.contains(word) && (word != update.variable || !only_accumulates(update))) return true;
+    }
+    // From here on, the round has a value of its own.
+    if (!update.is_compound && !has_word(update.value, update.variable)) state.erase(update.variable);
+  }
+  return false;
+}
+
+}  // namespace coalesce
