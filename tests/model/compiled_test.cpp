@@ -19,7 +19,7 @@ using ::testing::ThrowsMessage;
 std::map<std::string, AccessProfile> profiles_of(const std::string& input,
                                                  const ModelSettings& settings = {}) {
   std::map<std::string, AccessProfile> profiles;
-  for (const auto& kernel : ProgramModel(built_input(input), settings.gpu).predict_all(settings)) {
+  for (const auto& kernel : ProgramModel(built_input(input), parse_gpu(settings.gpu)).predict_all(settings)) {
     profiles[split_signature(demangle(kernel.symbol)).function] = kernel.profile.value();
   }
   return profiles;

@@ -100,7 +100,7 @@ void print(const Score& score) {
 }
 
 TEST(RealisticKernels, GivenTheirLaunchesMatchTheGpu) {
-  ProgramModel model(source_input("realistic.fatbin"), "sm_90");
+  ProgramModel model(source_input("realistic.fatbin"), 90);
   Score score;
   for (const auto& [symbol, measured] : recorded_kernels()) {
     compare(symbol, model.predict(symbol, measured.launch).profile.value(), measured, score);
@@ -111,7 +111,7 @@ TEST(RealisticKernels, GivenTheirLaunchesMatchTheGpu) {
 }
 
 TEST(RealisticKernels, GivenOnlyTheirBlocksMatchItWhereTheAssumptionsHold) {
-  ProgramModel model(source_input("realistic.fatbin"), "sm_90");
+  ProgramModel model(source_input("realistic.fatbin"), 90);
   Score score;
   std::size_t exceptions = 0;
   for (const auto& [symbol, measured] : recorded_kernels()) {

@@ -40,7 +40,7 @@ TEST(Compatibility, FollowsTheRulesForMinorVersionsAndSuffixes) {
                                             {"sm_100f", 120, false, false},
                                             {"sm_100", 120, false, true},
                                             {"sm_101", 110, true, true}}) {
-    const Architecture code = parse_architecture(rule.code).value();
+    const Architecture code = common::parse_architecture(rule.code).value();
     EXPECT_EQ(machine_code_runs_on(code, rule.gpu), rule.machine_code_runs)
         << rule.code << " on " << rule.gpu;
     EXPECT_EQ(ptx_compiles_for(code, rule.gpu), rule.ptx_compiles) << rule.code << " on " << rule.gpu;
@@ -66,7 +66,7 @@ TEST(Compatibility, NamesTheOldestDriverThatReadsPtx) {
 TEST(GpuOption, TakesTheUsualSpellings) {
   for (const char* text : {"sm_90", "sm90", "90", "9.0", "compute_90", "sm_90a"})
     EXPECT_EQ(parse_gpu(text), 90U);
-  for (const char* text : {"", "sm_", "H100", "9", "sm_90x", "-90"})
+  for (const char* text : {"sm_", "H100", "9", "sm_90x", "-90"})
     EXPECT_THROW(parse_gpu(text), InputError) << text;
 }
 

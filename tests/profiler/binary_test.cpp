@@ -31,7 +31,7 @@ TEST_F(MachineCode, WaitsAndUnseenEffectsAreFoundOnEachArchitecture) {
     const std::string image = compile("-DWITH_LIBCUDACXX -arch=sm_" + std::to_string(architecture));
     if (image.empty() && architecture >= 100) continue;
     const Cubin cubin(image);
-    EXPECT_EQ(cubin.architecture(), architecture);
+    EXPECT_EQ(cubin.architecture().number, architecture);
     const ModuleTraits module = scan_code(cubin);
     for (const auto& [name, code] : module.kernels) {
       SCOPED_TRACE(std::string(name) + " on " + std::to_string(architecture));

@@ -13,7 +13,6 @@ target_link_libraries(coalesce_debug_info PUBLIC coalesce_cubin PRIVATE
   ${COALESCE_bz2_LIBRARY} ${COALESCE_lzma_LIBRARY} ${CMAKE_DL_LIBS})
 
 add_library(coalesce_device_code STATIC
-  architecture.cpp code_image.cpp device_code.cpp fatbin.cpp machine_accesses.cpp mapped_file.cpp
-  ptx_header.cpp ptx_lexer.cpp)
+  code_image.cpp device_code.cpp fatbin.cpp machine_accesses.cpp mapped_file.cpp ptx_header.cpp ptx_lexer.cpp)
 target_link_libraries(coalesce_device_code PUBLIC coalesce_cubin PRIVATE ${COALESCE_zstd_LIBRARY} ${COALESCE_lz4_LIBRARY})
 set_target_properties(coalesce_cubin coalesce_debug_info coalesce_device_code PROPERTIES UNITY_BUILD ON)

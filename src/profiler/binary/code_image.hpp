@@ -6,9 +6,17 @@
 #include <string_view>
 #include <vector>
 
-#include "binary/architecture.hpp"
+#include "common/architecture.hpp"
 
 namespace coalesce {
+
+using common::Architecture;
+
+struct PtxVersion {
+  unsigned major = 0, minor = 0;
+
+  auto operator<=>(const PtxVersion&) const = default;
+};
 
 constexpr std::uint64_t largest_image_bytes = std::uint64_t{1} << 30U;
 

@@ -2,8 +2,6 @@
 
 #include <elf.h>
 
-#include <algorithm>
-#include <cstring>
 #include <optional>
 #include <set>
 
@@ -25,23 +23,12 @@ struct FunctionScan {
 };
 
 bool observes(const MachineWord& word, unsigned architecture) {
-  switch (word.operation()) {
-    case Operation::load_global:
-    case Operation::load_global_256:
-    case Operation::load_generic: return word.sees_other_multiprocessors(architecture);
-    case Operation::atomic_generic:
-    case Operation::atomic_global:
-    case Operation::atomic_float_generic:
-    case Operation::atomic_float_global:
-    case Operation::swap_generic:
-    case Operation::swap_global:
-    case Operation::cache_control: return true;  // a fence empties L1, which lets a plain load poll
-    default: return false;
-  }
-}
-
-bool is_one_of(Operation operation, std::initializer_list<Operation> choices) {
-  return std::ranges::count(choices, operation) > 0;
+  using enum Operation;
+  if (word.is_one_of({load_global, load_global_256, load_generic}))
+    return word.sees_other_multiprocessors(architecture);
+  // A fence empties L1, which lets a plain load poll.
+  return word.is_one_of({atomic_generic, atomic_global, atomic_float_generic, atomic_float_global,
+                         swap_generic, swap_global, cache_control});
 }
 
 // Every cycle through an instruction has a backward branch that spans it.
@@ -50,27 +37,25 @@ FunctionScan scan_function(std::string_view code, unsigned architecture) {
   FunctionScan scan;
   std::optional<std::int64_t> last_observation, last_poll, last_call;
   bool calls_in_a_loop = false;
-  MachineWord word;
-  for (std::size_t offset = 0; offset + sizeof word <= code.size(); offset += sizeof word) {
-    std::memcpy(&word, code.data() + offset, sizeof word);
+  std::int64_t next = 0;
+  for (const MachineWord& word : records_in<MachineWord>(code)) {
     const Operation operation = word.operation();
-    const auto here = static_cast<std::int64_t>(offset);
+    const std::int64_t here = next;
+    next += sizeof word;
     if (observes(word, architecture)) last_observation = here;
     if (last_observation == here && operation != swap_generic && operation != swap_global) last_poll = here;
     if (operation == call_relative || operation == call_absolute) last_call = here;
     if (operation == branch || operation == branch_indirect) {
-      const std::int64_t next = here + std::int64_t{sizeof word};
       const std::int64_t target = operation == branch ? next + word.branch_distance(architecture) : 0;
       scan.traits.may_wait |= last_observation >= target;
       scan.traits.may_poll |= last_poll >= target;
       calls_in_a_loop |= last_call >= target;
     }
     scan.calls_out |= operation == call_absolute;
-    scan.traits.has_unseen_effects |=
-        (operation >= first_of_surfaces && operation <= last_of_surfaces) ||
-        is_one_of(operation, {tensor_store, tensor_reduce, bulk_copy, bulk_reduce});
-    scan.traits.has_generic_accesses |= is_one_of(
-        operation, {load_generic, store_generic, atomic_generic, swap_generic, atomic_float_generic});
+    scan.traits.has_unseen_effects |= (operation >= first_of_surfaces && operation <= last_of_surfaces) ||
+                                      word.is_one_of({tensor_store, tensor_reduce, bulk_copy, bulk_reduce});
+    scan.traits.has_generic_accesses |=
+        word.is_one_of({load_generic, store_generic, atomic_generic, swap_generic, atomic_float_generic});
   }
   scan.if_repeated.may_wait = last_observation.has_value();
   scan.if_repeated.may_poll = last_poll.has_value();
@@ -86,13 +71,9 @@ struct Symbols {
 
 Symbols read_symbols(const Cubin& cubin) {
   Symbols symbols;
-  const std::string_view table = cubin.section(".symtab");
   const std::string_view names = cubin.section(".strtab");
-  Elf64_Sym symbol;
-  for (std::size_t offset = 0; offset + sizeof symbol <= table.size(); offset += sizeof symbol) {
-    std::memcpy(&symbol, table.data() + offset, sizeof symbol);
-    std::string_view name = names.substr(std::min<std::size_t>(symbol.st_name, names.size()));
-    name = name.substr(0, name.find('\0'));
+  for (const Elf64_Sym& symbol : records_in<Elf64_Sym>(cubin.section(".symtab"))) {
+    const std::string_view name = name_at(names, symbol.st_name);
     if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC) {
       symbols.has_unlisted_memory |= (symbol.st_other & managed_symbol_flag) != 0;
     } else if (symbol.st_shndx != SHN_UNDEF) {
@@ -119,13 +100,13 @@ void CodeTraits::include(const CodeTraits& other) {
 }
 
 ModuleTraits scan_code(const Cubin& cubin) {
-  const unsigned architecture = cubin.architecture();
+  const unsigned architecture = cubin.architecture().number;
   const bool is_known = has_known_encoding(architecture);
   const bool debug_build = cubin.is_debug_build();
   const Symbols symbols = read_symbols(cubin);
   std::map<std::string_view, FunctionScan> kernels;
   CodeTraits of_callees = symbols.of_imports;
-  for (const ElfSection& section : cubin.sections()) {
+  for (const ElfSection& section : cubin.sections) {
     if (!section.name.starts_with(code_section_prefix)) continue;
     const std::string_view name = section.name.substr(code_section_prefix.size());
     const FunctionScan scan = is_known ? scan_function(section.bytes, architecture) : FunctionScan{{}};

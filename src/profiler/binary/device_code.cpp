@@ -1,12 +1,9 @@
 #include "binary/device_code.hpp"
 
-#include <fmt/format.h>
-
 #include "binary/cubin.hpp"
 #include "binary/fatbin.hpp"
 #include "binary/ptx_header.hpp"
 #include "binary/ptx_lexer.hpp"
-#include "recording/input_error.hpp"
 
 namespace coalesce {
 namespace {
@@ -15,7 +12,7 @@ void add_elf(std::string_view bytes, std::vector<CodeImage>& images) {
   const ElfFile elf = read_elf(bytes);
   if (elf.is_cubin) {
     images.push_back({.kind = CodeKind::machine_code,
-                      .architecture = architecture_of_cubin(elf),
+                      .architecture = Cubin(bytes).architecture(),
                       .unit = images.empty() ? 0 : images.back().unit + 1,
                       .stored = bytes,
                       .bytes = bytes.size()});
@@ -77,12 +74,13 @@ bool is_library(const std::filesystem::path& file) {
   return name.ends_with(".so") || name.find(".so.") != std::string::npos || name.ends_with(".a");
 }
 
-DeviceCode::DeviceCode(const std::filesystem::path& path) : file_(path) {
-  try {
-    images_ = find_device_code(file_.bytes());
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
-  }
+std::optional<unsigned> parse_gpu(const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  if (const auto architecture = common::parse_architecture(text)) return architecture->number;
+  throw InputError("--gpu " + text + ": expected a compute capability, such as sm_90");
 }
+
+DeviceCode::DeviceCode(const std::filesystem::path& path)
+    : file_(path), images_(naming_file(path, [&] { return find_device_code(file_.bytes()); })) {}
 
 }  // namespace coalesce

@@ -7,6 +7,7 @@
 
 #include "binary/code_image.hpp"
 #include "binary/mapped_file.hpp"
+#include "recording/input_error.hpp"
 
 namespace coalesce {
 
@@ -22,6 +23,16 @@ std::set<std::string> kernel_symbols(std::span<const CodeImage> unit);
 
 // By its name: libx.so, libx.so.1 or libx.a.
 bool is_library(const std::filesystem::path& file);
+
+// The capability named by --gpu: 90 for sm_90, and none for no text. Throws InputError.
+std::optional<unsigned> parse_gpu(const std::string& text);
+
+// Calls `read`, and puts the file's name before its errors.
+auto naming_file(const std::string& file, const auto& read) try {
+  return read();
+} catch (const InputError& error) {
+  throw InputError(file + ": " + error.what());
+}
 
 // The device code in a file, which it keeps open for the images' sake and names in its errors.
 class DeviceCode {

@@ -28,6 +28,11 @@ std::string_view slice(std::string_view bytes, std::uint64_t offset, std::uint64
   return bytes.substr(offset, size);
 }
 
+std::string_view name_at(std::string_view names, std::size_t offset) {
+  names.remove_prefix(std::min(offset, names.size()));
+  return names.substr(0, names.find('\0'));
+}
+
 std::string_view ElfFile::section(std::string_view name) const {
   const auto found = std::ranges::find(sections, name, &ElfSection::name);
   return found != sections.end() ? found->bytes : "";
@@ -54,9 +59,8 @@ ElfFile read_elf(std::string_view bytes) {
   const auto names = slice(bytes, name_table.sh_offset, name_table.sh_size, "the ELF name table");
   for (std::uint64_t index = 0; index < count; ++index) {
     const Elf64_Shdr entry = entry_at(index);
-    const auto name = names.substr(std::min<std::size_t>(entry.sh_name, names.size()));
     file.sections.push_back(
-        {name.substr(0, name.find('\0')),
+        {name_at(names, entry.sh_name),
          has_bytes(entry) ? slice(bytes, entry.sh_offset, entry.sh_size, "an ELF section") : ""});
   }
   return file;

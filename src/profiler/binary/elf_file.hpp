@@ -39,4 +39,15 @@ T read_at(std::string_view bytes, std::uint64_t offset, const char* what) {
   return value;
 }
 
+// The whole records of a table, such as symbols or instructions.
+template <class T>
+std::vector<T> records_in(std::string_view table) {
+  std::vector<T> records(table.size() / sizeof(T));
+  table.copy(reinterpret_cast<char*>(records.data()), records.size() * sizeof(T));
+  return records;
+}
+
+// The name that starts at `offset` in a table of names.
+std::string_view name_at(std::string_view names, std::size_t offset);
+
 }  // namespace coalesce

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-
+#include "binary/elf_file.hpp"
 #include "recording/input_error.hpp"
 
 namespace coalesce {
@@ -50,9 +49,7 @@ std::string_view take(std::string_view& bytes, std::uint64_t count, const char* 
 
 template <class Header>
 Header peek(std::string_view bytes, const char* what) {
-  Header header;
-  const auto stored = take(bytes, sizeof header, what);
-  std::memcpy(&header, stored.data(), stored.size());
+  const auto header = read_at<Header>(take(bytes, sizeof(Header), what), 0, what);
   if (header.header_bytes < sizeof header) {
     throw InputError(fmt::format("damaged: {} claims to be {} bytes long", what, header.header_bytes));
   }

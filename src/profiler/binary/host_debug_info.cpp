@@ -1,9 +1,6 @@
 #include "binary/host_debug_info.hpp"
 
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
-
-#include "binary/dwarf_types.hpp"
 
 namespace coalesce {
 namespace {
@@ -57,91 +54,79 @@ void add_stubs(Dwarf* dwarf, std::map<std::string, Dwarf_Die>& stubs) {
 
 }  // namespace
 
-struct HostDebugInfo::State {
-  // An object leaves the offsets of its names and files to the linker, and libdwfl fills them in.
-  State(const std::filesystem::path& path, std::vector<Type>& types) : importer(types) {
-    dwfl_report_offline(session.get(), path.c_str(), path.c_str(), -1);
-    dwfl_report_end(session.get(), nullptr, nullptr);
-    dwfl_getdwarf(session.get(), add_part, &parts, 0);
-  }
-
-  std::optional<Dwarf_Die> unit_at(std::uint64_t address) const {
-    Dwarf_Die unit;
-    if (parts.empty() || dwarf_addrdie(parts.front(), address, &unit) == nullptr) return std::nullopt;
-    return unit;
-  }
-
-  std::optional<Dwarf_Die> stub_at(const std::vector<std::uint64_t>& addresses) const {
-    for (const std::uint64_t address : addresses) {
-      std::vector<Dwarf_Die> functions;
-      if (auto unit = unit_at(address)) find_functions(*unit, address, functions);
-      for (Dwarf_Die& function : functions) {
-        if (name_of(function).starts_with(stub_prefix)) return function;
-      }
-    }
-    return std::nullopt;
-  }
-
-  std::optional<Dwarf_Die> stub_named(const std::string& symbol) {
-    if (!stubs) {
-      stubs.emplace();
-      for (Dwarf* part : parts) add_stubs(part, *stubs);
-    }
-    if (const auto found = stubs->find(symbol); found != stubs->end()) return found->second;
-    // The stub of an extern "C" kernel is mangled all the same.
-    const std::string start = "_Z" + std::to_string(symbol.size()) + symbol;
-    const auto found = stubs->lower_bound(start);
-    return found != stubs->end() && found->first.starts_with(start) ? std::optional(found->second)
-                                                                    : std::nullopt;
-  }
-
-  std::unique_ptr<Dwfl, decltype(&dwfl_end)> session{dwfl_begin(&this_file_only), dwfl_end};
-  std::vector<Dwarf*> parts;  // one, or one for each member of an archive that has any; none if unreadable
-  TypeImporter importer;
-  std::optional<std::map<std::string, Dwarf_Die>> stubs;
-};
-
+// An object leaves the offsets of its names and files to the linker, and libdwfl fills them in.
 HostDebugInfo::HostDebugInfo(const std::filesystem::path& file, std::vector<Type>& types)
-    : state_(std::make_unique<State>(file, types)) {}
+    : session_(dwfl_begin(&this_file_only), dwfl_end), importer_(types) {
+  dwfl_report_offline(session_.get(), file.c_str(), file.c_str(), -1);
+  dwfl_report_end(session_.get(), nullptr, nullptr);
+  dwfl_getdwarf(session_.get(), add_part, &parts_, 0);
+}
 
-HostDebugInfo::~HostDebugInfo() = default;
+std::optional<Dwarf_Die> HostDebugInfo::unit_at(std::uint64_t address) const {
+  Dwarf_Die unit;
+  if (parts_.empty() || dwarf_addrdie(parts_.front(), address, &unit) == nullptr) return std::nullopt;
+  return unit;
+}
+
+std::optional<Dwarf_Die> HostDebugInfo::stub_at(const std::vector<std::uint64_t>& addresses) const {
+  for (const std::uint64_t address : addresses) {
+    std::vector<Dwarf_Die> functions;
+    if (auto unit = unit_at(address)) find_functions(*unit, address, functions);
+    for (Dwarf_Die& function : functions) {
+      if (name_of(function).starts_with(stub_prefix)) return function;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Dwarf_Die> HostDebugInfo::stub_named(const std::string& symbol) {
+  if (!stubs_) {
+    stubs_.emplace();
+    for (Dwarf* part : parts_) add_stubs(part, *stubs_);
+  }
+  if (const auto found = stubs_->find(symbol); found != stubs_->end()) return found->second;
+  // The stub of an extern "C" kernel is mangled all the same.
+  const std::string start = "_Z" + std::to_string(symbol.size()) + symbol;
+  const auto found = stubs_->lower_bound(start);
+  return found != stubs_->end() && found->first.starts_with(start) ? std::optional(found->second)
+                                                                   : std::nullopt;
+}
 
 std::vector<TypeId> HostDebugInfo::parameters_of(const std::string& symbol,
                                                  const std::vector<std::uint64_t>& addresses) {
-  auto stub = state_->stub_at(addresses);
-  if (!stub) stub = state_->stub_named(symbol);
+  auto stub = stub_at(addresses);
+  if (!stub) stub = stub_named(symbol);
   if (!stub) return {};
   // An inlined or cloned copy may have lost or reordered parameters.
   Dwarf_Die function = referenced(*stub, DW_AT_abstract_origin).value_or(*stub);
   Dwarf_Die unit;
-  state_->importer.survey(*dwarf_diecu(&function, &unit, nullptr, nullptr));
+  importer_.survey(*dwarf_diecu(&function, &unit, nullptr, nullptr));
   std::vector<TypeId> parameters;
   for (Dwarf_Die& child : children_of(function)) {
     if (dwarf_tag(&child) != DW_TAG_formal_parameter) continue;
-    const auto type = state_->importer.import_parameter(child);
+    const auto type = importer_.import_parameter(child);
     if (!type) return {};
     parameters.push_back(*type);
   }
-  state_->importer.import_enclosing();
+  importer_.import_enclosing();
   return parameters;
 }
 
 std::vector<CallSite> HostDebugInfo::calls_at(std::uint64_t address) {
-  const auto found = state_->unit_at(address);
-  if (!found) return {};
-  Dwarf_Die unit = *found;
+  auto unit = unit_at(address);
+  if (!unit) return {};
   std::vector<Dwarf_Die> functions;
-  find_functions(unit, address, functions);
+  find_functions(*unit, address, functions);
   std::optional<SourceLocation> location;
-  Dwarf_Line* row = dwarf_getsrc_die(&unit, address);
+  Dwarf_Line* row = dwarf_getsrc_die(&*unit, address);
   if (int line = 0; dwarf_lineno(row, &line) == 0 && dwarf_linesrc(row, nullptr, nullptr) != nullptr) {
-    location = {absolute_source_path(unit, dwarf_linesrc(row, nullptr, nullptr)),
+    location = {absolute_source_path(*unit, dwarf_linesrc(row, nullptr, nullptr)),
                 static_cast<std::uint32_t>(line)};
   }
   std::vector<CallSite> calls;
   for (auto function = functions.rbegin(); function != functions.rend(); ++function) {
     calls.push_back({name_of(*function), location});
-    location = inlined_at(unit, *function);
+    location = inlined_at(*unit, *function);
   }
   return calls;
 }

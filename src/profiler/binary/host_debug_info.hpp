@@ -1,10 +1,13 @@
 #pragma once
 
+#include <elfutils/libdwfl.h>
+
 #include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "binary/dwarf_types.hpp"
 #include "recording/recording.hpp"
 
 namespace coalesce {
@@ -14,7 +17,6 @@ class HostDebugInfo {
  public:
   // Adds the types that it is asked for to `types`.
   HostDebugInfo(const std::filesystem::path& file, std::vector<Type>& types);
-  ~HostDebugInfo();
 
   // A kernel's parameter types, from the stub through which nvcc launches it. A lambda's stub is named
   // differently from its kernel, and is found only if one of the launch's return `addresses` lies in it.
@@ -24,8 +26,14 @@ class HostDebugInfo {
   std::vector<CallSite> calls_at(std::uint64_t address);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::optional<Dwarf_Die> unit_at(std::uint64_t address) const;
+  std::optional<Dwarf_Die> stub_at(const std::vector<std::uint64_t>& addresses) const;
+  std::optional<Dwarf_Die> stub_named(const std::string& symbol);
+
+  std::unique_ptr<Dwfl, decltype(&dwfl_end)> session_;
+  std::vector<Dwarf*> parts_;  // one, or one for each member of an archive that has any; none if unreadable
+  TypeImporter importer_;
+  std::optional<std::map<std::string, Dwarf_Die>> stubs_;
 };
 
 }  // namespace coalesce

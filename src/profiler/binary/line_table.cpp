@@ -1,6 +1,7 @@
 #include "binary/line_table.hpp"
 
 #include <dwarf.h>
+#include <elf.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -53,8 +54,18 @@ class LineTable::Reader {
 };
 
 LineTable::LineTable(const Cubin& cubin) {
-  const auto relocations = cubin.relocations(".debug_line");
-  for (Reader reader(cubin.section(".debug_line")); !reader.at_end();) read_unit(reader, cubin, relocations);
+  Relocations relocations;
+  const std::string_view symbols = cubin.section(".symtab");
+  const auto add = [&](const auto& entry, std::uint64_t addend) {
+    const auto symbol =
+        read_at<Elf64_Sym>(symbols, ELF64_R_SYM(entry.r_info) * sizeof(Elf64_Sym), "a symbol");
+    if (symbol.st_shndx < cubin.sections.size())
+      relocations[entry.r_offset] = {cubin.sections[symbol.st_shndx].name, symbol.st_value + addend};
+  };
+  for (const auto& entry : records_in<Elf64_Rela>(cubin.section(".rela.debug_line")))
+    add(entry, entry.r_addend);
+  for (const auto& entry : records_in<Elf64_Rel>(cubin.section(".rel.debug_line"))) add(entry, 0);
+  for (Reader reader(cubin.section(".debug_line")); !reader.at_end();) read_unit(reader, relocations);
 }
 
 void LineTable::read_files(Reader& reader) {
@@ -68,8 +79,7 @@ void LineTable::read_files(Reader& reader) {
   }
 }
 
-void LineTable::read_unit(Reader& reader, const Cubin& cubin,
-                          const std::map<std::uint64_t, Cubin::CodeAddress>& relocations) {
+void LineTable::read_unit(Reader& reader, const Relocations& relocations) {
   constexpr unsigned inlined_call = 0x90;
   const std::uint64_t length = reader.fixed(4);
   const std::uint64_t end = reader.position() + length;
@@ -104,9 +114,8 @@ void LineTable::read_unit(Reader& reader, const Cubin& cubin,
       const std::uint64_t extended = reader.fixed(1);
       if (extended == inlined_call) row.inlined_at = reader.leb128();
       if (const auto target = relocations.find(reader.position());
-          extended == DW_LNE_set_address && target != relocations.end() &&
-          target->second.section < cubin.sections().size()) {
-        const std::string_view name = cubin.sections()[target->second.section].name;
+          extended == DW_LNE_set_address && target != relocations.end()) {
+        const std::string_view name = target->second.section;
         function = name.substr(std::min(name.size(), code_section_prefix.size()));
         row.address = target->second.offset + reader.fixed(8);
       }

@@ -30,9 +30,15 @@ class LineTable {
     std::uint64_t inlined_at = 0;  // a row of the same sequence, from 1
   };
 
+  // An address in a function's section.
+  struct CodeAddress {
+    std::string_view section;
+    std::uint64_t offset = 0;
+  };
+  using Relocations = std::map<std::uint64_t, CodeAddress>;  // by their offset in the table
+
   class Reader;
-  void read_unit(Reader& reader, const Cubin& cubin,
-                 const std::map<std::uint64_t, Cubin::CodeAddress>& relocations);
+  void read_unit(Reader& reader, const Relocations& relocations);
   void read_files(Reader& reader);
 
   std::vector<std::string> files_;

@@ -1,61 +1,26 @@
 #include "binary/machine_accesses.hpp"
 
-#include <cstdint>
-#include <cstring>
-
 #include "binary/elf_file.hpp"
 #include "binary/machine_word.hpp"
 
 namespace coalesce {
-namespace {
-
-MemorySpace space_of(Operation operation) {
-  switch (operation) {
-    case Operation::load_shared:
-    case Operation::store_shared: return MemorySpace::shared;
-    case Operation::load_local:
-    case Operation::store_local: return MemorySpace::local;
-    default: return MemorySpace::global;
-  }
-}
-
-MachineWord first_word(std::string_view code) { return read_at<MachineWord>(code, 0, "an instruction"); }
-
-}  // namespace
 
 bool can_decode(Architecture architecture) { return has_known_encoding(architecture.number); }
 
 void count_machine_accesses(std::string_view text, AccessWidths& widths, MemorySpace space) {
-  for (MachineWord word; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
-    std::memcpy(&word, text.data(), sizeof word);
-    if (space_of(word.operation()) != space) continue;
-    switch (word.operation()) {
-      case Operation::load_shared:
-      case Operation::load_local:
-      case Operation::load_global:
-      case Operation::load_generic: ++widths.loads[word.access_bytes()]; break;
-      case Operation::store_shared:
-      case Operation::store_local:
-      case Operation::store_global:
-      case Operation::store_generic: ++widths.stores[word.access_bytes()]; break;
-      case Operation::load_global_256: ++widths.loads[32]; break;
-      case Operation::store_global_256: ++widths.stores[32]; break;
-      default: break;
-    }
+  using enum Operation;
+  for (const MachineWord& word : records_in<MachineWord>(text)) {
+    const MemorySpace reached = word.is_one_of({load_shared, store_shared}) ? MemorySpace::shared
+                                : word.is_one_of({load_local, store_local}) ? MemorySpace::local
+                                                                            : MemorySpace::global;
+    if (reached != space) continue;
+    const unsigned bytes = word.is_one_of({load_global_256, store_global_256}) ? 32 : word.access_bytes();
+    if (word.is_one_of({load_shared, load_local, load_global, load_generic, load_global_256}))
+      ++widths.loads[bytes];
+    if (word.is_one_of({store_shared, store_local, store_global, store_generic, store_global_256}))
+      ++widths.stores[bytes];
   }
 }
-
-bool is_at_fixed_stack_offset(std::string_view code) {
-  constexpr unsigned stack_pointer = 1;
-  const MachineWord word = first_word(code);
-  return space_of(word.operation()) == MemorySpace::local && word.address_register() == stack_pointer;
-}
-
-AccessKind local_access_kind(std::string_view code) {
-  return first_word(code).operation() == Operation::load_local ? AccessKind::load : AccessKind::store;
-}
-
-unsigned local_access_bytes(std::string_view code) { return first_word(code).access_bytes(); }
 
 std::set<std::uint64_t> spill_offsets(std::string_view info) {
   struct Attribute {

@@ -5,7 +5,7 @@
 #include <set>
 #include <string_view>
 
-#include "binary/architecture.hpp"
+#include "binary/code_image.hpp"
 #include "recording/access_kinds.hpp"
 
 namespace coalesce {
@@ -27,13 +27,6 @@ bool can_decode(Architecture architecture);
 // Adds the accesses in a cubin's .text section.
 void count_machine_accesses(std::string_view text, AccessWidths& widths,
                             MemorySpace space = MemorySpace::global);
-
-// Whether `code` starts with a local access at a constant distance from the stack pointer.
-bool is_at_fixed_stack_offset(std::string_view code);
-
-// Of the local access that `code` starts with.
-AccessKind local_access_kind(std::string_view code);
-unsigned local_access_bytes(std::string_view code);
 
 // The instructions that spill or refill a register, as ptxas lists them in a function's info section.
 constexpr std::string_view info_section_prefix = ".nv.info.";

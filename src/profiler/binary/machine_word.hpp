@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -43,8 +44,16 @@ struct MachineWord {
   std::uint64_t low = 0, high = 0;
 
   Operation operation() const { return static_cast<Operation>(low & 0x1ffU); }
+  bool is_one_of(std::initializer_list<Operation> choices) const {
+    return std::ranges::count(choices, operation()) > 0;
+  }
 
-  unsigned address_register() const { return low >> 24U & 0xffU; }
+  // A local access at a constant distance from the stack pointer.
+  bool is_at_fixed_stack_offset() const {
+    constexpr unsigned stack_pointer = 1;
+    const unsigned address_register = low >> 24U & 0xffU;
+    return is_one_of({Operation::load_local, Operation::store_local}) && address_register == stack_pointer;
+  }
 
   // Bits 73 to 75 choose among U8, S8, U16, S16, 32, 64, 128 and U.128.
   unsigned access_bytes() const {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "binary/architecture.hpp"
+#include "binary/code_image.hpp"
 
 namespace coalesce {
 

@@ -17,7 +17,6 @@
 #include "cli/process_identity.hpp"
 #include "cli/terminal.hpp"
 #include "common/toolkit.hpp"
-#include "recording/input_error.hpp"
 #include "recording/recording_file.hpp"
 #include "targets/present_gpus.hpp"
 #include "targets/targets_report.hpp"
@@ -71,14 +70,7 @@ class Delivery {
   bool write(const Report& report) const {
     bool all_written = write_all(terminal_, to_text(report)) || errno == EPIPE;
     if (!all_written) complain(std::string("cannot print the report: ") + std::strerror(errno));
-    for (const OutputFile& output : outputs_) {
-      try {
-        output.write(output.format().write(report));
-      } catch (const InputError& error) {
-        complain(error.what());
-        all_written = false;
-      }
-    }
+    for (const OutputFile& output : outputs_) all_written &= output.write(output.format().write(report));
     return all_written;
   }
 
@@ -112,11 +104,11 @@ Recording merge_files(const std::vector<std::string>& files) {
 
 // With no `gpu`, it judges the GPUs of this machine.
 int run_targets(const std::string& file, const std::string& gpu) {
-  const auto named = gpu.empty() ? std::nullopt : std::optional(Gpu{parse_gpu(gpu)});
+  const auto named = parse_gpu(gpu);
   const DeviceCode code(file);
   if (code.images().empty()) throw InputError(fmt::format("{}: {}", file, no_device_code));
   const TargetsReport report =
-      report_targets(file, code.images(), named ? std::vector{*named} : present_gpus(),
+      report_targets(file, code.images(), named ? std::vector{Gpu{*named}} : present_gpus(),
                      common::find_toolkit_program("ptxas"));
   fmt::print("{}", report.text);
   return report.can_run ? 0 : exit_status::cannot_run_on_gpu;

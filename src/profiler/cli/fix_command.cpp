@@ -2,14 +2,11 @@
 
 #include <unistd.h>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/exit_status.hpp"
 #include "cli/output_file.hpp"
 #include "cli/terminal.hpp"
 #include "fix/fix_program.hpp"
 #include "fix/steps.hpp"
-#include "recording/input_error.hpp"
 #include "report/fix_report.hpp"
 
 namespace coalesce {
@@ -35,13 +32,9 @@ bool deliver_fix(const Options& options, const std::vector<OutputFile>& outputs,
   const RunDiff diff = compare(before.run, after.run);
   const Report report{after.run, after.recording, {}, &diff, {options.top}};
   for (const OutputFile& output : outputs) {
-    try {
-      const std::string content = is_patch(output) ? outcome.patch : output.format().write(report);
-      output.write(output.format().write == to_json ? with_fix_member(content, outcome) : content);
-    } catch (const InputError& error) {
-      complain(error.what());
-      all_written = false;
-    }
+    const std::string content = is_patch(output) ? outcome.patch : output.format().write(report);
+    all_written &=
+        output.write(output.format().write == to_json ? with_fix_member(content, outcome) : content);
   }
   return all_written;
 }
@@ -49,24 +42,21 @@ bool deliver_fix(const Options& options, const std::vector<OutputFile>& outputs,
 }  // namespace
 
 void add_fix_options(CLI::App& app, FixOptions& fix) {
+  app.option_defaults()->group(fix_option_group);
   app.add_option("--build", fix.build, "A shell command that builds the program; required")
-      ->type_name("COMMAND")
-      ->group(fix_option_group);
+      ->type_name("COMMAND");
   app.add_option(
          "-p,--build-dir", fix.database,
          "Where compile_commands.json is; without it, the build's output must show the compiler's commands")
-      ->type_name("DIR")
-      ->group(fix_option_group);
+      ->type_name("DIR");
   app.add_option("--check", fix.check,
                  "A shell command that succeeds if the results are right, in place of comparing the output")
-      ->type_name("COMMAND")
-      ->group(fix_option_group);
+      ->type_name("COMMAND");
   app.add_option("--runs", fix.runs, "Time each build this often")
       ->type_name("N")
       ->check(CLI::Range(2, 1000).description(""))
-      ->capture_default_str()
-      ->group(fix_option_group);
-  app.add_flag("--apply", fix.apply, "Leave the edits that pay in the sources")->group(fix_option_group);
+      ->capture_default_str();
+  app.add_flag("--apply", fix.apply, "Leave the edits that pay in the sources");
 }
 
 int run_fix(const Options& options) try {

@@ -1,10 +1,8 @@
 #pragma once
 
-#include "cli/options.hpp"
+#include <CLI/CLI.hpp>
 
-namespace CLI {
-class App;
-}
+#include "cli/options.hpp"
 
 namespace coalesce {
 

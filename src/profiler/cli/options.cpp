@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
 
@@ -12,6 +11,7 @@
 #include "cli/help.hpp"
 #include "cli/run_options.hpp"
 #include "cli/suggestion.hpp"
+#include "cli/terminal.hpp"
 #include "recording/input_error.hpp"
 
 namespace coalesce {
@@ -50,11 +50,11 @@ void add_report_options(CLI::App& app, Options& options) {
          "List this many edits and kernels on the terminal and in Markdown, in place of a screenful; all "
          "adds the findings that would gain little")
       ->type_name("N|all");
+  app.option_defaults()->group("Gates");
   app.add_option_function<std::string>(
          "--fail-below", [&](Text text) { options.fail_below = parse_percent(text); },
          "Exit with 3 if a kernel needs less than PERCENT of the sectors that it moves")
-      ->type_name("PERCENT")
-      ->group("Gates");
+      ->type_name("PERCENT");
   app.add_option_function<Words>(
          "--fail-on",
          [&](const Words& lists) {
@@ -62,16 +62,13 @@ void add_report_options(CLI::App& app, Options& options) {
          },
          "Exit with 3 if a kernel has a finding of one of these causes, such as bank-conflict,local-memory")
       ->type_name("CAUSE[,CAUSE...]")
-      ->allow_extra_args(false)
-      ->group("Gates");
+      ->allow_extra_args(false);
   app.add_flag("--fail-on-regression", options.fail_on_regression,
-               "With diff, exit with 3 if a kernel wastes more than before, or its figures became unknown")
-      ->group("Gates");
+               "With diff, exit with 3 if a kernel wastes more than before, or its figures became unknown");
   app.add_option_function<std::string>(
          "--suppressions", [&](Text file) { options.suppressions = file; },
          "Kernels that may fail a gate, as lines of 'REGEX # reason'")
-      ->type_name("FILE")
-      ->group("Gates");
+      ->type_name("FILE");
 }
 
 void add_all_options(CLI::App& app, Options& options) {
@@ -128,17 +125,21 @@ SortedWords sort_words(const CLI::App& app, const Words& words) {
   return sorted;
 }
 
+std::vector<const CLI::Option*> given_options(const CLI::App& app) {
+  return app.get_options([](const CLI::Option* option) { return option->count() > 0; });
+}
+
 void check_options_apply(const CLI::App& app, Command command) {
-  for (const CLI::Option* option : app.get_options()) {
+  for (const CLI::Option* option : given_options(app)) {
     const std::string name = option->get_name();
-    if (option->count() > 0 && option->get_group() == fix_option_group && command != Command::fix)
+    if (option->get_group() == fix_option_group && command != Command::fix)
       throw InputError(name + " belongs to fix");
     const bool is_for_reports = option->get_group() == "Options" || option->get_group() == "Gates";
     const bool applies = name == "--fail-on-regression" ? command == Command::diff
                          : command == Command::targets  ? name == "--gpu"
                          : command == Command::fix ? option->get_group() != "Gates" && name != "--duration"
                                                    : command == Command::run || is_for_reports;
-    if (applies || option->count() == 0) continue;
+    if (applies) continue;
     throw InputError(command == Command::run ? name + " belongs to diff"
                                              : name + " does not apply to " +
                                                    command_names.at(static_cast<std::size_t>(command)));
@@ -158,22 +159,16 @@ void refuse_late_options(const CLI::App& app, const Options& options) {
   }
 }
 
-// The model sees kernels, but neither launches nor time.
-void refuse_launch_options(const CLI::App& app) {
-  for (const CLI::Option* option : app.get_options()) {
+void check_options_suit(const CLI::App& app, Engine engine) {
+  for (const CLI::Option* option : given_options(app)) {
     const std::string name = option->get_name();
+    // The model sees kernels, but neither launches nor time.
     const bool is_honoured = name == "--engine" || name == "--kernel-name" || name == "--exclude-kernel";
-    if (option->count() > 0 && option->get_group() == "Profiling" && !is_honoured)
+    if (engine == Engine::model && option->get_group() == "Profiling" && !is_honoured)
       throw InputError(name + " needs a run of the program, and --engine model makes none");
-  }
-}
-
-// Scripts may pass these to every engine, so they are no error.
-void point_out_model_options(const CLI::App& app) {
-  for (const CLI::Option* option : app.get_options()) {
-    if (option->get_group() == "Model" && option->count() > 0)
-      fmt::print(stderr, "coalesce-report: {} is for the model; this run sees the real launches\n",
-                 option->get_name());
+    // Scripts may pass these to every engine, so they are no error.
+    if (engine != Engine::model && option->get_group() == "Model")
+      complain(name + " is for the model; this run sees the real launches");
   }
 }
 
@@ -215,12 +210,8 @@ std::optional<Options> parse_options(const std::vector<std::string>& words) {
   options.command = sorted.command;
   check_options_apply(app, options.command);
   take_operands(sorted.operands, options);
-  if (options.run.engine == Engine::model) {
-    refuse_late_options(app, options);
-    refuse_launch_options(app);
-  } else if (options.run.engine) {
-    point_out_model_options(app);
-  }
+  if (options.run.engine == Engine::model) refuse_late_options(app, options);
+  if (options.run.engine) check_options_suit(app, *options.run.engine);
   if (options.suppressions && !options.fail_below && options.fail_on.empty() && !options.fail_on_regression)
     throw InputError("--suppressions needs --fail-below, --fail-on or --fail-on-regression");
   return options;

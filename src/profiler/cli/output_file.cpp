@@ -51,48 +51,27 @@ mode_t permissions_for(const fs::path& file) {
   return 0666U & ~mask;
 }
 
-// A private file beside its destination. Signals wait while it exists, so that none leaves it behind.
-class Draft {
- public:
-  explicit Draft(const fs::path& destination) : name_(destination.parent_path() / ".coalesce-report-XXXXXX") {
-    sigset_t endings{};
-    sigemptyset(&endings);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaddset(&endings, signal);
-    sigprocmask(SIG_BLOCK, &endings, &earlier_mask_);
-    file_ = mkostemp(name_.data(), O_CLOEXEC);
-    open_error_ = file_ < 0 ? errno : 0;
-  }
+enum class Purpose { trial, replacement };
 
-  ~Draft() {
-    if (file_ >= 0) {
-      close(file_);
-      if (!name_.empty()) unlink(name_.c_str());
-    }
-    sigprocmask(SIG_SETMASK, &earlier_mask_, nullptr);
-  }
-
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-
-  void write(std::string_view content) const {
-    if (open_error_ != 0) throw std::system_error(open_error_, std::generic_category());
-    check_call(write_all(file_, content));
-  }
-
-  void publish(const fs::path& destination) {
+// Writes a private file beside the destination. Signals wait while it exists, so that none leaves it behind.
+void write_draft(const fs::path& destination, std::string_view content, Purpose purpose) {
+  std::string draft = destination.parent_path() / ".coalesce-report-XXXXXX";
+  sigset_t endings{}, earlier_mask{};
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaddset(&endings, signal);
+  sigprocmask(SIG_BLOCK, &endings, &earlier_mask);
+  const common::Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
+  bool succeeded = file.get() >= 0 && write_all(file.get(), content);
+  if (succeeded && purpose == Purpose::replacement) {
     // Some file systems keep no permissions.
-    fchmod(file_, permissions_for(destination));
-    check_call(fsync(file_) == 0 || errno == EINVAL);
-    check_call(rename(name_.c_str(), destination.c_str()) == 0);
-    name_.clear();
+    fchmod(file.get(), permissions_for(destination));
+    succeeded =
+        (fsync(file.get()) == 0 || errno == EINVAL) && rename(draft.c_str(), destination.c_str()) == 0;
   }
-
- private:
-  std::string name_;
-  sigset_t earlier_mask_{};
-  int file_ = -1;
-  int open_error_ = 0;
-};
+  const std::error_code error(errno, std::generic_category());
+  if (file.get() >= 0) unlink(draft.c_str());
+  sigprocmask(SIG_SETMASK, &earlier_mask, nullptr);
+  if (!succeeded) throw std::system_error(error);
+}
 
 // A pipe or a device cannot be replaced.
 void write_in_place(const fs::path& file, std::string_view content) {
@@ -113,22 +92,19 @@ OutputFile::OutputFile(const std::string& pattern, std::span<const Format> known
   try {
     if (fs::is_directory(path_)) throw std::system_error(EISDIR, std::generic_category());
     if (fs::exists(path_)) check_call(access(path_.c_str(), W_OK) == 0);
-    if (!fs::is_other(path_)) Draft(destination_of(path_)).write(std::string(512, '\n'));
+    if (!fs::is_other(path_)) write_draft(destination_of(path_), std::string(512, '\n'), Purpose::trial);
   } catch (const std::system_error& error) {
     throw write_error(path_, error);
   }
 }
 
-void OutputFile::write(std::string_view content) const {
-  try {
-    if (fs::is_other(path_)) return write_in_place(path_, content);
-    const fs::path destination = destination_of(path_);
-    Draft draft(destination);
-    draft.write(content);
-    draft.publish(destination);
-  } catch (const std::system_error& error) {
-    throw write_error(path_, error);
-  }
+bool OutputFile::write(std::string_view content) const try {
+  fs::is_other(path_) ? write_in_place(path_, content)
+                      : write_draft(destination_of(path_), content, Purpose::replacement);
+  return true;
+} catch (const std::system_error& error) {
+  complain(write_error(path_, error).what());
+  return false;
 }
 
 }  // namespace coalesce

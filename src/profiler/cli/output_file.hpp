@@ -9,14 +9,15 @@
 
 namespace coalesce {
 
-// A file named by -o. Both functions throw InputError with the cause.
+// A file named by -o.
 class OutputFile {
  public:
   // Expands the placeholders and tries the place out, so that a long run does not end in a failed write.
+  // Throws InputError with the cause.
   explicit OutputFile(const std::string& pattern, std::span<const Format> known = formats);
 
-  // Replaces the file whole, or leaves it as it was.
-  void write(std::string_view content) const;
+  // Replaces the file whole, or leaves it as it was, says why and returns false.
+  bool write(std::string_view content) const;
 
   const std::filesystem::path& path() const { return path_; }
   Format format() const { return format_; }

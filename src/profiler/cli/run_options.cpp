@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
 
@@ -40,10 +39,10 @@ std::uint64_t parse_count(const std::string& option, const std::string& text, st
 
 void add_run_options(CLI::App& app, RunOptions& run) {
   using Text = const std::string&;
-  const std::string group = "Profiling";
+  app.option_defaults()->group("Profiling");
   const auto add = [&](const char* names, const char* form, const char* help,
                        const std::function<void(Text)>& take) {
-    return app.add_option_function<std::string>(names, take, help)->type_name(form)->group(group);
+    return app.add_option_function<std::string>(names, take, help)->type_name(form);
   };
   SessionSettings& sampling = run.sampling;
   add("--engine", "NAME",
@@ -60,49 +59,40 @@ void add_run_options(CLI::App& app, RunOptions& run) {
   add("-c,--launch-count", "N|all", "Sample N launches of each kernel, whatever it costs",
       [&](Text text) { sampling.launch_count = parse_count("--launch-count", text, 1); });
   app.add_option("--profile-from-start", sampling.profile_from_start, "With off, wait for cudaProfilerStart")
-      ->type_name("on|off")
-      ->group(group);
+      ->type_name("on|off");
   add("--delay", "SECONDS", "Begin after this long",
       [&](Text text) { run.delay = parse_seconds("--delay", text, true); });
   auto* duration = add("--duration", "SECONDS", "Report after this long, and end the program with SIGTERM",
                        [&](Text text) { run.duration = parse_seconds("--duration", text, false); });
   app.add_flag("--keep-running", run.keep_running, "Do not end the program after --duration")
-      ->needs(duration)
-      ->group(group);
-  app.add_flag("--sync", sampling.synchronous, "Block each launch, so that a fault names its kernel")
-      ->group(group);
+      ->needs(duration);
+  app.add_flag("--sync", sampling.synchronous, "Block each launch, so that a fault names its kernel");
   app.add_flag("--global-only", sampling.global_only,
-               "Leave shared and local accesses unpatched, which is faster")
-      ->group(group);
+               "Leave shared and local accesses unpatched, which is faster");
   app.add_flag("--leave-graphs{false}", sampling.samples_graphs,
-               "Count the kernels in graphs, but never take a graph apart to time or sample them")
-      ->group(group);
+               "Count the kernels in graphs, but never take a graph apart to time or sample them");
   // Every block is counted now, and the flag stays for the scripts that pass it.
   app.add_flag("--all-blocks")->group("");
   app.add_flag("--sample-waiting-kernels", sampling.sample_waiting_kernels,
-               "Also sample kernels that seem to wait for others, at the risk of a hang")
-      ->group(group);
+               "Also sample kernels that seem to wait for others, at the risk of a hang");
 }
 
 void add_model_options(CLI::App& app, ModelSettings& settings) {
-  const std::string group = "Model";
+  app.option_defaults()->group("Model");
   // One value per occurrence, so that the option never swallows the program's name.
   const auto add_repeatable = [&](const char* name, std::vector<std::string>& values, const char* form,
                                   const char* help) {
-    app.add_option(name, values, help)->type_name(form)->allow_extra_args(false)->group(group);
+    app.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
   };
   add_repeatable("--block", settings.blocks, "[KERNEL:]X[,Y[,Z]]", "Threads per block (repeatable)");
   add_repeatable("--grid", settings.grids, "[KERNEL:]X[,Y[,Z]]", "Blocks per grid (repeatable)");
   add_repeatable("--arg", settings.arguments, "[KERNEL:]INDEX[+OFFSET]=VALUE",
                  "A kernel argument, counted from 0 (repeatable)");
-  app.add_option("--gpu", settings.gpu, "Model the code that this GPU would run")
-      ->type_name("sm_XX")
-      ->group(group);
+  app.add_option("--gpu", settings.gpu, "Model the code that this GPU would run")->type_name("sm_XX");
   app.add_option("--step-limit", settings.step_limit, "Give a kernel up after N instructions in one warp")
       ->type_name("N")
       ->check(CLI::Range(std::uint64_t{1}, std::uint64_t{1} << 40U).description(""))
-      ->capture_default_str()
-      ->group(group);
+      ->capture_default_str();
 }
 
 }  // namespace coalesce

@@ -1,10 +1,8 @@
 #pragma once
 
-#include "session/record.hpp"
+#include <CLI/CLI.hpp>
 
-namespace CLI {
-class App;
-}
+#include "session/record.hpp"
 
 namespace coalesce {
 

@@ -108,10 +108,8 @@ class FixSession {
     if (!commands) {
       throw InputError(
           "the build shows no compiler's command line, so its files and flags are unknown. Name the folder "
-          "of a "
-          "compile_commands.json with -p; CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and "
-          "`bear` "
-          "for any other build");
+          "of a compile_commands.json with -p; CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, "
+          "and `bear` for any other build");
     }
     database_ = scratch_.path() / "compile_commands.json";
     write_bytes(database_, *commands);

@@ -6,6 +6,7 @@
 #include <sstream>
 #include <system_error>
 
+#include "fix/source_journal.hpp"
 #include "recording/session.hpp"
 #include "session/child_process.hpp"
 
@@ -17,12 +18,7 @@ constexpr std::array interruptions{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
 volatile std::sig_atomic_t noted_signal = 0;
 
 std::string contents_of(std::FILE* file) {
-  std::string text;
-  std::array<char, 65536> buffer{};
-  for (ssize_t size = 0;
-       (size = pread(fileno(file), buffer.data(), buffer.size(), static_cast<off_t>(text.size()))) > 0;)
-    text.append(buffer.data(), static_cast<std::size_t>(size));
-  return text;
+  return read_bytes("/proc/self/fd/" + std::to_string(fileno(file)));
 }
 
 }  // namespace

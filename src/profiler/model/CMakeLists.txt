@@ -5,7 +5,7 @@ add_library(coalesce_model STATIC
   evaluate/arguments.cpp evaluate/arithmetic.cpp evaluate/block_runner.cpp evaluate/block_sample.cpp
   evaluate/cross_lane.cpp evaluate/float_arithmetic.cpp
   evaluate/frame_control.cpp evaluate/frame_memory.cpp evaluate/frame_registers.cpp evaluate/guards.cpp
-  evaluate/integer_arithmetic.cpp evaluate/own_memory.cpp evaluate/path.cpp evaluate/shared_value.cpp
+  evaluate/integer_arithmetic.cpp evaluate/own_memory.cpp evaluate/path.cpp
   evaluate/tally.cpp evaluate/value.cpp evaluate/warp.cpp
   ptx/control_flow.cpp ptx/declaration.cpp ptx/mnemonic.cpp ptx/module.cpp ptx/operand_parser.cpp
   ptx/parser.cpp ptx/routine.cpp ptx/scopes.cpp)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/ptxas_rewrites.hpp"
+#include "recording/collections.hpp"
 
 namespace coalesce::model {
 namespace {
@@ -80,10 +81,8 @@ class AccessesOfKind {
     if (kernel_.space() == MemorySpace::shared)
       of_loads.insert(of_loads.end(), {{true, true, 1}, {true, true, 2}, {true, true, 4}});
     const std::vector<Rewrites> of_stores{{.merges = 1}, {.merges = 2}, {.merges = 4}};
-    for (const Rewrites& rewrites : opcode_ == Opcode::load ? of_loads : of_stores) {
-      Plan plan = plan_with(kernel_, rewrites);
-      if (std::ranges::find(plans, plan) == plans.end()) plans.push_back(std::move(plan));
-    }
+    for (const Rewrites& rewrites : opcode_ == Opcode::load ? of_loads : of_stores)
+      add_unique(plans, plan_with(kernel_, rewrites));
     return plans;
   }
 

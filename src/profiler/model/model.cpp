@@ -1,30 +1,17 @@
 #include "model/model.hpp"
 
-#include <fmt/format.h>
-
 #include <atomic>
 #include <future>
 #include <thread>
 
-#include "binary/device_code.hpp"
 #include "model/launch_hints.hpp"
 #include "model/prediction.hpp"
-#include "model/program_code.hpp"
-#include "recording/input_error.hpp"
 
 namespace coalesce {
 namespace {
 
 // Above this much PTX, each kernel gets less time and memory.
 constexpr std::uint64_t large_program_bytes = 4U << 20U;
-
-auto naming_file(const std::string& file, const auto& read) {
-  try {
-    return read();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", file, error.what()));
-  }
-}
 
 void for_each_index(std::size_t count, unsigned threads, const auto& work) {
   constexpr std::size_t most_threads = 8;
@@ -83,31 +70,14 @@ void predict_spaces(model::ProgramCode& code, const model::LinkedKernel& kernel,
 
 }  // namespace
 
-struct ProgramModel::Program {
-  std::string name;
-  std::unique_ptr<DeviceCode> file;  // null if the caller holds the bytes
-  model::ProgramCode code;
-};
-
-ProgramModel::ProgramModel(const std::filesystem::path& file, const std::string& target) {
-  const auto capability = target.empty() ? std::nullopt : std::optional(parse_gpu(target));
-  auto device_code = std::make_unique<DeviceCode>(file);
-  auto code = naming_file(file, [&] { return model::ProgramCode(device_code->images(), capability); });
-  program_ = std::make_unique<Program>(Program{file, std::move(device_code), std::move(code)});
-}
-
-ProgramModel::ProgramModel(std::unique_ptr<Program> program) : program_(std::move(program)) {}
-
-ProgramModel ProgramModel::of_bytes(std::string_view bytes) {
-  return ProgramModel(
-      std::make_unique<Program>(Program{"the input", nullptr, {find_device_code(bytes), std::nullopt}}));
-}
-
-ProgramModel::~ProgramModel() = default;
+ProgramModel::ProgramModel(const std::filesystem::path& file, std::optional<unsigned> capability)
+    : name_(file),
+      file_(file),
+      code_(naming_file(name_, [&] { return model::ProgramCode(file_->images(), capability); })) {}
 
 std::vector<ModelledKernel> ProgramModel::predict_all(const ModelSettings& settings) {
   const model::LaunchHints hints(settings);
-  const auto symbols = naming_file(program_->name, [&] { return program_->code.kernels(); });
+  const auto symbols = naming_file(name_, [&] { return code_.kernels(); });
   if (symbols.empty()) return {};
   hints.check_names(symbols);
 
@@ -116,16 +86,16 @@ std::vector<ModelledKernel> ProgramModel::predict_all(const ModelSettings& setti
     if (!settings.is_wanted || settings.is_wanted(std::string(symbol)))
       results.push_back({std::string(symbol)});
   }
-  const bool is_large = program_->code.ptx_bytes() / symbols.size() * results.size() > large_program_bytes;
+  const bool is_large = code_.ptx_bytes() / symbols.size() * results.size() > large_program_bytes;
   for_each_index(results.size(), is_large ? std::thread::hardware_concurrency() : 1, [&](std::size_t index) {
     ModelledKernel& result = results[index];
     AccessProfile profile{.engine = Engine::model};
-    const auto kernel = link(program_->code, result, profile);
+    const auto kernel = link(code_, result, profile);
     if (kernel) result.why_not = hints.choose_shape(*kernel, profile);
     if (!result.why_not.empty()) return;
     model::Arguments arguments(kernel->entry());
     hints.set_arguments(kernel->entry(), arguments, profile);
-    predict_spaces(program_->code, *kernel, arguments, {settings.step_limit, is_large}, profile);
+    predict_spaces(code_, *kernel, arguments, {settings.step_limit, is_large}, profile);
     result.profile = std::move(profile);
   });
   return results;
@@ -134,7 +104,7 @@ std::vector<ModelledKernel> ProgramModel::predict_all(const ModelSettings& setti
 ModelledKernel ProgramModel::predict(const std::string& symbol, const Launch& observed) {
   ModelledKernel result{symbol};
   AccessProfile profile{.engine = Engine::model, .launch = observed};
-  const auto kernel = link(program_->code, result, profile);
+  const auto kernel = link(code_, result, profile);
   if (!kernel) return result;
   if (!model::is_valid_block(observed.block) || (observed.grid && !model::is_valid_grid(*observed.grid))) {
     result.why_not = "the launch's shape is not valid";
@@ -147,7 +117,7 @@ ModelledKernel ProgramModel::predict(const std::string& symbol, const Launch& ob
   }
   model::Arguments arguments(entry);
   for (std::uint32_t i = 0; i < observed.arguments.size(); ++i) arguments.set_bytes(i, observed.arguments[i]);
-  predict_spaces(program_->code, *kernel, arguments, {default_step_limit}, profile);
+  predict_spaces(code_, *kernel, arguments, {default_step_limit}, profile);
   result.profile = std::move(profile);
   return result;
 }

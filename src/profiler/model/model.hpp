@@ -1,12 +1,13 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "binary/device_code.hpp"
+#include "model/program_code.hpp"
 #include "model/settings.hpp"
 #include "recording/access_profile.hpp"
 
@@ -22,12 +23,11 @@ struct ModelledKernel {
 // asked for.
 class ProgramModel {
  public:
-  // Reads an executable, library, object, fatbin or PTX file. `target`, such as "sm_90", chooses among
-  // several builds of a kernel; empty means the newest. Throws InputError if the file has no PTX.
-  explicit ProgramModel(const std::filesystem::path& file, const std::string& target = {});
+  // Reads an executable, library, object, fatbin or PTX file. `capability`, such as 90, chooses among several
+  // builds of a kernel; none means the newest. Throws InputError if the file has no PTX.
+  explicit ProgramModel(const std::filesystem::path& file, std::optional<unsigned> capability = {});
   // The same for a file's bytes, which must outlive the model.
-  static ProgramModel of_bytes(std::string_view bytes);
-  ~ProgramModel();
+  static ProgramModel of_bytes(std::string_view bytes) { return ProgramModel(find_device_code(bytes)); }
 
   // Every wanted kernel, in the file's order. Throws InputError for a malformed setting, or one that
   // applies to no kernel.
@@ -37,10 +37,11 @@ class ProgramModel {
   ModelledKernel predict(const std::string& symbol, const Launch& observed);
 
  private:
-  struct Program;
-  explicit ProgramModel(std::unique_ptr<Program> program);
+  explicit ProgramModel(const std::vector<CodeImage>& images) : code_(images, std::nullopt) {}
 
-  std::unique_ptr<Program> program_;
+  std::string name_ = "the input";
+  std::optional<DeviceCode> file_;  // none if the caller holds the bytes
+  model::ProgramCode code_;
 };
 
 }  // namespace coalesce

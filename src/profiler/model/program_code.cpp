@@ -7,7 +7,6 @@
 
 #include "binary/cubin.hpp"
 #include "binary/device_code.hpp"
-#include "binary/elf_file.hpp"
 #include "model/lowering.hpp"
 #include "recording/input_error.hpp"
 
@@ -104,7 +103,7 @@ std::string_view ProgramCode::section_of(Unit& unit, std::string_view prefix, st
 
 std::optional<LinkedKernel> ProgramCode::link(std::string_view symbol, MemorySpace space,
                                               std::vector<std::string>& assumptions) {
-  std::unique_lock lock(*mutex_);
+  std::unique_lock lock(mutex_);
   Unit* const home = find_definition(symbol);
   lock.unlock();
   if (home == nullptr) return std::nullopt;

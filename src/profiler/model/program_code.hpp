@@ -42,7 +42,7 @@ class ProgramCode {
   Unit* find_definition(std::string_view name);
   static std::string_view section_of(Unit& unit, std::string_view prefix, std::string_view function);
 
-  std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();  // for what is filled in on demand
+  std::mutex mutex_;  // for what is filled in on demand
   std::deque<Unit> units_;
   std::optional<unsigned> capability_;
   std::unordered_map<std::string_view, Unit*> definers_;  // among the units indexed so far

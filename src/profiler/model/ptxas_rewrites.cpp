@@ -56,9 +56,7 @@ std::vector<unsigned> halves_needed(const ptx::Function& function) {
   for (const Instruction& instruction : function.instructions) {
     pending.push_back(&instruction);
     if (instruction.is_guarded()) needed[instruction.guard.index] = both;
-    for (const Operand& output : instruction.outputs) {
-      if (output.is_register()) writers[output.index].push_back(&instruction);
-    }
+    instruction.for_each_register_written([&](std::uint32_t reg) { writers[reg].push_back(&instruction); });
   }
   while (!pending.empty()) {
     const Instruction& instruction = *pending.back();
@@ -164,9 +162,8 @@ void rewrite_block(const ptx::Routine& routine, std::uint32_t block, const Rewri
     }
     if (instruction.opcode > Opcode::load) loaded.clear();
     if (is_shared && instruction.name.starts_with("bar")) merge_groups();
-    for (const Operand& output : instruction.outputs) {
-      if (output.is_register() && !groups.empty()) last_write[output.index] = step + 1;
-    }
+    if (!groups.empty())
+      instruction.for_each_register_written([&](std::uint32_t reg) { last_write[reg] = step + 1; });
   }
   merge_groups();
 }

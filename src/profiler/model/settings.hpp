@@ -15,7 +15,7 @@ struct ModelSettings {
   std::vector<std::string> blocks;                           // [KERNEL:]X[,Y[,Z]]
   std::vector<std::string> grids;                            // [KERNEL:]X[,Y[,Z]]
   std::vector<std::string> arguments;                        // [KERNEL:]INDEX[+OFFSET]=VALUE
-  std::string gpu;                                           // for ProgramModel's `target`
+  std::string gpu;                                           // sm_XX
   std::uint64_t step_limit = default_step_limit;             // PTX instructions per warp
   std::function<bool(const std::string& symbol)> is_wanted;  // empty: every kernel
 };

@@ -107,12 +107,11 @@ void EngineRun::show_progress(double now) {
 
 void EngineRun::stop() {
   if (!ending_) child_->terminate();
-  was_stopped_ = true;
 }
 
 int EngineRun::wait_for_end() {
-  while (!ending_ && !was_stopped_) ending_ = child_->wait(1s);
-  return ending_ ? ending_->status : 0;
+  while (!ending_) ending_ = child_->wait(1s);
+  return ending_->status;
 }
 
 void EngineRun::explain_silence() {

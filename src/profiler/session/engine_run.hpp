@@ -41,7 +41,7 @@ class EngineRun {
   // Completes the recording with the collectors' results, or with the reason that there are none.
   void gather();
 
-  int wait_for_end();
+  int wait_for_end();  // in place of stop()
 
  private:
   void show_progress(double now);
@@ -59,7 +59,6 @@ class EngineRun {
   std::optional<MonitorProcess> monitor_;
   std::optional<ChildProcess> child_;
   std::optional<ChildProcess::Ending> ending_;
-  bool was_stopped_ = false;
   double next_progress_ = started_;
   std::size_t samples_at_last_progress_ = 0;
 };

@@ -4,6 +4,7 @@
 
 #include "binary/cubin.hpp"
 #include "binary/machine_accesses.hpp"
+#include "binary/machine_word.hpp"
 #include "binary/mapped_file.hpp"
 
 namespace coalesce {
@@ -38,14 +39,17 @@ void add_local_uses(const std::filesystem::path& cubin_file, const std::string& 
                     const LineTable& lines, AccessProfile& profile) {
   const MappedFile file(cubin_file);
   const Cubin cubin(file.bytes());
-  if (!can_decode({cubin.architecture()})) return;
+  if (!can_decode(cubin.architecture())) return;
   const std::string_view code = cubin.section(std::string(code_section_prefix) + symbol);
+  const auto word_at = [&](std::uint64_t offset) {
+    return read_at<MachineWord>(code, offset, "an instruction");
+  };
   auto spills = spill_offsets(cubin.section(std::string(info_section_prefix) + symbol));
   for (Instruction& instruction : profile.instructions[MemorySpace::local]) {
     if (instruction.offset >= code.size()) continue;  // in a function that was compiled separately
-    instruction.local_use = spills.erase(instruction.offset) > 0                        ? LocalUse::spill
-                            : is_at_fixed_stack_offset(code.substr(instruction.offset)) ? LocalUse::fixed
-                                                                                        : LocalUse::computed;
+    instruction.local_use = spills.erase(instruction.offset) > 0                     ? LocalUse::spill
+                            : word_at(instruction.offset).is_at_fixed_stack_offset() ? LocalUse::fixed
+                                                                                     : LocalUse::computed;
   }
   mark_copied_parameter(lines.lines_at(symbol, 0), profile);
   // The Sanitizer API patches no spill.
@@ -53,8 +57,8 @@ void add_local_uses(const std::filesystem::path& cubin_file, const std::string& 
     if (offset >= code.size()) continue;
     profile.instructions[MemorySpace::local].push_back(
         {.offset = offset,
-         .kind = local_access_kind(code.substr(offset)),
-         .width = local_access_bytes(code.substr(offset)),
+         .kind = word_at(offset).operation() == Operation::load_local ? AccessKind::load : AccessKind::store,
+         .width = word_at(offset).access_bytes(),
          .why_unknown = "it spills registers, and spills cannot be counted",
          .source = lines.lines_at(symbol, offset),
          .local_use = LocalUse::spill});

@@ -9,9 +9,7 @@
 #include "binary/device_code.hpp"
 #include "recording/collections.hpp"
 #include "recording/demangle.hpp"
-#include "recording/input_error.hpp"
 #include "session/local_uses.hpp"
-#include "session/source_text.hpp"
 #include "targets/missing_code.hpp"
 #include "targets/verdict.hpp"
 
@@ -107,10 +105,8 @@ void ProgramDetails::add_model_profiles(Kernel& kernel, const std::vector<HostFr
     const std::string& object = stack.front().object;
     const auto [entry, is_new] = models_.try_emplace(object);
     try {
-      if (is_new && fs::file_size(object) <= largest_modelled_file) {
-        entry->second.emplace(
-            object, "sm_" + std::to_string(recording_.devices.at(sample.launch.device).architecture));
-      }
+      if (is_new && fs::file_size(object) <= largest_modelled_file)
+        entry->second.emplace(object, recording_.devices.at(sample.launch.device).architecture);
       if (!entry->second) return;
       ModelledKernel modelled = entry->second->predict(kernel.symbol, sample.launch);
       if (modelled.profile && reproduces(*modelled.profile, sample))
@@ -119,8 +115,7 @@ void ProgramDetails::add_model_profiles(Kernel& kernel, const std::vector<HostFr
       if (!entry->second && !is_library(object) && has_code_but_no_ptx(object)) {
         note(fs::path(object).filename().string() +
              " has no PTX (-arch=native leaves it out; -arch=sm_XX keeps it), so the counters alone cannot "
-             "name "
-             "lines and causes.");
+             "name lines and causes.");
       }
       return;
     }
@@ -138,10 +133,6 @@ bool ProgramDetails::add_advice(Failure& failure, const std::vector<HostFrame>& 
   failure.detail += (failure.detail.empty() ? "" : "\n") + missing.cause;
   failure.advice = missing.fix;
   return true;
-}
-
-void ProgramDetails::add_source_text(const fs::path& program) {
-  coalesce::add_source_text(recording_, compiled_sizes_, program);
 }
 
 }  // namespace coalesce

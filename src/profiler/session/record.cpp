@@ -22,7 +22,7 @@ void predict(const RunOptions& options, const std::filesystem::path& file, Recor
     return (!filter || filter->matches(symbol)) && !(excluded && excluded->matches(symbol));
   };
   ProgramDetails details(recording);
-  for (ModelledKernel& modelled : ProgramModel(file, settings.gpu).predict_all(settings)) {
+  for (ModelledKernel& modelled : ProgramModel(file, parse_gpu(settings.gpu)).predict_all(settings)) {
     Kernel& kernel = recording.kernels.emplace_back(Kernel{.symbol = modelled.symbol});
     if (!modelled.profile) {
       kernel.unmeasured.push_back(modelled.why_not);

@@ -1,5 +1,3 @@
-#include "session/source_text.hpp"
-
 #include <algorithm>
 #include <fstream>
 #include <set>
@@ -9,20 +7,26 @@
 #include "analysis/source/spelling.hpp"
 #include "recording/collections.hpp"
 #include "recording/demangle.hpp"
+#include "session/program_details.hpp"
 
 namespace coalesce {
 namespace {
 
 class SourceFiles {
  public:
-  SourceFiles(std::vector<Note>& notes, const std::map<std::string, std::uint64_t>& compiled_sizes,
+  SourceFiles(Recording& recording, const std::map<std::string, std::uint64_t>& compiled_sizes,
               std::filesystem::path program)
-      : notes_(notes), compiled_sizes_(compiled_sizes), program_(std::move(program)) {}
+      : recording_(recording), compiled_sizes_(compiled_sizes), program_(std::move(program)) {}
 
   // Null if the line cannot be trusted or read.
   const std::string* line(const SourceLocation& location) {
     const auto& lines = file(location.file).lines;
     return location.line - 1 < lines.size() ? &lines[location.line - 1] : nullptr;
+  }
+
+  // Copies it into the recording.
+  void keep(const SourceLocation& location) {
+    if (const std::string* text = line(location)) recording_.source_lines[location] = *text;
   }
 
   const SourceDeclarations& declarations(const std::string& name) {
@@ -33,7 +37,7 @@ class SourceFiles {
 
   void note_if_unread(const std::string& name) {
     if (const char* why = file(name).why_unread)
-      add_unique(notes_,
+      add_unique(recording_.notes,
                  {NoteKind::detail_missing, "The source " + name + why + ", so its lines are not shown."});
   }
 
@@ -76,7 +80,7 @@ class SourceFiles {
     return {std::move(lines)};
   }
 
-  std::vector<Note>& notes_;
+  Recording& recording_;
   const std::map<std::string, std::uint64_t>& compiled_sizes_;
   std::filesystem::path program_;
   std::map<std::string, File> files_;
@@ -112,20 +116,16 @@ std::vector<Declaration> declarations_of(const Kernel& kernel, const Instruction
   return parameter ? std::vector{*parameter} : std::vector<Declaration>{};
 }
 
-void add_text(const Kernel& kernel, Instruction& instruction, MemorySpace space, SourceFiles& files,
-              Recording& recording) {
+void add_text(const Kernel& kernel, Instruction& instruction, MemorySpace space, SourceFiles& files) {
   if (space != MemorySpace::local) drop_index_helpers(instruction.source, files);
   const auto line = user_line(instruction.source);
   if (!line) return;
   const Traffic traffic = instruction.traffic.value_or(Traffic{});
   if (traffic.sectors > traffic.fewest_sectors || traffic.wavefronts > traffic.ideal_wavefronts)
     files.note_if_unread(line->file);
-  const auto keep = [&](const SourceLocation& location) {
-    if (const std::string* text = files.line(location)) recording.source_lines[location] = *text;
-  };
-  keep(*line);
+  files.keep(*line);
   instruction.declarations = declarations_of(kernel, instruction, space, *line, files);
-  for (const Declaration& declaration : instruction.declarations) keep(declaration.source);
+  for (const Declaration& declaration : instruction.declarations) files.keep(declaration.source);
 }
 
 std::set<SourceLocation> lines_of_accesses(const Recording& recording) {
@@ -141,12 +141,9 @@ std::set<SourceLocation> lines_of_accesses(const Recording& recording) {
 
 // Adds the lines that let a fix be written in the source's own names: for each global access the head of
 // its kernel and the statements behind its index, and the first line of each struct.
-void add_source_context(Recording& recording, SourceFiles& sources) {
+void add_source_context(const Recording& recording, SourceFiles& sources) {
   SourceLines whole;
   std::set<std::string> files;
-  const auto keep = [&](const SourceLocation& line) {
-    if (whole.contains(line)) recording.source_lines[line] = whole[line];
-  };
   for (const SourceLocation& line : lines_of_accesses(recording)) {
     if (is_library_file(line.file) || line.file.ends_with(".py")) continue;
     if (files.insert(line.file).second) {
@@ -154,30 +151,28 @@ void add_source_context(Recording& recording, SourceFiles& sources) {
       for (const std::string& text : sources.lines(line.file))
         whole.emplace_hint(whole.end(), SourceLocation{line.file, ++number}, text);
     }
-    keep(line);
-    for (const std::uint32_t number : lines_behind(whole, line)) keep({line.file, number});
+    sources.keep(line);
+    for (const std::uint32_t number : lines_behind(whole, line)) sources.keep({line.file, number});
   }
   for (const Type& type : recording.types) {
     if (files.empty() || !type.definition || is_library_file(type.definition->file)) continue;
-    if (const std::string* text = sources.line(*type.definition))
-      recording.source_lines[*type.definition] = *text;
+    sources.keep(*type.definition);
   }
 }
 
 }  // namespace
 
-void add_source_text(Recording& recording, const std::map<std::string, std::uint64_t>& compiled_sizes,
-                     const std::filesystem::path& program) {
-  SourceFiles files(recording.notes, compiled_sizes, program);
-  for (Kernel& kernel : recording.kernels) {
+void ProgramDetails::add_source_text(const std::filesystem::path& program) {
+  SourceFiles files(recording_, compiled_sizes_, program);
+  for (Kernel& kernel : recording_.kernels) {
     for (AccessProfile& profile : kernel.profiles) {
       for (const MemorySpace space : all_spaces) {
         for (Instruction& instruction : profile.instructions[space])
-          add_text(kernel, instruction, space, files, recording);
+          add_text(kernel, instruction, space, files);
       }
     }
   }
-  add_source_context(recording, files);
+  add_source_context(recording_, files);
 }
 
 }  // namespace coalesce

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "binary/architecture.hpp"
+#include "binary/code_image.hpp"
 
 namespace coalesce {
 

@@ -1,17 +1,31 @@
 #include "targets/missing_code.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 
 #include "binary/device_code.hpp"
-#include "recording/input_error.hpp"
 #include "targets/verdict.hpp"
 
 namespace coalesce {
 namespace {
 
-std::string find_cause(const std::filesystem::path& file, const Gpu& gpu) {
+// "machine code for sm_80, sm_86", "no PTX"
+std::string describe(std::span<const CodeImage> unit, CodeKind kind) {
+  std::map<Architecture, std::string> names;
+  for (const CodeImage& image : unit) {
+    if (image.kind == kind)
+      names[image.architecture] = (kind == CodeKind::ptx ? "compute_" : "sm_") + image.architecture.digits();
+  }
+  const std::string what = kind == CodeKind::ptx ? "PTX" : "machine code";
+  return names.empty() ? "no " + what
+                       : fmt::format("{} for {}", what, fmt::join(std::views::values(names), ", "));
+}
+
+std::string find_cause(const std::filesystem::path& file, const Gpu& gpu) try {
   const DeviceCode code(file);
   const std::string name = file.filename();
   const auto verdicts = judge_units(code.images(), gpu);
@@ -24,21 +38,18 @@ std::string find_cause(const std::filesystem::path& file, const Gpu& gpu) {
   }
   const bool is_part =
       std::ranges::any_of(verdicts, [](const UnitVerdict& verdict) { return verdict.fate <= Fate::jit; });
-  return fmt::format("{}{} has {}; an sm_{} GPU can run none of it", is_part ? "a part of " : "", name,
-                     describe_contents(worst->unit), gpu.capability);
+  return fmt::format("{}{} has {} and {}; an sm_{} GPU can run none of it", is_part ? "a part of " : "", name,
+                     describe(worst->unit, CodeKind::machine_code), describe(worst->unit, CodeKind::ptx),
+                     gpu.capability);
+} catch (const InputError&) {
+  return fmt::format("the code that was loaded has nothing for an sm_{} GPU", gpu.capability);
 }
 
 }  // namespace
 
 MissingCode explain_missing_code(const std::filesystem::path& file, unsigned capability) {
-  MissingCode words{.fix = fmt::format("build with {} (in CMake, {})", gencode_flag(capability),
-                                       cmake_setting(capability))};
-  try {
-    words.cause = find_cause(file, {capability});
-  } catch (const InputError&) {
-    words.cause = fmt::format("the code that was loaded has nothing for an sm_{} GPU", capability);
-  }
-  return words;
+  return {find_cause(file, {capability}),
+          fmt::format("build with {} (in CMake, {})", gencode_flag(capability), cmake_setting(capability))};
 }
 
 }  // namespace coalesce

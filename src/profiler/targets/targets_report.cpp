@@ -11,6 +11,7 @@
 #include "binary/device_code.hpp"
 #include "recording/demangle.hpp"
 #include "recording/input_error.hpp"
+#include "report/phrases.hpp"
 #include "report/text_layout.hpp"
 #include "targets/driver_versions.hpp"
 #include "targets/ptxas_check.hpp"
@@ -22,7 +23,7 @@ namespace {
 constexpr std::uint64_t most_checked_bytes = 16U << 20U, most_checked_modules = 256;
 constexpr std::size_t most_listed = 5;
 
-std::string modules(std::size_t count) { return fmt::format("{} module{}", count, count == 1 ? "" : "s"); }
+std::string modules(std::size_t count) { return counted(count, "module"); }
 
 // A labelled paragraph, with its later lines indented under the first.
 std::string entry(std::string_view label, const std::string& text) {

@@ -38,18 +38,6 @@ UnitVerdict judge(std::span<const CodeImage> unit, const Gpu& gpu,
   return {Fate::no_code, &unit.front(), unit};
 }
 
-std::string list_of(std::span<const CodeImage> images, CodeKind kind, std::string_view prefix) {
-  std::set<Architecture> architectures;
-  for (const CodeImage& image : images) {
-    if (image.kind == kind) architectures.insert(image.architecture);
-  }
-  std::string list;
-  for (const Architecture architecture : architectures) {
-    list += fmt::format("{}{}{}", list.empty() ? "" : ", ", prefix, architecture.digits());
-  }
-  return list;
-}
-
 }  // namespace
 
 std::vector<UnitVerdict> judge_units(const std::vector<CodeImage>& images, const Gpu& gpu,
@@ -73,14 +61,6 @@ std::vector<UnitVerdict> judge_units(const std::vector<CodeImage>& images, const
   std::erase_if(linked, is_linker_output);
   linked.insert(linked.end(), relocatable.begin(), relocatable.end());
   return linked;
-}
-
-std::string describe_contents(std::span<const CodeImage> images) {
-  const std::string machine_code = list_of(images, CodeKind::machine_code, "sm_");
-  const std::string ptx = list_of(images, CodeKind::ptx, "compute_");
-  return fmt::format("{} and {}",
-                     machine_code.empty() ? "no machine code" : "machine code for " + machine_code,
-                     ptx.empty() ? "no PTX" : "PTX for " + ptx);
 }
 
 std::string gencode_flag(unsigned capability) {

@@ -31,9 +31,6 @@ std::vector<UnitVerdict> judge_units(const std::vector<CodeImage>& images, const
 // guess from the shape of the build: it moves the verdicts of such modules out of `verdicts`.
 std::vector<UnitVerdict> take_modules_for_other_gpus(std::vector<UnitVerdict>& verdicts, unsigned capability);
 
-// "machine code for sm_80, sm_86 and no PTX"
-std::string describe_contents(std::span<const CodeImage> images);
-
 std::string gencode_flag(unsigned capability);
 std::string cmake_setting(unsigned capability);
 

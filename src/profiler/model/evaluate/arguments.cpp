@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "model/evaluate/address_map.hpp"
+#include "recording/collections.hpp"
 
 namespace coalesce::model {
 namespace {
@@ -25,10 +26,6 @@ std::string ArgumentPlace::text() const {
 Arguments::Arguments(const ptx::Function& kernel)
     : bytes_(kernel.parameter_count),
       parameters_(kernel.variables.begin(), kernel.variables.begin() + kernel.parameter_count) {}
-
-void Arguments::set_bytes(std::uint32_t parameter, const std::vector<std::uint8_t>& bytes) {
-  bytes_.at(parameter) = bytes;
-}
 
 void Arguments::add_pointer(ArgumentPlace place) {
   // Away from the allocation's start, since a stencil may look behind its pointer.
@@ -118,8 +115,7 @@ void Arguments::note_used_as_address(const Value& value) {
       std::has_single_bit(value.bases) ? value.bases : value.bases & likely_pointers_;
   if (!std::has_single_bit(candidates)) return;
   const ArgumentPlace place = unknowns_[static_cast<std::size_t>(std::countr_zero(candidates))];
-  if (place.parameter < bytes_.size() && std::ranges::find(found_, place) == found_.end())
-    found_.push_back(place);
+  if (place.parameter < bytes_.size()) add_unique(found_, place);
 }
 
 bool Arguments::adopt_new_pointers() {

@@ -32,7 +32,9 @@ class Arguments {
  public:
   explicit Arguments(const ptx::Function& kernel);
 
-  void set_bytes(std::uint32_t parameter, const std::vector<std::uint8_t>& bytes);
+  void set_bytes(std::uint32_t parameter, const std::vector<std::uint8_t>& bytes) {
+    bytes_.at(parameter) = bytes;
+  }
   void set_number(ArgumentPlace place, const GivenNumber& number) { numbers_[place] = number; }
 
   Value load(const Value& address, ptx::Type type, LaneMask active);

@@ -129,8 +129,7 @@ std::optional<Value> pass_guard(const Instruction& instruction, const Inputs& in
   }
   Value result = exactly(truth(compare(instruction.comparison, *is_less ? 0 : 2, 1)));
   result.unknown = result.presumed = all_lanes;
-  result.origin = inputs[0]->origin;
-  result.origin |= inputs[1]->origin;
+  result.origin = inputs[0]->origin | inputs[1]->origin;
   return result;
 }
 

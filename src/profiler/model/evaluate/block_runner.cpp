@@ -10,7 +10,7 @@ void BlockRunner::run_warp(const Dim3& index, unsigned warp) {
   const bool is_shown = is_frugal_ ? blocks_run_ < 2 && warp == 0
                                    : blocks_run_ < 3 && (warp == 0 || warp == (2 * blocks_run_ + 1) % warps_);
   evaluation_.tally.start_warp(block * warps_ + warp, is_shown);
-  Warp(evaluation_, index, warp).run();
+  Warp{evaluation_, index, warp * warp_size}.run();
 }
 
 BlockResult BlockRunner::operator()(const Dim3& index) {

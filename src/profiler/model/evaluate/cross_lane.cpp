@@ -67,8 +67,7 @@ ValueAndPredicate match(const ptx::Instruction& instruction, const Inputs& input
 }
 
 Value reduce(const Inputs& inputs, LaneMask active) {
-  const Origin origin = opaque_result(inputs, 2, active).origin;
-  const Origin beyond_guards{origin.traits | Origin::unevaluated, origin.arguments};
+  const Origin beyond_guards = opaque_result(inputs, 2, active).origin | Origin{Origin::unevaluated};
   return is_one_group(*inputs[1], active) ? same_in_all_lanes(beyond_guards) : wholly_unknown(beyond_guards);
 }
 

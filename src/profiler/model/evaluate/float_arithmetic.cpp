@@ -18,12 +18,6 @@ Real from_bits(Word bits) {
 Word to_bits(float real) { return std::bit_cast<std::uint32_t>(real); }
 Word to_bits(double real) { return std::bit_cast<Word>(real); }
 
-Lanes for_lanes(const auto& function) {
-  Lanes result;
-  for (unsigned lane = 0; lane < warp_size; ++lane) result[lane] = function(lane);
-  return result;
-}
-
 // long double holds every 64-bit integer, so a conversion through it rounds only once.
 long double read_number(Word bits, ptx::Type type) {
   if (type.is_float()) return type.bits == 32 ? from_bits<float>(bits) : from_bits<double>(bits);

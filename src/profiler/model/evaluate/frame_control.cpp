@@ -25,7 +25,7 @@ bool is_runtime_function(std::string_view name) {
 
 Frame::Frame(Warp& warp)
     : warp_(warp),
-      evaluation_(warp.evaluation()),
+      evaluation_(warp.evaluation),
       linked_(evaluation_.kernel.routines.front()),
       routine_(*linked_.routine) {
   for (std::uint32_t i = 0; i < routine_.function.parameter_count; ++i) {
@@ -50,11 +50,9 @@ Frame::Frame(const Frame& caller, const LinkedRoutine& callee, const ptx::Instru
 }
 
 std::optional<Doubt> Frame::doubt() const {
-  auto own = path_.doubt();
-  if (!own || !callers_doubt_) return own ? own : callers_doubt_;
-  own->per_lane |= callers_doubt_->per_lane;
-  own->origin |= callers_doubt_->origin;
-  return own;
+  const auto own = path_.doubt();
+  if (own && callers_doubt_) return *own | *callers_doubt_;
+  return own ? own : callers_doubt_;
 }
 
 Path Frame::run(Path path) {
@@ -149,7 +147,7 @@ std::optional<std::uint32_t> Frame::branch(std::uint32_t block, const ptx::Instr
   if (outcome.taken == path_.lanes) return target;
   if (outcome.not_taken == path_.lanes) return next;
 
-  const std::uint64_t id = warp_.new_fork_id();
+  const std::uint64_t id = ++warp_.forks;
   const auto fork = [&](std::uint32_t side, LaneMask decided) -> std::optional<Fork> {
     if (outcome.undecided == 0) return std::nullopt;
     return Fork{id, side, block, {per_lane || decided != 0, condition.origin}};
@@ -163,7 +161,7 @@ void Frame::branch_by_table(std::uint32_t block, const ptx::Instruction& instruc
   const auto& targets = routine_.flow.blocks[block].successors;
   const Value& index = read(instruction.inputs[0], scratch_[0]);
   const Doubt unsure{!index.is_uniform(path_.lanes), index.origin};
-  const std::uint64_t id = warp_.new_fork_id();
+  const std::uint64_t id = ++warp_.forks;
   warp_.spend(targets.size());
   for (std::uint32_t side = 0; side < targets.size(); ++side) {
     if (index.is_exact(path_.lanes)) {

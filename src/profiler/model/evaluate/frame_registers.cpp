@@ -4,7 +4,6 @@
 #include "model/evaluate/cross_lane.hpp"
 #include "model/evaluate/frame.hpp"
 #include "model/evaluate/guards.hpp"
-#include "model/evaluate/shared_value.hpp"
 
 namespace coalesce::model {
 namespace {

@@ -59,8 +59,7 @@ Value conjunction(const Value& a, const Value& b, LaneMask active) {
   const Outcome x = outcome_of(a, active), y = outcome_of(b, active);
   if (x.taken == active) return b;
   if (y.taken == active) return a;
-  Origin origin = a.origin;
-  origin |= b.origin;
+  const Origin origin = a.origin | b.origin;
   const LaneMask undecided = (x.undecided | y.undecided) & ~x.not_taken & ~y.not_taken;
   // Beside a guard that passes, only the other side counts.
   const auto keeps_together = [&](const Outcome& side) {
@@ -88,8 +87,7 @@ std::optional<bool> presume_less(const Value& a, const Value& b, LaneMask active
 std::optional<Value> count_trips(const ptx::Instruction& instruction, const Value& a, const Value& b,
                                  LaneMask active) {
   using ptx::Opcode;
-  Origin origin = a.origin;
-  origin |= b.origin;
+  Origin origin = a.origin | b.origin;
   if (origin.has(beyond_arguments) || !instruction.type.is_integer()) return std::nullopt;
   const Opcode opcode = instruction.opcode;
   const std::uint64_t number = b.lanes[first_lane(active)];

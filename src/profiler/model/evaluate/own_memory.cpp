@@ -1,7 +1,6 @@
 #include "model/evaluate/own_memory.hpp"
 
 #include "model/evaluate/address_map.hpp"
-#include "model/evaluate/shared_value.hpp"
 
 namespace coalesce::model {
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "model/evaluate/shared_value.hpp"
-
 namespace coalesce::model {
 namespace {
 
@@ -19,8 +17,7 @@ const Fork* fork_in(const Path& path, std::uint64_t id) {
 Doubt merge_forks(Path& path, const Path& other) {
   Doubt deciding;
   const auto decides = [&](Fork& fork) {
-    deciding.per_lane |= fork.doubt.per_lane;
-    deciding.origin |= fork.doubt.origin;
+    deciding = deciding | fork.doubt;
     fork.side = Fork::several_sides;
     // Some of the united lanes now come and go without the others.
     if (path.lanes != other.lanes) fork.doubt.per_lane = true;

@@ -15,11 +15,9 @@ void add_reason(std::optional<Origin>& reasons, const Origin& origin) {
 }
 
 WarpRequest request_of(LaneMask active, const Lanes& offsets, std::uint64_t start) {
-  WarpRequest request{.active = active};
-  for (unsigned lane = 0; lane < warp_size; ++lane) {
-    if (has_lane(active, lane)) request.addresses[lane] = start + offsets[lane];
-  }
-  return request;
+  return {.active = active, .addresses = for_lanes([&](unsigned lane) {
+                              return has_lane(active, lane) ? start + offsets[lane] : 0;
+                            })};
 }
 
 AccessForm form_of(const ptx::Instruction& instruction, MemorySpace space, const Piece& piece) {
@@ -96,8 +94,7 @@ void Tally::record_possible(std::size_t access, const Origin& address) {
 
 Tally::Shape& Tally::shape_of(std::size_t site, const Value& address, LaneMask active) {
   const std::uint64_t anchor = address.lanes[first_lane(active)];
-  Lanes offsets;
-  for (unsigned lane = 0; lane < warp_size; ++lane) offsets[lane] = address.lanes[lane] - anchor;
+  Lanes offsets = for_lanes([&](unsigned lane) { return address.lanes[lane] - anchor; });
   for (LaneMask idle = ~active; idle != 0; idle &= idle - 1) offsets[first_lane(idle)] = 0;
   auto& shape = progress_[site].shape;
   if (!shape) shape = std::make_unique<Shape>();
@@ -105,17 +102,12 @@ Tally::Shape& Tally::shape_of(std::size_t site, const Value& address, LaneMask a
   return *shape;
 }
 
-Tally::Shape::Cost Tally::cost_at(Shape& shape, std::uint64_t start, const AccessForm& form) {
+const Traffic& Tally::cost_at(Shape& shape, std::uint64_t start, const AccessForm& form) {
   const std::uint64_t position = start % period_of(form.space);
   auto& cost = shape.costs[position];
-  if (cost.bytes == 0) {
-    const Traffic traffic =
-        traffic_of(request_of(shape.active, shape.offsets, address_map::first_variable + position), form);
-    const auto small = [](std::uint64_t count) { return static_cast<std::uint16_t>(count); };
-    cost = {small(traffic.sectors), small(traffic.bytes), small(traffic.wavefronts),
-            small(traffic.ideal_wavefronts)};
-  }
-  return cost;
+  if (!cost)
+    cost = traffic_of(request_of(shape.active, shape.offsets, address_map::first_variable + position), form);
+  return *cost;
 }
 
 void Tally::record_piece(std::size_t site, const Value& address, LaneMask active) {
@@ -126,20 +118,13 @@ void Tally::record_piece(std::size_t site, const Value& address, LaneMask active
   // The unknown term may be any multiple of the step that leaves the access aligned, as it must be.
   const std::uint64_t step = address.step_bits < 5 ? std::uint64_t{1} << address.step_bits : sector_bytes;
   if (step < form.width) start -= start % form.width / step * step;
-  const Shape::Cost cost = cost_at(shape, start, form);
+  const Traffic& cost = cost_at(shape, start, form);
   const std::uint64_t aligned_step = std::max<std::uint64_t>(step, form.width);
   for (std::uint64_t shift = aligned_step; shift < period_of(form.space); shift += aligned_step) {
     if (cost_at(shape, start + shift, form) != cost)
       return add_reason(sites_[site].unknown_address, address.origin);
   }
-  traffic_[site] +=
-      {.requests = 1,
-       .sectors = cost.sectors,
-       .bytes = cost.bytes,
-       .fewest_sectors = cost.sectors == 0 ? 0 : (cost.bytes + sector_bytes - 1) / sector_bytes,
-       .wavefronts = cost.wavefronts,
-       .ideal_wavefronts = cost.ideal_wavefronts,
-       .atomic_lanes = form.kind == AccessKind::atomic ? static_cast<unsigned>(std::popcount(active)) : 0U};
+  traffic_[site] += cost;
   if (form.space != MemorySpace::global) return keep_request(site, shape, static_cast<std::uint32_t>(start));
   // An offset from an unknown pointer is shown at an address that no allocation has.
   const bool has_no_pointer = address.has_step() && (address.bases & base::global) == 0;

@@ -44,11 +44,7 @@ class Tally {
   struct Shape {
     LaneMask active = 0;
     Lanes offsets{};
-    struct Cost {
-      std::uint16_t sectors = 0, bytes = 0, wavefronts = 0, ideal_wavefronts = 0;
-      bool operator==(const Cost&) const = default;
-    };
-    std::array<Cost, sector_bytes> costs{};
+    std::array<std::optional<Traffic>, sector_bytes> costs;
   };
 
   struct Progress {
@@ -60,7 +56,7 @@ class Tally {
 
   void record_piece(std::size_t site, const Value& address, LaneMask active);
   Shape& shape_of(std::size_t site, const Value& address, LaneMask active);
-  static Shape::Cost cost_at(Shape& shape, std::uint64_t start, const AccessForm& form);
+  static const Traffic& cost_at(Shape& shape, std::uint64_t start, const AccessForm& form);
   void keep_request(std::size_t site, const Shape& shape, std::uint64_t start);
 
   std::vector<Site> sites_;

@@ -1,13 +1,9 @@
 #include "model/evaluate/value.hpp"
 
 #include <algorithm>
+#include <memory_resource>
 
 namespace coalesce::model {
-namespace {
-
-unsigned trailing_zeros(std::uint64_t bits) { return static_cast<unsigned>(std::countr_zero(bits)); }
-
-}  // namespace
 
 bool Value::is_uniform(LaneMask active) const {
   if ((unknown & active) != 0) return false;
@@ -19,7 +15,7 @@ bool Value::is_uniform(LaneMask active) const {
 }
 
 unsigned Value::zero_bits(LaneMask active) const {
-  return std::min(step_bits, trailing_zeros(lanes[first_lane(active)]));
+  return std::min<unsigned>(step_bits, std::countr_zero(lanes[first_lane(active)]));
 }
 
 Value exactly(std::uint64_t number) {
@@ -31,6 +27,11 @@ Value exactly(std::uint64_t number) {
 Value same_in_all_lanes(Origin origin) { return {.step_bits = 0, .origin = origin}; }
 
 Value wholly_unknown(Origin origin) { return {.unknown = all_lanes, .origin = origin}; }
+
+std::shared_ptr<Value> share(const Value& value) {
+  thread_local std::pmr::unsynchronized_pool_resource pool;
+  return std::allocate_shared<Value>(std::pmr::polymorphic_allocator<Value>(&pool), value);
+}
 
 Value widened(const Value& value, ptx::Type type, LaneMask active) {
   Value result = value;
@@ -70,7 +71,8 @@ Value joined(const Value& first, LaneMask first_lanes, const Value& second, Lane
     const auto gap = [&](unsigned lane) { return second.lanes[lane] - first.lanes[lane]; };
     const std::uint64_t common_gap = known == 0 ? 0 : gap(first_lane(known));
     if ((known & lanes_where([&](unsigned lane) { return gap(lane) != common_gap; })) == 0) {
-      result.step_bits = std::min({first.step_bits, second.step_bits, trailing_zeros(common_gap)});
+      result.step_bits =
+          std::min<unsigned>(std::min(first.step_bits, second.step_bits), std::countr_zero(common_gap));
       return result;
     }
   }

@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <memory>
 
 #include "model/ptx/instruction.hpp"
 #include "recording/launch.hpp"
@@ -23,6 +24,12 @@ LaneMask lanes_where(const auto& holds) {
   LaneMask mask = 0;
   for (unsigned lane = 0; lane < warp_size; ++lane) mask |= LaneMask{holds(lane)} << lane;
   return mask;
+}
+
+Lanes for_lanes(const auto& function) {
+  Lanes result;
+  for (unsigned lane = 0; lane < warp_size; ++lane) result[lane] = function(lane);
+  return result;
 }
 
 // What a value was computed from.
@@ -46,11 +53,8 @@ struct Origin {
   std::uint64_t arguments = 0;  // a bit per unknown argument; see Arguments
 
   bool has(std::uint32_t trait) const { return (traits & trait) != 0; }
-  Origin& operator|=(const Origin& other) {
-    traits |= other.traits;
-    arguments |= other.arguments;
-    return *this;
-  }
+  Origin operator|(const Origin& other) const { return {traits | other.traits, arguments | other.arguments}; }
+  Origin& operator|=(const Origin& other) { return *this = *this | other; }
   bool operator==(const Origin&) const = default;
 };
 
@@ -88,6 +92,9 @@ Value exactly(std::uint64_t number);
 Value same_in_all_lanes(Origin origin);
 Value wholly_unknown(Origin origin);
 
+// As std::make_shared, from this thread's pool: malloc would take a fifth of the model's time.
+std::shared_ptr<Value> share(const Value& value);
+
 // Reads the low bits of a register as a type.
 class Extension {
  public:
@@ -109,6 +116,8 @@ Value widened(const Value& value, ptx::Type type, LaneMask active);
 struct Doubt {
   bool per_lane = false;  // lanes may choose differently
   Origin origin;
+
+  Doubt operator|(const Doubt& other) const { return {per_lane || other.per_lane, origin | other.origin}; }
 };
 
 // `first` in its lanes and `second` in its lanes; a lane in both may hold either.

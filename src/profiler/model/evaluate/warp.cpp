@@ -10,45 +10,36 @@ std::uint32_t along(const Dim3& shape, unsigned axis) {
 }
 
 Value by_lane(const auto& function) {
-  Value value{.origin = {Origin::thread_index}};
-  for (unsigned lane = 0; lane < warp_size; ++lane) value.lanes[lane] = function(lane);
-  return value;
+  return {.lanes = for_lanes(function), .origin = {Origin::thread_index}};
 }
 
 }  // namespace
 
-Warp::Warp(Evaluation& evaluation, Dim3 block_index, unsigned index)
-    : evaluation_(evaluation),
-      block_index_(block_index),
-      first_thread_(index * warp_size),
-      last_step_(evaluation.steps + evaluation.step_limit) {}
-
 void Warp::run() {
   const LaneMask lanes =
-      lanes_where([&](unsigned lane) { return first_thread_ + lane < evaluation_.block.volume(); });
+      lanes_where([&](unsigned lane) { return first_thread + lane < evaluation.block.volume(); });
   Frame(*this).run({.lanes = lanes});
 }
 
 Value Warp::special(ptx::Special which) const {
   using enum ptx::Special;
-  const Dim3& block = evaluation_.block;
+  const Dim3& block = evaluation.block;
   const unsigned axis = static_cast<unsigned>(which) % 3;
   if (which == tid_x && block.x % warp_size == 0) {
-    return by_lane([first = first_thread_ % block.x](unsigned lane) { return first + lane; });
+    return by_lane([first = first_thread % block.x](unsigned lane) { return first + lane; });
   }
   if (which <= tid_z) {
     const unsigned below = axis == 0 ? 1 : axis == 1 ? block.x : block.x * block.y;
-    return by_lane([&](unsigned lane) { return (first_thread_ + lane) / below % along(block, axis); });
+    return by_lane([&](unsigned lane) { return (first_thread + lane) / below % along(block, axis); });
   }
   if (which <= ntid_z) return exactly(along(block, axis));
   if (which <= ctaid_z) {
-    Value index = exactly(along(block_index_, axis));
+    Value index = exactly(along(block_index, axis));
     index.origin.traits = Origin::block_index;
     return index;
   }
   if (which <= nctaid_z) {
-    return evaluation_.grid ? exactly(along(*evaluation_.grid, axis))
-                            : same_in_all_lanes({Origin::grid_size});
+    return evaluation.grid ? exactly(along(*evaluation.grid, axis)) : same_in_all_lanes({Origin::grid_size});
   }
   switch (which) {
     case laneid: return by_lane([](unsigned lane) { return lane; });

@@ -32,28 +32,21 @@ struct Evaluation {
 };
 
 // One warp of one block.
-class Warp {
- public:
-  Warp(Evaluation& evaluation, Dim3 block_index, unsigned index);
+struct Warp {
+  Evaluation& evaluation;
+  Dim3 block_index;
+  unsigned first_thread = 0;
+  std::uint64_t last_step = evaluation.steps + evaluation.step_limit;
+  std::uint64_t forks = 0;  // made so far, which gives each its id
 
   void run();
-
-  Evaluation& evaluation() const { return evaluation_; }
   Value special(ptx::Special which) const;
-  std::uint64_t new_fork_id() { return ++forks_; }
 
   // Counts work against the step limit.
   void spend(std::uint64_t steps) {
-    evaluation_.steps += steps;
-    if (evaluation_.steps > last_step_) evaluation_.was_cut_off = true;
+    evaluation.steps += steps;
+    if (evaluation.steps > last_step) evaluation.was_cut_off = true;
   }
-
- private:
-  Evaluation& evaluation_;
-  Dim3 block_index_;
-  unsigned first_thread_;
-  std::uint64_t last_step_;
-  std::uint64_t forks_ = 0;
 };
 
 }  // namespace coalesce::model

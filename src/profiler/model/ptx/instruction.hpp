@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -109,6 +110,9 @@ struct Instruction {
   std::vector<Operand> inputs;
 
   bool has(std::uint32_t flag) const { return (flags & flag) != 0; }
+  bool is_one_of(std::initializer_list<Opcode> choices) const {
+    return std::ranges::count(choices, opcode) > 0;
+  }
   bool is_guarded() const { return guard.is_register(); }
   bool is_memory_access() const { return opcode >= Opcode::load && opcode <= Opcode::opaque_access; }
   bool is_copy() const { return opcode == Opcode::async_copy || opcode == Opcode::bulk_copy; }
@@ -118,6 +122,11 @@ struct Instruction {
   }
   bool ends_block() const {
     return opcode >= Opcode::bra && opcode <= Opcode::trap && opcode != Opcode::call;
+  }
+  void for_each_register_written(const auto& visit) const {
+    for (const Operand& output : outputs) {
+      if (output.is_register()) visit(output.index);
+    }
   }
   unsigned element_bytes() const { return type.bits / 8U; }
   unsigned access_bytes() const { return element_bytes() * vector; }

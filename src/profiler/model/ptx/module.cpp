@@ -1,21 +1,20 @@
 #include "model/ptx/module.hpp"
 
+#include "common/number_in.hpp"
 #include "model/ptx/declaration.hpp"
 #include "recording/input_error.hpp"
 
 namespace coalesce::ptx {
 namespace {
 
-bool is_octal(char c) { return c >= '0' && c <= '7'; }
-
 // nvcc writes the bytes of non-ASCII letters as octal escapes.
 std::string unquote(std::string_view quoted) {
   std::string text;
   for (std::size_t at = 1; at + 1 < quoted.size(); ++at) {
-    if (quoted[at] == '\\' && at + 4 < quoted.size() && is_octal(quoted[at + 1]) &&
-        is_octal(quoted[at + 2]) && is_octal(quoted[at + 3])) {
-      text +=
-          static_cast<char>((quoted[at + 1] - '0') * 64 + (quoted[at + 2] - '0') * 8 + quoted[at + 3] - '0');
+    const bool has_room = quoted[at] == '\\' && at + 4 < quoted.size();
+    if (const auto byte =
+            has_room ? common::number_in<unsigned>(quoted.substr(at + 1, 3), 8) : std::nullopt) {
+      text += static_cast<char>(*byte);
       at += 3;
     } else {
       text += quoted[at] == '\\' ? quoted[++at] : quoted[at];

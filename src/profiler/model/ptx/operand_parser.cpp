@@ -24,40 +24,14 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 std::size_t inputs_needed(const Instruction& instruction) {
   using enum Opcode;
-  switch (instruction.opcode) {
-    case bfi:
-    case lop3: return 4;
-    case shfl:
-    case mad:
-    case mad24:
-    case shf:
-    case bfe:
-    case prmt:
-    case sad:
-    case async_copy:
-    case selp: return 3;
-    case setp: return instruction.has(flag::with_and | flag::with_or | flag::with_xor) ? 3 : 2;
-    case add:
-    case sub:
-    case mul:
-    case mul24:
-    case div:
-    case rem:
-    case min:
-    case max:
-    case bit_and:
-    case bit_or:
-    case bit_xor:
-    case shl:
-    case shr:
-    case bmsk:
-    case szext:
-    case match:
-    case redux:
-    case store: return 2;
-    case activemask: return 0;
-    default: return instruction.opcode <= opaque_access ? 1 : 0;
-  }
+  if (instruction.opcode == setp)
+    return instruction.has(flag::with_and | flag::with_or | flag::with_xor) ? 3 : 2;
+  if (instruction.is_one_of({bfi, lop3})) return 4;
+  if (instruction.is_one_of({shfl, mad, mad24, shf, bfe, prmt, sad, async_copy, selp})) return 3;
+  if (instruction.is_one_of({add, sub, mul, mul24, div, rem, min, max, bit_and, bit_or, bit_xor, shl, shr,
+                             bmsk, szext, match, redux, store}))
+    return 2;
+  return instruction.opcode <= opaque_access && instruction.opcode != activemask ? 1 : 0;
 }
 
 }  // namespace

@@ -88,7 +88,7 @@ class FunctionParser {
         scopes_.declare_registers(name, expect_number(lexer_), is_predicate);
         lexer_.expect(">");
       } else {
-        scopes_.declare_register(name, is_predicate);
+        scopes_.declare(name, scopes_.new_register(is_predicate));
       }
     } while (lexer_.accept(","));
     lexer_.expect(";");

@@ -43,9 +43,7 @@ Slice slice_of(const Function& function, MemorySpace space) {
   std::vector<std::vector<std::uint32_t>> writers(function.register_count);
   std::vector<std::uint32_t> pending;
   for (std::uint32_t i = 0; i < code.size(); ++i) {
-    for (const Operand& output : code[i].outputs) {
-      if (output.is_register()) writers[output.index].push_back(i);
-    }
+    code[i].for_each_register_written([&](std::uint32_t reg) { writers[reg].push_back(i); });
     if (always_matters(code[i], space)) pending.push_back(i);
   }
   while (!pending.empty()) {
@@ -62,11 +60,8 @@ Slice slice_of(const Function& function, MemorySpace space) {
 }
 
 void for_each_register_written(const Routine& routine, std::uint32_t block, const auto& visit) {
-  for (const auto step : routine.steps[block]) {
-    for (const Operand& output : routine.function.instructions[step].outputs) {
-      if (output.is_register()) visit(output.index);
-    }
-  }
+  for (const auto step : routine.steps[block])
+    routine.function.instructions[step].for_each_register_written(visit);
 }
 
 // Those that are read in a block before it writes them, or written in several.
@@ -79,11 +74,10 @@ std::vector<bool> find_carried(const Routine& routine) {
       for_each_register_read(instruction, [&](std::uint32_t reg) {
         if (written_in[reg] != block) is_carried[reg] = true;
       });
-      for (const Operand& output : instruction.outputs) {
-        if (!output.is_register()) continue;
-        const auto earlier = std::exchange(written_in[output.index], block);
-        if (earlier != no_index && earlier != block) is_carried[output.index] = true;
-      }
+      instruction.for_each_register_written([&](std::uint32_t reg) {
+        const auto earlier = std::exchange(written_in[reg], block);
+        if (earlier != no_index && earlier != block) is_carried[reg] = true;
+      });
     }
   }
   return is_carried;

@@ -11,8 +11,8 @@ void Scopes::open() {
 
 void Scopes::close() { current_ = scopes_[current_].parent; }
 
-void Scopes::declare_register(std::string_view name, bool is_predicate) {
-  declare(name, new_register(is_predicate));
+Operand Scopes::new_register(bool is_predicate) {
+  return {.kind = Operand::Kind::reg, .is_predicate = is_predicate, .index = register_count_++};
 }
 
 void Scopes::declare_registers(std::string_view prefix, std::uint64_t count, bool is_predicate) {

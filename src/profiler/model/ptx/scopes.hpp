@@ -20,7 +20,7 @@ class Scopes {
   std::size_t depth() const { return scopes_[current_].depth; }
   std::uint32_t current() const { return current_; }
 
-  void declare_register(std::string_view name, bool is_predicate);
+  Operand new_register(bool is_predicate);
   void declare_registers(std::string_view prefix, std::uint64_t count, bool is_predicate);  // %r<100>
   void declare(std::string_view name, Operand meaning);
 
@@ -41,10 +41,6 @@ class Scopes {
     std::unordered_map<std::string_view, Operand> names;
     std::unordered_map<std::string_view, Range> ranges;
   };
-
-  Operand new_register(bool is_predicate) {
-    return {.kind = Operand::Kind::reg, .is_predicate = is_predicate, .index = register_count_++};
-  }
 
   std::vector<Scope> scopes_;
   std::uint32_t current_ = 0;
