@@ -85,6 +85,10 @@ class Fix(ProductTest):
         self.says(self.fix("--apply", when_edited="rm tile.ptx; (kill -TERM $PPID); exec sleep 60", status=143).stderr, "restored tile.cu")
         self.assert_left(ORIGINAL)
 
+    def test_an_interruption_ends_the_commands_of_the_build(self) -> None:
+        self.fix(when_edited="sleep 600 & echo $! > compiler; (kill -TERM $PPID); wait", status=143)
+        self.assertRaises(ProcessLookupError, os.kill, int(self.read("compiler")), 0)
+
     def test_the_next_start_undoes_what_a_kill_left(self) -> None:
         self.fix(when_edited="kill -KILL $PPID; exit", status=-9)
         self.assertEqual(self.source.read_bytes(), PADDED)

@@ -151,6 +151,17 @@ TEST_F(FixSearch, WhatIsKeptIsMeasuredWithoutWhatIsNot) {
   EXPECT_NE(text.find("100 ms -> 70 ms         1.43x\n"), std::string::npos) << text;
 }
 
+TEST(Step, ThatHangsIsStoppedWithWhatItStarted) {
+  const StepResult step = run_step(through_shell("sleep 600 & echo $!; wait"), {}, 2.0);
+  EXPECT_EQ(step.status, std::nullopt);
+  EXPECT_EQ(kill(std::stoi(step.output), 0), -1);
+}
+
+TEST(Step, ThatEndsMayLeaveAServerRunning) {
+  const StepResult step = run_step(through_shell("sleep 600 & echo $!"));
+  EXPECT_EQ(kill(std::stoi(step.output), SIGKILL), 0);
+}
+
 TEST(FixReport, SaysWhatToAddForTheHeaders) {
   const Attempt attempt{.verdict = Verdict::refused, .left_out = {.lacks_headers = true}};
   const std::string text = fix_text({.attempts = {attempt}, .headers = "/opt/include"}, {}, "", 1);

@@ -1,10 +1,15 @@
 #include "fix/steps.hpp"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include <array>
+#include <fstream>
+#include <iterator>
 #include <sstream>
 #include <system_error>
+#include <thread>
 
 #include "fix/source_journal.hpp"
 #include "recording/session.hpp"
@@ -19,6 +24,11 @@ volatile std::sig_atomic_t noted_signal = 0;
 
 std::string contents_of(std::FILE* file) {
   return read_bytes("/proc/self/fd/" + std::to_string(fileno(file)));
+}
+
+std::set<pid_t> our_children() {
+  std::ifstream list("/proc/thread-self/children");
+  return {std::istream_iterator<pid_t>(list), {}};
 }
 
 }  // namespace
@@ -61,11 +71,33 @@ CapturedStreams::~CapturedStreams() {
 std::string CapturedStreams::output() const { return contents_of(output_.get()); }
 std::string CapturedStreams::errors() const { return contents_of(errors_.get()); }
 
+Orphans::Orphans() : earlier_children_(our_children()) { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+
+Orphans::~Orphans() {
+  const double deadline = monotonic_seconds() + 5;
+  std::set<pid_t> asked;
+  for (bool some_left = !is_spared_; some_left;) {
+    // After Ctrl-C, make is busy removing its half-written targets.
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    some_left = false;
+    for (const pid_t child : our_children()) {
+      if (earlier_children_.contains(child)) continue;
+      const bool is_late = monotonic_seconds() > deadline;
+      if ((asked.insert(child).second || is_late) && kill(child, is_late ? SIGKILL : SIGTERM) != 0) {
+        earlier_children_.insert(child);  // another user's, as under sudo
+      }
+      waitpid(child, nullptr, WNOHANG);
+      some_left = true;
+    }
+  }
+}
+
 StepResult run_step(const std::vector<std::string>& command, const common::Environment& added,
                     std::optional<double> most_seconds) {
   stop_if_interrupted();
   const CapturedStreams streams;
   const double start = monotonic_seconds();
+  Orphans orphans;
   ChildProcess child(command, added);
   std::optional<ChildProcess::Ending> ending;
   while (!ending && (!most_seconds || monotonic_seconds() - start < *most_seconds))
@@ -75,6 +107,8 @@ StepResult run_step(const std::vector<std::string>& command, const common::Envir
   } else if (ending->was_interrupted || ending->status == killed_by + SIGHUP ||
              ending->status == killed_by + SIGQUIT) {
     stop_if_interrupted(ending->status);
+  } else {
+    orphans.spare();
   }
   return {ending ? std::optional(ending->status) : std::nullopt, streams.output(), streams.errors(),
           monotonic_seconds() - start};

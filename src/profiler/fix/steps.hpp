@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <memory>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -47,6 +48,21 @@ class CapturedStreams {
   File output_, errors_;
   std::vector<common::Descriptor> earlier_;
   off_t input_position_;
+};
+
+// A shell passes no signal on, so its commands outlive it. They would finish an edited build after ours, or
+// keep the GPU busy. On destruction, this ends the processes that were orphaned in its time.
+class Orphans {
+ public:
+  Orphans();
+  ~Orphans();
+
+  // A step that ends by itself may leave a server running, as compiler caches do.
+  void spare() { is_spared_ = true; }
+
+ private:
+  std::set<pid_t> earlier_children_;
+  bool is_spared_ = false;
 };
 
 struct StepResult {

@@ -85,11 +85,13 @@ Workbench::ObservedRun Workbench::time_kernels(std::optional<double> most_second
   const CapturedStreams streams;
   const double start = monotonic_seconds();
   Recording recording{.command = run_.command};
+  Orphans orphans;
   EngineRun run(limited, by_events ? RunKind::times : RunKind::counters, recording);
   run.watch();
   run.stop();
   run.gather();
   stop_if_cut_short(recording);
+  if (recording.exit_status) orphans.spare();
   return {{recording.exit_status, streams.output(), streams.errors(), monotonic_seconds() - start},
           recording};
 }
