@@ -95,6 +95,19 @@ class Fix(ProductTest):
         self.says(self.fix().stderr, "restored tile.cu, which an earlier run had left edited")
         self.assert_left(ORIGINAL)
 
+    def test_a_project_that_moved_after_a_kill_gets_its_own_files_back(self) -> None:
+        self.fix(when_edited="kill -KILL $PPID; exit", status=-9)
+        self.folder = Path(shutil.copytree(self.folder, Path(self.cache) / "moved"))
+        self.source = self.folder / "tile.cu"
+        self.fix()
+        self.assert_left(ORIGINAL)
+
+    def test_a_build_that_removes_the_journal_loses_no_source(self) -> None:
+        for ending, status in [("true", 0), ("(kill -TERM $PPID); exec sleep 60", 143)]:
+            self.fix(when_edited=f"rm -r .coalesce-fix; {ending}", status=status)
+            self.assert_left(ORIGINAL)
+            (self.folder / "happened").unlink()
+
     def test_a_file_changed_after_a_kill_is_not_overwritten(self) -> None:
         self.fix(when_edited="kill -KILL $PPID; exit", status=-9)
         self.source.write_bytes(PADDED + b" // mine")
@@ -111,6 +124,8 @@ class Fix(ProductTest):
         self.says(self.read("second.log"), "another coalesce-report fix is running in this folder")
 
     def test_files_that_are_not_the_users_to_edit_get_advice(self) -> None:
+        os.link(self.source, self.folder / "other_name.cu")
+        self.says(self.fix().stdout, "not made: tile.cu is a hard link")
         self.source.chmod(0o444)
         self.says(self.fix().stdout, "not made: tile.cu is read-only advice")
         self.source = self.folder / "third_party" / "tile.cu"

@@ -47,7 +47,8 @@ std::string why_not_own(const fs::path& file, const fs::path& root) {
       (fs::status(file).permissions() & fs::perms::owner_write) == fs::perms::none;
   if (is_marked_read_only || access(file.c_str(), W_OK) != 0 || access(file.parent_path().c_str(), W_OK) != 0)
     return name + " is read-only";
-  return "";
+  // A file is replaced, not written into, so its other names would lose it.
+  return fs::hard_link_count(file) > 1 ? name + " is a hard link, which an edit would break" : "";
 }
 
 }  // namespace coalesce

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <sys/stat.h>
 
 #include <fstream>
@@ -37,7 +36,8 @@ bool is_our_text(const fs::path& entry, const std::string& text) {
 
 std::vector<fs::path> entries_in(const fs::path& folder) {
   std::vector<fs::path> entries;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+  std::error_code removed;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, removed)) {
     if (entry.is_directory()) entries.push_back(entry);
   }
   return entries;
@@ -95,11 +95,20 @@ void SourceJournal::enrol(const std::string& file, const std::set<std::string>& 
   if (is_new) {
     known.entry = folder_ / std::to_string(files_.size());
     known.current = known.original = read_bytes(file);
-    fs::create_directory(known.entry);
-    write_bytes(known.entry / original_file, known.original);
   }
   known.includers.insert(includers.begin(), includers.end());
-  write_bytes(known.entry / names_file, fmt::format("{}\n{}", file, fmt::join(known.includers, "\n")));
+}
+
+// All of the entry each time, because `git clean` in the build removes the folder.
+void SourceJournal::save(const std::string& name, const File& file, const std::string& text) {
+  // Relative, so that a project that is moved or copied after a kill has its own files put back.
+  std::string names = fs::proximate(name);
+  for (const std::string& includer : file.includers) names += '\n' + fs::proximate(includer).string();
+  fs::create_directories(file.entry);
+  write_bytes(file.entry / names_file, names);
+  write_bytes(file.entry / original_file, file.original);
+  write_bytes(file.entry / fmt::format("version-{}", ++versions_), text);
+  write_bytes(file.entry / edited_mark, "");
 }
 
 bool SourceJournal::write(const std::map<std::string, std::string>& texts) {
@@ -111,8 +120,7 @@ bool SourceJournal::write(const std::map<std::string, std::string>& texts) {
   for (auto& [name, file] : files_) {
     const std::string& text = texts.contains(name) ? texts.at(name) : file.original;
     if (text == file.current) continue;
-    write_bytes(file.entry / fmt::format("version-{}", ++versions_), text);
-    write_bytes(file.entry / edited_mark, "");
+    save(name, file, text);
     write_bytes(name, text);
     file.current = text;
     for (const std::string& includer : file.includers) touch(includer);
@@ -123,6 +131,10 @@ bool SourceJournal::write(const std::map<std::string, std::string>& texts) {
 }
 
 SourceJournal::Restored SourceJournal::restore() {
+  for (const auto& [name, file] : files_) {
+    if (file.current != file.original && !fs::exists(file.entry / edited_mark))
+      save(name, file, file.current);
+  }
   Restored restored;
   for (const fs::path& entry : entries_in(folder_)) {
     if (!fs::exists(entry / edited_mark)) continue;

@@ -51,6 +51,8 @@ class SourceJournal {
     std::set<std::string> includers;
   };
 
+  void save(const std::string& name, const File& file, const std::string& text);
+
   std::filesystem::path folder_;
   common::Descriptor lock_;
   std::map<std::string, File> files_;
