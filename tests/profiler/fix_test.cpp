@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "fix/compile_commands.hpp"
+#include "fix/source_edits.hpp"
 #include "fix/workbench.hpp"
 #include "report/fix_report.hpp"
 #include "support/run_program.hpp"
@@ -149,6 +150,11 @@ TEST_F(FixSearch, WhatIsKeptIsMeasuredWithoutWhatIsNot) {
   EXPECT_NE(text.find("40 ms -> 10 ms  4.00x (3.0x)       kept\n"), std::string::npos) << text;
   EXPECT_NE(text.find("40 ms -> 39 ms         1.03x  no faster\n"), std::string::npos) << text;
   EXPECT_NE(text.find("100 ms -> 70 ms         1.43x\n"), std::string::npos) << text;
+}
+
+TEST(SourceEdits, ThatInsertAtOnePlaceClashUnlessTheyAreWholeLines) {
+  EXPECT_TRUE(clash({{"a.cu", 6, 0, " alignas(8)"}}, {{"a.cu", 6, 0, " alignas(16)"}}));
+  EXPECT_FALSE(clash({{"a.cu", 0, 0, "#include <a>\n"}}, {{"a.cu", 0, 0, "#include <b>\n"}}));
 }
 
 TEST(Step, ThatHangsIsStoppedWithWhatItStarted) {

@@ -13,7 +13,10 @@ bool clash(const SourceEdits& first, const SourceEdits& second) {
   for (const SourceEdit& a : first) {
     for (const SourceEdit& b : second) {
       const bool overlap = a.offset < b.offset + b.length && b.offset < a.offset + a.length;
-      if (a.file == b.file && overlap && a != b) return true;
+      // Of two alignas on one template, nvcc and GCC heed only the last. Whole lines can follow each other.
+      const bool share_a_place = a.offset == b.offset && a.length + b.length == 0 &&
+                                 (a.text + b.text).find('\n') == std::string::npos;
+      if (a.file == b.file && (overlap || share_a_place) && a != b) return true;
     }
   }
   return false;
