@@ -58,6 +58,16 @@ class Fix(ProductTest):
         self.execute(tool("git"), "apply", "fixes.patch")
         self.assertEqual(self.source.read_bytes(), PADDED)
 
+    def test_the_command_that_it_prints_can_be_pasted(self) -> None:
+        shown = self.execute(REPORT, "fix", "--build", "$ALIGNED_NVCC -ptx -lineinfo tile.cu", "--engine", "model",
+                             "--block", "32,32", "-o", "Jo's fixes.patch", "tile.ptx").stdout
+        self.execute("sh", "-c", shown.splitlines()[-1])
+        self.assertEqual(self.source.read_bytes(), PADDED)
+
+    def test_it_names_the_kernels_that_the_model_could_not_follow(self) -> None:
+        shown = self.report("fix", "--build", "$ALIGNED_NVCC -ptx tile.cu", "--engine", "model", "tile.ptx", status=125)
+        self.says(shown.stdout, "note: transpose: it reads threadIdx.y, so it needs the block's shape: give --block")
+
     def test_apply_leaves_the_edit_and_the_permissions(self) -> None:
         self.source.chmod(0o640)
         self.says(self.fix("--apply", "--check", "true").stdout, "Kept 1 edit, in 2 builds. --check passes.")

@@ -48,6 +48,26 @@ std::string speed_up_of(const BeforeAndAfter& change) {
   return speed_up_text(change.after > 0 ? std::optional(change.before / change.after) : std::nullopt);
 }
 
+std::string for_the_shell(const std::string& word) {
+  if (word.find_first_of(" \t\"'\\$`&|;<>()*?[#~") == std::string::npos) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+// A kernel that the model could not follow may hide a fix.
+std::string gaps_of_the_model(const RunResult& run, std::size_t top) {
+  std::string text;
+  std::size_t count = 0;
+  for (const KernelResult& kernel : run.kernels) {
+    const std::vector<std::string> reasons =
+        words(kernel.unmeasured.empty() ? kernel.notes : kernel.unmeasured);
+    if (!reasons.empty() && ++count <= top) text += wrapped("note: ", kernel.label + ": " + reasons.front());
+  }
+  if (count > top) text += wrapped("note: ", "and " + counted(count - top, "more kernel") + " (--top all)");
+  return text.empty() ? text : text + "\n";
+}
+
 class FixTeller {
  public:
   explicit FixTeller(const FixOutcome& outcome) : outcome_(outcome) {}
@@ -103,7 +123,7 @@ class FixTeller {
       return wrapped("",
                      text + "The sources are as they were; the patch below is for `git apply`" + where + ".");
     return wrapped("", text + "The sources are as they were. To make the edits" + where + ":") +
-           "  git apply " + patch_file + "\n";
+           "  git apply " + for_the_shell(patch_file) + "\n";
   }
 
  private:
@@ -285,6 +305,7 @@ std::string fix_text(const FixOutcome& outcome, const RunResult& run, const std:
   std::string text = wrapped("", "coalesce-report fix: " + run.command + ": " + provenance_text(run)) + "\n";
   for (const std::string& warning : warnings_of(run)) text += wrapped("warning: ", warning) + "\n";
   text += teller.figures() + teller.entries(top);
+  if (outcome.is_predicted) text += gaps_of_the_model(run, top);
   // They tell why there is nothing to do, such as a build without -lineinfo.
   if (outcome.attempts.empty()) {
     for (const std::string& note : notes_of(run)) text += wrapped("note: ", note) + "\n";
