@@ -40,6 +40,12 @@ TEST(Block, IsNeededByAKernelThatReadsThreadIdxY) {
   EXPECT_EQ(stores_of(predict({.blocks = {"plane:4x8", "32,8"}})[1]), 50);
 }
 
+TEST(Block, IsNeededEvenIfOnlySharedAddressesReadThreadIdxY) {
+  const std::string ptx = kernel_around("mad.lo.s32 %r1, %tid.y, 64, tile; st.shared.u32 [%r1], 0; STORE(%i)",
+                                        ".shared .align 4 .b8 tile[1024];");
+  EXPECT_THAT(ProgramModel::of_bytes(ptx).predict_all({})[0].why_not, HasSubstr("it reads threadIdx.y"));
+}
+
 TEST(Block, StaysWithinTheLaunchBounds) {
   EXPECT_EQ(predict({})[0].profile.value().launch.block, Dim3{128});
   EXPECT_EQ(predict({.blocks = {"256"}})[0].profile.value().launch.block, Dim3{128});

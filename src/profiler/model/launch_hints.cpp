@@ -139,8 +139,11 @@ LaunchHints::LaunchHints(const ModelSettings& settings) {
   for (const std::string& text : settings.arguments) arguments_.push_back(parse_argument(text));
 }
 
-std::string LaunchHints::choose_shape(const LinkedKernel& kernel, AccessProfile& profile) const {
-  const ptx::Function& entry = kernel.entry();
+std::string LaunchHints::choose_shape(const std::vector<LinkedKernel>& spaces, AccessProfile& profile) const {
+  const ptx::Function& entry = spaces.front().entry();
+  const auto reads = [&](Special special) {
+    return std::ranges::any_of(spaces, [&](const LinkedKernel& kernel) { return kernel.reads(special); });
+  };
   Launch& launch = profile.launch;
   if (const Shape* grid = best_hint(grids_, entry.name)) launch.grid = grid->extents;
 
@@ -152,12 +155,12 @@ std::string LaunchHints::choose_shape(const LinkedKernel& kernel, AccessProfile&
   if (is_for_others) hint = nullptr;
 
   // A one-dimensional --block for every kernel was hardly meant for one that tiles a plane.
-  const bool reads_more_axes = kernel.reads(Special::tid_y) || kernel.reads(Special::tid_z);
-  const bool tiles_plane = kernel.reads(Special::tid_y) && kernel.reads(Special::ctaid_y);
+  const bool reads_more_axes = reads(Special::tid_y) || reads(Special::tid_z);
+  const bool tiles_plane = reads(Special::tid_y) && reads(Special::ctaid_y);
   if (hint == nullptr ? reads_more_axes && !entry.required_block
                       : tiles_plane && hint->axes == 1 && hint->kernel.empty()) {
     return fmt::format("it reads threadIdx.{}, so it needs the block's shape: give --block {}:X,Y",
-                       kernel.reads(Special::tid_y) ? 'y' : 'z',
+                       reads(Special::tid_y) ? 'y' : 'z',
                        split_signature(demangle(std::string(entry.name))).function);
   }
   launch.block = hint != nullptr ? hint->extents : bound.value_or(Dim3{default_block});

@@ -21,7 +21,7 @@ class LaunchHints {
   explicit LaunchHints(const ModelSettings& settings);  // throws InputError
 
   // Sets the launch's shape and notes what was assumed. Returns why it cannot, or nothing.
-  std::string choose_shape(const LinkedKernel& kernel, AccessProfile& profile) const;
+  std::string choose_shape(const std::vector<LinkedKernel>& spaces, AccessProfile& profile) const;
   void set_arguments(const ptx::Function& kernel, Arguments& arguments, AccessProfile& profile) const;
 
   // Throws InputError for a hint that names none of these kernels.

@@ -26,24 +26,6 @@ void for_each_index(std::size_t count, unsigned threads, const auto& work) {
   for (auto& other : others) other.get();
 }
 
-// One kernel that cannot be read costs only its own figures.
-std::optional<model::LinkedKernel> link(model::ProgramCode& code, ModelledKernel& result,
-                                        AccessProfile& profile) {
-  try {
-    auto kernel = code.link(result.symbol, MemorySpace::global, profile.assumptions);
-    if (kernel) {
-      profile.debug_build = kernel->routines.front().routine->module->header.debug;
-      profile.architecture = kernel->routines.front().routine->module->header.target.number;
-    } else {
-      result.why_not = "its PTX is not in the program's file";
-    }
-    return kernel;
-  } catch (const InputError& error) {
-    result.why_not = error.what();
-    return std::nullopt;
-  }
-}
-
 bool may_use(const model::LinkedKernel& kernel, MemorySpace space) {
   if (space == MemorySpace::local && kernel.has_local_instructions.value_or(false)) return true;
   return kernel.any_variable([&](const ptx::Variable& variable) {
@@ -53,17 +35,35 @@ bool may_use(const model::LinkedKernel& kernel, MemorySpace space) {
   });
 }
 
-// Each space has an evaluation of its own, so that a long loop over shared memory costs no global figure.
-void predict_spaces(model::ProgramCode& code, const model::LinkedKernel& kernel, model::Arguments& arguments,
-                    const model::Effort& effort, AccessProfile& profile) {
-  model::predict_accesses(kernel, arguments, effort, profile);
+// The kernel for global memory, and then for each other space that it may use. One kernel that cannot be read
+// costs only its own figures: there is then none, and `result` says why.
+std::vector<model::LinkedKernel> link(model::ProgramCode& code, ModelledKernel& result,
+                                      AccessProfile& profile) try {
+  auto global = code.link(result.symbol, MemorySpace::global, profile.assumptions);
+  if (!global) throw InputError("its PTX is not in the program's file");
+  const PtxHeader& header = global->routines.front().routine->module->header;
+  profile.debug_build = header.debug;
+  profile.architecture = header.target.number;
+  std::vector<model::LinkedKernel> spaces;
+  spaces.push_back(std::move(*global));
   for (const MemorySpace space : {MemorySpace::shared, MemorySpace::local}) {
     // Only machine code shows what ptxas spills, and which arrays it keeps in registers after all.
-    profile.observed[space] = space == MemorySpace::shared || kernel.has_local_instructions.has_value();
-    if (!profile.observed[space] || !may_use(kernel, space)) continue;
-    if (const auto linked = code.link(kernel.entry().name, space, profile.assumptions))
-      model::predict_accesses(*linked, arguments, effort, profile);
+    profile.observed[space] =
+        space == MemorySpace::shared || spaces.front().has_local_instructions.has_value();
+    if (profile.observed[space] && may_use(spaces.front(), space))
+      spaces.push_back(code.link(result.symbol, space, profile.assumptions).value());
   }
+  return spaces;
+} catch (const InputError& error) {
+  result.why_not = error.what();
+  return {};
+}
+
+// Each space has an evaluation of its own, so that a long loop over shared memory costs no global figure.
+void predict_spaces(const std::vector<model::LinkedKernel>& spaces, model::Arguments& arguments,
+                    const model::Effort& effort, AccessProfile& profile) {
+  for (const model::LinkedKernel& kernel : spaces)
+    model::predict_accesses(kernel, arguments, effort, profile);
   profile.launch.pointers.insert(profile.launch.pointers.end(), arguments.pointers().begin(),
                                  arguments.pointers().end());
 }
@@ -90,12 +90,12 @@ std::vector<ModelledKernel> ProgramModel::predict_all(const ModelSettings& setti
   for_each_index(results.size(), is_large ? std::thread::hardware_concurrency() : 1, [&](std::size_t index) {
     ModelledKernel& result = results[index];
     AccessProfile profile{.engine = Engine::model};
-    const auto kernel = link(code_, result, profile);
-    if (kernel) result.why_not = hints.choose_shape(*kernel, profile);
+    const auto spaces = link(code_, result, profile);
+    if (!spaces.empty()) result.why_not = hints.choose_shape(spaces, profile);
     if (!result.why_not.empty()) return;
-    model::Arguments arguments(kernel->entry());
-    hints.set_arguments(kernel->entry(), arguments, profile);
-    predict_spaces(code_, *kernel, arguments, {settings.step_limit, is_large}, profile);
+    model::Arguments arguments(spaces.front().entry());
+    hints.set_arguments(spaces.front().entry(), arguments, profile);
+    predict_spaces(spaces, arguments, {settings.step_limit, is_large}, profile);
     result.profile = std::move(profile);
   });
   return results;
@@ -104,20 +104,20 @@ std::vector<ModelledKernel> ProgramModel::predict_all(const ModelSettings& setti
 ModelledKernel ProgramModel::predict(const std::string& symbol, const Launch& observed) {
   ModelledKernel result{symbol};
   AccessProfile profile{.engine = Engine::model, .launch = observed};
-  const auto kernel = link(code_, result, profile);
-  if (!kernel) return result;
+  const auto spaces = link(code_, result, profile);
+  if (spaces.empty()) return result;
   if (!model::is_valid_block(observed.block) || (observed.grid && !model::is_valid_grid(*observed.grid))) {
     result.why_not = "the launch's shape is not valid";
     return result;
   }
-  const ptx::Function& entry = kernel->entry();
+  const ptx::Function& entry = spaces.front().entry();
   if (!observed.arguments.empty() && observed.arguments.size() != entry.parameter_count) {
     result.why_not = "the launch's arguments do not match the PTX's parameters";
     return result;
   }
   model::Arguments arguments(entry);
   for (std::uint32_t i = 0; i < observed.arguments.size(); ++i) arguments.set_bytes(i, observed.arguments[i]);
-  predict_spaces(code_, *kernel, arguments, {default_step_limit}, profile);
+  predict_spaces(spaces, arguments, {default_step_limit}, profile);
   result.profile = std::move(profile);
   return result;
 }
