@@ -66,6 +66,19 @@ TEST(Argument, ForEveryKernelLeavesPointersAlone) {
   EXPECT_EQ(stores_of(predict({.blocks = {"32,1"}, .arguments = {"plane:0=0x1004"}})[1]), 80);
 }
 
+TEST(Argument, ForEveryKernelIsNotSkippedInSilence) {
+  EXPECT_THAT(profile_of(kernel_around("STORE(%i)"), {.arguments = {"1=1.5"}}).assumptions,
+              ::testing::Contains(HasSubstr("--arg 1=1.5 is for other kernels")));
+}
+
+TEST(Argument, IsNamedBesideAValueThatIsNotComputed) {
+  const AccessProfile profile =
+      profile_of(kernel_around("mul.lo.s32 %r1, %n, %nsmid; mul.lo.s32 %r1, %r1, %t; STORE(%r1)"), {});
+  EXPECT_EQ(profile.global().at(0).why_unknown,
+            "the address depends on argument 1 (give --arg 1=VALUE) and on a value that the model does not "
+            "compute");
+}
+
 // Of out[threadIdx.x * %r], where `body` computes %r from the parameter x.
 std::optional<double> stores_with(const char* parameter, const char* body,
                                   const std::vector<std::string>& arguments) {

@@ -197,6 +197,8 @@ void LaunchHints::set_arguments(const ptx::Function& kernel, Arguments& argument
         refuse(hint.typed,
                fmt::format("{} has no argument {} that can hold this value; arguments count from 0",
                            hint.kernel, hint.place.text()));
+      } else if (hint.place.parameter < kernel.parameter_count) {
+        profile.assumptions.push_back(hint.typed + " is for other kernels, as this argument cannot hold it");
       }
     }
   }

@@ -22,15 +22,17 @@ using ptx::Special;
 std::string in_words(const Origin& origin, const Arguments& arguments) {
   if (origin.has(Origin::loaded_data)) return "loaded data";
   if (origin.has(Origin::long_loop)) return "the result of a long loop";
-  if (origin.has(Origin::unevaluated)) return "a value that the model does not compute";
+  const std::string uncomputed = "a value that the model does not compute";
   std::vector<std::string> places;
   for (const ArgumentPlace place : arguments.places_of(origin.arguments)) places.push_back(place.text());
   if (!places.empty()) {
-    return fmt::format("argument{} {} (give --arg {}=VALUE{})", places.size() > 1 ? "s" : "",
-                       fmt::join(places, ", "), places.front(), places.size() > 1 ? " and so on" : "");
+    // A known argument may decide the matter alone.
+    return fmt::format("argument{} {} (give --arg {}=VALUE{}){}", places.size() > 1 ? "s" : "",
+                       fmt::join(places, ", "), places.front(), places.size() > 1 ? " and so on" : "",
+                       origin.has(Origin::unevaluated) ? " and on " + uncomputed : "");
   }
-  return origin.has(Origin::grid_size) ? "the grid's size (give --grid)"
-                                       : "a value that the model does not compute";
+  return origin.has(Origin::grid_size) && !origin.has(Origin::unevaluated) ? "the grid's size (give --grid)"
+                                                                           : uncomputed;
 }
 
 std::vector<SourceLocation> source_of(const ptx::Routine& routine, std::uint32_t location) {
