@@ -196,6 +196,7 @@ TEST(BadInput, OfAnotherKindIsNamed) {
   EXPECT_THAT([] { DeviceCode("/dev/zero"); }, refusal("not a regular file"));
   EXPECT_THAT([] { DeviceCode(source_input("tiny.cu")); }, refusal("tiny.cu: this is not an ELF"));
   EXPECT_THAT([] { find_device_code("#!/bin/sh\n"); }, refusal("a script"));
+  EXPECT_THAT([] { find_device_code("!<thin>\n"); }, refusal("a thin archive"));
 }
 
 }  // namespace

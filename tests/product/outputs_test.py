@@ -3,7 +3,7 @@
 import os
 import socket
 
-from support import REPORT, SCHEMA_1, ProductTest, model_of_copy
+from support import COPY, REPORT, SCHEMA_1, ProductTest, model_of_copy
 
 
 class Outputs(ProductTest):
@@ -36,6 +36,8 @@ class Outputs(ProductTest):
         finished = self.execute("sh", "-c", '"$0" show "$1" -o run.json >/dev/full', REPORT, SCHEMA_1, status=125)
         self.says(finished.stderr, "No space left")
         self.assertEqual(len(self.load("run.json")["kernels"]), 16)
+        finished = self.execute("sh", "-c", '"$0" targets "$1" --gpu sm_90 >/dev/full', REPORT, COPY, status=125)
+        self.says(finished.stderr, "No space left")
 
     def test_links_and_permissions_are_kept(self) -> None:
         target = self.folder / "target.json"

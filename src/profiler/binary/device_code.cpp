@@ -41,6 +41,9 @@ std::vector<CodeImage> find_device_code(std::string_view bytes) {
                       .ptx_version = header->version,
                       .stored = without_byte_order_mark(bytes),
                       .bytes = bytes.size()});
+  } else if (bytes.starts_with("!<thin>")) {
+    throw InputError(
+        "this is a thin archive, which only lists its objects; name one, or what they are linked into");
   } else if (bytes.starts_with("#!")) {
     throw InputError("this is a script; name the program or library that holds the kernels");
   } else if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {

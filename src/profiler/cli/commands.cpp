@@ -4,8 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <set>
 
 #include "analysis/analyse.hpp"
@@ -68,8 +66,7 @@ class Delivery {
 
   // The terminal comes first, and one failure stops none of the others.
   bool write(const Report& report) const {
-    bool all_written = write_all(terminal_, to_text(report)) || errno == EPIPE;
-    if (!all_written) complain(std::string("cannot print the report: ") + std::strerror(errno));
+    bool all_written = print_report(terminal_, to_text(report));
     for (const OutputFile& output : outputs_) all_written &= output.write(output.format().write(report));
     return all_written;
   }
@@ -110,7 +107,7 @@ int run_targets(const std::string& file, const std::string& gpu) {
   const TargetsReport report =
       report_targets(file, code.images(), named ? std::vector{Gpu{*named}} : present_gpus(),
                      common::find_toolkit_program("ptxas"));
-  fmt::print("{}", report.text);
+  if (!print_report(STDOUT_FILENO, report.text) && report.can_run) return exit_status::own_failure;
   return report.can_run ? 0 : exit_status::cannot_run_on_gpu;
 }
 

@@ -27,7 +27,7 @@ bool deliver_fix(const Options& options, const std::vector<OutputFile>& outputs,
         outcome.patch_root.empty() ? patch_file->path() : std::filesystem::absolute(patch_file->path());
   std::string text = fix_text(outcome, before.run, patch_name, options.top.value_or(most_advice));
   if (patch_name.empty() && !outcome.patch.empty()) text += "\n" + outcome.patch;
-  bool all_written = write_all(STDOUT_FILENO, text) || errno == EPIPE;
+  bool all_written = print_report(STDOUT_FILENO, text);
 
   const RunDiff diff = compare(before.run, after.run);
   const Report report{after.run, after.recording, {}, &diff, {options.top}};

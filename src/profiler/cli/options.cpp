@@ -177,7 +177,9 @@ void take_operands(const Words& operands, Options& options) {
     if (!holds) throw InputError(fmt::format("{}; see --help", what));
   };
   switch (options.command) {
-    case Command::fix: need(!options.fix.build.empty(), "fix needs --build COMMAND"); [[fallthrough]];
+    case Command::fix:
+      need(!options.fix.build.empty(), "fix needs --build COMMAND, before the program");
+      [[fallthrough]];
     case Command::run:
       need(!operands.empty(), "a program to profile is required");
       options.run.command = operands;

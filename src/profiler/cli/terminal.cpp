@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
 
 #include "report/printable.hpp"
 
@@ -31,6 +32,12 @@ bool write_all(int descriptor, std::string_view content) {
   std::signal(SIGXFSZ, on_size_limit);
   errno = error;
   return error == 0;
+}
+
+bool print_report(int descriptor, std::string_view text) {
+  if (write_all(descriptor, text) || errno == EPIPE) return true;
+  complain(std::string("cannot print the report: ") + std::strerror(errno));
+  return false;
 }
 
 bool wants_colour(int descriptor) {
