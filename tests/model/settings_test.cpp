@@ -40,6 +40,12 @@ TEST(Block, IsNeededByAKernelThatReadsThreadIdxY) {
   EXPECT_EQ(stores_of(predict({.blocks = {"plane:4x8", "32,8"}})[1]), 50);
 }
 
+TEST(Block, IsNeededEvenIfOnlySharedAddressesReadThreadIdxY) {
+  const std::string ptx = kernel_around("mad.lo.s32 %r1, %tid.y, 64, tile; st.shared.u32 [%r1], 0; STORE(%i)",
+                                        ".shared .align 4 .b8 tile[1024];");
+  EXPECT_THAT(ProgramModel::of_bytes(ptx).predict_all({})[0].why_not, HasSubstr("it reads threadIdx.y"));
+}
+
 TEST(Block, StaysWithinTheLaunchBounds) {
   EXPECT_EQ(predict({})[0].profile.value().launch.block, Dim3{128});
   EXPECT_EQ(predict({.blocks = {"256"}})[0].profile.value().launch.block, Dim3{128});
@@ -58,6 +64,19 @@ TEST(Argument, ForEveryKernelLeavesPointersAlone) {
   EXPECT_EQ(stores_of(kernels[0]), 25);
   EXPECT_EQ(stores_of(kernels[1]), 100);
   EXPECT_EQ(stores_of(predict({.blocks = {"32,1"}, .arguments = {"plane:0=0x1004"}})[1]), 80);
+}
+
+TEST(Argument, ForEveryKernelIsNotSkippedInSilence) {
+  EXPECT_THAT(profile_of(kernel_around("STORE(%i)"), {.arguments = {"1=1.5"}}).assumptions,
+              ::testing::Contains(HasSubstr("--arg 1=1.5 is for other kernels")));
+}
+
+TEST(Argument, IsNamedBesideAValueThatIsNotComputed) {
+  const AccessProfile profile =
+      profile_of(kernel_around("mul.lo.s32 %r1, %n, %nsmid; mul.lo.s32 %r1, %r1, %t; STORE(%r1)"), {});
+  EXPECT_EQ(profile.global().at(0).why_unknown,
+            "the address depends on argument 1 (give --arg 1=VALUE) and on a value that the model does not "
+            "compute");
 }
 
 // Of out[threadIdx.x * %r], where `body` computes %r from the parameter x.

@@ -58,6 +58,16 @@ class Fix(ProductTest):
         self.execute(tool("git"), "apply", "fixes.patch")
         self.assertEqual(self.source.read_bytes(), PADDED)
 
+    def test_the_command_that_it_prints_can_be_pasted(self) -> None:
+        shown = self.execute(REPORT, "fix", "--build", "$ALIGNED_NVCC -ptx -lineinfo tile.cu", "--engine", "model",
+                             "--block", "32,32", "-o", "Jo's fixes.patch", "tile.ptx").stdout
+        self.execute("sh", "-c", shown.splitlines()[-1])
+        self.assertEqual(self.source.read_bytes(), PADDED)
+
+    def test_it_names_the_kernels_that_the_model_could_not_follow(self) -> None:
+        shown = self.report("fix", "--build", "$ALIGNED_NVCC -ptx tile.cu", "--engine", "model", "tile.ptx", status=125)
+        self.says(shown.stdout, "note: transpose: it reads threadIdx.y, so it needs the block's shape: give --block")
+
     def test_apply_leaves_the_edit_and_the_permissions(self) -> None:
         self.source.chmod(0o640)
         self.says(self.fix("--apply", "--check", "true").stdout, "Kept 1 edit, in 2 builds. --check passes.")
@@ -85,11 +95,28 @@ class Fix(ProductTest):
         self.says(self.fix("--apply", when_edited="rm tile.ptx; (kill -TERM $PPID); exec sleep 60", status=143).stderr, "restored tile.cu")
         self.assert_left(ORIGINAL)
 
+    def test_an_interruption_ends_the_commands_of_the_build(self) -> None:
+        self.fix(when_edited="sleep 600 & echo $! > compiler; (kill -TERM $PPID); wait", status=143)
+        self.assertRaises(ProcessLookupError, os.kill, int(self.read("compiler")), 0)
+
     def test_the_next_start_undoes_what_a_kill_left(self) -> None:
         self.fix(when_edited="kill -KILL $PPID; exit", status=-9)
         self.assertEqual(self.source.read_bytes(), PADDED)
         self.says(self.fix().stderr, "restored tile.cu, which an earlier run had left edited")
         self.assert_left(ORIGINAL)
+
+    def test_a_project_that_moved_after_a_kill_gets_its_own_files_back(self) -> None:
+        self.fix(when_edited="kill -KILL $PPID; exit", status=-9)
+        self.folder = Path(shutil.copytree(self.folder, Path(self.cache) / "moved"))
+        self.source = self.folder / "tile.cu"
+        self.fix()
+        self.assert_left(ORIGINAL)
+
+    def test_a_build_that_removes_the_journal_loses_no_source(self) -> None:
+        for ending, status in [("true", 0), ("(kill -TERM $PPID); exec sleep 60", 143)]:
+            self.fix(when_edited=f"rm -r .coalesce-fix; {ending}", status=status)
+            self.assert_left(ORIGINAL)
+            (self.folder / "happened").unlink()
 
     def test_a_file_changed_after_a_kill_is_not_overwritten(self) -> None:
         self.fix(when_edited="kill -KILL $PPID; exit", status=-9)
@@ -107,6 +134,8 @@ class Fix(ProductTest):
         self.says(self.read("second.log"), "another coalesce-report fix is running in this folder")
 
     def test_files_that_are_not_the_users_to_edit_get_advice(self) -> None:
+        os.link(self.source, self.folder / "other_name.cu")
+        self.says(self.fix().stdout, "not made: tile.cu is a hard link")
         self.source.chmod(0o444)
         self.says(self.fix().stdout, "not made: tile.cu is read-only advice")
         self.source = self.folder / "third_party" / "tile.cu"
