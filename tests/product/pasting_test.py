@@ -184,15 +184,32 @@ __global__ void slices(float* out) {
   out[threadIdx.x] = own[blockIdx.y % 8];
 }
 __global__ void listed(int* out) {
-  int *next, seen[16];
+  int *next, seen[64];
   next = out + threadIdx.x;
-  for (int k = 0; k < 16; ++k) seen[k] = k * blockIdx.x;
-  seen[threadIdx.x % 16] = 1;
-  *next = seen[threadIdx.x * 7 % 16];
+  for (int k = 0; k < 64; ++k) seen[k] = next[256 * k];
+  seen[threadIdx.x % 64] = 1;
+  *next = seen[threadIdx.x * 7 % 64];
 }
 """)
         self.says(finding(run, "slices")["fix"]["summary"], "in the array that own points into")
         self.assertEqual(finding(run, "listed")["variable"], "seen")
+
+    def test_a_conflict_in_late_rounds_is_found_and_warp_access_is_not_advised_twice(self) -> None:
+        run = self.model(f"""
+#include <aligned/warp_access.hpp>
+__global__ void late(float* out) {{
+  __shared__ volatile float cells[8192];
+#pragma unroll 1
+  for (int k = 0; k < 300; ++k) cells[threadIdx.x * (k < 290 ? 1 : 32)] = k;
+  out[threadIdx.x] = cells[threadIdx.x];
+}}
+__global__ void copy(const float3* in, float3* out, int n) {{
+  {THREAD}
+  aligned::warp_store(out, i, n, aligned::warp_load(in, i, n));
+}}
+""", "--block", "256", "--grid", "4096")
+        self.assertEqual(finding(run, "late")["cause"], "bank-conflict")
+        self.assertEqual(result(run, "copy")["findings"], [])
 
     def test_fixes_that_save_no_sector(self) -> None:
         source = f"""

@@ -15,6 +15,7 @@ enum class Operation : std::uint16_t {
   call_relative = 0x144,
   branch = 0x147,
   branch_indirect = 0x149,
+  exit = 0x14d,
   load_global_256 = 0x17e,
   store_global_256 = 0x17f,
   load_generic = 0x180,
@@ -53,6 +54,11 @@ struct MachineWord {
     constexpr unsigned stack_pointer = 1;
     const unsigned address_register = low >> 24U & 0xffU;
     return is_one_of({Operation::load_local, Operation::store_local}) && address_register == stack_pointer;
+  }
+
+  bool is_virtual_call() const {
+    constexpr unsigned form_with_constant = 4;
+    return operation() == Operation::call_relative && (low >> 9U & 7U) != form_with_constant;
   }
 
   // Bits 73 to 75 choose among U8, S8, U16, S16, 32, 64, 128 and U.128.

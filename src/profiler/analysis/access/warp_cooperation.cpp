@@ -1,5 +1,6 @@
 #include "analysis/access/warp_cooperation.hpp"
 
+#include <algorithm>
 #include <aligned/detail/warp_choice.hpp>
 #include <cmath>
 
@@ -17,6 +18,12 @@ double array_length(const AccessGroup& group) {
 
 }  // namespace
 
+bool is_inside_warp_access(const AccessGroup& group) {
+  return std::ranges::any_of(group.instructions.front()->source, [](const SourceLocation& frame) {
+    return frame.file.ends_with("aligned/warp_access.hpp");
+  });
+}
+
 bool warp_cooperates(const Launch& launch, const AccessGroup& group) {
   namespace header = aligned::detail;
   const header::warp_choice choice{group.element_bytes, group.widest_seen};
@@ -30,7 +37,7 @@ bool warp_cooperates(const Launch& launch, const AccessGroup& group) {
   const bool waits_anyway =
       choice.is_worth_shuffling() && warps <= most_waiting * group.multiprocessors &&
       array_length(group) >= static_cast<double>(header::fewest_loop_rounds * warps * warp_size);
-  return group.kind != AccessKind::atomic && suits_elements && !waits_anyway;
+  return group.kind != AccessKind::atomic && suits_elements && !waits_anyway && !is_inside_warp_access(group);
 }
 
 }  // namespace coalesce

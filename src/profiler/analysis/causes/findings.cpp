@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/access/warp_cooperation.hpp"
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/ownership.hpp"
 #include "analysis/results/figures.hpp"
@@ -83,6 +84,8 @@ void find_causes(DiagnosedLaunch& launch) {
     launch.sectors += static_cast<double>(group.traffic.sectors);
   std::map<decltype(suspect_key({})), Suspect> suspects;
   for (const AccessGroup& group : evidence.groups) {
+    // The model also follows warp access's fall-back, not knowing whether it runs.
+    if (!group.instructions.front()->why_unknown.empty() && is_inside_warp_access(group)) continue;
     auto found = diagnose(evidence, group);
     if (!found) {
       launch.unexplained_share += static_cast<double>(group.waste()) / launch.sectors;

@@ -125,14 +125,17 @@ void Tally::record_piece(std::size_t site, const Value& address, LaneMask active
       return add_reason(sites_[site].unknown_address, address.origin);
   }
   traffic_[site] += cost;
-  if (form.space != MemorySpace::global) return keep_request(site, shape, static_cast<std::uint32_t>(start));
+  if (form.space != MemorySpace::global)
+    return keep_request(site, shape, static_cast<std::uint32_t>(start),
+                        cost.wavefronts > cost.ideal_wavefronts);
   // An offset from an unknown pointer is shown at an address that no allocation has.
   const bool has_no_pointer = address.has_step() && (address.bases & base::global) == 0;
   keep_request(site, shape, start + (has_no_pointer ? address_map::first_allocation / 2 : 0));
 }
 
-// An instruction that the chosen warps never run keeps the requests of the first warp that does.
-void Tally::keep_request(std::size_t site, const Shape& shape, std::uint64_t start) {
+// An instruction that the chosen warps never run keeps the requests of the first warp that does. Its
+// first bank conflict is kept however late it comes, or no fix could be found for it.
+void Tally::keep_request(std::size_t site, const Shape& shape, std::uint64_t start, bool has_conflict) {
   Progress& progress = progress_[site];
   auto& requests = sites_[site].requests;
   if (progress.warp != warp_) {
@@ -140,9 +143,10 @@ void Tally::keep_request(std::size_t site, const Shape& shape, std::uint64_t sta
     progress.occurrence = 0;
     progress.keeps_requests = keeps_requests_ || requests.empty();
   }
-  if (!progress.keeps_requests || progress.occurrence == occurrences_kept_ ||
-      requests.size() == most_requests)
-    return;
+  const bool is_first_conflict = has_conflict && !std::exchange(progress.has_kept_conflict, true);
+  const bool has_room =
+      progress.keeps_requests && progress.occurrence < occurrences_kept_ && requests.size() < most_requests;
+  if (!has_room && !is_first_conflict) return;
   WarpRequest& request = requests.emplace_back(request_of(shape.active, shape.offsets, start));
   request.warp = warp_;
   request.occurrence = progress.occurrence++;

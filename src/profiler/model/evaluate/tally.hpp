@@ -51,13 +51,14 @@ class Tally {
     std::uint64_t warp = UINT64_MAX;
     std::uint32_t occurrence = 0;
     bool keeps_requests = false;
+    bool has_kept_conflict = false;
     std::unique_ptr<Shape> shape;
   };
 
   void record_piece(std::size_t site, const Value& address, LaneMask active);
   Shape& shape_of(std::size_t site, const Value& address, LaneMask active);
   static const Traffic& cost_at(Shape& shape, std::uint64_t start, const AccessForm& form);
-  void keep_request(std::size_t site, const Shape& shape, std::uint64_t start);
+  void keep_request(std::size_t site, const Shape& shape, std::uint64_t start, bool has_conflict = false);
 
   std::vector<Site> sites_;
   std::vector<Progress> progress_;
