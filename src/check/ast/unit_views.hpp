@@ -16,7 +16,6 @@ struct Settings {
   std::string layout_of;  // a type to lay out even if it belongs to a library
   // Keys of repairs that change a layout. The files that they concern are asked for obstacles in every view.
   std::set<std::string> proposed;
-  bool every_view = false;                                 // parse them all, even those that no rule needs
   std::function<void(const Unit&, const View&)> on_parse;  // called from any thread
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <compare>
 #include <stdexcept>
 #include <string>
@@ -14,7 +15,9 @@ struct InputError : std::runtime_error {
 };
 
 enum class Severity { note, warning, error };
-std::string_view name_of(Severity severity);
+inline std::string_view name_of(Severity severity) {
+  return std::array{"note", "warning", "error"}.at(static_cast<std::size_t>(severity));
+}
 
 struct RuleInfo {
   std::string_view name;
@@ -45,8 +48,5 @@ struct Finding {
   bool on_request = false;  // a note that few users want
   std::string_view rule;    // filled in by the driver
 };
-
-// Sorts by place, and keeps the most severe finding of each rule at each place.
-void remove_repeats(std::vector<Finding>& findings);
 
 }  // namespace check

@@ -13,6 +13,8 @@ struct Gap {
   std::string message;
   std::vector<Remark> errors;
   bool on_request = false;  // of a Windows view that nobody named
+
+  const std::string& cause() const { return errors.empty() ? message : errors.front().message; }
 };
 
 struct Outcome {

@@ -40,7 +40,27 @@ void add_gaps(std::vector<Gap>& all, const std::vector<Gap>& more) {
   }
 }
 
+// Sorts by place, and keeps the most severe finding of each rule at each place.
+void remove_repeats(std::vector<Finding>& findings) {
+  std::ranges::stable_sort(findings, [](const Finding& a, const Finding& b) {
+    return std::tie(a.where, a.rule, b.severity) < std::tie(b.where, b.rule, a.severity);
+  });
+  const auto same = [](const Finding& a, const Finding& b) { return a.where == b.where && a.rule == b.rule; };
+  findings.erase(std::unique(findings.begin(), findings.end(), same), findings.end());
+}
+
 }  // namespace
+
+std::string changed_size(const Sizes& before, const Sizes& after) {
+  for (const auto& [place, size] : before) {
+    const auto now = after.find(place);
+    if (now == after.end() || now->second == size) continue;
+    const auto& [file, index, view, key] = place;
+    return fmt::format("'{}' would go from {} to {} bytes in the {} view of '{}'",
+                       key.substr(0, key.find('@')), size, now->second, view.name(), display_path(file));
+  }
+  return "";
+}
 
 const Rules& all_rules() {
   static const Rules rules{

@@ -1,9 +1,14 @@
 #pragma once
 
 #include "check/driver/check_unit.hpp"
-#include "check/driver/size_guard.hpp"
 
 namespace check {
+
+// By source file, place in the list of units, view and the record's key.
+using Sizes = std::map<std::tuple<std::string, std::size_t, View, std::string>, std::uint64_t>;
+
+// Describes the first record whose size differs; empty if none does.
+std::string changed_size(const Sizes& before, const Sizes& after);
 
 struct ProjectResult {
   Outcome outcome;

@@ -20,9 +20,8 @@ void read_view(const Rules& rules, const Program& program, ViewFacts& facts) {
 
 UnitResult check_as_built(const Unit& unit, const Settings& settings, const Rules& rules) {
   UnitViews views(unit, settings, std::bind_front(read_view, rules));
-  if (const std::string reason = views.why_unreadable(); !reason.empty()) {
+  if (const std::string reason = views.why_unreadable(); !reason.empty())
     return {.outcome = {.failures = {{unit.file, reason}}}};
-  }
   const Platform home = views.main_view().platform;
   const ViewFacts& main = views.use(views.main_view(), true);
   if (views.is_cuda()) {
@@ -37,7 +36,6 @@ UnitResult check_as_built(const Unit& unit, const Settings& settings, const Rule
     if (rule->compare_views != nullptr)
       add_findings(views.outcome.findings, *rule, rule->compare_views(views));
   }
-  if (settings.every_view) views.consult_every_view();
   UnitResult result{std::move(views.outcome), std::move(views.repairs), {}, std::move(views.for_other_files)};
   for (const auto& [view, facts] : views.parsed()) {
     result.views.push_back(view.name());

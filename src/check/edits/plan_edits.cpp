@@ -117,8 +117,7 @@ Fix fix_from_request(const json::Value& value) {
 std::string why_unparsed(const Outcome& outcome) {
   if (outcome.failures.empty()) return "";
   const Gap& failure = outcome.failures.front();
-  return fmt::format("'{}' could not be parsed ({})", display_path(failure.file),
-                     failure.errors.empty() ? failure.message : failure.errors.front().message);
+  return fmt::format("'{}' could not be parsed ({})", display_path(failure.file), failure.cause());
 }
 
 std::string access_obstacle(const Fix& fix, const FixPlan& plan) {

@@ -1,4 +1,4 @@
-#include "check/output/baseline.hpp"
+#include "check/output/hiding.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
