@@ -44,27 +44,20 @@ Questions Tracer::of_type(QualType type) {
 Questions Tracer::of_record(const RecordDecl& record) {
   return remembered(records_, &record, [&] {
     Questions asks = everywhere_;
-    const auto* with_bases = dyn_cast<CXXRecordDecl>(&record);
-    const RecordDecl* written =
-        with_bases != nullptr ? with_bases->getTemplateInstantiationPattern() : nullptr;
-    if (with_bases == nullptr || !with_bases->isLambda())
-      asks.add(of_declaration(written != nullptr ? *written : record));
+    if (!record.isLambda()) asks.add(of_declaration(as_written(record)));
     for (const QualType part : parts_of(record)) asks.add(of_type(part));
-    if (const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(&record)) {
-      for (const FieldDecl* field : record.fields())
-        asks.add(of_arguments(*instance, program_.text(field->getSourceRange())));
-    }
+    for (const FieldDecl* field : record.fields())
+      asks.add(of_arguments(record, program_.text(field->getSourceRange())));
     return asks;
   });
 }
 
 // As in `float values[Traits::count]`, where Traits is a template's parameter.
-Questions Tracer::of_arguments(const ClassTemplateSpecializationDecl& instance, StringRef text) {
+Questions Tracer::of_arguments(const RecordDecl& instance, StringRef text) {
   Questions asks;
   if (!text.contains("::")) return asks;
-  for (const TemplateArgument& argument : instance.getTemplateArgs().asArray()) {
-    const TagDecl* traits =
-        argument.getKind() == TemplateArgument::Type ? argument.getAsType()->getAsTagDecl() : nullptr;
+  for (const QualType argument : type_arguments(&instance)) {
+    const TagDecl* traits = argument.isNull() ? nullptr : argument->getAsTagDecl();
     if (traits != nullptr) asks.add(of_text((plain_name(*traits) + " " + text).str(), nullptr));
   }
   return asks;

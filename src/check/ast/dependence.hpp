@@ -20,7 +20,7 @@ class Tracer {
  private:
   Questions of_macro(llvm::StringRef name);
   Questions of_declaration(const clang::NamedDecl& declaration);
-  Questions of_arguments(const clang::ClassTemplateSpecializationDecl& instance, llvm::StringRef text);
+  Questions of_arguments(const clang::RecordDecl& instance, llvm::StringRef text);
   Questions of_includers(clang::FileID file) const;
   bool is_only_hidden_by(const Conditional& group, const clang::NamedDecl& declaration,
                          clang::SourceRange range) const;

@@ -4,6 +4,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "check/ast/words.hpp"
+#include "check/core/source_text.hpp"
 
 namespace check {
 
@@ -191,6 +192,10 @@ Program::Program(ASTContext& tree, const Sources& files, const Conditionals& gro
     : context(tree), sources(files), conditionals(groups), request(view) {
   Indexer(*this).TraverseDecl(context.getTranslationUnitDecl());
   if (request.view.pass == Pass::device) find_device_code(*this);
+}
+
+std::string Program::place_name(SourceLocation place) const {
+  return fmt::format("{}:{}", display_path(locate(place).file), locate(place).line);
 }
 
 const Program::Use* Program::first_use(const FunctionDecl& function) const {

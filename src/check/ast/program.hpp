@@ -25,6 +25,8 @@ struct Program {
 
   Location locate(clang::SourceLocation place) const { return sources.locate(place); }
   llvm::StringRef text(clang::SourceRange range) const { return sources.text(range, context.getLangOpts()); }
+  // Such as "app.cu:12".
+  std::string place_name(clang::SourceLocation place) const;
   Edit edit(clang::SourceLocation place, std::size_t length, llvm::StringRef replacement) const {
     return {locate(place).file, sources.manager().getFileOffset(place), static_cast<unsigned>(length),
             replacement};

@@ -29,7 +29,7 @@ bool has_tail_padding(const RecordDecl& record) {
   for (const FieldDecl* field : record.fields()) {
     if (!field->isBitField()) end = context.getFieldOffset(field) + context.getTypeSize(field->getType());
   }
-  return end != static_cast<std::uint64_t>(context.toBits(context.getASTRecordLayout(&record).getSize()));
+  return end != size_in_bytes(record) * 8;
 }
 
 void add_bases(const Program& program, const CXXRecordDecl& record, RecordLayout& layout) {
@@ -56,17 +56,12 @@ void add_bases(const Program& program, const CXXRecordDecl& record, RecordLayout
 
 RecordLayout measure(const Program& program, const RecordDecl& record) {
   const ASTContext& context = program.context;
-  const ASTRecordLayout& offsets = context.getASTRecordLayout(&record);
-  const auto* with_bases = dyn_cast<CXXRecordDecl>(&record);
   // An instantiation is placed at the template's definition, not at its first declaration.
-  const RecordDecl* written = with_bases != nullptr ? with_bases->getTemplateInstantiationPattern() : nullptr;
-  RecordLayout layout{record_name(record),
-                      program.locate((written != nullptr ? written : &record)->getLocation()),
-                      static_cast<std::uint64_t>(offsets.getSize().getQuantity()),
-                      static_cast<std::uint64_t>(offsets.getAlignment().getQuantity())};
+  RecordLayout layout{record_name(record), program.locate(as_written(record).getLocation()),
+                      size_in_bytes(record), alignment_in_bytes(record)};
   layout.is_instance = isa<ClassTemplateSpecializationDecl>(record);
   layout.from_library = !program.sources.is_users(record);
-  if (with_bases != nullptr) add_bases(program, *with_bases, layout);
+  if (const auto* with_bases = dyn_cast<CXXRecordDecl>(&record)) add_bases(program, *with_bases, layout);
   for (const FieldDecl* field : record.fields()) {
     const QualType type = field->getType();
     std::uint64_t size = type->isIncompleteArrayType() ? 0 : context.getTypeSize(type);
@@ -102,9 +97,8 @@ bool is_made_of_long_double(const Program& program, QualType type) {
   const auto* instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(record_of(type));
   if (instance == nullptr || program.sources.is_users(*instance))
     return type->getBaseElementTypeUnsafe()->isSpecificBuiltinType(BuiltinType::LongDouble);
-  return llvm::any_of(instance->getTemplateArgs().asArray(), [](const TemplateArgument& argument) {
-    return argument.getKind() == TemplateArgument::Type &&
-           argument.getAsType()->isSpecificBuiltinType(BuiltinType::LongDouble);
+  return llvm::any_of(type_arguments(instance), [](QualType argument) {
+    return !argument.isNull() && argument->isSpecificBuiltinType(BuiltinType::LongDouble);
   });
 }
 

@@ -14,29 +14,25 @@ PrintingPolicy naming_policy(const ASTContext& context) {
   return policy;
 }
 
-// The branch that a constant condition leaves, or else `statement` itself.
-const Stmt* live_part(const Stmt* statement, const ASTContext& context) {
-  const auto choose = [&](const Expr* condition, const Stmt* yes, const Stmt* no) {
-    bool value = false;
-    if (condition == nullptr || condition->isValueDependent() ||
-        !condition->EvaluateAsBooleanCondition(value, context)) {
-      return statement;
-    }
-    return value ? yes : no;
-  };
-  if (const auto* branch = dyn_cast<IfStmt>(statement)) {
-    return choose(branch->getCond(), branch->getThen(), branch->getElse());
-  }
-  if (const auto* choice = dyn_cast<ConditionalOperator>(statement)) {
-    return choose(choice->getCond(), choice->getTrueExpr(), choice->getFalseExpr());
-  }
-  return statement;
+std::string full_name(const NamedDecl& declaration) {
+  std::string name;
+  llvm::raw_string_ostream out(name);
+  declaration.getNameForDiagnostic(out, naming_policy(declaration.getASTContext()), true);
+  return name;
 }
 
 void visit_compiled(const Stmt* statement, const ASTContext& context, StatementVisitor visit) {
   if (statement == nullptr || isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(statement)) return;
-  const Stmt* live = live_part(statement, context);
-  if (live != statement) return visit_compiled(live, context, visit);
+  bool holds = false;
+  const auto is_constant = [&](const Expr* condition) {
+    return condition != nullptr && !condition->isValueDependent() &&
+           condition->EvaluateAsBooleanCondition(holds, context);
+  };
+  if (const auto* branch = dyn_cast<IfStmt>(statement); branch != nullptr && is_constant(branch->getCond()))
+    return visit_compiled(holds ? branch->getThen() : branch->getElse(), context, visit);
+  if (const auto* choice = dyn_cast<ConditionalOperator>(statement);
+      choice != nullptr && is_constant(choice->getCond()))
+    return visit_compiled(holds ? choice->getTrueExpr() : choice->getFalseExpr(), context, visit);
   visit(*statement);
   for (const Stmt* child : statement->children()) visit_compiled(child, context, visit);
 }
@@ -87,6 +83,35 @@ bool contains(const RecordDecl& outer, const RecordDecl& inner) {
   });
 }
 
+std::uint64_t size_in_bytes(const RecordDecl& record) {
+  return static_cast<std::uint64_t>(
+      record.getASTContext().getASTRecordLayout(&record).getSize().getQuantity());
+}
+
+std::uint64_t alignment_in_bytes(const RecordDecl& record) {
+  return record.getASTContext().getASTRecordLayout(&record).getAlignment().getAsAlign().value();
+}
+
+const RecordDecl& as_written(const RecordDecl& record) {
+  const auto* instance = dyn_cast<CXXRecordDecl>(&record);
+  const RecordDecl* pattern = instance != nullptr ? instance->getTemplateInstantiationPattern() : nullptr;
+  return *(pattern != nullptr ? pattern : &record);
+}
+
+const FunctionDecl& as_written(const FunctionDecl& function) {
+  const FunctionDecl* pattern = function.getTemplateInstantiationPattern(false);
+  return *(pattern != nullptr ? pattern : &function);
+}
+
+std::vector<QualType> type_arguments(const RecordDecl* record) {
+  std::vector<QualType> types;
+  if (const auto* instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(record)) {
+    for (const TemplateArgument& argument : instance->getTemplateArgs().asArray())
+      types.push_back(argument.getKind() == TemplateArgument::Type ? argument.getAsType() : QualType());
+  }
+  return types;
+}
+
 std::string type_name(QualType type, const ASTContext& context) {
   const auto* closure = type->getAsCXXRecordDecl();
   if (closure != nullptr && closure->isLambda()) return "lambda";
@@ -94,20 +119,14 @@ std::string type_name(QualType type, const ASTContext& context) {
 }
 
 std::string record_name(const RecordDecl& record) {
-  const NamedDecl* named = &record;
-  if (record.getTypedefNameForAnonDecl() != nullptr) named = record.getTypedefNameForAnonDecl();
-  std::string name;
-  llvm::raw_string_ostream out(name);
-  named->getNameForDiagnostic(out, naming_policy(record.getASTContext()), true);
-  return name;
+  const TypedefNameDecl* alias = record.getTypedefNameForAnonDecl();
+  return alias != nullptr ? full_name(*alias) : full_name(record);
 }
 
 std::string function_name(const FunctionDecl& function) {
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
   if (method != nullptr && method->getParent()->isLambda()) return "lambda";
-  std::string name;
-  llvm::raw_string_ostream out(name);
-  function.getNameForDiagnostic(out, naming_policy(function.getASTContext()), true);
+  std::string name = full_name(function);
   constexpr std::size_t longest = 80;
   return name.size() > longest && name.find('<') != std::string::npos
              ? name.substr(0, name.find('<')) + "<...>"
@@ -134,6 +153,39 @@ const FunctionDecl* function_used_by(const Stmt& statement) {
   if (const auto* construction = dyn_cast<CXXConstructExpr>(&statement))
     return construction->getConstructor();
   return nullptr;
+}
+
+StringRef callee_name(const CallExpr& call) {
+  return call.getDirectCallee() != nullptr ? plain_name(*call.getDirectCallee()) : "";
+}
+
+const VarDecl* variable_named_by(const Stmt* statement) {
+  const auto* name = dyn_cast_or_null<DeclRefExpr>(statement);
+  return name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+}
+
+const FieldDecl* field_named_by(const Stmt* statement) {
+  const auto* member = dyn_cast_or_null<MemberExpr>(statement);
+  return member != nullptr ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
+}
+
+const Expr* operand_of(UnaryOperatorKind kind, const Stmt* statement) {
+  const auto* operation = dyn_cast_or_null<UnaryOperator>(statement);
+  return operation != nullptr && operation->getOpcode() == kind ? operation->getSubExpr() : nullptr;
+}
+
+bool reinterprets_memory(const CastExpr& cast) {
+  return llvm::is_contained({CK_BitCast, CK_LValueBitCast, CK_IntegralToPointer}, cast.getCastKind());
+}
+
+bool takes_remainder(const Stmt& statement) {
+  const auto* operation = dyn_cast<BinaryOperator>(&statement);
+  return operation != nullptr && (operation->getOpcode() == BO_Rem || operation->getOpcode() == BO_And);
+}
+
+bool holds_statement(const Stmt* root, llvm::function_ref<bool(const Stmt&)> is_sought) {
+  const auto holds_one = [&](const Stmt* child) { return holds_statement(child, is_sought); };
+  return root != nullptr && (is_sought(*root) || llvm::any_of(root->children(), holds_one));
 }
 
 void for_each_statement(const Stmt* root, StatementVisitor visit) {

@@ -23,10 +23,7 @@ bool build_finds(const Program& program, StringRef header) {
 // Such a condition can differ between any two neighbouring lanes.
 bool may_split_warp(const Expr* condition) {
   return holds_statement(condition, [](const Stmt& part) {
-    const auto* binary = dyn_cast<BinaryOperator>(&part);
-    const auto* unary = dyn_cast<UnaryOperator>(&part);
-    return isa<ArraySubscriptExpr>(part) || (unary != nullptr && unary->getOpcode() == UO_Deref) ||
-           (binary != nullptr && (binary->getOpcode() == BO_Rem || binary->getOpcode() == BO_And));
+    return isa<ArraySubscriptExpr>(part) || operand_of(UO_Deref, &part) != nullptr || takes_remainder(part);
   });
 }
 
@@ -63,16 +60,14 @@ class CopyRewriter {
   const Expr* element_in(const Expr& operand, const Stmt& copy) const {
     const Expr* element = operand.IgnoreParenImpCasts();
     const auto* indexed = dyn_cast<ArraySubscriptExpr>(element);
-    const auto* pointed = dyn_cast<UnaryOperator>(element);
-    if (indexed == nullptr && (pointed == nullptr || pointed->getOpcode() != UO_Deref)) return nullptr;
-    const VarDecl* array = indexed != nullptr ? variable_named_by(indexed->getBase()) : nullptr;
+    if (indexed == nullptr && operand_of(UO_Deref, element) == nullptr) return nullptr;
+    const VarDecl* array =
+        indexed != nullptr ? variable_named_by(indexed->getBase()->IgnoreParenImpCasts()) : nullptr;
     const bool is_global =
         array == nullptr || !array->getType()->isArrayType() || is_marked(*array, "device");
-    return is_global && is_movable_struct(element->getType(), fix_.size, program_.context) &&
-                   is_written_out(element->getSourceRange()) &&
-                   covers_any(program_, copy.getSourceRange(), fix_.accesses)
-               ? element
-               : nullptr;
+    if (!is_global || !is_movable_struct(element->getType(), fix_.size, program_.context)) return nullptr;
+    const bool is_wanted = covers_any(program_, copy.getSourceRange(), fix_.accesses);
+    return is_wanted && is_written_out(element->getSourceRange()) ? element : nullptr;
   }
 
   std::vector<Condition> conditions_around(const Stmt& statement) const {
@@ -120,9 +115,9 @@ class CopyRewriter {
       const auto* comparison =
           test != nullptr ? dyn_cast<BinaryOperator>(test->IgnoreParenImpCasts()) : nullptr;
       if (comparison == nullptr || comparison->getOpcode() != (holds ? BO_LT : BO_GE) ||
-          variable_named_by(comparison->getLHS()) != index)
+          variable_named_by(comparison->getLHS()->IgnoreParenImpCasts()) != index)
         continue;
-      const VarDecl* bound = variable_named_by(comparison->getRHS());
+      const VarDecl* bound = variable_named_by(comparison->getRHS()->IgnoreParenImpCasts());
       if (bound != nullptr && bound->getType()->isIntegerType() && changes_only_between_rounds(*bound))
         return bound;
     }
@@ -136,7 +131,7 @@ class CopyRewriter {
     std::string address =
         indexed != nullptr ? "&" + text(indexed) : text(cast<UnaryOperator>(element).getSubExpr());
     if (!by_warp()) return address;
-    const std::string place = place_name(program_, element.getBeginLoc());
+    const std::string place = program_.place_name(element.getBeginLoc());
     if (!is_kernel(function_) && !is_device_only(function_)) {
       repair_.merge({.obstacle = place + " is also compiled for the host, which has no warps"});
     } else if (llvm::any_of(conditions_around(element),
@@ -144,7 +139,8 @@ class CopyRewriter {
       repair_.merge({.obstacle = "the lanes of a warp may not reach " + place + " together"});
     }
     const VarDecl* bound =
-        indexed != nullptr ? bound_of(variable_named_by(indexed->getIdx()), element) : nullptr;
+        indexed != nullptr ? bound_of(variable_named_by(indexed->getIdx()->IgnoreParenImpCasts()), element)
+                           : nullptr;
     // Without a bound, each lane's element is an array of one. The library goes by the addresses.
     return bound != nullptr ? fmt::format("{}, {}, {}", text(indexed->getBase()), text(indexed->getIdx()),
                                           bound->getName().str())

@@ -22,16 +22,11 @@ std::string comparable_name(StringRef name) {
   return text;
 }
 
-const CXXRecordDecl* pattern_of(const RecordDecl& record) {
-  const auto* instance = dyn_cast<CXXRecordDecl>(&record);
-  return instance != nullptr ? instance->getTemplateInstantiationPattern() : nullptr;
-}
-
 // Holds for this instantiation, and for others only if they are laid out like it. Empty if there is no such
 // test.
 std::string condition_for(const RecordDecl& record) {
   const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(&record);
-  const ClassTemplateDecl* family = pattern_of(record)->getDescribedClassTemplate();
+  const ClassTemplateDecl* family = cast<CXXRecordDecl>(as_written(record)).getDescribedClassTemplate();
   if (instance == nullptr || family == nullptr) return "";
   std::vector<std::string> tests;
   for (const auto& [parameter, argument] :
@@ -50,7 +45,7 @@ std::string condition_for(const RecordDecl& record) {
 
 // For the other instantiations: alignas may not ask for less, and GCC warns of alignas(0). Empty if too
 // involved.
-std::string natural_alignment_of(const Program& program, const CXXRecordDecl& pattern) {
+std::string natural_alignment_of(const Program& program, const RecordDecl& pattern) {
   std::set<std::string> parts;
   for (const QualType part : parts_of(pattern)) {
     QualType element = program.context.getBaseElementType(part);
@@ -66,10 +61,9 @@ std::string natural_alignment_of(const Program& program, const CXXRecordDecl& pa
 }
 
 Repair template_alignas(const Program& program, const RecordDecl& record, unsigned alignment) {
-  const CXXRecordDecl& pattern = *pattern_of(record);
+  const RecordDecl& pattern = as_written(record);
   const std::string condition = condition_for(record), natural = natural_alignment_of(program, pattern);
-  Repairs planned;
-  Repair repair = planned[plan_alignas(program, pattern, alignment, planned)];
+  Repair repair = plan_alignas(program, pattern, alignment);
   if (repair.edits.empty()) return repair;
   if (condition.empty() || natural.empty())
     return {.obstacle = "no short test on the template's arguments would spare its other instantiations"};
@@ -81,10 +75,10 @@ Repair template_alignas(const Program& program, const RecordDecl& record, unsign
 
 // The record, or every instantiation that its condition takes in.
 std::vector<const RecordDecl*> aligned_with(const Program& program, const RecordDecl& record) {
-  if (pattern_of(record) == nullptr) return {&record};
+  if (&as_written(record) == &record) return {&record};
   std::vector<const RecordDecl*> records;
   for (const RecordDecl* other : program.records) {
-    if (pattern_of(*other) == pattern_of(record) && condition_for(*other) == condition_for(record))
+    if (&as_written(*other) == &as_written(record) && condition_for(*other) == condition_for(record))
       records.push_back(other);
   }
   return records;
@@ -112,14 +106,12 @@ std::vector<const RecordDecl*> records_named_by(const Program& program, const Fi
   const std::string wanted = comparable_name(fix.type);
   std::vector<const RecordDecl*> named, placed;
   for (const RecordDecl* record : program.records) {
-    const RecordDecl* written = pattern_of(*record) != nullptr ? pattern_of(*record) : record;
+    const RecordDecl* written = &as_written(*record);
     if (!fix.definition.file.empty() && program.locate(written->getLocation()).file != fix.definition.file)
       continue;
     if (comparable_name(record_name(*record)) == wanted) named.push_back(record);
-    if (placed.empty() &&
-        covers_any(program, {written->getBeginLoc(), written->getBraceRange().getBegin()}, fix.definition) &&
-        static_cast<std::uint64_t>(program.context.getASTRecordLayout(record).getSize().getQuantity()) ==
-            fix.size)
+    if (placed.empty() && size_in_bytes(*record) == fix.size &&
+        covers_any(program, {written->getBeginLoc(), written->getBraceRange().getBegin()}, fix.definition))
       placed.push_back(record);
   }
   // The name may be an alias, or spell a template's arguments in another way.
@@ -127,9 +119,8 @@ std::vector<const RecordDecl*> records_named_by(const Program& program, const Fi
 }
 
 void add_alignment(const Program& program, const RecordDecl& record, unsigned alignment, FixPlan& plan) {
-  if (pattern_of(record) == nullptr) {
-    Repairs planned;
-    plan.declaration.merge(planned[plan_alignas(program, record, alignment, planned)]);
+  if (&as_written(record) == &record) {
+    plan.declaration.merge(plan_alignas(program, record, alignment));
   } else if (program.request.view.on_windows() == runs_on_windows) {
     // The condition holds sizes, so it is written for one platform. The guard on sizes checks the others.
     plan.declaration.merge(template_alignas(program, record, alignment));

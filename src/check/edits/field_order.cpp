@@ -66,8 +66,7 @@ std::vector<FieldLine> field_lines(const Program& program, const RecordDecl& rec
 }
 
 Repair reordering(const Program& program, const RecordDecl& record) {
-  const auto* instance = dyn_cast<CXXRecordDecl>(&record);
-  if (instance != nullptr && instance->getTemplateInstantiationPattern() != nullptr)
+  if (&as_written(record) != &record)
     return {.obstacle = "other instantiations of the template may need another order"};
   if (llvm::any_of(record.fields(), [](const FieldDecl* field) { return field->isBitField(); }))
     return {.obstacle = "it has bit-fields"};
@@ -103,8 +102,7 @@ void plan_field_order(const Program& program, const Fix& fix, FixPlan& plan) {
     // Pointers and longs are narrower elsewhere, and there can be only one order.
     if (program.request.view.on_windows() != runs_on_windows) continue;
     plan.declaration.merge(reordering(program, *record));
-    if (std::cmp_greater(fix.alignment,
-                         program.context.getASTRecordLayout(record).getAlignment().getQuantity()))
+    if (fix.alignment > alignment_in_bytes(*record))
       add_alignment(program, *record, static_cast<unsigned>(fix.alignment), plan);
   }
 }

@@ -41,7 +41,7 @@ bool is_memory(const Stmt& statement) {
     return indexed->getBase()->IgnoreParenImpCasts()->getType()->isPointerType();
   if (const auto* operation = dyn_cast<UnaryOperator>(&statement)) return operation->getOpcode() == UO_Deref;
   if (const auto* member = dyn_cast<MemberExpr>(&statement)) return member->isArrow();
-  const VarDecl* variable = isa<DeclRefExpr>(statement) ? variable_named_by(&statement) : nullptr;
+  const VarDecl* variable = variable_named_by(&statement);
   return variable != nullptr && (variable->getType()->isReferenceType() ||
                                  (!variable->hasLocalStorage() && !variable->getType().isConstQualified()));
 }
@@ -77,10 +77,8 @@ class FieldRuns {
   }
 
  private:
-  std::string text_of(const Stmt* part) const { return program_.text(part->getSourceRange()).str(); }
-
   std::string address_of(const FieldAccess& access) const {
-    return (access.member->isArrow() ? "" : "&") + text_of(access.element);
+    return (access.member->isArrow() ? "" : "&") + program_.text(access.element->getSourceRange()).str();
   }
 
   static QualType struct_of(const MemberExpr& member) {
@@ -120,7 +118,7 @@ class FieldRuns {
       }
     }
     const Expr* element = member != nullptr ? element_of(*member) : nullptr;
-    const VarDecl* variable = isa<DeclRefExpr>(statement) ? variable_named_by(&statement) : nullptr;
+    const VarDecl* variable = variable_named_by(&statement);
     if (element != nullptr || variable != nullptr || is_memory(statement)) {
       const ObjectUse use = use_of(*expression, parents_);
       if (use == ObjectUse::lent || use == ObjectUse::lent_const) effects.is_plain = false;
@@ -150,7 +148,8 @@ class FieldRuns {
 
   std::string new_name_for(const Expr& element) {
     const auto* indexed = dyn_cast<ArraySubscriptExpr>(&element);
-    const VarDecl* array = variable_named_by(indexed != nullptr ? indexed->getBase() : &element);
+    const VarDecl* array =
+        variable_named_by(indexed != nullptr ? indexed->getBase()->IgnoreParenImpCasts() : &element);
     const std::string stem = array != nullptr ? array->getNameAsString() + "_value" : "element";
     std::string name = stem;
     for (int number = 2;

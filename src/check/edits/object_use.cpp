@@ -18,10 +18,8 @@ ObjectUse use_through_pointer(const Expr& pointer, const ParentMap& parents) {
 
 ObjectUse use_of(const Expr& object, const ParentMap& parents) {
   const Stmt* parent = parents.getParent(&object);
-  if (isa_and_nonnull<ParenExpr>(parent)) return use_of(*cast<Expr>(parent), parents);
-  if (const auto* member = dyn_cast_or_null<MemberExpr>(parent);
-      member != nullptr && isa<FieldDecl>(member->getMemberDecl()))
-    return use_of(*member, parents);
+  if (isa_and_nonnull<ParenExpr>(parent) || field_named_by(parent) != nullptr)
+    return use_of(*cast<Expr>(parent), parents);
   if (const auto* conversion = dyn_cast_or_null<ImplicitCastExpr>(parent)) {
     if (conversion->getCastKind() == CK_LValueToRValue) return ObjectUse::read;
     if (conversion->getCastKind() != CK_ArrayToPointerDecay) return use_of(*conversion, parents);
@@ -43,29 +41,14 @@ ObjectUse use_of(const Expr& object, const ParentMap& parents) {
 
 const CXXConstructExpr* as_plain_copy(const Stmt* statement) {
   const auto* copy = dyn_cast_or_null<CXXConstructExpr>(statement);
-  return copy != nullptr && copy->getConstructor()->isCopyOrMoveConstructor() &&
-                 copy->getConstructor()->isTrivial()
-             ? copy
-             : nullptr;
+  const CXXConstructorDecl* callee = copy != nullptr ? copy->getConstructor() : nullptr;
+  return callee != nullptr && callee->isCopyOrMoveConstructor() && callee->isTrivial() ? copy : nullptr;
 }
 
 const CXXOperatorCallExpr* as_plain_assignment(const Stmt* statement) {
   const auto* call = dyn_cast_or_null<CXXOperatorCallExpr>(statement);
   const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
   return callee != nullptr && call->getOperator() == OO_Equal && callee->isTrivial() ? call : nullptr;
-}
-
-const VarDecl* variable_named_by(const Stmt* statement) {
-  const auto* expression = dyn_cast_or_null<Expr>(statement);
-  const auto* name =
-      expression != nullptr ? dyn_cast<DeclRefExpr>(expression->IgnoreParenImpCasts()) : nullptr;
-  return name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-}
-
-bool holds_statement(const Stmt* root, llvm::function_ref<bool(const Stmt&)> is_sought) {
-  bool found = false;
-  for_each_statement(root, [&](const Stmt& statement) { found = found || is_sought(statement); });
-  return found;
 }
 
 bool is_movable_struct(QualType type, std::uint64_t size, const ASTContext& context) {

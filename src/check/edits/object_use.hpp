@@ -21,11 +21,6 @@ ObjectUse use_of(const clang::Expr& object, const clang::ParentMap& parents);
 const clang::CXXConstructExpr* as_plain_copy(const clang::Stmt* statement);
 const clang::CXXOperatorCallExpr* as_plain_assignment(const clang::Stmt* statement);
 
-// The variable that an expression names, if it does no more than that.
-const clang::VarDecl* variable_named_by(const clang::Stmt* statement);
-
-bool holds_statement(const clang::Stmt* root, llvm::function_ref<bool(const clang::Stmt&)> is_sought);
-
 // Whether it is a struct of this size that may be moved as bytes.
 bool is_movable_struct(clang::QualType type, std::uint64_t size, const clang::ASTContext& context);
 

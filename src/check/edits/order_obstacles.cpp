@@ -14,8 +14,7 @@ class OrderDependence {
 
   std::string find() {
     for (const RecordDecl* outer : program_.records) {
-      const auto* closure = dyn_cast<CXXRecordDecl>(outer);
-      if (outer != &record_ && contains(*outer, record_) && (closure == nullptr || !closure->isLambda()))
+      if (outer != &record_ && contains(*outer, record_) && !outer->isLambda())
         return "the layout of '" + record_name(*outer) + "' would change";
     }
     for (const FunctionDecl* function : program_.functions) {
@@ -30,18 +29,12 @@ class OrderDependence {
 
  private:
   void note(SourceLocation place, StringRef what) {
-    if (obstacle_.empty()) obstacle_ = place_name(program_, place) + " " + what.str();
+    if (obstacle_.empty()) obstacle_ = program_.place_name(place) + " " + what.str();
   }
 
   bool is_ours(QualType type) const { return record_of(type) == &record_; }
   bool points_to_ours(QualType type) const {
     return type->isPointerType() && is_ours(type->getPointeeType());
-  }
-
-  bool is_our_field(const Stmt& statement) const {
-    const auto* member = dyn_cast<MemberExpr>(&statement);
-    const auto* field = member != nullptr ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
-    return field != nullptr && field->getParent() == &record_;
   }
 
   // Fields are initialised in the order of their declarations, whatever a constructor says.
@@ -90,13 +83,9 @@ class OrderDependence {
     const auto is_given = [&](const Expr* value) {
       return !isa<ImplicitValueInitExpr, CXXDefaultInitExpr>(value) && !is_zero(value);
     };
-    if (llvm::any_of(written->inits(), is_given) || (written->getNumInits() != 0 && has_default_values()))
+    const bool has_defaults = llvm::any_of(record_.fields(), std::mem_fn(&FieldDecl::hasInClassInitializer));
+    if (llvm::any_of(written->inits(), is_given) || (written->getNumInits() != 0 && has_defaults))
       note(list.getBeginLoc(), "initialises its fields by position");
-  }
-
-  bool has_default_values() const {
-    return llvm::any_of(record_.fields(),
-                        [](const FieldDecl* field) { return field->hasInClassInitializer(); });
   }
 
   // Calls that treat the bytes alike in any order: they allocate, free or fill them, or copy between two of
@@ -125,10 +114,9 @@ class OrderDependence {
 
   // A pointer field is handed to cudaMalloc as a void**, which reaches no other field.
   bool is_address_of_field(const Expr& source) const {
-    const auto* address = dyn_cast<UnaryOperator>(&source);
-    return address != nullptr && address->getOpcode() == UO_AddrOf &&
-           is_our_field(*address->getSubExpr()->IgnoreParens()) &&
-           !address->getSubExpr()->getType()->isPointerType();
+    const Expr* object = operand_of(UO_AddrOf, &source);
+    const FieldDecl* field = object != nullptr ? field_named_by(object->IgnoreParens()) : nullptr;
+    return field != nullptr && field->getParent() == &record_ && !object->getType()->isPointerType();
   }
 
   void read_cast(const CastExpr& cast, const ParentMap& parents) {

@@ -1,7 +1,5 @@
 #include "check/edits/places.hpp"
 
-#include "check/core/source_text.hpp"
-
 namespace check {
 
 using namespace clang;
@@ -46,11 +44,6 @@ bool covers_any(const Program& program, SourceRange range, ArrayRef<common::Sour
   return llvm::any_of(lines, [&](const common::SourceLine& line) {
     return line.file == first.file && first.line <= line.line && line.line <= last.line;
   });
-}
-
-std::string place_name(const Program& program, SourceLocation place) {
-  const Location where = program.locate(place);
-  return fmt::format("{}:{}", display_path(where.file), where.line);
 }
 
 SourceLocation end_of(const Program& program, SourceRange range) {

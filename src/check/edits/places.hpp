@@ -12,8 +12,6 @@ inline bool is_written_out(clang::SourceRange range) {
 }
 
 bool covers_any(const Program& program, clang::SourceRange range, llvm::ArrayRef<common::SourceLine> lines);
-// Such as "app.cu:12".
-std::string place_name(const Program& program, clang::SourceLocation place);
 
 clang::SourceLocation end_of(const Program& program, clang::SourceRange range);
 Edit replacing(const Program& program, clang::SourceLocation from, clang::SourceLocation up_to,

@@ -40,11 +40,9 @@ bool names_one_element(const DeclRefExpr& array, const ParentMap& parents) {
   }
   const Stmt* parent = parents.getParentIgnoreParens(element);
   if (const auto* cast = dyn_cast_or_null<CastExpr>(parent)) return cast->getCastKind() != CK_LValueBitCast;
-  const auto* address = dyn_cast_or_null<UnaryOperator>(parent);
-  if (address == nullptr || address->getOpcode() != UO_AddrOf) return true;
-  const auto* call = dyn_cast_or_null<CallExpr>(parents.getParentIgnoreParens(address));
-  return call != nullptr && call->getDirectCallee() != nullptr &&
-         plain_name(*call->getDirectCallee()).starts_with("atomic");
+  if (operand_of(UO_AddrOf, parent) == nullptr) return true;
+  const auto* call = dyn_cast_or_null<CallExpr>(parents.getParentIgnoreParens(parent));
+  return call != nullptr && callee_name(*call).starts_with("atomic");
 }
 
 Repair row_padding(const Program& program, const VarDecl& tile, std::uint64_t elements) {
@@ -58,7 +56,7 @@ Repair row_padding(const Program& program, const VarDecl& tile, std::uint64_t el
       !is_written_out(row.getBracketsRange()))
     return {.obstacle = "the length of its rows comes from a macro or a typedef"};
   if (const Stmt* use = first_harmful_use(program, tile, names_one_element)) {
-    return {.obstacle = place_name(program, use->getBeginLoc()) +
+    return {.obstacle = program.place_name(use->getBeginLoc()) +
                         " takes its address or size, and may count on the length of its rows"};
   }
   const Expr* length = row.getSizeExpr()->IgnoreImplicit();
@@ -79,10 +77,9 @@ Repair grid_constant(const Program& program, const FunctionDecl& kernel, const P
   };
   const bool is_const = parameter.getType().isConstQualified();
   if (const Stmt* use = is_const ? nullptr : first_harmful_use(program, parameter, leaves_alone))
-    return {.obstacle = place_name(program, use->getBeginLoc()) + " may change the parameter"};
-  const FunctionDecl* pattern = kernel.getTemplateInstantiationPattern(false);
+    return {.obstacle = program.place_name(use->getBeginLoc()) + " may change the parameter"};
   Repair repair;
-  for (const FunctionDecl* declaration : (pattern != nullptr ? pattern : &kernel)->redecls()) {
+  for (const FunctionDecl* declaration : as_written(kernel).redecls()) {
     if (declaration->getNumParams() != kernel.getNumParams())
       return {.obstacle = "the kernel has a parameter pack"};
     const ParmVarDecl& written = *declaration->getParamDecl(parameter.getFunctionScopeIndex());

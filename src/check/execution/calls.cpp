@@ -9,12 +9,10 @@ namespace {
 constexpr std::size_t deepest_call = 12;
 
 // The variable whose address cudaMalloc(&pointer, size) and its kin receive.
-const VarDecl* allocated_variable(const CallExpr& call, const FunctionDecl& callee) {
-  if (!plain_name(callee).starts_with("cudaMalloc") || call.getNumArgs() == 0) return nullptr;
-  const auto* address = dyn_cast<UnaryOperator>(call.getArg(0)->IgnoreParenCasts());
-  const auto* name =
-      address != nullptr ? dyn_cast<DeclRefExpr>(address->getSubExpr()->IgnoreParens()) : nullptr;
-  return name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+const VarDecl* allocated_variable(const CallExpr& call) {
+  if (!callee_name(call).starts_with("cudaMalloc") || call.getNumArgs() == 0) return nullptr;
+  const Expr* pointer = operand_of(UO_AddrOf, call.getArg(0)->IgnoreParenCasts());
+  return pointer != nullptr ? variable_named_by(pointer->IgnoreParens()) : nullptr;
 }
 
 // Such as a span's operator[]: it yields a record that the object does not hold itself.
@@ -97,12 +95,14 @@ Value Interpreter::hand_over(const Expr* argument) {
   return value;
 }
 
-// `pointers` are the values that it was given, numbers aside.
-Value Interpreter::object_made_of(const std::vector<Value>& pointers) {
-  const bool all_global = !pointers.empty() && llvm::none_of(pointers, [](const Value& value) {
-    return value.space == Space::unknown;
-  });
-  return {.space = all_global ? Space::view : Space::unknown};
+Value Interpreter::object_made_of(llvm::ArrayRef<const Expr*> parts, const std::vector<Value>& values) {
+  Value object;
+  for (const auto& [part, value] : llvm::zip(parts, values)) {
+    if (part == nullptr || part->getType()->isArithmeticType()) continue;
+    if (value.space == Space::unknown) return {};
+    object.space = Space::view;
+  }
+  return object;
 }
 
 // Leaves `callee` at its definition.
@@ -117,13 +117,12 @@ bool Interpreter::can_follow(const FunctionDecl*& callee, std::size_t arguments)
 Value Interpreter::follow(const FunctionDecl& callee, llvm::ArrayRef<const Expr*> arguments,
                           const Value& self, std::vector<Value>& given) {
   // An argument may call the same function, so none is bound until all are known.
-  std::vector<Initial> starts;
+  std::vector<Place> starts;
   for (const auto& [parameter, argument] : llvm::zip(callee.parameters(), arguments))
     starts.push_back(initial(*parameter, argument));
   for (const auto& [parameter, start] : llvm::zip(callee.parameters(), starts)) {
     bind(*parameter, start);
-    const auto* place = std::get_if<Place>(&start);
-    given.push_back(place != nullptr ? place->address : std::get<Value>(start));
+    given.push_back(start.address);
   }
   return enter(callee, self);
 }
@@ -139,11 +138,7 @@ Value Interpreter::construct(const CXXConstructExpr& expression, const VarDecl* 
   } else {
     for (const Expr* argument : arguments) given.push_back(hand_over(argument));
   }
-  std::vector<Value> pointers;
-  for (const auto& [argument, value] : llvm::zip(arguments, given)) {
-    if (!argument->getType()->isArithmeticType()) pointers.push_back(value);
-  }
-  return object_made_of(pointers);
+  return object_made_of(arguments, given);
 }
 
 Value Interpreter::call(const CallExpr& expression) {
@@ -174,7 +169,7 @@ Value Interpreter::call(const CallExpr& expression) {
   }
   for (const Expr* argument : arguments) hand_over(argument);
   if (callee == nullptr || element.space == Space::global) return element;
-  if (const VarDecl* pointer = allocated_variable(expression, *callee)) {
+  if (const VarDecl* pointer = allocated_variable(expression)) {
     state_.variables[pointer] = Value::allocation(Space::global, false);
   }
   if (callee->isNoReturn() || plain_name(*callee) == "__trap") state_.live = false;

@@ -76,6 +76,12 @@ Value Interpreter::choose(const ConditionalOperator& choice, llvm::function_ref<
   return result.value_or(Value());
 }
 
+std::optional<std::int64_t> Interpreter::constant_value(const Expr& expression) const {
+  Expr::EvalResult constant;
+  if (expression.isValueDependent() || !expression.EvaluateAsInt(constant, program_.context)) return {};
+  return constant.Val.getInt().extOrTrunc(64).getSExtValue();
+}
+
 Bits Interpreter::size_of(QualType type) const {
   if (type->isVoidType()) return Bits::exactly(1);
   if (type->isIncompleteType() || type->isDependentType() || !type->isConstantSizeType()) return {};
@@ -125,8 +131,7 @@ Value Interpreter::retarget(Value pointer, const CastExpr& cast, QualType from, 
     if (!pointer.widening.remainder && pointer.without_open_step.remainder(needed) == 0U)
       pointer.widening.unless = pointer.open_step;
     if (pointer.object != nullptr &&
-        static_cast<std::uint64_t>(program_.context.getDeclAlign(pointer.object, true).getQuantity()) <
-            needed)
+        program_.context.getDeclAlign(pointer.object, true).getAsAlign() < needed)
       pointer.widening.weak_object = pointer.object;
   } else if (needed < pointer.widening.alignment) {
     pointer.widening = {};
@@ -206,11 +211,7 @@ Value Interpreter::evaluate(const Expr* expression) {
   if (isa<CXXThisExpr>(expression)) return frames_.back().self;
   if (const auto* choice = dyn_cast<ConditionalOperator>(expression))
     return choose(*choice, [&](const Expr* side) { return evaluate(side); });
-  Expr::EvalResult constant;
-  if (expression->getType()->isIntegralOrEnumerationType() && !expression->isValueDependent() &&
-      expression->EvaluateAsInt(constant, program_.context)) {
-    return {Bits::exactly(constant.Val.getInt().extOrTrunc(64).getSExtValue())};
-  }
+  if (const auto constant = constant_value(*expression)) return {Bits::exactly(*constant)};
   if (const auto* invocation = dyn_cast<CallExpr>(expression)) return call(*invocation);
   const auto* braces = dyn_cast<InitListExpr>(expression);
   if (braces != nullptr && braces->getNumInits() == 1 && braces->getType()->isScalarType()) {
@@ -222,11 +223,8 @@ Value Interpreter::evaluate(const Expr* expression) {
     return {};
   if (braces != nullptr && braces->getType()->isRecordType()) {
     std::vector<Value> given;
-    for (const Expr* member : braces->inits()) {
-      const Value value = evaluate(member);
-      if (member != nullptr && !member->getType()->isArithmeticType()) given.push_back(value);
-    }
-    return object_made_of(given);
+    for (const Expr* member : braces->inits()) given.push_back(evaluate(member));
+    return object_made_of(braces->inits(), given);
   }
   if (const auto* lambda = dyn_cast<LambdaExpr>(expression)) capture(*lambda);
   if (isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(expression)) return {};

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <variant>
-
 #include "check/ast/program.hpp"
 #include "check/execution/bits.hpp"
 
@@ -25,10 +23,9 @@ struct OpenStep {
 struct Widening {
   const clang::ExplicitCastExpr* cast = nullptr;
   std::uint64_t alignment = 0;
-  std::optional<std::uint64_t> remainder;  // of the address, at the cast
-  OpenStep unless;                         // if the remainder is unknown, and would be 0 but for this
-  const clang::VarDecl* weak_object =
-      nullptr;  // what it points into, if that is declared with less alignment
+  std::optional<std::uint64_t> remainder;       // of the address, at the cast
+  OpenStep unless;                              // if the remainder is unknown, and would be 0 but for this
+  const clang::VarDecl* weak_object = nullptr;  // what it points into, if that has less alignment
   bool operator==(const Widening&) const = default;
 };
 
@@ -91,8 +88,6 @@ class Interpreter {
     Value address;
     const clang::Expr* expression = nullptr;
   };
-  // What initializes a variable: a place for a reference, and otherwise a value.
-  using Initial = std::variant<Place, Value>;
   using Variables = llvm::DenseMap<const clang::VarDecl*, Value>;
   struct State {
     bool live = false;
@@ -114,8 +109,9 @@ class Interpreter {
 
   // statements.cpp
   void execute(const clang::Stmt* statement);
-  Initial initial(const clang::VarDecl& variable, const clang::Expr* initializer);
-  void bind(const clang::VarDecl& variable, const Initial& start);
+  // What initializes a variable: for a reference a place, and otherwise a value, as the place's address.
+  Place initial(const clang::VarDecl& variable, const clang::Expr* initializer);
+  void bind(const clang::VarDecl& variable, const Place& start);
   State split(const clang::Expr* condition);
   void learn_divisibility(const clang::Expr* condition, State& yes, State& no);
   void branch(const clang::Expr* condition, llvm::function_ref<void()> yes, llvm::function_ref<void()> no);
@@ -136,9 +132,10 @@ class Interpreter {
   static Value moved(Value pointer, const Bits& bytes, OpenStep step = {});
   Value retarget(Value pointer, const clang::CastExpr& cast, clang::QualType from, clang::QualType to) const;
   Value as_type(Value value, clang::QualType type) const;
+  std::optional<std::int64_t> constant_value(const clang::Expr& expression) const;
   Bits size_of(clang::QualType type) const;
   Value choose(const clang::ConditionalOperator& choice, llvm::function_ref<Value(const clang::Expr*)> read);
-  static Value object_made_of(const std::vector<Value>& pointers);
+  static Value object_made_of(llvm::ArrayRef<const clang::Expr*> parts, const std::vector<Value>& values);
   static Value either_value(const Value& a, const Value& b);
 
   // places.cpp
@@ -181,8 +178,8 @@ class Interpreter {
   llvm::DenseSet<const clang::VarDecl*> changed_records_;
   llvm::DenseSet<const clang::VarDecl*> escaped_;                  // a pointer may lead to these
   llvm::DenseMap<const clang::DeclContext*, Variables> captured_;  // by copy, for each closure type
-  llvm::DenseMap<std::pair<const clang::Decl*, std::int64_t>, const clang::Expr*>
-      packed_;  // by array and index
+  // The elements of launches' arrays of arguments, by array and index.
+  llvm::DenseMap<std::pair<const clang::Decl*, std::int64_t>, const clang::Expr*> packed_;
   std::vector<Frame> frames_;
   std::vector<Exits> loops_;
   std::vector<State> switches_;

@@ -6,17 +6,13 @@ using namespace clang;
 
 namespace {
 
-const Expr* addressed_by(const Expr* pointer) {
-  const auto* address = dyn_cast<UnaryOperator>(pointer->IgnoreParenCasts());
-  return address != nullptr && address->getOpcode() == UO_AddrOf ? address->getSubExpr() : nullptr;
-}
+const Expr* addressed_by(const Expr* pointer) { return operand_of(UO_AddrOf, pointer->IgnoreParenCasts()); }
 
 // Looks through casts, & and variables that only name it.
 const Expr* named_by(const Expr* expression) {
   expression = expression->IgnoreParenCasts();
   if (const Expr* object = addressed_by(expression)) return named_by(object);
-  const auto* name = dyn_cast<DeclRefExpr>(expression);
-  const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+  const VarDecl* variable = variable_named_by(expression);
   const bool is_alias = variable != nullptr && !isa<ParmVarDecl>(variable) &&
                         variable->getInit() != nullptr && !variable->getInit()->containsErrors();
   return is_alias && variable->getInit()->IgnoreParenCasts() != expression ? named_by(variable->getInit())
@@ -27,17 +23,15 @@ const Expr* named_by(const Expr* expression) {
 
 bool is_launch(const CallExpr& call) {
   if (isa<CUDAKernelCallExpr>(call)) return true;
-  const StringRef name = call.getDirectCallee() != nullptr ? plain_name(*call.getDirectCallee()) : "";
+  const StringRef name = callee_name(call);
   if (name == "cudaLaunchKernelEx") return call.getNumArgs() >= 2;
   return (name == "cudaLaunchKernel" || name == "cudaLaunchCooperativeKernel") && call.getNumArgs() >= 4;
 }
 
 Thread::Triple Interpreter::dimensions(const Expr* expression) {
   expression = expression->IgnoreParenCasts();
-  if (const auto* name = dyn_cast<DeclRefExpr>(expression)) {
-    const auto* variable = dyn_cast<VarDecl>(name->getDecl());
-    if (variable == nullptr || variable->getInit() == nullptr || changed_records_.contains(variable))
-      return {};
+  if (const VarDecl* variable = variable_named_by(expression)) {
+    if (variable->getInit() == nullptr || changed_records_.contains(variable)) return {};
     return isa<ParmVarDecl>(variable) ? Thread::Triple() : dimensions(variable->getInit());
   }
   const auto* construction = dyn_cast<CXXConstructExpr>(expression);
@@ -65,10 +59,9 @@ bool Interpreter::pack_argument(const BinaryOperator& assignment) {
 // The values behind `void* arguments[] = {&a, &b}`.
 std::vector<Value> Interpreter::packed_arguments(const Expr* array, unsigned count) {
   const auto* list = dyn_cast<InitListExpr>(named_by(array));
-  const auto* name = dyn_cast<DeclRefExpr>(array->IgnoreParenCasts());
   std::vector<Value> values;
   for (unsigned index = 0; index < count; ++index) {
-    const Expr* element = name != nullptr ? packed_.lookup({name->getDecl(), index}) : nullptr;
+    const Expr* element = packed_.lookup({variable_named_by(array->IgnoreParenCasts()), index});
     if (element == nullptr && list != nullptr && index < list->getNumInits()) element = list->getInit(index);
     const Expr* argument = element != nullptr ? addressed_by(element) : nullptr;
     values.push_back(argument != nullptr ? load(argument) : Value());
@@ -86,7 +79,7 @@ bool Interpreter::launch(const CallExpr& expression) {
   if (const auto* chevrons = dyn_cast<CUDAKernelCallExpr>(&expression)) {
     found.grid_size = dimensions(chevrons->getConfig()->getArg(0));
     found.block_size = dimensions(chevrons->getConfig()->getArg(1));
-  } else if (plain_name(*expression.getDirectCallee()) == "cudaLaunchKernelEx") {
+  } else if (callee_name(expression) == "cudaLaunchKernelEx") {
     kernel = arguments[1];
     arguments = arguments.drop_front(2);
   } else {

@@ -51,12 +51,12 @@ Interpreter::Place Interpreter::locate_variable(const VarDecl& variable) {
 
 // A lambda that was made on the host is a kernel's argument, with everything that it captured.
 bool Interpreter::is_captured_on_host(const DeclRefExpr& name) const {
-  const auto* variable = dyn_cast<VarDecl>(name.getDecl());
-  return name.refersToEnclosingVariableOrCapture() && variable != nullptr &&
-         !name.getType()->isScalarType() && !on_launch &&
-         llvm::none_of(
-             frames_,
-             [&](const Frame& frame) { return frame.function == variable->getParentFunctionOrMethod(); }) &&
+  const VarDecl* variable = variable_named_by(&name);
+  if (on_launch || variable == nullptr || !name.refersToEnclosingVariableOrCapture()) return false;
+  const auto owns_it = [&](const Frame& frame) {
+    return frame.function == variable->getParentFunctionOrMethod();
+  };
+  return !name.getType()->isScalarType() && llvm::none_of(frames_, owns_it) &&
          !state_.variables.contains(variable) && !references_.contains(variable);
 }
 
@@ -66,9 +66,8 @@ Interpreter::Place Interpreter::locate_member(const MemberExpr& member) {
   const auto* field = dyn_cast<FieldDecl>(member.getMemberDecl());
   if (field == nullptr || field->getParent()->isInvalidDecl() || field->getType()->isReferenceType())
     return {};
-  return {
-      nullptr,
-      moved(address, Bits::exactly(static_cast<std::int64_t>(program_.context.getFieldOffset(field) / 8)))};
+  const auto offset = static_cast<std::int64_t>(program_.context.getFieldOffset(field) / 8);
+  return {nullptr, moved(address, Bits::exactly(offset))};
 }
 
 Interpreter::Place Interpreter::assign(const BinaryOperator& assignment) {
@@ -138,9 +137,7 @@ Interpreter::Place Interpreter::locate(const Expr* expression) {
   } else if (const auto* invocation = dyn_cast<CallExpr>(expression)) {
     place.address = call(*invocation);
   } else if (const auto* choice = dyn_cast<ConditionalOperator>(expression)) {
-    branch(
-        choice->getCond(), [&] { evaluate(choice->getTrueExpr()); },
-        [&] { evaluate(choice->getFalseExpr()); });
+    choose(*choice, [&](const Expr* side) { return evaluate(side); });
   } else {
     for (const Stmt* child : expression->children()) execute(child);
   }
@@ -164,10 +161,7 @@ Value Interpreter::load(const Place& place, const VarDecl* copy_in) {
     if (const auto known = state_.variables.find(place.variable); known != state_.variables.end())
       return known->second;
     // A constant from outside the function, or a lambda's capture.
-    Expr::EvalResult constant;
-    if (type->isIntegralOrEnumerationType() && place.expression->EvaluateAsInt(constant, program_.context)) {
-      return {Bits::exactly(constant.Val.getInt().extOrTrunc(64).getSExtValue())};
-    }
+    if (const auto constant = constant_value(*place.expression)) return {Bits::exactly(*constant)};
     return type->isPointerType() ? Value::allocation(Space::global, true) : Value{.is_length = true};
   }
   report(Access::Kind::load, place.expression, place.address, copy_in);
@@ -195,9 +189,7 @@ void Interpreter::store(const Place& place, const Value& value) {
   arguments_changed_ |=
       place.address.space == Space::arguments && !place.expression->getType()->isArithmeticType();
   const auto* member = dyn_cast<MemberExpr>(place.expression);
-  if (const auto* name = dyn_cast<DeclRefExpr>(member != nullptr ? member->getBase() : place.expression)) {
-    changed_records_.insert(dyn_cast<VarDecl>(name->getDecl()));
-  }
+  changed_records_.insert(variable_named_by(member != nullptr ? member->getBase() : place.expression));
 }
 
 Value Interpreter::address_of(const Place& place) {

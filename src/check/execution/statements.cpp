@@ -12,18 +12,10 @@ namespace {
 // aligned ones.
 bool is_bounds_check(const Expr* condition) {
   condition = condition->IgnoreParenImpCasts();
-  if (const auto* negation = dyn_cast<UnaryOperator>(condition)) {
-    if (negation->getOpcode() == UO_LNot) return is_bounds_check(negation->getSubExpr());
-  }
+  if (const Expr* negated = operand_of(UO_LNot, condition)) return is_bounds_check(negated);
   const auto* comparison = dyn_cast<BinaryOperator>(condition);
   if (comparison == nullptr) return condition->getType()->isPointerType();
-  bool takes_remainder = false;
-  for_each_statement(comparison, [&](const Stmt& part) {
-    const auto* operation = dyn_cast<BinaryOperator>(&part);
-    takes_remainder |=
-        operation != nullptr && (operation->getOpcode() == BO_Rem || operation->getOpcode() == BO_And);
-  });
-  return !takes_remainder &&
+  return !holds_statement(comparison, takes_remainder) &&
          (comparison->isRelationalOp() ||
           comparison->getLHS()->IgnoreImpCasts()->getType().getAsString() == "cudaError_t" ||
           comparison->getLHS()->getType()->isPointerType());
@@ -69,25 +61,22 @@ Interpreter::State Interpreter::split(const Expr* condition) {
 // From `n % 4 == 0`, `!(n & 3)` and the like.
 void Interpreter::learn_divisibility(const Expr* condition, State& yes, State& no) {
   condition = condition->IgnoreParenCasts();
-  const auto* negation = dyn_cast<UnaryOperator>(condition);
-  if (negation != nullptr && negation->getOpcode() == UO_LNot)
-    return learn_divisibility(negation->getSubExpr(), no, yes);
+  if (const Expr* negated = operand_of(UO_LNot, condition)) return learn_divisibility(negated, no, yes);
   const auto* hint = dyn_cast<CallExpr>(condition);
   if (hint != nullptr && hint->getBuiltinCallee() == Builtin::BI__builtin_expect)
     return learn_divisibility(hint->getArg(0), yes, no);
   const auto* operation = dyn_cast<BinaryOperator>(condition);
-  Expr::EvalResult right;
-  if (operation == nullptr || operation->getRHS()->isValueDependent() ||
-      !operation->getRHS()->EvaluateAsInt(right, program_.context))
-    return;
-  const std::uint64_t constant = right.Val.getInt().getLimitedValue();
+  const std::optional<std::int64_t> right =
+      operation != nullptr ? constant_value(*operation->getRHS()) : std::nullopt;
+  if (!right) return;
+  const auto constant = static_cast<std::uint64_t>(*right);
   if (operation->isEqualityOp() && constant == 0) {
     const bool equal = operation->getOpcode() == BO_EQ;
     return learn_divisibility(operation->getLHS(), equal ? no : yes, equal ? yes : no);
   }
-  const auto* name = dyn_cast<DeclRefExpr>(operation->getLHS()->IgnoreParenCasts());
-  const auto known = no.variables.find(name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr);
-  if (name == nullptr || known == no.variables.end() || constant == 0) return;
+  const VarDecl* variable = variable_named_by(operation->getLHS()->IgnoreParenCasts());
+  const auto known = no.variables.find(variable);
+  if (variable == nullptr || known == no.variables.end() || constant == 0) return;
   Bits& bits = known->second.bits;
   if (operation->getOpcode() == BO_Rem)
     bits.Zero.setLowBits(static_cast<unsigned>(std::countr_zero(constant)));
@@ -113,9 +102,8 @@ void Interpreter::forget_assigned_in(const Stmt& statement) {
     const auto* read = dyn_cast<ImplicitCastExpr>(&part);
     if (read != nullptr && read->getCastKind() == CK_LValueToRValue)
       only_read.insert(read->getSubExpr()->IgnoreParens());
-    const auto* name = dyn_cast<DeclRefExpr>(&part);
-    const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-    if (variable == nullptr || only_read.contains(name)) return;
+    const VarDecl* variable = variable_named_by(&part);
+    if (variable == nullptr || only_read.contains(&part)) return;
     const auto known = state_.variables.find(locate_variable(*variable).variable);
     if (known != state_.variables.end()) known->second = {.space = known->second.space};
   });
@@ -166,17 +154,17 @@ void Interpreter::execute_return(const ReturnStmt& statement) {
   frame.returned.join(std::exchange(state_, State()));
 }
 
-Interpreter::Initial Interpreter::initial(const VarDecl& variable, const Expr* initializer) {
+Interpreter::Place Interpreter::initial(const VarDecl& variable, const Expr* initializer) {
   if (variable.getType()->isReferenceType()) return locate(initializer);
   const auto* construction = dyn_cast_or_null<CXXConstructExpr>(initializer);
-  return construction != nullptr ? construct(*construction, &variable) : evaluate(initializer);
+  return {.address = construction != nullptr ? construct(*construction, &variable) : evaluate(initializer)};
 }
 
-void Interpreter::bind(const VarDecl& variable, const Initial& start) {
-  if (const auto* target = std::get_if<Place>(&start)) {
-    references_[&variable] = *target;
+void Interpreter::bind(const VarDecl& variable, const Place& start) {
+  if (variable.getType()->isReferenceType()) {
+    references_[&variable] = start;
   } else if (!variable.isStaticLocal()) {
-    Value& value = state_.variables[&variable] = std::get<Value>(start);
+    Value& value = state_.variables[&variable] = start.address;
     value.is_length |= on_launch && variable.getType()->isIntegerType() && !value.bits.isConstant();
     if (!isa<ParmVarDecl>(variable)) frames_.back().locals.push_back(&variable);
   }

@@ -16,13 +16,12 @@ std::string assembly_text(const GCCAsmStmt& assembly) {
 #endif
 }
 
-bool only_fails(const FunctionDecl* callee) {
-  const StringRef name = callee != nullptr ? plain_name(*callee) : "";
+bool only_fails(StringRef name) {
   return name == "__trap" || name == "__brkpt" || name.starts_with("__assert");
 }
 
 bool does_work(const Stmt& statement) {
-  if (const auto* call = dyn_cast<CallExpr>(&statement)) return !only_fails(call->getDirectCallee());
+  if (const auto* call = dyn_cast<CallExpr>(&statement)) return !only_fails(callee_name(*call));
   if (const auto* assembly = dyn_cast<GCCAsmStmt>(&statement)) {
     return !assembly_text(*assembly).starts_with("trap");
   }
@@ -141,12 +140,11 @@ void find_features(const Program& program, ViewFacts& facts) {
         !program.sources.manager().isInMainFile(function->getLocation()))
       continue;
     const SourceRange body = function->getBody()->getSourceRange();
-    Kernel kernel{program.locate(function->getInnerLocStart())};
+    Kernel kernel{program.locate(function->getInnerLocStart()),
+                  holds_statement(function->getBody(), does_work)};
     for (const Conditional* group : program.conditionals.overlapping(body))
       kernel.depends_on_target |= group->asks.device_pass && body.fullyContains(group->range);
     if (kernel.depends_on_target) kernel.oldest_named = oldest_target_in(program.text(body));
-    for_each_statement(function->getBody(),
-                       [&](const Stmt& statement) { kernel.has_work |= does_work(statement); });
     kernels.by_name.emplace(function->getNameAsString(), kernel);
   }
 }

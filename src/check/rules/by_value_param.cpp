@@ -21,12 +21,17 @@ bool may_vary(const AlignedAttr& attribute) {
     return type->isFloatingType() || type->isCharType() || type->isSpecificBuiltinType(BuiltinType::Int);
   };
   if (!attribute.isAlignmentExpr()) return !is_fixed(attribute.getAlignmentType()->getType());
-  bool varies = false;
-  for_each_statement(attribute.getAlignmentExpr(), [&](const Stmt& part) {
+  return holds_statement(attribute.getAlignmentExpr(), [&](const Stmt& part) {
     const auto* measure = dyn_cast<UnaryExprOrTypeTraitExpr>(&part);
-    varies |= isa<DeclRefExpr>(part) || (measure != nullptr && !is_fixed(measure->getTypeOfArgument()));
+    return isa<DeclRefExpr>(part) || (measure != nullptr && !is_fixed(measure->getTypeOfArgument()));
   });
-  return varies;
+}
+
+// What a std::vector or std::atomic holds; null for anything else.
+QualType element_of_container(const RecordDecl* record) {
+  const bool is_one = record != nullptr && record->isInStdNamespace() && !type_arguments(record).empty() &&
+                      llvm::is_contained({"vector", "atomic"}, plain_name(*record));
+  return is_one ? type_arguments(record).front() : QualType();
 }
 
 class ParameterFinder {
@@ -172,15 +177,11 @@ class ParameterFinder {
     });
   }
 
-  void read_container(const Decl* declaration, SourceLocation place, bool called,
-                      llvm::DenseSet<const Decl*>& reported) {
-    const auto* container = dyn_cast_or_null<ClassTemplateSpecializationDecl>(declaration);
-    if (container == nullptr || !container->isInStdNamespace()) return;
-    const bool is_vector = plain_name(*container) == "vector";
-    if (!is_vector && plain_name(*container) != "atomic") return;
-    const QualType element = container->getTemplateArgs()[0].getAsType();
+  void read_container(const RecordDecl* container, SourceLocation place, bool called) {
+    const QualType element = element_of_container(container);
     const Request request = request_of(element);
     if (request.alignment <= 4) return;
+    const bool is_vector = plain_name(*container) == "vector";
     AlignedParameter found = describe(element, request);
     found.where = program_.locate(place);
     found.description = is_vector ? "the fill value of 'std::vector::resize'" : "'std::atomic::store'";
@@ -189,20 +190,19 @@ class ParameterFinder {
     found.in_x86_register = element->isVectorType();
     found.never_called = is_vector && !called;
     facts_.rules.of<ParameterFacts>().parameters.push_back(std::move(found));
-    reported.insert(container);
+    containers_.insert(container);
   }
 
   // Declaring the member is enough to fail, so a vector that is never resized is reported where it first
   // appears.
   void read_containers() {
-    llvm::DenseSet<const Decl*> reported;
     for (const Program::Use& use : program_.uses) {
       if (plain_name(*use.callee) == "resize")
-        read_container(cast<Decl>(use.callee->getParent()), use.place, true, reported);
+        read_container(dyn_cast<RecordDecl>(use.callee->getParent()), use.place, true);
     }
     for (const ValueDecl* variable : program_.variables) {
       const RecordDecl* record = record_of(variable->getType().getNonReferenceType());
-      if (!reported.contains(record)) read_container(record, variable->getLocation(), false, reported);
+      if (!containers_.contains(record)) read_container(record, variable->getLocation(), false);
     }
   }
 
@@ -237,11 +237,7 @@ class ParameterFinder {
         }
       }
       const QualType type = variable->getType();
-      const auto* container =
-          dyn_cast_or_null<ClassTemplateSpecializationDecl>(record_of(type.getNonReferenceType()));
-      if (container != nullptr && container->isInStdNamespace() &&
-          llvm::is_contained({"vector", "atomic"}, plain_name(*container)))
-        asked.add(tracer.of_type(container->getTemplateArgs()[0].getAsType()));
+      asked.add(tracer.of_type(element_of_container(record_of(type.getNonReferenceType()))));
       if (isa<ParmVarDecl>(variable) && (type->isRecordType() || type->isVectorType()))
         asked.add(tracer.of_type(type));
     }
@@ -269,6 +265,7 @@ class ParameterFinder {
   ViewFacts& facts_;
   llvm::DenseMap<const RecordDecl*, Request> requests_;
   llvm::DenseSet<const FunctionDecl*> library_functions_;
+  llvm::DenseSet<const RecordDecl*> containers_;  // that were reported
 };
 
 void find_aligned_parameters(const Program& program, ViewFacts& facts) {

@@ -9,16 +9,11 @@ using namespace clang;
 
 namespace {
 
-const FunctionDecl* as_written(const FunctionDecl& function) {
-  const FunctionDecl* pattern = function.getTemplateInstantiationPattern(false);
-  return pattern != nullptr ? pattern : &function;
-}
-
 // The function itself, or every instantiation of its template.
 std::vector<const FunctionDecl*> instances_of(const Program& program, const FunctionDecl& function) {
   std::vector<const FunctionDecl*> instances;
   for (const FunctionDecl* other : program.functions) {
-    if (declaresSameEntity(as_written(*other), as_written(function))) instances.push_back(other);
+    if (declaresSameEntity(&as_written(*other), &as_written(function))) instances.push_back(other);
   }
   return instances;
 }
@@ -53,10 +48,8 @@ class AliasFinder {
     const RecordDecl* record = record_of(type_);
     if (record == nullptr) return context_.hasSameUnqualifiedType(type, type_);
     const RecordDecl* other = record_of(type);
-    if (const auto* container = dyn_cast_or_null<ClassTemplateSpecializationDecl>(other)) {
-      const TemplateArgument& first = container->getTemplateArgs()[0];
-      if (first.getKind() == TemplateArgument::Type && record_of(first.getAsType()) == record) return true;
-    }
+    const std::vector<QualType> arguments = type_arguments(other);
+    if (!arguments.empty() && record_of(arguments.front()) == record) return true;
     return other != nullptr && (contains(*other, *record) || contains(*record, *other));
   }
 
@@ -83,13 +76,11 @@ class AliasFinder {
 
   bool read(const FunctionDecl& function) {
     if (!seen_.insert(&function).second) return false;
-    bool found = false;
-    for_each_statement(function.getBody(), [&](const Stmt& statement) {
+    return holds_statement(function.getBody(), [&](const Stmt& statement) {
       const FunctionDecl* callee = function_used_by(statement);
-      found = found || leads_there(statement, &function != &function_) ||
-              (callee != nullptr && callee->getBody(callee) != nullptr && read(*callee));
+      return leads_there(statement, &function != &function_) ||
+             (callee != nullptr && callee->getBody(callee) != nullptr && read(*callee));
     });
-    return found;
   }
 
   const FunctionDecl& function_;
@@ -98,29 +89,22 @@ class AliasFinder {
   llvm::DenseSet<const FunctionDecl*> seen_;
 };
 
-bool body_uses(const FunctionDecl& function, const ParmVarDecl& parameter) {
-  bool used = false;
-  for_each_statement(function.getBody(), [&](const Stmt& statement) {
-    const auto* name = dyn_cast<DeclRefExpr>(&statement);
-    used |= name != nullptr && name->getDecl() == &parameter;
-  });
-  return used;
-}
-
 bool needs_copy(const Program& program, const FunctionDecl& function, unsigned index) {
   // A branch that this view does not compile may change the parameter.
-  const FunctionDecl* definition = as_written(function)->getDefinition();
+  const FunctionDecl* definition = as_written(function).getDefinition();
   if (definition == nullptr || definition->getBody() == nullptr) return false;
   const StringRef body = program.text(definition->getBody()->getSourceRange());
   const bool has_unseen_code = body.contains("#if") || body.contains("# if") || body.contains("if constexpr");
   const StringRef name = plain_name(*definition->getParamDecl(index));
   if (name.empty()) return false;
-  return has_unseen_code || llvm::any_of(instances_of(program, function), [&](const FunctionDecl* instance) {
-           if (!instance->doesThisDeclarationHaveABody()) return false;
-           const ParmVarDecl& parameter = *instance->getParamDecl(index);
-           return changes(*instance, parameter) ||
-                  (body_uses(*instance, parameter) && AliasFinder(*instance, parameter).find());
-         });
+  if (has_unseen_code) return true;
+  return llvm::any_of(instances_of(program, function), [&](const FunctionDecl* instance) {
+    if (!instance->doesThisDeclarationHaveABody()) return false;
+    const ParmVarDecl& parameter = *instance->getParamDecl(index);
+    const auto names_it = [&](const Stmt& statement) { return variable_named_by(&statement) == &parameter; };
+    return changes(*instance, parameter) ||
+           (holds_statement(instance->getBody(), names_it) && AliasFinder(*instance, parameter).find());
+  });
 }
 
 bool mentions(StringRef text, const std::string& name) {
@@ -167,7 +151,7 @@ bool is_copyable(const CXXRecordDecl& record) {
 }
 
 std::string copy_obstacle(const Program& program, const FunctionDecl& function, unsigned index) {
-  const FunctionDecl& definition = *as_written(function)->getDefinition();
+  const FunctionDecl& definition = *as_written(function).getDefinition();
   const ParmVarDecl& parameter = *definition.getParamDecl(index);
   const auto* body = dyn_cast<CompoundStmt>(definition.getBody());
   if (body == nullptr || body->getLBracLoc().isMacroID() || !parameter.getLocation().isFileID() ||
@@ -246,7 +230,7 @@ std::string portable_signature(const FunctionDecl& function) {
 }  // namespace
 
 std::string reference_obstacle(const Program& program, const FunctionDecl& function, unsigned index) {
-  const FunctionDecl& written = *as_written(function);
+  const FunctionDecl& written = as_written(function);
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
   if (is_kernel(function)) return "a kernel would receive a host address";
   if (!program.context.getLangOpts().CPlusPlus || function.isExternC()) return "C has no references";
@@ -283,7 +267,7 @@ std::string reference_obstacle(const Program& program, const FunctionDecl& funct
 
 std::string plan_reference(const Program& program, const FunctionDecl& function, unsigned index,
                            Repairs& repairs) {
-  const FunctionDecl& written = *as_written(function);
+  const FunctionDecl& written = as_written(function);
   // Other files may declare an ordinary function again, with no header in common.
   const Location first = program.locate(written.getCanonicalDecl()->getLocation());
   const bool shared = &written == &function && function.isExternallyVisible() && !function.isInlined();

@@ -50,8 +50,6 @@ class GpuTypeFinder {
   void reach(const RecordDecl* record, const Remark& how, bool direct) {
     if (record == nullptr) return;
     const bool is_new = seen_.insert(record).second;
-    const auto* closure = dyn_cast<CXXRecordDecl>(record);
-    const bool is_lambda = closure != nullptr && closure->isLambda();
     const bool reportable =
         program_.sources.is_users(*record) ||
         (direct && program_.sources.is_in_project(record->getLocation()) && from_users_line_);
@@ -64,7 +62,7 @@ class GpuTypeFinder {
     if (!is_new) return;
     for (const QualType part : parts_of(*record)) {
       // What a library's type or a lambda cannot be blamed for falls to the types inside it.
-      reach(record_of(part), how, direct && (!reportable || is_lambda));
+      reach(record_of(part), how, direct && (!reportable || record->isLambda()));
       // A pointer member may lead to something that only the host uses.
       if (used_on_device_.contains(pointee(part))) reach(pointee(part), how, true);
     }
@@ -100,18 +98,15 @@ class GpuTypeFinder {
     if (on_gpu && !is_marked(variable, "shared"))
       reach(variable.getType(), variable.getLocation(), "this variable");
     const RecordDecl* record = variable.getType().getNonReferenceType()->getAsRecordDecl();
-    if (record == nullptr || !is_gpu_container(*record)) return;
-    const TemplateArgument& element = cast<ClassTemplateSpecializationDecl>(record)->getTemplateArgs()[0];
-    if (element.getKind() == TemplateArgument::Type)
-      reach(element.getAsType(), variable.getLocation(), "this container");
+    if (record != nullptr && is_gpu_container(*record) && !type_arguments(record).front().isNull())
+      reach(type_arguments(record).front(), variable.getLocation(), "this container");
   }
 
   // The bodies of Thrust's and CUB's algorithms are not parsed, so their kernels' parameters are inferred.
   void read_library_call(const CallExpr& call) {
     const FunctionDecl* callee = call.getDirectCallee();
-    if (callee == nullptr || (program_.sources.origin(*callee) != Origin::toolkit &&
-                              program_.sources.origin(*callee) != Origin::third_party))
-      return;
+    const Origin origin = callee != nullptr ? program_.sources.origin(*callee) : Origin::user;
+    if (origin != Origin::toolkit && origin != Origin::third_party) return;
     const bool device_wide =
         is_in_namespace(*callee, "cub") && StringRef(callee->getQualifiedNameAsString()).contains("::Device");
     const bool on_device =

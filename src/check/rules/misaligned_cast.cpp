@@ -90,8 +90,7 @@ class CastChecker {
   std::vector<const FunctionDecl*> outermost_host_functions() const {
     llvm::SetVector<const FunctionDecl*> leading;
     for (const auto& [call, function] : program_.calls) {
-      const bool allocates = call->getDirectCallee() != nullptr &&
-                             plain_name(*call->getDirectCallee()).starts_with("cudaMalloc");
+      const bool allocates = callee_name(*call).starts_with("cudaMalloc");
       if (function != nullptr && (allocates || is_launch(*call))) leading.insert(function);
     }
     llvm::DenseMap<const FunctionDecl*, std::vector<const FunctionDecl*>> callers;
@@ -222,11 +221,8 @@ class CastChecker {
 };
 
 void find_misaligned_casts(const Program& program, ViewFacts& facts) {
-  const bool any_cast = llvm::any_of(program.casts, [&](const auto& cast) {
-    const CastKind kind = cast.node->getCastKind();
-    return kind == CK_BitCast || kind == CK_LValueBitCast || kind == CK_IntegralToPointer;
-  });
-  if (any_cast) CastChecker(program, facts.findings).check();
+  if (llvm::any_of(program.casts, [](const auto& cast) { return reinterprets_memory(*cast.node); }))
+    CastChecker(program, facts.findings).check();
 }
 
 }  // namespace

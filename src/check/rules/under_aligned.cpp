@@ -17,6 +17,15 @@ Architecture newest_target(const Program& program) {
   return targets.empty() ? program.request.view.target : *targets.rbegin();
 }
 
+// The alignment that would move a record in the fewest accesses at its present size; 0 if it has it already.
+unsigned better_alignment(const Program& program, const RecordDecl& record) {
+  // Packing is a decision against alignment.
+  if (record.hasAttr<PackedAttr>() || record.hasAttr<MaxFieldAlignmentAttr>()) return 0;
+  const auto widest = common::traits_of(newest_target(program).number).widest_access;
+  const auto best = static_cast<unsigned>(common::best_alignment(size_in_bytes(record), widest));
+  return best > alignment_in_bytes(record) ? best : 0;
+}
+
 using Fields = llvm::SmallPtrSet<const Decl*, 8>;
 
 bool covers(const Fields& fields, const RecordDecl& record) {
@@ -27,19 +36,16 @@ bool covers(const Fields& fields, const RecordDecl& record) {
 bool uses_all_of(const VarDecl& copy, const RecordDecl& record) {
   const auto* function = dyn_cast_or_null<FunctionDecl>(copy.getParentFunctionOrMethod());
   if (function == nullptr || isa<DecompositionDecl>(copy)) return true;
-  const auto names_copy = [&](const Stmt* statement) {
-    const auto* name = dyn_cast<DeclRefExpr>(statement);
-    return name != nullptr && name->getDecl() == &copy;
-  };
   Fields fields;
   int whole_uses = 0;
   for_each_statement(function->getBody(), [&](const Stmt& statement) {
-    if (names_copy(&statement)) ++whole_uses;
-    const auto* member = dyn_cast<MemberExpr>(&statement);
-    if (member == nullptr || !isa<FieldDecl>(member->getMemberDecl())) return;
-    if (!names_copy(member->getBase()->IgnoreParenImpCasts())) return;
+    if (variable_named_by(&statement) == &copy) ++whole_uses;
+    const FieldDecl* field = field_named_by(&statement);
+    if (field == nullptr ||
+        variable_named_by(cast<MemberExpr>(statement).getBase()->IgnoreParenImpCasts()) != &copy)
+      return;
     --whole_uses;
-    fields.insert(member->getMemberDecl());
+    fields.insert(field);
   });
   return whole_uses > 0 || (!record.field_empty() && covers(fields, record));
 }
@@ -67,7 +73,7 @@ class WholeMoves {
   // Moving every field of one element is moving it whole, unless all threads share that element.
   void read_field(const Access& access) {
     const auto* member = dyn_cast<MemberExpr>(access.expression);
-    const auto* field = member != nullptr ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
+    const FieldDecl* field = field_named_by(member);
     if (field == nullptr || access.address.bits.known_low_bits() >= 8 ||
         member->getType().isVolatileQualified())
       return;
@@ -96,8 +102,10 @@ class WholeMoves {
                     now.name, now.size, now.alignment, now.size / now.alignment, better, now.size / better),
         {{program_.locate(access.expression->getExprLoc()), "it is moved whole here"}}};
     if (better > common::portable_widest_access) finding.message += " on " + newest_target(program_).name();
-    if (program_.request.plan_repairs)
-      finding.repair = plan_alignas(program_, record, better, facts_.repairs);
+    if (program_.request.plan_repairs) {
+      finding.repair = alignas_key(program_, record, better);
+      facts_.repairs[finding.repair].merge(plan_alignas(program_, record, better));
+    }
     facts_.findings.push_back(std::move(finding));
   }
 
@@ -131,16 +139,6 @@ Findings consult_on_proposals(UnitViews& views) {
 }
 
 }  // namespace
-
-unsigned better_alignment(const Program& program, const RecordDecl& record) {
-  // Packing is a decision against alignment.
-  if (record.hasAttr<PackedAttr>() || record.hasAttr<MaxFieldAlignmentAttr>()) return 0;
-  const ASTRecordLayout& layout = program.context.getASTRecordLayout(&record);
-  const auto best = static_cast<unsigned>(
-      common::best_alignment(static_cast<std::uint64_t>(layout.getSize().getQuantity()),
-                             common::traits_of(newest_target(program).number).widest_access));
-  return best > layout.getAlignment().getQuantity() ? best : 0;
-}
 
 const Rule under_aligned_rule{{"under-aligned", "A struct that alignment alone would move in fewer accesses"},
                               Code::all,

@@ -9,10 +9,6 @@ using namespace clang;
 
 namespace {
 
-std::string repair_key(const Program& program, const RecordDecl& record, unsigned alignment) {
-  return fmt::format("alignas({}) {}", alignment, program.key_of(record));
-}
-
 // As in `struct EXPORT Name`. A macro counts even if it is empty in this build.
 bool may_have_gnu_attribute(const Program& program, const RecordDecl& record) {
   const std::optional<Token> next = Lexer::findNextToken(record.getInnerLocStart(), program.sources.manager(),
@@ -35,11 +31,9 @@ class ObstacleFinder {
   std::string layout_obstacle() const {
     if (!program_.context.getLangOpts().CPlusPlus11)
       return "it is also compiled as C, or as C++ before C++11";
-    const ASTRecordLayout& layout = program_.context.getASTRecordLayout(&record_);
-    if (layout.getSize().getQuantity() % alignment_ != 0 ||
-        layout.getAlignment().getQuantity() > alignment_) {
-      return fmt::format("it has {} bytes, aligned to {}, in the {} view of '{}'",
-                         layout.getSize().getQuantity(), layout.getAlignment().getQuantity(),
+    const std::uint64_t size = size_in_bytes(record_), natural = alignment_in_bytes(record_);
+    if (size % alignment_ != 0 || natural > alignment_) {
+      return fmt::format("it has {} bytes, aligned to {}, in the {} view of '{}'", size, natural,
                          program_.request.view.name(), display_path(program_.request.unit.file));
     }
     for (const RecordDecl* outer : program_.records) {
@@ -50,11 +44,9 @@ class ObstacleFinder {
         return "the layout of '" + record_name(*outer) + "' would change";
     }
     for (const auto& cast : program_.casts) {
-      if (reinterprets(*cast.node, cast.function)) {
-        return fmt::format("{}:{} casts other memory to it, which may be less aligned",
-                           display_path(program_.locate(cast.node->getBeginLoc()).file),
-                           program_.locate(cast.node->getBeginLoc()).line);
-      }
+      if (reinterprets(*cast.node, cast.function))
+        return program_.place_name(cast.node->getBeginLoc()) +
+               " casts other memory to it, which may be less aligned";
     }
     return "";
   }
@@ -71,11 +63,8 @@ class ObstacleFinder {
     const RecordDecl* outer =
         record_of(QualType(type.getNonReferenceType()->getPointeeOrArrayElementType(), 0));
     if (outer != nullptr && changes_layout(*outer)) return outer;
-    const auto* instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(outer);
-    if (instance == nullptr) return nullptr;
-    for (const TemplateArgument& argument : instance->getTemplateArgs().asArray()) {
-      if (argument.getKind() != TemplateArgument::Type) continue;
-      if (const RecordDecl* changed = changed_within(argument.getAsType())) return changed;
+    for (const QualType argument : type_arguments(outer)) {
+      if (const RecordDecl* changed = argument.isNull() ? nullptr : changed_within(argument)) return changed;
     }
     return nullptr;
   }
@@ -83,10 +72,9 @@ class ObstacleFinder {
   bool changes_layout(const RecordDecl& outer) const {
     if (&outer == &record_ || !contains(outer, record_)) return false;
     const ASTRecordLayout& layout = program_.context.getASTRecordLayout(&outer);
-    if (layout.getSize().getQuantity() % alignment_ != 0 || outer.hasAttr<PackedAttr>() ||
-        outer.hasAttr<MaxFieldAlignmentAttr>()) {
+    if (size_in_bytes(outer) % alignment_ != 0 || outer.hasAttr<PackedAttr>() ||
+        outer.hasAttr<MaxFieldAlignmentAttr>())
       return true;
-    }
     for (const FieldDecl* field : outer.fields()) {
       const RecordDecl* inner = holder(field->getType());
       if (inner == nullptr) continue;
@@ -102,10 +90,8 @@ class ObstacleFinder {
   }
 
   bool reinterprets(const ExplicitCastExpr& cast, const FunctionDecl* function) const {
-    const CastKind kind = cast.getCastKind();
-    if (kind != CK_BitCast && kind != CK_LValueBitCast && kind != CK_IntegralToPointer) return false;
-    if (holder(kind == CK_LValueBitCast ? cast.getType() : cast.getType()->getPointeeType()) == nullptr)
-      return false;
+    const QualType target = cast.isGLValue() ? cast.getType() : cast.getType()->getPointeeType();
+    if (!reinterprets_memory(cast) || holder(target) == nullptr) return false;
     const QualType source = cast.getSubExpr()->IgnoreParenCasts()->getType();
     // On the host, a void* is what an allocator returns.
     const bool on_device = function != nullptr && (is_kernel(*function) || is_marked(*function, "device"));
@@ -137,12 +123,14 @@ class ObstacleFinder {
 
 }  // namespace
 
-std::string plan_alignas(const Program& program, const RecordDecl& record, unsigned alignment,
-                         Repairs& repairs) {
+std::string alignas_key(const Program& program, const RecordDecl& record, unsigned alignment) {
+  return fmt::format("alignas({}) {}", alignment, program.key_of(record));
+}
+
+Repair plan_alignas(const Program& program, const RecordDecl& record, unsigned alignment) {
   Repair repair{.definition_seen = true, .changes_layout = true};
   const SourceLocation keyword = record.getInnerLocStart();
-  const auto* instance = dyn_cast<CXXRecordDecl>(&record);
-  if (instance != nullptr && instance->getTemplateInstantiationPattern() != nullptr) {
+  if (&as_written(record) != &record) {
     repair.obstacle = "other instantiations of the template may need another alignment";
   } else if (keyword.isMacroID() || !program.text(keyword).equals_insensitive(record.getKindName())) {
     repair.obstacle = "it is declared by a macro";
@@ -155,9 +143,7 @@ std::string plan_alignas(const Program& program, const RecordDecl& record, unsig
     const SourceLocation after = keyword.getLocWithOffset(static_cast<int>(record.getKindName().size()));
     repair.edits.insert(program.edit(after, 0, fmt::format(" alignas({})", alignment)));
   }
-  std::string key = repair_key(program, record, alignment);
-  repairs[key].merge(repair);
-  return key;
+  return repair;
 }
 
 std::string alignment_obstacle(const Program& program, const RecordDecl& record, unsigned alignment) {
@@ -168,7 +154,7 @@ void find_alignas_obstacles(const Program& program, Repairs& repairs) {
   if (program.request.proposed->empty()) return;
   for (const RecordDecl* record : program.records) {
     for (const unsigned alignment : {2U, 4U, 8U, 16U, 32U}) {
-      const std::string key = repair_key(program, *record, alignment);
+      const std::string key = alignas_key(program, *record, alignment);
       if (program.request.proposed->contains(key))
         repairs[key].merge({.obstacle = ObstacleFinder(program, *record, alignment).find()});
     }
