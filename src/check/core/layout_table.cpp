@@ -1,6 +1,7 @@
 #include "check/core/layout_table.hpp"
 
 #include <fmt/format.h>
+#include <llvm/ADT/MapVector.h>
 
 #include <algorithm>
 #include <array>
@@ -39,8 +40,7 @@ std::string draw(const RecordLayout& layout) {
     text += fmt::format("  {} {:<14} {}\n", bar(layout, offset, size, fill), span(offset, size), name);
   };
   std::vector<Member> members = layout.members;
-  std::stable_sort(members.begin(), members.end(),
-                   [](const Member& a, const Member& b) { return a.offset_bits < b.offset_bits; });
+  std::ranges::stable_sort(members, {}, &Member::offset_bits);
   const std::string gap = layout.hazards.virtuals ? "(padding or table pointer)" : "(padding)";
   std::uint64_t end = 0;
   for (const Member& member : members) {
@@ -93,27 +93,19 @@ std::string side_by_side(const std::string& left_name, const RecordLayout& left,
 }
 
 std::string draw_layouts(const std::vector<ViewedLayout>& layouts) {
-  struct Group {
-    std::string title;
-    std::string drawing;
-    std::vector<std::string> views;
-  };
-  std::vector<Group> groups;
+  // By title and drawing.
+  using Picture = std::pair<std::string, std::string>;
+  llvm::MapVector<Picture, std::vector<std::string>, std::map<Picture, unsigned>> views_of;
   for (const auto& [view, layout] : layouts) {
-    Group wanted{fmt::format("{} ({}:{})", layout.name, display_path(layout.where.file), layout.where.line),
-                 draw(layout)};
-    auto group = std::find_if(groups.begin(), groups.end(), [&](const Group& other) {
-      return other.title == wanted.title && other.drawing == wanted.drawing;
-    });
-    if (group == groups.end()) group = groups.insert(group, std::move(wanted));
-    if (std::find(group->views.begin(), group->views.end(), view) == group->views.end())
-      group->views.push_back(view);
+    const std::string title =
+        fmt::format("{} ({}:{})", layout.name, display_path(layout.where.file), layout.where.line);
+    std::vector<std::string>& views = views_of[{title, draw(layout)}];
+    if (!llvm::is_contained(views, view)) views.push_back(view);
   }
   std::string text;
-  for (const Group& group : groups) {
-    text += fmt::format("{}{} in {}\n{}", text.empty() ? "" : "\n", group.title, fmt::join(group.views, ", "),
-                        group.drawing);
-  }
+  for (const auto& [picture, views] : views_of)
+    text += fmt::format("{}{} in {}\n{}", text.empty() ? "" : "\n", picture.first, fmt::join(views, ", "),
+                        picture.second);
   return text;
 }
 

@@ -1,12 +1,15 @@
 #include "check/core/source_text.hpp"
 
+#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/JSON.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/raw_ostream.h>
+#include <llvm/Support/Regex.h>
+
+#include <filesystem>
 
 #include "check/core/finding.hpp"
+#include "common/number_in.hpp"
 
 namespace check {
 
@@ -16,6 +19,19 @@ std::string read_file(const std::string& path) {
   const auto buffer = llvm::MemoryBuffer::getFile(path);
   if (!buffer) throw InputError("cannot read '" + display_path(path) + "': " + buffer.getError().message());
   return (*buffer)->getBuffer().str();
+}
+
+std::string read_text(const std::string& path) {
+  std::string bytes = read_file(path), utf8;
+  const llvm::ArrayRef<char> all(bytes.data(), bytes.size());
+  if (llvm::hasUTF16ByteOrderMark(all) && llvm::convertUTF16ToUTF8String(all, utf8)) return utf8;
+  return bytes.starts_with("\xEF\xBB\xBF") ? bytes.substr(3) : bytes;
+}
+
+llvm::json::Value read_json(const std::string& path, const std::string& complaint) {
+  llvm::Expected<llvm::json::Value> value = llvm::json::parse(as_utf8(read_text(path)));
+  if (!value) throw InputError(complaint + llvm::toString(value.takeError()));
+  return std::move(*value);
 }
 
 void write_file(const std::string& path, std::string_view bytes) {
@@ -34,20 +50,13 @@ void write_file(const std::string& path, std::string_view bytes) {
 }
 
 std::string full_path(const std::string& path, const std::string& directory) {
-  llvm::SmallString<256> joined;
-  if (!llvm::sys::path::is_absolute(path)) {
-    if (!directory.empty()) {
-      joined = directory;
-    } else if (const std::error_code code = fs::current_path(joined)) {
-      throw InputError("cannot read the current directory: " + code.message());
-    }
-  }
-  llvm::sys::path::append(joined, path);
-  llvm::SmallString<256> real;
-  if (!fs::real_path(joined, real)) return llvm::sys::path::convert_to_slash(real);
-  llvm::sys::path::remove_dots(joined, true);
-  return llvm::sys::path::convert_to_slash(joined);
+  const std::filesystem::path joined = std::filesystem::current_path() / directory / path;
+  std::error_code missing;
+  const std::filesystem::path real = std::filesystem::canonical(joined, missing);
+  return (missing ? joined.lexically_normal() : real).generic_string();
 }
+
+std::string folder_of(std::string_view path) { return llvm::sys::path::parent_path(path).str(); }
 
 bool is_inside(std::string_view path, std::string_view directory) {
   return !directory.empty() && path.size() > directory.size() && path.starts_with(directory) &&
@@ -61,6 +70,12 @@ std::string display_path(const std::string& path) {
 
 std::string as_utf8(std::string_view bytes) {
   return llvm::json::isUTF8(bytes) ? std::string(bytes) : llvm::json::fixUTF8(bytes);
+}
+
+unsigned number_matching(llvm::StringRef pattern, llvm::StringRef text) {
+  llvm::SmallVector<llvm::StringRef> groups;
+  return llvm::Regex(pattern).match(text, &groups) ? common::number_in<unsigned>(groups.back()).value_or(0)
+                                                   : 0;
 }
 
 const std::vector<std::string>& SourceText::lines(const std::string& file) {

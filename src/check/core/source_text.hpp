@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/Support/JSON.h>
+
 #include <map>
 #include <string>
 #include <string_view>
@@ -7,18 +9,24 @@
 
 namespace check {
 
-// Both throw InputError. Writing replaces the file in one step and keeps its permissions.
+// These throw InputError. Writing replaces the file in one step and keeps its permissions.
 std::string read_file(const std::string& path);
+std::string read_text(const std::string& path);  // without byte order mark; UTF-16 becomes UTF-8
+llvm::json::Value read_json(const std::string& path, const std::string& complaint);
 void write_file(const std::string& path, std::string_view bytes);
 
 // Absolute, with links resolved and forward slashes. A relative path starts from `directory`, or from here.
 std::string full_path(const std::string& path, const std::string& directory = "");
 // Relative to the current directory when it lies inside it.
 std::string display_path(const std::string& path);
+std::string folder_of(std::string_view path);
 bool is_inside(std::string_view path, std::string_view directory);
 
 // Invalid bytes (GBK, Latin-1) become U+FFFD.
 std::string as_utf8(std::string_view bytes);
+
+// The number in the pattern's last group; 0 if it does not match.
+unsigned number_matching(llvm::StringRef pattern, llvm::StringRef text);
 
 // Lines of source files, each file read once, without byte order mark or line ends.
 class SourceText {

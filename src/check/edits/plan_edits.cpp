@@ -1,7 +1,6 @@
 #include "check/edits/plan_edits.hpp"
 
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/JSON.h>
 
 #include <mutex>
 
@@ -9,6 +8,34 @@
 #include "check/core/source_text.hpp"
 #include "check/driver/check_project.hpp"
 #include "check/edits/planners.hpp"
+
+// LLVM finds these by name, and reports the place of a member that has the wrong type.
+namespace common {
+
+bool fromJSON(const llvm::json::Value& value, SourceLine& line, llvm::json::Path path) {
+  llvm::json::ObjectMapper read(value, path);
+  std::uint64_t number = 0;
+  if (!read || !read.mapOptional("file", line.file) || !read.mapOptional("line", number)) return false;
+  line = {line.file.empty() ? "" : check::full_path(line.file), static_cast<std::uint32_t>(number)};
+  return true;
+}
+
+bool fromJSON(const llvm::json::Value& value, Fix& fix, llvm::json::Path path) {
+  llvm::json::ObjectMapper read(value, path);
+  std::string kind;
+  if (!read || !read.map("kind", kind) || !read.mapOptional("alignment", fix.alignment)) return false;
+  fix.kind = static_cast<FixKind>(llvm::find(fix_kind_names, kind) - fix_kind_names.begin());
+  if (!is_mechanical(fix.kind))
+    throw check::InputError("--plan-edits: no edit makes a fix of kind '" + kind + "'");
+  if (fix.kind == FixKind::align && !llvm::isPowerOf2_64(fix.alignment))
+    throw check::InputError("--plan-edits: an alignment must be a power of two");
+  return read.mapOptional("type", fix.type) && read.mapOptional("size", fix.size) &&
+         read.mapOptional("moves_whole", fix.moves_whole) && read.mapOptional("variable", fix.variable) &&
+         read.mapOptional("count", fix.count) && read.mapOptional("definition", fix.definition) &&
+         read.mapOptional("accesses", fix.accesses);
+}
+
+}  // namespace common
 
 namespace check {
 namespace {
@@ -60,58 +87,12 @@ Findings consult_on_types(UnitViews& views) {
 
 const Rule planning_rule{{"edits", ""}, Code::all, plan_in_view, consult_on_types};
 
-// Takes members out of a request, and names the first that is wrong.
-class RequestReader {
- public:
-  explicit RequestReader(const json::Value& value) : object_(value.getAsObject()) {
-    if (object_ == nullptr) throw InputError("--plan-edits: an object is expected");
-  }
-
-  template <class Value>
-  Value get(llvm::StringRef name) const {
-    Value value{};
-    json::Path::Root root;
-    const json::Value* member = object_->get(name);
-    if (member != nullptr && !fromJSON(*member, value, root))
-      throw InputError("--plan-edits: \"" + name.str() + "\" has the wrong type");
-    return value;
-  }
-
-  const json::Value* find(llvm::StringRef name) const { return object_->get(name); }
-
-  json::Array list(llvm::StringRef name) const {
-    return object_->getArray(name) != nullptr ? *object_->getArray(name) : json::Array();
-  }
-
- private:
-  const json::Object* object_;
-};
-
-common::SourceLine line_from_request(const json::Value& value) {
-  const RequestReader line(value);
-  const auto file = line.get<std::string>("file");
-  return {file.empty() ? "" : full_path(file), static_cast<std::uint32_t>(line.get<std::uint64_t>("line"))};
-}
-
-Fix fix_from_request(const json::Value& value) {
-  const RequestReader read(value);
-  const auto kind = read.get<std::string>("kind");
-  Fix fix{
-      .kind = static_cast<FixKind>(llvm::find(common::fix_kind_names, kind) - common::fix_kind_names.begin()),
-      .type = read.get<std::string>("type"),
-      .size = read.get<std::uint64_t>("size"),
-      .alignment = read.get<std::uint64_t>("alignment"),
-      .moves_whole = read.get<bool>("moves_whole"),
-      .variable = read.get<std::string>("variable"),
-      .count = read.get<std::uint64_t>("count")};
-  if (!common::is_mechanical(fix.kind))
-    throw InputError("--plan-edits: no edit makes a fix of kind '" + kind + "'");
-  if (fix.kind == FixKind::align && !llvm::isPowerOf2_64(fix.alignment))
-    throw InputError("--plan-edits: an alignment must be a power of two");
-  if (const json::Value* definition = read.find("definition"))
-    fix.definition = line_from_request(*definition);
-  for (const json::Value& line : read.list("accesses")) fix.accesses.push_back(line_from_request(line));
-  return fix;
+std::vector<Fix> fixes_in(const json::Value& request) {
+  std::vector<Fix> fixes;
+  json::Path::Root root("--plan-edits");
+  json::ObjectMapper read(request, root);
+  if (!read || !read.mapOptional("fixes", fixes)) throw InputError(llvm::toString(root.getError()));
+  return fixes;
 }
 
 std::string why_unparsed(const Outcome& outcome) {
@@ -191,17 +172,15 @@ std::string changed_since(const json::Object& earlier, const Sizes& now) {
 }  // namespace
 
 std::string plan_edits(const std::string& request_file, const std::vector<Unit>& units, Settings settings) {
-  llvm::Expected<json::Value> parsed = json::parse(read_file(request_file));
-  if (!parsed) throw InputError("'" + request_file + "' is not JSON: " + llvm::toString(parsed.takeError()));
-  const RequestReader request(*parsed);
-  for (const json::Value& fix : request.list("fixes")) requested.fixes.push_back(fix_from_request(fix));
+  const json::Value request = read_json(request_file, "'" + request_file + "' is not JSON: ");
+  requested.fixes = fixes_in(request);
   requested.plans.resize(requested.fixes.size());
   settings.plan_repairs = true;
   const ProjectResult result = check_project(units, settings, {&planning_rule});
   const std::string unparsed = why_unparsed(result.outcome);
 
   json::Object answer;
-  if (const json::Object* earlier = parsed->getAsObject()->getObject("sizes")) {
+  if (const json::Object* earlier = request.getAsObject()->getObject("sizes")) {
     answer["obstacle"] =
         as_utf8(unparsed.empty() ? changed_since(*earlier, result.sizes) : "after the edit, " + unparsed);
   } else {

@@ -3,7 +3,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/StringSaver.h>
@@ -53,7 +52,7 @@ class CommandReader {
     nvcc_ = name == "nvcc" || name.empty() || wrapper || redirected;
     if (name == "cl" || name == "clang-cl") unit_.msvc = msvc_at(command.compiler);
     if (name == "nvcc" && has_drive_letter(command.compiler)) unit_.msvc = Msvc();
-    if (name == "nvcc") unit_.toolkit = parent(parent(full_path(command.compiler, directory_)));
+    if (name == "nvcc") unit_.toolkit = folder_of(folder_of(full_path(command.compiler, directory_)));
     if (StringRef(name).contains("clang")) unit_.built_by_clang = true;
     if (StringRef(name).contains("++") && unit_.language == Language::c) unit_.language = Language::cxx;
   }
@@ -73,8 +72,6 @@ class CommandReader {
   }
 
  private:
-  static std::string parent(StringRef path) { return llvm::sys::path::parent_path(path).str(); }
-
   bool is(Names names) const { return llvm::is_contained(names, flag_); }
 
   // Matches "NAME VALUE" and "NAME=VALUE", and for `joined` flags "NAMEVALUE", leaving the value in value_.
@@ -122,13 +119,7 @@ class CommandReader {
   void read_response_file(const std::string& name) {
     constexpr int most_files = 256;
     if (++response_files_ > most_files) throw InputError("the response file '" + name + "' includes itself");
-    std::string text = read_file(full_path(name, directory_));
-    const llvm::ArrayRef<char> bytes(text.data(), text.size());
-    std::string utf8;
-    if (llvm::hasUTF16ByteOrderMark(bytes) && llvm::convertUTF16ToUTF8String(bytes, utf8)) text = utf8;
-    StringRef content = text;
-    content.consume_front("\xEF\xBB\xBF");
-    read_next(split(content, unit_.msvc.has_value()));
+    read_next(split(read_text(full_path(name, directory_)), unit_.msvc.has_value()));
   }
 
   bool read_indirection() {
@@ -224,14 +215,11 @@ class CommandReader {
     return true;
   }
 
-  std::string on_disk(const std::string& path) const {
-    return unit_.msvc ? WindowsPaths().find(path, directory_) : path;
-  }
-
   bool add_paths(const char* flag) {
-    for (const std::string& path : values()) {
-      unit_.flags.insert(unit_.flags.end(),
-                         {flag, full_path(on_disk(StringRef(path).trim('"').str()), directory_)});
+    for (const StringRef quoted : values()) {
+      const std::string path = quoted.trim('"').str();
+      unit_.flags.emplace_back(flag);
+      unit_.flags.push_back(full_path(unit_.msvc ? WindowsPaths().find(path, directory_) : path, directory_));
     }
     return true;
   }

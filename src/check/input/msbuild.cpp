@@ -17,8 +17,6 @@ namespace {
 
 using llvm::StringRef;
 
-std::string folder_of(StringRef file) { return llvm::sys::path::parent_path(file).str(); }
-
 bool is_visual_studios(StringRef property) {
   static const llvm::Regex names(
       "^(vctargetspath|userrootdir|vc_.*|vcinstalldir|vsinstalldir|vctoolsinstalldir|windowssdk.*|"
@@ -69,10 +67,12 @@ class Evaluator {
   Setting expand(StringRef text, const NamedSettings& metadata = {}, StringRef own_name = "") const {
     Setting result;
     while (!text.empty()) {
-      const StringRef reference = text.take_front(reference_length(text));
-      if (reference.empty()) result.text += text.front();
-      text = text.drop_front(std::max<std::size_t>(reference.size(), 1));
-      if (reference.empty()) continue;
+      const StringRef reference = text.take_front(std::max<std::size_t>(reference_length(text), 1));
+      text = text.drop_front(reference.size());
+      if (reference.size() == 1) {
+        result.text += reference;
+        continue;
+      }
       const StringRef name = reference.drop_front(2).drop_back().trim();
       std::optional<Setting> value = reference.front() == '$' ? property(name.str()) : std::nullopt;
       if (reference.front() == '%') {
@@ -175,18 +175,11 @@ class Evaluator {
         continue;
       }
       const std::size_t slash = path.rfind('/', wildcard);
-      std::string pattern = "^/";
-      for (StringRef rest = StringRef(path).drop_front(slash + 1); !rest.empty();) {
-        if (rest.consume_front("**/")) {
-          pattern += "(.*/)?";
-          continue;
-        }
-        pattern += rest.front() == '*'   ? "[^/]*"
-                   : rest.front() == '?' ? "[^/]"
-                                         : llvm::Regex::escape(rest.take_front());
-        rest = rest.drop_front();
-      }
-      const llvm::Regex matcher(pattern + "$", llvm::Regex::IgnoreCase);
+      std::string pattern = llvm::Regex::escape(path.substr(slash));
+      for (const auto& [escaped, meaning] :
+           {std::pair(R"(\*\*/)", "(.*/)?"), {R"(\*)", "[^/]*"}, {R"(\?)", "[^/]"}})
+        pattern = llvm::join(llvm::split(pattern, escaped), meaning);
+      const llvm::Regex matcher("^" + pattern + "$", llvm::Regex::IgnoreCase);
       std::set<std::string> matches;
       std::error_code error;
       for (llvm::sys::fs::recursive_directory_iterator file(path.substr(0, slash), error, false), end;

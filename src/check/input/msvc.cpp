@@ -1,6 +1,5 @@
 #include "check/input/msvc.hpp"
 
-#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
 
@@ -8,6 +7,7 @@
 #include <array>
 
 #include "check/core/finding.hpp"
+#include "check/core/source_text.hpp"
 
 namespace check {
 namespace {
@@ -16,23 +16,18 @@ struct Release {
   unsigned year;
   unsigned first_version;
   unsigned last_version;
+  std::string_view toolset;
 };
 
-constexpr std::array<Release, 9> releases{{{2008, 1500, 1500},
-                                           {2010, 1600, 1600},
-                                           {2012, 1700, 1700},
-                                           {2013, 1800, 1800},
-                                           {2015, 1900, 1900},
-                                           {2017, 1910, 1916},
-                                           {2019, 1920, 1929},
-                                           {2022, 1930, 1944},
-                                           {2026, 1950, 1950}}};
-
-unsigned number_in(llvm::StringRef text, llvm::StringRef pattern) {
-  llvm::SmallVector<llvm::StringRef> groups;
-  unsigned number = 0;
-  return llvm::Regex(pattern).match(text, &groups) && !groups[1].getAsInteger(10, number) ? number : 0;
-}
+constexpr std::array<Release, 9> releases{{{2008, 1500, 1500, "v90"},
+                                           {2010, 1600, 1600, "v100"},
+                                           {2012, 1700, 1700, "v110"},
+                                           {2013, 1800, 1800, "v120"},
+                                           {2015, 1900, 1900, "v140"},
+                                           {2017, 1910, 1916, "v141"},
+                                           {2019, 1920, 1929, "v142"},
+                                           {2022, 1930, 1944, "v143"},
+                                           {2026, 1950, 1950, "v145"}}};
 
 }  // namespace
 
@@ -76,13 +71,18 @@ unsigned parse_msvc_version(std::string_view text) {
   return major >= 1000 ? major : major * 100 + minor;
 }
 
+unsigned version_of_toolset(std::string_view toolset) {
+  const auto* release = std::ranges::find(releases, toolset, &Release::toolset);
+  return release == releases.end() ? 0 : release->last_version;
+}
+
 Msvc msvc_at(std::string_view path) {
   std::string text = llvm::StringRef(path).lower();
   std::replace(text.begin(), text.end(), '\\', '/');
   Msvc msvc;
-  if (const unsigned toolset = number_in(text, "/msvc/14\\.?([1-9][0-9])")) {
+  if (const unsigned toolset = number_matching("/msvc/14\\.?([1-9][0-9])", text)) {
     msvc.version = 1900 + toolset;
-  } else if (const unsigned studio = number_in(text, "visual studio ([0-9]+)\\.0/")) {
+  } else if (const unsigned studio = number_matching("visual studio ([0-9]+)\\.0/", text)) {
     msvc.version = studio >= 14 ? 1900 : 600 + 100 * studio;
   }
   msvc.x86 = llvm::Regex("/(x86|amd64_x86|vc/bin)(/cl(\\.exe)?|/)?$").match(text);

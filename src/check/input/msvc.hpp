@@ -29,6 +29,9 @@ std::vector<Msvc> parse_msvc(std::string_view text);
 // Reads "19.44", "19.44.35207" or "1944". Throws InputError.
 unsigned parse_msvc_version(std::string_view text);
 
+// The newest version of a toolset such as "v143"; 0 if it is unknown.
+unsigned version_of_toolset(std::string_view toolset);
+
 // What the path of a cl.exe tells. With no hint: current, x64.
 Msvc msvc_at(std::string_view path);
 

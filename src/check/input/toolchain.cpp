@@ -4,8 +4,6 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
-#include <climits>
-
 #include "check/core/finding.hpp"
 #include "check/core/source_text.hpp"
 #include "common/toolkit.hpp"
@@ -15,11 +13,9 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
-std::string parent(const std::string& path) { return llvm::sys::path::parent_path(path).str(); }
-
 std::string prefix_of_program(const std::string& name) {
   const auto program = common::find_on_path(name);
-  return program ? parent(parent(full_path(program->string()))) : "";
+  return program ? folder_of(folder_of(full_path(program->string()))) : "";
 }
 
 std::string first_holding(const std::string& file, const std::vector<std::string>& directories) {
@@ -40,9 +36,8 @@ std::string given_or_found(const char* option, const std::string& given, const s
 std::vector<std::string> subdirectories(const std::string& directory) {
   std::vector<std::string> found;
   std::error_code error;
-  for (fs::directory_iterator entry(directory, error), end; entry != end && !error; entry.increment(error)) {
-    found.push_back(entry->path());
-  }
+  for (const auto& entry : std::filesystem::directory_iterator(directory, error))
+    found.push_back(entry.path().string());
   return found;
 }
 
@@ -72,11 +67,12 @@ std::string find_gcc_headers() {
 
 CudaToolkit toolkit_with(const std::filesystem::path& runtime_header) {
   CudaToolkit toolkit{full_path(runtime_header.parent_path().string())};
-  const std::string header = read_file(toolkit.include + "/cuda_runtime_api.h");
-  llvm::StringRef number = llvm::StringRef(header).split("#define CUDART_VERSION").second.ltrim();
-  if (number.consumeInteger(10, toolkit.version)) {
-    throw InputError("'" + toolkit.include + "/cuda_runtime_api.h' does not define CUDART_VERSION");
-  }
+  const std::string header = toolkit.include + "/cuda_runtime_api.h";
+  llvm::StringRef(read_file(header))
+      .split("#define CUDART_VERSION")
+      .second.ltrim()
+      .consumeInteger(10, toolkit.version);
+  if (toolkit.version == 0) throw InputError("'" + header + "' does not define CUDART_VERSION");
   return toolkit;
 }
 
@@ -101,47 +97,20 @@ CudaToolkit toolkit_at(const std::string& root) {
 }
 
 std::vector<unsigned> CudaToolkit::all_targets(bool major_only) const {
-  struct Support {
-    unsigned target;
-    unsigned since = 0;
-    unsigned until = UINT_MAX;
-  };
-  static const std::vector<Support> supported{{50, 0, 13000},
-                                              {52, 0, 13000},
-                                              {53, 0, 13000},
-                                              {60, 0, 13000},
-                                              {61, 0, 13000},
-                                              {62, 0, 13000},
-                                              {70, 0, 13000},
-                                              {72, 0, 13000},
-                                              {75},
-                                              {80},
-                                              {86},
-                                              {87},
-                                              {88, 13000},
-                                              {89},
-                                              {90},
-                                              {100, 12080},
-                                              {101, 12080, 13000},
-                                              {103, 12090},
-                                              {110, 13000},
-                                              {120, 12080},
-                                              {121, 12090}};
-  std::vector<unsigned> targets;
-  for (const auto& [target, since, until] : supported) {
-    const bool wanted = !major_only || targets.empty() || target % 10 == 0;
-    if (wanted && version >= since && version < until) targets.push_back(target);
-  }
+  std::vector<unsigned> targets{75, 80, 86, 87, 89, 90};
+  if (version < 13000) targets.insert(targets.begin(), {50, 52, 53, 60, 61, 62, 70, 72});
+  if (version >= 12080) targets.insert(targets.end(), {100, version < 13000 ? 101U : 110U, 120});
+  if (version >= 12090) targets.insert(targets.end(), {103, 121});
+  if (version >= 13000) targets.push_back(88);
+  const unsigned oldest = targets.front();
+  if (major_only)
+    std::erase_if(targets, [&](unsigned target) { return target != oldest && target % 10 != 0; });
   return targets;
-}
-
-bool Toolchain::can_view_windows() const {
-  return runs_on_windows || (!mingw.empty() && !cxx_library.empty());
 }
 
 Toolchain find_toolchain(const char* argv0, const ToolchainPaths& given) {
   static int address_in_this_program = 0;
-  const std::string bin = parent(fs::getMainExecutable(argv0, &address_in_this_program));
+  const std::string bin = folder_of(fs::getMainExecutable(argv0, &address_in_this_program));
   Toolchain toolchain;
 
   const std::string shims = bin + "/" ALIGNED_SHIMS_FROM_BIN;

@@ -5,6 +5,12 @@
 
 namespace check {
 
+#if defined(_WIN32)
+inline constexpr bool runs_on_windows = true;
+#else
+inline constexpr bool runs_on_windows = false;
+#endif
+
 struct CudaToolkit {
   std::string include;   // empty if there is none
   unsigned version = 0;  // as CUDA_VERSION
@@ -28,7 +34,7 @@ struct Toolchain {
   bool cuda_was_named = false;       // then it wins over a command's own
   bool libraries_are_users = false;  // --own-libraries
 
-  bool can_view_windows() const;
+  bool can_view_windows() const { return runs_on_windows || (!mingw.empty() && !cxx_library.empty()); }
 };
 
 struct ToolchainPaths {
@@ -40,12 +46,6 @@ struct ToolchainPaths {
 
 // Takes the paths given, and looks in the usual places for the rest. Throws InputError.
 Toolchain find_toolchain(const char* argv0, const ToolchainPaths& given);
-
-#if defined(_WIN32)
-inline constexpr bool runs_on_windows = true;
-#else
-inline constexpr bool runs_on_windows = false;
-#endif
 
 inline constexpr const char* no_cuda_advice =
     "no CUDA toolkit was found: put nvcc on PATH, or give --cuda-path";

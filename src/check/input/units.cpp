@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
 
 #include <algorithm>
@@ -62,8 +61,7 @@ Entry read_entry(const llvm::json::Value& value, const std::string& database, st
   };
   const auto compiler = llvm::find_if_not(words, is_launcher);
   if (compiler == words.end()) throw InputError(entry_name + R"( needs "command" or "arguments")");
-  const std::string directory =
-      full_path(object->getString("directory")->str(), llvm::sys::path::parent_path(database).str());
+  const std::string directory = full_path(object->getString("directory")->str(), folder_of(database));
   return {full_path(object->getString("file")->str(), directory),
           {directory, *compiler, {compiler + 1, words.end()}}};
 }
@@ -75,13 +73,8 @@ std::vector<Entry> read_database(std::string path) {
     throw InputError("there is no '" + display_path(path) +
                      "'; configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
   }
-  const std::string bytes = as_utf8(read_file(path));
-  StringRef text = bytes;
-  text.consume_front("\xEF\xBB\xBF");
-  llvm::Expected<llvm::json::Value> json = llvm::json::parse(text);
-  if (!json)
-    throw InputError("'" + display_path(path) + "' is not JSON: " + llvm::toString(json.takeError()));
-  const llvm::json::Array* array = json->getAsArray();
+  const llvm::json::Value database = read_json(path, "'" + display_path(path) + "' is not JSON: ");
+  const llvm::json::Array* array = database.getAsArray();
   if (array == nullptr) throw InputError("'" + display_path(path) + "' is not a list of compile commands");
   std::vector<Entry> entries;
   for (std::size_t i = 0; i < array->size(); ++i) {
@@ -134,13 +127,9 @@ Units load_units(const Inputs& inputs, bool headers_are_cuda) {
     for (const Entry& entry : entries) add(entry.file, &entry);
   }
   for (const std::string& file : sources) {
-    bool listed = false;
-    for (const Entry& entry : entries) {
-      if (entry.file != file) continue;
-      add(file, &entry);
-      listed = true;
-    }
-    if (!listed)
+    const auto lists_it = [&](const Entry& entry) { return entry.file == file; };
+    for (const Entry& entry : llvm::make_filter_range(entries, lists_it)) add(file, &entry);
+    if (llvm::none_of(entries, lists_it))
       add(file, entries.empty() ? nullptr : &nearest(entries, file, language_of(file, headers_are_cuda)));
   }
   return loaded;

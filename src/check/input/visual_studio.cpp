@@ -14,7 +14,6 @@ namespace check {
 namespace {
 
 using llvm::StringRef;
-using Arguments = std::vector<std::string>;
 
 // Release and x64 are preferred wherever `wanted` leaves the choice open.
 std::string choose_configuration(const std::vector<std::string>& offered, StringRef wanted,
@@ -38,7 +37,7 @@ std::string choose_configuration(const std::vector<std::string>& offered, String
 class CommandWriter {
  public:
   CommandWriter(EvaluatedProject& project, const std::string& path)
-      : project_(project), folder_(llvm::sys::path::parent_path(path)) {}
+      : project_(project), folder_(folder_of(path)) {}
 
   std::optional<CompiledFile> write(ProjectItem& item) {
     if (is_on(item.metadata, "excludedfrombuild", false)) return std::nullopt;
@@ -74,23 +73,16 @@ class CommandWriter {
   }
 
   void add_compiler() {
-    static const std::map<std::string, std::string> years{
-        {"v90", "2008"},  {"v100", "2010"}, {"v110", "2012"}, {"v120", "2013"}, {"v140", "2015"},
-        {"v141", "2017"}, {"v142", "2019"}, {"v143", "2022"}, {"v145", "2026"}};
-    const std::string toolset = project_.properties["platformtoolset"].text;
+    const Setting& setting = project_.properties["platformtoolset"];
     // VS2010 wrote no toolset for its own.
-    const auto year = years.find(toolset.empty() && project_.properties["platformtoolset"].unknown.empty()
-                                     ? "v100"
-                                     : StringRef(toolset).split('_').first.lower());
-    if (year == years.end())
-      project_.unread.insert("the toolset '" + toolset + "' is taken to be current MSVC");
+    const std::string toolset = setting.text.empty() && setting.unknown.empty() ? "v100" : setting.text;
+    const unsigned version = version_of_toolset(StringRef(toolset).split('_').first.lower());
+    if (version == 0) project_.unread.insert("the toolset '" + toolset + "' is taken to be current MSVC");
     const std::string platform = StringRef(text(project_.properties, "platform")).lower();
     const bool x86 = platform == "win32" || platform == "x86";
     if (!x86 && platform != "x64") project_.unread.insert("the platform '" + platform + "' is read as x64");
-    words_ = {
-        x86 ? "--target=i686-pc-windows-msvc" : "--target=x86_64-pc-windows-msvc",
-        fmt::format("-fmsc-version={}",
-                    year == years.end() ? Msvc::current_version : parse_msvc(year->second).front().version)};
+    words_ = {x86 ? "--target=i686-pc-windows-msvc" : "--target=x86_64-pc-windows-msvc",
+              fmt::format("-fmsc-version={}", version == 0 ? Msvc::current_version : version)};
   }
 
   void add_folders(const std::string& list, const char* flag) {
@@ -162,7 +154,7 @@ class CommandWriter {
   EvaluatedProject& project_;
   std::string folder_;
   WindowsPaths paths_;
-  Arguments words_;
+  std::vector<std::string> words_;
 };
 
 void read_project(const std::string& path, const std::string& wanted, const std::string& solution,
@@ -176,7 +168,7 @@ void read_project(const std::string& path, const std::string& wanted, const std:
   EvaluatedProject project =
       evaluate_project(path, {{"configuration", {configuration.str()}},
                               {"platform", {platform.str()}},
-                              {"solutiondir", {llvm::sys::path::parent_path(solution).str() + "/"}},
+                              {"solutiondir", {folder_of(solution) + "/"}},
                               {"solutionname", {llvm::sys::path::stem(solution).str()}}});
   CommandWriter writer(project, path);
   for (ProjectItem& item : project.items) {
@@ -196,13 +188,13 @@ std::vector<SolutionProject> projects_of_solution(const std::string& path, const
                                    llvm::Regex::IgnoreCase);
   static const llvm::Regex mapping(R"(^(\{[^}]*\})\.(.*)\.Build\.0 *= *(.*)$)");
   std::vector<std::pair<std::string, std::string>> names;  // path and identifier
-  std::map<std::pair<std::string, std::string>, std::string>
-      built;  // by identifier and the solution's configuration
+  // By identifier and the solution's configuration.
+  std::map<std::pair<std::string, std::string>, std::string> built;
   std::vector<std::string> offered;
-  SourceText text;
-  if (read_file(path).find("Solution File") == std::string::npos)
+  const std::string text = read_text(path);
+  if (!StringRef(text).contains("Solution File"))
     throw InputError("'" + display_path(path) + "' is not a Visual Studio solution");
-  for (const StringRef line : text.lines(path)) {
+  for (const StringRef line : llvm::split(text, '\n')) {
     llvm::SmallVector<StringRef> parts;
     if (project.match(line.trim(), &parts)) names.emplace_back(parts[1], parts[2].upper());
     if (!mapping.match(line.trim(), &parts)) continue;
@@ -240,8 +232,8 @@ std::vector<CompiledFile> read_visual_studio(const std::string& path, const std:
   std::vector<CompiledFile> files;
   WindowsPaths paths;
   for (const SolutionProject& project : projects)
-    read_project(full_path(paths.find(project.path, llvm::sys::path::parent_path(path).str())),
-                 project.configuration, path, files, unread);
+    read_project(full_path(paths.find(project.path, folder_of(path))), project.configuration, path, files,
+                 unread);
   if (files.empty())
     throw InputError("'" + display_path(path) + "' compiles no C, C++ or CUDA file in this configuration");
   return files;

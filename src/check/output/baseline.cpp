@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/JSON.h>
 
 #include <filesystem>
 #include <set>
@@ -30,12 +29,8 @@ Identity identify(const Finding& finding, const std::string& baseline, SourceTex
 
 std::multiset<Identity> read_baseline(const std::string& path) {
   const std::string not_one = "'" + path + "' is not a baseline: ";
-  const std::string bytes = read_file(path);
-  llvm::StringRef text = bytes;
-  text.consume_front("\xEF\xBB\xBF");
-  llvm::Expected<json::Value> document = json::parse(text);
-  if (!document) throw InputError(not_one + llvm::toString(document.takeError()));
-  const json::Object* root = document->getAsObject();
+  const json::Value document = read_json(path, not_one);
+  const json::Object* root = document.getAsObject();
   if (root == nullptr || root->getInteger("schema") != schema || root->getArray("baseline") == nullptr) {
     throw InputError(not_one + "make one with --write-baseline");
   }

@@ -4,7 +4,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/JSON.h>
 
 #include <set>
 
@@ -97,23 +96,15 @@ json::Object to_json(const Remark& remark) {
                       {"message", as_utf8(remark.message)}};
 }
 
-json::Array to_json(const std::vector<Remark>& remarks) {
-  json::Array array;
-  for (const Remark& remark : remarks) array.push_back(to_json(remark));
-  return array;
-}
-
-json::Array to_json(const std::vector<Gap>& gaps) {
-  json::Array array;
-  for (const Gap& gap : gaps) {
-    array.push_back(json::Object{{"file", as_utf8(display_path(gap.file))},
-                                 {"message", as_utf8(gap.message)},
-                                 {"errors", to_json(gap.errors)}});
-  }
-  return array;
-}
-
 }  // namespace
+
+// LLVM finds these by name, for the elements of an array.
+json::Value toJSON(const Remark& remark) { return to_json(remark); }
+
+json::Value toJSON(const Gap& gap) {
+  return json::Object{
+      {"file", as_utf8(display_path(gap.file))}, {"message", as_utf8(gap.message)}, {"errors", gap.errors}};
+}
 
 std::string counted(std::size_t count, const std::string& noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -133,14 +124,14 @@ std::string json_report(const Outcome& outcome) {
     json::Object object = to_json(Remark{finding.where, finding.message});
     object["rule"] = std::string(finding.rule);
     object["severity"] = std::string(name_of(finding.severity));
-    object["notes"] = to_json(finding.notes);
+    object["notes"] = finding.notes;
     object["layouts"] = finding.layouts.empty() ? nullptr : json::Value(as_utf8(finding.layouts));
     findings.push_back(std::move(object));
   }
   const json::Value document = json::Object{{"schema", 1},
                                             {"findings", std::move(findings)},
-                                            {"failures", to_json(outcome.failures)},
-                                            {"skipped", to_json(outcome.skipped)},
+                                            {"failures", outcome.failures},
+                                            {"skipped", outcome.skipped},
                                             {"suppressed", outcome.hidden}};
   return llvm::formatv("{0:2}\n", document).str();
 }

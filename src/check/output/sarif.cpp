@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/JSON.h>
 
 #include "check/core/source_text.hpp"
 #include "check/output/report.hpp"
@@ -64,13 +63,12 @@ json::Object result(const Finding& finding, const std::vector<RuleInfo>& rules, 
 json::Object invocation(const Outcome& outcome, SourceText& sources) {
   json::Array notifications;
   const auto add = [&](const Gap& gap, const char* level) {
+    const Remark first = gap.errors.empty() ? Remark() : gap.errors.front();
     notifications.push_back(json::Object{
         {"level", level},
-        {"message", message(gap.message + (gap.errors.empty() ? "" : ": " + gap.errors.front().message))},
-        {"locations", json::Array{location(gap.errors.empty() || gap.errors.front().where.file.empty()
-                                               ? Location{gap.file}
-                                               : gap.errors.front().where,
-                                           sources)}}});
+        {"message", message(gap.message + (gap.errors.empty() ? "" : ": " + first.message))},
+        {"locations",
+         json::Array{location(first.where.file.empty() ? Location{gap.file} : first.where, sources)}}});
   };
   for (const Gap& gap : outcome.failures) add(gap, "error");
   for (const Gap& gap : outcome.skipped) add(gap, "note");
