@@ -22,8 +22,8 @@ struct Conditional {
 struct Conditionals {
   std::vector<Conditional> groups;
   llvm::StringMap<Questions> macros;  // those that the groups define
-  llvm::StringMap<std::vector<llvm::StringRef>>
-      mentioned;  // by each macro outside the toolkit and the standard library
+  // By each macro outside the toolkit and the standard library.
+  llvm::StringMap<std::vector<llvm::StringRef>> mentioned;
 
   // Once the preprocessor is done, and before the first question.
   void index();

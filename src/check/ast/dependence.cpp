@@ -131,9 +131,8 @@ bool Tracer::is_only_hidden_by(const Conditional& group, const NamedDecl& declar
 // A group with several branches may choose between headers.
 Questions Tracer::of_includers(FileID file) const {
   Questions asks;
-  const SourceManager& manager = program_.sources.manager();
-  for (SourceLocation place = manager.getIncludeLoc(file); place.isValid();
-       place = manager.getIncludeLoc(manager.getFileID(place))) {
+  for (SourceLocation place = program_.manager.getIncludeLoc(file); place.isValid();
+       place = program_.manager.getIncludeLoc(program_.manager.getFileID(place))) {
     for (const Conditional* group : program_.conditionals.overlapping(place)) {
       if (group->has_else && group->includes_own_header) asks.add(group->asks);
     }
@@ -142,15 +141,14 @@ Questions Tracer::of_includers(FileID file) const {
 }
 
 Questions Tracer::of_declaration(const NamedDecl& declaration) {
-  const SourceManager& manager = program_.sources.manager();
-  const SourceRange range = manager.getExpansionRange(declaration.getSourceRange()).getAsRange();
+  const SourceRange range = program_.manager.getExpansionRange(declaration.getSourceRange()).getAsRange();
   if (range.isInvalid() || !program_.sources.is_in_project(range.getBegin())) return {};
   return remembered(declarations_, declaration.getLocation(), [&] {
     // A macro may stand before the declaration, or between it and its semicolon.
-    const auto [file, offset] = manager.getDecomposedLoc(range.getBegin());
-    const StringRef all = manager.getBufferData(file);
+    const auto [file, offset] = program_.manager.getDecomposedLoc(range.getBegin());
+    const StringRef all = program_.manager.getBufferData(file);
     const StringRef text = all.slice(all.take_front(offset).find_last_of("\n;{}") + 1,
-                                     all.find(';', manager.getFileOffset(range.getEnd())));
+                                     all.find(';', program_.manager.getFileOffset(range.getEnd())));
     std::vector<StringRef> pieces{text};
     if (const auto* record = dyn_cast<RecordDecl>(&declaration)) {
       pieces = data_declarations(text);
@@ -163,7 +161,7 @@ Questions Tracer::of_declaration(const NamedDecl& declaration) {
       asks.add(of_text(piece, &declaration));
       if (piece.empty() || piece.begin() < all.begin() || piece.end() > all.end()) continue;
       const SourceLocation start =
-          manager.getComposedLoc(file, static_cast<unsigned>(piece.begin() - all.begin()));
+          program_.manager.getComposedLoc(file, static_cast<unsigned>(piece.begin() - all.begin()));
       for (const Conditional* group : program_.conditionals.overlapping(
                {start, start.getLocWithOffset(static_cast<int>(piece.size()) - 1)})) {
         if (!is_only_hidden_by(*group, declaration, range)) asks.add(group->asks);

@@ -23,12 +23,9 @@ class Personas : public clang::PPCallbacks {
     const Origin origin =
         file.ends_with("host_defines.h") && !request_.view.nvrtc ? Origin::user : sources_.origin(place);
     for (const Macro& macro : macros_) {
-      if (origin == Origin::user) {
-        set(macro.name, macro.for_user, place);
-      } else {
-        set(macro.name, origin == Origin::standard ? macro.for_standard_library : macro.for_other_libraries,
-            place);
-      }
+      clang::MacroInfo* for_library =
+          origin == Origin::standard ? macro.for_standard_library : macro.for_other_libraries;
+      set(macro.name, origin == Origin::user ? macro.for_user : for_library, place);
     }
   }
 

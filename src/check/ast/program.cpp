@@ -153,11 +153,11 @@ class OutsideCallers {
 
  private:
   int mentions_in_its_file(const FunctionDecl& function) {
-    const SourceManager& manager = program_.sources.manager();
-    const FileID file = manager.getFileID(manager.getExpansionLoc(function.getLocation()));
+    const FileID file = program_.manager.getFileID(program_.manager.getExpansionLoc(function.getLocation()));
     const auto [counts, is_new] = mentions_.try_emplace(file);
     if (is_new) {
-      for (const RawToken& token : raw_tokens(manager.getBufferData(file))) ++counts->second[token.text];
+      for (const RawToken& token : raw_tokens(program_.manager.getBufferData(file)))
+        ++counts->second[token.text];
     }
     return counts->second.lookup(plain_name(function));
   }

@@ -24,12 +24,13 @@ struct Program {
   Program(clang::ASTContext& tree, const Sources& files, const Conditionals& groups, const ViewRequest& view);
 
   Location locate(clang::SourceLocation place) const { return sources.locate(place); }
-  llvm::StringRef text(clang::SourceRange range) const { return sources.text(range, context.getLangOpts()); }
+  llvm::StringRef text(clang::SourceRange range) const {
+    return clang::Lexer::getSourceText(manager.getExpansionRange(range), manager, context.getLangOpts());
+  }
   // Such as "app.cu:12".
   std::string place_name(clang::SourceLocation place) const;
   Edit edit(clang::SourceLocation place, std::size_t length, llvm::StringRef replacement) const {
-    return {locate(place).file, sources.manager().getFileOffset(place), static_cast<unsigned>(length),
-            replacement};
+    return {locate(place).file, manager.getFileOffset(place), static_cast<unsigned>(length), replacement};
   }
 
   const Use* first_use(const clang::FunctionDecl& function) const;
@@ -39,6 +40,7 @@ struct Program {
   std::string key_of(const clang::RecordDecl& record) const;
 
   clang::ASTContext& context;
+  const clang::SourceManager& manager = context.getSourceManager();
   const Sources& sources;
   const Conditionals& conditionals;
   const ViewRequest& request;

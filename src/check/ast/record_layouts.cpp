@@ -78,7 +78,7 @@ RecordLayout measure(const Program& program, const RecordDecl& record) {
 
 // Besides the user's records, those that --layout may mean: a library's, or one behind an alias.
 void measure_named(const Program& program, Layouts& layouts) {
-  const std::string& wanted = program.request.layout_of;
+  const std::string& wanted = program.request.settings.layout_of;
   const auto consider = [&](QualType type, const std::string& alias) {
     const RecordDecl* record = record_of(type->getPointeeOrArrayElementType()->getCanonicalTypeInternal());
     if (record == nullptr || (alias != wanted && record_name(*record) != wanted)) return;
@@ -111,7 +111,8 @@ Layouts measure_records(const Program& program) {
   for (const RecordDecl* record : program.records) {
     // Template libraries make empty classes by the ten thousand, and few are ever an object's type.
     const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record);
-    if (instance == nullptr || !instance->isEmpty() || !program.request.layout_of.empty()) add(record);
+    if (instance == nullptr || !instance->isEmpty() || !program.request.settings.layout_of.empty())
+      add(record);
   }
   for (const ValueDecl* variable : program.variables) {
     const QualType type = variable->getType();
@@ -121,7 +122,7 @@ Layouts measure_records(const Program& program) {
     layouts[program.key_of(*records[i])] = measure(program, *records[i]);
     for (const QualType part : parts_of(*records[i])) add(record_of(part));
   }
-  if (!program.request.layout_of.empty()) measure_named(program, layouts);
+  if (!program.request.settings.layout_of.empty()) measure_named(program, layouts);
   return layouts;
 }
 

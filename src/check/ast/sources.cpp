@@ -81,8 +81,4 @@ Location Sources::locate(clang::SourceLocation place) const {
   return location;
 }
 
-llvm::StringRef Sources::text(clang::SourceRange range, const clang::LangOptions& language) const {
-  return clang::Lexer::getSourceText(manager_.getExpansionRange(range), manager_, language);
-}
-
 }  // namespace check

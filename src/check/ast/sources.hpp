@@ -32,7 +32,6 @@ class Sources {
 
   // Code that comes out of a macro is placed where the macro is used.
   Location locate(clang::SourceLocation place) const;
-  llvm::StringRef text(clang::SourceRange range, const clang::LangOptions& language) const;
   const clang::SourceManager& manager() const { return manager_; }
 
  private:

@@ -19,10 +19,6 @@ Unit with_all_targets(Unit unit, const CudaToolkit& toolkit) {
   return unit;
 }
 
-bool has_error_at(const ViewFacts& facts, const Location& where) {
-  return llvm::any_of(facts.errors, [&](const ParseError& error) { return error.remark.where == where; });
-}
-
 }  // namespace
 
 const std::vector<Architecture>& feature_levels() {
@@ -90,10 +86,8 @@ const ViewFacts& UnitViews::operator[](const View& view) {
       named_compilers.empty() ||
       llvm::any_of(named_compilers, [](const Msvc& compiler) { return compiler.parameter_limit() < 16; });
   if (settings.on_parse) settings.on_parse(unit, view);
-  const Bodies bodies = bodies_for(view);
-  return parsed_[view] = parse_view({unit, toolchain, view, settings.plan_repairs, old_msvc_matters,
-                                     settings.layout_of, &settings.proposed, bodies},
-                                    read_);
+  const ViewRequest request{unit, toolchain, settings, view, old_msvc_matters, bodies_for(view)};
+  return parsed_[view] = parse_view(request, read_);
 }
 
 // This costs time only when something is wrong, and the toolkit's headers are the list of intrinsics.
@@ -107,7 +101,8 @@ std::vector<ParseError> UnitViews::without_missing_features(const View& device) 
     const auto goes_away_at = [&](Architecture level) {
       View probe = device;
       probe.library_target = level;
-      return level > device.target && !has_error_at((*this)[probe], where);
+      const auto is_there = [&](const ParseError& other) { return other.remark.where == where; };
+      return level > device.target && llvm::none_of((*this)[probe].errors, is_there);
     };
     if (!goes_away_at(feature_levels().back())) {
       remaining.push_back(error);

@@ -8,17 +8,6 @@
 
 namespace check {
 
-struct Settings {
-  Toolchain toolchain;
-  std::set<Msvc> compilers;  // named by --msvc
-  bool plan_repairs = false;
-  unsigned jobs = 1;
-  std::string layout_of;  // a type to lay out even if it belongs to a library
-  // Keys of repairs that change a layout. The files that they concern are asked for obstacles in every view.
-  std::set<std::string> proposed;
-  std::function<void(const Unit&, const View&)> on_parse;  // called from any thread
-};
-
 // The targets at which the toolkit's headers gain features, oldest first.
 const std::vector<Architecture>& feature_levels();
 

@@ -24,10 +24,9 @@ class MemberText {
     previous_ = word;
   }
   bool ends_with(StringRef word) const { return word == ";" || (word == "}" && is_function_); }
-  bool may_hold_data() const {
-    return is_virtual_ || !(takes_no_space_ || is_function_ || (defines_type_ && closed_type_));
+  bool may_hold_data(StringRef word_before_end) const {
+    return is_virtual_ || !(takes_no_space_ || is_function_ || (defines_type_ && word_before_end == "}"));
   }
-  void end(StringRef word_before) { closed_type_ = word_before == "}"; }
 
  private:
   static bool names_function(StringRef word) {
@@ -41,7 +40,6 @@ class MemberText {
   bool is_function_ = false;
   bool has_initializer_ = false;
   bool defines_type_ = false;
-  bool closed_type_ = false;
 };
 
 }  // namespace
@@ -95,8 +93,8 @@ std::vector<StringRef> data_declarations(StringRef definition) {
     if (depth == 0) member.add(token, definition.drop_front(end));
     depth += int(token.opens()) - int(token.closes());
     if (depth == 0 && member.ends_with(token.text)) {
-      member.end(before);
-      if (member.may_hold_data() && *start != token.offset) pieces.push_back(definition.slice(*start, end));
+      if (member.may_hold_data(before) && *start != token.offset)
+        pieces.push_back(definition.slice(*start, end));
       member = {};
       start.reset();
     }

@@ -1,4 +1,4 @@
-#include <fmt/ranges.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "check/edits/places.hpp"
 #include "check/edits/planners.hpp"
@@ -13,12 +13,8 @@ namespace {
 
 // Debug information and Clang spell a name with different spaces, and only one shows unnamed namespaces.
 std::string comparable_name(StringRef name) {
-  std::string text;
-  for (; !name.empty(); name = name.drop_front()) {
-    name.consume_front("(anonymous namespace)::");
-    if (name.empty()) break;
-    if (name.front() != ' ') text += name.front();
-  }
+  std::string text = llvm::join(llvm::split(name, "(anonymous namespace)::"), "");
+  std::erase(text, ' ');
   return text;
 }
 
@@ -40,7 +36,7 @@ std::string condition_for(const RecordDecl& record) {
                                   record.getASTContext().getTypeSize(argument.getAsType()) / 8));
     }
   }
-  return fmt::to_string(fmt::join(tests, " && "));
+  return llvm::join(tests, " && ");
 }
 
 // For the other instantiations: alignas may not ask for less, and GCC warns of alignas(0). Empty if too

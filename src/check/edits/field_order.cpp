@@ -45,22 +45,21 @@ void take_in_comments(StringRef text, FieldLine& line) {
 
 // Empty if some declaration cannot be moved as it is written.
 std::vector<FieldLine> field_lines(const Program& program, const RecordDecl& record) {
-  const SourceManager& manager = program.sources.manager();
   std::vector<FieldLine> lines;
   for (const FieldDecl* field : record.fields()) {
-    const SourceLocation start = manager.getExpansionLoc(field->getBeginLoc());
-    const SourceLocation last = manager.getExpansionRange(field->getEndLoc()).getEnd();
+    const SourceLocation start = program.manager.getExpansionLoc(field->getBeginLoc());
+    const SourceLocation last = program.manager.getExpansionRange(field->getEndLoc()).getEnd();
     const RecordDecl* inner = record_of(field->getType());
     if (field->getLocation().isMacroID() || field->hasAttrs() ||
         (inner != nullptr && record.Encloses(inner)) ||
-        manager.getFileID(start) != manager.getFileID(record.getLocation()) ||
+        program.manager.getFileID(start) != program.manager.getFileID(record.getLocation()) ||
         field->getAccess() != record.field_begin()->getAccess())
       return {};
     const std::int64_t alignment = program.context.getTypeAlignInChars(field->getType()).getQuantity();
     if (lines.empty() || lines.back().start != start)
-      lines.push_back({start, manager.getFileOffset(start), 0, alignment});
+      lines.push_back({start, program.manager.getFileOffset(start), 0, alignment});
     if (lines.back().alignment != alignment) return {};
-    lines.back().end = file_text(program, start).find(';', manager.getFileOffset(last)) + 1;
+    lines.back().end = file_text(program, start).find(';', program.manager.getFileOffset(last)) + 1;
   }
   return lines;
 }

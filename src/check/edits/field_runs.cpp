@@ -219,7 +219,7 @@ class FieldRuns {
     if (!loads.empty()) repair_.edits.insert(program_.edit(statements_[first]->getBeginLoc(), 0, loads));
     if (stores.empty()) return;
     const SourceLocation end = statements_[last]->getEndLoc();
-    const std::size_t offset = program_.sources.manager().getFileOffset(end);
+    const std::size_t offset = program_.manager.getFileOffset(end);
     repair_.edits.emplace(program_.locate(end).file, file_text(program_, end).find(';', offset) + 1, 0,
                           stores);
   }

@@ -11,10 +11,10 @@ StringRef line_end_in(StringRef text) {
 }
 
 std::size_t first_declaration_in(const Program& program, FileID file) {
-  const SourceManager& manager = program.sources.manager();
   for (const Decl* declaration : program.context.getTranslationUnitDecl()->decls()) {
-    const SourceLocation start = manager.getExpansionLoc(declaration->getBeginLoc());
-    if (start.isValid() && manager.getFileID(start) == file) return manager.getFileOffset(start);
+    const SourceLocation start = program.manager.getExpansionLoc(declaration->getBeginLoc());
+    if (start.isValid() && program.manager.getFileID(start) == file)
+      return program.manager.getFileOffset(start);
   }
   return 0;
 }
@@ -47,34 +47,31 @@ bool covers_any(const Program& program, SourceRange range, ArrayRef<common::Sour
 }
 
 SourceLocation end_of(const Program& program, SourceRange range) {
-  return Lexer::getLocForEndOfToken(range.getEnd(), 0, program.sources.manager(),
-                                    program.context.getLangOpts());
+  return Lexer::getLocForEndOfToken(range.getEnd(), 0, program.manager, program.context.getLangOpts());
 }
 
 Edit replacing(const Program& program, SourceLocation from, SourceLocation up_to, StringRef text) {
-  const SourceManager& manager = program.sources.manager();
-  return program.edit(from, manager.getFileOffset(up_to) - manager.getFileOffset(from), text);
+  return program.edit(from, program.manager.getFileOffset(up_to) - program.manager.getFileOffset(from), text);
 }
 
 StringRef file_text(const Program& program, SourceLocation place) {
-  return program.sources.manager().getBufferData(program.sources.manager().getFileID(place));
+  return program.manager.getBufferData(program.manager.getFileID(place));
 }
 
 std::string break_before(const Program& program, SourceLocation place) {
   const StringRef text = file_text(program, place);
-  const StringRef before = text.take_front(program.sources.manager().getFileOffset(place));
+  const StringRef before = text.take_front(program.manager.getFileOffset(place));
   const StringRef indent = before.drop_front(before.rfind('\n') + 1);
   return indent.trim().empty() ? (line_end_in(text) + indent).str() : " ";
 }
 
 void add_include(const Program& program, SourceLocation place, StringRef header, Repair& repair) {
-  const SourceManager& manager = program.sources.manager();
-  const FileID file = manager.getFileID(manager.getExpansionLoc(place));
-  const StringRef text = manager.getBufferData(file);
+  const FileID file = program.manager.getFileID(program.manager.getExpansionLoc(place));
+  const StringRef text = program.manager.getBufferData(file);
   const std::string line = fmt::format("#include <{}>", header.str());
   if (text.contains(line)) return;
   const std::size_t offset = offset_for_include(text, first_declaration_in(program, file));
-  repair.edits.insert(program.edit(manager.getComposedLoc(file, static_cast<unsigned>(offset)), 0,
+  repair.edits.insert(program.edit(program.manager.getComposedLoc(file, static_cast<unsigned>(offset)), 0,
                                    line + line_end_in(text).str()));
 }
 

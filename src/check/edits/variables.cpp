@@ -84,7 +84,7 @@ Repair grid_constant(const Program& program, const FunctionDecl& kernel, const P
       return {.obstacle = "the kernel has a parameter pack"};
     const ParmVarDecl& written = *declaration->getParamDecl(parameter.getFunctionScopeIndex());
     if (written.getLocation().isMacroID()) return {.obstacle = "the parameter comes from a macro"};
-    const SourceLocation start = program.sources.manager().getExpansionLoc(written.getBeginLoc());
+    const SourceLocation start = program.manager.getExpansionLoc(written.getBeginLoc());
     repair.edits.insert(program.edit(
         start, 0, written.getType().isConstQualified() ? "__grid_constant__ " : "const __grid_constant__ "));
   }

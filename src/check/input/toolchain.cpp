@@ -77,14 +77,13 @@ CudaToolkit toolkit_with(const std::filesystem::path& runtime_header) {
 }
 
 CudaToolkit find_cuda(const std::string& given) {
-  if (!given.empty()) {
-    CudaToolkit toolkit = toolkit_at(given);
-    if (toolkit.include.empty())
-      throw InputError("--cuda-path: '" + given + "' has no include/cuda_runtime.h");
-    return toolkit;
+  if (given.empty()) {
+    const auto header = common::find_in_toolkit(common::runtime_header_paths());
+    return header ? toolkit_with(*header) : CudaToolkit();
   }
-  const auto header = common::find_in_toolkit(common::runtime_header_paths());
-  return header ? toolkit_with(*header) : CudaToolkit();
+  CudaToolkit toolkit = toolkit_at(given);
+  if (toolkit.include.empty()) throw InputError("--cuda-path: '" + given + "' has no include/cuda_runtime.h");
+  return toolkit;
 }
 
 }  // namespace

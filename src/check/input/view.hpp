@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,15 +31,24 @@ struct View {
 // Whose functions are parsed. The toolkit's and the standard library's never are.
 enum class Bodies { none, users, with_libraries };
 
+struct Settings {
+  Toolchain toolchain;
+  std::set<Msvc> compilers;  // named by --msvc
+  bool plan_repairs = false;
+  unsigned jobs = 1;
+  std::string layout_of;  // a type to lay out even if it belongs to a library
+  // Keys of repairs that change a layout. The files that they concern are asked for obstacles in every view.
+  std::set<std::string> proposed;
+  std::function<void(const Unit&, const View&)> on_parse;  // called from any thread
+};
+
 // Everything that a parse depends on.
 struct ViewRequest {
   const Unit& unit;
-  const Toolchain& toolchain;
+  const Toolchain& toolchain;  // with the unit's own toolkit
+  const Settings& settings;
   View view;
-  bool plan_repairs = false;
   bool blame_by_value_for_alignas = true;  // whether a compiler of interest refuses 8- and 16-byte alignment
-  std::string layout_of;                   // a type to lay out even if it belongs to a library
-  const std::set<std::string>* proposed = nullptr;  // see Settings
   Bodies bodies = Bodies::with_libraries;
 };
 

@@ -1,4 +1,7 @@
+#include <llvm/ADT/StringExtras.h>
+
 #include "check/ast/program.hpp"
+#include "check/core/source_text.hpp"
 #include "check/rules/ptx_requirements.hpp"
 #include "check/rules/rule.hpp"
 
@@ -74,8 +77,8 @@ class FeatureFinder {
       return Availability::since(name.contains("load") || name.contains("store") ? 70 : 60);
     if (!is_in_namespace(callee, "cuda")) return {};
     // libcu++ calls an undefined function whose name holds the target.
-    const StringRef rest = program_.sources.manager().getCharacterData(
-        program_.sources.manager().getExpansionLoc(callee.getLocation()));
+    const StringRef rest =
+        program_.manager.getCharacterData(program_.manager.getExpansionLoc(callee.getLocation()));
     const StringRef head = rest.split('{').first;
     if (head.contains(';') || !(is_in_namespace(callee, "ptx") || is_in_namespace(callee, "device")))
       return {};
@@ -117,13 +120,6 @@ struct Kernels {
   bool some_are_conditional = false;  // the host pass may see kernels that no device view has
 };
 
-unsigned oldest_target_in(StringRef text) {
-  static const llvm::Regex comparison("__CUDA_ARCH__ *(>=?|==|<) *([0-9]+)0");
-  llvm::SmallVector<StringRef> parts;
-  unsigned number = 0;
-  return comparison.match(text, &parts) && !parts[2].getAsInteger(10, number) ? number : 0;
-}
-
 void find_features(const Program& program, ViewFacts& facts) {
   if (program.request.unit.native_target) return;
   FeatureFinder finder(program, facts);
@@ -137,14 +133,15 @@ void find_features(const Program& program, ViewFacts& facts) {
     // A header's template that this file never uses is not built at all.
     const FunctionTemplateDecl* family = function->getDescribedFunctionTemplate();
     if (family != nullptr && family->specializations().empty() &&
-        !program.sources.manager().isInMainFile(function->getLocation()))
+        !program.manager.isInMainFile(function->getLocation()))
       continue;
     const SourceRange body = function->getBody()->getSourceRange();
     Kernel kernel{program.locate(function->getInnerLocStart()),
                   holds_statement(function->getBody(), does_work)};
     for (const Conditional* group : program.conditionals.overlapping(body))
       kernel.depends_on_target |= group->asks.device_pass && body.fullyContains(group->range);
-    if (kernel.depends_on_target) kernel.oldest_named = oldest_target_in(program.text(body));
+    if (kernel.depends_on_target)
+      kernel.oldest_named = number_matching("__CUDA_ARCH__ *(>=?|==|<) *([0-9]+)0", program.text(body));
     kernels.by_name.emplace(function->getNameAsString(), kernel);
   }
 }
@@ -165,10 +162,8 @@ std::string subject_of(llvm::StringRef message) {
 // Kernels that do nothing for any target that is built, but would for another.
 Findings find_empty_kernels(UnitViews& views) {
   const std::vector<View>& built = views.built_devices;
-  std::vector<std::string> built_names;
+  const auto built_names = llvm::map_range(built, [](const View& view) { return view.target.name(); });
   std::vector<View> listing = built;
-  built_names.reserve(built.size());
-  for (const View& view : built) built_names.push_back(view.target.name());
   if (views[built[0]].rules.of<Kernels>().some_are_conditional)
     listing.push_back(views.view_of(built[0].platform, Pass::nvcc_host));
 
@@ -185,19 +180,17 @@ Findings find_empty_kernels(UnitViews& views) {
       if (llvm::any_of(built, [&](const View& view) { return works_for(view.target); })) continue;
       // Each try is a parse, so the likely targets come first: newer ones, from the one that the kernel
       // names.
+      const auto is_likely = [&](Architecture level) {
+        return level > built[0].target && level.number >= kernel.oldest_named;
+      };
       std::vector<Architecture> levels = feature_levels();
-      std::reverse(std::stable_partition(levels.begin(), levels.end(),
-                                         [&](Architecture level) {
-                                           return level > built[0].target &&
-                                                  level.number >= kernel.oldest_named;
-                                         }),
-                   levels.end());
+      std::ranges::reverse(std::ranges::stable_partition(levels, is_likely));
       const auto needed = llvm::find_if(levels, works_for);
       if (needed == levels.end()) continue;
       findings.push_back(
           {Severity::warning, kernel.where,
            fmt::format("the body of '{}' is compiled in for {}, but for none of the targets built ({})",
-                       entry.first, needed->name(), fmt::join(built_names, ", "))});
+                       entry.first, needed->name(), llvm::join(built_names, ", "))});
     }
   }
   return findings;

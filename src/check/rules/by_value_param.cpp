@@ -143,7 +143,7 @@ class ParameterFinder {
         found.notes.push_back({found.where, "the parameter is declared here"});
         found.where = program_.locate(use->place);
         found.users_choice = false;
-      } else if (function != nullptr && program_.request.plan_repairs) {
+      } else if (function != nullptr && program_.request.settings.plan_repairs) {
         found.repair = plan_reference(program_, *function, static_cast<unsigned>(index), facts_.repairs);
       }
       if (const FunctionDecl* instance = use != nullptr ? use->caller : function) {

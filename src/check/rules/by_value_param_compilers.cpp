@@ -20,23 +20,43 @@ bool refuses(const Msvc& compiler, const AlignedParameter& parameter) {
 }
 
 // One compiler of each kind, for when the user names none.
-const std::vector<Msvc>& representative_compilers() {
-  static const std::vector<Msvc> compilers{{Msvc::current_version, true},
-                                           {Msvc::vs2015, true},
-                                           {Msvc::vs2010, true},
-                                           {Msvc::current_version, false},
-                                           {Msvc::vs2015, false}};
-  return compilers;
-}
+const std::vector<Msvc> representative_compilers{{Msvc::current_version, true},
+                                                 {Msvc::vs2015, true},
+                                                 {Msvc::vs2010, true},
+                                                 {Msvc::current_version, false},
+                                                 {Msvc::vs2015, false}};
 
 // Gathers which compilers refuse which parameters, and words one finding for each parameter.
 class Refusals {
  public:
   explicit Refusals(bool compilers_were_named) : named_(compilers_were_named) {}
 
-  Severity severity(const Msvc& compiler, const AlignedParameter& parameter) const;
-  void add(const Msvc& compiler, const std::vector<AlignedParameter>& parameters);
-  std::vector<Finding> findings() const;
+  void add(const Msvc& compiler, const std::vector<AlignedParameter>& parameters) {
+    for (const AlignedParameter& parameter : parameters) {
+      if (!refuses(compiler, parameter) || (parameter.never_called && !named_)) continue;
+      Severity severity = parameter.users_choice ? Severity::warning : Severity::note;
+      if (named_ || compiler.is_current()) severity = Severity::error;
+      Entry& entry = entries_.try_emplace(parameter.where, Entry{parameter, severity}).first->second;
+      if (severity > entry.severity) entry = {parameter, severity, entry.compilers};
+      entry.compilers.insert(compiler);
+    }
+  }
+
+  Findings findings() const {
+    Findings found;
+    for (const auto& [where, entry] : entries_) {
+      const AlignedParameter& parameter = entry.parameter;
+      found.push_back({.severity = entry.severity,
+                       .where = where,
+                       .message = fmt::format("{} takes '{}', aligned to {}, by value: C2719 with {}; {}",
+                                              parameter.description, parameter.type, parameter.alignment,
+                                              names_of(entry.compilers), advice(parameter, entry.compilers)),
+                       .notes = parameter.notes,
+                       .repair = parameter.repair,
+                       .on_request = entry.severity == Severity::note});
+    }
+    return found;
+  }
 
  private:
   struct Entry {
@@ -44,59 +64,24 @@ class Refusals {
     Severity severity = Severity::note;
     std::set<Msvc> compilers;
   };
-  std::string names_of(const std::set<Msvc>& compilers) const;
+
+  std::string names_of(const std::set<Msvc>& compilers) const {
+    std::vector<std::string> names;
+    for (const Msvc& compiler : llvm::reverse(compilers)) {
+      std::string name = compiler.name();
+      if (!named_) {
+        if (compiler.version < Msvc::vs2015 && compilers.contains({Msvc::vs2015, compiler.x86})) continue;
+        name = compiler.is_current() ? "VS2017 and later" : name.substr(0, name.find(' ')) + " and older";
+        name += compiler.x86 ? " x86" : " x64";
+      }
+      names.push_back(std::move(name));
+    }
+    return fmt::to_string(fmt::join(names, ", "));
+  }
 
   bool named_;
   std::map<Location, Entry> entries_;
 };
-
-Severity Refusals::severity(const Msvc& compiler, const AlignedParameter& parameter) const {
-  if (named_ || compiler.is_current()) return Severity::error;
-  return parameter.users_choice ? Severity::warning : Severity::note;
-}
-
-void Refusals::add(const Msvc& compiler, const std::vector<AlignedParameter>& parameters) {
-  for (const AlignedParameter& parameter : parameters) {
-    if (!refuses(compiler, parameter) || (parameter.never_called && !named_)) continue;
-    const auto [entry, is_new] = entries_.try_emplace(parameter.where);
-    const Severity level = severity(compiler, parameter);
-    if (is_new || level > entry->second.severity) {
-      entry->second.parameter = parameter;
-      entry->second.severity = level;
-    }
-    entry->second.compilers.insert(compiler);
-  }
-}
-
-std::string Refusals::names_of(const std::set<Msvc>& compilers) const {
-  std::vector<std::string> names;
-  for (auto compiler = compilers.rbegin(); compiler != compilers.rend(); ++compiler) {
-    std::string name = compiler->name();
-    if (!named_) {
-      if (compiler->version < Msvc::vs2015 && compilers.contains({Msvc::vs2015, compiler->x86})) continue;
-      name = compiler->is_current() ? "VS2017 and later" : name.substr(0, name.find(' ')) + " and older";
-      name += compiler->x86 ? " x86" : " x64";
-    }
-    names.push_back(std::move(name));
-  }
-  return fmt::format("{}", fmt::join(names, ", "));
-}
-
-std::vector<Finding> Refusals::findings() const {
-  std::vector<Finding> findings;
-  for (const auto& [where, entry] : entries_) {
-    const AlignedParameter& parameter = entry.parameter;
-    findings.push_back({.severity = entry.severity,
-                        .where = where,
-                        .message = fmt::format("{} takes '{}', aligned to {}, by value: C2719 with {}; {}",
-                                               parameter.description, parameter.type, parameter.alignment,
-                                               names_of(entry.compilers), advice(parameter, entry.compilers)),
-                        .notes = parameter.notes,
-                        .repair = parameter.repair,
-                        .on_request = entry.severity == Severity::note});
-  }
-  return findings;
-}
 
 bool refuses_any(const Msvc& compiler, const ParameterFacts& facts) {
   return llvm::any_of(facts.parameters,
@@ -146,7 +131,7 @@ Findings find_refused_parameters(UnitViews& views) {
   const bool portable = !(named.empty() ? main.asked : views[views.main_view()].asked).platform;
 
   Refusals refusals(!named.empty());
-  for (const Msvc& compiler : named.empty() ? representative_compilers() : named) {
+  for (const Msvc& compiler : named.empty() ? representative_compilers : named) {
     // nvcc aligns the toolkit's types alike on every platform, so CUDA needs a reason to look.
     const bool suspect = refuses_any(compiler, main) && (!views.is_cuda() || !named.empty());
     if ((!suspect && portable) || !views.can_view_windows()) {

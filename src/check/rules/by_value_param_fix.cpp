@@ -39,7 +39,14 @@ class AliasFinder {
   AliasFinder(const FunctionDecl& function, const ParmVarDecl& parameter)
       : function_(function), type_(parameter.getType()), context_(function.getASTContext()) {}
 
-  bool find() { return read(function_); }
+  bool read(const FunctionDecl& function) {
+    if (!seen_.insert(&function).second) return false;
+    return holds_statement(function.getBody(), [&](const Stmt& statement) {
+      const FunctionDecl* callee = function_used_by(statement);
+      return leads_there(statement, &function != &function_) ||
+             (callee != nullptr && callee->getBody(callee) != nullptr && read(*callee));
+    });
+  }
 
  private:
   // Whether a writable object of this type could be the caller's, hold it or be a record inside it.
@@ -74,15 +81,6 @@ class AliasFinder {
            may_point_into(name->getType()->getPointeeType()) || (outside && overlaps(name->getType()));
   }
 
-  bool read(const FunctionDecl& function) {
-    if (!seen_.insert(&function).second) return false;
-    return holds_statement(function.getBody(), [&](const Stmt& statement) {
-      const FunctionDecl* callee = function_used_by(statement);
-      return leads_there(statement, &function != &function_) ||
-             (callee != nullptr && callee->getBody(callee) != nullptr && read(*callee));
-    });
-  }
-
   const FunctionDecl& function_;
   QualType type_;
   const ASTContext& context_;
@@ -102,8 +100,8 @@ bool needs_copy(const Program& program, const FunctionDecl& function, unsigned i
     if (!instance->doesThisDeclarationHaveABody()) return false;
     const ParmVarDecl& parameter = *instance->getParamDecl(index);
     const auto names_it = [&](const Stmt& statement) { return variable_named_by(&statement) == &parameter; };
-    return changes(*instance, parameter) ||
-           (holds_statement(instance->getBody(), names_it) && AliasFinder(*instance, parameter).find());
+    return changes(*instance, parameter) || (holds_statement(instance->getBody(), names_it) &&
+                                             AliasFinder(*instance, parameter).read(*instance));
   });
 }
 
@@ -196,19 +194,19 @@ void add_copy(const Program& program, const FunctionDecl& definition, const Parm
 }
 
 void add_reference(const Program& program, const ParmVarDecl& parameter, Repair& repair) {
-  const SourceManager& manager = program.sources.manager();
   const LangOptions& language = program.context.getLangOpts();
   const SourceRange type = parameter.getTypeSourceInfo()->getTypeLoc().getSourceRange();
   SourceLocation last = type.getEnd();
-  const std::optional<Token> next = Lexer::findNextToken(last, manager, language);
+  const std::optional<Token> next = Lexer::findNextToken(last, program.manager, language);
   if (next && next->is(tok::raw_identifier) && next->getRawIdentifier() == "const")
     last = next->getLocation();
   if (!parameter.getType().isLocalConstQualified())
     repair.edits.insert(program.edit(type.getBegin(), 0, "const "));
   // Found in the text, because the last > of `A<B<C>>` is half a token.
-  const bool angle = *manager.getCharacterData(last) == '>';
+  const bool angle = *program.manager.getCharacterData(last) == '>';
   repair.edits.insert(program.edit(
-      angle ? last.getLocWithOffset(1) : Lexer::getLocForEndOfToken(last, 0, manager, language), 0, "&"));
+      angle ? last.getLocWithOffset(1) : Lexer::getLocForEndOfToken(last, 0, program.manager, language), 0,
+      "&"));
 }
 
 // Tells overloads apart in every view. Integer types all read alike: size_t is another on each platform.

@@ -51,6 +51,12 @@ void compare_with_nvrtc(UnitViews& views, Findings& findings) {
                                              "its definition depends on __CUDACC_RTC__", Severity::warning}));
 }
 
+void copy_with_members(const std::string& key, const Layouts& from, Layouts& to) {
+  const auto layout = from.find(key);
+  if (layout == from.end() || !to.insert(*layout).second) return;
+  for (const Member& member : layout->second.members) copy_with_members(member.record, from, to);
+}
+
 void keep_for_other_files(UnitViews& views) {
   const ViewFacts& main = views[views.main_view()];
   auto& kept = views.for_other_files.of<FileLayouts>() = main.rules.of<FileLayouts>();
@@ -58,14 +64,7 @@ void keep_for_other_files(UnitViews& views) {
   kept.view = views.main_view();
   kept.gpu_types = main.rules.of<GpuFacts>().types;
   if (!views.is_cuda()) kept.layouts = main.layouts;
-  std::vector<std::string> wanted;
-  for (const auto& [key, type] : kept.gpu_types) wanted.push_back(key);
-  while (!wanted.empty()) {
-    const auto layout = main.layouts.find(wanted.back());
-    wanted.pop_back();
-    if (layout == main.layouts.end() || !kept.layouts.insert(*layout).second) continue;
-    for (const Member& member : layout->second.members) wanted.push_back(member.record);
-  }
+  for (const auto& [key, type] : kept.gpu_types) copy_with_members(key, main.layouts, kept.layouts);
 }
 
 Findings compare_layouts_of_views(UnitViews& views) {

@@ -8,8 +8,7 @@ namespace {
 // Members are paired by name: a stand-in of the same size for a type that only nvcc has is no mismatch.
 template <class Test>
 bool any_pair(const RecordLayout& device, const RecordLayout& host, Test test) {
-  const std::vector<MemberPair> pairs = pair_members(device, host);
-  return std::any_of(pairs.begin(), pairs.end(), [&](const MemberPair& pair) {
+  return llvm::any_of(pair_members(device, host), [&](const MemberPair& pair) {
     return pair.first != nullptr && pair.second != nullptr && test(*pair.first, *pair.second);
   });
 }
@@ -44,9 +43,8 @@ class Comparer {
   std::string explain(const RecordLayout& device, const RecordLayout& host) {
     for (const Member& member : device.members) {
       if (member.record.empty() || cause(member.record).empty()) continue;
-      if (cause(member.record) == unexplained) return unexplained;
       const std::string& inner = cause(member.record);
-      if (inner.starts_with("it holds")) return inner;
+      if (inner == unexplained || inner.starts_with("it holds")) return inner;
       return "it holds '" + comparison_.device.at(member.record).name + "', which differs because " + inner;
     }
     if (!differs(device, host)) return "";
@@ -60,9 +58,9 @@ class Comparer {
         return a.from_library && b.from_library && a.size_bits != b.size_bits;
       };
       if (any_pair(device, host, library_differs)) return unexplained;
-      if (device.hazards.depend_on_abi() && comparison_.known_cause.empty()) return abi_cause(device.hazards);
+      const std::string& other = comparison_.known_cause;
       if (device.hazards.depend_on_abi())
-        return abi_cause(device.hazards) + ", or " + comparison_.known_cause;
+        return abi_cause(device.hazards) + (other.empty() ? "" : ", or " + other);
     }
     return comparison_.known_cause.empty() ? unexplained : comparison_.known_cause;
   }

@@ -102,7 +102,7 @@ class WholeMoves {
                     now.name, now.size, now.alignment, now.size / now.alignment, better, now.size / better),
         {{program_.locate(access.expression->getExprLoc()), "it is moved whole here"}}};
     if (better > common::portable_widest_access) finding.message += " on " + newest_target(program_).name();
-    if (program_.request.plan_repairs) {
+    if (program_.request.settings.plan_repairs) {
       finding.repair = alignas_key(program_, record, better);
       facts_.repairs[finding.repair].merge(plan_alignas(program_, record, better));
     }
@@ -116,7 +116,7 @@ class WholeMoves {
 };
 
 void find_under_aligned(const Program& program, ViewFacts& facts) {
-  if (program.request.plan_repairs) find_alignas_obstacles(program, facts.repairs);
+  if (program.request.settings.plan_repairs) find_alignas_obstacles(program, facts.repairs);
   if (llvm::none_of(program.records,
                     [&](const RecordDecl* record) { return better_alignment(program, *record) != 0; }))
     return;

@@ -11,8 +11,8 @@ namespace {
 
 // As in `struct EXPORT Name`. A macro counts even if it is empty in this build.
 bool may_have_gnu_attribute(const Program& program, const RecordDecl& record) {
-  const std::optional<Token> next = Lexer::findNextToken(record.getInnerLocStart(), program.sources.manager(),
-                                                         program.context.getLangOpts());
+  const std::optional<Token> next =
+      Lexer::findNextToken(record.getInnerLocStart(), program.manager, program.context.getLangOpts());
   return next && next->is(tok::raw_identifier) && next->getLocation() != record.getLocation() &&
          next->getLocation() != record.getQualifierLoc().getBeginLoc();
 }
@@ -151,11 +151,11 @@ std::string alignment_obstacle(const Program& program, const RecordDecl& record,
 }
 
 void find_alignas_obstacles(const Program& program, Repairs& repairs) {
-  if (program.request.proposed->empty()) return;
+  if (program.request.settings.proposed.empty()) return;
   for (const RecordDecl* record : program.records) {
     for (const unsigned alignment : {2U, 4U, 8U, 16U, 32U}) {
       const std::string key = alignas_key(program, *record, alignment);
-      if (program.request.proposed->contains(key))
+      if (program.request.settings.proposed.contains(key))
         repairs[key].merge({.obstacle = ObstacleFinder(program, *record, alignment).find()});
     }
   }
