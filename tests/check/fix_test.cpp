@@ -27,6 +27,16 @@ TEST_F(CheckFix, ParametersBecomeReferencesAndTheProgramBehavesTheSame) {
   }
 }
 
+TEST_F(CheckFix, ACopyStaysWhereAReferenceWouldBehaveDifferently) {
+  write("a.cpp", read(input("fix/copies.cpp")));
+  const Result result = check({"--fix", "a.cpp", "--", "-std=c++20"});
+  EXPECT_THAT(result.err, HasSubstr("fixed 10 findings"));
+  EXPECT_THAT(result.out, HasSubstr("not fixed: its type may not be copyable"));
+  const Result build = run(CXX_COMPILER, {"-std=c++20", "a.cpp", "-o", "a"});
+  ASSERT_EQ(build.status, 0) << build.err;
+  EXPECT_EQ(run(path() + "/a", {}).err, "");
+}
+
 TEST_F(CheckFix, EachOverloadNeedsItsOwnDefinition) {
   const std::string head = "#include <cstddef>\nstruct alignas(16) S { int a; };\nint f(S s, float);\n";
   write("a.cpp",
@@ -105,8 +115,8 @@ TEST_F(CheckFix, AnotherFileCanRuleAnEditOut) {
 
 TEST_F(CheckFix, UndoesEditsThatBreakTheCode) {
   const std::string source =
-      "struct alignas(16) S { int a; };\nint f(S s) { static_assert(__is_same(decltype(s), S)); return s.a; "
-      "}\n";
+      "#define TYPE(x) decltype(x)\nstruct alignas(16) S { int a; };\n"
+      "int f(S s) { static_assert(__is_same(TYPE(s), S)); return s.a; }\n";
   write("a.cpp", source);
   const Result result = check({"--fix", "a.cpp"});
   EXPECT_EQ(result.status, 2);

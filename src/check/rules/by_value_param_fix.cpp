@@ -33,6 +33,14 @@ bool holds_scalar(QualType type, QualType scalar, const ASTContext& context) {
   return llvm::any_of(parts_of(*record), [&](QualType part) { return holds_scalar(part, scalar, context); });
 }
 
+// The code that it runs is chosen by whoever calls, or at run time.
+bool is_callback(const CallExpr& call) {
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.getDirectCallee());
+  if (method == nullptr) return call.getDirectCallee() == nullptr;
+  return method->isVirtual() ||
+         (method->getOverloadedOperator() == OO_Call && method->getParent()->isInStdNamespace());
+}
+
 // Whether a function could change the caller's object by another route, as in scale(*p, p) or scale(v, &v.x).
 class AliasFinder {
  public:
@@ -55,14 +63,21 @@ class AliasFinder {
     const RecordDecl* record = record_of(type_);
     if (record == nullptr) return context_.hasSameUnqualifiedType(type, type_);
     const RecordDecl* other = record_of(type);
-    const std::vector<QualType> arguments = type_arguments(other);
-    if (!arguments.empty() && record_of(arguments.front()) == record) return true;
-    return other != nullptr && (contains(*other, *record) || contains(*record, *other));
+    return other != nullptr &&
+           (contains(*other, *record) || contains(*record, *other) || has_container(other));
+  }
+
+  bool has_container(const RecordDecl* holder) const {
+    if (holder == nullptr) return false;
+    const std::vector<QualType> arguments = type_arguments(holder);
+    return (!arguments.empty() && record_of(arguments.front()) == record_of(type_)) ||
+           llvm::any_of(parts_of(*holder), [&](QualType part) { return has_container(record_of(part)); });
   }
 
   bool may_point_into(QualType target) const {
-    return overlaps(target) ||
-           (!target.isNull() && !target.isConstQualified() && holds_scalar(type_, target, context_));
+    if (target.isNull() || target.isConstQualified()) return false;
+    return overlaps(target) || holds_scalar(type_, target, context_) || target->isVoidType() ||
+           target->isCharType();
   }
 
   // What a callee is handed shows in its caller, so a callee's own variables and `this` do not count.
@@ -71,6 +86,12 @@ class AliasFinder {
       return !in_callee && !isa<CXXConstructorDecl>(function_) && overlaps(self->getType()->getPointeeType());
     if (const auto* member = dyn_cast<MemberExpr>(&statement))
       return may_point_into(member->getMemberDecl()->getType()->getPointeeType());
+    if (const auto* call = dyn_cast<CallExpr>(&statement)) {
+      // The library's spans and smart pointers show their targets only in what they return.
+      const auto* method = dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee());
+      return is_callback(*call) || (method != nullptr && method->getParent()->isInStdNamespace() &&
+                                    may_point_into(method->getReturnType()->getPointeeType()));
+    }
     const auto* name = dyn_cast<DeclRefExpr>(&statement);
     const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
     if (variable == nullptr) return false;
@@ -95,11 +116,15 @@ bool needs_copy(const Program& program, const FunctionDecl& function, unsigned i
   const bool has_unseen_code = body.contains("#if") || body.contains("# if") || body.contains("if constexpr");
   const StringRef name = plain_name(*definition->getParamDecl(index));
   if (name.empty()) return false;
-  if (has_unseen_code) return true;
+  if (has_unseen_code || body.contains("const_cast") || body.contains("decltype(" + name.str() + ")"))
+    return true;
   return llvm::any_of(instances_of(program, function), [&](const FunctionDecl* instance) {
     if (!instance->doesThisDeclarationHaveABody()) return false;
     const ParmVarDecl& parameter = *instance->getParamDecl(index);
     const auto names_it = [&](const Stmt& statement) { return variable_named_by(&statement) == &parameter; };
+    // A reference to const still lets mutable members change, and is not sliced.
+    const CXXRecordDecl* record = parameter.getType()->getAsCXXRecordDecl();
+    if (record != nullptr && (record->hasMutableFields() || record->isPolymorphic())) return true;
     return changes(*instance, parameter) || (holds_statement(instance->getBody(), names_it) &&
                                              AliasFinder(*instance, parameter).read(*instance));
   });
@@ -139,7 +164,7 @@ bool becomes_function_pointer(const FunctionDecl& function) {
 }
 
 bool is_copyable(const CXXRecordDecl& record) {
-  return record.hasSimpleCopyConstructor() ||
+  return (record.hasSimpleCopyConstructor() && !record.hasUserDeclaredMoveOperation()) ||
          llvm::any_of(record.ctors(), [](const CXXConstructorDecl* constructor) {
            unsigned qualifiers = 0;
            return constructor->isCopyConstructor(qualifiers) && (qualifiers & Qualifiers::Const) != 0 &&
@@ -158,10 +183,6 @@ std::string copy_obstacle(const Program& program, const FunctionDecl& function, 
           program.text({parameter.getLocation(), body->getLBracLoc()}).drop_front(parameter.getName().size()),
           parameter.getNameAsString())) {
     return "it needs a local copy, and there is no place for one";
-  }
-  const auto* record = dyn_cast_or_null<CXXRecordDecl>(record_of(function.getParamDecl(index)->getType()));
-  if (record != nullptr && !is_copyable(*record)) {
-    return "it needs a local copy, and its type may not be copyable";
   }
   return "";
 }
@@ -238,6 +259,9 @@ std::string reference_obstacle(const Program& program, const FunctionDecl& funct
                    [](const ParmVarDecl* parameter) { return parameter->isParameterPack(); })) {
     return "the function has a parameter pack";
   }
+  const auto* record = dyn_cast_or_null<CXXRecordDecl>(record_of(function.getParamDecl(index)->getType()));
+  if (record != nullptr && !is_copyable(*record))
+    return "its type may not be copyable, so the function takes the object over";
   if (has_rival_overload(function, index)) return "it would clash with an overload or a specialization";
   for (const FunctionDecl* instance : instances_of(program, function)) {
     if (program.address_taken.contains(instance->getCanonicalDecl()) || becomes_function_pointer(*instance)) {
