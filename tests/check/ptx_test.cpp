@@ -132,6 +132,13 @@ constexpr std::array instructions{
     "max.s32.relu r, r, r;",
     "cvta.param.u64 d, d;",
     "tcgen05.shift.cta_group::1.down [r];",
+    "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {r, r}, r, [r];",
+    "tcgen05.mma.cta_group::1.kind::f16 [r], d, d, r, p, 1;",
+    "tcgen05.mma.cta_group::1.kind::tf32 [r], d, d, r, {r, r, r, r}, p;",
+    "tcgen05.mma.cta_group::1.kind::tf32 [r], d, d, r, {r, r, r, r}, p, 1;",
+    "tcgen05.mma.sp.cta_group::1.kind::f16 [r], d, d, [r], r, p;",
+    "tcgen05.mma.sp.cta_group::1.kind::f16 [r], d, d, [r], r, p, 1;",
+    "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale [r], d, d, [r], r, [r], [r], p;",
     "tcgen05.mma.cta_group::1.kind::i8 [r], d, d, r, p;",
     "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [d], 1;"};
 
@@ -139,10 +146,10 @@ TEST(CheckPtx, TheTableAgreesWithPtxas) {
   NEED_CUDA();
   const Workspace workspace;
   constexpr std::size_t first_line = 3;
-  for (const llvm::StringRef name :
-       llvm::split("52 53 60 61 70 72 75 80 86 89 90 90a 100 100f 100a 103a 120 120f 120a", ' ')) {
+  for (const llvm::StringRef name : llvm::split(
+           "52 53 60 61 70 72 75 80 86 89 90 90a 100 100f 100a 103f 103a 110f 110a 120 120f 120a", ' ')) {
     const common::Architecture target = *common::parse_architecture(name);
-    std::string ptx = ".version 8.8 .target " + target.name() +
+    std::string ptx = ".version 9.0 .target " + target.name() +
                       " .address_size 64 .entry k() {\n"
                       ".reg .b32 r; .reg .f32 f; .reg .f64 g; .reg .b64 d; .reg .b16 h; .reg .pred p; "
                       ".reg .b8 b; .reg .b128 q;\n";
@@ -151,7 +158,7 @@ TEST(CheckPtx, TheTableAgreesWithPtxas) {
     const std::string machine = std::max(target, common::Architecture{75}).name();
     const std::string errors = workspace.run(CUDA_BIN_DIR "/ptxas", {"-arch", machine, "k.ptx"}).err;
     if (llvm::StringRef(errors).contains("Unsupported .version"))
-      GTEST_SKIP() << "ptxas is older than CUDA 12.9";
+      GTEST_SKIP() << "ptxas is older than CUDA 13.0";
 
     for (std::size_t i = 0; i < instructions.size(); ++i) {
       const auto features = check::ptx_features(instructions.at(i));

@@ -16,7 +16,7 @@ struct Entry {
 };
 
 // From the PTX ISA's target notes and ptxas' answers, most demanding first. A name is matched with a dot
-// after it, and then the number of its operands.
+// after it, and then the number of its operands that are not vectors.
 llvm::ArrayRef<Entry> table() {
   constexpr const char* blackwell = "100f 110f 120f";
   static const Entry rows[]{
@@ -25,7 +25,10 @@ llvm::ArrayRef<Entry> table() {
       {R"(^mma\..*\.(kind::mx|block_scale|e2m1|e2m3|e3m2|kind::f8f6f4\..*m16n8k64.*f16\.|m16n8k64\..*kind::f8f6f4\.f16))",
        "120f"},
       {R"(^tcgen05\..*kind::i8)", "100a 110a"},
-      {R"(^tcgen05\.(shift|.*scale_vec::))", "100a 103a 110a"},
+      {R"(^tcgen05\.(shift|.*scale_vec::|mma\.sp\..*kind::mxf4))", "100a 103a 110a"},
+      {R"(^tcgen05\.ld\.red\.)", "103f 110f"},
+      // The last operand scales the accumulator.
+      {R"(^tcgen05\.mma\.(cta_group.*kind::(f16|tf32)\..*6|sp\..*kind::(f16|tf32)\..*7)$)", "100f"},
       {R"(^tensormap\.replace\..*swizzle_atomicity)", blackwell},
       {R"(^mma\..*\.kind::f8f6f4)", blackwell},
       {R"(^tcgen05\.|^cp\..*\.(cta_group::|tile::scatter4|im2col::w::128)|^cp\..*cluster.*(gather4|im2col::w))",
@@ -89,13 +92,13 @@ std::string without_comments(StringRef text) {
   return code;
 }
 
-// A vector or an address is one operand, whatever commas it holds.
+// An address is one operand, whatever commas it holds. Vectors are left out, since some are optional.
 int count_operands(StringRef operands) {
   int count = 1;
   int depth = 0;
   for (const char c : operands.split(';').first) {
     depth += int(c == '{' || c == '[') - int(c == '}' || c == ']');
-    count += int(c == ',' && depth == 0);
+    count += int(c == ',' && depth == 0) - int(c == '{' && depth == 1);
   }
   return count;
 }
