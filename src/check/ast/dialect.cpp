@@ -48,6 +48,12 @@ class Respeller {
     std::size_t brackets = 0;
     std::size_t angles = 0;
     for (std::size_t i = start + 2; i < tokens_.size() && spelling(i) != ";"; ++i) {
+      // Clang takes no braces in `k<<<{2, 2}, 32>>>()`. In parentheses, the sizes are a comma expression.
+      if (brackets == 0 && spelling(i) == "{" && (i == start + 2 || spelling(i - 1) == ",")) {
+        text_[tokens_[i].offset] = '(';
+        if (const std::size_t end = text_.find('}', tokens_[i].offset); end != std::string::npos)
+          text_[end] = ')';
+      }
       brackets += static_cast<std::size_t>(int(tokens_[i].opens()) - int(tokens_[i].closes()));
       if (brackets != 0) continue;
       if (spelling(i) == "<") ++angles;
@@ -129,6 +135,11 @@ class TokenRetyper {
   void operator()(const clang::Token& token) {
     const tok::TokenKind kind = kind_for(token);
     if (kind != token.getKind()) retype(const_cast<clang::Token&>(token), kind);
+    // A name that follows one of these is a type's, and not the one being declared.
+    after_type_name_ =
+        token.is(tok::identifier) &&
+        (is_from_prelude(before_) ||
+         before_.isOneOf(tok::kw_static, tok::kw_extern, tok::coloncolon, tok::semi, tok::l_brace));
     before_ = token;
   }
 
@@ -140,10 +151,10 @@ class TokenRetyper {
 
   // nvcc takes alignas anywhere among a declaration's specifiers, as Clang does C's _Alignas.
   bool follows_specifier() const {
-    return (before_.is(tok::r_paren) && is_from_prelude(before_)) ||
+    return (before_.is(tok::r_paren) && is_from_prelude(before_)) || after_type_name_ ||
            before_.isOneOf(tok::kw_static, tok::kw_extern, tok::kw_const, tok::kw_constexpr, tok::kw_volatile,
                            tok::kw_inline, tok::kw_char, tok::kw_short, tok::kw_int, tok::kw_long,
-                           tok::kw_unsigned, tok::kw_float, tok::kw_double);
+                           tok::kw_unsigned, tok::kw_bool, tok::kw_float, tok::kw_double);
   }
 
   tok::TokenKind kind_for(const clang::Token& token) {
@@ -171,6 +182,7 @@ class TokenRetyper {
   clang::Preprocessor& preprocessor_;
   const Sources& sources_;
   clang::Token before_{};
+  bool after_type_name_ = false;
   llvm::ArrayRef<tok::TokenKind> pending_;
 };
 

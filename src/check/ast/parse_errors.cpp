@@ -27,6 +27,13 @@ bool only_nvcc_accepts(unsigned id) {
   }
 }
 
+// GCC works out std::sqrt(2.0) and its kin while it compiles.
+bool blames_math_function(const clang::Diagnostic& note) {
+  if (note.getID() != diag::note_constexpr_invalid_function) return false;
+  const auto* function = reinterpret_cast<const clang::NamedDecl*>(note.getRawArg(2))->getAsFunction();
+  return function != nullptr && function->getBuiltinID() != 0;
+}
+
 bool is_redefinition(unsigned id) {
   return id == diag::err_redefinition || id == diag::err_member_redeclared ||
          id == diag::err_ovl_diff_return_type;
@@ -69,6 +76,7 @@ void ErrorCollector::blame_include(ParseError& error, clang::SourceLocation plac
 
 void ErrorCollector::read_note(const clang::Diagnostic& note) {
   Entry& entry = entries_.back();
+  if (blames_math_function(note)) entry.counts = entry.may_blame_user = false;
   // An error about something implicit has no place of its own.
   if (entry.error.remark.where.file.empty() && sources_ != nullptr)
     entry.error.remark.where = sources_->locate(note.getLocation());
@@ -99,7 +107,8 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   if (id >= diag::DIAG_START_PARSE)
     entry.place = sources_->manager().getExpansionLoc(diagnostic.getLocation());
   const Unit& unit = request_.unit;
-  if (id == diag::err_variable_object_no_init) return;  // an extension of GCC's
+  // Extensions of GCC's.
+  if (id == diag::err_variable_object_no_init || id == diag::err_typecheck_pointer_arith_void_type) return;
   if (unit.language == Language::cuda && only_nvcc_accepts(id)) return;
 
   // Clang's dialect overloads on __host__ and __device__. The first of each pair is checked.

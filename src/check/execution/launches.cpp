@@ -39,6 +39,9 @@ Thread::Triple Interpreter::dimensions(const Expr* expression) {
   if (construction->getNumArgs() == 1) return dimensions(construction->getArg(0));
   Thread::Triple sizes;
   for (unsigned axis = 0; axis < sizes.size() && axis < construction->getNumArgs(); ++axis) {
+    // What ast/dialect.cpp makes of sizes in braces.
+    const auto* list = dyn_cast<BinaryOperator>(construction->getArg(axis)->IgnoreParenImpCasts());
+    if (list != nullptr && list->isCommaOp()) return {};
     sizes.at(axis) = evaluate(construction->getArg(axis)).bits;
   }
   return sizes;

@@ -111,7 +111,7 @@ std::vector<std::string> clang_arguments(const ViewRequest& request) {
        "-Wno-reserved-user-defined-literal", "-Wno-enum-constexpr-conversion", "-Wno-invalid-constexpr",
        "-Wno-missing-template-arg-list-after-template-kw", "-Wno-implicit-function-declaration",
        "-Wno-int-conversion", "-Wno-incompatible-function-pointer-types", "-Wno-implicit-int",
-       "-Wno-dynamic-exception-spec", "-Wno-elaborated-enum-base"});
+       "-Wno-dynamic-exception-spec", "-Wno-elaborated-enum-base", "-Wno-return-type"});
   add_language(arguments, unit);
   if (view.on_windows()) {
     add_windows(arguments, request);

@@ -87,3 +87,19 @@ void launch(float* p, int n, void (*chosen)(float*)) {
   chosen<<<1, 1>>>(p);
   std::vector<std::vector<std::vector<int>>> nested;
 }
+
+struct Texel { float u, v; };
+__device__ int leaves_early(int x) { if (x) return; return 1; }
+__global__ void aligned_after_a_type_name(int4* out, void* raw) {
+  __shared__ Texel alignas(16) texels[8];
+  __shared__ bool alignas(16) flags[16];
+  Texel named alignas(16) [2] = {};
+  out[leaves_early(0)] = *reinterpret_cast<int4*>(texels);
+  out[2] = *reinterpret_cast<int4*>(flags);
+  out[3] = *reinterpret_cast<int4*>(named);
+  out[4] = *static_cast<int4*>(raw + 16);
+}
+void sizes_in_braces(int4* out, unsigned n) {
+  aligned_after_a_type_name<<<{n, 2}, {4, 4}>>>(out, out);
+  aligned_after_a_type_name << <1, {4, 4} >> > (out, out);
+}
