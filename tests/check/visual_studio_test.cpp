@@ -76,6 +76,32 @@ TEST_F(CheckVisualStudio, ReadsFilesAsWindowsSavesThem) {
   EXPECT_EQ(load("Solver.sln").units, plain);
 }
 
+TEST_F(CheckVisualStudio, ReadsSourcesInUtf16ButDoesNotEditThem) {
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : std::string("struct alignas(16) S { int a; };\r\nint f(S s) { return s.a; }\r\n"))
+    utf16 += {c, '\0'};
+  write("solver/src/host.cpp", utf16);
+  EXPECT_THAT(check({"Solver.sln", "--config", "Legacy"}).out,
+              HasSubstr("    2 | int f(S s) { return s.a; }\n"));
+  EXPECT_THAT(check({"Solver.sln", "--config", "Legacy", "--fix"}).err, HasSubstr("save it as UTF-8"));
+  EXPECT_EQ(read("solver/src/host.cpp"), utf16);
+}
+
+TEST_F(CheckVisualStudio, OnlyTheUsersCodeSeesTheMinAndMaxOfWindows) {
+  write("a.cpp",
+        "#include <windows.h>\n#include <random>\nint f(int a) { return max(a, 2); }\n"
+        "std::mt19937 engine;\nstruct alignas(128) S {};\nvoid g(S);\n");
+  const Result result = check({"--format", "json", "a.cpp", "--", "--target=x86_64-pc-windows-msvc"});
+  EXPECT_EQ(result.status, 1) << result.out;
+  EXPECT_THAT(result.alarms(), ElementsAre("6 by-value-param"));
+}
+
+TEST_F(CheckVisualStudio, KnowsWildcardImportsAndThePropertiesOfAConfiguration) {
+  replace("solver/solver.vcxproj", "NDEBUG;", "A=$(PlatformName).$(PlatformArchitecture).$(TargetName);");
+  replace("solver/solver.vcxproj", "Common.props", "*.props");
+  EXPECT_THAT(load("Solver.sln").units.at(0).flags, IsSupersetOf({"-DA=x64.64.solver", "-DFROM_SHEET"}));
+}
+
 TEST_F(CheckVisualStudio, SaysWhatItCouldNotEvaluate) {
   replace("solver/solver.vcxproj", "NDEBUG;", "NDEBUG;$(NO_SUCH_SDK);$([System.DateTime]::Now);");
   replace("solver/solver.vcxproj", "Common.props", "absent.props");

@@ -27,6 +27,15 @@ class Personas : public clang::PPCallbacks {
           origin == Origin::standard ? macro.for_standard_library : macro.for_other_libraries;
       set(macro.name, origin == Origin::user ? macro.for_user : for_library, place);
     }
+    // windows.h defines these. Microsoft's library guards itself against them, and the borrowed one does not.
+    for (auto& [name, hidden] : windows_macros_) {
+      if (origin >= Origin::toolkit && find(name) != nullptr) {
+        hidden = find(name);
+        set(preprocessor_.getIdentifierInfo(name), nullptr, place);
+      } else if (origin < Origin::toolkit && hidden != nullptr) {
+        set(preprocessor_.getIdentifierInfo(name), std::exchange(hidden, nullptr), place);
+      }
+    }
   }
 
  private:
@@ -76,6 +85,7 @@ class Personas : public clang::PPCallbacks {
   const Sources& sources_;
   const ViewRequest& request_;
   std::vector<Macro> macros_;
+  std::map<std::string, clang::MacroInfo*> windows_macros_{{"min", nullptr}, {"max", nullptr}};
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "check/ast/source_files.hpp"
 
 #include "check/ast/dialect.hpp"
+#include "check/core/source_text.hpp"
 #include "check/core/windows_paths.hpp"
 
 namespace check {
@@ -10,20 +11,31 @@ namespace vfs = llvm::vfs;
 
 class RespeltFile : public vfs::File {
  public:
-  explicit RespeltFile(std::unique_ptr<vfs::File> file) : file_(std::move(file)) {}
+  RespeltFile(std::unique_ptr<vfs::File> file, const ViewRequest& request)
+      : file_(std::move(file)), request_(request) {}
 
   llvm::ErrorOr<vfs::Status> status() override { return file_->status(); }
   std::error_code close() override { return file_->close(); }
   llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& name, std::int64_t size,
                                                                bool terminated, bool may_change) override {
     auto buffer = file_->getBuffer(name, size, terminated, may_change);
-    const std::optional<std::string> text = buffer ? respell((*buffer)->getBuffer()) : std::nullopt;
+    if (!buffer) return buffer;
+    const llvm::StringRef bytes = (*buffer)->getBuffer();
+    if (request_.view.on_windows() && is_utf16(bytes)) {
+      std::string text = decoded(bytes);
+      // Clang expects the size that the disk reported.
+      text.resize(std::max(text.size(), bytes.size()), ' ');
+      buffer = llvm::MemoryBuffer::getMemBufferCopy(text, name);
+    }
+    if (request_.unit.language != Language::cuda) return buffer;
+    const std::optional<std::string> text = respell((*buffer)->getBuffer());
     if (text) return llvm::MemoryBuffer::getMemBufferCopy(*text, name);
     return buffer;
   }
 
  private:
   std::unique_ptr<vfs::File> file_;
+  const ViewRequest& request_;
 };
 
 class SourceFiles : public vfs::ProxyFileSystem {
@@ -37,8 +49,8 @@ class SourceFiles : public vfs::ProxyFileSystem {
 
   llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine& path) override {
     auto file = ProxyFileSystem::openFileForRead(on_disk(path));
-    if (!file || request_.unit.language != Language::cuda) return file;
-    return std::make_unique<RespeltFile>(std::move(*file));
+    if (!file) return file;
+    return std::make_unique<RespeltFile>(std::move(*file), request_);
   }
 
  private:

@@ -6,7 +6,7 @@
 
 namespace check {
 
-// The disk as one view reads it: CUDA is respelt, and Windows forgives backslashes and letter case.
+// The disk as one view reads it: CUDA is respelt, and Windows forgives backslashes, letter case and UTF-16.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> source_files(const ViewRequest& request);
 
 }  // namespace check

@@ -24,6 +24,7 @@ bool Rewriter::add(const std::set<Edit>& edits) {
 void Rewriter::write() {
   for (const auto& [file, edits] : std::exchange(pending_, {})) {
     const std::string before = read_file(file);
+    if (is_utf16(before)) throw InputError("cannot edit '" + display_path(file) + "': save it as UTF-8");
     llvm::Expected<std::string> after = clang::tooling::applyAllReplacements(before, edits);
     if (!after) throw InputError(llvm::toString(after.takeError()));
     write_file(file, *after);

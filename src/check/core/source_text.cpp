@@ -21,12 +21,17 @@ std::string read_file(const std::string& path) {
   return (*buffer)->getBuffer().str();
 }
 
-std::string read_text(const std::string& path) {
-  std::string bytes = read_file(path), utf8;
-  const llvm::ArrayRef<char> all(bytes.data(), bytes.size());
-  if (llvm::hasUTF16ByteOrderMark(all) && llvm::convertUTF16ToUTF8String(all, utf8)) return utf8;
-  return bytes.starts_with("\xEF\xBB\xBF") ? bytes.substr(3) : bytes;
+bool is_utf16(llvm::StringRef bytes) { return llvm::hasUTF16ByteOrderMark({bytes.data(), bytes.size()}); }
+
+std::string decoded(llvm::StringRef bytes) {
+  std::string utf8;
+  if (is_utf16(bytes) && llvm::convertUTF16ToUTF8String(llvm::ArrayRef(bytes.data(), bytes.size()), utf8))
+    return utf8;
+  bytes.consume_front("\xEF\xBB\xBF");
+  return bytes.str();
 }
+
+std::string read_text(const std::string& path) { return decoded(read_file(path)); }
 
 llvm::json::Value read_json(const std::string& path, const std::string& complaint) {
   llvm::Expected<llvm::json::Value> value = llvm::json::parse(as_utf8(read_text(path)));
@@ -82,9 +87,8 @@ const std::vector<std::string>& SourceText::lines(const std::string& file) {
   const auto [entry, is_new] = files_.try_emplace(file);
   if (!is_new) return entry->second;
   if (const auto buffer = llvm::MemoryBuffer::getFile(file)) {
-    llvm::StringRef rest = (*buffer)->getBuffer();
-    rest.consume_front("\xEF\xBB\xBF");
-    while (!rest.empty()) {
+    const std::string all = decoded((*buffer)->getBuffer());
+    for (llvm::StringRef rest = all; !rest.empty();) {
       const llvm::StringRef text = rest.substr(0, rest.find_first_of("\r\n"));
       entry->second.push_back(text.str());
       rest = rest.drop_front(text.size());

@@ -11,7 +11,7 @@ namespace check {
 
 // These throw InputError. Writing replaces the file in one step and keeps its permissions.
 std::string read_file(const std::string& path);
-std::string read_text(const std::string& path);  // without byte order mark; UTF-16 becomes UTF-8
+std::string read_text(const std::string& path);  // decoded
 llvm::json::Value read_json(const std::string& path, const std::string& complaint);
 void write_file(const std::string& path, std::string_view bytes);
 
@@ -22,6 +22,9 @@ std::string display_path(const std::string& path);
 std::string folder_of(std::string_view path);
 bool is_inside(std::string_view path, std::string_view directory);
 
+// Without byte order mark, and with UTF-16 turned into UTF-8.
+std::string decoded(llvm::StringRef bytes);
+bool is_utf16(llvm::StringRef bytes);
 // Invalid bytes (GBK, Latin-1) become U+FFFD.
 std::string as_utf8(std::string_view bytes);
 

@@ -33,6 +33,7 @@ class Evaluator {
     project_.properties = {{"projectdir", {folder_ + "/"}},
                            {"msbuildprojectdirectory", {folder_}},
                            {"projectname", {name}},
+                           {"targetname", {name}},
                            {"msbuildprojectname", {name}}};
     for (const auto& [key, value] : given) project_.properties[key] = value;
   }
@@ -126,9 +127,14 @@ class Evaluator {
   void read_import(pugi::xml_node node) {
     const Setting name = expand(node.attribute("Project").value());
     if (StringRef(name.text).contains(visual_studio_folder)) return;
-    const std::string file = paths_.find(name.text, folder_of(file_));
-    if (llvm::sys::fs::is_regular_file(file)) return import(file);
-    project_.unread.insert(fmt::format("the import '{}' was not found", node.attribute("Project").value()));
+    for (const std::string& file : files_named(name.text, folder_of(file_))) {
+      if (llvm::sys::fs::is_regular_file(file)) {
+        import(file);
+      } else {
+        project_.unread.insert(
+            fmt::format("the import '{}' was not found", node.attribute("Project").value()));
+      }
+    }
   }
 
   void read_children(pugi::xml_node parent) {
@@ -165,10 +171,10 @@ class Evaluator {
     }
   }
 
-  std::vector<std::string> files_named(const std::string& list) {
+  std::vector<std::string> files_named(const std::string& list, const std::string& folder) {
     std::vector<std::string> files;
     for (const std::string& entry : entries_of(list)) {
-      const std::string path = paths_.find(entry, folder_);
+      const std::string path = paths_.find(entry, folder);
       const std::size_t wildcard = path.find_first_of("*?");
       if (wildcard == std::string::npos) {
         files.push_back(full_path(path));
@@ -197,7 +203,7 @@ class Evaluator {
     if (is_definition) return read_metadata(node, project_.defaults[type]);
 
     const auto files_in = [&](const char* attribute) {
-      return files_named(expand(node.attribute(attribute).value()).text);
+      return files_named(expand(node.attribute(attribute).value()).text, folder_);
     };
     const std::vector<std::string> removed = files_in("Remove");
     std::erase_if(project_.items, [&](const ProjectItem& item) {

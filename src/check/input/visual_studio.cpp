@@ -167,7 +167,11 @@ void read_project(const std::string& path, const std::string& wanted, const std:
   const auto [configuration, platform] = StringRef(chosen).split('|');
   EvaluatedProject project =
       evaluate_project(path, {{"configuration", {configuration.str()}},
+                              {"configurationname", {configuration.str()}},
                               {"platform", {platform.str()}},
+                              {"platformname", {platform.str()}},
+                              {"platformarchitecture", {platform.ends_with("64") ? "64" : "32"}},
+                              {"defaultplatformtoolset", {"v143"}},
                               {"solutiondir", {folder_of(solution) + "/"}},
                               {"solutionname", {llvm::sys::path::stem(solution).str()}}});
   CommandWriter writer(project, path);
