@@ -29,6 +29,9 @@ bool only_nvcc_accepts(unsigned id) {
 
 // GCC works out std::sqrt(2.0) and its kin while it compiles.
 bool blames_math_function(const clang::Diagnostic& note) {
+  if (note.getID() == diag::note_invalid_subexpr_in_const_expr)
+    return note.hasSourceManager() &&
+           note.getSourceManager().getFilename(note.getLocation()).ends_with("/cmath");
   if (note.getID() != diag::note_constexpr_invalid_function) return false;
   const auto* function = reinterpret_cast<const clang::NamedDecl*>(note.getRawArg(2))->getAsFunction();
   return function != nullptr && function->getBuiltinID() != 0;
