@@ -58,7 +58,11 @@ Value Interpreter::enter(const FunctionDecl& function, const Value& self) {
   for (auto& [variable, value] : hidden) std::swap(value, state_.variables[variable]);
   frames_.push_back({&function, self, State()});
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {
-    for (const CXXCtorInitializer* member : constructor->inits()) hand_over(member->getInit());
+    Members members;
+    for (const CXXCtorInitializer* member : constructor->inits())
+      members[member->getMember()] = hand_over(member->getInit());
+    if (constructor->hasTrivialBody())
+      frames_.back().result = Value{.members = std::make_shared<const Members>(std::move(members))};
   }
   execute(function.getBody());
   const Frame frame = std::move(frames_.back());
@@ -92,6 +96,10 @@ Value Interpreter::hand_over(const Expr* argument) {
   const bool read_only = argument->isGLValue() && argument->getType().isConstQualified();
   Value value = read_only ? locate(argument).address : evaluate(argument);
   report(Access::Kind::handed_over, argument, value);
+  // A lambda may be called there, and change what it captured by reference.
+  const CXXRecordDecl* closure = argument->getType()->getAsCXXRecordDecl();
+  if (closure != nullptr && closure->isLambda() && closure->getLambdaCallOperator()->hasBody())
+    forget_assigned_in(*closure->getLambdaCallOperator()->getBody());
   return value;
 }
 
@@ -133,12 +141,14 @@ Value Interpreter::construct(const CXXConstructExpr& expression, const VarDecl* 
     return load(expression.getArg(0), into);
   const llvm::ArrayRef<const Expr*> arguments(expression.getArgs(), expression.getNumArgs());
   std::vector<Value> given;
+  Value made;
   if (const FunctionDecl* callee = constructor; !arguments.empty() && can_follow(callee, arguments.size())) {
-    follow(*callee, arguments, {}, given);
+    made = follow(*callee, arguments, {}, given);
   } else {
     for (const Expr* argument : arguments) given.push_back(hand_over(argument));
   }
-  return object_made_of(arguments, given);
+  made.space = object_made_of(arguments, given).space;
+  return made;
 }
 
 Value Interpreter::call(const CallExpr& expression) {
@@ -149,7 +159,7 @@ Value Interpreter::call(const CallExpr& expression) {
   Place object;
   if (const auto* member_call = dyn_cast<CXXMemberCallExpr>(&expression)) {
     const Expr* self = member_call->getImplicitObjectArgument();
-    object = self != nullptr && self->isGLValue() ? locate(self) : Place{nullptr, evaluate(self)};
+    object = self != nullptr && self->isGLValue() ? locate(self) : Place{nullptr, object_behind(self)};
   } else if (isa<CXXOperatorCallExpr>(expression) && method != nullptr) {
     object = locate(arguments.front());
     arguments = arguments.drop_front();
@@ -168,6 +178,7 @@ Value Interpreter::call(const CallExpr& expression) {
     return result.space == Space::unknown && element.space == Space::global ? element : result;
   }
   for (const Expr* argument : arguments) hand_over(argument);
+  if (method != nullptr && !method->isConst()) escaped_structs_.insert(object.address.whole);
   if (callee == nullptr || element.space == Space::global) return element;
   if (const VarDecl* pointer = allocated_variable(expression)) {
     state_.variables[pointer] = Value::allocation(Space::global, false);

@@ -47,6 +47,7 @@ Value Interpreter::either_value(const Value& a, const Value& b) {
                a.widening == b.widening ? a.widening : Widening(),
                a.object == b.object ? a.object : nullptr,
                a.is_length && b.is_length};
+  if (a.members == b.members) joined.members = a.members;
   if (a.open_step.count != nullptr && a.open_step == b.open_step) {
     joined.open_step = a.open_step;
     joined.without_open_step = a.without_open_step.intersectWith(b.without_open_step);
@@ -208,7 +209,7 @@ Value Interpreter::evaluate(const Expr* expression) {
   if (const auto* full = dyn_cast<FullExpr>(expression)) return evaluate(full->getSubExpr());
   if (const auto* bound = dyn_cast<CXXBindTemporaryExpr>(expression)) return evaluate(bound->getSubExpr());
   if (const auto* omitted = dyn_cast<CXXDefaultArgExpr>(expression)) return evaluate(omitted->getExpr());
-  if (isa<CXXThisExpr>(expression)) return frames_.back().self;
+  if (isa<CXXThisExpr>(expression)) return address_of({.address = frames_.back().self});
   if (const auto* choice = dyn_cast<ConditionalOperator>(expression))
     return choose(*choice, [&](const Expr* side) { return evaluate(side); });
   if (const auto constant = constant_value(*expression)) return {Bits::exactly(*constant)};
@@ -224,7 +225,16 @@ Value Interpreter::evaluate(const Expr* expression) {
   if (braces != nullptr && braces->getType()->isRecordType()) {
     std::vector<Value> given;
     for (const Expr* member : braces->inits()) given.push_back(evaluate(member));
-    return object_made_of(braces->inits(), given);
+    Value object = object_made_of(braces->inits(), given);
+    const RecordDecl* record = braces->getType()->getAsRecordDecl();
+    // Bases and unnamed bit-fields would put the values out of step with the fields.
+    if (std::ranges::distance(record->fields()) != std::ssize(given) ||
+        parts_of(*record).size() != given.size())
+      return object;
+    Members members;
+    for (const auto& [field, value] : llvm::zip(record->fields(), given)) members[field] = value;
+    object.members = std::make_shared<const Members>(std::move(members));
+    return object;
   }
   if (const auto* lambda = dyn_cast<LambdaExpr>(expression)) capture(*lambda);
   if (isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(expression)) return {};

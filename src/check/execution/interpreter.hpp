@@ -29,7 +29,10 @@ struct Widening {
   bool operator==(const Widening&) const = default;
 };
 
-// An integer, or a pointer and what is known of its target.
+struct Value;
+using Members = std::map<const clang::FieldDecl*, Value>;
+
+// An integer, a pointer and what is known of its target, or a struct.
 struct Value {
   Bits bits;
   Space space = Space::unknown;
@@ -39,6 +42,8 @@ struct Value {
   bool is_length = false;                  // an integer that only the running program knows
   OpenStep open_step;
   Bits without_open_step;
+  const clang::VarDecl* whole = nullptr;   // the local struct that this is the address of
+  std::shared_ptr<const Members> members;  // of a struct: its own integers and pointers, where they are known
 
   static Value allocation(Space space, bool assumed) { return {Bits::multiple_of(256), space, assumed}; }
 };
@@ -87,6 +92,8 @@ class Interpreter {
     const clang::VarDecl* variable = nullptr;
     Value address;
     const clang::Expr* expression = nullptr;
+    const clang::VarDecl* holder = nullptr;  // the local struct, if it is a scalar member of one
+    const clang::FieldDecl* field = nullptr;
   };
   using Variables = llvm::DenseMap<const clang::VarDecl*, Value>;
   struct State {
@@ -142,6 +149,9 @@ class Interpreter {
   Place locate(const clang::Expr* expression);
   Place locate_variable(const clang::VarDecl& variable);
   bool is_captured_on_host(const clang::DeclRefExpr& name) const;
+  Value object_behind(const clang::Expr* pointer);
+  const Value* known_member(const Place& place) const;
+  void store_member(const Place& place, const Value& value);
   Place locate_member(const clang::MemberExpr& member);
   Place assign(const clang::BinaryOperator& assignment);
   Place step(const clang::UnaryOperator& operation, Value& before);
@@ -177,6 +187,7 @@ class Interpreter {
   llvm::DenseMap<const clang::VarDecl*, Place> references_;
   llvm::DenseSet<const clang::VarDecl*> changed_records_;
   llvm::DenseSet<const clang::VarDecl*> escaped_;                  // a pointer may lead to these
+  llvm::DenseSet<const clang::VarDecl*> escaped_structs_;          // likewise, so their members are not known
   llvm::DenseMap<const clang::DeclContext*, Variables> captured_;  // by copy, for each closure type
   // The elements of launches' arrays of arguments, by array and index.
   llvm::DenseMap<std::pair<const clang::Decl*, std::int64_t>, const clang::Expr*> packed_;

@@ -38,6 +38,8 @@ Interpreter::Place Interpreter::locate_variable(const VarDecl& variable) {
   const bool global = (is_marked(variable, "device") || is_marked(variable, "managed")) &&
                       !is_marked(variable, "shared") && !is_marked(variable, "constant");
   if (global) return {nullptr, Value::allocation(Space::global, false)};
+  if (is_marked(variable, "constant") && variable.getType()->isRecordType())
+    return {nullptr, Value::allocation(Space::view, false)};
   // A copy of a kernel's argument holds the same pointers as the original.
   const auto known = state_.variables.find(&variable);
   Value address =
@@ -46,6 +48,9 @@ Interpreter::Place Interpreter::locate_variable(const VarDecl& variable) {
   const bool is_declared_here =
       is_marked(variable, "shared") ? !variable.hasExternalStorage() : variable.hasLocalStorage();
   if (is_declared_here && address.space != Space::arguments) address.object = &variable;
+  if (variable.hasLocalStorage() && variable.getType()->isStructureOrClassType() &&
+      !is_marked(variable, "shared"))
+    address.whole = &variable;
   return {nullptr, address};
 }
 
@@ -60,14 +65,43 @@ bool Interpreter::is_captured_on_host(const DeclRefExpr& name) const {
          !state_.variables.contains(variable) && !references_.contains(variable);
 }
 
+// Before an arrow, `this` goes nowhere else.
+Value Interpreter::object_behind(const Expr* pointer) {
+  return isa_and_nonnull<CXXThisExpr>(pointer) ? frames_.back().self : evaluate(pointer);
+}
+
+const Value* Interpreter::known_member(const Place& place) const {
+  const auto holder = state_.variables.find(place.holder);
+  if (place.holder == nullptr || holder == state_.variables.end() || !holder->second.members ||
+      escaped_structs_.contains(place.holder))
+    return nullptr;
+  const auto member = holder->second.members->find(place.field);
+  if (member == holder->second.members->end()) return nullptr;
+  return member->second.bits.known_low_bits() > 0 || member->second.open_step.count != nullptr
+             ? &member->second
+             : nullptr;
+}
+
+// Copies of a struct share their members until one is changed.
+void Interpreter::store_member(const Place& place, const Value& value) {
+  std::shared_ptr<const Members>& members = state_.variables[place.holder].members;
+  Members changed = members ? *members : Members();
+  changed[place.field] = value;
+  members = std::make_shared<const Members>(std::move(changed));
+}
+
 Interpreter::Place Interpreter::locate_member(const MemberExpr& member) {
-  Value address = member.isArrow() ? evaluate(member.getBase()) : locate(member.getBase()).address;
+  Value address = member.isArrow() ? object_behind(member.getBase()) : locate(member.getBase()).address;
   if (const auto* variable = dyn_cast<VarDecl>(member.getMemberDecl())) return locate_variable(*variable);
   const auto* field = dyn_cast<FieldDecl>(member.getMemberDecl());
   if (field == nullptr || field->getParent()->isInvalidDecl() || field->getType()->isReferenceType())
     return {};
   const auto offset = static_cast<std::int64_t>(program_.context.getFieldOffset(field) / 8);
-  return {nullptr, moved(address, Bits::exactly(offset))};
+  const VarDecl* holder = std::exchange(address.whole, nullptr);
+  const bool is_tracked = field->getType()->isScalarType() && !field->isBitField();
+  return {.address = moved(address, Bits::exactly(offset)),
+          .holder = is_tracked ? holder : nullptr,
+          .field = field};
 }
 
 Interpreter::Place Interpreter::assign(const BinaryOperator& assignment) {
@@ -166,7 +200,19 @@ Value Interpreter::load(const Place& place, const VarDecl* copy_in) {
   }
   report(Access::Kind::load, place.expression, place.address, copy_in);
   const Space space = place.address.space;
-  if ((space == Space::arguments || space == Space::view) && type->isRecordType()) return {.space = space};
+  if (type->isRecordType()) {
+    const bool is_known = place.address.whole != nullptr && !escaped_structs_.contains(place.address.whole);
+    return {.space = space == Space::global ? Space::unknown : space,
+            .members = is_known ? state_.variables.lookup(place.address.whole).members : nullptr};
+  }
+  if (const Value* known = known_member(place)) {
+    Value value = *known;
+    if (space == Space::arguments && !arguments_changed_ && type->isPointerType()) {
+      value.space = Space::global;
+      value.object = nullptr;
+    }
+    return value;
+  }
   if (type->isIntegerType()) return {.is_length = space == Space::arguments || on_launch != nullptr};
   if (space == Space::unknown || !type->isPointerType()) return {};
   if (space == Space::arguments && !arguments_changed_) return Value::allocation(Space::global, true);
@@ -178,6 +224,8 @@ void Interpreter::store(const Place& place, const Value& value) {
     state_.variables[place.variable] = value;
     return;
   }
+  if (place.holder != nullptr) store_member(place, value);
+  if (place.address.whole != nullptr) state_.variables[place.address.whole].members = value.members;
   if (place.expression == nullptr) return;
   report(Access::Kind::store, place.expression, place.address);
   if (place.address.space == Space::unknown && place.address.bits.known_low_bits() == 0) {
@@ -193,7 +241,11 @@ void Interpreter::store(const Place& place, const Value& value) {
 }
 
 Value Interpreter::address_of(const Place& place) {
-  if (place.variable == nullptr) return place.address;
+  if (place.variable == nullptr) {
+    Value address = place.address;
+    escaped_structs_.insert(place.holder != nullptr ? place.holder : std::exchange(address.whole, nullptr));
+    return address;
+  }
   // Whoever gets the address may change the variable.
   if (place.variable->getType().isConstQualified()) return {};
   state_.variables[place.variable] = {};

@@ -102,10 +102,16 @@ void Interpreter::forget_assigned_in(const Stmt& statement) {
     const auto* read = dyn_cast<ImplicitCastExpr>(&part);
     if (read != nullptr && read->getCastKind() == CK_LValueToRValue)
       only_read.insert(read->getSubExpr()->IgnoreParens());
+    if (const auto* member = dyn_cast<MemberExpr>(&part); member != nullptr && only_read.contains(member))
+      only_read.insert(member->getBase());
     const VarDecl* variable = variable_named_by(&part);
-    if (variable == nullptr || only_read.contains(&part)) return;
-    const auto known = state_.variables.find(locate_variable(*variable).variable);
-    if (known != state_.variables.end()) known->second = {.space = known->second.space};
+    if (only_read.contains(&part) || (variable == nullptr && !isa<CXXThisExpr>(part))) return;
+    const Place place =
+        variable != nullptr ? locate_variable(*variable) : Place{.address = frames_.back().self};
+    for (const VarDecl* changed : {place.variable, place.holder, place.address.whole}) {
+      const auto known = state_.variables.find(changed);
+      if (known != state_.variables.end()) known->second = {.space = known->second.space};
+    }
   });
 }
 
@@ -120,6 +126,7 @@ void Interpreter::loop(const Stmt& whole, const Expr* condition, const Stmt* bod
       const State finished = split(condition);
       loops_.back().broken.join(finished);
     }
+    if (const auto* ranged = dyn_cast<CXXForRangeStmt>(&whole)) execute(ranged->getLoopVarStmt());
     execute(body);
     state_.join(std::exchange(loops_.back().continued, State()));
     execute(step);
@@ -163,6 +170,7 @@ Interpreter::Place Interpreter::initial(const VarDecl& variable, const Expr* ini
 void Interpreter::bind(const VarDecl& variable, const Place& start) {
   if (variable.getType()->isReferenceType()) {
     references_[&variable] = start;
+    if (isa<DecompositionDecl>(variable)) escaped_structs_.insert(start.address.whole);
   } else if (!variable.isStaticLocal()) {
     Value& value = state_.variables[&variable] = start.address;
     value.is_length |= on_launch && variable.getType()->isIntegerType() && !value.bits.isConstant();
@@ -206,7 +214,10 @@ void Interpreter::execute(const Stmt* statement) {
   } else if (const auto* tail_tested = dyn_cast<DoStmt>(statement)) {
     loop(*tail_tested, tail_tested->getCond(), tail_tested->getBody(), nullptr);
   } else if (const auto* ranged = dyn_cast<CXXForRangeStmt>(statement)) {
-    loop(*ranged, ranged->getCond(), ranged->getBody(), nullptr);
+    execute(ranged->getInit());
+    for (const Stmt* setup : {ranged->getRangeStmt(), ranged->getBeginStmt(), ranged->getEndStmt()})
+      execute(setup);
+    loop(*ranged, ranged->getCond(), ranged->getBody(), ranged->getInc());
   } else if (const auto* cases = dyn_cast<SwitchStmt>(statement)) {
     execute_switch(*cases);
   } else if (const auto* exit = dyn_cast<ReturnStmt>(statement)) {
