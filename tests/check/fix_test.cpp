@@ -103,6 +103,21 @@ TEST_F(CheckFix, LeavesUnsafeEditsAndSaysWhy) {
   }
 }
 
+TEST_F(CheckFix, AStructThatIsCarvedFromAPoolKeepsItsAlignment) {
+  NEED_CUDA();
+  write("a.cu", R"(struct A { float x, y; }; struct B { float x, y; }; struct C { float x, y; };
+    __global__ void k(A* a, B* b, C* c) { a[threadIdx.x] = {}; b[threadIdx.x] = {}; c[threadIdx.x] = {}; }
+    struct Pool { void* take(int bytes) { return (end += bytes) - bytes; } char* end; };
+    void launch(Pool pool) {
+      void* after_count = pool.end + 4;
+      void* own = malloc(8);
+      k<<<1, 1>>>((A*)after_count, (B*)pool.take(8), (C*)own);
+    })");
+  check({"--fix", "a.cu"});
+  EXPECT_THAT(read("a.cu"),
+              HasSubstr("struct A { float x, y; }; struct B { float x, y; }; struct alignas(8) C"));
+}
+
 TEST_F(CheckFix, AnotherFileCanRuleAnEditOut) {
   NEED_CUDA();
   const std::string header = "struct P { double a, b; };\n";

@@ -17,6 +17,21 @@ bool may_have_gnu_attribute(const Program& program, const RecordDecl& record) {
          next->getLocation() != record.getQualifierLoc().getBeginLoc();
 }
 
+// Whether a void* can be seen to come from a step into other memory, here or in the function that returns it.
+bool is_carved(const Expr* pointer, int depth = 0) {
+  if (pointer == nullptr || depth > 4) return false;
+  const auto steps = [](const Stmt& part) {
+    const auto* operation = dyn_cast<BinaryOperator>(&part);
+    return operation != nullptr && operation->getType()->isPointerType() &&
+           operation->getOpcode() != BO_Assign;
+  };
+  pointer = pointer->IgnoreParenCasts();
+  if (const VarDecl* variable = variable_named_by(pointer)) return is_carved(variable->getInit(), depth + 1);
+  const auto* call = dyn_cast<CallExpr>(pointer);
+  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  return callee != nullptr ? holds_statement(callee->getBody(), steps) : steps(*pointer);
+}
+
 class ObstacleFinder {
  public:
   ObstacleFinder(const Program& program, const RecordDecl& record, unsigned alignment)
@@ -93,9 +108,10 @@ class ObstacleFinder {
     const QualType target = cast.isGLValue() ? cast.getType() : cast.getType()->getPointeeType();
     if (!reinterprets_memory(cast) || holder(target) == nullptr) return false;
     const QualType source = cast.getSubExpr()->IgnoreParenCasts()->getType();
-    // On the host, a void* is what an allocator returns.
+    // On the host, any other void* is what an allocator returns.
     const bool on_device = function != nullptr && (is_kernel(*function) || is_marked(*function, "device"));
-    return (!source->isVoidPointerType() || on_device) && holder(source->getPointeeType()) == nullptr;
+    if (source->isVoidPointerType()) return on_device || is_carved(cast.getSubExpr());
+    return holder(source->getPointeeType()) == nullptr;
   }
 
   // Aligning it must not trade this finding for a C2719 that cannot be repaired in turn.
