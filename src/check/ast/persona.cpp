@@ -29,10 +29,10 @@ class Personas : public clang::PPCallbacks {
     }
     // windows.h defines these. Microsoft's library guards itself against them, and the borrowed one does not.
     for (auto& [name, hidden] : windows_macros_) {
-      if (origin >= Origin::toolkit && find(name) != nullptr) {
+      if (origin != Origin::user && find(name) != nullptr) {
         hidden = find(name);
         set(preprocessor_.getIdentifierInfo(name), nullptr, place);
-      } else if (origin < Origin::toolkit && hidden != nullptr) {
+      } else if (origin == Origin::user && hidden != nullptr) {
         set(preprocessor_.getIdentifierInfo(name), std::exchange(hidden, nullptr), place);
       }
     }

@@ -195,10 +195,10 @@ std::vector<SolutionProject> projects_of_solution(const std::string& path, const
   // By identifier and the solution's configuration.
   std::map<std::pair<std::string, std::string>, std::string> built;
   std::vector<std::string> offered;
-  const std::string text = read_text(path);
-  if (!StringRef(text).contains("Solution File"))
+  SourceText text;
+  if (!StringRef(read_text(path)).contains("Solution File"))
     throw InputError("'" + display_path(path) + "' is not a Visual Studio solution");
-  for (const StringRef line : llvm::split(text, '\n')) {
+  for (const StringRef line : text.lines(path)) {
     llvm::SmallVector<StringRef> parts;
     if (project.match(line.trim(), &parts)) names.emplace_back(parts[1], parts[2].upper());
     if (!mapping.match(line.trim(), &parts)) continue;
