@@ -27,6 +27,16 @@ TEST_F(CheckFix, ParametersBecomeReferencesAndTheProgramBehavesTheSame) {
   }
 }
 
+TEST_F(CheckFix, ACopyStaysWhereAReferenceWouldBehaveDifferently) {
+  write("a.cpp", read(input("fix/copies.cpp")));
+  const Result result = check({"--fix", "a.cpp", "--", "-std=c++20"});
+  EXPECT_THAT(result.err, HasSubstr("fixed 10 findings"));
+  EXPECT_THAT(result.out, HasSubstr("not fixed: its type may not be copyable"));
+  const Result build = run(CXX_COMPILER, {"-std=c++20", "a.cpp", "-o", "a"});
+  ASSERT_EQ(build.status, 0) << build.err;
+  EXPECT_EQ(run(path() + "/a", {}).err, "");
+}
+
 TEST_F(CheckFix, EachOverloadNeedsItsOwnDefinition) {
   const std::string head = "#include <cstddef>\nstruct alignas(16) S { int a; };\nint f(S s, float);\n";
   write("a.cpp",
@@ -93,6 +103,21 @@ TEST_F(CheckFix, LeavesUnsafeEditsAndSaysWhy) {
   }
 }
 
+TEST_F(CheckFix, AStructThatIsCarvedFromAPoolKeepsItsAlignment) {
+  NEED_CUDA();
+  write("a.cu", R"(struct A { float x, y; }; struct B { float x, y; }; struct C { float x, y; };
+    __global__ void k(A* a, B* b, C* c) { a[threadIdx.x] = {}; b[threadIdx.x] = {}; c[threadIdx.x] = {}; }
+    struct Pool { void* take(int bytes) { return (end += bytes) - bytes; } char* end; };
+    void launch(Pool pool) {
+      void* after_count = pool.end + 4;
+      void* own = malloc(8);
+      k<<<1, 1>>>((A*)after_count, (B*)pool.take(8), (C*)own);
+    })");
+  check({"--fix", "a.cu"});
+  EXPECT_THAT(read("a.cu"),
+              HasSubstr("struct A { float x, y; }; struct B { float x, y; }; struct alignas(8) C"));
+}
+
 TEST_F(CheckFix, AnotherFileCanRuleAnEditOut) {
   NEED_CUDA();
   const std::string header = "struct P { double a, b; };\n";
@@ -105,8 +130,8 @@ TEST_F(CheckFix, AnotherFileCanRuleAnEditOut) {
 
 TEST_F(CheckFix, UndoesEditsThatBreakTheCode) {
   const std::string source =
-      "struct alignas(16) S { int a; };\nint f(S s) { static_assert(__is_same(decltype(s), S)); return s.a; "
-      "}\n";
+      "#define TYPE(x) decltype(x)\nstruct alignas(16) S { int a; };\n"
+      "int f(S s) { static_assert(__is_same(TYPE(s), S)); return s.a; }\n";
   write("a.cpp", source);
   const Result result = check({"--fix", "a.cpp"});
   EXPECT_EQ(result.status, 2);

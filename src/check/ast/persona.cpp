@@ -23,11 +23,17 @@ class Personas : public clang::PPCallbacks {
     const Origin origin =
         file.ends_with("host_defines.h") && !request_.view.nvrtc ? Origin::user : sources_.origin(place);
     for (const Macro& macro : macros_) {
-      if (origin == Origin::user) {
-        set(macro.name, macro.for_user, place);
-      } else {
-        set(macro.name, origin == Origin::standard ? macro.for_standard_library : macro.for_other_libraries,
-            place);
+      clang::MacroInfo* for_library =
+          origin == Origin::standard ? macro.for_standard_library : macro.for_other_libraries;
+      set(macro.name, origin == Origin::user ? macro.for_user : for_library, place);
+    }
+    // windows.h defines these. Microsoft's library guards itself against them, and the borrowed one does not.
+    for (auto& [name, hidden] : windows_macros_) {
+      if (origin != Origin::user && find(name) != nullptr) {
+        hidden = find(name);
+        set(preprocessor_.getIdentifierInfo(name), nullptr, place);
+      } else if (origin == Origin::user && hidden != nullptr) {
+        set(preprocessor_.getIdentifierInfo(name), std::exchange(hidden, nullptr), place);
       }
     }
   }
@@ -79,6 +85,7 @@ class Personas : public clang::PPCallbacks {
   const Sources& sources_;
   const ViewRequest& request_;
   std::vector<Macro> macros_;
+  std::map<std::string, clang::MacroInfo*> windows_macros_{{"min", nullptr}, {"max", nullptr}};
 };
 
 }  // namespace

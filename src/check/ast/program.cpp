@@ -4,6 +4,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "check/ast/words.hpp"
+#include "check/core/source_text.hpp"
 
 namespace check {
 
@@ -152,11 +153,11 @@ class OutsideCallers {
 
  private:
   int mentions_in_its_file(const FunctionDecl& function) {
-    const SourceManager& manager = program_.sources.manager();
-    const FileID file = manager.getFileID(manager.getExpansionLoc(function.getLocation()));
+    const FileID file = program_.manager.getFileID(program_.manager.getExpansionLoc(function.getLocation()));
     const auto [counts, is_new] = mentions_.try_emplace(file);
     if (is_new) {
-      for (const RawToken& token : raw_tokens(manager.getBufferData(file))) ++counts->second[token.text];
+      for (const RawToken& token : raw_tokens(program_.manager.getBufferData(file)))
+        ++counts->second[token.text];
     }
     return counts->second.lookup(plain_name(function));
   }
@@ -191,6 +192,10 @@ Program::Program(ASTContext& tree, const Sources& files, const Conditionals& gro
     : context(tree), sources(files), conditionals(groups), request(view) {
   Indexer(*this).TraverseDecl(context.getTranslationUnitDecl());
   if (request.view.pass == Pass::device) find_device_code(*this);
+}
+
+std::string Program::place_name(SourceLocation place) const {
+  return fmt::format("{}:{}", display_path(locate(place).file), locate(place).line);
 }
 
 const Program::Use* Program::first_use(const FunctionDecl& function) const {

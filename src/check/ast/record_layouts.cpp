@@ -29,7 +29,7 @@ bool has_tail_padding(const RecordDecl& record) {
   for (const FieldDecl* field : record.fields()) {
     if (!field->isBitField()) end = context.getFieldOffset(field) + context.getTypeSize(field->getType());
   }
-  return end != static_cast<std::uint64_t>(context.toBits(context.getASTRecordLayout(&record).getSize()));
+  return end != size_in_bytes(record) * 8;
 }
 
 void add_bases(const Program& program, const CXXRecordDecl& record, RecordLayout& layout) {
@@ -56,17 +56,12 @@ void add_bases(const Program& program, const CXXRecordDecl& record, RecordLayout
 
 RecordLayout measure(const Program& program, const RecordDecl& record) {
   const ASTContext& context = program.context;
-  const ASTRecordLayout& offsets = context.getASTRecordLayout(&record);
-  const auto* with_bases = dyn_cast<CXXRecordDecl>(&record);
   // An instantiation is placed at the template's definition, not at its first declaration.
-  const RecordDecl* written = with_bases != nullptr ? with_bases->getTemplateInstantiationPattern() : nullptr;
-  RecordLayout layout{record_name(record),
-                      program.locate((written != nullptr ? written : &record)->getLocation()),
-                      static_cast<std::uint64_t>(offsets.getSize().getQuantity()),
-                      static_cast<std::uint64_t>(offsets.getAlignment().getQuantity())};
+  RecordLayout layout{record_name(record), program.locate(as_written(record).getLocation()),
+                      size_in_bytes(record), alignment_in_bytes(record)};
   layout.is_instance = isa<ClassTemplateSpecializationDecl>(record);
   layout.from_library = !program.sources.is_users(record);
-  if (with_bases != nullptr) add_bases(program, *with_bases, layout);
+  if (const auto* with_bases = dyn_cast<CXXRecordDecl>(&record)) add_bases(program, *with_bases, layout);
   for (const FieldDecl* field : record.fields()) {
     const QualType type = field->getType();
     std::uint64_t size = type->isIncompleteArrayType() ? 0 : context.getTypeSize(type);
@@ -83,7 +78,7 @@ RecordLayout measure(const Program& program, const RecordDecl& record) {
 
 // Besides the user's records, those that --layout may mean: a library's, or one behind an alias.
 void measure_named(const Program& program, Layouts& layouts) {
-  const std::string& wanted = program.request.layout_of;
+  const std::string& wanted = program.request.settings.layout_of;
   const auto consider = [&](QualType type, const std::string& alias) {
     const RecordDecl* record = record_of(type->getPointeeOrArrayElementType()->getCanonicalTypeInternal());
     if (record == nullptr || (alias != wanted && record_name(*record) != wanted)) return;
@@ -102,9 +97,8 @@ bool is_made_of_long_double(const Program& program, QualType type) {
   const auto* instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(record_of(type));
   if (instance == nullptr || program.sources.is_users(*instance))
     return type->getBaseElementTypeUnsafe()->isSpecificBuiltinType(BuiltinType::LongDouble);
-  return llvm::any_of(instance->getTemplateArgs().asArray(), [](const TemplateArgument& argument) {
-    return argument.getKind() == TemplateArgument::Type &&
-           argument.getAsType()->isSpecificBuiltinType(BuiltinType::LongDouble);
+  return llvm::any_of(type_arguments(instance), [](QualType argument) {
+    return !argument.isNull() && argument->isSpecificBuiltinType(BuiltinType::LongDouble);
   });
 }
 
@@ -117,7 +111,8 @@ Layouts measure_records(const Program& program) {
   for (const RecordDecl* record : program.records) {
     // Template libraries make empty classes by the ten thousand, and few are ever an object's type.
     const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record);
-    if (instance == nullptr || !instance->isEmpty() || !program.request.layout_of.empty()) add(record);
+    if (instance == nullptr || !instance->isEmpty() || !program.request.settings.layout_of.empty())
+      add(record);
   }
   for (const ValueDecl* variable : program.variables) {
     const QualType type = variable->getType();
@@ -127,7 +122,7 @@ Layouts measure_records(const Program& program) {
     layouts[program.key_of(*records[i])] = measure(program, *records[i]);
     for (const QualType part : parts_of(*records[i])) add(record_of(part));
   }
-  if (!program.request.layout_of.empty()) measure_named(program, layouts);
+  if (!program.request.settings.layout_of.empty()) measure_named(program, layouts);
   return layouts;
 }
 

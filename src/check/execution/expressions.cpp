@@ -47,6 +47,7 @@ Value Interpreter::either_value(const Value& a, const Value& b) {
                a.widening == b.widening ? a.widening : Widening(),
                a.object == b.object ? a.object : nullptr,
                a.is_length && b.is_length};
+  if (a.members == b.members) joined.members = a.members;
   if (a.open_step.count != nullptr && a.open_step == b.open_step) {
     joined.open_step = a.open_step;
     joined.without_open_step = a.without_open_step.intersectWith(b.without_open_step);
@@ -74,6 +75,12 @@ Value Interpreter::choose(const ConditionalOperator& choice, llvm::function_ref<
   };
   branch(choice.getCond(), [&] { yields(choice.getTrueExpr()); }, [&] { yields(choice.getFalseExpr()); });
   return result.value_or(Value());
+}
+
+std::optional<std::int64_t> Interpreter::constant_value(const Expr& expression) const {
+  Expr::EvalResult constant;
+  if (expression.isValueDependent() || !expression.EvaluateAsInt(constant, program_.context)) return {};
+  return constant.Val.getInt().extOrTrunc(64).getSExtValue();
 }
 
 Bits Interpreter::size_of(QualType type) const {
@@ -125,8 +132,7 @@ Value Interpreter::retarget(Value pointer, const CastExpr& cast, QualType from, 
     if (!pointer.widening.remainder && pointer.without_open_step.remainder(needed) == 0U)
       pointer.widening.unless = pointer.open_step;
     if (pointer.object != nullptr &&
-        static_cast<std::uint64_t>(program_.context.getDeclAlign(pointer.object, true).getQuantity()) <
-            needed)
+        program_.context.getDeclAlign(pointer.object, true).getAsAlign() < needed)
       pointer.widening.weak_object = pointer.object;
   } else if (needed < pointer.widening.alignment) {
     pointer.widening = {};
@@ -203,14 +209,10 @@ Value Interpreter::evaluate(const Expr* expression) {
   if (const auto* full = dyn_cast<FullExpr>(expression)) return evaluate(full->getSubExpr());
   if (const auto* bound = dyn_cast<CXXBindTemporaryExpr>(expression)) return evaluate(bound->getSubExpr());
   if (const auto* omitted = dyn_cast<CXXDefaultArgExpr>(expression)) return evaluate(omitted->getExpr());
-  if (isa<CXXThisExpr>(expression)) return frames_.back().self;
+  if (isa<CXXThisExpr>(expression)) return address_of({.address = frames_.back().self});
   if (const auto* choice = dyn_cast<ConditionalOperator>(expression))
     return choose(*choice, [&](const Expr* side) { return evaluate(side); });
-  Expr::EvalResult constant;
-  if (expression->getType()->isIntegralOrEnumerationType() && !expression->isValueDependent() &&
-      expression->EvaluateAsInt(constant, program_.context)) {
-    return {Bits::exactly(constant.Val.getInt().extOrTrunc(64).getSExtValue())};
-  }
+  if (const auto constant = constant_value(*expression)) return {Bits::exactly(*constant)};
   if (const auto* invocation = dyn_cast<CallExpr>(expression)) return call(*invocation);
   const auto* braces = dyn_cast<InitListExpr>(expression);
   if (braces != nullptr && braces->getNumInits() == 1 && braces->getType()->isScalarType()) {
@@ -222,11 +224,17 @@ Value Interpreter::evaluate(const Expr* expression) {
     return {};
   if (braces != nullptr && braces->getType()->isRecordType()) {
     std::vector<Value> given;
-    for (const Expr* member : braces->inits()) {
-      const Value value = evaluate(member);
-      if (member != nullptr && !member->getType()->isArithmeticType()) given.push_back(value);
-    }
-    return object_made_of(given);
+    for (const Expr* member : braces->inits()) given.push_back(evaluate(member));
+    Value object = object_made_of(braces->inits(), given);
+    const RecordDecl* record = braces->getType()->getAsRecordDecl();
+    // Bases and unnamed bit-fields would put the values out of step with the fields.
+    if (std::ranges::distance(record->fields()) != std::ssize(given) ||
+        parts_of(*record).size() != given.size())
+      return object;
+    Members members;
+    for (const auto& [field, value] : llvm::zip(record->fields(), given)) members[field] = value;
+    object.members = std::make_shared<const Members>(std::move(members));
+    return object;
   }
   if (const auto* lambda = dyn_cast<LambdaExpr>(expression)) capture(*lambda);
   if (isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(expression)) return {};

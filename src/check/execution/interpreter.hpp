@@ -1,7 +1,5 @@
 #pragma once
 
-#include <variant>
-
 #include "check/ast/program.hpp"
 #include "check/execution/bits.hpp"
 
@@ -25,14 +23,16 @@ struct OpenStep {
 struct Widening {
   const clang::ExplicitCastExpr* cast = nullptr;
   std::uint64_t alignment = 0;
-  std::optional<std::uint64_t> remainder;  // of the address, at the cast
-  OpenStep unless;                         // if the remainder is unknown, and would be 0 but for this
-  const clang::VarDecl* weak_object =
-      nullptr;  // what it points into, if that is declared with less alignment
+  std::optional<std::uint64_t> remainder;       // of the address, at the cast
+  OpenStep unless;                              // if the remainder is unknown, and would be 0 but for this
+  const clang::VarDecl* weak_object = nullptr;  // what it points into, if that has less alignment
   bool operator==(const Widening&) const = default;
 };
 
-// An integer, or a pointer and what is known of its target.
+struct Value;
+using Members = std::map<const clang::FieldDecl*, Value>;
+
+// An integer, a pointer and what is known of its target, or a struct.
 struct Value {
   Bits bits;
   Space space = Space::unknown;
@@ -42,6 +42,8 @@ struct Value {
   bool is_length = false;                  // an integer that only the running program knows
   OpenStep open_step;
   Bits without_open_step;
+  const clang::VarDecl* whole = nullptr;   // the local struct that this is the address of
+  std::shared_ptr<const Members> members;  // of a struct: its own integers and pointers, where they are known
 
   static Value allocation(Space space, bool assumed) { return {Bits::multiple_of(256), space, assumed}; }
 };
@@ -90,9 +92,9 @@ class Interpreter {
     const clang::VarDecl* variable = nullptr;
     Value address;
     const clang::Expr* expression = nullptr;
+    const clang::VarDecl* holder = nullptr;  // the local struct, if it is a scalar member of one
+    const clang::FieldDecl* field = nullptr;
   };
-  // What initializes a variable: a place for a reference, and otherwise a value.
-  using Initial = std::variant<Place, Value>;
   using Variables = llvm::DenseMap<const clang::VarDecl*, Value>;
   struct State {
     bool live = false;
@@ -114,8 +116,9 @@ class Interpreter {
 
   // statements.cpp
   void execute(const clang::Stmt* statement);
-  Initial initial(const clang::VarDecl& variable, const clang::Expr* initializer);
-  void bind(const clang::VarDecl& variable, const Initial& start);
+  // What initializes a variable: for a reference a place, and otherwise a value, as the place's address.
+  Place initial(const clang::VarDecl& variable, const clang::Expr* initializer);
+  void bind(const clang::VarDecl& variable, const Place& start);
   State split(const clang::Expr* condition);
   void learn_divisibility(const clang::Expr* condition, State& yes, State& no);
   void branch(const clang::Expr* condition, llvm::function_ref<void()> yes, llvm::function_ref<void()> no);
@@ -136,15 +139,19 @@ class Interpreter {
   static Value moved(Value pointer, const Bits& bytes, OpenStep step = {});
   Value retarget(Value pointer, const clang::CastExpr& cast, clang::QualType from, clang::QualType to) const;
   Value as_type(Value value, clang::QualType type) const;
+  std::optional<std::int64_t> constant_value(const clang::Expr& expression) const;
   Bits size_of(clang::QualType type) const;
   Value choose(const clang::ConditionalOperator& choice, llvm::function_ref<Value(const clang::Expr*)> read);
-  static Value object_made_of(const std::vector<Value>& pointers);
+  static Value object_made_of(llvm::ArrayRef<const clang::Expr*> parts, const std::vector<Value>& values);
   static Value either_value(const Value& a, const Value& b);
 
   // places.cpp
   Place locate(const clang::Expr* expression);
   Place locate_variable(const clang::VarDecl& variable);
   bool is_captured_on_host(const clang::DeclRefExpr& name) const;
+  Value object_behind(const clang::Expr* pointer);
+  const Value* known_member(const Place& place) const;
+  void store_member(const Place& place, const Value& value);
   Place locate_member(const clang::MemberExpr& member);
   Place assign(const clang::BinaryOperator& assignment);
   Place step(const clang::UnaryOperator& operation, Value& before);
@@ -180,9 +187,10 @@ class Interpreter {
   llvm::DenseMap<const clang::VarDecl*, Place> references_;
   llvm::DenseSet<const clang::VarDecl*> changed_records_;
   llvm::DenseSet<const clang::VarDecl*> escaped_;                  // a pointer may lead to these
+  llvm::DenseSet<const clang::VarDecl*> escaped_structs_;          // likewise, so their members are not known
   llvm::DenseMap<const clang::DeclContext*, Variables> captured_;  // by copy, for each closure type
-  llvm::DenseMap<std::pair<const clang::Decl*, std::int64_t>, const clang::Expr*>
-      packed_;  // by array and index
+  // The elements of launches' arrays of arguments, by array and index.
+  llvm::DenseMap<std::pair<const clang::Decl*, std::int64_t>, const clang::Expr*> packed_;
   std::vector<Frame> frames_;
   std::vector<Exits> loops_;
   std::vector<State> switches_;

@@ -17,8 +17,6 @@ namespace {
 
 using llvm::StringRef;
 
-std::string folder_of(StringRef file) { return llvm::sys::path::parent_path(file).str(); }
-
 bool is_visual_studios(StringRef property) {
   static const llvm::Regex names(
       "^(vctargetspath|userrootdir|vc_.*|vcinstalldir|vsinstalldir|vctoolsinstalldir|windowssdk.*|"
@@ -35,6 +33,7 @@ class Evaluator {
     project_.properties = {{"projectdir", {folder_ + "/"}},
                            {"msbuildprojectdirectory", {folder_}},
                            {"projectname", {name}},
+                           {"targetname", {name}},
                            {"msbuildprojectname", {name}}};
     for (const auto& [key, value] : given) project_.properties[key] = value;
   }
@@ -69,10 +68,12 @@ class Evaluator {
   Setting expand(StringRef text, const NamedSettings& metadata = {}, StringRef own_name = "") const {
     Setting result;
     while (!text.empty()) {
-      const StringRef reference = text.take_front(reference_length(text));
-      if (reference.empty()) result.text += text.front();
-      text = text.drop_front(std::max<std::size_t>(reference.size(), 1));
-      if (reference.empty()) continue;
+      const StringRef reference = text.take_front(std::max<std::size_t>(reference_length(text), 1));
+      text = text.drop_front(reference.size());
+      if (reference.size() == 1) {
+        result.text += reference;
+        continue;
+      }
       const StringRef name = reference.drop_front(2).drop_back().trim();
       std::optional<Setting> value = reference.front() == '$' ? property(name.str()) : std::nullopt;
       if (reference.front() == '%') {
@@ -126,9 +127,14 @@ class Evaluator {
   void read_import(pugi::xml_node node) {
     const Setting name = expand(node.attribute("Project").value());
     if (StringRef(name.text).contains(visual_studio_folder)) return;
-    const std::string file = paths_.find(name.text, folder_of(file_));
-    if (llvm::sys::fs::is_regular_file(file)) return import(file);
-    project_.unread.insert(fmt::format("the import '{}' was not found", node.attribute("Project").value()));
+    for (const std::string& file : files_named(name.text, folder_of(file_))) {
+      if (llvm::sys::fs::is_regular_file(file)) {
+        import(file);
+      } else {
+        project_.unread.insert(
+            fmt::format("the import '{}' was not found", node.attribute("Project").value()));
+      }
+    }
   }
 
   void read_children(pugi::xml_node parent) {
@@ -165,28 +171,21 @@ class Evaluator {
     }
   }
 
-  std::vector<std::string> files_named(const std::string& list) {
+  std::vector<std::string> files_named(const std::string& list, const std::string& folder) {
     std::vector<std::string> files;
     for (const std::string& entry : entries_of(list)) {
-      const std::string path = paths_.find(entry, folder_);
+      const std::string path = paths_.find(entry, folder);
       const std::size_t wildcard = path.find_first_of("*?");
       if (wildcard == std::string::npos) {
         files.push_back(full_path(path));
         continue;
       }
       const std::size_t slash = path.rfind('/', wildcard);
-      std::string pattern = "^/";
-      for (StringRef rest = StringRef(path).drop_front(slash + 1); !rest.empty();) {
-        if (rest.consume_front("**/")) {
-          pattern += "(.*/)?";
-          continue;
-        }
-        pattern += rest.front() == '*'   ? "[^/]*"
-                   : rest.front() == '?' ? "[^/]"
-                                         : llvm::Regex::escape(rest.take_front());
-        rest = rest.drop_front();
-      }
-      const llvm::Regex matcher(pattern + "$", llvm::Regex::IgnoreCase);
+      std::string pattern = llvm::Regex::escape(path.substr(slash));
+      for (const auto& [escaped, meaning] :
+           {std::pair(R"(\*\*/)", "(.*/)?"), {R"(\*)", "[^/]*"}, {R"(\?)", "[^/]"}})
+        pattern = llvm::join(llvm::split(pattern, escaped), meaning);
+      const llvm::Regex matcher("^" + pattern + "$", llvm::Regex::IgnoreCase);
       std::set<std::string> matches;
       std::error_code error;
       for (llvm::sys::fs::recursive_directory_iterator file(path.substr(0, slash), error, false), end;
@@ -204,7 +203,7 @@ class Evaluator {
     if (is_definition) return read_metadata(node, project_.defaults[type]);
 
     const auto files_in = [&](const char* attribute) {
-      return files_named(expand(node.attribute(attribute).value()).text);
+      return files_named(expand(node.attribute(attribute).value()).text, folder_);
     };
     const std::vector<std::string> removed = files_in("Remove");
     std::erase_if(project_.items, [&](const ProjectItem& item) {

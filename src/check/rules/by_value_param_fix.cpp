@@ -9,16 +9,11 @@ using namespace clang;
 
 namespace {
 
-const FunctionDecl* as_written(const FunctionDecl& function) {
-  const FunctionDecl* pattern = function.getTemplateInstantiationPattern(false);
-  return pattern != nullptr ? pattern : &function;
-}
-
 // The function itself, or every instantiation of its template.
 std::vector<const FunctionDecl*> instances_of(const Program& program, const FunctionDecl& function) {
   std::vector<const FunctionDecl*> instances;
   for (const FunctionDecl* other : program.functions) {
-    if (declaresSameEntity(as_written(*other), as_written(function))) instances.push_back(other);
+    if (declaresSameEntity(&as_written(*other), &as_written(function))) instances.push_back(other);
   }
   return instances;
 }
@@ -38,13 +33,28 @@ bool holds_scalar(QualType type, QualType scalar, const ASTContext& context) {
   return llvm::any_of(parts_of(*record), [&](QualType part) { return holds_scalar(part, scalar, context); });
 }
 
+// The code that it runs is chosen by whoever calls, or at run time.
+bool is_callback(const CallExpr& call) {
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.getDirectCallee());
+  if (method == nullptr) return call.getDirectCallee() == nullptr;
+  return method->isVirtual() ||
+         (method->getOverloadedOperator() == OO_Call && method->getParent()->isInStdNamespace());
+}
+
 // Whether a function could change the caller's object by another route, as in scale(*p, p) or scale(v, &v.x).
 class AliasFinder {
  public:
   AliasFinder(const FunctionDecl& function, const ParmVarDecl& parameter)
       : function_(function), type_(parameter.getType()), context_(function.getASTContext()) {}
 
-  bool find() { return read(function_); }
+  bool read(const FunctionDecl& function) {
+    if (!seen_.insert(&function).second) return false;
+    return holds_statement(function.getBody(), [&](const Stmt& statement) {
+      const FunctionDecl* callee = function_used_by(statement);
+      return leads_there(statement, &function != &function_) ||
+             (callee != nullptr && callee->getBody(callee) != nullptr && read(*callee));
+    });
+  }
 
  private:
   // Whether a writable object of this type could be the caller's, hold it or be a record inside it.
@@ -53,16 +63,21 @@ class AliasFinder {
     const RecordDecl* record = record_of(type_);
     if (record == nullptr) return context_.hasSameUnqualifiedType(type, type_);
     const RecordDecl* other = record_of(type);
-    if (const auto* container = dyn_cast_or_null<ClassTemplateSpecializationDecl>(other)) {
-      const TemplateArgument& first = container->getTemplateArgs()[0];
-      if (first.getKind() == TemplateArgument::Type && record_of(first.getAsType()) == record) return true;
-    }
-    return other != nullptr && (contains(*other, *record) || contains(*record, *other));
+    return other != nullptr &&
+           (contains(*other, *record) || contains(*record, *other) || has_container(other));
+  }
+
+  bool has_container(const RecordDecl* holder) const {
+    if (holder == nullptr) return false;
+    const std::vector<QualType> arguments = type_arguments(holder);
+    return (!arguments.empty() && record_of(arguments.front()) == record_of(type_)) ||
+           llvm::any_of(parts_of(*holder), [&](QualType part) { return has_container(record_of(part)); });
   }
 
   bool may_point_into(QualType target) const {
-    return overlaps(target) ||
-           (!target.isNull() && !target.isConstQualified() && holds_scalar(type_, target, context_));
+    if (target.isNull() || target.isConstQualified()) return false;
+    return overlaps(target) || holds_scalar(type_, target, context_) || target->isVoidType() ||
+           target->isCharType();
   }
 
   // What a callee is handed shows in its caller, so a callee's own variables and `this` do not count.
@@ -71,6 +86,12 @@ class AliasFinder {
       return !in_callee && !isa<CXXConstructorDecl>(function_) && overlaps(self->getType()->getPointeeType());
     if (const auto* member = dyn_cast<MemberExpr>(&statement))
       return may_point_into(member->getMemberDecl()->getType()->getPointeeType());
+    if (const auto* call = dyn_cast<CallExpr>(&statement)) {
+      // The library's spans and smart pointers show their targets only in what they return.
+      const auto* method = dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee());
+      return is_callback(*call) || (method != nullptr && method->getParent()->isInStdNamespace() &&
+                                    may_point_into(method->getReturnType()->getPointeeType()));
+    }
     const auto* name = dyn_cast<DeclRefExpr>(&statement);
     const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
     if (variable == nullptr) return false;
@@ -81,46 +102,32 @@ class AliasFinder {
            may_point_into(name->getType()->getPointeeType()) || (outside && overlaps(name->getType()));
   }
 
-  bool read(const FunctionDecl& function) {
-    if (!seen_.insert(&function).second) return false;
-    bool found = false;
-    for_each_statement(function.getBody(), [&](const Stmt& statement) {
-      const FunctionDecl* callee = function_used_by(statement);
-      found = found || leads_there(statement, &function != &function_) ||
-              (callee != nullptr && callee->getBody(callee) != nullptr && read(*callee));
-    });
-    return found;
-  }
-
   const FunctionDecl& function_;
   QualType type_;
   const ASTContext& context_;
   llvm::DenseSet<const FunctionDecl*> seen_;
 };
 
-bool body_uses(const FunctionDecl& function, const ParmVarDecl& parameter) {
-  bool used = false;
-  for_each_statement(function.getBody(), [&](const Stmt& statement) {
-    const auto* name = dyn_cast<DeclRefExpr>(&statement);
-    used |= name != nullptr && name->getDecl() == &parameter;
-  });
-  return used;
-}
-
 bool needs_copy(const Program& program, const FunctionDecl& function, unsigned index) {
   // A branch that this view does not compile may change the parameter.
-  const FunctionDecl* definition = as_written(function)->getDefinition();
+  const FunctionDecl* definition = as_written(function).getDefinition();
   if (definition == nullptr || definition->getBody() == nullptr) return false;
   const StringRef body = program.text(definition->getBody()->getSourceRange());
   const bool has_unseen_code = body.contains("#if") || body.contains("# if") || body.contains("if constexpr");
   const StringRef name = plain_name(*definition->getParamDecl(index));
   if (name.empty()) return false;
-  return has_unseen_code || llvm::any_of(instances_of(program, function), [&](const FunctionDecl* instance) {
-           if (!instance->doesThisDeclarationHaveABody()) return false;
-           const ParmVarDecl& parameter = *instance->getParamDecl(index);
-           return changes(*instance, parameter) ||
-                  (body_uses(*instance, parameter) && AliasFinder(*instance, parameter).find());
-         });
+  if (has_unseen_code || body.contains("const_cast") || body.contains("decltype(" + name.str() + ")"))
+    return true;
+  return llvm::any_of(instances_of(program, function), [&](const FunctionDecl* instance) {
+    if (!instance->doesThisDeclarationHaveABody()) return false;
+    const ParmVarDecl& parameter = *instance->getParamDecl(index);
+    const auto names_it = [&](const Stmt& statement) { return variable_named_by(&statement) == &parameter; };
+    // A reference to const still lets mutable members change, and is not sliced.
+    const CXXRecordDecl* record = parameter.getType()->getAsCXXRecordDecl();
+    if (record != nullptr && (record->hasMutableFields() || record->isPolymorphic())) return true;
+    return changes(*instance, parameter) || (holds_statement(instance->getBody(), names_it) &&
+                                             AliasFinder(*instance, parameter).read(*instance));
+  });
 }
 
 bool mentions(StringRef text, const std::string& name) {
@@ -157,7 +164,7 @@ bool becomes_function_pointer(const FunctionDecl& function) {
 }
 
 bool is_copyable(const CXXRecordDecl& record) {
-  return record.hasSimpleCopyConstructor() ||
+  return (record.hasSimpleCopyConstructor() && !record.hasUserDeclaredMoveOperation()) ||
          llvm::any_of(record.ctors(), [](const CXXConstructorDecl* constructor) {
            unsigned qualifiers = 0;
            return constructor->isCopyConstructor(qualifiers) && (qualifiers & Qualifiers::Const) != 0 &&
@@ -167,7 +174,7 @@ bool is_copyable(const CXXRecordDecl& record) {
 }
 
 std::string copy_obstacle(const Program& program, const FunctionDecl& function, unsigned index) {
-  const FunctionDecl& definition = *as_written(function)->getDefinition();
+  const FunctionDecl& definition = *as_written(function).getDefinition();
   const ParmVarDecl& parameter = *definition.getParamDecl(index);
   const auto* body = dyn_cast<CompoundStmt>(definition.getBody());
   if (body == nullptr || body->getLBracLoc().isMacroID() || !parameter.getLocation().isFileID() ||
@@ -176,10 +183,6 @@ std::string copy_obstacle(const Program& program, const FunctionDecl& function, 
           program.text({parameter.getLocation(), body->getLBracLoc()}).drop_front(parameter.getName().size()),
           parameter.getNameAsString())) {
     return "it needs a local copy, and there is no place for one";
-  }
-  const auto* record = dyn_cast_or_null<CXXRecordDecl>(record_of(function.getParamDecl(index)->getType()));
-  if (record != nullptr && !is_copyable(*record)) {
-    return "it needs a local copy, and its type may not be copyable";
   }
   return "";
 }
@@ -212,19 +215,19 @@ void add_copy(const Program& program, const FunctionDecl& definition, const Parm
 }
 
 void add_reference(const Program& program, const ParmVarDecl& parameter, Repair& repair) {
-  const SourceManager& manager = program.sources.manager();
   const LangOptions& language = program.context.getLangOpts();
   const SourceRange type = parameter.getTypeSourceInfo()->getTypeLoc().getSourceRange();
   SourceLocation last = type.getEnd();
-  const std::optional<Token> next = Lexer::findNextToken(last, manager, language);
+  const std::optional<Token> next = Lexer::findNextToken(last, program.manager, language);
   if (next && next->is(tok::raw_identifier) && next->getRawIdentifier() == "const")
     last = next->getLocation();
   if (!parameter.getType().isLocalConstQualified())
     repair.edits.insert(program.edit(type.getBegin(), 0, "const "));
   // Found in the text, because the last > of `A<B<C>>` is half a token.
-  const bool angle = *manager.getCharacterData(last) == '>';
+  const bool angle = *program.manager.getCharacterData(last) == '>';
   repair.edits.insert(program.edit(
-      angle ? last.getLocWithOffset(1) : Lexer::getLocForEndOfToken(last, 0, manager, language), 0, "&"));
+      angle ? last.getLocWithOffset(1) : Lexer::getLocForEndOfToken(last, 0, program.manager, language), 0,
+      "&"));
 }
 
 // Tells overloads apart in every view. Integer types all read alike: size_t is another on each platform.
@@ -246,7 +249,7 @@ std::string portable_signature(const FunctionDecl& function) {
 }  // namespace
 
 std::string reference_obstacle(const Program& program, const FunctionDecl& function, unsigned index) {
-  const FunctionDecl& written = *as_written(function);
+  const FunctionDecl& written = as_written(function);
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
   if (is_kernel(function)) return "a kernel would receive a host address";
   if (!program.context.getLangOpts().CPlusPlus || function.isExternC()) return "C has no references";
@@ -256,6 +259,9 @@ std::string reference_obstacle(const Program& program, const FunctionDecl& funct
                    [](const ParmVarDecl* parameter) { return parameter->isParameterPack(); })) {
     return "the function has a parameter pack";
   }
+  const auto* record = dyn_cast_or_null<CXXRecordDecl>(record_of(function.getParamDecl(index)->getType()));
+  if (record != nullptr && !is_copyable(*record))
+    return "its type may not be copyable, so the function takes the object over";
   if (has_rival_overload(function, index)) return "it would clash with an overload or a specialization";
   for (const FunctionDecl* instance : instances_of(program, function)) {
     if (program.address_taken.contains(instance->getCanonicalDecl()) || becomes_function_pointer(*instance)) {
@@ -283,7 +289,7 @@ std::string reference_obstacle(const Program& program, const FunctionDecl& funct
 
 std::string plan_reference(const Program& program, const FunctionDecl& function, unsigned index,
                            Repairs& repairs) {
-  const FunctionDecl& written = *as_written(function);
+  const FunctionDecl& written = as_written(function);
   // Other files may declare an ordinary function again, with no header in common.
   const Location first = program.locate(written.getCanonicalDecl()->getLocation());
   const bool shared = &written == &function && function.isExternallyVisible() && !function.isInlined();
