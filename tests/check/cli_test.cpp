@@ -1,4 +1,5 @@
 #include "check/cli/progress.hpp"
+#include "check/input/toolchain.hpp"
 #include "workspace.hpp"
 
 namespace check_test {
@@ -225,6 +226,20 @@ TEST_F(CheckCli, WrongUsageNamesItsCause) {
     EXPECT_THAT(result.err, HasSubstr(cause));
     EXPECT_THAT(result.out, Not(HasSubstr("No findings")));
   }
+}
+
+TEST_F(CheckCli, TakesTheLibrariesOfACompilerThatHasItsOwn) {
+  for (const char* header : {"env/include/c++/vector", "env/gcc/omp.h", "env/sysroot/usr/include/features.h"})
+    write(header, "");
+  write("env/g++",
+        "#!/bin/sh\nfor folder in include/c++ gcc sysroot/usr/include missing/c++; do echo \" "
+        "$PWD/env/$folder\" >&2; done\n");
+  std::filesystem::permissions("env/g++", std::filesystem::perms::owner_all);
+  check::Toolchain toolchain;
+  check::use_libraries_of("env/g++", toolchain);
+  EXPECT_THAT(toolchain.cxx_library, ElementsAre(path() + "/env/include/c++"));
+  EXPECT_EQ(toolchain.gcc_headers, path() + "/env/gcc");
+  EXPECT_EQ(toolchain.sysroot, path() + "/env/sysroot");
 }
 
 TEST_F(CheckCli, FindsTheToolkitBehindAWrapperScript) {

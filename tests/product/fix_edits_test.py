@@ -83,6 +83,8 @@ class PlannedEdits(ProductTest):
             (reorder("Bound"), "binds its fields by position"),
             (reorder("Chained"), "initialises one field after another"),
             (reorder("Held"), "the layout of 'Holder' would change"),
+            (reorder("Sized"), "gives its size as a number"),
+            (reorder("Walked"), "steps from one field to another"),
             (reorder("Uploaded"), "hands its raw bytes to 'cudaMemcpy'"),
             (self.accesses("move-whole", 8, "to[threadIdx.x].a"), "that a copy could safely serve"),
             (self.accesses("warp-access", 12), "build with -lineinfo -g"),

@@ -184,11 +184,11 @@ __global__ void slices(float* out) {
   out[threadIdx.x] = own[blockIdx.y % 8];
 }
 __global__ void listed(int* out) {
-  int *next, seen[64];
+  int *next, seen[1024];
   next = out + threadIdx.x;
-  for (int k = 0; k < 64; ++k) seen[k] = next[256 * k];
-  seen[threadIdx.x % 64] = 1;
-  *next = seen[threadIdx.x * 7 % 64];
+  for (int k = 0; k < 1024; ++k) seen[k] = next[256 * k];
+  seen[threadIdx.x] = 1;
+  *next = seen[threadIdx.x * 3];
 }
 """)
         self.says(finding(run, "slices")["fix"]["summary"], "in the array that own points into")

@@ -140,11 +140,40 @@ class OrderDependence {
     }
   }
 
+  // As in `24 * count`, also through a variable. With sizeof, the number is a count.
+  bool spells_our_size(const Expr* bytes) const {
+    const VarDecl* variable = variable_named_by(bytes->IgnoreParenCasts());
+    if (variable != nullptr && variable->hasInit()) bytes = variable->getInit();
+    const auto is_our_size = [&](const Stmt& part) {
+      const auto* number = dyn_cast<IntegerLiteral>(&part);
+      return number != nullptr && number->getValue() == size_in_bytes(record_);
+    };
+    return bytes->getType()->isIntegerType() && holds_statement(bytes, is_our_size) &&
+           !holds_statement(bytes, [](const Stmt& part) { return isa<UnaryExprOrTypeTraitExpr>(part); });
+  }
+
+  // As in `(&p.x)[axis]`. Neighbours of one type stay together, so those can go on serving as an array.
+  void read_step(const Expr& pointer) {
+    if (!is_address_of_field(*pointer.IgnoreParenCasts())) return;
+    const FieldDecl* field =
+        field_named_by(operand_of(UO_AddrOf, pointer.IgnoreParenCasts())->IgnoreParens());
+    const auto next = std::next(record_.field_begin(), field->getFieldIndex() + 1);
+    if (next == record_.field_end() || !program_.context.hasSameType(next->getType(), field->getType()))
+      note(pointer.getBeginLoc(), "steps from one field to another");
+  }
+
   // Such as cudaMemcpyToSymbol(table, raw_floats, size), which takes its target by reference.
   void read_call(const CallExpr& call) {
     const FunctionDecl* callee = call.getDirectCallee();
     if (callee == nullptr || program_.sources.is_users(*callee)) return;
     const StringRef name = plain_name(*callee);
+    const auto takes_pointer = [&](const Expr* argument) {
+      return points_to_ours(argument->IgnoreParenCasts()->getType());
+    };
+    const auto counts_bytes = [&](const Expr* argument) { return spells_our_size(argument); };
+    if (is_blind_to_order(call) && llvm::any_of(call.arguments(), takes_pointer) &&
+        llvm::any_of(call.arguments(), counts_bytes))
+      note(call.getBeginLoc(), "gives its size as a number");
     const auto is_one = [&](const Expr* argument) {
       return is_ours(argument->IgnoreParenCasts()->getType());
     };
@@ -160,6 +189,9 @@ class OrderDependence {
       if (const auto* list = dyn_cast<InitListExpr>(&statement)) read_list(*list);
       if (const auto* cast = dyn_cast<CastExpr>(&statement)) read_cast(*cast, parents);
       if (const auto* call = dyn_cast<CallExpr>(&statement)) read_call(*call);
+      if (const auto* subscript = dyn_cast<ArraySubscriptExpr>(&statement)) read_step(*subscript->getBase());
+      if (const auto* sum = dyn_cast<BinaryOperator>(&statement); sum != nullptr && sum->isAdditiveOp())
+        read_step(*sum->getLHS());
       if (const auto* list = dyn_cast<CXXParenListInitExpr>(&statement);
           list != nullptr && is_ours(list->getType()))
         note(list->getBeginLoc(), "initialises its fields by position");

@@ -1,5 +1,6 @@
 #include "check/input/toolchain.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -7,6 +8,9 @@
 #include "check/core/finding.hpp"
 #include "check/core/source_text.hpp"
 #include "common/toolkit.hpp"
+#if !defined(_WIN32)
+#include "common/process.hpp"
+#endif
 
 namespace check {
 namespace {
@@ -107,6 +111,22 @@ std::vector<unsigned> CudaToolkit::all_targets(bool major_only) const {
   return targets;
 }
 
+#if !defined(_WIN32)
+void use_libraries_of(const std::string& compiler, Toolchain& toolchain) {
+  const std::string listing = common::run_process({compiler, "-E", "-v", "-xc++", "/dev/null"}).output;
+  std::vector<std::string> folders;
+  for (const llvm::StringRef line : llvm::split(listing, '\n')) {
+    if (line.starts_with(" /") && fs::is_directory(line.trim()))
+      folders.push_back(full_path(line.trim().str()));
+  }
+  for (const llvm::StringRef folder : folders) {
+    if (folder.contains("/c++")) toolchain.cxx_library.push_back(folder.str());
+    if (folder.ends_with("/usr/include")) toolchain.sysroot = folder_of(folder_of(folder.str()));
+  }
+  toolchain.gcc_headers = first_holding("omp.h", folders);
+}
+#endif
+
 Toolchain find_toolchain(const char* argv0, const ToolchainPaths& given) {
   static int address_in_this_program = 0;
   const std::string bin = folder_of(fs::getMainExecutable(argv0, &address_in_this_program));
@@ -137,6 +157,9 @@ Toolchain find_toolchain(const char* argv0, const ToolchainPaths& given) {
                       "/usr/x86_64-w64-mingw32/include", "/usr/x86_64-w64-mingw32/sys-root/mingw/include"});
   toolchain.cxx_library = newest_cxx_library();
   toolchain.gcc_headers = find_gcc_headers();
+#if !defined(_WIN32)
+  if (toolchain.cxx_library.empty()) use_libraries_of("g++", toolchain);
+#endif
   toolchain.cuda = find_cuda(given.cuda);
   toolchain.cuda_was_named = !given.cuda.empty();
   toolchain.libraries_are_users = given.libraries_are_users;

@@ -30,12 +30,16 @@ struct Toolchain {
   std::string mingw;                     // empty if not installed
   std::vector<std::string> cxx_library;  // libstdc++, which the Windows views borrow
   std::string gcc_headers;               // for those that Clang lacks, such as omp.h; may be empty
+  std::string sysroot;                   // that holds the C library, if that is not the system's
   CudaToolkit cuda;
   bool cuda_was_named = false;       // then it wins over a command's own
   bool libraries_are_users = false;  // --own-libraries
 
   bool can_view_windows() const { return runs_on_windows || (!mingw.empty() && !cxx_library.empty()); }
 };
+
+// Takes the C and C++ libraries from a compiler that has its own, as conda's does.
+void use_libraries_of(const std::string& compiler, Toolchain& toolchain);
 
 struct ToolchainPaths {
   std::string cuda;

@@ -47,6 +47,14 @@ void add_windows(Arguments& arguments, const ViewRequest& request) {
   for (const std::string& directory : directories) add(arguments, {"-idirafter", directory});
 }
 
+void add_linux(Arguments& arguments, const ViewRequest& request) {
+  if (!request.unit.triple.empty()) arguments.push_back("--target=" + request.unit.triple);
+  if (request.toolchain.sysroot.empty()) return;  // Clang finds the system's libraries
+  arguments.push_back("--sysroot=" + request.toolchain.sysroot);
+  for (const std::string& folder : request.toolchain.cxx_library)
+    add(arguments, {"-stdlib++-isystem", folder});
+}
+
 void add_target_macros(Arguments& arguments, const View& view) {
   const Architecture seen = view.library_target.value_or(view.target);
   arguments.push_back(fmt::format("-D__CUDA_ARCH__={}0", seen.number));
@@ -115,8 +123,8 @@ std::vector<std::string> clang_arguments(const ViewRequest& request) {
   add_language(arguments, unit);
   if (view.on_windows()) {
     add_windows(arguments, request);
-  } else if (!unit.triple.empty()) {
-    arguments.push_back("--target=" + unit.triple);
+  } else {
+    add_linux(arguments, request);
   }
   for (const std::string& flag : unit.cpu_flags) {
     if (!view.on_windows() || !flag.starts_with("-march=")) arguments.push_back(flag);

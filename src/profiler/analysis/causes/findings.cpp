@@ -85,7 +85,7 @@ void find_causes(DiagnosedLaunch& launch) {
   std::map<decltype(suspect_key({})), Suspect> suspects;
   for (const AccessGroup& group : evidence.groups) {
     // The model also follows warp access's fall-back, not knowing whether it runs.
-    if (!group.instructions.front()->why_unknown.empty() && is_inside_warp_access(group)) continue;
+    if (!evidence.profile.why_incomplete.empty() && is_inside_warp_access(group)) continue;
     auto found = diagnose(evidence, group);
     if (!found) {
       launch.unexplained_share += static_cast<double>(group.waste()) / launch.sectors;

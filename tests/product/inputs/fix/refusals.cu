@@ -38,6 +38,10 @@ struct Held { char a; double b; char c; };
 struct Holder { Held held; int after; };
 struct Uploaded { char a; double b; char c; };
 void upload(Uploaded* to, const char* bytes) { cudaMemcpy(to, bytes, 24, cudaMemcpyHostToDevice); }
+struct Sized { char a; double b; char c; };
+void copy(Sized* to, const Sized* from, int n) { const int bytes = 24 * n; cudaMemcpy(to, from, bytes, cudaMemcpyDefault); }
+struct Walked { float a; double b; float c; };
+float third(const Walked& w) { return (&w.a)[4]; }
 
 struct alignas(8) Cell { int a, b; };
 __global__ void crossed(Cell* to, const Cell* from) {
