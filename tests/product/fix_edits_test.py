@@ -88,7 +88,7 @@ class PlannedEdits(ProductTest):
             (reorder("Uploaded"), "hands its raw bytes to 'cudaMemcpy'"),
             (self.accesses("move-whole", 8, "to[threadIdx.x].a"), "that a copy could safely serve"),
             (self.accesses("warp-access", 12), "build with -lineinfo -g"),
-            (self.accesses("warp-access", 12, "if (wanted"), "may not reach refusals.cu:49 together"),
+            (self.accesses("warp-access", 12, "if (wanted"), "may not reach refusals.cu:53 together"),
             (self.accesses("warp-access", 12, "void anywhere"), "also compiled for the host"),
             (self.accesses("move-whole", 12, "void anywhere"), "the build cannot find aligned's headers"),
             ({"kind": "pad-rows", "variable": "flat", "definition": self.at("float flat"), "count": 1},

@@ -27,6 +27,7 @@ class ScriptedCounters : public testing::Test, public Program {
   }
 
   void TearDown() override {
+    sampler->finish_warming_up();
     gpu.end_context();
     const std::string locks = "/coalesce-report-" + std::to_string(getuid()) + "-" + coalesce::uuid_of(0);
     for (const char* role : {".held", ".wanted"})

@@ -92,12 +92,17 @@ void CounterSampler::warm_up() {
   std::atexit([] { self->stop_background_work(); });
 }
 
+void CounterSampler::finish_warming_up() const {
+  if (warmed_up_.valid()) warmed_up_.wait_for(10s);
+}
+
 void CounterSampler::stop_background_work() {
   // A forked child has no such threads.
   if (getpid() != owner_) return;
   process_is_exiting = true;
-  warmed_up_.wait_for(10s);
-  if (gpus_mutex_.try_lock_for(5s)) gpus_mutex_.unlock();
+  finish_warming_up();
+  // GCC 12's ThreadSanitizer does not see a lock that is timed by the steady clock.
+  if (gpus_mutex_.try_lock_until(std::chrono::system_clock::now() + 5s)) gpus_mutex_.unlock();
 }
 
 MetricConfig& CounterSampler::metrics_for(CUdevice device, Passes passes) {

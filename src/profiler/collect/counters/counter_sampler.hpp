@@ -22,6 +22,7 @@ class CounterSampler final : public Sampler {
 
   // Starts CUPTI's slow host-side set-up on a thread, so that it overlaps the program's own start.
   void warm_up();
+  void finish_warming_up() const;
 
   const char* why_unsafe(const SampledLaunch& sample) override;
   void prepare(const SampledLaunch& sample) override;
