@@ -211,6 +211,29 @@ __global__ void copy(const float3* in, float3* out, int n) {{
         self.assertEqual(finding(run, "late")["cause"], "bank-conflict")
         self.assertEqual(result(run, "copy")["findings"], [])
 
+    def test_nothing_is_claimed_that_the_source_or_the_model_does_not_show(self) -> None:
+        run = self.model(f"""
+struct Ion {{ double x, v; bool alive; }};
+__global__ void push(Ion* ions) {{ {THREAD} if (ions[i].alive) ions[i].x += ions[i].v; }}
+__global__ void pairs(const short* in, int* out) {{
+  {THREAD}
+  const int* wide = reinterpret_cast<const int*>(in);
+  out[i] = wide[2 * i] * wide[2 * i + 1];
+}}
+#define CELL(k) cells[k]
+__global__ void hidden(float* out,
+                       const float* in) {{
+  __shared__ float cells[8192];
+  CELL(32 * threadIdx.x) = in[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = CELL(32 * (255 - threadIdx.x));
+}}
+""")
+        self.says(finding(run, "push")["message"], "only 1 byte of each Ion")
+        self.says(" ".join(finding(run, "push")["fix"]["price"]), "may use the other fields")
+        self.assertIn("struct alignas(8) Owned { T at[2]; };", finding(run, "pairs")["fix"]["code"])
+        self.assertIsNone(finding(run, "hidden")["variable"])
+
     def test_fixes_that_save_no_sector(self) -> None:
         source = f"""
 struct Gappy {{ char kind; double value; char flags; float weight; }};

@@ -21,6 +21,7 @@ const char* pattern_of(RemarkKind kind) {
     case unequal_pieces: return "{} pieces of {} to {} bytes";
     case moves_in_pieces: return "{} moves in {}";
     case aligned_yet_split: return "{} is aligned, yet moves in {}";
+    case one_byte_used: return "only {} byte of each {} is used";
     case partly_used: return "only {} bytes of each {} are used";
     case starts_in_sector: return "lanes are adjacent, but start {} bytes into a sector";
     case lane_step: return "lanes step {} bytes{}, using {} at a time";
@@ -72,6 +73,7 @@ const char* pattern_of(RemarkKind kind) {
     case check_casts: return "pointers to it must be multiples of {}; check casts";
     case refused_by_value: return "32-bit MSVC before 2017 refuses it by value (C2719): pass const&";
     case padding_moves_more: return "padding to {} bytes would show 100% too, but move {}% more bytes";
+    case more_may_be_used: return "accesses that the model could not follow may use the other fields";
     case cub_can_transpose:
       return "CUB needs no such edit: choose BLOCK_LOAD_WARP_TRANSPOSE or BLOCK_STORE_WARP_TRANSPOSE";
     case more_shared_memory: return "{} more bytes of shared memory a block";

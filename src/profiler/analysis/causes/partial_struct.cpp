@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "analysis/causes/causes.hpp"
 
 namespace coalesce {
@@ -10,10 +12,15 @@ std::optional<Diagnosis> partial_struct(const GroupEvidence& evidence) {
   const Fix whole = fix_of(FixKind::warp_access, evidence, use);
   const bool stays_whole = is_library_type(whole.type, whole.definition.file) &&
                            2 * bytes_of(use.pieces) >= use.size && lanes_are_consecutive(evidence.group);
-  return Diagnosis{
-      .seen = remark(RemarkKind::partly_used, bytes_of(use.pieces), subject_of(evidence.types, use)),
-      .fix = stays_whole ? whole : fix_of(FixKind::split_fields, evidence, use),
-      .of_struct = use};
+  const std::uint64_t used = bytes_of(use.pieces);
+  Diagnosis found{.seen = remark(used == 1 ? RemarkKind::one_byte_used : RemarkKind::partly_used, used,
+                                 subject_of(evidence.types, use)),
+                  .fix = stays_whole ? whole : fix_of(FixKind::split_fields, evidence, use),
+                  .of_struct = use};
+  if (std::ranges::any_of(evidence.launch.profile.global(),
+                          [](const Instruction& each) { return !each.why_unknown.empty(); }))
+    found.price.push_back(remark(RemarkKind::more_may_be_used));
+  return found;
 }
 
 }  // namespace coalesce

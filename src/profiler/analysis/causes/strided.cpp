@@ -27,9 +27,11 @@ bool fits_one_access(const AccessGroup& group) {
   const std::uint64_t size = group.element_bytes;
   return group.kind != AccessKind::atomic && !group.loops_over_element && group.spans.size() > 1 &&
          group.spans.size() * group.spans.front().width == size && bytes_of(group.spans) == size &&
-         common::best_alignment(size, group.widest_access) == size && lanes_are_consecutive(group) &&
-         std::ranges::all_of(group.elements,
-                             [&](const WarpRequest& request) { return first_address(request) % size == 0; });
+         common::best_alignment(size, common::portable_widest_access) == size &&
+         std::ranges::all_of(group.elements, [&](const WarpRequest& request) {
+           return std::ranges::all_of(request.addresses,
+                                      [&](std::uint64_t start) { return start % size == 0; });
+         });
 }
 
 }  // namespace
@@ -49,7 +51,16 @@ std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
   Diagnosis found{.seen = remark(RemarkKind::lane_step, lanes.step, pointee_of(group), lanes.run),
                   .fix = tiled,
                   .step = lanes.step};
-  if (const auto reshaped = sets_launch ? reshaped_block(evidence.launch, group) : std::nullopt) {
+  if (step == group.element_bytes && fits_one_access(group) &&
+      evidence.launch.origin.language == common::Language::cuda) {
+    // The kernel may have cast its pointer to a wider type.
+    const bool is_typed = group.pointee.scalar_bytes == group.spans.front().width;
+    found.fix = {.kind = FixKind::one_access,
+                 .type = is_typed ? group.pointee.name : "",
+                 .size = step,
+                 .count = group.spans.size()};
+    found.further = transposed;
+  } else if (const auto reshaped = sets_launch ? reshaped_block(evidence.launch, group) : std::nullopt) {
     found.fix = *reshaped;
     found.fallback = tiled;
   } else if (!owns_row && suits_a_warp_per_row(evidence)) {
@@ -63,10 +74,6 @@ std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
       return other.waste() == 0 && other.traffic.sectors > other.traffic.requests;
     };
     if (std::ranges::none_of(evidence.launch.groups, is_coalesced)) found.fix = {FixKind::follow_contiguous};
-  } else if (fits_one_access(group) && evidence.launch.origin.language == common::Language::cuda) {
-    found.fix = {
-        .kind = FixKind::one_access, .type = group.pointee.name, .size = step, .count = group.spans.size()};
-    found.further = transposed;
   } else if (group.spans.size() > 1 && suits_a_warp_per_row(evidence)) {
     found.fix = {FixKind::warp_per_row};
     found.further = transposed;

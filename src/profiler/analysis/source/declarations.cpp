@@ -134,6 +134,13 @@ std::optional<Declaration> SourceDeclarations::declaration_before(std::uint32_t 
   return std::nullopt;
 }
 
+bool SourceDeclarations::is_in_kernels_head(std::uint32_t line) const {
+  for (; !has_word(lines_[line - 1], "__global__"); --line) {
+    if (line == 1 || has_word(lines_[line - 2], "{") || has_word(lines_[line - 2], ";")) return false;
+  }
+  return true;
+}
+
 std::vector<Declaration> SourceDeclarations::named_on(std::uint32_t line, MemorySpace space) const {
   if (line - 1 >= lines_.size()) return {};
   const auto [entry, is_new] = named_.try_emplace({line, space});
@@ -150,7 +157,7 @@ std::vector<Declaration> SourceDeclarations::named_on(std::uint32_t line, Memory
       if (space == MemorySpace::shared) add_unique(declared, *found);
     } else if (is_accessed && found && found->element_type.find('*') == std::string::npos) {
       if (space == MemorySpace::local) add_unique(declared, *found);
-    } else if (is_accessed && !has_word(statement, "__global__")) {
+    } else if (is_accessed && !(found && is_in_kernels_head(found->source.line))) {
       add_unique(pointers, {std::string(name)});
     }
   }

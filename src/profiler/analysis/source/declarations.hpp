@@ -27,6 +27,7 @@ class SourceDeclarations {
 
  private:
   std::optional<Declaration> declaration_before(std::uint32_t line, std::string_view name) const;
+  bool is_in_kernels_head(std::uint32_t line) const;
   std::optional<std::uint64_t> value_of(WordSpan expression, unsigned depth) const;
   std::optional<std::uint64_t> constant(std::string_view name, unsigned depth) const;
 
