@@ -153,6 +153,12 @@ Pair owning(const char* name) {
           side(own_elements<Scalar, Count, Threads, true>, Threads)};
 }
 
+template <class Scalar, int Count, int Threads>
+Pair joining(const char* name) {
+  return {name, "one-access", side(own_elements<Scalar, Count, Threads, false>, Threads),
+          side(several_a_thread<Scalar, Threads, Count>, Threads)};
+}
+
 template <class Scalar, int Length, int BlockX, int BlockY, bool XPicksRow>
 Pair reshaping(const char* name) {
   return {name, XPicksRow ? "swap-x-and-y" : "widen-block",
@@ -204,6 +210,9 @@ std::vector<Pair> loops() {
       owning<double, 8, 1 << 20>("8 doubles a thread"),
       owning<float, 6, 1 << 14>("6 floats a thread, 64 blocks"),
       owning<float, 20, 1 << 16>("20 floats a thread in L2"),
+      joining<float, 4, 1 << 22>("4 floats in one access"),
+      joining<double, 2, 1 << 18>("2 doubles in one access, in L2"),
+      joining<unsigned char, 4, 1 << 24>("4 bytes in one access"),
       reshaping<float, 1024, 4, 4, true>("x picks the row, 4 x 4 threads"),
       reshaping<float, 4096, 16, 16, true>("x picks the row, 16 x 16 threads"),
       reshaping<double, 512, 32, 8, true>("x picks the row, in L2"),
