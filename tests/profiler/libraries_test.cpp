@@ -17,6 +17,9 @@ TEST(Libraries, AnOldDriverIsNamed) {
 
 // CUPTI is loaded by its path alone, as where its folder is not on the loader's path.
 TEST(Libraries, SeparatePassesNeedNoReplayOnAnyChip) {
+#if defined(__SANITIZE_ADDRESS__)
+  GTEST_SKIP() << "CUPTI loads its helpers with RTLD_DEEPBIND, which AddressSanitizer refuses";
+#endif
   setenv(cupti_variable, CUPTI_FILE, 0);
   load_cupti();
   load_cupti_helpers();

@@ -42,6 +42,11 @@ struct WarpRequest {
 // Of the lowest active lane.
 std::uint64_t first_address(const WarpRequest& request);
 
+// Small enough to negate and to add, whatever addresses a damaged recording holds.
+inline std::int64_t bytes_between(std::uint64_t from, std::uint64_t to) {
+  return static_cast<std::int64_t>(to - from) % (std::int64_t{1} << 61U);
+}
+
 // The cost of a global load or store in which each active lane moves `width` bytes.
 Traffic traffic_of(const WarpRequest& request, unsigned width);
 

@@ -13,8 +13,6 @@ namespace {
 
 constexpr std::uint64_t most_rounds = 256;
 
-std::int64_t distance(std::uint64_t from, std::uint64_t to) { return static_cast<std::int64_t>(to - from); }
-
 std::uint64_t modulo(std::int64_t value, std::uint64_t size) {
   const auto divisor = static_cast<std::int64_t>(size);
   return static_cast<std::uint64_t>((value % divisor + divisor) % divisor);
@@ -28,8 +26,7 @@ std::uint64_t common_step(const Instruction& instruction, bool across_warps) {
     const bool same_round = across_warps && request.occurrence == reference.occurrence;
     const std::uint64_t origin = first_address(same_round ? reference : request);
     for (unsigned lane = 0; lane < warp_size; ++lane) {
-      if (request.is_active(lane))
-        step = std::gcd(step, distance(origin, request.addresses[lane]) % (1LL << 62));
+      if (request.is_active(lane)) step = std::gcd(step, bytes_between(origin, request.addresses[lane]));
     }
   }
   return static_cast<std::uint64_t>(step);
@@ -44,7 +41,7 @@ std::optional<std::int64_t> constant_distance(const Instruction& lead, const Ins
       if (first.warp != second.warp || first.occurrence != second.occurrence) continue;
       for (std::uint32_t both = first.active & second.active; both != 0; both &= both - 1) {
         const int lane = std::countr_zero(both);
-        const std::int64_t apart = distance(first.addresses[lane], second.addresses[lane]);
+        const std::int64_t apart = bytes_between(first.addresses[lane], second.addresses[lane]);
         if (found.value_or(apart) != apart || apart >= static_cast<std::int64_t>(limit) ||
             apart <= -static_cast<std::int64_t>(limit)) {
           return std::nullopt;
@@ -63,7 +60,7 @@ std::int64_t step_per_round(const Instruction& instruction) {
     const std::uint32_t both = requests[i - 1].active & requests[i].active;
     if (requests[i].warp != requests[i - 1].warp || both == 0) continue;
     const int lane = std::countr_zero(both);
-    return distance(requests[i - 1].addresses[lane], requests[i].addresses[lane]);
+    return bytes_between(requests[i - 1].addresses[lane], requests[i].addresses[lane]);
   }
   return 0;
 }
@@ -78,7 +75,8 @@ Forming begin_group(const Types& types, const Pointee& pointee, const Instructio
   Forming forming{{.kind = instruction.kind, .pointee = pointee, .instructions = {&instruction}}};
   AccessGroup& group = forming.group;
   const std::int64_t into_array =
-      pointee.pointer == nullptr ? 0 : distance(pointee.start, first_address(instruction.requests.front()));
+      pointee.pointer == nullptr ? 0
+                                 : bytes_between(pointee.start, first_address(instruction.requests.front()));
   if (pointee.type && pointee.kind == Pointee::Kind::structure) {
     const std::uint64_t offset = modulo(into_array, types[*pointee.type].size);
     const std::uint64_t lane_step = common_step(instruction, false);
@@ -88,7 +86,7 @@ Forming begin_group(const Types& types, const Pointee& pointee, const Instructio
       if (lane_step % size != 0 || offset - object.offset + instruction.width > size) continue;
       group.element_type = object;
       group.element_bytes = size;
-      forming.offsets = {distance(object.offset, offset)};
+      forming.offsets = {bytes_between(object.offset, offset)};
       return forming;
     }
     group.pointee.kind = Pointee::Kind::scalar;  // the kernel sees it as plain words

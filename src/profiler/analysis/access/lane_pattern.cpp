@@ -38,7 +38,7 @@ std::map<std::int64_t, unsigned> steps_between_lanes(const WarpRequest& request)
   for (int lane = 0; lane < static_cast<int>(warp_size); ++lane) {
     if (!request.is_active(lane)) continue;
     if (previous >= 0) {
-      const auto apart = static_cast<std::int64_t>(request.addresses[lane] - request.addresses[previous]);
+      const std::int64_t apart = bytes_between(request.addresses[previous], request.addresses[lane]);
       if (apart != 0) ++steps[apart % (lane - previous) == 0 ? apart / (lane - previous) : apart];
     }
     previous = lane;
@@ -49,7 +49,7 @@ std::map<std::int64_t, unsigned> steps_between_lanes(const WarpRequest& request)
 std::map<std::int64_t, unsigned> steps_in_memory(const std::vector<std::uint64_t>& sorted) {
   std::map<std::int64_t, unsigned> steps;
   for (std::size_t i = 1; i < sorted.size(); ++i) {
-    if (sorted[i] != sorted[i - 1]) ++steps[static_cast<std::int64_t>(sorted[i] - sorted[i - 1])];
+    if (sorted[i] != sorted[i - 1]) ++steps[bytes_between(sorted[i - 1], sorted[i])];
   }
   return steps;
 }
@@ -92,7 +92,7 @@ bool gaps_are_idle_lanes(const WarpRequest& request, std::uint64_t width, std::s
   for (int lane = 0; lane < static_cast<int>(warp_size); ++lane) {
     if (!request.is_active(lane)) continue;
     if (previous >= 0 && lane - previous > 1) {
-      const auto apart = static_cast<std::int64_t>(request.addresses[lane] - request.addresses[previous]);
+      const std::int64_t apart = bytes_between(request.addresses[previous], request.addresses[lane]);
       if (is_adjacent(apart, width * static_cast<std::uint64_t>(lane - previous))) ++explained;
     }
     previous = lane;

@@ -68,9 +68,9 @@ std::optional<ThreadSteps> thread_steps(const Launch& launch, const AccessGroup&
       const std::int64_t across = all[i].x - all[i - 1].x;
       const std::int64_t down = all[i].y - all[i - 1].y;
       if (all[i].frame != all[i - 1].frame || (down != 0) != finds_y || (across == 0 && down == 0)) continue;
-      const auto apart = static_cast<std::int64_t>(all[i].address - all[i - 1].address -
-                                                   static_cast<std::uint64_t>(finds_y ? across : 0) *
-                                                       static_cast<std::uint64_t>(x.value_or(0)));
+      const std::uint64_t along_x =
+          static_cast<std::uint64_t>(finds_y ? across : 0) * static_cast<std::uint64_t>(x.value_or(0));
+      const std::int64_t apart = bytes_between(all[i - 1].address + along_x, all[i].address);
       const std::int64_t threads = finds_y ? down : across;
       if (apart % threads != 0 || step.value_or(apart / threads) != apart / threads) return std::nullopt;
       step = apart / threads;
