@@ -60,6 +60,24 @@ TEST_F(Framework, TheCountersKeepPinnedBatchesToo) {
   }
 }
 
+TEST_F(Framework, TheCountersGiveACompiledModelTheAddressesEfficiencyOrNone) {
+  NEED_PYTHON_MODULE("torch");
+  const Profiled exact = run_undisturbed("compiled");
+  const Profiled counted = run_undisturbed("compiled", "--engine counters");
+  int compared = 0;
+  for (const auto& kernel : counted.report.at("kernels")) {
+    const auto& efficiency = kernel.at("load").at("efficiency");
+    for (const auto& twin : exact.report.at("kernels")) {
+      if (efficiency.is_null() || twin.at("symbol") != kernel.at("symbol") || twin.at("launches") != 1)
+        continue;
+      EXPECT_NEAR(efficiency.get<double>(), twin.at("load").at("efficiency").get<double>(), 1)
+          << kernel.at("label");
+      ++compared;
+    }
+  }
+  EXPECT_GT(compared, 0);
+}
+
 TEST_F(Framework, NcclsLookUpsAreNoFailures) {
   NEED_PYTHON_MODULE("torch");
   EXPECT_THAT(run_undisturbed("nccl").said(), testing::Not(HasSubstr("FAILED")));

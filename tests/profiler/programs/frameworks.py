@@ -34,6 +34,17 @@ def train():
         print("checksum", batch.sum().item(), loss.item())
 
 
+def compiled():
+    """For products of so odd a width, cuBLAS takes kernels that reach shared memory through generic accesses."""
+    import torch
+
+    torch.manual_seed(0)
+    features = torch.randn(256, 1024, device="cuda", dtype=torch.bfloat16, requires_grad=True)
+    weights = torch.randn(10, 1024, device="cuda", dtype=torch.bfloat16, requires_grad=True)
+    torch.compile(lambda: torch.nn.functional.gelu(features) @ weights.t())().sum().backward()
+    print("checksum", weights.grad[3, 5].item(), features.grad[7, 9].item())
+
+
 def nccl():
     import torch
     from torch import distributed
