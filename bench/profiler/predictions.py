@@ -1,4 +1,4 @@
-"""Predicted against measured, for each before/after pair of pairs.cu.
+"""Predicted against measured, for each before/after pair of pair_sets.cuh.
 
 predictions.py BIN_DIR            scores the recordings in tests/recordings/pairs, and needs no GPU
 predictions.py BIN_DIR --record   first makes them again, on this machine's GPU
