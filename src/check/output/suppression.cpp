@@ -1,4 +1,4 @@
-#include "check/output/hiding.hpp"
+#include "check/output/suppression.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
