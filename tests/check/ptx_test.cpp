@@ -147,9 +147,11 @@ TEST(CheckPtx, TheTableAgreesWithPtxas) {
   const Workspace workspace;
   constexpr std::size_t first_line = 3;
   for (const llvm::StringRef name : llvm::split(
-           "52 53 60 61 70 72 75 80 86 89 90 90a 100 100f 100a 103f 103a 110f 110a 120 120f 120a", ' ')) {
+           "52 53 60 61 70 72 75 80 86 89 90 90a 100 100f 100a 103f 103a 120 120f 120a 110f 110a", ' ')) {
     const common::Architecture target = *common::parse_architecture(name);
-    std::string ptx = ".version 9.0 .target " + target.name() +
+    // Only sm_110 needs CUDA 13, and it comes last, so that 12.9 checks the others.
+    const std::string version = target.number == 110 ? "9.0" : "8.8";
+    std::string ptx = ".version " + version + " .target " + target.name() +
                       " .address_size 64 .entry k() {\n"
                       ".reg .b32 r; .reg .f32 f; .reg .f64 g; .reg .b64 d; .reg .b16 h; .reg .pred p; "
                       ".reg .b8 b; .reg .b128 q;\n";
@@ -158,7 +160,7 @@ TEST(CheckPtx, TheTableAgreesWithPtxas) {
     const std::string machine = std::max(target, common::Architecture{75}).name();
     const std::string errors = workspace.run(CUDA_BIN_DIR "/ptxas", {"-arch", machine, "k.ptx"}).err;
     if (llvm::StringRef(errors).contains("Unsupported .version"))
-      GTEST_SKIP() << "ptxas is older than CUDA 13.0";
+      GTEST_SKIP() << "ptxas is too old for PTX " << version;
 
     for (std::size_t i = 0; i < instructions.size(); ++i) {
       const auto features = check::ptx_features(instructions.at(i));

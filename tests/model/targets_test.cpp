@@ -68,6 +68,7 @@ TEST(GpuOption, TakesTheUsualSpellings) {
     EXPECT_EQ(parse_gpu(text), 90U);
   for (const char* text : {"sm_", "H100", "9", "sm_90x", "-90"})
     EXPECT_THROW(parse_gpu(text), InputError) << text;
+  EXPECT_EQ(parse_gpu(""), std::nullopt);  // the option was not given
 }
 
 TEST(Targets, ListsTheCodeAndGivesEachVerdict) {
