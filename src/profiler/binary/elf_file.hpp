@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
+#include <ranges>
 #include <string_view>
 #include <vector>
 
@@ -39,12 +41,16 @@ T read_at(std::string_view bytes, std::uint64_t offset, const char* what) {
   return value;
 }
 
-// The whole records of a table, such as symbols or instructions.
+// The whole records of a table, such as symbols or instructions. Each is read when it is reached, since the
+// collectors walk all the code that a program loads.
 template <class T>
-std::vector<T> records_in(std::string_view table) {
-  std::vector<T> records(table.size() / sizeof(T));
-  table.copy(reinterpret_cast<char*>(records.data()), records.size() * sizeof(T));
-  return records;
+auto records_in(std::string_view table) {
+  return std::views::iota(std::size_t{0}, table.size() / sizeof(T)) |
+         std::views::transform([table](std::size_t index) {
+           T record;
+           std::memcpy(&record, table.data() + index * sizeof record, sizeof record);
+           return record;
+         });
 }
 
 // The name that starts at `offset` in a table of names.

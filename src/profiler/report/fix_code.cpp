@@ -39,16 +39,17 @@ std::string struct_at(const Spelling& access, const Fix& fix, const char* placeh
   return fmt::format("{}[{}]{}", or_else(access.array, placeholder), or_else(access.index, "i"), path);
 }
 
+Code wrapper_code(const Fix& fix) {
+  const bool is_complex = fix.type.starts_with("std::complex<");
+  const std::string wrapper =
+      is_complex ? "aligned" + fix.type.substr(fix.type.find(':'))
+                 : fmt::format("aligned::with_alignment<{}, {}>", or_else(fix.type, "T"), fix.alignment);
+  return {fmt::format("#include <aligned/{}.hpp>", is_complex ? "complex" : "with_alignment"),
+          wrapper + "  /* in place of " + fix.type + " */"};
+}
+
 Code alignment_code(const Fix& fix) {
-  std::string type = or_else(fix.type, "T");
-  Code code{aligned_head(fix)};
-  if (fix.wraps_type) {
-    const bool is_complex = type.starts_with("std::complex<");
-    type = is_complex ? "aligned" + type.substr(type.find(':'))
-                      : fmt::format("aligned::with_alignment<{}, {}>", type, fix.alignment);
-    code = {fmt::format("#include <aligned/{}.hpp>", is_complex ? "complex" : "with_alignment"),
-            type + "  /* in place of " + fix.type + " */"};
-  }
+  const Code code = fix.wraps_type ? wrapper_code(fix) : Code{aligned_head(fix)};
   return fix.moves_whole ? with_whole_access(code, fix) : code;
 }
 

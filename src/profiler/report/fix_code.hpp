@@ -20,7 +20,7 @@ const common::Spelling& any_access(const common::Fix& fix);
 // The first words of the struct's definition, as they are to read.
 std::string aligned_head(const common::Fix& fix);
 
-// `code`, and what it takes to move a struct of `type` whole.
+// `code`, and what it takes to move the struct whole.
 Code with_whole_access(Code code, const common::Fix& fix);
 
 }  // namespace coalesce

@@ -12,7 +12,9 @@ using common::Language;
 
 constexpr const char* indexing_changes = "all code that indexes this data changes, on the host too";
 
-FixWords costing(std::string summary, const char* price) { return {std::move(summary), {}, {price}}; }
+FixWords costing(std::string summary, std::string price) {
+  return {std::move(summary), {}, {std::move(price)}};
+}
 
 FixWords alignment_words(const Fix& fix) {
   const std::string place = fix.wraps_type || fix.definition.file.empty()
@@ -74,15 +76,13 @@ FixWords fix_words(const Fix& fix) {
     case FixKind::pad_and_transpose:
       return costing("pad the threads' rows to one length, and store them transposed", indexing_changes);
     case FixKind::interleave:
-      return costing(
-          "store it transposed, so that neighbouring threads own neighbouring elements",
-          "all code that indexes this data changes, on the host too, unless any thread may take any element");
+      return costing("store it transposed, so that neighbouring threads own neighbouring elements",
+                     std::string(indexing_changes) + ", unless any thread may take any element");
     case FixKind::one_access:
-      return {
+      return costing(
           fmt::format("move each thread's {} elements in one access of {} bytes", fix.count, fix.size),
-          {},
-          {fmt::format("the first must lie at a multiple of {} bytes, as in this launch; the layout stays",
-                       fix.size)}};
+          fmt::format("the first must lie at a multiple of {} bytes, as in this launch; the layout stays",
+                      fix.size));
     case FixKind::pack:
       return costing("pack the elements that are used into an array of their own",
                      "code that uses the whole array keeps it, and the packed copy must be kept up to date");

@@ -1,8 +1,9 @@
 #include "analysis/access/warp_cooperation.hpp"
 
-#include <algorithm>
 #include <aligned/detail/warp_choice.hpp>
 #include <cmath>
+
+#include "analysis/results/user_line.hpp"
 
 namespace coalesce {
 namespace {
@@ -19,9 +20,7 @@ double array_length(const AccessGroup& group) {
 }  // namespace
 
 bool is_inside_warp_access(const AccessGroup& group) {
-  return std::ranges::any_of(group.instructions.front()->source, [](const SourceLocation& frame) {
-    return frame.file.ends_with("aligned/warp_access.hpp");
-  });
+  return passes_through(group.instructions.front()->source, "aligned/warp_access.hpp");
 }
 
 bool warp_cooperates(const Launch& launch, const AccessGroup& group) {

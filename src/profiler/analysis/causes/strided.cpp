@@ -2,6 +2,7 @@
 
 #include "analysis/access/thread_plans.hpp"
 #include "analysis/causes/causes.hpp"
+#include "analysis/results/user_line.hpp"
 
 namespace coalesce {
 namespace {
@@ -83,9 +84,8 @@ std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
   } else {
     found.fix = {.kind = step <= 2 * sector_bytes ? FixKind::pack : FixKind::interleave, .size = step};
   }
-  if (std::ranges::any_of(group.instructions.front()->source, [](const SourceLocation& frame) {
-        return frame.file.ends_with("/block_load.cuh") || frame.file.ends_with("/block_store.cuh");
-      }))
+  const auto& source = group.instructions.front()->source;
+  if (passes_through(source, "/block_load.cuh") || passes_through(source, "/block_store.cuh"))
     found.price.push_back(remark(RemarkKind::cub_can_transpose));
   return found;
 }

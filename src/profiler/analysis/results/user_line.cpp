@@ -17,6 +17,11 @@ bool is_library_file(std::string_view path) {
          path.starts_with("include/aligned/");
 }
 
+bool passes_through(const std::vector<SourceLocation>& chain, std::string_view ending) {
+  return std::ranges::any_of(chain,
+                             [&](const SourceLocation& frame) { return frame.file.ends_with(ending); });
+}
+
 std::optional<SourceLocation> user_line(const std::vector<SourceLocation>& chain) {
   if (chain.empty()) return std::nullopt;
   const auto outermost = std::find_if(

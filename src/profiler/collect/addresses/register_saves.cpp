@@ -41,8 +41,9 @@ std::vector<Instruction> accesses_to_frame(std::string_view code) {
 RegisterSaves saves_around_virtual_calls(const Cubin& cubin) {
   RegisterSaves saves;
   const unsigned architecture = cubin.architecture().number;
+  if (!has_known_encoding(architecture)) return saves;
   for (const ElfSection& section : cubin.sections) {
-    if (!has_known_encoding(architecture) || !section.name.starts_with(code_section_prefix) ||
+    if (!section.name.starts_with(code_section_prefix) ||
         !loops_over_virtual_call(section.bytes, architecture))
       continue;
     if (auto accesses = accesses_to_frame(section.bytes); !accesses.empty())

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 
 #include "binary/cubin.hpp"
@@ -8,7 +7,7 @@
 
 namespace coalesce {
 
-using RegisterSaves = std::map<std::string, std::vector<Instruction>, std::less<>>;  // by kernel
+using RegisterSaves = std::map<std::string, std::vector<Instruction>>;  // by kernel
 
 // Each virtual call saves and restores dozens of registers. In a loop, patching those would make a launch of
 // a second take minutes, so for such kernels they are read from the machine code instead, without counts.
