@@ -1,6 +1,7 @@
 """What profiling adds to a run, beside Nsight Compute. Usage: overhead.py BIN_DIR [ROUNDS]"""
 
 import json
+import os
 import statistics
 import sys
 import time
@@ -40,9 +41,13 @@ def whole_runs(report: str, solver: list[str], rounds: int) -> None:
 def single_launches(report: str, program: str, rounds: int) -> None:
     ways: dict[str, list[str]] = {"alone": [], "default": [report], "addresses": [report, "--engine", "addresses"]}
     nanoseconds: dict[str, list[float]] = {name: [] for name in ways}
-    for _ in range(rounds):
+    # A thread that moves between cores varies by more than the profiler adds.
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(cores)[-2:])
+    for _ in range(3 * rounds):
         for name, prefix in ways.items():
             nanoseconds[name].append(json.loads(output_of([*prefix, program, "20000"]))["ns_per_launch"])
+    os.sched_setaffinity(0, cores)
     print(f"\n{'an empty launch':20} {'ns':>7} {'range':>12} {'KiB gained over 10^6':>21} {'GPU MiB':>8}")
     for name, prefix in ways.items():
         times = nanoseconds[name]

@@ -27,6 +27,9 @@ class Terminal(ProductTest):
         for line in text.splitlines():
             self.assertLessEqual(sum(2 if unicodedata.east_asian_width(c) == "W" else 1 for c in line), 80, line)
 
+    def test_each_heading_of_the_help_has_a_name(self) -> None:
+        self.assertNotIn(":", self.report("--help").stdout.splitlines())
+
     def test_everything_fits_80_columns(self) -> None:
         self.fits(self.report("--help").stdout)
         self.fits(self.report("show", SCHEMA_1, "--fail-below", "90", status=3).stdout)

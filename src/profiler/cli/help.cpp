@@ -67,6 +67,7 @@ std::string option_help(const CLI::Option& option) {
 std::string help_text(const CLI::App& app) {
   std::string text = usage;
   for (const std::string& group : app.get_groups()) {
+    if (group.empty()) continue;  // of the options that are only accepted, for old scripts
     text += "\n" + group + ":\n";
     for (const CLI::Option* option : app.get_options()) {
       if (option->get_group() == group) text += option_help(*option);
