@@ -45,12 +45,14 @@ constexpr subject of{combine_all<In, Out>, aligned::elementwise_blocks<In, Out, 
                      sizeof(In),           alignof(In),
                      sizeof(Out),          alignof(Out)};
 
-// Packs of every width; then stages of narrow, shifted, padded, large and realigned structs.
+// Packs of every width; then stages of narrow, grouped, shifted, padded, large and realigned structs.
 const subject subjects[] = {of<blob<1, 1>>,
                             of<blob<2, 2>, blob<4, 4>>,
                             of<blob<1, 1>, blob<8, 8>>,
                             of<blob<16, 16>, blob<2, 2>>,
                             of<blob<3, 1>, blob<12, 4>>,
+                            of<blob<5, 1>, blob<7, 1>>,
+                            of<blob<6, 2>, blob<62, 2>>,
                             of<blob<18, 2>, blob<11, 1>>,
                             of<blob<9, 1>, blob<22, 2>>,
                             of<blob<64, 32>, blob<32, 4>>,

@@ -27,6 +27,15 @@ ALIGNED_HOST_DEVICE constexpr unsigned stage_rows() {
   return rows < 32 ? rows : rows / 32 * 32;
 }
 
+// The neighbouring structs that a thread takes at once, so that they begin and end on a 4-byte word.
+template <class... Elements>
+ALIGNED_HOST_DEVICE constexpr unsigned run_length() {
+  constexpr std::size_t longest_run = 128;  // bytes
+  constexpr std::size_t sizes = (sizeof(Elements) | ...);
+  constexpr unsigned length = sizes % 2 != 0 ? 4 : sizes % 4 != 0 ? 2 : 1;
+  return ((length * sizeof(Elements) <= longest_run) && ...) ? length : 1;
+}
+
 // An array each, so that the compiler knows that the stages do not overlap.
 template <std::size_t Position, class T, unsigned Rows>
 __device__ __forceinline__ unsigned char* stage_memory() {
@@ -39,6 +48,7 @@ __device__ __forceinline__ unsigned char* stage_memory() {
 template <class Function, class... Operands>
 class staged_loop {
   static constexpr unsigned rows = stage_rows<typename Operands::element...>();
+  static constexpr unsigned length = run_length<typename Operands::element...>();
 
   // Realigning pays for a function that sets whole structs, and costs one that changes a few fields.
   static constexpr bool sets_whole_structs = (!Operands::is_read || ...);
@@ -72,13 +82,29 @@ class staged_loop {
                                                     const stage_for<Operands>&... stages) {
     (stages.start_reading(who), ...);
     finish_copies();
+    unsigned in_runs = 0;
+    if constexpr (length > 1) {
+      if ((staged_run<Operands, length>::may_start_at(stages.row(0)) && ...))
+        in_runs = used / length * length;
 #pragma unroll 1
-    for (unsigned row = who.thread; row < used; row += who.threads) {
+      for (unsigned row = who.thread * length; row < in_runs; row += who.threads * length) {
+        run_rows(first + row, function, staged_run<Operands, length>(stages.row(row))...);
+      }
+    }
+#pragma unroll 1
+    for (unsigned row = in_runs + who.thread; row < used; row += who.threads) {
       run_row(first + row, function, row_for<Operands>(stages.row(row))...);
     }
     __syncthreads();
     (stages.write_back(who), ...);
     __syncthreads();
+  }
+
+  __device__ __forceinline__ static void run_rows(std::size_t first, Function& function,
+                                                  staged_run<Operands, length>&&... run) {
+    ALIGNED_DETAIL_UNROLL
+    for (unsigned k = 0; k < length; ++k) function(first + k, run.get(k)...);
+    (run.put_back(), ...);
   }
 
   __device__ __forceinline__ static void run_row(std::size_t index, Function& function,

@@ -136,4 +136,30 @@ class staged_row<Operand, Layout, false> {
   unsigned char* row_;
 };
 
+// Small structs of odd sizes, as many as fill whole words. They are moved as if they were one struct.
+template <class Operand, unsigned Count>
+class staged_run {
+  struct run {
+    typename Operand::element at[Count];
+  };
+  struct as_operand {
+    using element = run;
+    using reference = run&;
+    enum : bool { is_read = Operand::is_read, is_written = Operand::is_written };
+  };
+  using layout = stage_layout<run>;
+
+ public:
+  __device__ static bool may_start_at(const unsigned char* row) {
+    return __cvta_generic_to_shared(row) % layout::row_alignment == 0;
+  }
+
+  __device__ __forceinline__ explicit staged_run(unsigned char* row) : row_(row) {}
+  __device__ typename Operand::reference get(unsigned index) { return row_.get().at[index]; }
+  __device__ __forceinline__ void put_back() const { row_.put_back(); }
+
+ private:
+  staged_row<as_operand, layout> row_;
+};
+
 }  // namespace aligned::detail
