@@ -207,7 +207,7 @@ void read_keyed(const json& in, AccessProfile& value) {
 
 COALESCE_JSON_STRUCT(HardwareCounts, dram_bytes, l2_sectors, l1_wavefronts, instructions,
                      special_instructions, active_cycles, warp_cycles)
-COALESCE_JSON_STRUCT(NativeLaunch, seconds, is_repeat, counts)
+COALESCE_JSON_GROWN_STRUCT(NativeLaunch, (is_settled), seconds, is_repeat, counts)
 COALESCE_JSON_STRUCT(LaunchGroup, grid, block, launches, timed, seconds)
 COALESCE_JSON_STRUCT(Footprint, read_bytes, read_burst_bytes, written_bytes, atomic_addresses)
 COALESCE_JSON_GROWN_STRUCT(AccessProfile,

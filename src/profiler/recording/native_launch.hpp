@@ -21,8 +21,9 @@ struct HardwareCounts {
 // A launch that ran unpatched, on an otherwise idle GPU, to go with a patched one.
 struct NativeLaunch {
   double seconds = 0;
-  bool is_repeat = false;  // of the very same launch; otherwise it is the next one of that shape
+  bool is_repeat = false;  // of the very same launch; otherwise it is a later one of that shape
   std::optional<HardwareCounts> counts;
+  bool is_settled = false;  // it found the caches as the program leaves them, and not as the sample did
 };
 
 // A kernel's launches that have one shape and take about as long as each other.

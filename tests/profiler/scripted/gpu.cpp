@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace scripted {
@@ -42,7 +43,9 @@ void Gpu::script_devices() {
   SCRIPT(driver, cuDeviceGetCount, [this](int* count) { *count = devices; });
   SCRIPT(driver, cuDeviceGetName, [this](char* text, int size, CUdevice) { name.copy(text, size - 1); });
   SCRIPT(driver, cuDeviceGetAttribute, [](int* value, CUdevice_attribute which, CUdevice) {
-    *value = which == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS ? 0 : 1'000'000;
+    *value = which == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS ? 0
+             : which == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE        ? 50 << 20
+                                                                 : 1'000'000;
   });
   // Tests that run side by side must not queue for one GPU's counters.
   SCRIPT(driver, cuDeviceGetUuid, [](CUuuid* uuid, CUdevice device) {
@@ -115,6 +118,9 @@ CUresult Gpu::run(Kernel& kernel, unsigned* data) {
     return CUDA_SUCCESS;
   note_write(data);
   if (kernel.also_increments != nullptr) note_write(kernel.also_increments);
+  constexpr unsigned sketch_bytes = 2 * coalesce::table::sketch_registers * 32;
+  std::ranges::fill(table_->counts.sketches[coalesce::table::read_sectors],
+                    std::bit_width(kernel.read_bytes / sketch_bytes));
   table_->counts.status.slots_used = 1;
   table_->counts.slots[0] = {.totals = {{1, 8, 4, 128}}, .key = function_start + 0x40, .kind = 1, .width = 4};
   return CUDA_SUCCESS;

@@ -25,6 +25,7 @@ struct Kernel {
   CUresult refusal = CUDA_SUCCESS;
   CUresult fault = CUDA_SUCCESS;
   int local_bytes = 0;
+  unsigned read_bytes = 0;  // roughly
   int native_runs = 0;
   int patched_runs = 0;
 

@@ -8,18 +8,29 @@
 namespace scripted {
 namespace {
 
+// Serves collectors for as long as it lives.
+class Monitor {
+ public:
+  Monitor(const common::Descriptor& listener, std::vector<coalesce::Note>& notes) {
+    std::array<int, 2> ends{};
+    EXPECT_EQ(pipe(ends.data()), 0);
+    keeps_it_running_ = common::Descriptor(ends[1]);
+    thread_ = std::jthread([&listener, &notes, input = common::Descriptor(ends[0])] {
+      coalesce::serve_collectors(listener, input.get(),
+                                 [&](const coalesce::Note& note) { notes.push_back(note); });
+    });
+  }
+
+ private:
+  std::jthread thread_;
+  common::Descriptor keeps_it_running_;
+};
+
 class ScriptedMonitor : public testing::Test {
  protected:
   // Counts one launch on each of these GPUs, and returns the last one's counts.
   std::optional<coalesce::HardwareCounts> count_on(std::initializer_list<CUdevice> devices) {
-    std::array<int, 2> ends{};
-    EXPECT_EQ(pipe(ends.data()), 0);
-    const common::Descriptor input(ends[0]);
-    const std::jthread monitor([&] {
-      coalesce::serve_collectors(listener, input.get(),
-                                 [&](const coalesce::Note& note) { notes.push_back(note); });
-    });
-    const common::Descriptor keeps_it_running(ends[1]);
+    const Monitor monitor(listener, notes);
     std::optional<coalesce::HardwareCounts> counts;
     for (const CUdevice device : devices) {
       client.start(coalesce::uuid_of(device));
@@ -62,6 +73,37 @@ TEST_F(ScriptedMonitor, ALateRefusalIsSaidOnceAndGivesNoCounts) {
 TEST_F(ScriptedMonitor, SilenceIsNoGrant) {
   client.start(coalesce::uuid_of(0));
   EXPECT_FALSE(client.stop({1e-3, 1e-3}));
+}
+
+// The native launches that a recording keeps, after each launch of a kernel that takes these times.
+std::vector<coalesce::NativeLaunch> natives_after(std::initializer_list<double> times,
+                                                  unsigned footprint_mib) {
+  AddressProgram program;
+  const Cupti cupti;
+  const common::Descriptor listener = coalesce::listen_in(program.session.path());
+  std::vector<coalesce::Note> notes;
+  const Monitor monitor(listener, notes);
+  Kernel& kernel = program.kernel({.name = "k", .read_bytes = footprint_mib << 20U});
+  unsigned* data = program.gpu.allocate();
+  std::vector<coalesce::NativeLaunch> natives;
+  for (const double seconds : times) {
+    kernel.seconds = seconds;
+    program.gpu.launch(kernel, data);
+    natives.push_back(program.recorded().profiles.at(0).native.value());
+  }
+  EXPECT_EQ(kernel.patched_runs, 1);
+  return natives;
+}
+
+TEST(ScriptedLaunch, DataThatFitsInL2IsCountedAgainOnceTheCachesHaveSettled) {
+  const auto natives = natives_after({1e-3, 1e-3, 1e-3, 1e-3}, 16);
+  EXPECT_TRUE(natives[2].is_repeat && !natives[2].is_settled);
+  EXPECT_TRUE(natives[3].is_settled && !natives[3].is_repeat && natives[3].counts);
+}
+
+TEST(ScriptedLaunch, TheRepeatStandsForLargerDataAndBesideALaunchWithOtherWork) {
+  EXPECT_TRUE(natives_after({1e-3, 1e-3, 1e-3, 1e-3}, 256).back().is_repeat);
+  EXPECT_TRUE(natives_after({1e-3, 1e-3, 1e-3, 3e-3}, 16).back().is_repeat);
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ namespace coalesce {
 namespace {
 
 constexpr double unbounded = std::numeric_limits<double>::infinity();
+constexpr std::uint64_t least_counted_bytes = 4U << 20U;
 
 // By number, since older headers lack them.
 constexpr int bulk_load_point = 30;
@@ -24,9 +25,17 @@ bool needs_watching(const SampledLaunch& sample) {
 // Starting and stopping the counters takes milliseconds, and tells nothing about so little work.
 bool is_worth_counting(const AccessProfile& profile) {
   constexpr double least_patched_seconds = 500e-6;
-  constexpr std::uint64_t least_bytes = 4U << 20U;
   return profile.patched_seconds >= least_patched_seconds ||
-         profile.footprint->read_bytes + profile.footprint->written_bytes >= least_bytes;
+         profile.footprint->read_bytes + profile.footprint->written_bytes >= least_counted_bytes;
+}
+
+// A repeat finds in L2 what the sample left there. Where that could be much of its data, only one of the
+// program's own launches shows what usually comes from DRAM.
+bool depends_on_what_l2_holds(const AccessProfile& profile, CUdevice device) {
+  const auto& counts = profile.native.value().counts;
+  const std::uint64_t bytes = profile.footprint->read_bytes + profile.footprint->written_bytes;
+  return counts && counts->dram_bytes && bytes >= least_counted_bytes &&
+         bytes < describe_device(device).l2_bytes;
 }
 
 // Putting memory back leaves L2 full of our writes, which reach DRAM during the launch that follows.
@@ -207,11 +216,7 @@ CUresult AddressSampler::watch(const SampledLaunch& sample) {
 }
 
 SampleResult AddressSampler::end(const SampledLaunch& sample, Ending ending, CUresult& launch_status) {
-  if (sample.is_follow_up) {
-    if (ending != Ending::while_held || !meter_.result()) return {};
-    shared_.journal.add_native(sample.kernel, sample.launch.group.value(), *meter_.result());
-    return {meter_.result()->seconds};
-  }
+  if (sample.is_follow_up) return ending == Ending::while_held ? end_follow_up(sample) : SampleResult{};
   Trace trace;
   // Whatever happens below, the copy must not keep the program's memory. It is freed last, because the driver
   // then clears it in the background, which would count as the native launch's traffic.
@@ -236,8 +241,24 @@ SampleResult AddressSampler::end(const SampledLaunch& sample, Ending ending, CUr
     profile.native = repeat(sample, profile, launch_status);
   }
   shared_.journal.add_profile(sample.kernel, profile, cubin_file());
-  if (profile.native) return {profile.native->seconds};
-  return {.follow_up = ending == Ending::while_held ? FollowUp::next_launch : FollowUp::none};
+  if (!profile.native)
+    return {.follow_up = ending == Ending::while_held ? FollowUp::next_launch : FollowUp::none};
+  expectations_[*sample.launch.group].repeat_seconds = profile.native->seconds;
+  return {profile.native->seconds,
+          depends_on_what_l2_holds(profile, sample.device) ? FollowUp::once_settled : FollowUp::none};
+}
+
+SampleResult AddressSampler::end_follow_up(const SampledLaunch& sample) {
+  std::optional<NativeLaunch> native = meter_.result();
+  if (!native) return {};
+  const auto repeat_seconds = expectations_[sample.launch.group.value()].repeat_seconds;
+  native->is_settled = repeat_seconds.has_value();
+  // A launch that takes much longer or shorter has other work than the addresses show.
+  constexpr double most_change = 1.5;
+  if (!repeat_seconds || (native->counts && native->seconds < most_change * *repeat_seconds &&
+                          *repeat_seconds < most_change * native->seconds))
+    shared_.journal.add_native(sample.kernel, *sample.launch.group, *native);
+  return {native->seconds};
 }
 
 AccessProfile AddressSampler::read_profile(const SampledLaunch& sample, std::uint64_t function_start) {

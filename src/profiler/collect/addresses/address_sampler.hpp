@@ -50,8 +50,10 @@ class AddressSampler final : public Sampler {
   struct Expectation {
     double patched_seconds = 0;
     bool is_worth_counting = false;
+    std::optional<double> repeat_seconds;
   };
 
+  SampleResult end_follow_up(const SampledLaunch& sample);
   void patch(const SampledLaunch& sample);
   void give_launches(CUdeviceptr table);
   CUresult watch(const SampledLaunch& sample);

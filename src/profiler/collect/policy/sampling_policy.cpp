@@ -13,6 +13,7 @@ constexpr double large_share = 0.1;
 
 constexpr double trifling_seconds = 10e-6;
 constexpr std::uint64_t most_samples_of_a_shape = 8;
+constexpr std::uint64_t launches_to_settle = 2;
 
 // A sample that was timed on a later launch may have seen other data than that launch, so it counts half.
 constexpr std::uint8_t full_look = 2;
@@ -60,8 +61,12 @@ bool SamplingPolicy::is_due(const KernelHistory& kernel, const ShapeHistory& sha
   const double share = share_unseen(kernel, shape);
   if (share < negligible_share) return false;
   // Half of the allowance is kept for the shapes that matter most.
+  return can_afford(kernel, share >= notable_share ? 1 : 0.5);
+}
+
+bool SamplingPolicy::can_afford(const KernelHistory& kernel, double share_of_allowance) const {
   const double allowance = free_seconds + extra_time_share * (clock_() - started_);
-  return extra_cost_ + kernel.last_cost <= (share >= notable_share ? allowance : allowance / 2);
+  return extra_cost_ + kernel.last_cost <= share_of_allowance * allowance;
 }
 
 Plan SamplingPolicy::plan(const KernelHistory& kernel, const ShapeHistory& shape,
@@ -73,6 +78,10 @@ Plan SamplingPolicy::plan(const KernelHistory& kernel, const ShapeHistory& shape
     if (shape.follow_up == FollowUp::next_launch) return Plan::follow_up;
     if (is_due(kernel, shape)) return Plan::sample;
     if (shape.follow_up == FollowUp::if_costly && is_costly()) return Plan::follow_up;
+    if (shape.follow_up == FollowUp::once_settled &&
+        shape.tally->launches > shape.launches_when_sampled + launches_to_settle && is_costly() &&
+        can_afford(kernel, 0.5))
+      return Plan::follow_up;
   }
   return shape.tally->launches > shape.next_timed ? Plan::time : Plan::leave;
 }
@@ -104,6 +113,7 @@ void SamplingPolicy::sampled(KernelHistory& kernel, ShapeHistory& shape, Plan pl
                              const SampleResult& result, double cost) {
   constexpr std::uint64_t launches_between_samples = 8;
   shape.follow_up = result.follow_up;
+  shape.launches_when_sampled = shape.tally->launches;
   if (kernel.samples > (plan == Plan::follow_up ? 1 : 0)) extra_cost_ += cost;
   std::uint8_t& looks = shape.looks.at(shape.tally->latest_level);
   if (plan == Plan::follow_up) {

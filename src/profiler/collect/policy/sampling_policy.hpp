@@ -9,7 +9,8 @@
 namespace coalesce {
 
 // An engine may want one more launch of a shape, for what the sampled launch could not give.
-enum class FollowUp { none, next_launch, if_costly };
+// `once_settled` is like `if_costly`, but waits until the program has had the caches to itself again.
+enum class FollowUp { none, next_launch, if_costly, once_settled };
 
 // What the policy remembers of a kernel, and of one of its shapes. Neither grows with the launches.
 struct KernelHistory {
@@ -28,6 +29,7 @@ struct ShapeHistory {
   std::uint64_t samples = 0;
   std::uint64_t quiet_until = 0;
   FollowUp follow_up = FollowUp::none;
+  std::uint64_t launches_when_sampled = 0;
   std::array<std::uint8_t, ShapeTally::most_levels> looks{};  // how well each level has been seen
 
   double latest_seconds() const {
@@ -77,6 +79,7 @@ class SamplingPolicy {
 
  private:
   bool is_due(const KernelHistory& kernel, const ShapeHistory& shape) const;
+  bool can_afford(const KernelHistory& kernel, double share_of_allowance) const;
   double share_unseen(const KernelHistory& kernel, const ShapeHistory& shape) const;
   double share_of(double seconds) const { return seconds / (total_seconds_ + 1e-9); }
 
