@@ -15,7 +15,7 @@ __device__ Scalar sum_of_lanes(Scalar value) {
 }
 
 enum class Owner { thread, thread_of_column, warp };
-enum class RowWork { sum, sum_in_memory, normalise, running_sum, polynomial };
+enum class RowWork { sum, sum_in_memory, normalise, polynomial };
 
 template <class Scalar, int Rows, int Width, RowWork Work, Owner By>
 __global__ void over_rows(const Scalar* in, Scalar* out, unsigned count) {
@@ -33,14 +33,26 @@ __global__ void over_rows(const Scalar* in, Scalar* out, unsigned count) {
       for (int power = 0; power < 24; ++power) value = value * value + Scalar(1);
     }
     sum += value;
-    if (Work == RowWork::sum_in_memory && By != Owner::warp) out[row] = sum;
-    if (Work == RowWork::running_sum) out[at(k)] = sum;
+    if (Work == RowWork::sum_in_memory && By != Owner::warp) out[row] += value;
   }
   if (By == Owner::warp) sum = sum_of_lanes(sum);
   if (Work == RowWork::normalise) {
     for (unsigned k = first; k < width; k += step) out[at(k)] = in[at(k)] * sum;
-  } else if (Work != RowWork::running_sum && first == 0) {
+  } else if (first == 0) {
     out[row] = sum;
+  }
+}
+
+// Apart from over_rows, since the report reads a loop's text for values that one round hands to the next.
+template <class Scalar, int Rows, bool IsTransposed>
+__global__ void running_sums(const Scalar* in, Scalar* out, unsigned count) {
+  const unsigned width = count / Rows;
+  const unsigned row = thread_index();
+  const auto at = [&](unsigned k) { return IsTransposed ? k * Rows + row : row * width + k; };
+  Scalar sum = 0;
+  for (unsigned k = 0; k < width; ++k) {
+    sum += in[at(k)];
+    out[at(k)] = sum;
   }
 }
 

@@ -44,9 +44,9 @@ def single_launches(report: str, program: str, rounds: int) -> None:
     # A thread that moves between cores varies by more than the profiler adds.
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, sorted(cores)[-2:])
-    for _ in range(3 * rounds):
+    for _ in range(2 * rounds + 1):
         for name, prefix in ways.items():
-            nanoseconds[name].append(json.loads(output_of([*prefix, program, "20000"]))["ns_per_launch"])
+            nanoseconds[name].append(json.loads(output_of([*prefix, program, "150000"]))["ns_per_launch"])
     os.sched_setaffinity(0, cores)
     print(f"\n{'an empty launch':20} {'ns':>7} {'range':>12} {'KiB gained over 10^6':>21} {'GPU MiB':>8}")
     for name, prefix in ways.items():

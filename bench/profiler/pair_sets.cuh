@@ -115,6 +115,12 @@ Pair rows(const char* name) {
                After == Owner::warp ? Width / 32 : Width)};
 }
 
+template <class Scalar, int Rows, int Width>
+Pair summed_along(const char* name) {
+  return {name, "interleave", side(running_sums<Scalar, Rows, false>, Rows * Width, Width),
+          side(running_sums<Scalar, Rows, true>, Rows * Width, Width)};
+}
+
 inline Side in_blocks(Side side, dim3 grid, dim3 threads = block) {
   return {side.kernel, grid, side.count, threads};
 }
@@ -183,9 +189,9 @@ inline std::vector<Pair> loops() {
       rows<float, 8192, 1024, RowWork::normalise, Owner::warp>("normalising 8,192 rows"),
       rows<float, 512, 1504, RowWork::normalise, Owner::warp>("normalising 512 rows"),
       rows<double, 65536, 128, RowWork::normalise, Owner::warp>("normalising 65,536 rows"),
-      rows<float, 2048, 480, RowWork::running_sum, Owner::thread_of_column>("running sums of 2,048 rows"),
-      rows<double, 16384, 512, RowWork::running_sum, Owner::thread_of_column>("running sums of 16,384 rows"),
-      rows<float, 262144, 40, RowWork::running_sum, Owner::thread_of_column>("running sums of 262,144 rows"),
+      summed_along<float, 2048, 480>("running sums of 2,048 rows"),
+      summed_along<double, 16384, 512>("running sums of 16,384 rows"),
+      summed_along<float, 262144, 40>("running sums of 262,144 rows"),
       rows<float, 4096, 1024, RowWork::polynomial, Owner::warp>("polynomials over 4,096 rows"),
       rows<float, 4096, 992, RowWork::polynomial, Owner::thread_of_column>(
           "polynomials over 4,096 rows, transposed"),

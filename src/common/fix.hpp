@@ -102,6 +102,7 @@ struct Spelling {
   std::string count;                           // that the row, or else the index, is checked against
   std::string loop;                            // the header of the loop over the columns
   std::vector<std::string> thread_statements;  // that bring threadIdx into the index
+  bool loops_along_row = false;                // and not just through the parts of one word
   bool is_carried = false;                     // its loop needs what an earlier round did
   bool is_indirect = false;                    // the index is loaded
 };
@@ -139,6 +140,7 @@ struct Fix {
   std::string statement;  // the text of its costliest line
   std::vector<Operand> operands;
   std::vector<std::string> thread_statements;  // of all the accesses, if it moves threads
+  std::string row_loop;                        // the header of the loop that a warp is to share
   std::uint32_t block_x = 0, block_y = 0;      // the new shape of a block
   Language language = Language::cuda;
   std::string library;   // whose code makes the accesses; empty if the user's does

@@ -1,5 +1,6 @@
 """Predicted gains, against the recorded times of bench/profiler/pairs.cu."""
 
+import copy
 import sys
 import unittest
 from pathlib import Path
@@ -28,6 +29,8 @@ def slowed(recording, factor):
     kernel = kernel_of(recording)
     for timed in kernel["groups"] + [profile["native"] for profile in kernel["profiles"]]:
         timed["seconds"] *= factor
+        if timed.get("counts"):
+            timed["counts"]["active_cycles"] *= factor
     return recording
 
 
@@ -86,6 +89,37 @@ class Words(unittest.TestCase):
         on_all = gain_of(recording, "warp-per-row")["speed_up"]
         recording["recording"]["devices"][0]["peak_dram_bytes_per_second"] /= 4
         self.assertAlmostEqual(on_all / gain_of(recording, "warp-per-row")["speed_up"], 4, delta=0.6)
+
+    def test_data_that_fits_in_l2_comes_from_dram_if_a_settled_launch_says_so(self):
+        recording = recording_of("sums of 2,048 rows in L2")
+        [profile] = kernel_of(recording)["profiles"]
+        kernel_of(recording)["launches"] = kernel_of(recording)["groups"][0]["launches"] = 10
+        profile["native"]["counts"]["dram_bytes"] = profile["footprint"]["read_bytes"]
+        profile["native"]["is_settled"] = False
+        from_l2 = gain_of(recording, "warp-per-row")["speed_up"]
+        profile["native"]["is_settled"] = True
+        self.assertLess(gain_of(recording, "warp-per-row")["speed_up"], 0.9 * from_l2)
+
+    def test_a_block_that_outlasts_the_others_lowers_the_gain(self):
+        recording = recording_of("sums of 2,048 rows in L2")
+        even = gain_of(recording, "warp-per-row")["speed_up"]
+        kernel_of(recording)["profiles"][0]["native"]["counts"]["active_cycles"] /= 4
+        self.assertLess(gain_of(recording, "warp-per-row")["speed_up"], 0.9 * even)
+
+    def test_the_factor_is_of_all_of_a_kernels_shapes(self):
+        recording = recording_of("sums of 4,096 long rows")
+        narrow = copy.deepcopy(recording)
+        [group], [profile] = kernel_of(narrow)["groups"], kernel_of(narrow)["profiles"]
+        for shape in (group, profile["launch"]):
+            shape["grid"][0], shape["block"][0] = shape["grid"][0] // 4, shape["block"][0] * 4
+        profile["launch"]["resources"]["resident_blocks"] = 2
+        each = [gain_of(one, "warp-per-row")["speed_up"] for one in (recording, slowed(narrow, 4))]
+        profile["launch"]["group"] = 1
+        kernel_of(recording)["groups"].append(group)
+        kernel_of(recording)["profiles"].append(profile)
+        kernel_of(recording)["launches"] *= 2
+        self.assertGreater(each[1], 2 * each[0])
+        self.assertAlmostEqual(gain_of(recording, "warp-per-row")["speed_up"], 5 / (1 / each[0] + 4 / each[1]), delta=0.5)
 
     def test_a_fix_that_would_slow_the_kernel_is_not_offered(self):
         recording = recording_of("sums kept in memory, transposed")

@@ -161,6 +161,70 @@ __global__ void {name}(const float* in, float* out, float* results) {{
         kinds = {name: {each["fix"]["kind"] for each in result(run, name)["findings"]} for name in shared | carried}
         self.assertEqual(kinds, dict.fromkeys(shared, {"warp-per-row"}) | dict.fromkeys(carried, {"interleave"}))
 
+    def test_a_recurrence_is_seen_behind_a_stepped_pointer_and_in_the_caller(self) -> None:
+        run = self.model(f"""
+__global__ void filter(float* rows) {{
+  {THREAD}
+  float* at = rows + i * 256;
+  float last = 0;
+  for (int k = 0; k < 256; ++k) {{
+    last = 0.9F * last + *at;
+    *at = last;
+    ++at;
+  }}
+}}
+__device__ unsigned pair_at(const unsigned* row, int k) {{
+  unsigned both = 0;
+  for (int half = 0; half < 2; ++half) both += row[2 * k + half];
+  return both;
+}}
+__global__ void hash(const unsigned* rows, unsigned* out) {{
+  {THREAD}
+  unsigned state = 1;
+  for (int k = 0; k < 128; ++k) {{
+    const unsigned word = pair_at(rows + i * 256, k);
+    state = state * 31 + word;
+  }}
+  out[i] = state;
+}}
+""")
+        for label in ("filter", "hash"):
+            self.assertEqual({each["fix"]["kind"] for each in result(run, label)["findings"]}, {"interleave"}, label)
+
+    def test_of_nested_loops_the_one_along_the_row_is_shared(self) -> None:
+        run = self.model(f"""
+__global__ void blend(const float* weights, const float* values, float* out, int width) {{
+  {THREAD}
+  for (int layer = 0; layer < 64; ++layer) {{
+    const float weight = weights[i * 64 + layer];
+    for (int k = 0; k < width; ++k) out[i * width + k] += weight * values[(layer * 256 + i) * width + k];
+  }}
+}}
+""", "--block", "256", "--arg", "3=64")
+        self.assertEqual(finding(run, "blend")["fix"]["code"][-1], "for (int k = threadIdx.x % 32; k < width; k += 32)")
+
+    def test_a_row_inside_a_longer_product_is_not_taken_for_a_column(self) -> None:
+        run = self.model(f"""
+__global__ void mark(float* maps, int side) {{
+  {THREAD}
+  const int own = i * side * side;
+  for (int y = threadIdx.y; y < side; ++y) maps[own + y * side + 1] = y;
+}}
+""", "--block", "256", "--arg", "1=4")
+        self.says(finding(run, "mark")["fix"]["code"][0], "maps[k * count + i]")
+
+    def test_a_tile_declared_over_two_lines_gets_a_new_pitch(self) -> None:
+        run = self.model("""
+__global__ void turn(float* out) {
+  __shared__ float tile[32]
+                       [32];
+  tile[threadIdx.x][threadIdx.y] = out[threadIdx.y * 32 + threadIdx.x];
+  __syncthreads();
+  out[threadIdx.y * 32 + threadIdx.x] = tile[threadIdx.y][threadIdx.x];
+}
+""", "--block", "32,32")
+        self.assertEqual(finding(run, "turn")["fix"]["code"], ["__shared__ float tile[32][33];"])
+
     def test_what_a_library_does_on_the_users_line_is_not_blamed_on_their_arrays(self) -> None:
         run = self.model(f"""
 #include <cub/block/block_load.cuh>

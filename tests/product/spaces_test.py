@@ -119,6 +119,15 @@ class Recorded(ProductTest):
         fix = finding(self.analyse(document), "twice_byte")["fix"]
         self.assertEqual((fix["kind"], fix["code"]), ("more-per-thread", []))
 
+    def test_a_copy_that_reorders_rows_is_not_called_element_wise(self) -> None:
+        document = alone("twice_byte")
+        profile = document["recording"]["kernels"][0]["profiles"][0]
+        [store] = [each for each in profile["instructions"] if each["kind"] == "store"]
+        first, second, *_ = store["requests"]
+        first["warp"], second["warp"] = second["warp"], first["warp"]
+        fix = finding(self.analyse(document), "twice_byte")["fix"]
+        self.assertEqual((fix["kind"], fix["code"]), ("more-per-thread", []))
+
 
 class Outputs(ProductTest):
     def test_a_column_comes_only_with_something_in_it(self) -> None:

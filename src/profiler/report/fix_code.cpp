@@ -114,16 +114,18 @@ Code transposed_code(const Fix& fix) {
 }
 
 Code warp_per_row_code(const Fix& fix) {
-  const Spelling& access = any_access(fix);
   Code code;
   for (const std::string& statement : fix.thread_statements) {
+    // Dividing suits only a statement that just numbers the threads along x.
+    if (statement.find("threadIdx.x") == std::string::npos || statement.find('[') != std::string::npos)
+      continue;
     const std::size_t value = statement.find_first_not_of(' ', statement.find('=') + 1);
     code.push_back(fmt::format("{}{} / 32;", statement.substr(0, value), bracketed(statement.substr(value))));
   }
   static const std::regex counting(
       R"(for \(([^=;]*?(\w+)) *= *([^;,]+);([^;]+); *(?:\+\+\2|\2\+\+|\2 *\+= *1) *\))");
   std::smatch loop;
-  if (std::regex_match(access.loop, loop, counting)) {
+  if (std::regex_match(fix.row_loop, loop, counting)) {
     code.push_back(fmt::format("for ({} = {}threadIdx.x % 32;{}; {} += 32)", loop.str(1),
                                loop.str(3) == "0" ? "" : loop.str(3) + " + ", loop.str(4), loop.str(2)));
   } else {

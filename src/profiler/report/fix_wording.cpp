@@ -87,8 +87,10 @@ FixWords fix_words(const Fix& fix) {
       return costing("pack the elements that are used into an array of their own",
                      "code that uses the whole array keeps it, and the packed copy must be kept up to date");
     case FixKind::follow_contiguous:
-      return {
-          "let neighbouring threads take neighbouring elements, and the blocks or a loop take the long step"};
+      return costing(
+          "let neighbouring threads take neighbouring elements, and the blocks or a loop take the long step",
+          "the gain needs as many threads as now, so a sum over the long step may have to be added up across "
+          "blocks");
     case FixKind::through_tile:
       return costing("go through a tile in shared memory, which the block fills and empties along the rows",
                      "a barrier, and the tile's memory");

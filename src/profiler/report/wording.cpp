@@ -56,6 +56,7 @@ const char* pattern_of(RemarkKind kind) {
              "through";
     case warps_share_addresses:
       return "all updates go to about {:.0f} addresses, {:.0f} to each, and take turns";
+    case warps_share_one_address: return "all {:.0f} updates go to one address, and take turns";
 
     case more_bytes_a_request: return "{} -> {} bytes a request";
     case smaller_struct: return "{} -> {} bytes each, and {:.0f}% fewer sectors";

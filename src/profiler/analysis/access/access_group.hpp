@@ -26,6 +26,7 @@ struct AccessGroup {
   bool loops_over_element = false;
   std::int64_t round_step = 0;        // in bytes, from one round of its loop to the next
   double rounds = 1;                  // that the mean warp runs
+  double warps_alike = 1;             // of a block, that load the same addresses
   bool is_written_back = false;       // it stores the changed part of a struct that was loaded whole
   std::vector<WarpRequest> elements;  // sample requests, each lane's address being its element's start
   Traffic traffic;

@@ -53,6 +53,7 @@ struct ReplayedLaunch {
   double thread_factor = 1;  // the threads that it needs after the fix, over those before
   OtherDemand other_before = other_demand_of(profile);
   OtherDemand other_after = other_before;
+  double added_instructions = 0;  // by the fix, in the counted warps
 
   Cost total(AccessKind kind, Cost ReplayedGroup::* side) const;
 };

@@ -14,6 +14,9 @@ struct ThreadSteps {
 // None unless the sample requests show both, and agree.
 std::optional<ThreadSteps> thread_steps(const Launch& launch, const AccessGroup& group);
 
+// How many of a block's warps load the same addresses, as threadIdx.y has no part in them.
+double warps_alike(const Launch& launch, const AccessGroup& group);
+
 // Each warp lies in one row of threads: along what is x now, or along y.
 PlanAfter with_warps_along(bool along_y, const Launch& launch, const AccessGroup& group);
 

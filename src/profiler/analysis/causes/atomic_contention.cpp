@@ -118,10 +118,12 @@ std::optional<Finding> between_warps(const Evidence& evidence) {
     launch.other_after.wavefronts +=
         std::min(3 * static_cast<double>(atomic->traffic->requests), updates_of(*atomic));
   }
-  Finding finding = contention(evidence, parts,
-                               remark(RemarkKind::warps_share_addresses, now.atomic_addresses,
-                                      *scale * now.atomic_updates / now.atomic_addresses),
-                               launch);
+  const double updates = *scale * now.atomic_updates;
+  const Remark seen =
+      now.atomic_addresses < 1.5
+          ? remark(RemarkKind::warps_share_one_address, updates)
+          : remark(RemarkKind::warps_share_addresses, now.atomic_addresses, updates / now.atomic_addresses);
+  Finding finding = contention(evidence, parts, seen, launch);
   return finding.advice.gain.verdict == Gain::Verdict::faster ? std::optional(finding) : std::nullopt;
 }
 

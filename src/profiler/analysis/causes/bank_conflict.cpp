@@ -156,6 +156,17 @@ Fix fix_for(const SharedArray& array, const ArrayShape& shape, const BankLayout&
   return fix;
 }
 
+// A new pitch only changes a constant. But `i + i / 32` has to be worked out for each element.
+double instructions_to_index(const SharedArray& array, const ArrayShape& shape) {
+  constexpr double instructions_an_element = 3;
+  double elements = 0;
+  for (const Instruction* instruction : array.instructions) {
+    elements += static_cast<double>(instruction->traffic->requests *
+                                    std::max<std::uint64_t>(instruction->width / shape.element_bytes, 1));
+  }
+  return instructions_an_element * elements;
+}
+
 LanePicture bank_picture(const WarpRequest& request, const Instruction& instruction) {
   LanePicture picture{.width = instruction.width,
                       .lanes_per_phase = lanes_per_phase(request, shared_form(instruction))};
@@ -204,6 +215,8 @@ Finding conflict_in(const Evidence& evidence, const SharedArray& array, const Ar
   finding.advice.after = remark(RemarkKind::fewer_wavefronts, before.wavefronts / before.ideal_wavefronts,
                                 after / before.ideal_wavefronts);
   finding.advice.count = count_change(evidence, "wavefronts", before.wavefronts, after);
+  if (fix.kind == FixKind::pad_index || fix.kind == FixKind::swizzle)
+    launch.added_instructions = instructions_to_index(array, shape);
   finding.advice.gain = predict_gain(launch);
   const std::uint64_t added = added_bytes(array, trial.layout);
   if (added > 0 && array.bytes > 1)

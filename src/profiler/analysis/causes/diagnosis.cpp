@@ -29,19 +29,19 @@ std::uint64_t threads_of(const Launch& launch) {
   return launch.grid.value_or(Dim3{}).volume() * launch.block.volume();
 }
 
-// Each thread takes one element of each array, at one index, or several in a grid-stride loop.
-bool is_element_wise(const Evidence& evidence) {
-  std::set<std::string> indices;
-  for (const AccessGroup& group : evidence.groups) {
-    const auto step = static_cast<std::uint64_t>(group.round_step);
-    if (group.kind == AccessKind::atomic || !lanes_are_consecutive(group) ||
-        step % (threads_of(evidence.profile.launch) * group.element_bytes) != 0 ||
-        (step == 0 && group.rounds > 1))
-      return false;
-    indices.insert(spelling_of(evidence, group).index);
+// Whether every sampled warp is as far into the one array as into the other, but for a fixed offset.
+bool keep_step(const AccessGroup& first, const AccessGroup& second) {
+  const auto element = [](const AccessGroup& group, const WarpRequest& request) {
+    return first_address(request) / group.element_bytes;
+  };
+  std::set<std::uint64_t> offsets;
+  for (const WarpRequest& one : first.elements) {
+    for (const WarpRequest& other : second.elements) {
+      if (one.warp == other.warp && one.occurrence == other.occurrence && one.active == other.active)
+        offsets.insert(element(first, one) - element(second, other));
+    }
   }
-  indices.erase("");
-  return indices.size() <= 1 && arrays_keep_step(evidence);
+  return offsets.size() <= 1;
 }
 
 // It fills at most a quarter of the GPU.
@@ -56,15 +56,24 @@ bool is_small_looping_grid(const Evidence& evidence) {
 
 }  // namespace
 
-bool arrays_keep_step(const Evidence& launch) {
+bool is_element_wise(const Evidence& launch, const std::vector<const AccessGroup*>& groups) {
+  std::set<std::string> indices;
   std::map<std::pair<const PointerArgument*, AccessKind>, double> requests;
-  for (const AccessGroup& group : launch.groups) {
-    if (!lanes_are_consecutive(group)) continue;  // such as a factor that all lanes share
-    double& rounds = requests[{group.pointee.pointer, group.kind}];
+  for (const AccessGroup* group : groups) {
+    const auto step = static_cast<std::uint64_t>(group->round_step);
+    if (group->kind == AccessKind::atomic || !lanes_are_consecutive(*group) ||
+        step % (threads_of(launch.profile.launch) * group->element_bytes) != 0 ||
+        (step == 0 && group->rounds > 1) ||
+        (step == 0 && groups.front()->round_step == 0 && !keep_step(*groups.front(), *group)))
+      return false;
+    indices.insert(spelling_of(launch, *group).index);
+    double& rounds = requests[{group->pointee.pointer, group->kind}];
     // An unrolled loop has several groups on one array. Without a pointer, each may be on another.
-    rounds = group.pointee.pointer != nullptr ? rounds + group.rounds : std::max(rounds, group.rounds);
+    rounds = group->pointee.pointer != nullptr ? rounds + group->rounds : std::max(rounds, group->rounds);
   }
-  if (requests.empty()) return false;
+  indices.erase("");
+  if (requests.empty() || indices.size() > 1) return false;
+  // A loop that adds many elements up to one takes more of some arrays than of others.
   const auto [fewest, most] = std::ranges::minmax(requests | std::views::values);
   return most < 1.5 * fewest;
 }
@@ -189,15 +198,14 @@ Fix moved_together(const GroupEvidence& evidence, const StructUse& use) {
   const Evidence& launch = evidence.launch;
   const bool cooperates = warp_cooperates(launch.profile.launch, evidence.group);
   const bool suits_shuffles = cooperates && use.size % 4 == 0 && !is_small_looping_grid(launch);
-  if (suits_shuffles || !is_element_wise(launch))
+  std::vector<const AccessGroup*> groups;
+  groups.reserve(launch.groups.size());
+  for (const AccessGroup& group : launch.groups) groups.push_back(&group);
+  if (suits_shuffles || !is_element_wise(launch, groups))
     return fix_of(cooperates ? FixKind::warp_access : FixKind::split_fields, evidence, use);
   Fix fix = fix_of(FixKind::element_loop, evidence, use);
-  std::vector<const AccessGroup*> groups;
   std::set<std::optional<SourceLocation>> lines;
-  for (const AccessGroup& group : launch.groups) {
-    groups.push_back(&group);
-    lines.insert(user_line(group.instructions.front()->source));
-  }
+  for (const AccessGroup& group : launch.groups) lines.insert(user_line(group.instructions.front()->source));
   fix.operands = operands_of(launch, groups);
   const auto text = launch.recording.source_lines.find(lines.begin()->value_or(SourceLocation{}));
   if (lines.size() == 1 && text != launch.recording.source_lines.end())

@@ -15,8 +15,9 @@ struct Evidence {
   Origin origin;
 };
 
-// Whether as many elements are taken of each array, unlike in a loop that adds many up to one.
-bool arrays_keep_step(const Evidence& launch);
+// Whether each thread takes one element of each of these arrays, at one index, or several in a grid-stride
+// loop.
+bool is_element_wise(const Evidence& launch, const std::vector<const AccessGroup*>& groups);
 
 common::Spelling spelling_of(const Evidence& launch, const AccessGroup& group);
 

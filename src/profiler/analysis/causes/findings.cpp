@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/access/thread_plans.hpp"
 #include "analysis/access/warp_cooperation.hpp"
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/ownership.hpp"
@@ -140,6 +141,8 @@ std::vector<DiagnosedLaunch> diagnose_launches(const Recording& recording, std::
     if (is_new) {
       all.push_back(
           {{recording, kernel, *profile, group_accesses(recording, kernel, *profile), origin}, index});
+      for (AccessGroup& group : all.back().evidence.groups)
+        group.warps_alike = warps_alike(profile->launch, group);
       find_causes(all.back());
     }
     DiagnosedLaunch& launch = all[entry->second];

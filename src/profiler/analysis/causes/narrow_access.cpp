@@ -77,9 +77,9 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
     }
   }
   // An element-wise loop comes with a grid that needs only one round of it. Any other loop stays as it is.
-  const bool keep_step = arrays_keep_step(evidence);
+  const bool suits_header = is_element_wise(evidence, narrow);
   const double rounds = std::max(1.0, std::ranges::max(narrow, {}, &AccessGroup::rounds)->rounds);
-  launch.thread_factor = (keep_step ? rounds : 1) / static_cast<double>(fix.count);
+  launch.thread_factor = (suits_header ? rounds : 1) / static_cast<double>(fix.count);
   const Gain gain = predict_gain(launch);
   const double speed_up = gain.speed_up.value_or(1);
   const double seconds = seconds_of(evidence.kernel, evidence.profile).value_or(0);
@@ -90,7 +90,7 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
                  remark(fix.size == 1 ? RemarkKind::one_byte_a_lane : RemarkKind::few_bytes_a_lane, fix.size,
                         pointee_of(narrowest)),
                  fix);
-  if (keep_step) finding.advice.fix.operands = operands_of(evidence, narrow);
+  if (suits_header) finding.advice.fix.operands = operands_of(evidence, narrow);
   // One line can be moved into the lambda as it stands.
   if (finding.sites.size() > 1) finding.advice.fix.statement.clear();
   if (narrowest.pointee.pointer != nullptr) finding.parameter = narrowest.pointee.pointer->parameter;

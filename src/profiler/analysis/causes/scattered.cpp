@@ -36,7 +36,9 @@ std::optional<Diagnosis> scattered(const GroupEvidence& evidence) {
   if (!evidence.spelling.is_indirect && is_sorted_already(evidence.group) &&
       evidence.launch.origin.library.empty() && loops(evidence.launch))
     found.fix = {FixKind::pad_and_transpose};
-  if (!evidence.of_structs && suits_a_warp_per_row(evidence))
+  // Lanes cannot share a walk whose next step depends on the data, such as a merge.
+  const bool steps_by_itself = !evidence.spelling.index.empty() && evidence.spelling.loop.empty();
+  if (!evidence.of_structs && !steps_by_itself && suits_a_warp_per_row(evidence))
     found.fallback = std::exchange(found.fix, {FixKind::warp_per_row});
   // Arrays of fields would spread each struct over more sectors still. It can be fetched in one go instead.
   if (!evidence.of_structs || !warp_cooperates(evidence.launch.profile.launch, evidence.group) ||

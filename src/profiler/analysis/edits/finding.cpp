@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/access/plans.hpp"
+#include "analysis/gain/gain.hpp"
 #include "analysis/results/figures.hpp"
 #include "analysis/results/user_line.hpp"
 #include "recording/collections.hpp"
@@ -60,7 +61,11 @@ std::optional<StructInfo> struct_of(const Types& types, const Suspect& suspect) 
 
 Advice advice_in(const DiagnosedLaunch& launch, const Trial& trial) {
   const LaunchTrial& result = trial.in(launch);
-  Advice advice{.fix = trial.fix, .price = trial.price, .gain = result.gain};
+  std::vector<ShapeGain> shapes;
+  for (const LaunchTrial& each : trial.launches) {
+    if (each.launch->kernel == launch.kernel) shapes.push_back({each.launch->part_of_kernel, &each.gain});
+  }
+  Advice advice{.fix = trial.fix, .price = trial.price, .gain = over_shapes(result.gain, shapes)};
   Cost fixed;
   std::set<AccessKind> kinds;
   for (const ReplayedGroup& each : result.replayed.groups) {

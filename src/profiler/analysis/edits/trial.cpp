@@ -10,6 +10,14 @@
 namespace coalesce {
 namespace {
 
+// In a nest of loops, the one around the worst access is the one to share out.
+std::string loop_along_row(const Suspect& suspect) {
+  const Diagnosed& worst = *std::ranges::max_element(suspect.members, {}, [](const Diagnosed& member) {
+    return member.spelling.loops_along_row ? member.group->waste() : 0;
+  });
+  return worst.spelling.loops_along_row ? worst.spelling.loop : "";
+}
+
 void add_accesses(Fix& fix, const Subject& subject) {
   for (const Case& each : subject.cases) {
     for (const Diagnosed& member : each.suspect->members) {
@@ -30,6 +38,7 @@ void add_accesses(Fix& fix, const Subject& subject) {
     }
   }
   std::ranges::sort(fix.accesses);
+  if (fix.kind == FixKind::warp_per_row) fix.row_loop = loop_along_row(*subject.cases.front().suspect);
   if (!moves_threads(fix.kind)) return;
   const Evidence& lead = subject.cases.front().launch->evidence;
   std::set<std::pair<std::vector<SourceLocation>, const PointerArgument*>> spelt;

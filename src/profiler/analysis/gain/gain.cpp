@@ -133,6 +133,28 @@ Gain predict_gain(const ReplayedLaunch& launch) {
   return gain;
 }
 
+Gain over_shapes(Gain lead, const std::vector<ShapeGain>& shapes) {
+  double before = 0, after = 0, seconds_saved = 0;
+  for (const auto& [share, gain] : shapes) {
+    if (!gain->speed_up || gain->range) return lead;
+    before += share;
+    after += share / *gain->speed_up;
+    seconds_saved += gain->seconds_saved.value_or(0);
+  }
+  if (shapes.size() < 2 || after <= 0) return lead;
+  const Gain::Verdict verdict = verdict_on(before / after);
+  // A verdict other than "faster" comes with the limit behind it.
+  const auto alike = std::ranges::find_if(shapes, [](const ShapeGain& each) { return bool(each.gain->why); });
+  if (verdict == Gain::Verdict::faster)
+    lead.why = {};
+  else if (!lead.why && alike != shapes.end())
+    lead.why = alike->gain->why;
+  lead.verdict = verdict;
+  lead.speed_up = before / after;
+  lead.seconds_saved = seconds_saved;
+  return lead;
+}
+
 Remark limit_of(const ReplayedLaunch& launch) {
   const auto measured = measurement_of(launch.recording, launch.kernel, launch.profile);
   if (!measured) return {};

@@ -12,6 +12,14 @@ constexpr double worthwhile_speed_up = 1.15;
 // Predicts from a measured launch how much faster, or slower, it would run under the fix.
 Gain predict_gain(const ReplayedLaunch& launch);
 
+struct ShapeGain {
+  double share = 0;  // of its kernel's time
+  const Gain* gain = nullptr;
+};
+
+// Of a kernel that is launched in several shapes. It stays that of the `lead` unless each has one factor.
+Gain over_shapes(Gain lead, const std::vector<ShapeGain>& shapes);
+
 // What keeps the launch, as it is, from running faster. Nothing if it was not timed.
 Remark limit_of(const ReplayedLaunch& launch);
 

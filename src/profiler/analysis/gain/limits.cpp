@@ -14,7 +14,7 @@ double blocks_of_busiest(const common::GpuTraits& gpu, const Workload& work) {
 
 // For cycles that the multiprocessors share out by blocks, so that the busiest decides.
 double seconds_on_busiest(const common::GpuTraits& gpu, const Workload& work, double cycles) {
-  return cycles * blocks_of_busiest(gpu, work) / work.blocks / gpu.clock_hz;
+  return work.imbalance * cycles * blocks_of_busiest(gpu, work) / work.blocks / gpu.clock_hz;
 }
 
 // For cycles of L2, which serves a few multiprocessors no slower than all.
@@ -79,7 +79,8 @@ double latency_seconds(const common::GpuTraits& gpu, const Workload& work) {
   const double all_warps = work.waits.beyond_l1 * miss + work.waits.for_l1 * timing.l1_latency_seconds +
                            work.waits.for_exchanges * timing.exchange_seconds +
                            work.instructions * timing.cycles_per_own_instruction / gpu.clock_hz;
-  const double life = all_warps / work.warps() + timing.warp_start_seconds + work.closing_seconds;
+  const double life =
+      work.imbalance * all_warps / work.warps() + timing.warp_start_seconds + work.closing_seconds;
   const double waves = blocks_of_busiest(gpu, work) / work.resident_blocks;
   // The warps of a single wave keep in step, so each also waits for half of the others' data.
   return waves > 1 ? life * waves : life + fill_seconds(gpu, work) / 2;

@@ -50,6 +50,8 @@ std::optional<Measurement> measurement_of(const Recording& recording, const Kern
   });
   if (profile.native && profile.native->counts) {
     add_counts(*profile.native->counts, measured);
+    measured.active_share = profile.native->counts->active_cycles.value_or(0) / gpu.clock_hz /
+                            std::max(profile.native->seconds, 1e-9);
   } else if (same_shape != kernel.counters.end()) {
     add_counts(*same_shape, measured);
   }

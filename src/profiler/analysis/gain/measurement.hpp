@@ -16,6 +16,7 @@ struct Measurement {
   std::optional<double> l1_wavefronts;
   std::optional<double> instructions;  // of warps
   double special_instructions = 0;
+  double active_share = 0;  // of the time, in which the mean multiprocessor had a warp; 0 if unknown
 };
 
 // None if the launch was not timed, or the GPU did not tell its size and speed.

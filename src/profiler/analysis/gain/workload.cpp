@@ -26,6 +26,12 @@ double kept_by_l2(const common::GpuTraits& gpu) {
   return gpu.timing.usable_l2_share * static_cast<double>(gpu.l2_bytes);
 }
 
+double warps_alike(const ReplayedLaunch& launch, Moment moment, const AccessGroup& group) {
+  const bool is_reshaped =
+      launch.fix.kind == FixKind::swap_x_and_y || launch.fix.kind == FixKind::widen_block;
+  return moment == Moment::fixed && is_reshaped ? 1 : group.warps_alike;
+}
+
 // Everything that the replay and the instructions' counts give by themselves.
 void add_accesses(const ReplayedLaunch& launch, Moment moment, Workload& work) {
   const double scale = scale_of(launch);
@@ -36,10 +42,14 @@ void add_accesses(const ReplayedLaunch& launch, Moment moment, Workload& work) {
     Cost cost = cost_at(moment, each) * scale;
     if (const auto bytes = bytes_kept_in_l1(*each.group)) cost.dram_bytes = std::min(cost.dram_bytes, *bytes);
     const AccessKind kind = each.group->kind;
+    const double alike = warps_alike(launch, moment, *each.group);
+    const bool fills_tile =
+        moment == Moment::fixed && each.is_changed && launch.fix.kind == FixKind::through_tile;
+    if (fills_tile) cost = cost * (1 / alike);
     (kind == AccessKind::load ? work.loads : work.writes) += cost;
     if (kind == AccessKind::atomic) work.atomics += cost;
     if (kind != AccessKind::load) continue;
-    fetched += cost.distinct_sectors * new_shares[&each - launch.groups.data()];
+    fetched += cost.distinct_sectors * new_shares[&each - launch.groups.data()] / (fills_tile ? 1 : alike);
     distinct_now += each.before.distinct_sectors * scale;
   }
   work.fetched_share = fetched / std::max(work.loads.distinct_sectors, 1.0);
@@ -103,6 +113,15 @@ double unseen_wavefronts(const Measurement& measured, const Workload& now) {
                            now.other.local_sectors() / sectors_per_line);
 }
 
+// Where all blocks run at once and some have more work, as in a triangle, the others' multiprocessors idle.
+double imbalance_of(const Measurement& measured, const Workload& now, double busy_seconds) {
+  constexpr double shortest_seconds = 50e-6;  // in less, starting and ending are too much of the idle time
+  const common::GpuTraits& gpu = measured.gpu;
+  if (measured.active_share <= 0 || now.blocks > gpu.multiprocessors || busy_seconds < shortest_seconds)
+    return 1;
+  return std::max(1.0, now.blocks / gpu.multiprocessors / measured.active_share);
+}
+
 void reshape(const ReplayedLaunch& launch, const common::GpuTraits& gpu, const Workload& now,
              Workload& fixed) {
   const Fix& fix = launch.fix;
@@ -118,6 +137,8 @@ void reshape(const ReplayedLaunch& launch, const common::GpuTraits& gpu, const W
         std::clamp<double>(std::floor(resident_warps / fixed.block_warps()), 1, gpu.resident_blocks);
   }
   fixed.blocks = std::max(1.0, std::round(fixed.blocks));
+  // Blocks that wait for a place go to whichever multiprocessor is done first.
+  if (fixed.blocks > gpu.multiprocessors * fixed.resident_blocks) fixed.imbalance = 1;
 }
 
 // What the fix's own code costs, and what it saves besides memory traffic.
@@ -127,13 +148,17 @@ void change_code(const ReplayedLaunch& launch, const common::GpuTraits& gpu, con
   constexpr double instructions_a_reduction = 30;
   constexpr double instructions_an_index = 10;
   Cost changed;
+  double through_shared = 0;  // bytes: every warp takes them out, but only one of those alike puts them in
   for (const ReplayedGroup& each : launch.groups) {
-    if (each.is_changed) changed += each.after * scale_of(launch);
+    if (!each.is_changed) continue;
+    changed += each.after * scale_of(launch);
+    through_shared += each.after.bytes * scale_of(launch) * (1 + 1 / each.group->warps_alike);
   }
   const double requests_now = now.loads.requests + now.writes.requests;
   const double local_saved = (now.other.local_sectors() - fixed.other.local_sectors()) / sectors_per_line;
   fixed.instructions = std::max(now.instructions / 5, now.instructions + fixed.loads.requests +
                                                           fixed.writes.requests - requests_now - local_saved);
+  fixed.instructions += launch.added_instructions * scale_of(launch);
   switch (launch.fix.kind) {
     case FixKind::warp_access:
       fixed.other.wavefronts += changed.bytes / common::line_bytes;
@@ -145,7 +170,7 @@ void change_code(const ReplayedLaunch& launch, const common::GpuTraits& gpu, con
       break;
     case FixKind::element_loop:
     case FixKind::through_tile:
-      fixed.other.wavefronts += 2 * changed.bytes / common::line_bytes;
+      fixed.other.wavefronts += through_shared / common::line_bytes;
       fixed.closing_seconds = gpu.timing.exchange_seconds;
       break;
     case FixKind::more_per_thread: {
@@ -218,8 +243,9 @@ Workload workload_now(const ReplayedLaunch& launch, const Measurement& measured,
   now.dram_bytes = measured.dram_bytes ? *measured.dram_bytes : estimated_dram_bytes(launch, gpu, now);
   // The counted launch may have had to load what the others find in L2.
   constexpr double stray_bytes = 8e6;
-  if (launch.profile.native && measured.launches > 1 && footprint < kept_by_l2(gpu) &&
-      now.dram_bytes < 2 * footprint + stray_bytes)
+  const auto& native = launch.profile.native;
+  if (native && !(native->is_settled && native->counts) && measured.launches > 1 &&
+      footprint < kept_by_l2(gpu) && now.dram_bytes < 2 * footprint + stray_bytes)
     now.dram_bytes = 0;
   now.dram_bytes = std::min(now.dram_bytes, busy_seconds * reachable_bandwidth(gpu));
   // A block's warps that read the same data all wait for the one transfer.
@@ -232,6 +258,7 @@ Workload workload_now(const ReplayedLaunch& launch, const Measurement& measured,
   now.instructions = std::min(
       most_instructions, measured.instructions ? *measured.instructions : estimated_instructions(launch));
   now.special_instructions = measured.special_instructions;
+  now.imbalance = imbalance_of(measured, now, busy_seconds);
   return now;
 }
 

@@ -10,6 +10,7 @@ struct Workload {
   double blocks = 0;
   double block_threads = 0;
   double resident_blocks = 0;  // that fit on a multiprocessor
+  double imbalance = 1;        // the longest block's work over the mean's
 
   Cost loads;
   Cost writes;  // stores and atomics

@@ -46,6 +46,7 @@ enum class RemarkKind {
   lanes_share_addresses,
   lanes_retry,
   warps_share_addresses,
+  warps_share_one_address,
   // What a fix would change.
   more_bytes_a_request,
   smaller_struct,

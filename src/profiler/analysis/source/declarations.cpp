@@ -117,11 +117,19 @@ std::optional<std::uint64_t> SourceDeclarations::value_of(WordSpan expression, u
 
 std::optional<Declaration> SourceDeclarations::declaration_before(std::uint32_t line,
                                                                   std::string_view name) const {
+  constexpr std::size_t longest_declaration = 6;  // lines
   for (; line > 0; --line) {
-    const WordSpan words = lines_[line - 1];
+    const WordSpan first = lines_[line - 1];
     std::size_t at = 0;
-    while (at < words.size() && (words[at] != name || !is_declared_at(words, at))) ++at;
-    if (at == words.size()) continue;
+    while (at < first.size() && (first[at] != name || !is_declared_at(first, at))) ++at;
+    if (at == first.size()) continue;
+    // A formatter may have moved extents, or part of one, to the next lines.
+    Words statement(first.begin(), first.end());
+    for (std::size_t next = line; next < std::min(lines_.size(), line + longest_declaration) &&
+                                  !has_word(WordSpan(statement).subspan(at), ";");
+         ++next)
+      statement.insert(statement.end(), lines_[next].begin(), lines_[next].end());
+    const WordSpan words = statement;
     Declaration found{std::string(name), {file_, line}, type_in(words.first(at))};
     for (std::size_t open = at + 1; open < words.size() && words[open] == "[";
          open = closing(words, open) + 1) {

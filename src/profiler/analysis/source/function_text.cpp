@@ -118,7 +118,8 @@ std::optional<WordSpan> FunctionText::value_of(std::string_view name) {
 
 const FunctionText::Line* FunctionText::line_of_loop_over(WordSpan words) {
   for (const Line& line : lines_) {
-    if (!has_word(words, counter_of(loop_header_in(line.words)))) continue;
+    const WordSpan header = loop_header_in(line.words);
+    if (words.empty() ? header.empty() : !has_word(words, counter_of(header))) continue;
     used_.insert(line.number);
     return &line;
   }
@@ -135,14 +136,17 @@ bool FunctionText::loop_carries_state(WordSpan words) {
   if (head == nullptr) return false;
   const WordSpan header = loop_header_in(head->words);
   Words body(header.data() + header.size() + 1, head->words.data() + head->words.size());
-  for (std::uint32_t next = head->number + 1; end_of_statement(body) == body.size(); ++next) {
+  std::uint32_t next = head->number + 1;
+  for (; end_of_statement(body) == body.size(); ++next) {
     const auto line = source_.find({file_, next});
     if (line == source_.end() || next > head->number + longest_loop) return false;
     used_.insert(next);
     if (const Words more = words_in(line->second); !more.empty() && more.front() != "#")
       body.insert(body.end(), more.begin(), more.end());
   }
-  return carries_state(WordSpan(body).first(end_of_statement(body) + 1), counter_of(header));
+  const bool holds_last_line = next > lines_.front().number;
+  return holds_last_line &&
+         carries_state(WordSpan(body).first(end_of_statement(body) + 1), counter_of(header));
 }
 
 std::string FunctionText::bound_of(std::string_view expression) {

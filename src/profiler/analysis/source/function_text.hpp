@@ -26,7 +26,7 @@ class FunctionText {
   // What `name` was last given, unless that was as the counter of a loop.
   std::optional<WordSpan> value_of(std::string_view name);
 
-  // "for (...)" of the innermost loop whose counter is among `words`.
+  // "for (...)" of the innermost loop whose counter is among `words`; with no words, of the latest loop.
   std::string loop_over(WordSpan words);
 
   // Whether the rounds of that loop depend on each other. False unless all of its lines are at hand.

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "analysis/results/user_line.hpp"
+#include "common/gpu_traits.hpp"
 
 namespace coalesce {
 namespace {
@@ -118,6 +120,15 @@ bool depends_on_earlier_rounds(WordSpan line) {
   });
 }
 
+// As in `for (int k = 0; k < 8; ++k)`: too few for a warp's lanes.
+bool has_few_rounds(const std::string& loop) {
+  const Words words = words_in(loop);
+  const auto bound = std::ranges::find(words, "<");
+  unsigned rounds = 0;
+  if (words.end() - bound > 2 && bound[2] == ";") std::from_chars(bound[1].begin(), bound[1].end(), rounds);
+  return rounds > 0 && rounds < common::warp_size;
+}
+
 common::Spelling spell(FunctionText& function, const Subscript& subscript) {
   common::Spelling spelling{text_of(subscript.array), text_of(subscript.index), text_of(subscript.member)};
   const std::vector<WordSpan> pointer = terms_of_pointer(function, subscript);
@@ -128,11 +139,13 @@ common::Spelling spell(FunctionText& function, const Subscript& subscript) {
   Words all(subscript.member.begin(), subscript.member.end());
   std::vector<WordSpan> rows;
   std::string column;
+  bool may_hold_row = false;  // in a longer product
   for (const WordSpan term : terms) {
     all.insert(all.end(), term.begin(), term.end());
     const WordSpan row = varying_factor(function, term);
     if (!row.empty()) rows.push_back(row);
     if (row.empty()) column += (column.empty() ? "" : " + ") + text_of(term);
+    may_hold_row |= row.empty() && has_word(term, "*") && !function.thread_statements(term).empty();
   }
   const std::vector<Subscript> inner =
       subscripts_in(subscript.member.subspan(member_sign(subscript.member, 0)));
@@ -140,7 +153,7 @@ common::Spelling spell(FunctionText& function, const Subscript& subscript) {
     spelling.matrix = text_of(inner.front().array);
     spelling.row = spelling.index;
     spelling.column = text_of(inner.front().index);
-  } else if (rows.size() == 1 && subscript.member.empty()) {
+  } else if (rows.size() == 1 && !may_hold_row && subscript.member.empty()) {
     spelling.matrix = text_of(pointer.front());
     spelling.row = text_of(rows.front());
     spelling.column = column;
@@ -150,6 +163,7 @@ common::Spelling spell(FunctionText& function, const Subscript& subscript) {
   const auto named = subscript.index.size() == 1 ? function.value_of(subscript.index[0]) : std::nullopt;
   spelling.is_indirect = has_word(named.value_or(subscript.index), "[");
   spelling.loop = function.loop_over(all);
+  spelling.loops_along_row = !spelling.loop.empty() && !has_few_rounds(spelling.loop);
   spelling.thread_statements = function.thread_statements(all);
   return spelling;
 }
@@ -178,6 +192,9 @@ common::Spelling spell_access(const SourceLines& source, const Instruction& inst
     const auto is_alike = [&](const Subscript& other) { return other.base == possible.front().base; };
     if (*line == *site && !possible.empty() && std::ranges::all_of(possible, is_alike))
       best = spell(function, possible.front());
+    // No index names the loop where a pointer is stepped, or where the loop is the caller's.
+    if (!best.loops_along_row && subscripts_in(function.last_line()).empty())
+      best.is_carried |= function.loop_carries_state({});
   }
   return best;
 }
@@ -185,7 +202,9 @@ common::Spelling spell_access(const SourceLines& source, const Instruction& inst
 std::set<std::uint32_t> lines_behind(const SourceLines& source, const SourceLocation& line) {
   FunctionText function(source, line);
   function.kernel_parameters();
-  for (const Subscript& subscript : subscripts_in(function.last_line())) spell(function, subscript);
+  const std::vector<Subscript> subscripts = subscripts_in(function.last_line());
+  for (const Subscript& subscript : subscripts) spell(function, subscript);
+  if (subscripts.empty()) function.loop_carries_state({});
   return function.lines_used();
 }
 
