@@ -123,6 +123,17 @@ __global__ void halve(float* m) {
         swapped = re.sub(r"const int x = [^;]*;(?=\n  m)", " ".join(statements), source)
         self.came_true(finding(before, "halve"), result(self.model(swapped, *shape), "halve"))
 
+    def test_a_block_is_not_widened_where_most_addresses_follow_no_rule(self) -> None:
+        run = self.model("".join(f"""
+__global__ void {name}(const float* in, float* out) {{
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  out[y * 1024 + x] = in[{index}];
+}}""" for name, index in (("copy", "y * 1024 + x"), ("warp", "(x * x * 37 + y * y * 91) % 65521"))),
+                         "--block", "4,64", "--grid", "256,16")
+        kinds = {name: {each["fix"]["kind"] for each in result(run, name)["findings"]} for name in ("copy", "warp")}
+        self.assertEqual(kinds["copy"], {"widen-block"})
+        self.assertTrue(kinds["warp"] and "widen-block" not in kinds["warp"], kinds)
+
     def test_a_short_row_moves_in_one_access_unless_it_starts_off_one(self) -> None:
         source = f"""
 __global__ void dot(const float* in, float* out) {{

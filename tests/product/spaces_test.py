@@ -111,6 +111,17 @@ class Recorded(ProductTest):
                          ("keep-in-registers", None, None, None))
         self.assertEqual(passed_on(1 << 16)["findings"], [])
 
+    def test_choosing_among_more_elements_gains_less(self) -> None:
+        def speed_up(more_bytes: int) -> float:
+            document = alone("pick_axis")
+            for each in document["recording"]["kernels"][0]["profiles"][0]["local_instructions"]:
+                each["range"]["bytes"] += more_bytes
+            fix = finding(self.analyse(document), "pick_axis")["fix"]
+            self.assertEqual(fix["kind"], "constant-index")
+            return float(fix["gain"]["speed_up"])
+
+        self.assertLess(speed_up(64), 0.95 * speed_up(0))
+
     def test_a_loop_that_adds_narrow_values_up_is_not_called_element_wise(self) -> None:
         document = alone("twice_byte")
         profile = document["recording"]["kernels"][0]["profiles"][0]

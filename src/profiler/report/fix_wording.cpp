@@ -65,7 +65,9 @@ FixWords fix_words(const Fix& fix) {
       return costing("let each warp move its 32 elements together",
                      "lanes must call it together; the layout stays");
     case FixKind::split_fields: return arrays_words(fix);
-    case FixKind::widen_block: return {"make the block wider in x, so that a warp stays in one row"};
+    case FixKind::widen_block:
+      return costing("make the block wider in x, so that a warp stays in one row",
+                     "the grid must follow, and so must code that relies on the block's shape");
     case FixKind::swap_x_and_y:
       return costing("threadIdx.x picks the row: swap x and y throughout, so that it runs along the row",
                      "the grid's x and y swap too, and its y is at most 65535");

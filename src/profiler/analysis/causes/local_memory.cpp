@@ -170,6 +170,16 @@ Fix local_fix(const Launch& launch, FixKind kind, const LocalAccesses& accesses)
   return fix;
 }
 
+// In registers, an access at a run-time index becomes a comparison and a selection for each element.
+double instructions_to_select(const LocalAccesses& accesses, std::uint64_t elements) {
+  std::uint64_t requests = 0;
+  for (const Instruction* access : accesses) {
+    if (access->traffic && access->local_use != LocalUse::fixed) requests += access->traffic->requests;
+  }
+  constexpr double turns_an_element = 3;  // as these are issued at half the rate of other instructions
+  return turns_an_element * static_cast<double>(requests * elements);
+}
+
 // What would come of the fix, if it removes `sectors`.
 void add_effect(const Evidence& evidence, const LocalAccesses& accesses, double sectors, Finding& finding) {
   ReplayedLaunch launch = unchanged_launch(evidence, finding.advice.fix);
@@ -179,6 +189,8 @@ void add_effect(const Evidence& evidence, const LocalAccesses& accesses, double 
     (access->kind == AccessKind::load ? launch.other_after.local_load_sectors
                                       : launch.other_after.local_store_sectors) -= sectors_of(access);
   }
+  if (launch.fix.kind == FixKind::constant_index)
+    launch.added_instructions = instructions_to_select(accesses, launch.fix.count);
   launch.other_after.local_load_sectors -= (sectors - counted) / 2;
   launch.other_after.local_store_sectors -= (sectors - counted) / 2;
   finding.advice.gain = predict_gain(launch);

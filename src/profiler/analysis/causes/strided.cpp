@@ -7,6 +7,16 @@
 namespace coalesce {
 namespace {
 
+// Where the addresses follow no rule, nothing shows what other threads in a warp would do to them.
+bool is_mostly_irregular(const Evidence& evidence) {
+  double irregular_less_others = 0;
+  for (const AccessGroup& group : evidence.groups) {
+    const auto sectors = static_cast<double>(group.traffic.sectors);
+    irregular_less_others += thread_steps(evidence.profile.launch, group) ? -sectors : sectors;
+  }
+  return irregular_less_others > 0;
+}
+
 // In a block of several rows, the fault may lie in which thread takes which element.
 std::optional<Fix> reshaped_block(const Evidence& evidence, const AccessGroup& group) {
   const Launch& launch = evidence.profile.launch;
@@ -16,7 +26,8 @@ std::optional<Fix> reshaped_block(const Evidence& evidence, const AccessGroup& g
     return !own || own->y != 0;
   };
   // The rows of some blocks all do the same work.
-  if (!steps || std::ranges::none_of(evidence.groups, depends_on_y)) return std::nullopt;
+  if (!steps || std::ranges::none_of(evidence.groups, depends_on_y) || is_mostly_irregular(evidence))
+    return std::nullopt;
   const bool is_narrow = launch.block.x < warp_size;
   Fix fix{.block_x = is_narrow ? warp_size : launch.block.x, .block_y = is_narrow ? 8 : launch.block.y};
   fix.kind = std::abs(steps->y) < std::abs(steps->x) ? FixKind::swap_x_and_y : FixKind::widen_block;

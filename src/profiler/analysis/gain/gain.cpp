@@ -116,8 +116,10 @@ Gain predict_gain(const ReplayedLaunch& launch) {
   Gain gain{.why = name_limit(gpu, fixed, limits), .is_estimate = !measured->dram_bytes};
   // Scattered bursts slow DRAM, and large structs overflow L1. Such slowness goes sooner than its traffic.
   constexpr double congestion_exponent = 2.5;
-  double speed_up =
-      speed_up_with(gpu, now, limits, std::min(most_kept, std::pow(ratio, congestion_exponent)));
+  // A fix that barely moves the limits relieves no congestion.
+  constexpr double relieving_ratio = 0.85;
+  const double congestion_kept = std::pow(ratio / relieving_ratio, congestion_exponent);
+  double speed_up = speed_up_with(gpu, now, limits, std::min(most_kept, congestion_kept));
   if (now.explained_share() < least_explained_share) {
     speed_up = speed_up_with(gpu, now, limits, most_kept);
     const double least_kept =
