@@ -254,7 +254,7 @@ SampleResult AddressSampler::end_follow_up(const SampledLaunch& sample) {
   const auto repeat_seconds = expectations_[sample.launch.group.value()].repeat_seconds;
   native->is_settled = repeat_seconds.has_value();
   // A launch that takes much longer or shorter has other work than the addresses show.
-  constexpr double most_change = 1.5;
+  constexpr double most_change = 1.25;
   if (!repeat_seconds || (native->counts && native->seconds < most_change * *repeat_seconds &&
                           *repeat_seconds < most_change * native->seconds))
     shared_.journal.add_native(sample.kernel, *sample.launch.group, *native);
