@@ -68,6 +68,10 @@ class Words(unittest.TestCase):
             with self.subTest(name):
                 self.assertRegex(gain_of(recording_of(name, which), "align")["words"], f"^(none|little) expected: .*{limit}")
 
+    def test_a_kernel_well_below_the_peak_is_not_said_to_be_at_it(self):
+        words = gain_of(slowed(recording_of("2 doubles", "calibration"), 1.4), "align")["words"]
+        self.assertRegex(words, "^none expected: it is limited mainly by its traffic to DRAM")
+
     def test_unexplained_time_gives_a_range_and_no_factor(self):
         gain = gain_of(slowed(recording_of("8 floats", "calibration", with_counters=False), 10), "align")
         self.assertIsNone(gain["speed_up"])

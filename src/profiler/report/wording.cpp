@@ -89,6 +89,7 @@ const char* pattern_of(RemarkKind kind) {
     case too_short: return "it is so short that launching it takes most of its time";
     case too_little_per_thread: return "each thread does too little to keep the memory busy";
     case l1_bound: return "it is limited by its accesses to L1 and shared memory";
+    case dram_bound: return "it is limited mainly by its traffic to DRAM";
     case l2_bound: return "it is limited by its traffic to L2";
     case atomics_bound: return "it is limited by its atomic updates";
     case one_block: return "it has {} block for {} multiprocessors";

@@ -158,7 +158,7 @@ Fix fix_for(const SharedArray& array, const ArrayShape& shape, const BankLayout&
 
 // A new pitch only changes a constant. But `i + i / 32` has to be worked out for each element.
 double instructions_to_index(const SharedArray& array, const ArrayShape& shape) {
-  constexpr double instructions_an_element = 3;
+  constexpr double instructions_an_element = 2;  // a shift and an addition
   double elements = 0;
   for (const Instruction* instruction : array.instructions) {
     elements += static_cast<double>(instruction->traffic->requests *

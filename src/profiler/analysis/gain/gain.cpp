@@ -73,11 +73,16 @@ Remark too_few_blocks(const common::GpuTraits& gpu, const Workload& work) {
                 gpu.multiprocessors);
 }
 
-Remark name_limit(const common::GpuTraits& gpu, const Workload& work, const Limits& limits) {
+Remark name_limit(const common::GpuTraits& gpu, const Workload& work, const Limits& limits,
+                  double busy_seconds) {
   const Limit tightest = limits.tightest();
   if (limits[tightest] < 2 * gpu.timing.fixed_seconds) return remark(RemarkKind::too_short);
-  if (limits[Limit::dram] * gpu.timing.reachable_dram_share >= limiting_dram_share * limits[tightest])
-    return remark(RemarkKind::bandwidth_bound);
+  const double seconds_at_peak = limits[Limit::dram] * gpu.timing.reachable_dram_share;
+  if (seconds_at_peak >= limiting_dram_share * limits[tightest]) {
+    // "Full" has to agree with the table's share of the peak.
+    return remark(seconds_at_peak >= limiting_dram_share * busy_seconds ? RemarkKind::bandwidth_bound
+                                                                        : RemarkKind::dram_bound);
+  }
   if (tightest == Limit::l2) return remark(RemarkKind::l2_bound);
   if (tightest == Limit::atomics) return remark(RemarkKind::atomics_bound);
   if (has_few_blocks(gpu, work)) return too_few_blocks(gpu, work);
@@ -113,7 +118,7 @@ Gain predict_gain(const ReplayedLaunch& launch) {
   const double most_kept =
       std::min(1.0, busy_multiprocessors(gpu, now.work) / busy_multiprocessors(gpu, fixed));
   const double ratio = std::min(1.0, limits.combined() / now.limits.combined());
-  Gain gain{.why = name_limit(gpu, fixed, limits), .is_estimate = !measured->dram_bytes};
+  Gain gain{.why = name_limit(gpu, fixed, limits, now.busy_seconds), .is_estimate = !measured->dram_bytes};
   // Scattered bursts slow DRAM, and large structs overflow L1. Such slowness goes sooner than its traffic.
   constexpr double congestion_exponent = 2.5;
   // A fix that barely moves the limits relieves no congestion.
@@ -165,7 +170,7 @@ Remark limit_of(const ReplayedLaunch& launch) {
   const Explanation now = explain(launch, *measured);
   constexpr double convincing_share = 0.6;
   if (now.explained_share() >= convincing_share || now.busy_seconds < 2 * gpu.timing.fixed_seconds)
-    return name_limit(gpu, now.work, now.limits);
+    return name_limit(gpu, now.work, now.limits, now.busy_seconds);
   return has_few_blocks(gpu, now.work) ? too_few_blocks(gpu, now.work)
                                        : remark(RemarkKind::limit_unknown, occupancy_percent(gpu, now.work));
 }

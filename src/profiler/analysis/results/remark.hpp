@@ -75,6 +75,7 @@ enum class RemarkKind {
   not_timed,
   arithmetic_bound,
   bandwidth_bound,
+  dram_bound,
   too_short,
   too_little_per_thread,
   l1_bound,
