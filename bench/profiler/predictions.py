@@ -18,7 +18,8 @@ from harness import output_of, report_of
 Json = dict[str, Any]
 
 SETS = ("calibration", "loops", "held-out")
-RECORDINGS = Path(__file__).resolve().parents[2] / "tests/recordings/pairs"
+ROOT = Path(__file__).resolve().parents[2]
+RECORDINGS = ROOT / "tests/recordings/pairs"
 WORTHWHILE = 1.15
 
 
@@ -56,7 +57,8 @@ def record(folder: Path, which: str) -> None:
     for pair in pairs:
         pair["efficiency_after"] = {kind: after[pair["after"]][kind]["efficiency"] for kind in ("load", "store")}
     kept = {"schema": before["schema"], "recording": before["recording"], "pairs": pairs}
-    (RECORDINGS / f"{which}.json.xz").write_bytes(lzma.compress(json.dumps(kept).encode()))
+    portable = json.dumps(kept).replace(f"{ROOT}/", "")
+    (RECORDINGS / f"{which}.json.xz").write_bytes(lzma.compress(portable.encode()))
 
 
 def recorded_pairs(which: str, with_counters: bool = True) -> Iterator[tuple[Json, Json]]:

@@ -53,7 +53,7 @@ class Accuracy(unittest.TestCase):
         self.assert_right_on("calibration", True, verdicts=79, factors=78)
 
     def test_loops_and_small_grids(self):
-        outcomes = self.assert_right_on("loops", True, verdicts=32, factors=30)
+        outcomes = self.assert_right_on("loops", True, verdicts=36, factors=33)
         # In a small grid that loops, warp access is plain access, and must not be promised more.
         self.assertEqual([each.name for each in outcomes if (each.efficiency_error or 0) > 1], [])
 
@@ -90,9 +90,12 @@ class Words(unittest.TestCase):
 
     def test_the_gpus_own_figures_are_used(self):
         recording = recording_of("sums of 4,096 long rows")
-        on_all = gain_of(recording, "warp-per-row")["speed_up"]
-        recording["recording"]["devices"][0]["peak_dram_bytes_per_second"] /= 4
-        self.assertAlmostEqual(on_all / gain_of(recording, "warp-per-row")["speed_up"], 4, delta=0.6)
+        speed_ups = []
+        # With these, nothing but DRAM limits the fixed kernel.
+        for bytes_per_second in (1e12, 0.25e12):
+            recording["recording"]["devices"][0]["peak_dram_bytes_per_second"] = bytes_per_second
+            speed_ups.append(gain_of(recording, "warp-per-row")["speed_up"])
+        self.assertAlmostEqual(speed_ups[0] / speed_ups[1], 4, delta=0.3)
 
     def test_data_that_fits_in_l2_comes_from_dram_if_a_settled_launch_says_so(self):
         recording = recording_of("sums of 2,048 rows in L2")
