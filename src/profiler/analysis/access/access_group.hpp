@@ -15,6 +15,12 @@ struct Span {
   auto operator<=>(const Span&) const = default;
 };
 
+// The bytes by which the address grows with a thread's x and y in the grid.
+struct ThreadSteps {
+  std::int64_t x = 0;
+  std::int64_t y = 0;
+};
+
 // The instructions with which each lane moves parts of one element.
 struct AccessGroup {
   AccessKind kind = AccessKind::load;
@@ -26,9 +32,9 @@ struct AccessGroup {
   bool loops_over_element = false;
   std::int64_t round_step = 0;        // in bytes, from one round of its loop to the next
   double rounds = 1;                  // that the mean warp runs
-  double warps_alike = 1;             // of a block, that load the same addresses
   bool is_written_back = false;       // it stores the changed part of a struct that was loaded whole
   std::vector<WarpRequest> elements;  // sample requests, each lane's address being its element's start
+  std::optional<ThreadSteps> steps;   // in a block of several rows, if the samples show them
   Traffic traffic;
   std::uint64_t widest_access = common::portable_widest_access;
   std::uint64_t widest_seen = 0;      // an alignment that its type, or the kernel's accesses to it, prove

@@ -79,13 +79,6 @@ std::optional<ThreadSteps> thread_steps(const Launch& launch, const AccessGroup&
   return x && y ? std::optional(ThreadSteps{*x, *y}) : std::nullopt;
 }
 
-double warps_alike(const Launch& launch, const AccessGroup& group) {
-  const bool has_rows = group.kind == AccessKind::load && launch.block.y > 1;
-  const auto steps = has_rows ? thread_steps(launch, group) : std::nullopt;
-  if (!steps || steps->y != 0) return 1;
-  return std::max(1.0, launch.block.y * std::min(1.0, static_cast<double>(launch.block.x) / warp_size));
-}
-
 PlanAfter with_warps_along(bool along_y, const Launch& launch, const AccessGroup& group) {
   const auto steps = thread_steps(launch, group);
   if (!steps) return {};

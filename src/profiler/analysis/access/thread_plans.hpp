@@ -5,17 +5,8 @@
 // Fixes that leave the data where it is, and give it to other threads.
 namespace coalesce {
 
-// The bytes by which the address grows with a thread's x and y in the grid.
-struct ThreadSteps {
-  std::int64_t x = 0;
-  std::int64_t y = 0;
-};
-
 // None unless the sample requests show both, and agree.
 std::optional<ThreadSteps> thread_steps(const Launch& launch, const AccessGroup& group);
-
-// How many of a block's warps load the same addresses, as threadIdx.y has no part in them.
-double warps_alike(const Launch& launch, const AccessGroup& group);
 
 // Each warp lies in one row of threads: along what is x now, or along y.
 PlanAfter with_warps_along(bool along_y, const Launch& launch, const AccessGroup& group);

@@ -141,8 +141,9 @@ std::vector<DiagnosedLaunch> diagnose_launches(const Recording& recording, std::
     if (is_new) {
       all.push_back(
           {{recording, kernel, *profile, group_accesses(recording, kernel, *profile), origin}, index});
-      for (AccessGroup& group : all.back().evidence.groups)
-        group.warps_alike = warps_alike(profile->launch, group);
+      for (AccessGroup& group : all.back().evidence.groups) {
+        if (profile->launch.block.y > 1) group.steps = thread_steps(profile->launch, group);
+      }
       find_causes(all.back());
     }
     DiagnosedLaunch& launch = all[entry->second];

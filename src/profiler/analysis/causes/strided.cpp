@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "analysis/access/thread_plans.hpp"
 #include "analysis/causes/causes.hpp"
 #include "analysis/results/user_line.hpp"
 
@@ -12,7 +11,7 @@ bool is_mostly_irregular(const Evidence& evidence) {
   double irregular_less_others = 0;
   for (const AccessGroup& group : evidence.groups) {
     const auto sectors = static_cast<double>(group.traffic.sectors);
-    irregular_less_others += thread_steps(evidence.profile.launch, group) ? -sectors : sectors;
+    irregular_less_others += group.steps ? -sectors : sectors;
   }
   return irregular_less_others > 0;
 }
@@ -20,11 +19,8 @@ bool is_mostly_irregular(const Evidence& evidence) {
 // In a block of several rows, the fault may lie in which thread takes which element.
 std::optional<Fix> reshaped_block(const Evidence& evidence, const AccessGroup& group) {
   const Launch& launch = evidence.profile.launch;
-  const auto steps = launch.block.y > 1 ? thread_steps(launch, group) : std::nullopt;
-  const auto depends_on_y = [&](const AccessGroup& each) {
-    const auto own = thread_steps(launch, each);
-    return !own || own->y != 0;
-  };
+  const auto& steps = group.steps;
+  const auto depends_on_y = [](const AccessGroup& each) { return !each.steps || each.steps->y != 0; };
   // The rows of some blocks all do the same work.
   if (!steps || std::ranges::none_of(evidence.groups, depends_on_y) || is_mostly_irregular(evidence))
     return std::nullopt;

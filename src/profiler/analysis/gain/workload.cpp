@@ -26,10 +26,14 @@ double kept_by_l2(const common::GpuTraits& gpu) {
   return gpu.timing.usable_l2_share * static_cast<double>(gpu.l2_bytes);
 }
 
+// How many of a block's warps load the same addresses, as threadIdx.y has no part in them.
 double warps_alike(const ReplayedLaunch& launch, Moment moment, const AccessGroup& group) {
   const bool is_reshaped =
       launch.fix.kind == FixKind::swap_x_and_y || launch.fix.kind == FixKind::widen_block;
-  return moment == Moment::fixed && is_reshaped ? 1 : group.warps_alike;
+  if (moment == Moment::fixed && is_reshaped) return 1;
+  if (group.kind != AccessKind::load || !group.steps || group.steps->y != 0) return 1;
+  const Dim3& block = launch.profile.launch.block;
+  return std::max(1.0, block.y * std::min(1.0, static_cast<double>(block.x) / warp_size));
 }
 
 // Everything that the replay and the instructions' counts give by themselves.
@@ -152,7 +156,8 @@ void change_code(const ReplayedLaunch& launch, const common::GpuTraits& gpu, con
   for (const ReplayedGroup& each : launch.groups) {
     if (!each.is_changed) continue;
     changed += each.after * scale_of(launch);
-    through_shared += each.after.bytes * scale_of(launch) * (1 + 1 / each.group->warps_alike);
+    through_shared +=
+        each.after.bytes * scale_of(launch) * (1 + 1 / warps_alike(launch, Moment::fixed, *each.group));
   }
   const double requests_now = now.loads.requests + now.writes.requests;
   const double local_saved = (now.other.local_sectors() - fixed.other.local_sectors()) / sectors_per_line;
