@@ -43,7 +43,7 @@ def compiled():
     weights = torch.randn(10, 1024, device="cuda", dtype=torch.bfloat16, requires_grad=True)
     torch.compile(lambda: torch.nn.functional.gelu(features) @ weights.t())().sum().backward()
     print("checksum", weights.grad[3, 5].item(), features.grad[7, 9].item())
-    # The counters leave the products' efficiency unknown. This kernel runs once, and has no generic access.
+    # The counters may leave every kernel above unknown, so this plain one gives the test something to compare.
     print("checksum", torch.arange(1 << 20, device="cuda", dtype=torch.float32)[::2].neg()[5].item())
 
 
