@@ -95,6 +95,17 @@ TEST_F(Framework, ATritonKernelGetsItsLineAndCause) {
   EXPECT_THAT(finding.at("file").get<std::string>(), HasSubstr("frameworks.py"));
 }
 
+TEST_F(Framework, ANumbaKernelGetsItsNameAndAFixInWords) {
+  NEED_PYTHON_MODULE("numba");
+  const Profiled run = run_undisturbed("numba_rows");
+  const auto& kernel = run.report.at("kernels").at(0);
+  EXPECT_THAT(kernel.at("name").get<std::string>(), testing::EndsWith("halve(Array<float, 2, C>)"));
+  const auto& finding = kernel.at("findings").at(0);
+  EXPECT_THAT(finding.at("file").get<std::string>(), HasSubstr("frameworks.py"));
+  EXPECT_THAT(finding.at("fix").at("summary").get<std::string>(), HasSubstr("cuda.grid"));
+  EXPECT_THAT(finding.at("fix").at("code"), testing::IsEmpty());
+}
+
 TEST_F(Framework, XlasDelayKernelHasNoShare) {
   NEED_PYTHON_MODULE("jax");
   const Profiled run = run_undisturbed("jax_steps");

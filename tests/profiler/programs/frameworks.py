@@ -1,4 +1,4 @@
-"""Small jobs in PyTorch, Triton, JAX and CuPy: frameworks.py JOB. Each prints a checksum."""
+"""Small jobs in PyTorch, Triton, Numba, JAX and CuPy: frameworks.py JOB. Each prints a checksum."""
 
 import os
 import sys
@@ -81,6 +81,22 @@ def triton_stride():
     target = torch.empty(1 << 22, device="cuda")
     every_eighth[(1 << 12,)](source, target)
     print("checksum", target[12345].item())
+
+
+def numba_rows():
+    """The first coordinate picks the row, so neighbouring threads lie a row apart."""
+    global cuda
+    import numpy
+    from numba import cuda
+
+    @cuda.jit(lineinfo=True)
+    def halve(image):
+        row, column = cuda.grid(2)
+        image[row, column] /= 2
+
+    image = cuda.to_device(numpy.arange(1 << 24, dtype=numpy.float32).reshape(4096, 4096))
+    halve[(128, 512), (32, 8)](image)
+    print("checksum", image.copy_to_host()[3, 5])
 
 
 def jax_steps():

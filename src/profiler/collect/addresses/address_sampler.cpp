@@ -35,7 +35,7 @@ bool depends_on_what_l2_holds(const AccessProfile& profile, CUdevice device) {
   const auto& counts = profile.native.value().counts;
   const std::uint64_t bytes = profile.footprint->read_bytes + profile.footprint->written_bytes;
   return counts && counts->dram_bytes && bytes >= least_counted_bytes &&
-         bytes < describe_device(device).l2_bytes;
+         bytes < device_attribute(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
 }
 
 // Putting memory back leaves L2 full of our writes, which reach DRAM during the launch that follows.

@@ -47,12 +47,14 @@ bool is_device_fault(CUresult status) {
   }
 }
 
+std::uint32_t device_attribute(CUdevice device, CUdevice_attribute which) {
+  int value = 0;
+  COALESCE_CHECK(cuDeviceGetAttribute, &value, which, device);
+  return static_cast<std::uint32_t>(value);
+}
+
 Device describe_device(CUdevice device) {
-  const auto attribute = [&](CUdevice_attribute which) {
-    int value = 0;
-    COALESCE_CHECK(cuDeviceGetAttribute, &value, which, device);
-    return static_cast<std::uint32_t>(value);
-  };
+  const auto attribute = [&](CUdevice_attribute which) { return device_attribute(device, which); };
   std::array<char, 256> name{};
   COALESCE_CHECK(cuDeviceGetName, name.data(), name.size(), device);
   const double transfers_per_second = 2e3 * attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);

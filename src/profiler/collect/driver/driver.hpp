@@ -51,6 +51,7 @@ void check(CUresult status, const char* call);
 // An error that ends the context: a kernel went wrong while it ran.
 bool is_device_fault(CUresult status);
 
+std::uint32_t device_attribute(CUdevice device, CUdevice_attribute which);
 Device describe_device(CUdevice device);
 std::string uuid_of(CUdevice device);
 

@@ -170,7 +170,7 @@ void KernelRegistry::queued(CUcontext context, Waiting waiting) {
 
 void KernelRegistry::queued(CUcontext context, const KernelEntry& kernel, const KernelCall& call) {
   const std::lock_guard lock(mutex_);
-  const bool may_wait = kernel.code->value_or(CodeTraits{}).may_wait && !kernel.is_from_cub;
+  const bool may_wait = code_of(kernel).may_wait && !kernel.is_from_cub;
   queued_[context].add(kernel.waits ? Waiting::surely
                        : may_wait   ? Waiting::perhaps
                                     : Waiting::never,
