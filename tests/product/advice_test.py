@@ -106,6 +106,23 @@ class Libraries(ProductTest):
             self.assertEqual(each["call"]["source"]["line"], line)
         self.says(self.report("show", "analysed.json").stdout, "No edit is worth making.")
 
+    def test_a_kernel_that_a_library_launched_is_the_librarys_whatever_its_name(self) -> None:
+        static_cublas = {"symbol": "_Z15scal_kernel_valIffEv19cublasScalParamsValIT_T0_E"}
+        for signs, library, kind in [({}, None, "interleave"),
+                                     ({"launched_by": "cuSOLVER"}, "cuSOLVER", "leave-to-library"),
+                                     ({"launched_by": "PyTorch"}, "PyTorch", "pass-contiguous"),
+                                     (static_cublas, "cuBLAS", "leave-to-library")]:
+            with self.subTest(library=library):
+                document = only(packed("advice"), "spread")
+                [kernel] = document["recording"]["kernels"]
+                kernel.update(signs, parameters=[])
+                for instruction in kernel["profiles"][0]["instructions"]:
+                    instruction["source"] = []
+                run = self.analyse(document)
+                fix = run["kernels"][0]["findings"][0]["fix"]
+                self.assertEqual((fix["library"], fix["kind"]), (library, kind))
+                self.assertEqual(any("Build with" in note for note in run["notes"]), library is None)
+
     def test_the_caller_of_pytorch_is_told_the_operator_the_shape_and_the_stride(self) -> None:
         document = json.loads(TORCH.read_text())
         for kernel in document["recording"]["kernels"]:

@@ -88,6 +88,13 @@ class Words(unittest.TestCase):
         recording = recording_of("8 floats", "calibration", with_counters=False)
         self.assertIn("without counters", gain_of(recording, "align")["words"])
 
+    def test_without_counters_the_code_after_a_loops_last_access_counts_in_each_round(self):
+        recording = recording_of("sums of 4,096 long rows", with_counters=False)
+        short_loop = gain_of(recording, "warp-per-row")["speed_up"]
+        for each in kernel_of(recording)["profiles"][0]["instructions"]:
+            each["offset"] += 16 * 4000 * (each["kind"] == "store")
+        self.assertLess(gain_of(recording, "warp-per-row")["speed_up"], 0.8 * short_loop)
+
     def test_the_gpus_own_figures_are_used(self):
         recording = recording_of("sums of 4,096 long rows")
         speed_ups = []

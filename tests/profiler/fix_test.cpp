@@ -152,6 +152,18 @@ TEST_F(FixSearch, WhatIsKeptIsMeasuredWithoutWhatIsNot) {
   EXPECT_NE(text.find("100 ms -> 70 ms         1.43x\n"), std::string::npos) << text;
 }
 
+TEST_F(FixSearch, ASecondChoiceIsPredictedWhatTheFirstLeft) {
+  add_edit("a", {{"a", -2}});
+  add_edit("b", {{"b", -3}});
+  for (const char* kernel : {"a", "b"}) {
+    add_edit(kernel, {{kernel, -1}});
+    attempts.back().is_second_choice = true;
+    attempts.back().predicted_speed_up = 4;
+  }
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::kept, Verdict::kept, Verdict::kept, Verdict::superseded}));
+  EXPECT_NEAR(attempts[2].predicted_speed_up.value(), 2, 0.01);
+}
+
 TEST(SourceEdits, ThatInsertAtOnePlaceClashUnlessTheyAreWholeLines) {
   EXPECT_TRUE(clash({{"a.cu", 6, 0, " alignas(8)"}}, {{"a.cu", 6, 0, " alignas(16)"}}));
   EXPECT_FALSE(clash({{"a.cu", 0, 0, "#include <a>\n"}}, {{"a.cu", 0, 0, "#include <b>\n"}}));

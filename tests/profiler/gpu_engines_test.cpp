@@ -180,6 +180,16 @@ TEST_P(Engine, SaysThatNoKernelWasLaunched) {
   EXPECT_THAT(run.said(), HasSubstr("launched no kernel"));
 }
 
+TEST(GpuLibraries, CublasGetsNoAdviceAndItsCallIsNamed) {
+  ALIGNED_NEED_GPU();
+  const Profiled run = profile("--top all " + program("blas-calls"));
+  EXPECT_EQ(run.report.at("recording").at("kernels").at(0).at("launched_by"), "cuBLAS");
+  EXPECT_THAT(run.said(), HasSubstr("from main at blas_calls.cu:"));
+  EXPECT_THAT(run.said(), testing::Not(HasSubstr("Build with")));
+  for (const auto& finding : run.report.at("kernels").at(0).at("findings"))
+    EXPECT_EQ(finding.at("fix").at("kind"), "leave-to-library");
+}
+
 INSTANTIATE_TEST_SUITE_P(Gpu, Engine, testing::Values("counters", "addresses"),
                          [](const auto& test) { return test.param; });
 

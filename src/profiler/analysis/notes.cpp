@@ -97,7 +97,8 @@ void add_hints(const Recording& recording, RunResult& run) {
       }))
     run.notes.push_back(remark(RemarkKind::needs_lines));
   if (any_finding([](const Finding& finding) {
-        return finding.element_bytes > 0 && !(finding.type && finding.type->size);
+        return finding.element_bytes > 0 && !(finding.type && finding.type->size) &&
+               finding.advice.fix.library.empty();
       })) {
     run.notes.push_back(remark(RemarkKind::needs_types));
   }

@@ -15,6 +15,12 @@ bool have_one_in_common(const Labels& first, const Labels& second) {
   return std::ranges::any_of(first, [&](const std::string& label) { return second.contains(label); });
 }
 
+// That a second choice cannot be made is no news where the first has paid.
+bool is_open(const Attempt& attempt) {
+  return attempt.verdict == Verdict::pending ||
+         (attempt.verdict == Verdict::refused && attempt.is_second_choice);
+}
+
 Verdict blame_unknown(Attempt& attempt, const std::string& label, const MeasuredBuild& build) {
   const auto kernel = std::ranges::find(build.run.kernels, label, &KernelResult::label);
   attempt.unknown_kernel = kernel != build.run.kernels.end() ? *kernel : KernelResult{.label = label};
@@ -52,9 +58,17 @@ class Search {
       const bool is_first_choice =
           attempt.is_second_choice && have_one_in_common(attempt.kernels, kept.kernels);
       return experiments_.clash(index, other) ||
-             (is_first_choice &&
-              attempt.predicted_speed_up.value_or(0) <= clearly_more * kept.predicted_speed_up.value_or(1));
+             (is_first_choice && attempt.predicted_speed_up.value_or(0) <= clearly_more);
     });
+  }
+
+  // A second choice was predicted in place of the first, so only what that has not gained is left for it.
+  void discount_second_choices(const MeasuredBuild& after) {
+    for (Attempt& attempt : attempts_) {
+      if (!is_open(attempt) || !attempt.is_second_choice || !attempt.predicted_speed_up) continue;
+      const CostChange change = cost_change(found_.measured, after, attempt.reach());
+      if (change.fell()) *attempt.predicted_speed_up *= change.after / change.before;
+    }
   }
 
   Selection next_group() {
@@ -62,10 +76,7 @@ class Search {
     Labels taken;
     for (std::size_t i = 0; i < attempts_.size(); ++i) {
       Verdict& verdict = attempts_[i].verdict;
-      // That a second choice cannot be made is no news where the first has paid.
-      const bool is_open =
-          verdict == Verdict::pending || (verdict == Verdict::refused && attempts_[i].is_second_choice);
-      if (is_open && is_superseded(i)) verdict = Verdict::superseded;
+      if (is_open(attempts_[i]) && is_superseded(i)) verdict = Verdict::superseded;
       if (verdict != Verdict::pending) continue;
       Labels reach = attempts_[i].reach();
       if (!have_one_in_common(reach, taken) &&
@@ -143,6 +154,7 @@ class Search {
     }
     if (winners == group) {
       found_.kept.insert(found_.kept.end(), group.begin(), group.end());
+      discount_second_choices(trial.measured);
       found_.measured = std::move(trial.measured);
     } else if (!winners.empty()) {
       queue_.push_back(winners);

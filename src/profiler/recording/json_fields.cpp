@@ -227,8 +227,8 @@ COALESCE_JSON_GROWN_STRUCT(RankSummary,
                            (wavefronts, ideal_wavefronts, local_sectors, over_ideal, local_bytes_per_thread),
                            ranks, measured_ranks, launches, sampled_launches, kept_rank, seconds, dram_share,
                            least_waste_share, most_waste_share, least_waste_bytes, most_waste_bytes)
-COALESCE_JSON_GROWN_STRUCT(Kernel, (ranks, groups, waits), symbol, launches, threads, counters, profiles,
-                           unmeasured, parameters, call_site, debug_build)
+COALESCE_JSON_GROWN_STRUCT(Kernel, (ranks, groups, waits, launched_by), symbol, launches, threads, counters,
+                           profiles, unmeasured, parameters, call_site, debug_build)
 COALESCE_JSON_STRUCT(Failure, call, error, kernel, detail, advice)
 COALESCE_JSON_STRUCT(Note, kind, text)
 COALESCE_JSON_GROWN_STRUCT(Recording, (rank, merged_ranks, unselected_seconds), command, exit_status, partial,

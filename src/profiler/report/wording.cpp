@@ -14,7 +14,7 @@ const char* pattern_of(RemarkKind kind) {
 
     case known_struct: return "{} ({} bytes, aligned to {})";
     case named_element: return "{} ({} bytes from lane to lane)";
-    case unknown_element: return "a {}-byte element of unknown type";
+    case unknown_element: return "an element of {} bytes and unknown type";
     case through_type: return " through {}";
     case byte_pieces: return "{} pieces of 1 byte";
     case equal_pieces: return "{} pieces of {} bytes";

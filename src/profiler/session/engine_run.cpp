@@ -166,6 +166,7 @@ void EngineRun::gather() {
     details.add_lines(kernel, origin);
     if (kind_ == RunKind::counters && !kernel.debug_build) details.add_model_profiles(kernel, origin.stack);
     details.add_types(kernel, origin.stack);
+    details.add_caller(kernel, origin.stack);
   }
   const auto launched_from =
       recording_.kernels.empty() ? std::vector<HostFrame>() : journals_.origin(0).stack;

@@ -9,6 +9,7 @@
 #include "binary/device_code.hpp"
 #include "recording/collections.hpp"
 #include "recording/demangle.hpp"
+#include "recording/library_files.hpp"
 #include "session/local_uses.hpp"
 #include "targets/missing_code.hpp"
 #include "targets/verdict.hpp"
@@ -35,6 +36,12 @@ bool has_code_but_no_ptx(const fs::path& file) try {
   return !code.images().empty() && std::ranges::count(code.images(), CodeKind::ptx, &CodeImage::kind) == 0;
 } catch (const InputError&) {
   return false;
+}
+
+// The interpreter may have lines, but they are not the script's.
+bool is_python(const fs::path& file) {
+  const std::string name = file.filename();
+  return name.starts_with("python") || name.starts_with("libpython");
 }
 
 }  // namespace
@@ -85,9 +92,15 @@ void ProgramDetails::add_types(Kernel& kernel, const std::vector<HostFrame>& sta
     addresses.push_back(stack[i].address);
   if (kernel.parameters.empty() && !kernel.profiles.empty())
     add_parameter_types(kernel, stack[0].object, addresses);
+}
 
-  if (kernel.call_site || !is_library_kernel(demangle(kernel.symbol))) return;
+void ProgramDetails::add_caller(Kernel& kernel, const std::vector<HostFrame>& stack) {
+  if (stack.empty()) return;
+  kernel.launched_by = library_in_file(stack.front().object);
+  if (kernel.call_site || (kernel.launched_by.empty() && !is_library_kernel(demangle(kernel.symbol)))) return;
   for (const HostFrame& frame : stack) {
+    if (is_python(frame.object)) return;
+    if (!library_in_file(frame.object).empty()) continue;
     for (const CallSite& call : debug_info_of(frame.object).calls_at(frame.address)) {
       if (!call.source || is_library_file(call.source->file) ||
           call.function.find("__device_stub_") != std::string::npos)

@@ -17,8 +17,9 @@ class ProgramDetails {
   explicit ProgramDetails(Recording& recording) : recording_(recording) {}
 
   void add_lines(Kernel& kernel, const KernelOrigin& origin);
-  // The parameters' types and, for a library's kernel, the call that led to it.
   void add_types(Kernel& kernel, const std::vector<HostFrame>& stack);
+  // For a library's kernel: the library, and the user's call that led to it.
+  void add_caller(Kernel& kernel, const std::vector<HostFrame>& stack);
   // `addresses` are the launch's return addresses in `file`, if it was launched.
   void add_parameter_types(Kernel& kernel, const std::string& file,
                            const std::vector<std::uint64_t>& addresses = {});

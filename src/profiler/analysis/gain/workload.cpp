@@ -88,8 +88,10 @@ double estimated_dram_bytes(const ReplayedLaunch& launch, const common::GpuTrait
   return bytes;
 }
 
-// The code between two accesses runs as often as the rarer of them. Loops with no access are missed.
+// The code between two accesses runs as often as the rarer of them, but for the part that lies in the other's
+// loop. Loops with no access are missed.
 double estimated_instructions(const ReplayedLaunch& launch) {
+  constexpr double share_in_loop = 0.25;
   constexpr double instruction_bytes = 16;
   std::map<std::uint64_t, double> runs_at;
   for (const MemorySpace space : all_spaces) {
@@ -102,7 +104,8 @@ double estimated_instructions(const ReplayedLaunch& launch) {
   std::pair<std::uint64_t, double> last{0, launch.profile.counted_warps};
   for (const auto& [offset, runs] : runs_at) {
     const double between = static_cast<double>(offset - last.first) / instruction_bytes;
-    instructions += runs + std::max(between - 1, 0.0) * std::min(runs, last.second);
+    const auto [rarer, oftener] = std::minmax(runs, last.second);
+    instructions += runs + std::max(between - 1, 0.0) * std::lerp(rarer, oftener, share_in_loop);
     last = {offset, runs};
   }
   return instructions * scale_of(launch);

@@ -56,12 +56,6 @@ std::vector<LoadedObject> callers() {
 
 }  // namespace
 
-bool is_launched_by_library(const std::vector<HostFrame>& stack) {
-  return !stack.empty() &&
-         is_named(stack.front().object, {"libcublas", "libcudnn", "libcufft", "libcurand", "libcusolver",
-                                         "libcusparse", "libnpp", "libtorch", "xla_cuda"});
-}
-
 bool is_called_from_cupti() {
   return std::ranges::any_of(callers(),
                              [](const LoadedObject& object) { return is_named(object.name, {"libcupti"}); });

@@ -10,9 +10,6 @@ namespace coalesce {
 // They show which file holds the kernel, its stub's debug information, and the user's calling line.
 std::vector<HostFrame> host_stack();
 
-// Whether the kernel belongs to a library that its user cannot rebuild, such as cuBLAS or PyTorch.
-bool is_launched_by_library(const std::vector<HostFrame>& stack);
-
 bool is_called_from_cupti();
 
 }  // namespace coalesce

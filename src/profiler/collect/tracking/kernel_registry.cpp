@@ -6,6 +6,7 @@
 
 #include "collect/tracking/host_stack.hpp"
 #include "recording/demangle.hpp"
+#include "recording/library_files.hpp"
 
 namespace coalesce {
 namespace {
@@ -48,7 +49,8 @@ void KernelRegistry::introduce(KernelEntry& kernel) {
   const std::string function = signature.scope + signature.function;
   kernel.id = journal_.add_kernel(kernel.symbol, stack, is_selected);
   kernel.is_from_cub = function.starts_with("cub::");
-  kernel.is_from_library = kernel.is_from_cub || is_launched_by_library(stack);
+  kernel.is_from_library =
+      kernel.is_from_cub || (!stack.empty() && !library_in_file(stack.front().object).empty());
   kernel.is_excluded = !is_selected || (excluded_ && excluded_->matches(kernel.symbol));
   if (kernel.is_excluded) SamplingPolicy::give_up(kernel.history);
   if (!is_selected) {
