@@ -147,3 +147,6 @@ class Words(unittest.TestCase):
         profile["instructions"] = [each for each in profile["instructions"] if each["kind"] == "store"]
         kernel = shown(REPORT, recording)
         self.assertEqual((kernel["findings"], kernel["limit"]), ([], "it has only 16 blocks for 132 multiprocessors"))
+        kernel_of(recording)["launched_by"] = "PyTorch"
+        profile["instructions"][0]["source"] = []
+        self.assertEqual(shown(REPORT, recording)["limit"], kernel["limit"])

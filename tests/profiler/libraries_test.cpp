@@ -23,16 +23,20 @@ TEST(Libraries, SeparatePassesNeedNoReplayOnAnyChip) {
   setenv(cupti_variable, CUPTI_FILE, 0);
   load_cupti();
   load_cupti_helpers();
+  constexpr std::uint32_t version_12_8 = 26, version_12_9 = 28;
+  std::uint32_t version = 0;
+  cupti.cuptiGetVersion(&version);
+  const bool samples_dram = version >= version_12_9;
   for (const std::string chip : {"TU104", "GA100", "GA102", "AD102", "GH100", "GB202"}) {
-    if (chip == "GB202" && CUDA_VERSION < 12080) continue;
+    if (chip == "GB202" && version < version_12_8) continue;
     MetricConfig accesses = schedule_metrics(chip, Passes::accesses);
     MetricConfig timing = schedule_metrics(chip, Passes::timing);
     MetricConfig sampled = MetricConfig::in_one_pass(chip, CUPTI_PROFILER_TYPE_PM_SAMPLING, pm_metrics());
     EXPECT_EQ(accesses.passes() + timing.passes() + sampled.passes(), 3) << chip;
     EXPECT_GE(accesses.names().size(), 12) << chip;
     EXPECT_GE(timing.names().size(), 4) << chip;
-    EXPECT_THAT(sampled.names(), testing::Contains(testing::StrEq("dram__bytes.sum"))) << chip;
-    if (chip == "GH100") {
+    EXPECT_EQ(has_dram_metric(sampled.names()), samples_dram) << chip;
+    if (chip == "GH100" && samples_dram) {
       EXPECT_EQ(sampled.names().size(), pm_metrics().size());
     }
   }

@@ -42,9 +42,12 @@ void add_limits(const std::vector<DiagnosedLaunch>& launches, RunResult& run) {
     });
     if (main == launches.end() || main->kernel != kernel.first_seen) continue;
     const Evidence& seen = main->evidence;
-    // A library's launch is not its caller's to change.
-    if (!seen.origin.library.empty() && !seen.origin.runs_users_code) continue;
-    kernel.limit = limit_of({seen.recording, seen.kernel, seen.profile, {}, replay_groups(seen.groups)});
+    const Remark limit =
+        limit_of({seen.recording, seen.kernel, seen.profile, {}, replay_groups(seen.groups)});
+    // Of a library's launch, the caller can change only how much work there is to share out.
+    const bool is_users = seen.origin.library.empty() || seen.origin.runs_users_code;
+    if (is_users || limit.kind == RemarkKind::few_blocks || limit.kind == RemarkKind::one_block)
+      kernel.limit = limit;
   }
 }
 

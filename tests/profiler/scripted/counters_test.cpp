@@ -83,6 +83,25 @@ TEST_F(ScriptedCounters, NoReplayOnAFullGpu) {
   expect_passes_from_two_launches(kernel({"k"}));
 }
 
+TEST_F(ScriptedCounters, Cupti12ReplaysUnderADriverOfItsOwnAge) {
+  cupti.version = 28;
+  gpu.driver_version = 12090;
+  launch_twice(kernel({"k"}));
+  EXPECT_EQ(replays, 1);
+  EXPECT_TRUE(recording().notes.empty());
+}
+
+TEST_F(ScriptedCounters, Cupti12StillCountsAccessesUnderANewerDriver) {
+  cupti.version = 28;
+  cupti.sees_launches = false;
+  launch_twice(kernel({"k"}));
+  EXPECT_EQ(replays, 0);
+  EXPECT_EQ(recorded().counters.at(0).global[coalesce::AccessKind::load].bytes, 32);
+  EXPECT_FALSE(recorded().counters.at(0).has_dram);
+  EXPECT_GT(recorded().groups.at(0).seconds, 0);
+  EXPECT_THAT(recording().notes.at(0).text, testing::HasSubstr("CUPTI 12 cannot replay"));
+}
+
 TEST_F(ScriptedCounters, AKernelThatMayWaitIsNotHeld) {
   launch_twice(kernel({"k"}, {}));
   EXPECT_THAT(recorded().unmeasured, testing::Contains(testing::HasSubstr("may poll a flag")));

@@ -21,6 +21,7 @@ namespace scripted {
 struct Cupti {
   Cupti() {
     SCRIPT(coalesce::cupti, cuptiGetResultString, [](auto, const char** text) { *text = "SCRIPTED_ERROR"; });
+    SCRIPT(coalesce::cupti, cuptiGetVersion, [this](auto* number) { *number = version; });
     SCRIPT_CUPTI(cuptiProfilerInitialize, 16);
     SCRIPT_CUPTI(cuptiDeviceGetChipName, 32, p->pChipName = "scripted");
     SCRIPT_CUPTI(cuptiProfilerDeviceSupported, 52, describe(*p));
@@ -29,6 +30,8 @@ struct Cupti {
     script_pm_sampling();
   }
 
+  std::uint32_t version = 130001;
+  bool sees_launches = true;
   std::string refused_call;
   CUptiResult refusal = CUPTI_ERROR_NOT_SUPPORTED;
   CUpti_Profiler_Support_Level CUpti_Profiler_DeviceSupported_Params::* obstacle = nullptr;
@@ -73,11 +76,14 @@ struct Cupti {
     SCRIPT_CUPTI(cuptiRangeProfilerDisable, 24, is_counting = false);
     SCRIPT_CUPTI(cuptiRangeProfilerGetCounterDataSize, 64);
     SCRIPT_CUPTI(cuptiRangeProfilerCounterDataImageInitialize, 40);
-    SCRIPT_CUPTI(cuptiRangeProfilerSetConfig, 90, passes = static_cast<int>(p->configSize));
+    SCRIPT_CUPTI(cuptiRangeProfilerSetConfig, 90, passes = static_cast<int>(p->configSize),
+                 ranges_ = p->range == CUPTI_AutoRange && sees_launches);
+    SCRIPT_CUPTI(cuptiRangeProfilerPushRange, 32);
+    SCRIPT_CUPTI(cuptiRangeProfilerPopRange, 24, ++ranges_);
     SCRIPT_CUPTI(cuptiRangeProfilerStart, 24, is_counting = true);
     SCRIPT_CUPTI(cuptiRangeProfilerStop, 41, is_counting = false);
     SCRIPT_CUPTI(cuptiRangeProfilerDecodeData, 32);
-    SCRIPT_CUPTI(cuptiRangeProfilerGetCounterDataInfo, 40, p->numTotalRanges = 1);
+    SCRIPT_CUPTI(cuptiRangeProfilerGetCounterDataInfo, 40, p->numTotalRanges = ranges_);
   }
 
   void script_pm_sampling() {
@@ -92,6 +98,7 @@ struct Cupti {
     SCRIPT_CUPTI(cuptiPmSamplingGetCounterDataInfo, 56, p->numCompletedSamples = 4);
   }
 
+  std::size_t ranges_ = 0;
   std::set<bool> kinds_of_metric_;
 };
 

@@ -40,6 +40,7 @@ void Gpu::script_devices() {
   SCRIPT(driver, cuGetErrorName, [](CUresult status, const char** text) {
     *text = status == CUDA_ERROR_ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : "SCRIPTED_ERROR";
   });
+  SCRIPT(driver, cuDriverGetVersion, [this](int* version) { *version = driver_version; });
   SCRIPT(driver, cuDeviceGetCount, [this](int* count) { *count = devices; });
   SCRIPT(driver, cuDeviceGetName, [this](char* text, int size, CUdevice) { name.copy(text, size - 1); });
   SCRIPT(driver, cuDeviceGetAttribute, [](int* value, CUdevice_attribute which, CUdevice) {

@@ -71,6 +71,7 @@ class Gpu {
   std::function<void(Kernel&)> on_kernel;
   std::string name = "Scripted GPU";
   int devices = 1;
+  int driver_version = 13000;
   std::size_t free_bytes = 1ULL << 36U;
   bool is_patched = false;
   std::vector<std::string> patch_callbacks;

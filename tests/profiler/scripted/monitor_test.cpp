@@ -60,6 +60,7 @@ TEST_F(ScriptedMonitor, AMetricThatTheChipLacksIsUnknown) {
   const coalesce::HardwareCounts counts = count_on({0}).value();
   EXPECT_FALSE(counts.dram_bytes);
   EXPECT_EQ(counts.l2_sectors, 64);
+  EXPECT_THAT(notes.at(0).text, testing::HasSubstr("DRAM traffic was not counted"));
 }
 
 TEST_F(ScriptedMonitor, ALateRefusalIsSaidOnceAndGivesNoCounts) {

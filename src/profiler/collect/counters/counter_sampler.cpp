@@ -120,7 +120,8 @@ const char* CounterSampler::why_unsafe(const SampledLaunch& sample) {
 void CounterSampler::prepare(const SampledLaunch& sample) {
   const std::lock_guard lock(gpus_mutex_);
   Gpu& gpu = gpus_.try_emplace(sample.device, sample.device).first->second;
-  const bool may_replay = is_replay_unnoticeable(sample, activity_.memory) && has_room_for_replay();
+  const bool may_replay =
+      cupti_sees_launches() && is_replay_unnoticeable(sample, activity_.memory) && has_room_for_replay();
   passes_ = sample.is_follow_up ? Passes::timing : may_replay ? Passes::both : Passes::accesses;
   if (gpu.profiler && gpu.profiler->context() == sample.context &&
       &gpu.profiler->metrics() == &metrics_for(sample.device, passes_))
@@ -158,6 +159,11 @@ void CounterSampler::take_counters(Gpu& gpu, const SampledLaunch& sample) try {
       if (error.status != CUPTI_ERROR_HARDWARE_BUSY || std::chrono::steady_clock::now() > deadline) throw;
       std::this_thread::sleep_for(50ms);
     }
+  }
+  if (!cupti_sees_launches()) {
+    journal_.add_note({NoteKind::detail_missing,
+                       "CUPTI 12 cannot replay kernels under this driver, so the counters give no DRAM "
+                       "traffic, and no time for a kernel that runs once. A run without --engine has both."});
   }
   std::call_once(sharing_started_, [this] { start_background_thread([this] { release_when_asked(); }); });
 } catch (...) {
@@ -215,6 +221,8 @@ SampleResult CounterSampler::end(const SampledLaunch& sample, Ending ending, CUr
   } else {
     journal_.add_counters(sample.kernel, counters);
   }
+  // A range that we mark ourselves lasts longer than its kernel, so it cannot time one.
+  if (!cupti_sees_launches()) return {};
   // Changing the metrics takes a fifth of a second, and events give the time meanwhile.
   return {counters.seconds, passes_ == Passes::accesses ? FollowUp::if_costly : FollowUp::none};
 }

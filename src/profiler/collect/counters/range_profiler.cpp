@@ -48,7 +48,8 @@ void RangeProfiler::configure() {
       CUpti_RangeProfiler_SetConfig_Params, targetNestingLevel, .pRangeProfilerObject = profiler_,
       .configSize = metrics_.image().size(), .pConfig = metrics_.image().data(),
       .counterDataImageSize = counter_data_.size(), .pCounterDataImage = counter_data_.data(),
-      .range = CUPTI_AutoRange, .replayMode = CUPTI_KernelReplay, .maxRangesPerPass = 1,
+      .range = marks_range_ ? CUPTI_UserRange : CUPTI_AutoRange,
+      .replayMode = marks_range_ ? CUPTI_UserReplay : CUPTI_KernelReplay, .maxRangesPerPass = 1,
       .numNestingLevels = 1, .minNestingLevel = 1, .passIndex = 0, .targetNestingLevel = 1);
   COALESCE_CHECK_CUPTI(cuptiRangeProfilerSetConfig, &config);
 }
@@ -58,9 +59,15 @@ void RangeProfiler::start() {
   auto start = COALESCE_CUPTI_PARAMS(CUpti_RangeProfiler_Start_Params, pRangeProfilerObject,
                                      .pRangeProfilerObject = profiler_);
   COALESCE_CHECK_CUPTI(cuptiRangeProfilerStart, &start);
+  auto push = COALESCE_CUPTI_PARAMS(CUpti_RangeProfiler_PushRange_Params, pRangeName,
+                                    .pRangeProfilerObject = profiler_, .pRangeName = "launch");
+  if (marks_range_) COALESCE_CHECK_CUPTI(cuptiRangeProfilerPushRange, &push);
 }
 
 void RangeProfiler::stop() {
+  auto pop = COALESCE_CUPTI_PARAMS(CUpti_RangeProfiler_PopRange_Params, pRangeProfilerObject,
+                                   .pRangeProfilerObject = profiler_);
+  if (marks_range_) COALESCE_CHECK_CUPTI(cuptiRangeProfilerPopRange, &pop);
   auto stop = COALESCE_CUPTI_PARAMS(CUpti_RangeProfiler_Stop_Params, isAllPassSubmitted,
                                     .pRangeProfilerObject = profiler_);
   COALESCE_CHECK_CUPTI(cuptiRangeProfilerStop, &stop);

@@ -28,6 +28,7 @@ class RangeProfiler {
 
   CUcontext context_;
   MetricConfig& metrics_;
+  bool marks_range_ = !cupti_sees_launches();  // which allows one pass only
   CUpti_RangeProfiler_Object* profiler_ = nullptr;
   std::vector<std::uint8_t> counter_data_;
 };

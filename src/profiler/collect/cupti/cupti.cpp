@@ -75,6 +75,14 @@ Note explain(const CuptiError& error, CUdevice device) {
   return {NoteKind::counters_unsupported, cause != nullptr ? cause : error.what()};
 }
 
+bool cupti_sees_launches() {
+  std::uint32_t cupti_version = 0;
+  int driver_version = 0;
+  COALESCE_CHECK_CUPTI(cuptiGetVersion, &cupti_version);
+  COALESCE_CHECK(cuDriverGetVersion, &driver_version);
+  return cupti_version >= 130000 || driver_version < 13000;
+}
+
 // CUPTI opens these two by name, which fails unless its folder is on the loader's path or they are loaded.
 void load_cupti_helpers() {
   Dl_info found{};

@@ -26,7 +26,8 @@
   X(cuptiRangeProfilerDecodeData) X(cuptiRangeProfilerGetCounterDataInfo) X(cuptiPmSamplingEnable) \
   X(cuptiPmSamplingDisable) X(cuptiPmSamplingSetConfig) X(cuptiPmSamplingGetCounterDataSize) \
   X(cuptiPmSamplingCounterDataImageInitialize) X(cuptiPmSamplingStart) X(cuptiPmSamplingStop) \
-  X(cuptiPmSamplingDecodeData) X(cuptiPmSamplingGetCounterDataInfo)
+  X(cuptiPmSamplingDecodeData) X(cuptiPmSamplingGetCounterDataInfo) X(cuptiGetVersion) \
+  X(cuptiRangeProfilerPushRange) X(cuptiRangeProfilerPopRange)
 // clang-format on
 
 #define COALESCE_CHECK_CUPTI(function, ...) check(cupti.function(__VA_ARGS__), #function)
@@ -58,6 +59,9 @@ void check(CUptiResult status, const char* call);
 
 // Why a GPU's counters cannot be had. The kind of machine says more than the error does.
 Note explain(const CuptiError& error, CUdevice device);
+
+// CUPTI 12 sees no launch under a driver for CUDA 13, so it neither makes a range of one nor replays it.
+bool cupti_sees_launches();
 
 void load_cupti_helpers();
 void start_cupti_profiler();

@@ -32,6 +32,11 @@ void take_counters(Gpu& gpu) {
         gpu.obstacle = explain(error, gpu.device);
     }
   }
+  if (gpu.sampler && !gpu.sampler->counts_dram()) {
+    gpu.obstacle = {
+        NoteKind::detail_missing,
+        "DRAM traffic was not counted: CUPTI is older than 12.9, or this GPU has no such counter."};
+  }
 }
 
 void count_one_launch(const common::Descriptor& link, std::map<std::string, Gpu>& gpus, const NoteSink& say) {

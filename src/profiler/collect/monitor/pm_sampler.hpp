@@ -10,6 +10,8 @@ class PmSampler {
  public:
   explicit PmSampler(CUdevice device);
 
+  bool counts_dram() { return has_dram_metric(metrics_.names()); }
+
   // Returns once a quiet sample has been taken.
   void start();
 

@@ -39,6 +39,10 @@ std::vector<const char*> pm_metrics() {
   return names;
 }
 
+bool has_dram_metric(const std::vector<const char*>& names) {
+  return std::ranges::count(names, std::string_view(dram_bytes)) > 0;
+}
+
 LaunchCounts counts_of_launch(std::span<const PmSample> samples, const monitor::Stop& times,
                               const Device& gpu) {
   constexpr double idle_dram_bytes = 1U << 20U;
@@ -51,8 +55,7 @@ LaunchCounts counts_of_launch(std::span<const PmSample> samples, const monitor::
   if (sum_of(before, instructions) > 0.0 ||
       cycles > (1.1 * times.busy_seconds + seconds_around_a_launch) * gpu.clock_hz)
     return {.saw_other_kernels = true};
-  // Traffic with no kernel is a copy, or the driver clearing freed
-  // memory.
+  // Traffic with no kernel is a copy, or the driver clearing freed memory.
   if (!cycles || sum_of(before, dram_bytes) > idle_dram_bytes) return {};
   HardwareCounts counts;
   for (const auto& [name, member] : counted) counts.*member = sum_of(during, name);

@@ -16,6 +16,7 @@ using PmSample = std::map<std::string_view, double>;
 
 // The most valuable first.
 std::vector<const char*> pm_metrics();
+bool has_dram_metric(const std::vector<const char*>& names);
 
 struct LaunchCounts {
   std::optional<HardwareCounts> counts;  // none if anything else used the GPU meanwhile
