@@ -72,7 +72,7 @@ install_toolkit() {
   fetch_toolkit "$(release_to_fetch "$newest")"
 }
 
-# The headers' tests and examples use cuFFT, cuBLAS and NVRTC. They are large, so the demo does without.
+# The tests and examples use cuFFT, cuBLAS and NVRTC. They are large, so the demo does without.
 install_math_libraries() {
   compgen -G "$toolkit_in_use/lib*/libnvrtc.so" >/dev/null || [[ -e .deps/nvrtc/lib/libnvrtc.so ]] ||
     from_conda_forge "$PWD/.deps/nvrtc" "cuda-nvrtc-dev=$(nvcc_release "$CUDACXX")" ||

@@ -35,7 +35,9 @@ TEST(Libraries, SeparatePassesNeedNoReplayOnAnyChip) {
     EXPECT_EQ(accesses.passes() + timing.passes() + sampled.passes(), 3) << chip;
     EXPECT_GE(accesses.names().size(), 12) << chip;
     EXPECT_GE(timing.names().size(), 4) << chip;
-    EXPECT_EQ(has_dram_metric(sampled.names()), samples_dram) << chip;
+    EXPECT_THAT(sampled.names(),
+                testing::Contains(testing::StrEq("dram__bytes.sum")).Times(samples_dram ? 1 : 0))
+        << chip;
     if (chip == "GH100" && samples_dram) {
       EXPECT_EQ(sampled.names().size(), pm_metrics().size());
     }

@@ -86,8 +86,10 @@ Origin origin_of(const Kernel& kernel) {
   // Linked statically, cuBLAS has no file of its own, but its kernels take structs such as cublasDotParams.
   if (origin.library.empty() && holds_any(name, {"cublas"}) && holds_any(name, {"Params"}))
     origin = {"cuBLAS"};
-  if (const std::string& launcher = kernel.launched_by; origin.library.empty() && !launcher.empty())
-    origin = {launcher, launcher == "PyTorch" || launcher == "XLA" ? Language::arrays : Language::cuda};
+  if (origin.library.empty()) {
+    const auto known = std::ranges::find(libraries(), kernel.launched_by, &Library::name);
+    origin = {kernel.launched_by, known != libraries().end() ? known->language : Language::cuda};
+  }
   if (origin.library.empty() && line && line->file.ends_with(".py"))
     origin = {"a Python package", Language::arrays};
   if (origin.language == Language::arrays && !holds_any(scoped, {"cub::", "Sort", "sort", "flash", "fmha"})) {
