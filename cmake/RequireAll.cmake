@@ -9,7 +9,7 @@ endfunction()
 
 aligned_require("a CUDA compiler that compiles a test program with this host compiler" ALIGNED_HAVE_CUDA)
 if(ALIGNED_BUILD_CHECK)
-  aligned_require("aligned-check, which needs Clang's libraries (19 or later), CLI11, fmt and pugixml" TARGET aligned-check)
+  aligned_require("aligned-check, which needs Clang's libraries (19 or later), CLI11, fmt, pugixml and nlohmann/json" TARGET aligned-check)
 endif()
 if(ALIGNED_BUILD_PROFILER)
   aligned_require("the GPU engines, which need CUPTI and the Sanitizer API of CUDA 12.6 Update 2 or later"

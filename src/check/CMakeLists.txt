@@ -2,9 +2,10 @@ include(${CMAKE_CURRENT_SOURCE_DIR}/FindClangLibraries.cmake)
 find_package(CLI11 CONFIG QUIET)
 find_package(fmt CONFIG QUIET)
 find_package(pugixml CONFIG QUIET)
-if(NOT Clang_FOUND OR NOT CLI11_FOUND OR NOT fmt_FOUND OR NOT pugixml_FOUND)
-  message(STATUS "aligned-check is left out: it needs Clang's libraries (19 or later), CLI11, fmt and pugixml. "
-                 "On Debian: libclang-19-dev libclang-cpp19-dev llvm-19-dev libcli11-dev libfmt-dev libpugixml-dev")
+if(NOT Clang_FOUND OR NOT CLI11_FOUND OR NOT fmt_FOUND OR NOT pugixml_FOUND OR NOT TARGET aligned_fixes)
+  message(STATUS "aligned-check is left out: it needs Clang's libraries (19 or later), CLI11, fmt, pugixml and "
+                 "nlohmann/json. On Debian: libclang-19-dev libclang-cpp19-dev llvm-19-dev libcli11-dev libfmt-dev "
+                 "libpugixml-dev nlohmann-json3-dev")
   return()
 endif()
 message(STATUS "aligned-check: using Clang ${LLVM_PACKAGE_VERSION}")
@@ -37,7 +38,7 @@ endfunction()
 add_library(check_core STATIC)
 add_folders(check_core core input output)
 target_include_directories(check_core SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
-target_link_libraries(check_core PUBLIC aligned_common ${clang_libraries} fmt::fmt pugixml::pugixml Threads::Threads)
+target_link_libraries(check_core PUBLIC aligned_fixes ${clang_libraries} fmt::fmt pugixml::pugixml Threads::Threads)
 target_compile_definitions(check_core PRIVATE ALIGNED_VERSION="${PROJECT_VERSION}"
   ALIGNED_SHIMS_FROM_BIN="${shims_from_bin}" ALIGNED_LLVM_LIBRARY_DIR="${LLVM_LIBRARY_DIR}")
 

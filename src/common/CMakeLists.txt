@@ -5,3 +5,10 @@ if(NOT WIN32)
 endif()
 target_include_directories(aligned_common PUBLIC "${PROJECT_SOURCE_DIR}/src")
 set_target_properties(aligned_common PROPERTIES UNITY_BUILD ON)
+
+# The fixes as data, and their JSON.
+find_package(nlohmann_json QUIET)
+if(nlohmann_json_FOUND)
+  add_library(aligned_fixes STATIC fixes.cpp)
+  target_link_libraries(aligned_fixes PUBLIC aligned_common nlohmann_json::nlohmann_json)
+endif()

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "common/fixes.hpp"
+
 namespace common {
 
 enum class FixKind {
@@ -111,13 +113,6 @@ struct Spelling {
 struct Operand {
   std::string name, type;  // empty if unknown
   bool is_read = false, is_written = false;
-};
-
-struct SourceLine {
-  std::string file;  // empty if unknown
-  std::uint32_t line = 0;
-
-  auto operator<=>(const SourceLine&) const = default;
 };
 
 // One edit to a program, as data: the report words it, the analysis replays addresses under it, and a

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "common/mechanical_fix.hpp"
 #include "common/toolkit.hpp"
 #include "fix/steps.hpp"
 
@@ -12,23 +13,9 @@ using nlohmann::json;
 
 std::filesystem::path own_folder() { return std::filesystem::canonical("/proc/self/exe").parent_path(); }
 
-json line_as_json(const common::SourceLine& line) { return {{"file", line.file}, {"line", line.line}}; }
-
 std::string request_for(const std::vector<Fix>& fixes, json request) {
   request["fixes"] = json::array();
-  for (const Fix& fix : fixes) {
-    json accesses = json::array();
-    for (const common::SourceLine& line : fix.accesses) accesses.push_back(line_as_json(line));
-    request["fixes"].push_back({{"kind", common::fix_kind_names.at(static_cast<std::size_t>(fix.kind))},
-                                {"type", fix.type},
-                                {"definition", line_as_json(fix.definition)},
-                                {"size", fix.size},
-                                {"moves_whole", fix.moves_whole},
-                                {"variable", fix.variable},
-                                {"alignment", fix.alignment},
-                                {"count", fix.count},
-                                {"accesses", accesses}});
-  }
+  for (const Fix& fix : fixes) request["fixes"].push_back(common::as_mechanical(fix).value());
   return request.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
