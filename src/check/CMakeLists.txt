@@ -10,6 +10,7 @@ if(NOT Clang_FOUND OR NOT CLI11_FOUND OR NOT fmt_FOUND OR NOT pugixml_FOUND OR N
 endif()
 message(STATUS "aligned-check: using Clang ${LLVM_PACKAGE_VERSION}")
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED)
 
 if(TARGET clang-cpp)
   set(clang_libraries clang-cpp LLVM)
@@ -38,7 +39,8 @@ endfunction()
 add_library(check_core STATIC)
 add_folders(check_core core input output)
 target_include_directories(check_core SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
-target_link_libraries(check_core PUBLIC aligned_fixes ${clang_libraries} fmt::fmt pugixml::pugixml Threads::Threads)
+target_link_libraries(check_core PUBLIC aligned_fixes ${clang_libraries} fmt::fmt pugixml::pugixml Threads::Threads
+                      PRIVATE Iconv::Iconv)
 target_compile_definitions(check_core PRIVATE ALIGNED_VERSION="${PROJECT_VERSION}"
   ALIGNED_SHIMS_FROM_BIN="${shims_from_bin}" ALIGNED_LLVM_LIBRARY_DIR="${LLVM_LIBRARY_DIR}")
 

@@ -3,8 +3,8 @@ if(NOT TARGET aligned-check)
 endif()
 
 aligned_add_tests(check_tests
-  SOURCES cli_test.cpp command_line_test.cpp fix_test.cpp layout_test.cpp marked_files_test.cpp project_test.cpp
-          ptx_test.cpp rule_test.cpp visual_studio_test.cpp workspace.cpp
+  SOURCES cli_test.cpp command_line_test.cpp fix_test.cpp layout_test.cpp marked_files_test.cpp
+          parse_errors_test.cpp project_test.cpp ptx_test.cpp rule_test.cpp visual_studio_test.cpp workspace.cpp
   LIBRARIES check_frontend)
 set_target_properties(check_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(check_tests PRIVATE

@@ -68,7 +68,7 @@ TEST_F(CheckCli, WhatCannotBeParsedFailsButHidesNoFinding) {
 }
 
 TEST_F(CheckCli, LinuxOnlyCodeFailsOnlyIfMsvcIsNamed) {
-  source("#include <unistd.h>\nint f(L l) { return fork(); }\n");
+  source("#include <unistd.h>\nint f(L l) { return fork() + l.a; }\n");
   EXPECT_THAT(check({"a.cpp"}).out, Not(HasSubstr("not fully checked")));
   const Result unnamed = check({"--notes", "a.cpp"});
   EXPECT_EQ(unnamed.status, 1);

@@ -46,6 +46,17 @@ TEST(CheckCommand, Cl) {
   EXPECT_EQ(unit.standard, "c++23");
 }
 
+TEST(CheckCommand, TheStaticRuntimeTakesNoValue) {
+  for (const char* command : {"cl.exe -MT /DWIDE", "clang-cl -MT -DWIDE", "nvcc -Xcompiler -MT -DWIDE",
+                              "nvcc -MT /Images/a.o -Xcompiler=-EHsc,-MT,-DWIDE -MT /Images/b.o"})
+    EXPECT_THAT(unit_of(command).flags, ElementsAre("-DWIDE")) << command;
+}
+
+TEST(CheckCommand, TheToolkitsVersionIsReadFromItsPath) {
+  EXPECT_EQ(unit_of(R"(C:\NVIDIA\CUDA\v11.8\bin\nvcc.exe -c a.cu)").cuda_version, 11080U);
+  EXPECT_EQ(unit_of("/opt/cuda/bin/nvcc -c a.cu").cuda_version, 0U);
+}
+
 TEST(CheckCommand, TheHostCompilerIsReadFromItsPath) {
   EXPECT_EQ(msvc_at(R"(C:\PROGRA~1\VC\Tools\MSVC\1429~1.301\bin\Hostx86\x64\cl.exe)"), (Msvc{1929, false}));
   EXPECT_EQ(unit_of("nvcc -ccbin C:/VC/Tools/MSVC/14.38.33130/bin/Hostx64/x86").msvc, (Msvc{1938, true}));

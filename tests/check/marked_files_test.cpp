@@ -44,6 +44,7 @@ TEST_P(MarkedFile, GetsExactlyItsMarks) {
   EXPECT_EQ(result.alarms(), expected) << result.out;
   EXPECT_TRUE(result.json().getArray("failures")->empty()) << result.out;
   EXPECT_TRUE(result.json().getArray("skipped")->empty()) << result.out;
+  EXPECT_TRUE(result.json().getArray("unparsed")->empty()) << result.out;
 }
 
 INSTANTIATE_TEST_SUITE_P(Check, MarkedFile, testing::ValuesIn(files_in(input("marked"))), test_name);

@@ -83,6 +83,24 @@ TEST_F(CheckProject, ALibrarysKernelInstantiatesTheUsersFunctor) {
   EXPECT_THAT(check_build({"nvcc -isystem lib -c a.cu"}).alarms(), ElementsAre("2 under-aligned"));
 }
 
+TEST_F(CheckProject, ADatabaseFromWindowsFindsItsFiles) {
+  write("src/a.cpp", "#include <wide.h>\nvoid f(Wide w);\n");
+  write("include/wide.h", "struct alignas(128) Wide { int a; };\n");
+  write("build/more.rsp", R"(-IC:\Work\App\Include)");
+  write("build/compile_commands.json",
+        R"([{"directory": "C:/Work/App/build", "file": "C:\\Work\\App\\Src\\a.cpp",
+      "command": "C:\\VC\\cl.exe /nologo @more.rsp -IC:\\SDK -MT /c C:\\Work\\App\\Src\\a.cpp"}])");
+  EXPECT_THAT(check({"-p", "build"}).out, HasSubstr("src/a.cpp:2:13: error: parameter 'w'"));
+
+  std::filesystem::create_directory("moved");
+  for (const std::string folder : {"src", "include"}) std::filesystem::rename(folder, "moved/" + folder);
+  EXPECT_THAT(check({"-p", "build"}).err,
+              HasSubstr("was written on Windows, and 'C:/Work/App/Src/a.cpp' was not found"));
+  EXPECT_THAT(
+      check({"-p", "build", "--path-map", R"(c:\work\app=moved)", "--path-map=C:/Work/App/build=build"}).out,
+      HasSubstr("moved/src/a.cpp:2:13: error: parameter 'w'"));
+}
+
 TEST_F(CheckProject, AWrapperOfNvccBuildsCuda) {
   write("a.cpp", "__global__ void k(float* p) { *p = 1; }\n");
   for (const char* command :

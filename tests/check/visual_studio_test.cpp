@@ -102,6 +102,40 @@ TEST_F(CheckVisualStudio, KnowsWildcardImportsAndThePropertiesOfAConfiguration) 
   EXPECT_THAT(load("Solver.sln").units.at(0).flags, IsSupersetOf({"-DA=x64.64.solver", "-DFROM_SHEET"}));
 }
 
+TEST_F(CheckVisualStudio, AToolsetChosenByTheVersionOfVisualStudioIsTheNewest) {
+  const auto compiler_for = [](const std::string& toolsets) {
+    write("a.vcxproj",
+          R"(<Project ToolsVersion="4.0"><ItemGroup><ProjectConfiguration Include="Release|Win32"/>)"
+          R"(<ClCompile Include="a.cpp"/></ItemGroup><PropertyGroup>)" +
+              toolsets + "</PropertyGroup></Project>");
+    return load("a.vcxproj").units.at(0).msvc->name();
+  };
+  const auto toolset = [](const std::string& studio, const std::string& name) {
+    return "<PlatformToolset Condition=\"'$(VisualStudioVersion)' == '" + studio + "'\">" + name +
+           "</PlatformToolset>";
+  };
+  EXPECT_EQ(compiler_for(toolset("16.0", "v142") + toolset("17.0", "v143")), "VS2022 x86");
+  EXPECT_EQ(compiler_for(toolset("14.0", "v140") + toolset("15.0", "v141")), "VS2017 x86");
+  EXPECT_EQ(compiler_for(toolset("99.0", "v999")), "VS2022 x86");
+  EXPECT_EQ(compiler_for(""), "VS2010 x86");
+}
+
+TEST_F(CheckVisualStudio, AProjectFindsItsSolutionOrAsksForIt) {
+  replace("solver/solver.vcxproj", "NDEBUG;", "ROOT=$(SolutionDir);");
+  EXPECT_THAT(load("solver/solver.vcxproj").units.at(0).flags, Contains("-DROOT=" + path() + "/"));
+  std::filesystem::remove("Solver.sln");
+  EXPECT_THAT(check({"solver/solver.vcxproj"}).err, HasSubstr("needs $(SolutionDir)"));
+}
+
+TEST_F(CheckVisualStudio, AMissingProjectFailsAlone) {
+  write("Two.slnx",
+        R"(<Solution><Project Path="absent.vcxproj" /><Project Path="solver/solver.vcxproj" /></Solution>)");
+  const Result result = check({"Two.slnx", "--config", "Debug"});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.out, HasSubstr("absent.vcxproj: error: could not be analysed: there is no such file"));
+  EXPECT_THAT(result.out, HasSubstr("C2719"));
+}
+
 TEST_F(CheckVisualStudio, SaysWhatItCouldNotEvaluate) {
   replace("solver/solver.vcxproj", "NDEBUG;", "NDEBUG;$(NO_SUCH_SDK);$([System.DateTime]::Now);");
   replace("solver/solver.vcxproj", "Common.props", "absent.props");

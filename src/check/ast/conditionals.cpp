@@ -85,6 +85,10 @@ class ConditionalWatcher : public clang::PPCallbacks {
     if (gpu) found_.groups.push_back(expanded_);
   }
 
+  void SourceRangeSkipped(clang::SourceRange range, SourceLocation /*end*/) override {
+    if (sources_.is_users(range.getBegin())) found_.skipped.push_back(range);
+  }
+
   void Endif(SourceLocation end, SourceLocation start) override {
     const auto open = open_.find(start);
     if (open == open_.end()) return;

@@ -21,7 +21,8 @@ struct Conditional {
 
 struct Conditionals {
   std::vector<Conditional> groups;
-  llvm::StringMap<Questions> macros;  // those that the groups define
+  std::vector<clang::SourceRange> skipped;  // the branches of the user's files that this view did not take
+  llvm::StringMap<Questions> macros;        // those that the groups define
   // By each macro outside the toolkit and the standard library.
   llvm::StringMap<std::vector<llvm::StringRef>> mentioned;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <any>
+#include <optional>
 #include <set>
 #include <string>
 #include <typeindex>
@@ -8,6 +9,7 @@
 
 #include "check/core/finding.hpp"
 #include "check/core/layout.hpp"
+#include "check/core/outcome.hpp"
 #include "check/core/repair.hpp"
 
 namespace check {
@@ -41,6 +43,9 @@ struct Questions {
 struct ParseError {
   Remark remark;
   bool missing_name = false;  // of a kind that an intrinsic missing for the target causes
+  bool redefines_toolkit = false;
+  bool needs_code_page = false;
+  std::optional<UnparsedCode> harmless;  // set if it cannot change a finding
 };
 
 // What rules keep for later: one value of each type.
@@ -58,6 +63,7 @@ class RuleData {
 // What one view of one file shows, with nothing of Clang left in it.
 struct ViewFacts {
   std::vector<ParseError> errors;
+  std::set<std::string> lost_words;  // of the statements that harmless errors cost
   Questions asked;
   Layouts layouts;
   std::vector<Finding> findings;

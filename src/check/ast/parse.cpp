@@ -5,6 +5,7 @@
 #include <clang/Tooling/Tooling.h>
 #include <llvm/Support/CrashRecoveryContext.h>
 
+#include "check/ast/absent_headers.hpp"
 #include "check/ast/dialect.hpp"
 #include "check/ast/parse_errors.hpp"
 #include "check/ast/persona.hpp"
@@ -48,7 +49,7 @@ class FactCollector : public clang::ASTConsumer {
     for (const Conditional& group : parse_.conditionals.groups) {
       if (group.is_users) parse_.facts.asked.add(group.asks);
     }
-    parse_.errors.forgive_unused_templates(program);
+    parse_.errors.judge(program, parse_.facts);
     parse_.facts.layouts = measure_records(program);
     parse_.read(program, parse_.facts);
     parse_.finished = true;
@@ -75,6 +76,7 @@ class ParseAction : public clang::ASTFrontendAction {
     parse_.errors.use(&sources);
     if (parse_.request.unit.language == Language::cuda)
       accept_nvcc_tokens(compiler.getPreprocessor(), sources);
+    forgive_absent_headers(compiler.getPreprocessor(), parse_.request.view.on_windows());
     install_personas(compiler.getPreprocessor(), sources, parse_.request);
     watch_conditionals(compiler.getPreprocessor(), sources, parse_.conditionals);
     return std::make_unique<FactCollector>(parse_);
@@ -88,8 +90,9 @@ class ParseAction : public clang::ASTFrontendAction {
 
 ViewFacts parse_view(const ViewRequest& request, const ViewReader& read) {
   Parse parse{request, read, ErrorCollector(request)};
-  const auto files =
-      llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), source_files(request));
+  std::vector<ParseError> unreadable;
+  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(),
+                                                                   source_files(request, unreadable));
   const bool survived = llvm::CrashRecoveryContext().RunSafely([&] {
     clang::tooling::ToolInvocation invocation(clang_arguments(request), std::make_unique<ParseAction>(parse),
                                               files.get());
@@ -97,6 +100,7 @@ ViewFacts parse_view(const ViewRequest& request, const ViewReader& read) {
     invocation.run();
   });
   parse.facts.errors = parse.errors.take();
+  parse.facts.errors.insert(parse.facts.errors.begin(), unreadable.begin(), unreadable.end());
   if (!survived || (!parse.finished && parse.facts.errors.empty())) {
     parse.facts.errors.push_back({{{}, survived ? "Clang could not start on it" : "the parser crashed"}});
   }

@@ -4,6 +4,8 @@
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
 
+#include "check/ast/lost_code.hpp"
+
 namespace check {
 namespace {
 
@@ -40,6 +42,15 @@ bool blames_math_function(const clang::Diagnostic& note) {
 bool is_redefinition(unsigned id) {
   return id == diag::err_redefinition || id == diag::err_member_redeclared ||
          id == diag::err_ovl_diff_return_type;
+}
+
+// The lexer's and the preprocessor's other errors can hide any amount of code.
+bool stays_in_its_statement(unsigned id) {
+  return id >= diag::DIAG_START_PARSE || id == diag::err_too_few_args_in_macro_invoc ||
+         id == diag::err_too_many_args_in_macro_invoc || id == diag::err_hex_escape_no_digits ||
+         id == diag::err_ucn_escape_incomplete || id == diag::err_escape_too_large ||
+         id == diag::err_character_too_large || id == diag::err_bad_string_encoding ||
+         id == diag::err_bad_character_encoding;
 }
 
 bool is_missing_name(unsigned id) {
@@ -80,6 +91,8 @@ void ErrorCollector::blame_include(ParseError& error, clang::SourceLocation plac
 void ErrorCollector::read_note(const clang::Diagnostic& note) {
   Entry& entry = entries_.back();
   if (blames_math_function(note)) entry.counts = entry.may_blame_user = false;
+  if (entry.is_redefinition && sources_ != nullptr && sources_->origin(note.getLocation()) == Origin::toolkit)
+    entry.error.redefines_toolkit = true;
   // An error about something implicit has no place of its own.
   if (entry.error.remark.where.file.empty() && sources_ != nullptr)
     entry.error.remark.where = sources_->locate(note.getLocation());
@@ -88,6 +101,7 @@ void ErrorCollector::read_note(const clang::Diagnostic& note) {
   note.FormatDiagnostic(text);
   if (!text.starts_with("in instantiation")) return;
   entry.error.remark.where = sources_->locate(note.getLocation());
+  entry.place = sources_->manager().getExpansionLoc(note.getLocation());
   entry.counts = true;
   entry.may_blame_user = false;
 }
@@ -107,8 +121,8 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     return;
   }
   entry.error.remark.where = sources_->locate(diagnostic.getLocation());
-  if (id >= diag::DIAG_START_PARSE)
-    entry.place = sources_->manager().getExpansionLoc(diagnostic.getLocation());
+  entry.is_redefinition = is_redefinition(id) || id == diag::err_static_non_static;
+  if (stays_in_its_statement(id)) entry.place = sources_->manager().getExpansionLoc(diagnostic.getLocation());
   const Unit& unit = request_.unit;
   // Extensions of GCC's.
   if (id == diag::err_variable_object_no_init || id == diag::err_typecheck_pointer_arith_void_type) return;
@@ -127,9 +141,8 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   entry.may_blame_user = !entry.counts && native;
 }
 
+// nvcc looks into a function template only when it is instantiated, and so does MSVC by default.
 void ErrorCollector::forgive_unused_templates(const Program& program) {
-  if (request_.unit.language != Language::cuda || llvm::none_of(entries_, std::mem_fn(&Entry::counts)))
-    return;
   std::set<clang::SourceLocation> instantiated;
   for (const clang::FunctionDecl* function : program.functions) {
     const clang::FunctionDecl* written = function->getTemplateInstantiationPattern();
@@ -142,6 +155,28 @@ void ErrorCollector::forgive_unused_templates(const Program& program) {
         sources_->manager().getExpansionRange(function->getBody()->getSourceRange()).getAsRange();
     for (Entry& entry : entries_) entry.counts &= !body.fullyContains(entry.place);
   }
+}
+
+void ErrorCollector::judge(const Program& program, ViewFacts& facts) {
+  if (llvm::none_of(entries_, std::mem_fn(&Entry::counts))) return;
+  if (request_.unit.language == Language::cuda || request_.view.on_windows())
+    forgive_unused_templates(program);
+  std::vector<clang::SourceLocation> places;
+  for (const Entry& entry : entries_) {
+    if (!entry.counts) continue;
+    // After a missing header, say, there is no telling what the other errors lost.
+    if (!sources_->is_users(entry.place)) return;
+    places.push_back(entry.place);
+  }
+  if (places.empty()) return;
+  LostCode lost(program, places);
+  for (Entry& entry : entries_) {
+    if (!entry.counts) continue;
+    const LostCode::Verdict verdict = lost.judge(entry.place);
+    if (verdict.harmless) entry.error.harmless = {entry.error.remark, verdict.begin, verdict.end};
+    entry.error.missing_name &= !verdict.in_host_code;
+  }
+  for (const auto& word : lost.words()) facts.lost_words.emplace(word.getKey());
 }
 
 std::vector<ParseError> ErrorCollector::take() {

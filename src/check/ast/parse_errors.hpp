@@ -12,18 +12,20 @@ class ErrorCollector : public clang::DiagnosticConsumer {
 
   void use(const Sources* sources) { sources_ = sources; }
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override;
-  // nvcc looks into a function template only when it is instantiated.
-  void forgive_unused_templates(const Program& program);
+  // Drops the errors in templates that nothing uses, and marks those that cannot change a finding.
+  void judge(const Program& program, ViewFacts& facts);
   std::vector<ParseError> take();
 
  private:
   struct Entry {
     ParseError error;
-    clang::SourceLocation place;  // unless the error is the preprocessor's
+    clang::SourceLocation place;  // unless the error is in a directive
     bool counts = false;
+    bool is_redefinition = false;
     bool may_blame_user = false;  // a library's error counts if the user's code instantiated it
   };
   void blame_include(ParseError& error, clang::SourceLocation place) const;
+  void forgive_unused_templates(const Program& program);
   void read_note(const clang::Diagnostic& note);
 
   const ViewRequest& request_;

@@ -27,7 +27,15 @@ class Personas : public clang::PPCallbacks {
           origin == Origin::standard ? macro.for_standard_library : macro.for_other_libraries;
       set(macro.name, origin == Origin::user ? macro.for_user : for_library, place);
     }
-    // windows.h defines these. Microsoft's library guards itself against them, and the borrowed one does not.
+    // MSVC's leniency, such as for an empty __VA_ARGS__ or a missing typename, would break the borrowed
+    // library.
+    if (request_.view.on_windows() && !request_.toolchain.mingw.empty()) {
+      auto& language = const_cast<clang::LangOptions&>(preprocessor_.getLangOpts());
+      language.MSVCCompat = sources_.is_in_project(place);
+      language.MSCompatibilityVersion = Msvc::current_version * 100000;
+    }
+    // windows.h defines min and max, and portable code defines __attribute__ away. Microsoft's library can
+    // bear that, and the borrowed one cannot.
     for (auto& [name, hidden] : windows_macros_) {
       if (origin != Origin::user && find(name) != nullptr) {
         hidden = find(name);
@@ -85,7 +93,8 @@ class Personas : public clang::PPCallbacks {
   const Sources& sources_;
   const ViewRequest& request_;
   std::vector<Macro> macros_;
-  std::map<std::string, clang::MacroInfo*> windows_macros_{{"min", nullptr}, {"max", nullptr}};
+  std::map<std::string, clang::MacroInfo*> windows_macros_{
+      {"min", nullptr}, {"max", nullptr}, {"__attribute__", nullptr}};
 };
 
 }  // namespace

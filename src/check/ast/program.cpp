@@ -194,6 +194,24 @@ Program::Program(ASTContext& tree, const Sources& files, const Conditionals& gro
   if (request.view.pass == Pass::device) find_device_code(*this);
 }
 
+llvm::SetVector<const FunctionDecl*> functions_leading_to_gpu(const Program& program) {
+  llvm::SetVector<const FunctionDecl*> leading;
+  for (const auto& [call, function] : program.calls) {
+    if (function != nullptr && (is_launch(*call) || works_on_gpu_memory(callee_name(*call))))
+      leading.insert(function);
+  }
+  if (leading.empty()) return leading;
+  llvm::DenseMap<const FunctionDecl*, std::vector<const FunctionDecl*>> callers;
+  for (const Program::Use& use : program.uses) {
+    if (use.caller != nullptr) callers[use.callee->getCanonicalDecl()].push_back(use.caller);
+  }
+  for (std::size_t i = 0; i < leading.size(); ++i) {
+    const auto& its_callers = callers[leading[i]->getCanonicalDecl()];
+    leading.insert(its_callers.begin(), its_callers.end());
+  }
+  return leading;
+}
+
 std::string Program::place_name(SourceLocation place) const {
   return fmt::format("{}:{}", display_path(locate(place).file), locate(place).line);
 }

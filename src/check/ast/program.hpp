@@ -4,6 +4,7 @@
 
 #include "check/ast/conditionals.hpp"
 #include "check/ast/syntax.hpp"
+#include "check/core/code_page.hpp"
 #include "check/input/view.hpp"
 
 namespace check {
@@ -30,7 +31,8 @@ struct Program {
   // Such as "app.cu:12".
   std::string place_name(clang::SourceLocation place) const;
   Edit edit(clang::SourceLocation place, std::size_t length, llvm::StringRef replacement) const {
-    return {locate(place).file, manager.getFileOffset(place), static_cast<unsigned>(length), replacement};
+    return {locate(place).file, manager.getFileOffset(place), static_cast<unsigned>(length),
+            restore_false_backslashes(replacement)};
   }
 
   const Use* first_use(const clang::FunctionDecl& function) const;
@@ -71,5 +73,8 @@ struct Program {
  private:
   mutable llvm::DenseMap<const clang::RecordDecl*, std::string> keys_;
 };
+
+// The functions that launch a kernel or work on GPU memory, and those that lead to one of them.
+llvm::SetVector<const clang::FunctionDecl*> functions_leading_to_gpu(const Program& program);
 
 }  // namespace check

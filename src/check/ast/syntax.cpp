@@ -60,6 +60,29 @@ bool is_device_only(const FunctionDecl& function) {
   return outer != nullptr && (is_kernel(*outer) || is_device_only(*outer));
 }
 
+bool has_device_call_operator(const RecordDecl& record) {
+  return llvm::any_of(record.decls(), [](const Decl* member) {
+    const FunctionDecl* function = member->getAsFunction();
+    return function != nullptr && function->getOverloadedOperator() == OO_Call &&
+           is_marked(*function, "device");
+  });
+}
+
+bool is_launch(const CallExpr& call) {
+  if (isa<CUDAKernelCallExpr>(call)) return true;
+  const StringRef name = callee_name(call);
+  if (name == "cudaLaunchKernelEx") return call.getNumArgs() >= 2;
+  return (name == "cudaLaunchKernel" || name == "cudaLaunchCooperativeKernel") && call.getNumArgs() >= 4;
+}
+
+bool works_on_gpu_memory(StringRef name) {
+  if (!name.starts_with("cu")) return false;
+  return (name.starts_with("cudaMalloc") && !name.contains("Array")) ||
+         name.starts_with("cudaLaunchKernel") || name == "cudaLaunchCooperativeKernel" ||
+         name.starts_with("cufftExec") || name == "cublasLtMatmul" ||
+         name.starts_with("cublasSetWorkspace") || (name.starts_with("cublas") && name.contains("Ex"));
+}
+
 const RecordDecl* record_of(QualType type) {
   if (type.isNull() || type->isDependentType()) return nullptr;
   const RecordDecl* record = type->getBaseElementTypeUnsafe()->getAsRecordDecl();

@@ -11,6 +11,13 @@ bool is_kernel(const clang::FunctionDecl& function);
 // Never shown to the host compiler. Lambdas and local classes take after the function around them.
 bool is_device_only(const clang::FunctionDecl& function);
 
+bool has_device_call_operator(const clang::RecordDecl& record);
+// Whether it launches a kernel, with <<< >>> or through the runtime API.
+bool is_launch(const clang::CallExpr& call);
+// Whether the function of this name launches a kernel, or makes or takes a pointer whose alignment is
+// followed.
+bool works_on_gpu_memory(llvm::StringRef name);
+
 // The complete record that `type` is, or is an array of.
 const clang::RecordDecl* record_of(clang::QualType type);
 // The types of a record's direct bases and fields.

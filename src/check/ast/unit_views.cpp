@@ -14,7 +14,8 @@ Toolchain toolchain_for(const Unit& unit, Toolchain toolchain) {
 
 Unit with_all_targets(Unit unit, const CudaToolkit& toolkit) {
   if (unit.target_range == Unit::Range::named) return unit;
-  for (const unsigned number : toolkit.all_targets(unit.target_range == Unit::Range::all_major))
+  const CudaToolkit builder{.version = unit.cuda_version != 0 ? unit.cuda_version : toolkit.version};
+  for (const unsigned number : builder.all_targets(unit.target_range == Unit::Range::all_major))
     unit.targets.insert({number});
   return unit;
 }
@@ -46,7 +47,8 @@ std::string UnitViews::why_unreadable() const {
 
 std::set<Architecture> UnitViews::targets() const {
   if (!unit.targets.empty()) return unit.targets;
-  return {Architecture{unit.native_target ? 90 : toolchain.cuda.default_target()}};
+  const CudaToolkit builder{.version = unit.cuda_version != 0 ? unit.cuda_version : toolchain.cuda.version};
+  return {Architecture{unit.native_target ? 90 : builder.default_target()}};
 }
 
 View UnitViews::view_of(Platform platform, Pass pass) const {
@@ -82,12 +84,20 @@ Bodies UnitViews::bodies_for(const View& view) {
 
 const ViewFacts& UnitViews::operator[](const View& view) {
   if (const auto known = parsed_.find(view); known != parsed_.end()) return known->second;
-  const bool old_msvc_matters =
-      named_compilers.empty() ||
-      llvm::any_of(named_compilers, [](const Msvc& compiler) { return compiler.parameter_limit() < 16; });
+  const bool old_msvc_matters = named_compilers.empty()
+                                    ? !needs_current_msvc(unit)
+                                    : llvm::any_of(named_compilers, [](const Msvc& compiler) {
+                                        return compiler.parameter_limit() < 16;
+                                      });
   if (settings.on_parse) settings.on_parse(unit, view);
   const ViewRequest request{unit, toolchain, settings, view, old_msvc_matters, bodies_for(view)};
-  return parsed_[view] = parse_view(request, read_);
+  const ViewFacts& facts = parsed_[view] = parse_view(request, read_);
+  // Even a view that is only consulted may propose an edit to such a file.
+  for (const ParseError& error : facts.errors) {
+    if (error.needs_code_page && known_errors_.insert(error.remark.where).second)
+      outcome.failures.push_back({unit.file, "its code page is not known", {error.remark}});
+  }
+  return facts;
 }
 
 // This costs time only when something is wrong, and the toolkit's headers are the list of intrinsics.
@@ -104,7 +114,7 @@ std::vector<ParseError> UnitViews::without_missing_features(const View& device) 
       const auto is_there = [&](const ParseError& other) { return other.remark.where == where; };
       return level > device.target && llvm::none_of((*this)[probe].errors, is_there);
     };
-    if (!goes_away_at(feature_levels().back())) {
+    if ((error.harmless && !error.missing_name) || !goes_away_at(feature_levels().back())) {
       remaining.push_back(error);
     } else if (error.missing_name && explained_lines.emplace(where.file, where.line).second) {
       missing_features.push_back(
@@ -125,10 +135,14 @@ const ViewFacts& UnitViews::use(const View& view, bool required) {
       view.pass == Pass::device && required ? without_missing_features(view) : facts.errors;
   Gap gap{unit.file, "its " + view.name() + " view could not be parsed", {}, !required};
   for (const ParseError& error : errors) {
-    if (!known_errors_.contains(error.remark.where)) gap.errors.push_back(error.remark);
+    if (error.harmless) {
+      if (required) outcome.unparsed.insert(*error.harmless);
+    } else if (!known_errors_.contains(error.remark.where)) {
+      gap.errors.push_back(error.remark);
+    }
   }
   for (const ParseError& error : facts.errors) {
-    if (required) known_errors_.insert(error.remark.where);
+    if (required && !error.harmless) known_errors_.insert(error.remark.where);
   }
   if (!gap.errors.empty()) (required ? outcome.failures : outcome.skipped).push_back(std::move(gap));
   return facts;

@@ -71,6 +71,13 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
       ->option_text("DIR");
   app.add_option("--config", options.inputs.configuration, "Of a .vcxproj or .sln; Release|x64 by default")
       ->option_text("NAME");
+  app.add_option("--path-map", options.inputs.path_maps,
+                 "Where a folder that compile_commands.json names is here")
+      ->allow_extra_args(false)
+      ->option_text("THEIRS=OURS");
+  app.add_option("--source-charset", options.inputs.source_charset,
+                 "The code page of files whose command names none, such as 932 or gbk")
+      ->option_text("NAME");
   list(app.add_option("--msvc", compilers, "Compilers that must accept the code: 2015-x86,2022-x64"))
       ->option_text("LIST");
   app.add_option("--format", options.format, "text (the default), json or sarif")

@@ -35,7 +35,7 @@ std::vector<std::string> possible_repairs(const ProjectResult& result) {
 
 // One repair can call for another: a struct that gains alignas must then be passed by reference.
 void fix(const std::vector<Unit>& units, Settings settings, const Options& options, ProjectResult& result) {
-  if (!result.outcome.failures.empty()) {
+  if (!result.outcome.failures.empty() || !result.outcome.unparsed.empty()) {
     fmt::print(stderr,
                "aligned-check: nothing was fixed, because what could not be parsed may rule out an edit\n");
     return;
@@ -61,6 +61,9 @@ void fix(const std::vector<Unit>& units, Settings settings, const Options& optio
       result = check(units, settings, options);
       if (const std::string change = changed_size(before, result.sizes); !change.empty())
         throw InputError(change);
+      if (!result.outcome.unparsed.empty())
+        throw InputError("after the edits a file did not parse (" +
+                         result.outcome.unparsed.begin()->error.message + ")");
       if (result.outcome.failures.empty()) continue;
       const Gap& failure = result.outcome.failures.front();
       throw InputError(fmt::format("after the edits '{}' did not parse ({})", display_path(failure.file),
@@ -133,7 +136,7 @@ ExitStatus run(const Options& options, const Toolchain& toolchain) {
     outcome.folded = std::erase_if(outcome.findings, on_request) + std::erase_if(outcome.skipped, on_request);
   }
 
-  if (options.format == "text") fmt::print("{}", text_report(outcome, options.style));
+  if (options.format == "text") fmt::print("{}", text_report(outcome, options.style, options.all_notes));
   if (options.format == "json") fmt::print("{}", json_report(outcome));
   if (options.format == "sarif") fmt::print("{}", sarif_report(outcome));
   if (std::fflush(stdout) != 0) throw InputError("cannot write the report to standard output");

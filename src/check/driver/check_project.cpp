@@ -84,6 +84,7 @@ ProjectResult check_project(const std::vector<Unit>& units, const Settings& sett
     llvm::append_range(project.outcome.findings, result.outcome.findings);
     add_gaps(project.outcome.failures, result.outcome.failures);
     add_gaps(project.outcome.skipped, result.outcome.skipped);
+    project.outcome.unparsed.merge(result.outcome.unparsed);
     for (const auto& [key, repair] : result.repairs) project.repairs[key].merge(repair);
     project.log.push_back(fmt::format("{}: {}", display_path(unit.file), fmt::join(result.views, ", ")));
   }

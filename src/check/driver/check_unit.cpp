@@ -45,6 +45,20 @@ UnitResult check_as_built(const Unit& unit, const Settings& settings, const Rule
   return result;
 }
 
+std::pair<std::size_t, std::size_t> damage(const Outcome& outcome) {
+  std::size_t errors = 0;
+  for (const Gap& failure : outcome.failures) errors += 1 + failure.errors.size();
+  return {errors, outcome.unparsed.size()};
+}
+
+bool misses_texture_references(const Outcome& outcome) {
+  const auto names_one = [](const Remark& error) {
+    return error.message == "no template named 'texture'" || error.message == "no template named 'surface'";
+  };
+  return llvm::any_of(outcome.unparsed, [&](const UnparsedCode& code) { return names_one(code.error); }) ||
+         llvm::any_of(outcome.failures, [&](const Gap& gap) { return llvm::any_of(gap.errors, names_one); });
+}
+
 bool is_named(const RecordLayout& layout, const std::string& type) {
   const auto matches = [&](const std::string& name) { return name == type || name.ends_with("::" + type); };
   return matches(layout.name) ||
@@ -58,13 +72,26 @@ void add_findings(Findings& all, const Rule& rule, const Findings& found) {
 }
 
 UnitResult check_unit(const Unit& unit, const Settings& settings, const Rules& rules) {
-  UnitResult result = check_as_built(unit, settings, rules);
-  if (result.outcome.failures.empty() || unit.msvc || settings.compilers.empty()) return result;
+  Unit read_as = unit;
+  UnitResult result = check_as_built(read_as, settings, rules);
+  const auto try_reading = [&](const Unit& other) {
+    UnitResult retry = check_as_built(other, settings, rules);
+    if (damage(retry.outcome) >= damage(result.outcome)) return;
+    result = std::move(retry);
+    read_as = other;
+  };
+  if (unit.cuda_version == 0 && misses_texture_references(result.outcome)) {
+    Unit for_old_toolkit = read_as;
+    for_old_toolkit.texture_references = true;
+    try_reading(for_old_toolkit);
+  }
   // With --msvc, the file may be one that only Windows builds.
-  Unit for_windows = unit;
-  for_windows.msvc = *settings.compilers.begin();
-  UnitResult retry = check_as_built(for_windows, settings, rules);
-  return std::move(retry.outcome.failures.empty() ? retry : result);
+  if (damage(result.outcome) != damage({}) && !unit.msvc && !settings.compilers.empty()) {
+    Unit for_windows = read_as;
+    for_windows.msvc = *settings.compilers.begin();
+    try_reading(for_windows);
+  }
+  return result;
 }
 
 std::vector<ViewedLayout> view_layouts(const Unit& unit, const Settings& settings) {

@@ -96,7 +96,11 @@ std::vector<Fix> fixes_in(const json::Value& request) {
 }
 
 std::string why_unparsed(const Outcome& outcome) {
-  if (outcome.failures.empty()) return "";
+  if (outcome.failures.empty() && outcome.unparsed.empty()) return "";
+  if (outcome.failures.empty()) {
+    const Remark& error = outcome.unparsed.begin()->error;
+    return fmt::format("'{}' could not be parsed ({})", display_path(error.where.file), error.message);
+  }
   const Gap& failure = outcome.failures.front();
   return fmt::format("'{}' could not be parsed ({})", display_path(failure.file), failure.cause());
 }

@@ -198,7 +198,4 @@ class Interpreter {
   int steps_ = 0;
 };
 
-// Whether it launches a kernel, with <<< >>> or through the runtime API.
-bool is_launch(const clang::CallExpr& call);
-
 }  // namespace check

@@ -21,13 +21,6 @@ const Expr* named_by(const Expr* expression) {
 
 }  // namespace
 
-bool is_launch(const CallExpr& call) {
-  if (isa<CUDAKernelCallExpr>(call)) return true;
-  const StringRef name = callee_name(call);
-  if (name == "cudaLaunchKernelEx") return call.getNumArgs() >= 2;
-  return (name == "cudaLaunchKernel" || name == "cudaLaunchCooperativeKernel") && call.getNumArgs() >= 4;
-}
-
 Thread::Triple Interpreter::dimensions(const Expr* expression) {
   expression = expression->IgnoreParenCasts();
   if (const VarDecl* variable = variable_named_by(expression)) {

@@ -39,6 +39,10 @@ void add_windows(Arguments& arguments, const ViewRequest& request) {
 
   add(arguments, {"-fgnuc-version=12", "-fno-ms-compatibility", "-D__declspec=__declspec", "-D__MINGW32__",
                   "-D__MSVCRT__", x86 ? "-D_X86_=1" : "-D__MINGW64__", "-nostdinc"});
+  // Microsoft's C library has all of these, under any standard, and a printf that the toolkit can redeclare.
+  add(arguments, {"-U__STRICT_ANSI__", "-D__USE_MINGW_ANSI_STDIO=0", "-D_CRT_RAND_S="});
+  if (request.unit.language != Language::c)
+    arguments.emplace_back("-D_CRT_SECURE_CPP_OVERLOAD_SECURE_NAMES=1");
   Arguments directories{request.toolchain.shims + "/windows"};
   if (request.unit.language != Language::c) add(directories, request.toolchain.cxx_library);
   // /usr/include comes last, for portable libraries such as Boost.
@@ -86,6 +90,17 @@ void add_nvcc_macros(Arguments& arguments, const ViewRequest& request) {
   if (request.view.pass == Pass::device) add_target_macros(arguments, request.view);
 }
 
+// The project may build with an older toolkit than the one whose headers are read.
+void add_removed_apis(Arguments& arguments, const ViewRequest& request) {
+  const unsigned installed = request.toolchain.cuda.version;
+  if (request.unit.cuda_version >= installed) return;
+  add(arguments,
+      {"-isystem", request.toolchain.shims + "/removed", fmt::format("-D__aligned_toolkit={}", installed)});
+  const bool before_cuda_12 = request.unit.cuda_version != 0 && request.unit.cuda_version < 12000;
+  if (request.unit.texture_references || before_cuda_12)
+    arguments.emplace_back("-D__aligned_texture_references");
+}
+
 }  // namespace
 
 std::vector<std::string> clang_arguments(const ViewRequest& request) {
@@ -111,7 +126,8 @@ std::vector<std::string> clang_arguments(const ViewRequest& request) {
        "-Wno-reserved-user-defined-literal", "-Wno-enum-constexpr-conversion", "-Wno-invalid-constexpr",
        "-Wno-missing-template-arg-list-after-template-kw", "-Wno-implicit-function-declaration",
        "-Wno-int-conversion", "-Wno-incompatible-function-pointer-types", "-Wno-implicit-int",
-       "-Wno-dynamic-exception-spec", "-Wno-elaborated-enum-base", "-Wno-return-type"});
+       "-Wno-dynamic-exception-spec", "-Wno-elaborated-enum-base", "-Wno-return-type",
+       "-Wno-invalid-token-paste"});
   add_language(arguments, unit);
   if (view.on_windows()) {
     add_windows(arguments, request);
@@ -129,6 +145,7 @@ std::vector<std::string> clang_arguments(const ViewRequest& request) {
     add(arguments, {"-Xclang", "-include", "-Xclang", toolchain.shims + "/nvcc_prelude.h"});
   }
   add(arguments, unit.flags);
+  if (!toolchain.cuda.include.empty()) add_removed_apis(arguments, request);
   if (!toolchain.cuda.include.empty() && toolchain.cuda.include != "/usr/include") {
     add(arguments, {"-isystem", toolchain.cuda.include, "-isystem", toolchain.cuda.include + "/cccl"});
   }

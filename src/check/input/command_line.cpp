@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/StringSaver.h>
@@ -10,6 +11,7 @@
 
 #include <deque>
 
+#include "check/core/code_page.hpp"
 #include "check/core/finding.hpp"
 #include "check/core/source_text.hpp"
 #include "check/core/windows_paths.hpp"
@@ -29,7 +31,13 @@ std::vector<std::string> split(StringRef text, bool windows) {
   return {words.begin(), words.end()};
 }
 
-bool has_drive_letter(StringRef path) { return llvm::Regex("^\"?[A-Za-z]:[\\\\/]").match(path); }
+// As in "C:/Program Files/NVIDIA GPU Computing Toolkit/CUDA/v11.8/bin" or "/usr/local/cuda-12.4"; 0 for
+// others.
+unsigned cuda_version_in(StringRef path) {
+  const std::string lower = path.lower();
+  const unsigned major = number_matching(R"(cuda(-|[/\]v)([0-9]+)\.[0-9])", lower);
+  return major * 1000 + number_matching(R"(cuda(-|[/\]v)[0-9]+\.([0-9]))", lower) * 10;
+}
 
 std::string program_name(StringRef path) {
   return llvm::sys::path::stem(path, llvm::sys::path::Style::windows).lower();
@@ -39,6 +47,7 @@ class CommandReader {
  public:
   CommandReader(const Command& command, Unit& unit)
       : directory_(command.directory),
+        paths_(command.paths),
         unit_(unit),
         pending_(command.arguments.begin(), command.arguments.end()) {
     const std::string name = program_name(command.compiler);
@@ -50,9 +59,15 @@ class CommandReader {
         llvm::any_of(command.arguments, [](StringRef word) { return word.starts_with("-arch=sm_"); });
     if ((wrapper || redirected) && unit_.language == Language::cxx) unit_.language = Language::cuda;
     nvcc_ = name == "nvcc" || name.empty() || wrapper || redirected;
-    if (name == "cl" || name == "clang-cl") unit_.msvc = msvc_at(command.compiler);
+    const bool is_cl =
+        name == "cl" || name == "clang-cl" || llvm::is_contained(command.arguments, "--driver-mode=cl");
+    if (is_cl) unit_.msvc = msvc_at(command.compiler);
+    takes_make_target_ = !is_cl && !name.empty();
     if (name == "nvcc" && has_drive_letter(command.compiler)) unit_.msvc = Msvc();
     if (name == "nvcc") unit_.toolkit = folder_of(folder_of(full_path(command.compiler, directory_)));
+    if (name == "nvcc") unit_.run_by_nvcc = true;
+    if (name == "nvcc") unit_.cuda_version = cuda_version_in(command.compiler);
+    if (command.cuda_version != 0) unit_.cuda_version = command.cuda_version;
     if (StringRef(name).contains("clang")) unit_.built_by_clang = true;
     if (StringRef(name).contains("++") && unit_.language == Language::c) unit_.language = Language::cxx;
   }
@@ -60,7 +75,9 @@ class CommandReader {
   void read() {
     while (!pending_.empty()) {
       flag_ = std::move(pending_.front());
+      for_host_compiler_ = pending_.size() > words_after_host_flags_;
       pending_.pop_front();
+      if (!for_host_compiler_) words_after_host_flags_ = SIZE_MAX;
       static_cast<void>(read_indirection() || read_gpu() || read_host() || read_preprocessor() || read_cl() ||
                         read_language());
     }
@@ -112,6 +129,14 @@ class CommandReader {
     return items;
   }
 
+  std::string path_of(StringRef written) const {
+    const std::string path = paths_.local(written.trim('"').str());
+    if (!unit_.msvc) return full_path(path, directory_);
+    // The build folder of another machine need not be here, so `..` is taken out first.
+    const std::string found = WindowsPaths().find(path, directory_);
+    return full_path(llvm::sys::fs::exists(found) ? found : WindowsPaths().find(full_path(found)));
+  }
+
   void read_next(const std::vector<std::string>& words) {
     pending_.insert(pending_.begin(), words.begin(), words.end());
   }
@@ -119,7 +144,7 @@ class CommandReader {
   void read_response_file(const std::string& name) {
     constexpr int most_files = 256;
     if (++response_files_ > most_files) throw InputError("the response file '" + name + "' includes itself");
-    read_next(split(read_text(full_path(name, directory_)), unit_.msvc.has_value()));
+    read_next(split(read_text(path_of(name)), unit_.msvc.has_value()));
   }
 
   bool read_indirection() {
@@ -131,7 +156,11 @@ class CommandReader {
       for (const std::string& name : llvm::reverse(names)) read_response_file(name);
     } else if (takes({"-Xcompiler", "--compiler-options"})) {
       const std::vector<std::string> items = values();
+      words_after_host_flags_ = pending_.size();
       for (const std::string& item : llvm::reverse(items)) read_next(split(item, unit_.msvc.has_value()));
+    } else if (flag_ == "-MT" && (for_host_compiler_ || !takes_make_target_)) {
+      // To cl this chooses the static runtime. GCC's value for it is a file's name, which is passed over
+      // anyway.
     } else {
       // These values are not flags for the front end, however they look.
       return takes({"-o", "-MF", "-MT", "-MQ", "-Xptxas", "-Xlinker", "-Xnvlink", "-Xcudafe", "-Xfatbin",
@@ -216,11 +245,7 @@ class CommandReader {
   }
 
   bool add_paths(const char* flag) {
-    for (const StringRef quoted : values()) {
-      const std::string path = quoted.trim('"').str();
-      unit_.flags.emplace_back(flag);
-      unit_.flags.push_back(full_path(unit_.msvc ? WindowsPaths().find(path, directory_) : path, directory_));
-    }
+    for (const std::string& path : values()) unit_.flags.insert(unit_.flags.end(), {flag, path_of(path)});
     return true;
   }
 
@@ -234,7 +259,7 @@ class CommandReader {
     // Through a search path, so that the compiler's own precompiled copy beside the header is not picked up.
     unit_.flags.insert(unit_.flags.end(), {"-idirafter", full_path(".", directory_)});
     for (const std::string& name : values()) {
-      unit_.flags.insert(unit_.flags.end(), {"-Xclang", "-include", "-Xclang", name});
+      unit_.flags.insert(unit_.flags.end(), {"-Xclang", "-include", "-Xclang", paths_.local(name)});
     }
     return true;
   }
@@ -255,7 +280,8 @@ class CommandReader {
   // cl takes / for -. An absolute path such as /Users/a.cpp must not be read as one of its flags.
   bool read_cl() {
     static const llvm::Regex slashed(
-        "^/(I|FI|external:I|imsvc|[DU]([^/]*$|[^/]*=)|std:|Zp[0-9]*$|T[PC]$|arch:)");
+        "^/(I|FI|external:I|imsvc|[DU]([^/]*$|[^/"
+        "]*=)|std:|Zp[0-9]*$|T[PC]$|arch:|source-charset:|utf-8$|M[DT]d$|J$)");
     StringRef flag = flag_;
     if ((nvcc_ || unit_.msvc) && slashed.match(flag) && full_path(flag_) != unit_.file) {
       read_next({"-" + flag_.substr(1)});
@@ -264,7 +290,18 @@ class CommandReader {
     } else if (flag.consume_front("-Zp")) {
       unit_.layout_flags.push_back("-fpack-struct=" + (flag.empty() ? "1" : flag.str()));
     } else if (flag.consume_front("-arch:")) {
+      if (flag == "AVX512")
+        unit_.cpu_flags.insert(unit_.cpu_flags.end(),
+                               {"-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl"});
       if (flag.starts_with("AVX")) unit_.cpu_flags.emplace_back(flag == "AVX" ? "-mavx" : "-mavx2");
+    } else if (flag.consume_front("-source-charset:") || flag.consume_front("-finput-charset=")) {
+      unit_.code_page = code_page_named(flag);
+    } else if (flag == "-utf-8") {
+      unit_.code_page = "UTF-8";
+    } else if (is({"-MDd", "-MTd"})) {
+      unit_.flags.emplace_back("-D_DEBUG");
+    } else if (flag == "-J") {
+      unit_.flags.emplace_back("-funsigned-char");
     } else if (is({"-TP", "-TC"})) {
       unit_.language = flag_ == "-TP" ? Language::cxx : Language::c;
     } else {
@@ -292,11 +329,15 @@ class CommandReader {
   }
 
   std::string directory_;
+  const PathMap& paths_;
   Unit& unit_;
   std::deque<std::string> pending_;
   std::string flag_;
   std::string value_;
   bool nvcc_ = false;
+  bool takes_make_target_ = false;
+  bool for_host_compiler_ = false;  // the flag came through -Xcompiler
+  std::size_t words_after_host_flags_ = SIZE_MAX;
   bool bits32_ = false;
   std::optional<Architecture> shorthand_;
   bool names_code_ = false;

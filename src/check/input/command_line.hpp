@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "check/input/path_map.hpp"
 #include "check/input/unit.hpp"
 
 namespace check {
@@ -11,6 +12,8 @@ struct Command {
   std::string directory;
   std::string compiler;  // empty for flags given after --
   std::vector<std::string> arguments;
+  PathMap paths;
+  unsigned cuda_version = 0;  // where something other than its words names the toolkit
 };
 
 struct CompiledFile {

@@ -28,13 +28,15 @@ bool is_visual_studios(StringRef property) {
 
 class Evaluator {
  public:
-  Evaluator(const std::string& path, const NamedSettings& given) : folder_(folder_of(path)), given_(given) {
+  Evaluator(const std::string& path, const NamedSettings& given, const NamedSettings& defaults)
+      : folder_(folder_of(path)), given_(given) {
     const std::string name = llvm::sys::path::stem(path).str();
     project_.properties = {{"projectdir", {folder_ + "/"}},
                            {"msbuildprojectdirectory", {folder_}},
                            {"projectname", {name}},
                            {"targetname", {name}},
                            {"msbuildprojectname", {name}}};
+    project_.properties.insert(defaults.begin(), defaults.end());
     for (const auto& [key, value] : given) project_.properties[key] = value;
   }
 
@@ -119,6 +121,7 @@ class Evaluator {
     const auto [document, is_new] = documents_.try_emplace(full_path(path));
     if (!is_new) return;
     document->second = read_xml(path);
+    project_.has_toolset_element |= !document->second.select_nodes("//PlatformToolset").empty();
     const std::string outer = std::exchange(file_, document->first);
     read_children(document->second.document_element());
     file_ = outer;
@@ -126,6 +129,11 @@ class Evaluator {
 
   void read_import(pugi::xml_node node) {
     const Setting name = expand(node.attribute("Project").value());
+    if (const unsigned major = number_matching(R"(CUDA ([0-9]+)\.[0-9]\.props$)", name.text)) {
+      project_.cuda_version = major * 1000 + number_matching(R"(\.([0-9])\.props$)", name.text) * 10;
+      return;
+    }
+    project_.needs_solution |= llvm::any_of(name.unknown, is_solution_folder);
     if (StringRef(name.text).contains(visual_studio_folder)) return;
     for (const std::string& file : files_named(name.text, folder_of(file_))) {
       if (llvm::sys::fs::is_regular_file(file)) {
@@ -234,6 +242,10 @@ class Evaluator {
 
 }  // namespace
 
+bool is_solution_folder(std::string_view reference) {
+  return StringRef(reference).equals_insensitive("$(SolutionDir)");
+}
+
 pugi::xml_document read_xml(const std::string& path) {
   const std::string bytes = read_file(path);
   pugi::xml_document document;
@@ -244,8 +256,9 @@ pugi::xml_document read_xml(const std::string& path) {
   throw InputError(fmt::format("{}:{}: this is not XML: {}", display_path(path), line, result.description()));
 }
 
-EvaluatedProject evaluate_project(const std::string& path, const NamedSettings& given) {
-  return Evaluator(path, given).evaluate(path);
+EvaluatedProject evaluate_project(const std::string& path, const NamedSettings& given,
+                                  const NamedSettings& defaults) {
+  return Evaluator(path, given, defaults).evaluate(path);
 }
 
 std::vector<std::string> entries_of(const std::string& list) {

@@ -31,11 +31,17 @@ struct EvaluatedProject {
   std::map<std::string, NamedSettings> defaults;  // by type of item
   std::vector<ProjectItem> items;                 // ClCompile and CudaCompile
   std::set<std::string> unread;                   // sentences on what could not be evaluated
+  bool has_toolset_element = false;               // even one whose condition is false
+  bool needs_solution = false;                    // an import does
+  unsigned cuda_version = 0;  // of the build customisation that it imports, as CUDA_VERSION
 };
 
-// Both throw InputError.
+// Both throw InputError. The project can change `defaults`, but not what is `given`.
 pugi::xml_document read_xml(const std::string& path);
-EvaluatedProject evaluate_project(const std::string& path, const NamedSettings& given);
+EvaluatedProject evaluate_project(const std::string& path, const NamedSettings& given,
+                                  const NamedSettings& defaults);
+
+bool is_solution_folder(std::string_view reference);
 
 // The entries of a list with semicolons.
 std::vector<std::string> entries_of(const std::string& list);

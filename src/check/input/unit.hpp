@@ -29,11 +29,23 @@ struct Unit {
   bool debug_device = false;                                               // -G
   bool relocatable = false;  // other files may call its device functions
   bool built_by_clang = false;
-  std::optional<Msvc> msvc;  // the host compiler, where the command names MSVC
-  std::string triple;        // any other host that it names
-  std::string toolkit;       // where the command says CUDA is
+  std::optional<Msvc> msvc;   // the host compiler, where the command names MSVC
+  std::string triple;         // any other host that it names
+  std::string toolkit;        // where the command says CUDA is
+  bool run_by_nvcc = false;   // the command names nvcc, so its toolkit is the one that builds the file
+  unsigned cuda_version = 0;  // of the project's own toolkit, as CUDA_VERSION; 0 unless the project names one
+  bool texture_references = false;  // which CUDA 12 removed
+  std::string code_page;            // as iconv names it; empty if nothing names one
 
   auto operator<=>(const Unit&) const = default;
 };
+
+// VS2015 and older have no C++17.
+inline bool needs_current_msvc(const Unit& unit) {
+  const std::size_t pluses = unit.standard.find("++");
+  if (pluses == std::string::npos) return false;
+  const std::string year = unit.standard.substr(pluses + 2);
+  return year == "17" || year == "1z" || year.starts_with('2');
+}
 
 }  // namespace check

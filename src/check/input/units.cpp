@@ -6,9 +6,11 @@
 
 #include <algorithm>
 
+#include "check/core/code_page.hpp"
 #include "check/core/finding.hpp"
 #include "check/core/source_text.hpp"
 #include "check/input/command_line.hpp"
+#include "check/input/toolchain.hpp"
 #include "check/input/visual_studio.hpp"
 
 namespace check {
@@ -61,12 +63,43 @@ Entry read_entry(const llvm::json::Value& value, const std::string& database, st
   };
   const auto compiler = llvm::find_if_not(words, is_launcher);
   if (compiler == words.end()) throw InputError(entry_name + R"( needs "command" or "arguments")");
-  const std::string directory = full_path(object->getString("directory")->str(), folder_of(database));
-  return {full_path(object->getString("file")->str(), directory),
-          {directory, *compiler, {compiler + 1, words.end()}}};
+  return {object->getString("file")->str(),
+          {object->getString("directory")->str(), *compiler, {compiler + 1, words.end()}}};
 }
 
-std::vector<Entry> read_database(std::string path) {
+// The file's path on the machine that wrote the entry, if that was Windows.
+std::string windows_path_of(const Entry& entry) {
+  if (has_drive_letter(entry.file)) return entry.file;
+  return has_drive_letter(entry.command.directory) ? entry.command.directory + "/" + entry.file : "";
+}
+
+// Turns the paths of the entries into this machine's.
+void find_files(std::vector<Entry>& entries, const std::string& database,
+                const std::vector<std::string>& mappings) {
+  PathMap paths;
+  for (const std::string& mapping : mappings) paths.add(mapping);
+  // A long path is the least likely to end like another file's.
+  std::vector<std::string> files;
+  for (const Entry& entry : entries) files.push_back(windows_path_of(entry));
+  std::ranges::stable_sort(files, std::greater(), &std::string::size);
+  for (const std::string& start : {folder_of(database), full_path(".")}) {
+    for (const std::string& file : files) paths.learn_from(file, start);
+  }
+  for (Entry& entry : entries) {
+    const std::string theirs = windows_path_of(entry);
+    const std::string file = paths.local(theirs.empty() ? entry.file : theirs);
+    if (has_drive_letter(file) && !runs_on_windows) {
+      throw InputError("'" + display_path(database) + "' was written on Windows, and '" + file +
+                       "' was not found here; say where its folder is, as in --path-map " + folder_of(file) +
+                       "=DIR");
+    }
+    entry.command.directory = full_path(paths.local(entry.command.directory), folder_of(database));
+    entry.command.paths = paths;
+    entry.file = full_path(file, entry.command.directory);
+  }
+}
+
+std::vector<Entry> read_database(std::string path, const std::vector<std::string>& mappings) {
   path = full_path(path);
   if (llvm::sys::fs::is_directory(path)) path += "/compile_commands.json";
   if (!llvm::sys::fs::exists(path)) {
@@ -82,6 +115,7 @@ std::vector<Entry> read_database(std::string path) {
     if (!is_other_language(entry.file) && !is_step_of_nvcc(entry)) entries.push_back(std::move(entry));
   }
   if (entries.empty()) throw InputError("'" + display_path(path) + "' lists no C, C++ or CUDA file");
+  find_files(entries, path, mappings);
   return entries;
 }
 
@@ -99,7 +133,7 @@ const Entry& nearest(const std::vector<Entry>& entries, const std::string& file,
 Units load_units(const Inputs& inputs, bool headers_are_cuda) {
   Units loaded;
   std::vector<Entry> entries;
-  if (!inputs.build_directory.empty()) entries = read_database(inputs.build_directory);
+  if (!inputs.build_directory.empty()) entries = read_database(inputs.build_directory, inputs.path_maps);
   std::vector<std::string> sources;
   for (const std::string& name : inputs.files) {
     if (llvm::sys::fs::is_directory(name)) {
@@ -114,10 +148,11 @@ Units load_units(const Inputs& inputs, bool headers_are_cuda) {
   if (!inputs.configuration.empty() && sources.size() == inputs.files.size())
     throw InputError("--config needs a .vcxproj or .sln");
 
+  const std::string code_page = inputs.source_charset.empty() ? "" : code_page_named(inputs.source_charset);
   std::set<Unit> known;
   const auto add = [&](const std::string& file, const Entry* entry) {
     const Language language = language_of(file, headers_are_cuda);
-    Unit unit{.file = file, .language = language};
+    Unit unit{.file = file, .language = language, .code_page = code_page};
     if (entry != nullptr) apply_command(entry->command, unit);
     if (entry != nullptr && entry->file != file) unit.language = language;
     apply_command({full_path("."), "", inputs.flags}, unit);

@@ -10,9 +10,11 @@ namespace check {
 
 struct Inputs {
   std::vector<std::string> files;
-  std::string build_directory;     // or its compile_commands.json
-  std::vector<std::string> flags;  // what follows --
-  std::string configuration;       // of Visual Studio projects
+  std::string build_directory;         // or its compile_commands.json
+  std::vector<std::string> flags;      // what follows --
+  std::string configuration;           // of Visual Studio projects
+  std::vector<std::string> path_maps;  // each is THEIRS=OURS
+  std::string source_charset;          // for the files whose command names none
 };
 
 struct Units {

@@ -4,45 +4,27 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Regex.h>
+#include <llvm/Support/Process.h>
 
 #include "check/core/source_text.hpp"
 #include "check/core/windows_paths.hpp"
 #include "check/input/msbuild.hpp"
+#include "check/input/solution.hpp"
 
 namespace check {
 namespace {
 
 using llvm::StringRef;
 
-// Release and x64 are preferred wherever `wanted` leaves the choice open.
-std::string choose_configuration(const std::vector<std::string>& offered, StringRef wanted,
-                                 const std::string& file) {
-  std::vector<std::string> matching;
-  for (const StringRef name : offered) {
-    if (wanted.empty() || name.equals_insensitive(wanted) || name.split('|').first.equals_insensitive(wanted))
-      matching.push_back(name.str());
-  }
-  if (offered.empty())
-    throw InputError("'" + display_path(file) + "' lists no configuration of a C++ project");
-  if (matching.empty())
-    throw InputError(fmt::format("'{}' has no configuration '{}'; it has {}", display_path(file),
-                                 wanted.str(), fmt::join(offered, ", ")));
-  return *std::ranges::max_element(matching, {}, [](StringRef name) {
-    return std::pair(name.ends_with_insensitive("|x64"), name.starts_with_insensitive("Release|"));
-  });
-}
-
 // Turns an evaluated project into commands of cl and nvcc.
 class CommandWriter {
  public:
-  CommandWriter(EvaluatedProject& project, const std::string& path)
-      : project_(project), folder_(folder_of(path)) {}
+  CommandWriter(EvaluatedProject& project, const std::string& path, bool is_from_2010)
+      : project_(project), folder_(folder_of(path)), is_from_2010_(is_from_2010) {}
 
   std::optional<CompiledFile> write(ProjectItem& item) {
     if (is_on(item.metadata, "excludedfrombuild", false)) return std::nullopt;
-    for (const std::string& reference : item.path.unknown)
-      project_.unread.insert(reference + " has no value here; set it in the environment");
+    text(item.path);
     words_.clear();
     add_compiler();
     const bool is_cuda = item.type == "cudacompile";
@@ -53,12 +35,26 @@ class CommandWriter {
     }
     add_folders(text(project_.properties, "includepath"), "-I");
     add_folders(text(project_.properties, "externalincludepath"), "-isystem");
-    return CompiledFile{item.path.text, {folder_, is_cuda ? "nvcc" : "cl", words_}};
+    return CompiledFile{item.path.text,
+                        {folder_,
+                         is_cuda      ? "nvcc"
+                         : is_clang() ? "clang-cl"
+                                      : "cl",
+                         words_,
+                         {},
+                         project_.cuda_version}};
   }
 
  private:
-  std::string text(NamedSettings& settings, const std::string& name) {
-    const Setting& setting = settings[name];
+  bool is_clang() {
+    const StringRef toolset = project_.properties["platformtoolset"].text;
+    return toolset.contains_insensitive("clang") || toolset.contains_insensitive("llvm");
+  }
+
+  std::string text(NamedSettings& settings, const std::string& name) { return text(settings[name]); }
+
+  std::string text(const Setting& setting) {
+    project_.needs_solution |= llvm::any_of(setting.unknown, is_solution_folder);
     for (const std::string& reference : setting.unknown) {
       const bool is_property = StringRef(reference).find_first_of(".[@") == StringRef::npos;
       project_.unread.insert(reference + (is_property ? " has no value here; set it in the environment"
@@ -75,9 +71,12 @@ class CommandWriter {
   void add_compiler() {
     const Setting& setting = project_.properties["platformtoolset"];
     // VS2010 wrote no toolset for its own.
-    const std::string toolset = setting.text.empty() && setting.unknown.empty() ? "v100" : setting.text;
+    const std::string toolset = !project_.has_toolset_element && is_from_2010_ ? "v100" : setting.text;
     const unsigned version = version_of_toolset(StringRef(toolset).split('_').first.lower());
-    if (version == 0) project_.unread.insert("the toolset '" + toolset + "' is taken to be current MSVC");
+    if (version == 0)
+      project_.unread.insert(
+          (toolset.empty() ? "it names no toolset, so its compiler" : "the toolset '" + toolset + "'") +
+          " is taken to be current MSVC");
     const std::string platform = StringRef(text(project_.properties, "platform")).lower();
     const bool x86 = platform == "win32" || platform == "x86";
     if (!x86 && platform != "x64") project_.unread.insert("the platform '" + platform + "' is read as x64");
@@ -153,10 +152,26 @@ class CommandWriter {
 
   EvaluatedProject& project_;
   std::string folder_;
+  bool is_from_2010_;
   WindowsPaths paths_;
   std::vector<std::string> words_;
 };
 
+// A project may choose its toolset by the Visual Studio that opens it. This takes the newest that it provides
+// for, with VS2026 last.
+EvaluatedProject evaluate_in_newest_studio(const std::string& path, const NamedSettings& given) {
+  if (llvm::sys::Process::GetEnv("VisualStudioVersion")) return evaluate_project(path, given, {});
+  const auto evaluate_in = [&](const char* version) {
+    return evaluate_project(path, given, {{"visualstudioversion", {version}}});
+  };
+  for (const char* version : {"17.0", "16.0", "15.0", "14.0", "12.0", "11.0", "10.0", "18.0"}) {
+    EvaluatedProject project = evaluate_in(version);
+    if (!project.has_toolset_element || !project.properties["platformtoolset"].text.empty()) return project;
+  }
+  return evaluate_in("17.0");
+}
+
+// `solution` is empty if there is none.
 void read_project(const std::string& path, const std::string& wanted, const std::string& solution,
                   std::vector<CompiledFile>& files, std::vector<Gap>& unread) {
   std::vector<std::string> offered;
@@ -165,79 +180,51 @@ void read_project(const std::string& path, const std::string& wanted, const std:
     offered.emplace_back(entry.node().attribute("Include").value());
   const std::string chosen = choose_configuration(offered, wanted, path);
   const auto [configuration, platform] = StringRef(chosen).split('|');
-  EvaluatedProject project =
-      evaluate_project(path, {{"configuration", {configuration.str()}},
-                              {"configurationname", {configuration.str()}},
-                              {"platform", {platform.str()}},
-                              {"platformname", {platform.str()}},
-                              {"platformarchitecture", {platform.ends_with("64") ? "64" : "32"}},
-                              {"defaultplatformtoolset", {"v143"}},
-                              {"solutiondir", {folder_of(solution) + "/"}},
-                              {"solutionname", {llvm::sys::path::stem(solution).str()}}});
-  CommandWriter writer(project, path);
+  NamedSettings given{{"configuration", {configuration.str()}},
+                      {"configurationname", {configuration.str()}},
+                      {"platform", {platform.str()}},
+                      {"platformname", {platform.str()}},
+                      {"platformarchitecture", {platform.ends_with("64") ? "64" : "32"}},
+                      {"defaultplatformtoolset", {"v143"}}};
+  if (!solution.empty()) {
+    given["solutiondir"] = {folder_of(solution) + "/"};
+    given["solutionname"] = {llvm::sys::path::stem(solution).str()};
+  } else if (const auto folder = llvm::sys::Process::GetEnv("SolutionDir")) {
+    given["solutiondir"] = {full_path(*folder) + "/"};
+  }
+  EvaluatedProject project = evaluate_in_newest_studio(path, given);
+  CommandWriter writer(project, path,
+                       StringRef(document.document_element().attribute("ToolsVersion").value()) == "4.0");
   for (ProjectItem& item : project.items) {
     if (std::optional<CompiledFile> file = writer.write(item)) files.push_back(std::move(*file));
   }
+  if (project.needs_solution) {
+    throw InputError("'" + display_path(path) +
+                     "' needs $(SolutionDir), and no solution above it lists it; "
+                     "name the .sln in its place, or set SolutionDir in the environment");
+  }
   for (const std::string& sentence : project.unread) unread.push_back({path, sentence});
-}
-
-struct SolutionProject {
-  std::string path;
-  std::string configuration;
-};
-
-// A solution has configurations of its own, and maps each to one of every project that it builds.
-std::vector<SolutionProject> projects_of_solution(const std::string& path, const std::string& wanted) {
-  static const llvm::Regex project(R"re(^Project\(.*\) *= *".*" *, *"(.*\.vcxproj)" *, *"(\{.*\})")re",
-                                   llvm::Regex::IgnoreCase);
-  static const llvm::Regex mapping(R"(^(\{[^}]*\})\.(.*)\.Build\.0 *= *(.*)$)");
-  std::vector<std::pair<std::string, std::string>> names;  // path and identifier
-  // By identifier and the solution's configuration.
-  std::map<std::pair<std::string, std::string>, std::string> built;
-  std::vector<std::string> offered;
-  SourceText text;
-  if (!StringRef(read_text(path)).contains("Solution File"))
-    throw InputError("'" + display_path(path) + "' is not a Visual Studio solution");
-  for (const StringRef line : text.lines(path)) {
-    llvm::SmallVector<StringRef> parts;
-    if (project.match(line.trim(), &parts)) names.emplace_back(parts[1], parts[2].upper());
-    if (!mapping.match(line.trim(), &parts)) continue;
-    built[{parts[1].upper(), parts[2].str()}] = parts[3];
-    if (!llvm::is_contained(offered, parts[2])) offered.push_back(parts[2].str());
-  }
-  const std::string chosen = offered.empty() ? wanted : choose_configuration(offered, wanted, path);
-  std::vector<SolutionProject> projects;
-  for (const auto& [file, identifier] : names) {
-    const auto own = built.find({identifier, chosen});
-    if (own != built.end() || offered.empty())
-      projects.push_back({file, offered.empty() ? wanted : own->second});
-  }
-  return projects;
-}
-
-std::vector<SolutionProject> projects_of_xml_solution(const std::string& path, const std::string& wanted) {
-  std::vector<SolutionProject> projects;
-  const pugi::xml_document document = read_xml(path);
-  for (const pugi::xpath_node& entry : document.select_nodes("//Project")) {
-    const StringRef file = entry.node().attribute("Path").value();
-    if (file.ends_with_insensitive(".vcxproj")) projects.push_back({file.str(), wanted});
-  }
-  return projects;
 }
 
 }  // namespace
 
 std::vector<CompiledFile> read_visual_studio(const std::string& path, const std::string& configuration,
                                              std::vector<Gap>& unread) {
-  std::vector<SolutionProject> projects{{path, configuration}};
-  if (StringRef(path).ends_with_insensitive(".sln")) projects = projects_of_solution(path, configuration);
-  if (StringRef(path).ends_with_insensitive(".slnx"))
-    projects = projects_of_xml_solution(path, configuration);
   std::vector<CompiledFile> files;
-  WindowsPaths paths;
-  for (const SolutionProject& project : projects)
-    read_project(full_path(paths.find(project.path, folder_of(path))), project.configuration, path, files,
-                 unread);
+  if (!is_solution(path)) {
+    const bool folder_is_given = llvm::sys::Process::GetEnv("SolutionDir").has_value();
+    read_project(path, configuration, folder_is_given ? "" : solution_of(path), files, unread);
+  } else {
+    for (const SolutionProject& project : projects_of(path, configuration)) {
+      // A project that is missing, as in a submodule, fails like a missing source, and the others are
+      // checked.
+      if (llvm::sys::fs::exists(project.path)) {
+        read_project(project.path, project.configuration, path, files, unread);
+      } else {
+        files.push_back({project.path, {folder_of(path), "cl"}});
+      }
+    }
+  }
   if (files.empty())
     throw InputError("'" + display_path(path) + "' compiles no C, C++ or CUDA file in this configuration");
   return files;

@@ -41,6 +41,19 @@ class TextWriter {
     }
   }
 
+  void write(const std::set<UnparsedCode>& unparsed, bool all) {
+    std::map<std::string, std::vector<Remark>> by_file;
+    for (const UnparsedCode& code : unparsed) by_file[code.error.where.file].push_back(code.error);
+    for (const auto& [file, errors] : by_file) {
+      const std::string more =
+          all || errors.size() == 1
+              ? ""
+              : fmt::format(" (and {} more in this file; --notes lists them)", errors.size() - 1);
+      for (const Remark& error : llvm::ArrayRef(errors).take_front(all ? errors.size() : 1))
+        diagnostic(error.where, "note", fmt::format("{}: {}{}", unparsed_prefix, error.message, more));
+    }
+  }
+
   std::string finish(const Outcome& outcome) {
     if (outcome.folded != 0)
       text_ += fmt::format("{} on old MSVC or on Windows builds that nobody named; --notes lists them.\n",
@@ -110,9 +123,10 @@ std::string counted(std::size_t count, const std::string& noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string text_report(const Outcome& outcome, DiagnosticStyle style) {
+std::string text_report(const Outcome& outcome, DiagnosticStyle style, bool all_notes) {
   TextWriter writer(style);
   for (const Finding& finding : outcome.findings) writer.write(finding);
+  writer.write(outcome.unparsed, all_notes);
   for (const Gap& gap : outcome.skipped) writer.write(gap, false);
   for (const Gap& gap : outcome.failures) writer.write(gap, true);
   return writer.finish(outcome);
@@ -128,10 +142,13 @@ std::string json_report(const Outcome& outcome) {
     object["layouts"] = finding.layouts.empty() ? nullptr : json::Value(as_utf8(finding.layouts));
     findings.push_back(std::move(object));
   }
+  json::Array unparsed;
+  for (const UnparsedCode& code : outcome.unparsed) unparsed.push_back(to_json(code.error));
   const json::Value document = json::Object{{"schema", 1},
                                             {"findings", std::move(findings)},
                                             {"failures", outcome.failures},
                                             {"skipped", outcome.skipped},
+                                            {"unparsed", std::move(unparsed)},
                                             {"suppressed", outcome.hidden}};
   return llvm::formatv("{0:2}\n", document).str();
 }

@@ -11,9 +11,12 @@ enum class DiagnosticStyle {
   msvc,  // file(line,column):
 };
 
-std::string text_report(const Outcome& outcome, DiagnosticStyle style);
+// Without `all_notes`, it gives only the first harmless parse error of each file.
+std::string text_report(const Outcome& outcome, DiagnosticStyle style, bool all_notes);
 std::string json_report(const Outcome& outcome);
 std::string sarif_report(const Outcome& outcome);
+
+inline constexpr const char* unparsed_prefix = "not parsed, but no rule depends on it";
 
 // "1 file", "2 files"
 std::string counted(std::size_t count, const std::string& noun);

@@ -72,6 +72,8 @@ json::Object invocation(const Outcome& outcome, SourceText& sources) {
   };
   for (const Gap& gap : outcome.failures) add(gap, "error");
   for (const Gap& gap : outcome.skipped) add(gap, "note");
+  for (const UnparsedCode& code : outcome.unparsed)
+    add({code.error.where.file, unparsed_prefix, {code.error}}, "note");
   return json::Object{{"executionSuccessful", outcome.failures.empty()},
                       {"toolExecutionNotifications", std::move(notifications)}};
 }

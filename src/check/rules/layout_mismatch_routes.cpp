@@ -15,14 +15,6 @@ bool is_gpu_container(const RecordDecl& record) {
          (name.starts_with("device_") || name.starts_with("universal_"));
 }
 
-bool has_device_call_operator(const RecordDecl& record) {
-  return llvm::any_of(record.decls(), [](const Decl* member) {
-    const FunctionDecl* function = member->getAsFunction();
-    return function != nullptr && function->getOverloadedOperator() == OO_Call &&
-           is_marked(*function, "device");
-  });
-}
-
 class GpuTypeFinder {
  public:
   GpuTypeFinder(const Program& program, GpuFacts& found)

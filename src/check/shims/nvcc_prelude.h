@@ -41,8 +41,10 @@ constexpr __SIZE_TYPE__ __aligned_to() {
 #undef __inline_hint__
 #undef __device_builtin__
 #undef __cudart_builtin__
-#define __location__(space) __attribute__((annotate("cuda:" #space)))
-// ast/dialect.cpp counts on these two having exactly these tokens.
+// ast/dialect.cpp counts on these three having exactly these tokens. Unlike __attribute__, this spelling is not
+// one that portable code defines away.
+#define __aligned_text(words) #words
+#define __location__(space) __attribute((, annotate(__aligned_text(cuda:space))))
 #define __host__ __attribute((, annotate("cuda:host")))
 #define __device__ __attribute((, annotate("cuda:device")))
 #define __cluster_dims__(...) __location__(cluster_dims)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace check {
+
+bool has_drive_letter(std::string_view path);
+
+// Where the folders of the machine that wrote a compile_commands.json are on this one.
+class PathMap {
+ public:
+  // Reads "C:/work=/home/me/work". Throws InputError.
+  void add(std::string_view mapping);
+  // If `file` has a drive letter and is not here, looks below `start` and its parents for the longest end of
+  // its path that is.
+  void learn_from(const std::string& file, const std::string& start);
+  // With forward slashes if it has a drive letter. A path that no mapping covers stays as it is.
+  std::string local(const std::string& path) const;
+
+ private:
+  std::vector<std::pair<std::string, std::string>> folders_;  // theirs and ours, the longest first
+};
+
+}  // namespace check
