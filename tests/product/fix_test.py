@@ -105,6 +105,30 @@ class Fix(ProductTest):
         self.says(self.fix().stderr, "restored tile.cu, which an earlier run had left edited")
         self.assert_left(ORIGINAL)
 
+    def test_what_a_kill_left_is_undone_from_any_folder_of_the_project(self) -> None:
+        top, deep = self.folder, self.folder / "docs" / "deep"
+        deep.mkdir(parents=True)
+        for has_repository in (False, True):
+            if has_repository:
+                self.execute(tool("git"), "init", "-q")
+            self.fix(when_edited="kill -KILL $PPID; exit", status=-9)
+            self.assertEqual(self.source.read_bytes(), PADDED)
+            stopped = self.execute("sh", "-c", 'cd "$1" && "$0" fix --build false app', REPORT, deep, status=1)
+            self.says(stopped.stderr, "restored ../../tile.cu, which an earlier run had left edited")
+            self.assertEqual(self.source.read_bytes(), ORIGINAL)
+            (top / "happened").unlink()
+
+    def test_what_a_kill_left_in_a_folder_below_is_undone(self) -> None:
+        top, self.folder = self.folder, self.folder / "app"
+        self.folder.mkdir()
+        for name in ("tile.cu", "build.sh"):
+            (top / name).rename(self.folder / name)
+        self.source = self.folder / "tile.cu"
+        self.fix(when_edited="kill -KILL $PPID; exit", status=-9)
+        self.folder = top
+        self.says(self.report("fix", "--build", "false", "app", status=1).stderr, "restored app/tile.cu")
+        self.assertEqual(self.source.read_bytes(), ORIGINAL)
+
     def test_a_project_that_moved_after_a_kill_gets_its_own_files_back(self) -> None:
         self.fix(when_edited="kill -KILL $PPID; exit", status=-9)
         self.folder = Path(shutil.copytree(self.folder, Path(self.cache) / "moved"))
@@ -131,7 +155,7 @@ class Fix(ProductTest):
 
     def test_a_second_run_in_the_folder_is_turned_away(self) -> None:
         self.fix(when_edited='"$SECOND" fix --build true tile.ptx 2> second.log', SECOND=str(REPORT))
-        self.says(self.read("second.log"), "another coalesce-report fix is running in this folder")
+        self.says(self.read("second.log"), "another coalesce-report fix is running in this project")
 
     def test_files_that_are_not_the_users_to_edit_get_advice(self) -> None:
         os.link(self.source, self.folder / "other_name.cu")

@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include "fix/compile_commands.hpp"
-#include "fix/source_edits.hpp"
 #include "fix/workbench.hpp"
 #include "report/fix_report.hpp"
 #include "support/run_program.hpp"
@@ -162,11 +161,6 @@ TEST_F(FixSearch, ASecondChoiceIsPredictedWhatTheFirstLeft) {
   }
   EXPECT_EQ(verdicts(), (std::vector{Verdict::kept, Verdict::kept, Verdict::kept, Verdict::superseded}));
   EXPECT_NEAR(attempts[2].predicted_speed_up.value(), 2, 0.01);
-}
-
-TEST(SourceEdits, ThatInsertAtOnePlaceClashUnlessTheyAreWholeLines) {
-  EXPECT_TRUE(clash({{"a.cu", 6, 0, " alignas(8)"}}, {{"a.cu", 6, 0, " alignas(16)"}}));
-  EXPECT_FALSE(clash({{"a.cu", 0, 0, "#include <a>\n"}}, {{"a.cu", 0, 0, "#include <b>\n"}}));
 }
 
 TEST(Step, ThatHangsIsStoppedWithWhatItStarted) {

@@ -2,23 +2,9 @@
 
 #include "check/core/source_text.hpp"
 #include "check/core/windows_paths.hpp"
+#include "common/ownership.hpp"
 
 namespace check {
-
-namespace {
-
-// A library that the build names with a plain -I. Only the folders below those that it shares with the source
-// file count, so that a project may itself lie in a folder of such a name.
-bool is_bundled(llvm::StringRef header, llvm::StringRef source) {
-  static const llvm::Regex library(
-      "/(third[_-]?party|3rd[_-]?party|extern|externals?|vendor|tpls|_deps|(site|dist)-packages|"
-      "boost|eigen|glm|cutlass|cute)/|/Kokkos(Exp|Core)?_[^/]*$",
-      llvm::Regex::IgnoreCase);
-  const auto shared = static_cast<std::size_t>(std::ranges::mismatch(header, source).in1 - header.begin());
-  return library.match(header.substr(header.take_front(shared).rfind('/')));
-}
-
-}  // namespace
 
 Origin Sources::classify(const std::string& path, clang::FileID id) const {
   if (id == manager_.getMainFileID()) return Origin::user;
@@ -38,7 +24,7 @@ Origin Sources::classify(const std::string& path, clang::FileID id) const {
   static const llvm::Regex bundled_cccl("/(thrust/thrust|cub/cub|libcudacxx/include)/");
   if (bundled_cccl.match(path)) return Origin::toolkit;
   const bool bundled =
-      !toolchain_.libraries_are_users && is_bundled(path, file(manager_.getMainFileID()).path);
+      !toolchain_.libraries_are_users && common::is_others_file(path, file(manager_.getMainFileID()).path);
   return system || bundled ? Origin::third_party : Origin::user;
 }
 

@@ -1,7 +1,6 @@
 #include "check/core/source_text.hpp"
 
 #include <llvm/Support/ConvertUTF.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
@@ -9,11 +8,10 @@
 #include <filesystem>
 
 #include "check/core/finding.hpp"
+#include "common/files.hpp"
 #include "common/number_in.hpp"
 
 namespace check {
-
-namespace fs = llvm::sys::fs;
 
 std::string read_file(const std::string& path) {
   const auto buffer = llvm::MemoryBuffer::getFile(path);
@@ -39,19 +37,10 @@ llvm::json::Value read_json(const std::string& path, const std::string& complain
   return std::move(*value);
 }
 
-void write_file(const std::string& path, std::string_view bytes) {
-  const std::string failure = "cannot write '" + display_path(path) + "': ";
-  const llvm::ErrorOr<fs::perms> permissions = fs::getPermissions(path);
-  if (permissions && (*permissions & fs::all_write) == 0) throw InputError(failure + "it is read-only");
-  llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& out) {
-    out << bytes;
-    return llvm::Error::success();
-  });
-  if (error) throw InputError(failure + llvm::errorToErrorCode(std::move(error)).message());
-  if (!permissions || !fs::is_regular_file(path)) return;
-  if (const std::error_code code = fs::setPermissions(path, *permissions)) {
-    throw InputError(failure + code.message());
-  }
+void write_file(const std::string& path, std::string_view bytes) try {
+  common::write_bytes(path, bytes);
+} catch (const std::system_error& error) {
+  throw InputError("cannot write '" + display_path(path) + "': " + error.code().message());
 }
 
 std::string full_path(const std::string& path, const std::string& directory) {

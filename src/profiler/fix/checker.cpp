@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "common/files.hpp"
 #include "common/mechanical_fix.hpp"
 #include "common/toolkit.hpp"
 #include "fix/steps.hpp"
@@ -45,7 +46,7 @@ Checker::Checker() : program_(own_folder() / "aligned-check") {
 
 std::string Checker::ask(const std::string& request) const {
   const std::string file = folder_.path() / "request.json";
-  write_bytes(file, request);
+  common::write_bytes(file, request);
   const StepResult answer = run_step({program_, "--plan-edits", file, "-p", database_});
   if (answer.status != 0) throw FixStopped("the sources could not be read: " + telling_line(answer.errors));
   return answer.output;

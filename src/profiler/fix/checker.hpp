@@ -1,14 +1,14 @@
 #pragma once
 
 #include "analysis/results/fix_outcome.hpp"
-#include "fix/source_edits.hpp"
+#include "common/text_edits.hpp"
 #include "session/engine_run.hpp"
 
 namespace coalesce {
 
 // What the checker would do to make one fix.
 struct EditPlan {
-  SourceEdits edits;
+  common::TextEdits edits;
   std::set<std::string> units;  // that include the edited files
   std::string obstacle;         // to all of it
   PartsLeftOut left_out;

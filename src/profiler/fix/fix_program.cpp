@@ -5,11 +5,13 @@
 
 #include <algorithm>
 
+#include "common/files.hpp"
 #include "common/mechanical_fix.hpp"
+#include "common/ownership.hpp"
 #include "fix/candidates.hpp"
 #include "fix/checker.hpp"
 #include "fix/compile_commands.hpp"
-#include "fix/own_files.hpp"
+#include "fix/patch.hpp"
 #include "fix/workbench.hpp"
 #include "recording/input_error.hpp"
 
@@ -17,8 +19,6 @@ namespace coalesce {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* journal_folder = ".coalesce-fix";
 
 bool restore_sources(SourceJournal& sources, const FixListener& listener, const char* occasion) {
   const SourceJournal::Restored restored = sources.restore();
@@ -81,8 +81,8 @@ class FixSession {
     return fixes;
   }
 
-  SourceEdits edits_of(const Selection& selection) const {
-    SourceEdits edits;
+  common::TextEdits edits_of(const Selection& selection) const {
+    common::TextEdits edits;
     for (const std::size_t index : selection)
       edits.insert(plans_[index].edits.begin(), plans_[index].edits.end());
     return edits;
@@ -112,7 +112,7 @@ class FixSession {
           "and `bear` for any other build");
     }
     database_ = scratch_.path() / "compile_commands.json";
-    write_bytes(database_, *commands);
+    common::write_bytes(database_, *commands);
   }
 
   void plan() {
@@ -122,7 +122,7 @@ class FixSession {
     std::vector<EditPlan> plans = checker_.plan(fixes_of(wanted), database_);
     std::set<std::string> units;
     for (const EditPlan& plan : plans) units.insert(plan.units.begin(), plan.units.end());
-    root_ = project_root(units);
+    root_ = common::project_root(units);
     plans_.resize(outcome_.attempts.size());
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       plans_[wanted[i]] = std::move(plans.at(i));
@@ -135,8 +135,8 @@ class FixSession {
     Attempt& attempt = outcome_.attempts[index];
     attempt.reason = plan.obstacle;
     attempt.left_out = plan.left_out;
-    for (const SourceEdit& edit : plan.edits) {
-      if (attempt.reason.empty()) attempt.reason = why_not_own(edit.file, root_);
+    for (const common::TextEdit& edit : plan.edits) {
+      if (attempt.reason.empty()) attempt.reason = common::why_not_editable(edit.file, root_);
     }
     if (!attempt.reason.empty()) {
       attempt.verdict = Attempt::Verdict::refused;
@@ -157,7 +157,7 @@ class FixSession {
       first.bystanders.merge(attempt.reach());
       first.predicted_speed_up.reset();
     }
-    for (const SourceEdit& edit : plan.edits) {
+    for (const common::TextEdit& edit : plan.edits) {
       sources_.enrol(edit.file, plan.units);
       const auto written = fs::last_write_time(edit.file);
       if (written > built_at_ && written <= fs::file_time_type::clock::now())
@@ -166,7 +166,7 @@ class FixSession {
   }
 
   void write(const Selection& selection) {
-    if (sources_.write(edited_texts(edits_of(selection), sources_))) bench_.sources_changed();
+    if (sources_.write(edits_of(selection))) bench_.sources_changed();
   }
 
   TriedBuild try_edits(const Selection& kept, const Selection& added) {
@@ -216,8 +216,13 @@ class FixSession {
 
 void fix_program(const FixOptions& options, const RunOptions& run, const FixListener& listener) {
   defer_interruptions();
-  SourceJournal sources(journal_folder);
-  restore_sources(sources, listener, ", which an earlier run had left edited");
+  constexpr const char* after_a_kill = ", which an earlier run had left edited";
+  SourceJournal sources(journal_home());
+  restore_sources(sources, listener, after_a_kill);
+  for (const fs::path& home : homes_of_other_journals()) {
+    SourceJournal other(home);
+    restore_sources(other, listener, after_a_kill);
+  }
   FixSession session(options, run, listener, sources);
   std::exception_ptr failure;
   try {

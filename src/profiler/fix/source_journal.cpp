@@ -4,9 +4,10 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include <fstream>
 #include <sstream>
 
+#include "common/files.hpp"
+#include "common/ownership.hpp"
 #include "fix/steps.hpp"
 #include "recording/input_error.hpp"
 
@@ -14,16 +15,15 @@ namespace coalesce {
 namespace {
 
 namespace fs = std::filesystem;
+using common::read_bytes;
+using common::write_bytes;
 
+constexpr const char* folder_name = ".coalesce-fix";
 // An entry is a folder with these, and a "version-N" for each text that we wrote.
 constexpr const char* names_file = "names";  // the source, and then its includers, a line each
 constexpr const char* original_file = "original";
 // It is there from just before the source is edited until it has its original text again.
 constexpr const char* edited_mark = "edited";
-
-fs::path draft_of(const fs::path& file) {
-  return file.parent_path() / ("." + file.filename().string() + ".coalesce-fix");
-}
 
 void touch(const std::string& file) { utimensat(AT_FDCWD, file.c_str(), nullptr, 0); }
 
@@ -45,32 +45,33 @@ std::vector<fs::path> entries_in(const fs::path& folder) {
 
 }  // namespace
 
-std::string read_bytes(const fs::path& file) {
-  const std::ifstream in(file, std::ios::binary);
-  if (!in) throw std::system_error(errno, std::generic_category(), "cannot read " + file.string());
-  std::ostringstream bytes;
-  bytes << in.rdbuf();
-  return std::move(bytes).str();
-}
+fs::path journal_home() { return common::project_root({}); }
 
-void write_bytes(const fs::path& file, const std::string& bytes) {
-  const fs::path draft = draft_of(file);
-  const common::Descriptor out(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (struct stat earlier{}; stat(file.c_str(), &earlier) == 0) {
-    // Only root can keep another user's ownership.
-    [[maybe_unused]] const int kept = fchown(out.get(), earlier.st_uid, earlier.st_gid);
-    fchmod(out.get(), earlier.st_mode & 07777U);
+std::vector<fs::path> homes_of_other_journals() {
+  const fs::path home = journal_home();
+  std::vector<fs::path> homes;
+  std::error_code unreadable;
+  for (fs::path above = home; above.has_relative_path() && !common::repository_of(home);) {
+    above = above.parent_path();
+    // The files that a journal names are overwritten, so one that somebody else has made is not followed.
+    struct stat journal{};
+    if (lstat((above / folder_name).c_str(), &journal) == 0 && journal.st_uid == geteuid())
+      homes.push_back(above);
   }
-  if (out.get() >= 0) errno = ENOSPC;  // a short write sets none
-  if (out.get() >= 0 && write(out.get(), bytes.data(), bytes.size()) == std::ssize(bytes) &&
-      (fsync(out.get()) == 0 || errno == EINVAL) && rename(draft.c_str(), file.c_str()) == 0)
-    return;
-  const int error = errno;
-  unlink(draft.c_str());
-  throw std::system_error(error, std::generic_category(), "cannot write " + file.string());
+  for (fs::recursive_directory_iterator
+           below(home, fs::directory_options::skip_permission_denied, unreadable),
+       end;
+       below != end; below.increment(unreadable)) {
+    const std::string name = below->path().filename();
+    if (name == folder_name && below.depth() > 0) homes.push_back(below->path().parent_path());
+    if (below->is_directory(unreadable) &&
+        (name.starts_with('.') || fs::exists(below->path() / ".git", unreadable)))
+      below.disable_recursion_pending();
+  }
+  return homes;
 }
 
-SourceJournal::SourceJournal(fs::path folder) : folder_(std::move(folder)) {
+SourceJournal::SourceJournal(const fs::path& home) : folder_(home / folder_name) {
   std::error_code error;
   fs::create_directory(folder_, error);
   lock_ = common::Descriptor(open((folder_ / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
@@ -81,7 +82,7 @@ SourceJournal::SourceJournal(fs::path folder) : folder_(std::move(folder)) {
   }
   // This kind of lock is not inherited, so a build that outlives us does not hold it.
   if (lockf(lock_.get(), F_TLOCK, 0) != 0 && (errno == EACCES || errno == EAGAIN))
-    throw InputError("another coalesce-report fix is running in this folder");
+    throw InputError("another coalesce-report fix is running in this project");
 }
 
 SourceJournal::~SourceJournal() {
@@ -102,8 +103,9 @@ void SourceJournal::enrol(const std::string& file, const std::set<std::string>& 
 // All of the entry each time, because `git clean` in the build removes the folder.
 void SourceJournal::save(const std::string& name, const File& file, const std::string& text) {
   // Relative, so that a project that is moved or copied after a kill has its own files put back.
-  std::string names = fs::proximate(name);
-  for (const std::string& includer : file.includers) names += '\n' + fs::proximate(includer).string();
+  std::string names = fs::proximate(name, folder_.parent_path());
+  for (const std::string& includer : file.includers)
+    names += '\n' + fs::proximate(includer, folder_.parent_path()).string();
   fs::create_directories(file.entry);
   write_bytes(file.entry / names_file, names);
   write_bytes(file.entry / original_file, file.original);
@@ -111,7 +113,12 @@ void SourceJournal::save(const std::string& name, const File& file, const std::s
   write_bytes(file.entry / edited_mark, "");
 }
 
-bool SourceJournal::write(const std::map<std::string, std::string>& texts) {
+std::map<std::string, std::string> SourceJournal::texts_after(const common::TextEdits& edits) const {
+  return common::edited_texts(edits, [&](const std::string& file) { return original(file); });
+}
+
+bool SourceJournal::write(const common::TextEdits& edits) {
+  const std::map<std::string, std::string> texts = texts_after(edits);
   for (const auto& [name, file] : files_) {
     if (!fs::exists(name) || read_bytes(name) != file.current)
       throw FixStopped(name + " was changed meanwhile, so the measurements no longer hold");
@@ -139,9 +146,10 @@ SourceJournal::Restored SourceJournal::restore() {
   for (const fs::path& entry : entries_in(folder_)) {
     if (!fs::exists(entry / edited_mark)) continue;
     std::istringstream names(read_bytes(entry / names_file));
-    std::string file;
-    std::getline(names, file);
-    fs::remove(draft_of(file));
+    std::string name;
+    std::getline(names, name);
+    const std::string file = (folder_.parent_path() / name).lexically_normal();
+    common::remove_drafts_of(file);
     const std::string original = read_bytes(entry / original_file);
     const std::optional<std::string> now = fs::exists(file) ? std::optional(read_bytes(file)) : std::nullopt;
     if (now && is_our_text(entry, *now)) {
@@ -154,7 +162,7 @@ SourceJournal::Restored SourceJournal::restore() {
       write_bytes(copy, original);
       restored.left_alone[file] = copy;
     }
-    for (std::string includer; std::getline(names, includer);) touch(includer);
+    for (std::string includer; std::getline(names, includer);) touch(folder_.parent_path() / includer);
     fs::remove(entry / edited_mark);
   }
   forget();

@@ -7,20 +7,21 @@
 #include <vector>
 
 #include "common/descriptor.hpp"
+#include "common/text_edits.hpp"
 
 namespace coalesce {
 
-// Byte for byte. Both throw std::system_error.
-std::string read_bytes(const std::filesystem::path& file);
-// In one step and on the disk when it returns. The file keeps its permissions.
-void write_bytes(const std::filesystem::path& file, const std::string& bytes);
+// The top of the repository, or without one, the current folder.
+std::filesystem::path journal_home();
+// Where a run that was started in another folder of the project has left its journal.
+std::vector<std::filesystem::path> homes_of_other_journals();
 
 // The only writer of the user's files. Before a file changes, a folder gets what it held and what it will
 // hold, so that any later start can tell our edit from the user's and undo ours.
 class SourceJournal {
  public:
-  // Throws InputError if another process is using the folder.
-  explicit SourceJournal(std::filesystem::path folder);
+  // Throws InputError if another process is using the journal in that folder.
+  explicit SourceJournal(const std::filesystem::path& home);
   ~SourceJournal();
   SourceJournal(const SourceJournal&) = delete;
   SourceJournal& operator=(const SourceJournal&) = delete;
@@ -28,10 +29,11 @@ class SourceJournal {
   // `includers` are touched whenever it changes, for builds that do not track headers.
   void enrol(const std::string& file, const std::set<std::string>& includers);
   const std::string& original(const std::string& file) const { return files_.at(file).original; }
+  std::map<std::string, std::string> texts_after(const common::TextEdits& edits) const;
 
-  // Enrolled files that are not named get their original text. Returns whether any file changed. Throws
+  // Enrolled files that have no edit get their original text. Returns whether any file changed. Throws
   // FixStopped, before writing, if somebody else has changed one.
-  bool write(const std::map<std::string, std::string>& texts);
+  bool write(const common::TextEdits& edits);
 
   struct Restored {
     std::vector<std::string> files;

@@ -11,7 +11,7 @@
 #include <system_error>
 #include <thread>
 
-#include "fix/source_journal.hpp"
+#include "common/files.hpp"
 #include "recording/session.hpp"
 #include "session/child_process.hpp"
 
@@ -23,7 +23,7 @@ constexpr std::array interruptions{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
 volatile std::sig_atomic_t noted_signal = 0;
 
 std::string contents_of(std::FILE* file) {
-  return read_bytes("/proc/self/fd/" + std::to_string(fileno(file)));
+  return common::read_bytes("/proc/self/fd/" + std::to_string(fileno(file)));
 }
 
 std::set<pid_t> our_children() {

@@ -4,12 +4,12 @@
 #include <string_view>
 #include <vector>
 
+#include "common/ownership.hpp"
 #include "recording/access_profile.hpp"
 
 namespace coalesce {
 
-// A header of the system, the toolkit or this project, which the user would not edit.
-bool is_library_file(std::string_view path);
+using common::is_library_file;
 
 // Whether a chain of inlined frames passes through the file whose path ends in `ending`.
 bool passes_through(const std::vector<SourceLocation>& chain, std::string_view ending);
