@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -81,6 +82,15 @@ struct OnSharedRows : OnVariable {
   }
 };
 
+// It gives the block another shape.
+struct OnBlock : OnLines {
+  std::uint32_t block_x = 0, block_y = 0;
+};
+
+struct OnAtomics : OnLines {
+  bool is_sum = true;  // unless its line shows another kind of atomic
+};
+
 struct Align : ChangesStruct {
   static constexpr std::string_view kind = "align";
   bool wraps_type = false;  // the definition must stay: it is a library's, or a template with other sizes
@@ -108,6 +118,134 @@ struct PadRows : OnSharedRows {
   static constexpr std::string_view kind = "pad-rows";
 };
 
+struct SplitFields : OnStruct {
+  static constexpr std::string_view kind = "split-fields";
+  std::vector<std::string> fields;  // inherited ones first; empty if they cannot be listed
+};
+
+struct ElementLoop : OnStruct {
+  static constexpr std::string_view kind = "element-loop";
+};
+
+struct WidenBlock : OnBlock {
+  static constexpr std::string_view kind = "widen-block";
+};
+
+struct SwapXAndY : OnBlock {
+  static constexpr std::string_view kind = "swap-x-and-y";
+};
+
+struct WarpPerRow : OnLines {
+  static constexpr std::string_view kind = "warp-per-row";
+};
+
+struct Interleave : OnElements {
+  static constexpr std::string_view kind = "interleave";
+};
+
+struct Pack : OnElements {
+  static constexpr std::string_view kind = "pack";
+};
+
+struct OneAccess : OnElements {
+  static constexpr std::string_view kind = "one-access";
+  std::uint64_t count = 0;  // of the elements that make up `size`
+};
+
+struct MorePerThread : OnLines {
+  static constexpr std::string_view kind = "more-per-thread";
+  std::uint64_t element_bytes = 0;
+  std::uint64_t count = 0;       // of the elements in one access
+  bool is_element_wise = false;  // so aligned::elementwise can do the work
+};
+
+struct FollowContiguous : OnLines {
+  static constexpr std::string_view kind = "follow-contiguous";
+};
+
+struct ThroughTile : OnLines {
+  static constexpr std::string_view kind = "through-tile";
+};
+
+struct AlignRows : OnLines {
+  static constexpr std::string_view kind = "align-rows";
+};
+
+struct StageRow : OnLines {
+  static constexpr std::string_view kind = "stage-row";
+};
+
+struct Compact : OnLines {
+  static constexpr std::string_view kind = "compact";
+};
+
+struct SortIndices : OnLines {
+  static constexpr std::string_view kind = "sort-indices";
+};
+
+struct PadAndTranspose : OnLines {
+  static constexpr std::string_view kind = "pad-and-transpose";
+};
+
+struct PassContiguous : OnLines {
+  static constexpr std::string_view kind = "pass-contiguous";
+};
+
+struct LeaveToLibrary : OnLines {
+  static constexpr std::string_view kind = "leave-to-library";
+};
+
+struct ConstantIndex : OnVariable {
+  static constexpr std::string_view kind = "constant-index";
+  std::uint64_t length = 0;  // 0 if unknown
+};
+
+struct SmallerFrame : OnVariable {
+  static constexpr std::string_view kind = "smaller-frame";
+  std::uint64_t bytes = 0;  // that each thread indexes at run time
+};
+
+struct KeepInRegisters : OnVariable {
+  static constexpr std::string_view kind = "keep-in-registers";
+};
+
+struct FewerLiveValues : OnLines {
+  static constexpr std::string_view kind = "fewer-live-values";
+  std::uint64_t block_threads = 0;
+  std::uint32_t registers = 0;  // that a thread has now; 0 if unknown
+};
+
+struct PadIndex : OnSharedRows {
+  static constexpr std::string_view kind = "pad-index";
+};
+
+struct Swizzle : OnSharedRows {
+  static constexpr std::string_view kind = "swizzle";
+  bool suits_tile = false;  // aligned::swizzled_tile can take the place of its declaration
+};
+
+struct SplitShared : OnVariable {
+  static constexpr std::string_view kind = "split-shared";
+  std::vector<std::string> fields;  // that its lines use
+};
+
+struct ReduceInWarp : OnAtomics {
+  static constexpr std::string_view kind = "reduce-in-warp";
+};
+
+struct ReduceInBlock : OnAtomics {
+  static constexpr std::string_view kind = "reduce-in-block";
+  std::uint64_t blocks = 0;
+};
+
+// Between findings that gain alike, the earlier kind is listed first.
+using Fix =
+    std::variant<Align, MoveWhole, WarpAccess, SplitFields, WidenBlock, WarpPerRow, Interleave, Pack,
+                 FollowContiguous, AlignRows, StageRow, Compact, SortIndices, SwapXAndY, ThroughTile,
+                 PassContiguous, LeaveToLibrary, MorePerThread, ReorderFields, ConstantIndex, KeepInRegisters,
+                 GridConstant, FewerLiveValues, PadRows, PadIndex, Swizzle, SplitShared, ReduceInWarp,
+                 ReduceInBlock, ElementLoop, SmallerFrame, PadAndTranspose, OneAccess>;
+
 // The kinds that the checker can make, for `coalesce-report fix`. Each needs a rewriter there.
 using MechanicalFix = std::variant<Align, MoveWhole, WarpAccess, ReorderFields, GridConstant, PadRows>;
 
@@ -130,6 +268,27 @@ auto* part_of(Variant& fix) {
       },
       fix);
 }
+
+// None if the checker cannot make it.
+std::optional<MechanicalFix> as_mechanical(const Fix& fix);
+
+std::vector<SourceLine>& accesses_of(Fix& fix);
+const std::vector<SourceLine>& accesses_of(const Fix& fix);
+
+// The struct or the variable that a fix is about. What is unknown, or does not apply, is empty.
+std::string name_in(const Fix& fix);
+std::string variable_in(const Fix& fix);
+std::uint64_t size_in(const Fix& fix);  // of a struct or a row in global memory
+
+// Only of a struct or a variable whose definition the fix edits.
+SourceLine definition_in(const Fix& fix);
+
+// A struct or a variable is edited once for all kernels. Any other edit is to lines, so two are the same if
+// they have one in common, or if neither knows its lines.
+bool is_same_edit(const Fix& a, const Fix& b);
+
+// Widens `fix` to serve the lines of `same` too.
+void absorb(Fix& fix, const Fix& same);
 
 // An object with "kind" and the kind's members. Reading leaves out members that are missing, and throws
 // std::invalid_argument for another kind or a member of the wrong type.

@@ -23,5 +23,23 @@ TEST(Fixes, OfAnotherKindOrWithAWrongMemberAreRefused) {
     EXPECT_THROW(json::parse(text).get<MechanicalFix>(), std::invalid_argument) << text;
 }
 
+TEST(Fixes, AreTheSameEditByTheirDefinitionOrElseByALineInCommon) {
+  const SourceLine first{"a.cu", 5}, second{"a.cu", 9}, definition{"a.h", 2};
+  const auto of_particle = [&](std::vector<SourceLine> lines) {
+    return OnStruct{{{std::move(lines)}, 32}, "Particle", definition, 16};
+  };
+  EXPECT_TRUE(is_same_edit(Align{{of_particle({first})}}, Align{{of_particle({second})}}));
+  EXPECT_FALSE(is_same_edit(Align{{of_particle({first})}}, ReorderFields{{of_particle({first})}}));
+  EXPECT_FALSE(is_same_edit(WarpAccess{of_particle({first})}, WarpAccess{of_particle({second})}));
+  EXPECT_TRUE(is_same_edit(WarpAccess{of_particle({first, second})}, WarpAccess{of_particle({second})}));
+  EXPECT_FALSE(is_same_edit(PadRows{{{{}, "left", first}}}, PadRows{{{{}, "right", first}}}));
+
+  Fix fix = Align{{of_particle({first})}};
+  absorb(fix, Align{{of_particle({second}), true}});
+  absorb(fix, Align{{of_particle({first})}});
+  EXPECT_TRUE(std::get<Align>(fix).moves_whole);
+  EXPECT_EQ(accesses_of(fix), std::vector{second});
+}
+
 }  // namespace
 }  // namespace common

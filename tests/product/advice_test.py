@@ -7,24 +7,24 @@ from support import INPUTS, Json, ProductTest, finding, findings_of, packed, rec
 SOURCE = (INPUTS.parents[1] / "profiler" / "programs" / "advice.cu").read_text()
 TORCH = INPUTS.parents[1] / "recordings" / "torch.json"
 
-# A kernel, its cause and its fix, and a line of the code to paste.
+# A kernel, its cause and its fix, and words from the steps of that fix.
 CASES = [
-    ("rows_on_x", "strided", "swap-x-and-y", "const int row = blockIdx.y * blockDim.y + threadIdx.y;"),
-    ("spread", "strided", "interleave", "corners[k * cells + cell]"),
-    ("collect", "strided", "interleave", "corners[k * cells + cell]"),
-    ("step", "partial-struct", "split-fields", "ALIGNED_FIELDS(Body, x, v, unused);"),
-    ("sum_rows", "strided", "warp-per-row", "for (int k = threadIdx.x % 32; k < 4096; k += 32)"),
-    ("normalise", "strided", "warp-per-row", "const int row = (blockIdx.x * blockDim.x + threadIdx.x) / 32;"),
-    ("row_products", "strided", "warp-per-row", "for (int k = threadIdx.x % 32; k < width; k += 32)"),
-    ("running_sums", "strided", "interleave", "rows[k * count + row]"),
-    ("accumulate", "under-aligned", "align", "struct alignas(16) Tally"),
+    ("rows_on_x", "strided", "swap-x-and-y", "row at advice.cu:16, column at advice.cu:17"),
+    ("spread", "strided", "interleave", "[k * rows + row] in corners"),
+    ("collect", "strided", "interleave", "[k * rows + row] in corners"),
+    ("step", "partial-struct", "split-fields", "Body in ALIGNED_FIELDS (x, v, unused)"),
+    ("sum_rows", "strided", "warp-per-row", "the loop over k at advice.cu:76"),
+    ("normalise", "strided", "warp-per-row", "(row at advice.cu:"),
+    ("row_products", "strided", "warp-per-row", "the loop over k at advice.cu:"),
+    ("running_sums", "strided", "interleave", "in rows: at advice.cu:110"),
+    ("accumulate", "under-aligned", "align", "give Tally alignas(16)"),
     ("search", "scattered", "sort-indices", ""),
-    ("look_up", "scattered", "warp-access", "aligned::warp_load(table, near[i], count)"),
-    ("drift", "under-aligned", "align", "aligned::store(&particles[i], value);"),
-    ("few_blocks", "odd-size", "element-loop", "aligned::reads(in), aligned::writes(out)"),
-    ("shifted", "under-aligned", "align", "struct alignas(8) Six"),
+    ("look_up", "scattered", "warp-access", "of table with aligned::warp_load"),
+    ("drift", "under-aligned", "align", "of particles with aligned::load"),
+    ("few_blocks", "odd-size", "element-loop", "each array (in, out) through aligned::reads"),
+    ("shifted", "under-aligned", "align", "give Six alignas(8)"),
     ("draw", "under-aligned", "align", "aligned::with_alignment<curandStateXORWOW, 16>"),
-    ("scale_points", "odd-size", "split-fields", "ALIGNED_FIELDS(float3, x, y, z);"),
+    ("scale_points", "odd-size", "split-fields", "float3 in ALIGNED_FIELDS (x, y, z)"),
 ]
 
 
@@ -37,13 +37,32 @@ def only(document: Json, *names: str) -> Json:
 class Advice(ProductTest):
     def test_each_kernel_gets_one_fix_in_its_own_names(self) -> None:
         run = self.analyse(packed("advice"))
-        for label, cause, kind, code in CASES:
+        for label, cause, kind, words in CASES:
             with self.subTest(label):
                 found = finding(run, label)
                 self.assertEqual((found["cause"], found["fix"]["kind"]), (cause, kind))
-                self.assertIn(code, "\n".join(found["fix"]["code"]))
+                self.assertIn(words, "\n".join(found["fix"]["steps"]))
         triples = next(kernel for kernel in run["kernels"] if kernel["label"].startswith("lambda in fill_triples"))
         self.assertEqual((triples["findings"][0]["cause"], triples["findings"][0]["type"]), ("strided", None))
+
+    def test_a_warp_for_each_row_names_every_place_that_must_change(self) -> None:
+        fix = finding(self.analyse(only(packed("advice"), "sum_rows")), "sum_rows")["fix"]
+        self.assertEqual([step.split(":")[0] for step in fix["steps"]], ["index", "loop", "reduction", "launch"])
+        self.assertFalse(fix["mechanical"])
+
+    def test_an_edit_with_conditions_states_them_and_that_fix_checks_them(self) -> None:
+        text = self.report("show", self.save(only(packed("advice"), "accumulate"))).stdout
+        self.says(text, "needs every pointer to it is a multiple of 16")
+        self.says(text, "`coalesce-report fix` checks this")
+        self.assertTrue(finding(self.analyse(only(packed("advice"), "accumulate")), "accumulate")["fix"]["mechanical"])
+        self.assertFalse(finding(self.analyse(only(packed("advice"), "draw")), "draw")["fix"]["mechanical"])
+
+    def test_a_struct_in_a_header_that_c_may_include_is_aligned_by_its_first_field(self) -> None:
+        document = only(packed("advice"), "accumulate")
+        next(each for each in document["recording"]["types"] if each["name"] == "Tally")["definition"]["file"] = "/src/tally.h"
+        fix = finding(self.analyse(document), "accumulate")["fix"]
+        self.says(fix["steps"][0], "Tally's first field alone alignas(16)")
+        self.assertNotIn("struct alignas", " ".join(fix["code"]))
 
     def test_the_twins_reach_what_was_promised(self) -> None:
         run = self.analyse(packed("advice"))
@@ -139,7 +158,7 @@ class Libraries(ProductTest):
         run = self.analyse(document)
         self.assertEqual(result(run, "halve")["name"], "__main__::halve(Array<float, 2, C>)")
         fix = finding(run, "halve")["fix"]
-        self.assertEqual((fix["kind"], fix["code"]), ("swap-x-and-y", []))
+        self.assertEqual((fix["kind"], fix["code"], fix["steps"]), ("swap-x-and-y", [], []))
         self.assertIn("cuda.grid", fix["summary"])
 
     def test_a_kernel_whose_lines_are_python_is_tritons(self) -> None:

@@ -1,32 +1,33 @@
 """The faults that waste no sector, in recordings from a GPU, held against Nsight Compute's counts."""
 
 import csv
+import json
 
 from support import INPUTS, SCHEMA_1, Json, ProductTest, finding, findings_of, packed, recorded, result
 
 CAUSES = ("narrow-access", "padding", "local-memory", "bank-conflict", "atomic-contention")
 WORTHWHILE = 1.15
 
-# A kernel, its fix, the variable that it names, and a line of the code to paste.
+# A kernel, its fix, the variable that it names, and words from the steps of that fix.
 FIXES = [
-    ("tile_float", "pad-rows", "tile", "__shared__ T tile[32][Pitch + 1];"),
-    ("staged_structs", "split-shared", "atoms", "atoms_charge[256];"),
-    ("tree", "pad-index", "part", "part[i + i / 32 * 2]"),
-    ("pick_axis", "constant-index", "p", "value = k == index ? p.at[k] : value;"),
-    ("table_argument", "grid-constant", "table", "const __grid_constant__ Table table"),
-    ("twice_byte", "more-per-thread", None, "out_i = in_i + in_i;"),
-    ("twice_half", "more-per-thread", None, "elementwise_blocks<__half, __half>"),
-    ("padded", "reorder-fields", None, "  double value;\n  float weight;\n"),
-    ("wide_columns", "pad-rows", "cells", "__shared__ float4 cells[side][Pitch + 1];"),
-    ("byte_columns", "pad-rows", "pixels", "pixels[side][2 * side + 4];"),
-    ("two_tiles", "pad-rows", "right", "__shared__ float right[side][side + 1];"),
-    ("full_tile", "swizzle", "sheet", "__shared__ aligned::swizzled_tile<float, 384, side> sheet;"),
-    ("fragments", "pad-rows", "halves", "__shared__ __align__(16) std::uint16_t halves[side][Pitch + 8];"),
-    ("atomic_columns", "pad-rows", "counts", "counts[side][Pitch + 1];"),
-    ("dynamic_slices", "pad-index", "slices", "slices[i + i / 32]"),
-    ("block_totals", "reduce-in-warp", None, "aligned::warp_atomic_add(&out[blockIdx.x % 1024 * 8], in[i]);"),
-    ("shared_total", "reduce-in-warp", None, "aligned::warp_atomic_add(&total, in[i]);"),
-    ("histogram", "reduce-in-block", None, "atomicAdd(&own_bins[bin_of(in[i], i)], 1U);"),
+    ("tile_float", "pad-rows", "tile", "add 1 element to the last extent of tile at beyond_sectors.cu:"),
+    ("staged_structs", "split-shared", "atoms", "charge, and any other"),
+    ("tree", "pad-index", "part", "adds 2 for each 32 of its index"),
+    ("pick_axis", "constant-index", "p", "#pragma unroll"),
+    ("table_argument", "grid-constant", "table", "mark table at beyond_sectors.cu:"),
+    ("twice_byte", "more-per-thread", None, "each array (in, out)"),
+    ("twice_half", "more-per-thread", None, "aligned::elementwise_blocks"),
+    ("padded", "reorder-fields", None, "in the order value, weight, "),
+    ("wide_columns", "pad-rows", "cells", "add 1 element to the last extent of cells"),
+    ("byte_columns", "pad-rows", "pixels", "add 4 elements to the last extent of pixels"),
+    ("two_tiles", "pad-rows", "right", "add 1 element to the last extent of right"),
+    ("full_tile", "swizzle", "sheet", "as an aligned::swizzled_tile"),
+    ("fragments", "pad-rows", "halves", "add 8 elements to the last extent of halves"),
+    ("atomic_columns", "pad-rows", "counts", "add 1 element to the last extent of counts"),
+    ("dynamic_slices", "pad-index", "slices", "adds 1 for each 32 of its index"),
+    ("block_totals", "reduce-in-warp", None, "aligned::warp_atomic_add in place of atomicAdd"),
+    ("shared_total", "reduce-in-warp", None, "aligned::warp_atomic_add in place of atomicAdd"),
+    ("histogram", "reduce-in-block", None, "a shared copy of bins, set to zero"),
     ("spilled", "fewer-live-values", None, "__launch_bounds__(256, 1)"),
     ("passed_on", "keep-in-registers", "hit", "__forceinline__"),
 ]
@@ -77,13 +78,21 @@ class Recorded(ProductTest):
 
     def test_fixes_are_in_the_programs_names(self) -> None:
         run = self.both()
-        for label, kind, variable, code in FIXES:
+        for label, kind, variable, words in FIXES:
             with self.subTest(label):
                 found = finding(run, label)
                 self.assertEqual((found["fix"]["kind"], found["variable"]), (kind, variable))
-                self.assertIn(code, "\n".join(found["fix"]["code"]))
+                self.assertIn(words, "\n".join(found["fix"]["steps"]))
         for label in ("tile_float", "tile_double", "staged_structs", "wide_columns", "full_tile", "atomic_columns"):
             self.assertEqual(finding(run, label)["count"]["after"], result(run, f"{label}_fixed")["shared"]["wavefronts"])
+
+    def test_a_maximum_is_not_given_the_sketch_of_a_sum(self) -> None:
+        document = json.loads(json.dumps(packed("space-cases")).replace("atomicAdd", "atomicMax"))
+        run = self.analyse(document)
+        for label in ("block_totals", "histogram"):
+            fix = finding(run, label)["fix"]
+            self.assertEqual(fix["code"], [])
+            self.assertNotRegex(" ".join(fix["steps"]), "zero|atomic_add")
 
     def test_without_lines_a_frame_that_was_not_seen_may_hold_spills(self) -> None:
         document = packed("space-cases")

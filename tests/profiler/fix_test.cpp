@@ -90,7 +90,7 @@ TEST_F(FixWorkbench, NoticesAFaultThatTheProgramIgnores) {
 class FixSearch : public testing::Test {
  protected:
   void add_edit(const std::string& kernel, const Milliseconds& effect) {
-    attempts.push_back({.advice = {.fix = {.type = "For_" + kernel, .alignment = 16}}, .kernels = {kernel}});
+    attempts.push_back({.advice = {.fix = common::Align{{{.type = "For_" + kernel}}}}, .kernels = {kernel}});
     effects.push_back(effect);
   }
 

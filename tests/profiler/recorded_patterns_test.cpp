@@ -29,7 +29,7 @@ TEST(RecordedPatterns, AddressesMatchAndExplainEveryKernel) {
   expect_pattern_causes(report, true);
   const auto finding = kernel_in(report, "conj_loose").at("findings").at(0);
   EXPECT_EQ(finding.at("efficiency_after"), 100.0);
-  EXPECT_EQ(finding.at("fix").at("code").at(0), "struct alignas(16) Loose");
+  EXPECT_THAT(finding.at("fix").at("steps").dump(), HasSubstr("give Loose alignas(16)"));
   EXPECT_TRUE(finding.at("fix").at("gain").at("speed_up").is_null());
   EXPECT_EQ(kernel_in(report, "histogram").at("atomic").at("sectors"), 1048576);
 }

@@ -39,7 +39,7 @@ TEST_F(RecordedStructs, ThePriceNamesStructsAndKernelsElsewhere) {
 TEST_F(RecordedStructs, OneEditServesEveryKernelWithThatStruct) {
   std::set<std::string> served;
   for (const Edit& edit : run.edits) {
-    if (run[edit.findings.front()].advice.fix.type != "Pair") continue;
+    if (common::name_in(run[edit.findings.front()].advice.fix) != "Pair") continue;
     EXPECT_TRUE(served.empty());
     for (const FindingIndex& index : edit.findings) served.insert(run.kernels[index.kernel].label);
   }
@@ -52,12 +52,12 @@ TEST_F(RecordedStructs, UnusedFieldsAndPaddingAreListed) {
   EXPECT_EQ(fields_text(*finding_in(run, "padded").type), "uses time, energy; 4 bytes of padding");
 }
 
-TEST_F(RecordedStructs, OneAccessIsPromisedOnlyWithCodeThatGivesOne) {
-  EXPECT_EQ(words(finding_in(run, "widths").advice).code.size(), 1);
+TEST_F(RecordedStructs, OneAccessIsPromisedOnlyWithStepsThatGiveOne) {
+  EXPECT_EQ(words(finding_in(run, "widths").advice).steps.size(), 1);
   for (const char* kernel : {"padded", "rolled", "field_by_field"}) {
-    EXPECT_THAT(words(finding_in(run, kernel).advice).code, Contains(HasSubstr("aligned::load"))) << kernel;
+    EXPECT_THAT(words(finding_in(run, kernel).advice).steps, Contains(HasSubstr("aligned::load"))) << kernel;
   }
-  EXPECT_THAT(words(finding_in(run, "standard").advice).code,
+  EXPECT_THAT(words(finding_in(run, "standard").advice).steps,
               Contains(HasSubstr("aligned::complex<double>")));
 }
 

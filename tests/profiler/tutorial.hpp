@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+
 #include "profiler/profiled_run.hpp"
 
 namespace profiler_test {
@@ -23,8 +25,10 @@ inline nlohmann::json follow_tutorial(const std::string& options) {
   const Profiled before = build_and_profile("before.json");
   for (const auto& kernel : before.report.at("kernels")) {
     const auto& finding = kernel.at("findings").at(0);
-    const std::string plain = "struct " + finding.at("type").get<std::string>();
-    source.replace(source.find(plain), plain.size(), finding.at("fix").at("code").at(0).get<std::string>());
+    const std::string type = finding.at("type"), step = finding.at("fix").at("steps").at(0);
+    const std::size_t specifier = step.find("alignas(");
+    source.insert(source.find("struct " + type) + std::strlen("struct "),
+                  step.substr(specifier, step.find(',') - specifier) + ' ');
   }
   build_and_profile("after.json");
   const auto diff = test_support::run(there + coalesce_report() +

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "check/ast/program.hpp"
-#include "common/fix.hpp"
+#include "common/fixes.hpp"
 
 namespace check {
 

@@ -20,12 +20,19 @@ bool fromJSON(const llvm::json::Value& value, SourceLine& line, llvm::json::Path
   return true;
 }
 
+}  // namespace common
+
+namespace check {
+
 bool fromJSON(const llvm::json::Value& value, Fix& fix, llvm::json::Path path) {
+  constexpr std::array kinds{common::Align::kind,        common::MoveWhole::kind,
+                             common::WarpAccess::kind,   common::ReorderFields::kind,
+                             common::GridConstant::kind, common::PadRows::kind};
   llvm::json::ObjectMapper read(value, path);
   std::string kind;
   if (!read || !read.map("kind", kind) || !read.mapOptional("alignment", fix.alignment)) return false;
-  fix.kind = static_cast<FixKind>(llvm::find(fix_kind_names, kind) - fix_kind_names.begin());
-  if (!is_mechanical(fix.kind))
+  fix.kind = static_cast<FixKind>(llvm::find(kinds, kind) - kinds.begin());
+  if (!llvm::is_contained(kinds, kind))
     throw check::InputError("--plan-edits: no edit makes a fix of kind '" + kind + "'");
   if (fix.kind == FixKind::align && !llvm::isPowerOf2_64(fix.alignment))
     throw check::InputError("--plan-edits: an alignment must be a power of two");
@@ -35,9 +42,6 @@ bool fromJSON(const llvm::json::Value& value, Fix& fix, llvm::json::Path path) {
          read.mapOptional("accesses", fix.accesses);
 }
 
-}  // namespace common
-
-namespace check {
 namespace {
 
 namespace json = llvm::json;
@@ -53,7 +57,9 @@ struct SeesEditedType {
   bool value = false;
 };
 
-bool rewrites_accesses(const Fix& fix) { return fix.moves_whole || common::edits_only_accesses(fix.kind); }
+bool edits_a_type(FixKind kind) { return kind == FixKind::align || kind == FixKind::reorder_fields; }
+bool edits_only_accesses(FixKind kind) { return kind == FixKind::move_whole || kind == FixKind::warp_access; }
+bool rewrites_accesses(const Fix& fix) { return fix.moves_whole || edits_only_accesses(fix.kind); }
 
 void plan_in_view(const Program& program, ViewFacts& facts) {
   const std::scoped_lock lock(requested.turn);
@@ -123,11 +129,11 @@ std::string declaration_obstacle(const Fix& fix, const FixPlan& plan) {
 }
 
 json::Object answer_for(const Fix& fix, const FixPlan& plan, const std::string& unparsed) {
-  const bool is_accesses_alone = common::edits_only_accesses(fix.kind);
+  const bool is_accesses_alone = edits_only_accesses(fix.kind);
   const std::string no_accesses = rewrites_accesses(fix) ? access_obstacle(fix, plan) : "";
   std::string obstacle = is_accesses_alone ? no_accesses : declaration_obstacle(fix, plan);
   // A file that was not read may hold a reason against changing a type.
-  if (!unparsed.empty() && (common::edits_a_type(fix.kind) || plan.units.empty())) obstacle = unparsed;
+  if (!unparsed.empty() && (edits_a_type(fix.kind) || plan.units.empty())) obstacle = unparsed;
 
   std::set<Edit> edits = plan.declaration.edits;
   if (no_accesses.empty()) edits.insert(plan.accesses.edits.begin(), plan.accesses.edits.end());

@@ -2,12 +2,23 @@
 #pragma once
 
 #include "check/ast/program.hpp"
-#include "common/mechanical_fix.hpp"
+#include "common/fixes.hpp"
 
 namespace check {
 
-using common::Fix;
-using common::FixKind;
+// In the order of common::MechanicalFix.
+enum class FixKind { align, move_whole, warp_access, reorder_fields, grid_constant, pad_rows };
+static_assert(std::variant_size_v<common::MechanicalFix> == static_cast<std::size_t>(FixKind::pad_rows) + 1);
+
+// What the planners read of a fix. A kind leaves the members that it has no use for empty.
+struct Fix {
+  FixKind kind = FixKind::align;
+  std::string type, variable;
+  common::SourceLine definition;
+  std::uint64_t size = 0, alignment = 0, count = 0;
+  bool moves_whole = false;
+  std::vector<common::SourceLine> accesses;
+};
 
 struct FixPlan {
   Repair declaration;  // of the struct, the array or the parameter

@@ -13,6 +13,7 @@
 #include "analysis/results/labels.hpp"
 #include "analysis/results/space_figures.hpp"
 #include "analysis/results/times.hpp"
+#include "analysis/source/read_source.hpp"
 #include "recording/collections.hpp"
 
 namespace coalesce {
@@ -31,29 +32,28 @@ void rank(RunResult& run) {
 }
 
 // Of a kernel's shapes, the one that takes most of its time speaks for it.
-void add_limits(const std::vector<DiagnosedLaunch>& launches, RunResult& run) {
+void add_limits(const std::vector<Evidence>& launches, RunResult& run) {
   constexpr double costly_share = 0.15;
   for (KernelResult& kernel : run.kernels) {
     if (kernel.time_share < costly_share || kernel.share_is_bound || !kernel.findings.empty() ||
         kernel.verdict)
       continue;
-    const auto main = std::ranges::max_element(launches, {}, [&](const DiagnosedLaunch& launch) {
-      return launch.kernel == kernel.first_seen ? launch.part_of_kernel : -1;
+    const auto main = std::ranges::max_element(launches, {}, [&](const Evidence& launch) {
+      return launch.kernel_index == kernel.first_seen ? launch.part_of_kernel : -1;
     });
-    if (main == launches.end() || main->kernel != kernel.first_seen) continue;
-    const Evidence& seen = main->evidence;
-    const Remark limit =
-        limit_of({seen.recording, seen.kernel, seen.profile, {}, replay_groups(seen.groups)});
+    if (main == launches.end() || main->kernel_index != kernel.first_seen) continue;
+    const Remark limit = limit_of({*main});
     // Of a library's launch, the caller can change only how much work there is to share out.
-    const bool is_users = seen.origin.library.empty() || seen.origin.runs_users_code;
-    if (is_users || limit.kind == RemarkKind::few_blocks || limit.kind == RemarkKind::one_block)
+    if (main->origin.has_users_code() || limit.kind == RemarkKind::few_blocks ||
+        limit.kind == RemarkKind::one_block)
       kernel.limit = limit;
   }
 }
 
 }  // namespace
 
-RunResult analyse(const Recording& recording) {
+RunResult analyse(const Recording& observed) {
+  const Recording recording = with_source_read(observed);
   RunResult run{.command = fmt::format("{}", fmt::join(recording.command, " ")),
                 .exit_status = recording.exit_status,
                 .partial = recording.partial,
@@ -64,7 +64,18 @@ RunResult analyse(const Recording& recording) {
   for (const Device& device : recording.devices) add_unique(run.devices, device.name);
 
   std::vector<KernelNames> names = name_kernels(recording.kernels);
-  std::vector<DiagnosedLaunch> launches;
+  std::vector<Evidence> launches = evidence_in(recording);
+  std::vector<Fault> faults;
+  for (Evidence& launch : launches) add_faults(launch, faults);
+  std::vector<double> unexplained_shares(recording.kernels.size());
+  for (const Evidence& launch : launches)
+    unexplained_shares[launch.kernel_index] =
+        std::max(unexplained_shares[launch.kernel_index], launch.unexplained_share);
+  std::set<std::size_t> explained_kernels;
+  for (const Fault& fault : faults) {
+    if (fault.waste > 0) explained_kernels.insert(fault.launch->kernel_index);
+  }
+
   for (std::size_t i = 0; i < recording.kernels.size(); ++i) {
     const Kernel& kernel = recording.kernels[i];
     if (!kernel.is_worth_listing()) continue;
@@ -83,21 +94,14 @@ RunResult analyse(const Recording& recording) {
     add_time(recording, kernel, result);
     add_space_figures(kernel, result);
     result.has_types = !kernel.parameters.empty();
-    double unexplained_share = 0;
-    bool has_cause = false;
-    for (DiagnosedLaunch& launch : diagnose_launches(recording, i)) {
-      unexplained_share = std::max(unexplained_share, launch.unexplained_share);
-      has_cause = has_cause || !launch.suspects.empty() || launch.has_superseded;
-      launches.push_back(std::move(launch));
-    }
-    if (!has_cause) result.verdict = verdict_of(kernel, result);
-    add_kernel_notes(kernel, unexplained_share, result);
+    if (!explained_kernels.contains(i)) result.verdict = verdict_of(kernel, result);
+    add_kernel_notes(kernel, unexplained_shares[i], result);
     if (kernel.ranks) add_rank_figures(*kernel.ranks, result);
     run.kernels.push_back(std::move(result));
   }
   add_shares(recording, run);
   rank(run);
-  plan_edits(launches, run);
+  plan_edits(launches, faults, run);
   add_limits(launches, run);
   add_hints(recording, run);
   return run;

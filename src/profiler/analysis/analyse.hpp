@@ -4,6 +4,6 @@
 
 namespace coalesce {
 
-RunResult analyse(const Recording& recording);
+RunResult analyse(const Recording& observed);
 
 }  // namespace coalesce

@@ -93,12 +93,12 @@ void add_hints(const Recording& recording, RunResult& run) {
     run.notes.push_back(remark(RemarkKind::blocks_sampled));
   }
   if (any_finding([](const Finding& finding) {
-        return !finding.sites.front().source && finding.advice.fix.library.empty();
+        return !finding.sites.front().source && finding.advice.places.library.empty();
       }))
     run.notes.push_back(remark(RemarkKind::needs_lines));
   if (any_finding([](const Finding& finding) {
         return finding.element_bytes > 0 && !(finding.type && finding.type->size) &&
-               finding.advice.fix.library.empty();
+               finding.advice.places.library.empty();
       })) {
     run.notes.push_back(remark(RemarkKind::needs_types));
   }

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "common/files.hpp"
-#include "common/mechanical_fix.hpp"
 #include "common/toolkit.hpp"
 #include "fix/steps.hpp"
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/access/behaviour.hpp"
+
 namespace coalesce {
 namespace {
 
@@ -35,16 +37,17 @@ std::optional<MemoryUse> global_use(const KernelResult& kernel, const KernelFore
 
 std::optional<double> efficiency_for(const Attempt& attempt, const MeasuredBuild& build,
                                      const Forecasts& forecasts) {
-  const FixKind kind = attempt.advice.fix.kind;
+  const MemorySpace space = behaviour_of(attempt.advice.fix).space;
   // Local memory wastes nothing; the fault is that it is used at all.
-  if (kind == FixKind::grid_constant) return std::nullopt;
+  if (space == MemorySpace::local) return std::nullopt;
   MemoryUse all;
   for (const KernelResult& kernel : build.run.kernels) {
     if (!attempt.kernels.contains(kernel.label)) continue;
     const KernelForecast forecast =
         forecasts.contains(kernel.label) ? forecasts.at(kernel.label) : KernelForecast{};
-    if (!forecasts.empty() && kind != FixKind::pad_rows && forecast.changes.empty()) return std::nullopt;
-    const auto use = kind == FixKind::pad_rows ? shared_use(kernel, forecast) : global_use(kernel, forecast);
+    if (!forecasts.empty() && space == MemorySpace::global && forecast.changes.empty()) return std::nullopt;
+    const auto use =
+        space == MemorySpace::shared ? shared_use(kernel, forecast) : global_use(kernel, forecast);
     if (!use) return std::nullopt;
     const double launches_per_sample = std::max(static_cast<double>(kernel.launches), 1.0) /
                                        std::max(static_cast<double>(kernel.sampled_launches), 1.0);

@@ -4,15 +4,6 @@
 
 namespace coalesce {
 
-// What the analysis expects of an edit in one kernel.
-struct KernelForecast {
-  std::vector<EfficiencyChange> changes;
-  double wavefronts_saved = 0;  // as a share of the kernel's
-  std::optional<double> speed_up;
-};
-
-using Forecasts = std::map<std::string, KernelForecast>;  // by label
-
 // In percent, over the accesses of an attempt's kernels to the memory that its fix is about: bytes used of
 // the global sectors moved, or ideal of the shared wavefronts taken. With `forecasts`, as it would be.
 std::optional<double> efficiency_for(const Attempt& attempt, const MeasuredBuild& build,

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "common/files.hpp"
-#include "common/mechanical_fix.hpp"
 #include "common/ownership.hpp"
 #include "fix/candidates.hpp"
 #include "fix/checker.hpp"
@@ -143,11 +142,10 @@ class FixSession {
       plans_[index] = {};
       return;
     }
-    Fix& fix = attempt.advice.fix;
     if (!plan.left_out.why_not_whole.empty()) {
       // The prediction was for more than this edit.
       attempt.predicted_efficiency = attempt.predicted_speed_up = std::nullopt;
-      fix.moves_whole = false;
+      if (auto* fix = common::part_of<common::ChangesStruct>(attempt.advice.fix)) fix->moves_whole = false;
     }
     // One edit to a template serves all of its instantiations.
     const auto twin = std::ranges::find(plans_, plan.edits, &EditPlan::edits);
@@ -177,7 +175,7 @@ class FixSession {
     Selection all = kept;
     all.insert(all.end(), added.begin(), added.end());
     write(all);
-    if (std::ranges::any_of(fixes, common::edits_a_type, &Fix::kind)) {
+    if (std::ranges::any_of(fixes, common::part_of<common::ChangesStruct, const Fix>)) {
       if (std::string broken = checker_.broken_layout(fixes_of(all)); !broken.empty())
         return {Attempt::Verdict::refused, std::move(broken)};
     }

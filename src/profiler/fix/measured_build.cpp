@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/access/behaviour.hpp"
 #include "analysis/analyse.hpp"
 
 namespace coalesce {
@@ -62,12 +63,13 @@ bool MeasuredBuild::knows_cost_of(const std::string& kernel) const {
          std::ranges::all_of(costs, [&](const auto& of_run) { return of_run.contains(kernel); });
 }
 
-bool MeasuredBuild::can_judge(FixKind kind, const std::string& kernel) const {
+bool MeasuredBuild::can_judge(const Fix& fix, const std::string& kernel) const {
   if (!knows_cost_of(kernel)) return false;
   if (!is_predicted) return true;
   const KernelResult& result = *std::ranges::find(run.kernels, kernel, &KernelResult::label);
-  if (kind == FixKind::grid_constant) return result.local.sectors.has_value();
-  return kind != FixKind::pad_rows || result.shared.wavefronts;
+  const MemorySpace space = behaviour_of(fix).space;
+  if (space == MemorySpace::local) return result.local.sectors.has_value();
+  return space != MemorySpace::shared || result.shared.wavefronts;
 }
 
 Labels MeasuredBuild::kernels() const {

@@ -16,7 +16,7 @@ struct MeasuredBuild {
 
   bool knows_cost_of(const std::string& kernel) const;
   // The model's cost of a kernel may lack the very memory that a fix is about.
-  bool can_judge(FixKind kind, const std::string& kernel) const;
+  bool can_judge(const Fix& fix, const std::string& kernel) const;
   Labels kernels() const;
 
   Recording recording;

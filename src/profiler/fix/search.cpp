@@ -44,7 +44,7 @@ class Search {
   // No build is spent on an edit whose effect could not be seen.
   void set_aside_if_unknown(Attempt& attempt) const {
     for (const std::string& label : attempt.reach()) {
-      if (attempt.verdict == Verdict::pending && !found_.measured.can_judge(attempt.advice.fix.kind, label))
+      if (attempt.verdict == Verdict::pending && !found_.measured.can_judge(attempt.advice.fix, label))
         attempt.verdict = blame_unknown(attempt, label, found_.measured);
     }
   }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,9 @@ struct SourceLocation {
 
   auto operator<=>(const SourceLocation&) const = default;
 };
+
+// Some or all of the lines of a program's files.
+using SourceLines = std::map<SourceLocation, std::string>;
 
 struct Allocation {
   std::uint64_t base = 0;
@@ -61,7 +65,9 @@ struct Instruction {
   std::optional<Allocation> range;    // from the lowest byte that any lane touched to the highest
   std::optional<LocalUse> local_use;  // from the model, only if the instruction is sure to run
   std::optional<std::uint32_t> copied_parameter;  // that it stores to local memory
+  // The analysis reads these from the source lines. Earlier recordings hold them in place of those lines.
   std::vector<Declaration> declarations;
+  bool has_saved_declarations = false;
 };
 
 // The distinct global memory that a launch touched, estimated to within a few percent.

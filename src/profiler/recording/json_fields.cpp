@@ -181,8 +181,22 @@ COALESCE_JSON_GROWN_STRUCT(Traffic, (wavefronts, ideal_wavefronts, atomic_lanes)
                            fewest_sectors)
 COALESCE_JSON_STRUCT(Allocation, base, bytes)
 COALESCE_JSON_STRUCT(Declaration, name, source, element_type, extents, columns)
-COALESCE_JSON_GROWN_STRUCT(Instruction, (allocation, range, local_use, copied_parameter, declarations),
-                           offset, kind, path, width, traffic, why_unknown, requests, source)
+
+namespace {
+
+void write_keyed(json& out, const Instruction& value) {
+  if (value.has_saved_declarations) out["declarations"] = value.declarations;
+}
+
+void read_keyed(const json& in, Instruction& value) {
+  value.has_saved_declarations = in.contains("declarations");
+  if (value.has_saved_declarations) in["declarations"].get_to(value.declarations);
+}
+
+}  // namespace
+
+COALESCE_JSON_GROWN_STRUCT(Instruction, (allocation, range, local_use, copied_parameter), offset, kind, path,
+                           width, traffic, why_unknown, requests, source)
 
 namespace {
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -98,7 +97,7 @@ struct Recording {
   std::vector<Failure> failures;
   std::vector<Note> notes;
   std::vector<Type> types;
-  std::map<SourceLocation, std::string> source_lines;
+  SourceLines source_lines;
   std::optional<std::uint64_t> rank;  // under mpirun, srun or torchrun
   std::uint64_t merged_ranks = 0;     // 0 unless it was merged
   double unselected_seconds = 0;      // taken by the kernels that the user's filter left out

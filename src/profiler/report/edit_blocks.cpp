@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/access/behaviour.hpp"
 #include "recording/collections.hpp"
 #include "report/document.hpp"
 #include "report/phrases.hpp"
@@ -24,7 +25,7 @@ std::vector<std::string> kernels_of(const RunResult& run, const Edit& edit) {
 std::string title_of(const RunResult& run, const Edit& edit) {
   const Finding& lead = run[edit.findings.front()];
   // A line of a library, or an instruction, would tell its caller nothing.
-  const bool is_call = !lead.advice.fix.library.empty();
+  const bool is_call = !lead.advice.places.library.empty();
   const std::string place = !is_call                  ? site_text(lead.sites.front()) + ": "
                             : lead.call.range.empty() ? ""
                                                       : lead.call.range + ": ";
@@ -109,18 +110,29 @@ std::string saving_text(const RunResult& run, const Edit& edit) {
   if (*edit.time_share < 0)
     return "nothing: it adds " + share(-*edit.time_share) + " to the kernel time" + basis;
   return fmt::format("{} {} of the kernel time{}{}",
-                     common::is_best_case(lead.fix.kind) || run.shares_are_bounds ? "at most" : "about",
+                     behaviour_of(lead.fix).is_best_case || run.shares_are_bounds ? "at most" : "about",
                      share(edit.time_share), unknown, basis);
 }
 
-void add_further(Block& block, const Edit& edit, const Advice& further) {
+// A sketch never comes without the steps and the conditions.
+void add_method(Block& block, const FixWords& fix, bool with_sketch) {
+  if (!fix.steps.empty())
+    block.entries.push_back({"edit", fmt::to_string(fmt::join(fix.steps, "\n")),
+                             with_sketch ? fix.code : std::vector<std::string>()});
+  const char* by_fix =
+      fix.name.empty() ? "" : "\n`coalesce-report fix` checks this, and can then make the edit";
+  if (!fix.needs.empty()) block.entries.push_back({"needs", fix.needs + by_fix});
+}
+
+void add_further(Block& block, const Edit& edit, const Advice& further, bool in_full) {
   const FixWords other = words(further);
   std::string text = other.summary;
   if (further.efficiency_after) text += ": " + percent(*further.efficiency_after);
   if (edit.further_share)
-    text += fmt::format(", saving {}{}", common::is_best_case(further.fix.kind) ? "at most " : "",
+    text += fmt::format(", saving {}{}", behaviour_of(further.fix).is_best_case ? "at most " : "",
                         share(std::max(*edit.further_share, 0.0)));
-  block.entries.push_back({"or", text, other.code});
+  block.entries.push_back({"or", text});
+  if (in_full) add_method(block, other, true);
 }
 
 }  // namespace
@@ -128,34 +140,34 @@ void add_further(Block& block, const Edit& edit, const Advice& further) {
 Block edit_block(const RunResult& run, const Edit& edit, bool in_full) {
   const Finding& lead = run[edit.findings.front()];
   const KernelResult& kernel = run.kernels[edit.findings.front().kernel];
-  const Fix& fix = lead.advice.fix;
+  const Places& places = lead.advice.places;
+  const Behaviour fix = behaviour_of(lead.advice.fix);
   Block block{.title = title_of(run, edit)};
   if (kernel.ranks && kernel.ranks->ranks > 1) block.title += ", as on " + kernel.ranks->kept_rank;
   std::vector<Entry>& entries = block.entries;
-  if (fix.library.empty()) {
+  if (places.library.empty()) {
     add_lines(block, run, edit);
   } else {
     entries.push_back({"call", call_text(lead.call)});
   }
   const bool only_lines_are_modelled = lead.engine == Engine::model && kernel.engine != Engine::model;
-  const std::string arrays = fix.arrays.empty() || lead.element_bytes > 0 || !fix.variable.empty()
-                                 ? ""
-                                 : some_of(fix.arrays, 3) + ": ";
+  const bool names_subject = lead.element_bytes > 0 || !common::variable_in(lead.advice.fix).empty();
+  const std::string arrays = places.arrays.empty() || names_subject ? "" : some_of(places.arrays, 3) + ": ";
   entries.push_back({only_lines_are_modelled ? "model" : "why", arrays + words(lead.seen)});
-  if (lead.type && lead.type->definition &&
-      (in_full || fix.kind == FixKind::split_fields || !lead.type->member_path.empty())) {
+  if (lead.type && lead.type->definition && (in_full || fix.moves_data || !lead.type->member_path.empty())) {
     const StructInfo& type = *lead.type;
     entries.push_back({"struct", fmt::format("{}{}: {}", location_text(*type.definition),
                                              type.member_path.empty() ? "" : ", at " + type.member_path,
                                              fields_text(type))});
   }
   const FixWords text = words(lead.advice);
-  entries.push_back({edit.worth == Edit::Worth::harmful ? "avoid" : "fix", text.summary, text.code});
-  if (fix.kind == FixKind::leave_to_library) return block;
-  entries.push_back({common::is_best_case(fix.kind) ? "best" : "after", effects_text(run, edit)});
+  entries.push_back({edit.worth == Edit::Worth::harmful ? "avoid" : "fix", text.summary});
+  if (!fix.is_edit) return block;
+  entries.push_back({fix.is_best_case ? "best" : "after", effects_text(run, edit)});
   if (edit.time_share) entries.push_back({"saves", saving_text(run, edit)});
   if (!text.price.empty()) entries.push_back({"price", fmt::to_string(fmt::join(text.price, "\n"))});
-  if (lead.further && (in_full || edit.further_is_better)) add_further(block, edit, *lead.further);
+  add_method(block, text, in_full || &edit == &run.edits.front());
+  if (lead.further && (in_full || edit.further_is_better)) add_further(block, edit, *lead.further, in_full);
   return block;
 }
 
@@ -164,7 +176,7 @@ std::string harm_text(const RunResult& run, const Edit& edit) {
   const std::string harm =
       edit.time_share ? "add " + share(-*edit.time_share) + " to the kernel time" : "waste more elsewhere";
   return fmt::format("Leave {}: its fix ({}) would {}.", title_of(run, edit),
-                     common::fix_kind_names.at(static_cast<std::size_t>(lead.advice.fix.kind)), harm);
+                     common::kind_of(lead.advice.fix), harm);
 }
 
 std::string minor_text(const RunResult& run, std::span<const Edit> edits, bool follows_others) {
@@ -172,10 +184,10 @@ std::string minor_text(const RunResult& run, std::span<const Edit> edits, bool f
   std::vector<std::string> libraries;
   const Edit* first = nullptr;
   for (const Edit& edit : edits) {
-    const Fix& fix = run[edit.findings.front()].advice.fix;
-    const bool is_foreign = fix.kind == FixKind::leave_to_library;
+    const Advice& advice = run[edit.findings.front()].advice;
+    const bool is_foreign = !behaviour_of(advice.fix).is_edit;
     (is_foreign ? foreign : own) += edit.findings.size();
-    if (is_foreign) add_unique(libraries, fix.library);
+    if (is_foreign) add_unique(libraries, advice.places.library);
     if (!is_foreign && first == nullptr) first = &edit;
   }
   std::string text = follows_others ? "" : "No edit is worth making. ";

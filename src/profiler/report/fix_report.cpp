@@ -7,7 +7,6 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "common/mechanical_fix.hpp"
 #include "report/phrases.hpp"
 #include "report/printable.hpp"
 #include "report/text_layout.hpp"
@@ -22,19 +21,6 @@ constexpr std::array attempt_verdict_names{"pending", "kept",           "no-fast
                                            "untimed", "results-differ", "build-failed", "not-rebuilt",
                                            "refused", "too-small",      "superseded",   "by-hand"};
 constexpr std::array proof_names{"none", "exit-status", "output", "check"};
-
-std::string place_of_fix(const Fix& fix) {
-  const bool is_at_definition =
-      !fix.definition.file.empty() && (common::edits_a_type(fix.kind) || !fix.variable.empty());
-  if (!is_at_definition && fix.accesses.empty()) return "";
-  const common::SourceLine& line = is_at_definition ? fix.definition : fix.accesses.front();
-  return location_text({line.file, line.line});
-}
-
-std::string subject_of_fix(const Fix& fix) {
-  if (!fix.variable.empty()) return fix.variable;
-  return fix.type.empty() ? place_of_fix(fix) : fix.type;
-}
 
 std::string signed_share(const BeforeAndAfter& change) {
   return fmt::format("{:+.0f}%", 100 * (change.after / change.before - 1));
@@ -80,7 +66,7 @@ class FixTeller {
     for (const Attempt* attempt : in_order()) {
       ++number;
       if (attempt->cost)
-        rows.push_back(row(*attempt, fmt::format("{} {}", number, subject_of_fix(attempt->advice.fix))));
+        rows.push_back(row(*attempt, fmt::format("{} {}", number, subject_of(attempt->advice.fix))));
     }
     if (rows.size() == 1) return "";
     if (outcome_.total && !outcome_.is_predicted) rows.push_back(total_row(*outcome_.total));
@@ -240,7 +226,7 @@ class FixTeller {
   std::string entry(const Attempt& attempt, std::size_t number) const {
     const Fix& fix = attempt.advice.fix;
     const std::string lead = fmt::format("{}. ", number), indent(lead.size(), ' ');
-    const std::string place = place_of_fix(fix);
+    const std::string place = place_of(fix);
     const std::string name = attempt.verdict == AttemptVerdict::by_hand
                                  ? fmt::format("{}", fmt::join(attempt.kernels, ", "))
                                  : edit_name(fix);
@@ -252,8 +238,8 @@ class FixTeller {
     const std::string gain =
         attempt.predicted_speed_up ? fmt::format(" (predicted: {:.1f}x)", *attempt.predicted_speed_up) : "";
     text += wrapped(indent + "advice  ", advice.summary + gain);
-    // Code is not wrapped, so that it can be pasted.
-    for (const std::string& line : advice.code) text += indent + "          " + printable_line(line) + "\n";
+    for (const std::string& step : advice.steps) text += wrapped(indent + "        ", step);
+    if (!advice.needs.empty()) text += wrapped(indent + "needs   ", advice.needs);
     return text;
   }
 
@@ -286,17 +272,8 @@ nlohmann::ordered_json number_or_null(const std::optional<double>& number) {
 }  // namespace
 
 std::string edit_name(const Fix& fix) {
-  std::string subject = subject_of_fix(fix);
-  const char* whole = fix.moves_whole ? ", moved whole" : "";
-  switch (fix.kind) {
-    case FixKind::align: return fmt::format("alignas({}) on {}{}", fix.alignment, subject, whole);
-    case FixKind::move_whole: return "aligned::load and store of " + subject;
-    case FixKind::warp_access: return "warp access to " + subject;
-    case FixKind::reorder_fields: return "field order of " + subject + whole;
-    case FixKind::pad_rows: return fmt::format("rows of {} longer by {}", subject, fix.count);
-    case FixKind::grid_constant: return "__grid_constant__ on " + subject;
-    default: return subject;
-  }
+  const std::string name = words_of(fix, {}).name;
+  return name.empty() ? subject_of(fix) : name;
 }
 
 std::string fix_text(const FixOutcome& outcome, const RunResult& run, const std::string& patch_file,
@@ -318,8 +295,8 @@ std::string with_fix_member(const std::string& json_report, const FixOutcome& ou
   ordered_json edits = ordered_json::array();
   for (const Attempt& attempt : outcome.attempts) {
     const Fix& fix = attempt.advice.fix;
-    edits.push_back({{"kind", common::fix_kind_names.at(static_cast<std::size_t>(fix.kind))},
-                     {"subject", subject_of_fix(fix)},
+    edits.push_back({{"kind", common::kind_of(fix)},
+                     {"subject", subject_of(fix)},
                      {"kernels", attempt.kernels},
                      {"verdict", attempt_verdict_names.at(static_cast<std::size_t>(attempt.verdict))},
                      {"reason", attempt.reason},

@@ -25,10 +25,13 @@ json json_of(const Figure& figure) {
 json json_of(const Advice& advice) {
   const FixWords fix = words(advice);
   const Gain& gain = advice.gain;
-  return {{"kind", common::fix_kind_names.at(static_cast<std::size_t>(advice.fix.kind))},
-          {"library", or_null(advice.fix.library)},
+  return {{"kind", common::kind_of(advice.fix)},
+          {"library", or_null(advice.places.library)},
           {"summary", fix.summary},
+          {"steps", fix.steps},
           {"code", fix.code},
+          {"needs", or_null(fix.needs)},
+          {"mechanical", !fix.name.empty()},
           {"price", fix.price},
           {"gain",
            {{"speed_up", gain.speed_up},
@@ -92,13 +95,13 @@ json json_of(const std::vector<Finding>& findings) {
                {"allocation", finding.allocation ? json{{"base", finding.allocation->base},
                                                         {"bytes", finding.allocation->bytes}}
                                                  : json()},
-               {"arrays", finding.advice.fix.arrays},
+               {"arrays", finding.advice.places.arrays},
                {"call", json_of(finding.call)},
                {"step_bytes", finding.step_bytes},
                {"waste_bytes", finding.waste_bytes},
                {"fix", json_of(finding.advice)},
                {"further_fix", finding.further ? json_of(*finding.further) : json()}};
-    entry["variable"] = or_null(finding.advice.fix.variable);
+    entry["variable"] = or_null(common::variable_in(finding.advice.fix));
     entry["kernel_after"] = json::object();
     if (const auto& count = finding.advice.count)
       entry["count"] = {{"of", count->name}, {"before", count->before}, {"after", count->after}};

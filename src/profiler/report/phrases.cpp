@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <filesystem>
 #include <set>
 
 #include "report/printable.hpp"
@@ -73,16 +72,6 @@ std::string speed_up_text(const std::optional<double>& speed_up) {
   return speed_up ? fmt::format("{:.2f}x", *speed_up) : "?";
 }
 
-std::string counted(std::uint64_t count, const std::string& noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string some_of(std::vector<std::string> names, std::size_t most) {
-  const std::string more = names.size() > most ? fmt::format(" and {} more", names.size() - most) : "";
-  names.resize(std::min(names.size(), most));
-  return fmt::format("{}{}", fmt::join(names, ", "), more);
-}
-
 std::string rank_text(const std::string& rank) {
   constexpr std::size_t widest = 10;
   std::string name = printable_line(rank);
@@ -90,10 +79,6 @@ std::string rank_text(const std::string& rank) {
   // The names of a job's files differ at their ends.
   const std::size_t width = display_width(name);
   return width <= widest ? name : ".." + name.substr(bytes_within(name, width - widest + 2));
-}
-
-std::string location_text(const SourceLocation& location) {
-  return fmt::format("{}:{}", std::filesystem::path(location.file).filename().string(), location.line);
 }
 
 std::string site_text(const Site& site) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "analysis/results/listing.hpp"
 #include "analysis/results/results.hpp"
 
 // How every format spells a value. What is unknown is "?", and what does not occur is "none".
@@ -16,10 +17,7 @@ std::string waste_text(const KernelResult& kernel);
 std::string banks_text(const KernelResult& kernel);  // "16x"
 std::string local_text(const KernelResult& kernel);
 std::string speed_up_text(const std::optional<double>& speed_up);
-std::string counted(std::uint64_t count, const std::string& noun);      // "1 rank", "4 ranks"
-std::string some_of(std::vector<std::string> names, std::size_t most);  // "a, b and 4 more"
-std::string rank_text(const std::string& rank);                         // short enough for a table
-std::string location_text(const SourceLocation& location);              // the file's name alone
+std::string rank_text(const std::string& rank);  // short enough for a table
 std::string site_text(const Site& site);
 
 // "load 50% -> 100%, store 50% -> 100%"

@@ -71,7 +71,6 @@ const char* pattern_of(RemarkKind kind) {
     case holder_grows: return "{} holds it, and grows from {} to {} bytes";
     case holder_fields_move: return "{} holds it, and its fields move";
     case pointer_would_fault: return "this launch's pointer is not a multiple of {}, and would fault";
-    case check_casts: return "pointers to it must be multiples of {}; check casts";
     case refused_by_value: return "32-bit MSVC before 2017 refuses it by value (C2719): pass const&";
     case padding_moves_more: return "padding to {} bytes would show 100% too, but move {}% more bytes";
     case more_may_be_used: return "accesses that the model could not follow may use the other fields";
@@ -190,6 +189,12 @@ std::vector<std::string> words(const std::vector<Remark>& remarks) {
   all.reserve(remarks.size());
   for (const Remark& each : remarks) all.push_back(words(each));
   return all;
+}
+
+FixWords words(const Advice& advice) {
+  FixWords text = words_of(advice.fix, advice.places);
+  for (const Remark& price : advice.price) text.price.push_back(words(price));
+  return text;
 }
 
 std::string words(const Gain& gain) {

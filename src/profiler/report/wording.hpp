@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/results/diff.hpp"
+#include "fixes/parts/fix_words.hpp"
 
 // The sentences for what the analysis found.
 namespace coalesce {
@@ -11,17 +12,7 @@ namespace coalesce {
 std::string words(const Remark& remark);
 std::vector<std::string> words(const std::vector<Remark>& remarks);
 std::string words(const Gain& gain);
-
-struct FixWords {
-  std::string summary;
-  std::vector<std::string> code;  // lines to paste
-  std::vector<std::string> price;
-};
-
 FixWords words(const Advice& advice);
-
-// For the fixes of narrow accesses, padding, local memory, bank conflicts and contended atomics.
-FixWords space_fix_words(const Fix& fix);
 
 struct FailureWords {
   std::string kernel;  // demangled

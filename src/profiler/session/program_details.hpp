@@ -30,7 +30,7 @@ class ProgramDetails {
   // False if it was no failure after all.
   bool add_advice(Failure& failure, const std::vector<HostFrame>& stack);
 
-  // Last, once all lines are known: copies those that a report needs, and no more of the source. A file
+  // Last, once all lines are known: copies the functions that make the accesses, and no more. A file
   // counts as changed if its size is not the compiled one or, where that is unknown, if it is newer than
   // `program`.
   void add_source_text(const std::filesystem::path& program);

@@ -3,11 +3,9 @@
 #include <set>
 
 #include "analysis/results/user_line.hpp"
-#include "analysis/source/declarations.hpp"
-#include "analysis/source/spelling.hpp"
 #include "recording/collections.hpp"
-#include "recording/demangle.hpp"
 #include "session/program_details.hpp"
+#include "session/source_excerpt.hpp"
 
 namespace coalesce {
 namespace {
@@ -18,21 +16,10 @@ class SourceFiles {
               std::filesystem::path program)
       : recording_(recording), compiled_sizes_(compiled_sizes), program_(std::move(program)) {}
 
-  // Null if the line cannot be trusted or read.
-  const std::string* line(const SourceLocation& location) {
-    const auto& lines = file(location.file).lines;
-    return location.line - 1 < lines.size() ? &lines[location.line - 1] : nullptr;
-  }
-
-  // Copies it into the recording.
+  // Copies it into the recording, unless it cannot be trusted or read.
   void keep(const SourceLocation& location) {
-    if (const std::string* text = line(location)) recording_.source_lines[location] = *text;
-  }
-
-  const SourceDeclarations& declarations(const std::string& name) {
-    File& source = file(name);
-    if (!source.declarations) source.declarations.emplace(name, source.lines);
-    return *source.declarations;
+    const auto& lines = file(location.file).lines;
+    if (location.line - 1 < lines.size()) recording_.source_lines[location] = lines[location.line - 1];
   }
 
   void note_if_unread(const std::string& name) {
@@ -47,7 +34,6 @@ class SourceFiles {
   struct File {
     std::vector<std::string> lines;
     const char* why_unread = nullptr;
-    std::optional<SourceDeclarations> declarations;
   };
 
   File& file(const std::string& name) {
@@ -86,77 +72,19 @@ class SourceFiles {
   std::map<std::string, File> files_;
 };
 
-bool shows_an_access(const std::string& text) {
-  for (std::size_t star = text.find('*'); star != std::string::npos; star = text.find('*', star + 1)) {
-    if (star + 1 < text.size() && text[star + 1] != ' ') return true;
-  }
-  return text.find('[') != std::string::npos || text.find("->") != std::string::npos;
-}
+using LinesByFile = std::map<std::string, std::set<std::uint32_t>>;
 
-// ptxas sometimes credits an access to the inlined function that computed its index. The caller's line is
-// then the true one, and is never a wrong one.
-void drop_index_helpers(std::vector<SourceLocation>& chain, SourceFiles& files) {
-  while (const auto line = user_line(chain)) {
-    const std::string* text = files.line(*line);
-    const std::vector callers(std::ranges::find(chain, *line) + 1, chain.end());
-    const auto caller = user_line(callers);
-    if (text == nullptr || shows_an_access(*text) || !caller || is_library_file(caller->file)) return;
-    if (text->find("asm") != std::string::npos) return;
-    chain = callers;
-  }
-}
-
-std::vector<Declaration> declarations_of(const Kernel& kernel, const Instruction& instruction,
-                                         MemorySpace space, const SourceLocation& line, SourceFiles& files) {
-  if (space == MemorySpace::global || instruction.local_use == LocalUse::spill) return {};
-  const SourceDeclarations& source = files.declarations(line.file);
-  if (!instruction.copied_parameter) return source.named_on(line.line, space);
-  const auto parameter = source.parameter(line.line, split_signature(demangle(kernel.symbol)).function,
-                                          *instruction.copied_parameter);
-  return parameter ? std::vector{*parameter} : std::vector<Declaration>{};
-}
-
-void add_text(const Kernel& kernel, Instruction& instruction, MemorySpace space, SourceFiles& files) {
-  if (space != MemorySpace::local) drop_index_helpers(instruction.source, files);
+// Of a library or a script, only the line that a report may quote is kept.
+void add_lines_of(const Instruction& instruction, SourceFiles& files, LinesByFile& own_lines) {
   const auto line = user_line(instruction.source);
   if (!line) return;
   const Traffic traffic = instruction.traffic.value_or(Traffic{});
   if (traffic.sectors > traffic.fewest_sectors || traffic.wavefronts > traffic.ideal_wavefronts)
     files.note_if_unread(line->file);
   files.keep(*line);
-  instruction.declarations = declarations_of(kernel, instruction, space, *line, files);
-  for (const Declaration& declaration : instruction.declarations) files.keep(declaration.source);
-}
-
-std::set<SourceLocation> lines_of_accesses(const Recording& recording) {
-  std::set<SourceLocation> lines;
-  for (const Kernel& kernel : recording.kernels) {
-    for (const AccessProfile& profile : kernel.profiles) {
-      for (const Instruction& instruction : profile.global())
-        lines.insert(instruction.source.begin(), instruction.source.end());
-    }
-  }
-  return lines;
-}
-
-// Adds the lines that let a fix be written in the source's own names: for each global access the head of
-// its kernel and the statements behind its index, and the first line of each struct.
-void add_source_context(const Recording& recording, SourceFiles& sources) {
-  SourceLines whole;
-  std::set<std::string> files;
-  for (const SourceLocation& line : lines_of_accesses(recording)) {
-    if (is_library_file(line.file) || line.file.ends_with(".py")) continue;
-    if (files.insert(line.file).second) {
-      std::uint32_t number = 0;
-      for (const std::string& text : sources.lines(line.file))
-        whole.emplace_hint(whole.end(), SourceLocation{line.file, ++number}, text);
-    }
-    sources.keep(line);
-    for (const std::uint32_t number : lines_behind(whole, line)) sources.keep({line.file, number});
-  }
-  for (const Type& type : recording.types) {
-    if (files.empty() || !type.definition || is_library_file(type.definition->file)) continue;
-    sources.keep(*type.definition);
+  for (const SourceLocation& frame : instruction.source) {
+    if (!is_library_file(frame.file) && !frame.file.ends_with(".py"))
+      own_lines[frame.file].insert(frame.line);
   }
 }
 
@@ -164,15 +92,17 @@ void add_source_context(const Recording& recording, SourceFiles& sources) {
 
 void ProgramDetails::add_source_text(const std::filesystem::path& program) {
   SourceFiles files(recording_, compiled_sizes_, program);
-  for (Kernel& kernel : recording_.kernels) {
-    for (AccessProfile& profile : kernel.profiles) {
-      for (const MemorySpace space : all_spaces) {
-        for (Instruction& instruction : profile.instructions[space])
-          add_text(kernel, instruction, space, files);
+  LinesByFile own_lines;
+  for (const Kernel& kernel : recording_.kernels) {
+    for (const AccessProfile& profile : kernel.profiles) {
+      for (const auto& instructions : profile.instructions) {
+        for (const Instruction& instruction : instructions) add_lines_of(instruction, files, own_lines);
       }
     }
   }
-  add_source_context(recording_, files);
+  for (const auto& [file, accesses] : own_lines) {
+    for (const std::uint32_t number : excerpt_of(files.lines(file), accesses)) files.keep({file, number});
+  }
 }
 
 }  // namespace coalesce

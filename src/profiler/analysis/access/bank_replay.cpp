@@ -31,15 +31,13 @@ AccessForm shared_form(const Instruction& instruction) {
 
 WarpRequest rearranged(const WarpRequest& request, unsigned width, const SharedArray& array,
                        const BankLayout& layout) {
+  // The model's offsets may lack a term that all lanes share, and then start a little below the array.
+  constexpr std::uint64_t rows_below = 4096;
   WarpRequest moved = request;
   for (unsigned lane = 0; lane < warp_size; ++lane) {
-    // The model's offsets may lack a term that all lanes share, and then start a little below the array.
-    if (request.is_active(lane))
-      moved.addresses[lane] =
-          place_in(layout,
-                   request.addresses[lane] - array.base +
-                       (request.addresses[lane] < array.base ? layout.row_bytes << 12U : 0),
-                   width);
+    if (!request.is_active(lane)) continue;
+    const std::uint64_t lift = request.addresses[lane] < array.base ? rows_below * layout.row_bytes : 0;
+    moved.addresses[lane] = place_in(layout, request.addresses[lane] - array.base + lift, width);
   }
   return moved;
 }

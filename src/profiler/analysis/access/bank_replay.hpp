@@ -11,6 +11,7 @@ struct BankLayout {
   Kind kind = Kind::padded;
   std::uint64_t row_bytes = 1;   // if split, of the struct whose fields get arrays of their own
   std::uint64_t unit_bytes = 0;  // added to each row, or kept together by the swizzle
+  double wavefronts = 0;         // that the array's accesses take in this order
 
   // The rows that lie side by side across the banks, and so share a swizzle's key.
   std::uint64_t rows_per_key() const {

@@ -5,8 +5,6 @@
 #include <map>
 
 #include "analysis/access/structs.hpp"
-#include "analysis/access/thread_plans.hpp"
-#include "analysis/access/warp_cooperation.hpp"
 
 namespace coalesce {
 namespace {
@@ -14,7 +12,51 @@ namespace {
 constexpr std::uint64_t between_arrays = 1ULL << 40U;  // so that they share nothing
 constexpr std::size_t most_replayed_spans = 64;        // the rest of a long row is like its start
 
-// Lanes lie side by side from a sector boundary, with an array for each span.
+// A wide access that takes several fields at once falls apart when they lie in different arrays.
+std::vector<Span> scalars_in(const Types& types, const AccessGroup& group) {
+  std::vector<Span> scalars;
+  for (const Span& span : std::span(group.spans).first(std::min(group.spans.size(), most_replayed_spans))) {
+    for (std::uint64_t offset = span.offset; offset < span.offset + span.width;
+         offset += scalars.back().width) {
+      std::uint64_t size = group.pointee.scalar_bytes > 0 ? group.pointee.scalar_bytes : span.width;
+      if (group.element_type)
+        size = types[objects_at(types, group.element_type->type, offset).back().type].size;
+      scalars.push_back({offset, std::clamp<std::uint64_t>(size, 1, span.offset + span.width - offset)});
+    }
+  }
+  return scalars;
+}
+
+void add_words(std::vector<Span>& spans, std::uint64_t offset, const common::OnStruct& fix) {
+  for (std::uint64_t word = 0; word < fix.size; word += fix.alignment)
+    spans.push_back({offset + word, fix.alignment});
+}
+
+// Given the alignment, the compiler joins equal neighbours of at least 4 bytes.
+void join_neighbours(std::vector<Span>& spans, std::uint64_t alignment) {
+  std::ranges::sort(spans);
+  spans.erase(std::unique(spans.begin(), spans.end()), spans.end());
+  for (std::uint64_t width = 4; width < alignment; width *= 2) {
+    std::vector<Span> joined;
+    for (const Span& span : spans) {
+      if (!joined.empty() && span.width == width && span.offset % (2 * width) == width &&
+          joined.back() == Span{span.offset - width, width}) {
+        joined.back().width *= 2;
+      } else {
+        joined.push_back(span);
+      }
+    }
+    spans = std::move(joined);
+  }
+}
+
+}  // namespace
+
+std::uint64_t bytes_into_array(std::uint64_t address, const AccessGroup& group, std::uint64_t element_bytes) {
+  constexpr std::uint64_t elements_below = 1U << 20U;
+  return address - group.pointee.start + elements_below * element_bytes;
+}
+
 PlanAfter packed_lanes(const AccessGroup& group, bool fills_idle_lanes) {
   PlanAfter after;
   for (const Span& span : std::span(group.spans).first(std::min(group.spans.size(), most_replayed_spans))) {
@@ -32,7 +74,6 @@ PlanAfter packed_lanes(const AccessGroup& group, bool fills_idle_lanes) {
   return after;
 }
 
-// Each lane has the element after its neighbour's, and the elements stay as they are.
 PlanAfter neighbouring_elements(const AccessGroup& group, bool fills_idle_lanes) {
   if (!is_struct_pointee(group)) return packed_lanes(group, fills_idle_lanes);
   AccessPlan plan{packed_lanes(group, fills_idle_lanes).parts.front().elements, group.spans};
@@ -43,22 +84,6 @@ PlanAfter neighbouring_elements(const AccessGroup& group, bool fills_idle_lanes)
   return {{plan}};
 }
 
-// A wide access that takes several fields at once falls apart when they lie in different arrays.
-std::vector<Span> scalars_in(const Types& types, const AccessGroup& group) {
-  std::vector<Span> scalars;
-  for (const Span& span : std::span(group.spans).first(std::min(group.spans.size(), most_replayed_spans))) {
-    for (std::uint64_t offset = span.offset; offset < span.offset + span.width;
-         offset += scalars.back().width) {
-      std::uint64_t size = group.pointee.scalar_bytes > 0 ? group.pointee.scalar_bytes : span.width;
-      if (group.element_type)
-        size = types[objects_at(types, group.element_type->type, offset).back().type].size;
-      scalars.push_back({offset, std::clamp<std::uint64_t>(size, 1, span.offset + span.width - offset)});
-    }
-  }
-  return scalars;
-}
-
-// Whatever lay at one offset of each `row_bytes` gets an array of its own.
 PlanAfter as_arrays(const Types& types, const AccessGroup& group, std::uint64_t row_bytes) {
   const std::uint64_t start = group.pointee.pointer != nullptr
                                   ? group.pointee.start
@@ -76,7 +101,6 @@ PlanAfter as_arrays(const Types& types, const AccessGroup& group, std::uint64_t 
   return after;
 }
 
-// The warp moves its lanes' elements as one stream of words, as wide as their addresses allow.
 PlanAfter by_whole_warp(const AccessGroup& group) {
   const std::uint64_t size = group.element_bytes;
   std::uint64_t width = common::best_alignment(size, common::portable_widest_access);
@@ -110,32 +134,9 @@ PlanAfter by_whole_warp(const AccessGroup& group) {
   return {{plan}, 1};
 }
 
-void add_words(std::vector<Span>& spans, std::uint64_t offset, const Fix& fix) {
-  for (std::uint64_t word = 0; word < fix.size; word += fix.alignment)
-    spans.push_back({offset + word, fix.alignment});
-}
-
-// Given the alignment, the compiler joins equal neighbours of at least 4 bytes.
-void join_neighbours(std::vector<Span>& spans, std::uint64_t alignment) {
-  std::ranges::sort(spans);
-  spans.erase(std::unique(spans.begin(), spans.end()), spans.end());
-  for (std::uint64_t width = 4; width < alignment; width *= 2) {
-    std::vector<Span> joined;
-    for (const Span& span : spans) {
-      if (!joined.empty() && span.width == width && span.offset % (2 * width) == width &&
-          joined.back() == Span{span.offset - width, width}) {
-        joined.back().width *= 2;
-      } else {
-        joined.push_back(span);
-      }
-    }
-    spans = std::move(joined);
-  }
-}
-
-// The accesses once the struct is aligned, which may move it within the structs around it.
-PlanAfter realigned(const Fix& fix, const Types& types, const AccessGroup& group) {
-  const bool stores_all = group.is_written_back && (fix.moves_whole || fix.kind == FixKind::move_whole);
+PlanAfter realigned(const common::OnStruct& fix, bool is_moved_whole, const Types& types,
+                    const AccessGroup& group) {
+  const bool stores_all = group.is_written_back && is_moved_whole;
   AccessPlan plan{group.elements, {}};
   if (!group.element_type) {
     if (group.element_bytes == fix.size && (stores_all || element_of(types, group).is_whole)) {
@@ -170,47 +171,11 @@ PlanAfter realigned(const Fix& fix, const Types& types, const AccessGroup& group
   const std::uint64_t new_size = layout.size_of(pointee);
   for (WarpRequest& request : plan.elements) {
     for (std::uint64_t& address : request.addresses) {
-      // Counted from far below the pointer, since indices can be negative.
-      const std::uint64_t into = address - group.pointee.start + (old_size << 20U);
+      const std::uint64_t into = bytes_into_array(address, group, old_size);
       address = into / old_size * new_size + layout.offset_in(pointee, into % old_size);
     }
   }
   return {{plan}, 1};
-}
-
-}  // namespace
-
-PlanAfter plan_under(const Fix& fix, const Types& types, const Launch& launch, const AccessGroup& group) {
-  switch (fix.kind) {
-    case FixKind::align:
-    case FixKind::move_whole: return realigned(fix, types, group);
-    case FixKind::element_loop: return lanes_are_consecutive(group) ? by_whole_warp(group) : PlanAfter{};
-    case FixKind::warp_access: return warp_cooperates(launch, group) ? by_whole_warp(group) : PlanAfter{};
-    case FixKind::one_access: return {{AccessPlan{group.elements, {{0, fix.size}}}}, 1};
-    case FixKind::split_fields:
-    case FixKind::interleave:
-    case FixKind::pack: return as_arrays(types, group, fix.size);
-    case FixKind::widen_block: return with_warps_along(false, launch, group);
-    case FixKind::swap_x_and_y: return with_warps_along(true, launch, group);
-    case FixKind::warp_per_row: return with_a_warp_per_thread(group);
-    case FixKind::follow_contiguous:
-    case FixKind::through_tile:
-    case FixKind::pass_contiguous: return packed_lanes(group, false);
-    case FixKind::align_rows:
-    case FixKind::stage_row:
-    case FixKind::pad_and_transpose:
-    case FixKind::sort_indices: return neighbouring_elements(group, false);
-    case FixKind::compact: return neighbouring_elements(group, true);
-    default: return {};
-  }
-}
-
-Cost cost_of(const PlanAfter& plan, const AccessGroup& group) {
-  Cost sample;
-  for (const AccessPlan& part : plan.parts) sample += replay(part, group.kind);
-  const double bytes =
-      plan.weight ? replay({group.elements, group.spans}, group.kind).bytes / *plan.weight : sample.bytes;
-  return sample * (static_cast<double>(group.traffic.bytes) / std::max(bytes, 1e-9));
 }
 
 }  // namespace coalesce

@@ -2,18 +2,26 @@
 
 #include "analysis/access/replay.hpp"
 
+// Replays that several kinds of fix share.
 namespace coalesce {
 
-// How a group would access memory after a fix. With no parts, it stays as it is.
-struct PlanAfter {
-  std::vector<AccessPlan> parts;
-  std::optional<double>
-      weight;  // how often they run for one run of the sample; none: until as many bytes move
-};
+// Lanes lie side by side from a sector boundary, with an array for each span.
+PlanAfter packed_lanes(const AccessGroup& group, bool fills_idle_lanes = false);
 
-PlanAfter plan_under(const Fix& fix, const Types& types, const Launch& launch, const AccessGroup& group);
+// Each lane has the element after its neighbour's, and the elements stay as they are.
+PlanAfter neighbouring_elements(const AccessGroup& group, bool fills_idle_lanes = false);
 
-// Scaled to the warps that were counted.
-Cost cost_of(const PlanAfter& plan, const AccessGroup& group);
+// Whatever lay at one offset of each `row_bytes` gets an array of its own.
+PlanAfter as_arrays(const Types& types, const AccessGroup& group, std::uint64_t row_bytes);
+
+// The warp moves its lanes' elements as one stream of words, as wide as their addresses allow.
+PlanAfter by_whole_warp(const AccessGroup& group);
+
+// The accesses once the struct is aligned, which may move it within the structs around it.
+PlanAfter realigned(const common::OnStruct& fix, bool is_moved_whole, const Types& types,
+                    const AccessGroup& group);
+
+// Counted from an element far below the pointer, since indices can be negative.
+std::uint64_t bytes_into_array(std::uint64_t address, const AccessGroup& group, std::uint64_t element_bytes);
 
 }  // namespace coalesce

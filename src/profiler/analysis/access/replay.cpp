@@ -98,23 +98,12 @@ LanePicture picture_of(const AccessPlan& plan) {
   return picture;
 }
 
-std::vector<ReplayedGroup> replay_groups(const std::vector<AccessGroup>& groups) {
-  std::vector<ReplayedGroup> replayed;
-  for (const AccessGroup& group : groups) {
-    const Cost sample = replay({group.elements, group.spans}, group.kind);
-    Cost cost = sample * (static_cast<double>(group.traffic.sectors) / std::max(sample.sectors, 1.0));
-    cost.bytes = static_cast<double>(group.traffic.bytes);
-    replayed.push_back({&group, cost, cost});
-  }
-  return replayed;
-}
-
-Cost ReplayedLaunch::total(AccessKind kind, Cost ReplayedGroup::* side) const {
-  Cost sum;
-  for (const ReplayedGroup& each : groups) {
-    if (each.group->kind == kind) sum += each.*side;
-  }
-  return sum;
+Cost cost_of(const PlanAfter& plan, const AccessGroup& group) {
+  Cost sample;
+  for (const AccessPlan& part : plan.parts) sample += replay(part, group.kind);
+  const double bytes =
+      plan.weight ? replay({group.elements, group.spans}, group.kind).bytes / *plan.weight : sample.bytes;
+  return sample * (static_cast<double>(group.traffic.bytes) / std::max(bytes, 1e-9));
 }
 
 }  // namespace coalesce

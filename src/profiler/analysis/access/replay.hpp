@@ -1,7 +1,6 @@
 #pragma once
 
 #include "analysis/access/access_group.hpp"
-#include "analysis/access/other_demand.hpp"
 #include "analysis/results/results.hpp"
 
 namespace coalesce {
@@ -33,29 +32,14 @@ Cost replay(const AccessPlan& plan, AccessKind kind);
 // The first request of the plan's fullest warp.
 LanePicture picture_of(const AccessPlan& plan);
 
-// These costs are scaled from the sample requests to the warps that were counted.
-struct ReplayedGroup {
-  const AccessGroup* group = nullptr;
-  Cost before;
-  Cost after;
-  bool is_changed = false;
+// How a group would access memory after a fix. With no parts, it stays as it is.
+struct PlanAfter {
+  std::vector<AccessPlan> parts;
+  // How often they run for one run of the sample. With none, until as many bytes have moved.
+  std::optional<double> weight;
 };
 
-std::vector<ReplayedGroup> replay_groups(const std::vector<AccessGroup>& groups);
-
-// Every global access of one launch, as it is and under one fix.
-struct ReplayedLaunch {
-  const Recording& recording;
-  const Kernel& kernel;
-  const AccessProfile& profile;
-  Fix fix;
-  std::vector<ReplayedGroup> groups;
-  double thread_factor = 1;  // the threads that it needs after the fix, over those before
-  OtherDemand other_before = other_demand_of(profile);
-  OtherDemand other_after = other_before;
-  double added_instructions = 0;  // by the fix, in the counted warps
-
-  Cost total(AccessKind kind, Cost ReplayedGroup::* side) const;
-};
+// Scaled to the warps that were counted.
+Cost cost_of(const PlanAfter& plan, const AccessGroup& group);
 
 }  // namespace coalesce

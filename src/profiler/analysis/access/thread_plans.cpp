@@ -6,9 +6,6 @@
 namespace coalesce {
 namespace {
 
-// An unrolled loop has an instruction for each of several neighbours, and each steps over the others.
-constexpr std::int64_t most_unrolled = 64;
-
 struct ThreadAccess {
   std::int64_t x, y;
   std::uint64_t frame;  // addresses compare only within one: a plane of threads, in one round of a loop
@@ -27,31 +24,14 @@ ThreadAccess thread_access(const Launch& launch, const WarpRequest& request, uns
           plane << 32U | request.occurrence, request.addresses[lane]};
 }
 
+}  // namespace
+
 WarpRequest stepping_lanes(std::uint64_t start, std::int64_t step) {
   WarpRequest request{.active = ~0U};
   for (unsigned lane = 0; lane < warp_size; ++lane)
     request.addresses[lane] = start + lane * static_cast<std::uint64_t>(step);
   return request;
 }
-
-// A row's spans are all alike, so a few rows and the start of each stand for the rest.
-PlanAfter along_rows(const AccessGroup& group) {
-  constexpr unsigned most_rows = 8;
-  AccessPlan plan{{}, {{0, group.spans.front().width}}};
-  for (const WarpRequest& rows : group.elements) {
-    std::uint32_t left = rows.active;
-    for (unsigned taken = 0; taken < most_rows && left != 0; ++taken, left &= left - 1) {
-      WarpRequest& request = plan.elements.emplace_back();
-      for (unsigned lane = 0; lane < std::min<std::size_t>(warp_size, group.spans.size()); ++lane) {
-        request.active |= 1U << lane;
-        request.addresses[lane] = rows.addresses[std::countr_zero(left)] + group.spans[lane].offset;
-      }
-    }
-  }
-  return {{plan}};
-}
-
-}  // namespace
 
 std::optional<ThreadSteps> thread_steps(const Launch& launch, const AccessGroup& group) {
   std::vector<ThreadAccess> all;
@@ -99,26 +79,6 @@ bool walks_long_row(const AccessGroup& group) {
   const std::int64_t unrolled = group.round_step / static_cast<std::int64_t>(group.spans.front().width);
   return unrolled > 0 && unrolled <= most_unrolled &&
          group.rounds * static_cast<double>(unrolled) * active_share(group) >= warp_size;
-}
-
-PlanAfter with_a_warp_per_thread(const AccessGroup& group) {
-  if (group.loops_over_element || group.spans.size() >= warp_size) return along_rows(group);
-  AccessPlan plan{{}, group.spans};
-  const auto width = static_cast<std::int64_t>(group.spans.front().width);
-  const std::int64_t step = std::abs(group.round_step) <= most_unrolled * width ? width : group.round_step;
-  // All lanes read one element of a row that they share, so there the loop starts with the row.
-  const bool is_shared = group.traffic.sectors == group.traffic.requests;
-  for (const WarpRequest& request : group.elements) {
-    const std::uint64_t start = first_address(request);
-    plan.elements.push_back(stepping_lanes(is_shared ? start / sector_bytes * sector_bytes : start,
-                                           group.round_step == 0 ? 0 : step));
-  }
-  // What stays in place during the loop, such as a sum, is moved once, by one lane.
-  // Its first instruction may lie before the loop, and an unrolled loop has several.
-  const double warps = static_cast<double>(group.instructions.front()->traffic->requests) / group.rounds;
-  const double moves =
-      static_cast<double>(group.traffic.requests) / warps / static_cast<double>(group.spans.size());
-  return {{plan}, active_share(group) * (group.round_step == 0 ? warp_size / std::max(moves, 1.0) : 1)};
 }
 
 }  // namespace coalesce

@@ -1,9 +1,14 @@
 #pragma once
 
-#include "analysis/access/plans.hpp"
+#include "analysis/access/replay.hpp"
 
 // Fixes that leave the data where it is, and give it to other threads.
 namespace coalesce {
+
+// An unrolled loop has an instruction for each of several neighbours, and each steps over the others.
+constexpr std::int64_t most_unrolled = 64;
+
+WarpRequest stepping_lanes(std::uint64_t start, std::int64_t step);
 
 // None unless the sample requests show both, and agree.
 std::optional<ThreadSteps> thread_steps(const Launch& launch, const AccessGroup& group);
@@ -13,8 +18,5 @@ PlanAfter with_warps_along(bool along_y, const Launch& launch, const AccessGroup
 
 // Whether each thread loops along enough neighbouring elements to occupy a warp.
 bool walks_long_row(const AccessGroup& group);
-
-// A warp does the work of one thread, and its lanes share out the rounds of the loop.
-PlanAfter with_a_warp_per_thread(const AccessGroup& group);
 
 }  // namespace coalesce

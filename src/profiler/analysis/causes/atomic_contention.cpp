@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/gain/gain.hpp"
 #include "analysis/results/figures.hpp"
 #include "analysis/results/space_figures.hpp"
+#include "analysis/results/user_line.hpp"
 
 namespace coalesce {
 namespace {
@@ -13,6 +15,7 @@ namespace {
 constexpr double least_reduction = 4;
 constexpr double most_private_bytes = 32 << 10;  // that a block can be expected to spare in shared memory
 constexpr double blocks_a_multiprocessor = 4;
+constexpr double turns_at_random_places = 3;  // of a request to shared memory
 
 double updates_of(const Instruction& atomic) { return static_cast<double>(atomic.traffic->atomic_lanes); }
 
@@ -31,9 +34,19 @@ std::vector<const Instruction*> atomics_in(const AccessProfile& profile, MemoryS
   return atomics;
 }
 
+common::OnAtomics on_atomics(const Evidence& evidence, const std::vector<Part>& parts) {
+  const SourceLines& source = evidence.recording.source_lines;
+  const auto is_no_sum = [&](const Part& part) {
+    const auto line = source.find(user_line(part.instruction->source).value_or(SourceLocation{}));
+    return line != source.end() && names_other_atomic(line->second);
+  };
+  return {.is_sum = std::ranges::none_of(parts, is_no_sum)};
+}
+
 Finding contention(const Evidence& evidence, const std::vector<Part>& parts, const Remark& seen,
-                   ReplayedLaunch& launch) {
-  Finding finding = finding_at(evidence, parts, seen, launch.fix);
+                   const Fix& fix, ReplayedLaunch& launch) {
+  Finding finding = finding_at(evidence, parts, seen, fix);
+  launch.fix = behaviour_of(fix);
   double before = 0, after = 0;
   for (const Part& part : parts) {
     before += part.cost;
@@ -59,7 +72,7 @@ std::optional<Finding> within_warps(const Evidence& evidence, MemorySpace space)
     addresses += parts.back().cost_after;
   }
   if (parts.empty() || lanes < all / least_reduction) return std::nullopt;
-  ReplayedLaunch launch = unchanged_launch(evidence, {.kind = FixKind::reduce_in_warp});
+  ReplayedLaunch launch{evidence};
   if (space == MemorySpace::global) launch.other_after.atomic_updates -= lanes - addresses;
   const bool retries =
       space == MemorySpace::shared && is_retried(evidence.profile, *parts.front().instruction);
@@ -72,7 +85,7 @@ std::optional<Finding> within_warps(const Evidence& evidence, MemorySpace space)
   Finding finding = contention(evidence, parts,
                                remark(RemarkKind::lanes_share_addresses, lanes / addresses,
                                       space_names.at(static_cast<std::size_t>(space))),
-                               launch);
+                               common::ReduceInWarp{on_atomics(evidence, parts)}, launch);
   if (retries) {
     finding.seen = remark(RemarkKind::lanes_retry);
     finding.advice.after = remark(RemarkKind::fewer_retries);
@@ -89,21 +102,16 @@ std::optional<Finding> between_warps(const Evidence& evidence) {
   const auto atomics = atomics_in(profile, MemorySpace::global);
   const auto scale = scale_to_launch(profile);
   const OtherDemand now = other_demand_of(profile);
-  if (atomics.empty() || !scale || now.atomic_addresses == 0 ||
-      profile.launch.device >= evidence.recording.devices.size() ||
-      now.atomic_addresses * atomics.front()->width > most_private_bytes)
-    return std::nullopt;
+  const bool knows_launch = scale && profile.launch.device < evidence.recording.devices.size();
+  if (atomics.empty() || !knows_launch || now.atomic_addresses == 0) return std::nullopt;
+  if (now.atomic_addresses * atomics.front()->width > most_private_bytes) return std::nullopt;
   const double blocks =
       std::min(static_cast<double>(profile.launch.grid->volume()),
                blocks_a_multiprocessor * evidence.recording.devices[profile.launch.device].multiprocessors);
   const double remaining = blocks * now.atomic_addresses / (*scale * now.atomic_updates);
   if (remaining * least_reduction > 1) return std::nullopt;
 
-  const auto group = std::ranges::find(evidence.groups, AccessKind::atomic, &AccessGroup::kind);
-  const std::string type = group != evidence.groups.end() ? group->pointee.name : "";
-  ReplayedLaunch launch = unchanged_launch(
-      evidence,
-      {.kind = FixKind::reduce_in_block, .type = type, .count = static_cast<std::uint64_t>(blocks)});
+  ReplayedLaunch launch{evidence};
   launch.other_after.atomic_updates *= remaining;
   for (ReplayedGroup& each : launch.groups) {
     if (each.group->kind != AccessKind::atomic) continue;
@@ -114,16 +122,16 @@ std::optional<Finding> between_warps(const Evidence& evidence) {
   for (const Instruction* atomic : atomics) {
     parts.push_back(
         {atomic, updates_of(*atomic), remaining * updates_of(*atomic), remaining * updates_of(*atomic)});
-    // Lanes at random places in shared memory take about three turns.
-    launch.other_after.wavefronts +=
-        std::min(3 * static_cast<double>(atomic->traffic->requests), updates_of(*atomic));
+    launch.other_after.wavefronts += std::min(
+        turns_at_random_places * static_cast<double>(atomic->traffic->requests), updates_of(*atomic));
   }
   const double updates = *scale * now.atomic_updates;
   const Remark seen =
-      now.atomic_addresses < 1.5
+      std::round(now.atomic_addresses) <= 1
           ? remark(RemarkKind::warps_share_one_address, updates)
           : remark(RemarkKind::warps_share_addresses, now.atomic_addresses, updates / now.atomic_addresses);
-  Finding finding = contention(evidence, parts, seen, launch);
+  const common::ReduceInBlock fix{on_atomics(evidence, parts), static_cast<std::uint64_t>(blocks)};
+  Finding finding = contention(evidence, parts, seen, fix, launch);
   return finding.advice.gain.verdict == Gain::Verdict::faster ? std::optional(finding) : std::nullopt;
 }
 

@@ -13,14 +13,20 @@ namespace coalesce {
 namespace {
 
 constexpr std::uint64_t all_banks_bytes = std::uint64_t{common::shared_banks} * common::bank_bytes;
-constexpr std::uint64_t most_static_shared_bytes = 48 << 10;
+constexpr std::uint64_t kibibyte = 1024;
+constexpr std::uint64_t most_static_shared_bytes = 48 * kibibyte;
 // Of the kernel's wavefronts: a fix that saves less is not worth an edit.
 constexpr double least_saved_share = 0.15;
+// Of an array's excess. Among many layouts, one always suits a few random addresses a little better.
+constexpr double least_removed_share = 0.45;
 
-struct Trial {
-  BankLayout layout;
-  double wavefronts = 0;
-};
+// One layout displaces another if its wavefronts are below this share of the other's.
+constexpr double about_equal = 1.001;      // for padding that takes fewer bytes
+constexpr double noticeably_fewer = 0.95;  // for padding that takes more
+constexpr double clearly_fewer = 0.8;      // for a swizzle, which is the harder edit
+constexpr double hardly_more = 1.1;        // for a swizzle, where the padding would cost a resident block
+
+constexpr std::uint64_t most_columns = 1U << 20U;  // a misread extent must not overflow
 
 // What the source and the addresses tell of an array's shape.
 struct ArrayShape {
@@ -59,7 +65,7 @@ ArrayShape shape_of(const Recording& recording, const SharedArray& array) {
   if (known_bytes != 0) shape.element_bytes = known_bytes;
   shape.has_rows = declared.extents.size() >= 2 && (known_bytes != 0 || shape.fields.empty());
   if (shape.has_rows && declared.columns && known_bytes != 0) {
-    shape.row_bytes = {std::clamp<std::uint64_t>(*declared.columns, 1, 1U << 20U) * known_bytes};
+    shape.row_bytes = {std::clamp<std::uint64_t>(*declared.columns, 1, most_columns) * known_bytes};
     return shape;
   }
   if (!shape.steps.empty()) shape.row_bytes = {shape.steps.front()};
@@ -67,9 +73,14 @@ ArrayShape shape_of(const Recording& recording, const SharedArray& array) {
   return shape;
 }
 
+BankLayout tried(const SharedArray& array, BankLayout layout) {
+  layout.wavefronts = wavefronts_under(array, layout);
+  return layout;
+}
+
 // Between equals, the one that takes the fewest bytes.
-std::optional<Trial> best_padding(const SharedArray& array, const ArrayShape& shape) {
-  std::optional<Trial> best;
+std::optional<BankLayout> best_padding(const SharedArray& array, const ArrayShape& shape) {
+  std::optional<BankLayout> best;
   const std::uint64_t unit = std::max(shape.widest, shape.element_bytes);
   const auto ideal = static_cast<double>(array.traffic().ideal_wavefronts);
   for (const std::uint64_t row : shape.row_bytes) {
@@ -77,25 +88,23 @@ std::optional<Trial> best_padding(const SharedArray& array, const ArrayShape& sh
     // More padding than data is no fix that anyone would make.
     const std::uint64_t most_padding = std::min(row, all_banks_bytes - 1);
     for (std::uint64_t pitch = (row / unit + 1) * unit; pitch <= row + most_padding; pitch += unit) {
-      const BankLayout layout{BankLayout::Kind::padded, row, pitch - row};
-      const double wavefronts = wavefronts_under(array, layout);
-      const bool is_smaller =
-          best && layout.unit_bytes * best->layout.row_bytes < best->layout.unit_bytes * row;
-      if (!best || wavefronts < (is_smaller ? 1.001 : 0.95) * best->wavefronts) best = {layout, wavefronts};
-      if (wavefronts <= ideal) break;
+      const BankLayout layout = tried(array, {BankLayout::Kind::padded, row, pitch - row});
+      const bool is_smaller = best && layout.unit_bytes * best->row_bytes < best->unit_bytes * row;
+      if (!best || layout.wavefronts < (is_smaller ? about_equal : noticeably_fewer) * best->wavefronts)
+        best = layout;
+      if (layout.wavefronts <= ideal) break;
     }
   }
   return best;
 }
 
-std::optional<Trial> best_swizzle(const SharedArray& array, const ArrayShape& shape) {
-  std::optional<Trial> best;
+std::optional<BankLayout> best_swizzle(const SharedArray& array, const ArrayShape& shape) {
+  std::optional<BankLayout> best;
   for (const std::uint64_t row : shape.row_bytes) {
     const std::uint64_t unit = std::max(shape.widest, shape.element_bytes);
     if (!std::has_single_bit(row) || !std::has_single_bit(unit) || row <= unit) continue;
-    const BankLayout layout{BankLayout::Kind::swizzled, row, unit};
-    const double wavefronts = wavefronts_under(array, layout);
-    if (!best || wavefronts < best->wavefronts) best = {layout, wavefronts};
+    const BankLayout layout = tried(array, {BankLayout::Kind::swizzled, row, unit});
+    if (!best || layout.wavefronts < best->wavefronts) best = layout;
   }
   return best;
 }
@@ -110,50 +119,40 @@ std::uint64_t added_bytes(const SharedArray& array, const BankLayout& layout) {
 bool is_too_large(const Evidence& evidence, std::uint64_t added) {
   const Launch& launch = evidence.profile.launch;
   if (!launch.resources || launch.device >= evidence.recording.devices.size()) return false;
-  constexpr std::uint64_t reserved_bytes = 1024;
+  constexpr std::uint64_t reserved_bytes = kibibyte;  // by the driver, for each block
   const LaunchResources& used = *launch.resources;
-  const std::uint64_t available =
-      std::uint64_t{
-          common::traits_of(evidence.recording.devices[launch.device].architecture).shared_kibibytes}
-      << 10U;
-  return (used.dynamic_shared_bytes == 0 && used.static_shared_bytes + added > most_static_shared_bytes) ||
-         (used.static_shared_bytes + used.dynamic_shared_bytes + added + reserved_bytes) *
-                 used.resident_blocks >
-             available;
+  const std::uint32_t architecture = evidence.recording.devices[launch.device].architecture;
+  const std::uint64_t available = std::uint64_t{common::traits_of(architecture).shared_kibibytes} * kibibyte;
+  const std::uint64_t block_bytes = used.static_shared_bytes + used.dynamic_shared_bytes + added;
+  const bool fails_to_compile = used.dynamic_shared_bytes == 0 && block_bytes > most_static_shared_bytes;
+  return fails_to_compile || (block_bytes + reserved_bytes) * used.resident_blocks > available;
 }
 
-std::optional<Trial> best_layout(const Evidence& evidence, const SharedArray& array,
-                                 const ArrayShape& shape) {
+std::optional<BankLayout> best_layout(const Evidence& evidence, const SharedArray& array,
+                                      const ArrayShape& shape) {
+  if (!shape.fields.empty() && !shape.has_rows && !shape.steps.empty())
+    return tried(array, {BankLayout::Kind::split, shape.steps.front()});
   const auto padding = best_padding(array, shape);
-  if (!shape.fields.empty() && !shape.has_rows && !shape.steps.empty()) {
-    const BankLayout split{BankLayout::Kind::split, shape.steps.front()};
-    return Trial{split, wavefronts_under(array, split)};
-  }
   const auto swizzle = best_swizzle(array, shape);
   if (!padding || !swizzle) return padding ? padding : swizzle;
-  const double tolerance = is_too_large(evidence, added_bytes(array, padding->layout)) ? 1.1 : 0.8;
+  const double tolerance = is_too_large(evidence, added_bytes(array, *padding)) ? hardly_more : clearly_fewer;
   return swizzle->wavefronts < tolerance * padding->wavefronts ? swizzle : padding;
 }
 
 Fix fix_for(const SharedArray& array, const ArrayShape& shape, const BankLayout& layout) {
-  using Kind = BankLayout::Kind;
-  Fix fix = fix_of(layout.kind == Kind::split      ? FixKind::split_shared
-                   : layout.kind == Kind::swizzled ? FixKind::swizzle
-                   : shape.has_rows                ? FixKind::pad_rows
-                                                   : FixKind::pad_index,
-                   array.declaration);
-  fix.size = shape.element_bytes;
-  fix.count = layout.unit_bytes / shape.element_bytes;
-  fix.row_length = layout.row_bytes / shape.element_bytes;
-  if (layout.kind == Kind::split) {
-    fix.fields = shape.fields;
-  } else if (size_of_named(fix.type) == 0 && shape.element_bytes >= common::portable_widest_access) {
-    // Accesses this wide may each hold several elements of a type whose size the source does not show.
-    fix.type = fix.kind == FixKind::pad_rows ? fix.type : "";
-    if (fix.kind != FixKind::pad_rows) fix.extents.clear();
-    fix.counts_words = true;
-  }
-  return fix;
+  const common::OnVariable variable = on_variable(array.declaration);
+  if (layout.kind == BankLayout::Kind::split) return common::SplitShared{variable, shape.fields};
+  const Declaration declared = array.declaration.value_or(Declaration{});
+  const std::uint64_t size = shape.element_bytes;
+  // Accesses this wide may each hold several elements of a type whose size the source does not show.
+  const bool counts_words =
+      size_of_named(declared.element_type) == 0 && size >= common::portable_widest_access;
+  const common::OnSharedRows rows{variable, size, layout.unit_bytes / size, layout.row_bytes / size,
+                                  counts_words};
+  if (layout.kind == BankLayout::Kind::padded)
+    return shape.has_rows ? Fix(common::PadRows{rows}) : common::PadIndex{rows};
+  const bool keeps_banks_whole = rows.count * size == std::max<std::uint64_t>(size, common::bank_bytes);
+  return common::Swizzle{rows, declared.extents.size() == 2 && !counts_words && keeps_banks_whole};
 }
 
 // A new pitch only changes a constant. But `i + i / 32` has to be worked out for each element.
@@ -177,13 +176,13 @@ LanePicture bank_picture(const WarpRequest& request, const Instruction& instruct
 }
 
 Finding conflict_in(const Evidence& evidence, const SharedArray& array, const ArrayShape& shape,
-                    const Trial& trial) {
+                    const BankLayout& layout) {
   std::vector<Part> parts;
   for (const Instruction* instruction : array.instructions) {
     const Traffic& traffic = *instruction->traffic;
     if (traffic.wavefronts > traffic.ideal_wavefronts)
       parts.push_back({instruction, static_cast<double>(traffic.wavefronts),
-                       wavefronts_under(*instruction, array, trial.layout),
+                       wavefronts_under(*instruction, array, layout),
                        static_cast<double>(traffic.ideal_wavefronts)});
   }
   const Instruction& worst =
@@ -192,33 +191,32 @@ Finding conflict_in(const Evidence& evidence, const SharedArray& array, const Ar
   const WarpRequest shown = std::ranges::max(
       worst.requests, {}, [&](const WarpRequest& request) { return cost_of(request).wavefronts; });
 
-  const Fix fix = fix_for(array, shape, trial.layout);
-  const Remark subject = fix.variable.empty() ? remark(RemarkKind::unnamed_shared_array)
-                                              : remark(RemarkKind::recorded, fix.variable);
-  const Remark step =
-      shape.steps.size() == 1 || (!shape.steps.empty() && shape.has_rows) || fix.kind == FixKind::split_shared
-          ? remark(RemarkKind::conflicting_step, shape.steps.front())
-          : Remark{};
+  const Fix fix = fix_for(array, shape, layout);
+  const Remark subject = array.declaration ? remark(RemarkKind::recorded, array.declaration->name)
+                                           : remark(RemarkKind::unnamed_shared_array);
+  const bool is_split = layout.kind == BankLayout::Kind::split;
+  const bool has_one_step = shape.steps.size() == 1 || (!shape.steps.empty() && shape.has_rows) || is_split;
+  const Remark step = has_one_step ? remark(RemarkKind::conflicting_step, shape.steps.front()) : Remark{};
   Finding finding = finding_at(evidence, parts,
                                remark(RemarkKind::lanes_share_banks, subject, step, cost_of(shown).wavefronts,
                                       cost_of(shown).ideal_wavefronts),
                                fix);
   if (step) finding.step_bytes = static_cast<std::int64_t>(shape.steps.front());
   finding.picture = bank_picture(shown, worst);
-  finding.picture_after = bank_picture(rearranged(shown, worst.width, array, trial.layout), worst);
+  finding.picture_after = bank_picture(rearranged(shown, worst.width, array, layout), worst);
 
-  ReplayedLaunch launch = unchanged_launch(evidence, finding.advice.fix);
+  ReplayedLaunch launch{evidence, behaviour_of(fix)};
   const OtherDemand& before = launch.other_before;
   const double after = launch.other_after.wavefronts +=
-      trial.wavefronts - static_cast<double>(array.traffic().wavefronts);
+      layout.wavefronts - static_cast<double>(array.traffic().wavefronts);
   finding.waste_share = 1 - after / before.wavefronts;
   finding.advice.after = remark(RemarkKind::fewer_wavefronts, before.wavefronts / before.ideal_wavefronts,
                                 after / before.ideal_wavefronts);
   finding.advice.count = count_change(evidence, "wavefronts", before.wavefronts, after);
-  if (fix.kind == FixKind::pad_index || fix.kind == FixKind::swizzle)
+  if (layout.kind == BankLayout::Kind::swizzled || (!is_split && !shape.has_rows))
     launch.added_instructions = instructions_to_index(array, shape);
   finding.advice.gain = predict_gain(launch);
-  const std::uint64_t added = added_bytes(array, trial.layout);
+  const std::uint64_t added = added_bytes(array, layout);
   if (added > 0 && array.bytes > 1)
     finding.advice.price.push_back(remark(
         is_too_large(evidence, added) ? RemarkKind::too_much_shared_memory : RemarkKind::more_shared_memory,
@@ -238,11 +236,10 @@ std::vector<Finding> bank_conflict(const Evidence& evidence) {
     if (excess <= least_saved) continue;
     const ArrayShape shape = shape_of(evidence.recording, array);
     const auto best = best_layout(evidence, array, shape);
-    // Among many layouts, one always suits a few random addresses a little better.
-    if (!best ||
-        static_cast<double>(traffic.wavefronts) - best->wavefronts < std::max(least_saved, 0.45 * excess))
-      continue;
-    findings.push_back(conflict_in(evidence, array, shape, *best));
+    if (!best) continue;
+    const double saved = static_cast<double>(traffic.wavefronts) - best->wavefronts;
+    if (saved >= std::max(least_saved, least_removed_share * excess))
+      findings.push_back(conflict_in(evidence, array, shape, *best));
   }
   return findings;
 }

@@ -7,22 +7,19 @@
 #include "analysis/access/plans.hpp"
 #include "analysis/access/thread_plans.hpp"
 #include "analysis/access/warp_cooperation.hpp"
-#include "analysis/results/user_line.hpp"
-#include "analysis/source/spelling.hpp"
 
 namespace coalesce {
 
 namespace {
 
 // Behind a lambda or a container the type may be unknown, and then the source tells scalars from structs.
-bool holds_structs(const Evidence& launch, const AccessGroup& group, const common::Spelling& spelling) {
+bool holds_structs(const Evidence& launch, const AccessGroup& group, const AccessFacts& source) {
   const Types& types = launch.recording.types;
   if (walks_array_member(types, group)) return false;
   if (group.pointee.kind != Pointee::Kind::unknown) return is_struct(types, group);
-  if (!spelling.member.empty() && spelling.member.front() != '[')
-    return group.element_bytes <= largest_moved_struct;
-  const bool has_no_structs = launch.origin.language != common::Language::cuda;
-  return spelling.row.empty() && !has_no_structs && is_struct(types, group);
+  if (source.takes_field) return group.element_bytes <= largest_moved_struct;
+  const bool has_no_structs = launch.origin.language != Language::cuda;
+  return !source.picks_row && !has_no_structs && is_struct(types, group);
 }
 
 std::uint64_t threads_of(const Launch& launch) {
@@ -44,14 +41,23 @@ bool keep_step(const AccessGroup& first, const AccessGroup& second) {
   return offsets.size() <= 1;
 }
 
+// In a loop it steps over the whole grid. Outside one, it is at the same index as `first`.
+bool moves_with_grid(const Launch& launch, const AccessGroup& group, const AccessGroup& first) {
+  const auto step = static_cast<std::uint64_t>(group.round_step);
+  if (step != 0) return step % (threads_of(launch) * group.element_bytes) == 0;
+  return group.rounds <= 1 && (first.round_step != 0 || keep_step(first, group));
+}
+
 // It fills at most a quarter of the GPU.
 bool is_small_looping_grid(const Evidence& evidence) {
   constexpr std::uint64_t threads_a_multiprocessor = 512;
+  constexpr double fewest_rounds = 4;
   const Launch& launch = evidence.profile.launch;
-  return launch.grid && launch.device < evidence.recording.devices.size() &&
-         threads_of(launch) <=
-             threads_a_multiprocessor * evidence.recording.devices[launch.device].multiprocessors &&
-         std::ranges::any_of(evidence.groups, [](const AccessGroup& group) { return group.rounds >= 4; });
+  const std::vector<Device>& devices = evidence.recording.devices;
+  if (!launch.grid || launch.device >= devices.size()) return false;
+  const auto loops = [](const AccessGroup& group) { return group.rounds >= fewest_rounds; };
+  return threads_of(launch) <= threads_a_multiprocessor * devices[launch.device].multiprocessors &&
+         std::ranges::any_of(evidence.groups, loops);
 }
 
 }  // namespace
@@ -60,13 +66,10 @@ bool is_element_wise(const Evidence& launch, const std::vector<const AccessGroup
   std::set<std::string> indices;
   std::map<std::pair<const PointerArgument*, AccessKind>, double> requests;
   for (const AccessGroup* group : groups) {
-    const auto step = static_cast<std::uint64_t>(group->round_step);
     if (group->kind == AccessKind::atomic || !lanes_are_consecutive(*group) ||
-        step % (threads_of(launch.profile.launch) * group->element_bytes) != 0 ||
-        (step == 0 && group->rounds > 1) ||
-        (step == 0 && groups.front()->round_step == 0 && !keep_step(*groups.front(), *group)))
+        !moves_with_grid(launch.profile.launch, *group, *groups.front()))
       return false;
-    indices.insert(spelling_of(launch, *group).index);
+    indices.insert(facts_of(launch, *group).index);
     double& rounds = requests[{group->pointee.pointer, group->kind}];
     // An unrolled loop has several groups on one array. Without a pointer, each may be on another.
     rounds = group->pointee.pointer != nullptr ? rounds + group->rounds : std::max(rounds, group->rounds);
@@ -75,44 +78,21 @@ bool is_element_wise(const Evidence& launch, const std::vector<const AccessGroup
   if (requests.empty() || indices.size() > 1) return false;
   // A loop that adds many elements up to one takes more of some arrays than of others.
   const auto [fewest, most] = std::ranges::minmax(requests | std::views::values);
-  return most < 1.5 * fewest;
+  constexpr double most_imbalance = 1.5;
+  return most < most_imbalance * fewest;
 }
 
-common::Spelling spelling_of(const Evidence& launch, const AccessGroup& group) {
+AccessFacts facts_of(const Evidence& launch, const AccessGroup& group) {
   const PointerArgument* pointer = group.pointee.pointer;
-  return spell_access(launch.recording.source_lines, *group.instructions.front(),
-                      pointer != nullptr ? std::optional(pointer->parameter) : std::nullopt);
-}
-
-void add_spelling(Fix& fix, AccessKind kind, const common::Spelling& spelling) {
-  const auto detail = [&](const common::Spelling& each) {
-    return std::tuple(fix.type.empty() && !each.column.empty(), !each.index.empty(), !each.array.empty());
-  };
-  common::Spelling& kept = kind == AccessKind::load ? fix.load : fix.store;
-  if (detail(spelling) > detail(kept)) kept = spelling;
-}
-
-std::vector<common::Operand> operands_of(const Evidence& evidence,
-                                         const std::vector<const AccessGroup*>& groups) {
-  std::map<std::pair<const PointerArgument*, std::string>, common::Operand> by_array;
-  for (const AccessGroup* group : groups) {
-    const std::string name = spelling_of(evidence, *group).array;
-    common::Operand& operand =
-        by_array.try_emplace({group->pointee.pointer, name}, common::Operand{name, group->pointee.name})
-            .first->second;
-    (group->kind == AccessKind::load ? operand.is_read : operand.is_written) = true;
-  }
-  std::vector<common::Operand> operands;
-  operands.reserve(by_array.size());
-  for (const auto& [array, operand] : by_array) operands.push_back(operand);
-  return operands;
+  return read_access(launch.recording.source_lines, *group.instructions.front(),
+                     pointer != nullptr ? std::optional(pointer->parameter) : std::nullopt);
 }
 
 GroupEvidence::GroupEvidence(const Evidence& whole, const AccessGroup& wasteful)
     : launch(whole), types(whole.recording.types), group(wasteful) {
   const Instruction& first = *group.instructions.front();
-  spelling = spelling_of(launch, group);
-  of_structs = holds_structs(launch, group, spelling);
+  source = facts_of(launch, group);
+  of_structs = holds_structs(launch, group, source);
   if (!of_structs) lanes = classify_lanes(first.requests, first.width);
   // With debug information, an array inside a struct may hold structs worth aligning.
   if (!of_structs && (!group.element_type || group.spans.size() <= 1 || walks_array_member(types, group)))
@@ -124,8 +104,7 @@ GroupEvidence::GroupEvidence(const Evidence& whole, const AccessGroup& wasteful)
   const double sectors = replay({group.elements, group.spans}, group.kind).sectors;
   std::size_t fewest_spans = 0;
   for (const StructUse& use : structs_worth_widening(types, group)) {
-    const PlanAfter after =
-        plan_under(fix_of(FixKind::align, *this, use), types, launch.profile.launch, group);
+    const PlanAfter after = realigned(on_struct(*this, use), false, types, group);
     // The innermost of equals.
     if (after.parts.empty() || (widened && after.parts[0].spans.size() > fewest_spans) ||
         replay(after.parts[0], group.kind).sectors >= sectors)
@@ -157,31 +136,35 @@ Remark pointee_of(const AccessGroup& group) {
   return group.pointee.name.empty() ? Remark{} : remark(RemarkKind::through_type, group.pointee.name);
 }
 
-void add_definition(Fix& fix, const Recording& recording, const Type& type) {
-  if (!type.definition) return;
-  fix.definition = {type.definition->file, type.definition->line};
-  if (recording.source_lines.contains(*type.definition))
-    fix.declaration = recording.source_lines.at(*type.definition);
+common::SourceLine line_of(const std::optional<SourceLocation>& location) {
+  return location ? common::SourceLine{location->file, location->line} : common::SourceLine{};
 }
 
-Fix fix_of(FixKind kind, const GroupEvidence& evidence, const StructUse& use) {
-  Fix fix{.kind = kind, .type = use.name, .size = use.size, .alignment = use.best_alignment};
-  if (use.object) {
-    fix.fields = field_names(evidence.types, use.object->type);
-    add_definition(fix, evidence.launch.recording, evidence.types[use.object->type]);
-  }
+common::OnStruct on_struct(const GroupEvidence& evidence, const StructUse& use) {
+  const auto definition = use.object ? evidence.types[use.object->type].definition : std::nullopt;
+  return {{.size = use.size}, use.name, line_of(definition), use.best_alignment};
+}
+
+common::Align aligned(const GroupEvidence& evidence, const StructUse& use) {
+  common::Align fix{{on_struct(evidence, use)}};
   fix.wraps_type = fix.type.find('<') != std::string::npos || is_library_type(fix.type, fix.definition.file);
+  return fix;
+}
+
+common::SplitFields fields_split(const GroupEvidence& evidence, const StructUse& use) {
+  common::SplitFields fix{on_struct(evidence, use)};
+  if (use.object) fix.fields = field_names(evidence.types, use.object->type);
   return fix;
 }
 
 bool suits_a_warp_per_row(const GroupEvidence& evidence) {
   const Evidence& launch = evidence.launch;
-  if (!launch.origin.library.empty() || !walks_long_row(evidence.group) || evidence.spelling.is_carried)
+  if (!launch.origin.library.empty() || !walks_long_row(evidence.group) || evidence.source.is_carried)
     return false;
   std::set<std::vector<SourceLocation>> lines;
   for (const AccessGroup& group : launch.groups) {
     if (group.kind == AccessKind::store && lines.insert(group.instructions.front()->source).second &&
-        spelling_of(launch, group).is_carried)
+        facts_of(launch, group).is_carried)
       return false;
   }
   // Work on private arrays would be done 32 times over.
@@ -201,26 +184,19 @@ Fix moved_together(const GroupEvidence& evidence, const StructUse& use) {
   std::vector<const AccessGroup*> groups;
   groups.reserve(launch.groups.size());
   for (const AccessGroup& group : launch.groups) groups.push_back(&group);
-  if (suits_shuffles || !is_element_wise(launch, groups))
-    return fix_of(cooperates ? FixKind::warp_access : FixKind::split_fields, evidence, use);
-  Fix fix = fix_of(FixKind::element_loop, evidence, use);
-  std::set<std::optional<SourceLocation>> lines;
-  for (const AccessGroup& group : launch.groups) lines.insert(user_line(group.instructions.front()->source));
-  fix.operands = operands_of(launch, groups);
-  const auto text = launch.recording.source_lines.find(lines.begin()->value_or(SourceLocation{}));
-  if (lines.size() == 1 && text != launch.recording.source_lines.end())
-    fix.statement = text_of(words_in(text->second));
-  return fix;
+  if (!suits_shuffles && is_element_wise(launch, groups))
+    return common::ElementLoop{on_struct(evidence, use)};
+  if (cooperates) return common::WarpAccess{on_struct(evidence, use)};
+  return fields_split(evidence, use);
 }
 
 std::optional<Fix> beyond_widening(const GroupEvidence& evidence) {
   const StructUse element = element_of(evidence.types, evidence.group);
-  if (!element.is_whole || element.size <= evidence.widened->best_alignment ||
-      element.size > largest_moved_struct ||
-      (!lanes_are_consecutive(evidence.group) &&
-       !warp_cooperates(evidence.launch.profile.launch, evidence.group)))
-    return std::nullopt;
-  return moved_together(evidence, element);
+  const bool stays_in_pieces = element.size > evidence.widened->best_alignment;
+  if (!element.is_whole || !stays_in_pieces || element.size > largest_moved_struct) return std::nullopt;
+  const bool lanes_can_share = lanes_are_consecutive(evidence.group) ||
+                               warp_cooperates(evidence.launch.profile.launch, evidence.group);
+  return lanes_can_share ? std::optional(moved_together(evidence, element)) : std::nullopt;
 }
 
 }  // namespace coalesce

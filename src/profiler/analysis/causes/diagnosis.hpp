@@ -1,32 +1,17 @@
 #pragma once
 
+#include "analysis/access/evidence.hpp"
 #include "analysis/access/lane_pattern.hpp"
 #include "analysis/access/structs.hpp"
-#include "analysis/results/origin.hpp"
+#include "analysis/source/access_facts.hpp"
 
 namespace coalesce {
-
-// One launch, with its global accesses in groups.
-struct Evidence {
-  const Recording& recording;
-  const Kernel& kernel;
-  const AccessProfile& profile;
-  std::vector<AccessGroup> groups;
-  Origin origin;
-};
 
 // Whether each thread takes one element of each of these arrays, at one index, or several in a grid-stride
 // loop.
 bool is_element_wise(const Evidence& launch, const std::vector<const AccessGroup*>& groups);
 
-common::Spelling spelling_of(const Evidence& launch, const AccessGroup& group);
-
-// Of the ways in which the source writes a fix's loads, or its other accesses, it keeps the one that says
-// most.
-void add_spelling(Fix& fix, AccessKind kind, const common::Spelling& spelling);
-
-std::vector<common::Operand> operands_of(const Evidence& evidence,
-                                         const std::vector<const AccessGroup*>& groups);
+AccessFacts facts_of(const Evidence& launch, const AccessGroup& group);
 
 // A group that wastes sectors, and what several causes need to know of it.
 struct GroupEvidence {
@@ -35,7 +20,7 @@ struct GroupEvidence {
   const Evidence& launch;
   const Types& types;
   const AccessGroup& group;
-  common::Spelling spelling;
+  AccessFacts source;
   bool of_structs = false;
   LanePattern lanes;
   std::optional<StructUse> widened;  // the struct whose alignment would save sectors
@@ -51,6 +36,12 @@ struct Diagnosis {
   std::optional<std::int64_t> step;  // in bytes, from lane to lane
   std::optional<Fix> further;        // to offer beside `fix`
   std::optional<Fix> fallback;       // if `fix` turns out not to help
+  std::string library;               // whose code makes the accesses; empty if the user's does
+
+  // A cause leaves these to its caller.
+  const AccessGroup* group = nullptr;
+  std::string_view cause;
+  AccessFacts source;
 };
 
 // "Particle (32 bytes, aligned to 4)" and "8 pieces of 4 bytes".
@@ -60,9 +51,12 @@ Remark pieces_of(const StructUse& use);
 // " through float", if the pointer's type is known.
 Remark pointee_of(const AccessGroup& group);
 
-void add_definition(Fix& fix, const Recording& recording, const Type& type);
+common::SourceLine line_of(const std::optional<SourceLocation>& location);
 
-Fix fix_of(FixKind kind, const GroupEvidence& evidence, const StructUse& use);
+// Fixes of the struct, or the part that they all share.
+common::OnStruct on_struct(const GroupEvidence& evidence, const StructUse& use);
+common::Align aligned(const GroupEvidence& evidence, const StructUse& use);
+common::SplitFields fields_split(const GroupEvidence& evidence, const StructUse& use);
 
 // Whether the lanes of a warp could share the loop in which each thread walks along its row.
 bool suits_a_warp_per_row(const GroupEvidence& evidence);

@@ -5,7 +5,6 @@
 
 #include "analysis/results/figures.hpp"
 #include "analysis/results/user_line.hpp"
-#include "analysis/source/words.hpp"
 #include "recording/collections.hpp"
 
 namespace coalesce {
@@ -26,7 +25,6 @@ Finding finding_at(const Evidence& evidence, const std::vector<Part>& parts, Rem
     add_unique(line.site.kinds, instruction.kind);
     line.sum = {nullptr, line.sum.cost + part.cost, line.sum.cost_after + part.cost_after,
                 line.sum.ideal + part.ideal};
-    (instruction.kind == AccessKind::load ? fix.loads : fix.stores) = true;
   }
   std::ranges::stable_sort(lines, std::greater(),
                            [](const Line& line) { return line.sum.cost - line.sum.cost_after; });
@@ -37,27 +35,20 @@ Finding finding_at(const Evidence& evidence, const std::vector<Part>& parts, Rem
     if (sum.cost_after > 0 && sum.ideal > 0)
       site.efficiency_after = std::min(100.0, 100 * sum.ideal / sum.cost_after);
     if (site.source) {
-      fix.accesses.push_back({site.source->file, site.source->line});
+      common::accesses_of(fix).push_back(line_of(site.source));
       if (const auto text = evidence.recording.source_lines.find(*site.source);
           text != evidence.recording.source_lines.end())
         site.text = text->second;
     }
     finding.sites.push_back(std::move(site));
   }
+  finding.advice = {std::move(fix), {evidence.origin.language}};
   for (const AccessGroup& group : evidence.groups) {
-    if (std::ranges::count(parts, group.instructions.front(), &Part::instruction) > 0)
-      add_spelling(fix, group.kind, spelling_of(evidence, group));
+    if (std::ranges::count(parts, group.instructions.front(), &Part::instruction) == 0) continue;
+    if (const std::string array = facts_of(evidence, group).array; !array.empty())
+      add_unique(finding.advice.places.arrays, array);
   }
-  fix.statement = text_of(words_in(finding.sites.front().text));
-  const auto& source = evidence.recording.source_lines;
-  if (const auto line = source.find({fix.definition.file, fix.definition.line}); line != source.end())
-    fix.declaration = line->second;
-  finding.advice.fix = std::move(fix);
   return finding;
-}
-
-ReplayedLaunch unchanged_launch(const Evidence& evidence, const Fix& fix) {
-  return {evidence.recording, evidence.kernel, evidence.profile, fix, replay_groups(evidence.groups)};
 }
 
 std::optional<CountChange> count_change(const Evidence& evidence, std::string_view name, double before,
@@ -66,13 +57,9 @@ std::optional<CountChange> count_change(const Evidence& evidence, std::string_vi
   return scale ? std::optional(CountChange{name, *scale * before, *scale * after}) : std::nullopt;
 }
 
-Fix fix_of(FixKind kind, const std::optional<Declaration>& declaration) {
-  if (!declaration) return {.kind = kind};
-  return {.kind = kind,
-          .type = declaration->element_type,
-          .definition = {declaration->source.file, declaration->source.line},
-          .variable = declaration->name,
-          .extents = declaration->extents};
+common::OnVariable on_variable(const std::optional<Declaration>& declaration) {
+  if (!declaration) return {};
+  return {.variable = declaration->name, .definition = line_of(declaration->source)};
 }
 
 }  // namespace coalesce

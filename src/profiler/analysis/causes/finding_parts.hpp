@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/access/replay.hpp"
+#include "analysis/access/replayed_launch.hpp"
 #include "analysis/causes/diagnosis.hpp"
 
 // What the causes that look beyond global sectors have in common.
@@ -17,13 +17,10 @@ struct Part {
 // A finding with a site for each line, the costliest first, and a fix that knows those lines.
 Finding finding_at(const Evidence& evidence, const std::vector<Part>& parts, Remark seen, Fix fix);
 
-// The launch under a fix that has changed nothing yet.
-ReplayedLaunch unchanged_launch(const Evidence& evidence, const Fix& fix);
-
 // Scaled from the counted warps to one launch; none if the grid is unknown.
 std::optional<CountChange> count_change(const Evidence& evidence, std::string_view name, double before,
                                         double after);
 
-Fix fix_of(FixKind kind, const std::optional<Declaration>& declaration);
+common::OnVariable on_variable(const std::optional<Declaration>& declaration);
 
 }  // namespace coalesce

@@ -11,6 +11,8 @@ namespace {
 
 using LocalAccesses = std::vector<const Instruction*>;
 
+enum class WhyLocal { indexed, passed_to_call, copied_parameter, spilled };
+
 // Of the kernel's global and local sectors together. A printf's arguments stay far below it.
 constexpr double least_local_share = 0.1;
 
@@ -64,8 +66,7 @@ bool overlaps(const Instruction& first, const Instruction& second) {
          second.range->base < first.range->base + first.range->bytes;
 }
 
-// The accesses by the fix that would remove them.
-std::map<FixKind, LocalAccesses> by_remedy(const AccessProfile& profile) {
+std::map<WhyLocal, LocalAccesses> by_reason(const AccessProfile& profile) {
   LocalAccesses spills, copy, others;
   for (const Instruction& instruction : profile.instructions[MemorySpace::local]) {
     if (profile.engine == Engine::model && !instruction.local_use) continue;  // it may never run
@@ -89,30 +90,29 @@ std::map<FixKind, LocalAccesses> by_remedy(const AccessProfile& profile) {
     others.erase(uses.begin(), uses.end());
   }
   // An address that is computed, but always the same, is a pointer into a function that is not inlined.
+  constexpr double least_indexed_share = 0.005;
+  constexpr double unknown_weight = 1e18;  // an access of unknown cost may outweigh all the rest
   double indexed = 0, all = 0;
   for (const Instruction* other : others) {
-    // An access of unknown cost may outweigh all the rest.
-    const double weight = other->traffic ? std::max(sectors_of(other), 1.0) : 1e18;
+    const double weight = other->traffic ? std::max(sectors_of(other), 1.0) : unknown_weight;
     all += weight;
     if (other->local_use != LocalUse::fixed && moves_about(other)) indexed += weight;
   }
   const bool is_computed = std::ranges::any_of(
       others, [](const Instruction* other) { return other->local_use != LocalUse::fixed; });
   if (profile.engine == Engine::model && !is_computed) others.clear();  // such as a printf's arguments
-  return {{FixKind::fewer_live_values, spills},
-          {FixKind::grid_constant, copy},
-          {indexed > 0.005 * all ? FixKind::constant_index : FixKind::keep_in_registers, others}};
+  return {{WhyLocal::spilled, spills},
+          {WhyLocal::copied_parameter, copy},
+          {indexed > least_indexed_share * all ? WhyLocal::indexed : WhyLocal::passed_to_call, others}};
 }
 
 // Those that the costliest lines name come first.
-std::vector<Declaration> variables_of(const LocalAccesses& accesses, FixKind kind) {
+std::vector<Declaration> variables_of(const LocalAccesses& accesses, WhyLocal why) {
   std::vector<Declaration> variables;
   std::map<std::string, double> votes;
   for (const Instruction* access : accesses) {
-    if (kind == FixKind::grid_constant
-            ? !access->copied_parameter
-            : kind == FixKind::constant_index && access->local_use == LocalUse::fixed)
-      continue;
+    if (why == WhyLocal::copied_parameter && !access->copied_parameter) continue;
+    if (why == WhyLocal::indexed && access->local_use == LocalUse::fixed) continue;
     for (const Declaration& named : access->declarations) {
       if (!votes.contains(named.name)) variables.push_back(named);
       votes[named.name] +=
@@ -124,50 +124,41 @@ std::vector<Declaration> variables_of(const LocalAccesses& accesses, FixKind kin
   return variables;
 }
 
-// The `p.at` of `p.at[k]`, if the lines show one.
-std::vector<std::string> indexed_member(const std::vector<Site>& sites, const std::string& variable) {
-  for (const Site& site : sites) {
-    const std::size_t start = variable.empty() ? std::string::npos : site.text.find(variable + '.');
-    const std::size_t end = site.text.find_first_of("[ ,;)", start);
-    if (end != std::string::npos && site.text[end] == '[') return {site.text.substr(start, end - start)};
+Fix local_fix(const Launch& launch, WhyLocal why, const LocalAccesses& accesses) {
+  const std::vector<Declaration> variables = variables_of(accesses, why);
+  const common::OnVariable variable =
+      on_variable(variables.empty() ? std::nullopt : std::optional(variables.front()));
+  switch (why) {
+    case WhyLocal::indexed: break;
+    case WhyLocal::passed_to_call: return common::KeepInRegisters{variable};
+    case WhyLocal::copied_parameter: return common::GridConstant{variable};
+    case WhyLocal::spilled:
+      return common::FewerLiveValues{
+          {}, launch.block.volume(), launch.resources.value_or(LaunchResources{}).registers};
   }
-  return {};
+  std::uint64_t bytes = stretch_of(accesses);
+  if (bytes == 0 && !variables.empty())
+    bytes = variables.front().columns.value_or(0) * accesses.front()->width;
+  if (bytes > most_selected_bytes) return common::SmallerFrame{variable, bytes};
+  const std::uint32_t narrowest = std::ranges::min(accesses, {}, &Instruction::width)->width;
+  return common::ConstantIndex{variable, bytes / std::max(narrowest, 1U)};
 }
 
-Remark reason_for(const Evidence& evidence, const Fix& fix, const std::optional<std::uint32_t>& parameter) {
-  const Launch& launch = evidence.profile.launch;
-  const Remark subject = fix.arrays.size() > 1
-                             ? remark(RemarkKind::one_of_several, fix.variable, fix.arrays.size() - 1)
-                         : !fix.variable.empty() ? remark(RemarkKind::recorded, fix.variable)
-                         : parameter             ? remark(RemarkKind::numbered_parameter, *parameter)
-                                                 : remark(RemarkKind::unnamed_local_variable);
-  switch (fix.kind) {
-    case FixKind::grid_constant: return remark(RemarkKind::parameter_is_copied, subject);
-    case FixKind::smaller_frame:
-    case FixKind::constant_index: return remark(RemarkKind::indexed_at_run_time, subject);
-    case FixKind::keep_in_registers: return remark(RemarkKind::address_is_taken, subject);
-    default:
-      return launch.resources ? remark(RemarkKind::registers_spill_at, launch.resources->registers)
-                              : remark(RemarkKind::registers_spill);
+Remark reason_for(const Launch& launch, WhyLocal why, const Finding& finding) {
+  const std::string variable = common::variable_in(finding.advice.fix);
+  const std::size_t arrays = finding.advice.places.arrays.size();
+  const Remark subject = arrays > 1          ? remark(RemarkKind::one_of_several, variable, arrays - 1)
+                         : !variable.empty() ? remark(RemarkKind::recorded, variable)
+                         : finding.parameter ? remark(RemarkKind::numbered_parameter, *finding.parameter)
+                                             : remark(RemarkKind::unnamed_local_variable);
+  switch (why) {
+    case WhyLocal::indexed: return remark(RemarkKind::indexed_at_run_time, subject);
+    case WhyLocal::passed_to_call: return remark(RemarkKind::address_is_taken, subject);
+    case WhyLocal::copied_parameter: return remark(RemarkKind::parameter_is_copied, subject);
+    case WhyLocal::spilled: break;
   }
-}
-
-Fix local_fix(const Launch& launch, FixKind kind, const LocalAccesses& accesses) {
-  const std::vector<Declaration> variables = variables_of(accesses, kind);
-  Fix fix = fix_of(kind, variables.empty() ? std::nullopt : std::optional(variables.front()));
-  if (kind == FixKind::fewer_live_values) {
-    fix.block_x = static_cast<std::uint32_t>(launch.block.volume());
-    fix.count = launch.resources.value_or(LaunchResources{}).registers;
-  }
-  if (kind != FixKind::constant_index) return fix;
-  fix.size = stretch_of(accesses);
-  if (fix.size == 0 && !variables.empty())
-    fix.size = variables.front().columns.value_or(0) * accesses.front()->width;
-  fix.count = fix.size / std::max(std::ranges::min(accesses, {}, &Instruction::width)->width, 1U);
-  if (fix.size <= most_selected_bytes) return fix;
-  fix.kind = FixKind::smaller_frame;
-  for (const Declaration& variable : variables_of(accesses, fix.kind)) fix.arrays.push_back(variable.name);
-  return fix;
+  return launch.resources ? remark(RemarkKind::registers_spill_at, launch.resources->registers)
+                          : remark(RemarkKind::registers_spill);
 }
 
 // In registers, an access at a run-time index becomes a comparison and a selection for each element.
@@ -182,15 +173,15 @@ double instructions_to_select(const LocalAccesses& accesses, std::uint64_t eleme
 
 // What would come of the fix, if it removes `sectors`.
 void add_effect(const Evidence& evidence, const LocalAccesses& accesses, double sectors, Finding& finding) {
-  ReplayedLaunch launch = unchanged_launch(evidence, finding.advice.fix);
+  ReplayedLaunch launch{evidence, behaviour_of(finding.advice.fix)};
   double counted = 0;
   for (const Instruction* access : accesses) {
     counted += sectors_of(access);
     (access->kind == AccessKind::load ? launch.other_after.local_load_sectors
                                       : launch.other_after.local_store_sectors) -= sectors_of(access);
   }
-  if (launch.fix.kind == FixKind::constant_index)
-    launch.added_instructions = instructions_to_select(accesses, launch.fix.count);
+  if (const auto* selects = std::get_if<common::ConstantIndex>(&finding.advice.fix))
+    launch.added_instructions = instructions_to_select(accesses, selects->length);
   launch.other_after.local_load_sectors -= (sectors - counted) / 2;
   launch.other_after.local_store_sectors -= (sectors - counted) / 2;
   finding.advice.gain = predict_gain(launch);
@@ -216,37 +207,41 @@ bool mostly_saves_registers(const AccessProfile& profile, const LocalAccesses& a
          std::ranges::count(accesses, LocalUse::computed, &Instruction::local_use) > 0;
 }
 
-Finding local_finding(const Evidence& evidence, FixKind kind, const LocalAccesses& accesses) {
-  const Fix fix = local_fix(evidence.profile.launch, kind, accesses);
-  const auto parameter = kind == FixKind::grid_constant ? accesses.front()->copied_parameter : std::nullopt;
+Finding local_finding(const Evidence& evidence, WhyLocal why, const LocalAccesses& accesses) {
   std::vector<Part> parts;
   for (const Instruction* access : accesses) {
     parts.push_back({access, std::max(weight_of(evidence.profile, access), 1.0), 0,
                      static_cast<double>(access->traffic.value_or(Traffic{}).bytes) / sector_bytes});
   }
-  Finding finding = finding_at(evidence, parts, reason_for(evidence, fix, parameter), fix);
-  finding.parameter = parameter;
-  if (kind == FixKind::keep_in_registers && mostly_saves_registers(evidence.profile, accesses)) {
-    finding.seen = remark(RemarkKind::calls_save_registers,
-                          fix.variable.empty() ? Remark{} : remark(RemarkKind::and_reach, fix.variable));
-    finding.advice.fix.definition = {};
-  }
-  if (parameter)
+  Finding finding = finding_at(evidence, parts, {}, local_fix(evidence.profile.launch, why, accesses));
+  Fix& fix = finding.advice.fix;
+  if (why == WhyLocal::copied_parameter) finding.parameter = accesses.front()->copied_parameter;
+  if (finding.parameter)
     std::ranges::stable_partition(finding.sites,
                                   [](const Site& site) { return site.kinds.front() == AccessKind::store; });
-  if (kind == FixKind::constant_index)
-    finding.advice.fix.fields = indexed_member(finding.sites, fix.variable);
+  if (std::holds_alternative<common::SmallerFrame>(fix)) {
+    // The whole frame has to shrink, so arrays at constant indices count too.
+    for (const Declaration& variable : variables_of(accesses, WhyLocal::passed_to_call))
+      finding.advice.places.arrays.push_back(variable.name);
+  }
+  finding.seen = reason_for(evidence.profile.launch, why, finding);
+  auto* call = std::get_if<common::KeepInRegisters>(&fix);
+  if (call != nullptr && mostly_saves_registers(evidence.profile, accesses)) {
+    finding.seen = remark(RemarkKind::calls_save_registers,
+                          call->variable.empty() ? Remark{} : remark(RemarkKind::and_reach, call->variable));
+    call->definition = {};
+  }
   finding.advice.after = remark(RemarkKind::unknown_local_traffic);
   finding.advice.gain.why = remark(RemarkKind::traffic_not_counted);
   return finding;
 }
 
 // None if they are not known.
-std::optional<double> sectors_of(const AccessProfile& profile, FixKind kind, const LocalAccesses& accesses) {
+std::optional<double> sectors_of(const AccessProfile& profile, WhyLocal why, const LocalAccesses& accesses) {
   double sectors = 0;
   for (const Instruction* access : accesses) {
     if (!access->why_unknown.empty())
-      return kind == FixKind::fewer_live_values ? estimated_spill_sectors(profile) : std::nullopt;
+      return why == WhyLocal::spilled ? estimated_spill_sectors(profile) : std::nullopt;
     sectors += sectors_of(access);
   }
   return sectors;
@@ -268,11 +263,11 @@ std::vector<Finding> local_memory(const Evidence& evidence) {
   double all = other_demand_of(evidence.profile).local_sectors();
   for (const Instruction& instruction : evidence.profile.global()) all += sectors_of(&instruction);
   std::vector<Finding> findings;
-  for (const auto& [kind, accesses] : by_remedy(evidence.profile)) {
-    const auto sectors = sectors_of(evidence.profile, kind, accesses);
+  for (const auto& [why, accesses] : by_reason(evidence.profile)) {
+    const auto sectors = sectors_of(evidence.profile, why, accesses);
     if (sectors ? *sectors <= least_local_share * all : seems_slight(evidence.profile, accesses, all))
       continue;
-    Finding& finding = findings.emplace_back(local_finding(evidence, kind, accesses));
+    Finding& finding = findings.emplace_back(local_finding(evidence, why, accesses));
     finding.waste_share = sectors.value_or(0) / std::max(all, 1.0);
     if (sectors) add_effect(evidence, accesses, *sectors, finding);
   }

@@ -14,7 +14,7 @@ std::optional<Diagnosis> misaligned_base(const GroupEvidence& evidence) {
     return &other != &group && other.kind == group.kind && high - low < sector_bytes;
   });
   return Diagnosis{remark(RemarkKind::starts_in_sector, evidence.lanes.start_in_sector),
-                   {is_stencil ? FixKind::stage_row : FixKind::align_rows}};
+                   is_stencil ? Fix(common::StageRow{}) : common::AlignRows{}};
 }
 
 }  // namespace coalesce

@@ -14,14 +14,20 @@ constexpr double least_narrow_speed_up = 1.3;
 constexpr double least_saved_seconds = 5e-6;
 
 bool is_narrow(const AccessGroup& group) {
-  return group.kind != AccessKind::atomic && group.spans.size() == 1 &&
-         group.spans.front().width == group.element_bytes &&
-         2 * group.element_bytes <= common::portable_widest_access && lanes_are_consecutive(group) &&
-         4 * group.traffic.bytes >= 3 * group.traffic.requests * warp_size * group.element_bytes;
+  constexpr double least_active_share = 0.75;
+  const std::uint64_t size = group.element_bytes;
+  const bool moves_one_word = group.spans.size() == 1 && group.spans.front().width == size;
+  const bool fills_warps =
+      static_cast<double>(group.traffic.bytes) >=
+      least_active_share * static_cast<double>(group.traffic.requests * warp_size * size);
+  return group.kind != AccessKind::atomic && moves_one_word && 2 * size <= common::portable_widest_access &&
+         fills_warps && lanes_are_consecutive(group);
 }
 
 // A thread can take more elements only where it shares none with others.
 bool streams_through_arrays(const Evidence& evidence, double narrow_bytes) {
+  constexpr double most_reads_of_a_byte = 1.5;
+  constexpr double least_narrow_share = 0.8;
   const OtherDemand other = other_demand_of(evidence.profile);
   double bytes = 0, loaded = 0;
   for (const AccessGroup& group : evidence.groups) {
@@ -29,18 +35,10 @@ bool streams_through_arrays(const Evidence& evidence, double narrow_bytes) {
     if (group.kind == AccessKind::load) loaded += static_cast<double>(group.traffic.bytes);
   }
   const auto& footprint = evidence.profile.footprint;
-  const bool rereads = footprint && loaded > 1.5 * static_cast<double>(footprint->read_bytes);
-  return narrow_bytes >= 0.8 * bytes && !rereads &&
+  const bool rereads =
+      footprint && loaded > most_reads_of_a_byte * static_cast<double>(footprint->read_bytes);
+  return narrow_bytes >= least_narrow_share * bytes && !rereads &&
          other.wavefronts + other.local_sectors() + other.atomic_updates == 0;
-}
-
-// Each lane takes `count` elements in one access.
-AccessPlan widened_plan(const AccessGroup& group, std::uint64_t count) {
-  const std::uint64_t width =
-      std::min<std::uint64_t>(count * group.element_bytes, common::portable_widest_access);
-  WarpRequest request{.active = ~0U};
-  for (unsigned lane = 0; lane < warp_size; ++lane) request.addresses[lane] = lane * width;
-  return {{request}, {{0, width}}};
 }
 
 }  // namespace
@@ -57,47 +55,35 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
   if (narrow.empty() || !streams_through_arrays(evidence, bytes)) return {};
   const AccessGroup& narrowest = *std::ranges::min(narrow, {}, &AccessGroup::element_bytes);
   const std::uint64_t widest = std::ranges::max(narrow, {}, &AccessGroup::element_bytes)->element_bytes;
-  Fix fix{.kind = FixKind::more_per_thread,
-          .type = narrowest.pointee.name,
-          .size = narrowest.element_bytes,
-          .count = common::portable_widest_access / widest};
+  const std::uint64_t size = narrowest.element_bytes;
+  const common::MorePerThread fix{
+      {}, size, common::portable_widest_access / widest, is_element_wise(evidence, narrow)};
 
-  ReplayedLaunch launch = unchanged_launch(evidence, fix);
+  ReplayedLaunch launch{evidence, behaviour_of(fix)};
+  launch.apply_fix_to({narrow.begin(), narrow.end()});
   std::vector<Part> parts;
-  for (ReplayedGroup& each : launch.groups) {
-    if (std::ranges::count(narrow, each.group) == 0) continue;
-    const Cost sample = replay(widened_plan(*each.group, fix.count), each.group->kind);
-    each.after = sample * (each.before.bytes / sample.bytes);
-    each.is_changed = true;
+  for (const AccessGroup* group : narrow) {
     launch.other_after.global_requests -=
-        static_cast<double>(each.group->traffic.requests) * (1 - 1 / static_cast<double>(fix.count));
-    for (const Instruction* instruction : each.group->instructions) {
+        static_cast<double>(group->traffic.requests) * (1 - 1 / static_cast<double>(fix.count));
+    for (const Instruction* instruction : group->instructions) {
       const double filled = static_cast<double>(instruction->traffic->bytes) / sector_bytes;
       parts.push_back({instruction, static_cast<double>(instruction->traffic->sectors), filled, filled});
     }
   }
-  // An element-wise loop comes with a grid that needs only one round of it. Any other loop stays as it is.
-  const bool suits_header = is_element_wise(evidence, narrow);
-  const double rounds = std::max(1.0, std::ranges::max(narrow, {}, &AccessGroup::rounds)->rounds);
-  launch.thread_factor = (suits_header ? rounds : 1) / static_cast<double>(fix.count);
   const Gain gain = predict_gain(launch);
   const double speed_up = gain.speed_up.value_or(1);
   const double seconds = seconds_of(evidence.kernel, evidence.profile).value_or(0);
   if (speed_up < least_narrow_speed_up || seconds * (1 - 1 / speed_up) < least_saved_seconds) return {};
 
-  Finding finding =
-      finding_at(evidence, parts,
-                 remark(fix.size == 1 ? RemarkKind::one_byte_a_lane : RemarkKind::few_bytes_a_lane, fix.size,
-                        pointee_of(narrowest)),
-                 fix);
-  if (suits_header) finding.advice.fix.operands = operands_of(evidence, narrow);
-  // One line can be moved into the lambda as it stands.
-  if (finding.sites.size() > 1) finding.advice.fix.statement.clear();
+  Finding finding = finding_at(evidence, parts,
+                               remark(size == 1 ? RemarkKind::one_byte_a_lane : RemarkKind::few_bytes_a_lane,
+                                      size, pointee_of(narrowest)),
+                               fix);
   if (narrowest.pointee.pointer != nullptr) finding.parameter = narrowest.pointee.pointer->parameter;
   finding.picture = picture_of({narrowest.elements, narrowest.spans});
-  finding.picture_after = picture_of(widened_plan(narrowest, fix.count));
+  finding.picture_after = picture_of(launch.fix.replay(evidence, narrowest).parts.front());
   finding.advice.after =
-      remark(RemarkKind::more_bytes_a_request, warp_size * fix.size, warp_size * fix.size * fix.count);
+      remark(RemarkKind::more_bytes_a_request, warp_size * size, warp_size * size * fix.count);
   finding.advice.count = count_change(evidence, "requests", launch.other_before.global_requests,
                                       launch.other_after.global_requests);
   finding.advice.gain = gain;

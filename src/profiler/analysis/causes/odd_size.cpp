@@ -12,9 +12,9 @@ std::optional<Diagnosis> odd_size(const GroupEvidence& evidence) {
   const bool by_warp = lanes_are_consecutive(evidence.group);
   Diagnosis found{
       .seen = remark(RemarkKind::moves_in_pieces, subject_of(evidence.types, use), pieces_of(use)),
-      .fix = by_warp ? moved_together(evidence, use) : fix_of(FixKind::split_fields, evidence, use),
+      .fix = by_warp ? moved_together(evidence, use) : fields_split(evidence, use),
       .of_struct = use};
-  if (by_warp) found.fallback = fix_of(FixKind::split_fields, evidence, use);
+  if (by_warp) found.fallback = fields_split(evidence, use);
   if (const std::uint64_t padded = std::bit_ceil(use.size);
       by_warp && padded <= evidence.group.widest_access && padded > use.size)
     found.price.push_back(

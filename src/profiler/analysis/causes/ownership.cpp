@@ -28,50 +28,53 @@ bool reads_sine_coefficients(const AccessGroup& group) {
 Fix callers_fix(const Diagnosis& diagnosis, const GroupEvidence& evidence) {
   const Origin& origin = evidence.launch.origin;
   // The struct is the caller's, even if the code that moves it is not.
-  if (diagnosis.fix.kind == FixKind::align && origin.language == common::Language::cuda &&
-      !diagnosis.fix.type.empty() && !diagnosis.fix.moves_whole)
+  const auto* align = std::get_if<common::Align>(&diagnosis.fix);
+  if (align != nullptr && origin.language == Language::cuda && !align->type.empty() && !align->moves_whole)
     return diagnosis.fix;
   const LaneShape shape = evidence.lanes.shape;
-  if (shape == LaneShape::irregular && origin.takes_indices) return {FixKind::sort_indices};
-  if (shape == LaneShape::stepped && origin.takes_strides) return {FixKind::pass_contiguous};
-  if (shape == LaneShape::shifted && origin.takes_strides) return {FixKind::align_rows};
-  return {FixKind::leave_to_library};
+  if (shape == LaneShape::irregular && origin.takes_indices) return common::SortIndices{};
+  if (shape == LaneShape::stepped && origin.takes_strides) return common::PassContiguous{};
+  if (shape == LaneShape::shifted && origin.takes_strides) return common::AlignRows{};
+  return common::LeaveToLibrary{};
 }
 
 }  // namespace
 
 bool is_within_users_reach(const Finding& finding, const Origin& origin) {
   const Fix& fix = finding.advice.fix;
-  if (fix.kind == FixKind::reorder_fields) return !is_library_type(fix.type, fix.definition.file);
+  const std::string definition = common::definition_in(fix).file;
+  if (const auto* changed = common::part_of<common::ChangesStruct>(fix))
+    return !is_library_type(changed->type, definition);
   // Triton lays out shared memory and the stack itself.
-  if (origin.language == common::Language::triton)
-    return fix.kind == FixKind::more_per_thread || fix.kind == FixKind::fewer_live_values;
-  // A library's variable stays the library's when its functions are inlined into the user's kernel.
-  return is_users_line(finding.sites.front().source, origin) && !is_library_file(fix.definition.file);
+  if (origin.language == Language::triton)
+    return std::holds_alternative<common::MorePerThread>(fix) ||
+           std::holds_alternative<common::FewerLiveValues>(fix);
+  const auto& line = finding.sites.front().source;
+  // A variable that only a library's lines use is the library's, whoever wrote the kernel.
+  const bool is_librarys_variable =
+      common::part_of<common::OnVariable>(fix) != nullptr && line && is_library_file(line->file);
+  return is_users_line(line, origin) && !is_librarys_variable;
 }
 
 Diagnosis within_users_reach(Diagnosis diagnosis, const GroupEvidence& evidence) {
   const Origin& origin = evidence.launch.origin;
-  const bool is_triton = origin.language == common::Language::triton;
+  const bool is_triton = origin.language == Language::triton;
   if (!is_users_line(user_line(evidence.group.instructions.front()->source), origin)) {
     diagnosis.fix = callers_fix(diagnosis, evidence);
-    diagnosis.fix.library = origin.library;
+    diagnosis.library = origin.library;
   } else if (reads_sine_coefficients(evidence.group)) {
-    diagnosis.fix = {.kind = FixKind::leave_to_library, .library = "CUDA's math library"};
+    diagnosis.fix = common::LeaveToLibrary{};
+    diagnosis.library = "CUDA's math library";
   } else if (is_triton && diagnosis.step) {
     // Triton places the threads itself, from the shape of the block of pointers.
-    diagnosis.fix = {FixKind::follow_contiguous};
+    diagnosis.fix = common::FollowContiguous{};
   }
-  if (is_triton || !diagnosis.fix.library.empty()) {
+  if (is_triton || !diagnosis.library.empty()) {
     diagnosis.further = diagnosis.fallback = std::nullopt;
-    if (diagnosis.fix.kind != FixKind::align) {
+    if (!std::holds_alternative<common::Align>(diagnosis.fix)) {
       diagnosis.price.clear();
       diagnosis.of_struct.reset();
     }
-  }
-  diagnosis.fix.language = origin.language;
-  for (auto* other : {&diagnosis.further, &diagnosis.fallback}) {
-    if (*other) (*other)->language = origin.language;
   }
   return diagnosis;
 }

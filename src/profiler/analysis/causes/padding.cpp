@@ -11,6 +11,7 @@ namespace coalesce {
 namespace {
 
 constexpr double least_shrinkage = 0.2;
+constexpr double least_sector_share = 0.1;  // of the kernel's, that the new order must save
 // Of the struct's data. Where less is used, arrays of their own serve the fields better.
 constexpr double least_used_share = 0.75;
 
@@ -28,52 +29,19 @@ bool uses_most_of(const Types& types, const Type& type, const StructGroups& grou
   return used >= least_used_share * all;
 }
 
-std::string declaration_of(const Types& types, const Field& field) {
-  std::string extents;
-  const Type* type = &types[field.type];
-  for (; type->kind == TypeKind::array && type->element && types[*type->element].size > 0;
-       type = &types[*type->element])
-    extents += '[' + std::to_string(type->size / types[*type->element].size) + ']';
-  return type->name + ' ' + field.name + extents;
-}
-
-// Each lane keeps its element, and moves the words that hold the fields that it moved before.
-AccessPlan reordered_plan(const Types& types, const AccessGroup& group, const Type& before,
-                          const Type& after) {
-  const std::uint64_t word = std::min<std::uint64_t>(after.alignment, group.widest_access);
-  AccessPlan plan{group.elements, {}};
-  for (const Field& field : after.fields) {
-    if (!group.covers({std::ranges::find(before.fields, field.name, &Field::name)->offset, 1})) continue;
-    for (std::uint64_t at = field.offset / word * word; at < field.offset + types[field.type].size;
-         at += word) {
-      if (plan.spans.empty() || plan.spans.back().offset < at) plan.spans.push_back({at, word});
-    }
-  }
-  for (WarpRequest& request : plan.elements) {
-    // Counted from far below the pointer, since indices can be negative.
-    for (std::uint64_t& address : request.addresses)
-      address = (address - group.pointee.start + (before.size << 20U)) / before.size * after.size;
-  }
-  return plan;
-}
-
 Finding padding_in(const Evidence& evidence, TypeId id, const Type& ordered, const StructGroups& groups) {
   const Types& types = evidence.recording.types;
   const Type& type = types[id];
-  Fix fix{.kind = FixKind::reorder_fields,
-          .type = type.name,
-          .size = type.size,
-          .alignment = ordered.alignment,
-          .moves_whole = true,
-          .count = ordered.size};
-  add_definition(fix, evidence.recording, type);
+  const common::OnStruct of_struct{
+      {.size = type.size}, type.name, line_of(type.definition), ordered.alignment};
+  common::ReorderFields fix{{of_struct, true}, {}, ordered.size};
   std::uint64_t data_bytes = 0;
   for (const Field& field : ordered.fields) {
-    fix.fields.push_back(declaration_of(types, field));
+    fix.order.push_back(field.name);
     data_bytes += types[field.type].size;
   }
 
-  ReplayedLaunch launch = unchanged_launch(evidence, fix);
+  ReplayedLaunch launch{evidence, behaviour_of(fix)};
   std::vector<Part> parts;
   std::vector<Span> used;
   double sectors = 0, sectors_after = 0;
@@ -82,7 +50,7 @@ Finding padding_in(const Evidence& evidence, TypeId id, const Type& ordered, con
     if (std::ranges::count(groups, &group) > 0) {
       const double scale =
           each.before.sectors / std::max(replay({group.elements, group.spans}, group.kind).sectors, 1.0);
-      each.after = replay(reordered_plan(types, group, type, ordered), group.kind) * scale;
+      each.after = replay(launch.fix.replay(evidence, group).parts.front(), group.kind) * scale;
       each.is_changed = true;
       used.insert(used.end(), group.spans.begin(), group.spans.end());
       for (const Instruction* instruction : group.instructions) {
@@ -111,8 +79,6 @@ Finding padding_in(const Evidence& evidence, TypeId id, const Type& ordered, con
   if (const auto& count = finding.advice.count)
     finding.waste_bytes = (count->before - count->after) * sector_bytes;
   finding.advice.gain = predict_gain(launch);
-  if (ordered.alignment > type.alignment)
-    finding.advice.price.push_back(remark(RemarkKind::check_casts, ordered.alignment));
   return finding;
 }
 
@@ -130,14 +96,14 @@ std::vector<Finding> padding(const Evidence& evidence) {
   std::vector<Finding> findings;
   for (const auto& [id, groups] : by_type) {
     auto ordered = without_padding(types, types[id]);
-    if (!ordered || ordered->size == 0 ||
-        static_cast<double>(ordered->size) > (1 - least_shrinkage) * static_cast<double>(types[id].size) ||
-        !uses_most_of(types, types[id], groups))
-      continue;
+    if (!ordered || ordered->size == 0) continue;
+    const bool shrinks =
+        static_cast<double>(ordered->size) <= (1 - least_shrinkage) * static_cast<double>(types[id].size);
+    if (!shrinks || !uses_most_of(types, types[id], groups)) continue;
     ordered->alignment =
         std::max(ordered->alignment, common::best_alignment(ordered->size, groups.front()->widest_access));
     Finding finding = padding_in(evidence, id, *ordered, groups);
-    if (finding.waste_share > 5 * negligible_waste) findings.push_back(std::move(finding));
+    if (finding.waste_share > least_sector_share) findings.push_back(std::move(finding));
   }
   return findings;
 }

@@ -31,21 +31,21 @@ bool loops(const Evidence& launch) {
 // The addresses follow no rule.
 std::optional<Diagnosis> scattered(const GroupEvidence& evidence) {
   if (evidence.lanes.shape != LaneShape::irregular) return std::nullopt;
-  Diagnosis found{remark(RemarkKind::no_regular_step, pointee_of(evidence.group)), {FixKind::sort_indices}};
+  Diagnosis found{remark(RemarkKind::no_regular_step, pointee_of(evidence.group)), common::SortIndices{}};
   // Rows of different lengths, as in a sparse matrix, start anywhere but are contiguous.
-  if (!evidence.spelling.is_indirect && is_sorted_already(evidence.group) &&
+  if (!evidence.source.is_indirect && is_sorted_already(evidence.group) &&
       evidence.launch.origin.library.empty() && loops(evidence.launch))
-    found.fix = {FixKind::pad_and_transpose};
+    found.fix = common::PadAndTranspose{};
   // Lanes cannot share a walk whose next step depends on the data, such as a merge.
-  const bool steps_by_itself = !evidence.spelling.index.empty() && evidence.spelling.loop.empty();
+  const bool steps_by_itself = !evidence.source.index.empty() && !evidence.source.loop;
   if (!evidence.of_structs && !steps_by_itself && suits_a_warp_per_row(evidence))
-    found.fallback = std::exchange(found.fix, {FixKind::warp_per_row});
+    found.fallback = std::exchange(found.fix, common::WarpPerRow{});
   // Arrays of fields would spread each struct over more sectors still. It can be fetched in one go instead.
   if (!evidence.of_structs || !warp_cooperates(evidence.launch.profile.launch, evidence.group) ||
       evidence.group.spans.size() == 1)
     return found;
   found.of_struct = element_of(evidence.types, evidence.group);
-  found.further = std::exchange(found.fix, fix_of(FixKind::warp_access, evidence, *found.of_struct));
+  found.further = std::exchange(found.fix, common::WarpAccess{on_struct(evidence, *found.of_struct)});
   return found;
 }
 

@@ -8,7 +8,7 @@ std::optional<Diagnosis> split_access(const GroupEvidence& evidence) {
   const StructUse& use = *evidence.widened;
   return Diagnosis{
       .seen = remark(RemarkKind::aligned_yet_split, subject_of(evidence.types, use), pieces_of(use)),
-      .fix = fix_of(FixKind::move_whole, evidence, use),
+      .fix = common::MoveWhole{on_struct(evidence, use)},
       .of_struct = use,
       .further = beyond_widening(evidence)};
 }

@@ -25,21 +25,24 @@ std::optional<Fix> reshaped_block(const Evidence& evidence, const AccessGroup& g
   if (!steps || std::ranges::none_of(evidence.groups, depends_on_y) || is_mostly_irregular(evidence))
     return std::nullopt;
   const bool is_narrow = launch.block.x < warp_size;
-  Fix fix{.block_x = is_narrow ? warp_size : launch.block.x, .block_y = is_narrow ? 8 : launch.block.y};
-  fix.kind = std::abs(steps->y) < std::abs(steps->x) ? FixKind::swap_x_and_y : FixKind::widen_block;
-  return is_narrow || fix.kind == FixKind::swap_x_and_y ? std::optional(fix) : std::nullopt;
+  constexpr std::uint32_t usual_rows = 8;
+  const common::OnBlock block{.block_x = is_narrow ? warp_size : launch.block.x,
+                              .block_y = is_narrow ? usual_rows : launch.block.y};
+  if (std::abs(steps->y) < std::abs(steps->x)) return common::SwapXAndY{block};
+  return is_narrow ? std::optional(common::WidenBlock{block}) : std::nullopt;
 }
 
 // Each thread moves all of a short row, which starts where one wide access can.
 bool fits_one_access(const AccessGroup& group) {
   const std::uint64_t size = group.element_bytes;
-  return group.kind != AccessKind::atomic && !group.loops_over_element && group.spans.size() > 1 &&
-         group.spans.size() * group.spans.front().width == size && bytes_of(group.spans) == size &&
-         common::best_alignment(size, common::portable_widest_access) == size &&
-         std::ranges::all_of(group.elements, [&](const WarpRequest& request) {
-           return std::ranges::all_of(request.addresses,
-                                      [&](std::uint64_t start) { return start % size == 0; });
-         });
+  if (group.kind == AccessKind::atomic || group.loops_over_element || group.spans.size() <= 1) return false;
+  const bool is_filled =
+      group.spans.size() * group.spans.front().width == size && bytes_of(group.spans) == size;
+  const auto is_aligned = [&](const WarpRequest& request) {
+    return std::ranges::all_of(request.addresses, [&](std::uint64_t start) { return start % size == 0; });
+  };
+  return is_filled && common::best_alignment(size, common::portable_widest_access) == size &&
+         std::ranges::all_of(group.elements, is_aligned);
 }
 
 }  // namespace
@@ -53,43 +56,39 @@ std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
   const auto step = static_cast<std::uint64_t>(std::abs(lanes.step));
   // Otherwise other warps take the elements in between, and the layout is not at fault.
   const bool owns_row = group.element_bytes >= step && step > 0;
-  const Fix transposed{.kind = FixKind::interleave, .size = step};
-  const Fix tiled{FixKind::through_tile};
+  const common::OnElements row{.size = step};
+  const common::Interleave transposed{row};
+  const common::ThroughTile tiled;
 
   Diagnosis found{.seen = remark(RemarkKind::lane_step, lanes.step, pointee_of(group), lanes.run),
                   .fix = tiled,
                   .step = lanes.step};
   if (step == group.element_bytes && fits_one_access(group) &&
-      evidence.launch.origin.language == common::Language::cuda) {
-    // The kernel may have cast its pointer to a wider type.
-    const bool is_typed = group.pointee.scalar_bytes == group.spans.front().width;
-    found.fix = {.kind = FixKind::one_access,
-                 .type = is_typed ? group.pointee.name : "",
-                 .size = step,
-                 .count = group.spans.size()};
+      evidence.launch.origin.language == Language::cuda) {
+    found.fix = common::OneAccess{row, group.spans.size()};
     found.further = transposed;
   } else if (const auto reshaped = sets_launch ? reshaped_block(evidence.launch, group) : std::nullopt) {
     found.fix = *reshaped;
     found.fallback = tiled;
   } else if (!owns_row && suits_a_warp_per_row(evidence)) {
-    found.fix = {FixKind::warp_per_row};
+    found.fix = common::WarpPerRow{};
     found.fallback = tiled;
-  } else if (!owns_row && (evidence.spelling.is_indirect || group.kind == AccessKind::atomic)) {
-    found.fix = {FixKind::sort_indices};
+  } else if (!owns_row && (evidence.source.is_indirect || group.kind == AccessKind::atomic)) {
+    found.fix = common::SortIndices{};
   } else if (!owns_row) {
     // A warp that runs along the other index of some other array would only move the waste there.
     const auto is_coalesced = [](const AccessGroup& other) {
       return other.waste() == 0 && other.traffic.sectors > other.traffic.requests;
     };
-    if (std::ranges::none_of(evidence.launch.groups, is_coalesced)) found.fix = {FixKind::follow_contiguous};
+    if (std::ranges::none_of(evidence.launch.groups, is_coalesced)) found.fix = common::FollowContiguous{};
   } else if (group.spans.size() > 1 && suits_a_warp_per_row(evidence)) {
-    found.fix = {FixKind::warp_per_row};
+    found.fix = common::WarpPerRow{};
     found.further = transposed;
   } else if (group.spans.size() > 1) {
     found.fix = transposed;
     found.fallback = tiled;
   } else {
-    found.fix = {.kind = step <= 2 * sector_bytes ? FixKind::pack : FixKind::interleave, .size = step};
+    found.fix = step <= 2 * sector_bytes ? Fix(common::Pack{row}) : transposed;
   }
   const auto& source = group.instructions.front()->source;
   if (passes_through(source, "/block_load.cuh") || passes_through(source, "/block_store.cuh"))

@@ -38,21 +38,22 @@ std::vector<Remark> growth_of(const Types& types, TypeId raised, std::uint64_t a
 std::optional<Diagnosis> under_aligned(const GroupEvidence& evidence) {
   if (!evidence.widened || evidence.widened->is_aligned) return std::nullopt;
   const StructUse& use = *evidence.widened;
+  common::Align fix = aligned(evidence, use);
+  fix.moves_whole = !merges_unaided(evidence.group, use);
   Diagnosis found{
       .seen = remark(RemarkKind::moves_in_pieces, subject_of(evidence.types, use), pieces_of(use)),
-      .fix = fix_of(FixKind::align, evidence, use),
+      .fix = fix,
       .of_struct = use,
       .further = beyond_widening(evidence)};
-  found.fix.moves_whole = !merges_unaided(evidence.group, use);
-  const std::uint64_t alignment = found.fix.alignment;
+  const std::uint64_t alignment = fix.alignment;
   // A wrapper changes these arrays alone, unless the struct is a member of their elements.
-  if (use.object && (!found.fix.wraps_type || !use.object->path.empty()))
+  if (use.object && (!fix.wraps_type || !use.object->path.empty()))
     found.price = growth_of(evidence.types, use.object->type, alignment);
   const PointerArgument* pointer = evidence.group.pointee.pointer;
-  const bool faults = pointer != nullptr && evidence.group.pointee.start % alignment != 0;
-  found.price.push_back(
-      remark(faults ? RemarkKind::pointer_would_fault : RemarkKind::check_casts, alignment));
-  if (alignment > 4) found.price.push_back(remark(RemarkKind::refused_by_value));
+  if (pointer != nullptr && evidence.group.pointee.start % alignment != 0)
+    found.price.push_back(remark(RemarkKind::pointer_would_fault, alignment));
+  constexpr std::uint64_t x86_stack_alignment = 4;
+  if (alignment > x86_stack_alignment) found.price.push_back(remark(RemarkKind::refused_by_value));
   return found;
 }
 

@@ -22,6 +22,7 @@ struct Balance {
   double untimed = 0;    // a guess at the same, of launches without a time
   bool has_faster_kernel = false;
 
+  bool is_timed() const { return predicted + unknown > 0; }
   bool is_loss() const { return saved < -tolerated_loss * predicted; }
   bool pays() const { return has_faster_kernel && saved >= worthwhile_share; }
 };
@@ -36,9 +37,9 @@ double guessed_seconds(const KernelResult& kernel) {
 
 class Planner {
  public:
-  Planner(const std::vector<DiagnosedLaunch>& launches, RunResult& run) : run_(run), trials_(launches) {
+  Planner(const std::vector<Evidence>& launches, RunResult& run) : run_(run), replayer_(launches) {
     for (std::size_t k = 0; k < run.kernels.size(); ++k) place_[run.kernels[k].first_seen] = k;
-    for (const DiagnosedLaunch& launch : launches) sectors_ += launch.sectors * scale_to_run(launch);
+    for (const Evidence& launch : launches) sectors_ += launch.sectors * launch.scale_to_run();
     for (const KernelResult& kernel : run.kernels) {
       timed_seconds_ += total_seconds(kernel);
       guessed_seconds_ += guessed_seconds(kernel);
@@ -46,101 +47,108 @@ class Planner {
   }
 
   void add(const Subject& subject) {
-    std::vector<Trial> trials = try_fixes(subject);
+    const std::vector<Trial> trials = try_fixes(subject);
     const Trial& chosen = choose(trials, subject);
     const Trial* further = further_than(chosen, trials, subject);
     Edit edit{.sector_share = chosen.sectors_saved / sectors_};
     std::set<std::size_t> kernels;
-    for (const Case& each : subject.cases) {
+    for (const Fault* fault : subject) {
       // Of a kernel's shapes, the one that wastes most speaks for it.
-      if (!kernels.insert(each.launch->kernel).second) continue;
-      Finding finding = make_finding(each, chosen);
-      if (further != nullptr) finding.further = advice_in(*each.launch, *further);
-      keep(std::move(finding), *each.launch, edit);
+      if (!kernels.insert(fault->launch->kernel_index).second) continue;
+      Finding finding = make_finding(*fault, chosen);
+      if (further != nullptr) finding.further = advice_in(*fault->launch, *further);
+      keep(std::move(finding), *fault->launch, edit);
     }
-    for (const LaunchTrial& each : chosen.launches) {
-      if (!kernels.insert(each.launch->kernel).second) continue;
-      Advice advice = advice_in(*each.launch, chosen);
-      const bool is_notable = std::abs(advice.gain.speed_up.value_or(1) - 1) > notable_change ||
-                              std::ranges::any_of(advice.changes, [](const EfficiencyChange& change) {
-                                return change.after < (1 - notable_change) * change.before;
-                              });
-      edit.side_effects.push_back(
-          {place_.at(each.launch->kernel), std::move(advice.changes), std::move(advice.gain), is_notable});
+    for (const ReplayedLaunch& each : chosen.launches) {
+      if (kernels.insert(each.seen.kernel_index).second)
+        edit.side_effects.push_back(side_effect(each.seen, chosen));
     }
-    const Balance balance = balance_of(chosen);
-    const bool is_measured = subject.cases.front().launch->evidence.profile.engine != Engine::model;
-    const bool is_untimed = balance.predicted + balance.unknown == 0;
-    if (further != nullptr && balance_of(*further).predicted > 0)
-      edit.further_share = balance_of(*further).saved;
-    edit.further_is_better =
-        edit.further_share ? *edit.further_share > std::max((1 + 2 * notable_change) * balance.saved,
-                                                            balance.saved + worthwhile_share)
-                           : further != nullptr && saves_sectors(*further, subject, chosen.sectors_saved);
-    conclude(std::move(edit), balance, chosen.sectors_saved < 0 && balance.predicted == 0,
-             chosen.fix.kind == FixKind::leave_to_library || is_overtaken(subject) ||
-                 (!saves_sectors(chosen, subject) && !balance.pays()) ||
-                 (is_untimed && chosen.fix.kind == FixKind::stage_row) ||
-                 (is_untimed && is_measured && chosen.sectors_saved < worthwhile_share * sectors_));
-    if (run_.edits.back().worth != Edit::Worth::advised) return;
-    for (const Case& each : subject.cases) {
-      if (moves_threads(chosen.fix.kind)) rearranged_.insert(each.launch);
-    }
-    if (moves_data(chosen.fix.kind)) moved_arrays_.insert(subject.arrays.begin(), subject.arrays.end());
+    if (further != nullptr) compare_further(*further, chosen, subject, edit);
+    const Balance balance = balance_of(chosen, subject);
+    weigh(balance, edit);
+    if (chosen.sectors_saved < 0 && balance.predicted == 0) edit.worth = Edit::Worth::harmful;
+    if (edit.worth == Edit::Worth::advised && is_pointless(chosen, subject, balance))
+      edit.worth = Edit::Worth::minor;
+    if (edit.worth == Edit::Worth::advised) remember(chosen, subject);
+    run_.edits.push_back(std::move(edit));
   }
 
-  // These come with their advice, so it only remains to join those that one edit serves.
-  void add_others(const std::vector<DiagnosedLaunch>& launches) {
-    std::map<decltype(key_of({}, 0)), std::vector<std::pair<const DiagnosedLaunch*, const Finding*>>> by_edit;
-    for (const DiagnosedLaunch& launch : launches) {
-      for (const Finding& finding : launch.others)
-        by_edit[key_of(finding, launch.kernel)].emplace_back(&launch, &finding);
+  // These come with their advice, so it only remains to weigh them.
+  void add_complete(Subject subject) {
+    std::ranges::stable_sort(subject, std::greater(),
+                             [&](const Fault* fault) { return share_of(*fault->launch); });
+    Edit edit;
+    Balance balance;
+    std::set<std::size_t> kernels;
+    for (const Fault* fault : subject) {
+      count(*fault->launch, fault->finding->advice.gain, true, balance);
+      if (kernels.insert(fault->launch->kernel_index).second) keep(*fault->finding, *fault->launch, edit);
     }
-    for (auto& [key, cases] : by_edit) {
-      std::ranges::stable_sort(cases, std::greater(),
-                               [&](const auto& each) { return share_of(*each.first); });
-      Edit edit;
-      Balance balance;
-      std::set<std::size_t> kernels;
-      for (const auto& [launch, finding] : cases) {
-        count(*launch, finding->advice.gain, true, balance);
-        if (kernels.insert(launch->kernel).second) keep(*finding, *launch, edit);
-      }
-      conclude(std::move(edit), balance, false, false);
-    }
+    weigh(balance, edit);
+    run_.edits.push_back(std::move(edit));
   }
 
  private:
-  static std::tuple<FixKind, std::string, std::optional<SourceLocation>, std::uint64_t, std::size_t> key_of(
-      const Finding& finding, std::size_t kernel) {
-    const Fix& fix = finding.advice.fix;
-    if (!fix.definition.file.empty())
-      return {fix.kind, fix.type + fix.variable, SourceLocation{fix.definition.file, fix.definition.line}, 0,
-              0};
-    const Site& site = finding.sites.front();
-    // The instantiations of a template share their lines.
-    return {fix.kind, "", site.source, site.source ? 0 : site.offset, site.source ? 0 : kernel};
+  SideEffect side_effect(const Evidence& launch, const Trial& trial) const {
+    Advice advice = advice_in(launch, trial);
+    const auto wastes_more = [](const EfficiencyChange& change) {
+      return change.after < (1 - notable_change) * change.before;
+    };
+    const bool changes_speed = std::abs(advice.gain.speed_up.value_or(1) - 1) > notable_change;
+    const bool is_notable = changes_speed || std::ranges::any_of(advice.changes, wastes_more);
+    return {place_.at(launch.kernel_index), std::move(advice.changes), std::move(advice.gain), is_notable};
   }
 
-  double share_of(const DiagnosedLaunch& launch) const {
-    return run_.kernels[place_.at(launch.kernel)].time_share.value_or(0) * launch.part_of_kernel;
+  void compare_further(const Trial& further, const Trial& chosen, const Subject& subject, Edit& edit) const {
+    constexpr double clearly_more = 1.1;
+    const Balance other = balance_of(further, subject);
+    if (other.predicted == 0) {
+      edit.further_is_better = saves_sectors(further, subject, chosen.sectors_saved);
+      return;
+    }
+    const double saved = balance_of(chosen, subject).saved;
+    edit.further_share = other.saved;
+    edit.further_is_better = other.saved > std::max(clearly_more * saved, saved + worthwhile_share);
   }
 
-  void count(const DiagnosedLaunch& launch, const Gain& gain, bool is_case, Balance& balance) const {
-    if (is_case && !gain.speed_up) balance.at_stake += share_of(launch);
+  bool is_pointless(const Trial& trial, const Subject& subject, const Balance& balance) const {
+    const Behaviour fix = behaviour_of(trial.advice.fix);
+    if (!fix.is_edit || is_overtaken(subject)) return true;
+    if (!saves_sectors(trial, subject) && !balance.pays()) return true;
+    if (balance.is_timed()) return false;
+    // The model does not know how often kernels run, so it cannot tell a small share of the sectors.
+    const bool saves_few =
+        !subject.front()->launch->is_predicted() && trial.sectors_saved < worthwhile_share * sectors_;
+    return fix.needs_time || saves_few;
+  }
+
+  void remember(const Trial& advised, const Subject& subject) {
+    const Behaviour fix = behaviour_of(advised.advice.fix);
+    if (fix.moves_data) moved_arrays_.merge(arrays_of(subject));
+    if (fix.reach != Reach::threads) return;
+    for (const Fault* fault : subject) rearranged_.insert(fault->launch);
+  }
+
+  double share_of(const Evidence& launch) const {
+    return run_.kernels[place_.at(launch.kernel_index)].time_share.value_or(0) * launch.part_of_kernel;
+  }
+
+  void count(const Evidence& launch, const Gain& gain, bool has_fault, Balance& balance) const {
+    if (has_fault && !gain.speed_up) balance.at_stake += share_of(launch);
     (gain.speed_up ? balance.predicted : balance.unknown) += share_of(launch);
     // A gain of a few percent is within the model's error, and must not carry an edit.
     if (gain.verdict == Gain::Verdict::faster || gain.speed_up.value_or(1) < 1)
       balance.saved += share_of(launch) * (1 - 1 / gain.speed_up.value_or(1));
-    if (is_case && timed_seconds_ > 0)
-      balance.untimed +=
-          launch.part_of_kernel * guessed_seconds(run_.kernels[place_.at(launch.kernel)]) / timed_seconds_;
+    if (has_fault && timed_seconds_ > 0)
+      balance.untimed += launch.part_of_kernel *
+                         guessed_seconds(run_.kernels[place_.at(launch.kernel_index)]) / timed_seconds_;
     balance.has_faster_kernel |= gain.verdict == Gain::Verdict::faster;
   }
 
-  Balance balance_of(const Trial& trial) const {
+  Balance balance_of(const Trial& trial, const Subject& subject) const {
     Balance balance;
-    for (const LaunchTrial& each : trial.launches) count(*each.launch, each.gain, each.is_case, balance);
+    for (const ReplayedLaunch& each : trial.launches)
+      count(each.seen, each.gain, has_fault_in(subject, each.seen), balance);
     return balance;
   }
 
@@ -148,37 +156,32 @@ class Planner {
   // other threads.
   bool is_overtaken(const Subject& subject) const {
     double moved_less_others = 0;
-    for (const Case& each : subject.cases) {
-      for (const Diagnosed& member : each.suspect->members) {
-        const auto waste = static_cast<double>(member.group->waste());
-        moved_less_others +=
-            rearranged_.contains(each.launch) || moved_arrays_.contains(array_of(*each.launch, *member.group))
-                ? waste
-                : -waste;
+    for (const Fault* fault : subject) {
+      for (const Diagnosis& each : fault->diagnoses) {
+        const auto waste = static_cast<double>(each.group->waste());
+        const bool is_moved = rearranged_.contains(fault->launch) ||
+                              moved_arrays_.contains(array_of(*fault->launch, *each.group));
+        moved_less_others += is_moved ? waste : -waste;
       }
     }
-    return moved_less_others > 0 && subject.cases.front().launch->evidence.profile.engine != Engine::model;
+    return moved_less_others > 0 && !subject.front()->launch->is_predicted();
   }
 
   static bool saves_sectors(const Trial& trial, const Subject& subject, double beyond = 0) {
     double waste = 0;
-    for (const Case& each : subject.cases) waste += each.suspect->waste * scale_to_run(*each.launch);
+    for (const Fault* fault : subject) waste += fault->waste * fault->launch->scale_to_run();
     return trial.sectors_saved - beyond > least_sector_saving * waste;
   }
 
   // One trial for each kind of fix that any access of the subject suggests, in the order of preference.
   std::vector<Trial> try_fixes(const Subject& subject) {
     std::vector<Trial> trials;
-    for (const Case& each : subject.cases) {
-      for (const Diagnosed& member : each.suspect->members) {
-        const Diagnosis& diagnosis = member.diagnosis;
-        for (const std::optional<Fix>& fix :
-             {std::optional(diagnosis.fix), diagnosis.further, diagnosis.fallback}) {
-          if (!fix ||
-              std::ranges::any_of(trials, [&](const Trial& tried) { return tried.fix.kind == fix->kind; }))
-            continue;
-          trials.push_back(trials_.attempt(*fix, subject));
-          if (fix->kind == diagnosis.fix.kind) trials.back().price = diagnosis.price;
+    std::set<std::size_t> kinds;
+    for (const Fault* fault : subject) {
+      for (const Diagnosis& each : fault->diagnoses) {
+        for (const std::optional<Fix>& fix : {std::optional(each.fix), each.further, each.fallback}) {
+          if (fix && kinds.insert(fix->index()).second)
+            trials.push_back(replayer_.attempt(*fix, each, subject));
         }
       }
     }
@@ -188,13 +191,15 @@ class Planner {
   // The first that pays; else the first that helps and does no harm; else the first, to say why not.
   const Trial& choose(const std::vector<Trial>& trials, const Subject& subject) const {
     const auto helps = [&](const Trial& trial) {
-      return saves_sectors(trial, subject) && !balance_of(trial).is_loss();
+      return saves_sectors(trial, subject) && !balance_of(trial, subject).is_loss();
     };
-    // A best case does not displace a fix that is certain.
-    auto found = std::ranges::find_if(trials, [&](const Trial& trial) {
-      return helps(trial) && balance_of(trial).pays() &&
-             (&trial == &trials.front() || !common::is_best_case(trial.fix.kind) || !helps(trials.front()));
-    });
+    const auto pays = [&](const Trial& trial) {
+      // A best case does not displace a fix that is certain.
+      const bool gives_way =
+          &trial != &trials.front() && behaviour_of(trial.advice.fix).is_best_case && helps(trials.front());
+      return !gives_way && helps(trial) && balance_of(trial, subject).pays();
+    };
+    auto found = std::ranges::find_if(trials, pays);
     if (found == trials.end()) found = std::ranges::find_if(trials, helps);
     return found == trials.end() ? trials.front() : *found;
   }
@@ -202,55 +207,55 @@ class Planner {
   // The first other fix that the diagnosis offers beside the chosen one, or that leaves less waste.
   const Trial* further_than(const Trial& chosen, const std::vector<Trial>& trials,
                             const Subject& subject) const {
-    const auto& offered = subject.cases.front().suspect->members.front().diagnosis.further;
+    const auto& offered = subject.front()->lead().further;
     for (const Trial& trial : trials) {
-      if (&trial == &chosen || balance_of(trial).is_loss() || !saves_sectors(trial, subject)) continue;
-      if ((offered && offered->kind == trial.fix.kind) || saves_sectors(trial, subject, chosen.sectors_saved))
-        return &trial;
+      if (&trial == &chosen || balance_of(trial, subject).is_loss() || !saves_sectors(trial, subject))
+        continue;
+      const bool is_offered = offered && offered->index() == trial.advice.fix.index();
+      if (is_offered || saves_sectors(trial, subject, chosen.sectors_saved)) return &trial;
     }
     return nullptr;
   }
 
-  void keep(Finding finding, const DiagnosedLaunch& launch, Edit& edit) {
-    const std::size_t kernel = place_.at(launch.kernel);
-    const Launch& seen = launch.evidence.profile.launch;
-    finding.call = {seen.grid, seen.block, operator_in(seen.range), launch.evidence.kernel.call_site};
+  void keep(Finding finding, const Evidence& launch, Edit& edit) {
+    const std::size_t kernel = place_.at(launch.kernel_index);
+    const Launch& seen = launch.profile.launch;
+    finding.call = {seen.grid, seen.block, operator_in(seen.range), launch.kernel.call_site};
     edit.findings.push_back({kernel, run_.kernels[kernel].findings.size()});
     run_.kernels[kernel].findings.push_back(std::move(finding));
   }
 
-  void conclude(Edit edit, const Balance& balance, bool wastes_more, bool is_pointless) {
+  void weigh(const Balance& balance, Edit& edit) const {
     if (balance.predicted > 0) edit.time_share = balance.saved;
     edit.unknown_share = balance.unknown;
-    const bool is_timed = balance.predicted + balance.unknown > 0;
     const double timed_part = timed_seconds_ > 0 ? timed_seconds_ / (timed_seconds_ + guessed_seconds_) : 1;
     const double unknown = balance.at_stake + balance.untimed;
-    const bool may_pay = (balance.pays() && timed_part * balance.saved >= worthwhile_share) || !is_timed ||
-                         timed_part * (unknown + std::min(balance.saved, 0.0)) >= worthwhile_share;
+    const bool pays = balance.pays() && timed_part * balance.saved >= worthwhile_share;
+    const bool may_pay =
+        !balance.is_timed() || timed_part * (unknown + std::min(balance.saved, 0.0)) >= worthwhile_share;
     // Time whose gain is unknown counts for a little, so that a costly kernel ranks above a trifling one.
     constexpr double unknown_weight = 0.1;
     edit.value = balance.saved + unknown_weight * unknown;
-    edit.worth = balance.is_loss() || wastes_more ? Edit::Worth::harmful
-                 : may_pay && !is_pointless       ? Edit::Worth::advised
-                                                  : Edit::Worth::minor;
-    run_.edits.push_back(std::move(edit));
+    edit.worth = balance.is_loss() ? Edit::Worth::harmful
+                 : pays || may_pay ? Edit::Worth::advised
+                                   : Edit::Worth::minor;
   }
 
   RunResult& run_;
-  Trials trials_;
+  Replayer replayer_;
   std::map<std::size_t, std::size_t> place_;  // of each of the recording's kernels, in the run's order
   double sectors_ = 0;
   double timed_seconds_ = 0, guessed_seconds_ = 0;
-  std::set<const DiagnosedLaunch*> rearranged_;
+  std::set<const Evidence*> rearranged_;
   std::set<std::string> moved_arrays_;  // by the edits that were advised so far
 };
 
 }  // namespace
 
-void plan_edits(const std::vector<DiagnosedLaunch>& launches, RunResult& run) {
+void plan_edits(const std::vector<Evidence>& launches, const std::vector<Fault>& faults, RunResult& run) {
   Planner planner(launches, run);
-  for (const Subject& subject : find_subjects(launches)) planner.add(subject);
-  planner.add_others(launches);
+  for (const Subject& subject : find_subjects(faults)) planner.add(subject);
+  for (const Subject& subject : join_findings(faults)) planner.add_complete(subject);
   std::ranges::stable_sort(run.edits, std::greater(), [](const Edit& edit) {
     return std::tuple(edit.worth, edit.value, edit.sector_share);
   });

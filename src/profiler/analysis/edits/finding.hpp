@@ -4,8 +4,8 @@
 
 namespace coalesce {
 
-Finding make_finding(const Case& each, const Trial& trial);
+Finding make_finding(const Fault& fault, const Trial& trial);
 
-Advice advice_in(const DiagnosedLaunch& launch, const Trial& trial);
+Advice advice_in(const Evidence& launch, const Trial& trial);
 
 }  // namespace coalesce

@@ -1,34 +1,25 @@
 #pragma once
 
-#include <map>
-#include <set>
-
-#include "analysis/causes/findings.hpp"
+#include "analysis/causes/faults.hpp"
 
 namespace coalesce {
 
-struct Case {
-  const DiagnosedLaunch* launch = nullptr;
-  const Suspect* suspect = nullptr;
-};
+// The faults that one edit serves. The one that wastes most over the run comes first.
+using Subject = std::vector<const Fault*>;
 
-// What one edit is about: a struct, some arrays, or a line. The case that wastes most over the run comes
-// first.
-struct Subject {
-  std::vector<Case> cases;
-  std::set<std::string> arrays;  // as array_of names them
-};
+// Of the faults that have diagnoses. Those that change a kernel's threads come first, since they change all
+// of its accesses.
+std::vector<Subject> find_subjects(const std::vector<Fault>& faults);
 
-// Those that change a kernel's threads come first, since they change all of its accesses.
-std::vector<Subject> find_subjects(const std::vector<DiagnosedLaunch>& launches);
+// Of the faults that have findings, in the order of their kinds of fix.
+std::vector<Subject> join_findings(const std::vector<Fault>& faults);
 
 // The same for two groups if they are known to be on the same array, in whichever kernels.
-std::string array_of(const DiagnosedLaunch& launch, const AccessGroup& group);
+std::string array_of(const Evidence& launch, const AccessGroup& group);
 
-// Whether a fix moves the data, so that all code which uses those arrays must change.
-bool moves_data(FixKind kind);
+std::set<std::string> arrays_of(const Subject& subject);
 
-// From the sectors of a launch's counted warps to those of all the launches that it stands for.
-double scale_to_run(const DiagnosedLaunch& launch);
+// Any other launch that an edit reaches merely shares the data.
+bool has_fault_in(const Subject& subject, const Evidence& launch);
 
 }  // namespace coalesce

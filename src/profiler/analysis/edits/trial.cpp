@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/access/plans.hpp"
 #include "analysis/gain/gain.hpp"
 #include "analysis/results/user_line.hpp"
 #include "recording/collections.hpp"
@@ -10,117 +9,101 @@
 namespace coalesce {
 namespace {
 
-// In a nest of loops, the one around the worst access is the one to share out.
-std::string loop_along_row(const Suspect& suspect) {
-  const Diagnosed& worst = *std::ranges::max_element(suspect.members, {}, [](const Diagnosed& member) {
-    return member.spelling.loops_along_row ? member.group->waste() : 0;
+// In a nest of loops, the one around the worst access is the one along the row.
+std::optional<NamedLine> loop_along_row(const Fault& fault) {
+  const Diagnosis& worst = *std::ranges::max_element(fault.diagnoses, {}, [](const Diagnosis& each) {
+    return each.source.loops_along_row ? each.group->waste() : 0;
   });
-  return worst.spelling.loops_along_row ? worst.spelling.loop : "";
+  return worst.source.loops_along_row ? worst.source.loop : std::nullopt;
 }
 
-void add_accesses(Fix& fix, const Subject& subject) {
-  for (const Case& each : subject.cases) {
-    for (const Diagnosed& member : each.suspect->members) {
-      const bool is_load = member.group->kind == AccessKind::load;
-      (is_load ? fix.loads : fix.stores) = true;
-      const bool aligns = fix.kind == FixKind::align && fix.library.empty();
-      fix.moves_whole |= aligns && (member.diagnosis.fix.moves_whole || member.group->is_written_back);
-      if (each.launch == subject.cases.front().launch) add_spelling(fix, member.group->kind, member.spelling);
-      const std::string& array =
-          member.spelling.row.empty() || member.diagnosis.of_struct || !member.spelling.member.empty()
-              ? member.spelling.array
-              : member.spelling.matrix;
-      if (!array.empty()) add_unique(fix.arrays, array);
-      for (const Instruction* instruction : member.group->instructions) {
-        if (const auto line = user_line(instruction->source))
-          add_unique(fix.accesses, {line->file, line->line});
+std::vector<NamedLine> thread_indices_in(const Evidence& launch) {
+  std::vector<NamedLine> indices;
+  std::set<std::pair<std::vector<SourceLocation>, const PointerArgument*>> read;
+  for (const AccessGroup& group : launch.groups) {
+    if (!read.emplace(group.instructions.front()->source, group.pointee.pointer).second) continue;
+    for (const NamedLine& index : facts_of(launch, group).thread_indices) add_unique(indices, index);
+  }
+  return indices;
+}
+
+bool must_move_whole(const Diagnosis& diagnosis) {
+  const auto* changed = common::part_of<common::ChangesStruct>(diagnosis.fix);
+  return diagnosis.group->is_written_back || (changed != nullptr && changed->moves_whole);
+}
+
+// The fix, widened to all of the subject's accesses.
+Advice advice_for(const Subject& subject, const Fix& fix, const std::string& library) {
+  const Evidence& lead = *subject.front()->launch;
+  Advice advice{fix, {.language = lead.origin.language, .library = library}};
+  std::vector<common::SourceLine>& lines = common::accesses_of(advice.fix);
+  auto* changed = library.empty() ? common::part_of<common::ChangesStruct>(advice.fix) : nullptr;
+  for (const Fault* fault : subject) {
+    for (const Diagnosis& each : fault->diagnoses) {
+      if (changed != nullptr && must_move_whole(each)) changed->moves_whole = true;
+      const std::string& array = each.of_struct ? each.source.array : each.source.matrix;
+      if (!array.empty()) add_unique(advice.places.arrays, array);
+      for (const Instruction* instruction : each.group->instructions) {
+        if (const auto line = user_line(instruction->source)) add_unique(lines, line_of(line));
       }
     }
   }
-  std::ranges::sort(fix.accesses);
-  if (fix.kind == FixKind::warp_per_row) fix.row_loop = loop_along_row(*subject.cases.front().suspect);
-  if (!moves_threads(fix.kind)) return;
-  const Evidence& lead = subject.cases.front().launch->evidence;
-  std::set<std::pair<std::vector<SourceLocation>, const PointerArgument*>> spelt;
-  for (const AccessGroup& group : lead.groups) {
-    if (!spelt.emplace(group.instructions.front()->source, group.pointee.pointer).second) continue;
-    for (const std::string& statement : spelling_of(lead, group).thread_statements)
-      add_unique(fix.thread_statements, statement);
-  }
-}
-
-double thread_factor_of(const Fix& fix, const DiagnosedLaunch& launch, std::size_t changed_groups) {
-  if (fix.kind == FixKind::warp_per_row) return warp_size;
-  const auto& groups = launch.evidence.groups;
-  if (fix.kind == FixKind::element_loop) return std::ranges::max(groups, {}, &AccessGroup::rounds).rounds;
-  return fix.kind == FixKind::compact && changed_groups == groups.size() ? active_share(groups.front()) : 1;
+  std::ranges::sort(lines);
+  advice.places.loop = loop_along_row(*subject.front());
+  if (behaviour_of(fix).reach == Reach::threads) advice.places.thread_indices = thread_indices_in(lead);
+  return advice;
 }
 
 }  // namespace
 
-const LaunchTrial& Trial::in(const DiagnosedLaunch& launch) const {
-  return *std::ranges::find(launches, &launch, &LaunchTrial::launch);
+const ReplayedLaunch& Trial::in(const Evidence& launch) const {
+  return *std::ranges::find(launches, &launch, [](const ReplayedLaunch& each) { return &each.seen; });
 }
 
-Trials::Trials(const std::vector<DiagnosedLaunch>& launches) {
-  for (const DiagnosedLaunch& launch : launches) {
-    for (const AccessGroup& group : launch.evidence.groups) {
+Replayer::Replayer(const std::vector<Evidence>& launches) {
+  for (const Evidence& launch : launches) {
+    for (const AccessGroup& group : launch.groups) {
       // A library's kernel takes whatever memory it is given, so it says nothing of a layout.
-      if (launch.evidence.origin.library.empty() || launch.evidence.origin.runs_users_code)
-        users_of_array_[array_of(launch, group)][&launch].insert(&group);
-      for (const std::string& name : structs_in(launch.evidence.recording.types, group))
+      if (launch.origin.has_users_code()) users_of_array_[array_of(launch, group)][&launch].insert(&group);
+      for (const std::string& name : structs_in(launch.recording.types, group))
         users_of_struct_[name][&launch].insert(&group);
     }
   }
 }
 
-Trials::Reach Trials::reach_of(const Fix& fix, const Subject& subject) const {
-  Reach reach;
-  const auto add_users = [&](const std::map<std::string, Reach>& users, const std::string& name) {
+Replayer::Accesses Replayer::reached_by(const Fix& fix, Reach reach, const Subject& subject) const {
+  Accesses reached;
+  const auto add_users = [&](const std::map<std::string, Accesses>& users, const std::string& name) {
     const auto found = users.find(name);
     if (found == users.end()) return;
-    for (const auto& [launch, groups] : found->second) reach[launch].insert(groups.begin(), groups.end());
+    for (const auto& [launch, groups] : found->second) reached[launch].insert(groups.begin(), groups.end());
   };
-  for (const Case& each : subject.cases) {
-    for (const Diagnosed& member : each.suspect->members) reach[each.launch].insert(member.group);
-    if (!moves_threads(fix.kind)) continue;
-    for (const AccessGroup& group : each.launch->evidence.groups) reach[each.launch].insert(&group);
+  for (const Fault* fault : subject) {
+    for (const Diagnosis& each : fault->diagnoses) reached[fault->launch].insert(each.group);
+    if (reach != Reach::threads) continue;
+    for (const AccessGroup& group : fault->launch->groups) reached[fault->launch].insert(&group);
   }
-  if (fix.kind == FixKind::align && !fix.wraps_type) {
-    add_users(users_of_struct_, fix.type);
-  } else if (fix.kind == FixKind::align || moves_data(fix.kind)) {
-    for (const std::string& array : subject.arrays) add_users(users_of_array_, array);
-  }
-  return reach;
+  if (reach == Reach::type) add_users(users_of_struct_, common::name_in(fix));
+  if (reach != Reach::arrays) return reached;
+  for (const std::string& array : arrays_of(subject)) add_users(users_of_array_, array);
+  return reached;
 }
 
-Trial Trials::attempt(Fix fix, const Subject& subject) {
-  add_accesses(fix, subject);
-  Trial trial{fix};
-  for (const auto& [launch, groups] : reach_of(fix, subject)) {
-    const Evidence& evidence = launch->evidence;
+Trial Replayer::attempt(const Fix& fix, const Diagnosis& diagnosis, const Subject& subject) {
+  Trial trial{advice_for(subject, fix, diagnosis.library)};
+  if (fix.index() == diagnosis.fix.index()) trial.advice.price = diagnosis.price;
+  const Behaviour behaviour = behaviour_of(trial.advice.fix);
+  for (const auto& [launch, groups] : reached_by(fix, behaviour.reach, subject)) {
     auto& unchanged = unchanged_[launch];
-    if (unchanged.empty()) unchanged = replay_groups(evidence.groups);
-    ReplayedLaunch replayed{evidence.recording, evidence.kernel,
-                            evidence.profile,   fix,
-                            unchanged,          thread_factor_of(fix, *launch, groups.size())};
-    for (ReplayedGroup& each : replayed.groups) {
-      if (!groups.contains(each.group)) continue;
-      // Code that uses the elements in between goes on using the whole array.
-      if (fix.kind == FixKind::pack && each.group->element_bytes % fix.size != 0) continue;
-      const PlanAfter plan = plan_under(fix, evidence.recording.types, evidence.profile.launch, *each.group);
-      if (plan.parts.empty()) continue;
-      each.after = cost_of(plan, *each.group);
-      each.is_changed = true;
-      trial.sectors_saved += (each.before.sectors - each.after.sectors) * scale_to_run(*launch);
-    }
-    const bool is_case = std::ranges::count(subject.cases, launch, &Case::launch) > 0;
-    if (!is_case && fix.kind == FixKind::pack &&
-        std::ranges::none_of(replayed.groups, &ReplayedGroup::is_changed))
-      continue;
-    Gain gain = fix.kind == FixKind::leave_to_library ? Gain{.why = remark(RemarkKind::no_edit)}
-                                                      : predict_gain(replayed);
-    trial.launches.push_back({launch, std::move(replayed), std::move(gain), is_case});
+    if (unchanged.empty()) unchanged = replay_groups(launch->groups);
+    ReplayedLaunch replayed{*launch, behaviour, unchanged};
+    replayed.apply_fix_to(groups);
+    const bool is_untouched = std::ranges::none_of(replayed.groups, &ReplayedGroup::is_changed);
+    if (behaviour.keeps_original && is_untouched && !has_fault_in(subject, *launch)) continue;
+    for (const ReplayedGroup& each : replayed.groups)
+      trial.sectors_saved += (each.before.sectors - each.after.sectors) * launch->scale_to_run();
+    replayed.gain = predict_gain(replayed);
+    trial.launches.push_back(std::move(replayed));
   }
   return trial;
 }

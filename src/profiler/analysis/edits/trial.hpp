@@ -1,41 +1,36 @@
 #pragma once
 
-#include "analysis/access/replay.hpp"
+#include <map>
+
+#include "analysis/access/replayed_launch.hpp"
 #include "analysis/edits/subjects.hpp"
 
 namespace coalesce {
 
-struct LaunchTrial {
-  const DiagnosedLaunch* launch = nullptr;
-  ReplayedLaunch replayed;
-  Gain gain;
-  bool is_case = false;  // it has the fault, and does not merely share the data
-};
-
 // One fix, replayed in every launch that it reaches.
 struct Trial {
-  Fix fix;
-  std::vector<Remark> price;
-  std::vector<LaunchTrial> launches;
+  Advice advice;  // without the figures, which differ from kernel to kernel
+  std::vector<ReplayedLaunch> launches;
   double sectors_saved = 0;  // over the run
 
-  const LaunchTrial& in(const DiagnosedLaunch& launch) const;
+  const ReplayedLaunch& in(const Evidence& launch) const;
 };
 
 // Tries fixes on a run.
-class Trials {
+class Replayer {
  public:
-  explicit Trials(const std::vector<DiagnosedLaunch>& launches);
+  explicit Replayer(const std::vector<Evidence>& launches);
 
-  Trial attempt(Fix fix, const Subject& subject);
+  // `fix` is one of those that `diagnosis` offers.
+  Trial attempt(const Fix& fix, const Diagnosis& diagnosis, const Subject& subject);
 
  private:
-  using Reach = std::map<const DiagnosedLaunch*, std::set<const AccessGroup*>>;
+  using Accesses = std::map<const Evidence*, std::set<const AccessGroup*>>;
 
-  Reach reach_of(const Fix& fix, const Subject& subject) const;
+  Accesses reached_by(const Fix& fix, Reach reach, const Subject& subject) const;
 
-  std::map<std::string, Reach> users_of_array_, users_of_struct_;
-  std::map<const DiagnosedLaunch*, std::vector<ReplayedGroup>> unchanged_;
+  std::map<std::string, Accesses> users_of_array_, users_of_struct_;
+  std::map<const Evidence*, std::vector<ReplayedGroup>> unchanged_;
 };
 
 }  // namespace coalesce

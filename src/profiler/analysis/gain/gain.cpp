@@ -25,7 +25,9 @@ struct Explanation {
 
 Explanation explain(const ReplayedLaunch& launch, const Measurement& measured) {
   const common::GpuTraits& gpu = measured.gpu;
-  const double busy = std::max(measured.seconds - gpu.timing.fixed_seconds, 0.1 * measured.seconds);
+  constexpr double least_busy_share = 0.1;
+  const double busy =
+      std::max(measured.seconds - gpu.timing.fixed_seconds, least_busy_share * measured.seconds);
   Workload work = workload_now(launch, measured, busy);
   // L1 merges some writes, which shows as a kernel that is faster than its packets allow.
   const Limits unmerged = limits_of(gpu, work);
@@ -42,7 +44,9 @@ Limits limits_when_fixed(const common::GpuTraits& gpu, const Explanation& now, c
   for (std::size_t i = 0; i < limit_count; ++i) {
     const double modelled = now.modelled.seconds.at(i);
     // Unless the fix removes most of L2's work, and with it what L1 could have merged.
-    const bool is_new = static_cast<Limit>(i) == Limit::l2 && limits.seconds.at(i) < 0.7 * modelled;
+    constexpr double most_work_kept = 0.7;
+    const bool is_new =
+        static_cast<Limit>(i) == Limit::l2 && limits.seconds.at(i) < most_work_kept * modelled;
     if (modelled > now.busy_seconds && !is_new) limits.seconds.at(i) *= now.busy_seconds / modelled;
   }
   return limits;
@@ -65,7 +69,8 @@ double occupancy_percent(const common::GpuTraits& gpu, const Workload& work) {
 }
 
 bool has_few_blocks(const common::GpuTraits& gpu, const Workload& work) {
-  return work.blocks < 0.75 * gpu.multiprocessors;
+  constexpr double least_filled_share = 0.75;
+  return work.blocks < least_filled_share * gpu.multiprocessors;
 }
 
 Remark too_few_blocks(const common::GpuTraits& gpu, const Workload& work) {
@@ -105,10 +110,11 @@ Gain::Verdict verdict_on(double speed_up) {
 }  // namespace
 
 Gain predict_gain(const ReplayedLaunch& launch) {
-  const auto measured = measurement_of(launch.recording, launch.kernel, launch.profile);
-  const bool was_run = !launch.kernel.counters.empty() || !launch.kernel.groups.empty();
+  if (!launch.fix.is_edit) return {.why = remark(RemarkKind::no_edit)};
+  const auto measured = measurement_of(launch.seen.recording, launch.seen.kernel, launch.seen.profile);
+  const bool was_run = !launch.seen.kernel.counters.empty() || !launch.seen.kernel.groups.empty();
   if (!measured) return {.why = remark(was_run ? RemarkKind::not_timed : RemarkKind::needs_counters)};
-  if (launch.profile.launch.may_page_fault) return {.why = remark(RemarkKind::may_page_fault)};
+  if (launch.seen.profile.launch.may_page_fault) return {.why = remark(RemarkKind::may_page_fault)};
   const common::GpuTraits& gpu = measured->gpu;
   const Explanation now = explain(launch, *measured);
   const Workload fixed = workload_when_fixed(launch, *measured, now.work);
@@ -163,9 +169,9 @@ Gain over_shapes(Gain lead, const std::vector<ShapeGain>& shapes) {
 }
 
 Remark limit_of(const ReplayedLaunch& launch) {
-  const auto measured = measurement_of(launch.recording, launch.kernel, launch.profile);
+  const auto measured = measurement_of(launch.seen.recording, launch.seen.kernel, launch.seen.profile);
   if (!measured) return {};
-  if (launch.profile.launch.may_page_fault) return remark(RemarkKind::may_page_fault);
+  if (launch.seen.profile.launch.may_page_fault) return remark(RemarkKind::may_page_fault);
   const common::GpuTraits& gpu = measured->gpu;
   const Explanation now = explain(launch, *measured);
   constexpr double convincing_share = 0.6;

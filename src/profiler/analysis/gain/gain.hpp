@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/access/replay.hpp"
+#include "analysis/access/replayed_launch.hpp"
 
 namespace coalesce {
 

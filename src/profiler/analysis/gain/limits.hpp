@@ -10,7 +10,7 @@ constexpr double sectors_per_line = double{common::line_bytes} / sector_bytes;
 constexpr double usual_atomic_bytes = 4;
 
 enum class Limit { dram, l2, l1, atomics, arithmetic, latency, block_starts };
-constexpr std::size_t limit_count = 7;
+constexpr std::size_t limit_count = static_cast<std::size_t>(Limit::block_starts) + 1;
 
 // The seconds that a launch would take if each limit were the only one.
 struct Limits {

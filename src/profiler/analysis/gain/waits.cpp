@@ -27,12 +27,13 @@ struct Batch {
 };
 
 bool gives_rows_to_warps(const ReplayedLaunch& launch, Moment moment) {
-  return moment == Moment::fixed && launch.fix.kind == FixKind::warp_per_row;
+  return moment == Moment::fixed && launch.fix.shares_loop;
 }
 
 double share_new_in_round(const ReplayedLaunch& launch, Moment moment, const AccessGroup& group) {
+  constexpr double fewest_rounds_of_loop = 1.5;
   // The replay has seen all the rounds of a loop within an element.
-  if (group.loops_over_element || group.rounds < 1.5) return 1;
+  if (group.loops_over_element || group.rounds < fewest_rounds_of_loop) return 1;
   if (gives_rows_to_warps(launch, moment) && group.round_step != 0) return 1;
   return std::clamp(static_cast<double>(std::abs(group.round_step)) / sector_bytes, 1 / group.rounds, 1.0);
 }
@@ -63,7 +64,8 @@ std::vector<double> shares_of_new_sectors(const ReplayedLaunch& launch, Moment m
         !broadcasts.emplace(first_address(group.elements.front()) / sector_bytes, group.round_step).second;
     shares.push_back(follows_another ? 0 : share_new_in_round(launch, moment, group));
     if (const auto bytes = bytes_kept_in_l1(group)) {
-      const double copies = launch.recording.devices.at(launch.profile.launch.device).multiprocessors;
+      const double copies =
+          launch.seen.recording.devices.at(launch.seen.profile.launch.device).multiprocessors;
       const double sectors = std::max(cost_at(moment, each).distinct_sectors, 1.0);
       shares.back() = std::min(shares.back(), copies * *bytes / sector_bytes / sectors);
     }
@@ -78,6 +80,7 @@ Waits waits_of(const ReplayedLaunch& launch, Moment moment) {
     for (const Instruction* instruction : each.group->instructions)
       in_order[instruction->offset] = {instruction, &each};
   }
+  const bool keeps_threads = launch.thread_factor() == 1 && !launch.fix.joins_threads;
   std::vector<Batch> batches;
   bool is_open = false;
   for (const auto& [offset, access] : in_order) {
@@ -97,14 +100,12 @@ Waits waits_of(const ReplayedLaunch& launch, Moment moment) {
     batch.gathers |= gathers;
     const Cost& cost = cost_at(moment, *replayed);
     // Where a fix joins a struct's loads, the one that is left takes the misses of all.
-    const bool keeps_threads = launch.thread_factor == 1 && launch.fix.kind != FixKind::more_per_thread;
     const double remaining = keeps_threads ? cost.requests / replayed->before.requests : 1;
     batch.misses += remaining * new_shares[replayed - launch.groups.data()] * cost.distinct_sectors /
                     std::max(cost.sectors, 1.0);
     batch.last_offset = offset;
     ++batch.loads;
-    batch.is_exchanged |=
-        moment == Moment::fixed && replayed->is_changed && launch.fix.kind == FixKind::warp_access;
+    batch.is_exchanged |= moment == Moment::fixed && replayed->is_changed && launch.fix.exchanges_loads;
   }
   Waits waits;
   for (const Batch& batch : batches) {

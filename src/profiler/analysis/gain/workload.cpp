@@ -11,7 +11,7 @@
 namespace coalesce {
 namespace {
 
-double scale_of(const ReplayedLaunch& launch) { return scale_to_launch(launch.profile).value_or(1); }
+double scale_of(const ReplayedLaunch& launch) { return scale_to_launch(launch.seen.profile).value_or(1); }
 
 double own_dram_bytes(const Workload& work) { return work.loads.dram_bytes + work.writes.dram_bytes; }
 
@@ -28,11 +28,9 @@ double kept_by_l2(const common::GpuTraits& gpu) {
 
 // How many of a block's warps load the same addresses, as threadIdx.y has no part in them.
 double warps_alike(const ReplayedLaunch& launch, Moment moment, const AccessGroup& group) {
-  const bool is_reshaped =
-      launch.fix.kind == FixKind::swap_x_and_y || launch.fix.kind == FixKind::widen_block;
-  if (moment == Moment::fixed && is_reshaped) return 1;
+  if (moment == Moment::fixed && launch.fix.block_threads) return 1;
   if (group.kind != AccessKind::load || !group.steps || group.steps->y != 0) return 1;
-  const Dim3& block = launch.profile.launch.block;
+  const Dim3& block = launch.seen.profile.launch.block;
   return std::max(1.0, block.y * std::min(1.0, static_cast<double>(block.x) / warp_size));
 }
 
@@ -47,8 +45,7 @@ void add_accesses(const ReplayedLaunch& launch, Moment moment, Workload& work) {
     if (const auto bytes = bytes_kept_in_l1(*each.group)) cost.dram_bytes = std::min(cost.dram_bytes, *bytes);
     const AccessKind kind = each.group->kind;
     const double alike = warps_alike(launch, moment, *each.group);
-    const bool fills_tile =
-        moment == Moment::fixed && each.is_changed && launch.fix.kind == FixKind::through_tile;
+    const bool fills_tile = moment == Moment::fixed && each.is_changed && launch.fix.fills_tile;
     if (fills_tile) cost = cost * (1 / alike);
     (kind == AccessKind::load ? work.loads : work.writes) += cost;
     if (kind == AccessKind::atomic) work.atomics += cost;
@@ -59,7 +56,7 @@ void add_accesses(const ReplayedLaunch& launch, Moment moment, Workload& work) {
   work.fetched_share = fetched / std::max(work.loads.distinct_sectors, 1.0);
   // Where warps read the same data over and over, they find most of it in L1.
   constexpr double most_fetches_of_a_sector = 4.5;
-  if (const auto& footprint = launch.profile.footprint; footprint && distinct_now > 0) {
+  if (const auto& footprint = launch.seen.profile.footprint; footprint && distinct_now > 0) {
     const double sectors = static_cast<double>(footprint->read_bytes) / sector_bytes;
     work.fetched_share = std::min(work.fetched_share, most_fetches_of_a_sector * sectors / distinct_now);
   }
@@ -72,13 +69,14 @@ void add_accesses(const ReplayedLaunch& launch, Moment moment, Workload& work) {
 }
 
 double estimated_dram_bytes(const ReplayedLaunch& launch, const common::GpuTraits& gpu, const Workload& now) {
-  double bytes = footprint_bytes(launch.profile, now);
+  double bytes = footprint_bytes(launch.seen.profile, now);
   if (bytes < kept_by_l2(gpu)) return 0;
-  if (!launch.profile.footprint) return bytes;
+  if (!launch.seen.profile.footprint) return bytes;
   const double missing_share = 1 - kept_by_l2(gpu) / bytes;
   // Sectors that no other warp completes are read before they are written.
-  const auto written = static_cast<double>(launch.profile.footprint->written_bytes);
-  if (now.writes.distinct_sectors * sector_bytes < 1.3 * written)
+  const auto written = static_cast<double>(launch.seen.profile.footprint->written_bytes);
+  constexpr double most_writers_of_own_sector = 1.3;
+  if (now.writes.distinct_sectors * sector_bytes < most_writers_of_own_sector * written)
     bytes += std::max(0.0, now.writes.dram_bytes - written);
   // Warps that gather come back to a burst long after L2 has dropped it.
   for (const ReplayedGroup& each : launch.groups) {
@@ -95,13 +93,13 @@ double estimated_instructions(const ReplayedLaunch& launch) {
   constexpr double instruction_bytes = 16;
   std::map<std::uint64_t, double> runs_at;
   for (const MemorySpace space : all_spaces) {
-    for (const Instruction& each : launch.profile.instructions[space]) {
+    for (const Instruction& each : launch.seen.profile.instructions[space]) {
       if (each.traffic && each.traffic->requests > 0)
         runs_at[each.offset] = static_cast<double>(each.traffic->requests);
     }
   }
   double instructions = 0;
-  std::pair<std::uint64_t, double> last{0, launch.profile.counted_warps};
+  std::pair<std::uint64_t, double> last{0, launch.seen.profile.counted_warps};
   for (const auto& [offset, runs] : runs_at) {
     const double between = static_cast<double>(offset - last.first) / instruction_bytes;
     const auto [rarer, oftener] = std::minmax(runs, last.second);
@@ -131,11 +129,9 @@ double imbalance_of(const Measurement& measured, const Workload& now, double bus
 
 void reshape(const ReplayedLaunch& launch, const common::GpuTraits& gpu, const Workload& now,
              Workload& fixed) {
-  const Fix& fix = launch.fix;
-  fixed.blocks = now.blocks * launch.thread_factor;
-  if (fix.kind == FixKind::reduce_in_block) fixed.blocks = static_cast<double>(fix.count);
-  if (fix.kind == FixKind::swap_x_and_y || fix.kind == FixKind::widen_block) {
-    fixed.block_threads = std::max(1U, fix.block_x * fix.block_y);
+  fixed.blocks = launch.fix.blocks.value_or(now.blocks * launch.thread_factor());
+  if (launch.fix.block_threads) {
+    fixed.block_threads = *launch.fix.block_threads;
     fixed.blocks *= now.block_threads / fixed.block_threads;
     const double resident_warps = now.resident_blocks < gpu.resident_blocks
                                       ? now.resident_blocks * now.block_warps()
@@ -151,62 +147,20 @@ void reshape(const ReplayedLaunch& launch, const common::GpuTraits& gpu, const W
 // What the fix's own code costs, and what it saves besides memory traffic.
 void change_code(const ReplayedLaunch& launch, const common::GpuTraits& gpu, const Workload& now,
                  Workload& fixed) {
-  constexpr double instructions_a_shuffle = 4;
-  constexpr double instructions_a_reduction = 30;
-  constexpr double instructions_an_index = 10;
-  Cost changed;
-  double through_shared = 0;  // bytes: every warp takes them out, but only one of those alike puts them in
+  constexpr double most_shortening = 5;
+  WorkloadChange change{gpu, now, fixed};
   for (const ReplayedGroup& each : launch.groups) {
     if (!each.is_changed) continue;
-    changed += each.after * scale_of(launch);
-    through_shared +=
-        each.after.bytes * scale_of(launch) * (1 + 1 / warps_alike(launch, Moment::fixed, *each.group));
+    const double bytes = each.after.bytes * scale_of(launch);
+    change.changed_bytes += bytes;
+    change.staged_bytes += bytes * (1 + 1 / warps_alike(launch, Moment::fixed, *each.group));
   }
-  const double requests_now = now.loads.requests + now.writes.requests;
   const double local_saved = (now.other.local_sectors() - fixed.other.local_sectors()) / sectors_per_line;
-  fixed.instructions = std::max(now.instructions / 5, now.instructions + fixed.loads.requests +
-                                                          fixed.writes.requests - requests_now - local_saved);
+  fixed.instructions =
+      std::max(now.instructions / most_shortening, now.instructions + fixed.loads.requests +
+                                                       fixed.writes.requests - now.requests() - local_saved);
   fixed.instructions += launch.added_instructions * scale_of(launch);
-  switch (launch.fix.kind) {
-    case FixKind::warp_access:
-      fixed.other.wavefronts += changed.bytes / common::line_bytes;
-      fixed.instructions += instructions_a_shuffle * changed.bytes / common::line_bytes;
-      break;
-    case FixKind::warp_per_row:
-      fixed.instructions += instructions_a_reduction * fixed.warps();
-      fixed.closing_seconds = gpu.timing.exchange_seconds;
-      break;
-    case FixKind::element_loop:
-    case FixKind::through_tile:
-      fixed.other.wavefronts += through_shared / common::line_bytes;
-      fixed.closing_seconds = gpu.timing.exchange_seconds;
-      break;
-    case FixKind::more_per_thread: {
-      // The arithmetic for each element stays.
-      const double kept = 1 / static_cast<double>(launch.fix.count);
-      fixed.instructions = std::max(kept * now.instructions,
-                                    now.instructions - (1 - kept) * instructions_an_index * requests_now);
-      fixed.waits = fixed.waits * kept;
-      break;
-    }
-    case FixKind::compact:
-    case FixKind::swap_x_and_y:
-    case FixKind::widen_block: {
-      const double kept = fixed.warps() / now.warps();
-      fixed.instructions = now.instructions * kept;
-      fixed.special_instructions *= kept;
-      fixed.waits = fixed.waits * kept;
-      break;
-    }
-    case FixKind::reduce_in_warp:
-      fixed.atomics.bank_turns *= fixed.other.atomic_updates / std::max(now.other.atomic_updates, 1.0);
-      break;
-    case FixKind::reduce_in_block:
-      // A block adds its copy up in order.
-      fixed.atomics.sectors = fixed.other.atomic_updates * usual_atomic_bytes / sector_bytes;
-      break;
-    default: break;
-  }
+  if (launch.fix.change_workload) launch.fix.change_workload(change);
 }
 
 void change_dram_traffic(const ReplayedLaunch& launch, const Measurement& measured, const Workload& now,
@@ -216,28 +170,37 @@ void change_dram_traffic(const ReplayedLaunch& launch, const Measurement& measur
   double excess = std::max(0.0, now.dram_bytes - own_dram_bytes(now));
   if (now.other.local_store_sectors > 0) {
     excess *= fixed.other.local_store_sectors / now.other.local_store_sectors;
-  } else if (launch.profile.observed[MemorySpace::local]) {
+  } else if (launch.seen.profile.observed[MemorySpace::local]) {
     const double sectors_now = std::max(now.loads.sectors + now.writes.sectors, 1.0);
     excess *= std::pow(std::min(1.0, (fixed.loads.sectors + fixed.writes.sectors) / sectors_now), 2);
   }
   fixed.dram_bytes = std::min(now.dram_bytes * std::max(ratio, 1.0), own_dram_bytes(fixed) + excess);
 
-  const FixKind kind = launch.fix.kind;
-  const bool shrinks = kind == FixKind::split_fields || kind == FixKind::pack || kind == FixKind::compact ||
-                       kind == FixKind::reorder_fields;
-  const double footprint = footprint_bytes(launch.profile, now);
+  const double footprint = footprint_bytes(launch.seen.profile, now);
   const double room = kept_by_l2(measured.gpu);
-  if (shrinks && measured.launches > 1 && footprint > room && footprint * ratio < room)
-    fixed.dram_bytes = fixed.dram_wait_share = 0;
+  const bool comes_to_fit = launch.fix.shrinks_data && footprint > room && footprint * ratio < room;
+  if (comes_to_fit && measured.launches > 1) fixed.dram_bytes = fixed.dram_wait_share = 0;
 }
 
 }  // namespace
 
 double Workload::block_warps() const { return std::ceil(block_threads / warp_size); }
 
+void go_through_shared_memory(const WorkloadChange& change) {
+  change.fixed.other.wavefronts += change.staged_bytes / common::line_bytes;
+  change.fixed.closing_seconds = change.gpu.timing.exchange_seconds;
+}
+
+void scale_with_warps(const WorkloadChange& change) {
+  const double kept = change.fixed.warps() / change.now.warps();
+  change.fixed.instructions = change.now.instructions * kept;
+  change.fixed.special_instructions *= kept;
+  change.fixed.waits = change.fixed.waits * kept;
+}
+
 Workload workload_now(const ReplayedLaunch& launch, const Measurement& measured, double busy_seconds) {
   const common::GpuTraits& gpu = measured.gpu;
-  const Launch& shape = launch.profile.launch;
+  const Launch& shape = launch.seen.profile.launch;
   Workload now{.blocks = static_cast<double>(shape.grid.value().volume()),
                .block_threads = static_cast<double>(shape.block.volume())};
   now.resident_blocks =
@@ -247,14 +210,14 @@ Workload workload_now(const ReplayedLaunch& launch, const Measurement& measured,
   add_accesses(launch, Moment::now, now);
   now.other.wavefronts += unseen_wavefronts(measured, now);
 
-  const double footprint = footprint_bytes(launch.profile, now);
+  const double footprint = footprint_bytes(launch.seen.profile, now);
   now.dram_bytes = measured.dram_bytes ? *measured.dram_bytes : estimated_dram_bytes(launch, gpu, now);
   // The counted launch may have had to load what the others find in L2.
   constexpr double stray_bytes = 8e6;
-  const auto& native = launch.profile.native;
-  if (native && !(native->is_settled && native->counts) && measured.launches > 1 &&
-      footprint < kept_by_l2(gpu) && now.dram_bytes < 2 * footprint + stray_bytes)
-    now.dram_bytes = 0;
+  const auto& native = launch.seen.profile.native;
+  const bool was_counted_cold = native && !(native->is_settled && native->counts);
+  const bool stays_in_l2 = measured.launches > 1 && footprint < kept_by_l2(gpu);
+  if (was_counted_cold && stays_in_l2 && now.dram_bytes < 2 * footprint + stray_bytes) now.dram_bytes = 0;
   now.dram_bytes = std::min(now.dram_bytes, busy_seconds * reachable_bandwidth(gpu));
   // A block's warps that read the same data all wait for the one transfer.
   now.dram_wait_share = std::min(1.0, now.dram_bytes / std::max(footprint, 1.0)) *

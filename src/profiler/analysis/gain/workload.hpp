@@ -27,7 +27,23 @@ struct Workload {
 
   double block_warps() const;
   double warps() const { return blocks * block_warps(); }
+  double requests() const { return loads.requests + writes.requests; }
 };
+
+// What a fix is given, to change the workload by its own code. Its accesses and its grid are counted already.
+struct WorkloadChange {
+  const common::GpuTraits& gpu;
+  const Workload& now;
+  Workload& fixed;
+  double changed_bytes = 0;  // that the accesses which it changes move
+  // The same into and out of shared memory. Every warp takes them out, but only one of those alike puts them
+  // in.
+  double staged_bytes = 0;
+};
+
+// Changes that several kinds of fix share.
+void go_through_shared_memory(const WorkloadChange& change);
+void scale_with_warps(const WorkloadChange& change);
 
 // `busy_seconds` bound what has to be estimated for want of counters.
 Workload workload_now(const ReplayedLaunch& launch, const Measurement& measured, double busy_seconds);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "analysis/results/results.hpp"
@@ -28,6 +29,15 @@ struct PartsLeftOut {
   bool lacks_headers = false;
 };
 
+// What the analysis expects of an edit in one kernel.
+struct KernelForecast {
+  std::vector<EfficiencyChange> changes;
+  double wavefronts_saved = 0;  // as a share of the kernel's
+  std::optional<double> speed_up;
+};
+
+using Forecasts = std::map<std::string, KernelForecast>;  // by label
+
 // One fix, over all the kernels that call for it, and what came of making it.
 struct Attempt {
   enum class Verdict {
@@ -55,6 +65,7 @@ struct Attempt {
   Labels kernels;     // that call for it
   Labels bystanders;  // others that it changes too
   bool is_second_choice = false;
+  Forecasts forecasts;
   std::optional<double> predicted_efficiency;
   std::optional<double> predicted_speed_up;
 

@@ -11,8 +11,6 @@
 namespace coalesce {
 namespace {
 
-using common::Language;
-
 struct Library {
   std::string_view name;
   Language language;

@@ -3,18 +3,26 @@
 #include <string>
 #include <string_view>
 
-#include "common/fix.hpp"
 #include "recording/recording.hpp"
 
 namespace coalesce {
 
+enum class Language {
+  cuda,
+  triton,
+  numba,
+  arrays,  // calls to PyTorch, CuPy or JAX
+};
+
 // Who wrote a kernel, and in what.
 struct Origin {
   std::string_view library;  // empty if the user did
-  common::Language language = common::Language::cuda;
+  Language language = Language::cuda;
   bool takes_strides = false;  // it walks its arrays as the caller laid them out
   bool takes_indices = false;
   bool runs_users_code = false;  // a library's kernel with the user's lambda in it
+
+  bool has_users_code() const { return library.empty() || runs_users_code; }
 };
 
 Origin origin_of(const Kernel& kernel);

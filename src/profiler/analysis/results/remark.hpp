@@ -61,7 +61,6 @@ enum class RemarkKind {
   holder_grows,
   holder_fields_move,
   pointer_would_fault,
-  check_casts,
   refused_by_value,
   padding_moves_more,
   more_may_be_used,

@@ -6,14 +6,14 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/results/origin.hpp"
 #include "analysis/results/remark.hpp"
-#include "common/fix.hpp"
+#include "common/fixes.hpp"
 #include "recording/recording.hpp"
 
 namespace coalesce {
 
 using common::Fix;
-using common::FixKind;
 
 // Counters alone can only bound a waste; addresses make the two ends meet.
 struct Bounds {
@@ -97,9 +97,27 @@ struct CountChange {
   double after = 0;
 };
 
+// A variable, and the line that sets it.
+struct NamedLine {
+  std::string name;
+  SourceLocation source;
+
+  bool operator==(const NamedLine&) const = default;
+};
+
+// Where a fix would be made, in the program's own names. What could not be read is empty.
+struct Places {
+  Language language = Language::cuda;
+  std::string library;  // whose code makes the accesses; empty if the user's does
+  std::vector<std::string> arrays;
+  std::vector<NamedLine> thread_indices;  // the variables that bring threadIdx into the accesses
+  std::optional<NamedLine> loop;          // the counter that runs along a row
+};
+
 // A fix, and what would come of it.
 struct Advice {
   Fix fix;
+  Places places;
   std::vector<Remark> price;  // beyond what every fix of its kind costs
   std::vector<EfficiencyChange> changes;
   std::optional<double> efficiency_after;  // of the accesses that it changes

@@ -48,12 +48,14 @@ std::string type_in(WordSpan words) {
   std::size_t last = 0;
   const bool is_parameter_list = !has_word(words, "__shared__");
   for (std::size_t at = 0; at < words.size(); ++at) {
+    const bool ends_earlier_text =
+        is_among(words[at], {";", "{", "("}) || (words[at] == "," && is_parameter_list);
+    const bool is_leading_qualifier =
+        at == first &&
+        is_among(words[at], {"__shared__", "__device__", "extern", "static", "volatile", "const"});
     if (is_among(words[at], {"__align__", "alignas"}) && at + 1 < words.size()) {
       first = (at = closing(words, at + 1)) + 1;
-    } else if ((is_among(words[at], {"__shared__", "__device__", "extern", "static", "volatile", "const", ";",
-                                     "{", "("}) &&
-                (at == first || !is_name(words[at]))) ||
-               (words[at] == "," && is_parameter_list)) {
+    } else if (ends_earlier_text || is_leading_qualifier) {
       first = at + 1;
     } else if (words[at] == "<") {
       at = closing(words, at);
@@ -67,17 +69,22 @@ std::string type_in(WordSpan words) {
 
 }  // namespace
 
-SourceDeclarations::SourceDeclarations(std::string file, std::span<const std::string> lines)
-    : file_(std::move(file)) {
-  for (const std::string& line : lines) {
-    const Words& words = lines_.emplace_back(words_in(line));
+SourceDeclarations::SourceDeclarations(const SourceLines& source, std::string file) : file_(std::move(file)) {
+  for (auto line = source.lower_bound({file_, 0}); line != source.end() && line->first.file == file_;
+       ++line) {
+    const Words& words = lines_[line->first.line] = words_in(line->second);
     if (has_word(words, "__shared__")) shared_words_.insert(words.begin(), words.end());
   }
 }
 
+WordSpan SourceDeclarations::words_on(std::uint32_t line) const {
+  const auto found = lines_.find(line);
+  return found != lines_.end() ? found->second : WordSpan();
+}
+
 std::optional<std::uint64_t> SourceDeclarations::constant(std::string_view name, unsigned depth) const {
   std::optional<std::uint64_t> value;
-  for (const Words& words : lines_) {
+  for (const auto& [number, words] : lines_) {
     const auto at = std::ranges::find(words, name);
     if (at == words.end() || at + 1 == words.end()) continue;
     const bool is_macro = at - words.begin() == 2 && words[1] == "define";
@@ -117,20 +124,19 @@ std::optional<std::uint64_t> SourceDeclarations::value_of(WordSpan expression, u
 
 std::optional<Declaration> SourceDeclarations::declaration_before(std::uint32_t line,
                                                                   std::string_view name) const {
-  constexpr std::size_t longest_declaration = 6;  // lines
-  for (; line > 0; --line) {
-    const WordSpan first = lines_[line - 1];
+  constexpr std::uint32_t longest_declaration = 6;  // lines
+  for (auto each = std::make_reverse_iterator(lines_.upper_bound(line)); each != lines_.rend(); ++each) {
+    const auto& [number, first] = *each;
     std::size_t at = 0;
     while (at < first.size() && (first[at] != name || !is_declared_at(first, at))) ++at;
     if (at == first.size()) continue;
     // A formatter may have moved extents, or part of one, to the next lines.
     Words statement(first.begin(), first.end());
-    for (std::size_t next = line; next < std::min(lines_.size(), line + longest_declaration) &&
-                                  !has_word(WordSpan(statement).subspan(at), ";");
-         ++next)
-      statement.insert(statement.end(), lines_[next].begin(), lines_[next].end());
+    for (std::uint32_t more = 1;
+         more <= longest_declaration && !has_word(WordSpan(statement).subspan(at), ";"); ++more)
+      std::ranges::copy(words_on(number + more), std::back_inserter(statement));
     const WordSpan words = statement;
-    Declaration found{std::string(name), {file_, line}, type_in(words.first(at))};
+    Declaration found{std::string(name), {file_, number}, type_in(words.first(at))};
     for (std::size_t open = at + 1; open < words.size() && words[open] == "[";
          open = closing(words, open) + 1) {
       const WordSpan extent = words.subspan(open + 1, closing(words, open) - open - 1);
@@ -143,24 +149,24 @@ std::optional<Declaration> SourceDeclarations::declaration_before(std::uint32_t 
 }
 
 bool SourceDeclarations::is_in_kernels_head(std::uint32_t line) const {
-  for (; !has_word(lines_[line - 1], "__global__"); --line) {
-    if (line == 1 || has_word(lines_[line - 2], "{") || has_word(lines_[line - 2], ";")) return false;
+  for (; !has_word(words_on(line), "__global__"); --line) {
+    const WordSpan before = words_on(line - 1);
+    if (!lines_.contains(line - 1) || has_word(before, "{") || has_word(before, ";")) return false;
   }
   return true;
 }
 
 std::vector<Declaration> SourceDeclarations::named_on(std::uint32_t line, MemorySpace space) const {
-  if (line - 1 >= lines_.size()) return {};
   const auto [entry, is_new] = named_.try_emplace({line, space});
   std::vector<Declaration>& declared = entry->second;
   if (!is_new) return declared;
-  const Words accessed = accessed_names(lines_[line - 1], space);
+  const Words accessed = accessed_names(words_on(line), space);
   std::vector<Declaration> pointers;
-  for (const std::string_view name : lines_[line - 1]) {
+  for (const std::string_view name : words_on(line)) {
     const bool is_accessed = has_word(accessed, name);
     if (!is_accessed && !(is_name(name) && shared_words_.contains(name))) continue;
     const auto found = declaration_before(line, name);
-    const WordSpan statement = found ? lines_[found->source.line - 1] : WordSpan();
+    const WordSpan statement = found ? words_on(found->source.line) : WordSpan();
     if (has_word(statement, "__shared__")) {
       if (space == MemorySpace::shared) add_unique(declared, *found);
     } else if (is_accessed && found && found->element_type.find('*') == std::string::npos) {
@@ -178,8 +184,8 @@ std::optional<Declaration> SourceDeclarations::parameter(std::uint32_t line, std
   constexpr std::uint32_t longest_signature = 40;
   bool has_name = false;
   int depth = 0;
-  for (std::uint32_t row = line; row - 1 < lines_.size() && row < line + longest_signature; ++row) {
-    const WordSpan words = lines_[row - 1];
+  for (std::uint32_t row = line; row - line < longest_signature; ++row) {
+    const WordSpan words = words_on(row);
     for (std::size_t at = 0, start = 0; at < words.size(); ++at) {
       has_name = has_name || words[at] == function;
       if (!has_name) continue;

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <set>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -14,8 +13,8 @@ namespace coalesce {
 // Machine code and PTX do not say which variable a shared or local access is to, so the source is asked.
 class SourceDeclarations {
  public:
-  // `lines` must outlive this.
-  SourceDeclarations(std::string file, std::span<const std::string> lines);
+  // `source` must outlive this.
+  SourceDeclarations(const SourceLines& source, std::string file);
 
   // The variables that a line names and that can lie in `space`. Shared arrays that it reaches through
   // pointers have only the pointers' names.
@@ -26,13 +25,14 @@ class SourceDeclarations {
                                        std::uint32_t index) const;
 
  private:
+  WordSpan words_on(std::uint32_t line) const;
   std::optional<Declaration> declaration_before(std::uint32_t line, std::string_view name) const;
   bool is_in_kernels_head(std::uint32_t line) const;
   std::optional<std::uint64_t> value_of(WordSpan expression, unsigned depth) const;
   std::optional<std::uint64_t> constant(std::string_view name, unsigned depth) const;
 
   std::string file_;
-  std::vector<Words> lines_;
+  std::map<std::uint32_t, Words> lines_;
   std::set<std::string_view> shared_words_;  // on the lines that declare shared variables
   mutable std::map<std::pair<std::uint32_t, MemorySpace>, std::vector<Declaration>> named_;
 };

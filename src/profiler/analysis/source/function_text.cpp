@@ -40,12 +40,6 @@ std::string_view counter_of(WordSpan loop_header) {
   return declared.empty() ? "" : declared.back();
 }
 
-// The "const int " of "const int x = 1,".
-std::string shared_type(WordSpan earlier) {
-  const WordSpan declared = first_expression(split_at(split_at(earlier, "{").back(), ";").back(), {"=", ","});
-  return declared.size() < 2 ? "" : text_of(declared.first(declared.size() - 1)) + ' ';
-}
-
 }  // namespace
 
 FunctionText::FunctionText(const SourceLines& source, const SourceLocation& last)
@@ -56,21 +50,18 @@ FunctionText::FunctionText(const SourceLines& source, const SourceLocation& last
     if (location.file != last.file || location.line + longest_function < last.line) break;
     const Words& words = lines_.emplace_back(Line{location.line, words_in(text)}).words;
     const bool is_head = has_word(words, "__global__") || has_word(words, "__device__");
-    if (!is_head && (!text.starts_with('}') || location.line == last.line)) continue;
-    used_.insert(location.line);
-    break;
+    if (is_head || (text.starts_with('}') && location.line != last.line)) break;
   }
   if (!lines_.empty() && lines_.front().number == last.line) last_ = lines_.front().words;
 }
 
-std::vector<std::string_view> FunctionText::kernel_parameters() {
+std::vector<std::string_view> FunctionText::kernel_parameters() const {
   if (lines_.empty() || !has_word(lines_.back().words, "__global__")) return {};
   Words head;
   std::uint32_t next = lines_.back().number;
   for (auto line = lines_.rbegin(); line != lines_.rend() && line->number == next++ && !has_word(head, "{");
        ++line) {
     head.insert(head.end(), line->words.begin(), line->words.end());
-    used_.insert(line->number);
   }
   // Attributes such as __launch_bounds__ have brackets too.
   std::size_t open = static_cast<std::size_t>(std::ranges::find(head, "__global__") - head.begin());
@@ -88,50 +79,48 @@ std::vector<std::string_view> FunctionText::kernel_parameters() {
   return names;
 }
 
-std::optional<FunctionText::Assignment> FunctionText::assignment_of(std::string_view name) {
+std::optional<FunctionText::Assignment> FunctionText::assignment_of(std::string_view name) const {
   for (const Line& line : lines_) {
     const WordSpan words = line.words;
     for (std::size_t at = 0; at + 2 < words.size(); ++at) {
       if (words[at] != name || words[at + 1] != "=" || words[at + 2] == "=" ||
           (at > 0 && words[at - 1] == "."))
         continue;
-      used_.insert(line.number);
       const WordSpan value = first_expression(words.subspan(at + 2), {";", ",", ")"});
       const std::size_t end = at + 2 + value.size();
       if (end == words.size() || has_word(split_at(loop_header_in(words), ";").front(), name))
         return std::nullopt;
-      std::size_t start = at;
-      while (start > 0 && (is_name(words[start - 1]) || is_among(words[start - 1], {"*", ":"}))) --start;
-      const bool shares_type = start > 0 && words[start - 1] == ",";
-      return Assignment{
-          (shares_type ? shared_type(words.first(start)) : "") + text_of(words.subspan(start, end - start)),
-          value};
+      return Assignment{line.number, value};
     }
   }
   return std::nullopt;
 }
 
-std::optional<WordSpan> FunctionText::value_of(std::string_view name) {
+std::optional<WordSpan> FunctionText::value_of(std::string_view name) const {
   const auto assignment = assignment_of(name);
   return assignment ? std::optional(assignment->value) : std::nullopt;
 }
 
-const FunctionText::Line* FunctionText::line_of_loop_over(WordSpan words) {
+const FunctionText::Line* FunctionText::line_of_loop_over(WordSpan words) const {
   for (const Line& line : lines_) {
     const WordSpan header = loop_header_in(line.words);
-    if (words.empty() ? header.empty() : !has_word(words, counter_of(header))) continue;
-    used_.insert(line.number);
-    return &line;
+    if (words.empty() ? !header.empty() : has_word(words, counter_of(header))) return &line;
   }
   return nullptr;
 }
 
-std::string FunctionText::loop_over(WordSpan words) {
+std::optional<NamedLine> FunctionText::loop_over(WordSpan words) const {
   const Line* line = line_of_loop_over(words);
-  return line != nullptr ? "for (" + text_of(loop_header_in(line->words)) + ")" : "";
+  if (line == nullptr) return std::nullopt;
+  return NamedLine{std::string(counter_of(loop_header_in(line->words))), {file_, line->number}};
 }
 
-bool FunctionText::loop_carries_state(WordSpan words) {
+WordSpan FunctionText::loop_header_over(WordSpan words) const {
+  const Line* line = line_of_loop_over(words);
+  return line != nullptr ? loop_header_in(line->words) : WordSpan();
+}
+
+bool FunctionText::loop_carries_state(WordSpan words) const {
   const Line* head = line_of_loop_over(words);
   if (head == nullptr) return false;
   const WordSpan header = loop_header_in(head->words);
@@ -140,7 +129,6 @@ bool FunctionText::loop_carries_state(WordSpan words) {
   for (; end_of_statement(body) == body.size(); ++next) {
     const auto line = source_.find({file_, next});
     if (line == source_.end() || next > head->number + longest_loop) return false;
-    used_.insert(next);
     if (const Words more = words_in(line->second); !more.empty() && more.front() != "#")
       body.insert(body.end(), more.begin(), more.end());
   }
@@ -149,40 +137,22 @@ bool FunctionText::loop_carries_state(WordSpan words) {
          carries_state(WordSpan(body).first(end_of_statement(body) + 1), counter_of(header));
 }
 
-std::string FunctionText::bound_of(std::string_view expression) {
-  const Words wanted = words_in(expression);
-  for (const Line& line : lines_) {
-    if (wanted.empty() || (!has_word(line.words, "if") && !has_word(line.words, "for"))) continue;
-    for (WordSpan rest = line.words; rest.size() > wanted.size() + 3; rest = rest.subspan(1)) {
-      if (!is_among(rest[0], {"(", ";", "&", "|"}) ||
-          !std::ranges::equal(rest.subspan(1, wanted.size()), wanted))
-        continue;
-      const WordSpan test = rest.subspan(1 + wanted.size());
-      const bool is_below = test[0] == "<" && !is_among(test[1], {"<", "="});
-      if (!is_below && (test[0] != ">" || test[1] != "=")) continue;
-      used_.insert(line.number);
-      return text_of(first_expression(test.subspan(is_below ? 1 : 2), {")", ";", "&", "|"}));
-    }
-  }
-  return "";
-}
-
-void FunctionText::add_thread_statements(WordSpan words, unsigned depth, std::vector<std::string>& found) {
+void FunctionText::add_thread_indices(WordSpan words, unsigned depth, std::vector<NamedLine>& found) const {
   constexpr unsigned deepest = 4;
   for (std::size_t at = 0; at < words.size() && depth < deepest; ++at) {
     if (!is_name(words[at]) || (at > 0 && words[at - 1] == ".")) continue;
     const auto assignment = assignment_of(words[at]);
     if (assignment && has_word(assignment->value, "threadIdx")) {
-      add_unique(found, assignment->statement);
+      add_unique(found, {std::string(words[at]), {file_, assignment->line}});
     } else if (assignment) {
-      add_thread_statements(assignment->value, depth + 1, found);
+      add_thread_indices(assignment->value, depth + 1, found);
     }
   }
 }
 
-std::vector<std::string> FunctionText::thread_statements(WordSpan words) {
-  std::vector<std::string> found;
-  add_thread_statements(words, 0, found);
+std::vector<NamedLine> FunctionText::thread_indices(WordSpan words) const {
+  std::vector<NamedLine> found;
+  add_thread_indices(words, 0, found);
   return found;
 }
 

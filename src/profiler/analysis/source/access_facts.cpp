@@ -1,8 +1,9 @@
-#include "analysis/source/spelling.hpp"
+#include "analysis/source/access_facts.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <set>
 
 #include "analysis/results/user_line.hpp"
 #include "common/gpu_traits.hpp"
@@ -64,7 +65,7 @@ std::vector<Subscript> subscripts_in(WordSpan words) {
 }
 
 // Adds the terms of a sum, looking through variables that only name part of it.
-void add_terms(FunctionText& function, WordSpan sum, unsigned depth, std::vector<WordSpan>& terms) {
+void add_terms(const FunctionText& function, WordSpan sum, unsigned depth, std::vector<WordSpan>& terms) {
   for (const WordSpan term : split_at(sum, "+")) {
     const auto value = term.size() == 1 && depth < 3 ? function.value_of(term[0]) : std::nullopt;
     if (value && has_word(*value, "*") && !has_word(*value, "threadIdx")) {
@@ -77,25 +78,24 @@ void add_terms(FunctionText& function, WordSpan sum, unsigned depth, std::vector
 
 // The factor of a product of two that differs from thread to thread. A lambda has no threadIdx to show it,
 // but then the other factor is often a number.
-WordSpan varying_factor(FunctionText& function, WordSpan term) {
+WordSpan varying_factor(const FunctionText& function, WordSpan term) {
   const std::vector<WordSpan> factors = split_at(term, "*");
   if (factors.size() != 2 || factors[0].empty() || factors[1].empty()) return {};
   const auto varies = [&](WordSpan factor) {
-    const std::string loop = function.loop_over(factor);
-    const Words header = words_in(loop);
+    const WordSpan header = function.loop_header_over(factor);
     const WordSpan start(header.begin(), std::ranges::find(header, ";"));
     return std::ranges::any_of(std::array{factor, start}, [&](WordSpan words) {
-      return has_word(words, "threadIdx") || !function.thread_statements(words).empty();
+      return has_word(words, "threadIdx") || !function.thread_indices(words).empty();
     });
   };
   if (varies(factors[0]) != varies(factors[1])) return factors[varies(factors[0]) ? 0 : 1];
   const auto is_number = [](WordSpan factor) { return factor.size() == 1 && !is_name(factor[0]); };
-  if (is_number(factors[0]) == is_number(factors[1]) || !function.loop_over(term).empty()) return {};
+  if (is_number(factors[0]) == is_number(factors[1]) || !function.loop_header_over(term).empty()) return {};
   return factors[is_number(factors[0]) ? 1 : 0];
 }
 
 // The `base + offset` that a local pointer was set to, as terms; else the variable alone.
-std::vector<WordSpan> terms_of_pointer(FunctionText& function, const Subscript& subscript) {
+std::vector<WordSpan> terms_of_pointer(const FunctionText& function, const Subscript& subscript) {
   const auto value = subscript.array.size() == 1 ? function.value_of(subscript.base) : std::nullopt;
   std::vector<WordSpan> terms = split_at(value.value_or(subscript.array), "+");
   return terms.front().size() == 1 ? terms : std::vector{subscript.array};
@@ -121,77 +121,69 @@ bool depends_on_earlier_rounds(WordSpan line) {
 }
 
 // As in `for (int k = 0; k < 8; ++k)`: too few for a warp's lanes.
-bool has_few_rounds(const std::string& loop) {
-  const Words words = words_in(loop);
+bool has_few_rounds(WordSpan words) {
   const auto bound = std::ranges::find(words, "<");
   unsigned rounds = 0;
   if (words.end() - bound > 2 && bound[2] == ";") std::from_chars(bound[1].begin(), bound[1].end(), rounds);
   return rounds > 0 && rounds < common::warp_size;
 }
 
-common::Spelling spell(FunctionText& function, const Subscript& subscript) {
-  common::Spelling spelling{text_of(subscript.array), text_of(subscript.index), text_of(subscript.member)};
+AccessFacts facts_of(const FunctionText& function, const Subscript& subscript) {
   const std::vector<WordSpan> pointer = terms_of_pointer(function, subscript);
   std::vector<WordSpan> terms;
   for (const WordSpan term : std::span(pointer).subspan(1)) add_terms(function, term, 0, terms);
   add_terms(function, subscript.index, 0, terms);
 
   Words all(subscript.member.begin(), subscript.member.end());
-  std::vector<WordSpan> rows;
-  std::string column;
+  std::size_t rows = 0;
   bool may_hold_row = false;  // in a longer product
   for (const WordSpan term : terms) {
     all.insert(all.end(), term.begin(), term.end());
-    const WordSpan row = varying_factor(function, term);
-    if (!row.empty()) rows.push_back(row);
-    if (row.empty()) column += (column.empty() ? "" : " + ") + text_of(term);
-    may_hold_row |= row.empty() && has_word(term, "*") && !function.thread_statements(term).empty();
+    const bool is_row = !varying_factor(function, term).empty();
+    rows += is_row ? 1 : 0;
+    may_hold_row |= !is_row && has_word(term, "*") && !function.thread_indices(term).empty();
   }
   const std::vector<Subscript> inner =
       subscripts_in(subscript.member.subspan(member_sign(subscript.member, 0)));
-  if (!inner.empty() && inner.front().member.empty()) {
-    spelling.matrix = text_of(inner.front().array);
-    spelling.row = spelling.index;
-    spelling.column = text_of(inner.front().index);
-  } else if (rows.size() == 1 && !may_hold_row && subscript.member.empty()) {
-    spelling.matrix = text_of(pointer.front());
-    spelling.row = text_of(rows.front());
-    spelling.column = column;
-  }
-  spelling.count = function.bound_of(spelling.row.empty() ? spelling.index : spelling.row);
-  spelling.is_carried = function.loop_carries_state(all) || depends_on_earlier_rounds(function.last_line());
+  const bool is_row_of_matrix = rows == 1 && !may_hold_row && subscript.member.empty();
   const auto named = subscript.index.size() == 1 ? function.value_of(subscript.index[0]) : std::nullopt;
-  spelling.is_indirect = has_word(named.value_or(subscript.index), "[");
-  spelling.loop = function.loop_over(all);
-  spelling.loops_along_row = !spelling.loop.empty() && !has_few_rounds(spelling.loop);
-  spelling.thread_statements = function.thread_statements(all);
-  return spelling;
+  const auto loop = function.loop_over(all);
+  return {.array = text_of(subscript.array),
+          .matrix = text_of(is_row_of_matrix ? pointer.front() : subscript.array),
+          .index = text_of(subscript.index),
+          .thread_indices = function.thread_indices(all),
+          .loop = loop,
+          .takes_field = !subscript.member.empty() && subscript.member.front() != "[",
+          .picks_row = is_row_of_matrix || (!inner.empty() && inner.front().member.empty()),
+          .loops_along_row = loop && !has_few_rounds(function.loop_header_over(all)),
+          .is_carried = function.loop_carries_state(all) || depends_on_earlier_rounds(function.last_line()),
+          .is_indirect = has_word(named.value_or(subscript.index), "[")};
 }
 
 }  // namespace
 
-common::Spelling spell_access(const SourceLines& source, const Instruction& instruction,
-                              std::optional<std::uint32_t> parameter) {
+AccessFacts read_access(const SourceLines& source, const Instruction& instruction,
+                        std::optional<std::uint32_t> parameter) {
   const auto site = user_line(instruction.source);
   if (!site || is_library_file(site->file) || site->file.ends_with(".py")) return {};
   const auto parameters = FunctionText(source, instruction.source.back()).kernel_parameters();
   const std::string_view name = parameter && *parameter < parameters.size() ? parameters[*parameter] : "";
 
-  common::Spelling best{std::string(name)};
+  AccessFacts best{std::string(name), std::string(name)};
   // The parameter may be indexed where the access is, or in a call that leads there.
   for (auto line = std::ranges::find(instruction.source, *site); line != instruction.source.end(); ++line) {
-    FunctionText function(source, *line);
+    const FunctionText function(source, *line);
     std::vector<Subscript> possible;
     for (const Subscript& subscript : subscripts_in(function.last_line())) {
       if (!(instruction.kind == AccessKind::load ? subscript.is_read : subscript.is_written)) continue;
       const WordSpan pointer = terms_of_pointer(function, subscript).front();
       const std::string_view base = pointer.size() == 1 ? pointer.front() : subscript.base;
-      if (base == name) return spell(function, subscript);
+      if (base == name) return facts_of(function, subscript);
       if (name.empty() || std::ranges::count(parameters, base) == 0) possible.push_back(subscript);
     }
     const auto is_alike = [&](const Subscript& other) { return other.base == possible.front().base; };
     if (*line == *site && !possible.empty() && std::ranges::all_of(possible, is_alike))
-      best = spell(function, possible.front());
+      best = facts_of(function, possible.front());
     // No index names the loop where a pointer is stepped, or where the loop is the caller's.
     if (!best.loops_along_row && subscripts_in(function.last_line()).empty())
       best.is_carried |= function.loop_carries_state({});
@@ -199,13 +191,10 @@ common::Spelling spell_access(const SourceLines& source, const Instruction& inst
   return best;
 }
 
-std::set<std::uint32_t> lines_behind(const SourceLines& source, const SourceLocation& line) {
-  FunctionText function(source, line);
-  function.kernel_parameters();
-  const std::vector<Subscript> subscripts = subscripts_in(function.last_line());
-  for (const Subscript& subscript : subscripts) spell(function, subscript);
-  if (subscripts.empty()) function.loop_carries_state({});
-  return function.lines_used();
+bool names_other_atomic(std::string_view line) {
+  return std::ranges::any_of(words_in(line), [](std::string_view word) {
+    return word.starts_with("atomic") && !word.starts_with("atomicAdd");
+  });
 }
 
 }  // namespace coalesce

@@ -1,4 +1,4 @@
-"""Advised code, pasted into the program that it was advised for, compiles and does what was promised."""
+"""Advice, followed in the program that it was given for, does what was promised."""
 
 import os
 import re
@@ -10,8 +10,12 @@ NVCC = os.environ["ALIGNED_NVCC"]
 THREAD = "const int i = blockIdx.x * blockDim.x + threadIdx.x;"
 
 
+def steps(document: Json, label: str) -> str:
+    return "\n".join(finding(document, label)["fix"]["steps"])
+
+
 @unittest.skipUnless(NVCC, "this build has no CUDA")
-class Pasting(ProductTest):
+class Following(ProductTest):
     def model(self, source: str, *options: str, gpu: str = "sm_90", debug: str = "-g") -> Json:
         (self.folder / "app.cu").write_text(source)
         self.execute(NVCC, "-std=c++17", f"-arch={gpu}", "-lineinfo", debug, "--extended-lambda", "-I",
@@ -36,10 +40,12 @@ __global__ void numbers(const compx* in, compx* out) {{ {THREAD} out[i] = in[i];
 __global__ void spans(const Span* in, Span* out) {{ {THREAD} out[i] = in[i]; }}
 """
         before = self.model(source)
-        include, wrapped = finding(before, "vectors")["fix"]["code"]
-        source = include + source.replace("Vec<4>", wrapped)
-        source = source.replace("typedef struct", *finding(before, "numbers")["fix"]["code"])
-        after = self.model(source.replace("class Span", *finding(before, "spans")["fix"]["code"]))
+        self.says(steps(before, "vectors"), "use aligned::with_alignment<Vec<4>, 16> (from <aligned/with_alignment.hpp>)")
+        self.says(steps(before, "numbers"), "give compx alignas(16)")
+        self.says(steps(before, "spans"), "give Span alignas(8)")
+        source = "#include <aligned/with_alignment.hpp>" + source.replace("Vec<4>", "aligned::with_alignment<Vec<4>, 16>")
+        source = source.replace("typedef struct", "typedef struct alignas(16)")
+        after = self.model(source.replace("class Span", "class alignas(8) Span"))
         for label in ("vectors", "numbers", "spans"):
             self.came_true(finding(before, label), result(after, label))
 
@@ -58,10 +64,11 @@ __global__ void paint(Rgb* image, int width) {
 }
 """
         promised = finding(self.model(definition + kernel, "--block", "8,8", "--arg", "1=1200"), "paint")
-        include, fields, vector, view = promised["fix"]["code"]
-        self.assertEqual((promised["cause"], fields), ("odd-size", "ALIGNED_FIELDS(Rgb, e);"))
-        pasted = f"{include}\n{definition}{fields}{kernel.replace('Rgb* image', view)}void host(int count) {{ {vector} }}"
-        after = self.model(pasted, "--block", "8,8", "--arg", "1=1200")
+        self.assertEqual(promised["cause"], "odd-size")
+        self.says(promised["fix"]["steps"][0], "the fields of Rgb in ALIGNED_FIELDS (e)")
+        edited = (f"#include <aligned/soa.hpp>\n{definition}ALIGNED_FIELDS(Rgb, e);"
+                  + kernel.replace("Rgb* image", "aligned::soa_view<Rgb> image"))
+        after = self.model(edited, "--block", "8,8", "--arg", "1=1200")
         self.came_true(promised, result(after, "paint"))
 
     def test_structs_behind_a_container_and_scalars_behind_a_lambda(self) -> None:
@@ -89,7 +96,7 @@ void fill(float* triples) {{
         untyped = self.model(source, debug="-O2")
         self.assertEqual(finding(untyped, "lose_energy")["cause"], "partial-struct")
         self.assertEqual(finding(untyped, "each")["cause"], "strided")
-        self.says(finding(untyped, "each")["fix"]["code"][0], "triples[k * count + i]")
+        self.says(steps(untyped, "each"), "[k * rows + row] in triples")
 
     def test_one_access_of_32_bytes_where_the_gpu_has_it(self) -> None:
         if "compute_100" not in self.execute(NVCC, "--list-gpu-arch").stdout:
@@ -98,10 +105,11 @@ void fill(float* triples) {{
 struct Wide {{ float a, b, c, d, e, f, g, h; }};
 __global__ void copy(const Wide* in, Wide* out) {{ {THREAD} out[i] = in[i]; }}
 """
-        self.assertEqual(finding(self.model(source), "copy")["fix"]["code"], ["struct alignas(16) Wide"])
+        self.says(steps(self.model(source), "copy"), "give Wide alignas(16)")
         promised = finding(self.model(source, gpu="sm_100"), "copy")
-        self.assertEqual((promised["fix"]["code"], promised["efficiency_after"]), (["struct alignas(32) Wide"], 100))
-        after = self.model(source.replace("struct Wide", *promised["fix"]["code"]), gpu="sm_100")
+        self.says(promised["fix"]["steps"][0], "give Wide alignas(32)")
+        self.assertEqual(promised["efficiency_after"], 100)
+        after = self.model(source.replace("struct Wide", "struct alignas(32) Wide"), gpu="sm_100")
         self.came_true(promised, result(after, "copy"))
 
     def test_x_and_y_swap_unless_that_only_moves_the_waste(self) -> None:
@@ -118,9 +126,9 @@ __global__ void halve(float* m) {
         shape = ("--block", "32,8", "--grid", "32,128")
         before = self.model(source, *shape)
         self.assertEqual(finding(before, "transpose")["fix"]["kind"], "through-tile")
-        *statements, block = finding(before, "halve")["fix"]["code"]
-        self.assertEqual(block, "dim3 block(32, 8);")
-        swapped = re.sub(r"const int x = [^;]*;(?=\n  m)", " ".join(statements), source)
+        self.says(steps(before, "halve"), "as in x at app.cu:7, y at app.cu:7")
+        self.says(steps(before, "halve"), "blocks of 32 x 8 threads")
+        swapped = re.sub(r"(?<=Idx\.|Dim\.)[xy]", lambda axis: "y" if axis[0] == "x" else "x", source)
         self.came_true(finding(before, "halve"), result(self.model(swapped, *shape), "halve"))
 
     def test_a_block_is_not_widened_where_most_addresses_follow_no_rule(self) -> None:
@@ -147,10 +155,11 @@ __global__ void off(const float* in, float* out) {{
 """
         before = self.model(source)
         self.assertNotIn("one-access", [each["fix"]["kind"] for each in result(before, "off")["findings"]])
-        include, *load = finding(before, "dot")["fix"]["code"]
-        pasted = re.sub(r"out\[i\] = in\[4 \* i\].*", " ".join(load) + " out[i] = owned.at[0] * owned.at[1] + "
-                        "owned.at[2] * owned.at[3];", source)
-        self.came_true(finding(before, "dot"), result(self.model(f"{include}\n{pasted}"), "dot"))
+        self.says(steps(before, "dot"), "at app.cu:4, copy the thread's 4 elements of in with one aligned::load")
+        edited = re.sub(r"out\[i\] = in\[4 \* i\].*", "const Row row = aligned::load(reinterpret_cast<const Row*>(in + 4 * i));"
+                        "out[i] = row.at[0] * row.at[1] + row.at[2] * row.at[3];", source)
+        after = self.model("#include <aligned/access.hpp>\nstruct alignas(16) Row { float at[4]; };" + edited)
+        self.came_true(finding(before, "dot"), result(after, "dot"))
 
     def test_lanes_share_a_loop_only_if_its_rounds_are_independent(self) -> None:
         shared = {"total": "state += x;", "spelt_out": "state = x * x + state;", "largest": "state = fmaxf(state, x);",
@@ -212,17 +221,21 @@ __global__ void blend(const float* weights, const float* values, float* out, int
   }}
 }}
 """, "--block", "256", "--arg", "3=64")
-        self.assertEqual(finding(run, "blend")["fix"]["code"][-1], "for (int k = threadIdx.x % 32; k < width; k += 32)")
+        self.says(steps(run, "blend"), "the loop over k at app.cu:6")
 
-    def test_a_row_inside_a_longer_product_is_not_taken_for_a_column(self) -> None:
-        run = self.model(f"""
-__global__ void mark(float* maps, int side) {{
-  {THREAD}
-  const int own = i * side * side;
-  for (int y = threadIdx.y; y < side; ++y) maps[own + y * side + 1] = y;
-}}
-""", "--block", "256", "--arg", "1=4")
-        self.says(finding(run, "mark")["fix"]["code"][0], "maps[k * count + i]")
+    def test_an_index_that_passes_through_variables_is_named_and_never_rewritten(self) -> None:
+        run = self.model("""
+__global__ void brighten(float* picture, int width) {
+  const int scanline = blockIdx.x * blockDim.x + threadIdx.x;
+  const int start = scanline * width;
+  for (int pixel = 0; pixel < width; ++pixel) {
+    const int place = start + pixel;
+    picture[place] += 1;
+  }
+}
+""", "--block", "256", "--arg", "1=512")
+        self.says(steps(run, "brighten"), "(scanline at app.cu:3)")
+        self.assertNotRegex(" ".join(finding(run, "brighten")["fix"]["code"]), "picture|scanline|pixel|width")
 
     def test_a_tile_declared_over_two_lines_gets_a_new_pitch(self) -> None:
         run = self.model("""
@@ -234,7 +247,7 @@ __global__ void turn(float* out) {
   out[threadIdx.y * 32 + threadIdx.x] = tile[threadIdx.y][threadIdx.x];
 }
 """, "--block", "32,32")
-        self.assertEqual(finding(run, "turn")["fix"]["code"], ["__shared__ float tile[32][33];"])
+        self.says(steps(run, "turn"), "add 1 element to the last extent of tile at app.cu:3")
 
     def test_what_a_library_does_on_the_users_line_is_not_blamed_on_their_arrays(self) -> None:
         run = self.model(f"""
@@ -266,7 +279,7 @@ __global__ void listed(int* out) {
   *next = seen[threadIdx.x * 3];
 }
 """)
-        self.says(finding(run, "slices")["fix"]["summary"], "in the array that own points into")
+        self.says(steps(run, "slices"), "the array that own points into")
         self.assertEqual(finding(run, "listed")["variable"], "seen")
 
     def test_a_conflict_in_late_rounds_is_found_and_warp_access_is_not_advised_twice(self) -> None:
@@ -306,8 +319,32 @@ __global__ void hidden(float* out,
 """)
         self.says(finding(run, "push")["message"], "only 1 byte of each Ion")
         self.says(" ".join(finding(run, "push")["fix"]["price"]), "may use the other fields")
-        self.assertIn("struct alignas(8) Owned { T at[2]; };", finding(run, "pairs")["fix"]["code"])
+        self.says(finding(run, "pairs")["fix"]["summary"], "2 elements in one access of 8 bytes")
         self.assertIsNone(finding(run, "hidden")["variable"])
+
+    def test_a_recording_holds_the_kernels_text_and_no_conclusions_or_other_lines(self) -> None:
+        source = """
+#define PASSWORD "swordfish"
+#define HALF 16
+constexpr int side = 2 * HALF;
+const int salary = 52000;
+__shared__ float tile[side][side];
+__global__ void turn(float* out) {
+  tile[threadIdx.x][threadIdx.y] = out[threadIdx.y * 32 + threadIdx.x];
+  __syncthreads();
+  out[threadIdx.y * 32 + threadIdx.x] = tile[threadIdx.y][threadIdx.x];
+}
+int pay() { return salary + PASSWORD[0]; }
+"""
+        run = self.model(source, "--block", "32,32")
+        self.assertEqual([place["line"] for place, _ in run["recording"]["source_lines"]], [3, 4, 6, 7, 8, 9, 10, 11])
+        self.assertNotIn('"declarations"', self.read("app.json"))
+        self.says(finding(run, "turn")["fix"]["summary"], "from 32 to 33 elements")
+        # The names come from the recorded text each time that it is read.
+        (self.folder / "app.cu").unlink()
+        for line in run["recording"]["source_lines"]:
+            line[1] = line[1].replace("tile", "sheet")
+        self.assertEqual(finding(self.analyse(run), "turn")["variable"], "sheet")
 
     def test_fixes_that_save_no_sector(self) -> None:
         source = f"""
@@ -352,19 +389,22 @@ __global__ void total(const float* in, float* sums) {{
         before = self.model(source)
         gate = ("show", "app.json", "--fail-on", "bank-conflict,local-memory")
         self.says(self.report(*gate, status=3).stdout, "copied: has local-memory")
-        code = {kernel["label"]: finding(before, kernel["label"])["fix"]["code"] for kernel in before["kernels"]}
-        self.assertEqual(code["steps"][1], "part[i + i / 32]  /* in place of each part[i] */")
+        for label, words in [("columns", "add 1 element"), ("quads", "add 16 bytes"), ("steps", "adds 1 for each 32"),
+                             ("fields", "(charge, and any other)"), ("holes", "value, weight, kind, flags, and align it to 16"),
+                             ("copied", "mark table at app.cu:35"), ("total", "at app.cu:37, call aligned::warp_atomic_add")]:
+            self.says(steps(before, label), words)
         source = re.sub(r"part\[(16 \* [^]]*)\]", r"part[(\1) + (\1) / 32]", source)
-        source = re.sub(r"atoms\[([^]]*)\]\.charge", r"atoms_charge[\1]", source)
-        include, *definition, load, store = code["holes"]
-        for old, new in [("__shared__ float tile[32][32];", code["columns"][0]),
-                         ("__shared__ alignas(16) Cell cells[32][32];", code["quads"][0]),
-                         ("__shared__ float part[4096];", code["steps"][0]),
-                         ("__shared__ Atom atoms[256];", code["fields"][0]),
-                         (source.splitlines()[1], "\n".join([include, code["total"][0], *definition])),
-                         ("out[i] = in[i];", load + store),
-                         ("const Table table", code["copied"][0]),
-                         ("atomicAdd(&sums[blockIdx.x], in[threadIdx.x]);", code["total"][1])]:
+        source = re.sub(r"atoms\[([^]]*)\]\.charge", r"charges[\1]", source)
+        source = "#include <aligned/access.hpp>\n#include <aligned/warp_atomic.hpp>" + source
+        for old, new in [("tile[32][32];", "tile[32][33];"),
+                         ("cells[32][32];", "cells[32][32 + 16 / sizeof(Cell)];"),
+                         ("part[4096];", "part[4096 + 4096 / 32];"),
+                         ("Atom atoms[256];", "float charges[256];"),
+                         ("Gappy { char kind; double value; char flags; float weight; }",
+                          "alignas(16) Gappy { double value; float weight; char kind, flags; }"),
+                         ("out[i] = in[i];", "aligned::store(&out[i], aligned::load(&in[i]));"),
+                         ("const Table table", "const __grid_constant__ Table table"),
+                         ("atomicAdd(", "aligned::warp_atomic_add(")]:
             self.assertIn(old, source)
             source = source.replace(old, new)
         after = self.model(source + "static_assert(sizeof(Gappy) == 16);", "--block", "256", "--grid", "64")

@@ -1,0 +1,70 @@
+#include "analysis/access/evidence.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <span>
+
+#include "analysis/access/thread_plans.hpp"
+#include "analysis/results/figures.hpp"
+#include "recording/launch_times.hpp"
+
+namespace coalesce {
+namespace {
+
+// A library's kernel serves many calls, whose shapes may be equal and whose strides are not.
+auto call_of(const AccessProfile& profile) {
+  std::uint64_t sectors = 0;
+  for (const Instruction& instruction : profile.global())
+    sectors += instruction.traffic.value_or(Traffic{}).sectors;
+  const Launch& launch = profile.launch;
+  return std::tuple(launch.grid, launch.block, launch.group, operator_in(launch.range),
+                    std::bit_width(sectors));
+}
+
+Evidence evidence_of(const Recording& recording, std::size_t index, const AccessProfile& profile,
+                     const Origin& origin) {
+  const Kernel& kernel = recording.kernels[index];
+  Evidence launch{recording, kernel, profile, group_accesses(recording, kernel, profile), origin, index};
+  for (AccessGroup& group : launch.groups) {
+    if (profile.launch.block.y > 1) group.steps = thread_steps(profile.launch, group);
+    launch.sectors += static_cast<double>(group.traffic.sectors);
+  }
+  return launch;
+}
+
+void add_evidence(const Recording& recording, std::size_t index, std::vector<Evidence>& all) {
+  const Kernel& kernel = recording.kernels[index];
+  const Origin origin = origin_of(kernel);
+  std::map<decltype(call_of({})), std::size_t> by_call;
+  double time = 0;
+  for (const AccessProfile* profile : best_profiles(kernel)) {
+    if (kernel.debug_build || profile->debug_build) continue;
+    const auto [entry, is_new] = by_call.try_emplace(call_of(*profile), all.size());
+    if (is_new) all.push_back(evidence_of(recording, index, *profile, origin));
+    Evidence& launch = all[entry->second];
+    const double launches = launches_behind(kernel, profile->launch);
+    const double seconds = launches * seconds_of(kernel, *profile).value_or(0);
+    launch.launches += launches;
+    launch.part_of_kernel += seconds;
+    time += seconds;
+  }
+  // Launches of a shape that was never sampled may be any different.
+  double timed = 0;
+  for (const LaunchGroup& group : kernel.groups) timed += group.seconds * static_cast<double>(group.launches);
+  for (Evidence& launch : std::span(all).last(by_call.size()))
+    launch.part_of_kernel =
+        time > 0 ? launch.part_of_kernel / std::max(time, timed) : 1.0 / static_cast<double>(by_call.size());
+}
+
+}  // namespace
+
+double Evidence::scale_to_run() const { return launches * scale_to_launch(profile).value_or(1); }
+
+std::vector<Evidence> evidence_in(const Recording& recording) {
+  std::vector<Evidence> all;
+  for (std::size_t index = 0; index < recording.kernels.size(); ++index) add_evidence(recording, index, all);
+  return all;
+}
+
+}  // namespace coalesce

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "analysis/access/access_group.hpp"
+#include "analysis/results/origin.hpp"
+
+namespace coalesce {
+
+// A sampled launch, which stands for all those of its shape, with its global accesses in groups.
+struct Evidence {
+  const Recording& recording;
+  const Kernel& kernel;
+  const AccessProfile& profile;
+  std::vector<AccessGroup> groups;
+  Origin origin;
+  std::size_t kernel_index = 0;  // in the recording
+  double launches = 0;
+  double part_of_kernel = 0;     // of the time of the kernel's launches
+  double sectors = 0;            // of the counted warps
+  double unexplained_share = 0;  // of those: waste whose cause the sample requests did not show
+
+  bool is_predicted() const { return profile.engine == Engine::model; }
+  // From the counted warps to all the launches that it stands for.
+  double scale_to_run() const;
+};
+
+// Kernel by kernel. A -G build has none.
+std::vector<Evidence> evidence_in(const Recording& recording);
+
+}  // namespace coalesce

@@ -1,0 +1,125 @@
+#include "analysis/causes/faults.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "analysis/access/behaviour.hpp"
+#include "analysis/access/warp_cooperation.hpp"
+#include "analysis/causes/causes.hpp"
+#include "analysis/causes/ownership.hpp"
+#include "analysis/results/user_line.hpp"
+
+namespace coalesce {
+namespace {
+
+constexpr double least_fault_share = negligible_waste / 2;  // of a launch's sectors
+
+// None if the group wastes nothing to speak of, or its sample requests do not show why.
+std::optional<Diagnosis> diagnose(const Evidence& launch, const AccessGroup& group) {
+  if (static_cast<double>(group.waste()) <= negligible_waste * static_cast<double>(group.traffic.sectors))
+    return std::nullopt;
+  const GroupEvidence seen(launch, group);
+  for (const Cause& cause : causes) {
+    auto found = cause.diagnose != nullptr ? cause.diagnose(seen) : std::nullopt;
+    if (!found) continue;
+    found->group = &group;
+    found->cause = cause.name;
+    found->source = seen.source;
+    return within_users_reach(std::move(*found), seen);
+  }
+  return std::nullopt;
+}
+
+bool moves_threads(const Diagnosis& diagnosis) { return behaviour_of(diagnosis.fix).reach == Reach::threads; }
+
+// One struct gets one fix, whatever is wrong with each access to it. So do a kernel's threads.
+std::tuple<std::optional<std::size_t>, std::string, std::uint64_t, std::string_view> fault_key(
+    const Diagnosis& found) {
+  if (found.of_struct) return {std::nullopt, found.of_struct->name, found.of_struct->size, ""};
+  return {found.fix.index(), found.library, common::size_in(found.fix),
+          moves_threads(found) ? "" : found.cause};
+}
+
+// Other threads make all of a line's accesses, so those need no edit of their own.
+void join_by_line(std::vector<Fault>& faults) {
+  const auto mover = std::ranges::find_if(faults, moves_threads, &Fault::lead);
+  if (mover == faults.end()) return;
+  const auto line_in = [](const Diagnosis& each) {
+    return user_line(each.group->instructions.front()->source);
+  };
+  std::set<std::optional<SourceLocation>> lines;
+  for (const Diagnosis& each : mover->diagnoses) lines.insert(line_in(each));
+  lines.erase(std::nullopt);
+  const auto is_on_those_lines = [&](const Diagnosis& each) { return lines.contains(line_in(each)); };
+  for (Fault& other : faults) {
+    if (moves_threads(other.lead()) || other.lead().of_struct) continue;
+    if (!std::ranges::all_of(other.diagnoses, is_on_those_lines)) continue;
+    for (const Diagnosis& each : other.diagnoses) {
+      mover->diagnoses.push_back({.seen = each.seen,
+                                  .fix = mover->lead().fix,
+                                  .group = each.group,
+                                  .cause = each.cause,
+                                  .source = each.source});
+    }
+    mover->waste += std::exchange(other.waste, 0);
+  }
+  std::erase_if(faults, [](const Fault& fault) { return fault.waste == 0; });
+}
+
+std::vector<Fault> wasted_sectors(Evidence& launch) {
+  std::map<decltype(fault_key({})), Fault> by_key;
+  for (const AccessGroup& group : launch.groups) {
+    // The model also follows warp access's fall-back, not knowing whether it runs.
+    if (!launch.profile.why_incomplete.empty() && is_inside_warp_access(group)) continue;
+    auto found = diagnose(launch, group);
+    if (!found) {
+      launch.unexplained_share += static_cast<double>(group.waste()) / launch.sectors;
+      continue;
+    }
+    Fault& fault = by_key.try_emplace(fault_key(*found), Fault{&launch}).first->second;
+    fault.diagnoses.push_back(std::move(*found));
+    fault.waste += static_cast<double>(group.waste());
+  }
+  std::vector<Fault> faults;
+  for (auto& [key, fault] : by_key) {
+    if (fault.waste < least_fault_share * launch.sectors) continue;
+    std::ranges::stable_sort(fault.diagnoses, std::greater(),
+                             [](const Diagnosis& each) { return each.group->waste(); });
+    faults.push_back(std::move(fault));
+  }
+  join_by_line(faults);
+  return faults;
+}
+
+// Padding is not to be moved faster, nor a histogram's bins sorted: their wasted sectors go with these fixes.
+bool supersedes(const Fix& fix, const Fault& fault) {
+  if (fault.finding) return false;
+  if (const auto* changed = common::part_of<common::ChangesStruct>(fix))
+    return fault.lead().of_struct && fault.lead().of_struct->name == changed->type;
+  const auto is_atomic = [](const Diagnosis& each) { return each.group->kind == AccessKind::atomic; };
+  return std::holds_alternative<common::ReduceInBlock>(fix) &&
+         std::ranges::all_of(fault.diagnoses, is_atomic);
+}
+
+}  // namespace
+
+void add_faults(Evidence& launch, std::vector<Fault>& faults) {
+  std::vector<Fault> own = wasted_sectors(launch);
+  for (const Cause& cause : causes) {
+    if (cause.find == nullptr) continue;
+    for (Finding& finding : cause.find(launch)) {
+      if (!is_within_users_reach(finding, launch.origin)) continue;
+      finding.cause = cause.name;
+      const auto is_superseded = [&](const Fault& fault) { return supersedes(finding.advice.fix, fault); };
+      double waste = 0;
+      for (const Fault& fault : own) waste += is_superseded(fault) ? fault.waste : 0;
+      std::erase_if(own, is_superseded);
+      own.push_back({&launch, {}, waste, std::move(finding)});
+    }
+  }
+  std::ranges::move(own, std::back_inserter(faults));
+}
+
+}  // namespace coalesce

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "recording/access_profile.hpp"
+
+// How counts, names and places read in a sentence.
+namespace coalesce {
+
+std::string counted(std::uint64_t count, const std::string& noun);      // "1 rank", "4 ranks"
+std::string some_of(std::vector<std::string> names, std::size_t most);  // "a, b and 4 more"
+std::string location_text(const SourceLocation& location);              // the file's name alone
+
+}  // namespace coalesce

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "analysis/source/function_text.hpp"
+
+namespace coalesce {
+
+// What the source tells of an access: names, and answers of yes or no. What could not be read is empty.
+struct AccessFacts {
+  std::string array;
+  std::string matrix;  // that a pointer to one row was taken from; else the same as `array`
+  std::string index;   // only to tell whether two accesses have the same
+  std::vector<NamedLine> thread_indices;
+  std::optional<NamedLine> loop;  // whose counter is in the index
+  bool takes_field = false;       // of a struct
+  bool picks_row = false;         // by the thread
+  bool loops_along_row = false;   // and not just through the parts of one word
+  bool is_carried = false;        // its loop needs what an earlier round did
+  bool is_indirect = false;       // the index is loaded
+};
+
+// `parameter` is the kernel's that points to the data. Where a line leaves doubt about which of its
+// subscripts is meant, at most the array is named.
+AccessFacts read_access(const SourceLines& source, const Instruction& instruction,
+                        std::optional<std::uint32_t> parameter);
+
+// Whether a line calls an atomic function that is not a sum.
+bool names_other_atomic(std::string_view line);
+
+}  // namespace coalesce

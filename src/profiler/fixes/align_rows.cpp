@@ -1,0 +1,22 @@
+#include "fixes/parts/kind.hpp"
+
+namespace coalesce {
+
+template <>
+Behaviour behaviour_of_kind(const common::AlignRows& /*fix*/) {
+  const auto replay = [](const Evidence& /*launch*/, const AccessGroup& group) {
+    return neighbouring_elements(group);
+  };
+  return {.reach = Reach::lines, .replay = replay, .change_workload = nullptr};
+}
+
+template <>
+FixWords words_of_kind(const common::AlignRows& /*fix*/, const Places& places) {
+  return {
+      .summary = places.language == Language::arrays
+                     ? "make the last dimension a multiple of 32 bytes, and start slices on one"
+                     : "start each warp's data on a multiple of 32 bytes: shift the index, or pad the rows",
+      .price = {"up to 31 bytes more per row"}};
+}
+
+}  // namespace coalesce

@@ -1,0 +1,32 @@
+#include <algorithm>
+
+#include "fixes/parts/kind.hpp"
+
+namespace coalesce {
+
+template <>
+Behaviour behaviour_of_kind(const common::Compact& /*fix*/) {
+  // The idle threads can go only if they make no other access.
+  const auto active_threads = [](const ReplayedLaunch& launch) {
+    return std::ranges::all_of(launch.groups, &ReplayedGroup::is_changed)
+               ? active_share(launch.seen.groups.front())
+               : 1;
+  };
+  const auto replay = [](const Evidence& /*launch*/, const AccessGroup& group) {
+    return neighbouring_elements(group, true);
+  };
+  return {.reach = Reach::lines,
+          .replay = replay,
+          .change_workload = scale_with_warps,
+          .thread_factor = active_threads,
+          .is_best_case = true,
+          .shrinks_data = true};
+}
+
+template <>
+FixWords words_of_kind(const common::Compact& /*fix*/, const Places& /*places*/) {
+  return {.summary = "compact the work, so that active lanes and their data are neighbours",
+          .price = {"a pass that builds the compact list"}};
+}
+
+}  // namespace coalesce

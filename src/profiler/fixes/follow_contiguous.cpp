@@ -1,0 +1,29 @@
+#include "fixes/parts/kind.hpp"
+
+namespace coalesce {
+
+template <>
+Behaviour behaviour_of_kind(const common::FollowContiguous& /*fix*/) {
+  const auto replay = [](const Evidence& /*launch*/, const AccessGroup& group) {
+    return packed_lanes(group);
+  };
+  return {.reach = Reach::lines, .replay = replay, .change_workload = nullptr};
+}
+
+template <>
+FixWords words_of_kind(const common::FollowContiguous& /*fix*/, const Places& places) {
+  const char* price =
+      "the gain needs as many threads as now, so a sum over the long step may have to be added up across "
+      "blocks";
+  if (places.language == Language::triton)
+    return {.summary =
+                "give the block of pointers an axis of stride 1: load a 2-D tile, with a tl.arange along the "
+                "contiguous dimension",
+            .price = {price}};
+  return {
+      .summary =
+          "let neighbouring threads take neighbouring elements, and the blocks or a loop take the long step",
+      .price = {price}};
+}
+
+}  // namespace coalesce

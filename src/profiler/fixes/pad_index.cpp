@@ -1,0 +1,34 @@
+#include "fixes/parts/kind.hpp"
+
+namespace coalesce {
+
+template <>
+Behaviour behaviour_of_kind(const common::PadIndex& /*fix*/) {
+  return {.reach = Reach::lines, .replay = nullptr, .change_workload = nullptr, .space = MemorySpace::shared};
+}
+
+template <>
+FixWords words_of_kind(const common::PadIndex& fix, const Places& /*places*/) {
+  FixWords words{
+      .summary = fmt::format("leave {} of {} free after every {}; for rows of {}, that is a pitch of {}",
+                             counted(fix.count, "element"), counted(fix.size, "byte"), fix.row_length,
+                             fix.row_length, fix.row_length + fix.count),
+      .steps =
+          {fmt::format("index: every access to {}, not only those at {}, adds {} for each {} of its index, "
+                       "counted from the array's start",
+                       shared_array_text(fix), lines_text(fix), fix.count, fix.row_length),
+           fmt::format(
+               "array: make it {}/{} longer; if it is extern, at every launch, and move what lies behind it",
+               fix.count, fix.row_length)},
+      .needs = indexed_in_one_way};
+  add_sketch(words, fmt::format(R"(
+template <int N>
+__device__ float& example(int i) {{  /* was cells[i] */
+  __shared__ float cells[N + N / {0} * {1}];
+  return cells[i + i / {0} * {1}];
+}})",
+                                fix.row_length, fix.count));
+  return words;
+}
+
+}  // namespace coalesce

@@ -1,0 +1,33 @@
+#include <algorithm>
+
+#include "fixes/parts/kind.hpp"
+
+namespace coalesce {
+
+template <>
+Behaviour behaviour_of_kind(const common::ReduceInWarp& /*fix*/) {
+  const auto take_fewer_turns = [](const WorkloadChange& change) {
+    change.fixed.atomics.bank_turns *=
+        change.fixed.other.atomic_updates / std::max(change.now.other.atomic_updates, 1.0);
+  };
+  return {.reach = Reach::lines, .replay = nullptr, .change_workload = take_fewer_turns};
+}
+
+template <>
+FixWords words_of_kind(const common::ReduceInWarp& fix, const Places& /*places*/) {
+  FixWords words{"combine the lanes' values first, so that a warp updates each address once"};
+  if (!fix.is_sum) return words;
+  words.steps = {fmt::format(
+      "atomic: at {}, call aligned::warp_atomic_add in place of atomicAdd, with the same arguments",
+      lines_text(fix))};
+  words.price = {"floating-point sums round differently"};
+  add_sketch(words, R"(
+#include <aligned/warp_atomic.hpp>
+__global__ void example(const int* keys, int* sums, int count) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count) aligned::warp_atomic_add(&sums[keys[i]], i);
+})");
+  return words;
+}
+
+}  // namespace coalesce

@@ -1,0 +1,19 @@
+#include "fixes/parts/kind.hpp"
+
+namespace coalesce {
+
+template <>
+Behaviour behaviour_of_kind(const common::SortIndices& /*fix*/) {
+  const auto replay = [](const Evidence& /*launch*/, const AccessGroup& group) {
+    return neighbouring_elements(group);
+  };
+  return {.reach = Reach::lines, .replay = replay, .change_workload = nullptr, .is_best_case = true};
+}
+
+template <>
+FixWords words_of_kind(const common::SortIndices& /*fix*/, const Places& /*places*/) {
+  return {.summary = "sort or bin the indices, or the keys that lead to them",
+          .price = {"the sort, which pays only if the order is reused"}};
+}
+
+}  // namespace coalesce

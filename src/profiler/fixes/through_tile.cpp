@@ -1,0 +1,25 @@
+#include "fixes/parts/kind.hpp"
+
+namespace coalesce {
+
+template <>
+Behaviour behaviour_of_kind(const common::ThroughTile& /*fix*/) {
+  const auto replay = [](const Evidence& /*launch*/, const AccessGroup& group) {
+    return packed_lanes(group);
+  };
+  return {.reach = Reach::lines,
+          .replay = replay,
+          .change_workload = go_through_shared_memory,
+          .fills_tile = true};
+}
+
+template <>
+FixWords words_of_kind(const common::ThroughTile& /*fix*/, const Places& places) {
+  return {
+      .summary = places.language == Language::numba
+                     ? "go through a tile in a cuda.shared.array"
+                     : "go through a tile in shared memory, which the block fills and empties along the rows",
+      .price = {"a barrier, and the tile's memory"}};
+}
+
+}  // namespace coalesce
