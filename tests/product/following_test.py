@@ -235,6 +235,7 @@ __global__ void brighten(float* picture, int width) {
 }
 """, "--block", "256", "--arg", "1=512")
         self.says(steps(run, "brighten"), "(scanline at app.cu:3)")
+        self.says(steps(run, "brighten"), "the loop over pixel at app.cu:5")
         self.assertNotRegex(" ".join(finding(run, "brighten")["fix"]["code"]), "picture|scanline|pixel|width")
 
     def test_a_tile_declared_over_two_lines_gets_a_new_pitch(self) -> None:

@@ -20,8 +20,11 @@ void print_forms(const Kind& fix) {
 
 template <std::derived_from<common::OnSharedRows> Kind>
 void print_forms(const Kind& /*fix*/) {
-  for (const common::OnSharedRows& rows :
-       {common::OnSharedRows{{}, 4, 1, 32}, {{}, 2, 8, 16}, {{}, 16, 1, 8, true}})
+  for (const common::OnSharedRows& rows : {common::OnSharedRows{{}, 4, 1, 32},
+                                           {{}, 4, 2, 32},
+                                           {{}, 4, 4, 32},
+                                           {{}, 2, 8, 16},
+                                           {{}, 16, 1, 8, true}})
     print(Kind{rows});
 }
 

@@ -1,6 +1,7 @@
-"""What release 0.1 saved still opens, and what was written against it still compiles. Never renew these inputs."""
+"""What the releases saved still opens, and what was written against them still compiles. Never renew these inputs."""
 
 import gzip
+import lzma
 import os
 import unittest
 
@@ -14,6 +15,23 @@ PARTS = os.environ["ALIGNED_PARTS"].split()
 def traffic(document: Json) -> Json:
     return {kernel["symbol"]: [(kernel[kind]["sectors"], kernel[kind]["requests"]) for kind in ("load", "store", "atomic")]
             for kernel in document["kernels"]}
+
+
+def measured(document: Json) -> Json:
+    """All that is not a prediction, and the variable and the lines that each cause was seen at."""
+    names = ("launches", "load", "store", "atomic", "shared", "local", "seconds", "time_share", "dram_share", "waste_share")
+    return {kernel["symbol"]: ([kernel[name] for name in names],
+                               {(each["variable"], each["line"], each["efficiency"]) for each in kernel["findings"]
+                                if each["variable"]})
+            for kernel in document["kernels"]}
+
+
+def holds(whole, part) -> bool:
+    if isinstance(part, dict):
+        return all(key in whole and holds(whole[key], item) for key, item in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return bool(whole == part)
 
 
 def members(value, path=""):
@@ -34,11 +52,25 @@ class Release(ProductTest):
         for file in files:
             (self.folder / "saved.json").write_bytes(gzip.decompress(file.read_bytes()))
             self.report("show", "saved.json", "-o", "shown.json")
-            saved.append(self.load("saved.json") | {"recording": None})
+            saved.append(self.load("saved.json"))
             shown.append(self.load("shown.json"))
             with self.subTest(file.name):
+                self.assertTrue(holds(shown[-1]["recording"], saved[-1]["recording"]))
                 self.assertEqual(traffic(shown[-1]), traffic(saved[-1]))
         self.assertEqual(members(saved) - members(shown), set())
+
+    @unittest.skipUnless("coalesce-report" in PARTS, "the profiler is not part of this build")
+    def test_recordings_that_hold_declarations_open_whole_with_the_same_figures(self) -> None:
+        files = sorted((INPUTS / "release-a0eb526").glob("*.json.xz"))
+        self.assertEqual(len(files), 3)
+        for file in files:
+            with self.subTest(file.name):
+                (self.folder / "saved.json").write_bytes(lzma.decompress(file.read_bytes()))
+                self.report("show", "saved.json", "-o", "shown.json")
+                saved, shown = self.load("saved.json"), self.load("shown.json")
+                self.assertTrue(holds(shown["recording"], saved["recording"]))
+                self.assertEqual(measured(shown), measured(saved))
+                self.assertEqual(members(saved) - members(shown), set())
 
     @unittest.skipUnless(NVCC and "headers" in PARTS, "this build has no CUDA or no headers")
     def test_its_examples_compile(self) -> None:

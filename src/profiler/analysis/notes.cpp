@@ -7,6 +7,12 @@
 #include "recording/collections.hpp"
 
 namespace coalesce {
+namespace {
+
+constexpr double notable_waste = 0.1;     // of a kernel's sectors
+constexpr double ample_time_share = 0.8;  // for the samples to stand for
+
+}  // namespace
 
 Remark verdict_of(const Kernel& kernel, const KernelResult& result) {
   if (result.debug_build || !result.waste_share || result.waste_share->least <= negligible_waste ||
@@ -44,7 +50,7 @@ void add_kernel_notes(const Kernel& kernel, double unexplained_share, KernelResu
                    remark(RemarkKind::access_unknown, name_of(instruction.kind), instruction.why_unknown));
     }
   }
-  if (unexplained_share > 5 * negligible_waste) {
+  if (unexplained_share > notable_waste) {
     result.notes.push_back(remark(RemarkKind::addresses_not_kept, 100 * unexplained_share));
   }
   if (kernel.groups.empty() && !kernel.counters.empty() && !result.seconds)
@@ -55,7 +61,7 @@ void add_kernel_notes(const Kernel& kernel, double unexplained_share, KernelResu
     result.notes.push_back(remark(RemarkKind::counters_spoilt));
   if (std::ranges::any_of(kernel.profiles, &AccessProfile::launched_children))
     result.notes.push_back(remark(RemarkKind::has_children));
-  if (kernel.has_samples() && result.sampled_time_share.value_or(1) < 0.8)
+  if (kernel.has_samples() && result.sampled_time_share.value_or(1) < ample_time_share)
     result.notes.push_back(remark(RemarkKind::partly_sampled, 100 * *result.sampled_time_share));
   if (!kernel.groups.empty()) return;
   double sampled_threads = 0;
@@ -83,7 +89,7 @@ void add_hints(const Recording& recording, RunResult& run) {
   }
   if (any_kernel([](const KernelResult& kernel) {
         return kernel.engine == Engine::counters && kernel.findings.empty() && !kernel.debug_build &&
-               kernel.waste_share && kernel.waste_share->most > 5 * negligible_waste;
+               kernel.waste_share && kernel.waste_share->most > notable_waste;
       })) {
     run.notes.push_back(remark(RemarkKind::needs_addresses));
   }

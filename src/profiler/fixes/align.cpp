@@ -57,8 +57,8 @@ template <>
 FixWords words_of_kind(const common::Align& fix, const Places& places) {
   FixWords words = fix.wraps_type ? wrapper_words(fix, places) : definition_words(fix);
   words.needs = fmt::format(
-      "every pointer to it is a multiple of {} (check casts, pools and packed holders), and no holder's "
-      "layout is saved or shared",
+      "every pointer to it is a multiple of {} (check casts, memory pools and packed structs), and no struct "
+      "that holds it is saved or shared with other code",
       fix.alignment);
   if (!fix.moves_whole) return words;
   words.summary += ", and move it whole";

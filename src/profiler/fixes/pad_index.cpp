@@ -15,7 +15,7 @@ FixWords words_of_kind(const common::PadIndex& fix, const Places& /*places*/) {
                              fix.row_length, fix.row_length + fix.count),
       .steps =
           {fmt::format("index: every access to {}, not only those at {}, adds {} for each {} of its index, "
-                       "counted from the array's start",
+                       "counted in such elements from the array's start",
                        shared_array_text(fix), lines_text(fix), fix.count, fix.row_length),
            fmt::format(
                "array: make it {}/{} longer; if it is extern, at every launch, and move what lies behind it",

@@ -16,13 +16,15 @@ FixWords words_of_kind(const common::Swizzle& fix, const Places& /*places*/) {
   FixWords words{
       .summary = fmt::format("swizzle its rows of {} of {}, which takes no more memory",
                              counted(fix.row_length, "element"), counted(fix.size, "byte")),
-      .steps = {fix.suits_tile
-                    ? fmt::format("array: declare {} as an aligned::swizzled_tile of the same type and "
-                                  "extents (from <aligned/shared_tile.hpp>), which does this to every index",
-                                  variable_text(fix))
-                    : fmt::format("index: every access to {0}, not only those at {1}, changes its column by "
-                                  "its row; a flat index i has row i / {2} and column i % {2}",
-                                  shared_array_text(fix), lines_text(fix), fix.row_length)},
+      .steps =
+          {fix.suits_tile
+               ? fmt::format("array: declare {} as an aligned::swizzled_tile of the same type and "
+                             "extents (from <aligned/shared_tile.hpp>), which does this to every index",
+                             variable_text(fix))
+               : fmt::format(
+                     "index: every access to {0}, not only those at {1}, changes its column by "
+                     "its row; counted in such elements, a flat index i has row i / {2} and column i % {2}",
+                     shared_array_text(fix), lines_text(fix), fix.row_length)},
       .needs = "the array holds whole rows, and no pointer, cast or copy steps from one element to the next"};
   add_sketch(words, fmt::format(R"(
 template <int Rows>

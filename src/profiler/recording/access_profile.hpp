@@ -16,6 +16,7 @@ namespace coalesce {
 
 enum class Engine { counters, addresses, model, both };
 inline constexpr std::array engine_names{"counters", "addresses", "model", "both"};
+static_assert(has_row_for_each(engine_names, Engine::both));
 
 struct SourceLocation {
   std::string file;

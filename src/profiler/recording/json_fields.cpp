@@ -16,13 +16,17 @@ namespace {
 
 // Names in the order of their enumerators.
 constexpr std::array access_path_names{"plain", "async-copy", "bulk-copy", "matrix"};
+static_assert(has_row_for_each(access_path_names, AccessPath::matrix));
 constexpr std::array local_use_names{"fixed", "computed", "spill"};
+static_assert(has_row_for_each(local_use_names, LocalUse::spill));
 constexpr std::array type_kind_names{"scalar", "pointer", "array", "struct"};
+static_assert(has_row_for_each(type_kind_names, TypeKind::structure));
 constexpr std::array note_kind_names{
     "no-driver",       "no-gpu",         "collector-not-loaded", "no-kernel-launched", "none-selected",
     "counters-denied", "counters-busy",  "counters-unsupported", "collector-error",    "stuck-sample",
     "fell-back",       "detail-missing", "counters-polluted",    "own-profiler-blind", "second-run-failed",
     "no-sanitizer"};
+static_assert(has_row_for_each(note_kind_names, NoteKind::no_sanitizer));
 
 // NLOHMANN_JSON_SERIALIZE_ENUM would read an unknown name as the first enumerator.
 std::size_t index_of_name(std::span<const char* const> names, const json& in) {

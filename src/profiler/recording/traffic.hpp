@@ -27,6 +27,7 @@ struct Traffic {
 inline constexpr std::array traffic_counts{
     &Traffic::requests,   &Traffic::sectors,          &Traffic::bytes,       &Traffic::fewest_sectors,
     &Traffic::wavefronts, &Traffic::ideal_wavefronts, &Traffic::atomic_lanes};
+static_assert(sizeof(Traffic) == traffic_counts.size() * sizeof(std::uint64_t));
 
 // One execution of one instruction by one warp.
 struct WarpRequest {

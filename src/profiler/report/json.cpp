@@ -65,6 +65,7 @@ json json_of(const Call& call) {
 
 json json_of(const RunResult& run, const Edit& edit) {
   constexpr std::array worths{"minor", "harmful", "advised"};
+  static_assert(has_row_for_each(worths, Edit::Worth::advised));
   json entry{{"worth", worths.at(static_cast<std::size_t>(edit.worth))},
              {"time_share", edit.time_share},
              {"unknown_share", edit.unknown_share},

@@ -9,6 +9,9 @@
 namespace coalesce {
 namespace {
 
+constexpr std::size_t few_places = 4;  // too few to show a rule, or the lack of one
+constexpr std::size_t block_dimensions = 3;
+
 struct Run {
   std::uint64_t start;
   std::uint64_t bytes;
@@ -65,7 +68,8 @@ bool is_regular(const std::map<std::int64_t, unsigned>& steps, std::size_t most_
 // few evenly spaced addresses too, but by chance.
 bool shares_by_chance(const std::vector<std::uint64_t>& by_lane) {
   const std::size_t distinct = std::set(by_lane.begin(), by_lane.end()).size();
-  if (4 * distinct > 3 * by_lane.size()) return false;
+  const bool few_share = 4 * distinct > 3 * by_lane.size();
+  if (few_share) return false;
   std::vector<std::uint64_t> runs;
   std::ranges::unique_copy(by_lane, std::back_inserter(runs));
   const auto repeats_after = [](const std::vector<std::uint64_t>& values, std::size_t period) {
@@ -108,7 +112,7 @@ LanePattern classify_one(const WarpRequest& request, std::uint64_t width, const 
                       .active_share = std::popcount(request.active) / double{warp_size}};
 
   auto steps = steps_between_lanes(request);
-  bool regular = is_regular(steps, 3);
+  bool regular = is_regular(steps, block_dimensions);
   if (!regular && is_regular(steps_in_memory(sorted), 2)) {
     regular = true;
     steps = steps_in_memory(sorted);
@@ -129,7 +133,7 @@ LanePattern classify_one(const WarpRequest& request, std::uint64_t width, const 
       pattern.run >= sector_bytes && 2 * sectors_if_aligned <= traffic.sectors + traffic.fewest_sectors;
   if (runs.size() > 1 && gaps_are_idle_lanes(request, width, runs.size() - 1)) {
     pattern.shape = LaneShape::gapped;
-  } else if (runs.size() == 1 || ((regular || runs.size() <= 4) && alignment_halves_waste)) {
+  } else if (runs.size() == 1 || ((regular || runs.size() <= few_places) && alignment_halves_waste)) {
     pattern.shape = LaneShape::shifted;
   } else {
     pattern.shape = regular ? LaneShape::stepped : LaneShape::irregular;
@@ -143,8 +147,8 @@ bool has_irregular_steps(std::span<const WarpRequest> requests, std::uint64_t wi
   const auto irregular = std::ranges::count_if(requests, [&](const WarpRequest& request) {
     std::vector<std::uint64_t> sorted = active_addresses(request);
     std::ranges::sort(sorted);
-    return 2 * runs_of(sorted, width).size() > sorted.size() && sorted.size() > 4 &&
-           !is_regular(steps_between_lanes(request), 3);
+    return 2 * runs_of(sorted, width).size() > sorted.size() && sorted.size() > few_places &&
+           !is_regular(steps_between_lanes(request), block_dimensions);
   });
   return 2 * irregular > std::ssize(requests);
 }

@@ -10,6 +10,7 @@ namespace {
 
 using common::dram_burst_bytes;
 using common::line_bytes;
+constexpr std::size_t most_merged_sectors = 16, most_merged_stores = 4;
 
 template <class Map>
 double count_units(const Map& sectors, std::uint64_t unit_bytes) {
@@ -67,11 +68,12 @@ Cost replay(const AccessPlan& plan, AccessKind kind) {
     cost.distinct_lines += count_units(touched, line_bytes);
     cost.dram_bytes += dram_burst_bytes * count_units(touched, dram_burst_bytes);
     if (kind == AccessKind::load) continue;
-    // L1 merges a few stores in pairs, while a warp's elements span no more than 16 sectors.
+    // L1 merges a few stores in pairs, while a warp's elements span few sectors.
     const double packets = cost.sectors + cost.lines - packets_so_far;
     const double fewest_packets = static_cast<double>(touched.size()) + count_units(touched, line_bytes);
-    cost.write_packets +=
-        touched.size() <= 16 && plan.spans.size() <= 4 ? std::max(fewest_packets, packets / 2) : packets;
+    cost.write_packets += touched.size() <= most_merged_sectors && plan.spans.size() <= most_merged_stores
+                              ? std::max(fewest_packets, packets / 2)
+                              : packets;
     // A sector that is written in part has to be read first.
     for (const auto& [sector, bytes] : touched)
       cost.dram_bytes += std::popcount(bytes) < int{sector_bytes} ? sector_bytes : 0;

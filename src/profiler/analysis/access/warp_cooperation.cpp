@@ -8,6 +8,8 @@
 namespace coalesce {
 namespace {
 
+constexpr std::size_t narrowest_shuffle = 4;  // bytes
+
 // The count that the call would be given: a gather's table, or as far as the loop goes.
 double array_length(const AccessGroup& group) {
   const auto& allocation = group.instructions.front()->allocation;
@@ -27,9 +29,9 @@ bool warp_cooperates(const Launch& launch, const AccessGroup& group) {
   namespace header = aligned::detail;
   const header::warp_choice choice{group.element_bytes, group.widest_seen};
   const bool is_load = group.kind == AccessKind::load;
-  const bool suits_elements = lanes_are_consecutive(group)
-                                  ? choice.is_single() || choice.is_worth_shuffling()
-                                  : is_load && choice.is_worth_gathering() && choice.wide() >= 4;
+  const bool suits_elements = lanes_are_consecutive(group) ? choice.is_single() || choice.is_worth_shuffling()
+                                                           : is_load && choice.is_worth_gathering() &&
+                                                                 choice.wide() >= narrowest_shuffle;
   const std::uint64_t warps = launch.grid.value_or(Dim3{}).volume() * launch.warps_per_block();
   const std::uint64_t most_waiting =
       choice.most_waiting_warps(is_load ? header::plain_load_passes : header::plain_store_passes);

@@ -37,7 +37,7 @@ std::optional<Diagnosis> scattered(const GroupEvidence& evidence) {
       evidence.launch.origin.library.empty() && loops(evidence.launch))
     found.fix = common::PadAndTranspose{};
   // Lanes cannot share a walk whose next step depends on the data, such as a merge.
-  const bool steps_by_itself = !evidence.source.index.empty() && !evidence.source.loop;
+  const bool steps_by_itself = !evidence.source.index.empty() && !evidence.source.has_loop;
   if (!evidence.of_structs && !steps_by_itself && suits_a_warp_per_row(evidence))
     found.fallback = std::exchange(found.fix, common::WarpPerRow{});
   // Arrays of fields would spread each struct over more sectors still. It can be fetched in one go instead.

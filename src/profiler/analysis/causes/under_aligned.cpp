@@ -5,10 +5,12 @@
 namespace coalesce {
 namespace {
 
-// The compiler merges equal fields of at least 4 bytes, unless a possibly overlapping access comes between.
+constexpr std::uint64_t narrowest_merged = 4;  // bytes
+
+// The compiler merges equal fields that are wide enough, unless a possibly overlapping access comes between.
 bool merges_unaided(const AccessGroup& group, const StructUse& use) {
   const std::uint64_t width = use.pieces.front().width;
-  const bool uniform = width >= 4 && use.pieces.size() * width == use.size &&
+  const bool uniform = width >= narrowest_merged && use.pieces.size() * width == use.size &&
                        std::ranges::count(use.pieces, width, &Span::width) == std::ssize(use.pieces);
   // The group's instructions are in order, and lie in the profile's array.
   const bool interleaved = std::any_of(group.instructions.front(), group.instructions.back(),

@@ -12,9 +12,9 @@ namespace {
 // In a nest of loops, the one around the worst access is the one along the row.
 std::optional<NamedLine> loop_along_row(const Fault& fault) {
   const Diagnosis& worst = *std::ranges::max_element(fault.diagnoses, {}, [](const Diagnosis& each) {
-    return each.source.loops_along_row ? each.group->waste() : 0;
+    return each.source.row_loop ? each.group->waste() : 0;
   });
-  return worst.source.loops_along_row ? worst.source.loop : std::nullopt;
+  return worst.source.row_loop;
 }
 
 std::vector<NamedLine> thread_indices_in(const Evidence& launch) {

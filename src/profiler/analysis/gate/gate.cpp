@@ -141,6 +141,7 @@ Gate conclude(Gate gate, const RunResult& run, const GateRules& rules) {
 
 const char* name_of(Ruling ruling) {
   constexpr std::array names{"passed", "failed", "suppressed", "undecided", "not-judged"};
+  static_assert(has_row_for_each(names, Ruling::not_judged));
   return names.at(static_cast<std::size_t>(ruling));
 }
 

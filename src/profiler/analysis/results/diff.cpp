@@ -14,6 +14,7 @@ namespace coalesce {
 namespace {
 
 constexpr double least_change = 0.05;  // in points of efficiency
+constexpr double notable_difference = 0.05;
 
 using Key = std::function<std::string(const KernelResult&)>;
 
@@ -37,7 +38,7 @@ void pair_by(const Key& key, std::vector<KernelPair>& pairs, std::vector<const K
 
 bool spaces_changed(const KernelResult& before, const KernelResult& after) {
   const auto differ = [](const std::optional<double>& a, const std::optional<double>& b) {
-    return a && b && std::abs(*a - *b) > 0.05 * *a;
+    return a && b && std::abs(*a - *b) > notable_difference * *a;
   };
   return differ(before.shared.over_ideal, after.shared.over_ideal) ||
          differ(before.local.bytes_per_thread, after.local.bytes_per_thread);

@@ -8,6 +8,10 @@
 namespace coalesce {
 namespace {
 
+constexpr double rounding_bytes = 0.01;  // a sector
+// Within these, the model reproduces the counters.
+constexpr double sector_tolerance = 0.01, efficiency_tolerance = 0.5;
+
 struct Totals {
   double requests = 0;
   double sectors = 0;
@@ -33,7 +37,7 @@ void add(Totals& totals, const CounterSample& sample, AccessKind kind) {
   add(totals, sample.global[kind]);
   if (kind == AccessKind::load) add(totals, sample.async_load);
   // Earlier recordings do not say that a count may be spoilt, but some show it.
-  if (sample.may_count_others || totals.bytes > (sector_bytes + 0.01) * totals.sectors)
+  if (sample.may_count_others || totals.bytes > (sector_bytes + rounding_bytes) * totals.sectors)
     totals.is_known = false;
 }
 
@@ -120,9 +124,11 @@ bool reproduces(const AccessProfile& predicted, const CounterSample& measured) {
     Totals hardware;
     add(model, predicted, kind);
     add(hardware, measured, kind);
-    if (!model.is_known || std::abs(model.sectors - hardware.sectors) > 0.01 * hardware.sectors) return false;
-    return hardware.sectors == 0 || std::abs(efficiency_of(model.bytes, model.sectors) -
-                                             efficiency_of(hardware.bytes, hardware.sectors)) <= 0.5;
+    if (!model.is_known || std::abs(model.sectors - hardware.sectors) > sector_tolerance * hardware.sectors)
+      return false;
+    return hardware.sectors == 0 ||
+           std::abs(efficiency_of(model.bytes, model.sectors) -
+                    efficiency_of(hardware.bytes, hardware.sectors)) <= efficiency_tolerance;
   });
 }
 

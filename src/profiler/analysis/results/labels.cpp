@@ -15,6 +15,8 @@
 namespace coalesce {
 namespace {
 
+constexpr std::size_t longest_arguments = 40;  // of a template, for a label to show them
+
 std::string clipped(const std::string& text, std::size_t width) {
   return text.size() <= width
              ? text
@@ -82,7 +84,7 @@ void tell_apart(const std::vector<KernelNames*>& alike) {
   }
   for (KernelNames* names : alike) {
     const Signature signature = split_signature(names->name);
-    if (!signature.template_arguments.empty() && signature.template_arguments.size() <= 40) {
+    if (!signature.template_arguments.empty() && signature.template_arguments.size() <= longest_arguments) {
       names->label += signature.template_arguments;
       continue;
     }

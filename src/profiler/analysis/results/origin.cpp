@@ -11,6 +11,8 @@
 namespace coalesce {
 namespace {
 
+constexpr std::size_t longest_fusion_name = 80;
+
 struct Library {
   std::string_view name;
   Language language;
@@ -75,7 +77,7 @@ Origin origin_of(const Kernel& kernel) {
   }
   static const std::regex fusion(
       "(loop|input|wrapped)_\\w*(fusion|transpose|gather|scatter)(_\\d+)?|fusion(_\\d+)?");
-  if (name.size() < 80 && name == kernel.symbol && std::regex_match(name, fusion))
+  if (name.size() < longest_fusion_name && name == kernel.symbol && std::regex_match(name, fusion))
     origin = {"XLA", Language::arrays};
   if (origin.library.empty() && holds_any(scoped, {"_xmma_"}))
     origin = {holds_any(scoped, {"_xmma_gemm"}) ? "cuBLAS" : "cuDNN"};

@@ -11,6 +11,8 @@
 namespace coalesce {
 namespace {
 
+constexpr unsigned most_variables_deep = 3;
+
 // array[index]member
 struct Subscript {
   WordSpan array, index, member;
@@ -67,7 +69,8 @@ std::vector<Subscript> subscripts_in(WordSpan words) {
 // Adds the terms of a sum, looking through variables that only name part of it.
 void add_terms(const FunctionText& function, WordSpan sum, unsigned depth, std::vector<WordSpan>& terms) {
   for (const WordSpan term : split_at(sum, "+")) {
-    const auto value = term.size() == 1 && depth < 3 ? function.value_of(term[0]) : std::nullopt;
+    const auto value =
+        term.size() == 1 && depth < most_variables_deep ? function.value_of(term[0]) : std::nullopt;
     if (value && has_word(*value, "*") && !has_word(*value, "threadIdx")) {
       add_terms(function, *value, depth + 1, terms);
     } else if (!term.empty()) {
@@ -128,6 +131,16 @@ bool has_few_rounds(WordSpan words) {
   return rounds > 0 && rounds < common::warp_size;
 }
 
+// The counter may reach the index through variables.
+std::optional<NamedLine> row_loop_behind(const FunctionText& function, Words words) {
+  constexpr std::size_t most_words = 64;
+  for (std::size_t at = 0; at < std::min(words.size(), most_words) && !function.loop_over(words); ++at) {
+    const auto value = is_name(words[at]) ? function.value_of(words[at]) : std::nullopt;
+    if (value) words.insert(words.end(), value->begin(), value->end());
+  }
+  return has_few_rounds(function.loop_header_over(words)) ? std::nullopt : function.loop_over(words);
+}
+
 AccessFacts facts_of(const FunctionText& function, const Subscript& subscript) {
   const std::vector<WordSpan> pointer = terms_of_pointer(function, subscript);
   std::vector<WordSpan> terms;
@@ -147,15 +160,16 @@ AccessFacts facts_of(const FunctionText& function, const Subscript& subscript) {
       subscripts_in(subscript.member.subspan(member_sign(subscript.member, 0)));
   const bool is_row_of_matrix = rows == 1 && !may_hold_row && subscript.member.empty();
   const auto named = subscript.index.size() == 1 ? function.value_of(subscript.index[0]) : std::nullopt;
-  const auto loop = function.loop_over(all);
+  const WordSpan header = function.loop_header_over(all);
   return {.array = text_of(subscript.array),
           .matrix = text_of(is_row_of_matrix ? pointer.front() : subscript.array),
           .index = text_of(subscript.index),
           .thread_indices = function.thread_indices(all),
-          .loop = loop,
+          .row_loop = row_loop_behind(function, all),
+          .has_loop = !header.empty(),
           .takes_field = !subscript.member.empty() && subscript.member.front() != "[",
           .picks_row = is_row_of_matrix || (!inner.empty() && inner.front().member.empty()),
-          .loops_along_row = loop && !has_few_rounds(function.loop_header_over(all)),
+          .loops_along_row = !header.empty() && !has_few_rounds(header),
           .is_carried = function.loop_carries_state(all) || depends_on_earlier_rounds(function.last_line()),
           .is_indirect = has_word(named.value_or(subscript.index), "[")};
 }

@@ -10,12 +10,13 @@ struct AccessFacts {
   std::string matrix;  // that a pointer to one row was taken from; else the same as `array`
   std::string index;   // only to tell whether two accesses have the same
   std::vector<NamedLine> thread_indices;
-  std::optional<NamedLine> loop;  // whose counter is in the index
-  bool takes_field = false;       // of a struct
-  bool picks_row = false;         // by the thread
-  bool loops_along_row = false;   // and not just through the parts of one word
-  bool is_carried = false;        // its loop needs what an earlier round did
-  bool is_indirect = false;       // the index is loaded
+  std::optional<NamedLine> row_loop;
+  bool has_loop = false;         // whose counter is in the index
+  bool takes_field = false;      // of a struct
+  bool picks_row = false;        // by the thread
+  bool loops_along_row = false;  // and not just through the parts of one word
+  bool is_carried = false;       // its loop needs what an earlier round did
+  bool is_indirect = false;      // the index is loaded
 };
 
 // `parameter` is the kernel's that points to the data. Where a line leaves doubt about which of its
