@@ -30,6 +30,21 @@ TEST_F(CheckCli, SeverityFollowsTheCompilersNamed) {
   EXPECT_THAT(check({"--style", "msvc", "a.cpp"}).out, HasSubstr(path() + "/a.cpp(2,10): error: "));
 }
 
+TEST_F(CheckCli, CodeThatNeedsCxx17HearsNothingOfVs2015) {
+  source("void f(S s);\n");
+  EXPECT_EQ(check({"a.cpp", "--", "-std=c++17"}).out, "No findings in 1 file.\n");
+  EXPECT_THAT(check({"a.cpp", "--", "-std=c++14"}).out, HasSubstr("VS2015"));
+  source("int f(S s) { auto [a] = s; return a; }\nvoid g(L l);\n");
+  const Result result = check({"--format=json", "a.cpp"});
+  EXPECT_THAT(result.alarms(), ElementsAre("3 by-value-param"));
+  EXPECT_THAT(result.out, Not(HasSubstr("VS2015")));
+}
+
+TEST_F(CheckCli, AdviceForCIsC) {
+  write("a.c", "struct L { _Alignas(128) int a; };\nstatic void f(struct L l) {}\n");
+  EXPECT_THAT(check({"a.c"}).out, HasSubstr("; pass a pointer to const [by-value-param]"));
+}
+
 TEST_F(CheckCli, TheToolkitsAlignmentIsANoteOnRequest) {
   NEED_CUDA();
   write("a.cu", "float f(float4 v);\n");
@@ -114,6 +129,22 @@ TEST_F(CheckCli, ARunTimeLengthGetsANoteWithItsCondition) {
                         "only if 'keys' is a multiple of 2"));
 }
 
+TEST_F(CheckCli, AnEarlyReturnKeepsThatNoteUnlessItMayTestTheLength) {
+  NEED_CUDA();
+  std::string text;
+  for (const std::string test : {"count == 0", "!count || !in", "length % 2", "odd", "length != 64"}) {
+    const std::string name = "rows" + std::to_string(text.size());
+    text += "__global__ void " + name +
+            "(double* in, int length) { *(double2*)(in + blockIdx.x * length) = {}; } "
+            "void run_" +
+            name + "(double* in, int count, int length) { const int odd = length & 1; if (" + test +
+            ") return; " + name + "<<<count, 1>>>(in, length); }\n";
+  }
+  write("a.cu", text);
+  const std::string out = check({"a.cu"}).out;
+  for (const char* part : {"a.cu:1:", "a.cu:2:", "\n2 notes in 1 file"}) EXPECT_THAT(out, HasSubstr(part));
+}
+
 TEST_F(CheckCli, TheAlignmentAdvisedFollowsTheNewestTarget) {
   NEED_CUDA();
   write("a.cu", "struct Quad { double v[4]; };\n__global__ void k(Quad* q) { q[threadIdx.x] = q[0]; }\n");
@@ -174,6 +205,29 @@ TEST_F(CheckCli, SarifCarriesRuleLevelAndPlace) {
   EXPECT_EQ(place.getObject("region")->getInteger("startColumn"), 18);
 }
 
+TEST_F(CheckCli, SarifHasTheTextsThatGitHubRequiresOfEveryRule) {
+  source("");
+  const llvm::json::Object report = check({"--format", "sarif", "a.cpp"}).json();
+  const auto& rules =
+      *report.getArray("runs")->front().getAsObject()->getObject("tool")->getObject("driver")->getArray(
+          "rules");
+  ASSERT_FALSE(rules.empty());
+  for (const llvm::json::Value& rule : rules) {
+    for (const char* field : {"shortDescription", "fullDescription", "help"})
+      EXPECT_THAT(rule.getAsObject()->getObject(field)->getString("text")->size(),
+                  testing::AllOf(testing::Gt(20U), testing::Le(1024U)));
+  }
+}
+
+TEST_F(CheckCli, GitHubGetsAnAnnotationForEachFinding) {
+  write("a,b.cpp", std::string(types) + "void f(L l);\n#include \"100%.h\"\n");
+  const Result result = check({"--format", "github", "a,b.cpp"});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.out, HasSubstr("a%2Cb.cpp,line=2,title=by-value-param::parameter 'l' of 'f' takes"));
+  EXPECT_THAT(result.out, HasSubstr("pass it by const reference%0A"));
+  EXPECT_THAT(result.out, HasSubstr("could not be analysed: '100%25.h' file not found\n::stop-commands::"));
+}
+
 TEST_F(CheckCli, PackingInOneFileIsHeldAgainstKernelsInAnother) {
   NEED_CUDA();
   write("p.h", "struct P { char tag; int value; };\n");
@@ -228,6 +282,7 @@ TEST_F(CheckCli, WrongUsageNamesItsCause) {
   }
 }
 
+#if !defined(_WIN32)
 TEST_F(CheckCli, TakesTheLibrariesOfACompilerThatHasItsOwn) {
   for (const char* header : {"env/include/c++/vector", "env/gcc/omp.h", "env/sysroot/usr/include/features.h"})
     write(header, "");
@@ -257,6 +312,8 @@ TEST_F(CheckCli, FindsTheToolkitBehindAWrapperScript) {
   EXPECT_EQ(result.status, 1) << result.err;
   EXPECT_THAT(result.alarms(), ElementsAre("2 by-value-param"));
 }
+
+#endif
 
 }  // namespace
 }  // namespace check_test

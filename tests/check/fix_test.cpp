@@ -29,7 +29,7 @@ TEST_F(CheckFix, ParametersBecomeReferencesAndTheProgramBehavesTheSame) {
 
 TEST_F(CheckFix, ACopyStaysWhereAReferenceWouldBehaveDifferently) {
   write("a.cpp", read(input("fix/copies.cpp")));
-  const Result result = check({"--fix", "a.cpp", "--", "-std=c++20"});
+  const Result result = check({"--fix", "--msvc=2015-x86", "a.cpp", "--", "-std=c++20"});
   EXPECT_THAT(result.err, HasSubstr("fixed 10 findings"));
   EXPECT_THAT(result.out, HasSubstr("not fixed: its type may not be copyable"));
   const Result build = run(CXX_COMPILER, {"-std=c++20", "a.cpp", "-o", "a"});
@@ -69,7 +69,8 @@ TEST_F(CheckFix, ACoroutineKeepsItsCopy) {
     };
     Task later(const S s) { co_return s.a; })";
   write("a.cpp", source);
-  EXPECT_THAT(check({"--fix", "a.cpp", "--", "-std=c++20"}).out, HasSubstr("not fixed: a coroutine"));
+  EXPECT_THAT(check({"--fix", "--msvc=2015-x86", "a.cpp", "--", "-std=c++20"}).out,
+              HasSubstr("not fixed: a coroutine"));
   EXPECT_EQ(read("a.cpp"), source);
 }
 

@@ -47,6 +47,63 @@ TEST_F(CheckProject, AFlagForOneCompilerChangesASharedType) {
       IsEmpty());
 }
 
+TEST_F(CheckProject, ATypeThatOnlyHostCodeReadsMustAgreeToo) {
+  write("state.h",
+        "template <class T> struct Bodies {\n  int count;\n#ifdef WITH_RANKS\n  int rank, ranks;\n#endif\n  "
+        "T* mass;\n};\n"
+        "class Solver {\n#ifdef WITH_RANKS\n  int rank;\n#endif\n  int steps;\n public:\n  virtual void "
+        "step();\n};\n"
+        "struct Handle {\n#ifdef WITH_RANKS\n  int rank;\n#endif\n  int id;\n};\n"
+        "void density(Bodies<double>& bodies, Handle* handle);\n");
+  write("density.cu",
+        "#include \"state.h\"\nvoid Solver::step() { ++steps; }\n"
+        "void density(Bodies<double>& bodies, Handle* handle) { bodies.count = handle->id; }\n");
+  write("main.cpp",
+        "#include \"state.h\"\n"
+        "void run(Handle* passed_on) { Bodies<double> b{}; density(b, passed_on); Solver s; s.step(); }\n");
+  const Result result = check_build({"g++ -DWITH_RANKS -c main.cpp", "nvcc -c density.cu"});
+  EXPECT_THAT(result.alarms(), ElementsAre("1 layout-mismatch", "8 layout-mismatch"));
+  EXPECT_THAT(result.out,
+              HasSubstr("which share it through 'density': 'main.cpp' is compiled with -DWITH_RANKS"));
+  EXPECT_THAT(check_build({"cl /DWITH_RANKS /c main.cpp", "nvcc -ccbin cl -c density.cu"}).alarms(),
+              ElementsAre("1 layout-mismatch", "8 layout-mismatch"));
+  EXPECT_THAT(
+      check_build({"g++ -DWITH_RANKS -c main.cpp", "nvcc -c density.cu", "nvcc -DWITH_RANKS -c density.cu"})
+          .alarms(),
+      IsEmpty());
+}
+
+TEST_F(CheckProject, TheDevicePassesClassLayoutIsNotHeldAgainstMsvcs) {
+  write("s.h", "class Base { int a; bool b; };\nstruct S : Base { bool c; };\nvoid f(S& s);\n");
+  write("k.cu", "#include \"s.h\"\nvoid f(S& s) { s.c = true; }\n");
+  write("main.cpp", "#include \"s.h\"\nvoid run() { S s; f(s); }\n");
+  EXPECT_THAT(check_build({"cl /c main.cpp", "nvcc -ccbin cl -c k.cu"}).alarms(), IsEmpty());
+}
+
+TEST_F(CheckProject, ATypeThatDependsOnNvccIsAnErrorOnceACxxFileIncludesIt) {
+  write("s.h", "struct S {\n#ifndef __CUDACC__\n  int host;\n#endif\n  int a;\n};\n");
+  write("k.cu", "#include \"s.h\"\n__global__ void k(S) {}\n");
+  write("main.cpp", "#include \"s.h\"\n");
+  EXPECT_THAT(check_build({"nvcc -c k.cu"}, {}).out,
+              HasSubstr("no C++ file of this build includes it yet [layout-mismatch]"));
+  EXPECT_EQ(check_build({"nvcc -c k.cu", "g++ -c main.cpp"}).status, 1);
+}
+
+TEST_F(CheckProject, ATargetIsHeldAgainstTheToolkitThatBuildsIt) {
+  write("a.cu", "");
+  write("b.cu", "");
+  const Result result = check_build(
+      {"/opt/cuda-12.4/bin/nvcc -arch=sm_35 -c a.cu", "/opt/cuda-12.4/bin/nvcc -arch=sm_35 -c b.cu"}, {});
+  EXPECT_THAT(result.out,
+              HasSubstr("a.cu:1:1: error: this file is built for sm_35, which CUDA 12.4 has dropped"));
+  EXPECT_THAT(result.out, HasSubstr("1 error in 2 files"));
+  EXPECT_THAT(check_build({"/opt/cuda-11.8/bin/nvcc -arch=sm_35 -c a.cu"}).alarms(), IsEmpty());
+  EXPECT_EQ(check_build({"nvcc -arch=sm_35 -c a.cu"}).status, 1);
+  // These flags may be for any toolkit.
+  EXPECT_THAT(check({"a.cu", "--", "-arch=sm_35"}).out,
+              HasSubstr("a.cu:1:1: note: this file is built for sm_35"));
+}
+
 TEST_F(CheckProject, AMemberFromASystemHeaderIsCompared) {
   write("lib/pair.h",
         "#ifdef __CUDA_ARCH__\nstruct Pair { double a, b; };\n#else\nstruct alignas(16) Pair { double a, b; "

@@ -18,7 +18,11 @@ class AbsentHeaders : public clang::PPCallbacks {
         "vcruntime(_[a-z]+)?\\.h|corecrt_[a-z_]+\\.h|codeanalysis[/\\\\][a-z]+\\.h|cppcorecheck[/"
         "\\\\]warnings\\.h)$",
         llvm::Regex::IgnoreCase);
-    return toolkit.match(name) || (on_windows_ && microsoft.match(name));
+    // Each use of what these declare is a parse error, which is judged like any other.
+    static const llvm::Regex unmodelled(
+        "^(ppl(tasks)?\\.h|concrt\\.h|concurrent_[a-z_]+\\.h|atl[a-z]+\\.h|hash_(map|set))$",
+        llvm::Regex::IgnoreCase);
+    return toolkit.match(name) || (on_windows_ && (microsoft.match(name) || unmodelled.match(name)));
   }
 
  private:

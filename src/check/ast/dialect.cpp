@@ -192,6 +192,18 @@ std::optional<std::string> respell(StringRef source) {
   return may_need_respelling(source) ? std::optional(Respeller(source).run()) : std::nullopt;
 }
 
+std::optional<std::string> without_gnu_layout_attributes(StringRef source) {
+  std::optional<std::string> text;
+  for (const char* attribute : {"gnu::aligned", "gnu::packed"}) {
+    for (std::size_t at = source.find(attribute); at != StringRef::npos;
+         at = source.find(attribute, at + 1)) {
+      if (!text) text = source.str();
+      text->replace(at, 3, "any");
+    }
+  }
+  return text;
+}
+
 void accept_nvcc_tokens(clang::Preprocessor& preprocessor, const Sources& sources) {
   preprocessor.addPPCallbacks(std::make_unique<LaunchTokens>());
   preprocessor.setTokenWatcher(TokenRetyper(preprocessor, sources));

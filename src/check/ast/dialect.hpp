@@ -11,6 +11,9 @@ namespace check {
 // byte keeps its place, so that findings and edits need no mapping.
 std::optional<std::string> respell(llvm::StringRef source);
 
+// MSVC ignores [[gnu::aligned]] and [[gnu::packed]]. Nothing if the source has neither.
+std::optional<std::string> without_gnu_layout_attributes(llvm::StringRef source);
+
 // The rest, which shows only once macros are expanded.
 void accept_nvcc_tokens(clang::Preprocessor& preprocessor, const Sources& sources);
 

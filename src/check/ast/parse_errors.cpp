@@ -2,6 +2,7 @@
 
 #include <clang/Basic/DiagnosticAST.h>
 #include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 
 #include "check/ast/lost_code.hpp"
@@ -27,6 +28,11 @@ bool only_nvcc_accepts(unsigned id) {
     case diag::err_requires_positive_value: return true;
     default: return false;
   }
+}
+
+// Clang reads on as if the missing word were there.
+bool only_msvc_accepts(unsigned id) {
+  return id == diag::err_template_spec_needs_header || id == diag::err_missing_dependent_template_keyword;
 }
 
 // GCC works out std::sqrt(2.0) and its kin while it compiles.
@@ -127,6 +133,7 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   // Extensions of GCC's.
   if (id == diag::err_variable_object_no_init || id == diag::err_typecheck_pointer_arith_void_type) return;
   if (unit.language == Language::cuda && only_nvcc_accepts(id)) return;
+  if (request_.view.on_windows() && only_msvc_accepts(id)) return;
 
   // Clang's dialect overloads on __host__ and __device__. The first of each pair is checked.
   if (unit.language == Language::cuda && unit.built_by_clang && is_redefinition(id)) return;
@@ -162,8 +169,13 @@ void ErrorCollector::judge(const Program& program, ViewFacts& facts) {
   if (request_.unit.language == Language::cuda || request_.view.on_windows())
     forgive_unused_templates(program);
   std::vector<clang::SourceLocation> places;
-  for (const Entry& entry : entries_) {
-    if (!entry.counts) continue;
+  const unsigned own_toolkit = request_.unit.cuda_version;
+  for (Entry& entry : entries_) {
+    const Remark& error = entry.error.remark;
+    // A stand-in for what the project's older toolkit lacks gives way to the real function.
+    if (entry.error.redefines_toolkit && own_toolkit != 0 && own_toolkit < request_.toolchain.cuda.version)
+      entry.error.harmless = {error, error.where, error.where};
+    if (!entry.counts || entry.error.redefines_toolkit) continue;
     // After a missing header, say, there is no telling what the other errors lost.
     if (!sources_->is_users(entry.place)) return;
     places.push_back(entry.place);
@@ -171,7 +183,7 @@ void ErrorCollector::judge(const Program& program, ViewFacts& facts) {
   if (places.empty()) return;
   LostCode lost(program, places);
   for (Entry& entry : entries_) {
-    if (!entry.counts) continue;
+    if (!entry.counts || entry.error.redefines_toolkit) continue;
     const LostCode::Verdict verdict = lost.judge(entry.place);
     if (verdict.harmless) entry.error.harmless = {entry.error.remark, verdict.begin, verdict.end};
     entry.error.missing_name &= !verdict.in_host_code;

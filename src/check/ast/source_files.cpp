@@ -74,6 +74,10 @@ class RespeltFile : public vfs::File {
     } else if (const auto text = in_code_page(bytes, request_.unit.code_page, path_, errors_)) {
       buffer = llvm::MemoryBuffer::getMemBufferCopy(*text, name);
     }
+    if (request_.view.on_windows() && !request_.unit.built_by_clang) {
+      if (const auto text = without_gnu_layout_attributes((*buffer)->getBuffer()))
+        buffer = llvm::MemoryBuffer::getMemBufferCopy(*text, name);
+    }
     if (request_.unit.language != Language::cuda) return buffer;
     const std::optional<std::string> text = respell((*buffer)->getBuffer());
     if (text) return llvm::MemoryBuffer::getMemBufferCopy(*text, name);
@@ -105,7 +109,11 @@ class SourceFiles : public vfs::ProxyFileSystem {
 
  private:
   std::string on_disk(const llvm::Twine& path) {
-    return request_.view.on_windows() ? paths_.find(path.str()) : path.str();
+    if (!request_.view.on_windows()) return path.str();
+    // MSVC also takes `#include < time.h >`.
+    const std::string name = path.str();
+    const auto [folder, file] = llvm::StringRef(name).rsplit("/ ");
+    return paths_.find(file.empty() ? name : folder.str() + "/" + file.trim().str());
   }
 
   const ViewRequest& request_;

@@ -201,6 +201,30 @@ bool reinterprets_memory(const CastExpr& cast) {
   return llvm::is_contained({CK_BitCast, CK_LValueBitCast, CK_IntegralToPointer}, cast.getCastKind());
 }
 
+std::string assembly_text(const GCCAsmStmt& assembly) {
+#if LLVM_VERSION_MAJOR >= 21
+  return assembly.getAsmString();
+#else
+  return assembly.getAsmString()->getString().str();
+#endif
+}
+
+std::vector<const Expr*> constant_template_arguments(const DeclRefExpr& name) {
+  std::vector<const Expr*> found;
+  std::vector<TemplateArgument> pending;
+  for (const TemplateArgumentLoc& written : name.template_arguments())
+    pending.push_back(written.getArgument());
+  while (!pending.empty()) {
+    const TemplateArgument argument = pending.back();
+    pending.pop_back();
+    if (argument.getKind() == TemplateArgument::Expression) found.push_back(argument.getAsExpr());
+    if (argument.getKind() != TemplateArgument::Type) continue;
+    if (const auto* instance = argument.getAsType()->getAs<TemplateSpecializationType>())
+      llvm::append_range(pending, instance->template_arguments());
+  }
+  return found;
+}
+
 bool takes_remainder(const Stmt& statement) {
   const auto* operation = dyn_cast<BinaryOperator>(&statement);
   return operation != nullptr && (operation->getOpcode() == BO_Rem || operation->getOpcode() == BO_And);

@@ -65,6 +65,10 @@ View UnitViews::main_view() const {
   return view_of(platform, is_cuda() ? Pass::device : Pass::plain_host);
 }
 
+Severity UnitViews::severity_on_windows() const {
+  return llvm::all_of(named_compilers, std::mem_fn(&Msvc::x86)) ? Severity::warning : Severity::error;
+}
+
 bool UnitViews::can_view_windows() {
   if (!toolchain.can_view_windows()) outcome.skipped.push_back({unit.file, no_mingw_advice, {}, true});
   return toolchain.can_view_windows();
@@ -124,6 +128,16 @@ std::vector<ParseError> UnitViews::without_missing_features(const View& device) 
   return remaining;
 }
 
+// An older toolkit of the project's own may lack the function, but the atomics have been there since CUDA 8.
+bool UnitViews::is_misplaced_polyfill(const ParseError& error, const View& view) {
+  if (!error.redefines_toolkit || !is_cuda()) return false;
+  const bool is_atomic = llvm::StringRef(error.remark.message).contains("'atomic");
+  if (error.harmless && (!is_atomic || unit.cuda_version < 8000)) return false;
+  return is_atomic || (view.pass == Pass::nvcc_host &&
+                       llvm::none_of((*this)[main_view()].errors,
+                                     [&](const ParseError& other) { return other.remark == error.remark; }));
+}
+
 const ViewFacts& UnitViews::use(const View& view, bool required) {
   const ViewFacts& facts = (*this)[view];
   if (!used_.insert(view).second) return facts;
@@ -135,7 +149,9 @@ const ViewFacts& UnitViews::use(const View& view, bool required) {
       view.pass == Pass::device && required ? without_missing_features(view) : facts.errors;
   Gap gap{unit.file, "its " + view.name() + " view could not be parsed", {}, !required};
   for (const ParseError& error : errors) {
-    if (error.harmless) {
+    if (required && is_misplaced_polyfill(error, view)) {
+      redefinitions.try_emplace(error.remark, view);
+    } else if (error.harmless) {
       if (required) outcome.unparsed.insert(*error.harmless);
     } else if (!known_errors_.contains(error.remark.where)) {
       gap.errors.push_back(error.remark);

@@ -30,6 +30,10 @@ class UnitViews {
   View view_of(Platform platform, Pass pass) const;
   // The build that the file's command describes: the device pass for its oldest target, if it is CUDA.
   View main_view() const;
+  // The command names a Linux target, and no MSVC is named.
+  bool is_only_for_linux() const { return !unit.triple.empty() && named_compilers.empty(); }
+  // Of what goes wrong in a CUDA build on Windows: a warning, unless an x64 MSVC is named.
+  Severity severity_on_windows() const;
   // Records a gap if not.
   bool can_view_windows();
 
@@ -50,11 +54,14 @@ class UnitViews {
   Repairs repairs;
   std::vector<View> built_devices;  // the device views of the build that the command describes
   std::vector<MissingFeature> missing_features;
+  std::map<Remark, View>
+      redefinitions;  // the user's stand-ins for functions that the toolkit has in that view
   RuleData for_other_files;
   bool consulted_every_view = false;
 
  private:
   Bodies bodies_for(const View& view);
+  bool is_misplaced_polyfill(const ParseError& error, const View& view);
   std::vector<ParseError> without_missing_features(const View& device);
 
   ViewReader read_;

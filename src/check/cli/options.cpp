@@ -80,8 +80,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
       ->option_text("NAME");
   list(app.add_option("--msvc", compilers, "Compilers that must accept the code: 2015-x86,2022-x64"))
       ->option_text("LIST");
-  app.add_option("--format", options.format, "text (the default), json or sarif")
-      ->check(CLI::IsMember({"text", "json", "sarif"}))
+  app.add_option("--format", options.format, "text (the default), json, sarif or github")
+      ->check(CLI::IsMember({"text", "json", "sarif", "github"}))
       ->option_text("FORMAT");
   app.add_option("--style", style, "Of text: gcc for file:1:2, or msvc for file(1,2)")
       ->check(CLI::IsMember({"gcc", "msvc"}))

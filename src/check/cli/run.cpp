@@ -138,6 +138,7 @@ ExitStatus run(const Options& options, const Toolchain& toolchain) {
 
   if (options.format == "text") fmt::print("{}", text_report(outcome, options.style, options.all_notes));
   if (options.format == "json") fmt::print("{}", json_report(outcome));
+  if (options.format == "github") fmt::print("{}", github_report(outcome, options.all_notes));
   if (options.format == "sarif") fmt::print("{}", sarif_report(outcome));
   if (std::fflush(stdout) != 0) throw InputError("cannot write the report to standard output");
   if (!outcome.failures.empty()) return not_analysed;

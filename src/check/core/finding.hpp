@@ -22,6 +22,8 @@ inline std::string_view name_of(Severity severity) {
 struct RuleInfo {
   std::string_view name;
   std::string_view summary;
+  std::string_view description;  // whole sentences, as is the next
+  std::string_view remedy;
 };
 
 struct Location {

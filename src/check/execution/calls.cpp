@@ -8,13 +8,6 @@ namespace {
 
 constexpr std::size_t deepest_call = 12;
 
-// The variable whose address cudaMalloc(&pointer, size) and its kin receive.
-const VarDecl* allocated_variable(const CallExpr& call) {
-  if (!callee_name(call).starts_with("cudaMalloc") || call.getNumArgs() == 0) return nullptr;
-  const Expr* pointer = operand_of(UO_AddrOf, call.getArg(0)->IgnoreParenCasts());
-  return pointer != nullptr ? variable_named_by(pointer->IgnoreParens()) : nullptr;
-}
-
 // Such as a span's operator[]: it yields a record that the object does not hold itself.
 bool is_library_accessor(const Program& program, const CXXMethodDecl* method) {
   if (method == nullptr || program.sources.is_users(*method)) return false;
@@ -25,11 +18,17 @@ bool is_library_accessor(const Program& program, const CXXMethodDecl* method) {
 
 }  // namespace
 
+const Expr* allocated_by(const CallExpr& call) {
+  if (!callee_name(call).starts_with("cudaMalloc") || call.getNumArgs() == 0) return nullptr;
+  const Expr* pointer = operand_of(UO_AddrOf, call.getArg(0)->IgnoreParenCasts());
+  return pointer != nullptr && pointer->getType()->isPointerType() ? pointer->IgnoreParens() : nullptr;
+}
+
 void Interpreter::run(const FunctionDecl& function, const std::vector<Value>& arguments) {
   state_.live = true;
   // Only a kernel's or a functor's pointers come straight from the host.
   const bool entry = is_kernel(function) || function.getOverloadedOperator() == OO_Call;
-  state_.doubtful =
+  state_.doubt.unexplained =
       !entry && !on_launch && llvm::any_of(function.parameters(), [](const ParmVarDecl* parameter) {
         return parameter->getType()->isPointerType();
       });
@@ -48,11 +47,14 @@ void Interpreter::run(const FunctionDecl& function, const std::vector<Value>& ar
     }
     state_.variables[parameter] = value;
   }
-  enter(function, {.space = entry ? Space::arguments : Space::unknown});
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  const bool has_object = on_launch && !entry && method != nullptr && method->isInstance();
+  enter(function, has_object ? unnamed_object(method->getFunctionObjectParameterType())
+                             : Value{.space = entry ? Space::arguments : Space::unknown});
 }
 
 Value Interpreter::enter(const FunctionDecl& function, const Value& self) {
-  const bool was_doubtful = state_.doubtful;
+  const Doubt before = state_.doubt;
   // In a lambda, the name of a variable that it captured by copy means the copy.
   Variables hidden = captured_.lookup(function.getParent());
   for (auto& [variable, value] : hidden) std::swap(value, state_.variables[variable]);
@@ -61,14 +63,15 @@ Value Interpreter::enter(const FunctionDecl& function, const Value& self) {
     Members members;
     for (const CXXCtorInitializer* member : constructor->inits())
       members[member->getMember()] = hand_over(member->getInit());
-    if (constructor->hasTrivialBody())
-      frames_.back().result = Value{.members = std::make_shared<const Members>(std::move(members))};
+    const auto initialized = std::make_shared<const Members>(std::move(members));
+    if (self.whole != nullptr) state_.variables[self.whole].members = initialized;
+    if (constructor->hasTrivialBody()) frames_.back().result = Value{.members = initialized};
   }
   execute(function.getBody());
   const Frame frame = std::move(frames_.back());
   frames_.pop_back();
   state_.join(frame.returned);
-  state_.doubtful = was_doubtful;
+  state_.doubt = before;
   // Every branch copies the state, so it holds only what is in scope.
   for (const VarDecl* variable : frame.locals) state_.variables.erase(variable);
   for (const ParmVarDecl* parameter : function.parameters()) state_.variables.erase(parameter);
@@ -101,6 +104,19 @@ Value Interpreter::hand_over(const Expr* argument) {
   if (closure != nullptr && closure->isLambda() && closure->getLambdaCallOperator()->hasBody())
     forget_assigned_in(*closure->getLambdaCallOperator()->getBody());
   return value;
+}
+
+// To an instruction or a library, which may need more alignment than the argument's type has.
+void Interpreter::hand_over(const Expr* argument, const Stmt& site, llvm::ArrayRef<WideUse> uses) {
+  const Value value = hand_over(argument);
+  for (const WideUse& use : uses) {
+    // A cast that is as wide answers for the address.
+    if (use.address != argument || (value.widening.alignment >= use.alignment && use.offset == 0)) continue;
+    Value address = moved(value, Bits::exactly(use.offset));
+    if (on_launch) address.object = nullptr;
+    address.widening = widening_of(address, site, use.alignment);
+    report(Access::Kind::handed_over, argument, address);
+  }
 }
 
 Value Interpreter::object_made_of(llvm::ArrayRef<const Expr*> parts, const std::vector<Value>& values) {
@@ -142,8 +158,16 @@ Value Interpreter::construct(const CXXConstructExpr& expression, const VarDecl* 
   const llvm::ArrayRef<const Expr*> arguments(expression.getArgs(), expression.getNumArgs());
   std::vector<Value> given;
   Value made;
-  if (const FunctionDecl* callee = constructor; !arguments.empty() && can_follow(callee, arguments.size())) {
-    made = follow(*callee, arguments, {}, given);
+  // On the host, a constructor's body often allocates the members.
+  const bool follows_body =
+      on_launch && program_.sources.is_users(*constructor) && expression.getType()->isStructureOrClassType();
+  if (const FunctionDecl* callee = constructor;
+      (!arguments.empty() || follows_body) && can_follow(callee, arguments.size())) {
+    const Value self = follows_body ? unnamed_object(expression.getType()) : Value();
+    made = follow(*callee, arguments, self, given);
+    if (follows_body)
+      made.members =
+          escaped_structs_.contains(self.whole) ? nullptr : state_.variables.lookup(self.whole).members;
   } else {
     for (const Expr* argument : arguments) given.push_back(hand_over(argument));
   }
@@ -153,6 +177,15 @@ Value Interpreter::construct(const CXXConstructExpr& expression, const VarDecl* 
 
 Value Interpreter::call(const CallExpr& expression) {
   if (launch(expression)) return {};
+  if (const Expr* pointer = allocated_by(expression);
+      pointer != nullptr && !program_.sources.is_users(*expression.getDirectCallee())) {
+    for (const Expr* argument : llvm::drop_begin(expression.arguments())) hand_over(argument);
+    store(locate(pointer), Value::allocation(Space::global, false));
+    return {};
+  }
+  // A shared array keeps its alignment as an offset in shared memory.
+  if (callee_name(expression).starts_with("__cvta_generic_to_") && expression.getNumArgs() == 1)
+    return as_type(hand_over(expression.getArg(0)), expression.getType());
   const FunctionDecl* callee = expression.getDirectCallee();
   const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
   llvm::ArrayRef<const Expr*> arguments(expression.getArgs(), expression.getNumArgs());
@@ -177,12 +210,10 @@ Value Interpreter::call(const CallExpr& expression) {
     const Value result = follow(*callee, arguments, object.address, given);
     return result.space == Space::unknown && element.space == Space::global ? element : result;
   }
-  for (const Expr* argument : arguments) hand_over(argument);
+  const std::vector<WideUse> uses = on_launch ? wide_uses_of(expression) : std::vector<WideUse>();
+  for (const Expr* argument : arguments) hand_over(argument, expression, uses);
   if (method != nullptr && !method->isConst()) escaped_structs_.insert(object.address.whole);
   if (callee == nullptr || element.space == Space::global) return element;
-  if (const VarDecl* pointer = allocated_variable(expression)) {
-    state_.variables[pointer] = Value::allocation(Space::global, false);
-  }
   if (callee->isNoReturn() || plain_name(*callee) == "__trap") state_.live = false;
   return {};
 }

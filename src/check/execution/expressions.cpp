@@ -46,7 +46,8 @@ Value Interpreter::either_value(const Value& a, const Value& b) {
                a.assumed_base || b.assumed_base,
                a.widening == b.widening ? a.widening : Widening(),
                a.object == b.object ? a.object : nullptr,
-               a.is_length && b.is_length};
+               a.is_length && b.is_length,
+               a.is_data || b.is_data};
   if (a.members == b.members) joined.members = a.members;
   if (a.open_step.count != nullptr && a.open_step == b.open_step) {
     joined.open_step = a.open_step;
@@ -109,14 +110,26 @@ Value Interpreter::arithmetic(BinaryOperatorKind kind, const Value& left, QualTy
   if (left_type->isPointerType() && (kind == BO_Add || kind == BO_Sub)) {
     const Bits size = size_of(left_type->getPointeeType());
     const Bits bytes = Bits::mul(right.bits, size);
-    const OpenStep step{right.is_length && size.isConstant() ? right_text : nullptr, size.One.getZExtValue()};
+    const OpenStep step{right.is_length && size.isConstant() ? right_text : nullptr, size.One.getZExtValue(),
+                        right.is_data};
     return moved(left, kind == BO_Add ? bytes : Bits::exactly(0) - bytes, step);
   }
   Value result = left;
   result.bits = compute(kind, left.bits, right.bits, left_type->isSignedIntegerOrEnumerationType());
   result.is_length = (left.is_length || right.is_length) && !result.bits.isConstant();
+  result.is_data = left.is_data || right.is_data;
   result.assumed_base = left.assumed_base || right.assumed_base;
   return result;
+}
+
+Widening Interpreter::widening_of(const Value& pointer, const Stmt& site, std::uint64_t alignment) const {
+  Widening widening{&site, alignment, pointer.bits.remainder(alignment)};
+  if (!widening.remainder && pointer.without_open_step.remainder(alignment) == 0U)
+    widening.unless = pointer.open_step;
+  if (pointer.object != nullptr &&
+      program_.context.getDeclAlign(pointer.object, true).getAsAlign() < alignment)
+    widening.weak_object = pointer.object;
+  return widening;
 }
 
 Value Interpreter::retarget(Value pointer, const CastExpr& cast, QualType from, QualType to) const {
@@ -128,12 +141,7 @@ Value Interpreter::retarget(Value pointer, const CastExpr& cast, QualType from, 
   const std::uint64_t needed = alignment(to);
   const auto* written = dyn_cast<ExplicitCastExpr>(&cast);
   if (written != nullptr && needed > alignment(from)) {
-    pointer.widening = {written, needed, pointer.bits.remainder(needed)};
-    if (!pointer.widening.remainder && pointer.without_open_step.remainder(needed) == 0U)
-      pointer.widening.unless = pointer.open_step;
-    if (pointer.object != nullptr &&
-        program_.context.getDeclAlign(pointer.object, true).getAsAlign() < needed)
-      pointer.widening.weak_object = pointer.object;
+    pointer.widening = widening_of(pointer, *written, needed);
   } else if (needed < pointer.widening.alignment) {
     pointer.widening = {};
   }
@@ -209,6 +217,7 @@ Value Interpreter::evaluate(const Expr* expression) {
   if (const auto* full = dyn_cast<FullExpr>(expression)) return evaluate(full->getSubExpr());
   if (const auto* bound = dyn_cast<CXXBindTemporaryExpr>(expression)) return evaluate(bound->getSubExpr());
   if (const auto* omitted = dyn_cast<CXXDefaultArgExpr>(expression)) return evaluate(omitted->getExpr());
+  if (const auto* preset = dyn_cast<CXXDefaultInitExpr>(expression)) return evaluate(preset->getExpr());
   if (isa<CXXThisExpr>(expression)) return address_of({.address = frames_.back().self});
   if (const auto* choice = dyn_cast<ConditionalOperator>(expression))
     return choose(*choice, [&](const Expr* side) { return evaluate(side); });

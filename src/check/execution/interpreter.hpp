@@ -2,6 +2,7 @@
 
 #include "check/ast/program.hpp"
 #include "check/execution/bits.hpp"
+#include "check/execution/wide_uses.hpp"
 
 namespace check {
 
@@ -16,12 +17,14 @@ enum class Space {
 struct OpenStep {
   const clang::Expr* count = nullptr;
   std::uint64_t element_bytes = 0;
+  bool from_data = false;  // the count was read from memory
   bool operator==(const OpenStep&) const = default;
 };
 
-// The last cast that raised a pointer's alignment.
+// The last cast that raised a pointer's alignment, or the asm statement or library call that needs more of
+// it.
 struct Widening {
-  const clang::ExplicitCastExpr* cast = nullptr;
+  const clang::Stmt* site = nullptr;
   std::uint64_t alignment = 0;
   std::optional<std::uint64_t> remainder;       // of the address, at the cast
   OpenStep unless;                              // if the remainder is unknown, and would be 0 but for this
@@ -40,6 +43,7 @@ struct Value {
   Widening widening;
   const clang::VarDecl* object = nullptr;  // the local or shared variable that it points into
   bool is_length = false;                  // an integer that only the running program knows
+  bool is_data = false;                    // such an integer that was read from global memory
   OpenStep open_step;
   Bits without_open_step;
   const clang::VarDecl* whole = nullptr;   // the local struct that this is the address of
@@ -55,6 +59,8 @@ struct Access {
   Value address;
   bool doubtful;                  // behind a condition that could be a test of alignment
   const clang::VarDecl* copy_in;  // the local variable that a record is loaded into
+  bool escapes_test =
+      false;  // the code tested the alignment of other pointers, which says nothing of this one
 };
 
 struct Thread {
@@ -82,6 +88,9 @@ class Interpreter {
 
   std::function<void(const Access&)> on_access;
   std::function<void(const Launch&)> on_launch;
+  bool watches_pointer_tests = false;  // for Access::escapes_test
+  // The members and global variables that only cudaMalloc sets.
+  const llvm::DenseSet<const clang::ValueDecl*>* allocations = nullptr;
 
   // Parameters beyond `arguments` are unknown, except that pointers start an allocation.
   void run(const clang::FunctionDecl& function, const std::vector<Value>& arguments = {});
@@ -96,9 +105,17 @@ class Interpreter {
     const clang::FieldDecl* field = nullptr;
   };
   using Variables = llvm::DenseMap<const clang::VarDecl*, Value>;
+  // What the conditions on the way here may have ruled out.
+  struct Doubt {
+    bool unexplained = false;
+    bool of_pointer_test = false;
+    std::vector<const clang::Expr*>
+        tested_steps;  // the open step of each pointer that was tested; null without one
+    bool any() const { return unexplained || of_pointer_test; }
+  };
   struct State {
     bool live = false;
-    bool doubtful = false;
+    Doubt doubt;
     Variables variables;
     void join(const State& other);
   };
@@ -121,9 +138,11 @@ class Interpreter {
   void bind(const clang::VarDecl& variable, const Place& start);
   State split(const clang::Expr* condition);
   void learn_divisibility(const clang::Expr* condition, State& yes, State& no);
-  void branch(const clang::Expr* condition, llvm::function_ref<void()> yes, llvm::function_ref<void()> no);
+  void branch(const clang::Expr* condition, llvm::function_ref<void()> yes, llvm::function_ref<void()> no,
+              bool may_leave = false);
   void loop(const clang::Stmt& whole, const clang::Expr* condition, const clang::Stmt* body,
             const clang::Stmt* step);
+  void execute_assembly(const clang::GCCAsmStmt& assembly);
   void execute_switch(const clang::SwitchStmt& choice);
   void execute_return(const clang::ReturnStmt& statement);
   void forget_assigned_in(const clang::Stmt& statement);
@@ -138,6 +157,7 @@ class Interpreter {
                    const clang::Expr* right_text = nullptr) const;
   static Value moved(Value pointer, const Bits& bytes, OpenStep step = {});
   Value retarget(Value pointer, const clang::CastExpr& cast, clang::QualType from, clang::QualType to) const;
+  Widening widening_of(const Value& pointer, const clang::Stmt& site, std::uint64_t alignment) const;
   Value as_type(Value value, clang::QualType type) const;
   std::optional<std::int64_t> constant_value(const clang::Expr& expression) const;
   Bits size_of(clang::QualType type) const;
@@ -158,6 +178,9 @@ class Interpreter {
   Value load(const clang::Expr* expression, const clang::VarDecl* copy_in = nullptr);
   Value load(const Place& place, const clang::VarDecl* copy_in = nullptr);
   void store(const Place& place, const Value& value);
+  Value pointer_set_elsewhere(const clang::ValueDecl* holder) const;
+  Value unnamed_object(clang::QualType type, std::shared_ptr<const Members> members = nullptr);
+  bool escapes_pointer_tests(const Widening& widening) const;
   Value address_of(const Place& place);
   void report(Access::Kind kind, const clang::Expr* expression, const Value& address,
               const clang::VarDecl* copy_in = nullptr);
@@ -168,6 +191,7 @@ class Interpreter {
   Value enter(const clang::FunctionDecl& function, const Value& self);
   void capture(const clang::LambdaExpr& lambda);
   Value hand_over(const clang::Expr* argument);
+  void hand_over(const clang::Expr* argument, const clang::Stmt& site, llvm::ArrayRef<WideUse> uses);
   Value follow(const clang::FunctionDecl& callee, llvm::ArrayRef<const clang::Expr*> arguments,
                const Value& self, std::vector<Value>& given);
   bool can_follow(const clang::FunctionDecl*& callee, std::size_t arguments) const;
@@ -197,5 +221,8 @@ class Interpreter {
   bool arguments_changed_ = false;
   int steps_ = 0;
 };
+
+// What cudaMalloc(&pointer, size) and its kin set; null for any other call.
+const clang::Expr* allocated_by(const clang::CallExpr& call);
 
 }  // namespace check

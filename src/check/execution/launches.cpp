@@ -69,7 +69,7 @@ std::vector<Value> Interpreter::packed_arguments(const Expr* array, unsigned cou
 bool Interpreter::launch(const CallExpr& expression) {
   if (!is_launch(expression)) return false;
   if (!on_launch) return true;
-  Launch found{.call = &expression, .doubtful = state_.doubtful};
+  Launch found{.call = &expression, .doubtful = state_.doubt.any()};
   llvm::ArrayRef<const Expr*> arguments(expression.getArgs(), expression.getNumArgs());
   const Expr* kernel = expression.getCallee();
   if (const auto* chevrons = dyn_cast<CUDAKernelCallExpr>(&expression)) {

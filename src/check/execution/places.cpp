@@ -25,10 +25,39 @@ std::optional<Bits> builtin_value(const Expr* expression, const Thread& thread) 
 
 }  // namespace
 
+// Two pointers that move by the same variables may well be aligned together.
+bool Interpreter::escapes_pointer_tests(const Widening& widening) const {
+  const Doubt& doubt = state_.doubt;
+  if (doubt.unexplained || doubt.tested_steps.empty() || widening.unless.count == nullptr) return false;
+  const auto declaration_of = [](const Stmt& part) -> const Decl* {
+    return isa<MemberExpr>(part) ? cast<MemberExpr>(part).getMemberDecl() : variable_named_by(&part);
+  };
+  return holds_statement(widening.unless.count, [&](const Stmt& part) {
+    const auto is_same = [&](const Stmt& other) { return declaration_of(other) == declaration_of(part); };
+    return declaration_of(part) != nullptr && llvm::none_of(doubt.tested_steps, [&](const Expr* step) {
+             return holds_statement(step, is_same);
+           });
+  });
+}
+
+// Unless only cudaMalloc sets it, that it starts an allocation is an assumption.
+Value Interpreter::pointer_set_elsewhere(const ValueDecl* holder) const {
+  return Value::allocation(Space::global, allocations == nullptr || !allocations->contains(holder));
+}
+
+// The address of a temporary, or of an object from another file. A made-up variable holds its members.
+Value Interpreter::unnamed_object(QualType type, std::shared_ptr<const Members> members) {
+  const VarDecl* variable = ImplicitParamDecl::Create(program_.context, type, ImplicitParamKind::Other);
+  state_.variables[variable].members = std::move(members);
+  if (!frames_.empty()) frames_.back().locals.push_back(variable);
+  return {.whole = variable};
+}
+
 void Interpreter::report(Access::Kind kind, const Expr* expression, const Value& address,
                          const VarDecl* copy_in) {
   if (on_access && expression != nullptr && state_.live) {
-    on_access({kind, expression, address, state_.doubtful, copy_in});
+    on_access(
+        {kind, expression, address, state_.doubt.any(), copy_in, escapes_pointer_tests(address.widening)});
   }
 }
 
@@ -45,8 +74,9 @@ Interpreter::Place Interpreter::locate_variable(const VarDecl& variable) {
   Value address =
       Value::allocation(known != state_.variables.end() ? known->second.space : Space::unknown, false);
   // nvcc aligns dynamic shared memory to 16 bytes, whatever its type.
-  const bool is_declared_here =
-      is_marked(variable, "shared") ? !variable.hasExternalStorage() : variable.hasLocalStorage();
+  const bool is_declared_here = is_marked(variable, "shared") || is_marked(variable, "constant")
+                                    ? !variable.hasExternalStorage()
+                                    : variable.hasLocalStorage();
   if (is_declared_here && address.space != Space::arguments) address.object = &variable;
   if (variable.hasLocalStorage() && variable.getType()->isStructureOrClassType() &&
       !is_marked(variable, "shared"))
@@ -137,10 +167,10 @@ Interpreter::Place Interpreter::locate(const Expr* expression) {
   const auto* conversion = dyn_cast<CastExpr>(expression);
   Place place;
   if (!expression->isGLValue()) {
-    if (expression->getType()->isRecordType())
-      place.address.space = evaluate(expression).space;
-    else
-      evaluate(expression);
+    const Value value = evaluate(expression);
+    if (on_launch && expression->getType()->isStructureOrClassType())
+      place.address = unnamed_object(expression->getType(), value.members);
+    if (expression->getType()->isRecordType()) place.address.space = value.space;
   } else if (const auto* name = dyn_cast<DeclRefExpr>(expression)) {
     if (const auto* variable = dyn_cast<VarDecl>(name->getDecl())) place = locate_variable(*variable);
     if (is_captured_on_host(*name)) place = {nullptr, Value::allocation(Space::arguments, false)};
@@ -196,7 +226,7 @@ Value Interpreter::load(const Place& place, const VarDecl* copy_in) {
       return known->second;
     // A constant from outside the function, or a lambda's capture.
     if (const auto constant = constant_value(*place.expression)) return {Bits::exactly(*constant)};
-    return type->isPointerType() ? Value::allocation(Space::global, true) : Value{.is_length = true};
+    return type->isPointerType() ? pointer_set_elsewhere(place.variable) : Value{.is_length = true};
   }
   report(Access::Kind::load, place.expression, place.address, copy_in);
   const Space space = place.address.space;
@@ -213,7 +243,11 @@ Value Interpreter::load(const Place& place, const VarDecl* copy_in) {
     }
     return value;
   }
-  if (type->isIntegerType()) return {.is_length = space == Space::arguments || on_launch != nullptr};
+  if (type->isIntegerType()) {
+    const bool is_data = space == Space::global && !on_launch;
+    return {.is_length = space == Space::arguments || on_launch != nullptr || is_data, .is_data = is_data};
+  }
+  if (on_launch && place.field != nullptr && type->isPointerType()) return pointer_set_elsewhere(place.field);
   if (space == Space::unknown || !type->isPointerType()) return {};
   if (space == Space::arguments && !arguments_changed_) return Value::allocation(Space::global, true);
   return {.space = Space::global};
@@ -246,11 +280,15 @@ Value Interpreter::address_of(const Place& place) {
     escaped_structs_.insert(place.holder != nullptr ? place.holder : std::exchange(address.whole, nullptr));
     return address;
   }
+  const bool is_packed_with_others =
+      place.variable->hasLocalStorage() || is_marked(*place.variable, "shared");
+  Value address{.object = is_packed_with_others && !place.variable->hasExternalStorage() ? place.variable
+                                                                                         : nullptr};
   // Whoever gets the address may change the variable.
-  if (place.variable->getType().isConstQualified()) return {};
+  if (place.variable->getType().isConstQualified()) return address;
   state_.variables[place.variable] = {};
   escaped_.insert(place.variable);
-  return {};
+  return address;
 }
 
 }  // namespace check

@@ -1,27 +1,11 @@
 #include <clang/Basic/Builtins.h>
 
+#include "check/execution/conditions.hpp"
 #include "check/execution/interpreter.hpp"
 
 namespace check {
 
 using namespace clang;
-
-namespace {
-
-// A bounds, null or status check lets threads through whatever their address; any other test might select
-// aligned ones.
-bool is_bounds_check(const Expr* condition) {
-  condition = condition->IgnoreParenImpCasts();
-  if (const Expr* negated = operand_of(UO_LNot, condition)) return is_bounds_check(negated);
-  const auto* comparison = dyn_cast<BinaryOperator>(condition);
-  if (comparison == nullptr) return condition->getType()->isPointerType();
-  return !holds_statement(comparison, takes_remainder) &&
-         (comparison->isRelationalOp() ||
-          comparison->getLHS()->IgnoreImpCasts()->getType().getAsString() == "cudaError_t" ||
-          comparison->getLHS()->getType()->isPointerType());
-}
-
-}  // namespace
 
 void Interpreter::State::join(const State& other) {
   if (!other.live) return;
@@ -29,7 +13,8 @@ void Interpreter::State::join(const State& other) {
     *this = other;
     return;
   }
-  doubtful = doubtful && other.doubtful;
+  // What holds on either way here holds; of two doubts, the graver stays.
+  if (!other.doubt.any() || (doubt.any() && other.doubt.unexplained)) doubt = other.doubt;
   for (auto& [variable, value] : variables) value = either_value(value, other.variables.lookup(variable));
   for (const auto& entry : other.variables) variables.try_emplace(entry.first);
 }
@@ -51,8 +36,20 @@ Interpreter::State Interpreter::split(const Expr* condition) {
     return no;
   }
   const std::optional<bool> truth = evaluate(condition).bits.is_nonzero();
+  const std::vector<const Expr*> tested =
+      watches_pointer_tests ? pointers_tested_by(condition) : std::vector<const Expr*>();
+  for (const Expr* pointer : tested) {
+    const Expr* step =
+        pointer->HasSideEffects(program_.context) ? pointer : evaluate(pointer).open_step.count;
+    state_.doubt.tested_steps.push_back(step);
+  }
   if (truth) return *truth ? State() : std::exchange(state_, State());
-  state_.doubtful = state_.doubtful || !is_bounds_check(condition);
+  if (!tested.empty()) {
+    state_.doubt.of_pointer_test = true;
+  } else if (!state_.doubt.unexplained) {
+    state_.doubt.unexplained =
+        !is_bounds_check(condition) && !is_emptiness_check(condition, on_launch != nullptr);
+  }
   State no = state_;
   learn_divisibility(condition, state_, no);
   return no;
@@ -84,16 +81,17 @@ void Interpreter::learn_divisibility(const Expr* condition, State& yes, State& n
   bits.Zero &= ~bits.One;
 }
 
-void Interpreter::branch(const Expr* condition, llvm::function_ref<void()> yes,
-                         llvm::function_ref<void()> no) {
-  const bool was_doubtful = state_.doubtful;
+void Interpreter::branch(const Expr* condition, llvm::function_ref<void()> yes, llvm::function_ref<void()> no,
+                         bool may_leave) {
+  const Doubt before = state_.doubt;
   State other = split(condition);
   if (state_.live) yes();
   std::swap(state_, other);
   if (state_.live) no();
   const bool both_go_on = state_.live && other.live;
   state_.join(other);
-  if (both_go_on) state_.doubtful = was_doubtful;
+  if (both_go_on) state_.doubt = before;
+  if (!may_leave) state_.doubt.tested_steps = before.tested_steps;
 }
 
 void Interpreter::forget_assigned_in(const Stmt& statement) {
@@ -117,7 +115,7 @@ void Interpreter::forget_assigned_in(const Stmt& statement) {
 
 void Interpreter::loop(const Stmt& whole, const Expr* condition, const Stmt* body, const Stmt* step) {
   constexpr int exact_turns = 3;
-  const bool was_doubtful = state_.doubtful;
+  const Doubt before = state_.doubt;
   loops_.emplace_back();
   for (int turn = 0; turn <= exact_turns && state_.live; ++turn) {
     // The last turn stands for all the others.
@@ -132,7 +130,7 @@ void Interpreter::loop(const Stmt& whole, const Expr* condition, const Stmt* bod
     execute(step);
   }
   state_ = std::move(loops_.back().broken);
-  state_.doubtful = was_doubtful;
+  state_.doubt = before;
   loops_.pop_back();
 }
 
@@ -142,7 +140,7 @@ void Interpreter::execute_switch(const SwitchStmt& choice) {
   evaluate(choice.getCond());
   const State before = std::exchange(state_, State());
   switches_.push_back(before);
-  switches_.back().doubtful = true;
+  switches_.back().doubt.unexplained = true;
   loops_.emplace_back();
   execute(choice.getBody());
   const Exits exits = std::move(loops_.back());
@@ -151,6 +149,12 @@ void Interpreter::execute_switch(const SwitchStmt& choice) {
   if (!loops_.empty()) loops_.back().continued.join(exits.continued);
   state_.join(exits.broken);
   state_.join(before);
+}
+
+void Interpreter::execute_assembly(const GCCAsmStmt& assembly) {
+  const std::vector<WideUse> uses =
+      program_.sources.is_users(assembly.getAsmLoc()) ? wide_uses_of(assembly) : std::vector<WideUse>();
+  for (const Stmt* operand : assembly.children()) hand_over(cast_or_null<Expr>(operand), assembly, uses);
 }
 
 void Interpreter::execute_return(const ReturnStmt& statement) {
@@ -189,7 +193,7 @@ void Interpreter::execute(const Stmt* statement) {
     return execute(label->getSubStmt());
   }
   if (const auto* label = dyn_cast<LabelStmt>(statement)) {
-    state_.live = state_.doubtful = true;
+    state_.live = state_.doubt.unexplained = true;
     forget_assigned_in(*frames_.back().function->getBody());
     return execute(label->getSubStmt());
   }
@@ -205,7 +209,10 @@ void Interpreter::execute(const Stmt* statement) {
   } else if (const auto* choice = dyn_cast<IfStmt>(statement)) {
     execute(choice->getInit());
     execute(choice->getConditionVariableDeclStmt());
-    branch(choice->getCond(), [&] { execute(choice->getThen()); }, [&] { execute(choice->getElse()); });
+    const auto leaves = [](const Stmt& part) { return isa<ReturnStmt, ContinueStmt>(part); };
+    branch(
+        choice->getCond(), [&] { execute(choice->getThen()); }, [&] { execute(choice->getElse()); },
+        watches_pointer_tests && holds_statement(choice->getThen(), leaves));
   } else if (const auto* counted = dyn_cast<ForStmt>(statement)) {
     execute(counted->getInit());
     loop(*counted, counted->getCond(), counted->getBody(), counted->getInc());
@@ -229,8 +236,8 @@ void Interpreter::execute(const Stmt* statement) {
     state_.live = false;
   } else if (const auto* attempt = dyn_cast<CXXTryStmt>(statement)) {
     execute(attempt->getTryBlock());
-  } else if (isa<AsmStmt>(statement)) {
-    for (const Stmt* operand : statement->children()) hand_over(cast_or_null<Expr>(operand));
+  } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(statement)) {
+    execute_assembly(*assembly);
   } else {
     for (const Stmt* child : statement->children()) execute(child);
   }

@@ -40,9 +40,11 @@ void add_windows(Arguments& arguments, const ViewRequest& request) {
   add(arguments, {"-fgnuc-version=12", "-fno-ms-compatibility", "-D__declspec=__declspec", "-D__MINGW32__",
                   "-D__MSVCRT__", x86 ? "-D_X86_=1" : "-D__MINGW64__", "-nostdinc"});
   // Microsoft's C library has all of these, under any standard, and a printf that the toolkit can redeclare.
-  add(arguments, {"-U__STRICT_ANSI__", "-D__USE_MINGW_ANSI_STDIO=0", "-D_CRT_RAND_S="});
+  add(arguments, {"-U__STRICT_ANSI__", "-D__USE_MINGW_ANSI_STDIO=0",
+                  "-D_CRT_RAND_S=", "-D_Scanf_format_string_impl_=", "-D_Printf_format_string_impl_="});
   if (request.unit.language != Language::c)
-    arguments.emplace_back("-D_CRT_SECURE_CPP_OVERLOAD_SECURE_NAMES=1");
+    add(arguments, {"-D_CRT_SECURE_CPP_OVERLOAD_SECURE_NAMES=1", "-D_HAS_CXX17=(__cplusplus>201402L)",
+                    "-D_HAS_CXX20=(__cplusplus>201703L)"});
   Arguments directories{request.toolchain.shims + "/windows"};
   if (request.unit.language != Language::c) add(directories, request.toolchain.cxx_library);
   // /usr/include comes last, for portable libraries such as Boost.

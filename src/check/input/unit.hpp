@@ -34,6 +34,7 @@ struct Unit {
   std::string toolkit;        // where the command says CUDA is
   bool run_by_nvcc = false;   // the command names nvcc, so its toolkit is the one that builds the file
   unsigned cuda_version = 0;  // of the project's own toolkit, as CUDA_VERSION; 0 unless the project names one
+  bool in_whole_build = false;      // every file of its build is being checked
   bool texture_references = false;  // which CUDA 12 removed
   std::string code_page;            // as iconv names it; empty if nothing names one
 

@@ -152,7 +152,7 @@ Units load_units(const Inputs& inputs, bool headers_are_cuda) {
   std::set<Unit> known;
   const auto add = [&](const std::string& file, const Entry* entry) {
     const Language language = language_of(file, headers_are_cuda);
-    Unit unit{.file = file, .language = language, .code_page = code_page};
+    Unit unit{.file = file, .language = language, .in_whole_build = sources.empty(), .code_page = code_page};
     if (entry != nullptr) apply_command(entry->command, unit);
     if (entry != nullptr && entry->file != file) unit.language = language;
     apply_command({full_path("."), "", inputs.flags}, unit);

@@ -15,6 +15,8 @@ enum class DiagnosticStyle {
 std::string text_report(const Outcome& outcome, DiagnosticStyle style, bool all_notes);
 std::string json_report(const Outcome& outcome);
 std::string sarif_report(const Outcome& outcome);
+// The text report, after commands that make GitHub Actions show each finding on the pull request.
+std::string github_report(const Outcome& outcome, bool all_notes);
 
 inline constexpr const char* unparsed_prefix = "not parsed, but no rule depends on it";
 

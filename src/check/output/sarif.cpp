@@ -85,7 +85,9 @@ std::string sarif_report(const Outcome& outcome) {
   json::Array rules;
   for (const RuleInfo& rule : outcome.rules) {
     rules.push_back(json::Object{{"id", std::string(rule.name)},
-                                 {"shortDescription", message(std::string(rule.summary))}});
+                                 {"shortDescription", message(std::string(rule.summary))},
+                                 {"fullDescription", message(std::string(rule.description))},
+                                 {"help", message(fmt::format("{} {}", rule.description, rule.remedy))}});
   }
   json::Array results;
   for (const Finding& finding : outcome.findings) results.push_back(result(finding, outcome.rules, sources));

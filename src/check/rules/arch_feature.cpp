@@ -1,23 +1,17 @@
+#include "check/rules/arch_feature.hpp"
+
 #include <llvm/ADT/StringExtras.h>
 
 #include "check/ast/program.hpp"
 #include "check/core/source_text.hpp"
 #include "check/rules/ptx_requirements.hpp"
-#include "check/rules/rule.hpp"
+#include "common/gpu_traits.hpp"
 
 namespace check {
 
 using namespace clang;
 
 namespace {
-
-std::string assembly_text(const GCCAsmStmt& assembly) {
-#if LLVM_VERSION_MAJOR >= 21
-  return assembly.getAsmString();
-#else
-  return assembly.getAsmString()->getString().str();
-#endif
-}
 
 bool only_fails(StringRef name) {
   return name == "__trap" || name == "__brkpt" || name.starts_with("__assert");
@@ -46,6 +40,9 @@ class FeatureFinder {
     if (!program_.sources.is_users(function)) return;
     if (is_marked(function, "cluster_dims"))
       require("__cluster_dims__", Availability::since(90), function.getBeginLoc(), function);
+    for (const AnnotateAttr* mark : function.specific_attrs<AnnotateAttr>()) {
+      if (mark->getAnnotation() == "cuda:launch_bounds") read_launch_bounds(*mark, function);
+    }
     for (const ParmVarDecl* parameter : function.parameters()) {
       if (is_marked(*parameter, "grid_constant"))
         require("__grid_constant__", Availability::since(70), parameter->getLocation(), function);
@@ -67,6 +64,33 @@ class FeatureFinder {
   }
 
  private:
+  // ptxas warns, and compiles the kernel as if it had not been told how many blocks must fit.
+  void read_launch_bounds(const AnnotateAttr& bounds, const FunctionDecl& kernel) {
+    std::vector<std::int64_t> numbers;
+    for (const Expr* argument : bounds.args()) {
+      Expr::EvalResult number;
+      if (argument->isValueDependent() || !argument->EvaluateAsInt(number, program_.context)) return;
+      numbers.push_back(number.Val.getInt().getExtValue());
+    }
+    if (numbers.empty()) return;
+    const std::int64_t blocks = std::max<std::int64_t>(numbers.size() > 1 ? numbers[1] : 1, 1);
+    const std::int64_t warps = blocks * ((numbers[0] + common::warp_size - 1) / common::warp_size);
+    for (const Architecture target : targets_) {
+      const common::GpuTraits gpu = common::traits_of(target.number);
+      if (warps <= gpu.resident_warps && blocks <= gpu.resident_blocks) continue;
+      facts_.findings.push_back(
+          {Severity::warning, program_.locate(bounds.getLocation()),
+           fmt::format("__launch_bounds__({}, {}) asks for more than an SM of {} holds, which is {}, so "
+                       "ptxas ignores it",
+                       numbers[0], blocks, target.name(),
+                       warps > gpu.resident_warps
+                           ? fmt::format("{} threads in whole warps", gpu.resident_warps * common::warp_size)
+                           : fmt::format("{} blocks", gpu.resident_blocks)),
+           program_.instantiation_chain(kernel)});
+      return;
+    }
+  }
+
   // Toolkit functions that every target declares, and that fail in ptxas or at link time.
   Availability availability_of(const FunctionDecl& callee) const {
     if (program_.sources.is_users(callee)) return {};
@@ -121,6 +145,7 @@ struct Kernels {
 };
 
 void find_features(const Program& program, ViewFacts& facts) {
+  read_host_pass_branches(program, facts);
   if (program.request.unit.native_target) return;
   FeatureFinder finder(program, facts);
   for (const FunctionDecl* function : program.device_functions) finder.read(*function);
@@ -201,22 +226,30 @@ Findings compare_targets(UnitViews& views) {
   if (views.unit.native_target) {
     views.outcome.skipped.push_back(
         {views.unit.file, "-arch=native names no target, so arch-feature was not applied"});
-    return {};
+    return find_host_pass_faults(views);
   }
+  note_dropped_targets(views);
   Findings findings = find_empty_kernels(views);
   for (const auto& [error, built, needed] : views.missing_features) {
     findings.push_back({Severity::error, error.where,
                         fmt::format("{} needs {}, but this code is built for {}", subject_of(error.message),
                                     needed.name(), built.name())});
   }
+  llvm::append_range(findings, find_host_pass_faults(views));
   return findings;
 }
 
 }  // namespace
 
-const Rule arch_feature_rule{{"arch-feature", "Device code that a target being built cannot run"},
-                             Code::all,
-                             find_features,
-                             compare_targets};
+const Rule arch_feature_rule{
+    {"arch-feature", "Device code that a target being built cannot run",
+     "The code uses a feature or launch bounds that a GPU target of the build lacks, the toolkit has dropped "
+     "a target, or a test of __CUDA_ARCH__ takes the wrong branch in the host pass.",
+     "Change the target, or guard the code with #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= N. Host code "
+     "must ask the device at run time."},
+    Code::all,
+    find_features,
+    compare_targets,
+    find_dropped_targets};
 
 }  // namespace check

@@ -34,6 +34,28 @@ QualType element_of_container(const RecordDecl* record) {
   return is_one ? type_arguments(record).front() : QualType();
 }
 
+bool uses_cxx17(const Program& program) {
+  const auto is_new_variable = [](const ValueDecl* value) {
+    const auto* variable = dyn_cast<VarDecl>(value);
+    const RecordDecl* record = value->getType().getNonReferenceType()->getAsRecordDecl();
+    return isa<DecompositionDecl>(value) || (variable != nullptr && variable->isInlineSpecified()) ||
+           (record != nullptr && is_in_namespace(*record, "std") &&
+            llvm::is_contained({"optional", "variant", "any", "basic_string_view", "path"},
+                               plain_name(*record)));
+  };
+  const auto has_new_statement = [](const FunctionDecl* function) {
+    return function->doesThisDeclarationHaveABody() &&
+           holds_statement(function->getBody(), [](const Stmt& part) {
+             const auto* branch = dyn_cast<IfStmt>(&part);
+             return isa<CXXFoldExpr>(part) ||
+                    (branch != nullptr && (branch->isConstexpr() || branch->getInit() != nullptr));
+           });
+  };
+  return llvm::any_of(program.variables, is_new_variable) ||
+         llvm::any_of(program.functions, has_new_statement) ||
+         llvm::any_of(program.written_templates, has_new_statement);
+}
+
 class ParameterFinder {
  public:
   ParameterFinder(const Program& program, ViewFacts& facts) : program_(program), facts_(facts) {}
@@ -52,7 +74,9 @@ class ParameterFinder {
       read_library_function(*use.callee, use);
     }
     read_containers();
-    facts_.rules.of<ParameterFacts>().asked.add(asked_of_parameters());
+    auto& found = facts_.rules.of<ParameterFacts>();
+    found.asked.add(asked_of_parameters());
+    found.uses_cxx17 = !found.parameters.empty() && uses_cxx17(program_);
   }
 
  private:
@@ -139,6 +163,8 @@ class ParameterFinder {
           function != nullptr ? " of '" + function_name(*function) + "'" : " of a function type";
       found.where = program_.locate(name.empty() ? parameter->getBeginLoc() : parameter->getLocation());
       found.of_kernel = function != nullptr && is_kernel(*function);
+      found.in_c =
+          program_.request.unit.language == Language::c || (function != nullptr && function->isExternC());
       if (use != nullptr) {
         found.notes.push_back({found.where, "the parameter is declared here"});
         found.where = program_.locate(use->place);
@@ -274,7 +300,12 @@ void find_aligned_parameters(const Program& program, ViewFacts& facts) {
 
 }  // namespace
 
-const Rule by_value_param_rule{{"by-value-param", "An aligned parameter that MSVC refuses with C2719"},
+const Rule by_value_param_rule{{"by-value-param", "An aligned parameter that MSVC refuses with C2719",
+                                "MSVC refuses a by-value parameter whose requested alignment is more than "
+                                "its calling convention keeps: 64 bytes since VS2017, and 4 on 32-bit "
+                                "VS2015. GCC and Clang accept it, so a Linux build does not show the error.",
+                                "Pass it by const reference, which aligned-check --fix does, or in C by "
+                                "pointer. For a kernel, pass a device pointer or request less alignment."},
                                Code::all,
                                find_aligned_parameters,
                                find_refused_parameters};

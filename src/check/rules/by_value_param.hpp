@@ -14,6 +14,7 @@ struct AlignedParameter {
   bool in_x86_register = false;  // one of the SIMD values that 32-bit MSVC does not put on the stack
   bool users_choice = false;     // the user wrote both the request and the signature
   bool of_kernel = false;
+  bool in_c = false;  // where there are no references
   // For one that only an old standard library declares: the first and last _MSC_VER that do.
   std::optional<std::pair<unsigned, unsigned>> old_library;
   bool never_called = false;  // failing by its declaration alone
@@ -23,6 +24,7 @@ struct AlignedParameter {
 
 struct ParameterFacts {
   std::vector<AlignedParameter> parameters;
+  bool uses_cxx17 = false;
   Questions asked;  // by anything that could add or align one
 };
 

@@ -5,7 +5,7 @@ namespace {
 
 std::string advice(const AlignedParameter& parameter, const std::set<Msvc>& compilers) {
   if (parameter.old_library) return "hold pointers, or request less alignment";
-  if (!parameter.of_kernel) return "pass it by const reference";
+  if (!parameter.of_kernel) return parameter.in_c ? "pass a pointer to const" : "pass it by const reference";
   unsigned limit = parameter.alignment;
   for (const Msvc& compiler : compilers) limit = std::min(limit, compiler.parameter_limit());
   return fmt::format("pass a device pointer, or request at most {} (a kernel cannot take a reference)",
@@ -132,6 +132,8 @@ Findings find_refused_parameters(UnitViews& views) {
 
   Refusals refusals(!named.empty());
   for (const Msvc& compiler : named.empty() ? representative_compilers : named) {
+    if (named.empty() && !compiler.is_current() && (main.uses_cxx17 || needs_current_msvc(views.unit)))
+      continue;
     // nvcc aligns the toolkit's types alike on every platform, so CUDA needs a reason to look.
     const bool suspect = refuses_any(compiler, main) && (!views.is_cuda() || !named.empty());
     if ((!suspect && portable) || !views.can_view_windows()) {

@@ -3,6 +3,11 @@
 namespace check {
 namespace {
 
+// Mismatches with the plain host compiler, which are faults only if a C++ file uses the type.
+struct PlainHostFindings {
+  Findings findings;
+};
+
 bool any_gpu_type(const ViewFacts& device, bool on_windows) {
   return llvm::any_of(device.rules.of<GpuFacts>().types, [&](const auto& type) {
     const auto layout = device.layouts.find(type.first);
@@ -18,8 +23,10 @@ void compare_layouts(UnitViews& views, const View& device, Severity severity, Fi
   const auto compare = [&](Pass pass, const std::string& cause) {
     const View host = views.view_of(device.platform, pass);
     const Layouts& layouts = views.use(host, device.platform == views.main_view().platform).layouts;
-    llvm::append_range(findings, find_layout_mismatches({gpu.types, facts.layouts, layouts, device.name(),
-                                                         host.name(), device.on_windows(), cause, severity}));
+    const bool waits = pass == Pass::plain_host && views.unit.in_whole_build;
+    llvm::append_range(waits ? views.for_other_files.of<PlainHostFindings>().findings : findings,
+                       find_layout_mismatches({gpu.types, facts.layouts, layouts, device.name(), host.name(),
+                                               device.on_windows(), cause, severity}));
   };
   const std::vector<std::string>& flags = views.unit.layout_flags;
   std::string cause = gpu.asked.device_pass ? "its definition depends on __CUDA_ARCH__" : "";
@@ -59,7 +66,14 @@ void copy_with_members(const std::string& key, const Layouts& from, Layouts& to)
 
 void keep_for_other_files(UnitViews& views) {
   const ViewFacts& main = views[views.main_view()];
-  auto& kept = views.for_other_files.of<FileLayouts>() = main.rules.of<FileLayouts>();
+  View host = views.view_of(views.main_view().platform, Pass::nvcc_host);
+  if (!views.parsed().contains(host)) host = views.main_view();
+  auto& kept = views.for_other_files.of<FileLayouts>() = views[host].rules.of<FileLayouts>();
+  kept.host_view = host;
+  for (const auto& [signature, keys] :
+       llvm::concat<decltype(kept.called)::value_type>(kept.defined, kept.called)) {
+    for (const std::string& key : keys) copy_with_members(key, views[host].layouts, kept.host_layouts);
+  }
   kept.unit = views.unit;
   kept.view = views.main_view();
   kept.gpu_types = main.rules.of<GpuFacts>().types;
@@ -67,19 +81,15 @@ void keep_for_other_files(UnitViews& views) {
   for (const auto& [key, type] : kept.gpu_types) copy_with_members(key, main.layouts, kept.layouts);
 }
 
-Findings compare_layouts_of_views(UnitViews& views) {
-  keep_for_other_files(views);
+Findings compare_layouts_of_own_views(UnitViews& views) {
   Findings findings;
-  const bool x64_named =
-      llvm::any_of(views.named_compilers, [](const Msvc& compiler) { return !compiler.x86; });
-  const Severity on_windows = x64_named ? Severity::error : Severity::warning;
+  const Severity on_windows = views.severity_on_windows();
   for (const View& device : views.built_devices)
     compare_layouts(views, device, device.on_windows() ? on_windows : Severity::error, findings);
 
   compare_with_nvrtc(views, findings);
 
-  const bool only_linux = !views.unit.triple.empty() && views.named_compilers.empty();
-  if (views.main_view().on_windows() || only_linux) return findings;
+  if (views.main_view().on_windows() || views.is_only_for_linux()) return findings;
   const ViewFacts& oldest = views[views.main_view()];
   const bool has_own_branch =
       oldest.rules.of<GpuFacts>().asked.platform || oldest.rules.of<GpuFacts>().asked.overlap;
@@ -90,12 +100,45 @@ Findings compare_layouts_of_views(UnitViews& views) {
   return findings;
 }
 
+Findings compare_layouts_of_views(UnitViews& views) {
+  Findings findings = compare_layouts_of_own_views(views);
+  keep_for_other_files(views);
+  return findings;
+}
+
+Findings compare_layouts_across_build(const std::vector<RuleData>& files) {
+  std::set<std::string> seen_by_plain_host;  // the files that define records
+  for (const RuleData& data : files) {
+    const auto& file = data.of<FileLayouts>();
+    if (file.unit.language == Language::cuda) continue;
+    for (const auto& [key, layout] : file.layouts) seen_by_plain_host.insert(layout.where.file);
+  }
+  Findings findings;
+  for (const RuleData& data : files) {
+    for (const Finding& waiting : data.of<PlainHostFindings>().findings) {
+      Finding& finding = findings.emplace_back(waiting);
+      // A library's type is defined where the note points.
+      if (seen_by_plain_host.contains(finding.where.file) ||
+          seen_by_plain_host.contains(finding.notes.front().where.file))
+        continue;
+      finding.severity = std::min(finding.severity, Severity::warning);
+      finding.message += "; no C++ file of this build includes it yet";
+    }
+  }
+  llvm::append_range(findings, compare_layouts_of_files(files));
+  return findings;
+}
+
 }  // namespace
 
-const Rule layout_mismatch_rule{{"layout-mismatch", "A type that host and device lay out differently"},
-                                Code::all,
-                                find_gpu_types,
-                                compare_layouts_of_views,
-                                compare_layouts_of_files};
+const Rule layout_mismatch_rule{
+    {"layout-mismatch", "A type that host and device lay out differently",
+     "A type has different sizes or offsets in host and device code, or in two files that share it, or it "
+     "carries a host address to the GPU. The program builds, and reads the wrong bytes.",
+     "Give every compiler the same definition and flags, and pass plain data to kernels by value."},
+    Code::all,
+    find_gpu_types,
+    compare_layouts_of_views,
+    compare_layouts_across_build};
 
 }  // namespace check

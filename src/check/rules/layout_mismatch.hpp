@@ -19,6 +19,8 @@ struct GpuFacts {
 
 void find_gpu_types(const Program& program, ViewFacts& facts);
 
+void find_host_addresses(const Program& program, Findings& findings);
+
 // A host view to hold against a device view of the same platform.
 struct LayoutComparison {
   const GpuTypes& gpu_types;
@@ -41,11 +43,19 @@ struct FileLayouts {
   View view;
   Layouts layouts;
   GpuTypes gpu_types;
-  std::set<std::string> defined;  // signatures of the functions that other files can call
-  std::set<std::string> called;   // and of those that it leaves to them
+  // The host pass if it was parsed, and otherwise the first view, with the records that signatures name.
+  View host_view;
+  Layouts host_layouts;
+  // By signature, with the keys of those records: the functions that other files can call, and those that it
+  // leaves to them.
+  std::map<std::string, std::set<std::string>> defined;
+  std::map<std::string, std::set<std::string>> called;
 };
 
 void list_linked_functions(const Program& program, ViewFacts& facts);
+// A clause on what sets the commands of two files apart.
+std::string difference_in_flags(const Unit& host, const Unit& device);
+Findings compare_linked_types(const std::vector<RuleData>& files);
 Findings compare_layouts_of_files(const std::vector<RuleData>& files);
 
 }  // namespace check

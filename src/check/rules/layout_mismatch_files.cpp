@@ -6,18 +6,13 @@
 namespace check {
 namespace {
 
-std::string signature_of(const clang::FunctionDecl& function) {
-  std::string signature = function.getQualifiedNameAsString() + "(";
-  for (const clang::ParmVarDecl* parameter : function.parameters())
-    signature += " " + type_name(parameter->getType().getCanonicalType(), function.getASTContext()) + " ";
-  return signature;
-}
-
-// Whether either file calls a function of the other whose signature has `text` in it.
-bool are_linked(const FileLayouts& a, const FileLayouts& b, const std::string& text) {
+// Whether either file calls a function of the other; with a key, one whose signature names that record.
+bool are_linked(const FileLayouts& a, const FileLayouts& b, const std::string& key) {
   const auto calls = [&](const FileLayouts& caller, const FileLayouts& callee) {
-    return llvm::any_of(caller.called, [&](llvm::StringRef function) {
-      return function.contains(text) && callee.defined.contains(function.str());
+    return llvm::any_of(caller.called, [&](const auto& call) {
+      const auto defined = callee.defined.find(call.first);
+      return defined != callee.defined.end() &&
+             (key.empty() || call.second.contains(key) || defined->second.contains(key));
     });
   };
   return calls(a, b) || calls(b, a);
@@ -33,20 +28,6 @@ std::set<std::string> flags_of(const Unit& unit) {
   return flags;
 }
 
-std::string difference(const Unit& host, const Unit& device) {
-  std::vector<std::string> clauses;
-  for (const auto& [unit, other] : {std::pair(&host, &device), std::pair(&device, &host)}) {
-    std::vector<std::string> own;
-    std::ranges::set_difference(flags_of(*unit), flags_of(*other), std::back_inserter(own));
-    if (!own.empty())
-      clauses.push_back(
-          fmt::format("'{}' is compiled with {}", display_path(unit->file), fmt::join(own, " ")));
-  }
-  if (!clauses.empty()) return fmt::format("{}", fmt::join(clauses, ", and "));
-  return fmt::format("'{}' and '{}' see different definitions", display_path(host.file),
-                     display_path(device.file));
-}
-
 // The files that lay one record out alike.
 using Camp = std::vector<const FileLayouts*>;
 
@@ -54,16 +35,16 @@ bool is_cuda(const FileLayouts* file) { return file->unit.language == Language::
 
 // How sure it is that `host` hands the record to `device`; nothing if they seem to be of different programs.
 std::optional<Severity> judge(const FileLayouts& device, const Camp& its_camp, const FileLayouts& host,
-                              const Camp& hosts_camp, const std::string& name) {
+                              const Camp& hosts_camp, const std::string& key) {
   if (device.view.platform != host.view.platform || device.unit.file == host.unit.file) return std::nullopt;
   const bool has_twin = llvm::any_of(hosts_camp, [&](const FileLayouts* other) {
     return other->unit.file == device.unit.file ||
-           (is_cuda(other) && llvm::any_of(other->defined, [&](const std::string& function) {
-              return host.called.contains(function) && device.defined.contains(function);
+           (is_cuda(other) && llvm::any_of(other->defined, [&](const auto& function) {
+              return host.called.contains(function.first) && device.defined.contains(function.first);
             }));
   });
   if (has_twin) return std::nullopt;
-  if (are_linked(device, host, is_cuda(&host) ? " " + name + " " : "")) return Severity::error;
+  if (are_linked(device, host, is_cuda(&host) ? key : "")) return Severity::error;
   if (llvm::any_of(hosts_camp, is_cuda) || !llvm::all_of(its_camp, is_cuda)) return std::nullopt;
   return host.unit.layout_flags.empty() ? Severity::warning : Severity::error;
 }
@@ -73,8 +54,7 @@ void compare_camps(const std::string& key, const Camp& devices, const Camp& host
     const auto type = device->gpu_types.find(key);
     if (type == device->gpu_types.end()) continue;
     for (const FileLayouts* host : hosts) {
-      const std::optional<Severity> severity =
-          judge(*device, devices, *host, hosts, device->layouts.at(key).name);
+      const std::optional<Severity> severity = judge(*device, devices, *host, hosts, key);
       if (!severity) continue;
       llvm::append_range(findings, find_layout_mismatches({{*type},
                                                            device->layouts,
@@ -82,7 +62,7 @@ void compare_camps(const std::string& key, const Camp& devices, const Camp& host
                                                            device->view.name(),
                                                            host->view.name(),
                                                            host->view.on_windows(),
-                                                           difference(host->unit, device->unit),
+                                                           difference_in_flags(host->unit, device->unit),
                                                            *severity,
                                                            true}));
       if (*severity == Severity::error) return;
@@ -102,19 +82,18 @@ bool differs_within(const std::string& key, const Layouts& a, const Layouts& b) 
 
 }  // namespace
 
-void list_linked_functions(const Program& program, ViewFacts& facts) {
-  auto& file = facts.rules.of<FileLayouts>();
-  for (const clang::FunctionDecl* function : program.functions) {
-    if (!function->isExternallyVisible() || function->isInlined() || function->isMain()) continue;
-    if (function->getTemplateSpecializationKind() == clang::TSK_ImplicitInstantiation &&
-        function->isDefined())
-      continue;
-    if (function->isDefined()) {
-      file.defined.insert(signature_of(*function));
-    } else if (program.first_use(*function) != nullptr) {
-      file.called.insert(signature_of(*function));
-    }
+std::string difference_in_flags(const Unit& host, const Unit& device) {
+  std::vector<std::string> clauses;
+  for (const auto& [unit, other] : {std::pair(&host, &device), std::pair(&device, &host)}) {
+    std::vector<std::string> own;
+    std::ranges::set_difference(flags_of(*unit), flags_of(*other), std::back_inserter(own));
+    if (!own.empty())
+      clauses.push_back(
+          fmt::format("'{}' is compiled with {}", display_path(unit->file), fmt::join(own, " ")));
   }
+  if (!clauses.empty()) return fmt::format("{}", fmt::join(clauses, ", and "));
+  return fmt::format("'{}' and '{}' see different definitions", display_path(host.file),
+                     display_path(device.file));
 }
 
 Findings compare_layouts_of_files(const std::vector<RuleData>& files) {
@@ -141,6 +120,7 @@ Findings compare_layouts_of_files(const std::vector<RuleData>& files) {
       }
     }
   }
+  llvm::append_range(findings, compare_linked_types(files));
   return findings;
 }
 

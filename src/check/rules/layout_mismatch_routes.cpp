@@ -36,6 +36,7 @@ class GpuTypeFinder {
     for (const ValueDecl* variable : program_.variables) read_variable(*variable);
     for (const auto& call : program_.calls) read_library_call(*call.node);
     read_casts();
+    read_sizes_that_pick_kernels();
   }
 
  private:
@@ -116,6 +117,39 @@ class GpuTypeFinder {
     }
   }
 
+  // If the passes disagree on such a size, the host launches an instance that the device pass never made.
+  void read_sizes_that_pick_kernels() {
+    const auto leading = functions_leading_to_gpu(program_);
+    for (const FunctionDecl* function : leading) {
+      for_each_statement(function->getBody(), [&](const Stmt& statement) {
+        const auto* branch = dyn_cast<IfStmt>(&statement);
+        const auto launches = [](const Stmt& part) { return isa<CUDAKernelCallExpr>(part); };
+        if (branch != nullptr && branch->isConstexpr() && holds_statement(branch, launches))
+          read_sizes(branch->getCond());
+        const auto* name = dyn_cast<DeclRefExpr>(&statement);
+        const FunctionDecl* named = name != nullptr ? name->getDecl()->getAsFunction() : nullptr;
+        if (named == nullptr || (!is_kernel(*named) && !leading.contains(named->getDefinition()))) return;
+        for (const Expr* argument : constant_template_arguments(*name)) read_sizes(argument);
+      });
+    }
+  }
+
+  void read_sizes(const Stmt* constant) {
+    for_each_statement(constant, [&](const Stmt& part) {
+      const auto* measure = dyn_cast<UnaryExprOrTypeTraitExpr>(&part);
+      if (measure != nullptr && record_of(measure->getTypeOfArgument()) != nullptr)
+        reach(measure->getTypeOfArgument(), measure->getBeginLoc(), "its size, which picks a kernel here");
+      const auto* name = dyn_cast<DeclRefExpr>(&part);
+      if (name == nullptr || !constants_.insert(name->getDecl()).second) return;
+      if (const auto* variable = dyn_cast<VarDecl>(name->getDecl()))
+        read_sizes(variable->getAnyInitializer());
+      if (const auto* enumerator = dyn_cast<EnumConstantDecl>(name->getDecl()))
+        read_sizes(enumerator->getInitExpr());
+      const FunctionDecl* function = name->getDecl()->getAsFunction();
+      if (function != nullptr && function->isConstexpr()) read_sizes(function->getBody());
+    });
+  }
+
   // A kernel that takes void* or char* and casts it.
   void read_casts() {
     const bool casts_to_record = llvm::any_of(program_.casts, [&](const auto& cast) {
@@ -141,6 +175,7 @@ class GpuTypeFinder {
   GpuFacts& found_;
   bool from_users_line_ = false;
   llvm::DenseSet<const RecordDecl*> seen_;
+  llvm::DenseSet<const ValueDecl*> constants_;
   llvm::DenseSet<const RecordDecl*> used_on_device_;
 };
 
@@ -170,6 +205,7 @@ void find_gpu_types(const Program& program, ViewFacts& facts) {
   if (program.request.view.pass != Pass::device) return;
   GpuTypeFinder(program, facts.rules.of<GpuFacts>()).find();
   find_long_double_parameters(program, facts.findings);
+  find_host_addresses(program, facts.findings);
   for (const Conditional& group : program.conditionals.groups) {
     // Only NVRTC may see the kernel at all.
     const bool hides_kernel =

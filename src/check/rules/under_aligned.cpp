@@ -140,9 +140,13 @@ Findings consult_on_proposals(UnitViews& views) {
 
 }  // namespace
 
-const Rule under_aligned_rule{{"under-aligned", "A struct that alignment alone would move in fewer accesses"},
-                              Code::all,
-                              find_under_aligned,
-                              consult_on_proposals};
+const Rule under_aligned_rule{
+    {"under-aligned", "A struct that alignment alone would move in fewer accesses",
+     "A kernel moves a struct whole through global memory, and its low alignment splits that into several "
+     "narrow accesses.",
+     "Add the alignas that the message names, which aligned-check --fix does. The struct keeps its size."},
+    Code::all,
+    find_under_aligned,
+    consult_on_proposals};
 
 }  // namespace check

@@ -48,7 +48,7 @@ constexpr __SIZE_TYPE__ __aligned_to() {
 #define __host__ __attribute((, annotate("cuda:host")))
 #define __device__ __attribute((, annotate("cuda:device")))
 #define __cluster_dims__(...) __location__(cluster_dims)
-#define __launch_bounds__(...)
+#define __launch_bounds__(...) __attribute((annotate("cuda:launch_bounds", __VA_ARGS__)))
 #define __block_size__(...)
 #define __maxnreg__(count)
 #define __local_maxnreg__(count)
@@ -75,6 +75,9 @@ constexpr __SIZE_TYPE__ __aligned_to() {
 #include <time.h>
 #include <vector_types.h>
 #include <new>
+#if defined(__CUDACC__) && !defined(NOMINMAX)
+#define NOMINMAX
+#endif
 #pragma push_macro("_WIN32")
 #undef _WIN32
 #include <cuda_runtime.h>

@@ -1,9 +1,8 @@
-// Microsoft's keywords and annotations, where mingw-w64 has another meaning for them or none.
+// These are keywords to MSVC, and mingw-w64's macros do not fit everywhere that the keywords do.
 #include_next <_mingw.h>
 
 #undef __forceinline
-
-#if !defined(_Scanf_format_string_impl_)
-#define _Scanf_format_string_impl_
-#define _Printf_format_string_impl_
-#endif
+#undef __int8
+#undef __int16
+#undef __int32
+#undef __int64
