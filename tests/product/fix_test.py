@@ -50,7 +50,7 @@ class Fix(ProductTest):
     def test_it_ends_with_a_patch_that_git_takes_and_the_sources_as_they_were(self) -> None:
         shown = self.fix("-o", "fix.json").stdout
         self.says(shown, "1 tile 6.1% -> 100% (100%)")
-        self.says(shown, "rows of tile longer by 1 (tile.cu:4): kept, unverified")
+        self.says(shown, "rows of tile longer by 1 (tile.cu:4): kept; proved, not compared")
         self.says(shown, "The program was not run.")
         self.assert_left(ORIGINAL)
         outcome = self.load("fix.json")["fix"]
@@ -70,7 +70,7 @@ class Fix(ProductTest):
 
     def test_apply_leaves_the_edit_and_the_permissions(self) -> None:
         self.source.chmod(0o640)
-        self.says(self.fix("--apply", "--check", "true").stdout, "Kept 1 edit, in 2 builds. --check passes.")
+        self.says(self.fix("--apply", "--check", "true").stdout, "--check passes. The program was not run. Kept 1 edit, in 2 builds.")
         self.assert_left(PADDED)
         self.assertEqual(self.source.stat().st_mode & 0o777, 0o640)
 

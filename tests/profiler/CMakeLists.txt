@@ -13,13 +13,14 @@ aligned_add_tests(collector_tests
   LIBRARIES coalesce_policy)
 
 aligned_add_tests(analysis_tests
-  SOURCES classifier_test.cpp fix_test.cpp names_test.cpp recorded_patterns_test.cpp recorded_programs_test.cpp
+  SOURCES classifier_test.cpp compare_memory_test.cpp compare_output_test.cpp
+          fix_test.cpp names_test.cpp recorded_patterns_test.cpp recorded_programs_test.cpp
   LIBRARIES coalesce_fix coalesce_report coalesce_recording_io profiler_test_paths rapidcheck)
 
 add_executable(fake_collector fake_collector.cpp)
 target_link_libraries(fake_collector PRIVATE coalesce_recording_io)
 set_target_properties(fake_collector PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/programs")
-add_dependencies(analysis_tests fake_collector)
+add_dependencies(analysis_tests coalesce-report fake_collector)
 set_target_properties(collector_tests analysis_tests PROPERTIES UNITY_BUILD ON)
 
 if(NOT TARGET coalesce-collector OR NOT ALIGNED_SANITIZER_INCLUDE)
@@ -30,7 +31,7 @@ endif()
 add_library(old_driver MODULE scripted/old_driver.cpp)
 aligned_add_tests(scripted_tests
   SOURCES scripted/gpu.cpp scripted/launches_test.cpp scripted/graphs_test.cpp scripted/counters_test.cpp
-          scripted/monitor_test.cpp scripted/register_saves_test.cpp libraries_test.cpp
+          scripted/monitor_test.cpp scripted/register_saves_test.cpp scripted/results_test.cpp libraries_test.cpp
   LIBRARIES coalesce_engines)
 target_compile_definitions(scripted_tests PRIVATE
   OLD_DRIVER="$<TARGET_FILE:old_driver>" CUPTI_FILE="$<TARGET_FILE:CUDA::cupti>"
@@ -76,7 +77,7 @@ aligned_add_tests(launcher_tests
 
 aligned_add_tests(profiler_gpu_tests GPU
   SOURCES gpu_engines_test.cpp gpu_failures_test.cpp gpu_frameworks_test.cpp gpu_hazards_test.cpp
-          gpu_tutorial_test.cpp
+          gpu_results_test.cpp gpu_tutorial_test.cpp
   LIBRARIES profiler_test_paths nlohmann_json::nlohmann_json)
 
 

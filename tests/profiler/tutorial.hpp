@@ -6,14 +6,18 @@
 
 namespace profiler_test {
 
+inline std::string tutorial_program() {
+  const std::string page = test_support::read_file(TESTS_DIR "/../docs/tutorial.md");
+  const std::string fence = "```cuda\n";
+  const std::size_t start = page.find(fence) + fence.size();
+  return page.substr(start, page.find("```", start) - start);
+}
+
 // Takes the program in docs/tutorial.md through the fixes that its report suggests. Returns the diff's pairs.
 inline nlohmann::json follow_tutorial(const std::string& options) {
   using test_support::shell_word;
   const test_support::Scratch folder;
-  const std::string page = test_support::read_file(TESTS_DIR "/../docs/tutorial.md");
-  const std::string fence = "```cuda\n";
-  const std::size_t start = page.find(fence) + fence.size();
-  std::string source = page.substr(start, page.find("```", start) - start);
+  std::string source = tutorial_program();
 
   const std::string there = "cd " + shell_word(folder.path()) + " && ";
   const auto build_and_profile = [&](const std::string& saved) {

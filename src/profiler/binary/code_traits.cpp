@@ -14,7 +14,7 @@ namespace {
 constexpr std::uint8_t managed_symbol_flag = 0x04;
 constexpr std::uint8_t kernel_symbol_flag = 0x10;
 
-constexpr CodeTraits harmless{false, false, false, false, false};
+constexpr CodeTraits harmless{false, false, false, false, false, false, false};
 
 struct FunctionScan {
   CodeTraits traits = harmless;
@@ -29,6 +29,15 @@ bool observes(const MachineWord& word, unsigned architecture) {
   // A fence empties L1, which lets a plain load poll.
   return word.is_one_of({atomic_generic, atomic_global, atomic_float_generic, atomic_float_global,
                          swap_generic, swap_global, cache_control});
+}
+
+// Those that the hardware lacks are built from compare-and-swap.
+bool may_be_float_atomic(const MachineWord& word, unsigned architecture) {
+  using enum Operation;
+  const bool shares_integer_opcodes = architecture < 90;
+  return word.is_one_of({atomic_float_generic, atomic_float_global, reduction_float, swap_generic,
+                         swap_global, swap_shared}) ||
+         (shares_integer_opcodes && word.is_one_of({atomic_generic, atomic_global, reduction}));
 }
 
 // Every cycle through an instruction has a backward branch that spans it.
@@ -51,6 +60,7 @@ FunctionScan scan_function(std::string_view code, unsigned architecture) {
       scan.traits.may_poll |= last_poll >= target;
       calls_in_a_loop |= last_call >= target;
     }
+    scan.traits.has_float_atomics |= may_be_float_atomic(word, architecture);
     scan.calls_out |= operation == call_absolute;
     scan.traits.has_unseen_effects |= (operation >= first_of_surfaces && operation <= last_of_surfaces) ||
                                       word.is_one_of({tensor_store, tensor_reduce, bulk_copy, bulk_reduce});
@@ -65,9 +75,20 @@ FunctionScan scan_function(std::string_view code, unsigned architecture) {
 
 struct Symbols {
   std::set<std::string_view> kernels;
+  std::vector<std::string_view> variables;
   CodeTraits of_imports = harmless;
   bool has_unlisted_memory = false;
 };
+
+// The compiler's own objects, such as strings, have a `$` or two underscores in front. The libraries define
+// empty ones of one byte by the dozen.
+bool is_users_variable(const Elf64_Sym& symbol, std::string_view name, const Cubin& cubin) {
+  const bool is_global = symbol.st_shndx < cubin.sections.size() &&
+                         cubin.sections[symbol.st_shndx].name.starts_with(".nv.global");
+  const bool is_empty = symbol.st_size <= (name.find("_INTERNAL_") != std::string_view::npos ? 1 : 0);
+  return is_global && !is_empty && !name.starts_with('$') && !name.starts_with("__") &&
+         !name.starts_with("_ZTV");
+}
 
 Symbols read_symbols(const Cubin& cubin) {
   Symbols symbols;
@@ -76,6 +97,7 @@ Symbols read_symbols(const Cubin& cubin) {
     const std::string_view name = name_at(names, symbol.st_name);
     if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC) {
       symbols.has_unlisted_memory |= (symbol.st_other & managed_symbol_flag) != 0;
+      if (is_users_variable(symbol, name, cubin)) symbols.variables.push_back(name);
     } else if (symbol.st_shndx != SHN_UNDEF) {
       if ((symbol.st_other & kernel_symbol_flag) != 0) symbols.kernels.insert(name);
     } else if (name != "__assertfail") {  // which ends the context, so that nothing is repeated
@@ -97,6 +119,7 @@ void CodeTraits::include(const CodeTraits& other) {
   may_launch_children |= other.may_launch_children;
   has_generic_accesses |= other.has_generic_accesses;
   debug_build |= other.debug_build;
+  has_float_atomics |= other.has_float_atomics;
 }
 
 ModuleTraits scan_code(const Cubin& cubin) {
@@ -117,7 +140,7 @@ ModuleTraits scan_code(const Cubin& cubin) {
       of_callees.include(scan.if_repeated);
     }
   }
-  ModuleTraits module{.has_unlisted_memory = symbols.has_unlisted_memory};
+  ModuleTraits module{.variables = symbols.variables, .has_unlisted_memory = symbols.has_unlisted_memory};
   for (auto& [name, scan] : kernels) {
     if (scan.calls_out) scan.traits.include(of_callees);
     scan.traits.debug_build = debug_build;

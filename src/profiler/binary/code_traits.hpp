@@ -15,6 +15,7 @@ struct CodeTraits {
   bool may_launch_children = true;
   bool has_generic_accesses = true;
   bool debug_build = false;
+  bool has_float_atomics = true;  // so the order in which threads run can change how sums are rounded
 
   // Takes in what other code can do.
   void include(const CodeTraits& other);
@@ -22,6 +23,7 @@ struct CodeTraits {
 
 struct ModuleTraits {
   std::map<std::string_view, CodeTraits> kernels;  // by symbol
+  std::vector<std::string_view> variables;         // `__device__` and `__managed__`
   bool has_unlisted_memory = false;  // __managed__ variables or the device heap, which no call allocates
 };
 

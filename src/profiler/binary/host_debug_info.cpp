@@ -52,6 +52,13 @@ void add_stubs(Dwarf* dwarf, std::map<std::string, Dwarf_Die>& stubs) {
   }
 }
 
+void find_variables(Dwarf_Die& scope, const std::string& name, std::vector<Dwarf_Die>& variables) {
+  for (Dwarf_Die& child : children_of(scope)) {
+    if (dwarf_tag(&child) == DW_TAG_namespace) find_variables(child, name, variables);
+    if (dwarf_tag(&child) == DW_TAG_variable && name_of(child) == name) variables.push_back(child);
+  }
+}
+
 }  // namespace
 
 // An object leaves the offsets of its names and files to the linker, and libdwfl fills them in.
@@ -110,6 +117,21 @@ std::vector<TypeId> HostDebugInfo::parameters_of(const std::string& symbol,
   }
   importer_.import_enclosing();
   return parameters;
+}
+
+std::optional<TypeId> HostDebugInfo::type_of_variable(const std::string& name, std::uint64_t size) {
+  std::vector<Dwarf_Die> variables;
+  for (Dwarf* part : parts_) {
+    Dwarf_CU* current = nullptr;
+    for (Dwarf_Die unit; dwarf_get_units(part, current, &current, nullptr, nullptr, &unit, nullptr) == 0;)
+      find_variables(unit, name, variables);
+  }
+  for (Dwarf_Die& variable : variables) {
+    auto type = referenced(variable, DW_AT_type);
+    if (Dwarf_Word bytes = 0; type && dwarf_aggregate_size(&*type, &bytes) == 0 && bytes == size)
+      return importer_.import_parameter(variable);
+  }
+  return std::nullopt;
 }
 
 std::vector<CallSite> HostDebugInfo::calls_at(std::uint64_t address) {

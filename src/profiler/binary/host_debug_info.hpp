@@ -22,6 +22,9 @@ class HostDebugInfo {
   // differently from its kernel, and is found only if one of the launch's return `addresses` lies in it.
   std::vector<TypeId> parameters_of(const std::string& symbol, const std::vector<std::uint64_t>& addresses);
 
+  // Of the host's stand-in for a `__device__` variable. `name` has no namespace.
+  std::optional<TypeId> type_of_variable(const std::string& name, std::uint64_t size);
+
   // The functions at an address, the innermost inlined one first.
   std::vector<CallSite> calls_at(std::uint64_t address);
 

@@ -12,7 +12,7 @@
 
 namespace coalesce {
 
-MappedFile::MappedFile(const std::filesystem::path& path) {
+MappedFile::MappedFile(const std::filesystem::path& path, IfEmpty if_empty) {
   const auto refuse = [&](std::string_view why) {
     throw InputError(fmt::format("cannot read {}: {}", path.string(), why));
   };
@@ -23,6 +23,7 @@ MappedFile::MappedFile(const std::filesystem::path& path) {
   if (!is_regular_file(status)) refuse("it is not a regular file");
   size_ = std::filesystem::file_size(path, error);
   if (error) refuse(error.message());
+  if (size_ == 0 && if_empty == IfEmpty::accept) return;
   if (size_ == 0) refuse("it is empty");
 
   const common::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));

@@ -8,7 +8,9 @@ namespace coalesce {
 // A file's bytes, paged in as they are read. Throws InputError.
 class MappedFile {
  public:
-  explicit MappedFile(const std::filesystem::path& path);
+  enum class IfEmpty { refuse, accept };
+
+  explicit MappedFile(const std::filesystem::path& path, IfEmpty if_empty = IfEmpty::refuse);
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;
   ~MappedFile();

@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(coalesce-report
-  commands.cpp fix_command.cpp help.cpp main.cpp options.cpp output_file.cpp process_identity.cpp
+  commands.cpp compare_command.cpp fix_command.cpp help.cpp main.cpp options.cpp output_file.cpp process_identity.cpp
   run_options.cpp suggestion.cpp terminal.cpp)
 target_link_libraries(coalesce-report PRIVATE coalesce_fix coalesce_report coalesce_session coalesce_targets CLI11::CLI11)
 target_compile_definitions(coalesce-report PRIVATE COALESCE_VERSION="${PROJECT_VERSION}")

@@ -9,6 +9,7 @@
 #include "analysis/analyse.hpp"
 #include "analysis/merge/merge.hpp"
 #include "binary/device_code.hpp"
+#include "cli/compare_command.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/fix_command.hpp"
 #include "cli/output_file.hpp"
@@ -116,6 +117,7 @@ int run_targets(const std::string& file, const std::string& gpu) {
 int execute(const Options& options) {
   if (options.command == Command::targets) return run_targets(options.files.at(0), options.run.model.gpu);
   if (options.command == Command::fix) return run_fix(options);
+  if (options.command == Command::compare) return run_compare(options);
   const Delivery delivery(options);
   if (options.command == Command::run) return profile(options.run, delivery);
   if (options.command == Command::merge) return delivery.deliver(merge_files(options.files));

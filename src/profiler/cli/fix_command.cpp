@@ -50,12 +50,12 @@ void add_fix_options(CLI::App& app, FixOptions& fix) {
          "Where compile_commands.json is; without it, the build's output must show the compiler's commands")
       ->type_name("DIR");
   app.add_option("--check", fix.check,
-                 "A shell command that succeeds if the results are right, in place of comparing the output")
+                 "A shell command that succeeds if the results are right, in place of comparing them")
       ->type_name("COMMAND");
-  app.add_option("--runs", fix.runs, "Time each build this often")
+  app.add_option("--runs", fix.runs,
+                 "Time each build this often, in place of until the noise settles; for compare too")
       ->type_name("N")
-      ->check(CLI::Range(2, 1000).description(""))
-      ->capture_default_str();
+      ->check(CLI::Range(2, 1000).description(""));
   app.add_flag("--apply", fix.apply, "Leave the edits that pay in the sources");
 }
 

@@ -9,6 +9,7 @@ namespace {
 
 constexpr const char* usage = R"(Usage: coalesce-report [OPTION...] [--] APP [ARG...]
   or:  coalesce-report fix --build COMMAND [OPTION...] [--] APP [ARG...]
+  or:  coalesce-report compare [OPTION...] [--] OLD [ARG...] -- NEW [ARG...]
   or:  coalesce-report show RUN.json [OPTION...]
   or:  coalesce-report diff BEFORE.json AFTER.json [OPTION...]
   or:  coalesce-report merge RUN.json... [OPTION...]
@@ -20,6 +21,7 @@ goes to standard error; the other commands print to standard output.
 
 Commands:
   fix       Make each edit, build, check and measure; -o X.patch gets what pays
+  compare   Run two builds: are the results the same, and what became faster?
   show      Print a saved run
   diff      Compare two saved runs
   merge     Make one report of many ranks' runs, with the spread across them
@@ -32,6 +34,7 @@ Examples:
   $ coalesce-report --engine both -o run.json -o report.html ./app
   $ coalesce-report --engine model --fail-below 80 ./app
   $ coalesce-report fix --build "make -j" -o fixes.patch ./app
+  $ coalesce-report compare ./app-old in.png -- ./app in.png
   $ coalesce-report diff old.json new.json --fail-on-regression
   $ mpirun -n 4 coalesce-report -o run.%r.json ./app
   $ coalesce-report merge run.*.json -o all.html
@@ -45,7 +48,8 @@ Environment:
 Exit status:
   0          Success; if the program fails, its own status (or 128 + signal)
   2          Wrong usage or unreadable input
-  3          A gate failed, or the file given to targets cannot run on that GPU
+  3          A gate failed, compare found different results, or the file given
+             to targets cannot run on that GPU
   125        coalesce-report itself failed, or has no figure at all
   126, 127   The program cannot be started, or cannot be found
 )";

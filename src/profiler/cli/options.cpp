@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "analysis/gate/cause_gate.hpp"
+#include "cli/compare_command.hpp"
 #include "cli/fix_command.hpp"
 #include "cli/help.hpp"
 #include "cli/run_options.hpp"
@@ -77,6 +78,7 @@ void add_all_options(CLI::App& app, Options& options) {
   add_run_options(app, options.run);
   add_model_options(app, options.run.model);
   add_fix_options(app, options.fix);
+  add_compare_options(app, options.compare);
 }
 
 bool is_option(const std::string& word) { return word.size() > 1 && word.front() == '-'; }
@@ -111,7 +113,7 @@ SortedWords sort_words(const CLI::App& app, const Words& words) {
       if (++word == words.end())
         throw InputError(fmt::format("{} needs a value: {}", option.get_name(), option.get_type_name()));
       sorted.options.push_back(*word);
-    } else if (sorted.command == Command::fix) {
+    } else if (sorted.command == Command::fix || sorted.command == Command::compare) {
       break;
     } else if (sorted.command != Command::run) {
       sorted.operands.push_back(*word);
@@ -129,20 +131,37 @@ std::vector<const CLI::Option*> given_options(const CLI::App& app) {
   return app.get_options([](const CLI::Option* option) { return option->count() > 0; });
 }
 
+// Empty for an option that several commands take.
+std::string owner_of(const CLI::Option& option) {
+  if (option.get_name() == "--fail-on-regression") return "diff";
+  if (option.get_group() == compare_option_group) return "compare";
+  return option.get_group() == fix_option_group ? "fix" : "";
+}
+
+bool applies_to(const CLI::Option& option, Command command) {
+  const std::string name = option.get_name(), group = option.get_group();
+  if (command == Command::compare && name == "--runs") return true;
+  if (const std::string owner = owner_of(option); !owner.empty())
+    return command != Command::run && owner == command_names.at(static_cast<std::size_t>(command));
+  switch (command) {
+    case Command::run: return true;
+    case Command::targets: return name == "--gpu";
+    case Command::fix: return group != "Gates" && name != "--duration";
+    case Command::compare: return group == "Options" || name == "--kernel-name";
+    case Command::show:
+    case Command::diff:
+    case Command::merge: break;
+  }
+  return group == "Options" || group == "Gates";
+}
+
 void check_options_apply(const CLI::App& app, Command command) {
   for (const CLI::Option* option : given_options(app)) {
-    const std::string name = option->get_name();
-    if (option->get_group() == fix_option_group && command != Command::fix)
-      throw InputError(name + " belongs to fix");
-    const bool is_for_reports = option->get_group() == "Options" || option->get_group() == "Gates";
-    const bool applies = name == "--fail-on-regression" ? command == Command::diff
-                         : command == Command::targets  ? name == "--gpu"
-                         : command == Command::fix ? option->get_group() != "Gates" && name != "--duration"
-                                                   : command == Command::run || is_for_reports;
-    if (applies) continue;
-    throw InputError(command == Command::run ? name + " belongs to diff"
-                                             : name + " does not apply to " +
-                                                   command_names.at(static_cast<std::size_t>(command)));
+    if (applies_to(*option, command)) continue;
+    const std::string name = option->get_name(), owner = owner_of(*option);
+    if (command == Command::run || (!owner.empty() && owner != "diff"))
+      throw InputError(name + " belongs to " + owner);
+    throw InputError(name + " does not apply to " + command_names.at(static_cast<std::size_t>(command)));
   }
 }
 
@@ -152,7 +171,8 @@ void refuse_late_options(const CLI::App& app, const Options& options) {
   for (auto word = command.begin() + 1; word != command.end(); ++word) {
     const std::string name = word->substr(0, word->find('='));
     const CLI::Option* option = is_option(name) ? app.get_option_no_throw(name) : nullptr;
-    if (option != nullptr && (option->get_group() != fix_option_group || options.command == Command::fix)) {
+    if (option != nullptr && option->get_group() != compare_option_group &&
+        (option->get_group() != fix_option_group || options.command == Command::fix)) {
       throw InputError(fmt::format("{} comes after {}, where --engine model would ignore it; put it before",
                                    name, command.front()));
     }
@@ -184,6 +204,14 @@ void take_operands(const Words& operands, Options& options) {
       need(!operands.empty(), "a program to profile is required");
       options.run.command = operands;
       return;
+    case Command::compare: {
+      const auto divider = std::ranges::find(operands, "--");
+      need(divider != operands.begin() && operands.end() - divider > 1,
+           "compare takes OLD [ARG...] -- NEW [ARG...]");
+      options.run.command = {operands.begin(), divider};
+      options.compare.new_command = {divider + 1, operands.end()};
+      return;
+    }
     case Command::targets: need(operands.size() == 1, "targets takes one FILE"); break;
     case Command::show: need(operands.size() == 1, "show takes one RUN.json, and merge takes several"); break;
     case Command::diff: need(operands.size() == 2, "diff takes BEFORE.json and AFTER.json"); break;

@@ -24,7 +24,7 @@ list(JOIN memory_calls ",\n" memory_calls)
 file(CONFIGURE OUTPUT generated/memory_calls.inc CONTENT "${memory_calls}\n")
 
 # Only NVIDIA's headers are needed: its libraries are loaded at run time.
-file(GLOB engine_sources CONFIGURE_DEPENDS driver/*.cpp tracking/*.cpp cupti/*.cpp counters/*.cpp)
+file(GLOB engine_sources CONFIGURE_DEPENDS driver/*.cpp results/*.cpp tracking/*.cpp cupti/*.cpp counters/*.cpp)
 add_library(coalesce_engines STATIC ${engine_sources} monitor/monitor_server.cpp monitor/pm_sampler.cpp)
 target_link_libraries(coalesce_engines PUBLIC coalesce_policy ${CMAKE_DL_LIBS})
 target_include_directories(coalesce_engines SYSTEM PUBLIC ${cupti_includes} ${CUDAToolkit_INCLUDE_DIRS})
@@ -71,6 +71,7 @@ function(embed_device_code macro source header)
 endfunction()
 
 embed_device_code(COALESCE_DELAY_FILE tracking/delay.cu tracking/delay.hpp -gencode=arch=compute_75,code=compute_75)
+embed_device_code(COALESCE_DIGEST_FILE results/digest.cu "" -gencode=arch=compute_75,code=compute_75)
 
 list(TRANSFORM ALIGNED_CUDA_TOOL_DIRS APPEND /../compute-sanitizer OUTPUT_VARIABLE sanitizer_homes)
 find_library(ALIGNED_SANITIZER_LIBRARY sanitizer-public HINTS ${sanitizer_homes} PATH_SUFFIXES compute-sanitizer)

@@ -16,6 +16,7 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 COALESCE_EMBED(coalesce_delay_image, COALESCE_DELAY_FILE);
+COALESCE_EMBED(coalesce_digest_image, COALESCE_DIGEST_FILE);
 
 #ifdef COALESCE_PATCH_FILE
 #include "collect/addresses/sanitizer.hpp"
@@ -51,7 +52,7 @@ extern "C" int InitializeInjection() {
   const char* session = std::getenv(session_variable);
   if (session == nullptr) return 0;
   try {
-    static auto* const collection = new Collection(session, coalesce_delay_image);
+    static auto* const collection = new Collection(session, coalesce_delay_image, coalesce_digest_image);
     try {
       start_engine(*collection);
     } catch (const std::runtime_error& error) {

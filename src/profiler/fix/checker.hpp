@@ -2,6 +2,7 @@
 
 #include "analysis/results/fix_outcome.hpp"
 #include "common/text_edits.hpp"
+#include "compare/element_layout.hpp"
 #include "session/engine_run.hpp"
 
 namespace coalesce {
@@ -12,6 +13,7 @@ struct EditPlan {
   std::set<std::string> units;  // that include the edited files
   std::string obstacle;         // to all of it
   PartsLeftOut left_out;
+  LayoutChange layout_change;
 };
 
 // aligned-check, which reads the sources for us and writes none. All of it throws FixStopped.

@@ -179,7 +179,9 @@ class FixSession {
       if (std::string broken = checker_.broken_layout(fixes_of(all)); !broken.empty())
         return {Attempt::Verdict::refused, std::move(broken)};
     }
-    return bench_.try_sources();
+    KnownEdit edit;
+    for (const std::size_t index : all) edit.layout_changes.push_back(plans_[index].layout_change);
+    return bench_.try_sources(edit, [&](bool are_in) { write(are_in ? all : Selection()); });
   }
 
   void conclude(const MeasuredBuild& unedited, const Found& found) {
@@ -191,6 +193,11 @@ class FixSession {
     if (!unedited.costs.empty()) outcome_.total = cost_change(unedited, found.measured, kernels);
     for (const std::string& label : kernels)
       outcome_.untimed_kernels += unedited.knows_cost_of(label) ? 0U : 1U;
+    outcome_.comparison = found.measured.comparison;
+    for (const std::size_t index : found.kept) {
+      Attempt& attempt = outcome_.attempts[index];
+      attempt.evidence = outcome_.comparison.evidence_for(unedited.names_of(attempt.kernels));
+    }
     outcome_.headers = installed_headers();
     bench_.describe(outcome_);
     outcome_.builds += bench_.is_stale() ? 1U : 0U;

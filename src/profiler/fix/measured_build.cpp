@@ -1,9 +1,11 @@
 #include "fix/measured_build.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/access/behaviour.hpp"
 #include "analysis/analyse.hpp"
+#include "compare/noise.hpp"
 
 namespace coalesce {
 namespace {
@@ -22,19 +24,19 @@ std::optional<double> predicted_traffic(const KernelResult& kernel) {
   return static_cast<double>(traffic);
 }
 
-std::vector<double> sorted_totals(const MeasuredBuild& measured,
-                                  const std::map<std::string, double>& launches) {
-  std::vector<double> totals;
-  for (const auto& costs : measured.costs) {
-    double& total = totals.emplace_back();
-    for (const auto& [kernel, count] : launches) total += count * costs.at(kernel);
+// With the launches that the kernels have in `counted`.
+std::vector<double> totals_with_launches_of(const MeasuredBuild& counted, const MeasuredBuild& measured,
+                                            const Labels& kernels) {
+  std::vector<double> totals(measured.costs.size());
+  for (const std::string& label : kernels) {
+    if (!counted.knows_cost_of(label) || !measured.knows_cost_of(label)) continue;
+    const auto kernel = std::ranges::find(counted.run.kernels, label, &KernelResult::label);
+    const double launches =
+        kernel == counted.run.kernels.end() ? 1 : std::max(static_cast<double>(kernel->launches), 1.0);
+    for (std::size_t run = 0; run < totals.size(); ++run)
+      totals[run] += launches * measured.costs[run].at(label);
   }
-  std::ranges::sort(totals);
   return totals;
-}
-
-double median_of(const std::vector<double>& sorted) {
-  return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
 }
 
 }  // namespace
@@ -52,11 +54,19 @@ void MeasuredBuild::take_profile(Recording profile) {
 
 void MeasuredBuild::add_times(const Recording& timed) {
   auto& of_run = costs.emplace_back();
-  for (const KernelResult& kernel : analyse(timed).kernels) {
+  RunResult analysed = analyse(timed);
+  for (const KernelResult& kernel : analysed.kernels) {
     if (kernel.seconds) of_run[kernel.label] = *kernel.seconds;
   }
   if (timed.unselected_seconds > 0) of_run[unselected_kernels] = timed.unselected_seconds;
+  if (run.kernels.empty()) run = std::move(analysed);
 }
+
+std::vector<double> MeasuredBuild::totals_of(const Labels& kernels) const {
+  return totals_with_launches_of(*this, *this, kernels);
+}
+
+bool MeasuredBuild::has_settled() const { return has_noise_settled(totals_of(kernels()), least_gain / 2); }
 
 bool MeasuredBuild::knows_cost_of(const std::string& kernel) const {
   return !costs.empty() &&
@@ -79,6 +89,14 @@ Labels MeasuredBuild::kernels() const {
   return labels;
 }
 
+std::set<std::string> MeasuredBuild::names_of(const Labels& kernels) const {
+  std::set<std::string> names;
+  for (const KernelResult& kernel : run.kernels) {
+    if (kernels.contains(kernel.label)) names.insert(kernel.name);
+  }
+  return names;
+}
+
 bool lost_sight_of(const std::string& kernel, const MeasuredBuild& before, const MeasuredBuild& after) {
   if (!before.knows_cost_of(kernel)) return false;
   if (!after.knows_cost_of(kernel)) return true;
@@ -89,18 +107,16 @@ bool lost_sight_of(const std::string& kernel, const MeasuredBuild& before, const
          (earlier.local.sectors && !later.local.sectors);
 }
 
+CostChange change_between(const std::vector<double>& before, const std::vector<double>& after) {
+  return {
+      {median_of(before), median_of(after)},
+      std::max(std::hypot(uncertainty_of(before), uncertainty_of(after)), least_gain * median_of(before))};
+}
+
 CostChange cost_change(const MeasuredBuild& before, const MeasuredBuild& after, const Labels& kernels) {
-  std::map<std::string, double> launches;
-  for (const std::string& label : kernels) {
-    if (!before.knows_cost_of(label) || !after.knows_cost_of(label)) continue;
-    const auto kernel = std::ranges::find(before.run.kernels, label, &KernelResult::label);
-    launches[label] =
-        kernel == before.run.kernels.end() ? 1 : std::max(static_cast<double>(kernel->launches), 1.0);
-  }
-  const std::vector<double> earlier = sorted_totals(before, launches), later = sorted_totals(after, launches);
-  return {{median_of(earlier), median_of(later)},
-          std::max({earlier.back() - earlier.front(), later.back() - later.front(),
-                    least_gain * median_of(earlier)})};
+  Labels known = kernels;
+  std::erase_if(known, [&](const std::string& label) { return !after.knows_cost_of(label); });
+  return change_between(before.totals_of(known), totals_with_launches_of(before, after, known));
 }
 
 }  // namespace coalesce

@@ -12,21 +12,31 @@ constexpr double least_gain = 0.02;
 // One build of the program: a profile, and the cost of its kernels in each of several runs.
 struct MeasuredBuild {
   void take_profile(Recording profile);
-  void add_times(const Recording& timed);
+  void add_times(const Recording& timed);  // the first stands in for the profile, until there is one
+
+  // In each run, over all launches.
+  std::vector<double> totals_of(const Labels& kernels) const;
+  // Whether more runs would tell nothing new about the cost.
+  bool has_settled() const;
 
   bool knows_cost_of(const std::string& kernel) const;
   // The model's cost of a kernel may lack the very memory that a fix is about.
   bool can_judge(const Fix& fix, const std::string& kernel) const;
   Labels kernels() const;
+  std::set<std::string> names_of(const Labels& kernels) const;  // demangled
 
   Recording recording;
   RunResult run;
   bool is_predicted = false;
+  Comparison comparison;                             // with the unedited program
   std::vector<std::map<std::string, double>> costs;  // of one launch, for each run and kernel
 };
 
 // Whether some of its cost has become unknown, which would look like a gain.
 bool lost_sight_of(const std::string& kernel, const MeasuredBuild& before, const MeasuredBuild& after);
+
+// From each build's costs in its runs.
+CostChange change_between(const std::vector<double>& before, const std::vector<double>& after);
 
 // Of those of the kernels whose cost both know. Each counts with the launches that it had before, because a
 // program that runs for a set time launches a faster kernel more often.

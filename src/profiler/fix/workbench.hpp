@@ -1,9 +1,10 @@
 #pragma once
 
-#include "fix/expected_output.hpp"
+#include <functional>
+
 #include "fix/fix_options.hpp"
+#include "fix/reference.hpp"
 #include "fix/search.hpp"
-#include "fix/steps.hpp"
 
 namespace coalesce {
 
@@ -19,8 +20,9 @@ class Workbench {
   // Learns the results, and adds the times.
   void learn_results(MeasuredBuild& unedited);
 
-  // Builds, checks the results and measures.
-  TriedBuild try_sources();
+  // Builds, checks the results and measures. `put_edits` takes the edits out of the sources, or puts them
+  // back.
+  TriedBuild try_sources(const KnownEdit& edit, const std::function<void(bool)>& put_edits);
 
   void sources_changed() { is_stale_ = true; }
   bool is_stale() const { return is_stale_; }
@@ -30,26 +32,20 @@ class Workbench {
   void describe(FixOutcome& outcome) const;
 
  private:
-  struct ObservedRun : StepResult {
-    Recording recording;
-  };
-
   StepResult build(const common::Environment& added = {});
-  ObservedRun profile() const;
-  ObservedRun time_kernels(std::optional<double> most_seconds) const;
-  // Both are empty if nothing is wrong.
-  std::string fault_in(const ObservedRun& run) const;
-  std::string failed_check() const;
+  StepResult check(std::optional<double> most_seconds) const;
+  RunMemory memory_without_contraction();
+  bool differs_only_by_contraction(const KnownEdit& edit, const std::function<void(bool)>& put_edits);
 
   const FixOptions& options_;
   RunOptions run_;
   std::size_t builds_ = 0;
+  std::set<std::size_t> run_counts_;  // of the builds that were timed
   bool is_stale_ = false;
   bool is_predicted_ = false;
-  std::string first_profiled_output_;
+  ObservedRun first_profiled_;
   RunResult unedited_;
-  std::optional<ExpectedOutput> expected_;
-  double run_seconds_ = 0;  // of the unedited program
+  std::optional<Reference> reference_;  // none under the model
   double check_seconds_ = 0;
 };
 

@@ -31,6 +31,16 @@ json stack_json(const std::vector<HostFrame>& stack) {
 
 }  // namespace
 
+std::vector<std::uint64_t> addresses_near_the_stub(const std::vector<HostFrame>& stack) {
+  // The stub is only a few calls from the driver. Further out, it could be another kernel's.
+  constexpr std::size_t frames_to_stub = 6;
+  std::vector<std::uint64_t> addresses;
+  for (std::size_t i = 0; i < std::min(stack.size(), frames_to_stub) && stack[i].object == stack[0].object;
+       ++i)
+    addresses.push_back(stack[i].address);
+  return addresses;
+}
+
 JournalWriter::JournalWriter(const std::filesystem::path& session) {
   // Process ids repeat, across exec and over a long run.
   const std::string suffix = ".journal";

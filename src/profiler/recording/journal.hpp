@@ -19,6 +19,9 @@ struct HostFrame {
   std::uint64_t address = 0;
 };
 
+// Of the frames that could lie in the stub through which nvcc launches a kernel.
+std::vector<std::uint64_t> addresses_near_the_stub(const std::vector<HostFrame>& stack);
+
 // A collector's output: one line per event, on disk before the call returns. Safe across threads.
 class JournalWriter {
  public:

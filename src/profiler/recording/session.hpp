@@ -14,6 +14,13 @@ constexpr const char* session_variable = "COALESCE_SESSION";
 constexpr const char* cupti_variable = "COALESCE_CUPTI";
 constexpr const char* sanitizer_variable = "COALESCE_SANITIZER";
 
+// Asks the collectors to log what kernels leave in memory, and to measure nothing.
+struct MemoryWatch {
+  std::string folder;
+  std::uint8_t fresh_byte = 0;  // fills every new allocation
+  double patience_seconds = 0;  // work on the GPU that takes longer must be waiting for something
+};
+
 // What the user asked the collectors to sample.
 struct SessionSettings {
   bool uses_counters = false;                 // CUPTI inside the program, in place of the patch
@@ -29,6 +36,7 @@ struct SessionSettings {
   bool synchronous = false;  // launches block, so a fault belongs to the launch that reports it
   double window_opens = 0;   // on monotonic_seconds()
   std::optional<double> window_closes;
+  std::optional<MemoryWatch> memory_watch;
 };
 
 // A clock that all processes on the machine share.

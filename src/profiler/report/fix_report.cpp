@@ -7,6 +7,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "report/comparison_report.hpp"
 #include "report/phrases.hpp"
 #include "report/printable.hpp"
 #include "report/text_layout.hpp"
@@ -20,7 +21,6 @@ using AttemptVerdict = Attempt::Verdict;
 constexpr std::array attempt_verdict_names{"pending", "kept",           "no-faster",    "slower",
                                            "untimed", "results-differ", "build-failed", "not-rebuilt",
                                            "refused", "too-small",      "superseded",   "by-hand"};
-constexpr std::array proof_names{"none", "exit-status", "output", "check"};
 
 std::string signed_share(const BeforeAndAfter& change) {
   return fmt::format("{:+.0f}%", 100 * (change.after / change.before - 1));
@@ -52,6 +52,20 @@ std::string gaps_of_the_model(const RunResult& run, std::size_t top) {
   }
   if (count > top) text += wrapped("note: ", "and " + counted(count - top, "more kernel") + " (--top all)");
   return text.empty() ? text : text + "\n";
+}
+
+std::string kept_text(VerifiedBy evidence) {
+  if (evidence < VerifiedBy::output) return "kept; proved, not compared";
+  return fmt::format("kept; verified by {}{}", evidence == VerifiedBy::check ? "--" : "", name_of(evidence));
+}
+
+VerifiedBy weakest_evidence(const FixOutcome& outcome) {
+  std::optional<VerifiedBy> weakest;
+  for (const Attempt& attempt : outcome.attempts) {
+    if (attempt.verdict == AttemptVerdict::kept)
+      weakest = std::min(weakest.value_or(attempt.evidence), attempt.evidence);
+  }
+  return weakest.value_or(VerifiedBy::none);
 }
 
 class FixTeller {
@@ -87,6 +101,11 @@ class FixTeller {
     return text.empty() ? text : text + "\n";
   }
 
+  std::string comparison() const {
+    const bool has_compared = kept_edits() > 0 && outcome_.comparison.evidence != VerifiedBy::none;
+    return has_compared ? wrapped("", comparison_text(outcome_.comparison)) + "\n" : "";
+  }
+
   std::string conclusion(const std::string& patch_file) const {
     const std::size_t kept = kept_edits();
     const bool tried =
@@ -98,8 +117,7 @@ class FixTeller {
                                         : "No edit was kept";
       return wrapped("", text + ", and the sources are as they were.");
     }
-    text +=
-        fmt::format("Kept {}, in {}. {} ", counted(kept, "edit"), counted(outcome_.builds, "build"), proof());
+    text += fmt::format("Kept {}, in {}. ", counted(kept, "edit"), counted(outcome_.builds, "build"));
     if (outcome_.untimed_kernels > 0)
       text += fmt::format("The figures leave out {} whose cost is unknown. ",
                           counted(outcome_.untimed_kernels, "kernel"));
@@ -129,7 +147,7 @@ class FixTeller {
              "Less traffic need not be faster.";
     }
     return "Predictions are in brackets. Times are of the kernels, over all launches: the median of " +
-           counted(outcome_.runs, "run") + ".";
+           runs_text(outcome_.runs) + ".";
   }
 
   // Kept edits first, then those that were tried, and then the advice. A second choice that was not tried is
@@ -186,9 +204,8 @@ class FixTeller {
   }
 
   std::string explanation(const Attempt& attempt) const {
-    const bool is_verified = outcome_.proof >= FixOutcome::Proof::output;
     switch (attempt.verdict) {
-      case AttemptVerdict::kept: return is_verified ? "kept" : "kept, unverified";
+      case AttemptVerdict::kept: return kept_text(attempt.evidence);
       case AttemptVerdict::slower: return why_slower(attempt);
       case AttemptVerdict::no_faster:
         if (outcome_.is_predicted) return "undone: the traffic does not fall";
@@ -243,19 +260,6 @@ class FixTeller {
     return text;
   }
 
-  std::string proof() const {
-    switch (outcome_.proof) {
-      case FixOutcome::Proof::check: return "--check passes.";
-      case FixOutcome::Proof::output:
-        return fmt::format("The exit status and {} of output are unchanged.",
-                           counted(outcome_.compared_lines, "line"));
-      case FixOutcome::Proof::exit_status:
-        return "The program still succeeds, but prints nothing to compare; --check can verify it.";
-      case FixOutcome::Proof::none: break;
-    }
-    return "Its results are unverified.";
-  }
-
   const FixOutcome& outcome_;
 };
 
@@ -287,7 +291,7 @@ std::string fix_text(const FixOutcome& outcome, const RunResult& run, const std:
   if (outcome.attempts.empty()) {
     for (const std::string& note : notes_of(run)) text += wrapped("note: ", note) + "\n";
   }
-  return text + teller.conclusion(patch_file);
+  return text + teller.comparison() + teller.conclusion(patch_file);
 }
 
 std::string with_fix_member(const std::string& json_report, const FixOutcome& outcome) {
@@ -300,6 +304,7 @@ std::string with_fix_member(const std::string& json_report, const FixOutcome& ou
                      {"kernels", attempt.kernels},
                      {"verdict", attempt_verdict_names.at(static_cast<std::size_t>(attempt.verdict))},
                      {"reason", attempt.reason},
+                     {"verified_by", name_of(attempt.evidence)},
                      {"efficiency", change_as_json(attempt.efficiency)},
                      {"seconds", change_as_json(attempt.cost, !outcome.is_predicted)},
                      {"predicted_efficiency", number_or_null(attempt.predicted_efficiency)},
@@ -307,7 +312,8 @@ std::string with_fix_member(const std::string& json_report, const FixOutcome& ou
   }
   ordered_json report = ordered_json::parse(json_report);
   report["fix"] = {{"measured", !outcome.is_predicted},
-                   {"verified_by", proof_names.at(static_cast<std::size_t>(outcome.proof))},
+                   {"verified_by", name_of(weakest_evidence(outcome))},
+                   {"compared", comparison_json(outcome.comparison)},
                    {"seconds", change_as_json(outcome.total, !outcome.is_predicted)},
                    {"builds", outcome.builds},
                    {"edits", edits}};

@@ -62,6 +62,7 @@ EngineRun::EngineRun(const RunOptions& options, RunKind kind, Recording& recordi
 Environment EngineRun::environment() const {
   const std::string collector = installed_file(collector_library);
   Environment added{{"CUDA_INJECTION64_PATH", collector}, {session_variable, session_.path()}};
+  added.insert(options_.environment.begin(), options_.environment.end());
   if (std::getenv("NVTX_INJECTION64_PATH") == nullptr) added["NVTX_INJECTION64_PATH"] = collector;
   if (options_.sampling.synchronous) added["CUDA_LAUNCH_BLOCKING"] = "1";
   const bool uses_counters = kind_ == RunKind::counters;

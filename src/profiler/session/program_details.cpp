@@ -83,15 +83,8 @@ void ProgramDetails::add_parameter_types(Kernel& kernel, const std::string& file
 }
 
 void ProgramDetails::add_types(Kernel& kernel, const std::vector<HostFrame>& stack) {
-  if (stack.empty()) return;
-  // The stub is only a few calls from the driver. Further out, it could be another kernel's.
-  constexpr std::size_t frames_to_stub = 6;
-  std::vector<std::uint64_t> addresses;
-  for (std::size_t i = 0; i < std::min(stack.size(), frames_to_stub) && stack[i].object == stack[0].object;
-       ++i)
-    addresses.push_back(stack[i].address);
-  if (kernel.parameters.empty() && !kernel.profiles.empty())
-    add_parameter_types(kernel, stack[0].object, addresses);
+  if (!stack.empty() && kernel.parameters.empty() && !kernel.profiles.empty())
+    add_parameter_types(kernel, stack[0].object, addresses_near_the_stub(stack));
 }
 
 void ProgramDetails::add_caller(Kernel& kernel, const std::vector<HostFrame>& stack) {

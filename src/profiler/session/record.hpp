@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "common/process.hpp"
 #include "model/settings.hpp"
 #include "recording/recording.hpp"
 #include "recording/session.hpp"
@@ -19,6 +20,7 @@ struct RunOptions {
   std::optional<double> duration;
   bool keep_running = false;  // after `duration`
   ModelSettings model;
+  common::Environment environment;  // for the program
 };
 
 // Profiles the program and passes the recording to `deliver`, once. Returns the program's status, which is 0

@@ -22,6 +22,13 @@ Node& node_of(CUgraphNode handle) { return *reinterpret_cast<Node*>(handle); }
 Graph& graph_of(void* handle) { return *static_cast<Graph*>(handle); }
 CUgraphNode handle_of(Node& node) { return reinterpret_cast<CUgraphNode>(&node); }
 
+CUresult add_digest(void** arguments) {
+  const char* start = *static_cast<const char**>(arguments[0]);
+  const std::uint64_t bytes = *static_cast<std::uint64_t*>(arguments[1]);
+  **static_cast<std::uint64_t**>(arguments[2]) += std::hash<std::string_view>()({start, bytes});
+  return CUDA_SUCCESS;
+}
+
 }  // namespace
 
 Gpu::Gpu() {
@@ -147,8 +154,9 @@ void Gpu::script_launches() {
   SCRIPT(driver, cuStreamIsCapturing, [this](CUstream, CUstreamCaptureStatus* status) {
     *status = is_capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
   });
-  SCRIPT(driver, cuModuleGetFunction,
-         [this](CUfunction* function, CUmodule, const char*) { *function = delay_.handle(); });
+  SCRIPT(driver, cuModuleGetFunction, [this](CUfunction* function, CUmodule, const char* wanted) {
+    *function = (wanted == digest_.name ? digest_ : delay_).handle();
+  });
   SCRIPT(driver, cuKernelGetFunction,
          [](CUfunction* function, CUkernel kernel) { *function = reinterpret_cast<CUfunction>(kernel); });
   SCRIPT(driver, cuFuncGetName,
@@ -160,11 +168,14 @@ void Gpu::script_launches() {
     *size = sizeof(void*);
     return index == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
   });
-  SCRIPT(driver, cuLaunchKernelEx,
-         [this](const CUlaunchConfig* config, CUfunction handle, void** arguments, void**) {
-           return call(COALESCE_CALL(cuLaunchKernelEx), cuLaunchKernelEx_params{config, handle, arguments},
-                       [&] { return run(kernel_of(handle), *static_cast<unsigned**>(arguments[0])); });
-         });
+  SCRIPT(
+      driver, cuLaunchKernelEx,
+      [this](const CUlaunchConfig* config, CUfunction handle, void** arguments, void**) {
+        return call(COALESCE_CALL(cuLaunchKernelEx), cuLaunchKernelEx_params{config, handle, arguments}, [&] {
+          return handle == digest_.handle() ? add_digest(arguments)
+                                            : run(kernel_of(handle), *static_cast<unsigned**>(arguments[0]));
+        });
+      });
 }
 
 Graph& Gpu::copy_of(const Graph& graph) {

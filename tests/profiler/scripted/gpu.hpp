@@ -105,6 +105,7 @@ class Gpu {
   std::list<Event> events_;
   std::list<Graph> graphs_;
   Kernel delay_{"coalesce_delay", 0, 0};
+  Kernel digest_{"coalesce_digest", 0, 0};
   double clock_ = 0;
   bool is_waiting_ = false;
   CUresult fault_ = CUDA_SUCCESS;

@@ -13,7 +13,7 @@ namespace scripted {
 struct Program {
   explicit Program(const coalesce::SessionSettings& settings = {}) {
     coalesce::write_settings(session.path(), settings);
-    collection = std::make_shared<coalesce::Collection>(session.path(), nullptr);
+    collection = std::make_shared<coalesce::Collection>(session.path(), nullptr, nullptr);
   }
 
   // With code that neither waits nor has unseen effects, unless `code` says so.

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/results/comparison.hpp"
 #include "analysis/results/results.hpp"
 
 namespace coalesce {
@@ -70,7 +71,8 @@ struct Attempt {
   std::optional<double> predicted_speed_up;
 
   Verdict verdict = Verdict::pending;
-  std::string reason;  // from the checker, the compiler or the program
+  std::string reason;                      // from the checker, the compiler or the program
+  VerifiedBy evidence = VerifiedBy::none;  // that it leaves the results as they were, if it is kept
   PartsLeftOut left_out;
   std::optional<KernelResult> unknown_kernel;  // whose cost is missing, if it is untimed
 
@@ -84,17 +86,14 @@ struct Attempt {
 
 // What `coalesce-report fix` did.
 struct FixOutcome {
-  enum class Proof { none, exit_status, output, check };  // that the results are unchanged
-
   std::vector<Attempt> attempts;
   bool is_predicted = false;
   std::optional<CostChange> total;  // with all kept edits; none if no run was timed
   std::size_t untimed_kernels = 0;
-  std::size_t runs = 0;  // of each build
+  std::set<std::size_t> runs;  // how often the builds were timed
   std::size_t builds = 0;
-  Proof proof = Proof::none;
-  std::size_t compared_lines = 0;
-  std::string headers;  // the folder that holds aligned/
+  Comparison comparison;  // of the build with all kept edits
+  std::string headers;    // the folder that holds aligned/
   std::string patch;
   std::string patch_root;  // empty for the current folder
   bool is_applied = false;

@@ -24,7 +24,7 @@
   X(cuGraphKernelNodeGetParams) X(cuGraphKernelNodeGetAttribute) X(cuGraphNodeSetParams) \
   X(cuGraphKernelNodeSetParams) X(cuGraphMemcpyNodeSetParams) X(cuGraphMemsetNodeSetParams) \
   X(cuGraphHostNodeSetParams) X(cuGraphInstantiateWithFlags) X(cuGraphExecGetFlags) X(cuGraphExecDestroy) \
-  X(cuGraphLaunch) X(cuDriverGetVersion)
+  X(cuGraphLaunch) X(cuModuleGetGlobal) X(cuDriverGetVersion)
 // clang-format on
 
 namespace coalesce {

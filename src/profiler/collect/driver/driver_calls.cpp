@@ -62,6 +62,7 @@ constexpr auto roles = [] {
   assign(CallRole::change_state, {
 #include "memory_calls.inc"
                                  });
+  assign(CallRole::change_state, {CALL(cuMemHostUnregister)});
   assign(CallRole::end_context,
          {CALL(cuCtxDestroy_v2), CALL(cuDevicePrimaryCtxReset), CALL(cuDevicePrimaryCtxReset_v2),
           CALL(cuDevicePrimaryCtxRelease), CALL(cuDevicePrimaryCtxRelease_v2)});
@@ -182,7 +183,7 @@ Allocation allocation_of(const DriverCall& call) {
     const auto& given = as<cuMemAllocPitch_v2_params>(call);
     return {*given.dptr, *given.pPitch * given.Height};
   }
-  // The stream-ordered calls begin with the same arguments.
+  // The other calls that allocate begin with the same arguments.
   const auto& given = as<cuMemAlloc_v2_params>(call);
   return {*given.dptr, given.bytesize};
 }

@@ -145,22 +145,30 @@ bool is_device_memory(std::uint64_t address) {
   return facts.memory_type == CU_MEMORYTYPE_DEVICE && facts.is_managed == 0;
 }
 
-Launch describe_launch(const KernelCall& call, CUfunction function, HostArguments& host) {
+std::vector<PointerArgument> possible_pointers(const KernelCall& call, CUfunction function) {
   constexpr std::uint64_t lowest_device_address = 1ULL << 32U;
-  Launch launch{.grid = call.grid,
-                .block = call.block,
-                .arguments = read_arguments(call, function),
-                .resources = resources_of(call, function)};
+  const auto arguments = read_arguments(call, function);
+  std::vector<PointerArgument> pointers;
   // Pointers hide in structs and lambdas too, so every aligned word is a candidate.
-  for (std::uint32_t parameter = 0; parameter < launch.arguments.size(); ++parameter) {
-    const auto& bytes = launch.arguments[parameter];
+  for (std::uint32_t parameter = 0; parameter < arguments.size(); ++parameter) {
+    const auto& bytes = arguments[parameter];
     for (std::uint32_t offset = 0; offset + sizeof(std::uint64_t) <= bytes.size();
          offset += sizeof(std::uint64_t)) {
       std::uint64_t word = 0;
       std::memcpy(&word, bytes.data() + offset, sizeof word);
-      if (word >= lowest_device_address) note_if_pointer(launch, {parameter, offset, word}, host);
+      if (word >= lowest_device_address) pointers.push_back({parameter, offset, word});
     }
   }
+  return pointers;
+}
+
+Launch describe_launch(const KernelCall& call, CUfunction function, HostArguments& host) {
+  Launch launch{.grid = call.grid,
+                .block = call.block,
+                .arguments = read_arguments(call, function),
+                .resources = resources_of(call, function)};
+  for (const PointerArgument& pointer : possible_pointers(call, function))
+    note_if_pointer(launch, pointer, host);
   return launch;
 }
 

@@ -43,6 +43,9 @@ struct HostArguments {
 // The shape, the resources, the arguments, and the allocations that they point into.
 Launch describe_launch(const KernelCall& call, CUfunction function, HostArguments& host);
 
+// The words among its arguments that could be addresses. Their allocations are left empty.
+std::vector<PointerArgument> possible_pointers(const KernelCall& call, CUfunction function);
+
 bool is_device_memory(std::uint64_t address);
 
 }  // namespace coalesce

@@ -3,7 +3,9 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "collect/results/result_watcher.hpp"
 #include "collect/tracking/failure_watch.hpp"
+#include "collect/tracking/host_stack.hpp"
 #include "collect/tracking/launch_timings.hpp"
 #include "collect/tracking/sampler.hpp"
 
@@ -11,8 +13,11 @@ namespace coalesce {
 
 // What the parts of a collector share.
 struct Collection {
-  Collection(const std::filesystem::path& folder, const void* delay_image)
-      : session(folder), settings(read_settings(folder)), journal(folder), timer(delay_image) {}
+  Collection(const std::filesystem::path& folder, const void* delay_image, const void* digest_image)
+      : session(folder), settings(read_settings(folder)), journal(folder), timer(delay_image) {
+    if (settings.memory_watch)
+      results.emplace(*settings.memory_watch, digest_image, activity.captures, host_stack);
+  }
 
   // Runs `work`, and turns what it throws into a note.
   template <class Work>
@@ -42,6 +47,7 @@ struct Collection {
   KernelRegistry kernels{settings, journal};
   LaunchTimings timings{kernels, timer};
   FailureWatch failures{journal};
+  std::optional<ResultWatcher> results;  // in a run that measures nothing
   std::atomic<int> errors_noted = 0;
 };
 

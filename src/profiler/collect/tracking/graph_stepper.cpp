@@ -55,7 +55,7 @@ const char* GraphStepper::why_whole(const TrackedGraph& graph, CUcontext context
       return "its graph has branches, and a kernel in it perhaps waits for others";
     }
   }
-  if (const char* reason = is_patched ? nullptr : runner_.why_not_idle()) return reason;
+  if (const char* reason = is_patched ? nullptr : runner_.drain_context()) return reason;
   if (!can_redirect_) can_redirect_ = redirection_works(context);
   return *can_redirect_ ? nullptr : "this driver does not let a graph launch be taken apart";
 }
@@ -106,7 +106,7 @@ void GraphStepper::step_through(TrackedGraph& graph, Launches& launches, CUgraph
   }
   executable = stand_in_;
   // Launches of one graph never overlap, even on different streams.
-  runner_.why_not_idle();
+  runner_.drain_context();
 }
 
 void GraphStepper::launch_returned() {
@@ -133,7 +133,7 @@ void GraphStepper::add_steps(const GraphPlan& plan, std::vector<Step>& steps) {
 // What the driver lacked for the launch may be free again once earlier work has ended.
 void GraphStepper::run_stretch(const Executable& stretch, CUstream stream) {
   if (driver.cuGraphLaunch(stretch.get(), stream) == CUDA_SUCCESS) return;
-  shared_.guarded([&] { runner_.why_not_idle(); });
+  shared_.guarded([&] { runner_.drain_context(); });
   COALESCE_CHECK(cuGraphLaunch, stretch.get(), stream);
 }
 

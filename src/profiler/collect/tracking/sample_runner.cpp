@@ -14,7 +14,7 @@ constexpr double seconds_to_answer = 300e-6;
 
 }  // namespace
 
-const char* SampleRunner::why_not_idle() {
+const char* SampleRunner::drain_context() {
   // Synchronising would break the capture.
   if (shared_.activity.captures > 0) return "a stream was being captured into a graph";
   CUcontext context = nullptr;
@@ -64,11 +64,11 @@ bool SampleRunner::may_begin(const CountedLaunch& launch, const SampledLaunch& s
     }
     if (const char* reason = sampler_.why_unsafe(sample)) {
       shared_.kernels.not_sampled(launch, reason, Retry::never);
-      why_not_idle();
+      drain_context();
       return false;
     }
   }
-  const char* reason = why_not_idle();
+  const char* reason = drain_context();
   if (reason != nullptr) shared_.kernels.not_sampled(launch, reason, Retry::next_launch);
   return reason == nullptr;
 }

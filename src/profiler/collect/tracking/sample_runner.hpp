@@ -14,7 +14,7 @@ class SampleRunner {
   SampleRunner(Collection& collection, Sampler& sampler) : shared_(collection), sampler_(sampler) {}
 
   // Waits for earlier work in the current context, and readies the timer. Returns why it could not, or null.
-  const char* why_not_idle();
+  const char* drain_context();
 
   // True if the launch that follows is being sampled, in which case finish must follow it.
   bool start(CountedLaunch& launch, const KernelCall& call);

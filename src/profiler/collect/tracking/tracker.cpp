@@ -1,6 +1,9 @@
 #include "collect/tracking/tracker.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdlib>
 
 #include "collect/driver/driver.hpp"
 #include "collect/tracking/graph_changes.hpp"
@@ -28,6 +31,16 @@ thread_local int look_up_depth = 0;
 bool ends_capture(CUresult status) {
   return status == CUDA_SUCCESS || status == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
          status == CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
+}
+
+// Handlers run last first. So one that is added at a launch runs while the driver and the runtime still work.
+void call_at_exit(Tracker& tracker) {
+  static Tracker* ending = nullptr;
+  static const pid_t owner = getpid();
+  ending = &tracker;
+  std::atexit([] {
+    if (getpid() == owner) ending->on_process_ending();
+  });
 }
 
 bool needs_idle_gpu(Plan plan) { return plan == Plan::sample || plan == Plan::follow_up; }
@@ -64,7 +77,25 @@ void Tracker::on_runtime_look_up(bool is_entering) noexcept {
   look_up_depth = std::max(0, look_up_depth + (is_entering ? 1 : -1));
 }
 
+void Tracker::watch_results(const DriverCall& call) {
+  std::vector<KernelCall> kernels;
+  std::shared_ptr<TrackedGraph> graph;
+  if (role_of(call.id) == CallRole::launch) kernels.push_back(kernel_call_of(call));
+  if (role_of(call.id) == CallRole::graph_launch)
+    graph = graphs_.find_for_launch(graph_launch_of(call).executable);
+  if (graph) {
+    for (const GraphPlan::Node* node : graph->kernels) kernels.push_back(node->call);
+  }
+  // Launches are counted, so that the recording says which kernels ran.
+  for (const KernelCall& each : kernels) {
+    if (KernelEntry* kernel = shared_.kernels.find(each.handle)) shared_.kernels.count_launch(*kernel, each);
+  }
+  if (!kernels.empty()) std::call_once(watches_exit_, call_at_exit, *this);
+  shared_.results->entering(call, kernels);
+}
+
 void Tracker::entering(const DriverCall& call) {
+  if (shared_.results) return watch_results(call);
   const CallRole role = role_of(call.id);
   if (const auto replacement = GraphStepper::trial_replacement()) {
     if (role == CallRole::graph_launch) graph_launch_of(call).executable = *replacement;
@@ -128,7 +159,7 @@ void Tracker::launching(const KernelCall& call, CUcontext context) {
   } else if (needs_idle_gpu(launch.plan)) {
     kernels.not_sampled(launch, "another thread's launch stayed blocked", KernelRegistry::Retry::later);
   } else if (context != nullptr && !shared_.timer.is_prepared(context) && close_gate()) {
-    runner_.why_not_idle();
+    runner_.drain_context();
   }
   if (state.is_sampled || launch.plan == Plan::leave || runner_.is_in_flight()) return;
   pass_gate();
@@ -175,6 +206,7 @@ void Tracker::launch_returned(const DriverCall& call) {
 
 void Tracker::leaving(const DriverCall& call) {
   const CallRole role = role_of(call.id);
+  if (shared_.results) shared_.guarded([&] { shared_.results->leaving(call); });
   if (role == CallRole::launch) shared_.guarded([&] { launch_returned(call); });
   if (role == CallRole::graph_launch && in_progress.hold == GateHold::closed) stepper_.launch_returned();
   if (role == CallRole::end_capture && ends_capture(*call.result) && shared_.activity.captures > 0)
@@ -255,6 +287,7 @@ void Tracker::on_module_loaded(std::string_view image) noexcept {
   shared_.guarded([&] {
     const ModuleTraits module = scan_code(Cubin(image));
     shared_.kernels.add_code(module);
+    if (shared_.results) shared_.results->module_loaded(module);
     if (module.has_unlisted_memory) shared_.activity.memory.gained_shared_memory();
   });
 }
@@ -268,7 +301,15 @@ void Tracker::on_context_ending(CUcontext context) noexcept {
     graphs_.context_ending(context);
     runner_.context_ending(context);
     sampler_.context_ending(context);
+    if (shared_.results) shared_.results->context_ending(context);
   });
+}
+
+void Tracker::on_process_ending() noexcept {
+  // The driver calls that follow are the collector's own.
+  ++in_progress.depth;
+  shared_.guarded([&] { shared_.results.value().process_ending(); });
+  --in_progress.depth;
 }
 
 }  // namespace coalesce

@@ -17,10 +17,12 @@ class Tracker {
   static void on_runtime_look_up(bool is_entering) noexcept;
   void on_module_loaded(std::string_view image) noexcept;
   void on_context_ending(CUcontext context) noexcept;
+  void on_process_ending() noexcept;
 
  private:
   void entering(const DriverCall& call);
   void leaving(const DriverCall& call);
+  void watch_results(const DriverCall& call);
   void launching(const KernelCall& call, CUcontext context);
   void launching_graph(const GraphLaunch& launch, CUcontext context);
   void launch_returned(const DriverCall& call);
@@ -37,6 +39,7 @@ class Tracker {
   SampleRunner runner_;
   GraphRegistry graphs_;
   GraphStepper stepper_;
+  std::once_flag watches_exit_;
   std::atomic<bool> said_profiler_is_blind_ = false;
 };
 

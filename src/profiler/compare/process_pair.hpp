@@ -1,0 +1,43 @@
+#pragma once
+
+#include <set>
+
+#include "compare/run_memory.hpp"
+
+namespace coalesce {
+
+struct PairedValues {
+  bool is_identical = false;  // in every byte, so there are no deviations
+  std::vector<Deviation> deviations;
+  bool differs_unseen = false;  // the windows are the same, and something between them is not
+  bool is_sampled = false;
+};
+
+// One process in a plain run and in another, moment by moment.
+class ProcessPair {
+ public:
+  ProcessPair(const ProcessMemory& plain, const ProcessMemory& other, std::vector<LayoutChange> changes,
+              std::optional<std::uint8_t> fresh_byte);
+
+  // At one of the plain run's sightings. None if it has no twin, or holds nothing that a kernel computed.
+  std::optional<PairedValues> results_at(std::size_t sighting) const;
+
+ private:
+  // An array of structs that the host gave to the two runs with different values in some fields.
+  struct UnlikeInput {
+    Elements plain, other;
+    std::set<std::string> columns;
+  };
+
+  void note_if_unlike(std::size_t sighting, std::size_t twin);
+  void drop_unset_fields(const Elements& plain, const Elements& other,
+                         std::vector<Deviation>& deviations) const;
+
+  const ProcessMemory &plain_, &other_;
+  std::vector<LayoutChange> changes_;
+  std::optional<std::uint8_t> fresh_byte_;
+  std::vector<std::optional<std::size_t>> twins_;
+  std::vector<UnlikeInput> unlike_inputs_;
+};
+
+}  // namespace coalesce
