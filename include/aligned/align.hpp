@@ -1,15 +1,10 @@
 #pragma once
 
+#include <aligned/align.h>
 #include <aligned/detail/standard.hpp>
 
-// struct ALIGNED_AS(16) Particle { ... };
-// Unlike CUDA's __align__, it needs no CUDA header, so plain host code sees the same layout as both passes.
-#if defined(_MSC_VER) && _MSC_VER < 1900
-// Before Visual Studio 2015 there is neither alignas nor constexpr, so the macro is all that is left.
-#define ALIGNED_AS(n) __declspec(align(n))
-#else
-#define ALIGNED_AS(n) alignas(n)
-
+// Before Visual Studio 2015 there is no constexpr, so ALIGNED_AS is all that is left.
+#if !defined(_MSC_VER) || _MSC_VER >= 1900
 namespace aligned {
 namespace detail {
 

@@ -62,17 +62,18 @@ struct byte_copyable_member {
 #endif
 template <class T, template <std::size_t> class Member, class Indices, class = void>
 inline constexpr bool takes_members = false;
-template <class T, template <std::size_t> class Member, std::size_t... I>
+template <class T, template <std::size_t> class Member, std::size_t... Index>
 inline constexpr bool
-    takes_members<T, Member, std::index_sequence<I...>, std::void_t<decltype(T{Member<I>{}...})>> = true;
+    takes_members<T, Member, std::index_sequence<Index...>, std::void_t<decltype(T{Member<Index>{}...})>> =
+        true;
 
 // Clang does fill it piece by piece, which uses up initialisers, so that T has room for one more.
 template <class T, class Indices, class = void>
 inline constexpr bool takes_one_more = false;
-template <class T, std::size_t... I>
-inline constexpr bool takes_one_more<
-    T, std::index_sequence<I...>, std::void_t<decltype(T{byte_copyable_member<I>{}..., any_member<0>{}})>> =
-    true;
+template <class T, std::size_t... Index>
+inline constexpr bool
+    takes_one_more<T, std::index_sequence<Index...>,
+                   std::void_t<decltype(T{byte_copyable_member<Index>{}..., any_member<0>{}})>> = true;
 #if defined(__clang__)
 #pragma clang diagnostic pop
 #endif

@@ -1,10 +1,13 @@
 #pragma once
 
 // aligned::complex<T>: std::complex's interface on host and device, aligned to its size.
-// C++11, with neither CUDA nor Boost. See also complex_half.hpp, complex_view.hpp and cu_complex.hpp.
+// C++11, with neither CUDA nor Boost. See also complex_half.hpp, complex_struct.hpp, complex_view.hpp and
+// cu_complex.hpp.
+
+#include <aligned/detail/config.hpp>
 
 // Used on the host alone, complex<long double> would still get warnings that the GPU has no such type.
-#if defined(__NVCC__) && !defined(__CUDACC_RTC__)
+#if defined(ALIGNED_DETAIL_NVCC)
 #pragma nv_diagnostic push
 #pragma nv_diag_suppress 20208
 #endif
@@ -23,6 +26,6 @@
 #include <aligned/detail/complex/stream.hpp>
 #endif
 
-#if defined(__NVCC__) && !defined(__CUDACC_RTC__)
+#if defined(ALIGNED_DETAIL_NVCC)
 #pragma nv_diagnostic pop
 #endif

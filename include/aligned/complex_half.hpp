@@ -10,18 +10,16 @@
 namespace aligned {
 namespace detail {
 
-template <>
-struct precision<__half> : std::integral_constant<int, 1> {};
-template <>
-struct precision<__nv_bfloat16> : std::integral_constant<int, 1> {};
-
 // Named conversions, because PyTorch and others compile with the implicit ones switched off.
 template <>
 struct part_traits<__half> {
   using part = __half;
   ALIGNED_HOST_DEVICE static float widen(part x) { return __half2float(x); }
   ALIGNED_HOST_DEVICE static part narrow(float x) { return __float2half(x); }
-  ALIGNED_HOST_DEVICE static part narrow(double x) { return __double2half(x); }
+  template <class Number>
+  ALIGNED_HOST_DEVICE static part narrow(Number x) {
+    return __double2half(static_cast<double>(x));
+  }
 };
 
 template <>
@@ -29,7 +27,10 @@ struct part_traits<__nv_bfloat16> {
   using part = __nv_bfloat16;
   ALIGNED_HOST_DEVICE static float widen(part x) { return __bfloat162float(x); }
   ALIGNED_HOST_DEVICE static part narrow(float x) { return __float2bfloat16(x); }
-  ALIGNED_HOST_DEVICE static part narrow(double x) { return __double2bfloat16(x); }
+  template <class Number>
+  ALIGNED_HOST_DEVICE static part narrow(Number x) {
+    return __double2bfloat16(static_cast<double>(x));
+  }
 };
 
 #if defined(__CUDACC__)
@@ -79,15 +80,10 @@ ALIGNED_HOST_DEVICE inline bool round_to(bool comparison) {
     return detail::round_to<Half>(name(detail::in_float(z)));      \
   }
 
-#define ALIGNED_DETAIL_BINARY(Half, Result, name, Left, Right)                     \
-  ALIGNED_HOST_DEVICE inline Result name(const Left& a, const Right& b) {          \
-    return detail::round_to<Half>(name(detail::in_float(a), detail::in_float(b))); \
+#define ALIGNED_DETAIL_BINARY(Half, Result, name)                                          \
+  ALIGNED_HOST_DEVICE inline Result name(const complex<Half>& a, const complex<Half>& b) { \
+    return detail::round_to<Half>(name(detail::in_float(a), detail::in_float(b)));         \
   }
-
-#define ALIGNED_DETAIL_MIXED(Half, Result, name)                          \
-  ALIGNED_DETAIL_BINARY(Half, Result, name, complex<Half>, complex<Half>) \
-  ALIGNED_DETAIL_BINARY(Half, Result, name, complex<Half>, Half)          \
-  ALIGNED_DETAIL_BINARY(Half, Result, name, Half, complex<Half>)
 
 #define ALIGNED_DETAIL_WITH_INVERSES(Half, name)     \
   ALIGNED_DETAIL_UNARY(Half, complex<Half>, name)    \
@@ -95,36 +91,32 @@ ALIGNED_HOST_DEVICE inline bool round_to(bool comparison) {
   ALIGNED_DETAIL_UNARY(Half, complex<Half>, a##name) \
   ALIGNED_DETAIL_UNARY(Half, complex<Half>, a##name##h)
 
-#define ALIGNED_DETAIL_FUNCTIONS(Half)                                                         \
-  ALIGNED_DETAIL_MIXED(Half, complex<Half>, operator+)                                         \
-  ALIGNED_DETAIL_MIXED(Half, complex<Half>, operator-)                                         \
-  ALIGNED_DETAIL_MIXED(Half, complex<Half>, operator*)                                         \
-  ALIGNED_DETAIL_MIXED(Half, complex<Half>, operator/)                                         \
-  ALIGNED_DETAIL_MIXED(Half, complex<Half>, pow)                                               \
-  ALIGNED_DETAIL_MIXED(Half, bool, operator==)                                                 \
-  ALIGNED_DETAIL_UNARY(Half, Half, abs)                                                        \
-  ALIGNED_DETAIL_UNARY(Half, Half, arg)                                                        \
-  ALIGNED_DETAIL_UNARY(Half, Half, norm)                                                       \
-  ALIGNED_DETAIL_UNARY(Half, complex<Half>, operator-)                                         \
-  ALIGNED_DETAIL_UNARY(Half, complex<Half>, conj)                                              \
-  ALIGNED_DETAIL_UNARY(Half, complex<Half>, proj)                                              \
-  ALIGNED_DETAIL_UNARY(Half, complex<Half>, sqrt)                                              \
-  ALIGNED_DETAIL_UNARY(Half, complex<Half>, exp)                                               \
-  ALIGNED_DETAIL_UNARY(Half, complex<Half>, log)                                               \
-  ALIGNED_DETAIL_UNARY(Half, complex<Half>, log10)                                             \
-  ALIGNED_DETAIL_WITH_INVERSES(Half, sin)                                                      \
-  ALIGNED_DETAIL_WITH_INVERSES(Half, cos)                                                      \
-  ALIGNED_DETAIL_WITH_INVERSES(Half, tan)                                                      \
-  ALIGNED_HOST_DEVICE inline complex<Half> polar(Half magnitude, Half angle) {                 \
-    return complex<Half>(polar(detail::in_float(magnitude), detail::in_float(angle)));         \
-  }                                                                                            \
-  ALIGNED_HOST_DEVICE inline complex<Half> fma(const complex<Half>& z, const complex<Half>& w, \
-                                               const complex<Half>& addend) {                  \
-    return complex<Half>(fma<float>(z, w, addend));                                            \
-  }                                                                                            \
-  template <class Integer, detail::only_if<std::is_integral<Integer>::value> = 0>              \
-  ALIGNED_HOST_DEVICE inline complex<Half> pow(const complex<Half>& z, Integer power) {        \
-    return complex<Half>(pow(detail::in_float(z), power));                                     \
+#define ALIGNED_DETAIL_FUNCTIONS(Half)                                                                \
+  ALIGNED_DETAIL_BINARY(Half, complex<Half>, operator+)                                               \
+  ALIGNED_DETAIL_BINARY(Half, complex<Half>, operator-)                                               \
+  ALIGNED_DETAIL_BINARY(Half, complex<Half>, operator*)                                               \
+  ALIGNED_DETAIL_BINARY(Half, complex<Half>, operator/)                                               \
+  ALIGNED_DETAIL_BINARY(Half, complex<Half>, pow)                                                     \
+  ALIGNED_DETAIL_BINARY(Half, bool, operator==)                                                       \
+  ALIGNED_DETAIL_UNARY(Half, Half, abs)                                                               \
+  ALIGNED_DETAIL_UNARY(Half, Half, arg)                                                               \
+  ALIGNED_HOST_DEVICE inline float norm(const complex<Half>& z) { return norm(detail::in_float(z)); } \
+  ALIGNED_DETAIL_UNARY(Half, complex<Half>, operator-)                                                \
+  ALIGNED_DETAIL_UNARY(Half, complex<Half>, conj)                                                     \
+  ALIGNED_DETAIL_UNARY(Half, complex<Half>, proj)                                                     \
+  ALIGNED_DETAIL_UNARY(Half, complex<Half>, sqrt)                                                     \
+  ALIGNED_DETAIL_UNARY(Half, complex<Half>, exp)                                                      \
+  ALIGNED_DETAIL_UNARY(Half, complex<Half>, log)                                                      \
+  ALIGNED_DETAIL_UNARY(Half, complex<Half>, log10)                                                    \
+  ALIGNED_DETAIL_WITH_INVERSES(Half, sin)                                                             \
+  ALIGNED_DETAIL_WITH_INVERSES(Half, cos)                                                             \
+  ALIGNED_DETAIL_WITH_INVERSES(Half, tan)                                                             \
+  ALIGNED_HOST_DEVICE inline complex<Half> polar(Half magnitude, Half angle) {                        \
+    return complex<Half>(polar(detail::in_float(magnitude), detail::in_float(angle)));                \
+  }                                                                                                   \
+  ALIGNED_HOST_DEVICE inline complex<Half> fma(const complex<Half>& z, const complex<Half>& w,        \
+                                               const complex<Half>& addend) {                         \
+    return complex<Half>(fma<float>(z, w, addend));                                                   \
   }
 
 ALIGNED_DETAIL_FUNCTIONS(__half)
@@ -132,7 +124,6 @@ ALIGNED_DETAIL_FUNCTIONS(__nv_bfloat16)
 
 #undef ALIGNED_DETAIL_FUNCTIONS
 #undef ALIGNED_DETAIL_WITH_INVERSES
-#undef ALIGNED_DETAIL_MIXED
 #undef ALIGNED_DETAIL_BINARY
 #undef ALIGNED_DETAIL_UNARY
 

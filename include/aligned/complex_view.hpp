@@ -11,10 +11,9 @@
 
 namespace aligned {
 
-// From std::, cuda::std:: or thrust::complex. std::complex promises only half the alignment, so this checks
-// the address as pointer_cast does.
-template <class Other, class T = typename Other::value_type,
-          detail::only_if<detail::is_foreign_complex<typename std::remove_const<Other>::type, T>::value> = 0>
+// From std::, cuda::std:: or thrust::complex, or a struct named in ALIGNED_COMPLEX_STRUCT. These may promise
+// only half the alignment, so this checks the address as pointer_cast does.
+template <class Other, class T = typename detail::foreign_part<typename std::remove_const<Other>::type>::type>
 ALIGNED_HOST_DEVICE inline auto as_complex(Other* array)
     -> decltype(aligned::pointer_cast<complex<T>>(array)) {
   return aligned::pointer_cast<complex<T>>(array);

@@ -9,6 +9,7 @@
 #error "<aligned/elementwise.hpp> is for device code: compile this file as CUDA"
 #endif
 
+#include <aligned/detail/elementwise/overlap.hpp>
 #include <aligned/detail/elementwise/packed.hpp>
 #include <aligned/detail/elementwise/staged.hpp>
 
@@ -45,6 +46,7 @@ ALIGNED_HOST_DEVICE detail::operand<T, false> writes(T* array) {
 template <class Function, class... T, bool... IsRead>
 __device__ __forceinline__ void elementwise(std::size_t count, Function function,
                                             detail::operand<T, IsRead>... arrays) {
+  detail::require_no_overlap(detail::this_grid(), count, arrays...);
   detail::elementwise_loop<Function, detail::operand<T, IsRead>...>::run(detail::this_grid(), count, function,
                                                                          arrays...);
 }
@@ -53,6 +55,7 @@ __device__ __forceinline__ void elementwise(std::size_t count, Function function
 template <class Function, class... T, bool... IsRead>
 __device__ __forceinline__ void block_elementwise(std::size_t count, Function function,
                                                   detail::operand<T, IsRead>... arrays) {
+  detail::require_no_overlap(detail::this_block(), count, arrays...);
   detail::elementwise_loop<Function, detail::operand<T, IsRead>...>::run(detail::this_block(), count,
                                                                          function, arrays...);
 }

@@ -1,7 +1,8 @@
 #pragma once
 
-// A struct's fields, for layout.hpp and soa.hpp: found through Boost.PFR, or listed with ALIGNED_FIELDS.
+// A struct's fields, for layout.hpp and soa.hpp: found by the compiler, or listed with ALIGNED_FIELDS.
 
+#include <aligned/detail/field_cover.hpp>
 #include <aligned/detail/reflect.hpp>
 
 #include <array>
@@ -24,13 +25,15 @@
     ALIGNED_DETAIL_RESTORE_WARNINGS                                                                    \
     static constexpr const char* names[] = {ALIGNED_DETAIL_EACH(ALIGNED_DETAIL_NAME, __VA_ARGS__)};    \
     template <class AlignedAccess>                                                                     \
-    struct aligned_members {                                                                           \
+    struct ALIGNED_DETAIL_MAY_ALIAS aligned_members {                                                  \
       BOOST_PP_SEQ_FOR_EACH(ALIGNED_DETAIL_MEMBER, ~, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__))           \
     };                                                                                                 \
+    static constexpr bool has_plain_layout = lie_plainly(type{});                                      \
+    static constexpr cover covered = cover_of<aligned_self>(type{});                                   \
     static_assert(is_in_order(type{}),                                                                 \
                   "ALIGNED_FIELDS(" #Type ") must name each field once, in the order of declaration"); \
-    static_assert(!is_in_order(type{}) || can_be_complete<aligned_self>(type{}),                       \
-                  "ALIGNED_FIELDS(" #Type ") leaves out a field: the gaps are more than padding");     \
+    static_assert(!is_in_order(type{}) || covered != cover::partial,                                   \
+                  "ALIGNED_FIELDS(" #Type ") leaves out a field: name every one");                     \
   }
 
 #define ALIGNED_DETAIL_EACH(macro, ...) \
@@ -44,7 +47,7 @@
 #define ALIGNED_DETAIL_NAME(s, data, name) BOOST_PP_STRINGIZE(name)
 
 // offsetof is right for inherited fields too, short of virtual bases, but compilers warn about it.
-#if defined(__NVCC__) && defined(__GNUC__)
+#if defined(ALIGNED_DETAIL_NVCC) && defined(__GNUC__)
 #define ALIGNED_DETAIL_ALLOW_OFFSETOF                                                           \
   _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1427") _Pragma("GCC diagnostic push") \
       _Pragma("GCC diagnostic ignored \"-Winvalid-offsetof\"")
@@ -62,10 +65,11 @@ namespace aligned {
 
 template <class T>
 struct complex;
-template <class T, std::size_t N>
+template <class T, std::size_t Size>
 struct vec;
 template <class T, std::size_t Alignment>
 struct with_alignment;
+struct tensor_map;
 
 namespace detail {
 
@@ -75,24 +79,6 @@ struct field_at {
   template <class Type>
   using of = field<Type, Offset>;
 };
-
-template <class... Fields>
-constexpr bool is_in_order(field_list<Fields...>) {
-  std::size_t end = 0;
-  bool ordered = true;
-  ((ordered = ordered && Fields::offset >= end, end = Fields::offset + Fields::size), ...);
-  return ordered;
-}
-
-// Padding is always narrower than the struct's alignment. A field small enough to pass for it is missed.
-template <class T, class... Fields>
-constexpr bool can_be_complete(field_list<Fields...>) {
-  if (std::has_unique_object_representations_v<T>) return (Fields::size + ...) == sizeof(T);
-  std::size_t end = 0;
-  bool plausible = true;
-  ((plausible = plausible && Fields::offset - end < alignof(T), end = Fields::offset + Fields::size), ...);
-  return plausible && sizeof(T) - end < alignof(T);
-}
 
 template <class T, class = void>
 struct find_fields {
@@ -114,8 +100,14 @@ struct listed_fields<vec<T, 3>> {
   static constexpr const char* names[] = {"x", "y", "z"};
 };
 
-template <class T, std::size_t N>
-struct listed_fields<std::array<T, N>> : std::enable_if<N != 0, field_list<field<T[N == 0 ? 1 : N], 0>>> {};
+template <>
+struct listed_fields<tensor_map> {
+  using type = field_list<field<std::uint64_t[16], 0>>;
+};
+
+template <class T, std::size_t Size>
+struct listed_fields<std::array<T, Size>>
+    : std::enable_if<Size != 0, field_list<field<T[Size == 0 ? 1 : Size], 0>>> {};
 
 template <class T, std::size_t Alignment>
 struct listed_fields<with_alignment<T, Alignment>> : find_fields<T> {};
@@ -147,14 +139,11 @@ constexpr auto explain(unknown_fields<Why>) {
                 "aligned cannot see the fields of a type with a std::tuple_size. " ALIGNED_DETAIL_WAY_IN);
   static_assert(Why != obstacle::base_class,
                 "aligned cannot see the fields of a struct with a base class. " ALIGNED_DETAIL_WAY_IN);
-  static_assert(
-      Why != obstacle::array,
-      "aligned cannot see the fields of a struct with a C array, or with a field that has no default "
-      "value. " ALIGNED_DETAIL_WAY_IN);
-  static_assert(
-      Why != obstacle::too_many_fields,
-      "aligned cannot see more than 64 fields, counting each element of a C array. Group them in nested "
-      "structs until 64 names are enough. If an array is to blame: " ALIGNED_DETAIL_WAY_IN);
+  static_assert(Why != obstacle::no_default_value,
+                "aligned cannot see the fields of a struct if one of them has no default "
+                "value. " ALIGNED_DETAIL_WAY_IN);
+  static_assert(Why != obstacle::too_many_fields,
+                "aligned cannot see more than 64 fields. Group them in nested structs");
   static_assert(
       Why != obstacle::no_address,
       "aligned cannot see a bit-field or a packed field, which has no usable address. Put the bits in "

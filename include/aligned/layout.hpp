@@ -7,6 +7,10 @@
 #include <aligned/detail/layout_facts.hpp>
 #include <aligned/detail/layout_types.hpp>
 
+#if defined(ALIGNED_DETAIL_NVCC)
+#include <aligned/detail/layout_targets.hpp>
+#endif
+
 #include <boost/preprocessor/cat.hpp>
 #include <string>
 
@@ -90,13 +94,25 @@ std::string layout_diagram() {
   static_assert(::aligned::detail::has_offsets_v<BOOST_PP_REMOVE_PARENS(Type), __VA_ARGS__>,      \
                 "the fields of " #Type " are not at offsets " #__VA_ARGS__)
 
-// At namespace scope. Under nvcc it breaks the build if the host and device passes lay the type out
-// differently. Other compilers have no second pass to compare with, and only refuse a long double field.
-#if defined(__NVCC__)
-#define ALIGNED_ASSERT_SAME_ON_HOST_AND_DEVICE(...)                                     \
-  [[maybe_unused]] static const auto BOOST_PP_CAT(aligned_layout_probe_, __COUNTER__) = \
-      &::aligned::detail::host_and_device_layouts_differ<__VA_ARGS__>
+// At global scope, for a nested type whose fields cannot be listed. It is your word that they are the same in
+// every pass, so only its size and alignment are compared.
+#define ALIGNED_TRUST_LAYOUT(...) \
+  template <>                     \
+  struct aligned::detail::has_trusted_layout<__VA_ARGS__> : std::true_type {}
+
+// At namespace scope. Under nvcc it breaks the build if the host and the last target lay the type out
+// differently, and stops the program as it loads if any other target does. Other compilers have no second
+// pass to compare with, and only refuse a type that nvcc's passes could not be compared on.
+#if defined(ALIGNED_DETAIL_NVCC)
+#define ALIGNED_ASSERT_SAME_ON_HOST_AND_DEVICE(...)                                                  \
+  [[maybe_unused]] static const auto BOOST_PP_CAT(aligned_layout_probe_, __COUNTER__) =              \
+      &::aligned::detail::host_and_device_layouts_differ<__VA_ARGS__>;                               \
+  [[maybe_unused]] static const bool BOOST_PP_CAT(aligned_layout_check_, __COUNTER__) =              \
+      ::aligned::detail::compare_targets<::aligned::detail::key_of(__FILE__ #__VA_ARGS__, __LINE__), \
+                                         __VA_ARGS__>(#__VA_ARGS__)
 #else
 #define ALIGNED_ASSERT_SAME_ON_HOST_AND_DEVICE(...) \
-  static_assert((::aligned::detail::fingerprint_constant<__VA_ARGS__>::value | 1U) != 0)
+  static_assert(                                    \
+      sizeof(std::integral_constant<std::uint64_t,  \
+                                    ::aligned::detail::fingerprint_constant<__VA_ARGS__>::value>) != 0)
 #endif

@@ -18,6 +18,8 @@ struct word_choice {
   static constexpr std::size_t wide = rule.wide();
   static constexpr std::size_t promised = rule.promised();
   static constexpr bool is_single = rule.is_single();
+  static constexpr bool loads_plainly = rule.is_left_plain(true);
+  static constexpr bool stores_plainly = rule.is_left_plain(false);
   static constexpr bool is_worth_shuffling = rule.is_worth_shuffling();
   static constexpr bool is_worth_gathering = rule.is_worth_gathering();
 
@@ -55,34 +57,30 @@ __device__ __forceinline__ void store_tile(T* mine, const T& value) {
   tile<T, Bytes>::store(mine, detail::bit_cast<words_of<T, Bytes>>(value));
 }
 
-}  // namespace detail
-
-// array[index], or all-zero bytes if index >= count.
 template <class T>
-__device__ __forceinline__ T warp_load(const T* array, std::size_t index, std::size_t count) {
-  static_assert(detail::require_byte_copyable<T>());
-  using choice = detail::word_choice<T>;
+__device__ __forceinline__ T load_together(const T* array, std::size_t index, std::size_t count) {
+  using choice = word_choice<T>;
   const T* mine = array + index;
   if constexpr (choice::is_worth_shuffling) {
-    if (detail::is_waiting_anyway<T, detail::plain_load_passes>(count))
+    if (is_waiting_anyway<T, plain_load_passes>(count))
       return index < count ? *mine : detail::zero_bytes<T>();
   }
   if constexpr (choice::is_single) {
-    const auto* whole = reinterpret_cast<const detail::word<choice::wide>*>(mine);
+    const auto* whole = reinterpret_cast<const word<choice::wide>*>(mine);
     if (index < count && choice::allows_wide(mine) && __isGlobal(mine)) {
       return detail::bit_cast<T>(aligned::load(whole));
     }
   }
   if constexpr (choice::is_worth_shuffling) {
     if (detail::is_full_tile(mine, index < count)) {
-      const detail::adjacent_rows<const T> rows{mine - detail::lane_index()};
+      const adjacent_rows<const T> rows{mine - lane_index()};
       if (!choice::is_single && choice::allows_wide(mine)) return detail::load_tile<T, choice::wide>(rows);
       return detail::load_tile<T, choice::promised>(rows);
     }
   }
   if constexpr (choice::is_worth_gathering) {
-    if (__activemask() == detail::all_lanes) {
-      const detail::scattered_rows<T> rows(mine);
+    if (__activemask() == all_lanes) {
+      const scattered_rows<T> rows(mine);
       if (rows.are_worth_gathering(index < count && __isGlobal(mine) && choice::allows_wide(mine))) {
         return detail::load_tile<T, choice::wide>(rows);
       }
@@ -91,21 +89,20 @@ __device__ __forceinline__ T warp_load(const T* array, std::size_t index, std::s
   return index < count ? *mine : detail::zero_bytes<T>();
 }
 
-// array[index] = value, or nothing if index >= count. Afterwards the lane can read its element back.
 template <class T>
-__device__ __forceinline__ void warp_store(T* array, std::size_t index, std::size_t count, const T& value) {
-  static_assert(detail::require_byte_copyable<T>());
-  using choice = detail::word_choice<T>;
+__device__ __forceinline__ void store_together(T* array, std::size_t index, std::size_t count,
+                                               const T& value) {
+  using choice = word_choice<T>;
   T* mine = array + index;
   if constexpr (choice::is_worth_shuffling) {
-    if (detail::is_waiting_anyway<T, detail::plain_store_passes>(count)) {
+    if (is_waiting_anyway<T, plain_store_passes>(count)) {
       if (index < count) detail::assign(mine, value);
       return;
     }
   }
   if constexpr (choice::is_single) {
     if (index < count && choice::allows_wide(mine) && __isGlobal(mine)) {
-      detail::store_global(mine, detail::bit_cast<detail::word<choice::wide>>(value));
+      detail::store_global(mine, detail::bit_cast<word<choice::wide>>(value));
       return;
     }
   }
@@ -120,6 +117,30 @@ __device__ __forceinline__ void warp_store(T* array, std::size_t index, std::siz
     }
   }
   if (index < count) aligned::store(mine, value);
+}
+
+}  // namespace detail
+
+// array[index], or all-zero bytes if index >= count.
+template <class T>
+__device__ __forceinline__ T warp_load(const T* array, std::size_t index, std::size_t count) {
+  static_assert(detail::require_byte_copyable<T>());
+  if constexpr (detail::word_choice<T>::loads_plainly) {
+    return index < count ? array[index] : detail::zero_bytes<T>();
+  } else {
+    return detail::load_together(array, index, count);
+  }
+}
+
+// array[index] = value, or nothing if index >= count. Afterwards the lane can read its element back.
+template <class T>
+__device__ __forceinline__ void warp_store(T* array, std::size_t index, std::size_t count, const T& value) {
+  static_assert(detail::require_byte_copyable<T>());
+  if constexpr (detail::word_choice<T>::stores_plainly) {
+    if (index < count) detail::assign(array + index, value);
+  } else {
+    detail::store_together(array, index, count, value);
+  }
 }
 
 }  // namespace aligned

@@ -86,8 +86,8 @@ void expect_updated(const subject& type, dim3 block, std::size_t count, std::siz
 
 // Every word width; odd, even and power-of-two rows; and rows that go in slices, with and without a
 // remainder.
-const subject subjects[] = {of<1, 1>,   of<3, 1>,  of<9, 1>,    of<10, 2>,  of<12, 4>,
-                            of<16, 4>,  of<24, 8>, of<44, 4>,   of<64, 32>, of<96, 16>,
+const subject subjects[] = {of<1, 1>,   of<3, 1>,  of<9, 1>,    of<10, 2>,  of<12, 4>,  of<12, 2>,
+                            of<16, 4>,  of<20, 4>, of<24, 8>,   of<44, 4>,  of<64, 32>, of<96, 16>,
                             of<144, 8>, of<67, 1>, of<384, 16>, of<1048, 8>};
 
 TEST(WarpAccess, IsRightForAnyBlockShape) {

@@ -5,6 +5,7 @@
 #include <aligned/complex_view.hpp>
 #include <aligned/cu_complex.hpp>
 #include <aligned/uninitialized_array.hpp>
+#include <aligned/vec.hpp>
 
 #include <cuda/std/complex>
 
@@ -54,6 +55,56 @@ TEST(DeviceComplex, ConvertsWithOtherLibrariesOnBothSides) {
   ALIGNED_NEED_GPU();
   EXPECT_EQ(through_every_library{}({1, 2}, {3, 4}), cd(36, -4));
   EXPECT_EQ(accuracy::on_device<double>(through_every_library{}, {{{1, 2}, {3, 4}}})[0], cd(36, -4));
+}
+
+// Half way through a port from cuComplex.
+struct partly_ported {
+  ALIGNED_HOST_DEVICE cf operator()(const cf& z, const cf& w) const {
+    cuComplex old[2];
+    old[0] = cuCmulf(z, w);
+    old[1] = z;
+    old[1] += w;
+    cf sum = old[0] * w + old[1];
+    sum.y += cuCrealf(z) + w.x;
+    return sum;
+  }
+};
+
+TEST(DeviceComplex, StandsBesideCuComplex) {
+  ALIGNED_NEED_GPU();
+  EXPECT_EQ(partly_ported{}({1, 2}, {3, 4}), cf(-51, 20));
+  EXPECT_EQ(accuracy::on_device<float>(partly_ported{}, {{{1, 2}, {3, 4}}})[0], cf(-51, 20));
+}
+
+// The imaginary part of w chooses the parts that z is given, and its real part is the scalar.
+struct with_a_double {
+  __device__ cd operator()(const cd& z, const cd& w) const {
+    switch (static_cast<int>(w.im)) {
+      case 0: return cf(z) * w.re;
+      case 1: return w.re / cf(z);
+      case 2: return cf(z) - w.re;
+      case 3: return aligned::complex<__half>(z) / static_cast<int>(w.re);
+      case 4: return aligned::complex<short>(z) * w.re;
+      case 5: return static_cast<double>(norm(aligned::complex<short>(z)));
+      default: {
+        const auto scaled = aligned::vec2<float>{cf(z).re, cf(z).im} / w.re;
+        return {scaled.x, scaled.y};
+      }
+    }
+  }
+};
+
+TEST(DeviceComplex, ScalarsAreNotNarrowedFirst) {
+  ALIGNED_NEED_GPU();
+  const accuracy::inputs<double> in{{{3, 5}, {0.5, 0}},           {{0x1p100, 0}, {0x1p-200, 0}},
+                                    {{0, 0x1p100}, {0x1p200, 1}}, {{1, 2}, {1 + 0x1p-40, 2}},
+                                    {{1024, 0}, {65536, 3}},      {{1001, -2000}, {0.5, 4}},
+                                    {{-32768, -32768}, {0, 5}},   {{3, 5}, {2, 6}},
+                                    {{0x1p100, 0}, {0x1p200, 6}}};
+  const accuracy::results<double> wanted{{1.5, 2.5},    {0x1p-100, 0}, {0, -0x1p100},
+                                         {-0x1p-40, 2}, {0.015625, 0}, {500.5, -1000},
+                                         {0x1p31, 0},   {1.5, 2.5},    {0x1p-100, 0}};
+  EXPECT_EQ(accuracy::on_device(with_a_double{}, in), wanted);
 }
 
 TEST(DeviceComplex, ArraysGoToCublasWithoutACopy) {

@@ -1,10 +1,17 @@
 #include <aligned/complex.hpp>
+#include <aligned/complex_struct.hpp>
 #include <aligned/complex_view.hpp>
 
 #include <iomanip>
 #include <sstream>
 
 #include "support/complex_checks.hpp"
+
+// As an FFT code declares it.
+struct dcomplex {
+  double real, imag;
+};
+ALIGNED_COMPLEX_STRUCT(dcomplex, real, imag);
 
 namespace {
 
@@ -25,6 +32,8 @@ TEST(Complex, FloatErrorsStayWithinTheDocumentedBounds) {
   accuracy::expect_errors_within_bounds<float>(on_host, 20'000);
 }
 
+// Under MSVC, long double is only a double.
+#if LDBL_MANT_DIG >= 64
 TEST(Complex, DoubleErrorsStayWithinTheDocumentedBounds) {
   accuracy::expect_errors_within_bounds<double>(on_host, 20'000);
 }
@@ -35,11 +44,15 @@ TEST(Complex, TheErrorMeasureNoticesOverflowAndLostBits) {
   EXPECT_EQ(accuracy::worst_error<double>(id, in, {{1 + 8 * DBL_EPSILON, 0}}), 8);
   EXPECT_EQ(accuracy::worst_error<double>(id, in, {{NAN, 0}}), INFINITY);
 }
+#endif
 
+// Windows has no complex functions that follow C's rules to compare with.
+#if !defined(_WIN32)
 TEST(Complex, SpecialValuesAndBranchCutsAreAsInC) {
   accuracy::expect_special_values_as_in_c<float>(on_host);
   accuracy::expect_special_values_as_in_c<double>(on_host);
 }
+#endif
 
 TEST(Complex, DivisionAndAbsReachTheEdgesOfTheRange) { accuracy::expect_hard_quotients(on_host); }
 
@@ -177,6 +190,29 @@ TEST(Complex, MixesWithTheStandardOne) {
   EXPECT_EQ(z = std::complex<double>(0.1, 5), cf(0.1F, 5));
 }
 
+TEST(Complex, HasTheFieldsOfFloat2Too) {
+  cf z;
+  z.x = 1;
+  z.y = z.re + 2;
+  EXPECT_EQ(z, cf(1, 3));
+  auto& [re, im] = z;
+  im = re;
+  EXPECT_EQ(z.y, 1);
+}
+
+dcomplex old_sum(dcomplex a, const dcomplex& b) { return {a.real + b.real, a.imag + b.imag}; }
+
+TEST(Complex, StandsBesideAStructOfTheProgramsOwn) {
+  alignas(16) dcomplex old[2] = {{1, 2}, {3, 4}};
+  const cd z = old[0];
+  old[0] = z * old[1];
+  old[1] += z;
+  EXPECT_EQ(cd(old_sum(z, conj(z))), 2);
+  EXPECT_EQ(aligned::as_complex(old)[0], cd(-5, 10));
+  EXPECT_TRUE(old[1] == cd(4, 6));
+  static_assert(cd(dcomplex{1, 2}).im == 2 && !std::is_convertible_v<dcomplex, cf>);
+}
+
 TEST(Complex, TakesPlainNumbers) {
   static_assert(std::is_same_v<decltype(aligned::polar(1, 2.0F)), cf>);
   static_assert(std::is_same_v<decltype(aligned::polar(1.0, 2.0F)), cd>);
@@ -209,6 +245,7 @@ TEST(Complex, ReadsWritesAndAddsThroughVolatile) {
   EXPECT_EQ(cells[1].real(), 1);
 }
 
+#if !defined(_WIN32)
 // A constant or a step in double would be off by a thousand epsilons where long double has 64 bits.
 TEST(Complex, LongDoubleKeepsItsPrecisionAndRange) {
   using cl = aligned::complex<long double>;
@@ -227,5 +264,6 @@ TEST(Complex, LongDoubleKeepsItsPrecisionAndRange) {
   }
   expect_close(exp(700.1L + 2.0_il), exp(std::complex<long double>(700.1L, 2)));
 }
+#endif
 
 }  // namespace

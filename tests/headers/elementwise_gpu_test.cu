@@ -167,4 +167,42 @@ TEST(Elementwise, ReducesARowInEachBlock) {
   EXPECT_EQ(sums.to_host(), wanted);
 }
 
+// It reads its input after it has written, which must not matter wherever the element lies.
+template <class In>
+__global__ void triple(const In* in, float* out, std::size_t count) {
+  const auto step = [](std::size_t, const In& x, float& y) {
+    y = 2 * static_cast<float>(x);
+    y += static_cast<float>(x);
+  };
+  aligned::elementwise(count, step, aligned::reads(in), aligned::writes(out));
+}
+
+TEST(Elementwise, TakesTheSameArrayTwiceAndArraysThatTouch) {
+  ALIGNED_NEED_GPU();
+  aligned::device_array<float> array(std::vector<float>(2003, 1));
+  triple<<<2, 64>>>(array.data() + 1, array.data() + 1, 1001);
+  triple<<<2, 64>>>(array.data() + 1, array.data() + 1002, 1001);
+  std::vector<float> wanted(2003, 9);
+  std::fill_n(wanted.begin(), 1002, 3.0F);
+  wanted[0] = 1;
+  EXPECT_EQ(array.to_host(), wanted);
+}
+
+// A stopped kernel ruins its process's context.
+template <class In>
+[[noreturn]] void exit_with_outcome_of_overlap(int in, int out) {
+  aligned::device_array<float> array(std::vector<float>(2000, 1));
+  triple<<<2, 64>>>(reinterpret_cast<const In*>(array.data() + in), array.data() + out, 1000);
+  std::_Exit(cudaDeviceSynchronize() == cudaErrorAssert ? 7 : 0);
+}
+
+TEST(ElementwiseDeathTest, ArraysThatOverlapStopTheKernel) {
+  ALIGNED_NEED_GPU();
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const char* message = "an array that is written overlaps another";
+  EXPECT_EXIT(exit_with_outcome_of_overlap<float>(1, 0), testing::ExitedWithCode(7), message);
+  EXPECT_EXIT(exit_with_outcome_of_overlap<float>(0, 999), testing::ExitedWithCode(7), message);
+  EXPECT_EXIT(exit_with_outcome_of_overlap<__half>(0, 0), testing::ExitedWithCode(7), message);
+}
+
 }  // namespace elementwise_test

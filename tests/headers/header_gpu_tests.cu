@@ -4,3 +4,4 @@
 #include "contention_gpu_test.cu"
 #include "elementwise_gpu_test.cu"
 #include "soa_gpu_test.cu"
+#include "tensor_map_gpu_test.cu"

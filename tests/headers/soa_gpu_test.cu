@@ -47,6 +47,7 @@ TEST(DeviceSoa, ConversionsAgreeWithViews) {
   expect_conversions_agree_with_views<Mixed>();
   expect_conversions_agree_with_views<Body>();
   expect_conversions_agree_with_views<Tracer>();
+  expect_conversions_agree_with_views<Numbered>();
 }
 
 __global__ void weigh(aligned::soa_view<Body> bodies) {
@@ -76,6 +77,24 @@ TEST(DeviceSoa, ResizeKeepsElementsAndAddsZeros) {
     rows.resize(size);
     EXPECT_TRUE(bodies.to_host() == rows) << size;
   }
+}
+
+TEST(DeviceSoa, ResizeKeepsAFieldThatIsNotListed) {
+  ALIGNED_NEED_GPU();
+  aligned::soa_vector<Numbered> rows(numbered<Numbered>(300));
+  rows.resize(900);
+  EXPECT_EQ(rows.to_host()[299].id(), 376);
+}
+
+TEST(DeviceSoa, ConvertsTheFirstRowsAndNeverInPlace) {
+  ALIGNED_NEED_GPU();
+  aligned::soa_vector<Body> bodies(numbered<Body>(1000));
+  aligned::device_array<Body> first(10);
+  aligned::to_aos(bodies.view().first(10), first.data());
+  EXPECT_TRUE(first.to_host() == numbered<Body>(10));
+  auto* same_memory = reinterpret_cast<Body*>(bodies.view().column<0>());
+  EXPECT_THROW(aligned::to_aos(bodies.view(), same_memory), std::invalid_argument);
+  EXPECT_THROW(aligned::to_soa(same_memory + 1, bodies.view()), std::invalid_argument);
 }
 
 TEST(DeviceSoa, NeedsNeitherDefaultConstructorNorAssignment) {

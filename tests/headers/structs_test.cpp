@@ -6,7 +6,6 @@
 #include <aligned/layout.hpp>
 #include <aligned/pointer_cast.hpp>
 #include <aligned/shared_tile.hpp>
-#include <aligned/soa.hpp>
 #include <aligned/vec.hpp>
 #include <aligned/with_alignment.hpp>
 
@@ -14,24 +13,6 @@
 #include <set>
 
 #include "support/records.hpp"
-
-template <class First, class Second>
-struct Pair {
-  First type;
-  Second self[2];
-};
-ALIGNED_FIELDS((Pair<int, float>), type, self);
-ALIGNED_ASSERT_LAYOUT((Pair<int, float>), 12, 4, 0, 4);
-
-// Like Eigen's fixed vectors, it writes out a copy that the compiler would have made anyway.
-template <class T, int Size>
-struct Spelled {
-  Spelled() = default;
-  Spelled(const Spelled& other) { std::copy_n(other.at, Size, at); }
-  Spelled& operator=(const Spelled&) = default;
-  T at[Size];
-};
-ALIGNED_BYTE_COPYABLE(Spelled<float, 3>);
 
 namespace {
 
@@ -61,6 +42,43 @@ TEST(WithAlignment, KeepsMembersAndConstructorsAndConvertsBothWays) {
   const Point plain = wrapped;
   EXPECT_EQ(plain, (Point{1, 2, 3}));
   EXPECT_EQ(aligned::best_aligned<Tracer>(plain, Point{4, 5, 6}).origin.y, 5);
+}
+
+struct Ray {
+  explicit Ray(float from = 7, float to = 8) : start(from), end(to) {}
+  float span() const { return end - start; }
+  float start, end, weight = 9;
+};
+
+// An array of them must not pass for an array of T, whose elements are closer together.
+template <class T, class Wrapped = aligned::padded<T>>
+constexpr bool grows_and_hides_its_address =
+    sizeof(Wrapped) > sizeof(T) &&
+    !std::is_convertible_v<Wrapped*, const T*> && std::is_trivially_copyable_v<Wrapped>;
+static_assert(grows_and_hides_its_address<Point> && grows_and_hides_its_address<Ray> &&
+              grows_and_hides_its_address<Tracer> &&
+              grows_and_hides_its_address<Body, aligned::with_alignment<Body, 64>>);
+static_assert(std::is_convertible_v<aligned::best_aligned<Tracer>*, Tracer*>);
+
+TEST(WithAlignment, AGrownStructKeepsTheNamesThatAreKnown) {
+  static constexpr aligned::padded<Point> origin = Point{1, 2, 3};
+  aligned::padded<Point> point = origin;
+  Point& plain = point;
+  plain.z += point.y;
+  EXPECT_EQ(point.z, 5);
+  EXPECT_EQ(Point(point), (Point{1, 2, 5}));
+  const Point& kept = aligned::padded<Point>(plain);
+  EXPECT_EQ(kept.x, 1);
+  const aligned::padded<Tracer> listed(Point{1, 2, 3}, Point{4, 5, 6});
+  EXPECT_EQ(listed.origin.y, 5);
+  EXPECT_EQ(listed->y, 2);
+}
+
+TEST(WithAlignment, AGrownStructIsConstructedAsItsOwnAndReachedThroughAnArrow) {
+  aligned::padded<Ray> rays[2];
+  rays[1] = aligned::padded<Ray>(1.0F, 4.0F);
+  EXPECT_EQ(rays[0]->weight, 9);
+  EXPECT_EQ(rays[1]->span(), 3);
 }
 
 TEST(Allocator, AlignsEveryBlockAndSurvivesRebinding) {
@@ -114,94 +132,6 @@ TEST(Layout, ScalesTheMapOfALargeStruct) {
   EXPECT_THAT((aligned::layout_diagram<aligned::with_alignment<Body, 1024>>()),
               testing::HasSubstr("    32   992  |  " + std::string(62, '.') + "|  padding\n"));
 }
-
-template <class T>
-class HostSoa : public testing::Test {
- protected:
-  static constexpr int size = 300;
-  std::vector<char, aligned::allocator<char>> storage =
-      std::vector<char, aligned::allocator<char>>(aligned::soa_view<T>::storage_bytes(size));
-  aligned::soa_view<T> view{storage.data(), size};
-
-  void fill_and_read_back() {
-    std::vector<T> rows(size);
-    for (int i = 0; i < size; ++i) {
-      make(rows[i], i);
-      view.store(i, rows[i]);
-    }
-    for (int i = 0; i < size; ++i) ASSERT_EQ(aligned::soa_view<const T>(view).load(i), rows[i]);
-  }
-};
-
-using MixedSoa = HostSoa<Mixed>;
-TEST_F(MixedSoa, KeepsEachFieldInItsOwnArrayWithoutThePadding) {
-  fill_and_read_back();
-  EXPECT_EQ(storage.size(), 512U * 19);
-  EXPECT_EQ(view.column(&Mixed::mass)[7], 3.5);
-  EXPECT_EQ(view.column<3>()[299], -299);
-}
-
-using BodySoa = HostSoa<Body>;
-TEST_F(BodySoa, SplitsArrayFieldsByElement) {
-  fill_and_read_back();
-  EXPECT_EQ(view.column(&Body::position, 2)[10], 10.5);
-  EXPECT_EQ(view.column<1>(2)[10], 10);
-}
-
-using TracerSoa = HostSoa<Tracer>;
-TEST_F(TracerSoa, FindsInheritedFields) {
-  fill_and_read_back();
-  EXPECT_EQ(view.column(&Tracer::y)[4], 8);
-  EXPECT_EQ(view.column(&Tracer::origin)[4].z, 5);
-}
-
-TEST_F(BodySoa, NamedMembersAreReferencesIntoTheColumns) {
-  fill_and_read_back();
-  EXPECT_EQ(&view[7].mass, view.column(&Body::mass) + 7);
-  EXPECT_EQ(&view[7].position[2], view.column(&Body::position, 2) + 7);
-  EXPECT_EQ(&view[7].grid[1][0], view.column(&Body::grid, 2) + 7);
-  const aligned::soa_view<const Body> read_only = view;
-  static_assert(std::is_same_v<decltype(read_only[0].position[0]), const float&>);
-  static_assert(std::is_same_v<decltype(read_only[0].mass), const double&>);
-  EXPECT_EQ(read_only[9].mass, -9);
-}
-
-TEST_F(TracerSoa, RowsAreReadAndAssignedWhole) {
-  fill_and_read_back();
-  const Tracer third = view[3];
-  view[0] = third;
-  view[1] = view[3];
-  view[2] = aligned::soa_view<const Tracer>(view)[3];
-  view[3].origin.z += view[3].y;
-  for (int i = 0; i < 3; ++i) EXPECT_EQ(view.load(i), third);
-  EXPECT_EQ(view.load(3).origin.z, 10);
-}
-
-template <class T>
-struct Holder {
-  int id;
-  T x;
-};
-
-TEST(Soa, NamesMembersOfUnlistedTemplateAndWrappedStructs) {
-  alignas(16) unsigned char storage[256 * 16] = {};
-  EXPECT_EQ(&aligned::soa_view<Point>(storage, 9)[2].z, reinterpret_cast<float*>(storage) + 514);
-  EXPECT_EQ(&aligned::soa_view<aligned::padded<Point>>(storage, 9)[2].y,
-            reinterpret_cast<float*>(storage) + 258);
-  EXPECT_EQ(&aligned::soa_view<aligned::complex<float>>(storage, 9)[2].im,
-            reinterpret_cast<float*>(storage) + 258);
-  const aligned::soa_view<Pair<int, float>> pairs(storage, 9);
-  EXPECT_EQ(&pairs[2].self[1], reinterpret_cast<float*>(storage) + 514);
-
-  const aligned::soa_view<Holder<Spelled<float, 3>>> holders(storage, 9);
-  holders[4].x.at[2] = 5;
-  EXPECT_EQ(holders.load(4).x.at[2], 5);
-}
-
-static_assert(aligned::is_byte_copyable_v<const Holder<Holder<Spelled<float, 3>[5]>>>);
-static_assert(!aligned::is_byte_copyable_v<Holder<Holder<Spelled<int, 3>[5]>>>);
-static_assert(!aligned::is_byte_copyable_v<Pair<Spelled<float, 3>, Spelled<int, 3>>>);
-static_assert(!aligned::is_byte_copyable_v<Holder<std::string>>);
 
 // The most distinct words in one bank, over the lanes that shared memory serves together.
 template <class T, class Address>

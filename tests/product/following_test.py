@@ -292,7 +292,8 @@ __global__ void late(float* out) {{
   for (int k = 0; k < 300; ++k) cells[threadIdx.x * (k < 290 ? 1 : 32)] = k;
   out[threadIdx.x] = cells[threadIdx.x];
 }}
-__global__ void copy(const float3* in, float3* out, int n) {{
+struct Five {{ float at[5]; }};
+__global__ void copy(const Five* in, Five* out, int n) {{
   {THREAD}
   aligned::warp_store(out, i, n, aligned::warp_load(in, i, n));
 }}

@@ -36,7 +36,7 @@ TEST(RecordedPatterns, AddressesMatchAndExplainEveryKernel) {
 
 TEST(RecordedPatterns, PaddingIsNotSoldAsAGain) {
   const Finding finding = finding_in(analyse(recorded("patterns-addresses")), "copy_vec3");
-  EXPECT_THAT(words(finding.advice).code, testing::Contains(HasSubstr("aligned::warp_load")));
+  EXPECT_THAT(words(finding.advice).code, testing::Contains(HasSubstr("aligned::elementwise")));
   EXPECT_THAT(words(finding.advice).price, testing::Contains(HasSubstr("33% more bytes")));
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <aligned/detail/padded_struct.hpp>
+
 #include <cstddef>
 #include <type_traits>
 
@@ -25,16 +27,12 @@ enum class obstacle {
   not_trivially_copyable,
   tuple_like,
   base_class,
-  array,
+  no_default_value,
   too_many_fields,
   no_address
 };
 
 template <obstacle Why>
 struct unknown_fields {};
-
-// Specialised by ALIGNED_FIELDS.
-template <class T>
-struct listed_fields {};
 
 }  // namespace aligned::detail

@@ -15,26 +15,6 @@ using uint64_t = unsigned long long;
 
 using ::memcpy;
 
-using ::asinh;
-using ::atan2;
-using ::copysign;
-using ::cosh;
-using ::exp;
-using ::fabs;
-using ::fma;
-using ::frexp;
-using ::hypot;
-using ::isfinite;
-using ::isinf;
-using ::isnan;
-using ::ldexp;
-using ::log;
-using ::log1p;
-using ::pow;
-using ::sinh;
-using ::sqrt;
-using ::tanh;
-
 template <class T>
 __device__ T&& declval();
 

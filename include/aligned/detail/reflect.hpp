@@ -1,12 +1,11 @@
 #pragma once
 
-// Finds the fields of a plain struct. Boost.PFR counts them. Its accessors stop with a page of errors on
-// a struct that it cannot handle, so those cases are recognised first, and the fields are bound here.
+// Finds the fields of a plain struct, through a structured binding. One that does not fit stops with a page
+// of errors, so those cases are recognised first.
 
 #include <aligned/byte_copyable.hpp>
 #include <aligned/detail/field.hpp>
 
-#include <boost/pfr/tuple_size.hpp>
 #include <boost/preprocessor/repetition/enum.hpp>
 #include <boost/preprocessor/repetition/enum_params.hpp>
 #include <boost/preprocessor/repetition/repeat_from_to.hpp>
@@ -47,26 +46,31 @@ inline constexpr std::size_t most_fields = 64;
 template <std::size_t Count>
 struct binder;
 
-// PFR counts each element of an array as a field. Braces cannot be spread over an array in that way.
+// A pair of braces initialises one field, even an array, over whose elements a value would be spread.
 #define ALIGNED_DETAIL_BRACES(z, n, data) \
   {                                       \
   }
-#define ALIGNED_DETAIL_BINDER(z, n, data)                                                   \
-  template <>                                                                               \
-  struct binder<n> {                                                                        \
-    template <class T, class = decltype(T{BOOST_PP_ENUM_##z(n, ALIGNED_DETAIL_BRACES, ~)})> \
-    static std::true_type fits(int);                                                        \
-    template <class T>                                                                      \
-    static std::false_type fits(long);                                                      \
-    template <class T>                                                                      \
-    static constexpr auto bind() {                                                          \
-      const auto& [BOOST_PP_ENUM_PARAMS_Z(z, n, member)] = specimen_of<T>.value;            \
-      return detail::locate(BOOST_PP_ENUM_PARAMS_Z(z, n, member));                          \
-    }                                                                                       \
+#define ALIGNED_DETAIL_BINDER(z, n, data)                                                                    \
+  template <>                                                                                                \
+  struct binder<n> {                                                                                         \
+    template <class T, class = decltype(T{BOOST_PP_ENUM_##z(n, ALIGNED_DETAIL_BRACES, ~)})>                  \
+    static std::true_type fits(int);                                                                         \
+    template <class T>                                                                                       \
+    static std::false_type fits(long);                                                                       \
+    template <class T, class = decltype(T{BOOST_PP_ENUM_##z(n, ALIGNED_DETAIL_BRACES, ~), any_member<0>{}})> \
+    static std::true_type leaves_room(int);                                                                  \
+    template <class T>                                                                                       \
+    static std::false_type leaves_room(long);                                                                \
+    template <class T>                                                                                       \
+    static constexpr auto bind() {                                                                           \
+      const auto& [BOOST_PP_ENUM_PARAMS_Z(z, n, member)] = specimen_of<T>.value;                             \
+      return detail::locate(BOOST_PP_ENUM_PARAMS_Z(z, n, member));                                           \
+    }                                                                                                        \
   };
 #if defined(__clang__)
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wmissing-field-initializers"
+#pragma clang diagnostic ignored "-Wmissing-braces"
 #endif
 BOOST_PP_REPEAT_FROM_TO(1, 65, ALIGNED_DETAIL_BINDER, ~)
 #if defined(__clang__)
@@ -102,21 +106,21 @@ inline constexpr bool has_addresses<
     std::enable_if_t<binder<Count>::template bind<T>().all_differ_from(specimen_of<T>.bytes + sizeof(T))>> =
     true;
 
-template <class T, std::size_t Count, std::size_t I>
-inline constexpr const void* address_of_field = binder<Count>::template bind<T>().addresses[I];
+template <class T, std::size_t Count, std::size_t Index>
+inline constexpr const void* address_of_field = binder<Count>::template bind<T>().addresses[Index];
 
 // The compiler's own offset, or sizeof(T): the field's address is compared with each byte from From on that
 // some alignment would lead to. It recurses because inside a constexpr loop nvcc finds no such pair equal.
-template <class T, std::size_t Count, std::size_t I, std::size_t From>
+template <class T, std::size_t Count, std::size_t Index, std::size_t From>
 constexpr std::size_t find_offset() {
   constexpr std::size_t size = sizeof(T);
   if constexpr (From >= size) {
     return size;
-  } else if constexpr (address_of_field<T, Count, I> ==
+  } else if constexpr (address_of_field<T, Count, Index> ==
                        static_cast<const void*>(&specimen_of<T>.bytes[From])) {
     return From;
   } else {
-    return find_offset<T, Count, I, (From | (From - 1)) + 1 + (From == 0)>();
+    return find_offset<T, Count, Index, (From | (From - 1)) + 1 + (From == 0)>();
   }
 }
 
@@ -136,15 +140,20 @@ constexpr auto find_offsets(located<Next, Rest...>* /*left*/, Found...) {
 template <class T, std::size_t Count>
 inline constexpr bool has_room_for = decltype(binder<Count>::template fits<T>(0))::value;
 
-// PFR does not compile under nvcc for a struct with one field.
-template <class T>
+// The most pairs of braces that T takes, known to be at least Low and at most High.
+template <class T, std::size_t Low = 1, std::size_t High = most_fields>
 constexpr std::size_t count_fields() {
-  if constexpr (has_room_for<T, 2>) {
-    return boost::pfr::tuple_size_v<T>;
+  if constexpr (Low == High) {
+    return Low;
+  } else if constexpr (has_room_for<T, (Low + High + 1) / 2>) {
+    return count_fields<T, (Low + High + 1) / 2, High>();
   } else {
-    return 1;
+    return count_fields<T, Low, (Low + High + 1) / 2 - 1>();
   }
 }
+
+template <class T, std::size_t Count>
+inline constexpr bool has_more_than = decltype(binder<Count>::template leaves_room<T>(0))::value;
 
 // A field_list, or unknown_fields.
 template <class T>
@@ -165,10 +174,10 @@ constexpr auto reflect() {
     return unknown_fields<obstacle::tuple_like>{};
   } else if constexpr (has_base<T>) {
     return unknown_fields<obstacle::base_class>{};
-  } else if constexpr (constexpr std::size_t count = count_fields<T>(); count > most_fields) {
-    return unknown_fields<obstacle::too_many_fields>{};
-  } else if constexpr (!has_room_for<T, count>) {
-    return unknown_fields<obstacle::array>{};
+  } else if constexpr (!has_room_for<T, 1>) {
+    return unknown_fields<obstacle::no_default_value>{};
+  } else if constexpr (constexpr std::size_t count = count_fields<T>(); has_more_than<T, count>) {
+    return unknown_fields<count == most_fields ? obstacle::too_many_fields : obstacle::no_default_value>{};
   } else if constexpr (!has_addresses<T, count>) {
     return unknown_fields<obstacle::no_address>{};
   } else {

@@ -12,8 +12,16 @@ class soa_view;
 
 namespace detail {
 
-// The cells that a column has room for. In storage from cudaMalloc, every column starts on a 256-byte line.
-ALIGNED_HOST_DEVICE constexpr std::size_t column_pitch(std::size_t size) { return (size + 255) / 256 * 256; }
+template <class T>
+struct unwrapped {
+  using type = T;
+};
+template <class T, std::size_t Alignment>
+struct unwrapped<with_alignment<T, Alignment>> : unwrapped<T> {};
+
+// The struct that declares T's fields.
+template <class T>
+using unwrapped_t = typename unwrapped<std::remove_const_t<T>>::type;
 
 template <class Field>
 class soa_array;
@@ -65,16 +73,19 @@ struct soa_access {
 // C++17 cannot list a struct's names, but it can ask whether the struct has a given one. So the names of
 // coordinates, velocities and colours need no ALIGNED_FIELDS.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a member's name
-#define ALIGNED_DETAIL_USUAL_NAME(name)                                                              \
-  template <class T, class = void>                                                                   \
-  struct if_named_##name {                                                                           \
-    ALIGNED_HOST_DEVICE if_named_##name(const soa_view<T>&, std::size_t) {}                          \
-  };                                                                                                 \
-  template <class T>                                                                                 \
-  struct if_named_##name<T, std::enable_if_t<std::is_member_object_pointer_v<decltype(&T::name)>>> { \
-    ALIGNED_HOST_DEVICE if_named_##name(const soa_view<T>& view, std::size_t index)                  \
-        : name(view.column(&T::name)[index]) {}                                                      \
-    typename soa_access<T>::template reference<decltype(T::name)> name;                              \
+#define ALIGNED_DETAIL_USUAL_NAME(name)                                                               \
+  template <class T, class = void>                                                                    \
+  struct if_named_##name {                                                                            \
+    ALIGNED_HOST_DEVICE if_named_##name(const soa_view<T>&, std::size_t) {}                           \
+  };                                                                                                  \
+  template <class T>                                                                                  \
+  struct if_named_##                                                                                  \
+      name<T, std::enable_if_t<std::is_member_object_pointer_v<decltype(&unwrapped_t<T>::name)>>> {   \
+    using aligned_field = typename soa_access<T>::template qualified<decltype(unwrapped_t<T>::name)>; \
+    ALIGNED_HOST_DEVICE if_named_##name(const soa_view<T>& view, std::size_t index)                   \
+        : name(detail::refer_to<aligned_field>(view.column(&unwrapped_t<T>::name) + index,            \
+                                               view.storage().pitch)) {}                              \
+    soa_reference<aligned_field> name;                                                                \
   };
 // NOLINTEND(bugprone-macro-parentheses)
 ALIGNED_DETAIL_USUAL_NAME(x)
@@ -115,11 +126,12 @@ struct listed_members<T, field_list<Fields...>> : members_in_list<T> {
       : listed_members(view, index, std::index_sequence_for<Fields...>{}) {}
 
  private:
-  template <std::size_t... I>
-  ALIGNED_HOST_DEVICE listed_members(const soa_view<T>& view, std::size_t index, std::index_sequence<I...>)
+  template <std::size_t... Index>
+  ALIGNED_HOST_DEVICE listed_members(const soa_view<T>& view, std::size_t index,
+                                     std::index_sequence<Index...>)
       : members_in_list<T>{
             detail::refer_to<typename soa_access<T>::template qualified<typename Fields::type>>(
-                view.template column<I>() + index, column_pitch(view.size()))...} {}
+                view.template column<Index>() + index, view.storage().pitch)...} {}
 };
 
 // The compiler quotes the second in its error about a member that the row lacks.
@@ -138,28 +150,59 @@ using row_names =
 template <class T>
 using row_members = std::conditional_t<has_listed_members<T>, listed_members<T>, usual_members<T>>;
 
+// A row in a variable looks like a copy, and is not one: a search or a swap that treated it as one would
+// overwrite another row. So only view[i] itself is read or assigned whole.
 // Its own members have a prefix, because they would hide a field of the same name.
 template <class T, class Names>
 class soa_row : public row_members<T> {
+  using aligned_value = std::remove_const_t<T>;
+
  public:
   ALIGNED_HOST_DEVICE soa_row(const soa_view<T>& view, std::size_t index)
       : row_members<T>(view, index), aligned_view_(view), aligned_index_(index) {}
-  soa_row(const soa_row&) = default;
 
-  ALIGNED_HOST_DEVICE operator std::remove_const_t<T>() const { return aligned_view_.load(aligned_index_); }
+  ALIGNED_HOST_DEVICE operator aligned_value() && { return aligned_view_.load(aligned_index_); }
 
-  ALIGNED_HOST_DEVICE soa_row& operator=(const std::remove_const_t<T>& value) {
+  // NOLINTBEGIN(performance-unnecessary-value-param): only view[i] itself can initialise these parameters
+  ALIGNED_HOST_DEVICE soa_row operator=(const aligned_value& value) && {
     aligned_view_.store(aligned_index_, value);
-    return *this;
+    return {aligned_view_, aligned_index_};
   }
 
-  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): the whole value is read before any of it is written
-  ALIGNED_HOST_DEVICE soa_row& operator=(const soa_row& other) {
-    aligned_view_.store(aligned_index_, other);
-    return *this;
+  ALIGNED_HOST_DEVICE soa_row operator=(soa_row other) && {
+    aligned_view_.store(aligned_index_, other.aligned_view_.load(other.aligned_index_));
+    return {aligned_view_, aligned_index_};
+  }
+
+  ALIGNED_HOST_DEVICE friend void swap(soa_row a, soa_row b) {
+    const aligned_value first = a.aligned_view_.load(a.aligned_index_);
+    a.aligned_view_.store(a.aligned_index_, b.aligned_view_.load(b.aligned_index_));
+    b.aligned_view_.store(b.aligned_index_, first);
+  }
+  // NOLINTEND(performance-unnecessary-value-param)
+
+  ALIGNED_HOST_DEVICE soa_row(const soa_row& other) : soa_row(other.aligned_view_, other.aligned_index_) {
+    aligned_refuse();
+  }
+
+  ALIGNED_HOST_DEVICE operator aligned_value() const& {
+    aligned_refuse();
+    return aligned_view_.load(aligned_index_);
+  }
+
+  template <class Anything = aligned_value>
+  ALIGNED_HOST_DEVICE void operator=(const Anything&) & {
+    aligned_refuse();
   }
 
  private:
+  ALIGNED_HOST_DEVICE static void aligned_refuse() {
+    static_assert(
+        sizeof(T) == 0,
+        "aligned: `auto row = view[i]` is no copy, and only its fields may be used. For a copy, name "
+        "the struct: `Body row = view[i]`. To change the whole row, write `view[i] = row`");
+  }
+
   soa_view<T> aligned_view_;
   std::size_t aligned_index_;
 };

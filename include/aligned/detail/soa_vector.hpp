@@ -39,14 +39,36 @@ __global__ void to_aos_kernel(soa_view<const T> soa, T* aos) {
       write_cell(row, offset, cells[i]);
     }
   });
-  aligned::warp_store(aos, i, soa.size(), detail::bit_cast<T>(row));
+  // Here cooperation pays even for 12 bytes, by 10% on an H100.
+  detail::store_together(aos, i, soa.size(), detail::bit_cast<T>(row));
 }
 
-template <class... Fields>
-std::vector<std::size_t> cell_sizes(field_list<Fields...>) {
-  std::vector<std::size_t> sizes;
-  (sizes.insert(sizes.end(), Fields::size / cell_size<Fields>, cell_size<Fields>), ...);
-  return sizes;
+// A column, and how many bytes of each row come before it.
+struct column_place {
+  std::size_t packed;
+  std::size_t cell_size;
+};
+
+template <class Columns, class... Fields>
+std::vector<column_place> places_of(field_list<Fields...>) {
+  std::vector<column_place> places;
+  const auto add = [&](std::size_t packed, std::size_t size, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) places.push_back({packed + i * size, size});
+  };
+  (add(Columns::packed(Fields::offset), cell_size<Fields>, cell_count<Fields>), ...);
+  return places;
+}
+
+template <class T>
+void require_apart(const T* aos, soa_view<const T> soa) {
+  const auto array = reinterpret_cast<std::uintptr_t>(aos);
+  const auto storage = reinterpret_cast<std::uintptr_t>(soa.storage().address);
+  const bool overlap = array < storage + soa.storage().pitch * columns_of<T>::row_bytes &&
+                       storage < array + soa.size() * sizeof(T);
+  if (overlap && soa.size() != 0)
+    refuse(
+        "aligned: to_soa and to_aos cannot convert in place. Give the array and the view memory of their "
+        "own");
 }
 
 template <class From, class To>
@@ -61,14 +83,16 @@ void launch_conversion(void (*kernel)(From, To), From from, To to, std::size_t s
 
 }  // namespace detail
 
-// Both convert soa.size() elements in device memory, asynchronously. They must not overlap.
+// Both convert soa.size() elements in device memory, asynchronously. They throw if the two overlap.
 template <class T>
 void to_soa(const T* aos, soa_view<T> soa, cudaStream_t stream = nullptr) {
+  detail::require_apart<T>(aos, soa);
   detail::launch_conversion(detail::to_soa_kernel<T>, aos, soa, soa.size(), stream);
 }
 
 template <class T>
 void to_aos(soa_view<T> soa, std::remove_const_t<T>* aos, cudaStream_t stream = nullptr) {
+  detail::require_apart<std::remove_const_t<T>>(aos, soa);
   detail::launch_conversion(detail::to_aos_kernel<std::remove_const_t<T>>, soa_view<const T>(soa), aos,
                             soa.size(), stream);
 }
@@ -130,12 +154,11 @@ class soa_vector {
   void copy_rows(soa_vector& to, std::size_t rows) const {
     const std::size_t old_pitch = detail::column_pitch(size_);
     const std::size_t new_pitch = detail::column_pitch(to.size_);
-    std::size_t packed = 0;
-    for (const std::size_t cell_size : detail::cell_sizes(detail::fields_t<T>{})) {
+    using columns = detail::columns_of<T>;
+    for (const auto [packed, cell_size] : detail::places_of<columns>(typename columns::all{})) {
       check_cuda(cudaMemcpy(to.storage_.data() + packed * new_pitch, storage_.data() + packed * old_pitch,
                             rows * cell_size, cudaMemcpyDeviceToDevice),
                  "cudaMemcpy");
-      packed += cell_size;
     }
     wait();
   }

@@ -1,78 +1,10 @@
 #pragma once
 
+#include <aligned/detail/refuse.hpp>
+#include <aligned/detail/soa_columns.hpp>
 #include <aligned/detail/soa_row.hpp>
-#include <aligned/detail/word.hpp>
-#include <aligned/fields.hpp>
-
-#include <tuple>
 
 namespace aligned {
-namespace detail {
-
-// An array field has a column for each of its elements.
-template <class Field>
-using cell_t = std::remove_all_extents_t<typename Field::type>;
-
-template <class Field>
-inline constexpr std::size_t cell_size = field<cell_t<Field>, 0>::size;
-
-template <class FieldList>
-struct columns;
-
-template <class... Fields>
-struct columns<field_list<Fields...>> {
-  static constexpr std::size_t row_bytes = (std::size_t{0} + ... + Fields::size);
-
-  template <std::size_t I>
-  using field_type = std::tuple_element_t<I, std::tuple<Fields...>>;
-
-  // Where a field starts once the padding is taken out.
-  ALIGNED_HOST_DEVICE static constexpr std::size_t packed(std::size_t offset) {
-    return (std::size_t{0} + ... + (Fields::offset < offset ? Fields::size : 0));
-  }
-
-  // Calls visit(first cell of the column, offset of that cell in the struct) for every column.
-  template <class View, class Visit>
-  ALIGNED_HOST_DEVICE static void for_each(const View& view, const Visit& visit) {
-    for_fields(view, visit, std::index_sequence_for<Fields...>{});
-  }
-
- private:
-  template <class View, class Visit, std::size_t... I>
-  ALIGNED_HOST_DEVICE static void for_fields(const View& view, const Visit& visit,
-                                             std::index_sequence<I...>) {
-    (for_field<I, Fields>(view, visit), ...);
-  }
-
-  template <std::size_t I, class Field, class View, class Visit>
-  ALIGNED_HOST_DEVICE static void for_field(const View& view, const Visit& visit) {
-    ALIGNED_DETAIL_UNROLL
-    for (std::size_t element = 0; element < Field::size / cell_size<Field>; ++element) {
-      visit(view.template column<I>(element), Field::offset + element * cell_size<Field>);
-    }
-  }
-};
-
-// A list of fields would not help a type that cannot be copied, so such a type gets no advice to write one.
-template <class T>
-using columns_of = columns<fields_t<std::conditional_t<is_byte_copyable_v<T>, T, field_list<>>>>;
-
-template <class Cell, class T>
-ALIGNED_HOST_DEVICE inline Cell read_cell(const T& row, std::size_t offset) {
-  unconstructed<Cell> cell;
-  std::memcpy(static_cast<void*>(&cell), reinterpret_cast<const unsigned char*>(&row) + offset, sizeof(cell));
-  return cell.value;
-}
-
-template <class Cell, class Row>
-ALIGNED_HOST_DEVICE inline void write_cell(Row& row, std::size_t offset, const Cell& source) {
-  // Read as a Cell, whose alignment memcpy would forget.
-  const Cell cell = source;  // NOLINT(performance-unnecessary-copy-initialization)
-  std::memcpy(reinterpret_cast<unsigned char*>(&row) + offset, static_cast<const void*>(&cell),
-              field<Cell, 0>::size);
-}
-
-}  // namespace detail
 
 // T's fields as separate arrays, in storage that someone else owns. Pass it to a kernel by value.
 // soa_view<const T> is read-only.
@@ -92,15 +24,33 @@ class soa_view {
 
   soa_view() = default;
 
-  // The storage holds storage_bytes(size), and is aligned at least as T is.
-  ALIGNED_HOST_DEVICE soa_view(like_t<void>* storage, std::size_t size)
-      : storage_(static_cast<like_t<unsigned char>*>(storage)), size_(size) {}
+  // The storage holds storage_bytes(capacity), and is aligned at least as T is. The capacity decides where
+  // the columns lie, so it is the same for every view of that storage: first() gives fewer rows.
+  ALIGNED_HOST_DEVICE soa_view(like_t<void>* storage, std::size_t capacity)
+      : storage_(static_cast<like_t<unsigned char>*>(storage)), size_(capacity), capacity_(capacity) {}
+
+  // The first rows of another view's storage().
+  template <class Void>
+  ALIGNED_HOST_DEVICE soa_view(const detail::soa_storage<Void>& storage, std::size_t size)
+      : storage_(static_cast<like_t<unsigned char>*>(storage.address)),
+        size_(size),
+        capacity_(storage.pitch) {
+    if (size > capacity_) detail::refuse("aligned::soa_view: the storage has room for fewer rows than that");
+  }
 
   template <class Mutable, class = std::enable_if_t<std::is_same_v<const Mutable, T>>>
-  ALIGNED_HOST_DEVICE soa_view(const soa_view<Mutable>& other) : soa_view(other.storage(), other.size()) {}
+  ALIGNED_HOST_DEVICE soa_view(const soa_view<Mutable>& other)
+      : storage_(other.storage_), size_(other.size_), capacity_(other.capacity_) {}
 
   ALIGNED_HOST_DEVICE std::size_t size() const { return size_; }
-  ALIGNED_HOST_DEVICE like_t<void>* storage() const { return storage_; }
+  ALIGNED_HOST_DEVICE detail::soa_storage<like_t<void>> storage() const { return {storage_, pitch()}; }
+
+  ALIGNED_HOST_DEVICE soa_view first(std::size_t rows) const {
+    if (rows > size_) detail::refuse("aligned::soa_view::first: the view has fewer rows than that");
+    soa_view shorter = *this;
+    shorter.size_ = rows;
+    return shorter;
+  }
 
   // view[i].mass is a reference into that column. view[i] itself converts to and from a whole T.
   ALIGNED_HOST_DEVICE auto operator[](std::size_t index) const {
@@ -110,16 +60,18 @@ class soa_view {
   // column(&Particle::mass)[i], or column(&Body::position, 2)[i] for one element of an array field.
   template <class Field, class Owner>
   ALIGNED_HOST_DEVICE auto* column(Field Owner::* member, std::size_t element = 0) const {
-    detail::unconstructed<value_type> probe;
+    detail::unconstructed<detail::unwrapped_t<value_type>> probe;
     const auto offset =
         reinterpret_cast<const char*>(&(probe.value.*member)) - reinterpret_cast<const char*>(&probe);
+    if (!columns::has_field(static_cast<std::size_t>(offset), detail::field<Field, 0>::size))
+      detail::refuse("aligned::soa_view::column: ALIGNED_FIELDS does not name that field");
     return column_at<std::remove_all_extents_t<Field>>(static_cast<std::size_t>(offset), element);
   }
 
   // The same, by the field's position in the struct.
-  template <std::size_t I>
+  template <std::size_t Index>
   ALIGNED_HOST_DEVICE auto* column(std::size_t element = 0) const {
-    using chosen = typename columns::template field_type<I>;
+    using chosen = typename columns::template field_type<Index>;
     return column_at<detail::cell_t<chosen>>(chosen::offset, element);
   }
 
@@ -139,15 +91,22 @@ class soa_view {
   }
 
  private:
+  template <class>
+  friend class soa_view;
+
+  // Computed in the kernel, so that the compiler and coalesce-report's model know that it is a multiple of
+  // 256.
+  ALIGNED_HOST_DEVICE std::size_t pitch() const { return detail::column_pitch(capacity_); }
+
   template <class Cell>
   ALIGNED_HOST_DEVICE like_t<Cell>* column_at(std::size_t offset, std::size_t element) const {
-    auto* first =
-        reinterpret_cast<like_t<Cell>*>(storage_ + columns::packed(offset) * detail::column_pitch(size_));
-    return first + element * detail::column_pitch(size_);
+    auto* start = reinterpret_cast<like_t<Cell>*>(storage_ + columns::packed(offset) * pitch());
+    return start + element * pitch();
   }
 
   like_t<unsigned char>* storage_ = nullptr;
   std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
 };
 
 }  // namespace aligned

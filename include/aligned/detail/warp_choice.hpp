@@ -34,6 +34,13 @@ struct warp_choice {
   // For smaller structs, agreeing to cooperate costs the lanes more than it saves.
   ALIGNED_HOST_DEVICE constexpr bool is_worth_shuffling() const { return plain_accesses() > 1 && size >= 8; }
 
+  // On an H200, plain access beats cooperation on these even in a large grid. L1 absorbs the extra loads of a
+  // small struct, and up to three stores.
+  ALIGNED_HOST_DEVICE constexpr bool is_left_plain(bool is_load) const {
+    const bool has_few_accesses = size <= 12 && plain_accesses() <= (is_load ? 4 : 3);
+    return is_worth_shuffling() && (has_few_accesses || (is_load && !is_single() && size < 20));
+  }
+
   ALIGNED_HOST_DEVICE constexpr bool is_worth_gathering() const {
     return plain_accesses() > 2 && size >= 20 && size <= largest_unsliced;
   }

@@ -29,6 +29,10 @@ function(add_headers_alone name compiler suffix linker)
     -DLINK=${linker} -DHEADERS=${headers} -DNAME=${name} -DSUFFIX=${suffix})
 endfunction()
 
+function(add_program_test name source compiler)
+  add_script_test(${name} check_program.cmake COMPILE ${compiler} "-DSOURCE=${here}/${source}" -DPROGRAM=./${name} ${ARGN})
+endfunction()
+
 function(add_failure_test name message)
   add_compile_test(${name} COMMAND ${ARGN} -o ${name}.o)
   set_tests_properties(Compile.${name} PROPERTIES PASS_REGULAR_EXPRESSION "(error|fatal)[^\n]*${message}")
@@ -50,7 +54,8 @@ endfunction()
 file(GLOB plain_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include/aligned"
   "${PROJECT_SOURCE_DIR}/include/aligned/*.hpp")
 list(TRANSFORM plain_headers REPLACE "\\.hpp$" "")
-set(cxx11_headers align c2719 complex complex_view param pointer_cast shared_tile uninitialized_array with_alignment)
+set(cxx11_headers align c2719 complex complex_struct complex_view param pointer_cast shared_tile tensor_map
+  uninitialized_array with_alignment)
 set(runtime_headers complex_half cu_complex cuda_error device_array pinned_allocator)
 set(cuda_headers elementwise warp_access warp_atomic)
 list(REMOVE_ITEM plain_headers ${cxx11_headers} ${runtime_headers} ${cuda_headers})
@@ -60,6 +65,11 @@ add_headers_alone(Cxx17 cxx17 cpp "${CMAKE_CXX_COMPILER}" ${plain_headers})
 add_script_test(NoComplexByValue check_parameters.cmake COMPILE cxx11 "-DNM=${CMAKE_NM}")
 add_compile_test(Layouts.Host COMMAND ${cxx17} -fsyntax-only "${here}/pinned_layouts.cpp")
 add_compile_test(Layouts.UnderUbsan COMMAND ${cxx17} -fsanitize=undefined -fsyntax-only "${here}/pinned_layouts.cpp")
+add_compile_test(CHeader.C COMMAND "${CMAKE_CXX_COMPILER}" -x c -std=c89 ${warnings} ${includes} -fsyntax-only
+  "${here}/c_header.c")
+add_compile_test(CHeader.Cxx COMMAND ${cxx11} -x c++ -fsyntax-only "${here}/c_header.c")
+set(optimising ${cxx17} -O2 ${with_cuda_headers})
+add_program_test(Views views.cpp optimising)
 add_rejections(Rejected rejected.cpp ${cxx17} -c -include rejected_includes.hpp)
 
 # Reading the headers is most of each rejection's time.
@@ -78,8 +88,11 @@ set_tests_properties(Compile.Rejected.soa_of_string PROPERTIES
 if(clang)
   add_compile_test(Clang.Cxx11 COMMAND ${clang} -std=c++11 "${here}/every_function.cpp")
   add_compile_test(Clang.Twins COMMAND ${clang} -std=c++17 -Wno-unused-const-variable "${here}/rejected.cpp")
+  set(optimising_clang "${ALIGNED_TEST_CLANG}" -std=c++17 -O2 ${warnings} ${includes} ${with_cuda_headers})
+  add_program_test(Clang.Views views.cpp optimising_clang)
 endif()
 if(clang_for_windows)
+  add_compile_test(CHeader.Microsoft COMMAND ${clang} --target=i686-pc-windows-msvc -x c "${here}/c_header.c")
   add_compile_test(Layouts.Microsoft32 COMMAND ${clang_for_windows} --target=i686-pc-windows-msvc -D_X86_=1
     -DEXPECTED_POINTER_SIZE=4 "${here}/pinned_layouts.cpp")
   add_compile_test(Layouts.Microsoft64 COMMAND ${clang_for_windows} --target=x86_64-pc-windows-msvc -D__MINGW64__
@@ -101,6 +114,26 @@ add_compile_test(DebugBuild COMMAND ${nvcc} -G -cubin "${here}/debug_build.cu" -
 add_compile_test(Layouts.Nvcc COMMAND ${nvcc} -x cu -c "${here}/pinned_layouts.cpp" -o pinned_layouts.o)
 add_rejections(RejectedByNvcc rejected.cu ${nvcc} -c)
 add_script_test(Manual check_manual.cmake NVCC nvcc "-DDOCS=${PROJECT_SOURCE_DIR}/docs")
+
+if(clang_for_windows)
+  add_compile_test(WindowsMacros COMMAND "${CMAKE_COMMAND}" "-DCLANG=${ALIGNED_TEST_CLANG}"
+    "-DMINGW=${ALIGNED_TEST_MINGW_HEADERS}" -P "${here}/write_windows_macros.cmake")
+  add_compile_test(LikeWindows COMMAND ${nvcc} -I. -ptx "${here}/like_windows.cu" -o like_windows.ptx)
+  add_failure_test(LikeWindows.NoticesStd "calling a __host__ function"
+    ${nvcc} -ptx -DMISTAKE_std_in_device_code "${here}/like_windows.cu")
+  set_tests_properties(Compile.WindowsMacros PROPERTIES FIXTURES_SETUP windows_macros)
+  set_tests_properties(Compile.LikeWindows PROPERTIES FIXTURES_REQUIRED windows_macros)
+else()
+  add_skipped_test(LikeWindows "it needs Clang and mingw-w64's headers")
+endif()
+
+# The right build passes only if its compressed code was read, since the program says when it was not.
+set(two_targets ${nvcc} -gencode=arch=compute_75,code=sm_75 -gencode=arch=compute_90,code=compute_90)
+set(compressed ${two_targets} -Xfatbin=-compress-all)
+set(differing ${two_targets} -DFIRST_TARGET_DIFFERS)
+add_program_test(SeveralTargets.Agree several_targets.cu compressed "-DOUTPUT=reached main")
+add_program_test(SeveralTargets.FirstDiffers several_targets.cu differing -DMUST_FAIL=ON
+  "-DOUTPUT=aligned: Parameters has one layout on the host and another for compute_75.*__CUDA_ARCH__")
 
 set(step 0)
 foreach(message "compx takes more than one load" "conjugate takes a class aligned above 4 by value"

@@ -12,6 +12,7 @@ set(cxx17 "${CMAKE_CXX_COMPILER}" -std=c++17 ${warnings} ${includes})
 
 if(ALIGNED_HAVE_CUDA)
   list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE runtime_includes)
+  set(with_cuda_headers ${runtime_includes} -DHAVE_CUDA_HEADERS)
   # As in PyTorch's builds.
   set(no_half_conversions -D__CUDA_NO_HALF_CONVERSIONS__ -D__CUDA_NO_BFLOAT16_CONVERSIONS__)
   set(cxx17_with_runtime ${cxx17} ${runtime_includes} ${no_half_conversions})

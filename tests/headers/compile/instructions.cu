@@ -2,7 +2,7 @@
 // With `only`, it lists each width once. A `same` line names two kernels with the same instructions.
 // A `once` line names an instruction that occurs once.
 
-#include <aligned/complex.hpp>
+#include <aligned/complex_struct.hpp>
 #include <aligned/elementwise.hpp>
 #include <aligned/soa.hpp>
 #include <aligned/vec.hpp>
@@ -10,6 +10,15 @@
 
 struct Loose {
   double re, im;
+};
+
+struct ALIGNED_AS(8) Own {
+  float r, i;
+};
+ALIGNED_COMPLEX_STRUCT(Own, r, i);
+
+struct Place {
+  float x, y, z;
 };
 
 struct ALIGNED_AS(16) Mixed {
@@ -50,6 +59,32 @@ __global__ void divide_in_place(const aligned::complex<double>* in, aligned::com
 
 // expect square_float: loads 64, stores 64
 __global__ void square_float(aligned::complex<float>* data) { data[threadIdx.x] *= data[threadIdx.x]; }
+
+// same scale_by_double scale_by_float
+__global__ void scale_by_double(aligned::complex<float>* data, aligned::vec4<float>* points) {
+  data[threadIdx.x] = data[threadIdx.x] * 0.1 + 0.5;
+  points[threadIdx.x] /= 3.0;
+}
+
+__global__ void scale_by_float(aligned::complex<float>* data, aligned::vec4<float>* points) {
+  data[threadIdx.x] = data[threadIdx.x] * 0.1F + 0.5F;
+  points[threadIdx.x] /= 3.0F;
+}
+
+// expect between_old_types: loads 64 64, stores 64 64
+__global__ void between_old_types(Own* own, float2* pairs, aligned::complex<float>* out) {
+  const aligned::complex<float> z = own[threadIdx.x];
+  const aligned::complex<float> w = out[threadIdx.x];
+  own[threadIdx.x] = z * w;
+  pairs[threadIdx.x] = aligned::complex<float>(z.y, w.x);
+}
+
+// expect copy_padded: loads 128, stores 128
+__global__ void copy_padded(const aligned::padded<Place>* in, aligned::padded<Place>* out) {
+  aligned::padded<Place> place = aligned::load(in + threadIdx.x);
+  place.x += place->z;
+  aligned::store(out + threadIdx.x, place);
+}
 
 // expect copy_loose: loads 64 64, stores 64 64
 __global__ void copy_loose(const Loose* in, Loose* out) { out[threadIdx.x] = in[threadIdx.x]; }
@@ -98,10 +133,10 @@ __global__ void step_by_name(aligned::soa_view<Particle> p, float dt) {
   p[i].x += dt * p[i].vx;
 }
 
-__global__ void step_by_hand(char* storage, std::size_t size, float dt) {
+__global__ void step_by_hand(char* storage, std::size_t /*size*/, std::size_t capacity, float dt) {
   const unsigned i = threadIdx.x;
   auto* x = reinterpret_cast<float*>(storage);
-  auto* vx = reinterpret_cast<float*>(storage + sizeof(float) * ((size + 255) / 256 * 256));
+  auto* vx = reinterpret_cast<float*>(storage + sizeof(float) * ((capacity + 255) / 256 * 256));
   x[i] += dt * vx[i];
 }
 

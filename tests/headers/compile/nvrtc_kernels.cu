@@ -2,10 +2,12 @@
 
 #include <aligned/c2719.hpp>
 #include <aligned/complex_half.hpp>
+#include <aligned/complex_struct.hpp>
 #include <aligned/complex_view.hpp>
 #include <aligned/cu_complex.hpp>
 #include <aligned/elementwise.hpp>
 #include <aligned/shared_tile.hpp>
+#include <aligned/tensor_map.hpp>
 #include <aligned/vec.hpp>
 #include <aligned/warp_access.hpp>
 #include <aligned/warp_atomic.hpp>
@@ -13,9 +15,10 @@
 
 using namespace aligned::literals;
 
-// Without an overload for float, these would compute in double.
-static_assert(sizeof(aligned::std::hypot(1.0F, 1.0F) + aligned::std::log1p(1.0F) + aligned::std::asinh(1.0F) +
-                     aligned::std::fma(1.0F, 1.0F, 1.0F) + aligned::std::copysign(1.0F, 1.0F)) == 4);
+struct Own {
+  float r, i;
+};
+ALIGNED_COMPLEX_STRUCT(Own, r, i);
 
 struct Quantised {
   __half2 scale;
@@ -47,12 +50,20 @@ KERNEL void use_complex(cuComplex* narrow, aligned::complex<double>* wide, align
   aligned::complex<float>* z = aligned::as_complex(narrow);
   *wide = everything(*wide) * everything(__ldg(z)) + 1_i;
   atomicAdd(z, __shfl_down_sync(~0U, *z, 1));
-  atomicAdd(tiny, tiny[1] * tiny[2]);
+  atomicAdd(tiny, tiny[1] * tiny[2] / 65536);
+  const auto [re, im] = *z * wide->re;
+  narrow[1] = Own{re, im} * z[2] + cuCmulf(z[3], z[4]);
 }
 
 KERNEL void use_structs(Quantised* blocks, aligned::vec3<float>* points, size_t count) {
   aligned::warp_store(blocks, threadIdx.x, count, aligned::warp_load(blocks + count, threadIdx.x, count));
+#if defined(__CUDACC_RTC__)
   auto [x, y, z, padding] = aligned::load(points);
+#else
+  auto [x, y, z] = aligned::load(points);
+#endif
+  aligned::padded<float3> place = float3{x, y, z};
+  z += place.x * static_cast<float>(length(aligned::vec2<int>{3, blocks->codes[0]} * 2));
   aligned::store(points, points[1] * length(points[2]) + x * y * z);
 }
 
@@ -62,6 +73,8 @@ KERNEL void use_elementwise(const __half* in, float* out, Odd* odd, size_t count
       aligned::writes(out));
   aligned::block_elementwise(count, [](size_t, Odd& row) { ++row.bytes[3]; }, aligned::updates(odd));
 }
+
+KERNEL void use_tensor_map(const void** address, const aligned::tensor_map* map) { *address = map->get(); }
 
 KERNEL void use_shared(float* sums) {
   __shared__ aligned::padded_tile<float, 32, 32> padded;

@@ -3,6 +3,7 @@
 #include <aligned/c2719.hpp>
 #include <aligned/complex.hpp>
 #include <aligned/layout.hpp>
+#include <aligned/tensor_map.hpp>
 #include <aligned/uninitialized_array.hpp>
 #include <aligned/vec.hpp>
 #include <aligned/with_alignment.hpp>
@@ -76,6 +77,13 @@ struct OnlyAnArray {
 };
 static_assert(aligned::layout_of<OnlyAnArray>.fields.size() == 1 && !has_padding_v<OnlyAnArray>);
 
+struct UnlistedArrays {
+  char tag;
+  float matrix[30][3];
+  Three corners[2];
+};
+ALIGNED_ASSERT_LAYOUT(UnlistedArrays, 388, 4, 0, 4, 364);
+
 struct WithStandardArray {
   std::array<float, 3> position;
   float mass;
@@ -107,6 +115,23 @@ static_assert(aligned::is_c2719_safe<void(int, Particle), aligned::msvc::vs2015_
 static_assert(
     !aligned::is_c2719_safe<void (Six::*)(Shifted) const noexcept, aligned::msvc::vs2017_and_later>::value);
 static_assert(aligned::is_c2719_safe<Shifted (*)(Shifted*, const Shifted&, double, Three)>::value);
+
+static_assert(!aligned::is_c2719_safe<void (Six::*)(Particle) const&>::value);
+static_assert(!aligned::is_c2719_safe<int(Particle, ...)>::value);
+
+ALIGNED_ASSERT_LAYOUT(aligned::tensor_map, 128, 64, 0);
+static_assert(aligned::is_c2719_safe<void(aligned::tensor_map), aligned::msvc::vs2017_and_later>::value);
+
+#if defined(_WIN32)
+void __stdcall exported(int, Three);
+ALIGNED_ASSERT_NO_C2719(exported);
+static_assert(!aligned::is_c2719_safe<void __stdcall(Particle)>::value);
+static_assert(!aligned::is_c2719_safe<void(__fastcall*)(Particle) noexcept>::value);
+static_assert(!aligned::is_c2719_safe<void (__stdcall Six::*)(Particle) const>::value);
+#endif
+#if defined(_MSC_VER) && defined(_M_X64)
+static_assert(!aligned::is_c2719_safe<void __vectorcall(Particle)>::value);
+#endif
 
 // Shows that the Microsoft targets really are in force.
 #if defined(EXPECTED_POINTER_SIZE)

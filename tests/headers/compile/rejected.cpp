@@ -4,9 +4,12 @@
 #include <aligned/access.hpp>
 #include <aligned/allocator.hpp>
 #include <aligned/c2719.hpp>
-#include <aligned/complex.hpp>
+#include <aligned/complex_struct.hpp>
 #include <aligned/layout.hpp>
 #include <aligned/soa.hpp>
+#include <aligned/with_alignment.hpp>
+
+#include <complex>
 
 struct Plain {
   int id;
@@ -41,10 +44,25 @@ struct WithArray {
 ALIGNED_FIELDS(WithArray, position);
 #elif defined(MISTAKE_fields_out_of_order)  // error: must name each field once, in the order of declaration
 ALIGNED_FIELDS(WithArray, mass, position);
-#elif !defined(MISTAKE_unlisted_array)      // error: a struct with a C array.*ALIGNED_FIELDS
+#else
 ALIGNED_FIELDS(WithArray, position, mass);
 #endif
 constexpr auto with_array = aligned::layout_of<WithArray>;
+
+struct Atom {
+  double x;
+  float mass;
+  int id;
+  char kind, state;
+  double energy;
+};
+#ifdef MISTAKE_field_in_the_padding_left_out  // error: leaves out a field
+ALIGNED_FIELDS(Atom, x, mass, kind, state, energy);
+#elif defined(MISTAKE_byte_left_out)  // error: leaves out a field
+ALIGNED_FIELDS(Atom, x, mass, id, kind, energy);
+#else
+ALIGNED_FIELDS(Atom, x, mass, id, kind, state, energy);
+#endif
 
 struct WithConstructor {
   explicit WithConstructor(int);
@@ -54,6 +72,15 @@ struct WithConstructor {
 ALIGNED_FIELDS(WithConstructor, value);
 #endif
 aligned::soa_view<WithConstructor> with_constructor;
+
+struct NeedsAValue {
+  int id;
+  WithConstructor value;
+};
+#ifndef MISTAKE_unlisted_without_default  // error: has no default value.*ALIGNED_FIELDS
+ALIGNED_FIELDS(NeedsAValue, id, value);
+#endif
+constexpr auto needs_a_value = aligned::layout_of<NeedsAValue>;
 
 struct Named {
   std::string name;
@@ -88,6 +115,32 @@ struct Precise {
 #endif
 };
 ALIGNED_ASSERT_SAME_ON_HOST_AND_DEVICE(Precise);
+
+class Sealed {
+ public:
+  int get() const { return value_; }
+
+ private:
+  int value_;
+};
+struct Envelope {
+  Sealed sealed[2];
+  std::complex<float> known;
+};
+#ifndef MISTAKE_hidden_nested_fields  // error: cannot compare a nested
+                                      // struct.*ALIGNED_FIELDS.*ALIGNED_TRUST_LAYOUT
+ALIGNED_TRUST_LAYOUT(Sealed);
+#endif
+ALIGNED_ASSERT_SAME_ON_HOST_AND_DEVICE(Envelope);
+
+struct Sample {
+#ifdef MISTAKE_imaginary_part_first  // error: Sample must hold its real part first
+  float i, r;
+#else
+  float r, i;
+#endif
+};
+ALIGNED_COMPLEX_STRUCT(Sample, r, i);
 
 #ifdef MISTAKE_by_value  // error: rotate takes a class aligned above 4 by value
 void rotate(int, aligned::complex<double>);
@@ -157,4 +210,42 @@ float weigh(aligned::soa_view<Star> stars) { return stars[0].x * stars[0].mass; 
 void put(aligned::soa_view<const Plain> view) { view.store(0, {}); }
 #else
 void put(aligned::soa_view<Plain> view) { view.store(0, {}); }
+#endif
+
+void search_and_swap(aligned::soa_view<Star> stars) {
+#ifdef MISTAKE_assignment_to_named_row  // error: is no copy.*Body row = view
+  auto best = stars[0];
+  best = stars[1];
+#elif defined(MISTAKE_swap_through_named_row)  // error: is no copy
+  auto kept = stars[0];
+  stars[0] = stars[1];
+  stars[1] = kept;
+#elif defined(MISTAKE_swap_through_moved_row)  // error: is no copy
+  auto kept = stars[0];
+  stars[0] = stars[1];
+  stars[1] = std::move(kept);
+#elif defined(MISTAKE_store_of_named_row)      // error: is no copy
+  const auto kept = stars[0];
+  stars[0] = stars[1];
+  stars.store(1, kept);
+#else
+  const Star kept = stars[0];
+  stars[0] = stars[1];
+  stars[1] = kept;
+#endif
+}
+
+struct Place {
+  float x, y, z;
+};
+struct Span {
+  float low, high, step;
+};
+float sum(const Place* places);
+#ifdef MISTAKE_padded_array_as_plain  // error: with_alignment<Place, 16>.*Place
+float sum_padded(aligned::padded<Place>* places) { return sum(places); }
+#elif defined(MISTAKE_padded_unknown_name)  // error: with_alignment<Span, 16>.*low
+float low_of(aligned::padded<Span> span) { return span.low; }
+#else
+float low_of(aligned::padded<Span> span, aligned::padded<Place> place) { return span->low + place.x; }
 #endif

@@ -23,9 +23,26 @@ struct Inner {
 #endif
 };
 
-// Neither mistake above changes a size or an alignment.
+struct Weights {
+#ifdef MISTAKE_array_moves  // error: host_and_device_layouts_differ<Outer>
+#ifdef __CUDA_ARCH__
+  float weight[3];
+  int index;
+#else
+  int index;
+  float weight[3];
+#endif
+#else
+  int index;
+  float weight[3];
+#endif
+};
+
+// No mistake above changes a size or an alignment.
 struct Outer {
   Inner inner;
+  Weights weights;
+  dim3 grid;
 };
 ALIGNED_ASSERT_SAME_ON_HOST_AND_DEVICE(Outer);
 

@@ -4,12 +4,20 @@
 #include <complex>
 #include <limits>
 #include <random>
+#include <stdexcept>
 
 namespace accuracy {
 namespace {
 
 using exact = std::complex<long double>;
-static_assert(std::numeric_limits<long double>::digits >= 64, "the reference must be wider than double");
+
+// mingw-w64's complex functions lose all their digits in places. So on Windows the reference is our own in
+// long double, which the tests on Linux hold to glibc's.
+#if defined(_WIN32)
+using reference = aligned::complex<long double>;
+#else
+using reference = exact;
+#endif
 
 template <class T>
 class source {
@@ -106,11 +114,13 @@ aligned::complex<T> by_standard_library(function id, const aligned::complex<T>& 
 template <class T>
 double worst_error(function id, const inputs<T>& in, const results<T>& out) {
   using limits = std::numeric_limits<T>;
+  if (std::numeric_limits<long double>::digits < limits::digits + 11)
+    throw std::logic_error("the reference must be wider than the type");
   long double worst = 0;
   for (std::size_t i = 0; i < in.size(); ++i) {
     const exact z = widen(in[i].z);
     const exact w = widen(in[i].w);
-    const exact wanted = evaluate(id, z, w);
+    const exact wanted = evaluate<reference>(id, z, w);
     // A result within its own error of the limit may round to infinity. So may one term of a product.
     const long double limit = limits::max() * (id == function::pow ? 0.9L : 1 - 8.0L * limits::epsilon());
     const bool representable = id == function::multiply

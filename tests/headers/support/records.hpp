@@ -32,6 +32,25 @@ struct Tracer : Point {
 };
 ALIGNED_FIELDS(Tracer, x, y, z, origin);
 
+// Its list cannot name the private field, which lies where padding could.
+struct Numbered {
+  Numbered() = default;
+  ALIGNED_HOST_DEVICE Numbered(double at, float weight, int id) : x(at), mass(weight), id_(id) {}
+  ALIGNED_HOST_DEVICE int id() const { return id_; }
+  double x;
+  float mass;
+
+ private:
+  int id_;
+};
+ALIGNED_FIELDS(Numbered, x, mass);
+
+inline void make(Numbered& out, int i) { out = {i * 0.5, 2, i + 77}; }
+
+inline bool operator==(const Numbered& a, const Numbered& b) {
+  return a.x == b.x && a.mass == b.mass && a.id() == b.id();
+}
+
 inline void make(Mixed& out, int i) {
   out = {static_cast<char>(i % 100), i * 0.5, {static_cast<float>(i), -1}, static_cast<std::int16_t>(-i)};
 }

@@ -6,10 +6,9 @@
 namespace aligned {
 namespace detail {
 
-// Arithmetic on a short gives an int.
 template <class T, class Re, class Im>
 ALIGNED_HOST_DEVICE constexpr complex<T> from_parts(Re re, Im im) {
-  return {static_cast<T>(re), static_cast<T>(im)};
+  return {convert_part<T>(re), convert_part<T>(im)};
 }
 
 }  // namespace detail
@@ -20,64 +19,38 @@ ALIGNED_HOST_DEVICE constexpr complex<T> operator+(const complex<T>& z) {
 }
 
 template <class T>
-ALIGNED_HOST_DEVICE constexpr complex<T> operator-(const complex<T>& z) {
-  return detail::from_parts<T>(-z.re, -z.im);
+ALIGNED_HOST_DEVICE constexpr complex<detail::sum_t<T>> operator-(const complex<T>& z) {
+  return {-z.re, -z.im};
 }
 
 template <class T>
-ALIGNED_HOST_DEVICE constexpr complex<T> conj(const complex<T>& z) {
-  return detail::from_parts<T>(z.re, -z.im);
+ALIGNED_HOST_DEVICE constexpr complex<detail::sum_t<T>> conj(const complex<T>& z) {
+  return {z.re, -z.im};
 }
 
 template <class T>
-ALIGNED_HOST_DEVICE constexpr T norm(const complex<T>& z) {
-  return detail::usable_here(static_cast<T>(z.re * z.re + z.im * z.im));
+ALIGNED_HOST_DEVICE constexpr detail::squares_t<T> norm(const complex<T>& z) {
+  using wide = detail::squares_t<T>;
+  return detail::usable_here(static_cast<wide>(z.re) * z.re + static_cast<wide>(z.im) * z.im);
 }
 
 template <class T>
-ALIGNED_HOST_DEVICE constexpr complex<T> operator+(const complex<T>& z, const complex<T>& w) {
-  return detail::from_parts<T>(z.re + w.re, z.im + w.im);
+ALIGNED_HOST_DEVICE constexpr complex<detail::sum_t<T>> operator+(const complex<T>& z, const complex<T>& w) {
+  return {z.re + w.re, z.im + w.im};
 }
 
 template <class T>
-ALIGNED_HOST_DEVICE constexpr complex<T> operator+(const complex<T>& z, detail::real_t<T> x) {
-  return detail::from_parts<T>(z.re + x, z.im);
-}
-
-template <class T>
-ALIGNED_HOST_DEVICE constexpr complex<T> operator+(detail::real_t<T> x, const complex<T>& z) {
-  return detail::from_parts<T>(x + z.re, z.im);
-}
-
-template <class T>
-ALIGNED_HOST_DEVICE constexpr complex<T> operator-(const complex<T>& z, const complex<T>& w) {
-  return detail::from_parts<T>(z.re - w.re, z.im - w.im);
-}
-
-template <class T>
-ALIGNED_HOST_DEVICE constexpr complex<T> operator-(const complex<T>& z, detail::real_t<T> x) {
-  return detail::from_parts<T>(z.re - x, z.im);
-}
-
-template <class T>
-ALIGNED_HOST_DEVICE constexpr complex<T> operator-(detail::real_t<T> x, const complex<T>& z) {
-  return detail::from_parts<T>(x - z.re, -z.im);
+ALIGNED_HOST_DEVICE constexpr complex<detail::sum_t<T>> operator-(const complex<T>& z, const complex<T>& w) {
+  return {z.re - w.re, z.im - w.im};
 }
 
 // Like Thrust and cuCmul, and unlike std::complex, it does not recover an infinity from a NaN result.
 template <class T>
-ALIGNED_HOST_DEVICE constexpr complex<T> operator*(const complex<T>& z, const complex<T>& w) {
-  return detail::from_parts<T>(z.re * w.re - z.im * w.im, z.re * w.im + z.im * w.re);
-}
-
-template <class T>
-ALIGNED_HOST_DEVICE constexpr complex<T> operator*(const complex<T>& z, detail::real_t<T> x) {
-  return detail::from_parts<T>(z.re * x, z.im * x);
-}
-
-template <class T>
-ALIGNED_HOST_DEVICE constexpr complex<T> operator*(detail::real_t<T> x, const complex<T>& z) {
-  return detail::from_parts<T>(x * z.re, x * z.im);
+ALIGNED_HOST_DEVICE constexpr complex<detail::product_t<T>> operator*(const complex<T>& z,
+                                                                      const complex<T>& w) {
+  using wide = detail::product_t<T>;
+  return {static_cast<wide>(z.re) * w.re - static_cast<wide>(z.im) * w.im,
+          static_cast<wide>(z.re) * w.im + static_cast<wide>(z.im) * w.re};
 }
 
 template <class T>
@@ -86,28 +59,8 @@ ALIGNED_HOST_DEVICE constexpr complex<T> operator/(const complex<T>& z, const co
 }
 
 template <class T>
-ALIGNED_HOST_DEVICE constexpr complex<T> operator/(const complex<T>& z, detail::real_t<T> x) {
-  return detail::from_parts<T>(z.re / x, z.im / x);
-}
-
-template <class T>
-ALIGNED_HOST_DEVICE constexpr complex<T> operator/(detail::real_t<T> x, const complex<T>& z) {
-  return complex<T>(x) / z;
-}
-
-template <class T>
 ALIGNED_HOST_DEVICE constexpr bool operator==(const complex<T>& z, const complex<T>& w) {
   return z.re == w.re && z.im == w.im;
-}
-
-template <class T>
-ALIGNED_HOST_DEVICE constexpr bool operator==(const complex<T>& z, detail::real_t<T> x) {
-  return z == complex<T>(x);
-}
-
-template <class T>
-ALIGNED_HOST_DEVICE constexpr bool operator==(detail::real_t<T> x, const complex<T>& z) {
-  return z == complex<T>(x);
 }
 
 template <class T>
@@ -115,20 +68,11 @@ ALIGNED_HOST_DEVICE constexpr bool operator!=(const complex<T>& z, const complex
   return !(z == w);
 }
 
-template <class T>
-ALIGNED_HOST_DEVICE constexpr bool operator!=(const complex<T>& z, detail::real_t<T> x) {
-  return !(z == x);
-}
-
-template <class T>
-ALIGNED_HOST_DEVICE constexpr bool operator!=(detail::real_t<T> x, const complex<T>& z) {
-  return !(z == x);
-}
-
 // z * w + addend, in four fused multiply-adds.
 template <class T>
 ALIGNED_HOST_DEVICE inline complex<T> fma(const complex<T>& z, const complex<T>& w,
                                           const complex<T>& addend) {
+  static_assert(sizeof(detail::limits<T>) != 0, "limits refuses integers");
   return {detail::math::fma(z.re, w.re, detail::math::fma(-z.im, w.im, addend.re)),
           detail::math::fma(z.re, w.im, detail::math::fma(z.im, w.re, addend.im))};
 }

@@ -58,6 +58,17 @@ ALIGNED_HOST_DEVICE inline complex<float> divide_finite(float a, float b, float 
           static_cast<float>(norm.divide(x.im * y.re - x.re * y.im))};
 }
 
+#if defined(__MINGW64__) && defined(__x86_64__) && !defined(__CUDACC__)
+// Here fma rounds more than once, which can overflow a quotient. But long double has the range to do without.
+inline complex<double> divide_finite(double a, double b, double c, double d) {
+  const complex<long double> x(a, b);
+  const complex<long double> y(c, d);
+  const long double norm = y.re * y.re + y.im * y.im;
+  return {static_cast<double>((x.re * y.re + x.im * y.im) / norm),
+          static_cast<double>((x.im * y.re - x.re * y.im) / norm)};
+}
+#endif
+
 // +-1 for an infinite part and +-0 for any other: the direction in which an infinity lies.
 template <class T>
 ALIGNED_HOST_DEVICE inline T direction(T part) {

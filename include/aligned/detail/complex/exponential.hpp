@@ -79,20 +79,18 @@ ALIGNED_HOST_DEVICE inline complex<T> pow(const complex<T>& z, const complex<T>&
   return exp(power * log(z));
 }
 
+namespace detail {
+
 template <class T>
-ALIGNED_HOST_DEVICE inline complex<T> pow(const complex<T>& z, detail::real_t<T> power) {
-  if (z.im == 0 && z.re >= 0) return detail::math::pow(z.re, power);
+ALIGNED_HOST_DEVICE inline complex<T> real_power(const complex<T>& z, T power) {
+  if (z.im == 0 && z.re >= 0) return math::pow(z.re, power);
   return pow(z, complex<T>(power));
 }
 
-template <class T>
-ALIGNED_HOST_DEVICE inline complex<T> pow(detail::real_t<T> x, const complex<T>& power) {
-  return pow(complex<T>(x), power);
-}
-
 // By repeated squaring, so that small whole numbers stay exact.
-template <class T, class Integer, detail::only_if<std::is_integral<Integer>::value> = 0>
-ALIGNED_HOST_DEVICE ALIGNED_DETAIL_CONSTEXPR14 inline complex<T> pow(const complex<T>& z, Integer power) {
+template <class T, class Integer>
+ALIGNED_HOST_DEVICE ALIGNED_DETAIL_CONSTEXPR14 inline complex<T> whole_power(const complex<T>& z,
+                                                                             Integer power) {
   const complex<T> one(1);
   const auto bits = static_cast<unsigned long long>(power);
   complex<T> square = power > 0 ? z : one / z;
@@ -102,6 +100,36 @@ ALIGNED_HOST_DEVICE ALIGNED_DETAIL_CONSTEXPR14 inline complex<T> pow(const compl
     if (left > 1) square *= square;
   }
   return result;
+}
+
+struct to_scalar_power {
+  template <class T>
+  ALIGNED_HOST_DEVICE static complex<T> apply(const complex<T>& z, T power) {
+    return real_power(z, power);
+  }
+};
+
+}  // namespace detail
+
+template <class T, class Scalar, detail::only_if<detail::precision<detail::number_t<Scalar>>::value != 0> = 0>
+ALIGNED_HOST_DEVICE inline complex<detail::scalar_sum_t<T, Scalar>> pow(const complex<T>& z, Scalar power) {
+  return detail::scale<detail::to_scalar_power, detail::scalar_sum_t<T, Scalar>>(z, power);
+}
+
+// A power magnifies any error in its base, so the base is never rounded.
+template <class T, class Scalar, class Result = detail::scalar_sum_t<T, Scalar>>
+ALIGNED_HOST_DEVICE inline complex<Result> pow(Scalar x, const complex<T>& power) {
+  using exact = detail::exact_t<Result, Scalar>;
+  using narrow = detail::computing_t<Result>;
+  const exact base = detail::convert_scalar<exact>(x);
+  if (static_cast<narrow>(base) == base)
+    return complex<Result>(pow(complex<narrow>(static_cast<narrow>(base)), complex<narrow>(power)));
+  return complex<Result>(pow(complex<exact>(base), complex<exact>(power)));
+}
+
+template <class T, class Integer, detail::only_if<std::is_integral<detail::number_t<Integer>>::value> = 0>
+ALIGNED_HOST_DEVICE ALIGNED_DETAIL_CONSTEXPR14 inline complex<T> pow(const complex<T>& z, Integer power) {
+  return complex<T>(detail::whole_power(complex<detail::computing_t<T>>(z), +power));
 }
 
 }  // namespace aligned

@@ -1,20 +1,23 @@
 #pragma once
 
-// Operands that are not two of the same complex: two precisions, another library's complex, a volatile one,
-// or a plain number. Each overload is as general as it can be, so that one of the user's or of another
-// library is preferred.
+// Operands that are not two of the same complex: two precisions, another library's complex or the user's, a
+// volatile one, or plain numbers alone. Each overload is as general as it can be, so that one of the user's
+// or of another library is preferred.
 
 #include <aligned/detail/complex/exponential.hpp>
 
 namespace aligned {
 namespace detail {
 
-// The complex that holds both, if they differ and one is ours. Neither of the 16-bit types holds the other.
-template <class A, class B, class T = typename part_of<A>::type, class U = typename part_of<B>::type>
-using mixed_t = typename std::enable_if<!std::is_same<A, B>::value &&
-                                            (is_our_complex<A>::value || is_our_complex<B>::value) &&
-                                            std::is_same<wider_t<T, U>, wider_t<U, T>>::value,
-                                        complex<wider_t<T, U>>>::type;
+// Two kinds of complex, of which one is ours.
+template <class A, class B>
+using are_mixed = std::integral_constant<bool, !std::is_same<A, B>::value &&
+                                                   (is_our_complex<A>::value || is_our_complex<B>::value)>;
+
+template <class A, class B, only_if<are_mixed<A, B>::value> = 0>
+using mixed_sum_t = sum_t<typename part_of<A>::type, typename part_of<B>::type>;
+template <class A, class B, only_if<are_mixed<A, B>::value> = 0>
+using mixed_product_t = product_t<typename part_of<A>::type, typename part_of<B>::type>;
 
 template <class T>
 using plain_t = typename std::decay<T>::type;
@@ -28,23 +31,19 @@ template <class A, class B>
 using has_volatile_complex =
     std::integral_constant<bool, is_volatile_complex<A>::value || is_volatile_complex<B>::value>;
 
-template <class T>
-using is_number =
-    std::integral_constant<bool, std::is_integral<T>::value || std::is_floating_point<T>::value>;
-
 // An integer takes the precision of the other number. Alone it is a double, as in the standard.
 template <class A, class B = A>
 using floating_t = typename std::enable_if<
-    is_number<A>::value && is_number<B>::value,
+    is_number<A>::value && is_number<B>::value && precision<A>::value != 1 && precision<B>::value != 1,
     typename std::conditional<std::is_integral<wider_t<A, B>>::value, double, wider_t<A, B>>::type>::type;
 
 }  // namespace detail
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators
-#define ALIGNED_DETAIL_MIXED_OPERATOR(Result, op)                            \
-  template <class A, class B, class Z = detail::mixed_t<A, B>>               \
-  ALIGNED_HOST_DEVICE constexpr Result operator op(const A& a, const B& b) { \
-    return Z(a) op Z(b);                                                     \
+#define ALIGNED_DETAIL_MIXED_OPERATOR(Result, op, part_t)                                    \
+  template <class A, class B, class T = detail::part_t<A, B>>                                \
+  ALIGNED_HOST_DEVICE constexpr Result operator op(const A& a, const B& b) {                 \
+    return Result(complex<detail::computing_t<T>>(a) op complex<detail::computing_t<T>>(b)); \
   }
 
 #define ALIGNED_DETAIL_VOLATILE_OPERATOR(op)                                                  \
@@ -54,10 +53,10 @@ using floating_t = typename std::enable_if<
     return detail::plain_t<A>(a) op detail::plain_t<B>(b);                                    \
   }
 
-#define ALIGNED_DETAIL_MIXED_ARITHMETIC(op, compound)                                         \
-  ALIGNED_DETAIL_MIXED_OPERATOR(Z, op)                                                        \
+#define ALIGNED_DETAIL_MIXED_ARITHMETIC(op, compound, part_t)                                 \
+  ALIGNED_DETAIL_MIXED_OPERATOR(complex<T>, op, part_t)                                       \
   template <class A, class B, class T = typename detail::foreign_part<A>::type,               \
-            class = detail::mixed_t<A, B>>                                                    \
+            class = detail::part_t<A, B>>                                                     \
   ALIGNED_HOST_DEVICE inline A& operator compound(A& a, const B& b) {                         \
     return a = detail::bit_cast<A>(complex<T>(a op b));                                       \
   }                                                                                           \
@@ -68,19 +67,19 @@ using floating_t = typename std::enable_if<
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-ALIGNED_DETAIL_MIXED_ARITHMETIC(+, +=)
-ALIGNED_DETAIL_MIXED_ARITHMETIC(-, -=)
-ALIGNED_DETAIL_MIXED_ARITHMETIC(*, *=)
-ALIGNED_DETAIL_MIXED_ARITHMETIC(/, /=)
-ALIGNED_DETAIL_MIXED_OPERATOR(bool, ==)
-ALIGNED_DETAIL_MIXED_OPERATOR(bool, !=)
+ALIGNED_DETAIL_MIXED_ARITHMETIC(+, +=, mixed_sum_t)
+ALIGNED_DETAIL_MIXED_ARITHMETIC(-, -=, mixed_sum_t)
+ALIGNED_DETAIL_MIXED_ARITHMETIC(*, *=, mixed_product_t)
+ALIGNED_DETAIL_MIXED_ARITHMETIC(/, /=, mixed_sum_t)
+ALIGNED_DETAIL_MIXED_OPERATOR(bool, ==, mixed_sum_t)
+ALIGNED_DETAIL_MIXED_OPERATOR(bool, !=, mixed_sum_t)
 #undef ALIGNED_DETAIL_MIXED_ARITHMETIC
 #undef ALIGNED_DETAIL_VOLATILE_OPERATOR
 #undef ALIGNED_DETAIL_MIXED_OPERATOR
 
-template <class A, class B, class Z = detail::mixed_t<A, B>>
-ALIGNED_HOST_DEVICE inline Z pow(const A& z, const B& power) {
-  return pow(Z(z), Z(power));
+template <class A, class B, class T = detail::mixed_sum_t<A, B>>
+ALIGNED_HOST_DEVICE inline complex<T> pow(const A& z, const B& power) {
+  return complex<T>(pow(complex<detail::computing_t<T>>(z), complex<detail::computing_t<T>>(power)));
 }
 
 // The leading pack cannot take a type, so polar<float>(1, 2.0) still means the overload with one type.
@@ -91,11 +90,11 @@ ALIGNED_HOST_DEVICE inline complex<T> polar(A magnitude, B angle) {
 }
 
 // The empty pack makes these lose to std::'s, where a program uses both namespaces.
-#define ALIGNED_DETAIL_OF_NUMBER(specifier, Result, name)                      \
-  template <class Number, class... None, class T = detail::floating_t<Number>, \
-            detail::only_if<sizeof...(None) == 0> = 0>                         \
-  ALIGNED_HOST_DEVICE specifier Result name(Number x, None...) {               \
-    return name(complex<T>(static_cast<T>(x)));                                \
+#define ALIGNED_DETAIL_OF_NUMBER(specifier, Result, name)                         \
+  template <class Number, class... Nothing, class T = detail::floating_t<Number>, \
+            detail::only_if<sizeof...(Nothing) == 0> = 0>                         \
+  ALIGNED_HOST_DEVICE specifier Result name(Number x, Nothing...) {               \
+    return name(complex<T>(static_cast<T>(x)));                                   \
   }
 ALIGNED_DETAIL_OF_NUMBER(constexpr, T, real)
 ALIGNED_DETAIL_OF_NUMBER(constexpr, T, imag)

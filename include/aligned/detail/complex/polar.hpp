@@ -1,11 +1,12 @@
 #pragma once
 
-#include <aligned/detail/complex/arithmetic.hpp>
+#include <aligned/detail/complex/scalar.hpp>
 
 namespace aligned {
 
 template <class T>
 ALIGNED_HOST_DEVICE inline T abs(const complex<T>& z) {
+  static_assert(sizeof(detail::limits<T>) != 0, "limits refuses integers");
   const T square = norm(z);
   return detail::is_moderate(square) ? detail::sqrt_of_moderate(square) : detail::math::hypot(z.re, z.im);
 }

@@ -3,7 +3,7 @@
 // The real functions that the complex ones are built from.
 
 #include <aligned/detail/bit_cast.hpp>
-#include <aligned/detail/complex/math.hpp>
+#include <aligned/detail/math.hpp>
 
 #if !defined(__CUDACC_RTC__)
 #include <cfloat>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <aligned/detail/complex/arithmetic.hpp>
+#include <aligned/detail/complex/scalar.hpp>
 
 namespace aligned {
 namespace detail {

@@ -93,11 +93,19 @@ class packed_loop {
     for (std::size_t k = who.block * who.threads + who.thread; k < count - packed;
          k += who.blocks * who.threads) {
       const std::size_t i = k < head ? k : k + packed;
-      function(i, operands.array[i]...);
+      function(i, static_cast<typename Operands::reference>(single_element(operands, i))...);
     }
   }
 
  private:
+  // An input is copied, as it is in a pack, since it may be the array that the function writes.
+  template <class Operand>
+  __device__ static std::conditional_t<Operand::is_written, typename Operand::reference,
+                                       typename Operand::element>
+  single_element(const Operand& from, std::size_t index) {
+    return from.array[index];
+  }
+
   // A store cannot be shifted, so an array that is written sets the boundary. Failing that, any will do.
   __device__ static std::size_t elements_before_line(const Operands&... operands) {
     constexpr bool none_written = (!Operands::is_written && ...);

@@ -76,7 +76,7 @@ class realigned_stage {
       wide around[words_in_flight][2];
       ALIGNED_DETAIL_UNROLL
       for (unsigned k = 0; k < words_in_flight; ++k) {
-        const byte* source = source_of(::min(next + k * who.threads, last));
+        const byte* source = source_of((::min)(next + k * who.threads, last));
         const auto* low = reinterpret_cast<const wide*>(source - shift_of(source));
         around[k][0] = low[0];
         around[k][1] = low[1];

@@ -46,7 +46,7 @@ __device__ __forceinline__ word<Bytes> joined(const word<Bytes>& first, unsigned
   word<Bytes> result = word_from(word<Bytes>{}, second, Bytes - count);
   ALIGNED_DETAIL_UNROLL
   for (int i = 0; i < word<Bytes>::parts; ++i) {
-    const auto kept_bits = static_cast<unsigned>(::max(8 * (static_cast<int>(count) - 4 * i), 0));
+    const auto kept_bits = static_cast<unsigned>((::max)(8 * (static_cast<int>(count) - 4 * i), 0));
     result.part[i] |= first.part[i] & __funnelshift_lc(~0U, 0, kept_bits);
   }
   return result;

@@ -38,7 +38,8 @@ bool warp_cooperates(const Launch& launch, const AccessGroup& group) {
   const bool waits_anyway =
       choice.is_worth_shuffling() && warps <= most_waiting * group.multiprocessors &&
       array_length(group) >= static_cast<double>(header::fewest_loop_rounds * warps * warp_size);
-  return group.kind != AccessKind::atomic && suits_elements && !waits_anyway && !is_inside_warp_access(group);
+  return group.kind != AccessKind::atomic && suits_elements && !choice.is_left_plain(is_load) &&
+         !waits_anyway && !is_inside_warp_access(group);
 }
 
 }  // namespace coalesce
