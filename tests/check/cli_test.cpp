@@ -56,6 +56,16 @@ TEST_F(CheckCli, TheToolkitsAlignmentIsANoteOnRequest) {
   EXPECT_THAT(result.out, HasSubstr("a.cu:1:16: note: "));
 }
 
+TEST_F(CheckCli, NamesTheTensorMapThatMsvcTakesByValue) {
+  NEED_CUDA();
+  write("a.cu",
+        "#include <aligned/tensor_map.hpp>\nstruct alignas(128) CUtensorMap { char opaque[128]; };\n"
+        "__global__ void old(CUtensorMap map);\n__global__ void ported(aligned::tensor_map map);\n");
+  const Result result = check({"--msvc", "2022-x64", "a.cu", "--", "-I" SOURCE_DIR "/include"});
+  EXPECT_THAT(result.out, HasSubstr("take it as aligned::tensor_map"));
+  EXPECT_THAT(result.out, HasSubstr("1 error in 1 file"));
+}
+
 TEST_F(CheckCli, ShowsTheChainOfInstantiations) {
   source(
       "template <class T> void inner(T t) {}\ntemplate <class T> void outer(T* t) { inner(*t); }\n"

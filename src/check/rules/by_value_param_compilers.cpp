@@ -8,6 +8,8 @@ std::string advice(const AlignedParameter& parameter, const std::set<Msvc>& comp
   if (!parameter.of_kernel) return parameter.in_c ? "pass a pointer to const" : "pass it by const reference";
   unsigned limit = parameter.alignment;
   for (const Msvc& compiler : compilers) limit = std::min(limit, compiler.parameter_limit());
+  if (limit >= 64 && llvm::StringRef(parameter.type).contains("CUtensorMap"))
+    return "take it as aligned::tensor_map, from <aligned/tensor_map.hpp>, or pass a device pointer";
   return fmt::format("pass a device pointer, or request at most {} (a kernel cannot take a reference)",
                      limit);
 }
