@@ -8,6 +8,8 @@ declare -A debian_packages=(
   [check]="clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev libclang-rt-19-dev mingw-w64-common libpugixml-dev"
   [suite]="libgtest-dev libgmock-dev librapidcheck-dev libboost1.81-dev|libboost-dev git python3 file dpkg-dev
     help2man cmark-gfm openmpi-bin time chromium|chromium-browser"
+  [windows]="cmake ninja-build g++-mingw-w64-i686-posix g++-mingw-w64-x86-64-posix googletest
+    libboost1.81-dev|libboost-dev libc6-i386 libunwind8"
   [lint]="git clang-format-22 clang-tidy-22 mypy"
 )
 

@@ -39,7 +39,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [lint, asan, tsan]
+        command: [lint, asan, tsan, windows]
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
@@ -60,26 +60,43 @@ jobs:
           if-no-files-found: error
 
   windows:
-    name: MSVC ${{ matrix.triplet }}
+    name: MSVC ${{ matrix.architecture }}, ${{ matrix.preprocessor }} preprocessor
     runs-on: windows-2022
     timeout-minutes: 45
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - {platform: Win32, triplet: x86-windows}
-          - {platform: x64, triplet: x64-windows}
-    defaults:
-      run:
-        shell: bash
+        architecture: [x86, x64]
+        preprocessor: [traditional, conforming]
     steps:
       - uses: actions/checkout@v4
-      - name: Install Boost and GoogleTest
-        run: vcpkg install boost-pfr boost-preprocessor gtest --triplet ${{ matrix.triplet }}
-      - name: Build the headers' tests
+      - uses: actions/checkout@v4
+        with:
+          repository: google/googletest
+          ref: v1.15.2
+          path: .deps/googletest
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Install Boost, Ninja and nvcc
+        run: >
+          micromamba create -y -p .deps/tools --override-channels -c conda-forge
+          libboost-headers ninja cuda-version=13.0 cuda-nvcc-tools cuda-nvcc-impl cuda-cudart-dev cuda-cccl
+      # nvcc has no 32-bit target.
+      - name: Build the headers' tests, and on x64 their device code
+        shell: cmd
         run: |
-          cmake -S tests/check/windows -B build -A ${{ matrix.platform }} \
-            -DCMAKE_TOOLCHAIN_FILE="$VCPKG_INSTALLATION_ROOT/scripts/buildsystems/vcpkg.cmake"
-          cmake --build build --config Release
-      - name: Run them, and require C2719 from a by-value alignas(128) parameter
-        run: ctest --test-dir build -C Release --output-on-failure --no-tests=error
+          call "%ProgramFiles%\Microsoft Visual Studio\2022\Enterprise\VC\Auxiliary\Build\vcvarsall.bat" ${{ matrix.architecture }}
+          set TOOLS=%CD%\.deps\tools\Library
+          set PATH=%PATH%;%TOOLS%\bin
+          set LIB=%LIB%;%TOOLS%\lib;%TOOLS%\lib\x64
+          cmake -S tests/headers/windows -B build -G Ninja -DCMAKE_BUILD_TYPE=Release ^
+            -DCMAKE_C_COMPILER=cl -DCMAKE_CXX_COMPILER=cl ^
+            -DGOOGLETEST_SOURCE=%CD%\.deps\googletest -DBOOST_INCLUDE=%TOOLS%\include ^
+            -DCONFORMING_PREPROCESSOR=${{ matrix.preprocessor == 'conforming' }} ^
+            -DWITH_NVCC=${{ matrix.architecture == 'x64' }} && cmake --build build
+      - name: Run them
+        run: ctest --test-dir build --output-on-failure --no-tests=error
+      - name: Require C2719 from a by-value alignas(128) parameter
+        shell: bash
+        run: |
+          cmake -S tests/check/windows -B build-limits -A ${{ matrix.architecture == 'x86' && 'Win32' || 'x64' }}
+          ctest --test-dir build-limits -C Release --output-on-failure --no-tests=error

@@ -1,24 +1,10 @@
-# What the Windows workflow builds with real MSVC: the header library's portable tests, and the C2719 limits that
-# aligned-check assumes. It is a project of its own, so that it needs no CUDA toolkit.
+# What the Windows workflow builds with real MSVC: the C2719 limits that aligned-check assumes. It is a project of its
+# own, so that it needs no CUDA toolkit.
 
 cmake_minimum_required(VERSION 3.25)
 project(aligned_on_msvc LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 20)
 enable_testing()
-
-set(root "${CMAKE_CURRENT_SOURCE_DIR}/../../..")
-add_subdirectory("${root}" aligned)
-find_package(GTest CONFIG REQUIRED)
-find_path(boost_include boost/pfr/tuple_size.hpp REQUIRED)
-
-add_executable(headers
-  "${root}/tests/headers/structs_test.cpp"
-  "${root}/tests/headers/compile/every_function.cpp"
-  "${root}/tests/headers/compile/pinned_layouts.cpp")
-target_include_directories(headers SYSTEM PRIVATE "${boost_include}")
-target_link_libraries(headers PRIVATE aligned::aligned GTest::gmock GTest::gtest_main)
-target_compile_options(headers PRIVATE "$<$<CXX_COMPILER_ID:MSVC>:/Zc:preprocessor;/Zc:__cplusplus;/bigobj>")
-add_test(NAME headers COMMAND headers)
 
 function(add_parameter_test name alignment parameter)
   add_library(${name} OBJECT EXCLUDE_FROM_ALL inputs/parameter.cpp)
