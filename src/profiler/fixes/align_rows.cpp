@@ -4,10 +4,7 @@ namespace coalesce {
 
 template <>
 Behaviour behaviour_of_kind(const common::AlignRows& /*fix*/) {
-  const auto replay = [](const Evidence& /*launch*/, const AccessGroup& group) {
-    return neighbouring_elements(group);
-  };
-  return {.reach = Reach::lines, .replay = replay, .change_workload = nullptr};
+  return {.reach = Reach::lines, .replay = elements_side_by_side, .change_workload = nullptr};
 }
 
 template <>

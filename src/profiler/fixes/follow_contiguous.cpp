@@ -4,10 +4,7 @@ namespace coalesce {
 
 template <>
 Behaviour behaviour_of_kind(const common::FollowContiguous& /*fix*/) {
-  const auto replay = [](const Evidence& /*launch*/, const AccessGroup& group) {
-    return packed_lanes(group);
-  };
-  return {.reach = Reach::lines, .replay = replay, .change_workload = nullptr};
+  return {.reach = Reach::lines, .replay = lanes_side_by_side, .change_workload = nullptr};
 }
 
 template <>

@@ -4,10 +4,10 @@ namespace coalesce {
 
 template <>
 Behaviour behaviour_of_kind(const common::SortIndices& /*fix*/) {
-  const auto replay = [](const Evidence& /*launch*/, const AccessGroup& group) {
-    return neighbouring_elements(group);
-  };
-  return {.reach = Reach::lines, .replay = replay, .change_workload = nullptr, .is_best_case = true};
+  return {.reach = Reach::lines,
+          .replay = elements_side_by_side,
+          .change_workload = nullptr,
+          .is_best_case = true};
 }
 
 template <>

@@ -4,11 +4,8 @@ namespace coalesce {
 
 template <>
 Behaviour behaviour_of_kind(const common::ThroughTile& /*fix*/) {
-  const auto replay = [](const Evidence& /*launch*/, const AccessGroup& group) {
-    return packed_lanes(group);
-  };
   return {.reach = Reach::lines,
-          .replay = replay,
+          .replay = lanes_side_by_side,
           .change_workload = go_through_shared_memory,
           .fills_tile = true};
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <span>
 
 #include "analysis/access/structs.hpp"
 
@@ -50,13 +51,6 @@ void join_neighbours(std::vector<Span>& spans, std::uint64_t alignment) {
   }
 }
 
-}  // namespace
-
-std::uint64_t bytes_into_array(std::uint64_t address, const AccessGroup& group, std::uint64_t element_bytes) {
-  constexpr std::uint64_t elements_below = 1U << 20U;
-  return address - group.pointee.start + elements_below * element_bytes;
-}
-
 PlanAfter packed_lanes(const AccessGroup& group, bool fills_idle_lanes) {
   PlanAfter after;
   for (const Span& span : std::span(group.spans).first(std::min(group.spans.size(), most_replayed_spans))) {
@@ -72,6 +66,21 @@ PlanAfter packed_lanes(const AccessGroup& group, bool fills_idle_lanes) {
     }
   }
   return after;
+}
+
+}  // namespace
+
+std::uint64_t bytes_into_array(std::uint64_t address, const AccessGroup& group, std::uint64_t element_bytes) {
+  constexpr std::uint64_t elements_below = 1U << 20U;
+  return address - group.pointee.start + elements_below * element_bytes;
+}
+
+PlanAfter lanes_side_by_side(const Evidence& /*launch*/, const AccessGroup& group) {
+  return packed_lanes(group, false);
+}
+
+PlanAfter elements_side_by_side(const Evidence& /*launch*/, const AccessGroup& group) {
+  return neighbouring_elements(group, false);
 }
 
 PlanAfter neighbouring_elements(const AccessGroup& group, bool fills_idle_lanes) {

@@ -1,15 +1,16 @@
 #pragma once
 
-#include "analysis/access/replay.hpp"
+#include "analysis/access/behaviour.hpp"
 
 // Replays that several kinds of fix share.
 namespace coalesce {
 
 // Lanes lie side by side from a sector boundary, with an array for each span.
-PlanAfter packed_lanes(const AccessGroup& group, bool fills_idle_lanes = false);
+PlanAfter lanes_side_by_side(const Evidence& launch, const AccessGroup& group);
 
 // Each lane has the element after its neighbour's, and the elements stay as they are.
-PlanAfter neighbouring_elements(const AccessGroup& group, bool fills_idle_lanes = false);
+PlanAfter elements_side_by_side(const Evidence& launch, const AccessGroup& group);
+PlanAfter neighbouring_elements(const AccessGroup& group, bool fills_idle_lanes);
 
 // Whatever lay at one offset of each `row_bytes` gets an array of its own.
 PlanAfter as_arrays(const Types& types, const AccessGroup& group, std::uint64_t row_bytes);
