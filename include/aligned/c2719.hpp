@@ -29,8 +29,8 @@ struct parameter_list {
 };
 
 // Overloads, rather than specialisations, so that noexcept functions match too. A calling convention is part
-// of a function's type, though 64-bit Windows has only two. NOLINTBEGIN(bugprone-macro-parentheses): the
-// arguments are keywords
+// of a function's type, though 64-bit Windows has only two.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are keywords
 #define ALIGNED_DETAIL_MEMBER_OVERLOADS(convention)                \
   template <class Result, class Class, class... Parameters>        \
   ALIGNED_HOST_DEVICE parameter_list<Parameters...> parameters_of( \

@@ -55,6 +55,7 @@ struct recorder {
   const char* form;
   pair left, right;
   bool by_component = false;
+  bool is_assignment = false;
 
   template <template <class> class Complex, class T>
   void add(char operation, const Complex<T>& got) const {
@@ -71,14 +72,13 @@ struct recorder {
   }
 
   void add(char operation, pair got, const kind& result) const {
-    outcomes.push_back({form, operation, left, right, got, &result, by_component});
+    outcomes.push_back({form, operation, left, right, got, &result, by_component, is_assignment});
   }
 
-  // An assignment must give what the operator gave, in the parts that it has.
+  // To convert what the parts cannot hold is undefined, so such an assignment is not made.
   bool may_assign(char operation, const kind& part) const {
     const pair wanted = exact_result({form, operation, left, right, {}, nullptr, by_component});
-    return fits(wanted, part) &&
-           (!part.is_integer() || wanted == pair(std::trunc(wanted.real()), std::trunc(wanted.imag())));
+    return fits(wanted * 1.001L, part);
   }
 };
 
@@ -90,11 +90,10 @@ void operate(const recorder& record, const Left& a, const Right& b) {
   if constexpr (Divides) record.add('/', a / b);
 }
 
-// Integer parts would truncate the rounding error of a floating-point operand into a whole unit.
-template <bool Divides, class Other, class Left, class Right>
-void assign(const recorder& record, const Left& a, const Right& b) {
+template <bool Divides, class Left, class Right>
+void assign(recorder record, const Left& a, const Right& b) {
   using part = typename Left::value_type;
-  if (std::is_integral_v<part> && !std::is_integral_v<Other>) return;
+  record.is_assignment = true;
   Left copy = a;
   if (record.may_assign('+', kind_of<part>)) record.add('+', (copy = a) += b);
   if (record.may_assign('-', kind_of<part>)) record.add('-', (copy = a) -= b);
@@ -113,25 +112,36 @@ void compute(pair left, pair right, std::vector<outcome>& outcomes) {
 
   const recorder both{outcomes, "complex", left, right};
   operate<divides>(both, z, w);
-  assign<divides, B>(both, z, w);
+  assign<divides>(both, z, w);
   both.add_comparison(z == w, z != w);
 
   const recorder scalar{outcomes, "complex and scalar", left, right.real()};
   operate<true>(scalar, z, x);
-  assign<true, B>(scalar, z, x);
+  assign<true>(scalar, z, x);
   scalar.add_comparison(z == x, x != z);
   operate<divides>({outcomes, "scalar and complex", right.real(), left}, x, z);
+
+  if constexpr (std::is_floating_point_v<B> && (std::is_floating_point_v<A> || sizeof(A) == 2)) {
+    operate<true>({outcomes, "complex and std::complex", left, right}, z, std::complex<B>(w));
+    operate<true>({outcomes, "std::complex and complex", right, left}, std::complex<B>(w), z);
+  }
+  if constexpr (std::is_same_v<A, B>) {
+    recorder{outcomes, "negation", 0, left}.add('-', -z);
+    recorder{outcomes, "conj", left, {1, -1}, true}.add('*', conj(z));
+    recorder{outcomes, "norm", left, std::conj(left)}.add('*', {widened(norm(z))},
+                                                          kind_of<decltype(norm(z))>);
+  }
 
   const vec2<A> u{z.re, z.im};
   const vec2<B> v{w.re, w.im};
   const recorder vectors{outcomes, "vec", left, right, true};
   operate<true>(vectors, u, v);
-  assign<true, B>(vectors, u, v);
+  assign<true>(vectors, u, v);
   vectors.add_comparison(u == v, u != v);
 
   const recorder spread{outcomes, "vec and scalar", left, {right.real(), right.real()}, true};
   operate<true>(spread, u, x);
-  assign<true, B>(spread, u, x);
+  assign<true>(spread, u, x);
   spread.add('*', x * u);
 }
 
@@ -146,7 +156,7 @@ struct every_pair {
 };
 
 TEST(Operands, EveryOperatorOnEveryPairOfTypesAgreesWithLongDouble) {
-  every_pair<unsigned char, short, unsigned short, int, unsigned, long long,
+  every_pair<signed char, unsigned char, short, unsigned short, int, unsigned, long long, unsigned long long,
 #if defined(HAVE_CUDA_HEADERS)
              __half, __nv_bfloat16,
 #endif

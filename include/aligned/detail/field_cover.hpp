@@ -80,6 +80,7 @@ constexpr bool gaps_could_be_padding(field_list<Fields...>) {
 
 enum class cover { whole, unknown, partial };
 
+// NOLINTBEGIN(bugprone-branch-clone): each test keeps the later ones from being instantiated
 template <class T, class... Fields>
 constexpr cover cover_of(field_list<Fields...>) {
   constexpr std::size_t cells = (cell_count<Fields> + ...);
@@ -100,6 +101,7 @@ constexpr cover cover_of(field_list<Fields...>) {
     return takes<T, listed> && !takes<T, one_more> ? cover::whole : cover::unknown;
   }
 }
+// NOLINTEND(bugprone-branch-clone)
 
 // Whether the fields lie where a plain struct of their types would put them.
 template <class... Fields>

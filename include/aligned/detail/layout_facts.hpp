@@ -73,6 +73,11 @@ constexpr std::uint64_t fingerprint_of_hidden() {
   }
 }
 
+// Asked only of a type that is not trusted: looking for the fields can stop the build, as an anonymous union
+// does.
+template <class T>
+struct fields_are_known : std::bool_constant<has_fields_v<T>> {};
+
 // Changes with any size, alignment, offset or kind of scalar, at any depth.
 template <class T>
 constexpr std::uint64_t fingerprint() {
@@ -81,10 +86,7 @@ constexpr std::uint64_t fingerprint() {
   constexpr std::uint64_t outline = mix(mix(0xcbf29ce484222325U, field<T, 0>::size), alignof(T));
   if constexpr (std::is_array_v<T>) {
     return mix(outline, fingerprint<std::remove_cv_t<std::remove_extent_t<T>>>());
-  } else if constexpr (has_trusted_layout<T>::value) {
-    // Looking for its fields could stop the build, as an anonymous union does.
-    return mix(outline, fingerprint_of_hidden<T>());
-  } else if constexpr (has_fields_v<T>) {
+  } else if constexpr (std::conjunction_v<std::negation<has_trusted_layout<T>>, fields_are_known<T>>) {
     return mix(outline, detail::fingerprint_of(fields_t<T>{}));
   } else {
     return mix(outline, fingerprint_of_hidden<T>());

@@ -80,9 +80,11 @@ struct is_signed_integer : std::integral_constant<bool, (static_cast<T>(-1) < st
 
 template <class A, class B, bool AreIntegers = std::is_integral<A>::value && std::is_integral<B>::value>
 struct arithmetic_of {
-  using sum = wider_t<A, B>;
+  // A 16-bit type holds few integers.
+  using sum = either_t<std::is_integral<A>::value || std::is_integral<B>::value, computing_t<wider_t<A, B>>,
+                       wider_t<A, B>>;
   using product = sum;
-  using sum_with_scalar = either_t<precision<A>::value != 0, A, B>;
+  using sum_with_scalar = either_t<precision<A>::value != 0, A, computing_t<B>>;
   using product_with_scalar = sum_with_scalar;
 };
 

@@ -22,7 +22,7 @@ struct soa_storage {
 };
 
 template <class... Fields, class... More>
-field_list<Fields..., More...> join(field_list<Fields...>, field_list<More...>);
+ALIGNED_HOST_DEVICE field_list<Fields..., More...> join(field_list<Fields...>, field_list<More...>);
 
 template <std::size_t Start, std::size_t End>
 constexpr auto gap_between() {

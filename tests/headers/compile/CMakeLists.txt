@@ -118,7 +118,7 @@ add_script_test(Manual check_manual.cmake NVCC nvcc "-DDOCS=${PROJECT_SOURCE_DIR
 if(clang_for_windows)
   add_compile_test(WindowsMacros COMMAND "${CMAKE_COMMAND}" "-DCLANG=${ALIGNED_TEST_CLANG}"
     "-DMINGW=${ALIGNED_TEST_MINGW_HEADERS}" -P "${here}/write_windows_macros.cmake")
-  add_compile_test(LikeWindows COMMAND ${nvcc} -I. -ptx "${here}/like_windows.cu" -o like_windows.ptx)
+  add_compile_test(LikeWindows COMMAND ${nvcc} -I. -cuda "${here}/like_windows.cu" -o like_windows.ii)
   add_failure_test(LikeWindows.NoticesStd "calling a __host__ function"
     ${nvcc} -ptx -DMISTAKE_std_in_device_code "${here}/like_windows.cu")
   set_tests_properties(Compile.WindowsMacros PROPERTIES FIXTURES_SETUP windows_macros)

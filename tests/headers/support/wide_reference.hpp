@@ -32,6 +32,7 @@ struct outcome {
   pair left, right, got;
   const kind* result;
   bool by_component;
+  bool is_assignment = false;
 };
 
 // Integers of up to 16 bits get their whole range, often its ends. Wider ones get what cannot overflow an
@@ -99,6 +100,10 @@ inline bool is_right(const outcome& seen, const kind& a, const kind& b) {
     const auto wraps = [](const kind& operand) { return operand.lowest == 0 && operand.highest > 65535; };
     const bool has_negative = !fits(wanted, type) || !fits(seen.left, type) || !fits(seen.right, type);
     if (type.lowest == 0 && (wraps(a) || wraps(b)) && has_negative) return true;
+    if (seen.is_assignment && !b.is_integer()) {
+      const number slack = 1 + 4 * FLT_EPSILON * std::abs(wanted);
+      return std::fabs((seen.got - wanted).real()) < slack && std::fabs((seen.got - wanted).imag()) < slack;
+    }
     const bool truncates = seen.operation == '/' && a.is_integer() && b.is_integer();
     return seen.got == (truncates ? pair(std::trunc(wanted.real()), std::trunc(wanted.imag())) : wanted);
   }
