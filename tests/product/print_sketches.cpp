@@ -58,4 +58,8 @@ void print_all(const std::variant<Kinds...>& /*any*/) {
 
 }  // namespace
 
-int main() { print_all(common::Fix()); }
+int main() try {
+  print_all(common::Fix());
+} catch (...) {
+  return 1;
+}

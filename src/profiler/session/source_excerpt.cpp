@@ -49,7 +49,8 @@ class Excerpt {
   // column.
   std::size_t head_above(std::size_t line) const {
     std::optional<std::size_t> unindented;
-    for (std::size_t at = line + 1; at-- > 0 && line - at <= farthest;) {
+    for (std::size_t above = 0; above <= std::min(line, farthest); ++above) {
+      const std::size_t at = line - above;
       if (has_word(words_[at], "__global__") || has_word(words_[at], "__device__")) return at;
       if (at < line && text_[at].starts_with('}')) break;
       if (!unindented && !text_[at].empty() && is_name(text_[at])) unindented = at;
