@@ -10,7 +10,6 @@ if(NOT Clang_FOUND OR NOT CLI11_FOUND OR NOT fmt_FOUND OR NOT pugixml_FOUND OR N
 endif()
 message(STATUS "aligned-check: using Clang ${LLVM_PACKAGE_VERSION}")
 find_package(Threads REQUIRED)
-find_package(Iconv REQUIRED)
 
 if(TARGET clang-cpp)
   set(clang_libraries clang-cpp LLVM)
@@ -39,8 +38,15 @@ endfunction()
 add_library(check_core STATIC)
 add_folders(check_core core input output)
 target_include_directories(check_core SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
-target_link_libraries(check_core PUBLIC aligned_fixes ${clang_libraries} fmt::fmt pugixml::pugixml Threads::Threads
-                      PRIVATE Iconv::Iconv)
+target_link_libraries(check_core PUBLIC aligned_fixes ${clang_libraries} fmt::fmt pugixml::pugixml Threads::Threads)
+if(WIN32)
+  # A translation unit with Clang's headers has more sections than an ordinary object file holds.
+  target_compile_options(check_core PUBLIC "$<IF:$<CXX_COMPILER_ID:MSVC>,/bigobj,-Wa$<COMMA>-mbig-obj>")
+  target_compile_definitions(check_core PUBLIC NOMINMAX NOGDI WIN32_LEAN_AND_MEAN)
+else()
+  find_package(Iconv REQUIRED)
+  target_link_libraries(check_core PRIVATE Iconv::Iconv)
+endif()
 target_compile_definitions(check_core PRIVATE ALIGNED_VERSION="${PROJECT_VERSION}"
   ALIGNED_SHIMS_FROM_BIN="${shims_from_bin}" ALIGNED_LLVM_LIBRARY_DIR="${LLVM_LIBRARY_DIR}")
 

@@ -6,7 +6,7 @@
 
 namespace check {
 
-// The name that iconv has for a value of /source-charset or -finput-charset. Throws InputError.
+// The system's name for a value of /source-charset or -finput-charset. Throws InputError.
 std::string code_page_named(std::string_view name);
 
 // The same bytes, but with a stand-in for each backslash that is part of another character. No byte moves, so

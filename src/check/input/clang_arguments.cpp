@@ -146,8 +146,9 @@ std::vector<std::string> clang_arguments(const ViewRequest& request) {
     if (view.pass != Pass::plain_host) add_nvcc_macros(arguments, request);
     add(arguments, {"-Xclang", "-include", "-Xclang", toolchain.shims + "/nvcc_prelude.h"});
   }
-  add(arguments, unit.flags);
+  // Before the flags, in which CMake names the toolkit with -isystem.
   if (!toolchain.cuda.include.empty()) add_removed_apis(arguments, request);
+  add(arguments, unit.flags);
   if (!toolchain.cuda.include.empty() && toolchain.cuda.include != "/usr/include") {
     add(arguments, {"-isystem", toolchain.cuda.include, "-isystem", toolchain.cuda.include + "/cccl"});
   }

@@ -36,7 +36,7 @@ struct Unit {
   unsigned cuda_version = 0;  // of the project's own toolkit, as CUDA_VERSION; 0 unless the project names one
   bool in_whole_build = false;      // every file of its build is being checked
   bool texture_references = false;  // which CUDA 12 removed
-  std::string code_page;            // as iconv names it; empty if nothing names one
+  std::string code_page;            // such as CP932; empty if nothing names one
 
   auto operator<=>(const Unit&) const = default;
 };

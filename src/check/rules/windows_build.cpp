@@ -23,6 +23,10 @@ class WindowsBuildFinder {
       read_declaration(*alias, alias->getUnderlyingType());
     for (const ValueDecl* variable : program_.variables) read_declaration(*variable, variable->getType());
     for (const RecordDecl* record : program_.records) read_attributes(*record);
+    for (const auto& call : program_.calls) {
+      if (callee_name(*call.node).starts_with("atomic") && call.node->getNumArgs() != 0)
+        atomic_operands_.insert(call.node->getArg(0)->IgnoreParenImpCasts());
+    }
     for (const auto& [cast, function] : program_.casts) {
       if (!reinterprets_memory(*cast)) continue;
       read_storage(cast->getType(), {cast->getBeginLoc(), cast->getSubExpr()->getBeginLoc()},
@@ -84,9 +88,9 @@ class WindowsBuildFinder {
     const QualType from = target_of(cast.getSubExprAsWritten()->getType());
     if (bytes_of(to) == 0 || bytes_of(from) == 0 || is_made_of_long(to) == is_made_of_long(from)) return;
     const auto [made_of_long, other] = is_made_of_long(to) ? std::pair(to, from) : std::pair(from, to);
-    // Code for Windows alone may well take the halves of a 64-bit value as long.
-    const bool may_be_meant =
-        is_made_of_long(to) && to->isIntegerType() && other->isIntegerType() && on_windows();
+    // Code for Windows alone may well take long for a 32-bit word, and move two at once.
+    const bool may_be_meant = on_windows() && made_of_long->isIntegerType() && !other->isFloatingType() &&
+                              !atomic_operands_.contains(&cast);
     const std::uint64_t on_linux = bytes_of(made_of_long) * (on_windows() ? 2 : 1);
     const RecordDecl* record = record_of(other);
     const bool may_shrink_too = record != nullptr && llvm::any_of(parts_of(*record), [](QualType part) {
@@ -182,6 +186,7 @@ class WindowsBuildFinder {
   Findings& findings_;
   Tracer tracer_;
   SourceText on_disk_;
+  llvm::DenseSet<const Expr*> atomic_operands_;
 };
 
 struct WindowsBuildFacts {

@@ -5,7 +5,7 @@
 
 #include_next <cuda_runtime.h>
 
-#include "cuda_runtime_api.h"
+#include <cuda_runtime_api.h>
 
 #if defined(__aligned_texture_references) && CUDART_VERSION >= 12000 && defined(__cplusplus)
 #include "texture_references.h"

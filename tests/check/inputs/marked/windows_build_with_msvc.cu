@@ -37,5 +37,11 @@ template <class T>
 __global__ void count(T* total) { atomicAdd((unsigned long long*)total, 1); }
 template __global__ void count(int64_t*);
 
+// Here long is meant as a 32-bit word.
+__global__ void swap_halves(unsigned long* words, uint64_t* pairs) {
+  words[0] = ((unsigned long*)pairs)[1];
+  pairs[0] = *(uint64_t*)words;
+}
+
 struct __attribute__((packed)) Header { char tag; int size; };  // expect: windows-build
 struct __align__(16) Portable { int size; };
