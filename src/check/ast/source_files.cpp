@@ -64,7 +64,7 @@ class RespeltFile : public vfs::File {
   llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& name, std::int64_t size,
                                                                bool terminated, bool may_change) override {
     auto buffer = file_->getBuffer(name, size, terminated, may_change);
-    if (!buffer) return buffer;
+    if (!buffer || is_standard_header()) return buffer;
     const llvm::StringRef bytes = (*buffer)->getBuffer();
     if (request_.view.on_windows() && is_utf16(bytes)) {
       std::string text = decoded(bytes);
@@ -85,6 +85,14 @@ class RespeltFile : public vfs::File {
   }
 
  private:
+  // These are plain C++, and many.
+  bool is_standard_header() const {
+    const Toolchain& toolchain = request_.toolchain;
+    const auto holds_it = [&](const std::string& folder) { return is_inside(path_, folder); };
+    return holds_it(toolchain.clang_resources) || holds_it(toolchain.mingw) ||
+           path_.find("/include/c++/") != std::string::npos;
+  }
+
   std::unique_ptr<vfs::File> file_;
   std::string path_;
   const ViewRequest& request_;

@@ -29,7 +29,11 @@ Origin Sources::classify(const std::string& path, clang::FileID id) const {
 }
 
 const Sources::File& Sources::file(clang::FileID id) const {
+  // Nearly every question is about the file that the last one was about.
+  if (last_ != nullptr && id == last_id_) return *last_;
   const auto [entry, is_new] = files_.try_emplace(id);
+  last_id_ = id;
+  last_ = &entry->second;
   if (!is_new) return entry->second;
   if (const clang::OptionalFileEntryRef on_disk = manager_.getFileEntryRefForID(id)) {
     entry->second.path = full_path(WindowsPaths().find(on_disk->getName().str()));

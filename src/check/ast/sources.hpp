@@ -46,6 +46,8 @@ class Sources {
   const clang::SourceManager& manager_;
   const Toolchain& toolchain_;
   mutable std::map<clang::FileID, File> files_;
+  mutable clang::FileID last_id_;
+  mutable const File* last_ = nullptr;
 };
 
 }  // namespace check

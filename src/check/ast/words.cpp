@@ -53,6 +53,7 @@ std::vector<RawToken> raw_tokens(StringRef text) {
   const std::string copy = text.str();  // the lexer needs a terminator
   clang::Lexer lexer({}, language, copy.data(), copy.data(), copy.data() + copy.size());
   std::vector<RawToken> tokens;
+  tokens.reserve(text.size() / 4);
   StringRef directive;
   for (clang::Token token; lexer.LexFromRawLexer(token), token.isNot(clang::tok::eof);) {
     const auto end = static_cast<std::size_t>(lexer.getBufferLocation() - copy.data());
