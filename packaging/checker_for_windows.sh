@@ -9,10 +9,11 @@ compile_checker_for_windows() {
   for name in CLI fmt gmock gtest nlohmann pugiconfig.hpp pugixml.hpp; do ln -sfn "/usr/include/$name" "$folder/include/$name"; done
   sed '/define LLVM_ON_UNIX/d' "$llvm/llvm/Config/llvm-config.h" >"$folder/include/llvm/Config/llvm-config.h"
 
-  # As in the build, each folder is one translation unit.
-  for sources in src/check/*/ src/common/ tests/check/; do
-    find "$sources" -maxdepth 1 -name '*.cpp' | sort | grep -v -f <(sed -n '/NOT WIN32/,/endif/p' src/common/CMakeLists.txt |
-      grep -o '[a-z_]*\.cpp' | sed 's|^|src/common/|') | sed 's/.*/#include "&"/' >"$folder/$(tr / _ <<<"$sources").cpp" || true
+  # As in the build, each folder is one translation unit. Only process.cpp is for POSIX alone.
+  rm -f "$folder"/*.cpp
+  for sources in $(find src/check src/common -type d) tests/check; do
+    find "$sources" -maxdepth 1 -name '*.cpp' ! -path src/common/process.cpp -printf '#include "%p"\n' |
+      sort >"$folder/${sources//\//_}.cpp"
   done
   echo "dev: compiling aligned-check for Windows" >&2
   find "$folder" -name '*.cpp' -size +0 -print0 | xargs -0 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" -I{} \

@@ -10,6 +10,7 @@ declare -A debian_packages=(
     help2man cmark-gfm openmpi-bin time chromium|chromium-browser"
   [windows]="cmake ninja-build g++-mingw-w64-i686-posix g++-mingw-w64-x86-64-posix googletest
     libboost1.81-dev|libboost-dev libc6-i386 libunwind8"
+  [checker_for_windows]="llvm-19-dev libclang-19-dev libcli11-dev libfmt-dev libpugixml-dev nlohmann-json3-dev libgmock-dev"
   [lint]="git clang-format-22 clang-tidy-22 mypy"
 )
 

@@ -100,3 +100,41 @@ jobs:
         run: |
           cmake -S tests/check/windows -B build-limits -A ${{ matrix.architecture == 'x86' && 'Win32' || 'x64' }}
           ctest --test-dir build-limits -C Release --output-on-failure --no-tests=error
+
+  checker-on-windows:
+    name: aligned-check on Windows
+    runs-on: windows-2022
+    timeout-minutes: 60
+    defaults:
+      run:
+        shell: msys2 {0}
+    steps:
+      # The tests compare the bytes of files.
+      - run: git config --global core.autocrlf false
+        shell: pwsh
+      - uses: actions/checkout@v4
+      - uses: msys2/setup-msys2@v2
+        with:
+          msystem: UCRT64
+          pacboy: gcc:p cmake:p ninja:p clang:p llvm:p cli11:p fmt:p pugixml:p nlohmann-json:p gtest:p python:p
+      - name: Build
+        run: |
+          cmake -B build -G Ninja -DALIGNED_BUILD_{HEADERS,PROFILER,EXAMPLES}=OFF
+          cmake --build build --target aligned-check check_tests
+      # Here the Windows views read Visual Studio's own headers. The tests that need a CUDA toolkit skip.
+      - name: Test
+        run: ctest --test-dir build --tests-regex '^Check' --output-on-failure --no-tests=error
+
+  action:
+    name: The action
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./
+        with:
+          args: tests/check/inputs/visual_studio/Solver.sln
+      - name: Require C2719 from the old toolset
+        run: |
+          aligned-check tests/check/inputs/visual_studio/Solver.sln --config Legacy >report.txt || true
+          grep C2719 report.txt
