@@ -11,10 +11,10 @@ struct ALIGNED_AS(16) Particle {
   float x, y, z, vx, vy, vz, mass, age;
 };
 #else
-struct Complex {  // aligned-check: ignore[under-aligned]
+struct Complex {
   double re, im;
 };
-struct Particle {  // aligned-check: ignore[under-aligned]
+struct Particle {
   float x, y, z, vx, vy, vz, mass, age;
 };
 #endif

@@ -58,7 +58,7 @@ target_compile_options(check_execution PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:
 
 # Everything else that reads Clang's syntax tree.
 add_library(check_frontend STATIC)
-add_folders(check_frontend ast rules driver edits)
+add_folders(check_frontend ast flow rules driver fixes)
 # As objects, the interpreter is linked first, so its optimised copies of inline functions are the ones kept.
 target_link_libraries(check_frontend PUBLIC check_core INTERFACE check_execution $<TARGET_OBJECTS:check_execution>)
 target_precompile_headers(check_frontend PRIVATE ast/clang_ast.hpp)

@@ -29,10 +29,14 @@ TEST_F(CheckFix, ParametersBecomeReferencesAndTheProgramBehavesTheSame) {
 
 TEST_F(CheckFix, ACopyStaysWhereAReferenceWouldBehaveDifferently) {
   write("a.cpp", read(input("fix/copies.cpp")));
-  const Result result = check({"--fix", "--msvc=2015-x86", "a.cpp", "--", "-std=c++20"});
-  EXPECT_THAT(result.err, HasSubstr("fixed 10 findings"));
+  write("b.cpp",
+        "struct alignas(16) Cell { int x; };\nextern Cell global;\nvoid clear_in_another_file() { global.x = "
+        "0; }\n");
+  const Result result = check({"--fix", "--msvc=2015-x86", "a.cpp", "b.cpp", "--", "-std=c++20"});
+  EXPECT_THAT(result.err, HasSubstr("fixed 19 findings"));
+  EXPECT_THAT(result.out, HasSubstr("moves an object into it"));
   EXPECT_THAT(result.out, HasSubstr("not fixed: its type may not be copyable"));
-  const Result build = run(CXX_COMPILER, {"-std=c++20", "a.cpp", "-o", "a"});
+  const Result build = run(CXX_COMPILER, {"-std=c++20", "a.cpp", "b.cpp", "-o", "a"});
   ASSERT_EQ(build.status, 0) << build.err;
   EXPECT_EQ(run(path() + "/a", {}).err, "");
 }
@@ -97,9 +101,10 @@ TEST_F(CheckFix, LeavesUnsafeEditsAndSaysWhy) {
   EXPECT_EQ(read("a.cu"), source);
   for (const char* reason :
        {"a kernel would receive a host address", "overrides in other files", "the function's address",
-        "C has no references", "its definition is in none", "it would clash", "it needs a local copy",
-        "the parameter comes from a macro", "the layout of 'Outer'", "a.cu:17 casts", "'copy' takes it",
-        "an attribute or macro stands before", "the layout of 'std::pair<int, Listed>'"}) {
+        "C has no references", "its definition is in none", "it would clash", "a.cu:10 needs a local copy",
+        "the parameter comes from a macro", "a.cu:15 has it within 'Outer'", "a.cu:17 casts",
+        "'copy' still takes it", "a.cu:26 has an attribute or macro",
+        "a.cu:29 has it within 'std::pair<int, Listed>'"}) {
     EXPECT_THAT(result.out, HasSubstr(std::string("not fixed: ") + reason));
   }
 }
@@ -125,18 +130,42 @@ TEST_F(CheckFix, AnotherFileCanRuleAnEditOut) {
   write("p.h", header);
   write("a.cu", "#include \"p.h\"\n__global__ void k(P* p) { p[threadIdx.x] = p[0]; }\n");
   write("b.cpp", "#include \"p.h\"\nstruct Q { double tag; P p; };\n");
-  EXPECT_THAT(check({"--fix", "a.cu", "b.cpp"}).out, HasSubstr("the layout of 'Q' would change"));
+  EXPECT_THAT(check({"--fix", "a.cu", "b.cpp"}).out, HasSubstr("b.cpp:2 has it within 'Q'"));
   EXPECT_EQ(read("p.h"), header);
 }
 
-TEST_F(CheckFix, UndoesEditsThatBreakTheCode) {
+TEST_F(CheckFix, WritesNoEditThatWouldBreakTheCode) {
+  // A later parameter hides the type's name, so the copy cannot be declared.
   const std::string source =
-      "#define TYPE(x) decltype(x)\nstruct alignas(16) S { int a; };\n"
-      "int f(S s) { static_assert(__is_same(TYPE(s), S)); return s.a; }\n";
+      "struct alignas(16) cell { int a; };\nint g(cell item, int cell) { return item.a += cell; }\n";
   write("a.cpp", source);
   const Result result = check({"--fix", "a.cpp"});
-  EXPECT_EQ(result.status, 2);
-  EXPECT_THAT(result.err, HasSubstr("no file was changed"));
+  EXPECT_THAT(result.out, HasSubstr("not fixed: after the edit, a.cpp:2 would not compile"));
+  EXPECT_EQ(read("a.cpp"), source);
+}
+
+TEST_F(CheckFix, ADeclarationThatIsNotCompiledHereStandsInTheWay) {
+  const std::string head = "struct alignas(16) S { int a; };\n";
+  write("a.cpp", head +
+                     "int f(S s) { return s.a; }\nint g(S s) { return s.a; }\n"
+                     "#ifdef TOOLS\nint f(S);\nint h(S* all) { return g(all[0]) + g(S{1}); }\n#endif\n");
+  EXPECT_THAT(check({"--fix", "a.cpp"}).out, HasSubstr("not fixed: a.cpp:5 names 'f'"));
+  EXPECT_THAT(read("a.cpp"), HasSubstr("int f(S s) { return s.a; }\nint g(const S& s)"));
+}
+
+TEST_F(CheckFix, AStatementThatDidNotParseMayChangeTheArgument) {
+  write("a.cpp",
+        "struct alignas(16) S { int a; };\nint scaled(int n) { Absent reset; return n; }\n"
+        "int f(S s) { return scaled(1) + s.a; }\n");
+  check({"--fix", "a.cpp"});
+  EXPECT_THAT(read("a.cpp"), HasSubstr("int f(const S& s_in) { S s = s_in;"));
+}
+
+TEST_F(CheckFix, AHardLinkIsNotSplit) {
+  const std::string source = "struct alignas(16) S { int a; };\nstatic int f(S s) { return s.a; }\n";
+  write("a.cpp", source);
+  std::filesystem::create_hard_link("a.cpp", "a.txt");
+  EXPECT_THAT(check({"--fix", "a.cpp"}).out, HasSubstr("not fixed: a.cpp is a hard link"));
   EXPECT_EQ(read("a.cpp"), source);
 }
 

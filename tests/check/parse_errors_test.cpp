@@ -65,7 +65,7 @@ TEST_F(CheckParseErrors, LaunchesAndDeviceCodeMatterButTheirNeighboursDoNot) {
     EXPECT_FALSE(is_checked("a.cu", kernel + source)) << source;
 }
 
-TEST_F(CheckParseErrors, ANoteKeepsTheFindingsAllowsABaselineAndBlocksEdits) {
+TEST_F(CheckParseErrors, ANoteKeepsTheFindingsAndAllowsABaseline) {
   const std::string source =
       wide + std::string("int f(Wide w) { return w.a; }\nvoid g() {\n  absent();\n  other();\n}\n");
   write("a.cpp", source);
@@ -75,8 +75,6 @@ TEST_F(CheckParseErrors, ANoteKeepsTheFindingsAllowsABaselineAndBlocksEdits) {
               HasSubstr("a.cpp:4:3: note: not parsed, but no rule depends on it: use of undeclared "
                         "identifier 'absent' (and 1 more in this file; --notes lists them)\n"));
   EXPECT_EQ(check({"--write-baseline", "known.json", "a.cpp"}).status, 0);
-  EXPECT_THAT(check({"--fix", "a.cpp"}).err, HasSubstr("nothing was fixed"));
-  EXPECT_EQ(read("a.cpp"), source);
 
   const check::Outcome outcome =
       check::check_project({{path() + "/a.cpp"}}, {check::find_toolchain(CHECK_PROGRAM, {})}).outcome;

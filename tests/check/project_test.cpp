@@ -172,7 +172,7 @@ TEST_F(CheckProject, NoFixChangesASizeInAnotherFile) {
   write("narrow.cu", "#include \"v.cuh\"\n__global__ void g(V* v, float* x) { *x = v->x; }\n");
   const Result result =
       check_build({"nvcc -DREAL=double -c wide.cu", "nvcc -DREAL=float -c narrow.cu"}, {"--fix"});
-  EXPECT_THAT(result.out, HasSubstr("not fixed: it has 8 bytes"));
+  EXPECT_THAT(result.out, HasSubstr("not fixed: v.cuh:1 gives it 8 bytes"));
   EXPECT_EQ(read("v.cuh"), header);
 }
 
@@ -180,7 +180,7 @@ TEST_F(CheckProject, NoFixChangesASizeOnWindows) {
   const std::string source = "struct V { long x, y; };\n__global__ void k(V* v) { v[threadIdx.x] = v[0]; }\n";
   write("a.cu", source);
   EXPECT_THAT(check({"--fix", "a.cu"}).out,
-              HasSubstr("not fixed: it has 8 bytes, aligned to 4, in the Windows"));
+              HasSubstr("not fixed: a.cu:1 gives it 8 bytes, aligned to 4, in the Windows"));
   EXPECT_EQ(read("a.cu"), source);
 }
 

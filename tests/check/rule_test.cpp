@@ -1,6 +1,5 @@
 // A rule that is not in the product, written as docs/architecture.md describes.
 #include "check/ast/program.hpp"
-#include "check/core/rewriter.hpp"
 #include "check/driver/check_project.hpp"
 #include "workspace.hpp"
 
@@ -35,19 +34,6 @@ TEST(CheckRule, GetsTheCodeThatItAsksFor) {
   EXPECT_THAT(structs_seen(Code::device, "a.cu", split), ElementsAre("any-struct Device"));
   EXPECT_THAT(structs_seen(Code::host, "a.cu", "struct Both {};"), ElementsAre("any-struct Both"));
   EXPECT_THAT(structs_seen(Code::host, "a.cpp", split), ElementsAre("any-struct Host"));
-}
-
-TEST(CheckRewriter, TakesNoPartOfARepairThatOverlapsAnother) {
-  const Workspace workspace;
-  Workspace::write("a.txt", "one two three");
-  Rewriter rewriter;
-  EXPECT_TRUE(rewriter.add({{"a.txt", 4, 3, "2"}}));
-  EXPECT_FALSE(rewriter.add({{"a.txt", 0, 3, "1"}, {"a.txt", 6, 4, "?"}}));
-  EXPECT_TRUE(rewriter.add({{"a.txt", 4, 3, "2"}, {"a.txt", 8, 5, "3"}}));
-  rewriter.write();
-  EXPECT_EQ(Workspace::read("a.txt"), "one 2 3");
-  rewriter.undo();
-  EXPECT_EQ(Workspace::read("a.txt"), "one two three");
 }
 
 }  // namespace

@@ -83,7 +83,7 @@ TEST_F(CheckVisualStudio, ReadsSourcesInUtf16ButDoesNotEditThem) {
   write("solver/src/host.cpp", utf16);
   EXPECT_THAT(check({"Solver.sln", "--config", "Legacy"}).out,
               HasSubstr("    2 | int f(S s) { return s.a; }\n"));
-  EXPECT_THAT(check({"Solver.sln", "--config", "Legacy", "--fix"}).err, HasSubstr("save it as UTF-8"));
+  EXPECT_THAT(check({"Solver.sln", "--config", "Legacy", "--fix"}).out, HasSubstr("save it as UTF-8"));
   EXPECT_EQ(read("solver/src/host.cpp"), utf16);
 }
 

@@ -1,125 +1,120 @@
-"""The edits that the checker plans for `coalesce-report fix`, and those that it refuses."""
+"""The edits that the checker makes for `coalesce-report fix`, and those that it refuses.
 
-import json
+Each folder of inputs/edits/ is a program. A comment `// KIND NAME [NUMBER]` asks for an edit there, and
+`// stops NAME: WORDS` marks the line that its refusal must name. expected.patch holds all the other edits.
+"""
+
+import difflib
 import os
+import re
 import shutil
-from typing import Any
+from pathlib import Path
 
-from support import BUILD, INPUTS, Json, ProductTest
+from planned_edits import HEADERS, EditTest, request_for
+from support import INPUTS, Json
 
-HEADERS = INPUTS.parents[2] / "include"
+ASKS = re.compile(r"// (align|reorder-fields|pad-rows|grid-constant|move-whole|warp-access) (\S+)(?: (\d+))?")
+STOPS = re.compile(r"// stops (\S+): (.*)")
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
-class PlannedEdits(ProductTest):
-    def use(self, name: str) -> None:
-        self.source = self.folder / name
-        shutil.copy(INPUTS / "fix" / name, self.source)
+class PlannedEdits(EditTest):
+    def sources(self) -> list[Path]:
+        return sorted(file for file in self.folder.rglob("*") if file.suffix in (".cu", ".cpp", ".h", ".hpp"))
 
-    def at(self, text: str) -> Json:
-        (line,) = (n for n, line in enumerate(self.source.read_text().splitlines(), 1) if text in line)
-        return {"file": str(self.source), "line": line}
+    def marks(self) -> tuple[dict[str, Json], dict[str, tuple[str, str]]]:
+        asked: dict[tuple[str, str, str], list[Json]] = {}
+        stopped = {}
+        for file in self.sources():
+            for number, line in enumerate(file.read_text().splitlines(), 1):
+                if ask := ASKS.search(line):
+                    asked.setdefault(ask.groups("0"), []).append({"file": str(file), "line": number})
+                if stop := STOPS.search(line):
+                    stopped[stop[1]] = (f"{file.relative_to(self.folder)}:{number} ", stop[2])
+        return {name: request_for(kind, name, int(n), lines) for (kind, name, n), lines in asked.items()}, stopped
 
-    def ask(self, request: Json, *words: str) -> Json:
-        self.save(request, "request.json")
-        answer: Json = json.loads(
-            self.execute(BUILD / "bin" / "aligned-check", "--plan-edits", "request.json", self.source, *words).stdout)
-        return answer
-
-    def make(self, *plans: Json) -> None:
-        text = self.source.read_bytes()
-        edits = {(edit["offset"], edit["length"], bytes(edit["bytes"])) for plan in plans for edit in plan["edits"]}
-        for offset, length, replacement in sorted(edits, reverse=True):
-            text = text[:offset] + replacement + text[offset + length:]
-        self.source.write_bytes(text)
-
-    def accesses(self, kind: str, size: int, *lines: str, **more: Any) -> Json:
-        return {"kind": kind, "size": size, "accesses": [self.at(line) for line in lines]} | more
-
-    def test_each_edit_is_made_in_the_files_own_line_ends_and_compiles(self) -> None:
-        self.use("edits.cu")
-        bom = b"\xef\xbb\xbf"
-        self.source.write_bytes(bom + self.source.read_bytes().replace(b"\n", b"\r\n"))
-        plans = self.ask({"fixes": [
-            {"kind": "align", "type": "compx", "size": 8, "alignment": 8},
-            {"kind": "align", "type": "Pair<double>", "size": 16, "alignment": 16},
-            self.accesses("align", 4, "Pixel p =", "= {p.a", type="Pixel", alignment=4, moves_whole=True),
-            self.accesses("move-whole", 16, "sums[i].a", "mine.a", "partly[threadIdx.x].a"),
-            self.accesses("warp-access", 12, "to[i] =", "void shifted"),
-            {"kind": "reorder-fields", "type": "Body", "size": 40, "alignment": 8},
-            {"kind": "pad-rows", "variable": "tile", "definition": self.at("__shared__"), "count": 1},
-            {"kind": "grid-constant", "variable": "lent", "definition": self.at("look_up(&lent")},
-        ]}, "--", f"-I{HEADERS}")["plans"]
-        self.assertEqual([plan["obstacle"] for plan in plans], [""] * 8)
-        self.assertEqual(plans[0]["still_by_value"], ["'scale' still takes it by value, which 32-bit MSVC before 2017 "
-                                                      "refuses: a kernel would receive a host address"])
-        self.make(*plans)
-        expected = (INPUTS / "fix" / "edits.fixed.cu").read_bytes().replace(b"\n", b"\r\n")
-        self.assertEqual(self.source.read_bytes().decode(), (bom + expected).decode())
-        with self.source.open("a") as source:
-            source.write("static_assert(alignof(compx) == 8 && alignof(Pair<double>) == 16 && sizeof(Body) == 32);\n")
-        self.execute(os.environ["ALIGNED_NVCC"], "-ptx", "-rdc=true", f"-I{HEADERS}", self.source.name)
-
-    def test_each_unsafe_edit_is_refused_with_its_reason(self) -> None:
-        self.use("refusals.cu")
-        (self.folder / "host.cpp").write_text(
-            "struct Elsewhere { float a, b; };\nstruct Packet { int id; Elsewhere payload; };\n")
-
-        def align(name: str, size: int) -> Json:
-            return {"kind": "align", "type": name, "size": size, "alignment": size}
-
-        def reorder(name: str) -> Json:
-            return {"kind": "reorder-fields", "type": name, "size": 24, "alignment": 8}
-
-        cases = [
-            (align("Inner", 16), "the layout of 'Outer' would change"),
-            (align("Viewed", 8), "casts other memory to it"),
-            (align("Elsewhere", 8), "the layout of 'Packet' would change"),
-            (align("DeviceOnly", 16), "it has 8 bytes"),
-            (align("std::complex<double>", 16), "none of the project's own files"),
-            (reorder("Listed"), "initialises its fields by position"),
-            (reorder("Located"), "takes offsetof"),
-            (reorder("Saved"), "hands its raw bytes to 'fwrite'"),
-            (reorder("Mapped"), "casts other memory to it"),
-            (reorder("Bound"), "binds its fields by position"),
-            (reorder("Chained"), "initialises one field after another"),
-            (reorder("Held"), "the layout of 'Holder' would change"),
-            (reorder("Sized"), "gives its size as a number"),
-            (reorder("Walked"), "steps from one field to another"),
-            (reorder("Uploaded"), "hands its raw bytes to 'cudaMemcpy'"),
-            (self.accesses("move-whole", 8, "to[threadIdx.x].a"), "that a copy could safely serve"),
-            (self.accesses("warp-access", 12), "build with -lineinfo -g"),
-            (self.accesses("warp-access", 12, "if (wanted"), "may not reach refusals.cu:53 together"),
-            (self.accesses("warp-access", 12, "void anywhere"), "also compiled for the host"),
-            (self.accesses("move-whole", 12, "void anywhere"), "the build cannot find aligned's headers"),
-            ({"kind": "pad-rows", "variable": "flat", "definition": self.at("float flat"), "count": 1},
-             "takes its address or size"),
-            ({"kind": "pad-rows", "variable": "sized_later", "definition": self.at("extern"), "count": 1},
-             "its size is given at the launch"),
-            ({"kind": "grid-constant", "variable": "changed", "definition": self.at("void scratch")},
-             "may change the parameter"),
-        ]
-        stored = align("Stored", 16)
-        answer = self.ask({"fixes": [fix for fix, _ in cases] + [stored]}, "host.cpp")
-        for (fix, reason), plan in zip(cases, answer["plans"]):
-            with self.subTest(fix=fix):
-                self.assertIn(reason, plan["obstacle"])
+    def expect_patch(self, program: str, as_on_windows: bool = False) -> dict[str, Json]:
+        original = INPUTS / "edits" / program
+        shutil.copytree(original, self.folder, dirs_exist_ok=True)
+        for file in self.sources() if as_on_windows else []:
+            file.write_bytes(BYTE_ORDER_MARK + file.read_bytes().replace(b"\n", b"\r\n"))
+        flags = [f"-I{HEADERS}", *(self.read("flags").split() if (original / "flags").exists() else [])]
+        units = [file.name for file in self.sources() if file.parent == self.folder and file.suffix in (".cu", ".cpp")]
+        fixes, stopped = self.marks()
+        plans = dict(zip(fixes, self.plan(list(fixes.values()), *units, "--", *flags)))
+        self.assertLessEqual(set(stopped), set(plans))
+        for name, plan in plans.items():
+            with self.subTest(name):
+                if name not in stopped:
+                    self.assertEqual(plan["obstacle"], "")
+                    continue
+                for part in stopped[name]:
+                    self.assertIn(part, plan["obstacle"])
                 self.assertEqual(plan["edits"], [])
 
-        # No rule sees that Storage depends on Stored. Its size gives it away.
-        self.make(answer["plans"][-1])
-        self.assertIn("'Storage' would go from 24 to 32 bytes",
-                      self.ask({"fixes": [stored], "sizes": answer["sizes"]})["obstacle"])
+        self.make(list(plans.values()))
+        patch = ""
+        for file in self.sources():
+            name, text = str(file.relative_to(self.folder)), file.read_bytes()
+            if as_on_windows:
+                self.assertEqual(text.count(b"\n"), text.count(b"\r\n"))
+                self.assertTrue(text.startswith(BYTE_ORDER_MARK))
+            edited = text.decode("utf-8-sig").replace("\r\n", "\n").splitlines(True)
+            patch += "".join(difflib.unified_diff((original / name).read_text().splitlines(True), edited, name, name, n=0))
+        if os.environ.get("ALIGNED_WRITE_EXPECTED") and patch:
+            (original / "expected.patch").write_text(patch)
+        self.assertEqual(patch, self.read("expected.patch") if (self.folder / "expected.patch").exists() else "")
+        if patch:
+            self.execute(os.environ["ALIGNED_NVCC"], "-ptx", "main.cu", *flags)
+        return plans
+
+    def test_align(self) -> None:
+        plans = self.expect_patch("align")
+        self.assertEqual(plans["compx"]["still_by_value"], [
+            "'scale' still takes it by value, which 32-bit MSVC before 2017 refuses: a kernel would receive a host address"])
+
+    def test_align_across_files(self) -> None:
+        self.expect_patch("align-across-files")
+
+    def test_align_above_what_new_gives(self) -> None:
+        self.expect_patch("align-above-new")
+
+    def test_reorder_fields(self) -> None:
+        body = self.expect_patch("reorder-fields", as_on_windows=True)["Body"]
+        self.assertEqual((body["old_size"], body["new_size"]), (40, 32))
+        self.assertEqual(body["moved_fields"], [[0, 24, 1], [8, 0, 8], [16, 16, 4], [20, 20, 4], [24, 25, 1], [32, 8, 8]])
+
+    def test_reorder_across_files(self) -> None:
+        self.expect_patch("reorder-across-files")
+
+    def test_pad_rows(self) -> None:
+        self.expect_patch("pad-rows")
+
+    def test_move_whole(self) -> None:
+        self.expect_patch("move-whole", as_on_windows=True)
+
+    def test_warp_access(self) -> None:
+        self.expect_patch("warp-access")
+
+    def test_grid_constant(self) -> None:
+        self.expect_patch("grid-constant")
 
     def test_without_the_headers_an_alignment_is_still_made(self) -> None:
-        self.use("edits.cu")
-        fix = self.accesses("align", 4, "Pixel p =", type="Pixel", alignment=4, moves_whole=True)
-        (plan,) = self.ask({"fixes": [fix]})["plans"]
+        (self.folder / "a.cu").write_text("struct Pixel { char r, g, b, a; };\n__global__ void k(Pixel* p) { p[1] = *p; }\n")
+        (plan,) = self.plan([{"kind": "align", "type": "Pixel", "size": 4, "alignment": 4, "moves_whole": True,
+                              "accesses": [{"file": "a.cu", "line": 2}]}], "a.cu")
         self.assertEqual([bytes(edit["bytes"]) for edit in plan["edits"]], [b" alignas(4)"])
         self.assertEqual((plan["why_not_whole"], plan["lacks_headers"]), ("the build cannot find aligned's headers", True))
 
+    def test_what_the_profile_does_not_place_is_refused(self) -> None:
+        (self.folder / "a.cpp").write_text("#include <complex>\nstd::complex<double> z;\n")
+        library, unplaced = self.plan([{"kind": "align", "type": "std::complex<double>", "size": 16, "alignment": 16},
+                                       {"kind": "warp-access", "size": 12}], "a.cpp")
+        self.assertIn("none of the project's own files", library["obstacle"])
+        self.assertIn("build with -lineinfo -g", unplaced["obstacle"])
+
     def test_a_file_that_cannot_be_parsed_rules_out_edits_to_types(self) -> None:
-        self.source = self.folder / "types.cpp"
-        self.source.write_text("struct Pair { float a, b; };\n")
+        (self.folder / "types.cpp").write_text("struct Pair { float a, b; };\n")
         (self.folder / "broken.cpp").write_text('#include "absent.h"\n')
-        (plan,) = self.ask({"fixes": [{"kind": "align", "type": "Pair", "size": 8, "alignment": 8}]}, "broken.cpp")["plans"]
+        (plan,) = self.plan([{"kind": "align", "type": "Pair", "size": 8, "alignment": 8}], "types.cpp", "broken.cpp")
         self.assertIn("'broken.cpp' could not be parsed", plan["obstacle"])

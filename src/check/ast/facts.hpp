@@ -10,7 +10,6 @@
 #include "check/core/finding.hpp"
 #include "check/core/layout.hpp"
 #include "check/core/outcome.hpp"
-#include "check/core/repair.hpp"
 
 namespace check {
 
@@ -67,7 +66,6 @@ struct ViewFacts {
   Questions asked;
   Layouts layouts;
   std::vector<Finding> findings;
-  Repairs repairs;
   RuleData rules;
 };
 

@@ -31,6 +31,7 @@ class FactCollector : public clang::ASTConsumer {
 
   bool shouldSkipFunctionBody(clang::Decl* function) override {
     const Origin origin = parse_.sources->origin(*function);
+    if (parse_.request.bodies == Bodies::all_but_toolkit) return origin == Origin::toolkit;
     if (origin == Origin::user) return parse_.request.bodies == Bodies::none;
     return origin != Origin::third_party || parse_.request.bodies != Bodies::with_libraries ||
            !parse_.sources->mentions_cuda(function->getLocation());
@@ -45,11 +46,12 @@ class FactCollector : public clang::ASTConsumer {
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
     parse_.conditionals.index();
-    const Program program(context, *parse_.sources, parse_.conditionals, parse_.request);
+    Program program(context, *parse_.sources, parse_.conditionals, parse_.request);
     for (const Conditional& group : parse_.conditionals.groups) {
       if (group.is_users) parse_.facts.asked.add(group.asks);
     }
     parse_.errors.judge(program, parse_.facts);
+    program.errors = parse_.errors.places();
     parse_.facts.layouts = measure_records(program);
     parse_.read(program, parse_.facts);
     parse_.finished = true;

@@ -191,6 +191,14 @@ void ErrorCollector::judge(const Program& program, ViewFacts& facts) {
   for (const auto& word : lost.words()) facts.lost_words.emplace(word.getKey());
 }
 
+std::vector<clang::SourceLocation> ErrorCollector::places() const {
+  std::vector<clang::SourceLocation> found;
+  for (const Entry& entry : entries_) {
+    if (entry.counts) found.push_back(entry.place);
+  }
+  return found;
+}
+
 std::vector<ParseError> ErrorCollector::take() {
   std::vector<ParseError> errors;
   for (Entry& entry : entries_) {

@@ -14,6 +14,7 @@ class ErrorCollector : public clang::DiagnosticConsumer {
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override;
   // Drops the errors in templates that nothing uses, and marks those that cannot change a finding.
   void judge(const Program& program, ViewFacts& facts);
+  std::vector<clang::SourceLocation> places() const;
   std::vector<ParseError> take();
 
  private:

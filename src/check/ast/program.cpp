@@ -26,6 +26,7 @@ class Indexer : public RecursiveASTVisitor<Indexer> {
     const auto* function = dyn_cast<FunctionDecl>(declaration);
     const llvm::SaveAndRestore enter_function(function_, function != nullptr ? function : function_);
     const llvm::SaveAndRestore enter_template(in_template_, declaration->isTemplated());
+    const llvm::SaveAndRestore enter_assertion(in_assertion_, isa<StaticAssertDecl>(declaration));
     return RecursiveASTVisitor::TraverseDecl(declaration);
   }
 
@@ -100,6 +101,11 @@ class Indexer : public RecursiveASTVisitor<Indexer> {
     if (in_template_) return true;
     if (const auto* cast = dyn_cast<ExplicitCastExpr>(expression))
       program_.casts.push_back({cast, function_});
+    // An assertion about an alignment speaks for itself, once the code is edited.
+    const auto* measure = dyn_cast<UnaryExprOrTypeTraitExpr>(expression);
+    if (isa<OffsetOfExpr>(expression) ||
+        (measure != nullptr && (measure->getKind() == UETT_SizeOf || !in_assertion_)))
+      program_.measures.push_back(expression);
     if (const auto* call = dyn_cast<CallExpr>(expression)) {
       program_.calls.push_back({call, function_});
       callees_.insert(call->getCallee()->IgnoreParenImpCasts());
@@ -119,6 +125,7 @@ class Indexer : public RecursiveASTVisitor<Indexer> {
   Program& program_;
   const FunctionDecl* function_ = nullptr;
   bool in_template_ = false;
+  bool in_assertion_ = false;
   llvm::DenseSet<const ParmVarDecl*> own_parameters_;
   llvm::DenseSet<const Expr*> callees_;
   llvm::DenseSet<SourceLocation> named_places_;

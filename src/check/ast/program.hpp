@@ -4,7 +4,6 @@
 
 #include "check/ast/conditionals.hpp"
 #include "check/ast/syntax.hpp"
-#include "check/core/code_page.hpp"
 #include "check/input/view.hpp"
 
 namespace check {
@@ -30,10 +29,6 @@ struct Program {
   }
   // Such as "app.cu:12".
   std::string place_name(clang::SourceLocation place) const;
-  Edit edit(clang::SourceLocation place, std::size_t length, llvm::StringRef replacement) const {
-    return {locate(place).file, manager.getFileOffset(place), static_cast<unsigned>(length),
-            restore_false_backslashes(replacement)};
-  }
 
   const Use* first_use(const clang::FunctionDecl& function) const;
   // The calls that made the compiler instantiate a function, innermost first.
@@ -56,6 +51,8 @@ struct Program {
   std::vector<Within<clang::FunctionProtoTypeLoc>> signatures;
   std::vector<Within<const clang::ExplicitCastExpr*>> casts;
   std::vector<Within<const clang::CallExpr*>> calls;
+  std::vector<const clang::Expr*> measures;   // sizeof, alignof and offsetof, also in types and constants
+  std::vector<clang::SourceLocation> errors;  // around which the parser may have dropped code
   std::vector<Use> uses;
   llvm::DenseMap<const clang::FunctionDecl*, std::size_t> first_uses;  // by canonical declaration
   llvm::DenseSet<const clang::FunctionDecl*> address_taken;            // likewise

@@ -1,6 +1,7 @@
 #include "check/ast/source_files.hpp"
 
 #include "check/ast/dialect.hpp"
+#include "check/ast/edited_files.hpp"
 #include "check/ast/words.hpp"
 #include "check/core/code_page.hpp"
 #include "check/core/source_text.hpp"
@@ -102,7 +103,9 @@ class RespeltFile : public vfs::File {
 class SourceFiles : public vfs::ProxyFileSystem {
  public:
   SourceFiles(const ViewRequest& request, std::vector<ParseError>& errors)
-      : ProxyFileSystem(vfs::getRealFileSystem()), request_(request), errors_(errors) {}
+      : ProxyFileSystem(with_edited_texts(request.settings.edited_texts)),
+        request_(request),
+        errors_(errors) {}
 
   llvm::ErrorOr<vfs::Status> status(const llvm::Twine& path) override {
     return ProxyFileSystem::status(on_disk(path));

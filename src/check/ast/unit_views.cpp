@@ -76,6 +76,9 @@ bool UnitViews::can_view_windows() {
 
 // Function bodies, and the templates that they instantiate, are most of the cost of a parse.
 Bodies UnitViews::bodies_for(const View& view) {
+  if (settings.plans_edits && view.platform == main_view().platform &&
+      (!is_cuda() || view.pass != Pass::plain_host))
+    return Bodies::all_but_toolkit;
   if (!is_cuda()) return Bodies::users;
   // Unless the user's own code asks for nvcc, this view can differ only in a library's declarations.
   if (view.pass == Pass::plain_host)
@@ -141,7 +144,6 @@ bool UnitViews::is_misplaced_polyfill(const ParseError& error, const View& view)
 const ViewFacts& UnitViews::use(const View& view, bool required) {
   const ViewFacts& facts = (*this)[view];
   if (!used_.insert(view).second) return facts;
-  for (const auto& [key, repair] : facts.repairs) repairs[key].merge(repair);
   if (is_cuda() && view.pass == Pass::plain_host) return facts;  // best effort
 
   if (required) llvm::append_range(outcome.findings, facts.findings);
@@ -185,10 +187,7 @@ std::vector<View> UnitViews::consult_every_view() {
     }
   }
   if (is_cuda() && (*this)[main_view()].asked.nvrtc) views.emplace_back(main_view()).nvrtc = true;
-  for (const View& view : views) {
-    for (const auto& [key, repair] : (*this)[view].repairs) repairs[key].merge(repair);
-  }
-  consulted_every_view = true;
+  for (const View& view : views) (*this)[view];
   return views;
 }
 

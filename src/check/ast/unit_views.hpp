@@ -38,9 +38,9 @@ class UnitViews {
   bool can_view_windows();
 
   const ViewFacts& operator[](const View& view);
-  // Also takes the view's findings, repairs and errors into the outcome. Errors fail a required view.
+  // Also takes the view's findings and errors into the outcome. Errors fail a required view.
   const ViewFacts& use(const View& view, bool required);
-  // Parses each pass on each platform, and takes their repairs but not their errors.
+  // Parses each pass on each platform, and takes neither their findings nor their errors.
   std::vector<View> consult_every_view();
   const std::map<View, ViewFacts>& parsed() const { return parsed_; }
   // Uses one for each target, or only the first if `asks_target` says that they cannot differ.
@@ -51,13 +51,11 @@ class UnitViews {
   const Settings& settings;
   std::set<Msvc> named_compilers;
   Outcome outcome;
-  Repairs repairs;
   std::vector<View> built_devices;  // the device views of the build that the command describes
   std::vector<MissingFeature> missing_features;
   std::map<Remark, View>
       redefinitions;  // the user's stand-ins for functions that the toolkit has in that view
   RuleData for_other_files;
-  bool consulted_every_view = false;
 
  private:
   Bodies bodies_for(const View& view);

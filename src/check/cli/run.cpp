@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include "check/cli/fix_findings.hpp"
+#include "check/cli/plan_edits.hpp"
 #include "check/cli/progress.hpp"
-#include "check/core/rewriter.hpp"
 #include "check/core/source_text.hpp"
 #include "check/driver/check_project.hpp"
-#include "check/edits/plan_edits.hpp"
 #include "check/output/baseline.hpp"
 #include "check/output/suppression.hpp"
 
@@ -21,65 +21,6 @@ ProjectResult check(const std::vector<Unit>& units, const Settings& settings, co
   apply_suppressions(result.outcome);
   if (!options.baseline.empty()) apply_baseline(options.baseline, result.outcome);
   return result;
-}
-
-// The keys of the repairs that nothing rules out, one for each finding.
-std::vector<std::string> possible_repairs(const ProjectResult& result) {
-  std::vector<std::string> keys;
-  for (const Finding& finding : result.outcome.findings) {
-    const bool wanted = finding.severity != Severity::note && result.repairs.contains(finding.repair);
-    if (wanted && obstacle_to(finding, result.repairs).empty()) keys.push_back(finding.repair);
-  }
-  return keys;
-}
-
-// One repair can call for another: a struct that gains alignas must then be passed by reference.
-void fix(const std::vector<Unit>& units, Settings settings, const Options& options, ProjectResult& result) {
-  if (!result.outcome.failures.empty() || !result.outcome.unparsed.empty()) {
-    fmt::print(stderr,
-               "aligned-check: nothing was fixed, because what could not be parsed may rule out an edit\n");
-    return;
-  }
-  constexpr int most_rounds = 5;
-  Rewriter editor;
-  std::size_t total = 0;
-  try {
-    for (int round = 0; round < most_rounds; ++round) {
-      const std::size_t proposed_before = settings.proposed.size();
-      for (const std::string& key : possible_repairs(result)) {
-        if (result.repairs[key].changes_layout) settings.proposed.insert(key);
-      }
-      if (settings.proposed.size() != proposed_before) result = check(units, settings, options);
-
-      std::size_t repaired = 0;
-      for (const std::string& key : possible_repairs(result))
-        repaired += editor.add(result.repairs[key].edits) ? 1 : 0;
-      if (repaired == 0) break;
-      editor.write();
-      total += repaired;
-      const Sizes before = std::move(result.sizes);
-      result = check(units, settings, options);
-      if (const std::string change = changed_size(before, result.sizes); !change.empty())
-        throw InputError(change);
-      if (!result.outcome.unparsed.empty())
-        throw InputError("after the edits a file did not parse (" +
-                         result.outcome.unparsed.begin()->error.message + ")");
-      if (result.outcome.failures.empty()) continue;
-      const Gap& failure = result.outcome.failures.front();
-      throw InputError(fmt::format("after the edits '{}' did not parse ({})", display_path(failure.file),
-                                   failure.cause()));
-    }
-  } catch (const InputError& error) {
-    editor.undo();
-    throw InputError(std::string(error.what()) + "; no file was changed");
-  }
-  for (Finding& finding : result.outcome.findings) {
-    const std::string obstacle = obstacle_to(finding, result.repairs);
-    if (finding.severity != Severity::note && !obstacle.empty())
-      finding.notes.push_back({finding.where, "not fixed: " + obstacle});
-  }
-  fmt::print(stderr, "aligned-check: fixed {} in {}\n", counted(total, "finding"),
-             counted(editor.files_changed(), "file"));
 }
 
 void draw(const std::vector<Unit>& units, const Settings& settings) {
@@ -101,7 +42,7 @@ ExitStatus run(const Options& options, const Toolchain& toolchain) {
   std::set<std::string> files;
   for (const Unit& unit : units) files.insert(unit.file);
   Progress progress(files.size(), Progress::Clock::now());
-  Settings settings{toolchain, options.compilers, options.fix, options.jobs, options.layout_of};
+  Settings settings{toolchain, options.compilers, options.jobs, options.layout_of};
   settings.on_parse = [&](const Unit& unit, const View& view) {
     fmt::print(stderr, "{}", progress.line(display_path(unit.file), view.name(), Progress::Clock::now()));
   };
@@ -116,8 +57,9 @@ ExitStatus run(const Options& options, const Toolchain& toolchain) {
 
   ProjectResult result = check(units, settings, options);
   if (options.verbose) fmt::print(stderr, "{}\n", fmt::join(result.log, "\n"));
-  if (options.fix) fix(units, settings, options, result);
   Outcome& outcome = result.outcome;
+  if (options.fix)
+    fix_findings(units, settings, outcome, [&] { return check(units, settings, options).outcome; });
   if (!options.new_baseline.empty() && !outcome.failures.empty()) {
     fmt::print(stderr, "aligned-check: the baseline was not written, because it would be incomplete\n");
   } else if (!options.new_baseline.empty()) {

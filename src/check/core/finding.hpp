@@ -2,10 +2,14 @@
 
 #include <array>
 #include <compare>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
+
+#include "common/fixes.hpp"
 
 namespace check {
 
@@ -40,15 +44,24 @@ struct Remark {
   auto operator<=>(const Remark&) const = default;
 };
 
+// A parameter that is to become a reference to const.
+struct ByReference {
+  std::string name;    // of the function, without its scope
+  std::string symbol;  // that tells it from its overloads
+  unsigned parameter = 0;
+};
+
+using Repair = std::variant<ByReference, common::Align>;
+
 struct Finding {
   Severity severity;
   Location where;
   std::string message;
   std::vector<Remark> notes;
-  std::string layouts;      // a table, for layout-mismatch
-  std::string repair;       // key of the Repair that would remove it
-  bool on_request = false;  // a note that few users want
-  std::string_view rule;    // filled in by the driver
+  std::string layouts;           // a table, for layout-mismatch
+  std::optional<Repair> repair;  // that would remove it
+  bool on_request = false;       // a note that few users want
+  std::string_view rule;         // filled in by the driver
 };
 
 }  // namespace check

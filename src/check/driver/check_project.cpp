@@ -14,21 +14,13 @@ namespace {
 std::vector<UnitResult> check_each(const std::vector<Unit>& units, const Settings& settings,
                                    const Rules& rules) {
   std::vector<UnitResult> results(units.size());
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t i = next++; i < units.size(); i = next++) {
-      try {
-        results[i] = check_unit(units[i], settings, rules);
-      } catch (const std::exception& error) {
-        results[i].outcome.failures.push_back({units[i].file, error.what()});
-      }
+  in_parallel(units.size(), settings.jobs, [&](std::size_t i) {
+    try {
+      results[i] = check_unit(units[i], settings, rules);
+    } catch (const std::exception& error) {
+      results[i].outcome.failures.push_back({units[i].file, error.what()});
     }
-  };
-  // Both Clang and the rules recurse as deeply as the code nests.
-  const std::optional<unsigned> stack_bytes = 64U << 20U;
-  std::vector<llvm::thread> workers(std::min<std::size_t>(settings.jobs, units.size()));
-  for (llvm::thread& worker : workers) worker = llvm::thread(stack_bytes, work);
-  for (llvm::thread& worker : workers) worker.join();
+  });
   return results;
 }
 
@@ -51,15 +43,16 @@ void remove_repeats(std::vector<Finding>& findings) {
 
 }  // namespace
 
-std::string changed_size(const Sizes& before, const Sizes& after) {
-  for (const auto& [place, size] : before) {
-    const auto now = after.find(place);
-    if (now == after.end() || now->second == size) continue;
-    const auto& [file, index, view, key] = place;
-    return fmt::format("'{}' would go from {} to {} bytes in the {} view of '{}'",
-                       key.substr(0, key.find('@')), size, now->second, view.name(), display_path(file));
-  }
-  return "";
+void in_parallel(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& work) {
+  std::atomic<std::size_t> next = 0;
+  const auto take_turns = [&] {
+    for (std::size_t i = next++; i < count; i = next++) work(i);
+  };
+  // Both Clang and the rules recurse as deeply as the code nests.
+  const std::optional<unsigned> stack_bytes = 64U << 20U;
+  std::vector<llvm::thread> workers(std::min<std::size_t>(jobs, count));
+  for (llvm::thread& worker : workers) worker = llvm::thread(stack_bytes, take_turns);
+  for (llvm::thread& worker : workers) worker.join();
 }
 
 const Rules& all_rules() {
@@ -78,14 +71,11 @@ ProjectResult check_project(const std::vector<Unit>& units, const Settings& sett
   std::vector<RuleData> kept;
   for (const auto& [unit, result] : llvm::zip(units, results)) {
     files.insert(unit.file);
-    for (const auto& [place, size] : result.sizes)
-      project.sizes[{unit.file, kept.size(), place.first, place.second}] = size;
     kept.push_back(std::move(result.for_other_files));
     llvm::append_range(project.outcome.findings, result.outcome.findings);
     add_gaps(project.outcome.failures, result.outcome.failures);
     add_gaps(project.outcome.skipped, result.outcome.skipped);
     project.outcome.unparsed.merge(result.outcome.unparsed);
-    for (const auto& [key, repair] : result.repairs) project.repairs[key].merge(repair);
     project.log.push_back(fmt::format("{}: {}", display_path(unit.file), fmt::join(result.views, ", ")));
   }
   for (const Rule* rule : rules) {

@@ -28,7 +28,7 @@ UnitResult check_as_built(const Unit& unit, const Settings& settings, const Rule
     views.built_devices =
         views.use_device_views(home, true, [](const ViewFacts& facts) { return facts.asked.gpu_target; });
     // Otherwise each rule asks for the host pass where it could matter.
-    const bool reads_host = settings.plan_repairs ||
+    const bool reads_host = settings.plans_edits ||
                             llvm::any_of(rules, [](const Rule* rule) { return rule->reads == Code::host; });
     if (main.asked.device_pass && reads_host) views.use(views.view_of(home, Pass::nvcc_host), true);
   }
@@ -36,12 +36,8 @@ UnitResult check_as_built(const Unit& unit, const Settings& settings, const Rule
     if (rule->compare_views != nullptr)
       add_findings(views.outcome.findings, *rule, rule->compare_views(views));
   }
-  UnitResult result{std::move(views.outcome), std::move(views.repairs), {}, std::move(views.for_other_files)};
-  for (const auto& [view, facts] : views.parsed()) {
-    result.views.push_back(view.name());
-    if (!views.consulted_every_view) continue;
-    for (const auto& [key, layout] : facts.layouts) result.sizes[{view, key}] = layout.size;
-  }
+  UnitResult result{std::move(views.outcome), {}, std::move(views.for_other_files)};
+  for (const auto& [view, facts] : views.parsed()) result.views.push_back(view.name());
   return result;
 }
 

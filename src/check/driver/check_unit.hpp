@@ -9,10 +9,8 @@ using Rules = std::vector<const Rule*>;
 
 struct UnitResult {
   Outcome outcome;
-  Repairs repairs;
   std::vector<std::string> views;  // those that were parsed
   RuleData for_other_files;
-  std::map<std::pair<View, std::string>, std::uint64_t> sizes;  // by record, if every view was consulted
 };
 
 // Parses the views of a file that can differ, and applies the rules.

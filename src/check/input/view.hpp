@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,17 +29,17 @@ struct View {
   std::string name() const;
 };
 
-// Whose functions are parsed. The toolkit's and the standard library's never are.
-enum class Bodies { none, users, with_libraries };
+// Whose functions are parsed. An edit needs the standard library's too, as they instantiate the user's
+// templates.
+enum class Bodies { none, users, with_libraries, all_but_toolkit };
 
 struct Settings {
   Toolchain toolchain;
   std::set<Msvc> compilers;  // named by --msvc
-  bool plan_repairs = false;
   unsigned jobs = 1;
   std::string layout_of;  // a type to lay out even if it belongs to a library
-  // Keys of repairs that change a layout. The files that they concern are asked for obstacles in every view.
-  std::set<std::string> proposed;
+  bool plans_edits = false;
+  std::map<std::string, std::string> edited_texts;         // are read in place of the files
   std::function<void(const Unit&, const View&)> on_parse;  // called from any thread
 };
 

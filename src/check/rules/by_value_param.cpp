@@ -2,6 +2,7 @@
 
 #include "check/ast/dependence.hpp"
 #include "check/ast/words.hpp"
+#include "check/flow/symbols.hpp"
 
 namespace check {
 
@@ -169,8 +170,10 @@ class ParameterFinder {
         found.notes.push_back({found.where, "the parameter is declared here"});
         found.where = program_.locate(use->place);
         found.users_choice = false;
-      } else if (function != nullptr && program_.request.settings.plan_repairs) {
-        found.repair = plan_reference(program_, *function, static_cast<unsigned>(index), facts_.repairs);
+      } else if (function != nullptr) {
+        const FunctionDecl& written = as_written(*function);
+        found.repair = ByReference{written.getNameAsString(), symbol_of(program_, written),
+                                   static_cast<unsigned>(index)};
       }
       if (const FunctionDecl* instance = use != nullptr ? use->caller : function) {
         llvm::append_range(found.notes, program_.instantiation_chain(*instance));

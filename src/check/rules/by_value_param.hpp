@@ -19,7 +19,7 @@ struct AlignedParameter {
   std::optional<std::pair<unsigned, unsigned>> old_library;
   bool never_called = false;  // failing by its declaration alone
   std::vector<Remark> notes;
-  std::string repair;
+  std::optional<Repair> repair;
 };
 
 struct ParameterFacts {
@@ -30,11 +30,5 @@ struct ParameterFacts {
 
 // Works out which versions of MSVC refuse which of a file's parameters.
 Findings find_refused_parameters(UnitViews& views);
-
-// Adds what this view knows of the repair to `repairs`, and returns its key.
-std::string plan_reference(const Program& program, const clang::FunctionDecl& function, unsigned index,
-                           Repairs& repairs);
-// Why a parameter must stay by value; empty if it need not.
-std::string reference_obstacle(const Program& program, const clang::FunctionDecl& function, unsigned index);
 
 }  // namespace check

@@ -12,9 +12,9 @@ struct Rule {
   // `read_view` gets each view of such code. Where no conditional tells nvcc's passes apart, the device pass
   // is the view of the host's code too.
   Code reads = Code::all;
-  void (*read_view)(const Program&, ViewFacts&) = nullptr;
+  std::function<void(const Program&, ViewFacts&)> read_view;
   // For what no single view shows. It may ask for more views.
-  Findings (*compare_views)(UnitViews&) = nullptr;
+  std::function<Findings(UnitViews&)> compare_views;
   // Gets what `compare_views` left in each file's UnitViews::for_other_files.
   Findings (*compare_files)(const std::vector<RuleData>&) = nullptr;
 };

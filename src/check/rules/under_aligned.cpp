@@ -1,4 +1,3 @@
-#include "check/rules/under_aligned.hpp"
 #include <clang/AST/ASTLambda.h>
 
 #include "check/execution/interpreter.hpp"
@@ -102,10 +101,12 @@ class WholeMoves {
                     now.name, now.size, now.alignment, now.size / now.alignment, better, now.size / better),
         {{program_.locate(access.expression->getExprLoc()), "it is moved whole here"}}};
     if (better > common::portable_widest_access) finding.message += " on " + newest_target(program_).name();
-    if (program_.request.settings.plan_repairs) {
-      finding.repair = alignas_key(program_, record, better);
-      facts_.repairs[finding.repair].merge(plan_alignas(program_, record, better));
-    }
+    common::Align repair;
+    repair.type = record_name(record);
+    repair.definition = {now.where.file, now.where.line};
+    repair.size = now.size;
+    repair.alignment = better;
+    finding.repair = repair;
     facts_.findings.push_back(std::move(finding));
   }
 
@@ -116,7 +117,6 @@ class WholeMoves {
 };
 
 void find_under_aligned(const Program& program, ViewFacts& facts) {
-  if (program.request.settings.plan_repairs) find_alignas_obstacles(program, facts.repairs);
   if (llvm::none_of(program.records,
                     [&](const RecordDecl* record) { return better_alignment(program, *record) != 0; }))
     return;
@@ -131,13 +131,6 @@ void find_under_aligned(const Program& program, ViewFacts& facts) {
   }
 }
 
-Findings consult_on_proposals(UnitViews& views) {
-  const Repairs& repairs = views[views.main_view()].repairs;
-  if (llvm::any_of(views.settings.proposed, [&](const std::string& key) { return repairs.contains(key); }))
-    views.consult_every_view();
-  return {};
-}
-
 }  // namespace
 
 const Rule under_aligned_rule{
@@ -146,7 +139,6 @@ const Rule under_aligned_rule{
      "narrow accesses.",
      "Add the alignas that the message names, which aligned-check --fix does. The struct keeps its size."},
     Code::all,
-    find_under_aligned,
-    consult_on_proposals};
+    find_under_aligned};
 
 }  // namespace check

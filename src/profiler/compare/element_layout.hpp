@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "common/layout_change.hpp"
 #include "recording/types.hpp"
 
 namespace coalesce {
@@ -33,15 +34,7 @@ struct ElementLayout {
   bool operator==(const ElementLayout&) const = default;
 };
 
-// How an edit moves the fields of a struct. It is empty for an edit that moves none.
-struct LayoutChange {
-  struct Field {
-    std::uint64_t old_offset = 0, new_offset = 0, size = 0;
-  };
-
-  std::uint64_t old_size = 0, new_size = 0;
-  std::vector<Field> fields;
-};
+using common::LayoutChange;
 
 // None for `char`, which says nothing of what a buffer holds.
 std::optional<ElementLayout> layout_of(const std::vector<Type>& types, TypeId element);

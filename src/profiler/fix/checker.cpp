@@ -13,17 +13,14 @@ using nlohmann::json;
 
 std::filesystem::path own_folder() { return std::filesystem::canonical("/proc/self/exe").parent_path(); }
 
-std::string request_for(const std::vector<Fix>& fixes, json request) {
-  request["fixes"] = json::array();
-  for (const Fix& fix : fixes) request["fixes"].push_back(common::as_mechanical(fix).value());
-  return request.dump(-1, ' ', false, json::error_handler_t::replace);
-}
-
 EditPlan plan_from(const json& answer) {
   EditPlan plan{
       .units = answer.at("units"),
       .obstacle = answer.at("obstacle"),
-      .left_out = {answer.at("why_not_whole"), answer.at("still_by_value"), answer.at("lacks_headers")}};
+      .left_out = {answer.at("why_not_whole"), answer.at("still_by_value"), answer.at("lacks_headers")},
+      .layout_change = {answer.at("old_size"), answer.at("new_size"), {}}};
+  for (const json& field : answer.at("moved_fields"))
+    plan.layout_change.fields.push_back({field.at(0), field.at(1), field.at(2)});
   for (const json& edit : answer.at("edits")) {
     // Bytes, because a comment that moves may be in any encoding.
     const auto bytes = edit.at("bytes").get<std::vector<unsigned char>>();
@@ -43,25 +40,18 @@ Checker::Checker() : program_(own_folder() / "aligned-check") {
   }
 }
 
-std::string Checker::ask(const std::string& request) const {
-  const std::string file = folder_.path() / "request.json";
-  common::write_bytes(file, request);
-  const StepResult answer = run_step({program_, "--plan-edits", file, "-p", database_});
-  if (answer.status != 0) throw FixStopped("the sources could not be read: " + telling_line(answer.errors));
-  return answer.output;
-}
-
-std::vector<EditPlan> Checker::plan(const std::vector<Fix>& fixes, const std::string& database) {
-  database_ = database;
-  const json answer = json::parse(ask(request_for(fixes, {})));
-  sizes_ = answer.at("sizes").dump();
-  std::vector<EditPlan> plans;
-  for (const json& plan : answer.at("plans")) plans.push_back(plan_from(plan));
+EditPlans Checker::plan(const std::vector<Fix>& fixes, const std::string& database) const {
+  json request{{"fixes", json::array()}};
+  for (const Fix& fix : fixes) request["fixes"].push_back(common::as_mechanical(fix).value());
+  const PrivateFolder folder;
+  const std::string file = folder.path() / "request.json";
+  common::write_bytes(file, request.dump(-1, ' ', false, json::error_handler_t::replace));
+  const StepResult step = run_step({program_, "--plan-edits", file, "-p", database});
+  if (step.status != 0) throw FixStopped("the sources could not be read: " + telling_line(step.errors));
+  const json answer = json::parse(step.output);
+  EditPlans plans{{}, answer.at("root").get<std::string>()};
+  for (const json& plan : answer.at("plans")) plans.each.push_back(plan_from(plan));
   return plans;
-}
-
-std::string Checker::broken_layout(const std::vector<Fix>& made) const {
-  return json::parse(ask(request_for(made, {{"sizes", json::parse(sizes_)}}))).at("obstacle");
 }
 
 std::string installed_headers() {

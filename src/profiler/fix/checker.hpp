@@ -1,8 +1,8 @@
 #pragma once
 
 #include "analysis/results/fix_outcome.hpp"
+#include "common/layout_change.hpp"
 #include "common/text_edits.hpp"
-#include "compare/element_layout.hpp"
 #include "session/engine_run.hpp"
 
 namespace coalesce {
@@ -13,7 +13,12 @@ struct EditPlan {
   std::set<std::string> units;  // that include the edited files
   std::string obstacle;         // to all of it
   PartsLeftOut left_out;
-  LayoutChange layout_change;
+  common::LayoutChange layout_change;
+};
+
+struct EditPlans {
+  std::vector<EditPlan> each;  // of the fixes
+  std::filesystem::path root;  // of the project
 };
 
 // aligned-check, which reads the sources for us and writes none. All of it throws FixStopped.
@@ -23,18 +28,10 @@ class Checker {
   Checker();
 
   // `database` is a compile_commands.json or its folder.
-  std::vector<EditPlan> plan(const std::vector<Fix>& fixes, const std::string& database);
-
-  // What the sources' present text breaks of the layouts that `plan` saw; empty if nothing.
-  std::string broken_layout(const std::vector<Fix>& made) const;
+  EditPlans plan(const std::vector<Fix>& fixes, const std::string& database) const;
 
  private:
-  std::string ask(const std::string& request) const;
-
   std::filesystem::path program_;
-  PrivateFolder folder_;
-  std::string database_;
-  std::string sizes_;  // as JSON, which only the checker reads
 };
 
 // The folder that holds aligned/, if the headers are installed with this program.

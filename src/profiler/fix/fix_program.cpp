@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "common/files.hpp"
-#include "common/ownership.hpp"
 #include "fix/candidates.hpp"
 #include "fix/checker.hpp"
 #include "fix/compile_commands.hpp"
@@ -118,13 +117,11 @@ class FixSession {
     const Selection wanted = pending();
     if (wanted.empty()) return;
     listener_.progress("reading the sources");
-    std::vector<EditPlan> plans = checker_.plan(fixes_of(wanted), database_);
-    std::set<std::string> units;
-    for (const EditPlan& plan : plans) units.insert(plan.units.begin(), plan.units.end());
-    root_ = common::project_root(units);
+    EditPlans plans = checker_.plan(fixes_of(wanted), database_);
+    root_ = plans.root;
     plans_.resize(outcome_.attempts.size());
     for (std::size_t i = 0; i < wanted.size(); ++i) {
-      plans_[wanted[i]] = std::move(plans.at(i));
+      plans_[wanted[i]] = std::move(plans.each.at(i));
       adopt(wanted[i]);
     }
   }
@@ -134,9 +131,6 @@ class FixSession {
     Attempt& attempt = outcome_.attempts[index];
     attempt.reason = plan.obstacle;
     attempt.left_out = plan.left_out;
-    for (const common::TextEdit& edit : plan.edits) {
-      if (attempt.reason.empty()) attempt.reason = common::why_not_editable(edit.file, root_);
-    }
     if (!attempt.reason.empty()) {
       attempt.verdict = Attempt::Verdict::refused;
       plans_[index] = {};
@@ -175,10 +169,6 @@ class FixSession {
     Selection all = kept;
     all.insert(all.end(), added.begin(), added.end());
     write(all);
-    if (std::ranges::any_of(fixes, common::part_of<common::ChangesStruct, const Fix>)) {
-      if (std::string broken = checker_.broken_layout(fixes_of(all)); !broken.empty())
-        return {Attempt::Verdict::refused, std::move(broken)};
-    }
     KnownEdit edit;
     for (const std::size_t index : all) edit.layout_changes.push_back(plans_[index].layout_change);
     return bench_.try_sources(edit, [&](bool are_in) { write(are_in ? all : Selection()); });

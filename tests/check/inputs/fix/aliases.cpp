@@ -16,7 +16,7 @@ void to_scalar(Pair p, double& out) { out = 10; out += p.a; }
 double through_a_global(Pair p) { move_origin(); return p.a; }
 double through_a_member(Pair p, Cursor cursor) { advance(cursor); return p.a; }
 struct Swapper { Swapper(Pair p, Pair* to) { to->a = p.b; to->b = p.a; } };
-double unrelated(Pair p, int* count, const double* weight) { ++*count; return p.a * scale * *weight; }
+double only_reads(Pair p, const double* weight) { return p.a * scale * *weight; }
 Pair doubled(Pair p) { Pair result = p; result.add(p); return result; }
 struct Keeper { Keeper(Pair p, double* out) : held(p) { *out = 0; } Pair held; };
 

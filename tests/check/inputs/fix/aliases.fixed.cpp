@@ -16,7 +16,7 @@ void to_scalar(const Pair& p_in, double& out) { Pair p = p_in; out = 10; out += 
 double through_a_global(const Pair& p_in) { Pair p = p_in; move_origin(); return p.a; }
 double through_a_member(const Pair& p_in, Cursor cursor) { Pair p = p_in; advance(cursor); return p.a; }
 struct Swapper { Swapper(const Pair& p_in, Pair* to) { Pair p = p_in; to->a = p.b; to->b = p.a; } };
-double unrelated(const Pair& p, int* count, const double* weight) { ++*count; return p.a * scale * *weight; }
+double only_reads(const Pair& p, const double* weight) { return p.a * scale * *weight; }
 Pair doubled(const Pair& p) { Pair result = p; result.add(p); return result; }
 struct Keeper { Keeper(const Pair& p, double* out) : held(p) { *out = 0; } Pair held; };
 

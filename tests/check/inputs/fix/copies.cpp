@@ -1,5 +1,6 @@
 // Each function would behave differently if it only took a reference to const.
 #undef NDEBUG
+#include <algorithm>
 #include <cassert>
 #include <functional>
 #include <memory>
@@ -31,6 +32,25 @@ struct Queue {
 };
 void sink(Owner) {}
 
+struct Entity { Cell position; int kind; };
+struct Reset { ~Reset() { global.x = 0; } };
+void clear_in_another_file();
+int by_other_file(Cell c) { clear_in_another_file(); return c.x; }
+int by_destructor(Cell c) { { Reset reset; } return c.x; }
+int by_table(Cell** cells, Cell c) { cells[0]->x -= c.x; return c.x; }
+int by_reordering(std::vector<Entity>& all, Cell c) { std::reverse(all.begin(), all.end()); return c.x; }
+void by_growth(std::vector<Entity>& all, Cell c) { for (int i = 0; i < 9; ++i) all.push_back({c, i}); }
+int clear() { return global.x = 0; }
+struct InTurn { InTurn(Cell c, int) : seen(c.x) {} int seen; };
+int kind_of(Cell&) { return 0; }
+int kind_of(const Cell&) { return 1; }
+int stays_const(const Cell c) { clear(); return kind_of(c); }
+int kept_reference(Cell c) { const int& x = c.x; clear(); return x; }
+struct alignas(16) Tally { Tally() = default; Tally(const Tally& other) : copies(other.copies + 1) {} int copies = 0; };
+int counts_copies(Tally tally) { return tally.copies; }
+struct alignas(16) Batch { std::vector<int> items; };
+void send(Batch) {}
+
 Cell& fresh() { return global = {1}; }
 
 int main() {
@@ -47,6 +67,21 @@ int main() {
   assert(own_type(fresh(), 0) == 1);
   Queue queue;
   assert(queue.refill(queue.cells[0]) == 1);
+  assert(by_other_file(fresh()) == 1 && by_destructor(fresh()) == 1);
+  Cell* table[] = {&fresh()};
+  assert(by_table(table, global) == 1);
+  std::vector<Entity> all{{{3}, 0}, {{8}, 1}};
+  assert(by_reordering(all, all[0].position) == 3);
+  by_growth(all, all[0].position);
+  assert(all.back().position.x == 8);
+  const InTurn in_turn{fresh(), clear()};
+  assert(in_turn.seen == 1);
+  assert(stays_const(fresh()) == 1 && kept_reference(fresh()) == 1);
+  const Tally tally;
+  assert(counts_copies(tally) == 1);
+  Batch batch{{1}};
+  send(std::move(batch));
+  assert(batch.items.empty());
   Owner owner{std::make_unique<int>()};
   sink(std::move(owner));
   assert(owner.held == nullptr);

@@ -7,7 +7,7 @@ extern "C" void from_c(Line line) {}
 void defined_elsewhere(Line line);
 void overloaded(Line line) {}
 void overloaded(Line&& line) {}
-struct Changes { Line held; Changes(Line line) : held(line) { line.bytes[0] = 0; } };
+int stir(); struct Late { int first; Line held; Late(Line line) : first(stir()), held(line) {} };
 #define DECLARE(name) void name(Line line) {}
 DECLARE(generated)
 

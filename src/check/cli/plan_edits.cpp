@@ -1,0 +1,63 @@
+#include "check/cli/plan_edits.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "check/core/source_text.hpp"
+#include "check/fixes/planner.hpp"
+
+namespace check {
+namespace {
+
+using nlohmann::json;
+
+std::vector<Request> requests_in(const std::string& file) try {
+  std::vector<Request> requests;
+  const json request = json::parse(read_text(file));
+  for (common::MechanicalFix fix : request.at("fixes")) {
+    const auto resolve = [](common::SourceLine& line) {
+      if (!line.file.empty()) line.file = full_path(line.file);
+    };
+    std::ranges::for_each(common::part_of<common::OnLines>(fix)->accesses, resolve);
+    if (auto* part = common::part_of<common::OnStruct>(fix)) resolve(part->definition);
+    if (auto* part = common::part_of<common::OnVariable>(fix)) resolve(part->definition);
+    requests.emplace_back(std::move(fix));
+  }
+  return requests;
+} catch (const std::exception& error) {
+  throw InputError(std::string("--plan-edits: ") + error.what());
+}
+
+json answer_for(const ProvedEdits& proved) {
+  json edits = json::array(), fields = json::array();
+  for (const common::TextEdit& edit : proved.edits) {
+    // Bytes, because a comment that moves may be in any encoding.
+    edits.push_back({{"file", edit.file},
+                     {"offset", edit.offset},
+                     {"length", edit.length},
+                     {"bytes", std::vector<unsigned char>(edit.text.begin(), edit.text.end())}});
+  }
+  for (const auto& field : proved.layout_change.fields)
+    fields.push_back({field.old_offset, field.new_offset, field.size});
+  return {{"edits", edits},
+          {"obstacle", proved.obstacle},
+          {"why_not_whole", proved.why_not_whole},
+          {"still_by_value", proved.still_by_value},
+          {"units", proved.units},
+          {"lacks_headers", proved.lacks_headers},
+          {"old_size", proved.layout_change.old_size},
+          {"new_size", proved.layout_change.new_size},
+          {"moved_fields", fields}};
+}
+
+}  // namespace
+
+std::string plan_edits(const std::string& request_file, const std::vector<Unit>& units,
+                       const Settings& settings) {
+  json plans = json::array();
+  for (const ProvedEdits& proved : prove_edits(requests_in(request_file), units, settings))
+    plans.push_back(answer_for(proved));
+  const json answer{{"plans", plans}, {"root", root_of(units).generic_string()}};
+  return answer.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace check

@@ -1,0 +1,237 @@
+#include <llvm/ADT/StringExtras.h>
+
+#include "check/core/source_text.hpp"
+#include "check/fixes/places.hpp"
+#include "check/fixes/struct_conditions.hpp"
+#include "check/flow/known_functions.hpp"
+#include "check/flow/symbols.hpp"
+
+namespace check {
+
+using namespace clang;
+
+namespace {
+
+// Holds for this instantiation, and for others only if they are laid out like it. Empty if there is no such
+// test.
+std::string condition_for(const RecordDecl& record) {
+  const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(&record);
+  const ClassTemplateDecl* family = cast<CXXRecordDecl>(as_written(record)).getDescribedClassTemplate();
+  if (instance == nullptr || family == nullptr) return "";
+  std::vector<std::string> tests;
+  for (const auto& [parameter, argument] :
+       llvm::zip(*family->getTemplateParameters(), instance->getTemplateArgs().asArray())) {
+    const std::string name = plain_name(*parameter).str();
+    if (name.empty()) continue;
+    if (argument.getKind() == TemplateArgument::Integral && !argument.getIntegralType()->isEnumeralType()) {
+      tests.push_back(fmt::format("{} == {}", name, argument.getAsIntegral().getExtValue()));
+    } else if (argument.getKind() == TemplateArgument::Type && !argument.getAsType()->isIncompleteType()) {
+      tests.push_back(fmt::format("sizeof({}) == {}", name,
+                                  record.getASTContext().getTypeSize(argument.getAsType()) / 8));
+    }
+  }
+  return llvm::join(tests, " && ");
+}
+
+// For the other instantiations: alignas may not ask for less, and GCC warns of alignas(0). Empty if too
+// involved.
+std::string natural_alignment_of(const Program& program, const RecordDecl& pattern) {
+  std::set<std::string> parts;
+  for (const QualType part : parts_of(pattern)) {
+    QualType element = program.context.getBaseElementType(part);
+    // A member's name is not yet known in the head of its class.
+    for (const TypedefType* alias = element->getAs<TypedefType>();
+         alias != nullptr && alias->getDecl()->getDeclContext() == &pattern;
+         alias = element->getAs<TypedefType>())
+      element = alias->desugar();
+    parts.insert("alignof(" + type_name(element, program.context) + ")");
+  }
+  if (parts.size() == 2) return fmt::format("{0} < {1} ? {1} : {0}", *parts.begin(), *parts.rbegin());
+  return parts.size() == 1 ? *parts.begin() : "";
+}
+
+// As in `struct EXPORT Name`. A macro counts even if it is empty in this build.
+bool may_have_gnu_attribute(const Program& program, const RecordDecl& record) {
+  const std::optional<Token> next =
+      Lexer::findNextToken(record.getInnerLocStart(), program.manager, program.context.getLangOpts());
+  return next && next->is(tok::raw_identifier) && next->getLocation() != record.getLocation() &&
+         next->getLocation() != record.getQualifierLoc().getBeginLoc();
+}
+
+void add_alignas(const Program& program, const RecordDecl& record, unsigned alignment, Plan& plan) {
+  const RecordDecl& written = as_written(record);
+  const SourceLocation keyword = written.getInnerLocStart();
+  const std::string place = program.place_name(keyword);
+  if (keyword.isMacroID() || !program.text(keyword).equals_insensitive(written.getKindName()))
+    return plan.refuse(place + " declares it by a macro");
+  if (written.hasAttr<AlignedAttr>()) return plan.refuse(place + " already requests an alignment");
+  if (may_have_gnu_attribute(program, written)) {
+    return plan.refuse(
+        place +
+        " has an attribute or macro before its name, and GCC 12 refuses alignas beside __attribute__");
+  }
+  std::string request = std::to_string(alignment);
+  if (&written != &record) {
+    // The condition holds sizes, so it is written for one platform. The trial parse checks the others.
+    if (program.request.view.on_windows() != runs_on_windows) return;
+    const std::string condition = condition_for(record), natural = natural_alignment_of(program, written);
+    if (condition.empty() || natural.empty())
+      return plan.refuse(
+          place + " is a template, and no short test on its arguments would spare its other instantiations");
+    request = fmt::format("{} ? {} : {}", condition, alignment, natural);
+  }
+  const SourceLocation after = keyword.getLocWithOffset(static_cast<int>(written.getKindName().size()));
+  plan.edits.insert(inserting(program, after, " alignas(" + request + ")"));
+}
+
+// The record, or every instantiation that its condition takes in.
+std::vector<const RecordDecl*> aligned_with(const Program& program, const RecordDecl& record) {
+  if (&as_written(record) == &record) return {&record};
+  std::vector<const RecordDecl*> records;
+  for (const RecordDecl* other : program.records) {
+    if (&as_written(*other) == &as_written(record) && condition_for(*other) == condition_for(record))
+      records.push_back(other);
+  }
+  return records;
+}
+
+// The struct, if aligning `record` would move one of its members or change its size.
+const RecordDecl* changed_holder(const RecordDecl* outer, const RecordDecl& record, unsigned alignment) {
+  if (outer == nullptr || outer == &record || !contains(*outer, record)) return nullptr;
+  const ASTRecordLayout& layout = outer->getASTContext().getASTRecordLayout(outer);
+  const auto is_displaced = [&](QualType type, std::uint64_t offset) {
+    const RecordDecl* inner = record_of(type);
+    return inner != nullptr && contains(*inner, record) &&
+           (offset % alignment != 0 || changed_holder(inner, record, alignment) != nullptr);
+  };
+  bool changes = size_in_bytes(*outer) % alignment != 0 || outer->hasAttr<PackedAttr>() ||
+                 outer->hasAttr<MaxFieldAlignmentAttr>();
+  for (const FieldDecl* field : outer->fields())
+    changes |=
+        is_displaced(field->getType(),
+                     field->hasAttr<PackedAttr>() ? 1 : layout.getFieldOffset(field->getFieldIndex()) / 8);
+  if (const auto* derived = dyn_cast<CXXRecordDecl>(outer)) {
+    for (const CXXBaseSpecifier& base : derived->bases()) {
+      const auto offset = base.isVirtual()
+                              ? 1
+                              : layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity();
+      changes |= is_displaced(base.getType(), static_cast<std::uint64_t>(offset));
+    }
+  }
+  return changes ? outer : nullptr;
+}
+
+// A library's structs are found through types such as std::vector<std::pair<int, Record>>.
+const RecordDecl* changed_holder_in(QualType type, const RecordDecl& record, unsigned alignment) {
+  const RecordDecl* outer =
+      record_of(QualType(type.getNonReferenceType()->getPointeeOrArrayElementType(), 0));
+  const RecordDecl* changed = changed_holder(outer, record, alignment);
+  for (const QualType argument : type_arguments(outer)) {
+    if (changed == nullptr && !argument.isNull()) changed = changed_holder_in(argument, record, alignment);
+  }
+  return changed;
+}
+
+void require_same_layouts(const Program& program, const RecordDecl& record, unsigned alignment, Plan& plan) {
+  const std::uint64_t size = size_in_bytes(record), natural = alignment_in_bytes(record);
+  if (size % alignment != 0 || natural > alignment) {
+    plan.refuse(fmt::format("{} gives it {} bytes, aligned to {}, in the {} view",
+                            program.place_name(record.getLocation()), size, natural,
+                            program.request.view.name()));
+  }
+  const auto refuse_for = [&](const RecordDecl* holder, SourceLocation place) {
+    if (holder != nullptr)
+      plan.refuse(program.place_name(place) + " has it within '" + record_name(*holder) +
+                  "', whose layout would change");
+  };
+  for (const RecordDecl* outer : program.records)
+    refuse_for(changed_holder(outer, record, alignment), outer->getLocation());
+  for (const ValueDecl* variable : program.variables)
+    refuse_for(changed_holder_in(variable->getType(), record, alignment), variable->getLocation());
+}
+
+// The compiler aligns what it lays out itself. Any other memory that is used as the struct must be aligned
+// already.
+std::string less_aligned_memory(const ProjectFacts& facts, const std::string& family, unsigned alignment,
+                                bool is_resized) {
+  FirstObstacle by_cast, otherwise;
+  for (const PointerUse& use : facts.pointers.uses) {
+    const bool is_cast = use.kind == PointerUse::Kind::cast;
+    if ((!is_cast && use.kind != PointerUse::Kind::access) || !use.type->reaches.contains(family)) continue;
+    for (const auto& [object, step] : facts.pointers[use.value]) {
+      if (object->is_integer()) continue;
+      const std::string source = fmt::format("{} ({})", object->description, line_of(object->place));
+      FirstObstacle& obstacle = is_cast ? by_cast : otherwise;
+      if (!use.type->holds.contains(family)) {
+        if (use.type->is_record && object->type->is_record && object->type != use.type)
+          obstacle.note(use.place, "reads pointers to it out of another type, from " + source);
+      } else if (step < alignment && !is_resized) {
+        obstacle.note(use.place, fmt::format("{} from {}, at an offset that may be no multiple of {}",
+                                             is_cast ? "casts other memory to it" : "finds it in memory",
+                                             source, alignment));
+      } else if (!object->type->holds.contains(family) && object->alignment < alignment) {
+        obstacle.note(use.place, fmt::format("{} from {}, which is not known to be aligned to {}",
+                                             is_cast ? "casts other memory to it" : "finds it in memory",
+                                             source, alignment));
+      }
+    }
+  }
+  return by_cast.text().empty() ? otherwise.text() : by_cast.text();
+}
+
+void pass_by_reference(const Program& program, const RecordDecl& record, FixPlan& plan) {
+  const auto holds_it = [&](QualType type) {
+    return record_of(type) != nullptr && contains(*record_of(type), record);
+  };
+  for (const FunctionDecl* function : program.functions) {
+    for (const ParmVarDecl* parameter : function->parameters()) {
+      if (!holds_it(parameter->getType()) || is_device_only(*function)) continue;
+      const unsigned index = parameter->getFunctionScopeIndex();
+      const std::string key = fmt::format("'{}'\n{} {}", function_name(as_written(*function)),
+                                          symbol_of(program, as_written(*function)), index);
+      plan_reference(program, *function, index, plan.references[key]);
+    }
+  }
+  for (const auto& [signature, owner] : program.signatures) {
+    if (llvm::any_of(signature.getTypePtr()->getParamTypes(), holds_it))
+      plan.references["a function type"].refuse(program.place_name(signature.getBeginLoc()) +
+                                                " is no function to edit");
+  }
+}
+
+}  // namespace
+
+void plan_alignment(const Program& program, const RecordDecl& record, unsigned alignment, FixPlan& plan) {
+  const LangOptions& language = program.context.getLangOpts();
+  const std::string place = program.place_name(record.getLocation());
+  const std::string unit = display_path(program.request.unit.file);
+  if (!language.CPlusPlus11) plan.refuse(place + " is compiled as C, or as C++ before C++11, in " + unit);
+  if (alignment > host_allocation_alignment && !language.CPlusPlus17 && !language.AlignedAllocation) {
+    plan.refuse(fmt::format(
+        "{} is compiled as C++ before C++17 in {}, where 'new' and std::vector align to {} at most", place,
+        unit, host_allocation_alignment));
+  }
+  add_alignas(program, record, alignment, plan);
+  // The steps were taken in the old size. A new order's own condition shows that each is of whole elements.
+  const bool is_resized = !plan.reordered.empty();
+  plan.conditions.emplace_back([=, family = family_of(record)](const ProjectFacts& facts) {
+    return less_aligned_memory(facts, family, alignment, is_resized);
+  });
+  require_all_uses_known(program, record, Exposure::To::alignment, plan);
+  constexpr unsigned most_on_old_stack = 4;
+  if (alignment <= most_on_old_stack || !program.request.blame_by_value_for_alignas) return;
+  for (const RecordDecl* aligned : aligned_with(program, record)) pass_by_reference(program, *aligned, plan);
+}
+
+void plan_fix(const Program& program, const common::Align& fix, FixPlan& plan) {
+  const auto alignment = static_cast<unsigned>(fix.alignment);
+  for (const RecordDecl* record : find_struct(program, fix, plan)) {
+    if (!llvm::isPowerOf2_64(fix.alignment)) return plan.refuse("an alignment must be a power of two");
+    for (const RecordDecl* aligned : aligned_with(program, *record))
+      require_same_layouts(program, *aligned, alignment, plan);
+    plan_alignment(program, *record, alignment, plan);
+  }
+  if (fix.moves_whole) plan_whole_moves(program, fix, plan.whole_moves, plan.lacks_headers);
+}
+
+}  // namespace check

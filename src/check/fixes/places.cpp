@@ -1,0 +1,105 @@
+#include "check/fixes/places.hpp"
+
+#include "check/core/code_page.hpp"
+
+namespace check {
+
+using namespace clang;
+
+namespace {
+
+StringRef line_end_in(StringRef text) {
+  return text.take_front(text.find('\n') + 1).ends_with("\r\n") ? "\r\n" : "\n";
+}
+
+std::size_t first_declaration_in(const Program& program, FileID file) {
+  for (const Decl* declaration : program.context.getTranslationUnitDecl()->decls()) {
+    const SourceLocation start = program.manager.getExpansionLoc(declaration->getBeginLoc());
+    if (start.isValid() && program.manager.getFileID(start) == file)
+      return program.manager.getFileOffset(start);
+  }
+  return 0;
+}
+
+// After the last include that comes before any code, and in no conditional that has ended by then.
+std::size_t offset_for_include(StringRef text, std::size_t code_starts) {
+  std::size_t offset = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+  std::vector<std::size_t> outside;
+  for (std::size_t start = offset, end = 0; (end = text.find('\n', start)) < code_starts; start = end + 1) {
+    StringRef line = text.slice(start, end).trim();
+    if (!line.consume_front("#")) continue;
+    line = line.ltrim();
+    const bool opens_comment = line.contains("/*") && !line.contains("*/");
+    if ((line.starts_with("include") || line == "pragma once") && !opens_comment) offset = end + 1;
+    if (line.starts_with("if")) outside.push_back(offset);
+    if (outside.empty()) continue;
+    if (line.starts_with("el") || line.starts_with("endif")) offset = outside.back();
+    if (line.starts_with("endif")) outside.pop_back();
+  }
+  return offset;
+}
+
+}  // namespace
+
+bool is_profiled_view(const Program& program) {
+  const View& view = program.request.view;
+  return view.pass == Pass::device && view.on_windows() == runs_on_windows && !view.library_target;
+}
+
+std::vector<const VarDecl*> find_variable(const Program& program, const common::OnVariable& fix, Plan& plan) {
+  plan.if_never_found = fix.variable.empty() ? "the profile does not name it; build with -lineinfo -g"
+                                             : "its definition is in none of the project's own files";
+  std::vector<const VarDecl*> found;
+  for (const ValueDecl* value : program.variables) {
+    if (is_profiled_view(program) && isa<VarDecl>(value) && plain_name(*value) == fix.variable &&
+        covers_any(program, value->getSourceRange(), fix.definition))
+      found.push_back(cast<VarDecl>(value));
+  }
+  plan.is_found |= !found.empty();
+  return found;
+}
+
+bool covers_any(const Program& program, SourceRange range, ArrayRef<common::SourceLine> lines) {
+  const Location first = program.locate(range.getBegin()), last = program.locate(range.getEnd());
+  return llvm::any_of(lines, [&](const common::SourceLine& line) {
+    return line.file == first.file && first.line <= line.line && line.line <= last.line;
+  });
+}
+
+SourceLocation end_of(const Program& program, SourceRange range) {
+  return Lexer::getLocForEndOfToken(range.getEnd(), 0, program.manager, program.context.getLangOpts());
+}
+
+common::TextEdit inserting(const Program& program, SourceLocation place, StringRef text) {
+  return replacing(program, place, place, text);
+}
+
+common::TextEdit replacing(const Program& program, SourceLocation from, SourceLocation up_to,
+                           StringRef text) {
+  const unsigned offset = program.manager.getFileOffset(from);
+  return {program.locate(from).file, offset, program.manager.getFileOffset(up_to) - offset,
+          restore_false_backslashes(text)};
+}
+
+StringRef file_text(const Program& program, SourceLocation place) {
+  return program.manager.getBufferData(program.manager.getFileID(place));
+}
+
+std::string break_before(const Program& program, SourceLocation place) {
+  const StringRef text = file_text(program, place);
+  const StringRef before = text.take_front(program.manager.getFileOffset(place));
+  const StringRef indent = before.drop_front(before.rfind('\n') + 1);
+  return indent.trim().empty() ? (line_end_in(text) + indent).str() : " ";
+}
+
+void add_include(const Program& program, SourceLocation place, StringRef header, common::TextEdits& edits) {
+  const FileID file = program.manager.getFileID(program.manager.getExpansionLoc(place));
+  const StringRef text = program.manager.getBufferData(file);
+  const std::string line = fmt::format("#include <{}>", header.str());
+  if (text.contains(line)) return;
+  const std::size_t offset = offset_for_include(text, first_declaration_in(program, file));
+  edits.insert(inserting(program, program.manager.getComposedLoc(file, static_cast<unsigned>(offset)),
+                         line + line_end_in(text).str()));
+}
+
+}  // namespace check

@@ -1,0 +1,35 @@
+// Where in the text an edit goes.
+#pragma once
+
+#include "check/fixes/plan.hpp"
+
+namespace check {
+
+// Whether it can be edited in place: neither end comes from a macro.
+inline bool is_written_out(clang::SourceRange range) {
+  return range.getBegin().isFileID() && range.getEnd().isFileID();
+}
+
+// The device pass on this platform, which is what a profile speaks of.
+bool is_profiled_view(const Program& program);
+
+// The variable in each instance of its function.
+std::vector<const clang::VarDecl*> find_variable(const Program& program, const common::OnVariable& fix,
+                                                 Plan& plan);
+
+bool covers_any(const Program& program, clang::SourceRange range, llvm::ArrayRef<common::SourceLine> lines);
+
+clang::SourceLocation end_of(const Program& program, clang::SourceRange range);
+common::TextEdit inserting(const Program& program, clang::SourceLocation place, llvm::StringRef text);
+common::TextEdit replacing(const Program& program, clang::SourceLocation from, clang::SourceLocation up_to,
+                           llvm::StringRef text);
+
+llvm::StringRef file_text(const Program& program, clang::SourceLocation place);
+// The file's own line end and this line's indent; a space if something comes before it on the line.
+std::string break_before(const Program& program, clang::SourceLocation place);
+
+// Adds an #include to the file that holds `place`, unless it has it.
+void add_include(const Program& program, clang::SourceLocation place, llvm::StringRef header,
+                 common::TextEdits& edits);
+
+}  // namespace check

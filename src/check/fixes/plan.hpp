@@ -1,0 +1,61 @@
+#pragma once
+
+#include "check/flow/project_facts.hpp"
+#include "common/fixes.hpp"
+#include "common/text_edits.hpp"
+
+namespace check {
+
+// What only all files together can show. It returns the obstacle, or nothing if it holds.
+using Condition = std::function<std::string(const ProjectFacts&)>;
+
+// Edits that are made together or not at all. Every view of every file may add to it.
+struct Plan {
+  common::TextEdits edits;
+  std::string obstacle;
+  std::vector<Condition> conditions;
+  std::string if_never_found;  // the obstacle, unless some view sets `is_found`
+  std::string if_unchanged;    // the obstacle, unless some view adds an edit
+  bool is_found = false;
+
+  // The first reason stays. An empty one is none.
+  void refuse(const std::string& reason);
+  // For text that several instances of a template share. Unless each gives these edits, none is made.
+  void agree_on(const std::string& place, const common::TextEdits& same);
+  void merge(const Plan& other);
+  std::string first_obstacle(const ProjectFacts& facts) const;
+
+ private:
+  std::map<std::string, common::TextEdits> agreed_;
+};
+
+struct FixPlan : Plan {
+  Plan whole_moves;                        // that an edit to a struct calls for, but can do without
+  std::map<std::string, Plan> references;  // likewise, by the name of the function
+  std::set<std::string> reordered;         // the structs whose layout it is meant to change
+  bool reaches_every_file = false;
+  bool depends_on_platform = false;  // even without an #if
+  bool lacks_headers = false;
+
+  void merge(const FixPlan& other);
+  bool concerns_view() const {
+    return is_found || !edits.empty() || whole_moves.is_found || !references.empty();
+  }
+};
+
+// Each adds what one view shows. A kind of fix that has none does not compile.
+void plan_fix(const Program& program, const ByReference& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::Align& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::GridConstant& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::MoveWhole& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::PadRows& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::ReorderFields& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::WarpAccess& fix, FixPlan& plan);
+
+// The parts of those that other fixes use too.
+void plan_reference(const Program& program, const clang::FunctionDecl& function, unsigned index, Plan& plan);
+void plan_alignment(const Program& program, const clang::RecordDecl& record, unsigned alignment,
+                    FixPlan& plan);
+void plan_whole_moves(const Program& program, const common::OnElements& fix, Plan& plan, bool& lacks_headers);
+
+}  // namespace check

@@ -1,0 +1,212 @@
+#include "check/fixes/planner.hpp"
+
+#include <llvm/Support/CrashRecoveryContext.h>
+
+#include <mutex>
+
+#include "check/core/source_text.hpp"
+#include "check/driver/check_project.hpp"
+#include "check/fixes/plan.hpp"
+#include "check/fixes/trial_parse.hpp"
+#include "common/ownership.hpp"
+
+namespace check {
+namespace {
+
+// What a view leaves for its unit.
+struct ViewPlans {
+  SeenText seen;
+  std::set<std::size_t> concerns;  // the indices of requests
+  bool needs_other_platforms = false;
+};
+
+void plan_request(const Program& program, const Request& request, FixPlan& plan) {
+  if (const auto* reference = std::get_if<ByReference>(&request)) return plan_fix(program, *reference, plan);
+  std::visit([&](const auto& fix) { plan_fix(program, fix, plan); },
+             std::get<common::MechanicalFix>(request));
+}
+
+bool is_compiled(const Unit& unit, const View& view) {
+  return (unit.language != Language::cuda || view.pass != Pass::plain_host) && !view.library_target;
+}
+
+class Planner {
+ public:
+  Planner(const std::vector<Request>& requests, const std::vector<Unit>& units, const Settings& settings)
+      : requests_(requests),
+        settings_(settings),
+        root_(root_of(units)),
+        plans_(requests.size()),
+        proved_(requests.size()) {
+    const Rule planning{{"edits", ""},
+                        Code::all,
+                        std::bind_front(&Planner::read_view, this),
+                        std::bind_front(&Planner::finish_unit, this)};
+    const Outcome outcome = check_project(units, settings, {&planning}).outcome;
+    if (!outcome.failures.empty()) {
+      const Gap& failure = outcome.failures.front();
+      unparsed_ = fmt::format("'{}' could not be parsed ({})", display_path(failure.file), failure.cause());
+    }
+    facts_.unseen.set_root(root_);
+    facts_.pointers.solve();
+  }
+
+  std::vector<ProvedEdits> prove() {
+    std::vector<std::vector<std::size_t>> batches;
+    for (std::size_t index = 0; index < plans_.size(); ++index) {
+      conclude(plans_[index], proved_[index]);
+      if (!proved_[index].obstacle.empty()) continue;
+      const auto fits = [&](const auto& batch) {
+        return !common::clash(edits_of(batch), proved_[index].edits);
+      };
+      const auto batch = llvm::find_if(batches, fits);
+      (batch != batches.end() ? *batch : batches.emplace_back()).push_back(index);
+    }
+    for (const auto& batch : batches) try_in_memory(batch);
+    for (ProvedEdits& each : proved_) {
+      if (!each.obstacle.empty()) each = {.obstacle = each.obstacle, .lacks_headers = each.lacks_headers};
+    }
+    return proved_;
+  }
+
+ private:
+  void read_view(const Program& program, ViewFacts& view_facts) {
+    ViewPlans& left = view_facts.rules.of<ViewPlans>();
+    std::vector<FixPlan> plans(requests_.size());
+    for (std::size_t index = 0; index < plans.size(); ++index) {
+      plan_request(program, requests_[index], plans[index]);
+      if (!plans[index].concerns_view()) continue;
+      left.concerns.insert(index);
+      left.needs_other_platforms |=
+          plans[index].reaches_every_file && (plans[index].depends_on_platform || view_facts.asked.any());
+    }
+    const std::scoped_lock lock(turn_);
+    for (const auto& [all, more] : llvm::zip(plans_, plans)) all.merge(more);
+    if (!is_compiled(program.request.unit, program.request.view)) return;
+    // A crash that the parser's own guard caught would leave the lock held.
+    if (!llvm::CrashRecoveryContext().RunSafely([&] { facts_.add(program); }))
+      crashed_ = display_path(program.request.unit.file);
+    left.seen = text_seen_by(program);
+  }
+
+  Findings finish_unit(UnitViews& views) {
+    const auto needs_others = [](const auto& view) {
+      return view.second.rules.template of<ViewPlans>().needs_other_platforms;
+    };
+    if (llvm::any_of(views.parsed(), needs_others)) views.consult_every_view();
+    const std::scoped_lock lock(turn_);
+    add_state(views, before_);
+    for (const auto& [view, view_facts] : views.parsed()) {
+      ViewPlans& left = view_facts.rules.of<ViewPlans>();
+      for (const std::size_t index : left.concerns) proved_[index].units.insert(views.unit.file);
+      for (const auto& [file, bytes] : left.seen) includers_[file].insert(views.unit.file);
+      for (const ParseError& error : view_facts.errors) {
+        if (error.harmless) leave_out(left.seen, *error.harmless);
+        // In the views that the build uses, such an error fails the file instead.
+        if (!error.harmless && view.platform != views.main_view().platform) left.seen.clear();
+      }
+      facts_.unseen.add(left.seen);
+    }
+    return {};
+  }
+
+  std::string obstacle_to(const Plan& plan) const {
+    std::string obstacle = plan.first_obstacle(facts_);
+    std::set<std::string> files;
+    for (const common::TextEdit& edit : plan.edits) files.insert(edit.file);
+    for (const std::string& file : files) {
+      if (obstacle.empty()) obstacle = common::why_not_editable(file, root_);
+      if (obstacle.empty() && is_utf16(read_file(file)))
+        obstacle = display_path(file) + " is saved as UTF-16; save it as UTF-8";
+    }
+    return obstacle;
+  }
+
+  void conclude(const FixPlan& plan, ProvedEdits& proved) const {
+    proved.lacks_headers = plan.lacks_headers;
+    const bool needs_unparsed = !unparsed_.empty() && (plan.reaches_every_file || !plan.is_found);
+    proved.obstacle = !crashed_.empty() ? "the pointers of '" + crashed_ + "' could not be followed"
+                      : needs_unparsed  ? unparsed_
+                                        : obstacle_to(plan);
+    if (!proved.obstacle.empty()) return;
+    proved.edits = plan.edits;
+    const auto add_if_possible = [&](const Plan& part) {
+      std::string obstacle = obstacle_to(part);
+      if (obstacle.empty() && common::clash(proved.edits, part.edits)) obstacle = "its edits would overlap";
+      if (obstacle.empty()) proved.edits.insert(part.edits.begin(), part.edits.end());
+      return obstacle;
+    };
+    proved.why_not_whole = add_if_possible(plan.whole_moves);
+    for (const auto& [function, reference] : plan.references) {
+      if (const std::string obstacle = add_if_possible(reference); !obstacle.empty()) {
+        proved.still_by_value.insert(
+            fmt::format("{} still takes it by value, which 32-bit MSVC before 2017 refuses: {}",
+                        function.substr(0, function.find('\n')), obstacle));
+      }
+    }
+    for (const common::TextEdit& edit : proved.edits) {
+      if (const auto units = includers_.find(edit.file); units != includers_.end())
+        proved.units.insert(units->second.begin(), units->second.end());
+    }
+  }
+
+  common::TextEdits edits_of(llvm::ArrayRef<std::size_t> batch) const {
+    common::TextEdits edits;
+    for (const std::size_t index : batch)
+      edits.insert(proved_[index].edits.begin(), proved_[index].edits.end());
+    return edits;
+  }
+
+  // All at once, since that nearly always passes. Returns whether it did.
+  bool passes_together(llvm::ArrayRef<std::size_t> batch) {
+    std::set<std::string> units, reordered;
+    for (const std::size_t index : batch) {
+      units.insert(proved_[index].units.begin(), proved_[index].units.end());
+      reordered.insert(plans_[index].reordered.begin(), plans_[index].reordered.end());
+    }
+    const ProjectState after = state_after(edits_of(batch), units, before_, settings_);
+    const std::string damage = damage_in(before_, after, reordered);
+    proved_[batch.back()].obstacle = damage;
+    for (const std::size_t index : batch) {
+      if (damage.empty())
+        proved_[index].layout_change = layout_change_in(before_, after, plans_[index].reordered);
+    }
+    return damage.empty();
+  }
+
+  void try_in_memory(const std::vector<std::size_t>& batch) {
+    if (passes_together(batch) || batch.size() == 1) return;
+    std::vector<std::size_t> passed;
+    for (const std::size_t index : batch) {
+      passed.push_back(index);
+      if (!passes_together(passed)) passed.pop_back();
+    }
+  }
+
+  const std::vector<Request>& requests_;
+  const Settings& settings_;
+  const std::filesystem::path root_;
+  std::mutex turn_;
+  ProjectFacts facts_;
+  ProjectState before_;
+  std::map<std::string, std::set<std::string>> includers_;
+  std::vector<FixPlan> plans_;
+  std::vector<ProvedEdits> proved_;
+  std::string unparsed_, crashed_;
+};
+
+}  // namespace
+
+std::filesystem::path root_of(const std::vector<Unit>& units) {
+  std::set<std::string> files;
+  for (const Unit& unit : units) files.insert(unit.file);
+  return common::project_root(files);
+}
+
+std::vector<ProvedEdits> prove_edits(const std::vector<Request>& requests, const std::vector<Unit>& units,
+                                     Settings settings) {
+  settings.plans_edits = true;
+  return Planner(requests, units, settings).prove();
+}
+
+}  // namespace check

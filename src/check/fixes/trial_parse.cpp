@@ -1,0 +1,96 @@
+#include "check/fixes/trial_parse.hpp"
+
+#include <fmt/format.h>
+
+#include "check/core/source_text.hpp"
+#include "check/driver/check_project.hpp"
+
+namespace check {
+namespace {
+
+// An edit moves the lines, which the key of a struct without a name holds. Such a struct is not compared.
+void for_each_layout(const ProjectState& before, const ProjectState& after,
+                     llvm::function_ref<void(const View&, const RecordLayout&, const RecordLayout&)> visit) {
+  for (const auto& [unit, views] : after) {
+    for (const auto& [view, state] : views) {
+      const Layouts& earlier = before.at(unit).at(view).layouts;
+      for (const auto& [key, layout] : state.layouts) {
+        if (const auto old = earlier.find(key); old != earlier.end()) visit(view, old->second, layout);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void add_state(const UnitViews& views, ProjectState& state) {
+  for (const auto& [view, facts] : views.parsed()) {
+    if (view.library_target) continue;
+    ViewState& known = state[views.unit][view] = {{}, facts.layouts};
+    for (const ParseError& error : facts.errors) known.errors.push_back(error.remark);
+  }
+}
+
+ProjectState state_after(const common::TextEdits& edits, const std::set<std::string>& units,
+                         const ProjectState& before, Settings settings) {
+  settings.edited_texts = common::edited_texts(edits, read_file);
+  std::vector<const ProjectState::value_type*> wanted;
+  for (const auto& entry : before) {
+    if (units.contains(entry.first.file)) wanted.push_back(&entry);
+  }
+  std::vector<ProjectState> states(wanted.size());
+  in_parallel(wanted.size(), settings.jobs, [&](std::size_t index) {
+    UnitViews views(wanted[index]->first, settings, [](const Program&, ViewFacts&) {});
+    for (const auto& [view, state] : wanted[index]->second) views[view];
+    add_state(views, states[index]);
+  });
+  ProjectState after;
+  for (ProjectState& state : states) after.merge(state);
+  return after;
+}
+
+std::string damage_in(const ProjectState& before, const ProjectState& after,
+                      const std::set<std::string>& reordered) {
+  for (const auto& [unit, views] : after) {
+    for (const auto& [view, state] : views) {
+      const std::vector<Remark>& old_errors = before.at(unit).at(view).errors;
+      for (const Remark& error : state.errors) {
+        // A view of CUDA code that no compiler takes has errors anyway.
+        const bool is_built = unit.language != Language::cuda || view.pass != Pass::plain_host;
+        if (!is_built || std::ranges::count(state.errors, error.message, &Remark::message) <=
+                             std::ranges::count(old_errors, error.message, &Remark::message))
+          continue;
+        return fmt::format("after the edit, {}:{} would not compile: {}", display_path(error.where.file),
+                           error.where.line, error.message);
+      }
+    }
+  }
+  std::string damage;
+  for_each_layout(before, after, [&](const View& view, const RecordLayout& old, const RecordLayout& now) {
+    const bool is_same =
+        old.size == now.size &&
+        std::ranges::equal(old.members, now.members, {}, &Member::offset_bits, &Member::offset_bits);
+    if (is_same || reordered.contains(old.name) || !damage.empty()) return;
+    damage = fmt::format(
+        "{}:{} defines '{}', whose layout would change ({} bytes before and {} after, in the {} view)",
+        display_path(old.where.file), old.where.line, old.name, old.size, now.size, view.name());
+  });
+  return damage;
+}
+
+common::LayoutChange layout_change_in(const ProjectState& before, const ProjectState& after,
+                                      const std::set<std::string>& reordered) {
+  common::LayoutChange change;
+  for_each_layout(before, after, [&](const View& view, const RecordLayout& old, const RecordLayout& now) {
+    if (view.pass != Pass::device || view.on_windows() || !reordered.contains(old.name)) return;
+    change = {old.size, now.size, {}};
+    for (const Member& member : old.members) {
+      const auto moved = std::ranges::find(now.members, member.name, &Member::name);
+      if (moved != now.members.end())
+        change.fields.push_back({member.offset_bits / 8, moved->offset_bits / 8, member.size_bits / 8});
+    }
+  });
+  return change;
+}
+
+}  // namespace check

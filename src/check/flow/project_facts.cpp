@@ -1,0 +1,26 @@
+#include "check/flow/project_facts.hpp"
+
+#include "check/flow/pointer_reader.hpp"
+
+namespace check {
+
+void ProjectFacts::add(const Program& program) {
+  PointerReader(program, pointers).read();
+  unseen.add_macros(program);
+  add_launches(program, launches);
+  for (const clang::FunctionDecl* function : program.address_taken)
+    address_taken.insert(symbol_of(program, *function));
+  const bool has_main = llvm::any_of(program.functions, [](const clang::FunctionDecl* function) {
+    return function->isMain() && function->doesThisDeclarationHaveABody();
+  });
+  for (const clang::RecordDecl* record : program.records) {
+    const clang::QualType type = program.context.getRecordType(record);
+    type_names.emplace(plain_name(*record), pointers.type(describe_type(program, type)));
+    if (record->isExternallyVisible() && !llvm::isa<clang::ClassTemplateSpecializationDecl>(record))
+      definitions.insert({family_of(*record), {program.locate(record->getLocation()), has_main}});
+  }
+  for (const clang::TypedefNameDecl* alias : program.aliases)
+    type_names.emplace(plain_name(*alias), pointers.type(describe_type(program, alias->getUnderlyingType())));
+}
+
+}  // namespace check

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "check/flow/kernel_launches.hpp"
+#include "check/flow/pointer_graph.hpp"
+#include "check/flow/unseen_code.hpp"
+
+namespace check {
+
+// What the conditions of edits share, from every view of every file.
+struct ProjectFacts {
+  struct Definition {
+    Location place;
+    bool beside_main = false;  // in a file that has a main of its own
+  };
+
+  PointerGraph pointers;
+  UnseenCode unseen;
+  std::vector<KernelLaunch> launches;
+  std::set<std::string> address_taken;                 // the symbols of functions
+  std::multimap<std::string, Definition> definitions;  // of the structs that other files could name
+  std::set<std::pair<std::string, const ObjectType*>> type_names;
+
+  void add(const Program& program);
+};
+
+}  // namespace check

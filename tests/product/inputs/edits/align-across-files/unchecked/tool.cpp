@@ -1,0 +1,3 @@
+#include "../types.h"
+
+struct Record { int step; Recorded state; };  // stops Recorded: not among those that were read

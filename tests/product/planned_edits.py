@@ -1,0 +1,31 @@
+"""Asks the checker for edits, as `coalesce-report fix` does."""
+
+import json
+from pathlib import Path
+
+from support import BUILD, INPUTS, Json, ProductTest, Word
+
+CHECK = BUILD / "bin" / "aligned-check"
+HEADERS = INPUTS.parents[2] / "include"
+
+
+def request_for(kind: str, name: str, number: int, lines: list[Json]) -> Json:
+    """`number` is a struct's new alignment, or the size of the struct that some lines move."""
+    if kind in ("align", "reorder-fields"):
+        return {"kind": kind, "type": name, "alignment": number, "definition": lines[0]}
+    if kind in ("pad-rows", "grid-constant"):
+        return {"kind": kind, "variable": name, "count": 1, "definition": lines[0]}
+    return {"kind": kind, "size": number, "accesses": lines}
+
+
+class EditTest(ProductTest):
+    def plan(self, fixes: list[Json], *words: Word) -> list[Json]:
+        self.save({"fixes": fixes}, "request.json")
+        plans: list[Json] = json.loads(self.execute(CHECK, "--plan-edits", "request.json", *words).stdout)["plans"]
+        return plans
+
+    def make(self, plans: list[Json]) -> None:
+        edits = {(e["file"], e["offset"], e["length"], bytes(e["bytes"])) for plan in plans for e in plan["edits"]}
+        for file, offset, length, replacement in sorted(edits, reverse=True):
+            text = Path(file).read_bytes()
+            Path(file).write_bytes(text[:offset] + replacement + text[offset + length:])
