@@ -145,7 +145,10 @@ class Fix(ProductTest):
     def test_a_file_changed_after_a_kill_is_not_overwritten(self) -> None:
         self.fix(when_edited="kill -KILL $PPID; exit", status=-9)
         self.source.write_bytes(PADDED + b" // mine")
-        self.says(self.fix().stderr, "is left as it is. Its original is tile.cu.before-fix")
+        finished = self.fix()
+        self.says(finished.stderr, "is left as it is. Its original is tile.cu.before-fix")
+        self.says(finished.stdout, "tile.cu may still hold an earlier run's trial edit")
+        self.assertNotIn("as they were", " ".join(finished.stdout.split()))
         self.assert_left(PADDED + b" // mine")
         self.assertEqual((self.folder / "tile.cu.before-fix").read_bytes(), ORIGINAL)
 

@@ -18,8 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool restore_sources(SourceJournal& sources, const FixListener& listener, const char* occasion) {
-  const SourceJournal::Restored restored = sources.restore();
+SourceJournal::Restored restore_sources(SourceJournal& sources, const FixListener& listener,
+                                        const char* occasion) {
+  SourceJournal::Restored restored = sources.restore();
   for (const std::string& file : restored.files)
     listener.progress(fmt::format("restored {}{}", fs::proximate(file).string(), occasion));
   for (const auto& [file, copy] : restored.left_alone) {
@@ -27,7 +28,23 @@ bool restore_sources(SourceJournal& sources, const FixListener& listener, const 
         fmt::format("{} was changed while it held a trial edit, and is left as it is. Its original is {}",
                     fs::proximate(file).string(), fs::proximate(copy).string()));
   }
-  return !restored.files.empty() || !restored.left_alone.empty();
+  return restored;
+}
+
+// Returns the files that could not be put back.
+std::vector<std::string> undo_killed_runs(SourceJournal& sources, const FixListener& listener) {
+  std::vector<std::string> left_edited;
+  const auto undo = [&](SourceJournal& journal) {
+    for (const auto& [file, copy] :
+         restore_sources(journal, listener, ", which an earlier run had left edited").left_alone)
+      left_edited.push_back(fs::proximate(file));
+  };
+  undo(sources);
+  for (const fs::path& home : homes_of_other_journals()) {
+    SourceJournal other(home);
+    undo(other);
+  }
+  return left_edited;
 }
 
 class FixSession {
@@ -36,7 +53,8 @@ class FixSession {
              SourceJournal& sources)
       : options_(options), run_(run), listener_(listener), sources_(sources), bench_(options, run) {}
 
-  void run() {
+  void run(std::vector<std::string> left_edited) {
+    outcome_.left_edited = std::move(left_edited);
     build_unedited();
     listener_.progress("profiling");
     MeasuredBuild unedited = bench_.first_profile();
@@ -58,7 +76,8 @@ class FixSession {
 
   // The sources and the program end as a pair, however the search ended.
   void clean_up() {
-    if (restore_sources(sources_, listener_, "")) bench_.sources_changed();
+    const SourceJournal::Restored restored = restore_sources(sources_, listener_, "");
+    if (!restored.files.empty() || !restored.left_alone.empty()) bench_.sources_changed();
     if (!bench_.is_stale()) return;
     listener_.progress("building again, so that the program matches the sources");
     bench_.rebuild();
@@ -211,17 +230,12 @@ class FixSession {
 
 void fix_program(const FixOptions& options, const RunOptions& run, const FixListener& listener) {
   defer_interruptions();
-  constexpr const char* after_a_kill = ", which an earlier run had left edited";
   SourceJournal sources(journal_home());
-  restore_sources(sources, listener, after_a_kill);
-  for (const fs::path& home : homes_of_other_journals()) {
-    SourceJournal other(home);
-    restore_sources(other, listener, after_a_kill);
-  }
+  const std::vector<std::string> left_edited = undo_killed_runs(sources, listener);
   FixSession session(options, run, listener, sources);
   std::exception_ptr failure;
   try {
-    session.run();
+    session.run(left_edited);
   } catch (const std::exception&) {
     failure = std::current_exception();
   }

@@ -106,6 +106,12 @@ class FixTeller {
     return has_compared ? wrapped("", comparison_text(outcome_.comparison)) + "\n" : "";
   }
 
+  std::string state_of_sources() const {
+    if (outcome_.left_edited.empty()) return "The sources are as they were";
+    return fmt::format("This run changed no source, but {} may still hold an earlier run's trial edit",
+                       fmt::join(outcome_.left_edited, " and "));
+  }
+
   std::string conclusion(const std::string& patch_file) const {
     const std::size_t kept = kept_edits();
     const bool tried =
@@ -115,7 +121,8 @@ class FixTeller {
       text += outcome_.attempts.empty() ? "The profile shows no fix that would pay"
               : tried                   ? "No edit paid"
                                         : "No edit was kept";
-      return wrapped("", text + ", and the sources are as they were.");
+      return wrapped("", text + (outcome_.left_edited.empty() ? ", and the sources are as they were."
+                                                              : ". " + state_of_sources() + "."));
     }
     text += fmt::format("Kept {}, in {}. ", counted(kept, "edit"), counted(outcome_.builds, "build"));
     if (outcome_.untimed_kernels > 0)
@@ -124,10 +131,9 @@ class FixTeller {
     const std::string where = outcome_.patch_root.empty() ? "" : " in " + outcome_.patch_root;
     if (outcome_.is_applied) return wrapped("", text + "The edits are in the sources.");
     if (patch_file.empty())
-      return wrapped("",
-                     text + "The sources are as they were; the patch below is for `git apply`" + where + ".");
-    return wrapped("", text + "The sources are as they were. To make the edits" + where + ":") +
-           "  git apply " + for_the_shell(patch_file) + "\n";
+      return wrapped("", text + state_of_sources() + "; the patch below is for `git apply`" + where + ".");
+    return wrapped("", text + state_of_sources() + ". To make the edits" + where + ":") + "  git apply " +
+           for_the_shell(patch_file) + "\n";
   }
 
  private:

@@ -97,6 +97,8 @@ struct FixOutcome {
   std::string patch;
   std::string patch_root;  // empty for the current folder
   bool is_applied = false;
+  std::vector<std::string>
+      left_edited;  // files that the user changed while they held a killed run's trial edit
 };
 
 }  // namespace coalesce
