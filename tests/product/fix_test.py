@@ -83,6 +83,11 @@ class Fix(ProductTest):
         self.assert_left(ORIGINAL)
         self.assertEqual(self.read("fixes.patch"), "")
 
+    def test_a_check_keeps_the_results_that_it_saved_first_and_none_of_a_trial(self) -> None:
+        shown = self.fix("--check", "cp tile.ptx last; [ -e first ] || cp last first; cmp -s first last").stdout
+        self.says(shown, "--check exits with 1")
+        self.assertEqual(self.read("last"), self.read("first"))
+
     def test_a_build_that_ignores_the_edit_is_noticed(self) -> None:
         self.says(self.fix(when_edited="exit 0").stdout, "--build did not make tile.ptx again")
 

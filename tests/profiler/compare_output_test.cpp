@@ -51,8 +51,7 @@ TEST(ExpectedText, LeavesOutTimingsAddressesAndTheClock) {
   EXPECT_EQ(expected.compared_lines(), 0);
   EXPECT_FALSE(expected.varies());
   EXPECT_EQ(
-      difference(expected, "0.01 (s), 1800 GB/s\nTime: 0.3\nbest 1\n12:00:00 at 0x55ff00000000 in 9000\n"),
-      "");
+      difference(expected, "10 (ms), 1.8 TB/s\nTime: 0.3\nbest 1\n12:00:00 at 0x55ff00000000 in 9000\n"), "");
 }
 
 TEST(ExpectedText, NoticesLinesThatComeOrGo) {

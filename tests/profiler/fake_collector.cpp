@@ -6,7 +6,29 @@
 #include <cstdlib>
 
 #include "recording/journal.hpp"
+#include "recording/memory_log.hpp"
 #include "recording/session.hpp"
+
+namespace {
+
+// A kernel leaves one float in memory: the number in `file`.
+void log_memory(const std::string& folder, const char* file) {
+  using namespace coalesce;
+  float value = 0;
+  std::ifstream(file) >> value;
+  MemoryLogWriter log(folder);
+  log.add(Buffer{.bytes = sizeof value});
+  log.add(LaunchedKernel{"_Z4fakePf"});
+  log.add(BufferUse{});
+  log.add(Sighting{.occasion = Occasion::launch,
+                   .was_written = true,
+                   .bytes = sizeof value,
+                   .digest = std::hash<float>()(value),
+                   .kept_at = log.add_image({reinterpret_cast<const char*>(&value), sizeof value}),
+                   .kept_bytes = sizeof value});
+}
+
+}  // namespace
 
 int main(int argc, char** argv) try {
   using namespace coalesce;
@@ -20,6 +42,9 @@ int main(int argc, char** argv) try {
   if (std::getenv("FAKE_STUCK") != nullptr) journal.sample_begins(journal.add_kernel("_Z5stuckv", {}));
   if (std::getenv("FAKE_DENIED") != nullptr) journal.add_note({NoteKind::counters_denied, ""});
   if (const char* error = std::getenv("FAKE_ERROR")) journal.add_failure({"cuCtxSynchronize", error}, {});
+  if (const char* file = std::getenv("FAKE_MEMORY")) {
+    if (const auto watch = read_settings(session).memory_watch) log_memory(watch->folder, file);
+  }
   return argc > 1 ? execvp(argv[1], argv + 1) : 0;
 } catch (...) {
   return 70;

@@ -63,6 +63,38 @@ TEST_F(FixWorkbench, NoticesAFaultThatTheProgramIgnores) {
             "cuCtxSynchronize fails with CUDA_ERROR_MISALIGNED_ADDRESS");
 }
 
+// The source names the value that a kernel leaves in memory, and the one that it leaves without contraction.
+TEST(FixRounding, IsAllowedOnlyIfTheBuildsAgreeWithoutFusedMultiplyAdds) {
+  const test_support::Scratch folder;
+  setenv("FAKE_MEMORY", (folder / "value").c_str(), 1);
+  const FixOptions options{.build = "cd " + test_support::shell_word(folder.path()) +
+                                    "; read fused unfused < source; case $NVCC_APPEND_FLAGS in"
+                                    " *-fmad=false) echo $unfused;; *) echo $fused;; esac > value",
+                           .runs = 2};
+  Workbench bench(options, {.command = {"env", PROGRAMS_DIR "/fake_collector"}, .engine = Engine::counters});
+  const std::string unedited = "1.5 1.5000001";
+  test_support::write_file(folder / "source", unedited);
+  bench.first_build(false);
+  MeasuredBuild measured = bench.first_profile();
+  bench.learn_results(measured);
+  const auto try_source = [&](const std::string& edited) {
+    const auto put_edits = [&](bool are_in) {
+      test_support::write_file(folder / "source", are_in ? edited : unedited);
+    };
+    put_edits(true);
+    return bench.try_sources({}, put_edits);
+  };
+
+  const TriedBuild contracted = try_source("1.5000002 1.5000001");
+  EXPECT_EQ(contracted.reason, "");
+  EXPECT_NE(contracted.measured.comparison.rounding, "");
+  EXPECT_EQ(contracted.measured.comparison.evidence_for({"fake(float*)"}), VerifiedBy::memory);
+  EXPECT_TRUE(bench.is_stale());
+  EXPECT_TRUE(try_source("1.5000002 1.5000002").reason.ends_with("fused multiply-adds do not explain it"));
+  EXPECT_EQ(try_source("1.6 1.5000001").failure, Verdict::results_differ);
+  unsetenv("FAKE_MEMORY");
+}
+
 // A made-up program, whose edits add or save a known time in each kernel.
 class FixSearch : public testing::Test {
  protected:

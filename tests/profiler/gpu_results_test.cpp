@@ -72,6 +72,7 @@ INSTANTIATE_TEST_SUITE_P(, GpuSpoiltResults,
                                          SpoiltCase{"copied", "one_value", "argument 2 of scale"},
                                          SpoiltCase{"left", "one_value", "argument 2 of scale"},
                                          SpoiltCase{"left", "a_tenth", "never written"},
+                                         SpoiltCase{"stale", "a_tenth", "never written"},
                                          SpoiltCase{"left", "small_values", ".a is 0 in place of"},
                                          SpoiltCase{"left", "last_bit", ".a is"}),
                          [](const auto& each) {
@@ -87,6 +88,14 @@ TEST_F(GpuResults, TheTutorialsEditIsKeptAndVerifiedByMemory) {
   EXPECT_EQ(outcome.at("edits").at(0).at("verdict"), "kept") << fixed.out;
   EXPECT_EQ(outcome.at("verified_by"), "memory");
   EXPECT_EQ(outcome.at("compared").at("memory").at("bound"), 0);
+}
+
+TEST_F(GpuResults, AnEditAfterWhichOtherProductsAreFusedIsKeptAndSaysSo) {
+  ALIGNED_NEED_GPU();
+  const Profiled fixed = fix(source_of("spoilt_results.cu"), "file", "unfused");
+  ASSERT_EQ(fixed.status, 0) << fixed.err;
+  EXPECT_EQ(fixed.report.at("fix").at("edits").at(0).at("verdict"), "kept") << fixed.out;
+  EXPECT_THAT(test_support::unwrapped(fixed.out), HasSubstr("The arithmetic is rounded differently"));
 }
 
 TEST_F(GpuResults, CompareConfirmsTheTutorialsEditMadeByHand) {

@@ -59,7 +59,7 @@ std::string anything_seen(const ProcessMemory& memory, std::uint32_t buffer) {
 using Moment = std::tuple<std::uint32_t, Occasion, std::string_view, std::uint64_t>;
 
 Moment moment_of(const ProcessMemory& memory, const Sighting& sighting, std::uint32_t buffer) {
-  const bool has_kernel = sighting.occasion == Occasion::launch;
+  const bool has_kernel = follows_a_launch(sighting.occasion);
   return {buffer, sighting.occasion,
           has_kernel ? std::string_view(memory.name_of_kernel(sighting.kernel)) : "", sighting.launch};
 }

@@ -12,6 +12,7 @@ std::string place_of(const ProcessMemory& memory, const Sighting& sighting) {
   const std::string name = memory.name_of_buffer(sighting.buffer);
   switch (sighting.occasion) {
     case Occasion::launch:
+    case Occasion::repeat:
       return fmt::format("in {}, after launch {} of {}", name, sighting.launch + 1,
                          split_signature(memory.name_of_kernel(sighting.kernel)).function);
     case Occasion::copy: return "in " + name + ", as it is copied to the host";
@@ -40,7 +41,7 @@ class ExpectedMemory::Judge {
         launches;  // whether all that one wrote was compared
     for (std::size_t i = 0; i < plain_.log.sightings.size() && found_.difference.empty(); ++i) {
       const Sighting& sighting = plain_.log.sightings[i];
-      const bool is_after_launch = sighting.occasion == Occasion::launch;
+      const bool is_after_launch = follows_a_launch(sighting.occasion);
       if (is_after_launch && !edit_.keeps_launches) continue;
       if (sighting.was_written) written_.insert(sighting.buffer);
       const bool was_compared = compare(runs, i);
@@ -148,6 +149,7 @@ double ExpectedMemory::compare(const RunMemory& run, const KnownEdit& edit, Comp
   double largest_excused = 0;
   for (std::size_t process = 0; process < std::min(first_.size(), run.size()); ++process) {
     largest_excused = std::max(largest_excused, Judge(*this, process, edit, comparison).run(run[process]));
+    comparison.is_thinned |= first_[process].log.is_thinned;
     for (const std::string& why : {first_[process].log.why_incomplete, run[process].log.why_incomplete}) {
       if (!why.empty()) comparison.why_no_memory = why;
     }

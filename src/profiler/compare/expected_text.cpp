@@ -20,16 +20,18 @@ std::string in_lower_case(std::string_view text) {
 }
 
 // A fix is meant to change times and rates, even those that are printed too coarsely to vary.
-bool starts_with_unit_of_speed(std::string_view text) {
+// Returns where the unit ends in `text`, or 0 if that does not start with one.
+std::size_t end_of_unit_of_speed(std::string_view text) {
   static const std::set<std::string, std::less<>> units{
       "s",    "ms",     "us",      "ns",           "sec",          "secs",   "msec",     "usec",
       "gb/s", "gib/s",  "seconds", "milliseconds", "microseconds", "mb/s",   "tb/s",     "gflop/s",
       "fps",  "gflops", "tflops",  "mflops",       "tflop/s",      "cycles", "\xc2\xb5s"};
   constexpr std::size_t longest_unit = 16;
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t([")));
-  text = text.substr(0, longest_unit);
-  return !text.empty() && !is_digit(text[0]) &&
-         units.contains(in_lower_case(text.substr(0, text.find_first_of(" \t\r)],.;"))));
+  const std::size_t start = text.find_first_not_of(" \t([");
+  if (start == std::string_view::npos || is_digit(text[start])) return 0;
+  std::string_view word = text.substr(start, longest_unit);
+  word = word.substr(0, word.find_first_of(" \t\r)],.;"));
+  return units.contains(in_lower_case(word)) ? start + word.size() : 0;
 }
 
 bool speaks_of_speed(const std::string& words) {
@@ -94,11 +96,12 @@ ExpectedText::Lines ExpectedText::parse(const std::string& text) {
       char* end = nullptr;
       const double value = std::strtod(&line[at], &end);
       const std::string_view spelt(&line[at], end);
-      const bool is_left_out = is_address(spelt) || is_in_time_of_day(line, at) ||
-                               starts_with_unit_of_speed({end, line.data() + line.size()});
+      // A shorter time may be printed in a smaller unit, so the unit is not among the words.
+      const std::size_t unit = end_of_unit_of_speed({end, line.data() + line.size()});
+      const bool is_left_out = unit > 0 || is_address(spelt) || is_in_time_of_day(line, at);
       numbers.push_back(
           {std::hash<std::string_view>()(spelt), value, value, last_place_of(spelt), is_left_out});
-      at += spelt.size();
+      at += spelt.size() + unit;
       words += '\n';
     }
     if (!words.empty()) lines[words].push_back({std::move(line), std::move(numbers)});

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
+#include "recording/demangle.hpp"
 #include "session/engine_run.hpp"
 #include "session/installation.hpp"
 
@@ -66,21 +68,42 @@ ObservedRun timed_run(const RunOptions& program, std::optional<double> most_seco
   return with_files_of(files, run_without_samples(program, files, most_seconds));
 }
 
-ObservedRun watched_run(const RunOptions& program, std::uint8_t fresh_byte, double usual_seconds) {
+ObservedRun watched_run(const RunOptions& program, std::uint8_t fresh_byte,
+                        std::vector<OutputArgument> outputs, double usual_seconds) {
   constexpr double most_seconds_of_watching = 20;
   const PrivateFolder logs;
   RunOptions watched = program;
-  watched.sampling.memory_watch = {logs.path(), fresh_byte, 2 * usual_seconds + 1};
+  watched.sampling.memory_watch = {logs.path(), fresh_byte, 2 * usual_seconds + 1, std::move(outputs)};
   ObservedRun run = timed_run(watched, patience_for(usual_seconds) + most_seconds_of_watching);
   run.memory = read_run_memory(logs.path());
   return run;
 }
 
-StepResult run_check(const std::string& check, const RunOptions* program,
-                     std::optional<double> most_seconds) {
+std::vector<OutputArgument> outputs_in(const Recording& profile) {
+  std::vector<OutputArgument> outputs;
+  for (const Kernel& kernel : profile.kernels) {
+    if (kernel.profiles.empty()) continue;
+    const AccessProfile& sampled = kernel.profiles.front();
+    std::map<std::uint64_t, bool> is_only_stored;  // by an allocation's base
+    for (const Instruction& instruction : sampled.global()) {
+      if (!instruction.allocation) continue;
+      is_only_stored.try_emplace(instruction.allocation->base, true).first->second &=
+          instruction.kind == AccessKind::store;
+    }
+    for (const PointerArgument& pointer : sampled.launch.pointers) {
+      if (is_only_stored[pointer.allocation_base])
+        outputs.push_back({demangle(kernel.symbol), pointer.parameter, pointer.offset});
+    }
+  }
+  return outputs;
+}
+
+StepResult run_check(const std::string& check, const RunOptions* program, std::optional<double> most_seconds,
+                     bool is_first) {
   FileJournal files;
   if (program != nullptr) run_without_samples(*program, files, most_seconds);
-  StepResult checked = run_step(through_shell(check), files.environment(), most_seconds);
+  StepResult checked =
+      run_step(through_shell(check), is_first ? Environment() : files.environment(), most_seconds);
   files.undo();
   return checked;
 }

@@ -20,10 +20,15 @@ ObservedRun profiled_run(const RunOptions& program);
 ObservedRun timed_run(const RunOptions& program, std::optional<double> most_seconds);
 
 // Its times mean nothing. `usual_seconds` is how long a whole plain run takes.
-ObservedRun watched_run(const RunOptions& program, std::uint8_t fresh_byte, double usual_seconds);
+ObservedRun watched_run(const RunOptions& program, std::uint8_t fresh_byte,
+                        std::vector<OutputArgument> outputs, double usual_seconds);
 
-// The check finds the files that `program` has just written, if that is given.
-StepResult run_check(const std::string& check, const RunOptions* program, std::optional<double> most_seconds);
+std::vector<OutputArgument> outputs_in(const Recording& profile);
+
+// The check finds the files that `program` has just written, if that is given. The first one keeps its own
+// files, since it may save the results that later ones compare with.
+StepResult run_check(const std::string& check, const RunOptions* program, std::optional<double> most_seconds,
+                     bool is_first);
 
 // An edit that makes the program hang must not hang us.
 inline double patience_for(double usual_seconds) { return 10 * usual_seconds + 30; }

@@ -45,7 +45,10 @@ std::string as_if_run_by(std::string text, const std::vector<std::string>& comma
 Reference::Reference(RunOptions program, Settings settings, MeasuredBuild& measured,
                      const ObservedRun* profiled)
     : program_(std::move(program)), settings_(std::move(settings)) {
-  if (profiled != nullptr) failures_ = profiled->recording.failures;
+  if (profiled != nullptr) {
+    failures_ = profiled->recording.failures;
+    outputs_ = outputs_in(profiled->recording);
+  }
   const auto lacks_a_spread = [&] {
     return !settings_.runs && text_ && output_varies() && measured.costs.size() < runs_to_learn_a_spread;
   };
@@ -89,13 +92,13 @@ void Reference::learn_timings(const ObservedRun& slowed) {
 // New memory is marked, so that a missing write shows. But many programs count on its being zero.
 std::optional<ObservedRun> Reference::first_watched_run() {
   Comparison ignored;
-  ObservedRun marked = watched_run(program_, mark_of_unwritten_memory, usual_seconds_);
+  ObservedRun marked = watched_run(program_, mark_of_unwritten_memory, outputs_, usual_seconds_);
   const auto is_undisturbed = [&] {
     return fault_of(marked).empty() &&
            difference_in(marked, {.share = rounding_bound(ValueKind::single)}, ignored).empty();
   };
   if (!is_undisturbed()) {
-    ObservedRun cleared = watched_run(program_, 0, usual_seconds_);
+    ObservedRun cleared = watched_run(program_, 0, outputs_, usual_seconds_);
     if (const std::string fault = fault_of(cleared); !fault.empty()) {
       why_no_memory_ = "while it is watched, " + fault;
       return std::nullopt;
@@ -117,7 +120,7 @@ void Reference::learn_memory() {
   ExpectedMemory memory(std::move(first->memory), fresh_byte_);
   for (std::size_t runs = 1; runs < (memory.varies() ? runs_to_learn_a_spread : 2); ++runs) {
     if (runs == 1 || !memory.repeats()) wait_for_next_second();
-    const ObservedRun watched = watched_run(program_, fresh_byte_.value_or(0), usual_seconds_);
+    const ObservedRun watched = watch(program_);
     if (const std::string fault = fault_of(watched); !fault.empty()) {
       why_no_memory_ = "while it is watched, " + fault;
       return;
@@ -129,8 +132,8 @@ void Reference::learn_memory() {
   memory_.emplace(std::move(memory));
 }
 
-RunMemory Reference::watch(const RunOptions& program) const {
-  return watched_run(program, fresh_byte_.value_or(0), usual_seconds_).memory;
+ObservedRun Reference::watch(const RunOptions& program) const {
+  return watched_run(program, fresh_byte_.value_or(0), outputs_, usual_seconds_);
 }
 
 bool Reference::are_identical(RunMemory first, const RunMemory& second, const KnownEdit& edit) const {
@@ -146,7 +149,7 @@ Slack Reference::judge_memory(const RunOptions& other, const KnownEdit& edit, Co
   double largest_excused = 0;
   for (int run = 0; run < (memory_->varies() ? runs_to_confirm_a_difference : 1); ++run) {
     if (run > 0) wait_for_next_second();
-    const ObservedRun watched = watched_run(other, fresh_byte_.value_or(0), usual_seconds_);
+    const ObservedRun watched = watch(other);
     found = {.difference = fault_of(watched)};
     if (!found.difference.empty()) return {};
     largest_excused = memory_->compare(watched.memory, edit, found);

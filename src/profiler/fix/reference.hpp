@@ -23,14 +23,14 @@ class Reference {
   // comparison names a change of rounding only where the order of threads cannot be the cause.
   void judge(const RunOptions& other, const KnownEdit& edit, MeasuredBuild& measured) const;
 
-  // Whether two runs, each made by `watch`, leave the same bits in memory.
-  RunMemory watch(const RunOptions& program) const;
+  ObservedRun watch(const RunOptions& program) const;
+  // Whether two watched runs leave the same bits in memory.
   bool are_identical(RunMemory first, const RunMemory& second, const KnownEdit& edit) const;
 
-  std::string fault_of(const ObservedRun& run) const { return fault_in(run, failures_); }
   double usual_seconds() const { return usual_seconds_; }
 
  private:
+  std::string fault_of(const ObservedRun& run) const { return fault_in(run, failures_); }
   bool has_enough_times(const MeasuredBuild& measured, double seconds_spent) const;
   void learn_output(const ObservedRun& run);
   void learn_timings(const ObservedRun& slowed);
@@ -45,6 +45,7 @@ class Reference {
   RunOptions program_;
   Settings settings_;
   std::vector<Failure> failures_;
+  std::vector<OutputArgument> outputs_;
   double usual_seconds_ = 0;
   std::optional<ExpectedText> text_;
   std::optional<ExpectedFiles> files_;

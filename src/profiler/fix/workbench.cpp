@@ -64,7 +64,7 @@ MeasuredBuild Workbench::first_profile() {
 }
 
 StepResult Workbench::check(std::optional<double> most_seconds) const {
-  return run_check(options_.check.value(), is_predicted_ ? nullptr : &run_, most_seconds);
+  return run_check(options_.check.value(), is_predicted_ ? nullptr : &run_, most_seconds, !most_seconds);
 }
 
 void Workbench::learn_results(MeasuredBuild& unedited) {
@@ -84,7 +84,7 @@ RunMemory Workbench::memory_without_contraction() {
   const StepResult built = build(
       {{"NVCC_APPEND_FLAGS", variable_with("NVCC_APPEND_FLAGS", "-fmad=false")}, {"CCACHE_DISABLE", "1"}});
   is_stale_ = true;
-  return built.status == 0 ? reference_.value().watch(run_) : RunMemory();
+  return built.status == 0 ? reference_.value().watch(run_).memory : RunMemory();
 }
 
 // nvcc chooses anew which multiplications and additions to fuse, even after an edit that changes no
@@ -131,7 +131,7 @@ TriedBuild Workbench::try_sources(const KnownEdit& edit, const std::function<voi
       is_same_traffic(unedited_, trial.measured.run))
     return {Verdict::not_rebuilt, run_.command.front()};
   if (!comparison.rounding.empty() && !differs_only_by_contraction(edit, put_edits))
-    return {Verdict::results_differ, comparison.rounding};
+    return {Verdict::results_differ, comparison.rounding + ", and fused multiply-adds do not explain it"};
   return trial;
 }
 

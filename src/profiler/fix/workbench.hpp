@@ -33,7 +33,7 @@ class Workbench {
 
  private:
   StepResult build(const common::Environment& added = {});
-  StepResult check(std::optional<double> most_seconds) const;
+  StepResult check(std::optional<double> most_seconds) const;  // the first has no limit
   RunMemory memory_without_contraction();
   bool differs_only_by_contraction(const KnownEdit& edit, const std::function<void(bool)>& put_edits);
 

@@ -32,6 +32,7 @@ MemoryLog read_memory_log(std::filesystem::path file) {
     if (event.contains("kernel")) log.kernels.push_back(event["kernel"]);
     if (event.contains("use")) log.uses.push_back(event["use"]);
     if (event.contains("stop")) log.why_incomplete = event["stop"];
+    if (event.contains("thinned")) log.is_thinned = true;
     if (event.contains("sighting")) {
       log.sightings.push_back(event["sighting"]);
       log.sightings.back().earlier_uses = log.uses.size();
@@ -59,6 +60,7 @@ void MemoryLogWriter::add(const LaunchedKernel& kernel) { add_line(dump({{"kerne
 void MemoryLogWriter::add(const BufferUse& use) { add_line(dump({{"use", use}})); }
 void MemoryLogWriter::add(const Sighting& sighting) { add_line(dump({{"sighting", sighting}})); }
 void MemoryLogWriter::add_stop(const std::string& why) { add_line(dump({{"stop", why}})); }
+void MemoryLogWriter::add_thinning() { add_line(dump({{"thinned", true}})); }
 
 std::uint64_t MemoryLogWriter::add_image(std::string_view bytes) {
   if (!(images_ << bytes << std::flush)) throw std::runtime_error("TMPDIR has no room for its contents");

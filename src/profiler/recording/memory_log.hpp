@@ -46,10 +46,15 @@ struct BufferUse {
 enum class Occasion {
   start,  // a buffer is first given to a kernel
   launch,
+  repeat,  // of a launch that changed nothing, over memory that was filled as if it were new
   copy,
   synchronisation,
   end,
 };
+
+inline bool follows_a_launch(Occasion occasion) {
+  return occasion == Occasion::launch || occasion == Occasion::repeat;
+}
 
 // A stretch of a buffer at one moment.
 struct Sighting {
@@ -72,6 +77,7 @@ struct MemoryLog {
   std::vector<BufferUse> uses;
   std::vector<Sighting> sightings;
   std::string why_incomplete;  // empty unless the collector stopped watching early
+  bool is_thinned = false;     // later copies, waits and frees went unseen, but not the end
   std::filesystem::path images;
 };
 
@@ -85,6 +91,7 @@ class MemoryLogWriter {
   void add(const BufferUse& use);
   void add(const Sighting& sighting);
   void add_stop(const std::string& why);
+  void add_thinning();
 
   // Returns where they lie.
   std::uint64_t add_image(std::string_view bytes);

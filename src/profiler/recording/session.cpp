@@ -7,7 +7,8 @@
 
 namespace coalesce {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MemoryWatch, folder, fresh_byte, patience_seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputArgument, kernel, parameter, offset)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MemoryWatch, folder, fresh_byte, patience_seconds, outputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SessionSettings, uses_counters, only_times, kernel_pattern,
                                    excluded_pattern, launch_skip, launch_count, profile_from_start,
                                    sample_waiting_kernels, global_only, samples_graphs, synchronous,

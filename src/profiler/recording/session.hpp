@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace coalesce {
 
@@ -14,11 +15,21 @@ constexpr const char* session_variable = "COALESCE_SESSION";
 constexpr const char* cupti_variable = "COALESCE_CUPTI";
 constexpr const char* sanitizer_variable = "COALESCE_SANITIZER";
 
+// A pointer among a kernel's arguments, through which a profile saw stores and nothing else.
+struct OutputArgument {
+  std::string kernel;  // demangled
+  std::uint32_t parameter = 0;
+  std::uint32_t offset = 0;
+
+  bool operator==(const OutputArgument&) const = default;
+};
+
 // Asks the collectors to log what kernels leave in memory, and to measure nothing.
 struct MemoryWatch {
   std::string folder;
   std::uint8_t fresh_byte = 0;  // fills every new allocation
   double patience_seconds = 0;  // work on the GPU that takes longer must be waiting for something
+  std::vector<OutputArgument> outputs;
 };
 
 // What the user asked the collectors to sample.

@@ -40,6 +40,8 @@ std::string memory_text(const Comparison& comparison) {
                         comparison.sightings == 1 ? "once" : counted(comparison.sightings, "time"),
                         amount_text(memory.bytes));
   }
+  if (comparison.is_thinned)
+    text += "Of its many copies, waits and frees, only the earlier ones are compared. ";
   if (!comparison.rounding.empty())
     text += "The arithmetic is rounded differently: " + comparison.rounding + ". ";
   if (memory.unrepeatable > 0) {
@@ -127,6 +129,7 @@ std::string comparison_text(const Comparison& comparison) {
 
 nlohmann::ordered_json comparison_json(const Comparison& comparison) {
   nlohmann::ordered_json memory = data_json(comparison.memory);
+  memory["thinned"] = comparison.is_thinned;
   memory["why_incomplete"] = comparison.why_no_memory;
   return {{"memory", memory}, {"files", data_json(comparison.files)}, {"lines", comparison.lines}};
 }

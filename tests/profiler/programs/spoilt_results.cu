@@ -1,11 +1,11 @@
 // A program whose struct `fix` aligns. A test's build sets SPOIL once it is edited, as a wrong edit would.
-// Usage: spoilt_results printed|file|copied|left
+// Usage: spoilt_results printed|file|copied|left|stale
 
 #include <cstdio>
 #include <string>
 #include <vector>
 
-enum Spoil { nothing, one_value, a_tenth, small_values, last_bit };
+enum Spoil { nothing, one_value, a_tenth, small_values, last_bit, unfused };
 constexpr Spoil spoil = SPOIL;
 constexpr int count = 1 << 21;
 
@@ -24,9 +24,19 @@ __global__ void scale(const Record* in, Record* out) {
   if (spoil == a_tenth && i >= count / 10 * 9) return;
   Record record = in[i];
   record.a *= 3;
+  record.b = spoil == unfused ? __fmul_rn(record.b, record.c) + record.d : record.b * record.c + record.d;
   if (spoil == one_value && i == count / 3) record.a += 1000;
   if (spoil == small_values && record.a < 1e-6F) record.a = 0;
   if (spoil == last_bit) record.a = __int_as_float(__float_as_int(record.a) ^ 1);
+  out[i] = record;
+}
+
+// It leaves the right results where `scale` is about to write them.
+__global__ void scale_rightly(const Record* in, Record* out) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  Record record = in[i];
+  record.a *= 3;
+  record.b = record.b * record.c + record.d;
   out[i] = record;
 }
 
@@ -37,6 +47,7 @@ int main(int, char** argv) {
   cudaMalloc(&out, count * sizeof(Record));
   std::printf("scaler 1.0, %d records\n", count);
   fill<<<count / 256, 256>>>(in);
+  if (use == "stale") scale_rightly<<<count / 256, 256>>>(in, out);
   for (int round = 0; round < 5; ++round) scale<<<count / 256, 256>>>(in, out);
   if (use == "left") return cudaDeviceSynchronize();
 

@@ -11,7 +11,7 @@ using coalesce::Occasion;
 
 struct WatchedProgram : AddressProgram {
   explicit WatchedProgram(const test_support::Scratch& logs)
-      : AddressProgram({.memory_watch = coalesce::MemoryWatch{logs.path(), 0x0b, 0.01}}),
+      : AddressProgram({.memory_watch = coalesce::MemoryWatch{logs.path(), 0x0b, 0.01, {{"store"}}}}),
         folder(logs.path()) {
     // The handler that runs at exit still finds it.
     static auto* const kept = new std::vector<std::shared_ptr<coalesce::Collection>>;
@@ -113,6 +113,19 @@ TEST_F(ScriptedResults, SeesManagedMemoryWheneverTheHostHasWaited) {
   }
   program.free(managed.data());
   EXPECT_THAT(program.seen(Occasion::synchronisation), testing::ElementsAre(31, 61));
+}
+
+TEST_F(ScriptedResults, RepeatsOverNewMemoryALaunchThatChangedNothing) {
+  unsigned* data = allocate_zero();
+  data[0] = 1;
+  data[1] = 7;
+  program.gpu.on_kernel = [&](Kernel&) { data[0] = 0; };
+  program.gpu.launch(kernel, data);
+  EXPECT_EQ(kernel.native_runs, 1);
+  program.gpu.launch(program.kernel({"store"}), data);
+  EXPECT_THAT(program.seen(Occasion::launch), testing::IsEmpty());
+  EXPECT_THAT(program.seen(Occasion::repeat), testing::ElementsAre(1));
+  EXPECT_EQ(data[1], 7);
 }
 
 TEST_F(ScriptedResults, SeesTheKernelsOfAGraph) {

@@ -37,6 +37,7 @@ struct Comparison {
   ComparedData memory, files;
   std::size_t sightings = 0;  // of buffers
   std::size_t lines = 0;      // of output
+  bool is_thinned = false;    // later copies, waits and frees went unseen, but not the end
   std::string why_no_memory;  // empty if it was watched to the end
 };
 

@@ -59,6 +59,12 @@ std::string MemoryReader::image_of(const Allocation& stretch, std::uint64_t kept
   return image;
 }
 
+void MemoryReader::write(std::uint64_t address, const std::string& bytes) {
+  CUstream stream = current().stream;
+  COALESCE_CHECK(cuMemcpyAsync, address, reinterpret_cast<CUdeviceptr>(bytes.data()), bytes.size(), stream);
+  COALESCE_CHECK(cuStreamSynchronize, stream);
+}
+
 void MemoryReader::fill(const Allocation& stretch, std::uint8_t value) {
   CUstream stream = current().stream;
   COALESCE_CHECK(cuMemsetD8Async, stretch.base, value, stretch.bytes, stream);

@@ -18,6 +18,7 @@ class MemoryReader {
   std::vector<std::uint64_t> digests_of(const std::vector<Allocation>& stretches);
   std::string image_of(const Allocation& stretch, std::uint64_t kept_bytes);  // as MemoryImage lays it out
   void fill(const Allocation& stretch, std::uint8_t value);
+  void write(std::uint64_t address, const std::string& bytes);
 
   void context_ending(CUcontext context) { contexts_.erase(context); }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "collect/driver/driver.hpp"
+#include "recording/demangle.hpp"
 
 namespace coalesce {
 namespace {
@@ -76,7 +77,7 @@ void ResultWatcher::entering(const DriverCall& call, const std::vector<KernelCal
     if (const auto freed = address_freed_by(call)) {
       WatchedBuffer* buffer = buffers_.holding(*freed);
       if (buffer == nullptr || buffer->described.base != *freed) return;
-      log_end_of({buffer});
+      if (buffers_.can_afford(Occasion::end)) log_end_of({buffer});
       buffers_.forget(*buffer);
     } else if (role == CallRole::unload) {
       // Nothing says which variables go. Those that stay are found again at their kernels' next launch.
@@ -154,11 +155,16 @@ void ResultWatcher::launching(const std::vector<KernelCall>& kernels, CUcontext 
     // Waiting would break the capture. A launch that is captured is seen when its graph runs.
     if (captures_ > 0 || !buffers_.can_afford(Occasion::launch)) continue;
     WatchedLaunch::Kernel& kernel = launch.kernels.emplace_back(history.id, history.launches++);
+    kernel.call = call;
     is_wanted |= is_due(kernel.ordinal);
     for (const PointerArgument& word : possible_pointers(call, function)) {
       WatchedBuffer* buffer = buffers_.holding(word.address);
       if (buffer == nullptr) continue;
       kernel.buffers.insert(buffer->id);
+      if (kernel.ordinal == 0 &&
+          std::ranges::count(settings_.outputs,
+                             OutputArgument{demangle(symbol), word.parameter, word.offset}) > 0)
+        kernel.outputs.push_back(buffer);
       is_wanted |= history.buffers.insert(buffer->id).second;
       uses.emplace_back(buffer, BufferUse{buffer->id, word.address - buffer->described.base, history.id,
                                           word.parameter, word.offset});
@@ -202,6 +208,29 @@ void ResultWatcher::launched(const WatchedLaunch& launch) {
                             .bytes = buffer.described.bytes,
                             .digest = digests[i]});
     }
+  }
+  if (launch.kernels.size() == 1 && digests == launch.digests) repeat(launch.kernels.front());
+}
+
+// An earlier kernel may have left the very results that this one should write, which would hide a missing
+// write. A launch that changed nothing can be made again without harm.
+void ResultWatcher::repeat(const WatchedLaunch::Kernel& kernel) {
+  constexpr std::uint64_t largest_output = 1U << 30U;
+  for (WatchedBuffer* buffer : kernel.outputs) {
+    const Allocation whole = buffer->whole();
+    if (whole.bytes > largest_output || buffer->is_host_visible()) continue;
+    const std::string contents = reader_.image_of(whole, whole.bytes);
+    reader_.fill(whole, settings_.fresh_byte);
+    const std::uint64_t filled = buffers_.digest_of(*buffer, whole, Occasion::repeat);
+    check(launch(kernel.call), "cuLaunchKernelEx");
+    wait_for_gpu();
+    const std::uint64_t digest = buffers_.digest_of(*buffer, whole, Occasion::repeat);
+    buffers_.log(*buffer, {.occasion = Occasion::repeat,
+                           .kernel = kernel.id,
+                           .was_written = digest != filled,
+                           .bytes = whole.bytes,
+                           .digest = digest});
+    reader_.write(whole.base, contents);
   }
 }
 

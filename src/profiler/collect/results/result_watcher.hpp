@@ -50,6 +50,8 @@ class ResultWatcher {
       std::uint32_t id = 0;
       std::uint64_t ordinal = 0;
       std::set<std::uint32_t> buffers;
+      KernelCall call;
+      std::vector<WatchedBuffer*> outputs;  // only of its first launch
     };
 
     std::vector<Kernel> kernels;
@@ -63,6 +65,7 @@ class ResultWatcher {
   KernelHistory& history_of(const std::string& symbol, CUfunction function, CUcontext context);
   void launching(const std::vector<KernelCall>& kernels, CUcontext context);
   void launched(const WatchedLaunch& launch);
+  void repeat(const WatchedLaunch::Kernel& kernel);
   void allocated(const NewBuffer& made, CUcontext context);
   void copying(const MemoryCopy& copy);
   void synchronised(CUcontext context);

@@ -1,5 +1,7 @@
 #include "collect/results/watched_buffers.hpp"
 
+#include <utility>
+
 namespace coalesce {
 
 WatchedBuffer& WatchedBuffers::add(const Buffer& buffer, CUcontext context) {
@@ -20,17 +22,23 @@ void WatchedBuffers::add_use(WatchedBuffer& buffer, const BufferUse& use) {
   if (is_new || entry->second != use) log_.add(entry->second = use);
 }
 
-bool WatchedBuffers::can_afford(Occasion occasion) const {
+WatchedBuffers::Spent& WatchedBuffers::spent_on(Occasion occasion) {
+  if (occasion == Occasion::end) return on_ends_;
+  return occasion == Occasion::copy || occasion == Occasion::synchronisation ? on_reads_ : on_launches_;
+}
+
+bool WatchedBuffers::can_afford(Occasion occasion) {
   constexpr double most_seconds = 5;
   constexpr std::uint64_t most_sightings = 20'000;
-  const Spent& spent = occasion == Occasion::launch ? on_launches_ : on_the_rest_;
-  return spent.seconds < most_seconds && spent.sightings < most_sightings;
+  const Spent& spent = spent_on(occasion);
+  if (spent.seconds < most_seconds && spent.sightings < most_sightings) return true;
+  if (occasion != Occasion::launch && !std::exchange(is_thinned_, true)) log_.add_thinning();
+  return false;
 }
 
 // The clock is not asked, since it would stop each run at another place.
 void WatchedBuffers::charge(const WatchedBuffer& buffer, std::uint64_t bytes, Occasion occasion) {
   constexpr double seconds_to_launch = 10e-6, device_bytes_per_second = 400e9, host_bytes_per_second = 10e9;
-  if (occasion == Occasion::end) return;
   const double rate = buffer.is_host_visible() ? host_bytes_per_second : device_bytes_per_second;
   spent_on(occasion).seconds += seconds_to_launch + static_cast<double>(bytes) / rate;
 }
@@ -55,7 +63,7 @@ void WatchedBuffers::log(const WatchedBuffer& buffer, Sighting sighting) {
   constexpr std::uint64_t room_for_an_input = 256U << 10U;
   Spent& spent = spent_on(sighting.occasion);
   sighting.buffer = buffer.id;
-  if (sighting.occasion != Occasion::end) ++spent.sightings;
+  ++spent.sightings;
   const Sighting& twin = kept_by_digest_[sighting.digest];
   if (twin.bytes == sighting.bytes && (twin.was_written || !sighting.was_written)) {
     sighting.kept_at = twin.kept_at;

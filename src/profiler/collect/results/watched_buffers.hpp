@@ -48,8 +48,7 @@ class WatchedBuffers {
 
   void forget(const WatchedBuffer& buffer) { by_base_.erase(std::uint64_t{buffer.described.base}); }
 
-  // What is seen when a buffer ends does not count, so that is always seen.
-  bool can_afford(Occasion occasion) const;
+  bool can_afford(Occasion occasion);
   std::vector<std::uint64_t> digests_of(const std::vector<WatchedBuffer*>& buffers, Occasion occasion);
   std::uint64_t digest_of(const WatchedBuffer& buffer, const Allocation& stretch, Occasion occasion);
 
@@ -60,17 +59,18 @@ class WatchedBuffers {
   struct Spent {
     double seconds = 0;  // estimated
     std::uint64_t sightings = 0;
-    ImageBudget images{256U << 20U};
+    ImageBudget images{192U << 20U};
   };
 
-  Spent& spent_on(Occasion occasion) { return occasion <= Occasion::launch ? on_launches_ : on_the_rest_; }
+  Spent& spent_on(Occasion occasion);
   void charge(const WatchedBuffer& buffer, std::uint64_t bytes, Occasion occasion);
 
   MemoryLogWriter& log_;
   MemoryReader& reader_;
   std::map<std::uint64_t, WatchedBuffer> by_base_;
   std::uint32_t added_ = 0;
-  Spent on_launches_, on_the_rest_;
+  Spent on_launches_, on_reads_, on_ends_;
+  bool is_thinned_ = false;
   std::map<std::uint64_t, Sighting> kept_by_digest_;
 };
 
