@@ -39,6 +39,7 @@ class Install(ProductTest):
             self.execute(NVCC, "-g", "-lineinfo", INPUTS / "bodies.cu", "-o", "bodies")
             text = self.execute(program, "--engine", "model", "--block", "32", "./bodies").stderr
             self.says(text, "bodies.cu:5: partial-struct in weigh")
+        self.says(self.execute(program, "compare", "true", "--", "touch", "new", status=3).stdout, "it also writes new")
         if "coalesce-collector" in PARTS:
             (self.folder / "link").symlink_to(program)
             injected = self.execute("./link", "--engine", "counters", "printenv", "CUDA_INJECTION64_PATH", status=125)

@@ -49,7 +49,7 @@ std::string last_contents(const ProcessMemory& memory, std::uint32_t buffer) {
 
 std::string fate_of(const ProcessMemory& memory, std::uint32_t buffer) {
   const ProcessMemory::BufferFacts& facts = memory.facts_of(buffer);
-  return facts.sightings.empty() ? "" : fmt::format("{} {}", facts.was_copied, facts.was_written);
+  return facts.sightings.empty() ? "" : fmt::format("{} {}", facts.was_read_by_host, facts.was_written);
 }
 
 std::string anything_seen(const ProcessMemory& memory, std::uint32_t buffer) {

@@ -55,8 +55,11 @@ class ExpectedMemory::Judge {
     if (found_.difference.empty() && found_.memory.bound == 0) found_.difference = unseen_difference_;
     found_.memory.count += compared_.size();
     found_.memory.unrepeatable += unrepeatable_.size();
-    for (const std::uint32_t buffer : written_)
-      found_.memory.unmatched += compared_.contains(buffer) || unrepeatable_.contains(buffer) ? 0U : 1U;
+    for (const std::uint32_t buffer : written_) {
+      if (compared_.contains(buffer) || unrepeatable_.contains(buffer)) continue;
+      ++found_.memory.unmatched;
+      found_.misses_a_result |= plain_.facts_of(buffer).was_read_by_host;
+    }
     return largest_excused_;
   }
 

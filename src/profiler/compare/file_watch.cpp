@@ -18,7 +18,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <string_view>
 
 namespace {
 
@@ -79,8 +78,10 @@ void enter(int journal, const char* path, const struct stat* earlier) {
 }
 
 bool is_of_the_system(const char* path) {
-  const std::string_view name = path;
-  return name.starts_with("/proc/") || name.starts_with("/sys/") || name.starts_with("/dev/");
+  const auto lies_in = [&](const char* folder) {
+    return std::strncmp(path, folder, std::strlen(folder)) == 0;
+  };
+  return lies_in("/proc/") || lies_in("/sys/") || lies_in("/dev/");
 }
 
 void note(int folder, const char* path, Touch touch) {
@@ -123,11 +124,11 @@ int note_created(int descriptor, const char* path) {
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists of parameters.
 
 // Each has a name of its own in C++, since the C library's headers declare the real one in several ways.
-#define WATCH(Result, name, parameters, ...)                                                \
-  extern "C" Result watched_##name parameters __asm__(#name);                               \
-  Result watched_##name parameters {                                                        \
-    const auto real = reinterpret_cast<decltype(&watched_##name)>(dlsym(RTLD_NEXT, #name)); \
-    return __VA_ARGS__;                                                                     \
+#define WATCH(Result, name, parameters, ...)                                                         \
+  extern "C" __attribute__((visibility("default"))) Result watched_##name parameters __asm__(#name); \
+  Result watched_##name parameters {                                                                 \
+    static const auto real = reinterpret_cast<decltype(&watched_##name)>(dlsym(RTLD_NEXT, #name));   \
+    return __VA_ARGS__;                                                                              \
   }
 
 // Linux's calling conventions pass the optional mode as they pass any other integer.

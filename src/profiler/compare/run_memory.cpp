@@ -82,7 +82,8 @@ ProcessMemory::ProcessMemory(MemoryLog read)
     BufferFacts& facts = facts_[sighting.buffer];
     facts.sightings.push_back(regions_.size());
     facts.was_written |= sighting.was_written;
-    facts.was_copied |= sighting.occasion == Occasion::copy;
+    facts.was_read_by_host |=
+        sighting.occasion == Occasion::copy || sighting.occasion == Occasion::synchronisation;
     regions_.push_back(facts.last_regions);
   }
 }

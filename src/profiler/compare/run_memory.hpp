@@ -21,7 +21,7 @@ class ProcessMemory {
     std::vector<std::size_t> sightings;
     std::shared_ptr<const Regions> last_regions = std::make_shared<Regions>();
     bool was_written = false;
-    bool was_copied = false;
+    bool was_read_by_host = false;
   };
 
   // It reads the program's debug information, so the program must not have been built again.

@@ -50,7 +50,8 @@ CompareOutcome compare_programs(const RunOptions& old_program, const CompareOpti
   CompareOutcome outcome{old_program.command, new_program.command, after.comparison};
   Comparison& found = outcome.comparison;
   if (options.is_exact && found.difference.empty()) found.difference = found.rounding;
-  if (found.memory.count > 0 && found.memory.unrepeatable == 0) found.evidence = VerifiedBy::memory;
+  if (found.memory.count > 0 && found.memory.unrepeatable == 0 && !found.misses_a_result)
+    found.evidence = VerifiedBy::memory;
   outcome.runs = {before.costs.size(), after.costs.size()};
   if (found.difference.empty()) add_times(before, after, outcome);
   return outcome;

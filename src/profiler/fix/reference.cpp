@@ -176,8 +176,8 @@ std::string Reference::difference_in(const ObservedRun& run, const Slack& slack,
 VerifiedBy Reference::evidence_beside_memory(const Comparison& found) const {
   if (found.memory.unrepeatable > 0) return VerifiedBy::exit_status;
   if (files_->hold_results()) return VerifiedBy::files;
-  return !found.why_no_memory.empty() && text_->has_computed_numbers() ? VerifiedBy::output
-                                                                       : VerifiedBy::exit_status;
+  const bool lacks_memory = !found.why_no_memory.empty() || found.misses_a_result;
+  return lacks_memory && text_->has_computed_numbers() ? VerifiedBy::output : VerifiedBy::exit_status;
 }
 
 void Reference::judge(const RunOptions& other, const KnownEdit& edit, MeasuredBuild& measured) const {

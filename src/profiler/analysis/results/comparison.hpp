@@ -35,10 +35,11 @@ struct Comparison {
   VerifiedBy evidence = VerifiedBy::none;  // for a kernel that is not among the verified ones
   std::set<std::string> verified_kernels;  // all that one of their launches changed was compared
   ComparedData memory, files;
-  std::size_t sightings = 0;  // of buffers
-  std::size_t lines = 0;      // of output
-  bool is_thinned = false;    // later copies, waits and frees went unseen, but not the end
-  std::string why_no_memory;  // empty if it was watched to the end
+  std::size_t sightings = 0;     // of buffers
+  std::size_t lines = 0;         // of output
+  bool misses_a_result = false;  // the host reads a buffer that could not be compared
+  bool is_thinned = false;       // later copies, waits and frees went unseen, but not the end
+  std::string why_no_memory;     // empty if it was watched to the end
 };
 
 }  // namespace coalesce
