@@ -42,7 +42,7 @@ class GpuResults : public testing::Test {
   void build_both(const std::string& plain, const std::string& edited) const {
     test_support::write_file(folder / "old.cu", plain);
     test_support::write_file(folder / "new.cu", edited);
-    const auto built = run_here(nvcc() + " old.cu -o old & " + nvcc() + " -DEDITED new.cu -o new && wait $!");
+    const auto built = run_here(nvcc() + " old.cu -o old && " + nvcc() + " -DEDITED new.cu -o new");
     ASSERT_EQ(built.status, 0) << built.err;
   }
 

@@ -48,6 +48,20 @@ std::uint64_t scrambled(std::uint64_t bits) {
   return bits;
 }
 
+// A copy of a constant size is one instruction.
+std::uint64_t bits_of(const char* bytes, std::uint64_t size) {
+  const auto read = [&](auto bits) -> std::uint64_t {
+    std::memcpy(&bits, bytes, sizeof bits);
+    return bits;
+  };
+  switch (size) {
+    case sizeof(std::uint64_t): return read(std::uint64_t{});
+    case sizeof(std::uint32_t): return read(std::uint32_t{});
+    case sizeof(std::uint16_t): return read(std::uint16_t{});
+    default: return read(std::uint8_t{});
+  }
+}
+
 // One column of some elements.
 class ColumnReader {
  public:
@@ -66,11 +80,10 @@ class ColumnReader {
   }
 
   std::optional<std::uint64_t> bits_at(std::uint64_t offset, std::uint64_t size) const {
-    const char* bytes = elements_.image.at(offset - elements_.image_offset, size);
-    if (bytes == nullptr) return std::nullopt;
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, bytes, size);
-    return bits;
+    offset -= elements_.image_offset;
+    if (part_.at(offset, size) == nullptr) part_ = elements_.image.part_near(offset);
+    const char* bytes = part_.at(offset, size);
+    return bytes != nullptr ? std::optional(bits_of(bytes, size)) : std::nullopt;
   }
 
   bool is_part_of_address(std::uint64_t offset) const {
@@ -92,7 +105,8 @@ class ColumnReader {
       const std::uint64_t last = std::min(elements_before(offset + size) + 1, all);
       for (next = std::max(next, elements_before(offset) * column.count); next < last * column.count;
            next += step) {
-        const std::uint64_t element = next / column.count, repeat = next % column.count;
+        const std::uint64_t element = column.count == 1 ? next : next / column.count;
+        const std::uint64_t repeat = next - element * column.count;
         if (const auto bits = bits_at(offset_of(element, repeat), column.size)) visit(element, repeat, *bits);
       }
     });
@@ -109,6 +123,7 @@ class ColumnReader {
 
   const Elements& elements_;
   std::uint64_t size_, per_row_;
+  mutable MemoryImage::Part part_;  // the last that was read, since finding one is slow
 };
 
 class ColumnComparison {

@@ -26,15 +26,25 @@ struct MemoryImage {
 
   bool is_whole() const { return kept.size() == bytes; }
 
-  // Null unless all `size` bytes were kept.
-  const char* at(std::uint64_t offset, std::uint64_t size) const {
-    if (offset > bytes || size > bytes - offset) return nullptr;
-    if (is_whole()) return kept.data() + offset;
-    const std::uint64_t window_bytes = kept.size() / windows;
-    if (bytes - offset <= window_bytes) return kept.data() + kept.size() - (bytes - offset);
-    const std::uint64_t window = offset / (bytes / windows), within = offset % (bytes / windows);
-    if (window + 1 >= windows || within + size > window_bytes) return nullptr;
-    return kept.data() + window * window_bytes + within;
+  struct Part {
+    // Null unless the part holds all `size` bytes.
+    const char* at(std::uint64_t wanted, std::uint64_t size) const {
+      return wanted >= offset && size <= kept.size() && wanted - offset <= kept.size() - size
+                 ? kept.data() + (wanted - offset)
+                 : nullptr;
+    }
+
+    std::uint64_t offset = 0;
+    std::string_view kept;
+  };
+
+  // The only one that could hold that byte.
+  Part part_near(std::uint64_t offset) const {
+    if (is_whole()) return {0, kept};
+    const std::uint64_t size = kept.size() / windows, window = offset / (bytes / windows);
+    if (offset >= bytes - size || window + 1 >= windows)
+      return {bytes - size, kept.substr(kept.size() - size)};
+    return {window * (bytes / windows), kept.substr(window * size, size)};
   }
 
   std::string_view kept;
