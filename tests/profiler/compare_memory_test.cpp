@@ -219,6 +219,18 @@ TEST(CompareMemory, AFieldThatOnlyTheHostWroteIsNoResult) {
   EXPECT_NE(compare_with("aXbZ").difference, "");
 }
 
+TEST(CompareMemory, StartsEachPitchedRowAnew) {
+  const ElementLayout padded{"S", 3, {{".x", ValueKind::unsigned_integer, 0, 2}}};
+  const auto example = [&](std::string_view edited) {
+    return deviations_between({{"aa-bb-..cc-dd-..", 16}, 0, 0, 16, padded, 8, 6},
+                              {{edited, 16}, 0, 0, 16, padded, 8, 6}, fresh)
+        .at(0)
+        .example;
+  };
+  EXPECT_EQ(example("aa+bb+++cc+dd+++"), "");
+  EXPECT_THAT(example("aa-bb-..cc-dx-.."), HasSubstr("[3].x is"));
+}
+
 TEST(CompareMemory, MatchesFieldsByNameWithoutPaddingOrPointers) {
   const std::vector<Type> types{
       {TypeKind::scalar, "char", 1},

@@ -220,6 +220,14 @@ TEST_F(CompareCommand, DoesNotTakeASeedFromTheClockForADifference) {
   EXPECT_THAT(compared.out, HasSubstr("too little could be compared"));
 }
 
+TEST_F(CompareCommand, ComparesTheMemoryOfAProgramThatNeedsNewMemoryToBeZero) {
+  write_script("app", "echo $1 > value; FAKE_MEMORY=value exec '" PROGRAMS_DIR
+                      "/fake_collector' sh -c 'exit $FAKE_NEW_BYTE'");
+  const auto compared = compare("--runs 2 ./app 1.5 -- ./app 2.5");
+  EXPECT_EQ(compared.status, 3) << compared.err;
+  EXPECT_THAT(test_support::unwrapped(compared.out), HasSubstr("left at exit, [0] is 2.5 in place of 1.5"));
+}
+
 TEST_F(CompareCommand, SaysWhatIsWrongWithItsArguments) {
   for (const char* wrong :
        {"true", "true --", "-- -- true", "--apply true -- true", "-o x.html true -- true"})

@@ -20,12 +20,15 @@ void log_memory(const std::string& folder, const char* file) {
   log.add(Buffer{.bytes = sizeof value});
   log.add(LaunchedKernel{"_Z4fakePf"});
   log.add(BufferUse{});
-  log.add(Sighting{.occasion = Occasion::launch,
-                   .was_written = true,
-                   .bytes = sizeof value,
-                   .digest = std::hash<float>()(value),
-                   .kept_at = log.add_image({reinterpret_cast<const char*>(&value), sizeof value}),
-                   .kept_bytes = sizeof value});
+  const std::uint64_t image = log.add_image({reinterpret_cast<const char*>(&value), sizeof value});
+  for (const Occasion occasion : {Occasion::launch, Occasion::end}) {
+    log.add(Sighting{.occasion = occasion,
+                     .was_written = true,
+                     .bytes = sizeof value,
+                     .digest = std::hash<float>()(value),
+                     .kept_at = image,
+                     .kept_bytes = sizeof value});
+  }
 }
 
 }  // namespace
@@ -43,7 +46,9 @@ int main(int argc, char** argv) try {
   if (std::getenv("FAKE_DENIED") != nullptr) journal.add_note({NoteKind::counters_denied, ""});
   if (const char* error = std::getenv("FAKE_ERROR")) journal.add_failure({"cuCtxSynchronize", error}, {});
   if (const char* file = std::getenv("FAKE_MEMORY")) {
-    if (const auto watch = read_settings(session).memory_watch) log_memory(watch->folder, file);
+    const auto watch = read_settings(session).memory_watch;
+    if (watch) log_memory(watch->folder, file);
+    setenv("FAKE_NEW_BYTE", std::to_string(watch ? watch->fresh_byte : 0).c_str(), 1);
   }
   return argc > 1 ? execvp(argv[1], argv + 1) : 0;
 } catch (...) {

@@ -128,6 +128,29 @@ TEST_F(ScriptedResults, RepeatsOverNewMemoryALaunchThatChangedNothing) {
   EXPECT_EQ(data[1], 7);
 }
 
+TEST_F(ScriptedResults, SeesTheRowsThatA2DCopyTakesFromPitchedMemory) {
+  std::array<unsigned, 32> rows{}, host{};
+  auto address = reinterpret_cast<CUdeviceptr>(rows.data());
+  std::size_t pitch = 32;
+  program.gpu.call(COALESCE_CALL(cuMemAllocPitch_v2), cuMemAllocPitch_v2_params{&address, &pitch, 20, 4});
+  rows[9] = 0;
+  program.gpu.launch(kernel, &rows[9]);
+  const CUDA_MEMCPY2D copy{.srcXInBytes = 4,
+                           .srcY = 1,
+                           .srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                           .srcDevice = address,
+                           .srcPitch = pitch,
+                           .dstMemoryType = CU_MEMORYTYPE_HOST,
+                           .dstHost = host.data(),
+                           .WidthInBytes = 16,
+                           .Height = 3};
+  program.gpu.call(COALESCE_CALL(cuMemcpy2DUnaligned_v2), cuMemcpy2DUnaligned_v2_params{&copy});
+  EXPECT_THAT(program.seen(Occasion::copy), testing::ElementsAre(1));
+  EXPECT_EQ(program.log().sightings.back().bytes, 2 * pitch + 16);
+  EXPECT_EQ(program.log().buffers.at(0).width, 20);
+  program.free(rows.data());
+}
+
 TEST_F(ScriptedResults, SeesTheKernelsOfAGraph) {
   program.gpu.launch(program.gpu.instantiate({{&kernel, allocate_zero()}}));
   EXPECT_THAT(program.seen(Occasion::launch), testing::ElementsAre(1));

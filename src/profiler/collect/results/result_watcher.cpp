@@ -90,7 +90,7 @@ void ResultWatcher::entering(const DriverCall& call, const std::vector<KernelCal
     } else if (const auto copy = copy_made_by(call)) {
       copying(*copy);
     } else if (role == CallRole::launch || role == CallRole::graph_launch) {
-      launching(kernels, call.context);
+      launching(kernels, call.context, role == CallRole::graph_launch);
     }
   });
 }
@@ -141,8 +141,10 @@ ResultWatcher::KernelHistory& ResultWatcher::history_of(const std::string& symbo
   return entry->second;
 }
 
-void ResultWatcher::launching(const std::vector<KernelCall>& kernels, CUcontext context) {
+void ResultWatcher::launching(const std::vector<KernelCall>& kernels, CUcontext context, bool is_graph) {
   ++launches_;
+  // Waiting would break the capture. A launch that is captured is seen when its graph runs.
+  if (captures_ > 0) return;
   WatchedLaunch launch;
   std::vector<std::pair<WatchedBuffer*, BufferUse>> uses;
   bool is_wanted = false;
@@ -152,16 +154,16 @@ void ResultWatcher::launching(const std::vector<KernelCall>& kernels, CUcontext 
     // The launch is about to fail in the same way.
     if (symbol.empty() || context == nullptr || load_function(call.handle, function) != CUDA_SUCCESS) return;
     KernelHistory& history = history_of(symbol, function, context);
-    // Waiting would break the capture. A launch that is captured is seen when its graph runs.
-    if (captures_ > 0 || !buffers_.can_afford(Occasion::launch)) continue;
+    if (!buffers_.can_afford(Occasion::launch)) continue;
     WatchedLaunch::Kernel& kernel = launch.kernels.emplace_back(history.id, history.launches++);
     kernel.call = call;
+    const bool may_be_repeated = kernel.ordinal == 0 && !is_graph;
     is_wanted |= is_due(kernel.ordinal);
     for (const PointerArgument& word : possible_pointers(call, function)) {
       WatchedBuffer* buffer = buffers_.holding(word.address);
       if (buffer == nullptr) continue;
       kernel.buffers.insert(buffer->id);
-      if (kernel.ordinal == 0 &&
+      if (may_be_repeated &&
           std::ranges::count(settings_.outputs,
                              OutputArgument{demangle(symbol), word.parameter, word.offset}) > 0)
         kernel.outputs.push_back(buffer);

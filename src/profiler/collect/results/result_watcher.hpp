@@ -63,7 +63,7 @@ class ResultWatcher {
   void wait_for_gpu() const;
 
   KernelHistory& history_of(const std::string& symbol, CUfunction function, CUcontext context);
-  void launching(const std::vector<KernelCall>& kernels, CUcontext context);
+  void launching(const std::vector<KernelCall>& kernels, CUcontext context, bool is_graph);
   void launched(const WatchedLaunch& launch);
   void repeat(const WatchedLaunch::Kernel& kernel);
   void allocated(const NewBuffer& made, CUcontext context);
