@@ -46,18 +46,18 @@ ALIGNED_HOST_DEVICE detail::operand<T, false> writes(T* array) {
 template <class Function, class... T, bool... IsRead>
 __device__ __forceinline__ void elementwise(std::size_t count, Function function,
                                             detail::operand<T, IsRead>... arrays) {
-  detail::require_no_overlap(detail::this_grid(), count, arrays...);
   detail::elementwise_loop<Function, detail::operand<T, IsRead>...>::run(detail::this_grid(), count, function,
                                                                          arrays...);
+  detail::require_no_overlap(detail::this_grid(), count, arrays...);
 }
 
 // The same within one block, for kernels in which each block has a row of its own.
 template <class Function, class... T, bool... IsRead>
 __device__ __forceinline__ void block_elementwise(std::size_t count, Function function,
                                                   detail::operand<T, IsRead>... arrays) {
-  detail::require_no_overlap(detail::this_block(), count, arrays...);
   detail::elementwise_loop<Function, detail::operand<T, IsRead>...>::run(detail::this_block(), count,
                                                                          function, arrays...);
+  detail::require_no_overlap(detail::this_block(), count, arrays...);
 }
 
 // The fastest grid for elementwise. Name the element type of each array.

@@ -8,6 +8,14 @@
 namespace aligned {
 namespace detail {
 
+// Where a quotient's two paths meet. nvcc copies the unions of a complex as integers, which costs moves
+// there.
+template <class T>
+struct quotient_parts {
+  T re;
+  T im;
+};
+
 // fraction * 2^exponent, with no limit on the exponent.
 template <class T>
 struct unbounded {
@@ -43,14 +51,14 @@ ALIGNED_HOST_DEVICE inline T quotient(unbounded<T> dividend, unbounded<T> diviso
 }
 
 template <class T>
-ALIGNED_HOST_DEVICE inline complex<T> divide_finite(T a, T b, T c, T d) {
+ALIGNED_HOST_DEVICE inline quotient_parts<T> divide_finite(T a, T b, T c, T d) {
   const unbounded<T> norm = sum_of_products(split(c), split(c), split(d), split(d));
   return {quotient(sum_of_products(split(a), split(c), split(b), split(d)), norm),
           quotient(sum_of_products(split(b), split(c), split(-a), split(d)), norm)};
 }
 
 // Products of floats are exact in double, and far from its limits.
-ALIGNED_HOST_DEVICE inline complex<float> divide_finite(float a, float b, float c, float d) {
+ALIGNED_HOST_DEVICE inline quotient_parts<float> divide_finite(float a, float b, float c, float d) {
   const complex<double> x(a, b);
   const complex<double> y(c, d);
   const moderate_divisor<double> norm(y.re * y.re + y.im * y.im);
@@ -60,7 +68,7 @@ ALIGNED_HOST_DEVICE inline complex<float> divide_finite(float a, float b, float 
 
 #if defined(__MINGW64__) && defined(__x86_64__) && !defined(__CUDACC__)
 // Here fma rounds more than once, which can overflow a quotient. But long double has the range to do without.
-inline complex<double> divide_finite(double a, double b, double c, double d) {
+inline quotient_parts<double> divide_finite(double a, double b, double c, double d) {
   const complex<long double> x(a, b);
   const complex<long double> y(c, d);
   const long double norm = y.re * y.re + y.im * y.im;
@@ -76,7 +84,7 @@ ALIGNED_HOST_DEVICE inline T direction(T part) {
 }
 
 template <class T>
-ALIGNED_DETAIL_NOINLINE ALIGNED_HOST_DEVICE complex<T> divide_extreme(T a, T b, T c, T d) {
+ALIGNED_DETAIL_NOINLINE ALIGNED_HOST_DEVICE quotient_parts<T> divide_extreme(T a, T b, T c, T d) {
   if (a == 0 && b == 0 && is_moderate(c * c + d * d)) return {a * c + b * d, b * c - a * d};
   const bool finite_dividend = math::isfinite(a) && math::isfinite(b);
   const bool finite_divisor = math::isfinite(c) && math::isfinite(d);
@@ -98,17 +106,23 @@ ALIGNED_DETAIL_NOINLINE ALIGNED_HOST_DEVICE complex<T> divide_extreme(T a, T b, 
 
 // The plain formula is right whenever its own intermediate results turn out moderate.
 template <class T>
-ALIGNED_HOST_DEVICE inline complex<T> divide(T a, T b, T c, T d) {
+ALIGNED_HOST_DEVICE inline quotient_parts<T> divide_parts(T a, T b, T c, T d) {
   const T norm = c * c + d * d;
   const T re = a * c + b * d;
   const T im = b * c - a * d;
   const moderate_divisor<T> divisor(norm);
-  const complex<T> plain(divisor.divide(re), divisor.divide(im));
+  const quotient_parts<T> plain{divisor.divide(re), divisor.divide(im)};
   // Both tests come first, so that there is one branch.
   const bool norm_is_moderate = is_moderate(norm);
   const bool parts_are_moderate = is_moderate(math::fabs(re) + math::fabs(im));
   if (norm_is_moderate && parts_are_moderate) return plain;
   return divide_extreme(a, b, c, d);
+}
+
+template <class T>
+ALIGNED_HOST_DEVICE inline complex<T> divide(T a, T b, T c, T d) {
+  const quotient_parts<T> parts = divide_parts(a, b, c, d);
+  return {parts.re, parts.im};
 }
 
 template <class T>

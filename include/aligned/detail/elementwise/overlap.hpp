@@ -30,7 +30,8 @@ __device__ __forceinline__ bool any_clash([[maybe_unused]] std::size_t count,
   }
 }
 
-// One thread is enough to stop the launch.
+// One thread is enough to fail the launch. This comes after the loop: before it, the call costs up to 16
+// registers.
 template <class... Operands>
 __device__ __forceinline__ void require_no_overlap(const team& who, std::size_t count,
                                                    const Operands&... operands) {

@@ -46,21 +46,20 @@ ALIGNED_DETAIL_NOINLINE ALIGNED_HOST_DEVICE constexpr Result apply_extreme(T a, 
 
 template <class Operation, class Result, class T, std::size_t Size, class Scalar>
 ALIGNED_HOST_DEVICE constexpr vec<Result, Size> with_scalar(const vec<T, Size>& a, Scalar scalar) {
-  using exact = exact_t<Result, Scalar>;
-  using narrow = computing_t<Result>;
-  [[maybe_unused]] const auto x = component_cast<exact>(static_cast<number_t<Scalar>>(scalar));
   if constexpr (std::is_same_v<T, Scalar>) {
-    vec<Result, Size> result{};
-    for (std::size_t i = 0; i < Size; ++i)
-      result[i] = Operation::apply(static_cast<Result>(a[i]), static_cast<Result>(scalar));
-    return result;
-  } else if constexpr (Operation::may_narrow_scalar && !std::is_same_v<exact, narrow>) {
-    if (is_in_range_of<narrow>(x)) return apply_scalar<Operation, Result>(a, static_cast<narrow>(x));
-    vec<Result, Size> result{};
-    for (std::size_t i = 0; i < Size; ++i) result[i] = apply_extreme<Operation, Result>(a[i], x);
-    return result;
+    return apply_scalar<Operation, Result>(a, static_cast<Result>(scalar));
   } else {
-    return apply_scalar<Operation, Result>(a, x);
+    using exact = exact_t<Result, Scalar>;
+    using narrow = computing_t<Result>;
+    const auto x = component_cast<exact>(static_cast<number_t<Scalar>>(scalar));
+    if constexpr (Operation::may_narrow_scalar && !std::is_same_v<exact, narrow>) {
+      if (is_in_range_of<narrow>(x)) return apply_scalar<Operation, Result>(a, static_cast<narrow>(x));
+      vec<Result, Size> result{};
+      for (std::size_t i = 0; i < Size; ++i) result[i] = apply_extreme<Operation, Result>(a[i], x);
+      return result;
+    } else {
+      return apply_scalar<Operation, Result>(a, x);
+    }
   }
 }
 
