@@ -156,11 +156,16 @@ struct every_pair {
 };
 
 TEST(Operands, EveryOperatorOnEveryPairOfTypesAgreesWithLongDouble) {
+#if defined(__clang_analyzer__)
+  // These reach every branch, and all the pairs would take clang-tidy half a minute.
+  every_pair<short, float, double>::expect_all_right();
+#else
   every_pair<signed char, unsigned char, short, unsigned short, int, unsigned, long long, unsigned long long,
 #if defined(HAVE_CUDA_HEADERS)
              __half, __nv_bfloat16,
 #endif
              float, double, long double>::expect_all_right();
+#endif
 }
 
 TEST(Operands, TheReferenceNoticesANarrowedScalar) {
