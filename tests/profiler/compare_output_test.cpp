@@ -160,6 +160,23 @@ TEST(FileJournal, ListsWhatARunWritesAndPutsItAllBack) {
   EXPECT_EQ(state(), before);
 }
 
+TEST(FileJournal, SaysSoIfAFileThatItCouldNotSaveIsChanged) {
+  const test_support::Scratch folder;
+  const auto run_without_room = [&](const std::string& redirection) {
+    test_support::write_file(folder / "large", std::string(10'000, 'x'));
+    std::filesystem::last_write_time(folder / "large",
+                                     std::filesystem::file_time_type::clock::now() - std::chrono::hours(1));
+    FileJournal journal;
+    run_step(through_shell("trap '' XFSZ; ulimit -f 2; : " + redirection +
+                           test_support::shell_word(folder / "large")),
+             journal.environment());
+    journal.undo();
+  };
+  EXPECT_NO_THROW(run_without_room("1<>"));
+  EXPECT_THAT([&] { run_without_room(">"); },
+              testing::ThrowsMessage<std::runtime_error>(HasSubstr("large holds what the last run wrote")));
+}
+
 TEST(Noise, SettlesAtOnceIfTheRunsAgreeAndLaterIfNot) {
   const auto runs_needed = [](double spread) {
     std::mt19937 generator(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat

@@ -139,7 +139,8 @@ std::string owner_of(const CLI::Option& option) {
 }
 
 bool applies_to(const CLI::Option& option, Command command) {
-  const std::string name = option.get_name(), group = option.get_group();
+  const std::string name = option.get_name();
+  const std::string& group = option.get_group();
   if (command == Command::compare && name == "--runs") return true;
   if (const std::string owner = owner_of(option); !owner.empty())
     return command != Command::run && owner == command_names.at(static_cast<std::size_t>(command));
@@ -160,7 +161,7 @@ void check_options_apply(const CLI::App& app, Command command) {
     if (applies_to(*option, command)) continue;
     const std::string name = option->get_name(), owner = owner_of(*option);
     if (command == Command::run || (!owner.empty() && owner != "diff"))
-      throw InputError(name + " belongs to " + owner);
+      throw InputError(fmt::format("{} belongs to {}", name, owner));
     throw InputError(name + " does not apply to " + command_names.at(static_cast<std::size_t>(command)));
   }
 }

@@ -47,11 +47,13 @@ bool is_the_profilers(const fs::path& file, const fs::path& ours) {
 
 }  // namespace
 
-FileJournal::FileJournal() {
-  const fs::path library = installed_file(file_watch_library);
-  if (!fs::exists(library)) throw std::runtime_error("there is no " + library.string());
-  // LD_PRELOAD cannot name a path with a space in it, and the installation's may have one.
-  fs::create_symlink(library, folder_->path() / file_watch_library);
+FileJournal::FileJournal() : library_(installed_file(file_watch_library)) {
+  if (!fs::exists(library_)) throw std::runtime_error("there is no " + library_.string());
+  // LD_PRELOAD cannot name such a path.
+  if (library_.native().find_first_of(" :") != std::string::npos) {
+    fs::create_symlink(library_, folder_->path() / file_watch_library);
+    library_ = folder_->path() / file_watch_library;
+  }
   const std::ofstream list(folder_->path() / file_watch::list_name);
 }
 
@@ -64,11 +66,8 @@ FileJournal::~FileJournal() {
 }
 
 Environment FileJournal::environment() const {
-  const fs::path library = folder_->path() / file_watch_library;
-  const bool can_be_named = library.native().find_first_of(" :") == std::string::npos;
   return {{file_watch::folder_variable, folder_->path()},
-          {"LD_PRELOAD", fmt::format("{} {}", variable_or_nothing("LD_PRELOAD"),
-                                     (can_be_named ? library : installed_file(file_watch_library)).string())},
+          {"LD_PRELOAD", variable_or_nothing("LD_PRELOAD") + " " + library_.string()},
           // AddressSanitizer otherwise refuses to start behind a preloaded library.
           {"ASAN_OPTIONS", variable_or_nothing("ASAN_OPTIONS") + ":verify_asan_link_order=0"}};
 }
@@ -88,9 +87,8 @@ std::vector<FileJournal::Entry> FileJournal::entries() const {
 bool FileJournal::Entry::is_untouched() const {
   const bool exists = fs::is_regular_file(fs::symlink_status(path));
   if (state == file_watch::State::absent) return !exists;
-  return state == file_watch::State::saved && exists &&
-         fs::last_write_time(path) == fs::last_write_time(copy) &&
-         map_file(path).bytes() == map_file(copy).bytes();
+  if (!exists || fs::last_write_time(path) != fs::last_write_time(copy)) return false;
+  return state == file_watch::State::unsaved || map_file(path).bytes() == map_file(copy).bytes();
 }
 
 // In place, so that its other names and its owner stay.
@@ -124,10 +122,11 @@ void FileJournal::undo() {
   bool holds_the_only_copy = false;
   for (const Entry& entry : entries()) {
     try {
+      if (entry.is_untouched()) continue;
       if (entry.state == file_watch::State::unsaved) {
         failure += fmt::format("{} holds what the last run wrote, because it could not be saved in TMPDIR. ",
                                entry.path.string());
-      } else if (!entry.is_untouched()) {
+      } else {
         entry.put_back();
       }
     } catch (const std::runtime_error& error) {

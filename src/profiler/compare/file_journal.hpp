@@ -49,6 +49,7 @@ class FileJournal {
 
   std::vector<Entry> entries() const;
 
+  std::filesystem::path library_;
   std::unique_ptr<PrivateFolder> folder_ = std::make_unique<PrivateFolder>();
 };
 

@@ -54,8 +54,10 @@ bool copy_file(const char* path, const struct stat& status, int copy) {
     sent = sendfile(copy, original, nullptr, step);
   } while (sent > 0);
   close(original);
+  // Without the contents, the time still tells whether the run has changed the file.
+  if (sent != 0) syscall(SYS_ftruncate, copy, 0);
   const std::array times{status.st_atim, status.st_mtim};
-  return sent == 0 && fchmod(copy, status.st_mode) == 0 && futimens(copy, times.data()) == 0;
+  return futimens(copy, times.data()) == 0 && fchmod(copy, status.st_mode) == 0 && sent == 0;
 }
 
 void enter(int journal, const char* path, const struct stat* earlier) {
@@ -69,7 +71,6 @@ void enter(int journal, const char* path, const struct stat* earlier) {
   if (const int copy = open_unwatched(journal, name.data(), O_WRONLY | O_CREAT | O_EXCL); copy >= 0) {
     State state = State::absent;
     if (earlier != nullptr) state = copy_file(path, *earlier, copy) ? State::saved : State::unsaved;
-    if (state == State::unsaved) syscall(SYS_ftruncate, copy, 0);
     close(copy);
     dprintf(list, "%c%s %s%c", static_cast<char>(state), name.data(), path, '\0');
   }

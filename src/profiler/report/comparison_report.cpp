@@ -18,7 +18,7 @@ std::string amount_text(std::uint64_t bytes) {
   if (bytes < 1000) return counted(bytes, "byte");
   std::size_t unit = 0;
   double amount = static_cast<double>(bytes) / 1000;
-  for (; amount >= 999.5 && unit + 1 < units.size(); amount /= 1000) ++unit;
+  for (; amount >= 999.5 && unit + 1 < units.size(); ++unit) amount /= 1000;
   return fmt::format("{:.{}f} {}", amount, amount < 10 ? 1 : 0, units.at(unit));
 }
 

@@ -25,7 +25,6 @@ extern "C" __global__ void coalesce_digest(const unsigned char* start, std::uint
     }
     own += digest_of_word(word, index);
   }
-  for (unsigned distance = warpSize / 2; distance > 0; distance /= 2)
-    own += __shfl_xor_sync(~0U, own, distance);
+  for (int distance = warpSize / 2; distance > 0; distance /= 2) own += __shfl_xor_sync(~0U, own, distance);
   if (threadIdx.x % warpSize == 0) atomicAdd(sum, own);
 }
