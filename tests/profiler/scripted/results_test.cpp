@@ -22,7 +22,7 @@ struct WatchedProgram : AddressProgram {
 
   void end_process() {
     const auto to_tracker = std::exchange(gpu.on_call, [](const coalesce::DriverCall&) {});
-    collection->results.value().process_ending();
+    collection->guarded([&] { collection->results.value().process_ending(); });
     gpu.on_call = to_tracker;
   }
 
