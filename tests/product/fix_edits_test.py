@@ -79,6 +79,12 @@ class PlannedEdits(EditTest):
     def test_align_above_what_new_gives(self) -> None:
         self.expect_patch("align-above-new")
 
+    def test_align_with_an_operator_new_of_the_programs_own(self) -> None:
+        self.expect_patch("align-own-new")
+
+    def test_reorder_in_a_library(self) -> None:
+        self.expect_patch("reorder-in-a-library")
+
     def test_reorder_fields(self) -> None:
         body = self.expect_patch("reorder-fields", as_on_windows=True)["Body"]
         self.assertEqual((body["old_size"], body["new_size"]), (40, 32))

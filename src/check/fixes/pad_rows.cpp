@@ -233,7 +233,11 @@ void plan_fix(const Program& program, const common::PadRows& fix, FixPlan& plan)
   for (const VarDecl* tile : find_variable(program, fix, plan)) {
     if (!is_marked(*tile, "shared"))
       return plan.refuse(program.place_name(tile->getLocation()) + " declares no shared array");
-    plan_padding(program, *tile, fix.count, plan);
+    // The profile counts in whole accesses, each of which may take several elements.
+    const auto element = static_cast<std::uint64_t>(
+        program.context.getTypeSizeInChars(program.context.getBaseElementType(tile->getType()))
+            .getQuantity());
+    plan_padding(program, *tile, fix.count * std::max<std::uint64_t>(1, fix.size / element), plan);
   }
 }
 

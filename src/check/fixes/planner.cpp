@@ -17,7 +17,8 @@ namespace {
 struct ViewPlans {
   SeenText seen;
   std::set<std::size_t> concerns;  // the indices of requests
-  bool needs_other_platforms = false;
+  bool reaches_every_file = false;
+  bool depends_on_platform = false;
 };
 
 void plan_request(const Program& program, const Request& request, FixPlan& plan) {
@@ -28,6 +29,23 @@ void plan_request(const Program& program, const Request& request, FixPlan& plan)
 
 bool is_compiled(const Unit& unit, const View& view) {
   return (unit.language != Language::cuda || view.pass != Pass::plain_host) && !view.library_target;
+}
+
+// Code that only another platform compiles would otherwise count as unseen.
+void consult_other_platforms(UnitViews& views) {
+  ViewPlans all;
+  for (const auto& [view, facts] : views.parsed()) {
+    all.reaches_every_file |= facts.rules.of<ViewPlans>().reaches_every_file;
+    all.depends_on_platform |= facts.rules.of<ViewPlans>().depends_on_platform;
+  }
+  const Questions asked = views[views.main_view()].asked;
+  if (all.depends_on_platform || (all.reaches_every_file && (asked.word_size || asked.nvrtc))) {
+    views.consult_every_view();
+  } else if (all.reaches_every_file && asked.platform && !runs_on_windows &&
+             views.toolchain.can_view_windows()) {
+    const Platform other = views.main_view().on_windows() ? Platform::gnu_linux : Platform::windows_x64;
+    views[views.view_of(other, views.is_cuda() ? Pass::nvcc_host : Pass::plain_host)];
+  }
 }
 
 class Planner {
@@ -77,8 +95,8 @@ class Planner {
       plan_request(program, requests_[index], plans[index]);
       if (!plans[index].concerns_view()) continue;
       left.concerns.insert(index);
-      left.needs_other_platforms |=
-          plans[index].reaches_every_file && (plans[index].depends_on_platform || view_facts.asked.any());
+      left.reaches_every_file |= plans[index].reaches_every_file;
+      left.depends_on_platform |= plans[index].depends_on_platform;
     }
     const std::scoped_lock lock(turn_);
     for (const auto& [all, more] : llvm::zip(plans_, plans)) all.merge(more);
@@ -90,10 +108,7 @@ class Planner {
   }
 
   Findings finish_unit(UnitViews& views) {
-    const auto needs_others = [](const auto& view) {
-      return view.second.rules.template of<ViewPlans>().needs_other_platforms;
-    };
-    if (llvm::any_of(views.parsed(), needs_others)) views.consult_every_view();
+    consult_other_platforms(views);
     const std::scoped_lock lock(turn_);
     add_state(views, before_);
     for (const auto& [view, view_facts] : views.parsed()) {

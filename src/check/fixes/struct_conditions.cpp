@@ -192,7 +192,8 @@ std::string exposure_of(const ProjectFacts& facts, const std::string& family, Ex
   FirstObstacle obstacle;
   for (const Exposure& exposure : facts.pointers.exposures) {
     if ((exposure.to == side || exposure.to == Exposure::To::both) &&
-        exposure.type->reaches.contains(family) && facts.pointers.happens(exposure.only_if))
+        (exposure.type == nullptr || exposure.type->reaches.contains(family)) &&
+        facts.pointers.happens(exposure.only_if))
       obstacle.note(exposure.place, exposure.what);
   }
   return obstacle.text();

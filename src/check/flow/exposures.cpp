@@ -138,6 +138,19 @@ void expose(const Program& program, const FunctionDecl& function, PointerGraph& 
     add_exposure(program, graph, To::both, function.getType(), Reach::any, place,
                  "shares it with other languages, through '" + function_name(function) + "' in extern \"C\"");
   }
+  const bool is_defined_here = function.doesThisDeclarationHaveABody();
+  if (is_defined_here && function.isReplaceableGlobalAllocationFunction() &&
+      function.getReturnType()->isPointerType()) {
+    graph.exposures.push_back({To::alignment, nullptr, program.locate(place),
+                               "replaces 'operator new', so new memory may be less aligned"});
+  }
+  if (is_defined_here && function.isExternallyVisible() && !function.isInlined() &&
+      !function.isTemplateInstantiation()) {
+    graph.exposures.push_back({To::order, graph.type(describe_type(program, function.getType())),
+                               program.locate(place),
+                               "offers it to callers that were not read, since no file has a main",
+                               graph.symbol("main").undefined});
+  }
   if (function.isDefaulted() && function.getOverloadedOperator() == OO_Spaceship) {
     add_exposure(program, graph, To::order, function.getParamDecl(0)->getType().getNonReferenceType(),
                  Reach::by_value, place, "compares its fields in their order");

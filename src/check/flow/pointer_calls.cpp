@@ -128,7 +128,8 @@ Node PointerReader::called(const Expr& call, const FunctionDecl* callee, Argumen
     if (method != nullptr) open_methods_in(context_.getRecordType(method->getParent()));
     open_methods_in(callee->getType());
   }
-  const bool takes_one = callee != nullptr && is_library && plain_name(*callee).starts_with("atomic");
+  static const llvm::Regex single_access("^(atomic[A-Z]|__ld[a-z]+$|__st[a-z]+$)");
+  const bool takes_one = is_library && single_access.match(plain_name(*callee));
   for (const Expr* argument : arguments) hand_over(*argument, receiver, 0, takes_one);
   return unknown(call, receiver);
 }

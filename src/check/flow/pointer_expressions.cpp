@@ -119,6 +119,7 @@ Node PointerReader::evaluate(const Expr& expression) {
     hand_over(*list->getSubExpr(), "'std::initializer_list'");
     return 0;
   }
+  if (isa<VAArgExpr>(expression)) return outside(context_.VoidTy, place, "'va_arg'");
   if (const auto* deletion = dyn_cast<CXXDeleteExpr>(&expression)) {
     take(deletion->getArgument());
     return 0;

@@ -77,7 +77,7 @@ struct PointerUse {
 struct Exposure {
   enum class To { order, alignment, both };
   To to;
-  const ObjectType* type;
+  const ObjectType* type;  // null for every struct
   Location place;
   std::string what;
   Node only_if = 0;
