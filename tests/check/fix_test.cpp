@@ -161,6 +161,16 @@ TEST_F(CheckFix, AStatementThatDidNotParseMayChangeTheArgument) {
   EXPECT_THAT(read("a.cpp"), HasSubstr("int f(const S& s_in) { S s = s_in;"));
 }
 
+TEST_F(CheckFix, NoCallMovesToAnotherOverload) {
+  const std::string source =
+      "struct alignas(16) S { int a; };\nnamespace generic { template <class T> int f(T&&) { return 0; } }\n"
+      "using namespace generic;\nint f(S s) { return s.a; }\nint main() { S s{1}; return f(s); }\n";
+  write("a.cpp", source);
+  EXPECT_THAT(check({"--fix", "a.cpp"}).out,
+              HasSubstr("a call of 'f' (a.cpp:4) would go to another overload"));
+  EXPECT_EQ(read("a.cpp"), source);
+}
+
 TEST_F(CheckFix, AHardLinkIsNotSplit) {
   const std::string source = "struct alignas(16) S { int a; };\nstatic int f(S s) { return s.a; }\n";
   write("a.cpp", source);

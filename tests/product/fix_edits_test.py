@@ -73,6 +73,9 @@ class PlannedEdits(EditTest):
         self.assertEqual(plans["compx"]["still_by_value"], [
             "'scale' still takes it by value, which 32-bit MSVC before 2017 refuses: a kernel would receive a host address"])
 
+    def test_align_what_others_depend_on_indirectly(self) -> None:
+        self.expect_patch("align-indirectly")
+
     def test_align_across_files(self) -> None:
         self.expect_patch("align-across-files")
 

@@ -148,6 +148,10 @@ void require_same_layouts(const Program& program, const RecordDecl& record, unsi
     refuse_for(changed_holder(outer, record, alignment), outer->getLocation());
   for (const ValueDecl* variable : program.variables)
     refuse_for(changed_holder_in(variable->getType(), record, alignment), variable->getLocation());
+  for (const Expr* measure : program.measures) {
+    if (const auto* asked = dyn_cast<UnaryExprOrTypeTraitExpr>(measure))
+      refuse_for(changed_holder_in(asked->getTypeOfArgument(), record, alignment), asked->getBeginLoc());
+  }
 }
 
 // The compiler aligns what it lays out itself. Any other memory that is used as the struct must be aligned

@@ -153,7 +153,7 @@ class StaysInRows {
     };
     if (std::string unseen = facts.unseen.obstacle({subject_, {}, indices_, is_not_set}); !unseen.empty())
       return unseen;
-    const std::string in_any_block = beyond_row(largest_);
+    std::string in_any_block = beyond_row(largest_);
     if (in_any_block.empty() || !are_launches_known_) return in_any_block;
     const bool by_address =
         llvm::any_of(kernels_, [&](const std::string& each) { return facts.address_taken.contains(each); });

@@ -89,6 +89,7 @@ class Planner {
 
  private:
   void read_view(const Program& program, ViewFacts& view_facts) {
+    count_calls(program, view_facts);
     ViewPlans& left = view_facts.rules.of<ViewPlans>();
     std::vector<FixPlan> plans(requests_.size());
     for (std::size_t index = 0; index < plans.size(); ++index) {

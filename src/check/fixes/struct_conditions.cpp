@@ -95,7 +95,7 @@ std::string unseen_definition(const ProjectFacts& facts, const Region& subject, 
              return body.covers(name.scope.file, word.tokens[word.index].offset);
            });
   };
-  const std::string within = facts.unseen.obstacle({subject, {}, text.definitions, is_in_a_function});
+  std::string within = facts.unseen.obstacle({subject, {}, text.definitions, is_in_a_function});
   if (!within.empty()) return within;
   std::set<Name> names;
   for (const std::string& word : facts.unseen.with_expansions(text.words)) names.insert({word});

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "check/ast/program.hpp"
 #include "check/core/source_text.hpp"
 #include "check/driver/check_project.hpp"
 
@@ -21,12 +22,50 @@ void for_each_layout(const ProjectState& before, const ProjectState& after,
   }
 }
 
+// A parameter that has become const can lose its calls to another overload.
+std::string lost_call(const ProjectState& before, const ProjectState& after) {
+  for (const auto& [unit, views] : after) {
+    for (const auto& [view, state] : views) {
+      for (const auto& [function, old] : before.at(unit).at(view).calls) {
+        const auto now = state.calls.find(function);
+        if (now != state.calls.end() && now->second.calls >= old.calls) continue;
+        return fmt::format("after the edit, a call of '{}' ({}:{}) would go to another overload",
+                           function.first, display_path(old.place.file), old.place.line);
+      }
+    }
+  }
+  return "";
+}
+
 }  // namespace
+
+void count_calls(const Program& program, ViewFacts& facts) {
+  for (const Program::Use& use : program.uses) {
+    const clang::FunctionDecl& written = *as_written(*use.callee).getCanonicalDecl();
+    // A lambda has no overloads, and the name of its conversion spells its parameters.
+    if (!written.isUserProvided() || !program.sources.is_users(written) ||
+        llvm::isa<clang::CXXConversionDecl>(written))
+      continue;
+    // An edit moves places and changes signatures, but not the order of declarations.
+    const auto is_earlier = [&](const clang::NamedDecl* other) {
+      const clang::FunctionDecl* overload = other->getAsFunction();
+      return overload != nullptr && !overload->isImplicit() &&
+             overload->getCanonicalDecl()->getLocation() < written.getLocation();
+    };
+    const auto rank = llvm::count_if(
+        written.getDeclContext()->getRedeclContext()->lookup(written.getDeclName()), is_earlier);
+    std::string name = written.getNameAsString();
+    if (const auto* scope = llvm::dyn_cast<clang::NamedDecl>(written.getDeclContext()))
+      name = plain_name(*scope).str() + "::" + name;
+    CallCount& count = facts.rules.of<CallCounts>()[{name, static_cast<std::size_t>(rank)}];
+    count = {program.locate(written.getLocation()), count.calls + 1};
+  }
+}
 
 void add_state(const UnitViews& views, ProjectState& state) {
   for (const auto& [view, facts] : views.parsed()) {
     if (view.library_target) continue;
-    ViewState& known = state[views.unit][view] = {{}, facts.layouts};
+    ViewState& known = state[views.unit][view] = {{}, facts.layouts, facts.rules.of<CallCounts>()};
     for (const ParseError& error : facts.errors) known.errors.push_back(error.remark);
   }
 }
@@ -40,7 +79,7 @@ ProjectState state_after(const common::TextEdits& edits, const std::set<std::str
   }
   std::vector<ProjectState> states(wanted.size());
   in_parallel(wanted.size(), settings.jobs, [&](std::size_t index) {
-    UnitViews views(wanted[index]->first, settings, [](const Program&, ViewFacts&) {});
+    UnitViews views(wanted[index]->first, settings, count_calls);
     for (const auto& [view, state] : wanted[index]->second) views[view];
     add_state(views, states[index]);
   });
@@ -65,12 +104,12 @@ std::string damage_in(const ProjectState& before, const ProjectState& after,
       }
     }
   }
-  std::string damage;
+  std::string damage = lost_call(before, after);
   for_each_layout(before, after, [&](const View& view, const RecordLayout& old, const RecordLayout& now) {
     const bool is_same =
         old.size == now.size &&
         std::ranges::equal(old.members, now.members, {}, &Member::offset_bits, &Member::offset_bits);
-    if (is_same || reordered.contains(old.name) || !damage.empty()) return;
+    if (is_same || (reordered.contains(old.name) && now.size <= old.size) || !damage.empty()) return;
     damage = fmt::format(
         "{}:{} defines '{}', whose layout would change ({} bytes before and {} after, in the {} view)",
         display_path(old.where.file), old.where.line, old.name, old.size, now.size, view.name());

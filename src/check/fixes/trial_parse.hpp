@@ -1,4 +1,4 @@
-// Parses edited text in memory, to see that it still compiles and that no other layout has changed.
+// Parses edited text in memory, to see that it still compiles, and that no call or other layout has changed.
 #pragma once
 
 #include "check/ast/unit_views.hpp"
@@ -7,9 +7,18 @@
 
 namespace check {
 
+// How often each of the user's functions is named, by its name and its rank among those of that name.
+struct CallCount {
+  Location place;
+  int calls = 0;
+};
+using CallCounts = std::map<std::pair<std::string, std::size_t>, CallCount>;
+void count_calls(const Program& program, ViewFacts& facts);
+
 struct ViewState {
   std::vector<Remark> errors;
   Layouts layouts;
+  CallCounts calls;
 };
 using ProjectState = std::map<Unit, std::map<View, ViewState>>;
 

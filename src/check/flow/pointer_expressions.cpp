@@ -192,13 +192,17 @@ Node PointerReader::converted(const CastExpr& cast) {
     case CK_FunctionToPointerDecay:
     case CK_UserDefinedConversion:
     case CK_ConstructorConversion: return take(operand);
+    case CK_BaseToDerived:
+      // Without a virtual function to need it, the object may never have been made as the derived class.
+      if (target.isNull() || target->getAsCXXRecordDecl()->isPolymorphic()) break;
+      [[fallthrough]];
     case CK_BitCast:
     case CK_LValueBitCast:
       if (target.isNull()) break;
       access(take(operand), target, cast.getBeginLoc(), PointerUse::Kind::cast);
       return take(operand);
     case CK_IntegralToPointer: {
-      const Node address = unknown(cast, "an integer");
+      const Node address = outside(context_.VoidTy, cast.getExprLoc(), "an integer");
       access(address, target, cast.getBeginLoc(), PointerUse::Kind::cast);
       return address;
     }

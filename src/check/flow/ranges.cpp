@@ -73,7 +73,7 @@ Bounds Ranges::of(const Expr& expression, int depth) const {
   const Range all = whole(expression.getType());
   if (depth > deepest || !expression.getType()->isIntegralOrEnumerationType()) return always(all);
   // What does not fit wraps around.
-  const Bounds fitted = [all, exact = computed(expression, depth + 1)](const Block& block) {
+  Bounds fitted = [all, exact = computed(expression, depth + 1)](const Block& block) {
     const Range range = exact(block);
     return range.low >= all.low && range.high <= all.high ? range : all;
   };

@@ -132,11 +132,14 @@ struct Launched { float a, b; };  // align Launched 8
 __global__ void clear(Launched* all) { all[threadIdx.x] = {}; }
 void launch(void* memory) { cudaLaunchKernel((void*)clear, 1, 1, &memory); }  // stops Launched: casts a function
 
+struct Numbered { float a, b, c, d; };  // align Numbered 16
+float at(size_t address) { return ((Numbered*)address)->a; }  // stops Numbered: from an integer
+
+struct Paired { float a, b, c, d; };  // align Paired 16
+size_t record_size() { return sizeof(std::pair<int, Paired>); }  // stops Paired: whose layout would change
+
 struct Reported { double a, b; };  // align Reported 16
 void report() { printf("%zu\n", alignof(Reported)); }  // stops Reported: depends on its alignment
-
-struct Stored { double a, b; };  // align Stored 16
-struct Storage { char tag; alignas(Stored) char bytes[sizeof(Stored)]; };  // stops Stored: whose layout would change
 
 struct DeviceOnly {  // align DeviceOnly 16  // stops DeviceOnly: gives it 8 bytes
   float a, b;
@@ -144,7 +147,5 @@ struct DeviceOnly {  // align DeviceOnly 16  // stops DeviceOnly: gives it 8 byt
   float c, d;
 #endif
 };
-
-struct Long { long a, b; };  // align Long 16  // stops Long: gives it 8 bytes
 
 int main() {}
