@@ -126,6 +126,7 @@ class Properties(EditTest):
                             f"for (int k = {index}; k < {self.any(8, 8, 9, 16)}; k += {self.any(1, 4)}) sum += tile@[3][k];",
                             f"for (int k = 0; k < {self.any(8, 9)}; k += 4) sum += tile@[3][k + y];",
                             f"int k = {index}; if (k < 8) {{ {self.any('', 'k += 4;')} sum += tile@[3][k]; }}",
+                            f"for (int m = 6; m >= 0; --m) if (x <= {self.any('m', 'm', 'y')}) sum += tile@[3][x + {self.any(7, 7, 8)} - m];",
                             f"for (int k = {self.any(7, 8)}; k >= 0; --k) sum += tile@[3][k];")
             return ("__global__ void kernel@(int* out) {\n  __shared__ int tile@[8][8];  // here @\n"
                     "  for (int r = 0; r < 8; ++r) for (int c = 0; c < 8; ++c) tile@[r][c] = 8 * r + c + 1;\n"

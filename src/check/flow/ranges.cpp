@@ -106,6 +106,15 @@ Bounds Ranges::computed(const Expr& expression, int depth) const {
         };
   }
   if (const auto* operation = dyn_cast<BinaryOperator>(&expression)) {
+    // As in the diagonal `x + 16 - m` under `if (x <= m)`.
+    const auto* sum = dyn_cast<BinaryOperator>(operation->getLHS()->IgnoreParens());
+    if (operation->getOpcode() == BO_Sub && sum != nullptr && sum->getOpcode() == BO_Add &&
+        is_at_most(*sum->getLHS(), *operation->getRHS())) {
+      return [a = of(*sum, depth), b = of(*operation->getRHS(), depth),
+              added = of(*sum->getRHS(), depth)](const Block& block) {
+        return Range{operated(BO_Sub, a(block), b(block)).low, added(block).high};
+      };
+    }
     return [kind = operation->getOpcode(), a = of(*operation->getLHS(), depth),
             b = of(*operation->getRHS(), depth)](const Block& block) {
       return operated(kind, a(block), b(block));
@@ -121,6 +130,26 @@ Bounds Ranges::computed(const Expr& expression, int depth) const {
     };
   }
   return always(any_value);
+}
+
+bool Ranges::is_at_most(const Expr& a, const Expr& b) const {
+  const std::array variables{variable_named_by(a.IgnoreParenImpCasts()),
+                             variable_named_by(b.IgnoreParenImpCasts())};
+  const auto is_plain_int = [&](const VarDecl* each) {
+    return each != nullptr && each->getType()->isSignedIntegerType() && is_private(*each, function_, parents);
+  };
+  if (!llvm::all_of(variables, is_plain_int)) return false;
+  for (const Earlier& earlier : history_of(b, parents)) {
+    if (llvm::any_of(variables,
+                     [&](const VarDecl* each) { return may_change(earlier.statement, *each, parents); }))
+      break;
+    const auto* test =
+        earlier.kind == Earlier::Kind::held ? dyn_cast<BinaryOperator>(earlier.statement) : nullptr;
+    if (test != nullptr && (test->getOpcode() == BO_LE || test->getOpcode() == BO_LT) &&
+        is_same_value(*test->getLHS(), a, context_) && is_same_value(*test->getRHS(), b, context_))
+      return true;
+  }
+  return false;
 }
 
 Bounds Ranges::assigned(const VarDecl& variable, ArrayRef<Earlier> history, int depth) const {

@@ -45,6 +45,7 @@ class Ranges {
   Bounds assigned(const clang::VarDecl& variable, llvm::ArrayRef<Earlier> history, int depth) const;
   Bounds narrowed(Bounds bounds, const clang::Expr& expression, llvm::ArrayRef<Earlier> history,
                   int depth) const;
+  bool is_at_most(const clang::Expr& a, const clang::Expr& b) const;
   Range whole(clang::QualType type) const;
 
   const clang::FunctionDecl& function_;
