@@ -214,6 +214,14 @@ std::vector<const Expr*> constant_template_arguments(const DeclRefExpr& name) {
   std::vector<TemplateArgument> pending;
   for (const TemplateArgumentLoc& written : name.template_arguments())
     pending.push_back(written.getArgument());
+#if LLVM_VERSION_MAJOR >= 22
+  const Type* scope = name.getQualifier().getKind() == NestedNameSpecifier::Kind::Type
+                          ? name.getQualifier().getAsType()
+                          : nullptr;
+#else
+  const Type* scope = name.hasQualifier() ? name.getQualifier()->getAsType() : nullptr;
+#endif
+  if (scope != nullptr) pending.emplace_back(QualType(scope, 0));
   while (!pending.empty()) {
     const TemplateArgument argument = pending.back();
     pending.pop_back();

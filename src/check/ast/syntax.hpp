@@ -48,7 +48,8 @@ const clang::FieldDecl* field_named_by(const clang::Stmt* statement);
 const clang::Expr* operand_of(clang::UnaryOperatorKind kind, const clang::Stmt* statement);
 bool reinterprets_memory(const clang::CastExpr& cast);
 std::string assembly_text(const clang::GCCAsmStmt& assembly);
-// The expressions among a name's template arguments as they are written, also inside the types there.
+// The expressions among a name's template arguments as they are written, also inside the types there and in
+// its class's.
 std::vector<const clang::Expr*> constant_template_arguments(const clang::DeclRefExpr& name);
 // A % or an &.
 bool takes_remainder(const clang::Stmt& statement);

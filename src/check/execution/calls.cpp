@@ -40,6 +40,7 @@ void Interpreter::run(const FunctionDecl& function, const std::vector<Value>& ar
         value = Value::allocation(Space::unknown, true);
       value.space = entry ? Space::global : Space::unknown;
       value.object = nullptr;
+      value.source = parameter;
     } else if (parameter->getType()->isIntegerType()) {
       value.is_length = !value.bits.isConstant();
     } else if (parameter->getType()->isRecordType() && entry) {
@@ -83,6 +84,7 @@ void Interpreter::capture(const LambdaExpr& lambda) {
   Variables copies;
   for (const LambdaCapture& each : lambda.captures()) {
     const auto* variable = each.capturesVariable() ? dyn_cast<VarDecl>(each.getCapturedVar()) : nullptr;
+    if (each.capturesThis() && !frames_.empty()) escaped_structs_.insert(frames_.back().self.whole);
     if (variable == nullptr) continue;
     if (variable->isInitCapture()) bind(*variable, initial(*variable, variable->getInit()));
     const auto known = state_.variables.find(variable);

@@ -48,6 +48,7 @@ Value Interpreter::either_value(const Value& a, const Value& b) {
                a.object == b.object ? a.object : nullptr,
                a.is_length && b.is_length,
                a.is_data || b.is_data};
+  if (a.source == b.source) joined.source = a.source;
   if (a.members == b.members) joined.members = a.members;
   if (a.open_step.count != nullptr && a.open_step == b.open_step) {
     joined.open_step = a.open_step;
@@ -129,6 +130,7 @@ Widening Interpreter::widening_of(const Value& pointer, const Stmt& site, std::u
   if (pointer.object != nullptr &&
       program_.context.getDeclAlign(pointer.object, true).getAsAlign() < alignment)
     widening.weak_object = pointer.object;
+  widening.source = pointer.source;
   return widening;
 }
 

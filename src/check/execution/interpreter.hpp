@@ -29,6 +29,7 @@ struct Widening {
   std::optional<std::uint64_t> remainder;       // of the address, at the cast
   OpenStep unless;                              // if the remainder is unknown, and would be 0 but for this
   const clang::VarDecl* weak_object = nullptr;  // what it points into, if that has less alignment
+  const clang::ValueDecl* source = nullptr;
   bool operator==(const Widening&) const = default;
 };
 
@@ -45,6 +46,8 @@ struct Value {
   bool is_length = false;                  // an integer that only the running program knows
   bool is_data = false;                    // such an integer that was read from global memory
   OpenStep open_step;
+  const clang::ValueDecl* source =
+      nullptr;  // the kernel's parameter, or the member of one, that a pointer comes from
   Bits without_open_step;
   const clang::VarDecl* whole = nullptr;   // the local struct that this is the address of
   std::shared_ptr<const Members> members;  // of a struct: its own integers and pointers, where they are known
@@ -109,8 +112,8 @@ class Interpreter {
   struct Doubt {
     bool unexplained = false;
     bool of_pointer_test = false;
-    std::vector<const clang::Expr*>
-        tested_steps;  // the open step of each pointer that was tested; null without one
+    // Of each pointer that was tested: its source, and its open step.
+    std::vector<std::pair<const clang::ValueDecl*, const clang::Expr*>> tested;
     bool any() const { return unexplained || of_pointer_test; }
   };
   struct State {

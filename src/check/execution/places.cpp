@@ -23,21 +23,36 @@ std::optional<Bits> builtin_value(const Expr* expression, const Thread& thread) 
   return {};
 }
 
+// The variables and members in an expression, and for each whether it is more than a name for others among
+// them.
+using Inputs = llvm::DenseMap<const ValueDecl*, bool>;
+
+void add_inputs(const Expr* expression, Inputs& inputs) {
+  for_each_statement(expression, [&](const Stmt& part) {
+    if (const FieldDecl* field = field_named_by(&part)) inputs[field] = true;
+    const VarDecl* variable = variable_named_by(&part);
+    if (variable == nullptr) return;
+    const Expr* initializer = isa<ParmVarDecl>(variable) ? nullptr : variable->getInit();
+    if (inputs.try_emplace(variable, initializer == nullptr).second) add_inputs(initializer, inputs);
+  });
+}
+
 }  // namespace
 
 // Two pointers that move by the same variables may well be aligned together.
 bool Interpreter::escapes_pointer_tests(const Widening& widening) const {
   const Doubt& doubt = state_.doubt;
-  if (doubt.unexplained || doubt.tested_steps.empty() || widening.unless.count == nullptr) return false;
-  const auto declaration_of = [](const Stmt& part) -> const Decl* {
-    return isa<MemberExpr>(part) ? cast<MemberExpr>(part).getMemberDecl() : variable_named_by(&part);
-  };
-  return holds_statement(widening.unless.count, [&](const Stmt& part) {
-    const auto is_same = [&](const Stmt& other) { return declaration_of(other) == declaration_of(part); };
-    return declaration_of(part) != nullptr && llvm::none_of(doubt.tested_steps, [&](const Expr* step) {
-             return holds_statement(step, is_same);
-           });
-  });
+  if (doubt.unexplained || doubt.tested.empty() || widening.unless.count == nullptr ||
+      widening.source == nullptr)
+    return false;
+  Inputs tested;
+  for (const auto& [source, step] : doubt.tested) {
+    if (source == nullptr || source == widening.source) return false;
+    add_inputs(step, tested);
+  }
+  Inputs own;
+  add_inputs(widening.unless.count, own);
+  return llvm::any_of(own, [&](const auto& input) { return input.second && !tested.contains(input.first); });
 }
 
 // Unless only cudaMalloc sets it, that it starts an allocation is an assumption.
@@ -240,6 +255,7 @@ Value Interpreter::load(const Place& place, const VarDecl* copy_in) {
     if (space == Space::arguments && !arguments_changed_ && type->isPointerType()) {
       value.space = Space::global;
       value.object = nullptr;
+      value.source = place.field;
     }
     return value;
   }
@@ -249,8 +265,10 @@ Value Interpreter::load(const Place& place, const VarDecl* copy_in) {
   }
   if (on_launch && place.field != nullptr && type->isPointerType()) return pointer_set_elsewhere(place.field);
   if (space == Space::unknown || !type->isPointerType()) return {};
-  if (space == Space::arguments && !arguments_changed_) return Value::allocation(Space::global, true);
-  return {.space = Space::global};
+  Value pointer = space == Space::arguments && !arguments_changed_ ? Value::allocation(Space::global, true)
+                                                                   : Value{.space = Space::global};
+  pointer.source = place.field;
+  return pointer;
 }
 
 void Interpreter::store(const Place& place, const Value& value) {

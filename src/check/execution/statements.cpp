@@ -39,9 +39,8 @@ Interpreter::State Interpreter::split(const Expr* condition) {
   const std::vector<const Expr*> tested =
       watches_pointer_tests ? pointers_tested_by(condition) : std::vector<const Expr*>();
   for (const Expr* pointer : tested) {
-    const Expr* step =
-        pointer->HasSideEffects(program_.context) ? pointer : evaluate(pointer).open_step.count;
-    state_.doubt.tested_steps.push_back(step);
+    const Value value = pointer->HasSideEffects(program_.context) ? Value() : evaluate(pointer);
+    state_.doubt.tested.emplace_back(value.source, value.open_step.count);
   }
   if (truth) return *truth ? State() : std::exchange(state_, State());
   if (!tested.empty()) {
@@ -91,7 +90,7 @@ void Interpreter::branch(const Expr* condition, llvm::function_ref<void()> yes, 
   const bool both_go_on = state_.live && other.live;
   state_.join(other);
   if (both_go_on) state_.doubt = before;
-  if (!may_leave) state_.doubt.tested_steps = before.tested_steps;
+  if (!may_leave) state_.doubt.tested = before.tested;
 }
 
 void Interpreter::forget_assigned_in(const Stmt& statement) {

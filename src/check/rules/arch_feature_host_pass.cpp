@@ -89,12 +89,20 @@ void read_host_code(const Stmt* statement, HostConstantFinder& finder) {
   for (const Stmt* child : statement->children()) read_host_code(child, finder);
 }
 
+// Whether a condition asks if __CUDA_ARCH__ is defined, and not just to count the host among the oldest GPUs.
+bool minds_host_pass(StringRef condition) {
+  static const llvm::Regex asks("(defined *\\(?|ifdef) *__CUDA_ARCH__");
+  static const llvm::Regex counts_as_old("! *defined *\\(? *__CUDA_ARCH__[ )]*\\|\\|[ (]*__CUDA_ARCH__ *<");
+  return asks.match(condition) && !counts_as_old.match(condition);
+}
+
 // Whether the group defines a function of the toolkit's in a branch that the host pass may take.
 bool may_redefine_toolkit(const Program& program, const Conditional& group) {
-  static const llvm::Regex excludes_host(
-      "^if +(defined *\\(? *__CUDA_ARCH__ *\\)? *&&|! *defined *\\(? *__CUDA_ARCH__ *\\)? *\\|\\|[^<]*$)");
   const StringRef text = program.text(group.range);
-  if (!group.words.contains("__device__") || excludes_host.match(text.split('\n').first)) return false;
+  if (!group.words.contains("__device__")) return false;
+  for (const Conditional* around = &group; around != nullptr; around = around->outer) {
+    if (minds_host_pass(program.text(around->range).split('\n').first)) return false;
+  }
   int depth = 0;
   return llvm::any_of(raw_tokens(text), [&](const RawToken& token) {
     depth += int(token.opens()) - int(token.closes());

@@ -143,7 +143,7 @@ class WindowsBuildFinder {
     constexpr const char* enabling = "_ENABLE_EXTENDED_ALIGNED_STORAGE";
     const auto macro = program_.context.Idents.find(enabling);
     const bool is_enabled = macro != program_.context.Idents.end() && macro->second->hasMacroDefinition();
-    if (!arguments.contains(',') || is_enabled) return;
+    if ((!arguments.contains(',') && !program_.text(written).contains("aligned_union")) || is_enabled) return;
     report(Severity::error, place,
            fmt::format("MSVC's library refuses a std::aligned_storage that is aligned to {} (C2338), or "
                        "aligns it to 8; use a "

@@ -62,3 +62,14 @@ void use_resized(double* out) {
   buffer.resize();
   buffer.run(out);
 }
+
+struct ResizedByLambda {
+  char* bytes;
+  int count = 3;
+  void run(double* out) {
+    cudaMalloc(&bytes, 4096);
+    [this] { count = 4; }();
+    weigh<<<1, 32>>>((int*)bytes, (double*)(bytes + 4 * count), out);
+  }
+};
+void use_lambda(double* out) { ResizedByLambda().run(out); }

@@ -36,3 +36,10 @@ __global__ void copy_rows(const float* in, float* out, float* other, int width, 
   if (is_aligned(from) && other_width % 4 == 0)
     *reinterpret_cast<float4*>(other + blockIdx.x * other_width) = *reinterpret_cast<const float4*>(from);
 }
+
+// The same step under another name, and a step from a pointer that was itself tested.
+__global__ void copy_named_rows(const float* in, float* out, int width) {
+  const size_t row = blockIdx.x * width;
+  if (is_aligned(in + blockIdx.x * width)) *reinterpret_cast<float4*>(out + row) = {};
+  if (is_aligned(out)) *reinterpret_cast<float4*>(out + row) = {};
+}
