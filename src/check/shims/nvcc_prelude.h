@@ -41,10 +41,12 @@ constexpr __SIZE_TYPE__ __aligned_to() {
 #undef __inline_hint__
 #undef __device_builtin__
 #undef __cudart_builtin__
-// ast/dialect.cpp counts on these three having exactly these tokens. Unlike __attribute__, this spelling is not
-// one that portable code defines away.
+// ast/dialect.cpp counts on these three having exactly these tokens. Unlike __attribute__, this spelling is
+// not one that portable code defines away.
 #define __aligned_text(words) #words
+// clang-format off
 #define __location__(space) __attribute((, annotate(__aligned_text(cuda:space))))
+// clang-format on
 #define __host__ __attribute((, annotate("cuda:host")))
 #define __device__ __attribute((, annotate("cuda:device")))
 #define __cluster_dims__(...) __location__(cluster_dims)

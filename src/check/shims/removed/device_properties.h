@@ -2,7 +2,7 @@
 #pragma once
 
 #if __aligned_toolkit >= 13000
-#define multiProcessorCount                                                                                  \
+#define multiProcessorCount                                                                                 \
   multiProcessorCount, clockRate, deviceOverlap, kernelExecTimeoutEnabled, computeMode, maxTexture1DLinear, \
       memoryClockRate, singleToDoublePrecisionPerfRatio, cooperativeMultiDeviceLaunch
 #include <driver_types.h>

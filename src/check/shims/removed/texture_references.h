@@ -1,5 +1,5 @@
-// The texture and surface references that CUDA 12 removed. Newer programs use these names for their own types, so
-// this is read only for a project that needs it.
+// The texture and surface references that CUDA 12 removed. Newer programs use these names for their own
+// types, so this is read only for a project that needs it.
 #pragma once
 
 extern "C++" {
@@ -40,7 +40,8 @@ struct __aligned_texel<T, cudaReadModeNormalizedFloat> {
     typedef to type;                                          \
   };
 #define __ALIGNED_NORMALIZED_VECTORS(name) \
-  __ALIGNED_NORMALIZED(name##1, float1) __ALIGNED_NORMALIZED(name##2, float2) __ALIGNED_NORMALIZED(name##4, float4)
+  __ALIGNED_NORMALIZED(name##1, float1)    \
+  __ALIGNED_NORMALIZED(name##2, float2) __ALIGNED_NORMALIZED(name##4, float4)
 __ALIGNED_NORMALIZED_VECTORS(char)
 __ALIGNED_NORMALIZED_VECTORS(uchar)
 __ALIGNED_NORMALIZED_VECTORS(short)
