@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "check/cli/progress.hpp"
 #include "check/input/toolchain.hpp"
 #include "workspace.hpp"
@@ -61,7 +63,8 @@ TEST_F(CheckCli, NamesTheTensorMapThatMsvcTakesByValue) {
   write("a.cu",
         "#include <aligned/tensor_map.hpp>\nstruct alignas(128) CUtensorMap { char opaque[128]; };\n"
         "__global__ void old(CUtensorMap map);\n__global__ void ported(aligned::tensor_map map);\n");
-  const Result result = check({"--msvc", "2022-x64", "a.cu", "--", "-I" SOURCE_DIR "/include"});
+  const Result result =
+      check({"--msvc", "2022-x64", "a.cu", "--", std::string("-I") + SOURCE_DIR + "/include"});
   EXPECT_THAT(result.out, HasSubstr("take it as aligned::tensor_map"));
   EXPECT_THAT(result.out, HasSubstr("1 error in 1 file"));
 }
@@ -143,12 +146,11 @@ TEST_F(CheckCli, AnEarlyReturnKeepsThatNoteUnlessItMayTestTheLength) {
   NEED_CUDA();
   std::string text;
   for (const std::string test : {"count == 0", "!count || !in", "length % 2", "odd", "length != 64"}) {
-    const std::string name = "rows" + std::to_string(text.size());
-    text += "__global__ void " + name +
-            "(double* in, int length) { *(double2*)(in + blockIdx.x * length) = {}; } "
-            "void run_" +
-            name + "(double* in, int count, int length) { const int odd = length & 1; if (" + test +
-            ") return; " + name + "<<<count, 1>>>(in, length); }\n";
+    text += fmt::format(
+        "__global__ void rows{0}(double* in, int length) {{ *(double2*)(in + blockIdx.x * length) = {{}}; }} "
+        "void run{0}(double* in, int count, int length) {{ const int odd = length & 1; if ({1}) return; "
+        "rows{0}<<<count, 1>>>(in, length); }}\n",
+        text.size(), test);
   }
   write("a.cu", text);
   const std::string out = check({"a.cu"}).out;

@@ -1,4 +1,6 @@
 // Which parse errors fail a file, and which are only notes.
+#include <fmt/format.h>
+
 #include "check/driver/check_project.hpp"
 #include "workspace.hpp"
 
@@ -25,8 +27,7 @@ class CheckParseErrors : public testing::Test, public Workspace {
 TEST_F(CheckParseErrors, HostCodeThatNoRuleReadsIsANote) {
   for (const char* source : {
            "void f(const Wide& w) { absent(1); int a = w.a; }",
-           "#define TRY(call) do { if (call) return; } while (0)\nvoid f(Wide* w) { TRY(absent()); "
-           "TRY(w->a); }",
+           "#define TRY(call) do { call; } while (0)\nvoid f(Wide* w) { TRY(absent()); TRY(w->a); }",
            "void f(Wide* w) {\n#if 0\n  w->a = 1;\n#endif\n  Absent local; local.run(); }",
            "Absent* f(const Absent& a, Absent* b);",
            "class Pool { Absent lock; public: void fill(int); };\nvoid use(Pool& pool) { pool.fill(1); }",
@@ -44,8 +45,7 @@ TEST_F(CheckParseErrors, WhatCouldHideAC2719Fails) {
            "struct Holder { Wide wide; Absent member; };",
            "EXPORT void f(Wide w);",
            "template <class T> void take(T, int) {}\nvoid f(Wide* w) { take(*w, absent); }",
-           "template <class T> void take(T) {}\ntemplate <class T> void pass(T) { take(Wide()); }\n"
-           "void f() { pass(absent); }",
+           "template <class T> void pass(T) { [](Wide) {}; }\nvoid f() { pass(absent); }",
            "#define RUN(x) absent([](Wide w) {}, x)\nvoid f() { RUN(1); }",
            "static_assert(sizeof(Wide) == 4, \"\");",
            "#include \"absent.h\"",
@@ -89,8 +89,9 @@ const std::vector<std::pair<std::string, std::string>> false_backslashes{
 
 TEST_F(CheckParseErrors, ANamedCodePageKeepsTheNextLine) {
   for (const auto& [code_page, character] : false_backslashes) {
-    write("a.cpp", wide + ("// " + character + "\r\nvoid f(Wide w);\r\nconst char* text = \"" + character +
-                           "\";\r\nvoid g(Wide w);\r\n"));
+    write("a.cpp",
+          fmt::format("{0}// {1}\r\nvoid f(Wide w);\r\nconst char* text = \"{1}\";\r\nvoid g(Wide w);\r\n",
+                      wide, character));
     const Result result = check({"--format=json", "--source-charset", code_page, "a.cpp"});
     EXPECT_EQ(result.status, 1) << result.out;
     EXPECT_THAT(result.alarms(), ElementsAre("3 by-value-param", "5 by-value-param"));

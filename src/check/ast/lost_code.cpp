@@ -125,11 +125,8 @@ bool LostCode::broken_declaration_matters(const Span& error) {
     // What the parser skipped may be a signature, with any types in it.
     if (llvm::is_contained(skipped, "(") || words_matter(skipped, nullptr)) return true;
     if (item == nullptr) return false;
-  } else if (lives_on_gpu(*item->declaration)) {
-    return true;
-  } else if (const auto* function = dyn_cast<FunctionDecl>(item->declaration)) {
-    if (words_matter(outline_.words(item->span), function)) return true;
-  } else if (words_matter(outline_.words(item->span), nullptr)) {
+  } else if (lives_on_gpu(*item->declaration) ||
+             words_matter(outline_.words(item->span), item->declaration->getAsFunction())) {
     return true;
   }
   for (const StringRef name : names_given_by(*item->declaration)) {

@@ -34,14 +34,22 @@ void PathMap::add(std::string_view mapping) {
   std::ranges::stable_sort(folders_, std::greater(), [](const auto& pair) { return pair.first.size(); });
 }
 
-void PathMap::learn_from(const std::string& file, const std::string& start) {
+void PathMap::learn_from(const std::string& file, const std::vector<std::string>& folders) {
   const std::string path = local(file);
   if (!has_drive_letter(path) || llvm::sys::fs::exists(path)) return;
   WindowsPaths disk;
-  for (std::size_t slash = path.find('/'); slash != std::string::npos; slash = path.find('/', slash + 1)) {
-    for (std::string folder = start; !folder.empty(); folder = folder_of(folder)) {
-      if (llvm::sys::fs::is_regular_file(disk.find(path.substr(slash + 1), folder)))
-        return add(path.substr(0, slash) + "/=" + folder);
+  for (const std::string& folder : folders) {
+    for (std::size_t slash = path.find('/'); slash != std::string::npos; slash = path.find('/', slash + 1)) {
+      if (!llvm::sys::fs::is_regular_file(disk.find(path.substr(slash + 1), folder))) continue;
+      // Where both folders have the same name, their parents correspond too.
+      llvm::StringRef theirs = llvm::StringRef(path).take_front(slash);
+      llvm::StringRef ours = folder;
+      while (theirs.contains('/') && ours.count('/') > 1 &&
+             theirs.rsplit('/').second.equals_insensitive(ours.rsplit('/').second)) {
+        theirs = theirs.rsplit('/').first;
+        ours = ours.rsplit('/').first;
+      }
+      return add(theirs.str() + "/=" + ours.str());
     }
   }
 }

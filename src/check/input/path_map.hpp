@@ -12,9 +12,9 @@ class PathMap {
  public:
   // Reads "C:/work=/home/me/work". Throws InputError.
   void add(std::string_view mapping);
-  // If `file` has a drive letter and is not here, looks below `start` and its parents for the longest end of
-  // its path that is.
-  void learn_from(const std::string& file, const std::string& start);
+  // If `file` has a drive letter and is not here, takes the first of `folders` that holds an end of its path,
+  // and the longest such end.
+  void learn_from(const std::string& file, const std::vector<std::string>& folders);
   // With forward slashes if it has a drive letter. A path that no mapping covers stays as it is.
   std::string local(const std::string& path) const;
 

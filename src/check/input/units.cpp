@@ -73,6 +73,16 @@ std::string windows_path_of(const Entry& entry) {
   return has_drive_letter(entry.command.directory) ? entry.command.directory + "/" + entry.file : "";
 }
 
+// Its own, the current one, and the parents of each up to the root of a checkout, the nearest first.
+std::vector<std::string> folders_near(const std::string& database) {
+  std::vector<std::string> folders{folder_of(database), full_path(".")};
+  for (std::size_t i = 0; i < folders.size(); ++i) {
+    std::string parent = folder_of(folders[i]);
+    if (!parent.empty() && !llvm::sys::fs::exists(folders[i] + "/.git")) folders.push_back(std::move(parent));
+  }
+  return folders;
+}
+
 // Turns the paths of the entries into this machine's.
 void find_files(std::vector<Entry>& entries, const std::string& database,
                 const std::vector<std::string>& mappings) {
@@ -80,11 +90,11 @@ void find_files(std::vector<Entry>& entries, const std::string& database,
   for (const std::string& mapping : mappings) paths.add(mapping);
   // A long path is the least likely to end like another file's.
   std::vector<std::string> files;
+  files.reserve(entries.size());
   for (const Entry& entry : entries) files.push_back(windows_path_of(entry));
   std::ranges::stable_sort(files, std::greater(), &std::string::size);
-  for (const std::string& start : {folder_of(database), full_path(".")}) {
-    for (const std::string& file : files) paths.learn_from(file, start);
-  }
+  const std::vector<std::string> folders = folders_near(database);
+  for (const std::string& file : files) paths.learn_from(file, folders);
   for (Entry& entry : entries) {
     const std::string theirs = windows_path_of(entry);
     const std::string file = paths.local(theirs.empty() ? entry.file : theirs);
