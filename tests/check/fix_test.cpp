@@ -171,6 +171,15 @@ TEST_F(CheckFix, NoCallMovesToAnotherOverload) {
   EXPECT_EQ(read("a.cpp"), source);
 }
 
+TEST_F(CheckFix, AFileThatIsNotCheckedMattersOnlyIfItLinksToTheFunction) {
+  const std::string head = "struct alignas(16) S { int a; };\n";
+  write("a.cpp", head + "int f(S s) { return s.a; }\nint g(S s) { return s.a; }\n");
+  write("caller.cpp", head + "int f(S s);\n");
+  write("other_program.cpp", head + "int g(S s) { return -s.a; }\n");
+  EXPECT_THAT(check({"--fix", "a.cpp"}).out, HasSubstr("not fixed: caller.cpp:2 names 'f'"));
+  EXPECT_EQ(read("a.cpp"), head + "int f(S s) { return s.a; }\nint g(const S& s) { return s.a; }\n");
+}
+
 TEST_F(CheckFix, AHardLinkIsNotSplit) {
   const std::string source = "struct alignas(16) S { int a; };\nstatic int f(S s) { return s.a; }\n";
   write("a.cpp", source);

@@ -58,8 +58,10 @@ void print_all(const std::variant<Kinds...>& /*any*/) {
 
 }  // namespace
 
-int main() try {
-  print_all(common::Fix());
-} catch (...) {
-  return 1;
+int main() {
+  try {
+    print_all(common::Fix());
+  } catch (...) {
+    return 1;
+  }
 }

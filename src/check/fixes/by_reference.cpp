@@ -134,7 +134,7 @@ Condition no_unseen_declaration(const Program& program, const FunctionDecl& writ
   return [=, subject = region_of(program, written.getCanonicalDecl()->getSourceRange())](
              const ProjectFacts& facts) {
     std::set<std::string> linked_by;
-    if (is_linked && !facts.pointers.has_main()) linked_by = {word, *type_words.begin()};
+    if (is_linked && !facts.pointers.has_main()) linked_by = {word};
     return facts.unseen.obstacle({subject, linked_by, {{word}}, is_harmless});
   };
 }

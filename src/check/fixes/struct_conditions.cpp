@@ -153,7 +153,9 @@ std::string unseen_use(const ProjectFacts& facts, const Region& subject, const s
   }
   // Files without a main are a library, whose callers may declare the struct again.
   std::set<std::string> linked_by;
-  if (!pointers.has_main()) linked_by = {family.substr(family.rfind(':') + 1)};
+  for (const Name& name : pointers.has_main() ? std::set<Name>() : typed) {
+    if (name.scope.file.empty()) linked_by.insert(name.word);
+  }
   const std::array<UnseenCode::Search, 3> searches{
       {{subject, linked_by, types,
         [&](const Name&, const Mention& word) {

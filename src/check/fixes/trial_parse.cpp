@@ -56,7 +56,7 @@ void count_calls(const Program& program, ViewFacts& facts) {
         written.getDeclContext()->getRedeclContext()->lookup(written.getDeclName()), is_earlier);
     std::string name = written.getNameAsString();
     if (const auto* scope = llvm::dyn_cast<clang::NamedDecl>(written.getDeclContext()))
-      name = plain_name(*scope).str() + "::" + name;
+      name.insert(0, plain_name(*scope).str() + "::");
     CallCount& count = facts.rules.of<CallCounts>()[{name, static_cast<std::size_t>(rank)}];
     count = {program.locate(written.getLocation()), count.calls + 1};
   }

@@ -46,6 +46,18 @@ bool is_conditional(StringRef directive) {
   return directive.starts_with("if") || directive.starts_with("el") || directive == "endif";
 }
 
+// A file that has a function of this name itself belongs to another program.
+bool imports(ArrayRef<RawToken> tokens, StringRef function) {
+  bool is_used = false;
+  for (const auto& [index, token] : llvm::enumerate(tokens)) {
+    const Mention mention{tokens, index};
+    if (token.text != function || mention.at(1) != "(") continue;
+    if (llvm::is_contained({"{", "const", "noexcept"}, mention.at(mention.closing(1) + 1))) return false;
+    is_used = true;
+  }
+  return is_used;
+}
+
 std::size_t offset_of(StringRef text, const Location& place) {
   std::size_t offset = 0;
   for (unsigned line = 1; line < place.line && offset < text.size(); ++line)
@@ -187,9 +199,10 @@ std::string UnseenCode::obstacle(const Search& search) const {
     for (const auto& [path, included] : *includes_) {
       if (search.linked_by.empty() || paths.contains(path) || !is_compiled_alone(path)) continue;
       const std::string text = read_file(path);
-      if (llvm::all_of(search.linked_by,
-                       [&](const std::string& word) { return StringRef(text).contains(word); }))
-        paths.insert(path);
+      const auto is_imported = [&](const std::string& function) {
+        return StringRef(text).contains(function) && imports(file(path).tokens, function);
+      };
+      if (llvm::any_of(search.linked_by, is_imported)) paths.insert(path);
     }
   }
   for (const std::string& path : paths) {

@@ -34,8 +34,9 @@ class UnseenCode {
  public:
   // What an edit needs to know of.
   struct Search {
-    Region subject;                   // files that include it are searched, and no branch that excludes it
-    std::set<std::string> linked_by;  // any source file that names all of these is searched too
+    Region subject;  // files that include it are searched, and no branch that excludes it
+    std::set<std::string>
+        linked_by;  // so is a source file that uses one of these functions and does not define it
     std::set<Name> names;
     std::function<bool(const Name&, const Mention&)> is_harmless;
   };
