@@ -113,6 +113,7 @@ class OrderDependence {
       if (is_ours(object.type) && !object.is_integer()) ours_.insert(&object);
     }
     for (const PointerUse& use : pointers_.uses) {
+      if (use.kind == Kind::reserve && is_measured_by_our_size(use)) adopt(use.value, use, "");
       if (use.kind == Kind::cast && is_ours(use.type)) adopt(use.value, use, "casts other memory to it");
     }
     for (const PointerUse& use : pointers_.uses) {
@@ -146,6 +147,13 @@ class OrderDependence {
     return any(node, [&](const MemoryObject& object) { return ours_.contains(&object); });
   }
 
+  bool is_our_size(const MemoryObject& object) const {
+    return object.kind == MemoryObject::Kind::size && is_ours(object.type);
+  }
+  bool is_measured_by_our_size(const PointerUse& use) const {
+    return any(use.other, std::bind_front(&OrderDependence::is_our_size, this));
+  }
+
   void adopt(Node node, const PointerUse& use, const std::string& otherwise) {
     for (const auto& [object, step] : pointers_[node]) {
       const bool is_fresh = object->kind == MemoryObject::Kind::allocation && object->type->name == "void";
@@ -175,18 +183,15 @@ class OrderDependence {
   }
 
   void read_size(const PointerUse& use) {
-    const auto is_our_size = [&](const MemoryObject& object) {
-      return object.kind == MemoryObject::Kind::size && is_ours(object.type);
-    };
+    const auto is_size = std::bind_front(&OrderDependence::is_our_size, this);
     const auto is_other_memory = [&](const MemoryObject& object) {
       return !object.is_integer() && !ours_.contains(&object);
     };
-    if (use.kind == Kind::count && any(use.value, is_our_size))
+    if (use.kind == Kind::count && any(use.value, is_size))
       obstacle_.note(use.place, "computes with its size, which would change");
-    if ((use.kind == Kind::reserve || use.kind == Kind::span) && any(use.other, is_our_size) &&
-        any(use.value, is_other_memory))
+    if (use.kind == Kind::span && is_measured_by_our_size(use) && any(use.value, is_other_memory))
       obstacle_.note(use.place, "measures other memory by its size, which would change");
-    if (use.kind == Kind::span && points_to_ours(use.value) && any(use.other, std::not_fn(is_our_size)))
+    if (use.kind == Kind::span && points_to_ours(use.value) && any(use.other, std::not_fn(is_size)))
       obstacle_.note(use.place, "gives its size as a number");
   }
 

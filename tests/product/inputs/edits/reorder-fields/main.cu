@@ -30,6 +30,8 @@ void simulate(int n) {
 #ifdef VERBOSE
   printf("%g\n", host[0].mass);
 #endif
+  Body* spare;
+  cudaMalloc(&spare, bytes);
   cudaFree(device);
   free(host);
 }
@@ -54,6 +56,8 @@ struct Sized { char a; double b; char c; };  // reorder-fields Sized 8
 void copy(Sized* to, const Sized* from, int n) { cudaMemcpy(to, from, 24 * n, cudaMemcpyDefault); }  // stops Sized: gives its size as a number
 struct Counted { char a; double b; char c; };  // reorder-fields Counted 8
 int per_page() { return 4096 / sizeof(Counted); }  // stops Counted: computes with its size
+struct Measuring { char a; double b; char c; };  // reorder-fields Measuring 8
+float last_of_six() { return ((float*)malloc(sizeof(Measuring)))[5]; }  // stops Measuring: uses its memory as 'float'
 struct Walked { float a; double b; float c; };  // reorder-fields Walked 8
 float third(const Walked& walked) { return (&walked.a)[4]; }  // stops Walked: from one field to another
 struct Hashed { char a; double b; char c; };  // reorder-fields Hashed 8
