@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <span>
 
 #include "collect/cupti/cupti.hpp"
 #include "profiler/scripted/script.hpp"
