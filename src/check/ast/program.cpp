@@ -219,9 +219,7 @@ llvm::SetVector<const FunctionDecl*> functions_leading_to_gpu(const Program& pro
   return leading;
 }
 
-std::string Program::place_name(SourceLocation place) const {
-  return fmt::format("{}:{}", display_path(locate(place).file), locate(place).line);
-}
+std::string Program::place_name(SourceLocation place) const { return line_of(locate(place)); }
 
 const Program::Use* Program::first_use(const FunctionDecl& function) const {
   const auto found = first_uses.find(function.getCanonicalDecl());

@@ -62,6 +62,10 @@ std::string display_path(const std::string& path) {
   return is_inside(path, here) ? path.substr(here.size() + 1) : path;
 }
 
+std::string line_of(const Location& place) {
+  return display_path(place.file) + ":" + std::to_string(place.line);
+}
+
 std::string as_utf8(std::string_view bytes) {
   return llvm::json::isUTF8(bytes) ? std::string(bytes) : llvm::json::fixUTF8(bytes);
 }

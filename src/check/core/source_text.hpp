@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "check/core/finding.hpp"
+
 namespace check {
 
 // These throw InputError. Writing replaces the file in one step and keeps its permissions.
@@ -19,6 +21,8 @@ void write_file(const std::string& path, std::string_view bytes);
 std::string full_path(const std::string& path, const std::string& directory = "");
 // Relative to the current directory when it lies inside it.
 std::string display_path(const std::string& path);
+// Such as "app.cu:12".
+std::string line_of(const Location& place);
 std::string folder_of(std::string_view path);
 bool is_inside(std::string_view path, std::string_view directory);
 

@@ -27,10 +27,6 @@ void plan_request(const Program& program, const Request& request, FixPlan& plan)
              std::get<common::MechanicalFix>(request));
 }
 
-bool is_compiled(const Unit& unit, const View& view) {
-  return (unit.language != Language::cuda || view.pass != Pass::plain_host) && !view.library_target;
-}
-
 // Code that only another platform compiles would otherwise count as unseen.
 void consult_other_platforms(UnitViews& views) {
   ViewPlans all;

@@ -209,10 +209,6 @@ bool is_marked_ignore(const Location& definition) {
 
 }  // namespace
 
-std::string line_of(const Location& place) {
-  return fmt::format("{}:{}", display_path(place.file), place.line);
-}
-
 void FirstObstacle::note(const Location& place, const std::string& what) {
   first_ = std::min(first_.value_or(Remark{place, what}), Remark{place, what});
 }

@@ -1,6 +1,7 @@
 // What every edit to a struct's definition needs.
 #pragma once
 
+#include "check/core/source_text.hpp"
 #include "check/fixes/plan.hpp"
 
 namespace check {
@@ -12,9 +13,6 @@ std::vector<const clang::RecordDecl*> find_struct(const Program& program, const 
 // No code that is not followed may share the struct, or depend on this side of its layout.
 void require_all_uses_known(const Program& program, const clang::RecordDecl& record, Exposure::To side,
                             FixPlan& plan);
-
-// Such as "a.cu:7".
-std::string line_of(const Location& place);
 
 // The earliest, so that a refusal does not depend on the order in which the files were read.
 class FirstObstacle {

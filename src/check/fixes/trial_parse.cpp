@@ -29,8 +29,8 @@ std::string lost_call(const ProjectState& before, const ProjectState& after) {
       for (const auto& [function, old] : before.at(unit).at(view).calls) {
         const auto now = state.calls.find(function);
         if (now != state.calls.end() && now->second.calls >= old.calls) continue;
-        return fmt::format("after the edit, a call of '{}' ({}:{}) would go to another overload",
-                           function.first, display_path(old.place.file), old.place.line);
+        return fmt::format("after the edit, a call of '{}' ({}) would go to another overload", function.first,
+                           line_of(old.place));
       }
     }
   }
@@ -60,6 +60,10 @@ void count_calls(const Program& program, ViewFacts& facts) {
     CallCount& count = facts.rules.of<CallCounts>()[{name, static_cast<std::size_t>(rank)}];
     count = {program.locate(written.getLocation()), count.calls + 1};
   }
+}
+
+bool is_compiled(const Unit& unit, const View& view) {
+  return (unit.language != Language::cuda || view.pass != Pass::plain_host) && !view.library_target;
 }
 
 void add_state(const UnitViews& views, ProjectState& state) {
@@ -94,13 +98,10 @@ std::string damage_in(const ProjectState& before, const ProjectState& after,
     for (const auto& [view, state] : views) {
       const std::vector<Remark>& old_errors = before.at(unit).at(view).errors;
       for (const Remark& error : state.errors) {
-        // A view of CUDA code that no compiler takes has errors anyway.
-        const bool is_built = unit.language != Language::cuda || view.pass != Pass::plain_host;
-        if (!is_built || std::ranges::count(state.errors, error.message, &Remark::message) <=
-                             std::ranges::count(old_errors, error.message, &Remark::message))
+        if (!is_compiled(unit, view) || std::ranges::count(state.errors, error.message, &Remark::message) <=
+                                            std::ranges::count(old_errors, error.message, &Remark::message))
           continue;
-        return fmt::format("after the edit, {}:{} would not compile: {}", display_path(error.where.file),
-                           error.where.line, error.message);
+        return fmt::format("after the edit, {} would not compile: {}", line_of(error.where), error.message);
       }
     }
   }
@@ -111,8 +112,8 @@ std::string damage_in(const ProjectState& before, const ProjectState& after,
         std::ranges::equal(old.members, now.members, {}, &Member::offset_bits, &Member::offset_bits);
     if (is_same || (reordered.contains(old.name) && now.size <= old.size) || !damage.empty()) return;
     damage = fmt::format(
-        "{}:{} defines '{}', whose layout would change ({} bytes before and {} after, in the {} view)",
-        display_path(old.where.file), old.where.line, old.name, old.size, now.size, view.name());
+        "{} defines '{}', whose layout would change ({} bytes before and {} after, in the {} view)",
+        line_of(old.where), old.name, old.size, now.size, view.name());
   });
   return damage;
 }

@@ -22,6 +22,9 @@ struct ViewState {
 };
 using ProjectState = std::map<Unit, std::map<View, ViewState>>;
 
+// Whether a compiler takes this view. The others are only consulted, and may have errors anyway.
+bool is_compiled(const Unit& unit, const View& view);
+
 void add_state(const UnitViews& views, ProjectState& state);
 
 // The same views of these units, after the edits.
