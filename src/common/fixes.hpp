@@ -157,6 +157,16 @@ struct MorePerThread : OnLines {
   std::uint64_t element_bytes = 0;
   std::uint64_t count = 0;       // of the elements in one access
   bool is_element_wise = false;  // so aligned::elementwise can do the work
+
+  void members(auto& each) {
+    OnLines::members(each);
+    each("count", count);
+  }
+};
+
+// A loop loads or stores one address in every iteration, because its pointers might overlap.
+struct HoldInRegisters : OnLines {
+  static constexpr std::string_view kind = "hold-in-registers";
 };
 
 struct FollowContiguous : OnLines {
@@ -244,7 +254,7 @@ using Fix =
                  FollowContiguous, AlignRows, StageRow, Compact, SortIndices, SwapXAndY, ThroughTile,
                  PassContiguous, LeaveToLibrary, MorePerThread, ReorderFields, ConstantIndex, KeepInRegisters,
                  GridConstant, FewerLiveValues, PadRows, PadIndex, Swizzle, SplitShared, ReduceInWarp,
-                 ReduceInBlock, ElementLoop, SmallerFrame, PadAndTranspose, OneAccess>;
+                 ReduceInBlock, ElementLoop, SmallerFrame, PadAndTranspose, OneAccess, HoldInRegisters>;
 
 // The kinds that the checker can make, for `coalesce-report fix`. Each needs a rewriter there.
 using MechanicalFix = std::variant<Align, MoveWhole, WarpAccess, ReorderFields, GridConstant, PadRows>;
