@@ -139,8 +139,20 @@ struct WarpPerRow : OnLines {
   static constexpr std::string_view kind = "warp-per-row";
 };
 
-struct Interleave : OnElements {
+// It changes how an array is stored, whose rows of `size` bytes each belong to one thread.
+struct OnRows : OnElements {
+  void members(auto& each) {
+    OnLines::members(each);
+    each("size", size);
+  }
+};
+
+struct Interleave : OnRows {
   static constexpr std::string_view kind = "interleave";
+};
+
+struct TransposedCopy : OnRows {
+  static constexpr std::string_view kind = "transposed-copy";
 };
 
 struct Pack : OnElements {
@@ -249,15 +261,16 @@ struct ReduceInBlock : OnAtomics {
 };
 
 // Between findings that gain alike, the earlier kind is listed first.
-using Fix =
-    std::variant<Align, MoveWhole, WarpAccess, SplitFields, WidenBlock, WarpPerRow, Interleave, Pack,
-                 FollowContiguous, AlignRows, StageRow, Compact, SortIndices, SwapXAndY, ThroughTile,
-                 PassContiguous, LeaveToLibrary, MorePerThread, ReorderFields, ConstantIndex, KeepInRegisters,
-                 GridConstant, FewerLiveValues, PadRows, PadIndex, Swizzle, SplitShared, ReduceInWarp,
-                 ReduceInBlock, ElementLoop, SmallerFrame, PadAndTranspose, OneAccess, HoldInRegisters>;
+using Fix = std::variant<Align, MoveWhole, WarpAccess, SplitFields, WidenBlock, WarpPerRow, Interleave,
+                         TransposedCopy, Pack, FollowContiguous, AlignRows, StageRow, Compact, SortIndices,
+                         SwapXAndY, ThroughTile, PassContiguous, LeaveToLibrary, MorePerThread, ReorderFields,
+                         ConstantIndex, KeepInRegisters, GridConstant, FewerLiveValues, PadRows, PadIndex,
+                         Swizzle, SplitShared, ReduceInWarp, ReduceInBlock, ElementLoop, SmallerFrame,
+                         PadAndTranspose, OneAccess, HoldInRegisters>;
 
 // The kinds that the checker can make, for `coalesce-report fix`. Each needs a rewriter there.
-using MechanicalFix = std::variant<Align, MoveWhole, WarpAccess, ReorderFields, GridConstant, PadRows>;
+using MechanicalFix = std::variant<Align, MoveWhole, WarpAccess, ReorderFields, SplitFields, Interleave,
+                                   TransposedCopy, GridConstant, PadRows>;
 
 template <class Kind>
 concept Mechanical = requires { MechanicalFix(std::in_place_type<Kind>); };

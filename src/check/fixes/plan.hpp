@@ -47,9 +47,12 @@ struct FixPlan : Plan {
 void plan_fix(const Program& program, const ByReference& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::Align& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::GridConstant& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::Interleave& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::MoveWhole& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::PadRows& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::ReorderFields& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::SplitFields& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::TransposedCopy& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::WarpAccess& fix, FixPlan& plan);
 
 // The parts of those that other fixes use too.

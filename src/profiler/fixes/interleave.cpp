@@ -22,7 +22,8 @@ FixWords words_of_kind(const common::Interleave& fix, const Places& places) {
                     arrays_text(places), lines_text(fix)),
                 "host: fill it and read it in the new order, or transpose it on the way; pass the number of "
                 "rows to each launch"},
-      .price = {std::string(indexing_changes) + ", unless any thread may take any element"}};
+      .price = {std::string(indexing_changes) + ", unless any thread may take any element"},
+      .name = "transposed storage of " + arrays_text(places)};
   add_sketch(words, R"(
 __global__ void example(float* a, int rows, int n) {
   int row = blockIdx.x * blockDim.x + threadIdx.x;

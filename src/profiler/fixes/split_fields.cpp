@@ -33,7 +33,8 @@ FixWords words_of_kind(const common::SplitFields& fix, const Places& places) {
                 fmt::format("access: view[i].field reads as before, as at {}; but view[i] has no address or "
                             "member functions, and `auto` makes no copy of it",
                             lines_text(fix))},
-      .price = {indexing_changes}};
+      .price = {indexing_changes},
+      .name = "a structure of arrays for " + type};
   add_sketch(words, R"(
 #include <aligned/soa.hpp>
 struct Example { float x, y; };

@@ -57,7 +57,7 @@ std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
   // Otherwise other warps take the elements in between, and the layout is not at fault.
   const bool owns_row = group.element_bytes >= step && step > 0;
   const common::OnElements row{.size = step};
-  const common::Interleave transposed{row};
+  const common::Interleave transposed{{row}};
   const common::ThroughTile tiled;
 
   Diagnosis found{.seen = remark(RemarkKind::lane_step, lanes.step, pointee_of(group), lanes.run),
