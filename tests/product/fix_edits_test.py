@@ -1,10 +1,12 @@
 """The edits that the checker makes for `coalesce-report fix`, and those that it refuses.
 
-Each folder of inputs/edits/ is a program. A comment `// KIND NAME [NUMBER]` asks for an edit there, and
-`// stops NAME: WORDS` marks the line that its refusal must name. expected.patch holds all the other edits.
+Each folder of inputs/edits/ is a program. A comment `// KIND NAME [NUMBER] [MEMBER=JSON...]` asks for an edit there,
+and `// stops NAME: WORDS` marks the line that its refusal must name. expected.patch holds all the other edits, which
+may assume nothing but what a comment `// assumes NAME: WORDS` says.
 """
 
 import difflib
+import json
 import os
 import re
 import shutil
@@ -13,7 +15,9 @@ from pathlib import Path
 from planned_edits import HEADERS, EditTest, request_for
 from support import INPUTS, Json
 
-ASKS = re.compile(r"// (align|reorder-fields|pad-rows|grid-constant|move-whole|warp-access) (\S+)(?: (\d+))?")
+KINDS = re.findall(r'kind = "(.*)"', (HEADERS.parent / "src" / "common" / "fixes.hpp").read_text())
+ASKS = re.compile(rf"// ({'|'.join(KINDS)}) (\S+)(?: (\d+))?((?: \w+=\S+)*)")
+ASSUMES = re.compile(r"// assumes (\S+): (.*)")
 STOPS = re.compile(r"// stops (\S+): (.*)")
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
@@ -23,7 +27,7 @@ class PlannedEdits(EditTest):
         return sorted(file for file in self.folder.rglob("*") if file.suffix in (".cu", ".cpp", ".h", ".hpp"))
 
     def marks(self) -> tuple[dict[str, Json], dict[str, tuple[str, str]]]:
-        asked: dict[tuple[str, str, str], list[Json]] = {}
+        asked: dict[tuple[str, ...], list[Json]] = {}
         stopped = {}
         for file in self.sources():
             for number, line in enumerate(file.read_text().splitlines(), 1):
@@ -31,7 +35,9 @@ class PlannedEdits(EditTest):
                     asked.setdefault(ask.groups("0"), []).append({"file": str(file), "line": number})
                 if stop := STOPS.search(line):
                     stopped[stop[1]] = (f"{file.relative_to(self.folder)}:{number} ", stop[2])
-        return {name: request_for(kind, name, int(n), lines) for (kind, name, n), lines in asked.items()}, stopped
+        return {name: request_for(kind, name, int(n), lines)
+                | {member: json.loads(value) for member, value in re.findall(r"(\w+)=(\S+)", members)}
+                for (kind, name, n, members), lines in asked.items()}, stopped
 
     def expect_patch(self, program: str, as_on_windows: bool = False) -> dict[str, Json]:
         original = INPUTS / "edits" / program
@@ -43,10 +49,15 @@ class PlannedEdits(EditTest):
         fixes, stopped = self.marks()
         plans = dict(zip(fixes, self.plan(list(fixes.values()), *units, "--", *flags)))
         self.assertLessEqual(set(stopped), set(plans))
+        assumed = [mark for file in self.sources() for mark in ASSUMES.findall(file.read_text())]
         for name, plan in plans.items():
             with self.subTest(name):
                 if name not in stopped:
                     self.assertEqual(plan["obstacle"], "")
+                    expected = [words for each, words in assumed if each == name]
+                    self.assertEqual(bool(plan["assumptions"]), bool(expected), plan["assumptions"])
+                    for words in expected:
+                        self.assertIn(words, "\n".join(plan["assumptions"]))
                     continue
                 for part in stopped[name]:
                     self.assertIn(part, plan["obstacle"])

@@ -34,6 +34,9 @@ Round choose_repairs(const std::vector<Unit>& units, const Settings& settings, O
         repair.still_by_value.empty() ? repair.obstacle : *repair.still_by_value.begin();
     if (!obstacle.empty()) {
       findings[index]->notes.push_back({findings[index]->where, "not fixed: " + obstacle});
+    } else if (!repair.assumptions.empty()) {
+      findings[index]->notes.push_back(
+          {findings[index]->where, "not fixed: it cannot be shown that " + *repair.assumptions.begin()});
     } else if (!common::clash(round.edits, repair.edits)) {
       round.edits.insert(repair.edits.begin(), repair.edits.end());
       ++round.repaired;

@@ -27,6 +27,21 @@ std::vector<Request> requests_in(const std::string& file) try {
   throw InputError(std::string("--plan-edits: ") + error.what());
 }
 
+json buffer_changes_in(const common::EditEffects& effects) {
+  json changes = json::array();
+  for (const common::BufferChange& change : effects.buffer_changes) {
+    json arguments = json::array();
+    for (const auto& [kernel, parameter] : change.arguments)
+      arguments.push_back(json::array({kernel, parameter}));
+    changes.push_back({{"kind", change.kind == common::BufferChange::Kind::split ? "split" : "transposed"},
+                       {"arguments", arguments},
+                       {"variable", change.variable},
+                       {"element_size", change.element_size},
+                       {"fields", change.fields}});
+  }
+  return changes;
+}
+
 json answer_for(const ProvedEdits& proved) {
   json edits = json::array(), fields = json::array();
   for (const common::TextEdit& edit : proved.edits) {
@@ -40,6 +55,10 @@ json answer_for(const ProvedEdits& proved) {
     fields.push_back({field.old_offset, field.new_offset, field.size});
   return {{"edits", edits},
           {"obstacle", proved.obstacle},
+          {"assumptions", proved.assumptions},
+          {"reorders_arithmetic", proved.effects.reorders_arithmetic},
+          {"regroups_launches", proved.effects.regroups_launches},
+          {"buffer_changes", buffer_changes_in(proved.effects)},
           {"why_not_whole", proved.why_not_whole},
           {"still_by_value", proved.still_by_value},
           {"units", proved.units},

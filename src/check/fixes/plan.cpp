@@ -33,8 +33,25 @@ std::string Plan::first_obstacle(const ProjectFacts& facts) const {
   return common::clash(edits, edits) ? "its edits would overlap" : "";
 }
 
+void FixPlan::assume_unless(Condition is_shown, std::string assumption) {
+  assumed_unless_shown.emplace_back(std::move(is_shown), std::move(assumption));
+}
+
+std::set<std::string> FixPlan::all_assumptions(const ProjectFacts& facts) const {
+  std::set<std::string> all = assumptions;
+  for (const auto& [condition, assumption] : assumed_unless_shown) {
+    if (!all.contains(assumption) && !condition(facts).empty()) all.insert(assumption);
+  }
+  return all;
+}
+
 void FixPlan::merge(const FixPlan& other) {
   Plan::merge(other);
+  add(other);
+  assumptions.insert(other.assumptions.begin(), other.assumptions.end());
+  llvm::append_range(assumed_unless_shown, other.assumed_unless_shown);
+  extended.insert(other.extended.begin(), other.extended.end());
+  called_less.insert(other.called_less.begin(), other.called_less.end());
   whole_moves.merge(other.whole_moves);
   for (const auto& [function, reference] : other.references) references[function].merge(reference);
   reordered.insert(other.reordered.begin(), other.reordered.end());

@@ -2,6 +2,7 @@
 
 #include "check/flow/project_facts.hpp"
 #include "common/fixes.hpp"
+#include "common/layout_change.hpp"
 #include "common/text_edits.hpp"
 
 namespace check {
@@ -29,14 +30,23 @@ struct Plan {
   std::map<std::string, common::TextEdits> agreed_;
 };
 
-struct FixPlan : Plan {
+struct FixPlan : Plan, common::EditEffects {
+  // What it leans on and cannot show, such as "`in` and `out` never overlap". Only `fix --assume` makes it.
+  std::set<std::string> assumptions;
+  // Each is an assumption unless its condition holds.
+  std::vector<std::pair<Condition, std::string>> assumed_unless_shown;
+
   Plan whole_moves;                        // that an edit to a struct calls for, but can do without
   std::map<std::string, Plan> references;  // likewise, by the name of the function
   std::set<std::string> reordered;         // the structs whose layout it is meant to change
+  std::set<std::string> extended;          // likewise, those that it gives other members
+  std::set<std::string> called_less;       // the functions, without scope, some of whose calls it removes
   bool reaches_every_file = false;
   bool depends_on_platform = false;  // even without an #if
   bool lacks_headers = false;
 
+  void assume_unless(Condition is_shown, std::string assumption);
+  std::set<std::string> all_assumptions(const ProjectFacts& facts) const;
   void merge(const FixPlan& other);
   bool concerns_view() const {
     return is_found || !edits.empty() || whole_moves.is_found || !references.empty();

@@ -142,6 +142,8 @@ class Planner {
                                         : obstacle_to(plan);
     if (!proved.obstacle.empty()) return;
     proved.edits = plan.edits;
+    proved.effects = static_cast<const common::EditEffects&>(plan);
+    proved.assumptions = plan.all_assumptions(facts_);
     const auto add_if_possible = [&](const Plan& part) {
       std::string obstacle = obstacle_to(part);
       if (obstacle.empty() && common::clash(proved.edits, part.edits)) obstacle = "its edits would overlap";
@@ -171,13 +173,17 @@ class Planner {
 
   // All at once, since that nearly always passes. Returns whether it did.
   bool passes_together(llvm::ArrayRef<std::size_t> batch) {
-    std::set<std::string> units, reordered;
+    std::set<std::string> units;
+    MeantChanges meant;
     for (const std::size_t index : batch) {
       units.insert(proved_[index].units.begin(), proved_[index].units.end());
-      reordered.insert(plans_[index].reordered.begin(), plans_[index].reordered.end());
+      const FixPlan& plan = plans_[index];
+      meant.reordered.insert(plan.reordered.begin(), plan.reordered.end());
+      meant.extended.insert(plan.extended.begin(), plan.extended.end());
+      meant.called_less.insert(plan.called_less.begin(), plan.called_less.end());
     }
     const ProjectState after = state_after(edits_of(batch), units, before_, settings_);
-    const std::string damage = damage_in(before_, after, reordered);
+    const std::string damage = damage_in(before_, after, meant);
     proved_[batch.back()].obstacle = damage;
     for (const std::size_t index : batch) {
       if (damage.empty())

@@ -21,6 +21,8 @@ struct ProvedEdits {
   std::set<std::string> still_by_value;
   bool lacks_headers = false;
   common::LayoutChange layout_change;
+  common::EditEffects effects;
+  std::set<std::string> assumptions;  // under which alone the edits are right
 };
 
 // Writes nothing. The edits of two requests may clash; any that do not can be made together.

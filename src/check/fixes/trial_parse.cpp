@@ -23,10 +23,11 @@ void for_each_layout(const ProjectState& before, const ProjectState& after,
 }
 
 // A parameter that has become const can lose its calls to another overload.
-std::string lost_call(const ProjectState& before, const ProjectState& after) {
+std::string lost_call(const ProjectState& before, const ProjectState& after, const MeantChanges& meant) {
   for (const auto& [unit, views] : after) {
     for (const auto& [view, state] : views) {
       for (const auto& [function, old] : before.at(unit).at(view).calls) {
+        if (meant.called_less.contains(function.first.substr(function.first.rfind(':') + 1))) continue;
         const auto now = state.calls.find(function);
         if (now != state.calls.end() && now->second.calls >= old.calls) continue;
         return fmt::format("after the edit, a call of '{}' ({}) would go to another overload", function.first,
@@ -92,8 +93,7 @@ ProjectState state_after(const common::TextEdits& edits, const std::set<std::str
   return after;
 }
 
-std::string damage_in(const ProjectState& before, const ProjectState& after,
-                      const std::set<std::string>& reordered) {
+std::string damage_in(const ProjectState& before, const ProjectState& after, const MeantChanges& meant) {
   for (const auto& [unit, views] : after) {
     for (const auto& [view, state] : views) {
       const std::vector<Remark>& old_errors = before.at(unit).at(view).errors;
@@ -105,12 +105,14 @@ std::string damage_in(const ProjectState& before, const ProjectState& after,
       }
     }
   }
-  std::string damage = lost_call(before, after);
+  std::string damage = lost_call(before, after, meant);
   for_each_layout(before, after, [&](const View& view, const RecordLayout& old, const RecordLayout& now) {
     const bool is_same =
         old.size == now.size &&
         std::ranges::equal(old.members, now.members, {}, &Member::offset_bits, &Member::offset_bits);
-    if (is_same || (reordered.contains(old.name) && now.size <= old.size) || !damage.empty()) return;
+    const bool is_meant =
+        meant.extended.contains(old.name) || (meant.reordered.contains(old.name) && now.size <= old.size);
+    if (is_same || is_meant || !damage.empty()) return;
     damage = fmt::format(
         "{} defines '{}', whose layout would change ({} bytes before and {} after, in the {} view)",
         line_of(old.where), old.name, old.size, now.size, view.name());

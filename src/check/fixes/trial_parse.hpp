@@ -31,9 +31,13 @@ void add_state(const UnitViews& views, ProjectState& state);
 ProjectState state_after(const common::TextEdits& edits, const std::set<std::string>& units,
                          const ProjectState& before, Settings settings);
 
+// As in FixPlan.
+struct MeantChanges {
+  std::set<std::string> reordered, extended, called_less;
+};
+
 // Empty if the edits broke nothing.
-std::string damage_in(const ProjectState& before, const ProjectState& after,
-                      const std::set<std::string>& reordered);
+std::string damage_in(const ProjectState& before, const ProjectState& after, const MeantChanges& meant);
 
 common::LayoutChange layout_change_in(const ProjectState& before, const ProjectState& after,
                                       const std::set<std::string>& reordered);
