@@ -16,11 +16,6 @@ struct LayoutChange {
 
   std::uint64_t old_size = 0, new_size = 0;
   std::vector<Field> fields;
-
-  // Arrays of such elements keep each field in a column. Of a group of n elements, the i-th has its field at
-  // n * old_offset + i * size from the group's start. Bytes after the last whole element stay where they are.
-  bool into_columns = false;
-  std::uint64_t group = 0;  // in elements; 0 if the whole buffer is one group
 };
 
 // Buffers whose values an edit keeps in other places. The numbers of rows and elements are known only at run

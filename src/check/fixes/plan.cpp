@@ -45,11 +45,18 @@ std::set<std::string> FixPlan::all_assumptions(const ProjectFacts& facts) const 
   return all;
 }
 
+void FixPlan::complete(const ProjectFacts& facts) {
+  while (!completions.empty() && obstacle.empty()) {
+    for (const auto& completion : std::exchange(completions, {})) completion(facts, *this);
+  }
+}
+
 void FixPlan::merge(const FixPlan& other) {
   Plan::merge(other);
   add(other);
   assumptions.insert(other.assumptions.begin(), other.assumptions.end());
   llvm::append_range(assumed_unless_shown, other.assumed_unless_shown);
+  llvm::append_range(completions, other.completions);
   extended.insert(other.extended.begin(), other.extended.end());
   called_less.insert(other.called_less.begin(), other.called_less.end());
   whole_moves.merge(other.whole_moves);

@@ -35,6 +35,8 @@ struct FixPlan : Plan, common::EditEffects {
   std::set<std::string> assumptions;
   // Each is an assumption unless its condition holds.
   std::vector<std::pair<Condition, std::string>> assumed_unless_shown;
+  // Steps that need all files to have been read. They run before the conditions, and may add anything.
+  std::vector<std::function<void(const ProjectFacts&, FixPlan&)>> completions;
 
   Plan whole_moves;                        // that an edit to a struct calls for, but can do without
   std::map<std::string, Plan> references;  // likewise, by the name of the function
@@ -48,6 +50,7 @@ struct FixPlan : Plan, common::EditEffects {
   void assume_unless(Condition is_shown, std::string assumption);
   std::set<std::string> all_assumptions(const ProjectFacts& facts) const;
   void merge(const FixPlan& other);
+  void complete(const ProjectFacts& facts);
   bool concerns_view() const {
     return is_found || !edits.empty() || whole_moves.is_found || !references.empty();
   }

@@ -68,6 +68,7 @@ class Planner {
   std::vector<ProvedEdits> prove() {
     std::vector<std::vector<std::size_t>> batches;
     for (std::size_t index = 0; index < plans_.size(); ++index) {
+      plans_[index].complete(facts_);
       conclude(plans_[index], proved_[index]);
       if (!proved_[index].obstacle.empty()) continue;
       const auto fits = [&](const auto& batch) {
