@@ -29,7 +29,7 @@ struct BufferChange {
   std::set<std::pair<std::string, unsigned>> arguments;
   std::string variable;  // or the name of a __device__ array
   std::uint64_t element_size = 0;
-  // The offset and size of each field that is split off, into a buffer of its own or a part of one.
+  // The offset and size of each field that is split off. Of n elements, its array starts at n * offset.
   std::vector<std::pair<std::uint64_t, std::uint64_t>> fields;
 
   auto operator<=>(const BufferChange&) const = default;
