@@ -71,8 +71,8 @@ void add_run_options(CLI::App& app, RunOptions& run) {
                "Leave shared and local accesses unpatched, which is faster");
   app.add_flag("--leave-graphs{false}", sampling.samples_graphs,
                "Count the kernels in graphs, but never take a graph apart to time or sample them");
-  // Every block is counted now, and the flag stays for the scripts that pass it.
-  app.add_flag("--all-blocks")->group("");
+  app.add_flag("--all-blocks", sampling.all_blocks,
+               "Count every block of a sampled launch, however long that takes");
   app.add_flag("--sample-waiting-kernels", sampling.sample_waiting_kernels,
                "Also sample kernels that seem to wait for others, at the risk of a hang");
 }

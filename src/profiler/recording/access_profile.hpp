@@ -79,6 +79,13 @@ struct Footprint {
   std::uint64_t atomic_addresses = 0;
 };
 
+// A memory instruction in the kernel's machine code that no counted warp executed.
+struct UnreachedAccess {
+  std::uint64_t offset = 0;
+  MemorySpace space = MemorySpace::global;  // a generic access counts as global
+  AccessKind kind = AccessKind::load;
+};
+
 // The accesses of one launch, instruction by instruction: measured (addresses) or predicted (model).
 struct AccessProfile {
   Engine engine = Engine::addresses;
@@ -94,6 +101,11 @@ struct AccessProfile {
   std::optional<NativeLaunch> native;
   double patched_seconds = 0;      // an upper bound on the launch's own time; 0 if unknown
   bool launched_children = false;  // their accesses are left out, but their time is in the parent's
+  // Set if the counted warps were stopped before their end: "it reached its deadline". Efficiencies are then
+  // those of the part that ran, and scaling by counted_warps gives too little.
+  std::string why_stopped;
+  // Empty if every block ran to its end. Otherwise the launch may or may not execute these.
+  std::vector<UnreachedAccess> unreached;
 
   std::vector<Instruction>& global() { return instructions[MemorySpace::global]; }
   const std::vector<Instruction>& global() const { return instructions[MemorySpace::global]; }

@@ -111,6 +111,7 @@ void read_keyed(const json& in, T& value) {
 
 COALESCE_JSON_ENUM(Engine, engine_names)
 COALESCE_JSON_ENUM(AccessKind, access_kind_names)
+COALESCE_JSON_ENUM(MemorySpace, space_names)
 COALESCE_JSON_ENUM(AccessPath, access_path_names)
 COALESCE_JSON_ENUM(LocalUse, local_use_names)
 COALESCE_JSON_ENUM(TypeKind, type_kind_names)
@@ -228,9 +229,11 @@ COALESCE_JSON_STRUCT(HardwareCounts, dram_bytes, l2_sectors, l1_wavefronts, inst
 COALESCE_JSON_GROWN_STRUCT(NativeLaunch, (is_settled), seconds, is_repeat, counts)
 COALESCE_JSON_STRUCT(LaunchGroup, grid, block, launches, timed, seconds)
 COALESCE_JSON_STRUCT(Footprint, read_bytes, read_burst_bytes, written_bytes, atomic_addresses)
+COALESCE_JSON_STRUCT(UnreachedAccess, offset, space, kind)
 COALESCE_JSON_GROWN_STRUCT(AccessProfile,
-                           (footprint, native, patched_seconds, launched_children, architecture), engine,
-                           launch, counted_warps, assumptions, why_incomplete, debug_build)
+                           (footprint, native, patched_seconds, launched_children, architecture, why_stopped,
+                            unreached),
+                           engine, launch, counted_warps, assumptions, why_incomplete, debug_build)
 COALESCE_JSON_STRUCT(Counted, requests, sectors, bytes)
 COALESCE_JSON_GROWN_STRUCT(CounterSample, (may_count_others, has_dram), launch, async_load, seconds,
                            dram_bytes, busy)

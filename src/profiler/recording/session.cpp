@@ -11,8 +11,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputArgument, kernel, parameter, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MemoryWatch, folder, fresh_byte, patience_seconds, outputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SessionSettings, uses_counters, only_times, kernel_pattern,
                                    excluded_pattern, launch_skip, launch_count, profile_from_start,
-                                   sample_waiting_kernels, global_only, samples_graphs, synchronous,
-                                   window_opens, window_closes, memory_watch)
+                                   sample_waiting_kernels, global_only, all_blocks, samples_graphs,
+                                   synchronous, window_opens, window_closes, memory_watch)
 
 double monotonic_seconds() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();

@@ -43,6 +43,7 @@ struct SessionSettings {
   bool profile_from_start = true;
   bool sample_waiting_kernels = false;
   bool global_only = false;  // leave shared and local accesses unpatched
+  bool all_blocks = false;   // count every block, whatever it costs
   bool samples_graphs = true;
   bool synchronous = false;  // launches block, so a fault belongs to the launch that reports it
   double window_opens = 0;   // on monotonic_seconds()
