@@ -205,6 +205,26 @@ struct SortIndices : OnLines {
   static constexpr std::string_view kind = "sort-indices";
 };
 
+// A thread loads from where it would have stored, so that its store is in order.
+struct GatherInstead : OnLines {
+  static constexpr std::string_view kind = "gather-instead";
+};
+
+// Arrays that are read through one index become one array of vectors of `size` bytes.
+struct JoinArrays : OnElements {
+  static constexpr std::string_view kind = "join-arrays";
+  std::uint64_t count = 0;  // of the arrays
+};
+
+struct KeepOnDevice : OnLines {
+  static constexpr std::string_view kind = "keep-on-device";
+  bool is_small = false;  // so copies suit it better than a prefetch
+};
+
+struct AvoidHeap : OnLines {
+  static constexpr std::string_view kind = "avoid-heap";
+};
+
 struct PadAndTranspose : OnLines {
   static constexpr std::string_view kind = "pad-and-transpose";
 };
@@ -220,6 +240,11 @@ struct LeaveToLibrary : OnLines {
 struct ConstantIndex : OnVariable {
   static constexpr std::string_view kind = "constant-index";
   std::uint64_t length = 0;  // 0 if unknown
+};
+
+// A pointer or a reference picks one of several local arrays at run time.
+struct SelectValues : OnVariable {
+  static constexpr std::string_view kind = "select-values";
 };
 
 struct SmallerFrame : OnVariable {
@@ -261,12 +286,13 @@ struct ReduceInBlock : OnAtomics {
 };
 
 // Between findings that gain alike, the earlier kind is listed first.
-using Fix = std::variant<Align, MoveWhole, WarpAccess, SplitFields, WidenBlock, WarpPerRow, Interleave,
-                         TransposedCopy, Pack, FollowContiguous, AlignRows, StageRow, Compact, SortIndices,
-                         SwapXAndY, ThroughTile, PassContiguous, LeaveToLibrary, MorePerThread, ReorderFields,
-                         ConstantIndex, KeepInRegisters, GridConstant, FewerLiveValues, PadRows, PadIndex,
-                         Swizzle, SplitShared, ReduceInWarp, ReduceInBlock, ElementLoop, SmallerFrame,
-                         PadAndTranspose, OneAccess, HoldInRegisters>;
+using Fix =
+    std::variant<Align, MoveWhole, WarpAccess, SplitFields, WidenBlock, WarpPerRow, Interleave,
+                 TransposedCopy, Pack, FollowContiguous, AlignRows, StageRow, Compact, SortIndices, SwapXAndY,
+                 ThroughTile, PassContiguous, LeaveToLibrary, MorePerThread, ReorderFields, ConstantIndex,
+                 KeepInRegisters, GridConstant, FewerLiveValues, PadRows, PadIndex, Swizzle, SplitShared,
+                 ReduceInWarp, ReduceInBlock, ElementLoop, SmallerFrame, PadAndTranspose, OneAccess,
+                 HoldInRegisters, GatherInstead, JoinArrays, KeepOnDevice, AvoidHeap, SelectValues>;
 
 // The kinds that the checker can make, for `coalesce-report fix`. Each needs a rewriter there.
 using MechanicalFix = std::variant<Align, MoveWhole, WarpAccess, ReorderFields, SplitFields, Interleave,

@@ -78,15 +78,18 @@ struct Symbols {
   std::vector<std::string_view> variables;
   CodeTraits of_imports = harmless;
   bool has_unlisted_memory = false;
+  bool has_heap = false;
+  std::vector<std::string_view> constants;
 };
 
 // The compiler's own objects, such as strings, have a `$` or two underscores in front. The libraries define
 // empty ones of one byte by the dozen.
-bool is_users_variable(const Elf64_Sym& symbol, std::string_view name, const Cubin& cubin) {
-  const bool is_global = symbol.st_shndx < cubin.sections.size() &&
-                         cubin.sections[symbol.st_shndx].name.starts_with(".nv.global");
+bool is_users_variable(const Elf64_Sym& symbol, std::string_view name, const Cubin& cubin,
+                       std::string_view section) {
+  const bool is_there =
+      symbol.st_shndx < cubin.sections.size() && cubin.sections[symbol.st_shndx].name.starts_with(section);
   const bool is_empty = symbol.st_size <= (name.find("_INTERNAL_") != std::string_view::npos ? 1 : 0);
-  return is_global && !is_empty && !name.starts_with('$') && !name.starts_with("__") &&
+  return is_there && !is_empty && !name.starts_with('$') && !name.starts_with("__") &&
          !name.starts_with("_ZTV");
 }
 
@@ -97,7 +100,8 @@ Symbols read_symbols(const Cubin& cubin) {
     const std::string_view name = name_at(names, symbol.st_name);
     if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC) {
       symbols.has_unlisted_memory |= (symbol.st_other & managed_symbol_flag) != 0;
-      if (is_users_variable(symbol, name, cubin)) symbols.variables.push_back(name);
+      if (is_users_variable(symbol, name, cubin, ".nv.global")) symbols.variables.push_back(name);
+      if (is_users_variable(symbol, name, cubin, ".nv.constant3")) symbols.constants.push_back(name);
     } else if (symbol.st_shndx != SHN_UNDEF) {
       if ((symbol.st_other & kernel_symbol_flag) != 0) symbols.kernels.insert(name);
     } else if (name != "__assertfail") {  // which ends the context, so that nothing is repeated
@@ -105,6 +109,7 @@ Symbols read_symbols(const Cubin& cubin) {
       symbols.of_imports.has_unseen_effects = true;
       symbols.of_imports.may_launch_children |= !is_heap && name != "vprintf";
       symbols.has_unlisted_memory |= is_heap;
+      symbols.has_heap |= is_heap;
     }
   }
   return symbols;
@@ -140,7 +145,10 @@ ModuleTraits scan_code(const Cubin& cubin) {
       of_callees.include(scan.if_repeated);
     }
   }
-  ModuleTraits module{.variables = symbols.variables, .has_unlisted_memory = symbols.has_unlisted_memory};
+  ModuleTraits module{.variables = symbols.variables,
+                      .has_unlisted_memory = symbols.has_unlisted_memory,
+                      .has_heap = symbols.has_heap,
+                      .constants = symbols.constants};
   for (auto& [name, scan] : kernels) {
     if (scan.calls_out) scan.traits.include(of_callees);
     scan.traits.debug_build = debug_build;

@@ -25,6 +25,8 @@ struct ModuleTraits {
   std::map<std::string_view, CodeTraits> kernels;  // by symbol
   std::vector<std::string_view> variables;         // `__device__` and `__managed__`
   bool has_unlisted_memory = false;  // __managed__ variables or the device heap, which no call allocates
+  bool has_heap = false;
+  std::vector<std::string_view> constants;  // `__constant__`
 };
 
 // The names are views into the cubin.

@@ -9,6 +9,7 @@ namespace coalesce {
 namespace {
 
 constexpr int deepest_nesting = 64;
+constexpr int most_pointer_levels = 3;  // as in scene->meshes[i].points
 
 bool is_struct_tag(int tag) {
   return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
@@ -171,14 +172,18 @@ std::optional<TypeId> TypeImporter::import(Dwarf_Die declared, int depth) {
   return id;
 }
 
-void TypeImporter::follow_pointers(TypeId id) {
+void TypeImporter::follow_pointers(TypeId id, int levels) {
+  int& followed = followed_levels_[id];
+  if (followed >= levels) return;
+  followed = levels;
   if (const auto pointee = pointees_.find(id); pointee != pointees_.end()) {
     const auto element = import(pointee->second, 0);
     types_[id].element = element;
+    if (element) follow_pointers(*element, levels - 1);
   }
   // Importing grows the table, so nothing here may hold a reference into it.
-  if (types_[id].kind == TypeKind::array) follow_pointers(types_[id].element.value());
-  for (const Field& field : std::vector(types_[id].fields)) follow_pointers(field.type);
+  if (types_[id].kind == TypeKind::array) follow_pointers(types_[id].element.value(), levels);
+  for (const Field& field : std::vector(types_[id].fields)) follow_pointers(field.type, levels);
 }
 
 std::optional<TypeId> TypeImporter::import_parameter(Dwarf_Die parameter) {
@@ -186,8 +191,12 @@ std::optional<TypeId> TypeImporter::import_parameter(Dwarf_Die parameter) {
   if (type) type = underlying(*type);
   // The stub takes by reference the structs that the kernel takes by value.
   if (type && dwarf_tag(&*type) == DW_TAG_reference_type) type = referenced(*type, DW_AT_type);
-  const auto id = type ? import(*type, 0) : std::nullopt;
-  if (id) follow_pointers(*id);
+  return type ? import_with_pointees(*type) : std::nullopt;
+}
+
+std::optional<TypeId> TypeImporter::import_with_pointees(Dwarf_Die type) {
+  const auto id = import(type, 0);
+  if (id) follow_pointers(*id, most_pointer_levels);
   return id;
 }
 

@@ -29,8 +29,9 @@ class TypeImporter {
   // Learns the namespaces of a unit's structs. Call it before importing from that unit.
   void survey(Dwarf_Die& unit);
 
-  // Also imports what the pointers inside it point to, one level deep.
+  // Also imports what the pointers inside it point to, a few levels deep.
   std::optional<TypeId> import_parameter(Dwarf_Die parameter);
+  std::optional<TypeId> import_with_pointees(Dwarf_Die type);
 
   // Imports the surveyed structs that hold an imported one, since aligning that would change them.
   void import_enclosing();
@@ -40,13 +41,14 @@ class TypeImporter {
   std::optional<TypeId> import(Dwarf_Die die, int depth);
   TypeId import_array(Dwarf_Die& die, TypeId element);
   void import_fields(Dwarf_Die& die, Type& type, int depth);
-  void follow_pointers(TypeId id);
+  void follow_pointers(TypeId id, int levels);
   TypeId add(Type type);
 
   std::vector<Type>& types_;
   std::map<const void*, TypeId> imported_;  // by the entry's address
   std::map<const void*, std::string> prefixes_;
   std::map<TypeId, Dwarf_Die> pointees_;
+  std::map<TypeId, int> followed_levels_;
   std::vector<Dwarf_Die> surveyed_structs_;
   std::set<const void*> surveyed_units_;
 };

@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "recording/demangle.hpp"
+
 namespace coalesce {
 namespace {
 
@@ -52,10 +54,10 @@ void add_stubs(Dwarf* dwarf, std::map<std::string, Dwarf_Die>& stubs) {
   }
 }
 
-void find_variables(Dwarf_Die& scope, const std::string& name, std::vector<Dwarf_Die>& variables) {
+void add_variables(Dwarf_Die& scope, std::multimap<std::string, Dwarf_Die>& variables) {
   for (Dwarf_Die& child : children_of(scope)) {
-    if (dwarf_tag(&child) == DW_TAG_namespace) find_variables(child, name, variables);
-    if (dwarf_tag(&child) == DW_TAG_variable && name_of(child) == name) variables.push_back(child);
+    if (dwarf_tag(&child) == DW_TAG_namespace) add_variables(child, variables);
+    if (dwarf_tag(&child) == DW_TAG_variable) variables.emplace(name_of(child), child);
   }
 }
 
@@ -119,19 +121,33 @@ std::vector<TypeId> HostDebugInfo::parameters_of(const std::string& symbol,
   return parameters;
 }
 
-std::optional<TypeId> HostDebugInfo::type_of_variable(const std::string& name, std::uint64_t size) {
-  std::vector<Dwarf_Die> variables;
-  for (Dwarf* part : parts_) {
-    Dwarf_CU* current = nullptr;
-    for (Dwarf_Die unit; dwarf_get_units(part, current, &current, nullptr, nullptr, &unit, nullptr) == 0;)
-      find_variables(unit, name, variables);
+std::optional<TypeId> HostDebugInfo::type_of_variable(const std::string& name, std::uint64_t size,
+                                                      bool is_managed) {
+  if (!variables_) {
+    variables_.emplace();
+    for (Dwarf* part : parts_) {
+      Dwarf_CU* current = nullptr;
+      for (Dwarf_Die unit; dwarf_get_units(part, current, &current, nullptr, nullptr, &unit, nullptr) == 0;)
+        add_variables(unit, *variables_);
+    }
   }
-  for (Dwarf_Die& variable : variables) {
-    auto type = referenced(variable, DW_AT_type);
-    if (Dwarf_Word bytes = 0; type && dwarf_aggregate_size(&*type, &bytes) == 0 && bytes == size)
-      return importer_.import_parameter(variable);
+  for (auto [each, end] = variables_->equal_range(name); each != end; ++each) {
+    auto type = referenced(each->second, DW_AT_type);
+    // The host's stand-in for a `__managed__` variable is a pointer to it.
+    if (type && is_managed) type = referenced(*type, DW_AT_type);
+    if (Dwarf_Word bytes = 0; !type || dwarf_aggregate_size(&*type, &bytes) != 0 || bytes != size) continue;
+    Dwarf_Die unit;
+    importer_.survey(*dwarf_diecu(&each->second, &unit, nullptr, nullptr));
+    const auto id = importer_.import_with_pointees(*type);
+    importer_.import_enclosing();
+    return id;
   }
   return std::nullopt;
+}
+
+bool HostDebugInfo::describes(const std::string& symbol, const std::vector<std::uint64_t>& addresses) {
+  if (stub_at(addresses) || stub_named(symbol)) return true;
+  return demangle(symbol).find("{lambda") != std::string::npos && !stubs_->empty();
 }
 
 std::vector<CallSite> HostDebugInfo::calls_at(std::uint64_t address) {

@@ -23,7 +23,11 @@ class HostDebugInfo {
   std::vector<TypeId> parameters_of(const std::string& symbol, const std::vector<std::uint64_t>& addresses);
 
   // Of the host's stand-in for a `__device__` variable. `name` has no namespace.
-  std::optional<TypeId> type_of_variable(const std::string& name, std::uint64_t size);
+  std::optional<TypeId> type_of_variable(const std::string& name, std::uint64_t size,
+                                         bool is_managed = false);
+
+  // Whether the kernel's file was built with -g. For a lambda, whose stub may not be found, any file counts.
+  bool describes(const std::string& symbol, const std::vector<std::uint64_t>& addresses);
 
   // The functions at an address, the innermost inlined one first.
   std::vector<CallSite> calls_at(std::uint64_t address);
@@ -37,6 +41,7 @@ class HostDebugInfo {
   std::vector<Dwarf*> parts_;  // one, or one for each member of an archive that has any; none if unreadable
   TypeImporter importer_;
   std::optional<std::map<std::string, Dwarf_Die>> stubs_;
+  std::optional<std::multimap<std::string, Dwarf_Die>> variables_;
 };
 
 }  // namespace coalesce

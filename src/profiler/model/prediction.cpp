@@ -139,6 +139,17 @@ void add_global_instructions(Evaluation& evaluation, const GridEstimate& estimat
   account_for_unknown_counts(unknown_counts, evaluation.arguments, profile);
 }
 
+void add_variables(const Evaluation& evaluation, Launch& launch) {
+  for (const LinkedRoutine& linked : evaluation.kernel.routines) {
+    for (const ptx::Variable& variable : linked.routine->function.variables) {
+      const auto placed = evaluation.global_variables.find(variable.name);
+      if (placed == evaluation.global_variables.end() || variable.name.starts_with("__")) continue;
+      if (std::ranges::count(launch.variables, placed->second, &ModuleVariable::address) == 0)
+        launch.variables.push_back({std::string(variable.name), placed->second, variable.bytes});
+    }
+  }
+}
+
 std::optional<Allocation> shared_array_of(const Evaluation& evaluation, const Instruction& instruction) {
   if (instruction.requests.empty()) return std::nullopt;
   const std::uint64_t address =
@@ -247,6 +258,7 @@ void predict_accesses(const LinkedKernel& kernel, Arguments& arguments, const Ef
       profile.counted_warps = estimate.blocks * launch.warps_per_block();
       profile.why_incomplete = evaluation.why_incomplete;
       add_global_instructions(evaluation, estimate, profile);
+      add_variables(evaluation, launch);
     } else {
       add_other_instructions(evaluation, estimate, profile);
     }

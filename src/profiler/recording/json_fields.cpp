@@ -157,7 +157,9 @@ void from_json(const json& in, WarpRequest& value) {
   }
 }
 
-COALESCE_JSON_STRUCT(PointerArgument, parameter, offset, address, allocation_base, allocation_bytes)
+COALESCE_JSON_GROWN_STRUCT(PointerArgument, (is_managed), parameter, offset, address, allocation_base,
+                           allocation_bytes)
+COALESCE_JSON_STRUCT(ModuleVariable, symbol, address, bytes, is_managed, type)
 COALESCE_JSON_STRUCT(LaunchResources, registers, local_bytes, static_shared_bytes, dynamic_shared_bytes,
                      resident_blocks)
 
@@ -167,6 +169,8 @@ void to_json(json& out, const Launch& value) {
          {"pointers", value.pointers}, {"may_page_fault", value.may_page_fault},
          {"arguments", json::array()}, {"resources", value.resources},
          {"group", value.group},       {"range", value.range}};
+  out["variables"] = value.variables;
+  out["has_heap"] = value.has_heap;
   for (const auto& argument : value.arguments) out["arguments"].push_back(to_hex(argument));
 }
 
@@ -178,6 +182,8 @@ void from_json(const json& in, Launch& value) {
   in.value("resources", json()).get_to(value.resources);
   in.value("group", json()).get_to(value.group);
   value.range = in.value("range", "");
+  in.value("variables", json::array()).get_to(value.variables);
+  value.has_heap = in.value("has_heap", false);
   for (const json& argument : in.at("arguments")) value.arguments.push_back(from_hex(argument));
 }
 
@@ -248,8 +254,8 @@ COALESCE_JSON_GROWN_STRUCT(RankSummary,
                            (wavefronts, ideal_wavefronts, local_sectors, over_ideal, local_bytes_per_thread),
                            ranks, measured_ranks, launches, sampled_launches, kept_rank, seconds, dram_share,
                            least_waste_share, most_waste_share, least_waste_bytes, most_waste_bytes)
-COALESCE_JSON_GROWN_STRUCT(Kernel, (ranks, groups, waits, launched_by), symbol, launches, threads, counters,
-                           profiles, unmeasured, parameters, call_site, debug_build)
+COALESCE_JSON_GROWN_STRUCT(Kernel, (ranks, groups, waits, launched_by, has_debug_info), symbol, launches,
+                           threads, counters, profiles, unmeasured, parameters, call_site, debug_build)
 COALESCE_JSON_STRUCT(Failure, call, error, kernel, detail, advice)
 COALESCE_JSON_STRUCT(Note, kind, text)
 COALESCE_JSON_GROWN_STRUCT(Recording, (rank, merged_ranks, unselected_seconds), command, exit_status, partial,

@@ -25,6 +25,16 @@ struct PointerArgument {
   std::uint64_t address = 0;
   std::uint64_t allocation_base = 0;
   std::uint64_t allocation_bytes = 0;
+  bool is_managed = false;
+};
+
+// A `__device__`, `__managed__` or `__constant__` variable of the launched kernel's module.
+struct ModuleVariable {
+  std::string symbol;
+  std::uint64_t address = 0;
+  std::uint64_t bytes = 0;
+  bool is_managed = false;
+  std::optional<std::uint32_t> type;  // index into Recording::types; none without -g
 };
 
 // What a launch needs of a multiprocessor, as the driver tells it.
@@ -46,8 +56,10 @@ struct Launch {
   std::vector<PointerArgument> pointers;
   bool may_page_fault = false;  // an argument points to managed or host memory
   std::optional<LaunchResources> resources;
-  std::optional<std::uint32_t> group;  // index into Kernel::groups
-  std::string range;                   // the innermost NVTX range around the call
+  std::optional<std::uint32_t> group;     // index into Kernel::groups
+  std::string range;                      // the innermost NVTX range around the call
+  std::vector<ModuleVariable> variables;  // that the launch touched, or that hold pointers
+  bool has_heap = false;                  // the kernel's module calls malloc or new in device code
 
   std::uint64_t warps_per_block() const { return (block.volume() + warp_size - 1) / warp_size; }
 };

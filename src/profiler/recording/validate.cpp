@@ -112,6 +112,9 @@ void check_kernel(const Recording& recording, const Kernel& kernel) {
   }
   for (const AccessProfile& profile : kernel.profiles) {
     check_launch(kernel, profile.launch);
+    for (const ModuleVariable& variable : profile.launch.variables)
+      require(!variable.type || *variable.type < recording.types.size(),
+              "a variable's type is not in the table");
     check_seconds(profile.patched_seconds);
     if (profile.native) check_seconds(profile.native->seconds);
     require(!profile.native || profile.launch.device < recording.devices.size(), "a sample names no device");

@@ -44,6 +44,20 @@ bool is_python(const fs::path& file) {
   return name.starts_with("python") || name.starts_with("libpython");
 }
 
+bool touches(const AccessProfile& profile, const ModuleVariable& variable) {
+  return std::ranges::any_of(profile.global(), [&](const Instruction& each) {
+    return !each.requests.empty() && first_address(each.requests.front()) - variable.address < variable.bytes;
+  });
+}
+
+bool holds_pointer(const std::vector<Type>& types, TypeId id) {
+  const Type& type = types[id];
+  if (type.kind == TypeKind::array) return type.element && holds_pointer(types, *type.element);
+  return type.kind == TypeKind::pointer || std::ranges::any_of(type.fields, [&](const Field& field) {
+           return holds_pointer(types, field.type);
+         });
+}
+
 }  // namespace
 
 void ProgramDetails::note(const std::string& text) {
@@ -79,7 +93,20 @@ void ProgramDetails::add_lines(Kernel& kernel, const KernelOrigin& origin) {
 
 void ProgramDetails::add_parameter_types(Kernel& kernel, const std::string& file,
                                          const std::vector<std::uint64_t>& addresses) {
-  kernel.parameters = debug_info_of(file).parameters_of(kernel.symbol, addresses);
+  HostDebugInfo& debug_info = debug_info_of(file);
+  kernel.parameters = debug_info.parameters_of(kernel.symbol, addresses);
+  kernel.has_debug_info = debug_info.describes(kernel.symbol, addresses);
+  for (AccessProfile& profile : kernel.profiles) {
+    for (ModuleVariable& variable : profile.launch.variables) {
+      const std::string name = demangle(variable.symbol);
+      variable.type =
+          debug_info.type_of_variable(name.substr(name.rfind(':') + 1), variable.bytes, variable.is_managed);
+    }
+    std::erase_if(profile.launch.variables, [&](const ModuleVariable& variable) {
+      return !touches(profile, variable) &&
+             !(variable.type && holds_pointer(recording_.types, *variable.type));
+    });
+  }
 }
 
 void ProgramDetails::add_types(Kernel& kernel, const std::vector<HostFrame>& stack) {

@@ -42,6 +42,7 @@ struct Behaviour {
   bool is_edit = true;
   bool is_best_case = false;     // how far it gets depends on the data or the algorithm
   bool needs_time = false;       // the sectors that it saves do not show that it pays
+  bool hides_time = false;       // it also removes work that no access shows
   bool moves_data = false;       // so all code that uses those arrays must change
   bool keeps_original = false;   // of that data, for the code that it does not suit
   bool shrinks_data = false;     // which may then fit in L2

@@ -120,6 +120,11 @@ Recording Merger::finish() && {
     const auto [entry, is_new] = first_ids.try_emplace(types_of_kernel_[i]);
     if (is_new) entry->second = append_types(merged_.types, *entry->first);
     for (TypeId& parameter : merged_.kernels[i].parameters) parameter += entry->second;
+    for (AccessProfile& profile : merged_.kernels[i].profiles) {
+      for (ModuleVariable& variable : profile.launch.variables) {
+        if (variable.type) *variable.type += entry->second;
+      }
+    }
   }
   const auto note = [&](std::string text) {
     merged_.notes.push_back({NoteKind::detail_missing, std::move(text)});

@@ -78,6 +78,7 @@ void note_if_pointer(Launch& launch, PointerArgument pointer, HostArguments& hos
   }
   pointer.allocation_base = facts.base;
   pointer.allocation_bytes = facts.bytes;
+  pointer.is_managed = facts.is_managed != 0;
   launch.pointers.push_back(pointer);
   host.pinned = host.pinned || (facts.memory_type == CU_MEMORYTYPE_HOST && facts.is_managed == 0);
   launch.may_page_fault = launch.may_page_fault || facts.is_managed != 0 || host.pinned;
@@ -160,6 +161,19 @@ std::vector<PointerArgument> possible_pointers(const KernelCall& call, CUfunctio
     }
   }
   return pointers;
+}
+
+std::vector<ModuleVariable> locate_variables(CUfunction function, const std::vector<std::string>& symbols) {
+  std::vector<ModuleVariable> variables;
+  CUmodule module = nullptr;
+  if (symbols.empty() || driver.cuFuncGetModule(&module, function) != CUDA_SUCCESS) return variables;
+  for (const std::string& symbol : symbols) {
+    CUdeviceptr address = 0;
+    std::size_t bytes = 0;
+    if (driver.cuModuleGetGlobal(&address, &bytes, module, symbol.c_str()) == CUDA_SUCCESS)
+      variables.push_back({symbol, address, bytes, facts_of(address).is_managed != 0});
+  }
+  return variables;
 }
 
 Launch describe_launch(const KernelCall& call, CUfunction function, HostArguments& host) {

@@ -48,4 +48,7 @@ std::vector<PointerArgument> possible_pointers(const KernelCall& call, CUfunctio
 
 bool is_device_memory(std::uint64_t address);
 
+// Those of these variables that the function's module has.
+std::vector<ModuleVariable> locate_variables(CUfunction function, const std::vector<std::string>& symbols);
+
 }  // namespace coalesce

@@ -70,12 +70,22 @@ void KernelRegistry::forget_handles() {
 
 // Modules may share a kernel's name, so the name gets all that any of them can do.
 void KernelRegistry::add_code(const ModuleTraits& module) {
+  const auto memory = std::make_shared<ModuleMemory>(
+      ModuleMemory{{module.variables.begin(), module.variables.end()}, module.has_heap});
+  memory->variables.insert(memory->variables.end(), module.constants.begin(), module.constants.end());
   const std::lock_guard lock(mutex_);
   for (const auto& [symbol, traits] : module.kernels) {
+    if (memory->has_heap || !memory->variables.empty()) module_memory_[std::string(symbol)] = memory;
     std::optional<CodeTraits>& known = code_[std::string(symbol)];
     if (!known) known = traits;
     known->include(traits);
   }
+}
+
+ModuleMemory KernelRegistry::memory_of(const KernelEntry& kernel) {
+  const std::lock_guard lock(mutex_);
+  const auto known = module_memory_.find(kernel.symbol);
+  return known != module_memory_.end() && !kernel.is_from_library ? *known->second : ModuleMemory{};
 }
 
 CodeTraits KernelRegistry::code_of(const KernelEntry& kernel) {

@@ -2,6 +2,7 @@
 
 #include <cuda.h>
 
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -32,6 +33,12 @@ struct KernelEntry {
   std::set<std::string> reasons_given;
 };
 
+// The memory of a kernel's module that no call of the host allocates.
+struct ModuleMemory {
+  std::vector<std::string> variables;
+  bool has_heap = false;
+};
+
 // A launch that has been counted, and what was then thought best for it.
 struct CountedLaunch {
   KernelEntry* kernel = nullptr;
@@ -54,6 +61,7 @@ class KernelRegistry {
 
   void add_code(const ModuleTraits& module);
   CodeTraits code_of(const KernelEntry& kernel);
+  ModuleMemory memory_of(const KernelEntry& kernel);
 
   void set_profiling(bool on);
 
@@ -94,6 +102,8 @@ class KernelRegistry {
   std::unordered_map<std::string, KernelEntry> by_symbol_;
   std::unordered_map<CUfunction, KernelEntry*> by_handle_;
   std::unordered_map<std::string, std::optional<CodeTraits>> code_;
+  std::unordered_map<std::string, std::shared_ptr<const ModuleMemory>>
+      module_memory_;  // by a kernel's symbol
   std::unordered_map<CUcontext, QueuedWork> queued_;
   bool samples_waiting_kernels_;
   bool said_some_are_left_out_ = false;

@@ -96,6 +96,9 @@ bool SampleRunner::begin(const CountedLaunch& launch, const KernelCall& call) {
   sample.launch.device = journal_id(sample.device);
   sample.launch.group = launch.shape->id;
   sample.launch.range = innermost_nvtx_range();
+  const ModuleMemory memory = shared_.kernels.memory_of(kernel);
+  sample.launch.variables = locate_variables(sample.function, memory.variables);
+  sample.launch.has_heap = memory.has_heap;
   if (sample.code.debug_build) shared_.journal.mark_debug_build(sample.kernel);
   sampler_.prepare(sample);
   trace.step("prepare the engine");

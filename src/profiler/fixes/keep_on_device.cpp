@@ -1,0 +1,30 @@
+#include "fixes/parts/kind.hpp"
+
+namespace coalesce {
+
+template <>
+Behaviour behaviour_of_kind(const common::KeepOnDevice& /*fix*/) {
+  return {.reach = Reach::lines, .replay = nullptr, .change_workload = nullptr};
+}
+
+template <>
+FixWords words_of_kind(const common::KeepOnDevice& fix, const Places& places) {
+  if (fix.is_small)
+    return {
+        .summary = "keep that memory on the GPU, and copy the few bytes that the host needs",
+        .steps =
+            {fmt::format(
+                 "host: allocate {} with cudaMalloc, or declare it __device__, in place of managed memory",
+                 arrays_text(places)),
+             "uses: where the host reads or writes it, use cudaMemcpy or cudaMemset"},
+        .price = {"the copies, which take a few microseconds each"}};
+  return {.summary = "move the pages before the launch, all at once",
+          .steps = {fmt::format("host: once the host has touched {}, call cudaMemPrefetchAsync on it before "
+                                "the next launch; or allocate it with cudaMalloc, and copy it",
+                                arrays_text(places)),
+                    "uses: between launches, let the host touch as little of it as it can"},
+          .price = {"the transfer, which is no longer in the kernel's time, but is several times faster than "
+                    "the faults"}};
+}
+
+}  // namespace coalesce
