@@ -117,7 +117,11 @@ void ProgramDetails::add_types(Kernel& kernel, const std::vector<HostFrame>& sta
 void ProgramDetails::add_caller(Kernel& kernel, const std::vector<HostFrame>& stack) {
   if (stack.empty()) return;
   kernel.launched_by = library_in_file(stack.front().object);
-  if (kernel.call_site || (kernel.launched_by.empty() && !is_library_kernel(demangle(kernel.symbol)))) return;
+  const std::string name = demangle(kernel.symbol);
+  const bool is_librarys = !kernel.launched_by.empty() || is_library_kernel(name);
+  // Behind the program's own launcher, the call that matters is in the function that holds the lambda.
+  const auto lambda = users_lambda(name);
+  if (kernel.call_site || (!is_librarys && !lambda)) return;
   for (const HostFrame& frame : stack) {
     if (is_python(frame.object)) return;
     if (!library_in_file(frame.object).empty()) continue;
@@ -125,6 +129,7 @@ void ProgramDetails::add_caller(Kernel& kernel, const std::vector<HostFrame>& st
       if (!call.source || is_library_file(call.source->file) ||
           call.function.find("__device_stub_") != std::string::npos)
         continue;
+      if (!is_librarys && call.function.substr(0, call.function.find('<')) != lambda->first) continue;
       kernel.call_site = call;
       return;
     }

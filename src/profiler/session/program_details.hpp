@@ -18,7 +18,7 @@ class ProgramDetails {
 
   void add_lines(Kernel& kernel, const KernelOrigin& origin);
   void add_types(Kernel& kernel, const std::vector<HostFrame>& stack);
-  // For a library's kernel: the library, and the user's call that led to it.
+  // For a library's kernel, or one that runs a lambda: the library, and the user's call that led to it.
   void add_caller(Kernel& kernel, const std::vector<HostFrame>& stack);
   // `addresses` are the launch's return addresses in `file`, if it was launched.
   void add_parameter_types(Kernel& kernel, const std::string& file,
