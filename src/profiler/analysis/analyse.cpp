@@ -50,6 +50,17 @@ void add_limits(const std::vector<Evidence>& launches, RunResult& run) {
   }
 }
 
+void add_callers(const std::vector<Evidence>& launches, KernelResult& kernel) {
+  for (const Evidence& launch : launches) {
+    if (launch.kernel_index != kernel.first_seen || !launch.script) continue;
+    const auto known = std::ranges::find(kernel.callers, launch.script->identity,
+                                         [](const Caller& caller) { return caller.call.identity; });
+    (known != kernel.callers.end() ? *known : kernel.callers.emplace_back(Caller{*launch.script}))
+        .part_of_kernel += launch.part_of_kernel;
+  }
+  std::ranges::stable_sort(kernel.callers, std::greater(), &Caller::part_of_kernel);
+}
+
 }  // namespace
 
 RunResult analyse(const Recording& observed) {
@@ -96,6 +107,7 @@ RunResult analyse(const Recording& observed) {
     result.has_types = !kernel.parameters.empty();
     if (!explained_kernels.contains(i)) result.verdict = verdict_of(kernel, result);
     add_kernel_notes(kernel, unexplained_shares[i], result);
+    add_callers(launches, result);
     if (kernel.ranks) add_rank_figures(*kernel.ranks, result);
     run.kernels.push_back(std::move(result));
   }

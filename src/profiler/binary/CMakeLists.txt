@@ -1,5 +1,5 @@
 # The collectors link this one, so it needs no library.
-add_library(coalesce_cubin STATIC code_traits.cpp cubin.cpp elf_file.cpp)
+add_library(coalesce_cubin STATIC code_traits.cpp cubin.cpp elf_file.cpp mapped_file.cpp)
 target_link_libraries(coalesce_cubin PUBLIC coalesce_recording)
 
 # Static where possible, so that coalesce-report runs on machines that have only the CUDA toolkit.
@@ -13,6 +13,6 @@ target_link_libraries(coalesce_debug_info PUBLIC coalesce_cubin PRIVATE
   ${COALESCE_bz2_LIBRARY} ${COALESCE_lzma_LIBRARY} ${CMAKE_DL_LIBS})
 
 add_library(coalesce_device_code STATIC
-  code_image.cpp device_code.cpp fatbin.cpp machine_accesses.cpp mapped_file.cpp ptx_header.cpp ptx_lexer.cpp)
+  code_image.cpp device_code.cpp fatbin.cpp machine_accesses.cpp ptx_header.cpp ptx_lexer.cpp)
 target_link_libraries(coalesce_device_code PUBLIC coalesce_cubin PRIVATE ${COALESCE_zstd_LIBRARY} ${COALESCE_lz4_LIBRARY})
 set_target_properties(coalesce_cubin coalesce_debug_info coalesce_device_code PROPERTIES UNITY_BUILD ON)

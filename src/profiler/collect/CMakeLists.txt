@@ -1,10 +1,15 @@
 find_package(Threads REQUIRED)
 
+# What a Python program was doing at a launch.
+add_library(coalesce_python STATIC python/interpreter.cpp python/python_stack.cpp python/torch_operators.cpp)
+target_link_libraries(coalesce_python PUBLIC coalesce_cubin ${CMAKE_DL_LIBS})
+set_target_properties(coalesce_python PROPERTIES UNITY_BUILD ON)
+
 # The collectors' decisions, which need no CUDA.
 add_library(coalesce_policy STATIC
   policy/counter_lease.cpp policy/program_memory.cpp policy/sampling_policy.cpp addresses/table_io.cpp
   addresses/register_saves.cpp monitor/monitor_client.cpp monitor/pm_samples.cpp)
-target_link_libraries(coalesce_policy PUBLIC coalesce_cubin coalesce_recording_io Threads::Threads)
+target_link_libraries(coalesce_policy PUBLIC coalesce_cubin coalesce_python coalesce_recording_io Threads::Threads)
 set_target_properties(coalesce_policy PROPERTIES UNITY_BUILD ON)
 
 if(NOT TARGET CUDA::cupti OR CUDAToolkit_VERSION VERSION_LESS 12.6.77)

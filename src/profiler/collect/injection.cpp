@@ -6,6 +6,7 @@
 #include "collect/cupti/cupti.hpp"
 #include "collect/driver/driver.hpp"
 #include "collect/driver/trace.hpp"
+#include "collect/python/python_stack.hpp"
 #include "collect/tracking/engines.hpp"
 #include "collect/tracking/nvtx_ranges.hpp"
 
@@ -28,6 +29,9 @@ namespace {
 
 void start_engine(Collection& collection) {
   Trace trace;
+  if (!find_python())
+    collection.journal.add_note(
+        {NoteKind::detail_missing, "Python's lines are read only in CPython 3.9 to 3.15."});
   load_driver();
   if (collection.settings.uses_counters) {
     load_cupti();

@@ -1,5 +1,5 @@
 add_library(coalesce_recording STATIC demangle.cpp finished_share.cpp kernel_filter.cpp launch_times.cpp
-  library_files.cpp shape_tally.cpp text_file.cpp traffic.cpp validate.cpp)
+  library_files.cpp python_files.cpp shape_tally.cpp text_file.cpp traffic.cpp validate.cpp)
 target_link_libraries(coalesce_recording PUBLIC coalesce_base)
 
 add_library(coalesce_recording_io STATIC journal.cpp journal_reader.cpp json_fields.cpp memory_log.cpp

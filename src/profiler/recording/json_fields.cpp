@@ -162,6 +162,7 @@ COALESCE_JSON_GROWN_STRUCT(PointerArgument, (is_managed), parameter, offset, add
 COALESCE_JSON_STRUCT(ModuleVariable, symbol, address, bytes, is_managed, type)
 COALESCE_JSON_STRUCT(LaunchResources, registers, local_bytes, static_shared_bytes, dynamic_shared_bytes,
                      resident_blocks)
+COALESCE_JSON_STRUCT(PythonFrame, file, function, line, column, end_line, end_column)
 
 void to_json(json& out, const Launch& value) {
   out = {{"ordinal", value.ordinal},   {"device", value.device},
@@ -172,6 +173,8 @@ void to_json(json& out, const Launch& value) {
   out["variables"] = value.variables;
   out["has_heap"] = value.has_heap;
   for (const auto& argument : value.arguments) out["arguments"].push_back(to_hex(argument));
+  if (!value.python_stack.empty()) out["python_stack"] = value.python_stack;
+  if (!value.operators.empty()) out["operators"] = value.operators;
 }
 
 void from_json(const json& in, Launch& value) {
@@ -184,6 +187,8 @@ void from_json(const json& in, Launch& value) {
   value.range = in.value("range", "");
   in.value("variables", json::array()).get_to(value.variables);
   value.has_heap = in.value("has_heap", false);
+  in.value("python_stack", json::array()).get_to(value.python_stack);
+  in.value("operators", json::array()).get_to(value.operators);
   for (const json& argument : in.at("arguments")) value.arguments.push_back(from_hex(argument));
 }
 

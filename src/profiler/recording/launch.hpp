@@ -46,6 +46,15 @@ struct LaunchResources {
   std::uint32_t resident_blocks = 0;  // that fit on a multiprocessor at a time
 };
 
+// Where a Python function was when it made a call.
+struct PythonFrame {
+  std::string file;
+  std::string function;
+  std::uint32_t line = 0;
+  // The expression that ran. Columns count bytes from 0. Before Python 3.11, these are 0.
+  std::uint32_t column = 0, end_line = 0, end_column = 0;
+};
+
 // One launch of a kernel: observed, or assumed by the model.
 struct Launch {
   std::uint64_t ordinal = 0;  // among this kernel's launches in its process, from 0
@@ -60,6 +69,8 @@ struct Launch {
   std::string range;                      // the innermost NVTX range around the call
   std::vector<ModuleVariable> variables;  // that the launch touched, or that hold pointers
   bool has_heap = false;                  // the kernel's module calls malloc or new in device code
+  std::vector<PythonFrame> python_stack;  // the innermost first, out to the user's own
+  std::vector<std::string> operators;     // of PyTorch, the outermost first
 
   std::uint64_t warps_per_block() const { return (block.volume() + warp_size - 1) / warp_size; }
 };

@@ -26,6 +26,14 @@ std::string title_of(const RunResult& run, const Edit& edit) {
   const Finding& lead = run[edit.findings.front()];
   // A line of a library, or an instruction, would tell its caller nothing.
   const bool is_call = !lead.advice.places.library.empty();
+  const ScriptCall script = lead.call.script.value_or(ScriptCall{});
+  const bool has_own_line = !is_call && lead.sites.front().source;
+  if (script.site && !has_own_line)
+    return fmt::format("{}: {} in {}", location_text(*script.site->source), lead.cause,
+                       script.operation.empty() ? some_of(kernels_of(run, edit), 2) : script.operation);
+  if (is_call && !script.operation.empty())
+    return fmt::format("{} in {}{}", lead.cause, script.operation,
+                       script.is_backward ? ", in the backward pass" : "");
   const std::string place = !is_call                  ? site_text(lead.sites.front()) + ": "
                             : lead.call.range.empty() ? ""
                                                       : lead.call.range + ": ";
@@ -67,6 +75,28 @@ std::string call_text(const Call& call) {
   if (!call.site) return text;
   return fmt::format("{}, from {}{}", text, call.site->function,
                      call.site->source ? " at " + location_text(*call.site->source) : "");
+}
+
+std::string_view trimmed(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
+}
+
+// The script's line stands for the kernel's, which is a library's or unknown.
+void add_script_line(Block& block, const RunResult& run, const Edit& edit) {
+  const Call& launch = run[edit.findings.front()].call;
+  const ScriptCall& script = launch.script.value();
+  const std::string_view text = trimmed(script.text);
+  if (!text.empty())
+    block.source.push_back(
+        {script.site->source->line, shortened(printable_line(std::string(text)), longest_quote)});
+  std::string caller =
+      script.expression == text ? "" : shortened(printable_line(script.expression), longest_quote);
+  if (script.through)
+    caller += fmt::format("{}{} at {}", caller.empty() ? "" : ", through ", script.through->function,
+                          location_text(*script.through->source));
+  block.entries.push_back(
+      {"call", fmt::format("{}launches {} with {}", caller.empty() ? "" : caller + " ",
+                           some_of(kernels_of(run, edit), 2), call_text({launch.grid, launch.block}))});
 }
 
 std::string effect_text(const std::string& text, Gain gain, bool is_timed) {
@@ -145,8 +175,11 @@ Block edit_block(const RunResult& run, const Edit& edit, bool in_full) {
   Block block{.title = title_of(run, edit)};
   if (kernel.ranks && kernel.ranks->ranks > 1) block.title += ", as on " + kernel.ranks->kept_rank;
   std::vector<Entry>& entries = block.entries;
-  if (places.library.empty()) {
+  if (lead.call.script && (!places.library.empty() || !lead.sites.front().source)) {
+    add_script_line(block, run, edit);
+  } else if (places.library.empty()) {
     add_lines(block, run, edit);
+    if (lead.call.script && lead.call.site) entries.push_back({"call", call_text(lead.call)});
   } else {
     entries.push_back({"call", call_text(lead.call)});
   }

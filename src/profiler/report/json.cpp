@@ -55,12 +55,29 @@ json json_of(const StructInfo& type) {
           {"fields", fields}};
 }
 
+json json_of(const ScriptCall& call) {
+  return {{"function", call.site ? json(call.site->function) : json()},
+          {"source", call.site ? json(call.site->source) : json()},
+          {"through", call.through ? json(call.through->source) : json()},
+          {"expression", or_null(call.expression)},
+          {"operation", or_null(call.operation)}};
+}
+
+json json_of(const std::vector<Caller>& callers) {
+  json entries = json::array();
+  for (const Caller& caller : callers)
+    entries.emplace_back(json_of(caller.call))["share"] = caller.part_of_kernel;
+  return entries;
+}
+
 json json_of(const Call& call) {
-  return {{"grid", call.grid},
-          {"block", call.block},
-          {"range", or_null(call.range)},
-          {"function", call.site ? json(call.site->function) : json()},
-          {"source", call.site ? json(call.site->source) : json()}};
+  json entry = json_of(call.script.value_or(ScriptCall{}));
+  entry.update({{"grid", call.grid},
+                {"block", call.block},
+                {"range", or_null(call.range)},
+                {"function", call.site ? json(call.site->function) : json()},
+                {"source", call.site ? json(call.site->source) : json()}});
+  return entry;
 }
 
 json json_of(const RunResult& run, const Edit& edit) {
@@ -193,6 +210,7 @@ json json_of(const KernelResult& kernel) {
           {"verdict", or_null(words(kernel.verdict))},
           {"limit", or_null(words(kernel.limit))},
           {"findings", json_of(kernel.findings)},
+          {"callers", json_of(kernel.callers)},
           {"unmeasured", words(kernel.unmeasured)},
           {"notes", words(kernel.notes)},
           {"assumptions", kernel.assumptions}};

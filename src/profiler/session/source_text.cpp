@@ -3,12 +3,15 @@
 #include <set>
 
 #include "analysis/results/user_line.hpp"
+#include "analysis/script/script_calls.hpp"
 #include "recording/collections.hpp"
 #include "session/program_details.hpp"
 #include "session/source_excerpt.hpp"
 
 namespace coalesce {
 namespace {
+
+const auto when_started = std::filesystem::file_time_type::clock::now();
 
 class SourceFiles {
  public:
@@ -20,6 +23,14 @@ class SourceFiles {
   void keep(const SourceLocation& location) {
     const auto& lines = file(location.file).lines;
     if (location.line - 1 < lines.size()) recording_.source_lines[location] = lines[location.line - 1];
+  }
+
+  // A script may hold a password anywhere, so of that only a few lines are kept, and only where it wastes.
+  void keep_with_neighbours(const SourceLocation& location) {
+    constexpr std::uint32_t neighbours = 2;
+    for (std::uint32_t line = location.line - std::min(location.line, neighbours);
+         line <= location.line + neighbours; ++line)
+      keep({location.file, line});
   }
 
   void note_if_unread(const std::string& name) {
@@ -47,6 +58,8 @@ class SourceFiles {
     if (const auto size = compiled_sizes_.find(file); size != compiled_sizes_.end()) {
       return size->second != std::filesystem::file_size(file, error);
     }
+    // A script is compiled as it starts.
+    if (file.ends_with(".py")) return std::filesystem::last_write_time(file, error) > when_started;
     const auto built = std::filesystem::last_write_time(program_, error);
     return !error && std::filesystem::last_write_time(file, error) > built + std::chrono::seconds(2);
   }
@@ -74,13 +87,17 @@ class SourceFiles {
 
 using LinesByFile = std::map<std::string, std::set<std::uint32_t>>;
 
-// Of a library or a script, only the line that a report may quote is kept.
+bool is_wasteful(const Instruction& instruction) {
+  const Traffic traffic = instruction.traffic.value_or(Traffic{});
+  return traffic.sectors > traffic.fewest_sectors || traffic.wavefronts > traffic.ideal_wavefronts;
+}
+
+// Of a library, only the line that a report may quote is kept.
 void add_lines_of(const Instruction& instruction, SourceFiles& files, LinesByFile& own_lines) {
   const auto line = user_line(instruction.source);
   if (!line) return;
-  const Traffic traffic = instruction.traffic.value_or(Traffic{});
-  if (traffic.sectors > traffic.fewest_sectors || traffic.wavefronts > traffic.ideal_wavefronts)
-    files.note_if_unread(line->file);
+  if (is_wasteful(instruction)) files.note_if_unread(line->file);
+  if (is_wasteful(instruction) && line->file.ends_with(".py")) files.keep_with_neighbours(*line);
   files.keep(*line);
   for (const SourceLocation& frame : instruction.source) {
     if (!is_library_file(frame.file) && !frame.file.ends_with(".py"))
@@ -98,6 +115,9 @@ void ProgramDetails::add_source_text(const std::filesystem::path& program) {
       for (const auto& instructions : profile.instructions) {
         for (const Instruction& instruction : instructions) add_lines_of(instruction, files, own_lines);
       }
+      const PythonFrame* caller = shown_frame(profile.launch);
+      if (caller != nullptr && std::ranges::any_of(profile.global(), is_wasteful))
+        files.keep_with_neighbours({caller->file, caller->line});
     }
   }
   for (const auto& [file, accesses] : own_lines) {

@@ -7,6 +7,7 @@
 
 #include "analysis/access/thread_plans.hpp"
 #include "analysis/results/figures.hpp"
+#include "analysis/script/script_calls.hpp"
 #include "recording/launch_times.hpp"
 
 namespace coalesce {
@@ -18,7 +19,7 @@ auto call_of(const AccessProfile& profile) {
   for (const Instruction& instruction : profile.global())
     sectors += instruction.traffic.value_or(Traffic{}).sectors;
   const Launch& launch = profile.launch;
-  return std::tuple(launch.grid, launch.block, launch.group, operator_in(launch.range),
+  return std::tuple(launch.grid, launch.block, launch.group, operator_in(launch.range), launch.operators,
                     std::bit_width(sectors));
 }
 
@@ -26,6 +27,7 @@ Evidence evidence_of(const Recording& recording, std::size_t index, const Access
                      const Origin& origin) {
   const Kernel& kernel = recording.kernels[index];
   Evidence launch{recording, kernel, profile, group_accesses(recording, kernel, profile), origin, index};
+  launch.script = script_call_of(recording, kernel, profile.launch);
   for (AccessGroup& group : launch.groups) {
     if (profile.launch.block.y > 1) group.steps = thread_steps(profile.launch, group);
     launch.sectors += static_cast<double>(group.traffic.sectors);

@@ -2,6 +2,7 @@
 
 #include "analysis/access/access_group.hpp"
 #include "analysis/results/origin.hpp"
+#include "analysis/results/script_call.hpp"
 
 namespace coalesce {
 
@@ -17,6 +18,7 @@ struct Evidence {
   double part_of_kernel = 0;     // of the time of the kernel's launches
   double sectors = 0;            // of the counted warps
   double unexplained_share = 0;  // of those: waste whose cause the sample requests did not show
+  std::optional<ScriptCall> script;
 
   bool is_predicted() const { return profile.engine == Engine::model; }
   // From the counted warps to all the launches that it stands for.

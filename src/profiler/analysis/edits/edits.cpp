@@ -220,7 +220,8 @@ class Planner {
   void keep(Finding finding, const Evidence& launch, Edit& edit) {
     const std::size_t kernel = place_.at(launch.kernel_index);
     const Launch& seen = launch.profile.launch;
-    finding.call = {seen.grid, seen.block, operator_in(seen.range), launch.kernel.call_site};
+    finding.call = {seen.grid, seen.block, operator_in(seen.range), launch.kernel.call_site, launch.script};
+    if (launch.script && launch.script->site) finding.call.site = launch.script->site;
     edit.findings.push_back({kernel, run_.kernels[kernel].findings.size()});
     run_.kernels[kernel].findings.push_back(std::move(finding));
   }

@@ -20,6 +20,10 @@ std::vector<std::string> ties_of(const Fault& fault) {
     return {fmt::format("struct {} {}", lead.of_struct->name, lead.of_struct->size)};
   const std::string kind =
       fmt::format("{} {} {}", common::kind_of(lead.fix), common::size_in(lead.fix), lead.cause);
+  if (!lead.library.empty() && launch.script && launch.script->site)
+    return {kind + " script " + launch.script->identity};
+  if (!lead.library.empty() && launch.script)
+    return {fmt::format("{} call {} {}", kind, launch.kernel_index, launch.script->identity)};
   if (!lead.library.empty())
     return {
         fmt::format("{} call {} {}", kind, launch.kernel_index, operator_in(launch.profile.launch.range))};

@@ -36,6 +36,7 @@ bool must_move_whole(const Diagnosis& diagnosis) {
 Advice advice_for(const Subject& subject, const Fix& fix, const std::string& library) {
   const Evidence& lead = *subject.front()->launch;
   Advice advice{fix, {.language = lead.origin.language, .library = library}};
+  if (!library.empty()) advice.places.script = lead.script;
   std::vector<common::SourceLine>& lines = common::accesses_of(advice.fix);
   auto* changed = library.empty() ? common::part_of<common::ChangesStruct>(advice.fix) : nullptr;
   for (const Fault* fault : subject) {

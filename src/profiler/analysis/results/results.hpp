@@ -8,6 +8,7 @@
 
 #include "analysis/results/origin.hpp"
 #include "analysis/results/remark.hpp"
+#include "analysis/results/script_call.hpp"
 #include "common/fixes.hpp"
 #include "recording/recording.hpp"
 
@@ -112,6 +113,7 @@ struct Places {
   std::vector<std::string> arrays;
   std::vector<NamedLine> thread_indices;  // the variables that bring threadIdx into the accesses
   std::optional<NamedLine> loop;          // the counter that runs along a row
+  std::optional<ScriptCall> script;       // that launched a library's kernel
 };
 
 // A fix, and what would come of it.
@@ -135,6 +137,7 @@ struct LanePicture {
   };
   unsigned width = 0;
   std::vector<Lane> lanes;
+  double mean_sectors = 0;       // of all requests like it; 0 if unknown
   unsigned lanes_per_phase = 0;  // in shared memory, where the offsets are to be drawn over banks
 };
 
@@ -144,6 +147,7 @@ struct Call {
   Dim3 block;
   std::string range;  // of NVTX
   std::optional<CallSite> site;
+  std::optional<ScriptCall> script;
 };
 
 // Everything in one kernel that one fix would change.
@@ -165,6 +169,12 @@ struct Finding {
   LanePicture picture_after;
   std::optional<StructInfo> type_after;  // if the fix reorders its fields
   Call call;
+};
+
+// A piece of a Python program that launches a kernel.
+struct Caller {
+  ScriptCall call;
+  double part_of_kernel = 0;  // of the time of its launches
 };
 
 struct KernelResult {
@@ -194,6 +204,7 @@ struct KernelResult {
   Remark verdict;  // for a wasteful kernel without findings
   Remark limit;    // for a costly one
   std::vector<Finding> findings;
+  std::vector<Caller> callers;  // that were sampled, the costliest first
   std::vector<Remark> unmeasured;
   std::vector<Remark> notes;
   std::vector<std::string> assumptions;  // the model's

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "collect/python/python_stack.hpp"
 #include "collect/tracking/host_stack.hpp"
 #include "recording/demangle.hpp"
 #include "recording/library_files.hpp"
@@ -18,7 +19,10 @@ bool communicates(const std::string& function) {
 }  // namespace
 
 KernelRegistry::KernelRegistry(const SessionSettings& settings, JournalWriter& journal)
-    : journal_(journal), policy_(settings), samples_waiting_kernels_(settings.sample_waiting_kernels) {
+    : journal_(journal),
+      policy_(settings),
+      samples_waiting_kernels_(settings.sample_waiting_kernels),
+      selected_pattern_(settings.kernel_pattern) {
   if (!settings.kernel_pattern.empty()) selected_.emplace(settings.kernel_pattern);
   if (!settings.excluded_pattern.empty()) excluded_.emplace(settings.excluded_pattern);
 }
@@ -54,7 +58,8 @@ void KernelRegistry::introduce(KernelEntry& kernel) {
   kernel.is_excluded = !is_selected || (excluded_ && excluded_->matches(kernel.symbol));
   if (kernel.is_excluded) SamplingPolicy::give_up(kernel.history);
   if (!is_selected) {
-    if (!std::exchange(said_some_are_left_out_, true)) journal_.add_note({NoteKind::none_selected, ""});
+    if (!std::exchange(said_some_are_left_out_, true))
+      journal_.add_note({NoteKind::none_selected, selected_pattern_});
     kernel.waits = communicates(function);
   } else if (communicates(function) && !samples_waiting_kernels_) {
     found_waiting(kernel, "it communicates with other ranks");
@@ -101,9 +106,11 @@ void KernelRegistry::set_profiling(bool on) {
 // A kernel whose grid changes at every launch would otherwise have no end of shapes.
 ShapeHistory& KernelRegistry::shape_of(KernelEntry& kernel, const KernelCall& call) {
   constexpr std::size_t most_exact_shapes = 16;
-  std::uint64_t key = call.shape();
+  // Many lines of a script share one kernel, with equal shapes and other strides.
+  const std::uint64_t line = python_call_key();
+  std::uint64_t key = call.shape() + line;
   if (kernel.shapes.size() >= most_exact_shapes && !kernel.shapes.contains(key))
-    key = std::bit_width(call.threads());
+    key = std::bit_width(call.threads()) + line;
   if (const auto known = kernel.shapes.find(key); known != kernel.shapes.end()) return known->second;
   const std::uint32_t id = journal_.add_shape(kernel.id, call.grid, call.block);
   return kernel.shapes[key] = {id, &journal_.tally(id)};

@@ -106,6 +106,7 @@ class KernelRegistry {
       module_memory_;  // by a kernel's symbol
   std::unordered_map<CUcontext, QueuedWork> queued_;
   bool samples_waiting_kernels_;
+  std::string selected_pattern_;
   bool said_some_are_left_out_ = false;
 };
 

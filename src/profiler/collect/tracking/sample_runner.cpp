@@ -2,6 +2,8 @@
 
 #include "collect/driver/driver.hpp"
 #include "collect/driver/trace.hpp"
+#include "collect/python/python_stack.hpp"
+#include "collect/python/torch_operators.hpp"
 #include "collect/tracking/nvtx_ranges.hpp"
 
 namespace coalesce {
@@ -99,6 +101,8 @@ bool SampleRunner::begin(const CountedLaunch& launch, const KernelCall& call) {
   const ModuleMemory memory = shared_.kernels.memory_of(kernel);
   sample.launch.variables = locate_variables(sample.function, memory.variables);
   sample.launch.has_heap = memory.has_heap;
+  sample.launch.python_stack = python_stack();
+  sample.launch.operators = torch_operators();
   if (sample.code.debug_build) shared_.journal.mark_debug_build(sample.kernel);
   sampler_.prepare(sample);
   trace.step("prepare the engine");

@@ -9,8 +9,9 @@ Behaviour behaviour_of(const Fix& fix) {
 FixWords words_of(const Fix& fix, const Places& places) {
   FixWords words = std::visit([&](const auto& kind) { return words_of_kind(kind, places); }, fix);
   if (!places.library.empty()) words.summary += fmt::format(" (the kernel is {}'s)", places.library);
-  // Steps, sketches and conditions are those of CUDA C++.
-  if (places.language != Language::cuda) return {.summary = words.summary, .price = words.price};
+  // Steps, sketches and conditions are those of CUDA C++, unless the fix is one of a Python call.
+  if (places.language != Language::cuda && !std::holds_alternative<common::PassContiguous>(fix))
+    return {.summary = words.summary, .price = words.price};
   return words;
 }
 
