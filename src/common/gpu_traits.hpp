@@ -22,12 +22,14 @@ struct MemoryTiming {
   double cycles_per_block = 0;  // to start it
   double warp_start_seconds = 0;
 
-  double reachable_dram_share = 0;  // of the peak bandwidth
-  double usable_l2_share = 0;       // that data can fill and still be there for the next launch
+  double reachable_dram_share = 0;     // of the peak bandwidth
+  double scattered_dram_slowdown = 0;  // of bursts that follow no regular step
+  double usable_l2_share = 0;          // that data can fill and still be there for the next launch
   double l2_bytes_per_cycle = 0;
   double l2_cycles_per_read_line = 0;
   double l2_cycles_per_written_line = 0;
   double l2_cycles_per_written_sector = 0;
+  double evicting_write_slowdown = 0;
   double l2_cycles_per_atomic_turn = 0;
   double cycles_per_atomic_on_address = 0;
   double cycles_per_atomic_on_line = 0;

@@ -50,7 +50,7 @@ class Accuracy(unittest.TestCase):
         self.assert_right_on("held-out", False, verdicts=26, factors=26)
 
     def test_calibration_pairs(self):
-        self.assert_right_on("calibration", True, verdicts=79, factors=78)
+        self.assert_right_on("calibration", True, verdicts=79, factors=80)
 
     def test_loops_and_small_grids(self):
         outcomes = self.assert_right_on("loops", True, verdicts=36, factors=33)
@@ -78,6 +78,15 @@ class Words(unittest.TestCase):
         self.assertAlmostEqual(gain["range"][0], 1, delta=0.05)
         self.assertGreater(gain["range"][1], 2)
         self.assertRegex(gain["words"], r"^unknown, from 1\.0x to [\d.]+x: .* do not explain \d\d% of its time")
+
+    def test_unexplained_time_never_raises_a_gain(self):
+        for name, which, kind in (("8 floats", "calibration", "align"), ("sums of 4,096 long rows", "loops", "warp-per-row")):
+            # The first stretch covers what the limits overstate, so all that the others add is unexplained.
+            gains = [gain_of(slowed(recording_of(name, which), factor), kind) for factor in (1.3, 1.8, 2.8, 10)]
+            highest = [gain["range"][1] if gain["range"] else gain["speed_up"] for gain in gains]
+            with self.subTest(name):
+                self.assertLessEqual(max(highest), 1.01 * highest[0], highest)
+                self.assertLess(gains[2]["speed_up"] or 1, gain_of(recording_of(name, which), kind)["speed_up"])
 
     def test_more_multiprocessors_share_even_unexplained_time(self):
         gain = gain_of(slowed(recording_of("sums of 4,096 long rows"), 10), "warp-per-row")

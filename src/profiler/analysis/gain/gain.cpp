@@ -11,7 +11,7 @@ namespace {
 constexpr double notable_change_of_speed = 0.05;
 
 // Where the limits explain less of the measured time, the rest may be anything.
-constexpr double least_explained_share = 1.0 / 3;
+constexpr double least_explained_share = 0.5;
 
 // The model of a launch, brought into line with the time that it took.
 struct Explanation {
@@ -21,6 +21,9 @@ struct Explanation {
   Limits limits;    // none does
 
   double explained_share() const { return std::min(1.0, limits.combined() / busy_seconds); }
+  Explanation without_the_unexplained() const {
+    return {std::min(busy_seconds, limits.combined()), work, modelled, limits};
+  }
 };
 
 Explanation explain(const ReplayedLaunch& launch, const Measurement& measured) {
@@ -120,24 +123,17 @@ Gain predict_gain(const ReplayedLaunch& launch) {
   const Workload fixed = workload_when_fixed(launch, *measured, now.work);
   const Limits limits = limits_when_fixed(gpu, now, fixed);
 
-  // Whatever the unexplained time is, more multiprocessors share it.
-  const double most_kept =
-      std::min(1.0, busy_multiprocessors(gpu, now.work) / busy_multiprocessors(gpu, fixed));
-  const double ratio = std::min(1.0, limits.combined() / now.limits.combined());
+  // Time that the limits do not explain can only lower what they promise by themselves.
+  const double by_limits = speed_up_with(gpu, now.without_the_unexplained(), limits, 0);
   Gain gain{.why = name_limit(gpu, fixed, limits, now.busy_seconds), .is_estimate = !measured->dram_bytes};
-  // Scattered bursts slow DRAM, and large structs overflow L1. Such slowness goes sooner than its traffic.
-  constexpr double congestion_exponent = 2.5;
-  // A fix that barely moves the limits relieves no congestion.
-  constexpr double relieving_ratio = 0.85;
-  const double congestion_kept = std::pow(ratio / relieving_ratio, congestion_exponent);
-  double speed_up = speed_up_with(gpu, now, limits, std::min(most_kept, congestion_kept));
+  double speed_up = by_limits;
   if (now.explained_share() < least_explained_share) {
-    speed_up = speed_up_with(gpu, now, limits, most_kept);
-    const double least_kept =
-        std::min({most_kept, ratio, resident_warps(gpu, now.work) / resident_warps(gpu, fixed)});
-    gain.range = {speed_up, speed_up_with(gpu, now, limits, least_kept)};
+    // Whatever the unexplained time is, more multiprocessors share it.
+    const double kept = std::min(1.0, busy_multiprocessors(gpu, now.work) / busy_multiprocessors(gpu, fixed));
+    speed_up = std::min(by_limits, speed_up_with(gpu, now, limits, kept));
+    if (speed_up < by_limits || speed_up < worthwhile_speed_up) gain.range = {speed_up, by_limits};
     gain.why = remark(RemarkKind::time_unexplained, 100 * (1 - now.explained_share()));
-    if (speed_up < worthwhile_speed_up && gain.range->most >= worthwhile_speed_up) return gain;
+    if (speed_up < worthwhile_speed_up && by_limits >= worthwhile_speed_up) return gain;
   }
   gain.verdict = verdict_on(speed_up);
   gain.speed_up = speed_up;

@@ -44,9 +44,14 @@ double l2_seconds(const common::GpuTraits& gpu, const Workload& work) {
   const common::MemoryTiming& timing = gpu.timing;
   const Cost& writes = work.writes;
   const double passing_share = work.write_packets / std::max(writes.sectors + writes.lines, 1.0);
+  // Lanes that each write to a line of their own keep L2 making room, unless the data stays in it.
+  const double own_line_share = writes.lines / std::max(warp_size * writes.requests, 1.0);
+  const double evicting =
+      std::lerp(1.0, timing.evicting_write_slowdown, own_line_share * work.dram_wait_share);
   const double requests =
-      passing_share * (writes.sectors * timing.l2_cycles_per_written_sector +
-                       writes.lines * timing.l2_cycles_per_written_line) +
+      passing_share * evicting *
+          (writes.sectors * timing.l2_cycles_per_written_sector +
+           writes.lines * timing.l2_cycles_per_written_line) +
       work.other.local_store_sectors *
           (timing.l2_cycles_per_written_sector + timing.l2_cycles_per_written_line / sectors_per_line) +
       work.fetched_share * work.loads.distinct_lines * timing.l2_cycles_per_read_line;
@@ -105,7 +110,8 @@ double Limits::unexplained_in(double total) const {
 
 Limits limits_of(const common::GpuTraits& gpu, const Workload& work) {
   Limits limits;
-  limits[Limit::dram] = work.dram_bytes / reachable_bandwidth(gpu);
+  limits[Limit::dram] = work.dram_bytes / reachable_bandwidth(gpu) *
+                        std::lerp(1.0, gpu.timing.scattered_dram_slowdown, work.scattered_share);
   limits[Limit::l2] = l2_seconds(gpu, work);
   limits[Limit::l1] = l1_seconds(gpu, work);
   limits[Limit::atomics] = atomic_seconds(gpu, work);

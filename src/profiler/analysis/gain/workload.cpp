@@ -39,7 +39,7 @@ void add_accesses(const ReplayedLaunch& launch, Moment moment, Workload& work) {
   const double scale = scale_of(launch);
   work.loads = work.writes = work.atomics = {};
   const std::vector<double> new_shares = shares_of_new_sectors(launch, moment);
-  double fetched = 0, distinct_now = 0;
+  double fetched = 0, distinct_now = 0, scattered = 0;
   for (const ReplayedGroup& each : launch.groups) {
     Cost cost = cost_at(moment, each) * scale;
     if (const auto bytes = bytes_kept_in_l1(*each.group)) cost.dram_bytes = std::min(cost.dram_bytes, *bytes);
@@ -49,10 +49,14 @@ void add_accesses(const ReplayedLaunch& launch, Moment moment, Workload& work) {
     if (fills_tile) cost = cost * (1 / alike);
     (kind == AccessKind::load ? work.loads : work.writes) += cost;
     if (kind == AccessKind::atomic) work.atomics += cost;
+    if (!(moment == Moment::fixed && each.is_changed) &&
+        has_irregular_steps(each.group->elements, each.group->element_bytes))
+      scattered += cost.dram_bytes;
     if (kind != AccessKind::load) continue;
     fetched += cost.distinct_sectors * new_shares[&each - launch.groups.data()] / (fills_tile ? 1 : alike);
     distinct_now += each.before.distinct_sectors * scale;
   }
+  work.scattered_share = scattered / std::max(own_dram_bytes(work), 1.0);
   work.fetched_share = fetched / std::max(work.loads.distinct_sectors, 1.0);
   // Where warps read the same data over and over, they find most of it in L1.
   constexpr double most_fetches_of_a_sector = 4.5;

@@ -20,6 +20,7 @@ struct Workload {
   double fetched_share = 1;  // of the loads' distinct sectors: those that L1 has to fetch
   double write_packets = 0;  // that get past L1
   double dram_bytes = 0;
+  double scattered_share = 0;  // of the accesses' DRAM bytes: those in bursts that follow no regular step
   double dram_wait_share = 0;  // of the waits beyond L1
   double instructions = 0;     // of warps
   double special_instructions = 0;
