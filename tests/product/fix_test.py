@@ -11,10 +11,23 @@ from support import INPUTS, REPORT, Finished, ProductTest, tool
 # As a Windows editor might save it.
 ORIGINAL = b"// caf\xe9\r\n" + (INPUTS / "fix" / "tile.cu").read_bytes().replace(b"\n", b"\r\n").rstrip()
 PADDED = ORIGINAL.replace(b"[32][32]", b"[32][32 + 1]")
+# The edit for the structs adds a line above the tile, which is padded in the next round.
+TWO_FAULTS = """struct Point { float x, y, z; };
+
+__global__ void transpose(const Point* in, Point* out) {
+  __shared__ float tile[32][32];
+  int i = threadIdx.y * 32 + threadIdx.x;
+  Point p = in[i];
+  tile[threadIdx.y][threadIdx.x] = p.x + p.y;
+  __syncthreads();
+  p.z += tile[threadIdx.x][threadIdx.y];
+  out[i] = p;
+}
+"""
 # It compiles each text once. $WHEN_EDITED runs in place of the first build of an edited one.
 BUILD_SCRIPT = """
 if grep -q '32 + 1' "$SOURCE" && [ ! -e happened ]; then touch happened; eval "$WHEN_EDITED"; fi
-echo nvcc -ptx -lineinfo "$SOURCE" -o tile.ptx
+printf '[{"directory": "%s", "file": "%s", "command": "nvcc -ptx"}]' "$PWD" "$SOURCE" > compile_commands.json
 built=$CACHE/$(cksum < "$SOURCE" | tr ' ' -)$(echo "$SOURCE" | tr / -)
 [ -e "$built" ] || "$ALIGNED_NVCC" -ptx -lineinfo "$SOURCE" -o - | sed '/^\\s*\\.file/s|".*"|"'"$SOURCE"'"|' > "$built"
 cp "$built" tile.ptx
@@ -63,6 +76,20 @@ class Fix(ProductTest):
                              "--block", "32,32", "-o", "Jo's fixes.patch", "tile.ptx").stdout
         self.execute("sh", "-c", shown.splitlines()[-1])
         self.assertEqual(self.source.read_bytes(), PADDED)
+
+    def test_a_quiet_build_needs_no_flags_and_ends_as_the_user_had_it(self) -> None:
+        self.source.write_text(TWO_FAULTS)
+        (self.folder / "Makefile").write_text(f"tile.ptx: tile.cu\n\t@{os.environ['ALIGNED_NVCC']} -ptx tile.cu\n")
+        shown = self.report("fix", "--build", "make", "--engine", "model", "--block", "32,32", "--grid", "1", "--apply",
+                            "-o", "fix.json", "-o", "fixes.patch", "tile.ptx").stdout
+        kept = [edit for edit in self.load("fix.json")["fix"]["edits"] if edit["verdict"] == "kept"]
+        self.assertEqual([edit["round"] for edit in kept], [1, 2])
+        self.says(shown, "rows of tile longer by 1 (tile.cu:4): kept")
+        self.says(shown, "Add this line to the Makefile: export CPATH := ")
+        self.assertNotIn(".loc\t", self.read("tile.ptx"))
+        self.execute("make", "-q")
+        self.execute(tool("git"), "apply", "--reverse", "fixes.patch")
+        self.assertEqual(self.source.read_text(), TWO_FAULTS)
 
     def test_it_names_the_kernels_that_the_model_could_not_follow(self) -> None:
         shown = self.report("fix", "--build", "$ALIGNED_NVCC -ptx tile.cu", "--engine", "model", "tile.ptx", status=125)
@@ -183,6 +210,7 @@ class Fix(ProductTest):
 
     def test_wrong_usage_is_named(self) -> None:
         self.says(self.report("fix", "app", status=2).stderr, "fix needs --build COMMAND")
+        self.says(self.report("compare", "--assume", "a", "--", "b", status=2).stderr, "--assume belongs to fix")
         self.says(self.report("--apply", "app", status=2).stderr, "--apply belongs to fix")
         self.says(self.report("fix", "--build", "true", "app", status=2).stderr, "Name the folder of a compile_commands.json with -p")
         self.says(self.report("fix", "--build", "true", "-p", ".", "app", status=2).stderr, "there is no ./compile_commands.json")

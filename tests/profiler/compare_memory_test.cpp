@@ -207,6 +207,58 @@ TEST(CompareMemory, ReadsUntypedMemoryThroughTheEditsLayoutChange) {
   EXPECT_NE(compare_with("bbaXeedY", "000X000Y").difference, "");
 }
 
+// `columns` neighbouring values become `columns` arrays.
+std::vector<float> transposed(const std::vector<float>& values, std::size_t columns) {
+  std::vector<float> moved(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i)
+    moved[i % columns * (values.size() / columns) + i / columns] = values[i];
+  return moved;
+}
+
+TEST(CompareMemory, ReadsABufferThroughTheWayThatAnEditStoresIt) {
+  using common::BufferChange;
+  std::vector<float> plain(1000);
+  for (std::size_t i = 0; i < plain.size(); ++i) plain[i] = static_cast<float>(i * 7919 % 1009);
+  const BufferChange rows{BufferChange::Kind::transposed, {{"scale", 0}}, "", 4},
+      fields{BufferChange::Kind::split, {{"scale", 0}}, "", 20, {{0, 4}, {4, 4}, {8, 4}, {12, 4}, {16, 4}}};
+  for (const BufferChange& change : {rows, fields}) {
+    const auto compare_with = [&](const std::vector<float>& values, const KnownEdit& edit) {
+      // The edit gives the kernel another signature, and stages a copy in a buffer that looks like the old
+      // one.
+      return compare_buffers(
+          {{{bytes_of(plain)}}, {{bytes_of(plain), "_Z7convertPf"}, {bytes_of(values), "_Z5scalePfi"}}},
+          edit);
+    };
+    const KnownEdit edit{.buffer_changes = {change}};
+    std::vector<float> moved = transposed(plain, 5);
+    const Comparison same = compare_with(moved, edit);
+    EXPECT_EQ(same.difference + same.rounding, "");
+    EXPECT_EQ(same.evidence_for({"scale(float*)"}), VerifiedBy::memory);
+    moved[201] = -1;
+    EXPECT_THAT(compare_with(moved, edit).difference, HasSubstr("[6] is -1 in place of 91"));
+    const Comparison unknown = compare_with(ramp(), edit);
+    EXPECT_EQ(unknown.memory.unmatched, 1);
+    EXPECT_THAT(unknown.verified_kernels, testing::IsEmpty());
+  }
+  EXPECT_NE(compare_values<float>({plain, transposed(plain, 5)}).difference, "");
+}
+
+TEST(CompareMemory, ACopyThatTakesAnArgumentsPlaceIsNotItsTwin) {
+  const MadeUpBuffer table{bytes_of(ramp()), "_Z5scorePf", false},
+      copy{bytes_of(transposed(ramp(), 5)), "_Z5scorePf", true, bytes_of(ramp(0))};
+  EXPECT_EQ(compare_buffers({{table}, {copy, {table.contents, "_Z4flipPf", false}}}).difference, "");
+}
+
+TEST(CompareMemory, RoundingIsMeantOnlyFromTheKernelOnThatReordersArithmetic) {
+  const MadeUpBuffer first{bytes_of(ramp())}, second{bytes_of(ramp(2)), "_Z3sumPf"};
+  const KnownEdit edit{.reorders_arithmetic = true, .reordering_kernels = {"sum"}};
+  const Comparison meant =
+      compare_buffers({{first, second}, {first, {bytes_of(rounded(ramp(2))), second.kernel}}}, edit);
+  EXPECT_EQ(meant.difference + meant.rounding, "");
+  EXPECT_TRUE(meant.is_reordered);
+  EXPECT_NE(compare_buffers({{first, second}, {{bytes_of(rounded(ramp()))}, second}}, edit).rounding, "");
+}
+
 TEST(CompareMemory, AFieldThatOnlyTheHostWroteIsNoResult) {
   const KnownEdit edit{{{.old_size = 3, .new_size = 2, .fields = {{0, 0, 1}, {2, 1, 1}}}}};
   const auto compare_with = [&](const char* contents) {

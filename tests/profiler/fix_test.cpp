@@ -1,8 +1,12 @@
 // The parts of `coalesce-report fix` that judge measured runs, which the model never reaches.
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
-#include "fix/compile_commands.hpp"
+#include <regex>
+
+#include "common/files.hpp"
+#include "fix/original_lines.hpp"
+#include "fix/rounds.hpp"
 #include "fix/workbench.hpp"
 #include "report/fix_report.hpp"
 #include "support/run_program.hpp"
@@ -10,19 +14,70 @@
 namespace coalesce {
 namespace {
 
+using testing::HasSubstr;
 using Verdict = Attempt::Verdict;
 using Milliseconds = std::map<std::string, double>;
 
-TEST(BuildLog, GivesEachCompiledFileWithItsFolderAndFlags) {
-  const test_support::Scratch folder;
-  test_support::write_file(folder / "my app.cu", "");
-  const std::string here = folder.path();
-  const auto database =
-      database_from("make: Entering directory '" + here + "'\n" +
-                    "echo nvcc absent.cu; ccache nvcc -DN='1 2' \\\n -c 'my app.cu' && true\n" +
-                    "make: Leaving directory '" + here + "'\nnvcc 'my app.cu'\n");
-  EXPECT_EQ(database, R"([{"arguments":["nvcc","-DN=1 2","-c","my app.cu"],"directory":")" + here +
-                          R"(","file":"my app.cu"}])");
+// The compilers are links to `true`, and to a shell that notes the flags that it was given.
+class UsersBuild : public testing::Test {
+ protected:
+  void SetUp() override {
+    std::filesystem::create_symlink("/bin/sh", folder / "nvcc");
+    std::filesystem::create_symlink("/bin/true", folder / "x86_64-linux-gnu-g++-12");
+    test_support::write_file(folder / "my app.cu", "echo \"$NVCC_APPEND_FLAGS|$CPATH\" > app");
+    test_support::write_file(folder / "host.cpp", "");
+  }
+
+  std::string in_folder(const std::string& command) const {
+    return "cd " + test_support::shell_word(folder.path()) + "; unset CPATH; " + command;
+  }
+  std::string app() const { return common::read_bytes(folder / "app"); }
+
+  test_support::Scratch folder;
+};
+
+TEST_F(UsersBuild, IsWatchedHoweverQuietAndEndsWithItsOwnFlags) {
+  test_support::write_file(folder / "Makefile",
+                           "app: my\\ app.cu host.o\n\t@./nvcc 'my app.cu' -DN='1 2'\n"
+                           "host.o: host.cpp\n\t@./x86_64-linux-gnu-g++-12 -c host.cpp && touch host.o\n");
+  run_step(
+      through_shell(in_folder("make; touch -d '1 hour ago' *.cu *.cpp; touch -d '1 minute ago' host.o app")));
+  const auto written = std::filesystem::last_write_time(folder / "my app.cu");
+  UserBuild build(in_folder("make"));
+  build.add_headers("/opt/include");
+  ASSERT_EQ(build.run(UserBuild::Flags::for_profiling).text(), "\n");
+  EXPECT_EQ(app(), "-lineinfo -g|/opt/include\n");
+  ASSERT_EQ(build.commands().size(), 2);
+  EXPECT_EQ(build.commands().begin()->words, (std::vector<std::string>{"./nvcc", "my app.cu", "-DN=1 2"}));
+  EXPECT_EQ(build.commands().rbegin()->sources, std::vector<std::string>{"host.cpp"});
+  EXPECT_EQ(build.tool(), BuildTool::make);
+  EXPECT_TRUE(build.has_our_flags());
+
+  run_step(through_shell(in_folder("touch -d '1 minute ago' host.o app")));
+  const auto compiled = std::filesystem::last_write_time(folder / "host.o");
+  build.add_headers("");
+  build.run(UserBuild::Flags::users_own);
+  EXPECT_EQ(app(), "|\n");
+  EXPECT_EQ(std::filesystem::last_write_time(folder / "host.o"), compiled);
+  EXPECT_EQ(std::filesystem::last_write_time(folder / "my app.cu"), written);
+}
+
+TEST_F(UsersBuild, IsForcedIfItsRuleNamesNoSource) {
+  test_support::write_file(folder / "Makefile", "app:\n\t@./nvcc 'my app.cu'\n");
+  UserBuild build(in_folder("make"));
+  build.run(UserBuild::Flags::for_profiling);
+  build.run(UserBuild::Flags::users_own);
+  EXPECT_EQ(app(), "|\n");
+  build.run(UserBuild::Flags::without_contraction);
+  EXPECT_EQ(app(), "-lineinfo -g -fmad=false|\n");
+}
+
+TEST_F(UsersBuild, KeepsOurFlagsOutOfCMakesTrials) {
+  UserBuild build(
+      in_folder("mkdir -p CMakeFiles/id; cd CMakeFiles/id; ../../nvcc '../../my app.cu'; mv app ../.."));
+  build.run(UserBuild::Flags::for_profiling);
+  EXPECT_EQ(app(), "|\n");
+  EXPECT_TRUE(build.commands().empty());
 }
 
 // The program is a shell script, which a test rewrites as an edit and a build would.
@@ -30,7 +85,7 @@ class FixWorkbench : public testing::Test {
  protected:
   void SetUp() override {
     test_support::write_file(script, "echo sum 7 in process $$");
-    MeasuredBuild unedited = bench.first_profile();
+    unedited = bench.first_profile();
     bench.learn_results(unedited);
   }
 
@@ -38,12 +93,13 @@ class FixWorkbench : public testing::Test {
 
   std::string why_results_differ(const std::string& edited) {
     test_support::write_file(script, edited);
-    const TriedBuild tried = bench.try_sources({}, [](bool) {});
+    const TriedBuild tried = bench.try_sources({unedited});
     return tried.failure == Verdict::results_differ ? tried.reason : "they do not";
   }
 
   test_support::Scratch folder;
   std::string script = folder / "app.sh";
+  MeasuredBuild unedited;
   FixOptions options{.build = "true", .runs = 2};
   Workbench bench{options,
                   {.command = {PROGRAMS_DIR "/fake_collector", "sh", script}, .engine = Engine::counters}};
@@ -67,22 +123,24 @@ TEST_F(FixWorkbench, NoticesAFaultThatTheProgramIgnores) {
 TEST(FixRounding, IsAllowedOnlyIfTheBuildsAgreeWithoutFusedMultiplyAdds) {
   const test_support::Scratch folder;
   setenv("FAKE_MEMORY", (folder / "value").c_str(), 1);
+  std::filesystem::create_symlink("/bin/sh", folder / "nvcc");
   const FixOptions options{.build = "cd " + test_support::shell_word(folder.path()) +
-                                    "; read fused unfused < source; case $NVCC_APPEND_FLAGS in"
-                                    " *-fmad=false) echo $unfused;; *) echo $fused;; esac > value",
+                                    "; ./nvcc -c 'read fused unfused < source; case $NVCC_APPEND_FLAGS in"
+                                    " *-fmad=false) echo $unfused;; *) echo $fused;; esac > value'",
                            .runs = 2};
   Workbench bench(options, {.command = {"env", PROGRAMS_DIR "/fake_collector"}, .engine = Engine::counters});
   const std::string unedited = "1.5 1.5000001";
   test_support::write_file(folder / "source", unedited);
-  bench.first_build(false);
+  bench.first_build();
   MeasuredBuild measured = bench.first_profile();
   bench.learn_results(measured);
-  const auto try_source = [&](const std::string& edited) {
+  const auto try_source = [&](const std::string& edited, const KnownEdit& edit = {}) {
     const auto put_edits = [&](bool are_in) {
       test_support::write_file(folder / "source", are_in ? edited : unedited);
     };
     put_edits(true);
-    return bench.try_sources({}, put_edits);
+    bench.sources_changed();
+    return bench.try_sources({measured, edit, Scrutiny::full, put_edits});
   };
 
   const TriedBuild contracted = try_source("1.5000002 1.5000001");
@@ -92,6 +150,10 @@ TEST(FixRounding, IsAllowedOnlyIfTheBuildsAgreeWithoutFusedMultiplyAdds) {
   EXPECT_TRUE(bench.is_stale());
   EXPECT_TRUE(try_source("1.5000002 1.5000002").reason.ends_with("fused multiply-adds do not explain it"));
   EXPECT_EQ(try_source("1.6 1.5000001").failure, Verdict::results_differ);
+
+  const KnownEdit reordering{.reorders_arithmetic = true, .reordering_kernels = {"fake"}};
+  EXPECT_TRUE(try_source("1.5000002 1.5000002", reordering).measured.comparison.is_reordered);
+  EXPECT_EQ(try_source("1.6 1.6", reordering).failure, Verdict::results_differ);
   unsetenv("FAKE_MEMORY");
 }
 
@@ -99,39 +161,51 @@ TEST(FixRounding, IsAllowedOnlyIfTheBuildsAgreeWithoutFusedMultiplyAdds) {
 class FixSearch : public testing::Test {
  protected:
   void add_edit(const std::string& kernel, const Milliseconds& effect) {
-    attempts.push_back({.advice = {.fix = common::Align{{{.type = "For_" + kernel}}}}, .kernels = {kernel}});
+    attempts.push_back(
+        {.advice = {.fix = common::Align{{{.type = "For_" + kernel + std::to_string(attempts.size())}}}},
+         .kernels = {kernel}});
     effects.push_back(effect);
   }
 
   MeasuredBuild measure(const Selection& edits) const {
+    Milliseconds times = unedited;
+    for (const std::size_t edit : edits) {
+      for (const auto& [label, time] : effects[edit]) times[label] += time;
+    }
+    std::erase_if(times, [](const auto& kernel) { return kernel.second == 0; });
     MeasuredBuild measured;
-    for (const auto& [label, time] : unedited)
-      measured.run.kernels.push_back({.label = label, .launches = 10});
+    for (const auto& [label, time] : times) measured.run.kernels.push_back({.label = label, .launches = 10});
     for (const double error : {0.0, jitter, -jitter}) {
       auto& costs = measured.costs.emplace_back();
-      for (auto [label, time] : unedited) {
-        for (const std::size_t edit : edits)
-          time += effects[edit].contains(label) ? effects[edit].at(label) : 0;
-        costs[label] = time * (1 + error) / 1000;
-      }
+      for (const auto& [label, time] : times) costs[label] = time * (1 + error) / 1000;
     }
     return measured;
   }
 
-  std::vector<Verdict> verdicts() {
-    const auto run = [&](Selection edits, const Selection& added) {
+  std::vector<Verdict> verdicts(bool may_assume = false) {
+    const auto run = [&](Selection edits, const Selection& added, Scrutiny scrutiny) {
       edits.insert(edits.end(), added.begin(), added.end());
-      builds.push_back(edits);
-      if (breaks && std::ranges::count(edits, *breaks) > 0)
+      if (builds.empty() || builds.back() != edits) builds.push_back(edits);
+      if (breaks && scrutiny == Scrutiny::full && std::ranges::count(edits, *breaks) > 0)
         return TriedBuild{Verdict::results_differ, "wrong"};
       return TriedBuild{.measured = measure(edits)};
     };
-    search(attempts, measure({}), {run, [](std::size_t, std::size_t) { return false; }});
+    search(
+        attempts, measure({}),
+        {run, [](std::size_t, std::size_t) { return false; },
+         [&](std::size_t edit, const KernelResult& kernel) { return effects[edit].contains(kernel.label); },
+         [&](const Attempt&, const Comparison&) { return evidence; }, may_assume});
     std::vector<Verdict> found(attempts.size());
     std::ranges::transform(attempts, found.begin(), &Attempt::verdict);
     return found;
   }
 
+  // On one line.
+  std::string report() const {
+    return std::regex_replace(fix_text({.attempts = attempts}, {}, "", 5), std::regex("\\s+"), " ");
+  }
+
+  VerifiedBy evidence = VerifiedBy::memory;
   Milliseconds unedited{{"a", 4}, {"b", 4}, {"c", 2}};
   double jitter = 0.001;
   std::optional<std::size_t> breaks;
@@ -160,16 +234,99 @@ TEST_F(FixSearch, WhatIsKeptIsMeasuredWithoutWhatIsNot) {
   EXPECT_NE(text.find("100 ms -> 70 ms         1.43x\n"), std::string::npos) << text;
 }
 
-TEST_F(FixSearch, ASecondChoiceIsPredictedWhatTheFirstLeft) {
-  add_edit("a", {{"a", -2}});
+TEST_F(FixSearch, KeepsTheFastestOfEachKernelsRivals) {
+  for (const double saving : {1, 3, 2}) add_edit("a", {{"a", -saving}});
+  for (const double saving : {2, 0}) add_edit("b", {{"b", -saving}});
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::superseded, Verdict::kept, Verdict::superseded, Verdict::kept,
+                                     Verdict::no_faster}));
+  EXPECT_EQ(builds, (std::vector<Selection>{{2}, {1, 4}, {0, 3}, {1, 3}}));
+  EXPECT_THAT(report(),
+              testing::ContainsRegex("For_a1: kept.* in its place: .*For_a0 .1.33x.; .*For_a2 .2.00x.. 2. "));
+}
+
+TEST_F(FixSearch, FirstChoicesThatWinAreBuiltOnce) {
+  for (const double saving : {3, 1}) add_edit("a", {{"a", -saving}});
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::kept, Verdict::superseded}));
+  EXPECT_EQ(builds, (std::vector<Selection>{{1}, {0}}));
+}
+
+TEST_F(FixSearch, TheRunnerUpTakesThePlaceOfAWinnerThatChangesTheResults) {
+  breaks = 0;
+  for (const double saving : {3, 1}) add_edit("a", {{"a", -saving}});
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::results_differ, Verdict::kept}));
+}
+
+TEST_F(FixSearch, AnEditForEachKernelCanBeatOneForBoth) {
+  add_edit("a", {{"a", -2}, {"b", -2}});
+  add_edit("a", {{"a", -3}});
   add_edit("b", {{"b", -3}});
-  for (const char* kernel : {"a", "b"}) {
-    add_edit(kernel, {{kernel, -1}});
-    attempts.back().is_second_choice = true;
-    attempts.back().predicted_speed_up = 4;
-  }
-  EXPECT_EQ(verdicts(), (std::vector{Verdict::kept, Verdict::kept, Verdict::kept, Verdict::superseded}));
-  EXPECT_NEAR(attempts[2].predicted_speed_up.value(), 2, 0.01);
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::superseded, Verdict::kept, Verdict::kept}));
+}
+
+TEST_F(FixSearch, AnEditPaysForTheKernelsThatItAdds) {
+  add_edit("a", {{"a", -3}, {"transpose", 4}});
+  add_edit("b", {{"b", -4}, {"b_by_four", 1}});
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::slower, Verdict::kept}));
+  EXPECT_NEAR(attempts[1].cost.value().after, 0.01, 1e-4);
+}
+
+TEST_F(FixSearch, AKernelThatVanishesIsNoGain) {
+  add_edit("a", {{"a", -4}});
+  EXPECT_EQ(verdicts(), std::vector{Verdict::untimed});
+}
+
+TEST_F(FixSearch, AnAssumedEditIsTimedAndMadeOnlyOnRequest) {
+  for (const double saving : {3, 2, 1}) add_edit("a", {{"a", -saving}});
+  attempts[0].assumptions = attempts[2].assumptions = {"'in' and 'out' never overlap"};
+  const std::vector<Attempt> untried = attempts;
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::assumed, Verdict::kept, Verdict::superseded}));
+  EXPECT_THAT(
+      report(),
+      HasSubstr("4.00x as timed, but made only with --assume It assumes that 'in' and 'out' never overlap."));
+  attempts = untried;
+  EXPECT_EQ(verdicts(true), (std::vector{Verdict::kept, Verdict::superseded, Verdict::superseded}));
+}
+
+TEST_F(FixSearch, WithoutAComparisonOnlyAProvedAndExactEditIsKept) {
+  evidence = VerifiedBy::exit_status;
+  for (const char* kernel : {"a", "b", "c"}) add_edit(kernel, {{kernel, -1}});
+  attempts[0].reorders_arithmetic = true;
+  attempts[1].assumptions = {"it holds"};
+  EXPECT_EQ(verdicts(true), (std::vector{Verdict::unconfirmed, Verdict::unconfirmed, Verdict::kept}));
+}
+
+TEST(FixRounds, AskAgainOnlyWhereSomethingHasChanged) {
+  const auto attempt = [](Fix fix, const char* kernel, Verdict verdict = Verdict::pending) {
+    return Attempt{.advice = {std::move(fix)}, .kernels = {kernel}, .verdict = verdict};
+  };
+  std::vector earlier{attempt(common::SwapXAndY(), "a", Verdict::kept),
+                      attempt(common::WarpPerRow(), "a", Verdict::refused),
+                      attempt(common::WarpPerRow(), "b", Verdict::refused),
+                      attempt(common::WarpPerRow(), "c", Verdict::too_small)};
+  std::vector asked{attempt(common::SwapXAndY(), "a"), attempt(common::WarpPerRow(), "a"),
+                    attempt(common::WarpPerRow(), "b"), attempt(common::WarpPerRow(), "c")};
+  carry_over(earlier, asked, {"a"}, 1);
+  const auto is = [](std::string_view kind, const char* kernel) {
+    return testing::Truly([=](const Attempt& each) {
+      return common::kind_of(each.advice.fix) == kind && each.kernels.contains(kernel);
+    });
+  };
+  EXPECT_THAT(earlier, testing::ElementsAre(is("swap-x-and-y", "a"), is("warp-per-row", "b")));
+  EXPECT_THAT(asked, testing::ElementsAre(is("warp-per-row", "a"), is("warp-per-row", "c")));
+}
+
+TEST(FixRounds, NameTheLinesOfTheUsersOwnText) {
+  OriginalLines lines;
+  lines.follow({{"/p/a.cu", 0, 0, "new\n"}, {"/p/a.cu", 2, 4, ""}},
+               [](const std::string&) { return "a\nb\nc\nd\n"; });
+  lines.follow({{"/p/a.cu", 0, 0, "x\ny\n"}}, [](const std::string&) { return "new\na\nd\n"; });
+  Attempt attempt{.advice = {common::WarpPerRow{{{{"/p/a.cu", 4}, {"/p/a.cu", 5}, {"/p/b.cu", 5}}}}},
+                  .verdict = Verdict::refused,
+                  .reason = "the loop (/p/a.cu:5) carries a value"};
+  lines.renumber(attempt);
+  EXPECT_EQ(common::accesses_of(attempt.advice.fix),
+            (std::vector<common::SourceLine>{{"/p/a.cu", 1}, {"/p/a.cu", 4}, {"/p/b.cu", 5}}));
+  EXPECT_EQ(attempt.reason, "the loop (/p/a.cu:4) carries a value");
 }
 
 TEST(Step, ThatHangsIsStoppedWithWhatItStarted) {
@@ -181,12 +338,6 @@ TEST(Step, ThatHangsIsStoppedWithWhatItStarted) {
 TEST(Step, ThatEndsMayLeaveAServerRunning) {
   const StepResult step = run_step(through_shell("sleep 600 & echo $!"));
   EXPECT_EQ(kill(std::stoi(step.output), SIGKILL), 0);
-}
-
-TEST(FixReport, SaysWhatToAddForTheHeaders) {
-  const Attempt attempt{.verdict = Verdict::refused, .left_out = {.lacks_headers = true}};
-  const std::string text = fix_text({.attempts = {attempt}, .headers = "/opt/include"}, {}, "", 1);
-  EXPECT_NE(text.find("Add -I/opt/include to the compiler's flags"), std::string::npos) << text;
 }
 
 TEST_F(FixSearch, AFasterKernelCannotHideASlowerOne) {
@@ -207,16 +358,6 @@ TEST_F(FixSearch, OnlyTheEditThatChangesTheResultsIsBlamed) {
   breaks = 1;
   for (const char* kernel : {"a", "b", "c"}) add_edit(kernel, {{kernel, -1}});
   EXPECT_EQ(verdicts(), (std::vector{Verdict::kept, Verdict::results_differ, Verdict::kept}));
-}
-
-TEST_F(FixSearch, ASecondChoiceIsTriedOnlyIfTheFirstDoesNotPay) {
-  add_edit("a", {{"a", -1}});
-  add_edit("b", {});
-  for (const char* kernel : {"a", "b"}) {
-    add_edit(kernel, {{kernel, -2}});
-    attempts.back().is_second_choice = true;
-  }
-  EXPECT_EQ(verdicts(), (std::vector{Verdict::kept, Verdict::no_faster, Verdict::superseded, Verdict::kept}));
 }
 
 }  // namespace

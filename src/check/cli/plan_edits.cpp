@@ -1,5 +1,8 @@
 #include "check/cli/plan_edits.hpp"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+
 #include <nlohmann/json.hpp>
 
 #include "check/core/source_text.hpp"
@@ -42,7 +45,27 @@ json buffer_changes_in(const common::EditEffects& effects) {
   return changes;
 }
 
-json answer_for(const ProvedEdits& proved) {
+bool names_our_headers(const Unit& unit) {
+  const auto holds_them = [](llvm::StringRef flag) {
+    return llvm::sys::fs::exists(flag.substr(flag.find('/')) + "/aligned/access.hpp");
+  };
+  return llvm::any_of(unit.flags, holds_them) || holds_them("/usr/include") ||
+         holds_them("/usr/local/include");
+}
+
+// The environment, through which `fix` lends the headers, does not count.
+bool needs_include_path(const ProvedEdits& proved, const std::vector<Unit>& units) {
+  const auto includes_ours = [](const common::TextEdit& edit) {
+    return llvm::StringRef(edit.text).contains("include <aligned/") ||
+           llvm::StringRef(edit.text).contains("include \"aligned/");
+  };
+  return llvm::any_of(proved.edits, includes_ours) && llvm::any_of(units, [&](const Unit& unit) {
+           return unit.language == Language::cuda && proved.units.contains(unit.file) &&
+                  !names_our_headers(unit);
+         });
+}
+
+json answer_for(const ProvedEdits& proved, const std::vector<Unit>& units) {
   json edits = json::array(), fields = json::array();
   for (const common::TextEdit& edit : proved.edits) {
     // Bytes, because a comment that moves may be in any encoding.
@@ -63,6 +86,7 @@ json answer_for(const ProvedEdits& proved) {
           {"still_by_value", proved.still_by_value},
           {"units", proved.units},
           {"lacks_headers", proved.lacks_headers},
+          {"needs_include_path", needs_include_path(proved, units)},
           {"old_size", proved.layout_change.old_size},
           {"new_size", proved.layout_change.new_size},
           {"moved_fields", fields}};
@@ -74,7 +98,7 @@ std::string plan_edits(const std::string& request_file, const std::vector<Unit>&
                        const Settings& settings) {
   json plans = json::array();
   for (const ProvedEdits& proved : prove_edits(requests_in(request_file), units, settings))
-    plans.push_back(answer_for(proved));
+    plans.push_back(answer_for(proved, units));
   const json answer{{"plans", plans}, {"root", root_of(units).generic_string()}};
   return answer.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
 }

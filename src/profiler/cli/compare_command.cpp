@@ -10,19 +10,14 @@
 
 namespace coalesce {
 
-void add_compare_options(CLI::App& app, CompareOptions& compare) {
-  app.option_defaults()->group(compare_option_group);
-  app.add_flag("--exact", compare.is_exact,
-               "Where the old program repeats every bit, allow no change of rounding");
-}
-
 int run_compare(const Options& options) try {
   constexpr std::size_t most_kernels = 12;  // unless --top says otherwise
   constexpr std::array only_json{Format{".json", to_json}};
   std::vector<OutputFile> outputs;
   outputs.reserve(options.outputs.size());
   for (const std::string& pattern : options.outputs) outputs.emplace_back(pattern, only_json);
-  const CompareOutcome outcome = compare_programs(options.run, options.compare, options.fix.runs, complain);
+  const CompareOutcome outcome =
+      compare_programs(options.run, options.compare, options.fix.runs, options.fix.is_exact, complain);
   bool all_written = print_report(STDOUT_FILENO, compare_text(outcome, options.top.value_or(most_kernels)));
   for (const OutputFile& output : outputs) all_written &= output.write(compare_json(outcome));
   if (!outcome.comparison.difference.empty()) return exit_status::results_differ;

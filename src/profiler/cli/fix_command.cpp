@@ -45,9 +45,8 @@ void add_fix_options(CLI::App& app, FixOptions& fix) {
   app.option_defaults()->group(fix_option_group);
   app.add_option("--build", fix.build, "A shell command that builds the program; required")
       ->type_name("COMMAND");
-  app.add_option(
-         "-p,--build-dir", fix.database,
-         "Where compile_commands.json is; without it, the build's output must show the compiler's commands")
+  app.add_option("-p,--build-dir", fix.database,
+                 "Where compile_commands.json is, for a build whose compilers cannot be watched")
       ->type_name("DIR");
   app.add_option("--check", fix.check,
                  "A shell command that succeeds if the results are right, in place of comparing them")
@@ -56,6 +55,9 @@ void add_fix_options(CLI::App& app, FixOptions& fix) {
                  "Time each build this often, in place of until the noise settles; for compare too")
       ->type_name("N")
       ->check(CLI::Range(2, 1000).description(""));
+  app.add_flag("--assume", fix.assumes, "Also make edits that lean on what the source does not show");
+  app.add_flag("--exact", fix.is_exact,
+               "Reorder no floating-point arithmetic; with compare, allow no change of rounding");
   app.add_flag("--apply", fix.apply, "Leave the edits that pay in the sources");
 }
 

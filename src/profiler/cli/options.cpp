@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "analysis/gate/cause_gate.hpp"
-#include "cli/compare_command.hpp"
 #include "cli/fix_command.hpp"
 #include "cli/help.hpp"
 #include "cli/run_options.hpp"
@@ -78,7 +77,6 @@ void add_all_options(CLI::App& app, Options& options) {
   add_run_options(app, options.run);
   add_model_options(app, options.run.model);
   add_fix_options(app, options.fix);
-  add_compare_options(app, options.compare);
 }
 
 bool is_option(const std::string& word) { return word.size() > 1 && word.front() == '-'; }
@@ -134,14 +132,13 @@ std::vector<const CLI::Option*> given_options(const CLI::App& app) {
 // Empty for an option that several commands take.
 std::string owner_of(const CLI::Option& option) {
   if (option.get_name() == "--fail-on-regression") return "diff";
-  if (option.get_group() == compare_option_group) return "compare";
   return option.get_group() == fix_option_group ? "fix" : "";
 }
 
 bool applies_to(const CLI::Option& option, Command command) {
   const std::string name = option.get_name();
   const std::string& group = option.get_group();
-  if (command == Command::compare && name == "--runs") return true;
+  if (command == Command::compare && (name == "--runs" || name == "--exact")) return true;
   if (const std::string owner = owner_of(option); !owner.empty())
     return command != Command::run && owner == command_names.at(static_cast<std::size_t>(command));
   switch (command) {
@@ -172,8 +169,7 @@ void refuse_late_options(const CLI::App& app, const Options& options) {
   for (auto word = command.begin() + 1; word != command.end(); ++word) {
     const std::string name = word->substr(0, word->find('='));
     const CLI::Option* option = is_option(name) ? app.get_option_no_throw(name) : nullptr;
-    if (option != nullptr && option->get_group() != compare_option_group &&
-        (option->get_group() != fix_option_group || options.command == Command::fix)) {
+    if (option != nullptr && (option->get_group() != fix_option_group || options.command == Command::fix)) {
       throw InputError(fmt::format("{} comes after {}, where --engine model would ignore it; put it before",
                                    name, command.front()));
     }

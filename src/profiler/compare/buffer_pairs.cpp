@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <list>
+#include <set>
 
 #include "recording/demangle.hpp"
 
@@ -32,14 +33,52 @@ bool could_be_twins(const ProcessMemory& plain, std::uint32_t first, const Proce
   });
 }
 
+// What each kernel is known by in both runs: its whole name, or its function if an edit has changed its
+// signature. It is empty for a kernel that the other run lacks.
+std::vector<std::string> shared_names(const ProcessMemory& memory, const ProcessMemory& other) {
+  std::set<std::string> known;
+  for (std::uint32_t i = 0; i < other.log.kernels.size(); ++i)
+    known.insert({other.name_of_kernel(i), split_signature(other.name_of_kernel(i)).function});
+  std::vector<std::string> names(memory.log.kernels.size());
+  for (std::uint32_t i = 0; i < names.size(); ++i) {
+    const std::string& name = memory.name_of_kernel(i);
+    names[i] = known.contains(name) ? name : split_signature(name).function;
+    if (!known.contains(names[i])) names[i].clear();
+  }
+  return names;
+}
+
+// The first use of a buffer by a kernel that both runs have.
+struct Role {
+  std::string kernel, argument;
+};
+
+std::vector<Role> roles_in(const ProcessMemory& memory, const ProcessMemory& other) {
+  const std::vector<std::string> names = shared_names(memory, other);
+  std::vector<Role> roles(memory.log.buffers.size());
+  for (std::size_t i = 0; i < roles.size(); ++i) {
+    if (const std::string& symbol = memory.log.buffers[i].symbol; !symbol.empty())
+      roles[i] = {demangle(symbol), demangle(symbol)};
+  }
+  for (const BufferUse& use : memory.log.uses) {
+    const std::string& name = names[use.kernel];
+    if (roles[use.buffer].kernel.empty() && !name.empty())
+      roles[use.buffer] = {name, fmt::format("{} {} {}", name, use.parameter, use.offset_in_parameter)};
+  }
+  return roles;
+}
+
 // Each of these keys is empty where it says nothing.
-std::string role_of_buffer(const ProcessMemory& memory, std::uint32_t buffer) {
-  const auto& use = memory.facts_of(buffer).first_use;
-  const std::string& symbol = memory.log.buffers[buffer].symbol;
-  if (!symbol.empty()) return demangle(symbol);
-  return use ? fmt::format("{} {} {}", memory.name_of_kernel(use->kernel), use->parameter,
-                           use->offset_in_parameter)
-             : "";
+std::string first_contents(const ProcessMemory& memory, std::uint32_t buffer) {
+  const std::vector<std::size_t>& sightings = memory.facts_of(buffer).sightings;
+  return sightings.empty() ? "" : std::to_string(memory.log.sightings[sightings.front()].digest);
+}
+
+auto both(auto first_key, auto second_key) {
+  return [=](const ProcessMemory& memory, std::uint32_t buffer) {
+    const std::string first = first_key(memory, buffer), second = second_key(memory, buffer);
+    return first.empty() || second.empty() ? "" : first + " " + second;
+  };
 }
 
 std::string last_contents(const ProcessMemory& memory, std::uint32_t buffer) {
@@ -58,10 +97,10 @@ std::string anything_seen(const ProcessMemory& memory, std::uint32_t buffer) {
 
 using Moment = std::tuple<std::uint32_t, Occasion, std::string_view, std::uint64_t>;
 
-Moment moment_of(const ProcessMemory& memory, const Sighting& sighting, std::uint32_t buffer) {
+Moment moment_of(const std::vector<std::string>& kernels, const Sighting& sighting, std::uint32_t buffer) {
   const bool has_kernel = follows_a_launch(sighting.occasion);
-  return {buffer, sighting.occasion,
-          has_kernel ? std::string_view(memory.name_of_kernel(sighting.kernel)) : "", sighting.launch};
+  return {buffer, sighting.occasion, has_kernel ? std::string_view(kernels[sighting.kernel]) : "",
+          sighting.launch};
 }
 
 bool match_by_name(const std::vector<Elements>& plain, std::vector<Elements>& other) {
@@ -79,28 +118,44 @@ bool match_by_name(const std::vector<Elements>& plain, std::vector<Elements>& ot
 }  // namespace
 
 std::vector<std::optional<std::uint32_t>> pair_buffers(const ProcessMemory& plain, const ProcessMemory& other,
-                                                       const std::vector<LayoutChange>& changes) {
+                                                       const std::vector<LayoutChange>& changes,
+                                                       const BufferChanges& rearranged) {
   std::vector<std::optional<std::uint32_t>> twins(plain.log.buffers.size());
   std::vector<bool> is_taken(other.log.buffers.size());
-  const auto pair_by = [&](auto key_of) {
+  const auto pair_by = [&](auto key_of, bool are_rearranged = false) {
     std::map<std::string, std::list<std::uint32_t>> candidates;
     for (std::uint32_t i = 0; i < is_taken.size(); ++i) {
       if (!is_taken[i]) candidates[key_of(other, i)].push_back(i);
     }
     candidates.erase("");
     for (std::uint32_t i = 0; i < twins.size(); ++i) {
-      if (twins[i]) continue;
+      if (twins[i] || rearranged[i].empty() == are_rearranged) continue;
       std::list<std::uint32_t>& alike = candidates[key_of(plain, i)];
       const auto twin = std::ranges::find_if(alike, [&](std::uint32_t candidate) {
-        return could_be_twins(plain, i, other, candidate, changes);
+        // Transposed rows may be filled up to whole groups.
+        return are_rearranged ? other.log.buffers[candidate].bytes >= plain.log.buffers[i].bytes
+                              : could_be_twins(plain, i, other, candidate, changes);
       });
       if (twin == alike.end()) continue;
       is_taken[twins[i].emplace(*twin)] = true;
       alike.erase(twin);
     }
   };
-  // From the surest sign to the loosest.
-  pair_by(role_of_buffer);
+  const std::vector<Role> plain_roles = roles_in(plain, other), other_roles = roles_in(other, plain);
+  const auto part_of_role = [&](std::string Role::* part) {
+    return [&, part](const ProcessMemory& memory, std::uint32_t buffer) {
+      return (&memory == &plain ? plain_roles : other_roles)[buffer].*part;
+    };
+  };
+  const auto argument = part_of_role(&Role::argument), kernel = part_of_role(&Role::kernel);
+  // Its contents would pair a rearranged buffer with one that only stages its copies.
+  pair_by(argument, true);
+  // From the surest sign to the loosest. An edit may move an argument, or pass a copy in its place.
+  pair_by(both(argument, first_contents));
+  pair_by(both(first_contents, last_contents));
+  pair_by(both(kernel, first_contents));
+  pair_by(both(fate_of, first_contents));
+  pair_by(argument);
   pair_by(last_contents);
   pair_by(fate_of);
   if (twins.size() == is_taken.size()) pair_by(anything_seen);
@@ -110,14 +165,18 @@ std::vector<std::optional<std::uint32_t>> pair_buffers(const ProcessMemory& plai
 std::vector<std::optional<std::size_t>> pair_sightings(
     const ProcessMemory& plain, const ProcessMemory& other,
     const std::vector<std::optional<std::uint32_t>>& twins) {
+  const std::vector<std::string> kernels = shared_names(plain, other),
+                                 other_kernels = shared_names(other, plain);
   std::map<Moment, std::array<std::vector<std::size_t>, 2>> by_moment;
   for (std::size_t i = 0; i < plain.log.sightings.size(); ++i) {
     const Sighting& sighting = plain.log.sightings[i];
+    if (follows_a_launch(sighting.occasion) && kernels[sighting.kernel].empty()) continue;
     if (const auto twin = twins[sighting.buffer])
-      by_moment[moment_of(plain, sighting, *twin)][0].push_back(i);
+      by_moment[moment_of(kernels, sighting, *twin)][0].push_back(i);
   }
   for (std::size_t i = 0; i < other.log.sightings.size(); ++i)
-    by_moment[moment_of(other, other.log.sightings[i], other.log.sightings[i].buffer)][1].push_back(i);
+    by_moment[moment_of(other_kernels, other.log.sightings[i], other.log.sightings[i].buffer)][1].push_back(
+        i);
   std::vector<std::optional<std::size_t>> pairs(plain.log.sightings.size());
   for (const auto& [moment, sides] : by_moment) {
     const auto& [ours, theirs] = sides;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compare/run_memory.hpp"
+#include "compare/rearranged_buffers.hpp"
 
 // What in one process's memory stands for what in another's. An edit may add, drop, resize or reorder
 // buffers.
@@ -8,7 +8,8 @@ namespace coalesce {
 
 // For each buffer of `plain`, its twin in `other`.
 std::vector<std::optional<std::uint32_t>> pair_buffers(const ProcessMemory& plain, const ProcessMemory& other,
-                                                       const std::vector<LayoutChange>& changes);
+                                                       const std::vector<LayoutChange>& changes,
+                                                       const BufferChanges& rearranged);
 
 // For each sighting of `plain`, the same moment in `other`.
 std::vector<std::optional<std::size_t>> pair_sightings(

@@ -36,20 +36,28 @@ class ExpectedMemory::Judge {
         found_(comparison) {}
 
   double run(const ProcessMemory& other) {
-    const ProcessPair runs(plain_, other, edit_.layout_changes, expected_.fresh_byte_);
+    const ProcessPair runs(plain_, other, edit_, expected_.fresh_byte_);
     std::map<std::pair<std::uint32_t, std::uint64_t>, bool>
         launches;  // whether all that one wrote was compared
     for (std::size_t i = 0; i < plain_.log.sightings.size() && found_.difference.empty(); ++i) {
       const Sighting& sighting = plain_.log.sightings[i];
       const bool is_after_launch = follows_a_launch(sighting.occasion);
+      if (is_after_launch) note_launch(sighting);
       if (is_after_launch && !edit_.keeps_launches) continue;
       if (sighting.was_written) written_.insert(sighting.buffer);
       const bool was_compared = compare(runs, i);
+      if (was_compared && sighting.bytes == plain_.log.buffers[sighting.buffer].bytes) {
+        for (auto& [kernel, buffers] : not_compared_yet_) buffers.erase(sighting.buffer);
+      }
       if (is_after_launch && sighting.was_written)
         launches.try_emplace({sighting.kernel, sighting.launch}, true).first->second &= was_compared;
     }
     for (const auto& [launch, was_compared] : launches) {
       if (was_compared) found_.verified_kernels.insert(plain_.name_of_kernel(launch.first));
+    }
+    // An edit may have given the work to other launches.
+    for (const auto& [kernel, buffers] : not_compared_yet_) {
+      if (buffers.empty()) found_.verified_kernels.insert(plain_.name_of_kernel(kernel));
     }
     // Rounding that the windows show elsewhere explains it.
     if (found_.difference.empty() && found_.memory.bound == 0) found_.difference = unseen_difference_;
@@ -64,11 +72,20 @@ class ExpectedMemory::Judge {
   }
 
  private:
+  void note_launch(const Sighting& sighting) {
+    if (sighting.was_written) not_compared_yet_[sighting.kernel].insert(sighting.buffer);
+    if (!edit_.reorders_arithmetic || is_reordered_) return;
+    is_reordered_ =
+        edit_.reordering_kernels.contains(split_signature(plain_.name_of_kernel(sighting.kernel)).function);
+  }
+
   // Returns whether every value was compared.
   bool compare(const ProcessPair& runs, std::size_t index) {
     const auto values = runs.results_at(index);
     if (!values) return false;
     const Sighting& sighting = plain_.log.sightings[index];
+    const auto is_far_off = [](const Deviation& each) { return each.largest > rounding_bound(each.kind); };
+    if (values->is_guess && std::ranges::any_of(values->deviations, is_far_off)) return false;
     const auto lost = static_cast<std::size_t>(std::ranges::count_if(
         values->deviations, [&](const Deviation& each) { return !judge(each, index); }));
     if (values->differs_unseen && !expected_.unsteady_buffers_.contains({process_, sighting.buffer}))
@@ -93,7 +110,8 @@ class ExpectedMemory::Judge {
       if (text.empty()) text = place_of(plain_, sighting) + ", " + deviation.example;
     };
     if (verdict == Verdict::differs) note_first(found_.difference);
-    if (verdict == Verdict::within_rounding) note_first(found_.rounding);
+    if (verdict == Verdict::within_rounding && is_reordered_) found_.is_reordered = true;
+    if (verdict == Verdict::within_rounding && !is_reordered_) note_first(found_.rounding);
     if (verdict == Verdict::within_rounding || verdict == Verdict::within_spread)
       largest_excused_ = std::max(largest_excused_, deviation.largest * deviation.typical);
     return verdict != Verdict::unrepeatable;
@@ -105,6 +123,8 @@ class ExpectedMemory::Judge {
   const KnownEdit& edit_;
   Comparison& found_;
   std::set<std::uint32_t> written_, compared_, unrepeatable_;
+  std::map<std::uint32_t, std::set<std::uint32_t>> not_compared_yet_;  // of the buffers that a kernel wrote
+  bool is_reordered_ = edit_.reorders_arithmetic && edit_.reordering_kernels.empty();  // by now
   std::string unseen_difference_;
   double largest_excused_ = 0;
 };
@@ -113,9 +133,10 @@ ExpectedMemory::ExpectedMemory(RunMemory first_run, std::optional<std::uint8_t> 
     : first_(std::move(first_run)), fresh_byte_(fresh_byte) {}
 
 void ExpectedMemory::learn(const RunMemory& plain_run) {
+  const KnownEdit none;
   for (std::size_t process = 0; process < std::min(first_.size(), plain_run.size()); ++process) {
     const std::vector<Sighting>& sightings = first_[process].log.sightings;
-    const ProcessPair runs(first_[process], plain_run[process], {}, fresh_byte_);
+    const ProcessPair runs(first_[process], plain_run[process], none, fresh_byte_);
     for (std::size_t i = 0; i < sightings.size(); ++i) {
       const auto values = runs.results_at(i);
       if (!values || values->is_identical) continue;

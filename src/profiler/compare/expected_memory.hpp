@@ -1,15 +1,10 @@
 #pragma once
 
+#include "compare/known_edit.hpp"
 #include "compare/run_memory.hpp"
 #include "compare/variation.hpp"
 
 namespace coalesce {
-
-// What is known of the change from one build to the other.
-struct KnownEdit {
-  std::vector<LayoutChange> layout_changes;
-  bool keeps_launches = true;  // each launch does what it did, so memory is also compared right after it
-};
 
 // What a program's kernels leave in memory, as its plain runs show it.
 class ExpectedMemory {

@@ -2,24 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <set>
 
 #include "binary/mapped_file.hpp"
-#include "session/installation.hpp"
+#include "compare/preloading.hpp"
 
 namespace coalesce {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* file_watch_library = "libcoalesce-file-watch.so";
-
-std::string variable_or_nothing(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 MappedFile map_file(const fs::path& file) { return MappedFile(file, MappedFile::IfEmpty::accept); }
 
@@ -31,7 +23,7 @@ bool lies_in(const fs::path& file, const fs::path& folder) {
 bool is_cached_code(const fs::path& file) {
   static const std::set<fs::path> folders{".nv", ".cache", ".triton", ".cupy", "__pycache__"};
   const fs::path from_here = file.lexically_proximate(fs::current_path());
-  return lies_in(file, variable_or_nothing("CUDA_CACHE_PATH")) ||
+  return lies_in(file, variable_with("CUDA_CACHE_PATH", "")) ||
          std::ranges::any_of(from_here, [](const fs::path& part) { return folders.contains(part); });
 }
 
@@ -47,13 +39,8 @@ bool is_the_profilers(const fs::path& file, const fs::path& ours) {
 
 }  // namespace
 
-FileJournal::FileJournal() : library_(installed_file(file_watch_library)) {
-  if (!fs::exists(library_)) throw std::runtime_error("there is no " + library_.string());
-  // LD_PRELOAD cannot name such a path.
-  if (library_.native().find_first_of(" :") != std::string::npos) {
-    fs::create_symlink(library_, folder_->path() / file_watch_library);
-    library_ = folder_->path() / file_watch_library;
-  }
+FileJournal::FileJournal() : environment_(preloading("libcoalesce-file-watch.so", folder_->path())) {
+  environment_[file_watch::folder_variable] = folder_->path();
   const std::ofstream list(folder_->path() / file_watch::list_name);
 }
 
@@ -63,13 +50,6 @@ FileJournal::~FileJournal() {
   } catch (const std::exception& error) {
     std::fprintf(stderr, "coalesce-report: %s\n", error.what());
   }
-}
-
-Environment FileJournal::environment() const {
-  return {{file_watch::folder_variable, folder_->path()},
-          {"LD_PRELOAD", variable_or_nothing("LD_PRELOAD") + " " + library_.string()},
-          // AddressSanitizer otherwise refuses to start behind a preloaded library.
-          {"ASAN_OPTIONS", variable_or_nothing("ASAN_OPTIONS") + ":verify_asan_link_order=0"}};
 }
 
 std::vector<FileJournal::Entry> FileJournal::entries() const {

@@ -30,7 +30,7 @@ class FileJournal {
   FileJournal& operator=(const FileJournal&) = delete;
 
   // For the processes to watch.
-  Environment environment() const;
+  const Environment& environment() const { return environment_; }
 
   // Those that now exist and were created or changed, in the order in which they were first touched.
   std::vector<WrittenFile> written() const;
@@ -49,8 +49,8 @@ class FileJournal {
 
   std::vector<Entry> entries() const;
 
-  std::filesystem::path library_;
   std::unique_ptr<PrivateFolder> folder_ = std::make_unique<PrivateFolder>();
+  Environment environment_;
 };
 
 }  // namespace coalesce

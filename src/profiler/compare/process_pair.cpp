@@ -4,13 +4,14 @@
 
 namespace coalesce {
 
-ProcessPair::ProcessPair(const ProcessMemory& plain, const ProcessMemory& other,
-                         std::vector<LayoutChange> changes, std::optional<std::uint8_t> fresh_byte)
+ProcessPair::ProcessPair(const ProcessMemory& plain, const ProcessMemory& other, const KnownEdit& edit,
+                         std::optional<std::uint8_t> fresh_byte)
     : plain_(plain),
       other_(other),
-      changes_(std::move(changes)),
+      edit_(edit),
+      rearranged_(changes_to_buffers(plain, edit)),
       fresh_byte_(fresh_byte),
-      twins_(pair_sightings(plain, other, pair_buffers(plain, other, changes_))) {
+      twins_(pair_sightings(plain, other, pair_buffers(plain, other, edit.layout_changes, rearranged_))) {
   for (std::size_t i = 0; i < twins_.size(); ++i) {
     if (const auto twin = twins_[i]; twin && plain.log.sightings[i].occasion == Occasion::start)
       note_if_unlike(i, *twin);
@@ -21,7 +22,9 @@ void ProcessPair::note_if_unlike(std::size_t sighting, std::size_t twin) {
   constexpr std::size_t most_inputs = 64;
   if (plain_.log.sightings[sighting].digest == other_.log.sightings[twin].digest) return;
   std::vector<Elements> plain = plain_.elements_of(sighting), other = other_.elements_of(twin);
-  if (!match_regions(plain, other, changes_)) return;
+  if (!rearranged_[plain_.log.sightings[sighting].buffer].empty() ||
+      !match_regions(plain, other, edit_.layout_changes))
+    return;
   for (std::size_t i = 0; i < plain.size() && unlike_inputs_.size() < most_inputs; ++i) {
     UnlikeInput input{plain[i], other[i]};
     if (!input.plain.layout || input.plain.layout->columns.size() < 2) continue;
@@ -56,13 +59,22 @@ std::optional<PairedValues> ProcessPair::results_at(std::size_t sighting) const 
   const Sighting &first = plain_.log.sightings[sighting], &second = other_.log.sightings[*twin];
   if (!first.was_written && !second.was_written) return std::nullopt;
   std::vector<Elements> plain = plain_.elements_of(sighting), other = other_.elements_of(*twin);
-  if (!match_regions(plain, other, changes_)) return std::nullopt;
-  const bool is_laid_out_alike = first.offset == second.offset && first.bytes == second.bytes &&
+  bool is_guess = false;
+  if (const auto& changes = rearranged_[first.buffer]; !changes.empty()) {
+    if (plain.size() > 1) return std::nullopt;
+    other.resize(1);
+    is_guess = !read_through_change(plain.front(), other.front(), changes, edit_);
+  } else if (!match_regions(plain, other, edit_.layout_changes)) {
+    return std::nullopt;
+  }
+  const bool is_laid_out_alike = !other.front().moved_to && first.offset == second.offset &&
+                                 first.bytes == second.bytes &&
                                  std::ranges::equal(plain, other, {}, &Elements::layout, &Elements::layout);
   if (is_laid_out_alike && first.digest == second.digest) return PairedValues{.is_identical = true};
   const MemoryImage &image = plain.front().image, &other_image = other.front().image;
   PairedValues values{.differs_unseen = is_laid_out_alike && image.kept == other_image.kept,
-                      .is_sampled = !image.is_whole() || !other_image.is_whole()};
+                      .is_sampled = !image.is_whole() || !other_image.is_whole(),
+                      .is_guess = is_guess};
   for (std::size_t i = 0; i < plain.size(); ++i) {
     std::vector<Deviation> deviations = deviations_between(plain[i], other[i], fresh_byte_);
     drop_unset_fields(plain[i], other[i], deviations);

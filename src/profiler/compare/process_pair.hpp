@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "compare/run_memory.hpp"
+#include "compare/rearranged_buffers.hpp"
 
 namespace coalesce {
 
@@ -11,12 +11,13 @@ struct PairedValues {
   std::vector<Deviation> deviations;
   bool differs_unseen = false;  // the windows are the same, and something between them is not
   bool is_sampled = false;
+  bool is_guess = false;  // of where an edit has put the values, so a difference proves nothing
 };
 
 // One process in a plain run and in another, moment by moment.
 class ProcessPair {
  public:
-  ProcessPair(const ProcessMemory& plain, const ProcessMemory& other, std::vector<LayoutChange> changes,
+  ProcessPair(const ProcessMemory& plain, const ProcessMemory& other, const KnownEdit& edit,
               std::optional<std::uint8_t> fresh_byte);
 
   // At one of the plain run's sightings. None if it has no twin, or holds nothing that a kernel computed.
@@ -34,7 +35,8 @@ class ProcessPair {
                          std::vector<Deviation>& deviations) const;
 
   const ProcessMemory &plain_, &other_;
-  std::vector<LayoutChange> changes_;
+  const KnownEdit& edit_;
+  BufferChanges rearranged_;
   std::optional<std::uint8_t> fresh_byte_;
   std::vector<std::optional<std::size_t>> twins_;
   std::vector<UnlikeInput> unlike_inputs_;

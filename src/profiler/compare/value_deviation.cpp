@@ -76,7 +76,8 @@ class ColumnReader {
   std::uint64_t offset_of(std::uint64_t element, std::uint64_t repeat) const {
     const std::uint64_t start =
         per_row_ == 0 ? element * size_ : element / per_row_ * elements_.pitch + element % per_row_ * size_;
-    return elements_.begin + start + column.offset + repeat * column.stride;
+    const std::uint64_t offset = elements_.begin + start + column.offset + repeat * column.stride;
+    return elements_.moved_to ? elements_.moved_to(offset) : offset;
   }
 
   std::optional<std::uint64_t> bits_at(std::uint64_t offset, std::uint64_t size) const {

@@ -16,6 +16,8 @@ struct Elements {
   std::optional<ElementLayout> layout;  // none if it has to be guessed
   std::uint64_t pitch = 0, width = 0;   // 0 unless each row starts anew
   std::function<bool(std::uint64_t)> is_address = [](std::uint64_t) { return false; };
+  std::function<std::uint64_t(std::uint64_t)>
+      moved_to;  // from an offset in the unedited buffer; empty: the same
 };
 
 // How far the values of one column lie from those of a plain run.

@@ -4,36 +4,45 @@
 
 #include "analysis/access/behaviour.hpp"
 #include "fix/efficiency.hpp"
+#include "fix/guesses.hpp"
 
 namespace coalesce {
 namespace {
+
+using Standing = Attempt::Standing;
 
 KernelForecast forecast_of(const std::vector<EfficiencyChange>& changes, const Gain& gain) {
   return {.changes = changes,
           .speed_up = gain.verdict == Gain::Verdict::none ? gain.speed_up.value_or(1) : gain.speed_up};
 }
 
+Attempt& attempt_for(std::vector<Attempt>& all, const Advice& advice, Standing standing) {
+  const auto known = std::ranges::find_if(all, [&](const Attempt& each) {
+    return common::is_same_edit(each.advice.fix, advice.fix) && has_same_shape(each.advice.fix, advice.fix);
+  });
+  return known != all.end() ? *known : all.emplace_back(Attempt{.advice = advice, .standing = standing});
+}
+
 void add_choice(std::vector<Attempt>& all, const RunResult& run, const Edit& edit, bool is_second) {
   const auto advice_of = [&](const Finding& finding) {
     return is_second ? finding.further.value() : finding.advice;
   };
-  const Advice lead = advice_of(run[edit.findings.front()]);
-  auto known = std::ranges::find_if(
-      all, [&](const Attempt& each) { return common::is_same_edit(each.advice.fix, lead.fix); });
-  if (known == all.end()) known = all.insert(all.end(), {.advice = lead, .is_second_choice = is_second});
+  const bool is_advised = !is_second && edit.worth == Edit::Worth::advised;
+  Attempt& attempt = attempt_for(all, advice_of(run[edit.findings.front()]),
+                                 is_advised ? Standing::advised : Standing::offered);
   for (const FindingIndex& index : edit.findings) {
     const std::string& label = run.kernels[index.kernel].label;
     const Advice advice = advice_of(run[index]);
-    common::absorb(known->advice.fix, advice.fix);
-    known->kernels.insert(label);
-    KernelForecast& forecast = known->forecasts[label] = forecast_of(advice.changes, advice.gain);
+    common::absorb(attempt.advice.fix, advice.fix);
+    attempt.kernels.insert(label);
+    KernelForecast& forecast = attempt.forecasts[label] = forecast_of(advice.changes, advice.gain);
     if (behaviour_of(advice.fix).space == MemorySpace::shared)
       forecast.wavefronts_saved = run[index].waste_share;
   }
   if (is_second) return;
   for (const SideEffect& effect : edit.side_effects) {
-    known->bystanders.insert(run.kernels[effect.kernel].label);
-    known->forecasts.emplace(run.kernels[effect.kernel].label, forecast_of(effect.changes, effect.gain));
+    attempt.bystanders.insert(run.kernels[effect.kernel].label);
+    attempt.forecasts.emplace(run.kernels[effect.kernel].label, forecast_of(effect.changes, effect.gain));
   }
 }
 
@@ -51,11 +60,19 @@ void weigh_by_time(Attempt& attempt, const RunResult& run) {
     share_after += *kernel.time_share / speed_up.value_or(1);
   }
   if (is_forecast && share_after > 0) attempt.predicted_speed_up = share / share_after;
-  // Even if its kernels took no time at all, the run would not show it.
-  if (share < least_gain) attempt.verdict = Attempt::Verdict::too_small;
+  // Even if its kernels took no time at all, the run would not show it. A guess must have more to win.
+  if (share < (attempt.standing == Standing::guessed ? 2 : 1) * least_gain)
+    attempt.verdict = Attempt::Verdict::too_small;
 }
 
 }  // namespace
+
+bool has_same_shape(const Fix& a, const Fix& b) {
+  const auto *block = common::part_of<common::WidenBlock>(a), *other = common::part_of<common::WidenBlock>(b);
+  if (block != nullptr && other != nullptr)
+    return block->block_x == other->block_x && block->block_y == other->block_y;
+  return common::part_of<common::OnRows>(a) == nullptr || common::size_in(a) == common::size_in(b);
+}
 
 std::vector<Attempt> attempts_for(const MeasuredBuild& profile) {
   const RunResult& run = profile.run;
@@ -67,13 +84,23 @@ std::vector<Attempt> attempts_for(const MeasuredBuild& profile) {
   }
   for (const Edit& edit : run.edits) {
     const auto has_mechanical_second = [&](const FindingIndex& index) {
-      return run[index].further && common::as_mechanical(run[index].further->fix);
+      const std::optional<Advice>&second = run[index].further, &lead = run[edit.findings.front()].further;
+      return second && lead && second->fix.index() == lead->fix.index() && common::as_mechanical(second->fix);
     };
     if (std::ranges::all_of(edit.findings, has_mechanical_second)) add_choice(all, run, edit, true);
   }
-
-  for (Attempt& attempt : all) {
+  for (Attempt& attempt : all)
     attempt.predicted_efficiency = efficiency_for(attempt, profile, attempt.forecasts);
+
+  for (const KernelResult& kernel : run.kernels) {
+    for (const Advice& guess : guesses_for(kernel)) {
+      Attempt& attempt = attempt_for(all, guess, Standing::guessed);
+      if (!attempt.kernels.insert(kernel.label).second) continue;
+      common::absorb(attempt.advice.fix, guess.fix);
+      attempt.predicted_efficiency.reset();
+    }
+  }
+  for (Attempt& attempt : all) {
     weigh_by_time(attempt, run);
     if (!common::as_mechanical(attempt.advice.fix)) attempt.verdict = Attempt::Verdict::by_hand;
   }

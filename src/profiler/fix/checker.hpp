@@ -14,6 +14,9 @@ struct EditPlan {
   std::string obstacle;         // to all of it
   PartsLeftOut left_out;
   common::LayoutChange layout_change;
+  common::EditEffects effects;
+  std::vector<std::string> assumptions;
+  bool needs_include_path = false;  // to find the headers that it includes
 };
 
 struct EditPlans {
@@ -27,7 +30,8 @@ class Checker {
   // Finds the program, beside ours or on the PATH.
   Checker();
 
-  // `database` is a compile_commands.json or its folder.
+  // `database` is a compile_commands.json or its folder. Where that lacks our headers, the installed ones
+  // serve.
   EditPlans plan(const std::vector<Fix>& fixes, const std::string& database) const;
 
  private:

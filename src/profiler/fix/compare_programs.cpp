@@ -34,7 +34,7 @@ void add_times(const MeasuredBuild& before, const MeasuredBuild& after, CompareO
 }  // namespace
 
 CompareOutcome compare_programs(const RunOptions& old_program, const CompareOptions& options,
-                                std::optional<std::size_t> runs,
+                                std::optional<std::size_t> runs, bool is_exact,
                                 const std::function<void(const std::string&)>& progress) {
   defer_interruptions();
   RunOptions new_program = old_program;
@@ -49,7 +49,7 @@ CompareOutcome compare_programs(const RunOptions& old_program, const CompareOpti
 
   CompareOutcome outcome{old_program.command, new_program.command, after.comparison};
   Comparison& found = outcome.comparison;
-  if (options.is_exact && found.difference.empty()) found.difference = found.rounding;
+  if (is_exact && found.difference.empty()) found.difference = found.rounding;
   if (found.memory.count > 0 && found.memory.unrepeatable == 0 && !found.misses_a_result)
     found.evidence = VerifiedBy::memory;
   outcome.runs = {before.costs.size(), after.costs.size()};

@@ -1,71 +1,75 @@
 #include "fix/compile_commands.hpp"
 
-#include <wordexp.h>
-
 #include <algorithm>
 #include <array>
+#include <fstream>
+#include <iterator>
 #include <nlohmann/json.hpp>
 #include <sstream>
-#include <vector>
 
 namespace coalesce {
 namespace {
 
 namespace fs = std::filesystem;
-using ShellWords = std::vector<std::string>;
 
-// Quotes, variables and patterns are expanded; nothing is run.
-ShellWords shell_words(const std::string& command) {
-  wordexp_t expanded{};
-  if (wordexp(command.c_str(), &expanded, WRDE_NOCMD) != 0) return {};
-  ShellWords words(expanded.we_wordv, expanded.we_wordv + expanded.we_wordc);
-  wordfree(&expanded);
-  return words;
-}
-
-// The parts of a line between the shell's operators.
-std::vector<std::string> simple_commands(const std::string& line) {
-  std::vector<std::string> commands(1);
-  char quote = 0, previous = 0;
-  for (const char c : line) {
-    if (previous != '\\' && (quote == 0 ? c == '"' || c == '\'' : c == quote)) quote = quote == 0 ? c : '\0';
-    if (quote == 0 && previous != '\\' && std::string_view(";&|<>()").find(c) != std::string_view::npos) {
-      commands.emplace_back();
-    } else {
-      commands.back() += c;
-    }
-    previous = c;
+std::vector<std::string> sources_of(const CompileCommand& command) {
+  constexpr std::array endings{".cu", ".cpp", ".cc", ".cxx", ".c++", ".c", ".C"};
+  std::vector<std::string> sources;
+  for (std::size_t i = 1; i < command.words.size(); ++i) {
+    const std::string &word = command.words[i], &before = command.words[i - 1];
+    // Such a command only preprocesses.
+    if (word == "-M" || word == "-MM" || word == "-E") return {};
+    std::error_code ignored;
+    if (before != "-o" && before != "-include" &&
+        std::ranges::count(endings, fs::path(word).extension().string()) > 0 &&
+        fs::is_regular_file(command.folder / word, ignored))
+      sources.push_back(word);
   }
-  return commands;
+  return sources;
 }
 
-bool is_compiler(const std::string& word) {
-  const std::string name = fs::path(word).filename();
-  constexpr std::array known{"nvcc", "g++", "gcc", "c++", "clang", "mpicxx", "mpicc"};
-  return name == "cc" ||
-         (!name.starts_with('-') && name.find('=') == std::string::npos &&
-          std::ranges::any_of(known, [&](const char* part) { return name.find(part) != std::string::npos; }));
-}
-
-bool is_source(const fs::path& file) {
-  constexpr std::array endings{".cu", ".cpp", ".cc", ".cxx", ".c", ".C"};
-  std::error_code ignored;
-  return std::ranges::count(endings, file.extension().string()) > 0 && fs::is_regular_file(file, ignored);
-}
-
-// make -w brackets its commands with these, and quotes the folder.
-void follow_make(const std::string& line, std::vector<fs::path>& folders) {
-  const std::string entering = ": Entering directory '";
-  if (const std::size_t at = line.find(entering); at != std::string::npos) {
-    folders.emplace_back(line.substr(at + entering.size(), line.size() - at - entering.size() - 1));
-  } else if (line.find(": Leaving directory '") != std::string::npos && folders.size() > 1) {
-    folders.pop_back();
-  }
+void insert_words(std::vector<std::string>& words, std::ptrdiff_t place, const std::string& flags) {
+  std::istringstream text(flags);
+  words.insert(words.begin() + place, std::istream_iterator<std::string>(text), {});
 }
 
 }  // namespace
 
+SeenBuild read_build_log(const fs::path& folder) {
+  SeenBuild seen;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    std::ifstream file(entry.path());
+    std::string here, prepended, appended;
+    for (std::string* field : {&here, &prepended, &appended}) std::getline(file, *field, '\0');
+    CompileCommand command{here};
+    for (std::string word; std::getline(file, word, '\0');) command.words.push_back(word);
+    if (command.words.empty()) continue;
+    if (command.words.front().ends_with("make")) {
+      seen.ran_make = true;
+      continue;
+    }
+    if (command.is_nvcc()) {
+      insert_words(command.words, 1, prepended);
+      insert_words(command.words, std::ssize(command.words), appended);
+    }
+    command.sources = sources_of(command);
+    if (!command.sources.empty()) seen.commands.insert(std::move(command));
+  }
+  return seen;
+}
+
+std::string database_of(const std::set<CompileCommand>& commands) {
+  nlohmann::json entries = nlohmann::json::array();
+  for (const CompileCommand& command : commands) {
+    for (const std::string& source : command.sources)
+      entries.push_back(
+          {{"directory", command.folder.string()}, {"file", source}, {"arguments", command.words}});
+  }
+  return entries.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
 std::optional<fs::path> database_near(const fs::path& program) {
+  if (!fs::exists(program)) return std::nullopt;
   for (fs::path folder = fs::canonical(program).parent_path();
        !folder.lexically_relative(fs::current_path()).string().starts_with("..");
        folder = folder.parent_path()) {
@@ -73,31 +77,6 @@ std::optional<fs::path> database_near(const fs::path& program) {
     if (folder == fs::current_path()) break;
   }
   return std::nullopt;
-}
-
-std::optional<std::string> database_from(const std::string& commands_and_log) {
-  nlohmann::json entries;
-  std::vector<fs::path> folders{fs::current_path()};
-  std::istringstream lines(commands_and_log);
-  for (std::string line; std::getline(lines, line);) {
-    for (std::string more; line.ends_with('\\') && std::getline(lines, more);)
-      line.replace(line.size() - 1, 1, more);
-    follow_make(line, folders);
-    fs::path folder = folders.back();
-    for (const std::string& command : simple_commands(line)) {
-      ShellWords words = shell_words(command);
-      if (words.size() == 2 && words.front() == "cd") folder /= words.back();
-      // Launchers such as ccache, and variables, may come first.
-      words.erase(words.begin(), std::ranges::find_if(words, is_compiler));
-      if (words.empty() || is_source(folder / words.front())) continue;
-      for (const std::string& word : words) {
-        if (is_source(folder / word))
-          entries.push_back({{"directory", folder.string()}, {"file", word}, {"arguments", words}});
-      }
-    }
-  }
-  if (entries.empty()) return std::nullopt;
-  return entries.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace coalesce

@@ -7,9 +7,10 @@
 
 #include "common/files.hpp"
 #include "fix/candidates.hpp"
-#include "fix/checker.hpp"
-#include "fix/compile_commands.hpp"
+#include "fix/original_lines.hpp"
 #include "fix/patch.hpp"
+#include "fix/planned_round.hpp"
+#include "fix/rounds.hpp"
 #include "fix/workbench.hpp"
 #include "recording/input_error.hpp"
 
@@ -57,159 +58,154 @@ class FixSession {
     outcome_.left_edited = std::move(left_edited);
     build_unedited();
     listener_.progress("profiling");
-    MeasuredBuild unedited = bench_.first_profile();
-    outcome_.attempts = attempts_for(unedited);
-    plan();
-    Found found{{}, unedited};
-    if (!pending().empty()) {
-      if (!unedited.is_predicted) listener_.progress("learning the results and the noise");
-      bench_.learn_results(unedited);
-      found = search(outcome_.attempts, unedited,
-                     {std::bind_front(&FixSession::try_edits, this),
-                      [&](std::size_t a, std::size_t b) { return clash(plans_[a].edits, plans_[b].edits); }});
-    }
-    conclude(unedited, found);
+    best_ = unedited_ = bench_.first_profile();
+    for (std::size_t round = 0; run_round(round); ++round) listener_.progress("looking at what is left");
+    conclude();
     // The result comes first, because the last build may be long.
-    listener_.deliver(outcome_, unedited, found.measured);
-    if (options_.apply) sources_.forget();
+    listener_.deliver(outcome_, unedited_, best_);
+    if (!options_.apply) return;
+    sources_.forget();
+    final_headers_ = outcome_.headers;
   }
 
   // The sources and the program end as a pair, however the search ended.
   void clean_up() {
     const SourceJournal::Restored restored = restore_sources(sources_, listener_, "");
     if (!restored.files.empty() || !restored.left_alone.empty()) bench_.sources_changed();
-    if (!bench_.is_stale()) return;
-    listener_.progress("building again, so that the program matches the sources");
+    if (database_.empty() || !bench_.is_stale()) return;
+    listener_.progress("building again, from the sources as they are and with the build's own flags");
+    bench_.build.add_headers(final_headers_);
     bench_.rebuild();
   }
 
  private:
-  Selection pending() const {
-    Selection indices;
-    for (std::size_t i = 0; i < outcome_.attempts.size(); ++i) {
-      if (outcome_.attempts[i].verdict == Attempt::Verdict::pending) indices.push_back(i);
-    }
-    return indices;
-  }
-
-  std::vector<Fix> fixes_of(const Selection& selection) const {
-    std::vector<Fix> fixes;
-    for (const std::size_t index : selection) fixes.push_back(outcome_.attempts[index].advice.fix);
-    return fixes;
-  }
-
-  common::TextEdits edits_of(const Selection& selection) const {
-    common::TextEdits edits;
-    for (const std::size_t index : selection)
-      edits.insert(plans_[index].edits.begin(), plans_[index].edits.end());
-    return edits;
-  }
-
-  std::optional<std::string> known_database() const {
-    if (options_.database) return options_.database;
-    return fs::exists(run_.command.front()) ? database_near(run_.command.front()) : std::nullopt;
-  }
-
   void build_unedited() {
     listener_.progress("building");
-    const std::string log = bench_.first_build(!known_database());
+    bench_.first_build();
     built_at_ = fs::file_time_type::clock::now();
-    if (const auto known = known_database()) {
-      database_ = *known;
+    if (options_.database) {
+      database_ = *options_.database;
       if (fs::is_directory(database_)) database_ /= "compile_commands.json";
       if (fs::exists(database_)) return;
-      throw InputError(fmt::format("-p: there is no {}; configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
-                                   database_.string()));
-    }
-    const auto commands = database_from(options_.build + "\n" + log);
-    if (!commands) {
       throw InputError(
-          "the build shows no compiler's command line, so its files and flags are unknown. Name the folder "
-          "of a compile_commands.json with -p; CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, "
-          "and `bear` for any other build");
+          fmt::format("-p: there is no {}; leave -p out, or configure with "
+                      "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+                      database_.string()));
     }
-    database_ = scratch_.path() / "compile_commands.json";
-    common::write_bytes(database_, *commands);
+    if (!bench_.build.commands().empty()) {
+      database_ = scratch_.path() / "compile_commands.json";
+      return common::write_bytes(database_, database_of(bench_.build.commands()));
+    }
+    database_ = database_near(run_.command.front()).value_or("");
+    if (!database_.empty()) return;
+    throw InputError(
+        "the build ran no compiler that could be seen. If it had nothing to do, clean it first. If it "
+        "compiles in "
+        "a container or on a server, give nvcc -lineinfo -g. Name the folder of a compile_commands.json with "
+        "-p");
   }
 
-  void plan() {
-    const Selection wanted = pending();
-    if (wanted.empty()) return;
-    listener_.progress("reading the sources");
-    EditPlans plans = checker_.plan(fixes_of(wanted), database_);
-    root_ = plans.root;
-    plans_.resize(outcome_.attempts.size());
-    for (std::size_t i = 0; i < wanted.size(); ++i) {
-      plans_[wanted[i]] = std::move(plans.each.at(i));
-      adopt(wanted[i]);
+  // Returns whether it kept an edit, which may have uncovered another.
+  bool run_round(std::size_t number) {
+    std::vector<Attempt> attempts = attempts_for(best_);
+    if (number > 0)
+      carry_over(outcome_.attempts, attempts, changed_, cost_change(best_, best_, best_.kernels()).before);
+    constexpr std::size_t most_rounds = 5;
+    if (number == most_rounds)
+      std::erase_if(attempts, [](const Attempt& each) { return each.verdict == Attempt::Verdict::pending; });
+    if (const std::size_t count = pending_in(attempts).size(); count > 0)
+      listener_.progress(
+          fmt::format("reading the sources, for {} possible edit{}", count, count == 1 ? "" : "s"));
+    PlannedRound round(std::move(attempts), best_, options_, checker_, database_);
+    if (!round.root.empty()) root_ = round.root;
+    const Selection kept = pending_in(round.attempts).empty() ? Selection() : search_in(round);
+    for (Attempt& attempt : round.attempts) {
+      attempt.round = number;
+      lines_.renumber(attempt);
+      outcome_.attempts.push_back(attempt);
     }
+    if (!kept.empty()) keep(round, kept);
+    return !kept.empty();
   }
 
-  void adopt(std::size_t index) {
-    const EditPlan& plan = plans_[index];
-    Attempt& attempt = outcome_.attempts[index];
-    attempt.reason = plan.obstacle;
-    attempt.left_out = plan.left_out;
-    if (!attempt.reason.empty()) {
-      attempt.verdict = Attempt::Verdict::refused;
-      plans_[index] = {};
-      return;
-    }
-    if (!plan.left_out.why_not_whole.empty()) {
-      // The prediction was for more than this edit.
-      attempt.predicted_efficiency = attempt.predicted_speed_up = std::nullopt;
-      if (auto* fix = common::part_of<common::ChangesStruct>(attempt.advice.fix)) fix->moves_whole = false;
-    }
-    // One edit to a template serves all of its instantiations.
-    const auto twin = std::ranges::find(plans_, plan.edits, &EditPlan::edits);
-    if (&*twin != &plan) {
-      attempt.verdict = Attempt::Verdict::superseded;
-      Attempt& first = outcome_.attempts[static_cast<std::size_t>(twin - plans_.begin())];
-      first.bystanders.merge(attempt.reach());
-      first.predicted_speed_up.reset();
-    }
+  Selection search_in(PlannedRound& round) {
+    for (const std::size_t index : pending_in(round.attempts)) enrol(round.plans[index]);
+    if (!has_learnt_) learn_results();
+    Found found = search(
+        round.attempts, best_,
+        {std::bind_front(&FixSession::try_edits, this, std::cref(round)),
+         std::bind_front(&PlannedRound::clash, &round), std::bind_front(&PlannedRound::introduces, &round),
+         std::bind_front(&FixSession::evidence_for, this), options_.assumes});
+    best_ = std::move(found.measured);
+    return found.kept;
+  }
+
+  void learn_results() {
+    if (!unedited_.is_predicted) listener_.progress("learning the results and the noise");
+    bench_.learn_results(unedited_);
+    best_ = unedited_;
+    has_learnt_ = true;
+  }
+
+  void enrol(const EditPlan& plan) {
+    if (plan.needs_include_path) bench_.build.add_headers(installed_headers());
     for (const common::TextEdit& edit : plan.edits) {
-      sources_.enrol(edit.file, plan.units);
+      if (!sources_.enrol(edit.file, plan.units)) continue;
       const auto written = fs::last_write_time(edit.file);
       if (written > built_at_ && written <= fs::file_time_type::clock::now())
         throw FixStopped(edit.file + " was changed meanwhile, so the measurements no longer hold");
     }
   }
 
-  void write(const Selection& selection) {
-    if (sources_.write(edits_of(selection))) bench_.sources_changed();
+  void note_writing(bool has_changed) {
+    if (has_changed) bench_.sources_changed();
   }
 
-  TriedBuild try_edits(const Selection& kept, const Selection& added) {
+  TriedBuild try_edits(const PlannedRound& round, const Selection& kept, const Selection& added,
+                       Scrutiny scrutiny) {
     std::vector<std::string> names;
-    const std::vector<Fix> fixes = fixes_of(added);
-    std::ranges::transform(fixes, std::back_inserter(names), listener_.name_of);
-    listener_.progress(fmt::format("trying {}", fmt::join(names, "; ")));
+    for (const std::size_t index : added) names.push_back(listener_.name_of(round.attempts[index]));
+    listener_.progress(
+        fmt::format("{} {}", scrutiny == Scrutiny::glance ? "timing" : "trying", fmt::join(names, "; ")));
     Selection all = kept;
     all.insert(all.end(), added.begin(), added.end());
-    write(all);
-    KnownEdit edit;
-    for (const std::size_t index : all) edit.layout_changes.push_back(plans_[index].layout_change);
-    return bench_.try_sources(edit, [&](bool are_in) { write(are_in ? all : Selection()); });
+    const auto put_edits = [&](bool are_in) {
+      note_writing(are_in ? sources_.write(round.edits_of(all)) : sources_.write_originals());
+    };
+    put_edits(true);
+    return bench_.try_sources({best_, round.known_edit(kept_edit_, all), scrutiny, put_edits});
   }
 
-  void conclude(const MeasuredBuild& unedited, const Found& found) {
-    outcome_.patch = patch_of(edits_of(found.kept), sources_, root_);
-    outcome_.is_applied = options_.apply;
-    write(options_.apply ? found.kept : Selection());
-    if (root_ != fs::current_path()) outcome_.patch_root = root_;
-    const Labels kernels = unedited.kernels();
-    if (!unedited.costs.empty()) outcome_.total = cost_change(unedited, found.measured, kernels);
-    for (const std::string& label : kernels)
-      outcome_.untimed_kernels += unedited.knows_cost_of(label) ? 0U : 1U;
-    outcome_.comparison = found.measured.comparison;
-    for (const std::size_t index : found.kept) {
-      Attempt& attempt = outcome_.attempts[index];
-      attempt.evidence = outcome_.comparison.evidence_for(unedited.names_of(attempt.kernels));
+  VerifiedBy evidence_for(const Attempt& attempt, const Comparison& comparison) const {
+    return comparison.evidence_for(unedited_.names_of(attempt.kernels));
+  }
+
+  // The next round's edits are planned on the text that holds these.
+  void keep(const PlannedRound& round, const Selection& kept) {
+    changed_.clear();
+    for (const std::size_t index : kept) {
+      changed_.merge(round.attempts[index].reach());
+      if (round.plans[index].needs_include_path) outcome_.headers = installed_headers();
     }
-    outcome_.headers = installed_headers();
+    kept_edit_ = round.known_edit(kept_edit_, kept);
+    lines_.follow(round.edits_of(kept), std::bind_front(&SourceJournal::kept_text, &sources_));
+    sources_.keep(round.edits_of(kept));
+    note_writing(sources_.write({}));
+    built_at_ = fs::file_time_type::clock::now();
+  }
+
+  void conclude() {
+    outcome_.patch = patch_of(sources_, root_);
+    outcome_.is_applied = options_.apply;
+    note_writing(options_.apply ? sources_.write({}) : sources_.write_originals());
+    if (root_ != fs::current_path()) outcome_.patch_root = root_;
+    if (!unedited_.costs.empty())
+      outcome_.total = cost_change(unedited_, best_, kernels_of_both(unedited_, best_));
+    for (const std::string& label : unedited_.kernels())
+      outcome_.untimed_kernels += unedited_.knows_cost_of(label) ? 0U : 1U;
+    outcome_.comparison = best_.comparison;
+    outcome_.build_tool = bench_.build.tool();
     bench_.describe(outcome_);
-    outcome_.builds += bench_.is_stale() ? 1U : 0U;
   }
 
   const FixOptions& options_;
@@ -219,11 +215,16 @@ class FixSession {
   Checker checker_;
   Workbench bench_;
   PrivateFolder scratch_;
-  fs::path database_;
+  fs::path database_;  // empty until the first build has succeeded
   fs::path root_ = fs::current_path();
   fs::file_time_type built_at_;
+  bool has_learnt_ = false;
+  MeasuredBuild unedited_, best_;
+  KnownEdit kept_edit_;
+  Labels changed_;  // by the last round
+  OriginalLines lines_;
+  std::string final_headers_;  // which the sources need once they are left edited
   FixOutcome outcome_;
-  std::vector<EditPlan> plans_;  // one for each attempt
 };
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace coalesce {
 
 struct FixListener {
   std::function<void(const std::string&)> progress;
-  std::function<std::string(const Fix&)> name_of;  // for the progress
+  std::function<std::string(const Attempt&)> name_of;  // for the progress
   // Called once. The edits stay applied only if it returns.
   std::function<void(const FixOutcome&, const MeasuredBuild& before, const MeasuredBuild& after)> deliver;
 };

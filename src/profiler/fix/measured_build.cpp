@@ -5,6 +5,7 @@
 
 #include "analysis/access/behaviour.hpp"
 #include "analysis/analyse.hpp"
+#include "analysis/results/diff.hpp"
 #include "compare/noise.hpp"
 
 namespace coalesce {
@@ -24,17 +25,38 @@ std::optional<double> predicted_traffic(const KernelResult& kernel) {
   return static_cast<double>(traffic);
 }
 
-// With the launches that the kernels have in `counted`.
-std::vector<double> totals_with_launches_of(const MeasuredBuild& counted, const MeasuredBuild& measured,
-                                            const Labels& kernels) {
-  std::vector<double> totals(measured.costs.size());
+RunResult with_labels_of(const RunResult* namesakes, RunResult run) {
+  if (namesakes == nullptr) return run;
+  for (const KernelPair& pair : compare(*namesakes, run).pairs) {
+    if (pair.after == nullptr) continue;
+    std::string& label = run.kernels[static_cast<std::size_t>(pair.after - run.kernels.data())].label;
+    if (pair.before != nullptr) label = pair.before->label;
+    while (pair.before == nullptr && std::ranges::count(namesakes->kernels, label, &KernelResult::label) > 0)
+      label += " (new)";
+  }
+  return run;
+}
+
+double launches_of(const MeasuredBuild& build, const std::string& label) {
+  const KernelResult* kernel = build.kernel(label);
+  return kernel == nullptr ? 1 : std::max(static_cast<double>(kernel->launches), 1.0);
+}
+
+bool has_new_kernels(const MeasuredBuild& before, const MeasuredBuild& after) {
+  return kernels_of_both(before, after).size() > before.kernels().size();
+}
+
+bool lacks(const MeasuredBuild& build, const std::string& label) {
+  return build.kernel(label) == nullptr && !build.knows_cost_of(label);
+}
+
+std::vector<double> totals_with(const MeasuredBuild& build, const Labels& kernels,
+                                const std::function<double(const std::string&)>& launches) {
+  std::vector<double> totals(build.costs.size());
   for (const std::string& label : kernels) {
-    if (!counted.knows_cost_of(label) || !measured.knows_cost_of(label)) continue;
-    const auto kernel = std::ranges::find(counted.run.kernels, label, &KernelResult::label);
-    const double launches =
-        kernel == counted.run.kernels.end() ? 1 : std::max(static_cast<double>(kernel->launches), 1.0);
-    for (std::size_t run = 0; run < totals.size(); ++run)
-      totals[run] += launches * measured.costs[run].at(label);
+    if (!build.knows_cost_of(label)) continue;
+    const double count = launches(label);
+    for (std::size_t run = 0; run < totals.size(); ++run) totals[run] += count * build.costs[run].at(label);
   }
   return totals;
 }
@@ -43,7 +65,7 @@ std::vector<double> totals_with_launches_of(const MeasuredBuild& counted, const 
 
 void MeasuredBuild::take_profile(Recording profile) {
   recording = std::move(profile);
-  run = analyse(recording);
+  run = with_labels_of(namesakes.get(), analyse(recording));
   is_predicted = !recording.exit_status;
   if (!is_predicted) return;
   auto& of_run = costs.emplace_back();
@@ -54,7 +76,7 @@ void MeasuredBuild::take_profile(Recording profile) {
 
 void MeasuredBuild::add_times(const Recording& timed) {
   auto& of_run = costs.emplace_back();
-  RunResult analysed = analyse(timed);
+  RunResult analysed = with_labels_of(namesakes.get(), analyse(timed));
   for (const KernelResult& kernel : analysed.kernels) {
     if (kernel.seconds) of_run[kernel.label] = *kernel.seconds;
   }
@@ -63,10 +85,15 @@ void MeasuredBuild::add_times(const Recording& timed) {
 }
 
 std::vector<double> MeasuredBuild::totals_of(const Labels& kernels) const {
-  return totals_with_launches_of(*this, *this, kernels);
+  return totals_with(*this, kernels, [&](const std::string& label) { return launches_of(*this, label); });
 }
 
 bool MeasuredBuild::has_settled() const { return has_noise_settled(totals_of(kernels()), least_gain / 2); }
+
+const KernelResult* MeasuredBuild::kernel(const std::string& label) const {
+  const auto found = std::ranges::find(run.kernels, label, &KernelResult::label);
+  return found != run.kernels.end() ? &*found : nullptr;
+}
 
 bool MeasuredBuild::knows_cost_of(const std::string& kernel) const {
   return !costs.empty() &&
@@ -97,9 +124,17 @@ std::set<std::string> MeasuredBuild::names_of(const Labels& kernels) const {
   return names;
 }
 
+Labels kernels_of_both(const MeasuredBuild& before, const MeasuredBuild& after) {
+  Labels labels = before.kernels();
+  labels.merge(after.kernels());
+  return labels;
+}
+
 bool lost_sight_of(const std::string& kernel, const MeasuredBuild& before, const MeasuredBuild& after) {
+  if (lacks(before, kernel)) return !lacks(after, kernel) && !after.knows_cost_of(kernel);
   if (!before.knows_cost_of(kernel)) return false;
-  if (!after.knows_cost_of(kernel)) return true;
+  // A new kernel may have taken over its work.
+  if (!after.knows_cost_of(kernel)) return !lacks(after, kernel) || !has_new_kernels(before, after);
   if (!after.is_predicted) return false;
   const KernelResult& earlier = *std::ranges::find(before.run.kernels, kernel, &KernelResult::label);
   const KernelResult& later = *std::ranges::find(after.run.kernels, kernel, &KernelResult::label);
@@ -115,8 +150,18 @@ CostChange change_between(const std::vector<double>& before, const std::vector<d
 
 CostChange cost_change(const MeasuredBuild& before, const MeasuredBuild& after, const Labels& kernels) {
   Labels known = kernels;
-  std::erase_if(known, [&](const std::string& label) { return !after.knows_cost_of(label); });
-  return change_between(before.totals_of(known), totals_with_launches_of(before, after, known));
+  const auto is_unknown = [](const MeasuredBuild& build, const std::string& label) {
+    return !lacks(build, label) && !build.knows_cost_of(label);
+  };
+  std::erase_if(
+      known, [&](const std::string& label) { return is_unknown(before, label) || is_unknown(after, label); });
+  const bool may_share_work = has_new_kernels(before, after);
+  const auto launches_after = [&](const std::string& label) {
+    const double own = launches_of(after, label), earlier = launches_of(before, label);
+    if (!after.keeps_launches || lacks(before, label)) return own;
+    return may_share_work ? std::min(own, earlier) : earlier;
+  };
+  return change_between(before.totals_of(known), totals_with(after, known, launches_after));
 }
 
 }  // namespace coalesce

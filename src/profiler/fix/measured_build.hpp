@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "analysis/results/fix_outcome.hpp"
 
@@ -19,12 +20,16 @@ struct MeasuredBuild {
   // Whether more runs would tell nothing new about the cost.
   bool has_settled() const;
 
+  const KernelResult* kernel(const std::string& label) const;  // null if it was not launched
   bool knows_cost_of(const std::string& kernel) const;
   // The model's cost of a kernel may lack the very memory that a fix is about.
   bool can_judge(const Fix& fix, const std::string& kernel) const;
   Labels kernels() const;
   std::set<std::string> names_of(const Labels& kernels) const;  // demangled
 
+  // The kernels of an earlier build, whose labels stay although an edit changes a signature or moves a line.
+  std::shared_ptr<const RunResult> namesakes;
+  bool keeps_launches = true;  // as in KnownEdit
   Recording recording;
   RunResult run;
   bool is_predicted = false;
@@ -32,14 +37,17 @@ struct MeasuredBuild {
   std::vector<std::map<std::string, double>> costs;  // of one launch, for each run and kernel
 };
 
+Labels kernels_of_both(const MeasuredBuild& before, const MeasuredBuild& after);
+
 // Whether some of its cost has become unknown, which would look like a gain.
 bool lost_sight_of(const std::string& kernel, const MeasuredBuild& before, const MeasuredBuild& after);
 
 // From each build's costs in its runs.
 CostChange change_between(const std::vector<double>& before, const std::vector<double>& after);
 
-// Of those of the kernels whose cost both know. Each counts with the launches that it had before, because a
-// program that runs for a set time launches a faster kernel more often.
+// Of those of the kernels whose cost both know; one that a build does not launch costs it nothing. Each
+// counts with the launches that it had before, because a program that runs for a set time launches a faster
+// kernel more often.
 CostChange cost_change(const MeasuredBuild& before, const MeasuredBuild& after, const Labels& kernels);
 
 }  // namespace coalesce

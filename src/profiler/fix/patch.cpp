@@ -8,14 +8,13 @@
 
 namespace coalesce {
 
-std::string patch_of(const common::TextEdits& edits, const SourceJournal& sources,
-                     const std::filesystem::path& root) {
+std::string patch_of(const SourceJournal& sources, const std::filesystem::path& root) {
   const PrivateFolder folder;
   const std::string before = folder.path() / "before", after = folder.path() / "after";
   std::string patch;
-  for (const auto& [file, text] : sources.texts_after(edits)) {
+  for (const std::string& file : sources.files_with_kept_edits()) {
     common::write_bytes(before, sources.original(file));
-    common::write_bytes(after, text);
+    common::write_bytes(after, sources.kept_text(file));
     const std::string name = std::filesystem::path(file).lexically_relative(root);
     // A tab tells `patch` where a name with spaces ends.
     const std::string ended = name + (name.find(' ') == std::string::npos ? "" : "\t");

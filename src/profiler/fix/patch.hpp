@@ -7,8 +7,7 @@
 
 namespace coalesce {
 
-// For `git apply` or `patch -p1` in `root`.
-std::string patch_of(const common::TextEdits& edits, const SourceJournal& sources,
-                     const std::filesystem::path& root);
+// Of the kept edits, for `git apply` or `patch -p1` in `root`.
+std::string patch_of(const SourceJournal& sources, const std::filesystem::path& root);
 
 }  // namespace coalesce

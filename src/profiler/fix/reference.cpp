@@ -62,6 +62,8 @@ Reference::Reference(RunOptions program, Settings settings, MeasuredBuild& measu
     spent += timed.seconds;
     if (settings_.compares_results) learn_output(timed);
   }
+  const std::vector<double> totals = measured.totals_of(measured.kernels());
+  is_noisy_ = std::ranges::max(totals) > (1 + 2 * least_gain) * std::ranges::min(totals);
   if (!settings_.compares_results) return;
   if (profiled != nullptr) learn_timings(*profiled);
   learn_memory();
@@ -136,16 +138,18 @@ ObservedRun Reference::watch(const RunOptions& program) const {
   return watched_run(program, fresh_byte_.value_or(0), outputs_, usual_seconds_);
 }
 
-bool Reference::are_identical(RunMemory first, const RunMemory& second, const KnownEdit& edit) const {
-  Comparison found;
-  ExpectedMemory(std::move(first), fresh_byte_).compare(second, edit, found);
-  return found.memory.count > 0 && found.why_no_memory.empty() && found.difference.empty() &&
-         found.rounding.empty();
+std::string Reference::glance_at(const RunOptions& other, MeasuredBuild& measured) const {
+  while (measured.costs.size() < (is_noisy_ ? fewest_timed_runs : 1)) {
+    const ObservedRun timed = timed_run(other, patience_for(usual_seconds_));
+    if (std::string fault = fault_of(timed); !fault.empty()) return fault;
+    measured.add_times(timed.recording);
+  }
+  return "";
 }
 
 Slack Reference::judge_memory(const RunOptions& other, const KnownEdit& edit, Comparison& found) const {
   found.why_no_memory = why_no_memory_;
-  if (!memory_) return {};
+  if (!memory_) return {.share = edit.reorders_arithmetic ? rounding_bound(ValueKind::single) : 0};
   double largest_excused = 0;
   for (int run = 0; run < (memory_->varies() ? runs_to_confirm_a_difference : 1); ++run) {
     if (run > 0) wait_for_next_second();

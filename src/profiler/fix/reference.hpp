@@ -23,9 +23,11 @@ class Reference {
   // comparison names a change of rounding only where the order of threads cannot be the cause.
   void judge(const RunOptions& other, const KnownEdit& edit, MeasuredBuild& measured) const;
 
+  // Adds a rough time to `measured`, and compares nothing. Returns how the run failed.
+  std::string glance_at(const RunOptions& other, MeasuredBuild& measured) const;
+
   ObservedRun watch(const RunOptions& program) const;
-  // Whether two watched runs leave the same bits in memory.
-  bool are_identical(RunMemory first, const RunMemory& second, const KnownEdit& edit) const;
+  ExpectedMemory as_expected(RunMemory watched) const { return {std::move(watched), fresh_byte_}; }
 
   double usual_seconds() const { return usual_seconds_; }
 
@@ -47,6 +49,7 @@ class Reference {
   std::vector<Failure> failures_;
   std::vector<OutputArgument> outputs_;
   double usual_seconds_ = 0;
+  bool is_noisy_ = false;
   std::optional<ExpectedText> text_;
   std::optional<ExpectedFiles> files_;
   std::optional<ExpectedMemory> memory_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 
+#include "analysis/access/behaviour.hpp"
 #include "fix/efficiency.hpp"
 
 namespace coalesce {
@@ -11,32 +12,22 @@ namespace {
 
 using Verdict = Attempt::Verdict;
 
-bool have_one_in_common(const Labels& first, const Labels& second) {
-  return std::ranges::any_of(first, [&](const std::string& label) { return second.contains(label); });
-}
-
-// That a second choice cannot be made is no news where the first has paid.
-bool is_open(const Attempt& attempt) {
-  return attempt.verdict == Verdict::pending ||
-         (attempt.verdict == Verdict::refused && attempt.is_second_choice);
-}
-
 Verdict blame_unknown(Attempt& attempt, const std::string& label, const MeasuredBuild& build) {
-  const auto kernel = std::ranges::find(build.run.kernels, label, &KernelResult::label);
-  attempt.unknown_kernel = kernel != build.run.kernels.end() ? *kernel : KernelResult{.label = label};
+  const KernelResult* kernel = build.kernel(label);
+  attempt.unknown_kernel = kernel != nullptr ? *kernel : KernelResult{.label = label};
   return Verdict::untimed;
 }
 
 class Search {
  public:
-  Search(std::vector<Attempt>& attempts, const MeasuredBuild& unedited, const Experiments& experiments)
-      : attempts_(attempts), experiments_(experiments), found_{{}, unedited} {}
+  Search(std::vector<Attempt>& attempts, const MeasuredBuild& start, const Experiments& experiments)
+      : attempts_(attempts), experiments_(experiments), found_{{}, start}, savings_(attempts.size()) {}
 
   Found run() && {
     for (Attempt& attempt : attempts_) set_aside_if_unknown(attempt);
-    for (Selection group = next_group(); !group.empty(); group = next_group()) {
-      for (queue_ = {group}; !queue_.empty(); queue_.pop_front()) try_group(queue_.front());
-    }
+    glance_at_rivals();
+    for (Selection group = best_group(); !group.empty(); group = best_group()) try_all(group, Scrutiny::full);
+    for (std::size_t i = 0; i < attempts_.size(); ++i) settle(i);
     return std::move(found_);
   }
 
@@ -49,42 +40,77 @@ class Search {
     }
   }
 
-  // A second choice is worth a build after the first was kept only if it promises clearly more.
-  bool is_superseded(std::size_t index) const {
-    constexpr double clearly_more = 1.1;
-    const Attempt& attempt = attempts_[index];
-    return std::ranges::any_of(found_.kept, [&](std::size_t other) {
-      const Attempt& kept = attempts_[other];
-      const bool is_first_choice =
-          attempt.is_second_choice && have_one_in_common(attempt.kernels, kept.kernels);
-      return experiments_.clash(index, other) ||
-             (is_first_choice && attempt.predicted_speed_up.value_or(0) <= clearly_more);
-    });
+  // Each was planned without the other, so the two together are not proved.
+  bool are_rivals(std::size_t a, std::size_t b) const {
+    return have_one_in_common(attempts_[a].reach(), attempts_[b].reach()) || experiments_.clash(a, b);
   }
 
-  // A second choice was predicted in place of the first, so only what that has not gained is left for it.
-  void discount_second_choices(const MeasuredBuild& after) {
-    for (Attempt& attempt : attempts_) {
-      if (!is_open(attempt) || !attempt.is_second_choice || !attempt.predicted_speed_up) continue;
-      const CostChange change = cost_change(found_.measured, after, attempt.reach());
-      if (change.fell()) *attempt.predicted_speed_up *= change.after / change.before;
+  bool fits(std::size_t index, const Selection& group) const {
+    return std::ranges::none_of(group, [&](std::size_t other) { return are_rivals(index, other); });
+  }
+
+  bool is_only_timed(std::size_t index) const {
+    return !experiments_.may_assume && !attempts_[index].assumptions.empty();
+  }
+
+  void glance_at_rivals() {
+    std::vector<Selection> groups;
+    bool has_assumptions = false;
+    for (const std::size_t index : pending_in(attempts_)) {
+      const auto group =
+          std::ranges::find_if(groups, [&](const Selection& each) { return fits(index, each); });
+      (group != groups.end() ? *group : groups.emplace_back()).push_back(index);
+      has_assumptions |= is_only_timed(index);
     }
+    if (groups.size() == 1 && !has_assumptions) return;
+    // The first choices come last. If they win, their build is still there for the full trial.
+    for (auto group = groups.rbegin(); group != groups.rend(); ++group) try_all(*group, Scrutiny::glance);
   }
 
-  Selection next_group() {
+  double saving_of(const Selection& group) const {
+    double saving = 0;
+    for (const std::size_t index : group) saving += savings_[index];
+    return saving;
+  }
+
+  Selection greedy_group(const Selection& order) const {
     Selection group;
-    Labels taken;
-    for (std::size_t i = 0; i < attempts_.size(); ++i) {
-      Verdict& verdict = attempts_[i].verdict;
-      if (is_open(attempts_[i]) && is_superseded(i)) verdict = Verdict::superseded;
-      if (verdict != Verdict::pending) continue;
-      Labels reach = attempts_[i].reach();
-      if (!have_one_in_common(reach, taken) &&
-          std::ranges::none_of(group, [&](std::size_t other) { return experiments_.clash(i, other); }))
-        group.push_back(i);
-      taken.merge(reach);
+    for (const std::size_t index : order) {
+      if (fits(index, group)) group.push_back(index);
     }
+    std::ranges::sort(group);
     return group;
+  }
+
+  Selection best_group() const {
+    Selection order = pending_in(attempts_);
+    std::erase_if(order,
+                  [&](std::size_t index) { return is_only_timed(index) || !fits(index, found_.kept); });
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return savings_[index]; });
+    Selection best = greedy_group(order);
+    // An edit that serves two kernels may save less than an edit for each.
+    for (const std::size_t doubted : Selection(best)) {
+      Selection without = order;
+      std::erase(without, doubted);
+      if (saving_of(greedy_group(without)) <= saving_of(best)) continue;
+      order = without;
+      best = greedy_group(order);
+    }
+    return best;
+  }
+
+  // For what was never tried in full.
+  void settle(std::size_t index) {
+    Attempt& attempt = attempts_[index];
+    if (attempt.verdict != Verdict::pending) return;
+    Selection winners = found_.kept;
+    std::erase_if(winners, [&](std::size_t other) { return !are_rivals(index, other); });
+    const bool would_win = savings_[index] > saving_of(winners) + attempt.run_noise;
+    attempt.verdict = is_only_timed(index) && would_win ? Verdict::assumed : Verdict::superseded;
+  }
+
+  void try_all(const Selection& group, Scrutiny scrutiny) {
+    for (queue_ = {group}; !queue_.empty(); queue_.pop_front()) try_group(queue_.front(), scrutiny);
   }
 
   void split(const Selection& group) {
@@ -93,9 +119,22 @@ class Search {
     queue_.emplace_back(middle, group.end());
   }
 
+  // An edit answers for the kernels that it adds, and if it is tried alone, for all that change.
+  void widen_reach(std::size_t index, const MeasuredBuild& after, bool is_alone) {
+    const MeasuredBuild& before = found_.measured;
+    const double run_noise = cost_change(before, after, before.kernels()).noise;
+    for (const KernelResult& kernel : after.run.kernels) {
+      const bool is_new = before.kernel(kernel.label) == nullptr;
+      const CostChange change = cost_change(before, after, {kernel.label});
+      const bool has_changed = std::abs(change.after - change.before) > run_noise;
+      if (is_new ? is_alone || experiments_.introduces(index, kernel) : is_alone && has_changed)
+        attempts_[index].bystanders.insert(kernel.label);
+    }
+  }
+
   // Whether kernels that no edit of the group was meant for have changed, so that nobody knows whom to blame.
   bool has_side_effects(const Selection& group, const MeasuredBuild& after) const {
-    Labels others = found_.measured.kernels();
+    Labels others = kernels_of_both(found_.measured, after);
     const double run_noise = cost_change(found_.measured, after, others).noise;
     for (const std::size_t index : group) {
       for (const std::string& label : attempts_[index].reach()) others.erase(label);
@@ -104,11 +143,17 @@ class Search {
     return std::abs(change.after - change.before) > (after.is_predicted ? 0 : run_noise);
   }
 
-  void note_figures(Attempt& attempt, const MeasuredBuild& after) const {
-    const MeasuredBuild& before = found_.measured;
-    const auto earlier = efficiency_for(attempt, before), later = efficiency_for(attempt, after);
-    if (earlier && later) attempt.efficiency = {*earlier, *later};
-    attempt.cost = cost_change(before, after, attempt.reach());
+  // The model keeps its grid, in which other threads do another amount of work.
+  void scale_to_same_work(const Attempt& attempt, MeasuredBuild& after) const {
+    if (!after.is_predicted || !behaviour_of(attempt.advice.fix).thread_factor) return;
+    const auto earlier = efficiency_for(attempt, found_.measured), later = efficiency_for(attempt, after);
+    for (const std::string& label : attempt.kernels) {
+      if (earlier && later) {
+        after.costs.front()[label] = found_.measured.costs.front().at(label) * *earlier / *later;
+      } else {
+        after.costs.front().erase(label);
+      }
+    }
   }
 
   void note_slowed_kernel(Attempt& attempt, const MeasuredBuild& after, const Labels& kernels) const {
@@ -121,56 +166,85 @@ class Search {
     }
   }
 
-  Verdict judge(Attempt& attempt, const MeasuredBuild& after, bool is_alone) const {
+  // Returns `pending` if it pays.
+  Verdict weigh(std::size_t index, const MeasuredBuild& after, bool is_alone) {
+    Attempt& attempt = attempts_[index];
     const MeasuredBuild& before = found_.measured;
-    const Labels answerable = is_alone ? before.kernels() : attempt.reach();
+    const Labels all = kernels_of_both(before, after), answerable = is_alone ? all : attempt.reach();
     const auto is_lost = [&](const std::string& label) { return lost_sight_of(label, before, after); };
     if (const auto lost = std::ranges::find_if(answerable, is_lost); lost != answerable.end())
       return blame_unknown(attempt, *lost, after);
-    note_figures(attempt, after);
+    const auto earlier = efficiency_for(attempt, before), later = efficiency_for(attempt, after);
+    if (earlier && later) attempt.efficiency = {*earlier, *later};
+    attempt.cost = cost_change(before, after, attempt.reach());
     CostChange change = cost_change(before, after, answerable);
     // The model knows no launch counts, so the size of other kernels says nothing of this one's worth.
-    change.noise =
-        after.is_predicted ? attempt.cost->noise : cost_change(before, after, before.kernels()).noise;
+    change.noise = after.is_predicted ? attempt.cost->noise : cost_change(before, after, all).noise;
     attempt.run_noise = change.noise;
+    savings_[index] = change.before - change.after;
     if (is_alone) attempt.run_cost = change;
     if (change.rose()) note_slowed_kernel(attempt, after, answerable);
-    return change.fell() ? Verdict::kept : change.rose() ? Verdict::slower : Verdict::no_faster;
+    return change.fell() ? Verdict::pending : change.rose() ? Verdict::slower : Verdict::no_faster;
   }
 
-  void try_group(const Selection& group) {
-    TriedBuild trial = experiments_.run(found_.kept, group);
-    const bool failed = trial.failure != Verdict::pending;
-    if (group.size() > 1 && (failed || has_side_effects(group, trial.measured))) return split(group);
-    if (failed) {
-      attempts_[group.front()].verdict = trial.failure;
-      attempts_[group.front()].reason = trial.reason;
-      return;
-    }
+  void keep_if_confirmed(const Selection& group, MeasuredBuild measured) {
     Selection winners;
     for (const std::size_t index : group) {
-      attempts_[index].verdict = judge(attempts_[index], trial.measured, group.size() == 1);
-      if (attempts_[index].verdict == Verdict::kept) winners.push_back(index);
+      Attempt& attempt = attempts_[index];
+      if (attempt.verdict != Verdict::pending) continue;
+      attempt.evidence = experiments_.evidence_for(attempt, measured.comparison);
+      if (attempt.needs_comparison() && attempt.evidence < VerifiedBy::output) {
+        attempt.verdict = Verdict::unconfirmed;
+      } else {
+        winners.push_back(index);
+      }
     }
     if (winners == group) {
+      for (const std::size_t index : group) attempts_[index].verdict = Verdict::kept;
       found_.kept.insert(found_.kept.end(), group.begin(), group.end());
-      discount_second_choices(trial.measured);
-      found_.measured = std::move(trial.measured);
+      found_.measured = std::move(measured);
     } else if (!winners.empty()) {
       queue_.push_back(winners);
     }
   }
 
+  void try_group(const Selection& group, Scrutiny scrutiny) {
+    TriedBuild trial = experiments_.run(found_.kept, group, scrutiny);
+    const bool is_alone = group.size() == 1;
+    if (trial.failure != Verdict::pending) {
+      if (!is_alone) return split(group);
+      attempts_[group.front()].verdict = trial.failure;
+      attempts_[group.front()].reason = trial.reason;
+      return;
+    }
+    for (const std::size_t index : group) {
+      scale_to_same_work(attempts_[index], trial.measured);
+      widen_reach(index, trial.measured, is_alone);
+    }
+    if (!is_alone && has_side_effects(group, trial.measured)) return split(group);
+    for (const std::size_t index : group) attempts_[index].verdict = weigh(index, trial.measured, is_alone);
+    if (scrutiny == Scrutiny::full) keep_if_confirmed(group, std::move(trial.measured));
+  }
+
   std::vector<Attempt>& attempts_;
   const Experiments& experiments_;
   Found found_;
+  std::vector<double> savings_;  // of each attempt, when it was last measured
   std::deque<Selection> queue_;
 };
 
 }  // namespace
 
-Found search(std::vector<Attempt>& attempts, const MeasuredBuild& unedited, const Experiments& experiments) {
-  return Search(attempts, unedited, experiments).run();
+Selection pending_in(const std::vector<Attempt>& attempts) {
+  Selection indices;
+  for (std::size_t i = 0; i < attempts.size(); ++i) {
+    if (attempts[i].verdict == Verdict::pending) indices.push_back(i);
+  }
+  return indices;
+}
+
+Found search(std::vector<Attempt>& attempts, const MeasuredBuild& start, const Experiments& experiments) {
+  return Search(attempts, start, experiments).run();
 }
 
 }  // namespace coalesce

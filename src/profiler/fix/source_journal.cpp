@@ -90,14 +90,15 @@ SourceJournal::~SourceJournal() {
   rmdir(folder_.c_str());
 }
 
-void SourceJournal::enrol(const std::string& file, const std::set<std::string>& includers) {
+bool SourceJournal::enrol(const std::string& file, const std::set<std::string>& includers) {
   const auto [place, is_new] = files_.try_emplace(file);
   File& known = place->second;
   if (is_new) {
     known.entry = folder_ / std::to_string(files_.size());
-    known.current = known.original = read_bytes(file);
+    known.current = known.kept = known.original = read_bytes(file);
   }
   known.includers.insert(includers.begin(), includers.end());
+  return is_new;
 }
 
 // All of the entry each time, because `git clean` in the build removes the folder.
@@ -114,11 +115,27 @@ void SourceJournal::save(const std::string& name, const File& file, const std::s
 }
 
 std::map<std::string, std::string> SourceJournal::texts_after(const common::TextEdits& edits) const {
-  return common::edited_texts(edits, [&](const std::string& file) { return original(file); });
+  auto texts = common::edited_texts(edits, [&](const std::string& file) { return kept_text(file); });
+  for (const auto& [name, file] : files_) texts.try_emplace(name, file.kept);
+  return texts;
 }
 
-bool SourceJournal::write(const common::TextEdits& edits) {
-  const std::map<std::string, std::string> texts = texts_after(edits);
+std::vector<std::string> SourceJournal::files_with_kept_edits() const {
+  std::vector<std::string> names;
+  for (const auto& [name, file] : files_) {
+    if (file.kept != file.original) names.push_back(name);
+  }
+  return names;
+}
+
+void SourceJournal::keep(const common::TextEdits& edits) {
+  for (auto& [name, text] : texts_after(edits)) files_.at(name).kept = std::move(text);
+}
+
+bool SourceJournal::write(const common::TextEdits& edits) { return write_texts(texts_after(edits)); }
+bool SourceJournal::write_originals() { return write_texts({}); }
+
+bool SourceJournal::write_texts(const std::map<std::string, std::string>& texts) {
   for (const auto& [name, file] : files_) {
     if (!fs::exists(name) || read_bytes(name) != file.current)
       throw FixStopped(name + " was changed meanwhile, so the measurements no longer hold");

@@ -27,13 +27,18 @@ class SourceJournal {
   SourceJournal& operator=(const SourceJournal&) = delete;
 
   // `includers` are touched whenever it changes, for builds that do not track headers.
-  void enrol(const std::string& file, const std::set<std::string>& includers);
+  // Returns whether the file is new to the journal.
+  bool enrol(const std::string& file, const std::set<std::string>& includers);
   const std::string& original(const std::string& file) const { return files_.at(file).original; }
-  std::map<std::string, std::string> texts_after(const common::TextEdits& edits) const;
+  // With the edits that have been kept. Later edits are of this text.
+  const std::string& kept_text(const std::string& file) const { return files_.at(file).kept; }
+  std::vector<std::string> files_with_kept_edits() const;
+  void keep(const common::TextEdits& edits);
 
-  // Enrolled files that have no edit get their original text. Returns whether any file changed. Throws
+  // Enrolled files that have no edit get their kept text. Returns whether any file changed. Throws
   // FixStopped, before writing, if somebody else has changed one.
   bool write(const common::TextEdits& edits);
+  bool write_originals();
 
   struct Restored {
     std::vector<std::string> files;
@@ -49,10 +54,13 @@ class SourceJournal {
   struct File {
     std::filesystem::path entry;
     std::string original;
+    std::string kept;
     std::string current;
     std::set<std::string> includers;
   };
 
+  std::map<std::string, std::string> texts_after(const common::TextEdits& edits) const;
+  bool write_texts(const std::map<std::string, std::string>& texts);  // the others get their originals
   void save(const std::string& name, const File& file, const std::string& text);
 
   std::filesystem::path folder_;

@@ -48,7 +48,7 @@ void stop_if_interrupted(std::optional<int> ending) {
   if (ending) throw FixStopped("interrupted", *ending > killed_by ? *ending : killed_by + SIGINT);
 }
 
-CapturedStreams::CapturedStreams()
+CapturedStreams::CapturedStreams(Errors errors)
     : output_(std::tmpfile(), std::fclose),
       errors_(std::tmpfile(), std::fclose),
       input_position_(isatty(STDIN_FILENO) != 0 ? -1 : lseek(STDIN_FILENO, 0, SEEK_CUR)) {
@@ -59,7 +59,7 @@ CapturedStreams::CapturedStreams()
   if (input_position_ < 0)
     dup2(common::Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC)).get(), STDIN_FILENO);
   dup2(fileno(output_.get()), STDOUT_FILENO);
-  dup2(fileno(errors_.get()), STDERR_FILENO);
+  if (errors == Errors::captured) dup2(fileno(errors_.get()), STDERR_FILENO);
 }
 
 CapturedStreams::~CapturedStreams() {
@@ -93,9 +93,9 @@ Orphans::~Orphans() {
 }
 
 StepResult run_step(const std::vector<std::string>& command, const common::Environment& added,
-                    std::optional<double> most_seconds) {
+                    std::optional<double> most_seconds, Errors errors) {
   stop_if_interrupted();
-  const CapturedStreams streams;
+  const CapturedStreams streams(errors);
   const double start = monotonic_seconds();
   Orphans orphans;
   ChildProcess child(command, added);

@@ -31,10 +31,12 @@ void defer_interruptions();
 // place.
 void stop_if_interrupted(std::optional<int> ending = std::nullopt);
 
+enum class Errors { captured, shown };
+
 // While it lives, our children write to it. Each gets the same input: ours if that is a file, or else none.
 class CapturedStreams {
  public:
-  CapturedStreams();
+  explicit CapturedStreams(Errors errors = Errors::captured);
   ~CapturedStreams();
   CapturedStreams(const CapturedStreams&) = delete;
   CapturedStreams& operator=(const CapturedStreams&) = delete;
@@ -76,7 +78,7 @@ struct StepResult {
 
 // Throws StartError or FixStopped.
 StepResult run_step(const std::vector<std::string>& command, const common::Environment& added = {},
-                    std::optional<double> most_seconds = std::nullopt);
+                    std::optional<double> most_seconds = std::nullopt, Errors errors = Errors::captured);
 
 inline std::vector<std::string> through_shell(const std::string& line) { return {"/bin/sh", "-c", line}; }
 

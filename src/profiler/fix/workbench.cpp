@@ -1,7 +1,5 @@
 #include "fix/workbench.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace coalesce {
@@ -25,32 +23,25 @@ bool is_same_traffic(const RunResult& first, const RunResult& second) {
 
 constexpr const char* failed_unedited = "the program failed before any edit";
 
-std::string variable_with(const char* name, const char* added) {
-  const char* value = std::getenv(name);
-  return fmt::format("{} {}", value != nullptr ? value : "", added);
-}
-
 }  // namespace
 
-Workbench::Workbench(const FixOptions& options, RunOptions run) : options_(options), run_(std::move(run)) {
+Workbench::Workbench(const FixOptions& options, RunOptions run)
+    : build(options.build), options_(options), run_(std::move(run)) {
   // The model counts sectors only in a known grid. Builds are only compared, so any will do. The user's wins.
   run_.model.grids.insert(run_.model.grids.begin(), "1024");
 }
 
-StepResult Workbench::build(const common::Environment& added) {
-  ++builds_;
-  StepResult result = run_step(through_shell(options_.build), added);
-  is_stale_ = result.status != 0;
+StepResult Workbench::build_with(UserBuild::Flags flags) {
+  const auto earlier = build_time_of(run_.command.front());
+  is_stale_ = true;
+  StepResult result = build.run(flags);
+  is_stale_ = result.status != 0 || flags == UserBuild::Flags::without_contraction;
+  was_program_made_ = !earlier || earlier != build_time_of(run_.command.front());
   return result;
 }
 
-std::string Workbench::first_build(bool show_commands) {
-  common::Environment added;
-  if (show_commands) added = {{"MAKEFLAGS", variable_with("MAKEFLAGS", "-B -w")}, {"LC_MESSAGES", "C"}};
-  const StepResult result = build(added);
-  is_stale_ = false;
-  require_success(result, "the build failed before any edit");
-  return result.text();
+void Workbench::first_build() {
+  require_success(build.run(UserBuild::Flags::for_profiling), "the build failed before any edit");
 }
 
 MeasuredBuild Workbench::first_profile() {
@@ -59,7 +50,6 @@ MeasuredBuild Workbench::first_profile() {
   MeasuredBuild measured;
   measured.take_profile(first_profiled_.recording);
   is_predicted_ = measured.is_predicted;
-  unedited_ = measured.run;
   return measured;
 }
 
@@ -79,70 +69,74 @@ void Workbench::learn_results(MeasuredBuild& unedited) {
   check_seconds_ = std::max(checked.seconds, reference_ ? reference_->usual_seconds() : 0);
 }
 
-// A compiler cache does not know that the flags have changed.
 RunMemory Workbench::memory_without_contraction() {
-  const StepResult built = build(
-      {{"NVCC_APPEND_FLAGS", variable_with("NVCC_APPEND_FLAGS", "-fmad=false")}, {"CCACHE_DISABLE", "1"}});
-  is_stale_ = true;
-  return built.status == 0 ? reference_.value().watch(run_).memory : RunMemory();
+  const bool is_built = build_with(UserBuild::Flags::without_contraction).status == 0;
+  return is_built ? reference_.value().watch(run_).memory : RunMemory();
 }
 
 // nvcc chooses anew which multiplications and additions to fuse, even after an edit that changes no
 // arithmetic. Without fusing, such an edit must leave every bit as it was.
-bool Workbench::differs_only_by_contraction(const KnownEdit& edit,
-                                            const std::function<void(bool)>& put_edits) {
-  RunMemory unedited;
-  put_edits(false);
-  try {
-    unedited = memory_without_contraction();
-  } catch (const std::exception&) {
-    // The sources must change once more, or the last build would keep these objects.
-    put_edits(true);
-    throw;
+bool Workbench::differs_only_by_contraction(const Trial& trial) {
+  if (!uncontracted_) {
+    trial.put_edits(false);
+    uncontracted_.emplace(reference_.value().as_expected(memory_without_contraction()));
+    trial.put_edits(true);
   }
-  put_edits(true);
-  const RunMemory edited = memory_without_contraction();
-  put_edits(false);
-  put_edits(true);
-  return reference_.value().are_identical(std::move(unedited), edited, edit);
+  Comparison found;
+  uncontracted_->compare(memory_without_contraction(), trial.edit, found);
+  return found.memory.count > 0 && found.why_no_memory.empty() && found.difference.empty() &&
+         found.rounding.empty();
 }
 
-TriedBuild Workbench::try_sources(const KnownEdit& edit, const std::function<void(bool)>& put_edits) {
-  using Verdict = Attempt::Verdict;
-  const auto earlier_build = build_time_of(run_.command.front());
-  if (const StepResult built = build(); built.status != 0)
-    return {Verdict::build_failed, telling_line(built.text())};
-  TriedBuild trial;
-  Comparison& comparison = trial.measured.comparison;
-  if (reference_) reference_->judge(run_, edit, trial.measured);
-  if (!comparison.difference.empty()) return {Verdict::results_differ, comparison.difference};
-  if (reference_) run_counts_.insert(trial.measured.costs.size());
-  if (options_.check) {
-    const StepResult checked = check(patience_for(check_seconds_));
-    if (checked.status != 0) return {Verdict::results_differ, how_it_failed("--check", checked)};
-    comparison = {.evidence = VerifiedBy::check};
+// Returns how the results differ.
+std::string Workbench::scrutinise(const KnownEdit& edit, MeasuredBuild& measured) {
+  if (reference_) {
+    reference_->judge(run_, edit, measured);
+    if (!measured.comparison.difference.empty()) return measured.comparison.difference;
+    run_counts_.insert(measured.costs.size());
   }
+  if (!options_.check) return "";
+  const StepResult checked = check(patience_for(check_seconds_));
+  measured.comparison = {.evidence = VerifiedBy::check};
+  return checked.status != 0 ? how_it_failed("--check", checked) : "";
+}
+
+TriedBuild Workbench::try_sources(const Trial& trial) {
+  using Verdict = Attempt::Verdict;
+  if (is_stale_) {
+    const StepResult built = build_with(UserBuild::Flags::for_profiling);
+    if (built.status != 0) return {Verdict::build_failed, telling_line(built.text())};
+  }
+  MeasuredBuild measured{.namesakes = std::make_shared<RunResult>(trial.start.run),
+                         .keeps_launches = trial.edit.keeps_launches};
+  const bool is_glance = trial.scrutiny == Scrutiny::glance;
+  std::string difference = !is_glance   ? scrutinise(trial.edit, measured)
+                           : reference_ ? reference_->glance_at(run_, measured)
+                                        : "";
+  if (!difference.empty()) return {Verdict::results_differ, std::move(difference)};
+  if (is_glance && reference_ && was_program_made_) return {.measured = std::move(measured)};
+
   ObservedRun profiled = profiled_run(run_);
-  if (const std::string fault = fault_in(profiled, unedited_.failures); !fault.empty())
+  if (const std::string fault = fault_in(profiled, first_profiled_.recording.failures); !fault.empty())
     return {Verdict::results_differ, "when profiled, " + fault};
-  trial.measured.take_profile(std::move(profiled.recording));
+  measured.take_profile(std::move(profiled.recording));
   // The kernels may lie in a library, so an untouched program proves nothing by itself.
-  if (earlier_build && earlier_build == build_time_of(run_.command.front()) &&
-      is_same_traffic(unedited_, trial.measured.run))
+  if (!was_program_made_ && is_same_traffic(trial.start.run, measured.run))
     return {Verdict::not_rebuilt, run_.command.front()};
-  if (!comparison.rounding.empty() && !differs_only_by_contraction(edit, put_edits))
-    return {Verdict::results_differ, comparison.rounding + ", and fused multiply-adds do not explain it"};
-  return trial;
+  if (const std::string& rounding = measured.comparison.rounding;
+      !rounding.empty() && !differs_only_by_contraction(trial))
+    return {Verdict::results_differ, rounding + ", and fused multiply-adds do not explain it"};
+  return {.measured = std::move(measured)};
 }
 
 void Workbench::rebuild() {
-  const StepResult built = build();
+  const StepResult built = build_with(UserBuild::Flags::users_own);
   if (built.status != 0) throw FixStopped("the last build failed: " + telling_line(built.text()));
 }
 
 void Workbench::describe(FixOutcome& outcome) const {
   outcome.is_predicted = is_predicted_;
-  outcome.builds = builds_;
+  outcome.builds = build.count() + (is_stale() ? 1U : 0U);
   outcome.runs = run_counts_;
 }
 

@@ -42,6 +42,7 @@ std::string memory_text(const Comparison& comparison) {
   }
   if (comparison.is_thinned)
     text += "Of its many copies, waits and frees, only the earlier ones are compared. ";
+  if (comparison.is_reordered) text += "That bound is allowed because an edit reorders arithmetic. ";
   if (!comparison.rounding.empty())
     text += "The arithmetic is rounded differently: " + comparison.rounding + ". ";
   if (memory.unrepeatable > 0) {

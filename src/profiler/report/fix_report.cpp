@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <nlohmann/json.hpp>
 
 #include "report/comparison_report.hpp"
@@ -18,9 +19,10 @@ namespace {
 
 using AttemptVerdict = Attempt::Verdict;
 
-constexpr std::array attempt_verdict_names{"pending", "kept",           "no-faster",    "slower",
-                                           "untimed", "results-differ", "build-failed", "not-rebuilt",
-                                           "refused", "too-small",      "superseded",   "by-hand"};
+constexpr std::array attempt_verdict_names{
+    "pending",        "kept",         "assumed",     "unconfirmed", "no-faster", "slower",     "untimed",
+    "results-differ", "build-failed", "not-rebuilt", "refused",     "too-small", "superseded", "by-hand"};
+static_assert(attempt_verdict_names.size() == static_cast<std::size_t>(AttemptVerdict::by_hand) + 1);
 
 std::string signed_share(const BeforeAndAfter& change) {
   return fmt::format("{:+.0f}%", 100 * (change.after / change.before - 1));
@@ -68,9 +70,29 @@ VerifiedBy weakest_evidence(const FixOutcome& outcome) {
   return weakest.value_or(VerifiedBy::none);
 }
 
+// The one line that lets the build find aligned/.
+std::string include_advice(const FixOutcome& outcome) {
+  const std::string& folder = outcome.headers;
+  if (folder.empty()) return "";
+  const auto [where, line] =
+      outcome.build_tool == BuildTool::cmake
+          ? std::pair("CMakeLists.txt, before its targets", "include_directories(\"" + folder + "\")")
+      : outcome.build_tool == BuildTool::make
+          ? std::pair("the Makefile", "export CPATH := " + folder + ":$(CPATH)")
+          : std::pair("the build's commands", "export CPATH=" + for_the_shell(folder) + ":$CPATH");
+  return wrapped("", fmt::format("The edits use aligned's headers. Add this line to {}:", where)) + "  " +
+         line + "\n\n";
+}
+
+// Its struct or variable, or else its kernel.
+std::string short_name(const Attempt& attempt) {
+  const std::string name = common::name_in(attempt.advice.fix);
+  return name.empty() && !attempt.kernels.empty() ? *attempt.kernels.begin() : name;
+}
+
 class FixTeller {
  public:
-  explicit FixTeller(const FixOutcome& outcome) : outcome_(outcome) {}
+  FixTeller(const FixOutcome& outcome, bool lists_all) : outcome_(outcome), lists_all_(lists_all) {}
 
   std::string figures() const {
     std::vector<std::vector<std::string>> rows{
@@ -79,8 +101,7 @@ class FixTeller {
     std::size_t number = 0;
     for (const Attempt* attempt : in_order()) {
       ++number;
-      if (attempt->cost)
-        rows.push_back(row(*attempt, fmt::format("{} {}", number, subject_of(attempt->advice.fix))));
+      if (attempt->cost) rows.push_back(row(*attempt, fmt::format("{} {}", number, short_name(*attempt))));
     }
     if (rows.size() == 1) return "";
     if (outcome_.total && !outcome_.is_predicted) rows.push_back(total_row(*outcome_.total));
@@ -118,9 +139,9 @@ class FixTeller {
         std::ranges::any_of(outcome_.attempts, [](const Attempt& each) { return each.cost.has_value(); });
     std::string text = outcome_.is_predicted ? "The program was not run. " : "";
     if (kept == 0) {
-      text += outcome_.attempts.empty() ? "The profile shows no fix that would pay"
-              : tried                   ? "No edit paid"
-                                        : "No edit was kept";
+      text += !tried && in_order().empty() ? "The profile shows no fix that would pay"
+              : tried                      ? "No edit paid"
+                                           : "No edit was kept";
       return wrapped("", text + (outcome_.left_edited.empty() ? ", and the sources are as they were."
                                                               : ". " + state_of_sources() + "."));
     }
@@ -156,14 +177,50 @@ class FixTeller {
            runs_text(outcome_.runs) + ".";
   }
 
-  // Kept edits first, then those that were tried, and then the advice. A second choice that was not tried is
-  // no news.
+  // The edit under which the report gives this one's time: the one that beat it, or the best that failed.
+  const Attempt* leader_of(const Attempt& attempt) const {
+    const auto has_lost = [](const Attempt& each) {
+      return each.cost && each.verdict >= AttemptVerdict::no_faster && !each.has_failed();
+    };
+    if (!has_lost(attempt)) return nullptr;
+    const auto rank = [&](const Attempt& each) {
+      return std::pair(!has_lost(each), each.cost->before - each.cost->after);
+    };
+    const Attempt* leader = &attempt;
+    for (const Attempt& other : outcome_.attempts) {
+      const bool leads = other.verdict == AttemptVerdict::kept || has_lost(other);
+      // What was tried on top of a kept edit, in vain, belongs to that edit too.
+      const bool is_in_time =
+          other.round == attempt.round || (other.round < attempt.round && !has_lost(other));
+      if (!leads || !is_in_time || !have_one_in_common(other.reach(), attempt.kernels)) continue;
+      if (rank(other).first && rank(*leader).first ? other.round > leader->round
+                                                   : rank(other) > rank(*leader))
+        leader = &other;
+    }
+    return leader != &attempt ? leader : nullptr;
+  }
+
+  bool matters(const Attempt& attempt) const {
+    using Standing = Attempt::Standing;
+    if (attempt.cost || attempt.verdict < AttemptVerdict::refused) {
+      const bool is_idle_guess =
+          attempt.verdict == AttemptVerdict::untimed && attempt.standing == Standing::guessed;
+      return leader_of(attempt) == nullptr && !is_idle_guess;
+    }
+    if (attempt.verdict != AttemptVerdict::refused) return attempt.standing == Standing::advised;
+    const auto serves_it = [&](const Attempt& other) {
+      return other.verdict <= AttemptVerdict::unconfirmed &&
+             have_one_in_common(other.kernels, attempt.kernels);
+    };
+    return lists_all_ || attempt.standing == Standing::advised ||
+           (attempt.standing == Standing::offered && std::ranges::none_of(outcome_.attempts, serves_it));
+  }
+
+  // Kept edits first, then those that were tried, and then the advice.
   std::vector<const Attempt*> in_order() const {
     std::vector<const Attempt*> order;
     for (const Attempt& attempt : outcome_.attempts) {
-      const bool is_idle =
-          attempt.verdict == AttemptVerdict::superseded || attempt.verdict == AttemptVerdict::too_small;
-      if (!attempt.is_second_choice || !is_idle) order.push_back(&attempt);
+      if (matters(attempt)) order.push_back(&attempt);
     }
     std::ranges::stable_sort(order, {}, &Attempt::verdict);
     return order;
@@ -171,8 +228,24 @@ class FixTeller {
 
   std::string result_of(const Attempt& attempt) const {
     if (attempt.verdict == AttemptVerdict::kept) return "kept";
-    if (outcome_.is_predicted) return attempt.verdict == AttemptVerdict::slower ? "worse" : "no better";
-    return attempt.verdict == AttemptVerdict::slower ? "slower" : "no faster";
+    if (attempt.verdict == AttemptVerdict::assumed) return "--assume";
+    if (attempt.verdict == AttemptVerdict::slower) return outcome_.is_predicted ? "worse" : "slower";
+    if (attempt.verdict == AttemptVerdict::no_faster)
+      return outcome_.is_predicted ? "no better" : "no faster";
+    return "not kept";
+  }
+
+  std::string rivals_of(const Attempt& leader, bool are_on_top) const {
+    std::vector<std::string> rivals;
+    for (const Attempt& attempt : outcome_.attempts) {
+      if (leader_of(attempt) != &leader || (attempt.round > leader.round) != are_on_top) continue;
+      const CostChange& cost = attempt.cost.value();
+      rivals.push_back(fmt::format("{} ({})", edit_name(attempt),
+                                   outcome_.is_predicted ? signed_share(cost) : speed_up_of(cost)));
+    }
+    if (rivals.empty()) return "";
+    return fmt::format("Tried {}: {}.", are_on_top ? "on top of it" : "in its place",
+                       fmt::join(rivals, "; "));
   }
 
   std::vector<std::string> row(const Attempt& attempt, const std::string& name) const {
@@ -212,6 +285,15 @@ class FixTeller {
   std::string explanation(const Attempt& attempt) const {
     switch (attempt.verdict) {
       case AttemptVerdict::kept: return kept_text(attempt.evidence);
+      case AttemptVerdict::assumed:
+        return attempt.cost ? speed_up_of(*attempt.cost) + " as timed, but made only with --assume"
+                            : "made only with --assume";
+      case AttemptVerdict::unconfirmed:
+        return fmt::format(
+            "not kept: it {}, and the results could not be compared, because the program {}. --check can "
+            "stand in for that",
+            attempt.reorders_arithmetic ? "reorders arithmetic" : "is not proved",
+            outcome_.is_predicted ? "was not run" : "does not repeat or show them");
       case AttemptVerdict::slower: return why_slower(attempt);
       case AttemptVerdict::no_faster:
         if (outcome_.is_predicted) return "undone: the traffic does not fall";
@@ -224,39 +306,45 @@ class FixTeller {
       case AttemptVerdict::refused: return "not made: " + attempt.reason;
       case AttemptVerdict::too_small:
         return "not tried: its kernels take too little of the run for a gain to show";
-      case AttemptVerdict::superseded: return "not tried: another edit changes the same lines";
+      case AttemptVerdict::superseded: return "not kept: another edit changes the same code";
       case AttemptVerdict::pending:
       case AttemptVerdict::by_hand: break;
     }
     return "this one has to be made by hand";
   }
 
-  std::vector<std::string> what_is_left_out(const Attempt& attempt) const {
+  std::vector<std::string> remarks_on(const Attempt& attempt) const {
     const PartsLeftOut& parts = attempt.left_out;
     std::vector<std::string> sentences;
     if (attempt.verdict == AttemptVerdict::kept) sentences = parts.still_by_value;
     if (!parts.why_not_whole.empty())
       sentences.push_back("aligned::load and store are left out: " + parts.why_not_whole);
-    if (parts.lacks_headers) {
-      const std::string flag =
-          outcome_.headers.empty() ? "-I and the folder that holds aligned/" : "-I" + outcome_.headers;
-      sentences.push_back("Add " + flag +
-                          " to the compiler's flags, or link the CMake target aligned::aligned.");
-    }
+    if (parts.lacks_headers)
+      sentences.emplace_back(
+          "Install aligned's headers with coalesce-report, or add their folder to the build.");
+    if (attempt.verdict <= AttemptVerdict::unconfirmed && !attempt.assumptions.empty())
+      sentences.push_back(fmt::format("It assumes that {}.", fmt::join(attempt.assumptions, ", and that ")));
+    if (attempt.verdict <= AttemptVerdict::assumed && attempt.reorders_arithmetic)
+      sentences.emplace_back(
+          "It reorders floating-point arithmetic, so the last digits can change; --exact forbids that.");
+    for (const bool are_on_top : {false, true}) sentences.push_back(rivals_of(attempt, are_on_top));
+    std::erase(sentences, "");
     return sentences;
   }
 
   std::string entry(const Attempt& attempt, std::size_t number) const {
-    const Fix& fix = attempt.advice.fix;
     const std::string lead = fmt::format("{}. ", number), indent(lead.size(), ' ');
-    const std::string place = place_of(fix);
+    const std::string place = place_of(attempt.advice.fix);
     const std::string name = attempt.verdict == AttemptVerdict::by_hand
                                  ? fmt::format("{}", fmt::join(attempt.kernels, ", "))
-                                 : edit_name(fix);
+                                 : edit_name(attempt);
     std::string text =
         wrapped(lead, name + (place.empty() ? "" : " (" + place + ")") + ": " + explanation(attempt));
-    for (const std::string& sentence : what_is_left_out(attempt)) text += wrapped(indent, sentence);
-    if (attempt.verdict != AttemptVerdict::by_hand && attempt.verdict != AttemptVerdict::refused) return text;
+    for (const std::string& sentence : remarks_on(attempt)) text += wrapped(indent, sentence);
+    const bool is_left_to_the_user = attempt.verdict == AttemptVerdict::by_hand ||
+                                     attempt.verdict == AttemptVerdict::refused ||
+                                     (attempt.verdict <= AttemptVerdict::unconfirmed && !attempt.cost);
+    if (!is_left_to_the_user || attempt.standing != Attempt::Standing::advised) return text;
     const FixWords advice = words(attempt.advice);
     const std::string gain =
         attempt.predicted_speed_up ? fmt::format(" (predicted: {:.1f}x)", *attempt.predicted_speed_up) : "";
@@ -267,6 +355,7 @@ class FixTeller {
   }
 
   const FixOutcome& outcome_;
+  bool lists_all_;
 };
 
 template <class Change>
@@ -281,14 +370,14 @@ nlohmann::ordered_json number_or_null(const std::optional<double>& number) {
 
 }  // namespace
 
-std::string edit_name(const Fix& fix) {
-  const std::string name = words_of(fix, {}).name;
-  return name.empty() ? subject_of(fix) : name;
+std::string edit_name(const Attempt& attempt) {
+  const std::string name = words_of(attempt.advice.fix, attempt.advice.places).name;
+  return name.empty() ? subject_of(attempt.advice.fix) : name;
 }
 
 std::string fix_text(const FixOutcome& outcome, const RunResult& run, const std::string& patch_file,
                      std::size_t top) {
-  const FixTeller teller(outcome);
+  const FixTeller teller(outcome, top == std::numeric_limits<std::size_t>::max());
   std::string text = wrapped("", "coalesce-report fix: " + run.command + ": " + provenance_text(run)) + "\n";
   for (const std::string& warning : warnings_of(run)) text += wrapped("warning: ", warning) + "\n";
   text += teller.figures() + teller.entries(top);
@@ -297,7 +386,7 @@ std::string fix_text(const FixOutcome& outcome, const RunResult& run, const std:
   if (outcome.attempts.empty()) {
     for (const std::string& note : notes_of(run)) text += wrapped("note: ", note) + "\n";
   }
-  return text + teller.comparison() + teller.conclusion(patch_file);
+  return text + teller.comparison() + include_advice(outcome) + teller.conclusion(patch_file);
 }
 
 std::string with_fix_member(const std::string& json_report, const FixOutcome& outcome) {
@@ -307,7 +396,11 @@ std::string with_fix_member(const std::string& json_report, const FixOutcome& ou
     const Fix& fix = attempt.advice.fix;
     edits.push_back({{"kind", common::kind_of(fix)},
                      {"subject", subject_of(fix)},
+                     {"name", edit_name(attempt)},
                      {"kernels", attempt.kernels},
+                     {"round", attempt.round + 1},
+                     {"assumptions", attempt.assumptions},
+                     {"reorders_arithmetic", attempt.reorders_arithmetic},
                      {"verdict", attempt_verdict_names.at(static_cast<std::size_t>(attempt.verdict))},
                      {"reason", attempt.reason},
                      {"verified_by", name_of(attempt.evidence)},
@@ -322,6 +415,7 @@ std::string with_fix_member(const std::string& json_report, const FixOutcome& ou
                    {"compared", comparison_json(outcome.comparison)},
                    {"seconds", change_as_json(outcome.total, !outcome.is_predicted)},
                    {"builds", outcome.builds},
+                   {"include_path", outcome.headers.empty() ? ordered_json() : ordered_json(outcome.headers)},
                    {"edits", edits}};
   return report.dump(1, ' ', false, ordered_json::error_handler_t::replace) + "\n";
 }

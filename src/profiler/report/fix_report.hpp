@@ -7,7 +7,7 @@
 // What `coalesce-report fix` tells.
 namespace coalesce {
 
-std::string edit_name(const Fix& fix);  // "alignas(16) on Particle"
+std::string edit_name(const Attempt& attempt);  // "alignas(16) on Particle"
 
 // `run` is of the unedited program, and `patch_file` is empty if the patch follows the text.
 std::string fix_text(const FixOutcome& outcome, const RunResult& run, const std::string& patch_file,

@@ -30,8 +30,9 @@ struct Comparison {
     return has_all && evidence < VerifiedBy::memory ? VerifiedBy::memory : evidence;
   }
 
-  std::string difference;                  // the first that was found; empty if the results are the same
-  std::string rounding;                    // the first that only different rounding explains
+  std::string difference;     // the first that was found; empty if the results are the same
+  std::string rounding;       // the first that only different rounding explains
+  bool is_reordered = false;  // values are rounded differently, after an edit that reorders arithmetic
   VerifiedBy evidence = VerifiedBy::none;  // for a kernel that is not among the verified ones
   std::set<std::string> verified_kernels;  // all that one of their launches changed was compared
   ComparedData memory, files;

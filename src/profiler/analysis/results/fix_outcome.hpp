@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -9,6 +10,10 @@
 namespace coalesce {
 
 using Labels = std::set<std::string>;  // of kernels
+
+inline bool have_one_in_common(const Labels& first, const Labels& second) {
+  return std::ranges::any_of(first, [&](const std::string& label) { return second.contains(label); });
+}
 
 struct BeforeAndAfter {
   double before = 0;
@@ -44,6 +49,8 @@ struct Attempt {
   enum class Verdict {
     pending,
     kept,
+    assumed,      // it would pay, but only --assume makes it
+    unconfirmed,  // it is not both proved and bit-exact, and its results could not be compared
     no_faster,
     slower,
     untimed,
@@ -52,9 +59,18 @@ struct Attempt {
     not_rebuilt,
     refused,
     too_small,   // its kernels take less of the run than could be measured
-    superseded,  // by a kept edit to the same code
+    superseded,  // by a faster edit to the same code
     by_hand,     // no rewriter makes this kind
   };
+
+  enum class Standing {
+    advised,  // by the profile's own report
+    offered,  // there, as a second choice or a minor edit
+    guessed,
+  };
+
+  bool needs_comparison() const { return reorders_arithmetic || !assumptions.empty(); }
+  bool has_failed() const { return verdict >= Verdict::untimed && verdict <= Verdict::not_rebuilt; }
 
   Labels reach() const {
     Labels labels = kernels;
@@ -65,7 +81,8 @@ struct Attempt {
   Advice advice;
   Labels kernels;     // that call for it
   Labels bystanders;  // others that it changes too
-  bool is_second_choice = false;
+  Standing standing = Standing::advised;
+  std::size_t round = 0;  // how many rounds of edits were kept before it
   Forecasts forecasts;
   std::optional<double> predicted_efficiency;
   std::optional<double> predicted_speed_up;
@@ -74,6 +91,8 @@ struct Attempt {
   std::string reason;                      // from the checker, the compiler or the program
   VerifiedBy evidence = VerifiedBy::none;  // that it leaves the results as they were, if it is kept
   PartsLeftOut left_out;
+  std::vector<std::string> assumptions;
+  bool reorders_arithmetic = false;
   std::optional<KernelResult> unknown_kernel;  // whose cost is missing, if it is untimed
 
   std::optional<BeforeAndAfter> efficiency;  // of its kernels
@@ -84,6 +103,8 @@ struct Attempt {
   BeforeAndAfter slowed_cost;
 };
 
+enum class BuildTool { other, make, cmake };
+
 // What `coalesce-report fix` did.
 struct FixOutcome {
   std::vector<Attempt> attempts;
@@ -93,7 +114,8 @@ struct FixOutcome {
   std::set<std::size_t> runs;  // how often the builds were timed
   std::size_t builds = 0;
   Comparison comparison;  // of the build with all kept edits
-  std::string headers;    // the folder that holds aligned/
+  std::string headers;    // the folder that holds aligned/, if the patch needs it and the build lacks it
+  BuildTool build_tool = BuildTool::other;
   std::string patch;
   std::string patch_root;  // empty for the current folder
   bool is_applied = false;

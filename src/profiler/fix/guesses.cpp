@@ -1,0 +1,109 @@
+#include "fix/guesses.hpp"
+
+#include <algorithm>
+
+namespace coalesce {
+namespace {
+
+// Of the kernel's sectors. Less is left to the edit that the analysis chooses.
+constexpr double notable_waste = 0.08;
+
+bool has_cause(const Finding& finding, std::initializer_list<std::string_view> causes) {
+  return std::ranges::count(causes, finding.cause) > 0;
+}
+
+bool only_loads(const Finding& finding) {
+  return std::ranges::all_of(finding.sites, [](const Site& site) {
+    return std::ranges::count(site.kinds, AccessKind::load) == std::ssize(site.kinds);
+  });
+}
+
+class Guesses {
+ public:
+  void add_for(const Finding& finding) {
+    const common::OnLines lines{common::accesses_of(finding.advice.fix)};
+    if (lines.accesses.empty() || !finding.advice.places.library.empty() ||
+        finding.advice.places.language != Language::cuda)
+      return;
+    finding_ = &finding;
+    if (has_cause(finding, {"narrow-access"})) add(common::MorePerThread{lines});
+    if (has_cause(finding, {"repeated-access"})) add(common::HoldInRegisters{lines});
+    if (has_cause(finding, {"atomic-contention"})) {
+      add(common::ReduceInWarp{{lines}});
+      add(common::ReduceInBlock{{lines}});
+    }
+    if (finding.waste_share < notable_waste) return;
+    if (has_cause(finding, {"strided", "scattered", "idle-lanes", "partial-struct"}))
+      add_other_threads(lines);
+    if (has_cause(finding, {"strided", "scattered", "idle-lanes", "misaligned-base"}))
+      add_other_blocks(lines);
+    if (has_cause(finding, {"strided", "partial-struct", "odd-size", "under-aligned", "split-access"}))
+      add_other_layouts(lines);
+    const auto* of_struct = common::part_of<common::OnStruct>(finding.advice.fix);
+    if (of_struct != nullptr && has_cause(finding, {"odd-size"})) add(common::WarpAccess{*of_struct});
+  }
+
+  std::vector<Advice> all;
+
+ private:
+  void add(Fix fix) {
+    if (common::as_mechanical(fix)) all.push_back({std::move(fix), finding_->advice.places});
+  }
+
+  // Such an edit is to the whole kernel, so it is asked for once, with all the lines that it might serve.
+  void add_once(Fix fix) {
+    const auto known =
+        std::ranges::find_if(all, [&](const Advice& each) { return each.fix.index() == fix.index(); });
+    if (known == all.end()) return add(std::move(fix));
+    common::absorb(known->fix, fix);
+  }
+
+  void add_other_threads(const common::OnLines& lines) {
+    const std::uint64_t step = step_bytes();
+    // Lanes that take neighbouring structs are already in the best order.
+    if (finding_->type && step > 0 && step <= finding_->type->size.value_or(0)) return;
+    const Call& call = finding_->call;
+    if (call.block.y > 1 || (call.grid && call.grid->y > 1))
+      add_once(common::SwapXAndY{{lines, call.block.x, call.block.y}});
+    add_once(common::FollowContiguous{lines});
+    add_once(common::WarpPerRow{lines});
+  }
+
+  void add_other_blocks(const common::OnLines& lines) {
+    const Dim3& block = finding_->call.block;
+    if (block.x % warp_size == 0 || std::exchange(has_blocks_, true)) return;
+    const bool is_flat = block.y == 1 && (!finding_->call.grid || finding_->call.grid->y == 1);
+    if (is_flat) return add(common::WidenBlock{{lines, 4 * warp_size, 1}});
+    add(common::WidenBlock{{lines, warp_size, 8}});
+    add(common::WidenBlock{{lines, 4 * warp_size, 2}});
+  }
+
+  void add_other_layouts(const common::OnLines& lines) {
+    if (const auto& type = finding_->type; type && type->size && type->definition) {
+      add(common::SplitFields{
+          {{lines, *type->size}, type->name, {type->definition->file, type->definition->line}}});
+      if (step_bytes() <= *type->size) return;
+    }
+    if (step_bytes() == 0) return;
+    const common::OnRows rows{{lines, step_bytes()}};
+    add(common::Interleave{rows});
+    if (only_loads(*finding_)) add(common::TransposedCopy{rows});
+  }
+
+  std::uint64_t step_bytes() const {
+    return static_cast<std::uint64_t>(std::abs(finding_->step_bytes.value_or(0)));
+  }
+
+  const Finding* finding_ = nullptr;
+  bool has_blocks_ = false;
+};
+
+}  // namespace
+
+std::vector<Advice> guesses_for(const KernelResult& kernel) {
+  Guesses guesses;
+  for (const Finding& finding : kernel.findings) guesses.add_for(finding);
+  return std::move(guesses.all);
+}
+
+}  // namespace coalesce
