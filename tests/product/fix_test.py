@@ -12,15 +12,15 @@ from support import INPUTS, REPORT, Finished, ProductTest, tool
 ORIGINAL = b"// caf\xe9\r\n" + (INPUTS / "fix" / "tile.cu").read_bytes().replace(b"\n", b"\r\n").rstrip()
 PADDED = ORIGINAL.replace(b"[32][32]", b"[32][32 + 1]")
 # The edit for the structs adds a line above the tile, which is padded in the next round.
-TWO_FAULTS = """struct Point { float x, y, z; };
+TWO_FAULTS = """struct Point { float x, y, z, u, v, w, mass; };
 
 __global__ void transpose(const Point* in, Point* out) {
   __shared__ float tile[32][32];
   int i = threadIdx.y * 32 + threadIdx.x;
   Point p = in[i];
-  tile[threadIdx.y][threadIdx.x] = p.x + p.y;
+  tile[threadIdx.y][threadIdx.x % 32] = p.x + p.y;
   __syncthreads();
-  p.z += tile[threadIdx.x][threadIdx.y];
+  p.z += tile[threadIdx.x][threadIdx.y % 32];
   out[i] = p;
 }
 """
