@@ -97,6 +97,10 @@ TEST_F(Framework, ATritonKernelGetsItsLineAndCause) {
 
 TEST_F(Framework, ANumbaKernelGetsItsNameAndAFixInWords) {
   NEED_PYTHON_MODULE("numba");
+  // Each release of Numba refuses a NumPy that is newer than itself.
+  if (const auto loaded = test_support::run("python3 -c 'import numba.cuda'"); loaded.status != 0)
+    GTEST_SKIP() << "Numba cannot be loaded: "
+                 << loaded.err.substr(loaded.err.rfind('\n', loaded.err.size() - 2) + 1);
   const Profiled run = run_undisturbed("numba_rows");
   const auto& kernel = run.report.at("kernels").at(0);
   EXPECT_THAT(kernel.at("name").get<std::string>(), testing::EndsWith("halve(Array<float, 2, C>)"));

@@ -46,6 +46,20 @@ class GpuResults : public testing::Test {
     ASSERT_EQ(built.status, 0) << built.err;
   }
 
+  // Many tests use these two, and Thrust makes them slow to build. The first test to come builds them for
+  // all.
+  void fetch_ordinary_programs() const {
+    const std::string source = shell_word(TESTS_DIR "/profiler/programs/ordinary_results.cu");
+    const std::string build = nvcc() + " " + source;
+    const std::string script = "test ordinary-new -nt " + source + " || { " + build + " -o ordinary-old & " +
+                               build +
+                               " -DEDITED -o ordinary-next && wait $! && mv ordinary-next ordinary-new; }";
+    const auto built =
+        run_here("(cd " + shell_word(PROGRAMS_DIR) + " && flock ordinary.lock sh -c " + shell_word(script) +
+                 ") && cp " + program("ordinary-old") + " old && cp " + program("ordinary-new") + " new");
+    ASSERT_EQ(built.status, 0) << built.err;
+  }
+
   test_support::Scratch folder;
 };
 
@@ -112,7 +126,7 @@ class GpuOrdinaryResults : public GpuResults, public testing::WithParamInterface
 
 TEST_P(GpuOrdinaryResults, AreTheSameUnlessOneValueIsWrong) {
   ALIGNED_NEED_GPU();
-  build_both(source_of("ordinary_results.cu"), source_of("ordinary_results.cu"));
+  fetch_ordinary_programs();
   const std::string programs = std::string("./old ") + GetParam() + " -- ./new " + GetParam();
   const Profiled right = report_of("compare --runs 3", programs);
   ASSERT_EQ(right.status, 0) << right.out << right.err;
@@ -131,7 +145,7 @@ INSTANTIATE_TEST_SUITE_P(, GpuOrdinaryResults,
 
 TEST_F(GpuResults, AProgramThatDoesNotRepeatIsNeitherRejectedNorConfirmed) {
   ALIGNED_NEED_GPU();
-  build_both(source_of("ordinary_results.cu"), source_of("ordinary_results.cu"));
+  fetch_ordinary_programs();
   const Profiled compared = report_of("compare", "./old seeded_by_clock -- ./new seeded_by_clock");
   ASSERT_EQ(compared.status, 0) << compared.out << compared.err;
   EXPECT_EQ(compared.report.at("verified_by"), "exit-status");
