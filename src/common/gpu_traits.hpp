@@ -57,6 +57,8 @@ struct GpuTraits {
   unsigned resident_blocks = 0;
   unsigned shared_kibibytes = 0;
 
+  double memory_transfers_per_second = 0;  // only where the driver misstates the memory clock
+
   MemoryTiming timing;
 
   // These differ between the GPUs of one architecture, so they are 0 unless a device was asked.

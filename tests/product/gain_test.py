@@ -104,6 +104,13 @@ class Words(unittest.TestCase):
             each["offset"] += 16 * 4000 * (each["kind"] == "store")
         self.assertLess(gain_of(recording, "warp-per-row")["speed_up"], 0.8 * short_loop)
 
+    def test_code_from_older_ptx_is_not_promised_a_newer_gpus_widest_access(self):
+        recording = recording_of("8 floats", "calibration")
+        recording["recording"]["devices"][0]["architecture"] = 120
+        for ptx, alignment in ((120, 32), (89, 16)):
+            kernel_of(recording)["profiles"][0]["launch"]["resources"]["ptx_architecture"] = ptx
+            self.assertIn(f"alignas({alignment})", shown(REPORT, recording)["findings"][0]["fix"]["summary"])
+
     def test_the_gpus_own_figures_are_used(self):
         recording = recording_of("sums of 4,096 long rows")
         speed_ups = []

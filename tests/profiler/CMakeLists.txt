@@ -32,6 +32,7 @@ add_library(old_driver MODULE scripted/old_driver.cpp)
 aligned_add_tests(scripted_tests
   SOURCES scripted/gpu.cpp scripted/launches_test.cpp scripted/graphs_test.cpp scripted/counters_test.cpp
           scripted/monitor_test.cpp scripted/register_saves_test.cpp scripted/results_test.cpp libraries_test.cpp
+          scripted/identity_test.cpp
   LIBRARIES coalesce_engines)
 target_compile_definitions(scripted_tests PRIVATE
   OLD_DRIVER="$<TARGET_FILE:old_driver>" CUPTI_FILE="$<TARGET_FILE:CUDA::cupti>"
@@ -70,6 +71,16 @@ add_test_program(blas-calls SOURCES programs/blas_calls.cu OPTIONS -g)
 target_link_libraries(profiled-blas-calls PRIVATE CUDA::cublas)
 add_test_program(child-launch SOURCES programs/child_launch.cu)
 set_target_properties(profiled-child-launch PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+add_test_program(callers SOURCES programs/callers.cu programs/callees.cu)
+set_target_properties(profiled-callers PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+add_test_program(like-launches SOURCES programs/like_launches.cu programs/namesake.cu OPTIONS -DSTRIDE=8)
+foreach(stride 1 8)
+  add_library(like-launches-${stride} MODULE programs/namesake.cu)
+  target_compile_definitions(like-launches-${stride} PRIVATE STRIDE=${stride})
+  set_target_properties(like-launches-${stride} PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/programs")
+  add_dependencies(profiled-like-launches like-launches-${stride})
+endforeach()
 
 aligned_add_tests(launcher_tests
   SOURCES binary_test.cpp launcher_test.cpp tutorial_test.cpp
@@ -77,7 +88,7 @@ aligned_add_tests(launcher_tests
 
 aligned_add_tests(profiler_gpu_tests GPU
   SOURCES gpu_engines_test.cpp gpu_failures_test.cpp gpu_frameworks_test.cpp gpu_hazards_test.cpp
-          gpu_results_test.cpp gpu_tutorial_test.cpp
+          gpu_like_launches_test.cpp gpu_results_test.cpp gpu_tutorial_test.cpp
   LIBRARIES profiler_test_paths nlohmann_json::nlohmann_json)
 
 

@@ -38,8 +38,12 @@ TEST(Libraries, SeparatePassesNeedNoReplayOnAnyChip) {
     EXPECT_THAT(sampled.names(),
                 testing::Contains(testing::StrEq("dram__bytes.sum")).Times(samples_dram ? 1 : 0))
         << chip;
+    EXPECT_THAT(sampled.names(), testing::Contains(testing::EndsWith("per_second"))) << chip;
+    EXPECT_THAT(sampled.names(),
+                testing::Contains(testing::EndsWith("_write.sum")).Times(samples_dram ? 1 : 0))
+        << chip;
     if (chip == "GH100" && samples_dram) {
-      EXPECT_EQ(sampled.names().size(), pm_metrics().size());
+      EXPECT_EQ(sampled.names().size(), pm_metrics().size() - 1);
     }
   }
 }

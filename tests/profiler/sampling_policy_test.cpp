@@ -2,6 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include <list>
+#include <set>
+
+#include "collect/policy/argument_kinds.hpp"
+
 namespace coalesce {
 namespace {
 
@@ -15,10 +20,16 @@ class Sampling : public testing::Test {
  protected:
   struct Shape {
     explicit Shape(std::uint32_t blocks) : tally{.grid = {blocks}, .block = {256}} {}
+    // Of the same grid, with other arguments.
+    explicit Shape(Shape* kin) : tally{.grid = kin->tally.grid, .block = {256}} {
+      history.family = &kin->family;
+    }
 
     ShapeTally tally;
-    ShapeHistory history{.tally = &tally};
+    FamilyHistory family;
+    ShapeHistory history{.tally = &tally, .family = &family};
     std::vector<std::uint64_t> sampled;  // ordinals among the kernel's launches
+    std::vector<std::uint64_t> checked;
     std::vector<std::uint64_t> followed_up;
     int timed = 0;
   };
@@ -37,11 +48,17 @@ class Sampling : public testing::Test {
       fake_now += seconds;
       const Plan plan = policy->plan(of, shape.history, ordinal);
       const bool is_timed = plan != Plan::leave && (plan != Plan::sample || can_repeat);
-      if (is_timed) policy->timed(of, shape.history, seconds, policy->timing_begins(shape.history));
+      const bool is_check = plan == Plan::sample && policy->would_be_check(of, shape.history);
+      if (plan == Plan::time)
+        policy->timed(of, shape.history, shape.tally.launches - 1, seconds,
+                      policy->timing_begins(shape.history));
       shape.timed += is_timed ? 1 : 0;
       if (plan != Plan::sample && plan != Plan::follow_up) continue;
-      (plan == Plan::sample ? shape.sampled : shape.followed_up).push_back(ordinal);
-      policy->sampled(of, shape.history, plan,
+      (is_check               ? shape.checked
+       : plan == Plan::sample ? shape.sampled
+                              : shape.followed_up)
+          .push_back(ordinal);
+      policy->sampled(of, shape.history, plan, is_check,
                       is_timed ? SampleResult{seconds} : SampleResult{0, FollowUp::next_launch}, sample_cost);
       fake_now += sample_cost;
     }
@@ -58,8 +75,72 @@ class Sampling : public testing::Test {
 TEST_F(Sampling, ASteadyKernelIsSampledOnceAndSeldomTimed) {
   launch(kernel, large, 5e-6, 100'000);
   EXPECT_THAT(large.sampled, ElementsAre(0));
-  EXPECT_THAT(large.timed, testing::AllOf(testing::Gt(100), testing::Lt(400)));
+  EXPECT_THAT(large.timed, testing::AllOf(testing::Gt(1000), testing::Lt(4000)));
   EXPECT_EQ(large.tally.groups().at(0).launches, 100'000);
+}
+
+TEST_F(Sampling, ASteadyKernelIsCheckedAsTheRunGoesOn) {
+  sample_cost = 2e-3;
+  launch(kernel, large, 5e-6, 5000);
+  EXPECT_THAT(large.checked, ElementsAre(7, 63, 511, 4095));
+  KernelHistory slow;
+  launch(slow, small, 0.1, 100);
+  EXPECT_THAT(small.checked, testing::Contains(testing::Gt(50)));
+}
+
+TEST_F(Sampling, ChecksKeepToTheirAllowance) {
+  sample_cost = 5e-3;
+  std::list<std::pair<KernelHistory, Shape>> kernels;
+  for (int i = 0; i < 20; ++i) kernels.emplace_back(KernelHistory{}, 4096);
+  for (int step = 0; step < 1000; ++step) {
+    for (auto& [history, shape] : kernels) launch(history, shape, 1e-4);
+  }
+  double cost = 0;
+  for (const auto& [history, shape] : kernels)
+    cost += sample_cost * static_cast<double>(shape.checked.size());
+  EXPECT_NEAR(cost, SamplingPolicy::free_check_seconds + SamplingPolicy::check_time_share * fake_now,
+              sample_cost);
+}
+
+TEST_F(Sampling, NewArgumentsAreSampledAtOnceAndLaterOnesWhenTheyProveCostly) {
+  launch(kernel, large, 3e-6);
+  std::list<Shape> others;
+  for (int i = 0; i < 6; ++i) launch(kernel, others.emplace_back(&large), 1e-5);
+  EXPECT_THAT(others.front().sampled, ElementsAre(1));
+  EXPECT_EQ(others.back().sampled.size() + others.back().checked.size(), 0);
+  launch(kernel, others.back(), 1e-5, 10);
+  EXPECT_EQ(others.back().sampled.size(), 1);
+}
+
+TEST_F(Sampling, ARareSlowLaunchIsTimedAndSampledWhenItsTurnComes) {
+  for (int round = 0; round < 50; ++round) {
+    launch(kernel, large, 3e-6, 99);
+    launch(kernel, large, 2e-3);
+  }
+  ASSERT_EQ(large.sampled.size(), 2);
+  EXPECT_EQ(large.sampled[1] % 100, 99);
+  EXPECT_NEAR(static_cast<double>(large.tally.groups().at(1).launches), 50, 25);
+}
+
+TEST(ArgumentKinds, AnAxisStandsApartBesideAStepThatDoesNot) {
+  ArgumentKinds kinds;
+  std::array<std::set<std::uint64_t>, 2> keys;
+  for (std::uint32_t step = 0; step < 1000; ++step) {
+    for (const std::uint32_t axis : {0, 1}) {
+      const ArgumentKind kind = kinds.kind_of(std::array{step, axis});
+      EXPECT_EQ(kind.is_mixed, step >= 4);
+      if (kind.is_mixed) keys.at(axis).insert(kind.key);
+    }
+  }
+  EXPECT_EQ(std::pair(keys[0].size(), keys[1].size()), std::pair(1UL, 1UL));
+  EXPECT_NE(keys[0], keys[1]);
+}
+
+TEST(ArgumentKinds, EachStrideOfATransformHasAKindThatLasts) {
+  ArgumentKinds kinds;
+  std::set<std::uint64_t> keys;
+  for (std::uint32_t pass = 0; pass < 60; ++pass) keys.insert(kinds.kind_of(std::array{1U << pass % 20}).key);
+  EXPECT_EQ(keys.size(), 20);
 }
 
 TEST_F(Sampling, TheShapeThatCarriesTheTimeIsSampledAfterAWarmUp) {

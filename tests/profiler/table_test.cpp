@@ -63,14 +63,21 @@ TEST(AccessTable, TheFootprintIsWithinAFewPercentAtAnySize) {
 std::vector<PmSample> samples_around_a_launch() {
   const auto sample = [](double cycles, double instructions, double bytes) {
     return PmSample{{"gr__cycles_active.avg", cycles},
+                    {"gr__cycles_elapsed.avg.per_second", 1e9},
                     {"sm__inst_executed_realtime.sum", instructions},
                     {"dram__bytes.sum", bytes}};
   };
   return {sample(9e9, 9e9, 9e9), sample(0, 0, 64), sample(4e5, 100, 3e8), sample(2e5, 50, 1e8)};
 }
 
+LaunchCounts counts_in(const std::vector<PmSample>& samples, const monitor::Stop& times, bool has_display) {
+  PmSeries series;
+  for (const PmSample& sample : samples) series.add(sample);
+  return series.counts_of_launch(times, {.clock_hz = 1e9, .peak_dram_bytes_per_second = 1e12}, has_display);
+}
+
 LaunchCounts counts_in(const std::vector<PmSample>& samples, double seconds) {
-  return counts_of_launch(samples, {seconds, seconds}, {.clock_hz = 1e9, .peak_dram_bytes_per_second = 1e12});
+  return counts_in(samples, {seconds, seconds}, false);
 }
 
 TEST(PmSamples, OnlyTheLaunchIsSummedAndAMissingMetricIsUnknown) {
@@ -80,11 +87,28 @@ TEST(PmSamples, OnlyTheLaunchIsSummedAndAMissingMetricIsUnknown) {
   EXPECT_FALSE(counts.l2_sectors);
 }
 
-TEST(PmSamples, WritesBeyondTheLaunchesOwnAreLeftOut) {
+TEST(PmSamples, WritesBeyondTheLaunchesOwnAreLeftOutUnderEitherName) {
+  for (const char* name : {"dram__bytes_write.sum", "dram__bytes_op_write.sum"}) {
+    std::vector<PmSample> samples = samples_around_a_launch();
+    for (PmSample& sample : samples) sample[name] = 2e7;
+    EXPECT_EQ(counts_in(samples, {6e-4, 6e-4, 1e7}, false).counts.value().dram_bytes, 3.7e8);
+  }
+}
+
+TEST(PmSamples, AClockAboveTheRatedOneIsNoOtherProcess) {
   std::vector<PmSample> samples = samples_around_a_launch();
-  for (PmSample& sample : samples) sample["dram__bytes_write.sum"] = 2e7;
-  const Device gpu{.clock_hz = 1e9, .peak_dram_bytes_per_second = 1e12};
-  EXPECT_EQ(counts_of_launch(samples, {6e-4, 6e-4, 1e7}, gpu).counts.value().dram_bytes, 3.7e8);
+  EXPECT_TRUE(counts_in(samples, 4.5e-4).saw_other_kernels);
+  samples[3]["gr__cycles_elapsed.avg.per_second"] = 1.35e9;
+  EXPECT_EQ(counts_in(samples, 4.5e-4).counts.value().clock_hz, 1.35e9);
+  for (PmSample& sample : samples) sample.erase("gr__cycles_elapsed.avg.per_second");
+  EXPECT_TRUE(counts_in(samples, 4.5e-4).counts);
+}
+
+TEST(PmSamples, WhatADisplayReadsIsTakenOff) {
+  std::vector<PmSample> samples = samples_around_a_launch();
+  for (PmSample& sample : samples) sample["dram__bytes.sum"] += 5e6;
+  EXPECT_NEAR(counts_in(samples, {6e-4, 6e-4}, true).counts.value().dram_bytes.value(), 4e8, 200);
+  EXPECT_FALSE(counts_in(samples, {6e-4, 6e-4}, false).counts);
 }
 
 TEST(PmSamples, AnotherProcessesWorkSpoilsTheCounts) {

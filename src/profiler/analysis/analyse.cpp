@@ -11,6 +11,7 @@
 #include "analysis/notes.hpp"
 #include "analysis/results/figures.hpp"
 #include "analysis/results/labels.hpp"
+#include "analysis/results/like_launches.hpp"
 #include "analysis/results/space_figures.hpp"
 #include "analysis/results/times.hpp"
 #include "analysis/source/read_source.hpp"
@@ -64,7 +65,8 @@ void add_callers(const std::vector<Evidence>& launches, KernelResult& kernel) {
 }  // namespace
 
 RunResult analyse(const Recording& observed) {
-  const Recording recording = with_source_read(observed);
+  Recording recording = with_source_read(observed);
+  for (Kernel& kernel : recording.kernels) pool_like_launches(kernel);
   RunResult run{.command = fmt::format("{}", fmt::join(recording.command, " ")),
                 .exit_status = recording.exit_status,
                 .partial = recording.partial,

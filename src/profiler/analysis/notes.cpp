@@ -42,6 +42,12 @@ void add_kernel_notes(const Kernel& kernel, double unexplained_share, KernelResu
     }
     if (!profile->why_incomplete.empty())
       add_unique(result.notes, remark(RemarkKind::recorded, profile->why_incomplete));
+    if (!profile->why_stopped.empty())
+      add_unique(result.notes, remark(RemarkKind::sample_stopped, profile->why_stopped));
+    for (const AccessKind kind : all_kinds) {
+      if (!result.global[kind].efficiency && has_unreached(*profile, MemorySpace::global, kind))
+        add_unique(result.notes, remark(RemarkKind::not_reached, name_of(kind)));
+    }
     for (const Instruction& instruction : profile->global()) {
       if (instruction.path == AccessPath::bulk_copy)
         add_unique(result.notes, remark(RemarkKind::bulk_copies));

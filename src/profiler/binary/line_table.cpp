@@ -53,7 +53,7 @@ class LineTable::Reader {
   std::uint64_t position_ = 0;
 };
 
-LineTable::LineTable(const Cubin& cubin) {
+LineTable::LineTable(const Cubin& cubin) : callees_(callees_in(cubin)) {
   Relocations relocations;
   const std::string_view symbols = cubin.section(".symtab");
   const auto add = [&](const auto& entry, std::uint64_t addend) {
@@ -144,8 +144,13 @@ void LineTable::read_unit(Reader& reader, const Relocations& relocations) {
 }
 
 std::vector<SourceLocation> LineTable::lines_at(const std::string& kernel, std::uint64_t offset) const {
+  const auto callee =
+      std::ranges::find_if(callees_, [&](const Callee& each) { return offset - each.offset < each.bytes; });
+  const bool is_in_callee = callee != callees_.end();
+  if (is_in_callee) offset -= callee->offset;
   std::vector<SourceLocation> chain;
-  for (auto [entry, end] = sequences_.equal_range(kernel); entry != end && chain.empty(); ++entry) {
+  for (auto [entry, end] = sequences_.equal_range(is_in_callee ? callee->symbol : kernel);
+       entry != end && chain.empty(); ++entry) {
     const std::vector<Row>& rows = entry->second;
     // The last row marks the end, and of several rows at one address the last is the innermost.
     auto number =

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "binary/cubin.hpp"
+#include "binary/callees.hpp"
 #include "recording/access_profile.hpp"
 
 namespace coalesce {
@@ -16,7 +16,8 @@ class LineTable {
  public:
   explicit LineTable(const Cubin& cubin);  // throws InputError
 
-  // The innermost inlined function first; empty if the instruction has no line.
+  // The innermost inlined function first; empty if the instruction has no line. The offset may be a
+  // callee's.
   std::vector<SourceLocation> lines_at(const std::string& kernel, std::uint64_t offset) const;
 
   // Each source file's size when it was compiled, where that was noted.
@@ -41,6 +42,7 @@ class LineTable {
   void read_unit(Reader& reader, const Relocations& relocations);
   void read_files(Reader& reader);
 
+  std::vector<Callee> callees_;
   std::vector<std::string> files_;
   std::map<std::string, std::uint64_t> file_sizes_;
   std::multimap<std::string, std::vector<Row>> sequences_;  // by the function whose section they cover

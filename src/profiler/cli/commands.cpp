@@ -29,7 +29,11 @@ class Delivery {
   explicit Delivery(const Options& options)
       : terminal_(options.command == Command::run ? STDERR_FILENO : STDOUT_FILENO),
         style_{options.top, wants_colour(terminal_)},
-        rules_{options.fail_below, options.fail_on_regression, {}, options.fail_on} {
+        rules_{options.fail_below,
+               options.fail_on_regression,
+               {},
+               options.fail_on,
+               options.least_coverage.value_or(usual_least_coverage)} {
     if (options.suppressions) rules_.suppressions = load_suppressions(*options.suppressions);
     for (const std::string& pattern : options.outputs) {
       const OutputFile& output = outputs_.emplace_back(pattern);

@@ -19,11 +19,11 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-double parse_percent(const std::string& text) {
+double parse_percent(const char* option, const std::string& text) {
   double percent = 0;
   const std::string number = text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0));
   if (!CLI::detail::lexical_cast(number, percent) || std::isnan(percent) || percent < 0 || percent > 100)
-    throw InputError(fmt::format("--fail-below: '{}' is not a percentage from 0 to 100", text));
+    throw InputError(fmt::format("{}: '{}' is not a percentage from 0 to 100", option, text));
   return percent;
 }
 
@@ -52,7 +52,7 @@ void add_report_options(CLI::App& app, Options& options) {
       ->type_name("N|all");
   app.option_defaults()->group("Gates");
   app.add_option_function<std::string>(
-         "--fail-below", [&](Text text) { options.fail_below = parse_percent(text); },
+         "--fail-below", [&](Text text) { options.fail_below = parse_percent("--fail-below", text); },
          "Exit with 3 if a kernel needs less than PERCENT of the sectors that it moves")
       ->type_name("PERCENT");
   app.add_option_function<Words>(
@@ -65,6 +65,10 @@ void add_report_options(CLI::App& app, Options& options) {
       ->allow_extra_args(false);
   app.add_flag("--fail-on-regression", options.fail_on_regression,
                "With diff, exit with 3 if a kernel wastes more than before, or its figures became unknown");
+  app.add_option_function<std::string>(
+         "--min-coverage", [&](Text text) { options.least_coverage = parse_percent("--min-coverage", text); },
+         "Fail a gate if launches like the sampled ones take less than PERCENT of the time (default 50)")
+      ->type_name("PERCENT");
   app.add_option_function<std::string>(
          "--suppressions", [&](Text file) { options.suppressions = file; },
          "Kernels that may fail a gate, as lines of 'REGEX # reason'")
@@ -239,8 +243,10 @@ std::optional<Options> parse_options(const std::vector<std::string>& words) {
   take_operands(sorted.operands, options);
   if (options.run.engine == Engine::model) refuse_late_options(app, options);
   if (options.run.engine) check_options_suit(app, *options.run.engine);
-  if (options.suppressions && !options.fail_below && options.fail_on.empty() && !options.fail_on_regression)
-    throw InputError("--suppressions needs --fail-below, --fail-on or --fail-on-regression");
+  if ((options.suppressions || options.least_coverage) && !options.fail_below && options.fail_on.empty() &&
+      !options.fail_on_regression)
+    throw InputError(fmt::format("{} needs --fail-below, --fail-on or --fail-on-regression",
+                                 options.suppressions ? "--suppressions" : "--min-coverage"));
   return options;
 }
 

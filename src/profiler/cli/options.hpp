@@ -23,6 +23,7 @@ struct Options {
   std::vector<std::string> outputs;
   std::optional<std::size_t> top;
   std::optional<double> fail_below;
+  std::optional<double> least_coverage;
   std::vector<std::string> fail_on;
   bool fail_on_regression = false;
   std::optional<std::string> suppressions;

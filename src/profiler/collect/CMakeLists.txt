@@ -7,6 +7,7 @@ set_target_properties(coalesce_python PROPERTIES UNITY_BUILD ON)
 
 # The collectors' decisions, which need no CUDA.
 add_library(coalesce_policy STATIC
+  policy/argument_kinds.cpp policy/loaded_code.cpp
   policy/counter_lease.cpp policy/program_memory.cpp policy/sampling_policy.cpp addresses/table_io.cpp
   addresses/register_saves.cpp monitor/monitor_client.cpp monitor/pm_samples.cpp)
 target_link_libraries(coalesce_policy PUBLIC coalesce_cubin coalesce_python coalesce_recording_io Threads::Threads)

@@ -77,18 +77,22 @@ std::uint32_t JournalWriter::add_device(const Device& device) {
 }
 
 std::uint32_t JournalWriter::add_kernel(const std::string& symbol, const std::vector<HostFrame>& stack,
-                                        bool is_selected) {
+                                        bool is_selected, std::uint32_t code) {
   const std::lock_guard lock(numbering_);
-  append(dump(
-      {{"event", "kernel"}, {"symbol", symbol}, {"stack", stack_json(stack)}, {"selected", is_selected}}));
+  append(dump({{"event", "kernel"},
+               {"symbol", symbol},
+               {"code", code},
+               {"stack", stack_json(stack)},
+               {"selected", is_selected}}));
   return kernels_++;
 }
 
-std::uint32_t JournalWriter::add_shape(std::uint32_t kernel, Dim3 grid, Dim3 block) {
+std::uint32_t JournalWriter::add_shape(std::uint32_t kernel, Dim3 grid, Dim3 block,
+                                       std::optional<std::uint32_t> family) {
   const std::lock_guard lock(numbering_);
   if (shapes_ == most_shapes) throw std::length_error("too many distinct kernels and launch shapes");
   // On a full disk, touching an unbacked page of the mapping would kill the program with SIGBUS.
-  const ShapeTally fresh{kernel, grid, block};
+  const ShapeTally fresh{kernel, grid, block, family.value_or(shapes_)};
   const auto offset = static_cast<off_t>(shapes_ * sizeof fresh);
   if (pwrite(tally_file_, &fresh, sizeof fresh, offset) != sizeof fresh) fail(errno, path_);
   return shapes_++;

@@ -35,8 +35,10 @@ class JournalWriter {
   // These return the id that later events use. A kernel that is not selected only adds to the total time.
   std::uint32_t add_device(const Device& device);
   std::uint32_t add_kernel(const std::string& symbol, const std::vector<HostFrame>& stack,
-                           bool is_selected = true);
-  std::uint32_t add_shape(std::uint32_t kernel, Dim3 grid, Dim3 block);
+                           bool is_selected = true, std::uint32_t code = 0);
+  // Shapes that differ only in their arguments name the first of them as their `family`.
+  std::uint32_t add_shape(std::uint32_t kernel, Dim3 grid, Dim3 block,
+                          std::optional<std::uint32_t> family = std::nullopt);
 
   ShapeTally& tally(std::uint32_t shape) { return tallies_[shape]; }
 

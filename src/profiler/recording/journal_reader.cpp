@@ -52,9 +52,11 @@ void JournalReader::read_event(Journal& journal, const std::string& line) {
   } else if (name == "kernel" && event.at("selected") == false) {
     journal.kernels.emplace_back();
   } else if (name == "kernel") {
-    const auto [entry, is_new] = kernel_by_symbol_.try_emplace(event.at("symbol"), recording_.kernels.size());
+    const auto [entry, is_new] = kernel_by_code_.try_emplace(
+        {event.at("symbol").get<std::string>(), event.at("code").get<std::uint32_t>()},
+        recording_.kernels.size());
     if (is_new) {
-      recording_.kernels.push_back({.symbol = entry->first});
+      recording_.kernels.push_back({.symbol = entry->first.first, .code = entry->first.second});
       origins_.emplace_back();
     }
     if (origins_[entry->second].stack.empty()) origins_[entry->second].stack = stack_of(event);
@@ -116,10 +118,13 @@ void JournalReader::read_tallies() {
   for (auto& [path, journal] : journals_) {
     std::ifstream in(std::filesystem::path(path).replace_extension(".tally"), std::ios::binary);
     ShapeTally tally;
+    std::map<std::uint32_t, std::uint32_t> first_groups;  // by family
     for (std::uint32_t shape = 0; in.read(reinterpret_cast<char*>(&tally), sizeof tally); ++shape) {
       // A running program may have added the kernel since its journal was read.
       if (tally.kernel >= journal.kernels.size() || tally.launches == 0) continue;
       if (const auto kernel = journal.kernels[tally.kernel]) {
+        const auto next_group = static_cast<std::uint32_t>(recording_.kernels[*kernel].groups.size());
+        tally.family = first_groups.try_emplace(tally.family, next_group).first->second;
         add_tally(tally, recording_.kernels[*kernel], journal.samples_by_shape[shape]);
         continue;
       }

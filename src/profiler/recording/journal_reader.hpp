@@ -61,7 +61,7 @@ class JournalReader {
   std::filesystem::path session_;
   Recording& recording_;
   std::map<std::filesystem::path, Journal> journals_;
-  std::map<std::string, std::size_t> kernel_by_symbol_;
+  std::map<std::pair<std::string, std::uint32_t>, std::size_t> kernel_by_code_;
   std::vector<KernelOrigin> origins_;
   std::vector<FailureOrigin> failure_origins_;
   std::size_t samples_ = 0;

@@ -160,8 +160,8 @@ void from_json(const json& in, WarpRequest& value) {
 COALESCE_JSON_GROWN_STRUCT(PointerArgument, (is_managed), parameter, offset, address, allocation_base,
                            allocation_bytes)
 COALESCE_JSON_STRUCT(ModuleVariable, symbol, address, bytes, is_managed, type)
-COALESCE_JSON_STRUCT(LaunchResources, registers, local_bytes, static_shared_bytes, dynamic_shared_bytes,
-                     resident_blocks)
+COALESCE_JSON_GROWN_STRUCT(LaunchResources, (ptx_architecture), registers, local_bytes, static_shared_bytes,
+                           dynamic_shared_bytes, resident_blocks)
 COALESCE_JSON_STRUCT(PythonFrame, file, function, line, column, end_line, end_column)
 
 void to_json(json& out, const Launch& value) {
@@ -235,10 +235,11 @@ void read_keyed(const json& in, AccessProfile& value) {
 
 }  // namespace
 
-COALESCE_JSON_STRUCT(HardwareCounts, dram_bytes, l2_sectors, l1_wavefronts, instructions,
-                     special_instructions, active_cycles, warp_cycles)
+COALESCE_JSON_GROWN_STRUCT(HardwareCounts, (clock_hz), dram_bytes, l2_sectors, l1_wavefronts, instructions,
+                           special_instructions, active_cycles, warp_cycles)
 COALESCE_JSON_GROWN_STRUCT(NativeLaunch, (is_settled), seconds, is_repeat, counts)
-COALESCE_JSON_STRUCT(LaunchGroup, grid, block, launches, timed, seconds)
+COALESCE_JSON_GROWN_STRUCT(LaunchGroup, (family, first_ordinal, last_ordinal, has_mixed_arguments), grid,
+                           block, launches, timed, seconds)
 COALESCE_JSON_STRUCT(Footprint, read_bytes, read_burst_bytes, written_bytes, atomic_addresses)
 COALESCE_JSON_STRUCT(UnreachedAccess, offset, space, kind)
 COALESCE_JSON_GROWN_STRUCT(AccessProfile,
@@ -259,8 +260,9 @@ COALESCE_JSON_GROWN_STRUCT(RankSummary,
                            (wavefronts, ideal_wavefronts, local_sectors, over_ideal, local_bytes_per_thread),
                            ranks, measured_ranks, launches, sampled_launches, kept_rank, seconds, dram_share,
                            least_waste_share, most_waste_share, least_waste_bytes, most_waste_bytes)
-COALESCE_JSON_GROWN_STRUCT(Kernel, (ranks, groups, waits, launched_by, has_debug_info), symbol, launches,
-                           threads, counters, profiles, unmeasured, parameters, call_site, debug_build)
+COALESCE_JSON_GROWN_STRUCT(Kernel, (code, ranks, groups, waits, launched_by, has_debug_info), symbol,
+                           launches, threads, counters, profiles, unmeasured, parameters, call_site,
+                           debug_build)
 COALESCE_JSON_STRUCT(Failure, call, error, kernel, detail, advice)
 COALESCE_JSON_STRUCT(Note, kind, text)
 COALESCE_JSON_GROWN_STRUCT(Recording, (rank, merged_ranks, unselected_seconds), command, exit_status, partial,

@@ -6,6 +6,9 @@
 
 namespace coalesce {
 
+// Among a kernel's reasons for having no sample, this one is the user's own wish.
+constexpr const char* excluded_by_name = "it is excluded by name";
+
 // A POSIX extended regular expression over kernel names; std::regex overflows the stack on long ones.
 class KernelFilter {
  public:

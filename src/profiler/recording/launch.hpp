@@ -43,7 +43,8 @@ struct LaunchResources {
   std::uint32_t local_bytes = 0;  // a thread
   std::uint32_t static_shared_bytes = 0;
   std::uint32_t dynamic_shared_bytes = 0;
-  std::uint32_t resident_blocks = 0;  // that fit on a multiprocessor at a time
+  std::uint32_t resident_blocks = 0;   // that fit on a multiprocessor at a time
+  std::uint32_t ptx_architecture = 0;  // that the code was compiled from: 75 for compute_75; 0 if unknown
 };
 
 // Where a Python function was when it made a call.

@@ -3,26 +3,58 @@
 #include <algorithm>
 
 namespace coalesce {
+namespace {
+
+// Of the stretch of the run that the group's launches span.
+double share_nearest_to(std::uint64_t ordinal, const std::vector<std::uint64_t>& all,
+                        const LaunchGroup& group) {
+  const double first = static_cast<double>(std::min(group.first_ordinal, std::ranges::min(all))) - 0.5;
+  const double last = static_cast<double>(std::max(group.last_ordinal, std::ranges::max(all))) + 0.5;
+  double from = first, to = last;
+  for (const std::uint64_t other : all) {
+    const double halfway = (static_cast<double>(other) + static_cast<double>(ordinal)) / 2;
+    if (other < ordinal) from = std::max(from, halfway);
+    if (other > ordinal) to = std::min(to, halfway);
+  }
+  return (to - from) / (last - first);
+}
+
+}  // namespace
+
+const CounterSample* timed_counters_of(const Kernel& kernel, const AccessProfile& profile) {
+  const Launch& launch = profile.launch;
+  const auto found = std::ranges::find_if(kernel.counters, [&](const CounterSample& sample) {
+    return sample.seconds > 0 && sample.launch.grid == launch.grid && sample.launch.block == launch.block &&
+           (profile.engine != Engine::model || sample.launch.group == launch.group);
+  });
+  return found == kernel.counters.end() ? nullptr : &*found;
+}
 
 std::optional<double> seconds_of(const Kernel& kernel, const AccessProfile& profile) {
   if (profile.native) return profile.native->seconds;
-  for (const CounterSample& sample : kernel.counters) {
-    if (sample.seconds > 0 && sample.launch.grid == profile.launch.grid &&
-        sample.launch.block == profile.launch.block)
-      return sample.seconds;
-  }
+  if (const CounterSample* sample = timed_counters_of(kernel, profile)) return sample->seconds;
   if (!profile.launch.group) return std::nullopt;
   const LaunchGroup& group = kernel.groups.at(*profile.launch.group);
   return group.timed > 0 ? std::optional(group.seconds) : std::nullopt;
 }
 
 double launches_behind(const Kernel& kernel, const Launch& sampled) {
-  const auto is_alike = [&](const auto& sample) { return sample.launch.group == sampled.group; };
+  const auto ordinals_in = [&](const auto& samples) {
+    std::vector<std::uint64_t> ordinals;
+    for (const auto& sample : samples) {
+      if (sample.launch.group == sampled.group) ordinals.push_back(sample.launch.ordinal);
+    }
+    return ordinals;
+  };
   // A model's profile restates a counter sample, so only one of the two lists is counted.
-  const auto samples = std::max({std::ranges::count_if(kernel.counters, is_alike),
-                                 std::ranges::count_if(kernel.profiles, is_alike), std::ptrdiff_t{1}});
-  const std::uint64_t launches = sampled.group ? kernel.groups.at(*sampled.group).launches : kernel.launches;
-  return static_cast<double>(std::max<std::uint64_t>(launches, 1)) / static_cast<double>(samples);
+  const auto ordinals = std::ranges::max({ordinals_in(kernel.counters), ordinals_in(kernel.profiles)}, {},
+                                         &std::vector<std::uint64_t>::size);
+  const LaunchGroup group =
+      sampled.group ? kernel.groups.at(*sampled.group) : LaunchGroup{.launches = kernel.launches};
+  const auto launches = static_cast<double>(std::max<std::uint64_t>(group.launches, 1));
+  if (!group.family || ordinals.empty())
+    return launches / std::max(static_cast<double>(ordinals.size()), 1.0);
+  return launches * share_nearest_to(sampled.ordinal, ordinals, group);
 }
 
 }  // namespace coalesce

@@ -30,7 +30,8 @@ struct CallSite {
 };
 
 struct Kernel {
-  std::string symbol;  // mangled
+  std::string symbol;      // mangled
+  std::uint32_t code = 0;  // a digest of its machine code, since kernels can share a symbol; 0 if unknown
   std::uint64_t launches = 0;
   std::uint64_t threads = 0;  // over all launches
   std::vector<CounterSample> counters;

@@ -117,6 +117,8 @@ std::string to_csv(const Report& report) {
   return csv_of(report.run.kernels, [&](const KernelResult& kernel) {
     Cells cells = report.run.merged_ranks > 0 ? cells_with_spread(kernel) : cells_of(kernel);
     add_spaces(cells, kernel);
+    cells.emplace_back("counted_share",
+                       kernel.engine ? number_cell(std::optional(kernel.counted_share)) : "");
     return cells;
   });
 }

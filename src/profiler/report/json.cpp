@@ -191,6 +191,7 @@ json json_of(const KernelResult& kernel) {
           {"launches", kernel.launches > 0 ? json(kernel.launches) : json()},
           {"sampled_launches", kernel.sampled_launches},
           {"counted_share", kernel.counted_share},
+          {"unreached_instructions", kernel.unreached_instructions},
           {"load", json_of(kernel.global[AccessKind::load])},
           {"store", json_of(kernel.global[AccessKind::store])},
           {"atomic", json_of(kernel.global[AccessKind::atomic])},

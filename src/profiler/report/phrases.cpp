@@ -55,6 +55,7 @@ std::string waste_text(const KernelResult& kernel) {
   const bool is_certain = part.least > negligible_waste;
   const char* sign = part.least == part.most ? "" : is_certain ? ">" : "<";
   if (!kernel.waste_bytes) return sign + share(is_certain ? part.least : part.most);
+  if (kernel.engine != Engine::model && kernel.counted_share < 1) sign = "~";
   return sign + bytes_text(is_certain ? kernel.waste_bytes->least : kernel.waste_bytes->most);
 }
 

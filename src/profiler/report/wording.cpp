@@ -123,13 +123,17 @@ const char* pattern_of(RemarkKind kind) {
     case has_children: return "the kernels that it launches are in its time, but not in its accesses";
     case partly_sampled:
       return "launches like the sampled ones take {:.0f}% of its time; -s or -c samples others";
+    case sample_stopped: return "its figures are of the part that ran before the sample stopped: {}";
+    case not_reached: return "{} unknown: the sample did not reach those instructions";
     case unusual_samples: return "its sampled launches differ in size from the rest; -s or -c samples others";
 
     case debug_build:
       return "This is a -G build, whose accesses are not those of a release build, so there are no fixes, "
              "gains or gate. Build with -lineinfo instead.";
     case needs_addresses: return "Some waste has no line or cause yet: a run with no --engine finds them.";
-    case blocks_sampled: return "Large grids were sampled by block, and their sectors scaled up.";
+    case blocks_sampled:
+      return "Where waste is marked ~, counts are scaled up from some of the blocks, and leave out code that "
+             "those did not reach. --all-blocks counts every block.";
     case shares_are_bounds:
       return "Some kernels have no time, so each share is of the others' time, and may be too high.";
     case sampled_time: return "Launches like the sampled ones take {:.0f}% of the timed kernel time.";
@@ -159,6 +163,9 @@ const char* pattern_of(RemarkKind kind) {
     case waste_became_unknown: return "its waste became unknown: {}";
     case unknown_before: return "before, {}";
     case nothing_judged: return "no kernel could be judged";
+    case little_judged:
+      return "only {:g}% of the time could be judged, and {:g}% must be; -c samples more launches, and "
+             "--min-coverage sets the limit";
     case launch_failed: return "a launch or a module load failed";
     case interrupted: return "the program was interrupted, so kernels may be missing";
     case program_failed: return "the program failed with status {}";

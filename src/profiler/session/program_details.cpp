@@ -137,9 +137,9 @@ void ProgramDetails::add_caller(Kernel& kernel, const std::vector<HostFrame>& st
 }
 
 void ProgramDetails::add_model_profiles(Kernel& kernel, const std::vector<HostFrame>& stack) {
-  std::set<std::pair<std::optional<Dim3>, Dim3>> shapes;
+  std::set<std::optional<std::uint32_t>> groups;
   for (const CounterSample& sample : kernel.counters) {
-    if (stack.empty() || !shapes.emplace(sample.launch.grid, sample.launch.block).second) continue;
+    if (stack.empty() || !groups.insert(sample.launch.group).second) continue;
     const std::string& object = stack.front().object;
     const auto [entry, is_new] = models_.try_emplace(object);
     try {

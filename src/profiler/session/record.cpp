@@ -55,11 +55,14 @@ bool lacks_times(const Recording& recording) {
 // Takes those times from a run of the same program in which nothing was patched.
 void add_times(Recording& recording, const Recording& timed) {
   for (Kernel& kernel : recording.kernels) {
-    const auto twin = std::ranges::find(timed.kernels, kernel.symbol, &Kernel::symbol);
+    const auto twin = std::ranges::find_if(timed.kernels, [&](const Kernel& other) {
+      return other.symbol == kernel.symbol && other.code == kernel.code;
+    });
     if (twin == timed.kernels.end()) continue;
     for (LaunchGroup& group : kernel.groups) {
       const auto alike = std::ranges::find_if(twin->groups, [&](const LaunchGroup& other) {
-        return other.grid == group.grid && other.block == group.block;
+        return other.grid == group.grid && other.block == group.block &&
+               other.first_ordinal == group.first_ordinal;
       });
       if (group.timed > 0 || alike == twin->groups.end()) continue;
       group.timed = alike->timed;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <set>
 #include <span>
+#include <utility>
 
 #include "collect/cupti/cupti.hpp"
 #include "profiler/scripted/script.hpp"
@@ -41,6 +43,8 @@ struct Cupti {
   bool is_counting = false;
   int passes = 0;  // of the metrics that are being counted
   std::vector<std::size_t> sampled_devices;
+  std::atomic<int> decodes = 0;
+  int overflowing_decode = 0;
 
  private:
   void describe(CUpti_Profiler_DeviceSupported_Params& support) const {
@@ -93,13 +97,16 @@ struct Cupti {
     SCRIPT_CUPTI(cuptiPmSamplingSetConfig, 60);
     SCRIPT_CUPTI(cuptiPmSamplingGetCounterDataSize, 56);
     SCRIPT_CUPTI(cuptiPmSamplingCounterDataImageInitialize, 40);
-    SCRIPT_CUPTI(cuptiPmSamplingStart, 24);
+    SCRIPT_CUPTI(cuptiPmSamplingStart, 24, samples_left_ = 4);
     SCRIPT_CUPTI(cuptiPmSamplingStop, 24);
-    SCRIPT_CUPTI(cuptiPmSamplingDecodeData, 45);
-    SCRIPT_CUPTI(cuptiPmSamplingGetCounterDataInfo, 56, p->numCompletedSamples = 4);
+    SCRIPT_CUPTI(cuptiPmSamplingDecodeData, 45,
+                 if (++decodes == overflowing_decode) return CUPTI_ERROR_OUT_OF_MEMORY);
+    SCRIPT_CUPTI(cuptiPmSamplingGetCounterDataInfo, 56,
+                 p->numCompletedSamples = std::exchange(samples_left_, 0));
   }
 
   std::size_t ranges_ = 0;
+  std::size_t samples_left_ = 0;
   std::set<bool> kinds_of_metric_;
 };
 

@@ -71,6 +71,34 @@ TEST_F(ScriptedMonitor, ALateRefusalIsSaidOnceAndGivesNoCounts) {
                          testing::Field(&coalesce::Note::kind, coalesce::NoteKind::counters_denied)));
 }
 
+TEST_F(ScriptedMonitor, TheBufferIsEmptiedWhileALongKernelRuns) {
+  const Monitor monitor(listener, notes);
+  client.start(coalesce::uuid_of(0));
+  for (int waited = 0; cupti.decodes < 3 && waited < 10'000; ++waited)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  EXPECT_GE(cupti.decodes, 3);
+  EXPECT_EQ(client.stop({1, 1}).value().dram_bytes, 64);
+}
+
+TEST_F(ScriptedMonitor, AnOverflowCostsOnlyThatLaunchItsCounts) {
+  cupti.overflowing_decode = 1;
+  EXPECT_TRUE(count_on({0, 0}));
+  EXPECT_TRUE(notes.empty());
+  cupti.overflowing_decode = cupti.decodes + 1;
+  EXPECT_FALSE(count_on({0}));
+}
+
+TEST_F(ScriptedMonitor, OrinsBandwidthIsNotTakenFromItsMemoryClock) {
+  SCRIPT(coalesce::driver, cuDeviceGetAttribute, [](int* value, CUdevice_attribute which, CUdevice) {
+    const std::map<CUdevice_attribute, int> agx_orin{{CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 8},
+                                                     {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 7},
+                                                     {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 1'300'000},
+                                                     {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 256}};
+    *value = agx_orin.contains(which) ? agx_orin.at(which) : 1;
+  });
+  EXPECT_EQ(coalesce::describe_device(0).peak_dram_bytes_per_second, 204.8e9);
+}
+
 TEST_F(ScriptedMonitor, SilenceIsNoGrant) {
   client.start(coalesce::uuid_of(0));
   EXPECT_FALSE(client.stop({1e-3, 1e-3}));

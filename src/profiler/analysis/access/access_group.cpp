@@ -241,8 +241,13 @@ std::vector<AccessGroup> group_accesses(const Recording& recording, const Kernel
   const Device device = profile.launch.device < recording.devices.size()
                             ? recording.devices[profile.launch.device]
                             : Device{.architecture = profile.architecture};
+  // Code that was compiled from older PTX keeps that PTX's accesses on a newer GPU.
+  const std::uint32_t ptx = profile.engine == Engine::model
+                                ? profile.architecture
+                                : profile.launch.resources.value_or(LaunchResources{}).ptx_architecture;
+  const std::uint32_t architecture = ptx == 0 ? device.architecture : std::min(ptx, device.architecture);
   for (AccessGroup& group : groups) {
-    group.widest_access = common::traits_of(device.architecture).widest_access;
+    group.widest_access = common::traits_of(architecture).widest_access;
     group.multiprocessors = device.multiprocessors;
     if (!group.pointee.name.empty()) group.widest_seen = widest[group.pointee.name];
     if (group.element_type)

@@ -137,7 +137,7 @@ Gain predict_gain(const ReplayedLaunch& launch) {
   }
   gain.verdict = verdict_on(speed_up);
   gain.speed_up = speed_up;
-  gain.seconds_saved = measured->seconds * (1 - 1 / speed_up) * measured->launches;
+  gain.seconds_saved = measured->seconds * (1 - 1 / speed_up) * launch.seen.launches;
   if (gain.verdict == Gain::Verdict::faster) gain.why = {};
   return gain;
 }

@@ -9,6 +9,7 @@ namespace coalesce {
 namespace {
 
 void add_counts(const HardwareCounts& counts, Measurement& measured) {
+  measured.gpu.clock_hz = std::max(measured.gpu.clock_hz, counts.clock_hz.value_or(0));
   measured.dram_bytes = counts.dram_bytes;
   measured.l1_wavefronts = counts.l1_wavefronts;
   measured.instructions = counts.instructions;
@@ -45,15 +46,12 @@ std::optional<Measurement> measurement_of(const Recording& recording, const Kern
     if (group.timed > 1 && group.grid == *launch.grid) measured.seconds = group.seconds;
     measured.seconds = std::max(measured.seconds - gpu.timing.event_seconds, measured.seconds / 2);
   }
-  const auto same_shape = std::ranges::find_if(kernel.counters, [&](const CounterSample& sample) {
-    return sample.seconds > 0 && sample.launch.grid == launch.grid && sample.launch.block == launch.block;
-  });
   if (profile.native && profile.native->counts) {
     add_counts(*profile.native->counts, measured);
     measured.active_share = profile.native->counts->active_cycles.value_or(0) / gpu.clock_hz /
                             std::max(profile.native->seconds, 1e-9);
-  } else if (same_shape != kernel.counters.end()) {
-    add_counts(*same_shape, measured);
+  } else if (const CounterSample* sample = timed_counters_of(kernel, profile)) {
+    add_counts(*sample, measured);
   }
   return measured;
 }

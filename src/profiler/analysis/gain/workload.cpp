@@ -105,7 +105,11 @@ double estimated_instructions(const ReplayedLaunch& launch) {
   double instructions = 0;
   std::pair<std::uint64_t, double> last{0, launch.seen.profile.counted_warps};
   for (const auto& [offset, runs] : runs_at) {
-    const double between = static_cast<double>(offset - last.first) / instruction_bytes;
+    // A callee lies far from the kernel, and what is between them does not run.
+    constexpr std::uint64_t longest_stretch = 1U << 24U;
+    const double between = offset - last.first < longest_stretch
+                               ? static_cast<double>(offset - last.first) / instruction_bytes
+                               : 0;
     const auto [rarer, oftener] = std::minmax(runs, last.second);
     instructions += runs + std::max(between - 1, 0.0) * std::lerp(rarer, oftener, share_in_loop);
     last = {offset, runs};

@@ -10,6 +10,7 @@
 #include "analysis/gate/cause_gate.hpp"
 #include "analysis/results/figures.hpp"
 #include "analysis/results/times.hpp"
+#include "recording/kernel_filter.hpp"
 
 namespace coalesce {
 namespace {
@@ -56,6 +57,9 @@ Judgement against_limit(const KernelResult& kernel, double percent) {
   const Ruling ruling = waste->least > allowed  ? Ruling::failed
                         : waste->most > allowed ? Ruling::undecided
                                                 : Ruling::passed;
+  const auto unreached = std::ranges::find(kernel.notes, RemarkKind::not_reached, &Remark::kind);
+  if (ruling == Ruling::passed && unreached != kernel.notes.end())
+    return {&kernel, Ruling::undecided, *unreached};
   return {&kernel, ruling, remark(RemarkKind::needs_sectors, needed(*waste), on_worst_rank(kernel))};
 }
 
@@ -110,6 +114,30 @@ std::optional<double> judged_share(const Gate& gate, Weight weight) {
   return all > 0 ? std::optional(judged / all) : std::nullopt;
 }
 
+// The user has left some kernels out, and one that is in only one of two runs cannot have become worse.
+bool is_meant_to_be_judged(const Judgement& judgement, const GateRules& rules) {
+  const KernelResult& kernel = *judgement.kernel;
+  return judgement.why.kind != RemarkKind::gone && judgement.why.kind != RemarkKind::is_new &&
+         std::ranges::count(kernel.unmeasured, remark(RemarkKind::recorded, std::string(excluded_by_name))) ==
+             0 &&
+         std::ranges::none_of(rules.suppressions,
+                              [&](const Suppression& each) { return each.matches(kernel); });
+}
+
+// In percent of the time. Predictions have no times, and are not held to it.
+std::optional<double> coverage_of(const Gate& gate, const GateRules& rules) {
+  double all = 0, judged = 0;
+  for (const Judgement& each : gate.judgements) {
+    if (!is_meant_to_be_judged(each, rules)) continue;
+    const KernelResult& kernel = *each.kernel;
+    all += kernel.seconds ? total_seconds(kernel) : kernel.untimed_seconds.least;
+    if (each.ruling == Ruling::not_judged) continue;
+    judged += kernel.seconds ? total_seconds(kernel) * kernel.sampled_time_share.value_or(1)
+                             : kernel.untimed_seconds.least;
+  }
+  return all > 0 ? std::optional(100 * judged / all + rounding_error) : std::nullopt;
+}
+
 Gate conclude(Gate gate, const RunResult& run, const GateRules& rules) {
   suppress(gate, rules.suppressions);
   gate.is_predicted = std::ranges::count(run.kernels, Engine::model, &KernelResult::engine) > 0;
@@ -127,7 +155,12 @@ Gate conclude(Gate gate, const RunResult& run, const GateRules& rules) {
                                  [](const Judgement& each) { return each.kernel->seconds.has_value(); })) {
     gate.judged_time = judged_share(gate, total_seconds);
   }
-  if (gate.judged() == 0) gate.faults.push_back(remark(RemarkKind::nothing_judged));
+  if (gate.judged() == 0) {
+    gate.faults.push_back(remark(RemarkKind::nothing_judged));
+  } else if (const double coverage = coverage_of(gate, rules).value_or(100);
+             coverage < rules.least_coverage) {
+    gate.faults.push_back(remark(RemarkKind::little_judged, std::floor(coverage), rules.least_coverage));
+  }
   if (!run.failures.empty()) gate.faults.push_back(remark(RemarkKind::launch_failed));
   if (run.partial) {
     gate.faults.push_back(remark(RemarkKind::interrupted));

@@ -5,11 +5,14 @@
 
 namespace coalesce {
 
+constexpr double usual_least_coverage = 50;
+
 struct GateRules {
   std::optional<double> fail_below;  // percent
   bool fail_on_regression = false;
   std::vector<Suppression> suppressions;
-  std::vector<std::string> fail_on;  // names of causes
+  std::vector<std::string> fail_on;              // names of causes
+  double least_coverage = usual_least_coverage;  // percent of the time
 };
 
 enum class Ruling { passed, failed, suppressed, undecided, not_judged };

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "analysis/merge/ranks.hpp"
+#include "analysis/results/like_launches.hpp"
 #include "recording/collections.hpp"
 #include "recording/input_error.hpp"
 
@@ -75,17 +76,24 @@ void Merger::add_outcome(const Recording& recording, const std::string& rank) {
   if (!add_remarks(merged_.notes, recording.notes)) left_out_remarks_ = true;
 }
 
-void Merger::add_kernel(Kernel kernel, const TypeTable& types) {
-  const auto [entry, is_new] = kernel_by_symbol_.try_emplace(kernel.symbol, merged_.kernels.size());
-  if (is_new) {
+// Code can be compared only if it is known, and for one architecture. Otherwise namesakes pair up in order.
+void Merger::add_kernel(Kernel kernel, std::uint32_t architecture, const TypeTable& types) {
+  std::vector<Namesake>& namesakes = kernels_by_symbol_[kernel.symbol];
+  const auto twin = std::ranges::find_if(namesakes, [&](const Namesake& each) {
+    const bool is_comparable = each.code != 0 && kernel.code != 0 && each.architecture == architecture;
+    return is_comparable ? each.code == kernel.code : each.last_merged < merged_.merged_ranks;
+  });
+  if (twin == namesakes.end()) {
+    namesakes.push_back({merged_.kernels.size(), kernel.code, architecture, merged_.merged_ranks});
     merged_.kernels.push_back(std::move(kernel));
     types_of_kernel_.push_back(types);
     return;
   }
-  Kernel& kept = merged_.kernels[entry->second];
+  twin->last_merged = merged_.merged_ranks;
+  Kernel& kept = merged_.kernels[twin->index];
   if (claim_to_be_kept(kernel) > claim_to_be_kept(kept)) {
     std::swap(kept, kernel);
-    types_of_kernel_[entry->second] = types;
+    types_of_kernel_[twin->index] = types;
   }
   pool(*kept.ranks, *kernel.ranks);
   kept.debug_build = kept.debug_build || kernel.debug_build;
@@ -105,12 +113,14 @@ void Merger::add(Recording recording, const std::string& file) {
   const auto types = std::make_shared<const std::vector<Type>>(std::move(recording.types));
   for (Kernel& kernel : recording.kernels) {
     if (!kernel.is_worth_listing()) continue;
+    pool_like_launches(kernel);
     if (!kernel.ranks) kernel.ranks = summarise(recording, kernel, rank);
     for (CounterSample& sample : kernel.counters) sample.launch.device = devices.at(sample.launch.device);
     for (AccessProfile& profile : kernel.profiles) {
       if (profile.launch.device < devices.size()) profile.launch.device = devices[profile.launch.device];
     }
-    add_kernel(std::move(kernel), types);
+    add_kernel(std::move(kernel), recording.devices.empty() ? 0 : recording.devices.front().architecture,
+               types);
   }
 }
 

@@ -20,12 +20,19 @@ class Merger {
  private:
   using TypeTable = std::shared_ptr<const std::vector<Type>>;
 
+  struct Namesake {
+    std::size_t index = 0;  // in the merged recording
+    std::uint32_t code = 0;
+    std::uint32_t architecture = 0;
+    std::uint64_t last_merged = 0;  // the number of ranks when it last took one in
+  };
+
   void check_provenance(const Recording& recording, const std::string& file);
   void add_outcome(const Recording& recording, const std::string& rank);
-  void add_kernel(Kernel kernel, const TypeTable& types);
+  void add_kernel(Kernel kernel, std::uint32_t architecture, const TypeTable& types);
 
   Recording merged_;
-  std::unordered_map<std::string, std::size_t> kernel_by_symbol_;
+  std::unordered_map<std::string, std::vector<Namesake>> kernels_by_symbol_;
   std::vector<TypeTable> types_of_kernel_;
   std::string predicted_file_, measured_file_;  // the first of each
   std::uint64_t failed_ranks_ = 0, empty_ranks_ = 0;

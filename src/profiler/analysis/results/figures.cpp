@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "recording/finished_share.hpp"
 #include "recording/launch_times.hpp"
 
 namespace coalesce {
@@ -19,7 +20,17 @@ struct Totals {
   Bounds fewest;
   bool is_known = true;
   bool has_bulk_copies = false;
+  bool has_unreached = false;
 };
+
+// Of the launch's work, as far as that is known.
+double counted_share_of(const AccessProfile& profile) {
+  if (!profile.launch.grid || profile.counted_warps == 0) return 1;
+  const double finished = finished_share(profile);
+  return (finished > 0 ? finished : 1) * static_cast<double>(profile.counted_warps) /
+         static_cast<double>(profile.launch.grid->volume()) /
+         static_cast<double>(profile.launch.warps_per_block());
+}
 
 void add(Totals& totals, const Counted& counted) {
   const auto requests = static_cast<double>(counted.requests);
@@ -42,7 +53,8 @@ void add(Totals& totals, const CounterSample& sample, AccessKind kind) {
 }
 
 void add(Totals& totals, const AccessProfile& profile, AccessKind kind) {
-  const double scale = scale_to_launch(profile).value_or(1);
+  const double scale = 1 / counted_share_of(profile);
+  totals.has_unreached = has_unreached(profile, MemorySpace::global, kind);
   if (!profile.why_incomplete.empty()) totals.is_known = false;
   for (const Instruction& instruction : profile.global()) {
     if (instruction.kind != kind) continue;
@@ -68,10 +80,11 @@ void add(Totals& totals, const Totals& part, double weight) {
                    totals.fewest.most + weight * part.fewest.most};
   totals.is_known = totals.is_known && part.is_known;
   totals.has_bulk_copies = totals.has_bulk_copies || part.has_bulk_copies;
+  totals.has_unreached = totals.has_unreached || part.has_unreached;
 }
 
 Figure figure_of(const Totals& sampled, const Totals& weighted, bool covers_launch) {
-  if (!sampled.is_known) return {};
+  if (!sampled.is_known || (sampled.sectors == 0 && sampled.has_unreached)) return {};
   if (sampled.sectors == 0) return {.occurs = sampled.has_bulk_copies, .sectors = 0, .requests = 0};
   Figure figure{.efficiency = std::min(100.0, efficiency_of(weighted.bytes, weighted.sectors))};
   if (weighted.requests > 0) figure.sectors_per_request = weighted.sectors / weighted.requests;
@@ -102,7 +115,7 @@ void add_totals(const Kernel& kernel, const Samples& samples, bool covers_launch
     result.global[kind] = figure_of(sampled, weighted, covers_launch);
     add(all, weighted, 1);
   }
-  if (!all.is_known) return;
+  if (!all.is_known || (all.sectors == 0 && all.has_unreached)) return;
   const Bounds waste{all.sectors - all.fewest.most, all.sectors - all.fewest.least};
   result.waste_share =
       all.sectors > 0 ? Bounds{waste.least / all.sectors, waste.most / all.sectors} : Bounds{};
@@ -113,9 +126,16 @@ void add_totals(const Kernel& kernel, const Samples& samples, bool covers_launch
 }  // namespace
 
 std::optional<double> scale_to_launch(const AccessProfile& profile) {
-  if (!profile.launch.grid || profile.counted_warps == 0) return std::nullopt;
+  if (!profile.launch.grid || profile.counted_warps == 0 || finished_share(profile) <= 0) return std::nullopt;
   return static_cast<double>(profile.launch.grid->volume()) *
-         static_cast<double>(profile.launch.warps_per_block()) / static_cast<double>(profile.counted_warps);
+         static_cast<double>(profile.launch.warps_per_block()) / static_cast<double>(profile.counted_warps) /
+         finished_share(profile);
+}
+
+bool has_unreached(const AccessProfile& profile, MemorySpace space, std::optional<AccessKind> kind) {
+  return std::ranges::any_of(profile.unreached, [&](const UnreachedAccess& access) {
+    return access.space == space && access.kind == kind.value_or(access.kind);
+  });
 }
 
 bool reproduces(const AccessProfile& predicted, const CounterSample& measured) {
@@ -147,9 +167,14 @@ void add_figures(const Kernel& kernel, KernelResult& result) {
   if (!profiles.empty()) {
     result.engine = profiles.front()->engine;
     result.sampled_launches = result.engine == Engine::addresses ? profiles.size() : 0;
-    add_totals(kernel, profiles, scale_to_launch(*profiles.front()).has_value(), result);
+    add_totals(kernel, profiles,
+               std::ranges::all_of(
+                   profiles, [](const AccessProfile* each) { return scale_to_launch(*each).has_value(); }),
+               result);
+    result.unreached_instructions = profiles.front()->unreached.size();
     for (const AccessProfile* profile : profiles) {
-      result.counted_share = std::min(result.counted_share, 1 / scale_to_launch(*profile).value_or(1));
+      result.counted_share = std::min(result.counted_share, counted_share_of(*profile));
+      result.unreached_instructions = std::min(result.unreached_instructions, profile->unreached.size());
       result.debug_build = result.debug_build || profile->debug_build;
     }
   }

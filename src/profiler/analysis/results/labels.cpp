@@ -144,6 +144,16 @@ std::vector<KernelNames> name_kernels(const std::vector<Kernel>& kernels) {
   all.reserve(kernels.size());
   for (const Kernel& kernel : kernels) all.push_back(first_names(kernel));
   for (const auto& [label, alike] : by_label(all)) tell_apart(alike);
+  // Static kernels and plug-ins can have the very same name.
+  for (const auto& [label, alike] : by_label(all)) {
+    std::map<std::string, KernelNames*> by_file;
+    for (KernelNames* names : alike) {
+      if (const auto line = line_in_kernel(kernels[names - all.data()]))
+        by_file[std::filesystem::path(line->file).filename()] = names;
+    }
+    if (by_file.size() < alike.size()) continue;
+    for (const auto& [file, names] : by_file) names->label += " (" + file + ")";
+  }
   for (KernelNames& names : all) names.label = clipped(names.label, longest_label - 6);
   for (const auto& [label, alike] : by_label(all)) {
     for (std::size_t i = 0; i < alike.size(); ++i) alike[i]->label += fmt::format(" [{}]", i + 1);

@@ -103,6 +103,8 @@ enum class RemarkKind {
   counters_spoilt,
   has_children,
   partly_sampled,
+  sample_stopped,
+  not_reached,
   // Of a run, or of two.
   debug_build,
   needs_addresses,
@@ -133,6 +135,7 @@ enum class RemarkKind {
   waste_became_unknown,
   unknown_before,
   nothing_judged,
+  little_judged,
   launch_failed,
   interrupted,
   program_failed,

@@ -186,7 +186,8 @@ struct KernelResult {
   std::optional<Engine> engine;  // of the figures; none if there are none. Only the model's are predicted.
   std::uint64_t launches = 0;
   std::uint64_t sampled_launches = 0;
-  double counted_share = 1;  // below 1, sectors were scaled up from some of the blocks
+  double counted_share = 1;                // below 1, sectors were scaled up from some of the blocks
+  std::size_t unreached_instructions = 0;  // that the best sample did not reach, and the launch may execute
   ByKind<Figure> global{};
   SharedFigure shared;
   LocalFigure local;

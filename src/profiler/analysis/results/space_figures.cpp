@@ -6,6 +6,7 @@
 #include "analysis/results/figures.hpp"
 #include "analysis/results/origin.hpp"
 #include "recording/collections.hpp"
+#include "recording/finished_share.hpp"
 
 namespace coalesce {
 namespace {
@@ -54,12 +55,17 @@ std::optional<SpaceTotals> totals_in(MemorySpace space, const std::vector<const 
     totals.covers_launches =
         totals.covers_launches && profile->observed[space] && (scale || profile->instructions[space].empty());
     if (!profile->observed[space]) continue;
+    if (profile->instructions[space].empty() && has_unreached(*profile, space)) {
+      totals.covers_launches = false;
+      continue;
+    }
     ++totals.launches;
     if (const Remark why = why_uncounted(*profile, space)) {
       add_unique(notes, why);
       is_known = false;
     }
-    totals.warps += scale.value_or(1) * static_cast<double>(profile->counted_warps);
+    totals.warps += scale.value_or(1) * (scale ? finished_share(*profile) : 1) *
+                    static_cast<double>(profile->counted_warps);
     // The model says with an instruction of each space where it could not go on.
     is_known = is_known && (profile->why_incomplete.empty() ||
                             (profile->engine == Engine::model && !profile->instructions[space].empty()));

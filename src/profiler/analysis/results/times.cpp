@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
 
+#include "analysis/results/like_launches.hpp"
 #include "recording/launch_times.hpp"
 
 namespace coalesce {
@@ -27,9 +27,6 @@ double most_seconds_in(const Kernel& kernel, std::size_t group) {
 
 void add_time_of_groups(const Kernel& kernel, KernelResult& result) {
   constexpr double most_extrapolated = 0.25;
-  std::set<std::optional<std::uint32_t>> sampled;
-  for (const AccessProfile& profile : kernel.profiles) sampled.insert(profile.launch.group);
-  for (const CounterSample& sample : kernel.counters) sampled.insert(sample.launch.group);
   Bounds all;
   double timed_threads = 0, untimed_threads = 0, sampled_seconds = 0, untimed_sampled_threads = 0;
   for (std::uint32_t i = 0; i < kernel.groups.size(); ++i) {
@@ -37,8 +34,9 @@ void add_time_of_groups(const Kernel& kernel, KernelResult& result) {
     (group.timed > 0 ? timed_threads : untimed_threads) += threads_in(group);
     all.least += seconds_in(group);
     all.most += group.timed > 0 ? seconds_in(group) : most_seconds_in(kernel, i);
-    if (sampled.contains(i)) sampled_seconds += seconds_in(group);
-    if (sampled.contains(i) && group.timed == 0) untimed_sampled_threads += threads_in(group);
+    const double sampled = share_like_a_sample(kernel, i);
+    sampled_seconds += sampled * seconds_in(group);
+    if (group.timed == 0) untimed_sampled_threads += sampled * threads_in(group);
   }
   if (all.least == 0 || untimed_threads > most_extrapolated * timed_threads) {
     if (!kernel.waits) result.untimed_seconds = all;

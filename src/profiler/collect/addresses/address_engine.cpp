@@ -30,7 +30,7 @@ void on_resource(AddressEngine& engine, Sanitizer_CallbackId id, const void* eve
   const auto* module = static_cast<const Sanitizer_ResourceModuleData*>(event);
   if (id == SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING) engine.sampler.module_unloading(module->module);
   if (id == SANITIZER_CBID_RESOURCE_MODULE_LOADED && module->pCubin != nullptr) {
-    engine.tracker.on_module_loaded({module->pCubin, module->cubinSize});
+    engine.tracker.on_module_loaded({module->pCubin, module->cubinSize}, module->module);
     engine.sampler.module_loaded(module->module, {module->pCubin, module->cubinSize});
   }
 }

@@ -55,7 +55,7 @@ AddressSampler::AddressSampler(Collection& collection, const void* patch_image)
 
 void AddressSampler::module_loaded(CUmodule module, std::string_view image) {
   const Cubin cubin(image);
-  Module entry{.saves = saves_around_virtual_calls(cubin)};
+  Module entry{.saves = saves_around_virtual_calls(cubin), .callees = callees_in(cubin)};
   if (!cubin.section(".debug_line").empty()) entry.image = image;
   const std::lock_guard lock(mutex_);
   modules_[module] = std::move(entry);
@@ -234,6 +234,7 @@ SampleResult AddressSampler::end(const SampledLaunch& sample, Ending ending, CUr
   check(unpatched, "sanitizerUnpatchModule");
   check(located, "sanitizerGetFunctionPcAndSize");
   AccessProfile profile = read_profile(sample, function_start);
+  add_callees(profile, sample.symbol);
   trace.step("  read the table");
   if (ending == Ending::while_held) {
     profile.patched_seconds = patched_seconds_;
@@ -323,6 +324,17 @@ std::vector<Instruction> AddressSampler::register_saves_of(const SampledLaunch& 
   const std::lock_guard lock(mutex_);
   const RegisterSaves& saves = modules_[patched_].saves;
   return saves.contains(sample.symbol) ? saves.at(sample.symbol) : std::vector<Instruction>();
+}
+
+void AddressSampler::add_callees(AccessProfile& profile, const std::string& symbol) {
+  std::vector<Callee> callees;
+  if (const std::lock_guard lock(mutex_); modules_.contains(patched_)) callees = modules_[patched_].callees;
+  place_callees(profile, symbol, callees, [&](const std::string& function) {
+    LoadedFunction loaded;
+    const SanitizerResult status =
+        sanitizer.sanitizerGetFunctionPcAndSize(patched_, function.c_str(), &loaded.address, &loaded.bytes);
+    return status == SANITIZER_SUCCESS ? std::optional(loaded) : std::nullopt;
+  });
 }
 
 std::string AddressSampler::cubin_file() {

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 
+#include "binary/callees.hpp"
 #include "collect/addresses/native_meter.hpp"
 #include "collect/addresses/register_saves.hpp"
 #include "collect/addresses/sanitizer.hpp"
@@ -44,6 +45,7 @@ class AddressSampler final : public Sampler {
     std::string image;  // until it is first needed; kept only if it has a line table
     std::string file;
     RegisterSaves saves;
+    std::vector<Callee> callees;
   };
 
   // What a shape's last patched launch says about its next.
@@ -61,6 +63,7 @@ class AddressSampler final : public Sampler {
   std::optional<NativeLaunch> repeat(const SampledLaunch& sample, const AccessProfile& profile,
                                      CUresult& launch_status);
   std::vector<Instruction> register_saves_of(const SampledLaunch& sample);
+  void add_callees(AccessProfile& profile, const std::string& symbol);
   std::string cubin_file();
 
   Collection& shared_;

@@ -57,11 +57,14 @@ Device describe_device(CUdevice device) {
   const auto attribute = [&](CUdevice_attribute which) { return device_attribute(device, which); };
   std::array<char, 256> name{};
   COALESCE_CHECK(cuDeviceGetName, name.data(), name.size(), device);
-  const double transfers_per_second = 2e3 * attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
+  const std::uint32_t architecture = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                                     attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  const double known_rate = common::traits_of(architecture).memory_transfers_per_second;
+  const double transfers_per_second =
+      known_rate > 0 ? known_rate : 2e3 * attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
   return {
       .name = name.data(),
-      .architecture = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                      attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+      .architecture = architecture,
       .multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
       .l2_bytes = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
       .clock_hz = 1e3 * attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE),

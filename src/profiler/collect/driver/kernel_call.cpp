@@ -22,21 +22,20 @@ const std::uint8_t* packed_arguments(void** extra, std::size_t& size) {
   return buffer;
 }
 
-std::vector<std::vector<std::uint8_t>> read_arguments(const KernelCall& call, CUfunction function) {
+// Null if the call lacks that argument.
+const std::uint8_t* argument_at(const KernelCall& call, std::size_t index, const ParameterPlace& place) {
+  if (call.parameters != nullptr) return static_cast<const std::uint8_t*>(call.parameters[index]);
   std::size_t packed_size = 0;
   const std::uint8_t* packed = packed_arguments(call.extra, packed_size);
+  return packed != nullptr && place.offset + place.size <= packed_size ? packed + place.offset : nullptr;
+}
+
+std::vector<std::vector<std::uint8_t>> read_arguments(const KernelCall& call, CUfunction function) {
   std::vector<std::vector<std::uint8_t>> arguments;
-  std::size_t offset = 0;
-  std::size_t size = 0;
-  while (driver.cuFuncGetParamInfo(function, arguments.size(), &offset, &size) == CUDA_SUCCESS) {
-    const std::uint8_t* first = nullptr;
-    if (call.parameters != nullptr) {
-      first = static_cast<const std::uint8_t*>(call.parameters[arguments.size()]);
-    } else if (packed != nullptr && offset + size <= packed_size) {
-      first = packed + offset;
-    }
+  for (const ParameterPlace& place : parameter_places(function)) {
+    const std::uint8_t* first = argument_at(call, arguments.size(), place);
     if (first == nullptr) return {};
-    arguments.emplace_back(first, first + size);
+    arguments.emplace_back(first, first + place.size);
   }
   return arguments;
 }
@@ -94,9 +93,9 @@ LaunchResources resources_of(const KernelCall& call, CUfunction function) {
   int resident_blocks = 0;
   driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
       &resident_blocks, function, static_cast<int>(call.block.volume()), call.shared_bytes);
-  return {attribute(CU_FUNC_ATTRIBUTE_NUM_REGS), attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+  return {attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),          attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
           attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES), call.shared_bytes,
-          static_cast<std::uint32_t>(resident_blocks)};
+          static_cast<std::uint32_t>(resident_blocks),    attribute(CU_FUNC_ATTRIBUTE_PTX_VERSION)};
 }
 
 }  // namespace
@@ -125,6 +124,25 @@ CUresult load_function(CUfunction handle, CUfunction& function) {
     if (status != CUDA_SUCCESS) return status;
   }
   return driver.cuFuncLoad(function);
+}
+
+std::vector<ParameterPlace> parameter_places(CUfunction function) {
+  std::vector<ParameterPlace> places;
+  for (ParameterPlace place;
+       driver.cuFuncGetParamInfo(function, places.size(), &place.offset, &place.size) == CUDA_SUCCESS;)
+    places.push_back(place);
+  return places;
+}
+
+void read_argument_words(const KernelCall& call, std::span<const ParameterPlace> places,
+                         std::vector<std::uint32_t>& words) {
+  const std::size_t bytes = places.empty() ? 0 : places.back().offset + places.back().size;
+  words.assign((bytes + sizeof(std::uint32_t) - 1) / sizeof(std::uint32_t), 0);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (const std::uint8_t* argument = argument_at(call, i, places[i]))
+      std::memcpy(reinterpret_cast<std::uint8_t*>(words.data()) + places[i].offset, argument, places[i].size);
+  }
+  words.push_back(call.shared_bytes);
 }
 
 CUresult launch(const KernelCall& call) {

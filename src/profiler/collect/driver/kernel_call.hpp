@@ -20,6 +20,7 @@ struct KernelCall {
   void** extra = nullptr;
   bool cooperative = false;
   std::span<CUlaunchAttribute> attributes;
+  std::span<const std::uint32_t> argument_words;  // of a graph's node, whose `parameters` may not last
 
   std::uint64_t threads() const { return grid.volume() * block.volume(); }
   std::uint64_t shape() const;  // a hash of grid and block
@@ -30,6 +31,19 @@ std::string symbol_of(CUfunction handle);
 
 // The function in the current context, with its code loaded.
 CUresult load_function(CUfunction handle, CUfunction& function);
+
+struct ParameterPlace {
+  std::size_t offset = 0;
+  std::size_t size = 0;
+
+  bool operator==(const ParameterPlace&) const = default;
+};
+
+std::vector<ParameterPlace> parameter_places(CUfunction function);
+
+// Replaces `words` with the arguments as they lie in the kernel's parameter block, and its shared bytes.
+void read_argument_words(const KernelCall& call, std::span<const ParameterPlace> places,
+                         std::vector<std::uint32_t>& words);
 
 // Makes the launch ourselves.
 CUresult launch(const KernelCall& call);

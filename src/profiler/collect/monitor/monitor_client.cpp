@@ -2,9 +2,7 @@
 
 namespace coalesce {
 
-void MonitorClient::start(const std::string& gpu) {
-  // The monitor may still be setting up, or be serving another rank.
-  constexpr double patience_seconds = 1;
+void MonitorClient::start(const std::string& gpu, double patience_seconds) {
   constexpr int most_silences = 3;
   if (silences_ >= most_silences) return;
   common::Descriptor link = monitor::make_socket();
@@ -14,7 +12,7 @@ void MonitorClient::start(const std::string& gpu) {
       !monitor::send_message(link, request))
     return;
   const auto answer = monitor::receive<monitor::Started>(link, patience_seconds);
-  if (!answer) ++silences_;
+  if (!answer && patience_seconds >= usual_patience) ++silences_;
   if (answer && answer->is_counting) link_ = std::move(link);
 }
 

@@ -11,7 +11,9 @@ class MonitorClient {
  public:
   explicit MonitorClient(std::filesystem::path session) : session_(std::move(session)) {}
 
-  void start(const std::string& gpu);
+  // The monitor may still be setting up, or be serving another rank. When it is ready, it takes under 3 ms.
+  static constexpr double usual_patience = 1;
+  void start(const std::string& gpu, double patience_seconds = usual_patience);
   std::optional<HardwareCounts> stop(const monitor::Stop& times);
   void hang_up() { link_ = {}; }
 

@@ -6,6 +6,7 @@
 #include "collect/driver/driver.hpp"
 #include "collect/monitor/pm_sampler.hpp"
 #include "collect/monitor/protocol.hpp"
+#include "recording/session.hpp"
 
 namespace coalesce {
 namespace {
@@ -13,6 +14,7 @@ namespace {
 struct Gpu {
   CUdevice device = 0;
   Device description;
+  bool has_display = false;
   std::optional<PmSampler> sampler;
   std::optional<Note> obstacle;  // said when a collector first asks for this GPU
   bool was_tried = false;
@@ -39,8 +41,18 @@ void take_counters(Gpu& gpu) {
   }
 }
 
-void count_one_launch(const common::Descriptor& link, std::map<std::string, Gpu>& gpus, const NoteSink& say) {
+std::optional<monitor::Stop> wait_for_stop(const common::Descriptor& link, PmSampler& sampler) {
   constexpr double longest_launch_seconds = 600;
+  constexpr int milliseconds_between_drains = 8;
+  const double started = monotonic_seconds();
+  pollfd readable{link.get(), POLLIN};
+  while (poll(&readable, 1, milliseconds_between_drains) < 1 &&
+         monotonic_seconds() - started < longest_launch_seconds)
+    sampler.drain();
+  return monitor::receive<monitor::Stop>(link, 0);
+}
+
+void count_one_launch(const common::Descriptor& link, std::map<std::string, Gpu>& gpus, const NoteSink& say) {
   const auto request = monitor::receive<monitor::Start>(link, 1);
   const auto found = request ? gpus.find(request->uuid.data()) : gpus.end();
   if (found == gpus.end()) return;
@@ -54,10 +66,16 @@ void count_one_launch(const common::Descriptor& link, std::map<std::string, Gpu>
   try {
     gpu.sampler->start();
     monitor::send_message(link, monitor::Started{true});
-    const auto stop = monitor::receive<monitor::Stop>(link, longest_launch_seconds);
-    const std::vector<PmSample> samples = gpu.sampler->stop();
-    if (!stop) return;
-    const auto [counts, saw_other_kernels] = counts_of_launch(samples, *stop, gpu.description);
+    const auto stop = wait_for_stop(link, *gpu.sampler);
+    const std::optional<PmSeries> series = gpu.sampler->stop();
+    if (!series) {
+      // What is left in the buffer would spoil the next launch's counts too, so that one starts afresh.
+      gpu.sampler.reset();
+      gpu.was_tried = false;
+    }
+    if (!stop || !series) return;
+    const auto [counts, saw_other_kernels] =
+        series->counts_of_launch(*stop, gpu.description, gpu.has_display);
     if (saw_other_kernels && !std::exchange(gpu.was_polluted, true))
       say(Note{NoteKind::counters_polluted, ""});
     monitor::send_message(link, counts);
@@ -74,7 +92,8 @@ void serve_collectors(const common::Descriptor& listener, int until_closed, cons
   int count = 0;
   COALESCE_CHECK(cuDeviceGetCount, &count);
   for (CUdevice device = 0; device < count; ++device)
-    gpus[uuid_of(device)] = {device, describe_device(device)};
+    gpus[uuid_of(device)] = {device, describe_device(device),
+                             device_attribute(device, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0};
   // With one GPU, the set-up can overlap the program's own. With more, only the program knows which it uses.
   if (gpus.size() == 1) take_counters(gpus.begin()->second);
   std::array<pollfd, 2> watched{{{until_closed, POLLIN}, {listener.get(), POLLIN}}};

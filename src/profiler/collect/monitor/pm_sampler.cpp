@@ -53,19 +53,24 @@ void PmSampler::start() {
   auto start = COALESCE_CUPTI_PARAMS(CUpti_PmSampling_Start_Params, pPmSamplingObject,
                                      .pPmSamplingObject = sampler_.get());
   COALESCE_CHECK_CUPTI(cuptiPmSamplingStart, &start);
+  series_.emplace();
   std::this_thread::sleep_for(2 * interval + interval / 5);
 }
 
-std::vector<PmSample> PmSampler::stop() {
+std::optional<PmSeries> PmSampler::stop() {
   Trace trace;
   std::this_thread::sleep_for(interval + interval / 5);
   auto stop = COALESCE_CUPTI_PARAMS(CUpti_PmSampling_Stop_Params, pPmSamplingObject,
                                     .pPmSamplingObject = sampler_.get());
   COALESCE_CHECK_CUPTI(cuptiPmSamplingStop, &stop);
   trace.step("monitor: stop");
-  std::vector<PmSample> samples;
-  bool overflowed = false;
-  for (bool has_more = true; has_more;) {
+  drain();
+  trace.step("monitor: decode");
+  return series_;
+}
+
+void PmSampler::drain() {
+  for (bool has_more = series_.has_value(); has_more;) {
     auto clear =
         COALESCE_CUPTI_PARAMS(CUpti_PmSampling_CounterDataImage_Initialize_Params, pCounterData,
                               .pPmSamplingObject = sampler_.get(), .counterDataSize = counter_data_.size(),
@@ -74,18 +79,17 @@ std::vector<PmSample> PmSampler::stop() {
     auto decode = COALESCE_CUPTI_PARAMS(
         CUpti_PmSampling_DecodeData_Params, overflow, .pPmSamplingObject = sampler_.get(),
         .pCounterDataImage = counter_data_.data(), .counterDataImageSize = counter_data_.size());
-    COALESCE_CHECK_CUPTI(cuptiPmSamplingDecodeData, &decode);
+    const CUptiResult status = cupti.cuptiPmSamplingDecodeData(&decode);
+    if (status == CUPTI_ERROR_OUT_OF_MEMORY || decode.overflow != 0) return series_.reset();
+    check(status, "cuptiPmSamplingDecodeData");
     auto info = COALESCE_CUPTI_PARAMS(CUpti_PmSampling_GetCounterDataInfo_Params, numCompletedSamples,
                                       .pCounterDataImage = counter_data_.data(),
                                       .counterDataImageSize = counter_data_.size());
     COALESCE_CHECK_CUPTI(cuptiPmSamplingGetCounterDataInfo, &info);
     for (std::size_t i = 0; i < info.numCompletedSamples; ++i)
-      samples.push_back(metrics_.evaluate(counter_data_, i));
-    overflowed = overflowed || decode.overflow != 0;
+      series_->add(metrics_.evaluate(counter_data_, i));
     has_more = decode.decodeStopReason == CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL;
   }
-  trace.step("monitor: decode");
-  return overflowed ? std::vector<PmSample>() : samples;
 }
 
 }  // namespace coalesce

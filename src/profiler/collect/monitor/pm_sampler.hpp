@@ -15,8 +15,11 @@ class PmSampler {
   // Returns once a quiet sample has been taken.
   void start();
 
-  // Empty if the launch outlasted the buffer.
-  std::vector<PmSample> stop();
+  // The buffer holds only a fraction of a second, so this must be called often during a long launch.
+  void drain();
+
+  // None if the buffer overflowed all the same.
+  std::optional<PmSeries> stop();
 
  private:
   struct Disable {
@@ -26,6 +29,7 @@ class PmSampler {
   MetricConfig metrics_;
   std::unique_ptr<CUpti_PmSampling_Object, Disable> sampler_;
   std::vector<std::uint8_t> counter_data_;
+  std::optional<PmSeries> series_;
 };
 
 }  // namespace coalesce

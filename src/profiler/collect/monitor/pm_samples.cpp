@@ -9,7 +9,9 @@ namespace {
 constexpr const char* busy_cycles = "gr__cycles_active.avg";
 constexpr const char* instructions = "sm__inst_executed_realtime.sum";
 constexpr const char* dram_bytes = "dram__bytes.sum";
-constexpr const char* dram_writes = "dram__bytes_write.sum";
+constexpr const char* cycles_per_second = "gr__cycles_elapsed.avg.per_second";
+// The second is its name on GB20x.
+constexpr std::array dram_writes{"dram__bytes_write.sum", "dram__bytes_op_write.sum"};
 
 constexpr std::array counted{
     std::pair{instructions, &HardwareCounts::instructions},
@@ -21,21 +23,17 @@ constexpr std::array counted{
     std::pair{"sm__inst_executed_pipe_xu_realtime.sum", &HardwareCounts::special_instructions},
 };
 
-std::optional<double> sum_of(std::span<const PmSample> samples, const char* metric) {
-  double sum = 0;
-  for (const PmSample& sample : samples) {
-    if (!sample.contains(metric)) return std::nullopt;
-    sum += sample.at(metric);
-  }
-  return sum;
+std::optional<double> value_of(const PmSample& sample, const char* metric) {
+  const auto found = sample.find(metric);
+  return found == sample.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace
 
 std::vector<const char*> pm_metrics() {
-  std::vector<const char*> names{busy_cycles};
+  std::vector<const char*> names{busy_cycles, cycles_per_second};
   for (const auto& [name, member] : counted) names.push_back(name);
-  names.push_back(dram_writes);
+  names.insert(names.end(), dram_writes.begin(), dram_writes.end());
   return names;
 }
 
@@ -43,24 +41,43 @@ bool has_dram_metric(const std::vector<const char*>& names) {
   return std::ranges::count(names, std::string_view(dram_bytes)) > 0;
 }
 
-LaunchCounts counts_of_launch(std::span<const PmSample> samples, const monitor::Stop& times,
-                              const Device& gpu) {
-  constexpr double idle_dram_bytes = 1U << 20U;
+void PmSeries::add(const PmSample& sample) {
+  if (++count_ == 1) return;
+  least_dram_bytes_ = std::min(least_dram_bytes_, value_of(sample, dram_bytes).value_or(0));
+  if (count_ <= 3) {
+    (count_ == 2 ? before_ : during_) = sample;
+    return;
+  }
+  std::erase_if(during_, [&](const auto& metric) {
+    return metric.first != cycles_per_second && !sample.contains(metric.first);
+  });
+  for (auto& [name, value] : during_)
+    value = name == cycles_per_second ? std::max(value, value_of(sample, cycles_per_second).value_or(0))
+                                      : value + sample.at(name);
+}
+
+LaunchCounts PmSeries::counts_of_launch(const monitor::Stop& times, const Device& gpu,
+                                        bool has_display) const {
+  constexpr double idle_dram_bytes = 1U << 20U, scan_out_bytes = 16U << 20U;  // in one sample
   constexpr double seconds_around_a_launch = 50e-6;
-  if (samples.size() < 3) return {};
-  const auto before = samples.subspan(1, 1);
-  const auto during = samples.subspan(2);
+  constexpr double most_boost = 1.8;  // over the rated clock, as in a laptop
+  if (count_ < 3) return {};
   // The counters are the whole GPU's, so another process shows as work before the launch or beyond it.
-  const auto cycles = sum_of(during, busy_cycles);
-  if (sum_of(before, instructions) > 0.0 ||
-      cycles > (1.1 * times.busy_seconds + seconds_around_a_launch) * gpu.clock_hz)
+  const auto cycles = value_of(during_, busy_cycles);
+  const auto clock_hz = value_of(during_, cycles_per_second);
+  const double fastest_clock = std::max(gpu.clock_hz, clock_hz.value_or(most_boost * gpu.clock_hz));
+  if (value_of(before_, instructions) > 0.0 ||
+      cycles > (1.1 * times.busy_seconds + seconds_around_a_launch) * fastest_clock)
     return {.saw_other_kernels = true};
-  // Traffic with no kernel is a copy, or the driver clearing freed memory.
-  if (!cycles || sum_of(before, dram_bytes) > idle_dram_bytes) return {};
-  HardwareCounts counts;
-  for (const auto& [name, member] : counted) counts.*member = sum_of(during, name);
-  if (const auto written = sum_of(during, dram_writes); written && counts.dram_bytes)
-    *counts.dram_bytes -= std::max(0.0, *written - times.most_written_bytes);
+  // Other traffic with no kernel is a copy, or the driver clearing freed memory.
+  if (!cycles || value_of(before_, dram_bytes) > (has_display ? scan_out_bytes : idle_dram_bytes)) return {};
+  HardwareCounts counts{.clock_hz = clock_hz};
+  for (const auto& [name, member] : counted) counts.*member = value_of(during_, name);
+  if (!counts.dram_bytes) return {counts};
+  if (has_display) *counts.dram_bytes -= least_dram_bytes_ * static_cast<double>(count_ - 2);
+  for (const char* writes : dram_writes)
+    *counts.dram_bytes -= std::max(0.0, value_of(during_, writes).value_or(0) - times.most_written_bytes);
+  counts.dram_bytes = std::max(0.0, *counts.dram_bytes);
   // So is more than the launch had time for.
   if (counts.dram_bytes > gpu.peak_dram_bytes_per_second * times.launch_seconds) return {};
   return {counts};

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <limits>
 #include <map>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -23,9 +23,20 @@ struct LaunchCounts {
   bool saw_other_kernels = false;
 };
 
-// Sums the samples around one launch. The first holds all since the last stop, and the second was taken
-// before the launch.
-LaunchCounts counts_of_launch(std::span<const PmSample> samples, const monitor::Stop& times,
-                              const Device& gpu);
+// The samples around one launch, summed as they come. The first holds all since the last stop, and the second
+// was taken before the launch.
+class PmSeries {
+ public:
+  void add(const PmSample& sample);
+
+  // A GPU that drives a display reads DRAM all the time.
+  LaunchCounts counts_of_launch(const monitor::Stop& times, const Device& gpu, bool has_display) const;
+
+ private:
+  std::size_t count_ = 0;
+  PmSample before_;
+  PmSample during_;
+  double least_dram_bytes_ = std::numeric_limits<double>::infinity();
+};
 
 }  // namespace coalesce

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 namespace coalesce {
 namespace {
@@ -13,6 +14,8 @@ constexpr double large_share = 0.1;
 
 constexpr double trifling_seconds = 10e-6;
 constexpr std::uint64_t most_samples_of_a_shape = 8;
+// If this many samples with different arguments agree, the analysis lets them speak for others.
+constexpr std::uint64_t samples_of_a_family = 3;
 constexpr std::uint64_t launches_to_settle = 2;
 
 // A sample that was timed on a later launch may have seen other data than that launch, so it counts half.
@@ -20,6 +23,10 @@ constexpr std::uint8_t full_look = 2;
 
 std::uint64_t threads_of(const ShapeHistory& shape) {
   return shape.tally->grid.volume() * shape.tally->block.volume();
+}
+
+double seconds_of_all(const ShapeHistory& shape) {
+  return shape.latest_seconds() * static_cast<double>(shape.tally->launches);
 }
 
 }  // namespace
@@ -35,20 +42,33 @@ bool SamplingPolicy::in_window() const {
   return now >= settings_.window_opens && (!settings_.window_closes || now < *settings_.window_closes);
 }
 
-// The share of the time that launches like the latest take, unless a sample has seen such a launch.
-double SamplingPolicy::share_unseen(const KernelHistory& kernel, const ShapeHistory& shape) const {
+// Of a level that no sample has seen and that this launch is probably in: the latest, or one whose turn it
+// is.
+double SamplingPolicy::share_of_unseen_level(const ShapeHistory& shape) const {
   const ShapeTally& tally = *shape.tally;
-  if (shape.samples == 0) {
-    if (tally.level_count > 0) return share_of(shape.latest_seconds() * static_cast<double>(tally.launches));
-    if (kernel.seconds_per_thread == 0) return notable_share;
-    return share_of(kernel.seconds_per_thread * static_cast<double>(threads_of(shape)));
+  for (std::uint32_t i = 0; i < tally.level_count; ++i) {
+    const ShapeHistory::Level& level = shape.levels.at(i);
+    // One odd timing is noise.
+    if (level.looks >= full_look || tally.levels.at(i).timed < 2) continue;
+    const bool is_latest = i == tally.latest_level;
+    const bool is_its_turn =
+        level.period > 1 ? (tally.launches - 1 - level.last_timed) % level.period == 0 : is_latest;
+    const double share = share_of(tally.levels.at(i).seconds);
+    if ((is_its_turn || (is_latest && tally.is_steady())) &&
+        share >= (level.looks == 0 ? notable_share : large_share))
+      return share;
   }
-  const ShapeTally::Level& level = tally.levels.at(tally.latest_level);
-  const std::uint8_t looks = shape.looks.at(tally.latest_level);
-  // One odd timing is noise.
-  if (looks >= full_look || level.timed < 2 || shape.samples >= most_samples_of_a_shape) return 0;
-  const double share = share_of(level.seconds);
-  return share >= (looks == 0 ? notable_share : large_share) ? share : 0;
+  return 0;
+}
+
+// The share of the time that launches like this one take, unless a sample has seen such a launch.
+double SamplingPolicy::share_unseen(const KernelHistory& kernel, const ShapeHistory& shape) const {
+  if (shape.samples > 0) return shape.samples < most_samples_of_a_shape ? share_of_unseen_level(shape) : 0;
+  const double share = share_of(seconds_of_all(shape));
+  if (shape.family->samples >= samples_of_a_family) return share >= notable_share ? share : 0;
+  if (shape.family->seconds > 0) return std::max(share, share_of(shape.family->seconds));
+  if (kernel.seconds_per_thread == 0) return notable_share;
+  return share_of(kernel.seconds_per_thread * static_cast<double>(threads_of(shape)));
 }
 
 bool SamplingPolicy::is_due(const KernelHistory& kernel, const ShapeHistory& shape) const {
@@ -60,8 +80,31 @@ bool SamplingPolicy::is_due(const KernelHistory& kernel, const ShapeHistory& sha
   if (shape.tally->launches < shape.quiet_until) return false;
   const double share = share_unseen(kernel, shape);
   if (share < negligible_share) return false;
-  // Half of the allowance is kept for the shapes that matter most.
-  return can_afford(kernel, share >= notable_share ? 1 : 0.5);
+  // Half of the allowance is kept for the shapes that matter most. Arguments that are merely new get less.
+  const bool only_arguments_are_new = shape.family->samples > 0 && shape.tally->launches == 1;
+  return can_afford(kernel, (share >= notable_share ? 1 : 0.5) * (only_arguments_are_new ? 0.5 : 1));
+}
+
+// Data can change a launch's addresses without changing its arguments or its duration.
+bool SamplingPolicy::is_check_due(const KernelHistory& kernel, const ShapeHistory& shape) const {
+  constexpr std::uint64_t growth = 8;
+  constexpr double most_seconds_for_a_check = 0.1;
+  const std::uint64_t launches = shape.tally->launches, last = shape.launches_when_sampled;
+  if (settings_.launch_count || shape.family->samples == 0 ||
+      launches < std::max(2 * last, shape.quiet_until) || kernel.last_cost > most_seconds_for_a_check)
+    return false;
+  // Nothing says yet whether new arguments matter, so they may have half of the allowance.
+  const bool is_new = launches == 1;
+  const bool is_paid_for = check_time_share * seconds_of_all(shape) / 2 >= kernel.last_cost;
+  if (!is_new &&
+      (share_of(seconds_of_all(shape)) < notable_share || (launches < growth * last && !is_paid_for)))
+    return false;
+  const double allowance = free_check_seconds + check_time_share * (clock_() - started_);
+  return cost_of_checks_ < (is_new ? allowance / 2 : allowance);
+}
+
+bool SamplingPolicy::would_be_check(const KernelHistory& kernel, const ShapeHistory& shape) const {
+  return !settings_.launch_count && kernel.samples > 0 && !is_due(kernel, shape);
 }
 
 bool SamplingPolicy::can_afford(const KernelHistory& kernel, double share_of_allowance) const {
@@ -72,9 +115,7 @@ bool SamplingPolicy::can_afford(const KernelHistory& kernel, double share_of_all
 Plan SamplingPolicy::plan(const KernelHistory& kernel, const ShapeHistory& shape,
                           std::uint64_t ordinal) const {
   if (!settings_.only_times && ordinal >= settings_.launch_skip && ordinal >= kernel.quiet_until) {
-    const auto is_costly = [&] {
-      return share_of(shape.latest_seconds() * static_cast<double>(shape.tally->launches)) >= large_share;
-    };
+    const auto is_costly = [&] { return share_of(seconds_of_all(shape)) >= large_share; };
     if (shape.follow_up == FollowUp::next_launch) return Plan::follow_up;
     if (is_due(kernel, shape)) return Plan::sample;
     if (shape.follow_up == FollowUp::if_costly && is_costly()) return Plan::follow_up;
@@ -82,52 +123,68 @@ Plan SamplingPolicy::plan(const KernelHistory& kernel, const ShapeHistory& shape
         shape.tally->launches > shape.launches_when_sampled + launches_to_settle && is_costly() &&
         can_afford(kernel, 0.5))
       return Plan::follow_up;
+    if (is_check_due(kernel, shape)) return Plan::sample;
   }
   return shape.tally->launches > shape.next_timed ? Plan::time : Plan::leave;
 }
 
-// Timing a launch costs some microseconds, so short kernels are timed ever more rarely.
+// Timing a launch costs some microseconds, so short kernels are timed ever more rarely. A process's first
+// launches are all timed, and the next ones thinned slowly, or a rare slow launch would be missed.
 std::uint64_t SamplingPolicy::timing_begins(ShapeHistory& shape) {
   constexpr double seconds_between_timings = 4e-3;
-  constexpr std::uint64_t growth = 8;
+  constexpr std::uint64_t growth = 8, growth_of_process = 512;
   const std::uint64_t launches = shape.tally->launches;
   const auto in_that_time =
       static_cast<std::uint64_t>(seconds_between_timings / (shape.latest_seconds() + 2e-6));
-  const std::uint64_t longest_gap = 2 * std::min(launches / growth, in_that_time);
+  const std::uint64_t longest_gap =
+      2 * std::min({launches / growth, launches_timed_for_ / growth_of_process, in_that_time});
   // An even gap could fall in step with the program, and see only one of two alternating launches.
   jitter_ = jitter_ * 1664525U + 1013904223U;
   shape.next_timed = launches + (jitter_ >> 8U) % (longest_gap + 1);
   const std::uint64_t stands_for = launches - std::min(launches, shape.launches_timed_for);
   shape.launches_timed_for = launches;
+  launches_timed_for_ += stands_for;
   return std::max<std::uint64_t>(stands_for, 1);
 }
 
-void SamplingPolicy::timed(KernelHistory& kernel, ShapeHistory& shape, double seconds,
-                           std::uint64_t stands_for) {
+void SamplingPolicy::timed(KernelHistory& kernel, ShapeHistory& shape, std::uint64_t ordinal_in_shape,
+                           double seconds, std::uint64_t stands_for) {
   shape.tally->add_time(seconds, stands_for);
+  ShapeHistory::Level& level = shape.levels.at(shape.tally->latest_level);
+  const auto [earlier, later] = std::minmax(level.last_timed, ordinal_in_shape);
+  if (shape.tally->levels.at(shape.tally->latest_level).timed > 1)
+    level.period = std::gcd(level.period, later - earlier);
+  level.last_timed = later;
+  shape.family->seconds += seconds * static_cast<double>(stands_for);
   kernel.seconds_per_thread = seconds / static_cast<double>(std::max<std::uint64_t>(threads_of(shape), 1));
   total_seconds_ += seconds * static_cast<double>(stands_for);
 }
 
-void SamplingPolicy::sampled(KernelHistory& kernel, ShapeHistory& shape, Plan plan,
+void SamplingPolicy::sampled(KernelHistory& kernel, ShapeHistory& shape, Plan plan, bool is_check,
                              const SampleResult& result, double cost) {
   constexpr std::uint64_t launches_between_samples = 8;
-  shape.follow_up = result.follow_up;
+  // The launch was chosen and not drawn, so its time stands for no other.
+  if (result.seconds > 0) {
+    timed(kernel, shape, shape.tally->launches - 1, result.seconds, 1);
+    ++shape.launches_timed_for;
+  }
+  shape.follow_up = is_check && result.follow_up != FollowUp::next_launch ? FollowUp::none : result.follow_up;
   shape.launches_when_sampled = shape.tally->launches;
-  if (kernel.samples > (plan == Plan::follow_up ? 1 : 0)) extra_cost_ += cost;
-  std::uint8_t& looks = shape.looks.at(shape.tally->latest_level);
+  if (kernel.samples > (plan == Plan::follow_up ? 1 : 0)) (is_check ? cost_of_checks_ : extra_cost_) += cost;
+  std::uint8_t& looks = shape.levels.at(shape.tally->latest_level).looks;
   if (plan == Plan::follow_up) {
     if (result.seconds > 0 && looks < full_look) ++looks;
     return;
   }
   if (result.seconds > 0) looks = full_look;
   if (result.seconds == 0) shape.quiet_until = 2 * shape.tally->launches + launches_between_samples;
-  if (result.seconds > 0 && result.seconds < trifling_seconds) {
+  if (kernel.samples == 0 && result.seconds > 0 && result.seconds < trifling_seconds) {
     cost_of_trifles_ += cost;
     largest_trifle_ = std::max(largest_trifle_, threads_of(shape));
   }
   ++kernel.samples;
-  ++shape.samples;
+  ++shape.family->samples;
+  if (!is_check || shape.samples == 0) ++shape.samples;
   kernel.last_cost = cost;
 }
 

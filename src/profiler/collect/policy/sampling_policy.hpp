@@ -21,16 +21,31 @@ struct KernelHistory {
   double seconds_per_thread = 0;
 };
 
+// The launches that have one grid and block, whatever their arguments.
+struct FamilyHistory {
+  std::uint64_t samples = 0;
+  double seconds = 0;
+};
+
+// Those of a family's launches that have one kind of arguments.
 struct ShapeHistory {
+  // Of the launches that take about as long as each other.
+  struct Level {
+    std::uint8_t looks = 0;  // how well they have been seen
+    std::uint64_t last_timed = 0;
+    std::uint64_t period = 0;  // that divides every distance between the timed ones
+  };
+
   std::uint32_t id = 0;  // the journal's
   ShapeTally* tally = nullptr;
+  FamilyHistory* family = nullptr;
   std::uint64_t launches_timed_for = 0;  // earlier timings stand for this many
   std::uint64_t next_timed = 0;
-  std::uint64_t samples = 0;
+  std::uint64_t samples = 0;  // that did not merely check an earlier one
   std::uint64_t quiet_until = 0;
   FollowUp follow_up = FollowUp::none;
   std::uint64_t launches_when_sampled = 0;
-  std::array<std::uint8_t, ShapeTally::most_levels> looks{};  // how well each level has been seen
+  std::array<Level, ShapeTally::most_levels> levels{};
 
   double latest_seconds() const {
     return tally->level_count > 0 ? tally->levels.at(tally->latest_level).mean() : 0;
@@ -53,7 +68,10 @@ class SamplingPolicy {
   static constexpr double free_seconds = 1;
   static constexpr double extra_time_share = 0.05;
   // Once this much has gone on kernels too short to matter, others as small must first show that they do.
-  static constexpr double most_seconds_on_trifles = 5;
+  static constexpr double most_seconds_on_trifles = 1.5;
+  // A check samples a launch that is probably like an earlier sample. Checks have an allowance of their own.
+  static constexpr double free_check_seconds = 0.02;
+  static constexpr double check_time_share = 0.01;
 
   explicit SamplingPolicy(const SessionSettings& settings, Clock clock = monotonic_seconds);
 
@@ -65,13 +83,17 @@ class SamplingPolicy {
   // For a launch that has been counted. `ordinal` is among the kernel's launches.
   Plan plan(const KernelHistory& kernel, const ShapeHistory& shape, std::uint64_t ordinal) const;
 
+  // Whether a sample of this shape's next launch would be a check.
+  bool would_be_check(const KernelHistory& kernel, const ShapeHistory& shape) const;
+
   // Returns how many launches the timing will stand for.
   std::uint64_t timing_begins(ShapeHistory& shape);
-  void timed(KernelHistory& kernel, ShapeHistory& shape, double seconds, std::uint64_t stands_for);
+  void timed(KernelHistory& kernel, ShapeHistory& shape, std::uint64_t ordinal_in_shape, double seconds,
+             std::uint64_t stands_for);
 
-  // A result with seconds has been passed to `timed` already.
-  void sampled(KernelHistory& kernel, ShapeHistory& shape, Plan plan, const SampleResult& result,
-               double cost);
+  // `cost` is the time that the sample added to the run.
+  void sampled(KernelHistory& kernel, ShapeHistory& shape, Plan plan, bool is_check,
+               const SampleResult& result, double cost);
 
   // A due launch could not be sampled: try again later, and less often each time.
   static void put_off(KernelHistory& kernel, std::uint64_t ordinal);
@@ -79,8 +101,10 @@ class SamplingPolicy {
 
  private:
   bool is_due(const KernelHistory& kernel, const ShapeHistory& shape) const;
+  bool is_check_due(const KernelHistory& kernel, const ShapeHistory& shape) const;
   bool can_afford(const KernelHistory& kernel, double share_of_allowance) const;
   double share_unseen(const KernelHistory& kernel, const ShapeHistory& shape) const;
+  double share_of_unseen_level(const ShapeHistory& shape) const;
   double share_of(double seconds) const { return seconds / (total_seconds_ + 1e-9); }
 
   SessionSettings settings_;
@@ -88,6 +112,8 @@ class SamplingPolicy {
   double started_;
   double total_seconds_ = 0;
   double extra_cost_ = 0;
+  double cost_of_checks_ = 0;
+  std::uint64_t launches_timed_for_ = 0;  // of all kernels
   double cost_of_trifles_ = 0;
   std::uint64_t largest_trifle_ = 0;  // in threads
   std::uint32_t jitter_ = 0;

@@ -60,6 +60,8 @@ void read_kernel_node(GraphPlan::Node& node, KernelRegistry& kernels) {
   };
   node.context = parameters.ctx;
   node.kernel = kernels.find(node.call.handle);
+  if (node.kernel != nullptr) read_argument_words(node.call, node.kernel->parameters, node.argument_words);
+  node.call.argument_words = node.argument_words;
 }
 
 }  // namespace

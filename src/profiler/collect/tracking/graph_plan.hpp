@@ -18,6 +18,7 @@ struct GraphPlan {
     CUgraphNode handle = nullptr;
     KernelEntry* kernel = nullptr;  // null unless it is a kernel node
     KernelCall call;
+    std::vector<std::uint32_t> argument_words;  // which `call` views
     CUcontext context = nullptr;
     std::unique_ptr<GraphPlan> child;
   };

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "collect/driver/driver.hpp"
 #include "collect/python/python_stack.hpp"
 #include "collect/tracking/host_stack.hpp"
 #include "recording/demangle.hpp"
@@ -27,21 +28,35 @@ KernelRegistry::KernelRegistry(const SessionSettings& settings, JournalWriter& j
   if (!settings.excluded_pattern.empty()) excluded_.emplace(settings.excluded_pattern);
 }
 
+KernelEntry* KernelRegistry::known(CUfunction handle) {
+  const std::lock_guard lock(mutex_);
+  const auto entry = by_handle_.find(handle);
+  return entry == by_handle_.end() ? nullptr : entry->second;
+}
+
 KernelEntry* KernelRegistry::find(CUfunction handle) {
-  {
-    const std::lock_guard lock(mutex_);
-    if (const auto known = by_handle_.find(handle); known != by_handle_.end()) return known->second;
-  }
+  if (KernelEntry* kernel = known(handle)) return kernel;
   // No lock is held over a driver call, which may call back.
   const std::string symbol = symbol_of(handle);
   if (symbol.empty()) return nullptr;
-  const std::lock_guard lock(mutex_);
-  auto entry = by_symbol_.find(symbol);
-  if (entry == by_symbol_.end()) {
-    KernelEntry fresh{.symbol = symbol, .code = &code_[symbol]};
-    introduce(fresh);
-    entry = by_symbol_.emplace(symbol, std::move(fresh)).first;
+  CUfunction function = nullptr;
+  CUmodule module = nullptr;
+  std::vector<ParameterPlace> parameters;
+  if (load_function(handle, function) == CUDA_SUCCESS) {
+    driver.cuFuncGetModule(&module, function);
+    parameters = parameter_places(function);
   }
+  const std::lock_guard lock(mutex_);
+  const std::pair key{loaded_.digest_of(symbol, module), symbol};
+  auto entry = by_code_.find(key);
+  if (entry == by_code_.end()) {
+    KernelEntry fresh{
+        .symbol = symbol, .digest = key.first, .parameters = parameters, .code = &code_[symbol]};
+    introduce(fresh);
+    entry = by_code_.emplace(key, std::move(fresh)).first;
+  }
+  // Namesakes whose code was not seen share an entry, and one's arguments must not be read as the other's.
+  if (function != nullptr && entry->second.parameters != parameters) entry->second.parameters.clear();
   by_handle_[handle] = &entry->second;
   return &entry->second;
 }
@@ -51,7 +66,7 @@ void KernelRegistry::introduce(KernelEntry& kernel) {
   const auto stack = is_selected ? host_stack() : std::vector<HostFrame>();
   const Signature signature = split_signature(demangle(kernel.symbol));
   const std::string function = signature.scope + signature.function;
-  kernel.id = journal_.add_kernel(kernel.symbol, stack, is_selected);
+  kernel.id = journal_.add_kernel(kernel.symbol, stack, is_selected, kernel.digest);
   kernel.is_from_cub = function.starts_with("cub::");
   kernel.is_from_library =
       kernel.is_from_cub || (!stack.empty() && !library_in_file(stack.front().object).empty());
@@ -64,13 +79,18 @@ void KernelRegistry::introduce(KernelEntry& kernel) {
   } else if (communicates(function) && !samples_waiting_kernels_) {
     found_waiting(kernel, "it communicates with other ranks");
   } else if (kernel.is_excluded) {
-    give_reason(kernel, "it is excluded by name");
+    give_reason(kernel, excluded_by_name);
   }
 }
 
 void KernelRegistry::forget_handles() {
   const std::lock_guard lock(mutex_);
   by_handle_.clear();
+}
+
+void KernelRegistry::add_image(CUmodule module, const Cubin& cubin) {
+  const std::lock_guard lock(mutex_);
+  loaded_.add(module, cubin);
 }
 
 // Modules may share a kernel's name, so the name gets all that any of them can do.
@@ -103,17 +123,26 @@ void KernelRegistry::set_profiling(bool on) {
   policy_.set_profiling(on);
 }
 
-// A kernel whose grid changes at every launch would otherwise have no end of shapes.
+// A kernel whose grid or arguments change at every launch would otherwise have no end of shapes.
 ShapeHistory& KernelRegistry::shape_of(KernelEntry& kernel, const KernelCall& call) {
-  constexpr std::size_t most_exact_shapes = 16;
+  constexpr std::size_t most_exact_shapes = 16, most_kinds_of_arguments = 32;
+  constexpr ArgumentKind all_others{.key = 1, .is_mixed = true};
   // Many lines of a script share one kernel, with equal shapes and other strides.
   const std::uint64_t line = python_call_key();
   std::uint64_t key = call.shape() + line;
-  if (kernel.shapes.size() >= most_exact_shapes && !kernel.shapes.contains(key))
+  if (kernel.families.size() >= most_exact_shapes && !kernel.families.contains(key))
     key = std::bit_width(call.threads()) + line;
-  if (const auto known = kernel.shapes.find(key); known != kernel.shapes.end()) return known->second;
-  const std::uint32_t id = journal_.add_shape(kernel.id, call.grid, call.block);
-  return kernel.shapes[key] = {id, &journal_.tally(id)};
+  ShapeFamily& family = kernel.families[key];
+
+  if (call.argument_words.empty()) read_argument_words(call, kernel.parameters, argument_words_);
+  ArgumentKind kind =
+      family.arguments.kind_of(call.argument_words.empty() ? argument_words_ : call.argument_words);
+  if (family.shapes.size() >= most_kinds_of_arguments && !family.shapes.contains(kind.key)) kind = all_others;
+  if (const auto known = family.shapes.find(kind.key); known != family.shapes.end()) return known->second;
+  const std::uint32_t id = journal_.add_shape(kernel.id, call.grid, call.block, family.first_shape);
+  family.first_shape = family.first_shape.value_or(id);
+  journal_.tally(id).has_mixed_arguments = kind.is_mixed;
+  return family.shapes[kind.key] = {id, &journal_.tally(id), &family.history};
 }
 
 std::optional<CountedLaunch> KernelRegistry::count_launch(KernelEntry& kernel, const KernelCall& call) {
@@ -122,6 +151,8 @@ std::optional<CountedLaunch> KernelRegistry::count_launch(KernelEntry& kernel, c
   ShapeHistory& shape = shape_of(kernel, call);
   CountedLaunch launch{&kernel, &shape, kernel.history.launches++, shape.tally->launches++};
   shape.tally->threads += call.threads();
+  if (launch.ordinal_in_shape == 0) shape.tally->first_ordinal = launch.ordinal;
+  shape.tally->last_ordinal = launch.ordinal;
   launch.plan = plan_for(launch);
   return launch;
 }
@@ -133,10 +164,12 @@ void KernelRegistry::uncount_launch(const CountedLaunch& launch, const KernelCal
   launch.shape->tally->threads -= call.threads();
 }
 
-Plan KernelRegistry::plan_for(const CountedLaunch& launch) {
+Plan KernelRegistry::plan_for(CountedLaunch& launch) {
   const std::lock_guard lock(mutex_);
-  return launch.kernel->waits ? Plan::leave
-                              : policy_.plan(launch.kernel->history, *launch.shape, launch.ordinal);
+  const KernelHistory& history = launch.kernel->history;
+  const Plan plan = launch.kernel->waits ? Plan::leave : policy_.plan(history, *launch.shape, launch.ordinal);
+  launch.is_check = plan == Plan::sample && policy_.would_be_check(history, *launch.shape);
+  return plan;
 }
 
 std::uint64_t KernelRegistry::timing_begins(const CountedLaunch& launch) {
@@ -146,12 +179,12 @@ std::uint64_t KernelRegistry::timing_begins(const CountedLaunch& launch) {
 
 void KernelRegistry::timed(const CountedLaunch& launch, double seconds, std::uint64_t stands_for) {
   const std::lock_guard lock(mutex_);
-  policy_.timed(launch.kernel->history, *launch.shape, seconds, stands_for);
+  policy_.timed(launch.kernel->history, *launch.shape, launch.ordinal_in_shape, seconds, stands_for);
 }
 
 void KernelRegistry::sampled(const CountedLaunch& launch, const SampleResult& result, double cost) {
   const std::lock_guard lock(mutex_);
-  policy_.sampled(launch.kernel->history, *launch.shape, launch.plan, result, cost);
+  policy_.sampled(launch.kernel->history, *launch.shape, launch.plan, launch.is_check, result, cost);
 }
 
 void KernelRegistry::give_reason(KernelEntry& kernel, const std::string& reason) {

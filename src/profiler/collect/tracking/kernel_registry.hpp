@@ -2,6 +2,7 @@
 
 #include <cuda.h>
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -11,6 +12,8 @@
 
 #include "binary/code_traits.hpp"
 #include "collect/driver/kernel_call.hpp"
+#include "collect/policy/argument_kinds.hpp"
+#include "collect/policy/loaded_code.hpp"
 #include "collect/policy/queued_work.hpp"
 #include "collect/policy/sampling_policy.hpp"
 #include "recording/journal.hpp"
@@ -18,8 +21,19 @@
 
 namespace coalesce {
 
+// A kernel's launches with one grid and block, by their arguments.
+struct ShapeFamily {
+  FamilyHistory history;
+  ArgumentKinds arguments;
+  std::unordered_map<std::uint64_t, ShapeHistory> shapes;
+  std::optional<std::uint32_t> first_shape;
+};
+
+// One piece of machine code, under however many handles.
 struct KernelEntry {
   std::string symbol;
+  std::uint32_t digest = 0;
+  std::vector<ParameterPlace> parameters;
   std::uint32_t id = 0;      // in the journal
   bool is_excluded = false;  // by either of the user's filters
   bool is_from_library = false;
@@ -29,7 +43,7 @@ struct KernelEntry {
   const std::optional<CodeTraits>* code = nullptr;  // none until its module has been seen
   bool waits = false;
   KernelHistory history;
-  std::unordered_map<std::uint64_t, ShapeHistory> shapes;
+  std::unordered_map<std::uint64_t, ShapeFamily> families;
   std::set<std::string> reasons_given;
 };
 
@@ -46,6 +60,7 @@ struct CountedLaunch {
   std::uint64_t ordinal = 0;
   std::uint64_t ordinal_in_shape = 0;
   Plan plan = Plan::leave;
+  bool is_check = false;  // the planned sample is of a launch that is probably like an earlier one
 };
 
 // Every kernel that this process has launched, and when each is to be timed or sampled. Safe across threads.
@@ -53,12 +68,15 @@ class KernelRegistry {
  public:
   KernelRegistry(const SessionSettings& settings, JournalWriter& journal);
 
-  // Null if the handle is not a kernel's. Entries live as long as the registry.
+  // Null if the handle is not a kernel's. Entries live as long as the registry. The first time, this loads
+  // the kernel's code, which `known` never does.
   KernelEntry* find(CUfunction handle);
+  KernelEntry* known(CUfunction handle);
 
   // After an unload, the driver may give the same handle to another kernel.
   void forget_handles();
 
+  void add_image(CUmodule module, const Cubin& cubin);
   void add_code(const ModuleTraits& module);
   CodeTraits code_of(const KernelEntry& kernel);
   ModuleMemory memory_of(const KernelEntry& kernel);
@@ -70,10 +88,11 @@ class KernelRegistry {
   void uncount_launch(const CountedLaunch& launch, const KernelCall& call);
 
   // Asks again, since another launch may have been sampled meanwhile.
-  Plan plan_for(const CountedLaunch& launch);
+  Plan plan_for(CountedLaunch& launch);
 
   std::uint64_t timing_begins(const CountedLaunch& launch);
   void timed(const CountedLaunch& launch, double seconds, std::uint64_t stands_for);
+  // This files the result's time too.
   void sampled(const CountedLaunch& launch, const SampleResult& result, double cost);
 
   enum class Retry { next_launch, later, never };
@@ -99,7 +118,9 @@ class KernelRegistry {
   std::optional<KernelFilter> excluded_;
   std::recursive_mutex mutex_;
   SamplingPolicy policy_;
-  std::unordered_map<std::string, KernelEntry> by_symbol_;
+  LoadedCode loaded_;
+  std::map<std::pair<std::uint32_t, std::string>, KernelEntry> by_code_;
+  std::vector<std::uint32_t> argument_words_;  // of the launch that is being counted
   std::unordered_map<CUfunction, KernelEntry*> by_handle_;
   std::unordered_map<std::string, std::optional<CodeTraits>> code_;
   std::unordered_map<std::string, std::shared_ptr<const ModuleMemory>>

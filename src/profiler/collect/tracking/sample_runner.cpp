@@ -149,8 +149,7 @@ void SampleRunner::conclude(Sampler::Ending ending, CUresult run_status, CUresul
     if (ending == Sampler::Ending::failed) {
       kernels.not_sampled(open.launch, "the launch failed", Retry::later);
     } else {
-      if (result.seconds > 0) kernels.timed(open.launch, result.seconds, kernels.timing_begins(open.launch));
-      kernels.sampled(open.launch, result, monotonic_seconds() - open.started);
+      kernels.sampled(open.launch, result, monotonic_seconds() - open.started - result.seconds);
       kernels.became_idle(open.sample.context);
     }
   } catch (const std::exception& error) {

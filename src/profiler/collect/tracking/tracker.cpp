@@ -144,7 +144,14 @@ void Tracker::launching(const KernelCall& call, CUcontext context) {
     shared_.activity.streams_overlap.store(true, std::memory_order_relaxed);
   KernelRegistry& kernels = shared_.kernels;
   CallInProgress& state = in_progress;
-  KernelEntry* kernel = kernels.find(call.handle);
+  KernelEntry* kernel = kernels.known(call.handle);
+  if (kernel == nullptr) {
+    // Code must not be loaded beside another thread's sample.
+    pass_gate();
+    kernel = kernels.find(call.handle);
+    shared_.activity.gate.leave();
+    state.hold = GateHold::none;
+  }
   // A captured launch is counted when its graph runs.
   if (kernel == nullptr || is_capturing(call.stream)) return;
   state.kernel = kernel;
@@ -182,7 +189,7 @@ void Tracker::launching_graph(const GraphLaunch& launch, CUcontext context) {
   GraphStepper::Launches launches;
   for (const GraphPlan::Node* node : graph->kernels) {
     const auto counted = shared_.kernels.count_launch(*node->kernel, node->call);
-    is_due = is_due || (counted && (is_time_due || needs_idle_gpu(counted->plan)));
+    is_due = is_due || (counted && (is_time_due || (needs_idle_gpu(counted->plan) && !counted->is_check)));
     launches.push_back(counted);
   }
   const auto own = launch.executable;
@@ -283,9 +290,11 @@ void Tracker::launch_failed(const DriverCall& call) {
   }
 }
 
-void Tracker::on_module_loaded(std::string_view image) noexcept {
+void Tracker::on_module_loaded(std::string_view image, CUmodule handle) noexcept {
   shared_.guarded([&] {
-    const ModuleTraits module = scan_code(Cubin(image));
+    const Cubin cubin(image);
+    shared_.kernels.add_image(handle, cubin);
+    const ModuleTraits module = scan_code(cubin);
     shared_.kernels.add_code(module);
     if (shared_.results) shared_.results->module_loaded(module);
     if (module.has_unlisted_memory) shared_.activity.memory.gained_shared_memory();

@@ -15,7 +15,7 @@ class Tracker {
 
   void on_call(const DriverCall& call) noexcept;
   static void on_runtime_look_up(bool is_entering) noexcept;
-  void on_module_loaded(std::string_view image) noexcept;
+  void on_module_loaded(std::string_view image, CUmodule handle = nullptr) noexcept;
   void on_context_ending(CUcontext context) noexcept;
   void on_process_ending() noexcept;
 
