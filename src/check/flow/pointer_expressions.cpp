@@ -6,19 +6,6 @@ using namespace clang;
 
 namespace {
 
-// The expression that this one merely stands for; null if there is none.
-const Expr* wrapped_in(const Expr& expression) {
-  if (const auto* inner = dyn_cast<ParenExpr>(&expression)) return inner->getSubExpr();
-  if (const auto* inner = dyn_cast<FullExpr>(&expression)) return inner->getSubExpr();
-  if (const auto* inner = dyn_cast<CXXBindTemporaryExpr>(&expression)) return inner->getSubExpr();
-  if (const auto* inner = dyn_cast<CXXDefaultArgExpr>(&expression)) return inner->getExpr();
-  if (const auto* inner = dyn_cast<CXXDefaultInitExpr>(&expression)) return inner->getExpr();
-  if (const auto* inner = dyn_cast<OpaqueValueExpr>(&expression)) return inner->getSourceExpr();
-  if (const auto* inner = dyn_cast<SubstNonTypeTemplateParmExpr>(&expression)) return inner->getReplacement();
-  const auto* list = dyn_cast<InitListExpr>(&expression);
-  return list != nullptr && list->isSemanticForm() && list->isTransparent() ? list->getInit(0) : nullptr;
-}
-
 std::optional<std::uint64_t> constant_in(const Expr& expression, const ASTContext& context) {
   Expr::EvalResult result;
   if (expression.isValueDependent() || !expression.EvaluateAsInt(result, context)) return std::nullopt;

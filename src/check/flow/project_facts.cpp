@@ -1,11 +1,13 @@
 #include "check/flow/project_facts.hpp"
 
 #include "check/flow/pointer_reader.hpp"
+#include "check/flow/provenance_reader.hpp"
 
 namespace check {
 
 void ProjectFacts::add(const Program& program) {
   PointerReader(program, pointers).read();
+  provenance::Reader(program, provenance.routines).read();
   unseen.add_macros(program);
   add_launches(program, launches);
   for (const clang::FunctionDecl* function : program.address_taken)

@@ -2,6 +2,7 @@
 
 #include "check/flow/kernel_launches.hpp"
 #include "check/flow/pointer_graph.hpp"
+#include "check/flow/provenance.hpp"
 #include "check/flow/unseen_code.hpp"
 
 namespace check {
@@ -14,6 +15,7 @@ struct ProjectFacts {
   };
 
   PointerGraph pointers;
+  provenance::Provenance provenance;
   UnseenCode unseen;
   std::vector<KernelLaunch> launches;
   std::set<std::string> address_taken;                 // the symbols of functions

@@ -89,6 +89,18 @@ std::string symbol_of(const Program& program, const VarDecl& variable) {
                      variable.getNameAsString(), region_of(program, variable.getLocation()).begin);
 }
 
+const Expr* wrapped_in(const Expr& expression) {
+  if (const auto* inner = dyn_cast<ParenExpr>(&expression)) return inner->getSubExpr();
+  if (const auto* inner = dyn_cast<FullExpr>(&expression)) return inner->getSubExpr();
+  if (const auto* inner = dyn_cast<CXXBindTemporaryExpr>(&expression)) return inner->getSubExpr();
+  if (const auto* inner = dyn_cast<CXXDefaultArgExpr>(&expression)) return inner->getExpr();
+  if (const auto* inner = dyn_cast<CXXDefaultInitExpr>(&expression)) return inner->getExpr();
+  if (const auto* inner = dyn_cast<OpaqueValueExpr>(&expression)) return inner->getSourceExpr();
+  if (const auto* inner = dyn_cast<SubstNonTypeTemplateParmExpr>(&expression)) return inner->getReplacement();
+  const auto* list = dyn_cast<InitListExpr>(&expression);
+  return list != nullptr && list->isSemanticForm() && list->isTransparent() ? list->getInit(0) : nullptr;
+}
+
 std::string family_of(const RecordDecl& record) {
   const std::string name = record_name(record);
   return isa<ClassTemplateSpecializationDecl>(record) ? record.getQualifiedNameAsString() : name;

@@ -14,6 +14,9 @@ Name name_in_scope(const Program& program, const clang::NamedDecl& declaration);
 std::string symbol_of(const Program& program, const clang::FunctionDecl& function);
 std::string symbol_of(const Program& program, const clang::VarDecl& variable);
 
+// The expression that this one merely stands for; null if there is none.
+const clang::Expr* wrapped_in(const clang::Expr& expression);
+
 // All instances of a template share it.
 std::string family_of(const clang::RecordDecl& record);
 

@@ -1,0 +1,86 @@
+#include "check/flow/provenance_solution.hpp"
+
+namespace check::provenance {
+namespace {
+
+std::vector<std::pair<const Frame*, const Value*>> values_of(const Solution& solution, const Probe& probe) {
+  std::vector<std::pair<const Frame*, const Value*>> found;
+  const auto frames = solution.frames.find(probe.function);
+  if (frames == solution.frames.end()) return found;
+  for (const Frame* frame : frames->second) {
+    const auto& accesses = frame->routine.accesses;
+    for (auto each = accesses.lower_bound({probe.expression, 0});
+         each != accesses.end() && each->first == probe.expression; ++each)
+      found.emplace_back(frame, &frame->values[each->second]);
+  }
+  return found;
+}
+
+std::string why_shared(const Solution& solution, const Value& first, const Value& second) {
+  for (const Cell* one : first.targets) {
+    for (const Cell* other : second.targets) {
+      if (solution.is_unknown(*one) || solution.is_unknown(*other))
+        return "a pointer comes from code that is not followed";
+      if (!one->lies_in(*other) && !other->lies_in(*one)) continue;
+      const Step& made = one->whole().made.step();
+      return made.kind == Step::Kind::allocation ? "both may lie in the memory from " + made.place
+                                                 : "both may lie in '" + made.word.word + "'";
+    }
+  }
+  return "";
+}
+
+void add_callers(const Frame& frame, Verdict& verdict) {
+  for (const Frame* each = &frame; each != nullptr; each = each->caller.frame) {
+    const Routine& routine = each->routine;
+    const bool takes_pointers = llvm::any_of(routine.parameters, [](Temporary given) { return given != 0; });
+    if (!takes_pointers || routine.name == "main") continue;
+    verdict.functions.insert(routine.name);
+    verdict.names.insert({routine.name});
+  }
+}
+
+// The variables and fields that the value has been in.
+void add_holders(const Value& value, std::set<const Value*>& seen, Verdict& verdict) {
+  for (std::vector pending{&value}; !pending.empty();) {
+    const Value* next = pending.back();
+    pending.pop_back();
+    if (!seen.insert(next).second) continue;
+    for (const Cell* cell = next->holder; cell != nullptr && cell->made.frame != nullptr; cell = cell->parent) {
+      if (!cell->made.step().word.word.empty()) verdict.names.insert(cell->made.step().word);
+    }
+    for (const auto& [source, event] : next->sources) pending.push_back(source);
+  }
+}
+
+}  // namespace
+
+Verdict Provenance::compare(const Probe& first, const Probe& second) const {
+  if (solution_ == nullptr) solution_ = std::make_shared<Solution>(routines);
+  Verdict verdict;
+  std::set<const Value*> seen;
+  bool is_reached = false;
+  const auto others = values_of(*solution_, second);
+  for (const auto& [frame, value] : values_of(*solution_, first)) {
+    const Frame* launch = frame->launch();
+    for (const auto& [other_frame, other] : others) {
+      const Frame* other_launch = other_frame->launch();
+      if (launch != nullptr && other_launch != nullptr && launch != other_launch) continue;
+      is_reached |= !value->targets.empty() && !other->targets.empty();
+      const std::string reason = why_shared(*solution_, *value, *other);
+      const bool is_one_launch = launch != nullptr && launch == other_launch;
+      if (!reason.empty() && !(is_one_launch && are_only_swapped(*solution_, *value, *other, *launch))) {
+        const bool has_place = launch != nullptr && launch->caller.frame != nullptr;
+        return {has_place ? reason + ", in the launch at " + launch->caller.step().place : reason};
+      }
+      add_callers(*frame, verdict);
+      add_callers(*other_frame, verdict);
+      add_holders(*value, seen, verdict);
+      add_holders(*other, seen, verdict);
+    }
+  }
+  if (!is_reached) verdict.obstacle = "no launch was found that gives them their memory";
+  return verdict;
+}
+
+}  // namespace check::provenance
