@@ -116,6 +116,13 @@ class PlannedEdits(EditTest):
     def test_warp_access(self) -> None:
         self.expect_patch("warp-access")
 
+    def test_hold_in_registers(self) -> None:
+        self.expect_patch("hold-in-registers", as_on_windows=True)
+
+    def test_combine_atomics(self) -> None:
+        plans = self.expect_patch("combine-atomics")
+        self.assertEqual({name for name, plan in plans.items() if plan["reorders_arithmetic"]}, {"add_to", "block_totals"})
+
     def test_grid_constant(self) -> None:
         self.expect_patch("grid-constant")
 

@@ -49,9 +49,10 @@ class Properties(EditTest):
                   for n in range(CASES)]
         plans = self.plan([request_for(kind, f"{name}{n}", number, places[n]) for n in range(CASES)],
                           "main.cu", "--", f"-I{HEADERS}")
-        self.make(plans)
+        made = [plan for plan in plans if plan["edits"] and not plan["assumptions"]]
+        self.make(made)
         self.assertEqual(self.printed(), before)
-        self.assertGreaterEqual(sum(bool(plan["edits"]) for plan in plans), least, [plan["obstacle"] for plan in plans])
+        self.assertGreaterEqual(len(made), least, [plan["obstacle"] for plan in plans])
 
     def test_by_reference(self) -> None:
         def case() -> str:
@@ -180,3 +181,28 @@ class Properties(EditTest):
             __device__ void poke(Table& table) { table.at[0] = 7; }
             __device__ int kind(Table&) { return 1; }
             __device__ int kind(const Table&) { return 2; }""")
+
+    def test_hold_in_registers(self) -> None:
+        def case() -> str:
+            statement = lambda: self.any(
+                "a[i] += b[k];", "a[i] += b[k] * c[i];", "c[i] -= a[i];", "if (b[k] % 2) a[i] += c[k];", "a[i + 1] += k;",
+                "if (b[k] > a[i]) a[i] = b[k];", "b[k] = a[i] + 1;", "b[2 * k + i] += c[0];", "c[b[0] & 3] += 1;",
+                "a[i] += b[n - 1 - k];", "if (k == 2) break;", "if (k == 1) continue;", "a[i] += read(b, k);", "bump(c);",
+                "{ int at = k + i; a[0] += b[at]; }", "{ int& mine = a[i]; mine += b[k]; }", "if (k % 2) ++a; else c[1] += 2;",
+                "for (int m = 0; m < k; ++m) a[i] += c[m];", "if (b[k] == 7) return;", "k > 1 && (c[i] += 3);")
+            loop = self.any("for (int k = 0; k < n; ++k)", "for (int k = i; k <= n; k += 2)", "for (int k = n - 1; k >= 0; --k)",
+                            "for (int k = 0; k < n + (a[i] & 1); ++k)")
+            pointer = lambda own: self.any(own, own, own, "x + 1", "y")
+            # The second launch has other offsets, so that what is tested at run time goes both ways.
+            return ("__global__ void k@(int* a, int* b, int* c, int n) {\n  int i = threadIdx.x;\n"
+                    f"  {loop} {{ {statement()} {statement()} {statement()} }}  // here @\n}}\n"
+                    "void run@() { int *x = make(), *y = make(), *z = make();\n"
+                    f"  k@<<<1, dim3(3, 1)>>>({pointer('x')}, {pointer('y')}, {pointer('z')}, 4);\n"
+                    f"  k@<<<1, dim3(3, 1)>>>(x + {self.any(0, 12)}, {pointer('y')}, z, {self.any(0, 3)});\n"
+                    "  show(x); show(y); show(z); }")
+
+        self.expect_same("hold-in-registers", "", 0, case, least=CASES // 3, shared="""
+            __device__ int read(const int* from, int k) { return from[k]; }
+            __device__ void bump(int* at) { at[1] += 1; }
+            int* make() { int* p; cudaMalloc((void**)&p, 128); for (int i = 0; i < 32; ++i) p[i] = i * 5 % 11; return p; }
+            void show(const int* p) { for (int i = 0; i < 32; ++i) printf(" %d", p[i]); }""")

@@ -7,9 +7,10 @@
 #error "aligned's warp-level headers need sm_70 or later"
 #endif
 
-namespace aligned::detail {
+namespace aligned {
+namespace detail {
 
-inline constexpr unsigned all_lanes = 0xffffffffU;
+constexpr unsigned all_lanes = 0xffffffffU;
 
 // Unlike threadIdx.x % 32, right for every block shape.
 __device__ inline unsigned lane_index() {
@@ -18,4 +19,5 @@ __device__ inline unsigned lane_index() {
   return lane % 32;
 }
 
-}  // namespace aligned::detail
+}  // namespace detail
+}  // namespace aligned

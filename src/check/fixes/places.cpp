@@ -1,6 +1,9 @@
 #include "check/fixes/places.hpp"
 
+#include <llvm/Support/FileSystem.h>
+
 #include "check/core/code_page.hpp"
+#include "check/core/source_text.hpp"
 
 namespace check {
 
@@ -39,6 +42,16 @@ std::size_t offset_for_include(StringRef text, std::size_t code_starts) {
   return offset;
 }
 
+bool build_finds(const Program& program, StringRef header) {
+  SmallVector<StringRef> folders{"/usr/include", "/usr/local/include"};
+  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
+    if (const char* value = std::getenv(variable)) StringRef(value).split(folders, ':', -1, false);
+  }
+  for (const StringRef flag : program.request.unit.flags) folders.push_back(flag.substr(flag.find('/')));
+  return llvm::any_of(folders,
+                      [&](StringRef folder) { return llvm::sys::fs::exists(folder + "/" + header); });
+}
+
 }  // namespace
 
 bool is_profiled_view(const Program& program) {
@@ -57,6 +70,29 @@ std::vector<const VarDecl*> find_variable(const Program& program, const common::
   }
   plan.is_found |= !found.empty();
   return found;
+}
+
+std::vector<const FunctionDecl*> functions_on_lines(const Program& program, const common::OnLines& fix,
+                                                    Plan& plan) {
+  plan.if_never_found = fix.accesses.empty() ? "the profile has no source lines; build with -lineinfo -g"
+                                             : "its lines are in none of the project's own files";
+  std::vector<const FunctionDecl*> found;
+  for (const FunctionDecl* function : program.functions) {
+    // A lambda is read as a function of its own, too, and only then is it known where it runs.
+    const auto is_the_lambda = [&](const Stmt& statement) {
+      return isa<LambdaExpr>(statement) && covers_any(program, statement.getSourceRange(), fix.accesses);
+    };
+    if (is_profiled_view(program) && function->doesThisDeclarationHaveABody() &&
+        covers_any(program, function->getBody()->getSourceRange(), fix.accesses) &&
+        !holds_statement(function->getBody(), is_the_lambda))
+      found.push_back(function);
+  }
+  plan.is_found |= !found.empty();
+  return found;
+}
+
+std::string first_line_of(const common::OnLines& fix) {
+  return fmt::format("{}:{}", display_path(fix.accesses.front().file), fix.accesses.front().line);
 }
 
 bool covers_any(const Program& program, SourceRange range, ArrayRef<common::SourceLine> lines) {
@@ -100,6 +136,14 @@ void add_include(const Program& program, SourceLocation place, StringRef header,
   const std::size_t offset = offset_for_include(text, first_declaration_in(program, file));
   edits.insert(inserting(program, program.manager.getComposedLoc(file, static_cast<unsigned>(offset)),
                          line + line_end_in(text).str()));
+}
+
+void use_header(const Program& program, const FunctionDecl& function, StringRef header, Plan& plan,
+                bool& lacks_headers) {
+  add_include(program, as_written(function).getBeginLoc(), header, plan.edits);
+  if (build_finds(program, header)) return;
+  lacks_headers = true;
+  plan.refuse("the build cannot find aligned's headers");
 }
 
 }  // namespace check

@@ -17,6 +17,11 @@ bool is_profiled_view(const Program& program);
 std::vector<const clang::VarDecl*> find_variable(const Program& program, const common::OnVariable& fix,
                                                  Plan& plan);
 
+// The functions whose own code is on those lines, in each instance of a template.
+std::vector<const clang::FunctionDecl*> functions_on_lines(const Program& program, const common::OnLines& fix,
+                                                           Plan& plan);
+std::string first_line_of(const common::OnLines& fix);  // "app.cu:12"
+
 bool covers_any(const Program& program, clang::SourceRange range, llvm::ArrayRef<common::SourceLine> lines);
 
 clang::SourceLocation end_of(const Program& program, clang::SourceRange range);
@@ -31,5 +36,9 @@ std::string break_before(const Program& program, clang::SourceLocation place);
 // Adds an #include to the file that holds `place`, unless it has it.
 void add_include(const Program& program, clang::SourceLocation place, llvm::StringRef header,
                  common::TextEdits& edits);
+
+// The same for one of ours, which the build must be able to find.
+void use_header(const Program& program, const clang::FunctionDecl& function, llvm::StringRef header,
+                Plan& plan, bool& lacks_headers);
 
 }  // namespace check

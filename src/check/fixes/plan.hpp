@@ -60,9 +60,12 @@ struct FixPlan : Plan, common::EditEffects {
 void plan_fix(const Program& program, const ByReference& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::Align& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::GridConstant& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::HoldInRegisters& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::Interleave& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::MoveWhole& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::PadRows& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::ReduceInBlock& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::ReduceInWarp& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::ReorderFields& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::SplitFields& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::TransposedCopy& fix, FixPlan& plan);

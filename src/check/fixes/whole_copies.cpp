@@ -1,8 +1,5 @@
 #include "check/fixes/whole_copies.hpp"
 
-#include <llvm/Support/FileSystem.h>
-
-#include "check/core/source_text.hpp"
 #include "check/fixes/places.hpp"
 #include "check/flow/effects.hpp"
 
@@ -11,16 +8,6 @@ namespace check {
 using namespace clang;
 
 namespace {
-
-bool build_finds(const Program& program, StringRef header) {
-  SmallVector<StringRef> folders{"/usr/include", "/usr/local/include"};
-  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
-    if (const char* value = std::getenv(variable)) StringRef(value).split(folders, ':', -1, false);
-  }
-  for (const StringRef flag : program.request.unit.flags) folders.push_back(flag.substr(flag.find('/')));
-  return llvm::any_of(folders,
-                      [&](StringRef folder) { return llvm::sys::fs::exists(folder + "/" + header); });
-}
 
 class CopyRewriter {
  public:
@@ -151,31 +138,17 @@ common::TextEdits rewrite_copies(const Program& program, const common::OnElement
 
 void plan_accesses(const Program& program, const common::OnElements& fix, StringRef header, Plan& plan,
                    bool& lacks_headers, llvm::function_ref<common::TextEdits(const FunctionDecl&)> rewrite) {
-  plan.if_never_found = fix.accesses.empty() ? "the profile has no source lines; build with -lineinfo -g"
-                                             : "its lines are in none of the project's own files";
-  if (!is_profiled_view(program)) return;
-  for (const FunctionDecl* function : program.functions) {
-    if (!function->doesThisDeclarationHaveABody() ||
-        !covers_any(program, function->getBody()->getSourceRange(), fix.accesses))
-      continue;
-    // A lambda is read as a function of its own, too, and only then is it known where it runs.
-    const auto is_the_lambda = [&](const Stmt& statement) {
-      return isa<LambdaExpr>(statement) && covers_any(program, statement.getSourceRange(), fix.accesses);
-    };
-    if (holds_statement(function->getBody(), is_the_lambda)) continue;
-    plan.is_found = true;
+  for (const FunctionDecl* function : functions_on_lines(program, fix, plan)) {
     const common::TextEdits edits = rewrite(*function);
     if (edits.empty()) continue;
     plan.edits.insert(edits.begin(), edits.end());
-    add_include(program, function->getBeginLoc(), header, plan.edits);
     if (!program.context.getLangOpts().CPlusPlus17) plan.refuse("aligned's headers need C++17");
-    lacks_headers |= !build_finds(program, header);
-    if (lacks_headers) plan.refuse("the build cannot find aligned's headers");
+    use_header(program, *function, header, plan, lacks_headers);
   }
   if (plan.is_found) {
-    plan.if_unchanged = fmt::format(
-        "{}:{} neither copies the whole struct, nor uses it in a way that a copy is shown to serve",
-        display_path(fix.accesses.front().file), fix.accesses.front().line);
+    plan.if_unchanged =
+        first_line_of(fix) +
+        " neither copies the whole struct, nor uses it in a way that a copy is shown to serve";
   }
 }
 

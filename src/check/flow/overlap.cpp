@@ -18,10 +18,10 @@ const Expr* derived_from(const Expr& expression) {
     return field != nullptr && !field->getType()->isReferenceType() ? member->getBase() : nullptr;
   }
   if (const auto* conversion = dyn_cast<CastExpr>(&expression)) {
-    const bool keeps_address = llvm::is_contained(
-        {CK_NoOp, CK_BitCast, CK_LValueBitCast, CK_ArrayToPointerDecay, CK_DerivedToBase,
-         CK_UncheckedDerivedToBase},
-        conversion->getCastKind());
+    const bool keeps_address =
+        llvm::is_contained({CK_NoOp, CK_BitCast, CK_LValueBitCast, CK_ArrayToPointerDecay, CK_DerivedToBase,
+                            CK_UncheckedDerivedToBase},
+                           conversion->getCastKind());
     return keeps_address ? conversion->getSubExpr() : nullptr;
   }
   if (const auto* sum = dyn_cast<BinaryOperator>(&expression); sum != nullptr && sum->isAdditiveOp())
@@ -47,16 +47,16 @@ bool is_promised_apart(const Program& program, const MemoryAccess& first, const 
   const auto is_restricted = [](const VarDecl* base) { return base->getType().isRestrictQualified(); };
   // What a function declares for itself did not exist when its arguments were chosen.
   const auto is_own = [](const VarDecl* base) {
-    return base->hasLocalStorage() && !base->getType()->isPointerType() && !base->getType()->isReferenceType();
+    return base->hasLocalStorage() && !base->getType()->isPointerType() &&
+           !base->getType()->isReferenceType();
   };
   return is_restricted(one) || is_restricted(other) || is_own(one) || is_own(other);
 }
 
 std::string name_of_access(const Program& program, const MemoryAccess& access) {
   if (const VarDecl* base = base_of(access)) return base->getNameAsString();
-  const Expr* pointer = access.expression->IgnoreParens();
-  while (const Expr* inner = derived_from(*pointer)) pointer = inner->IgnoreParens();
-  return program.text(pointer->getSourceRange()).str();
+  const Expr& stem = stem_of(*access.expression);
+  return isa<CXXThisExpr>(stem) ? "this" : program.text(stem.getSourceRange()).str();
 }
 
 // Such a mention cannot make a pointer point elsewhere, nor give it to a function that could.
@@ -69,41 +69,45 @@ bool only_uses_memory(const Name& /*name*/, const Mention& word) {
 
 }  // namespace
 
+const Expr& stem_of(const Expr& access) {
+  const Expr* inner = derived_from(*access.IgnoreParens());
+  return inner != nullptr ? stem_of(*inner) : *access.IgnoreParens();
+}
+
 const VarDecl* base_of(const MemoryAccess& access) {
-  const Expr* part = access.expression->IgnoreParens();
-  while (const Expr* inner = derived_from(*part)) part = inner->IgnoreParens();
+  const Expr* part = &stem_of(*access.expression);
   const auto* read = dyn_cast<ImplicitCastExpr>(part);
   const bool is_pointer = read != nullptr && read->getCastKind() == CK_LValueToRValue;
   const VarDecl* variable = variable_named_by(is_pointer ? read->getSubExpr()->IgnoreParens() : part);
   if (variable == nullptr || (is_pointer && !keeps_its_array(*variable, *access.function))) return nullptr;
   if (isa<ParmVarDecl>(variable) || (!is_pointer && !variable->getType()->isReferenceType())) return variable;
   const bool names_itself = !mentions_of(*variable, variable->getInit()).empty();
-  return variable->hasInit() && variable->isLocalVarDecl() && !names_itself
+  return variable->hasInit() && variable->getParentFunctionOrMethod() == access.function && !names_itself
              ? base_of({variable->getInit(), access.function})
              : nullptr;
 }
 
 Apart never_overlap(const Program& program, const MemoryAccess& first, const MemoryAccess& second) {
   const std::string one = name_of_access(program, first), other = name_of_access(program, second);
-  const std::string both = one == other ? fmt::format("two accesses to '{}'", one)
-                                        : fmt::format("'{}' and '{}'", std::min(one, other), std::max(one, other));
-  const std::string assumption = fmt::format("{} never overlap in '{}'", both, function_name(*first.function));
+  const std::string both = one == other
+                               ? fmt::format("two accesses to '{}'", one)
+                               : fmt::format("'{}' and '{}'", std::min(one, other), std::max(one, other));
+  const std::string assumption =
+      fmt::format("{} never overlap in '{}'", both, function_name(*first.function));
   if (is_promised_apart(program, first, second))
     return {[](const ProjectFacts& /*facts*/) { return std::string(); }, assumption};
   const auto probe = [&](const MemoryAccess& access) {
     return provenance::Probe{symbol_of(program, *access.function),
                              provenance::key_of(program, *access.expression)};
   };
-  const auto obstacle = [a = probe(first), b = probe(second), both,
-                         place = program.place_name(first.expression->getBeginLoc()),
-                         subject = region_of(program, first.function->getSourceRange())](const ProjectFacts& facts) {
-    const provenance::Verdict verdict = facts.provenance.compare(a, b);
-    const std::string reason =
-        !verdict.obstacle.empty()
-            ? verdict.obstacle
-            : facts.unseen.obstacle({subject, verdict.functions, verdict.names, only_uses_memory});
-    return reason.empty() ? "" : fmt::format("{} may overlap at {}: {}", both, place, reason);
-  };
+  const auto obstacle =
+      [a = probe(first), b = probe(second),
+       subject = region_of(program, first.function->getSourceRange())](const ProjectFacts& facts) {
+        const provenance::Verdict verdict = facts.provenance.compare(a, b);
+        return !verdict.obstacle.empty()
+                   ? verdict.obstacle
+                   : facts.unseen.obstacle({subject, verdict.functions, verdict.names, only_uses_memory});
+      };
   return {obstacle, assumption};
 }
 

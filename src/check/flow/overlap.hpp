@@ -13,13 +13,16 @@ struct MemoryAccess {
 };
 
 struct Apart {
-  // Why they might overlap, whatever their indices; empty if they cannot.
+  // Why they might overlap, as "both may lie in 'table', in the launch at app.cu:9"; empty if they cannot.
   std::function<std::string(const ProjectFacts&)> obstacle;
   std::string assumption;  // "'in' and 'out' never overlap in 'halve'"
 };
 
 // They are apart if they lie in different allocations or variables, or if `__restrict__` promises it.
 Apart never_overlap(const Program& program, const MemoryAccess& first, const MemoryAccess& second);
+
+// What is left of an access without its indices, fields and casts: a pointer, a variable, `this` or a call.
+const clang::Expr& stem_of(const clang::Expr& access);
 
 // The parameter or the array that the access is derived from, through indices, fields and local pointers.
 // Null if there may be several, or if the pointer was read from memory.

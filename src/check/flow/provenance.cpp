@@ -34,7 +34,7 @@ void add_callers(const Frame& frame, Verdict& verdict) {
   for (const Frame* each = &frame; each != nullptr; each = each->caller.frame) {
     const Routine& routine = each->routine;
     const bool takes_pointers = llvm::any_of(routine.parameters, [](Temporary given) { return given != 0; });
-    if (!takes_pointers || routine.name == "main") continue;
+    if (!takes_pointers || routine.name.empty() || routine.name == "main") continue;
     verdict.functions.insert(routine.name);
     verdict.names.insert({routine.name});
   }
@@ -46,7 +46,8 @@ void add_holders(const Value& value, std::set<const Value*>& seen, Verdict& verd
     const Value* next = pending.back();
     pending.pop_back();
     if (!seen.insert(next).second) continue;
-    for (const Cell* cell = next->holder; cell != nullptr && cell->made.frame != nullptr; cell = cell->parent) {
+    for (const Cell* cell = next->holder; cell != nullptr && cell->made.frame != nullptr;
+         cell = cell->parent) {
       if (!cell->made.step().word.word.empty()) verdict.names.insert(cell->made.step().word);
     }
     for (const auto& [source, event] : next->sources) pending.push_back(source);

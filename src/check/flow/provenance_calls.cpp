@@ -17,8 +17,9 @@ QualType written_target(const Expr& argument) {
 
 bool has_own_copying(QualType type) {
   const auto* record = dyn_cast_or_null<CXXRecordDecl>(record_of(type));
-  return record != nullptr && (record->hasUserDeclaredCopyConstructor() || record->hasUserDeclaredCopyAssignment() ||
-                               record->hasUserDeclaredMoveOperation());
+  return record != nullptr &&
+         (record->hasUserDeclaredCopyConstructor() || record->hasUserDeclaredCopyAssignment() ||
+          record->hasUserDeclaredMoveOperation());
 }
 
 }  // namespace
@@ -38,14 +39,17 @@ Reader::Handle Reader::handle_of(QualType type) {
       (!is_in_namespace(*record, "std") && !is_in_namespace(*record, "thrust")))
     return Handle::none;
   const StringRef name = plain_name(*record);
-  if (llvm::is_contained({"unique_ptr", "shared_ptr", "device_ptr", "device_reference", "normal_iterator"}, name))
+  if (llvm::is_contained({"unique_ptr", "shared_ptr", "device_ptr", "device_reference", "normal_iterator"},
+                         name))
     return Handle::pointer;
   const bool is_vector = llvm::is_contained({"vector", "device_vector", "host_vector", "vector_base"}, name);
   return is_vector && !holds_pointers(type_arguments(record).front()) ? Handle::container : Handle::none;
 }
 
 Temporary Reader::allocation(const Expr& call) {
-  return add({.kind = Step::Kind::allocation, .to = body_.routine.temporaries++, .place = program_.place_name(call.getExprLoc())});
+  return add({.kind = Step::Kind::allocation,
+              .to = body_.routine.temporaries++,
+              .place = program_.place_name(call.getExprLoc())});
 }
 
 // Memory that holds only numbers can go anywhere: a pointer that comes back is unknown in any case.
@@ -54,7 +58,8 @@ void Reader::hand_over(const Expr& argument, Temporary given) {
   const QualType target = argument.getType()->isRecordType() ? argument.getType() : written_target(argument);
   if (target.isNull()) return;
   const bool is_one_pointer = target->isPointerType() || handle_of(target) != Handle::none;
-  if (is_one_pointer && argument.isGLValue() && argument.getType().isConstQualified()) return escape(load(given));
+  if (is_one_pointer && argument.isGLValue() && argument.getType().isConstQualified())
+    return escape(load(given));
   if (target->isVoidType() || target->isFunctionType() || holds_pointers(target)) escape(given);
 }
 
@@ -65,11 +70,15 @@ void Reader::open_methods_in(QualType type) {
     if (with_methods == nullptr || !with_methods->hasDefinition() || !opened_.insert(record).second) continue;
     std::vector<const FunctionDecl*> candidates(with_methods->method_begin(), with_methods->method_end());
     for (const FunctionDecl* function : program_.functions) {
-      const auto takes_it = [&](const ParmVarDecl* each) { return record_of(each->getType().getNonReferenceType()) == record; };
-      if (function->getParent() == record || llvm::any_of(function->parameters(), takes_it)) candidates.push_back(function);
+      const auto takes_it = [&](const ParmVarDecl* each) {
+        return record_of(each->getType().getNonReferenceType()) == record;
+      };
+      if (function->getParent() == record || llvm::any_of(function->parameters(), takes_it))
+        candidates.push_back(function);
     }
     for (const FunctionDecl* function : candidates) {
-      if (function->getIdentifier() == nullptr || plain_name(*function) == "swap" || plain_name(*function).ends_with("allocate"))
+      if (function->getIdentifier() == nullptr || plain_name(*function) == "swap" ||
+          plain_name(*function).ends_with("allocate"))
         routines_.open.insert(symbol(*function));
     }
   }
@@ -77,7 +86,8 @@ void Reader::open_methods_in(QualType type) {
 
 void Reader::lay_open(const std::string& symbol, QualType type) {
   for (const RecordDecl* record : users_records_in(program_, type, Reach::any)) {
-    for (const FieldDecl* member : record->fields()) routines_.fields_within_reach[symbol].insert(field_key(*member));
+    for (const FieldDecl* member : record->fields())
+      routines_.fields_within_reach[symbol].insert(field_key(*member));
   }
 }
 
@@ -87,7 +97,10 @@ Temporary Reader::called(const CallExpr& call, Temporary result) {
   if (const auto* launch = dyn_cast<CUDAKernelCallExpr>(&call)) value(launch->getConfig());
   if (callee == nullptr) {
     // A pointer to a member function has no type of its own, and so counts as unknown.
-    Step step{.kind = Step::Kind::call, .a = value(call.getCallee()), .arguments = {0, result}, .place = program_.place_name(call.getExprLoc())};
+    Step step{.kind = Step::Kind::call,
+              .a = value(call.getCallee()),
+              .arguments = {0, result},
+              .place = program_.place_name(call.getExprLoc())};
     if (step.a == 0) step.a = fresh(Step::Kind::outside);
     for (const Expr* argument : arguments) step.arguments.push_back(value(argument));
     step.to = body_.routine.temporaries++;
@@ -107,7 +120,9 @@ Temporary Reader::called(const Expr& call, const FunctionDecl& callee, const Exp
                          Arguments arguments, Temporary result) {
   const auto* method = dyn_cast<CXXMethodDecl>(&callee);
   const QualType owner = method != nullptr ? context_.getRecordType(method->getParent()) : QualType();
-  const QualType written = object == nullptr ? QualType() : object == &call ? call.getType() : written_target(*object);
+  const QualType written = object == nullptr ? QualType()
+                           : object == &call ? call.getType()
+                                             : written_target(*object);
   if (const Handle handle = handle_of(written); handle != Handle::none) {
     if (const auto known = called_on_handle(call, callee, handle, self, arguments, result)) return *known;
   } else if (method != nullptr && method->isTrivial()) {
@@ -122,15 +137,18 @@ Temporary Reader::called(const Expr& call, const FunctionDecl& callee, const Exp
   for (const Expr* argument : arguments) given.push_back(value(argument));
   if (program_.sources.is_in_project(callee.getLocation()) && callee.getBuiltinID() == 0) {
     const auto* by_name = dyn_cast<CXXMemberCallExpr>(&call);
-    const auto* member = by_name != nullptr ? dyn_cast<MemberExpr>(by_name->getCallee()->IgnoreParens()) : nullptr;
-    const bool is_virtual = method != nullptr && method->isVirtual() && (member == nullptr || !member->hasQualifier());
+    const auto* member =
+        by_name != nullptr ? dyn_cast<MemberExpr>(by_name->getCallee()->IgnoreParens()) : nullptr;
+    const bool is_virtual =
+        method != nullptr && method->isVirtual() && (member == nullptr || !member->hasQualifier());
     return call_followed(callee, given, is_virtual, call.getExprLoc());
   }
   open_methods_in(callee.getType());
   open_methods_in(owner);
   if (holds_pointers(owner) || holds_pointers(written)) escape(self);
   if (holds_pointers(call.getType())) escape(result);
-  for (const auto& [argument, each] : llvm::zip(arguments, llvm::drop_begin(given, hidden_arguments))) hand_over(*argument, each);
+  for (const auto& [argument, each] : llvm::zip(arguments, llvm::drop_begin(given, hidden_arguments)))
+    hand_over(*argument, each);
   return call.isGLValue() || call.getType()->isPointerType() ? fresh(Step::Kind::outside) : 0;
 }
 
@@ -140,7 +158,8 @@ Temporary Reader::call_followed(const FunctionDecl& callee, std::vector<Temporar
   routines_.called.insert(own);
   if (!callee.isDefined() && !callee.isPureVirtual()) {
     lay_open(own, callee.getType());
-    if (const auto* method = dyn_cast<CXXMethodDecl>(&callee)) lay_open(own, context_.getRecordType(method->getParent()));
+    if (const auto* method = dyn_cast<CXXMethodDecl>(&callee))
+      lay_open(own, context_.getRecordType(method->getParent()));
   }
   const QualType type = callee.getReturnType();
   return add({.kind = Step::Kind::call,
@@ -154,8 +173,9 @@ Temporary Reader::call_followed(const FunctionDecl& callee, std::vector<Temporar
 Temporary Reader::pointer_in(const Expr& argument) {
   const Temporary given = value(&argument);
   const QualType type = argument.isGLValue() ? written_target(argument) : argument.getType();
-  if (handle_of(type) != Handle::none || (argument.isGLValue() && type->isPointerType())) return load(given);
-  if (type->isPointerType() || type->isArrayType()) return given;
+  const bool is_pointer = type->isPointerType() && !type->isFunctionPointerType();
+  if (handle_of(type) != Handle::none || (argument.isGLValue() && is_pointer)) return load(given);
+  if (is_pointer || type->isArrayType()) return given;
   open_methods_in(type);
   hand_over(argument, given);
   return 0;
@@ -169,14 +189,15 @@ Temporary Reader::returned(const Expr& call, Temporary pointer, Temporary result
   return call.isGLValue() || call.getType()->isPointerType() ? pointer : 0;
 }
 
-std::optional<Temporary> Reader::called_known(const Expr& call, const FunctionDecl& callee, Arguments arguments,
-                                              Temporary result) {
+std::optional<Temporary> Reader::called_known(const Expr& call, const FunctionDecl& callee,
+                                              Arguments arguments, Temporary result) {
   using enum KnownFunction::Role;
   StringRef name = plain_name(callee);
   name.consume_front("__builtin_");
   const bool is_standard = is_in_namespace(callee, "std") || is_in_namespace(callee, "thrust");
   if (is_standard && arguments.size() == 1) {
-    if (llvm::is_contained({"move", "forward", "addressof", "as_const", "launder"}, name)) return value(arguments[0]);
+    if (llvm::is_contained({"move", "forward", "addressof", "as_const", "launder"}, name))
+      return value(arguments[0]);
     const QualType type = arguments[0]->getType();
     if (name.ends_with("_pointer_cast") && (type->isPointerType() || handle_of(type) != Handle::none))
       return returned(call, pointer_in(*arguments[0]), result);
@@ -188,7 +209,9 @@ std::optional<Temporary> Reader::called_known(const Expr& call, const FunctionDe
                      [&](Temporary a, Temporary b) { add({Step::Kind::swap, 0, a, b}); });
     return 0;
   }
-  if (is_standard && (name == "make_unique" || name == "make_shared") && made_in_place(call, arguments, result)) return 0;
+  if (is_standard && (name == "make_unique" || name == "make_shared") &&
+      made_in_place(call, arguments, result))
+    return 0;
   const KnownFunction* known = known_function(name);
   const bool only_looks = name.starts_with("cudaFunc") || name.starts_with("cudaOccupancy");
   if ((known == nullptr || known->size_argument >= arguments.size()) && !only_looks) return std::nullopt;
@@ -196,7 +219,8 @@ std::optional<Temporary> Reader::called_known(const Expr& call, const FunctionDe
   std::vector<Temporary> given;
   for (const Expr* argument : arguments) given.push_back(value(argument));
   if (only_looks) return 0;
-  if (known->role == returns_memory) return name == "realloc" ? (escape(given[0]), fresh(Step::Kind::outside)) : allocation(call);
+  if (known->role == returns_memory)
+    return name == "realloc" ? (escape(given[0]), fresh(Step::Kind::outside)) : allocation(call);
   if (known->role == sets_pointer) add({Step::Kind::renew, 0, given[0], allocation(call)});
   if (known->role == finds_alias) store(given[0], given[1], false);
   if (known->role == copies) {
@@ -238,7 +262,8 @@ bool Reader::made_in_place(const Expr& call, Arguments arguments, Temporary resu
     const std::size_t index = parameter->getFunctionScopeIndex();
     const Expr* argument = index < arguments.size() ? arguments[index] : nullptr;
     const QualType wanted = parameter->getType();
-    const bool is_same = argument != nullptr && context_.hasSameUnqualifiedType(wanted.getNonReferenceType(), argument->getType());
+    const bool is_same = argument != nullptr &&
+                         context_.hasSameUnqualifiedType(wanted.getNonReferenceType(), argument->getType());
     if (argument != nullptr && wanted->isPointerType() && argument->getType()->isPointerType()) {
       given.push_back(pointer_in(*argument));
     } else if (is_same && (wanted->isReferenceType() || !has_own_copying(wanted))) {
@@ -270,11 +295,15 @@ std::optional<Temporary> Reader::called_on_handle(const Expr& call, const Functi
     }
     return self;
   }
-  const bool points = llvm::is_contained({OO_Subscript, OO_Star, OO_Arrow, OO_Amp, OO_Plus, OO_Minus}, operation) ||
-                      llvm::is_contained({"data", "get", "release", "begin", "end", "cbegin", "cend", "at", "front", "back"}, name);
-  const bool stays = llvm::is_contained({"size", "empty", "capacity", "resize", "reserve", "clear", "assign", "push_back",
-                                         "emplace_back", "pop_back", "shrink_to_fit", "use_count"}, name) ||
-                     (isa<CXXConversionDecl>(callee) && !holds_pointers(callee.getReturnType()));
+  const bool points =
+      llvm::is_contained({OO_Subscript, OO_Star, OO_Arrow, OO_Amp, OO_Plus, OO_Minus}, operation) ||
+      llvm::is_contained({"data", "get", "release", "begin", "end", "cbegin", "cend", "at", "front", "back"},
+                         name);
+  const bool stays =
+      llvm::is_contained({"size", "empty", "capacity", "resize", "reserve", "clear", "assign", "push_back",
+                          "emplace_back", "pop_back", "shrink_to_fit", "use_count"},
+                         name) ||
+      (isa<CXXConversionDecl>(callee) && !holds_pointers(callee.getReturnType()));
   if (!points && !stays) return std::nullopt;
   for (const Expr* argument : arguments) value(argument);
   return returned(call, load(self), result);

@@ -11,7 +11,8 @@ Temporary Reader::value(const Expr* expression) {
   const bool is_understood = !expression->getType().isNull() && !expression->containsErrors() &&
                              !expression->isTypeDependent() && !expression->hasPlaceholderType();
   const Temporary result = is_understood ? evaluate(*expression) : unknown(*expression);
-  if (result != 0 && body_.runs_on_device) body_.routine.accesses.emplace(key_of(program_, *expression), result);
+  if (result != 0 && body_.runs_on_device)
+    body_.routine.accesses.emplace(key_of(program_, *expression), result);
   return result;
 }
 
@@ -26,7 +27,8 @@ Temporary Reader::unknown(const Expr& expression) {
 Temporary Reader::evaluate(const Expr& expression) {
   const QualType type = expression.getType();
   if (expression.isPRValue() && type->isRecordType()) {
-    const Temporary address = holds_pointers(type) || type.isDestructedType() != QualType::DK_none ? local() : 0;
+    const Temporary address =
+        holds_pointers(type) || type.isDestructedType() != QualType::DK_none ? local() : 0;
     construct(address, expression);
     destroy(address, type);
     return address;
@@ -35,7 +37,8 @@ Temporary Reader::evaluate(const Expr& expression) {
   if (const auto* name = dyn_cast<DeclRefExpr>(&expression)) {
     const ValueDecl& declared = *name->getDecl();
     const auto* variable = dyn_cast<VarDecl>(&declared);
-    const bool is_stored = variable != nullptr && !variable->hasLocalStorage() && declared.getType()->isReferenceType();
+    const bool is_stored =
+        variable != nullptr && !variable->hasLocalStorage() && declared.getType()->isReferenceType();
     return is_stored ? load(named(declared)) : named(declared);
   }
   if (const auto* cast = dyn_cast<CastExpr>(&expression)) return converted(*cast);
@@ -43,13 +46,15 @@ Temporary Reader::evaluate(const Expr& expression) {
   if (const auto* call = dyn_cast<CallExpr>(&expression)) return called(*call, 0);
   if (const auto* operation = dyn_cast<UnaryOperator>(&expression)) {
     const Temporary operand = value(operation->getSubExpr());
-    if (operation->isIncrementDecrementOp() && !operation->isGLValue()) return type->isPointerType() ? load(operand) : 0;
+    if (operation->isIncrementDecrementOp() && !operation->isGLValue())
+      return type->isPointerType() ? load(operand) : 0;
     return operation->isGLValue() || type->isPointerType() ? operand : 0;
   }
   if (const auto* member = dyn_cast<MemberExpr>(&expression)) {
     const Temporary object = value(member->getBase());
     const FieldDecl* declared = field_named_by(member);
-    const Temporary address = declared != nullptr ? field(object, *declared) : named(*member->getMemberDecl());
+    const Temporary address =
+        declared != nullptr ? field(object, *declared) : named(*member->getMemberDecl());
     if (member->getMemberDecl()->getType()->isReferenceType()) return load(address);
     return member->isGLValue() ? address : type->isPointerType() ? load(address) : 0;
   }
@@ -71,13 +76,15 @@ Temporary Reader::evaluate(const Expr& expression) {
   }
   if (const auto* creation = dyn_cast<CXXNewExpr>(&expression)) {
     const FunctionDecl* allocator = creation->getOperatorNew();
-    const bool is_plain = allocator != nullptr && allocator->isReplaceableGlobalAllocationFunction() && !allocator->isDefined();
+    const bool is_plain =
+        allocator != nullptr && allocator->isReplaceableGlobalAllocationFunction() && !allocator->isDefined();
     const bool is_placed = allocator != nullptr && allocator->isReservedGlobalPlacementOperator();
     const Temporary address = is_placed  ? value(creation->getPlacementArg(0))
                               : is_plain ? allocation(expression)
                                          : fresh(Step::Kind::outside);
     value(creation->getArraySize().value_or(nullptr));
-    if (const Expr* initialiser = creation->getInitializer()) build(address, initialiser->getType(), initialiser);
+    if (const Expr* initialiser = creation->getInitializer())
+      build(address, initialiser->getType(), initialiser);
     destroy(address, creation->getAllocatedType());
     return address;
   }
@@ -85,16 +92,19 @@ Temporary Reader::evaluate(const Expr& expression) {
   if (const auto* deletion = dyn_cast<CXXDeleteExpr>(&expression)) value(deletion->getArgument());
   if (const auto* block = dyn_cast<StmtExpr>(&expression); block != nullptr && holds_pointers(type))
     escape(value(dyn_cast<Expr>(block->getSubStmt()->body_back())));
-  if (isa<UnaryExprOrTypeTraitExpr, CXXDeleteExpr, ImplicitValueInitExpr, CXXScalarValueInitExpr, CXXNullPtrLiteralExpr>(expression) ||
+  if (isa<UnaryExprOrTypeTraitExpr, CXXDeleteExpr, ImplicitValueInitExpr, CXXScalarValueInitExpr,
+          CXXNullPtrLiteralExpr>(expression) ||
       (isa<InitListExpr>(expression) && cast<InitListExpr>(expression).getNumInits() == 0))
     return 0;
   return unknown(expression);
 }
 
 Temporary Reader::named(const ValueDecl& declaration) {
-  if (const auto known = body_.variables.find(&declaration); known != body_.variables.end()) return known->second;
+  if (const auto known = body_.variables.find(&declaration); known != body_.variables.end())
+    return known->second;
   if (const auto* binding = dyn_cast<BindingDecl>(&declaration)) return value(binding->getBinding());
-  if (const auto* function = dyn_cast<FunctionDecl>(&declaration)) return fresh(Step::Kind::function, symbol(*function));
+  if (const auto* function = dyn_cast<FunctionDecl>(&declaration))
+    return fresh(Step::Kind::function, symbol(*function));
   const auto* variable = dyn_cast<VarDecl>(&declaration);
   if (variable == nullptr) return 0;
   const Name word = name_in_scope(program_, *variable);
@@ -156,7 +166,8 @@ Temporary Reader::binary(const BinaryOperator& operation) {
   const Temporary right = value(operation.getRHS()), left = value(operation.getLHS());
   const bool is_pointer = operation.getType()->isPointerType();
   if (operation.isCommaOp()) return right;
-  if (!operation.isAssignmentOp()) return !is_pointer ? 0 : operation.getLHS()->getType()->isPointerType() ? left : right;
+  if (!operation.isAssignmentOp())
+    return !is_pointer ? 0 : operation.getLHS()->getType()->isPointerType() ? left : right;
   if (operation.getOpcode() == BO_Assign) {
     if (is_pointer) store(left, right, false);
     // In C, a struct is assigned like a number.
@@ -178,13 +189,15 @@ void Reader::construct(Temporary address, const Expr& expression) {
     copy(address, value(&expression), type, true);
   } else if (const Expr* inner = wrapped_in(expression)) {
     construct(address, *inner);
-  } else if (cast != nullptr && llvm::is_contained({CK_NoOp, CK_ConstructorConversion, CK_UserDefinedConversion, CK_LValueToRValue},
+  } else if (cast != nullptr && llvm::is_contained({CK_NoOp, CK_ConstructorConversion,
+                                                    CK_UserDefinedConversion, CK_LValueToRValue},
                                                    cast->getCastKind())) {
     construct(address, *cast->getSubExpr());
   } else if (const auto* call = dyn_cast<CallExpr>(&expression)) {
     called(*call, address);
   } else if (const auto* made = dyn_cast<CXXConstructExpr>(&expression)) {
-    called(expression, *made->getConstructor(), &expression, address, {made->getArgs(), made->getNumArgs()}, 0);
+    called(expression, *made->getConstructor(), &expression, address, {made->getArgs(), made->getNumArgs()},
+           0);
   } else if (const auto* list = dyn_cast<InitListExpr>(&expression)) {
     fill(address, expression, list->inits());
     if (list->hasArrayFiller()) fill(address, expression, const_cast<Expr*>(list->getArrayFiller()));
@@ -225,7 +238,8 @@ void Reader::fill(Temporary address, const Expr& list, ArrayRef<Expr*> parts) {
   }
   for (const FieldDecl* member : record->fields()) {
     if (parts.empty() || member->isUnnamedBitField()) continue;
-    const llvm::SaveAndRestore in_default(body_.self, isa_and_nonnull<CXXDefaultInitExpr>(parts.front()) ? address : body_.self);
+    const llvm::SaveAndRestore in_default(
+        body_.self, isa_and_nonnull<CXXDefaultInitExpr>(parts.front()) ? address : body_.self);
     build(field(address, *member), member->getType(), parts.front());
     parts = parts.drop_front();
   }

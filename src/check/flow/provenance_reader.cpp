@@ -24,7 +24,9 @@ bool is_same_object(const Expr* a, const Expr* b, const ASTContext& context) {
 
 ExpressionKey key_of(const Program& program, const Expr& expression) {
   const SourceManager& manager = program.manager;
-  const auto spelled = [&](SourceLocation place) { return manager.getFileOffset(manager.getSpellingLoc(place)); };
+  const auto spelled = [&](SourceLocation place) {
+    return manager.getFileOffset(manager.getSpellingLoc(place));
+  };
   const Expr& inner = *expression.IgnoreParens();
   if (inner.getSourceRange().isInvalid()) return {};
   return {manager.getFileOffset(manager.getExpansionLoc(inner.getBeginLoc())), spelled(inner.getBeginLoc()),
@@ -77,7 +79,8 @@ void Reader::read_function(const FunctionDecl& function) {
     Temporary& address = body_.variables[each] = given;
     if (!type->isPointerType()) continue;
     address = local(name_in_scope(program_, *each));
-    const bool is_promised = routine.is_kernel && type.isRestrictQualified() && !holds_pointers(type->getPointeeType());
+    const bool is_promised =
+        routine.is_kernel && type.isRestrictQualified() && !holds_pointers(type->getPointeeType());
     store(address, is_promised ? local(name_in_scope(program_, *each)) : given, true);
   }
   if (is_lambda) {
@@ -110,9 +113,8 @@ void Reader::read_function(const FunctionDecl& function) {
     routines_.exported.insert(own_symbol);
   if (method != nullptr && method->isVirtual()) {
     routines_.overriders[virtual_key(function)].insert(own_symbol);
-    const bool is_for_library = !method->getParent()->forallBases([&](const CXXRecordDecl* base) {
-      return is_followed(base) || !base->isPolymorphic();
-    });
+    const bool is_for_library = !method->getParent()->forallBases(
+        [&](const CXXRecordDecl* base) { return is_followed(base) || !base->isPolymorphic(); });
     (is_for_library ? routines_.open : routines_.called).insert(own_symbol);
   }
   finish(own_symbol);
@@ -134,8 +136,10 @@ void Reader::walk(const Stmt* statement) {
     for (const Decl* declaration : declarations->decls()) {
       if (const auto* variable = dyn_cast<VarDecl>(declaration)) declare(*variable);
     }
-  } else if (const auto* exit = dyn_cast<ReturnStmt>(statement); exit != nullptr && exit->getRetValue() != nullptr) {
-    if (body_.function->getReturnType()->isRecordType()) return construct(routine.parameters[1], *exit->getRetValue());
+  } else if (const auto* exit = dyn_cast<ReturnStmt>(statement);
+             exit != nullptr && exit->getRetValue() != nullptr) {
+    if (body_.function->getReturnType()->isRecordType())
+      return construct(routine.parameters[1], *exit->getRetValue());
     if (const Temporary given = value(exit->getRetValue())) add({Step::Kind::flow, routine.result, given});
   } else if (const auto* block = dyn_cast<CompoundStmt>(statement)) {
     const std::vector<const Stmt*> all(block->body_begin(), block->body_end());
@@ -145,7 +149,8 @@ void Reader::walk(const Stmt* statement) {
       rest = rest.drop_front(is_swap ? 3 : 1);
     }
   } else if (isa<AsmStmt>(statement)) {
-    for (const Stmt* operand : statement->children()) hand_over(*cast<Expr>(operand), value(cast<Expr>(operand)));
+    for (const Stmt* operand : statement->children())
+      hand_over(*cast<Expr>(operand), value(cast<Expr>(operand)));
   } else {
     const std::size_t begin = routine.steps.size();
     // A label may be jumped to from anywhere after it.
@@ -156,7 +161,8 @@ void Reader::walk(const Stmt* statement) {
     if (repeated != nullptr && !repeated->getCond()->isValueDependent() &&
         repeated->getCond()->EvaluateAsBooleanCondition(repeats, context_) && !repeats)
       return;
-    if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(statement)) routine.loops.emplace_back(begin, routine.steps.size());
+    if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(statement))
+      routine.loops.emplace_back(begin, routine.steps.size());
   }
 }
 
@@ -168,8 +174,10 @@ bool Reader::read_swap(ArrayRef<const Stmt*> statements) {
   const VarDecl* kept = variable_named_by(second->getRHS()->IgnoreParenCasts());
   const Expr* saved = kept != nullptr ? value_given_to(*kept, *statements[0]) : nullptr;
   const auto* declarations = dyn_cast<DeclStmt>(statements[0]);
-  if (saved == nullptr || kept->getType()->isReferenceType() || (declarations != nullptr && !declarations->isSingleDecl()) ||
-      !is_same_object(saved, first->getLHS(), context_) || !is_same_object(first->getRHS(), second->getLHS(), context_))
+  if (saved == nullptr || kept->getType()->isReferenceType() ||
+      (declarations != nullptr && !declarations->isSingleDecl()) ||
+      !is_same_object(saved, first->getLHS(), context_) ||
+      !is_same_object(first->getRHS(), second->getLHS(), context_))
     return false;
   walk(statements[0]);
   const Temporary one = value(first->getLHS());
@@ -211,14 +219,16 @@ void Reader::destroy(Temporary address, QualType type) {
     call_followed(*destructor, {address, 0}, false, destructor->getLocation());
   for (const CXXBaseSpecifier& base : record->bases()) destroy(address, base.getType());
   for (const FieldDecl* member : record->fields()) {
-    if (member->getType().isDestructedType() != QualType::DK_none) destroy(field(address, *member), member->getType());
+    if (member->getType().isDestructedType() != QualType::DK_none)
+      destroy(field(address, *member), member->getType());
   }
 }
 
 void Reader::for_each_pointer(Temporary first, Temporary second, QualType type, PairVisitor visit) {
   if (!holds_pointers(type)) return;
   const auto* record = dyn_cast_or_null<CXXRecordDecl>(record_of(type));
-  if (!context_.getBaseElementType(type)->isRecordType() || handle_of(context_.getBaseElementType(type)) != Handle::none)
+  if (!context_.getBaseElementType(type)->isRecordType() ||
+      handle_of(context_.getBaseElementType(type)) != Handle::none)
     return visit(first, second);
   if (!is_followed(record)) {
     escape(first);
@@ -241,7 +251,8 @@ bool Reader::holds_pointers(QualType type) {
   if (!element->isRecordType()) return element->isPointerType() || element->isReferenceType();
   if (const auto known = holds_pointers_.find(element); known != holds_pointers_.end()) return known->second;
   const RecordDecl* record = record_of(type);
-  const bool holds = record == nullptr || llvm::any_of(parts_of(*record), [&](QualType part) { return holds_pointers(part); });
+  const bool holds = record == nullptr ||
+                     llvm::any_of(parts_of(*record), [&](QualType part) { return holds_pointers(part); });
   return holds_pointers_[element] = holds;
 }
 
@@ -255,7 +266,9 @@ Temporary Reader::fresh(Step::Kind kind, const std::string& name, const Name& wo
   return add({.kind = kind, .to = body_.routine.temporaries++, .name = name, .word = word});
 }
 
-Temporary Reader::local(const Name& word) { return *body_.own.insert(fresh(Step::Kind::local, "", word)).first; }
+Temporary Reader::local(const Name& word) {
+  return *body_.own.insert(fresh(Step::Kind::local, "", word)).first;
+}
 
 Temporary Reader::load(Temporary address) {
   return address != 0 ? add({Step::Kind::load, body_.routine.temporaries++, address}) : 0;
@@ -278,7 +291,8 @@ Temporary Reader::field(Temporary object, const FieldDecl& declared) {
 
 void Reader::store(Temporary address, Temporary value, bool defines) {
   if (address != 0 && value != 0)
-    add({defines && body_.own.contains(address) ? Step::Kind::define : Step::Kind::assign, 0, address, value});
+    add({defines && body_.own.contains(address) ? Step::Kind::define : Step::Kind::assign, 0, address,
+         value});
 }
 
 void Reader::escape(Temporary value) {

@@ -56,12 +56,13 @@ class Reader {
   Temporary called(const clang::CallExpr& call, Temporary result);
   Temporary called(const clang::Expr& call, const clang::FunctionDecl& callee, const clang::Expr* object,
                    Temporary self, Arguments arguments, Temporary result);
-  Temporary call_followed(const clang::FunctionDecl& callee, std::vector<Temporary> arguments, bool is_virtual,
-                          clang::SourceLocation place);
+  Temporary call_followed(const clang::FunctionDecl& callee, std::vector<Temporary> arguments,
+                          bool is_virtual, clang::SourceLocation place);
   std::optional<Temporary> called_known(const clang::Expr& call, const clang::FunctionDecl& callee,
                                         Arguments arguments, Temporary result);
   std::optional<Temporary> called_on_handle(const clang::Expr& call, const clang::FunctionDecl& callee,
-                                            Handle handle, Temporary self, Arguments arguments, Temporary result);
+                                            Handle handle, Temporary self, Arguments arguments,
+                                            Temporary result);
   bool made_in_place(const clang::Expr& call, Arguments arguments, Temporary result);
   Temporary pointer_in(const clang::Expr& argument);
   Temporary returned(const clang::Expr& call, Temporary pointer, Temporary result);

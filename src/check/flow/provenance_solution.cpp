@@ -80,7 +80,8 @@ void Solution::call(const Event& event, const std::string& symbol) {
     for (const std::string& each : all->second) call(event, each);
     return;
   }
-  for (const Temporary argument : event.step().arguments) flow(outside_->contents, event.frame->values[argument]);
+  for (const Temporary argument : event.step().arguments)
+    flow(outside_->contents, event.frame->values[argument]);
   if (event.step().to != 0) add(event.frame->values[event.step().to], *outside_);
 }
 
@@ -89,7 +90,8 @@ void Solution::start(const Event& event) {
   using Kind = Step::Kind;
   const Step& step = event.step();
   std::vector<Value>& values = event.frame->values;
-  if (step.kind == Kind::local || step.kind == Kind::allocation) return add(values[step.to], new_cell(nullptr, event));
+  if (step.kind == Kind::local || step.kind == Kind::allocation)
+    return add(values[step.to], new_cell(nullptr, event));
   if (step.kind == Kind::outside) return add(values[step.to], *outside_);
   if (step.kind == Kind::flow) return flow(values[step.to], values[step.a]);
   if (step.kind == Kind::escape) return flow(outside_->contents, values[step.a]);
@@ -170,7 +172,8 @@ void Solution::flow(Value& to, Value& from, const Event& why) {
     return source.first == &from && source.second.frame == why.frame && source.second.index == why.index;
   };
   const bool is_new = from.followers.insert(&to);
-  if (is_new || (why.frame != nullptr && llvm::none_of(to.sources, is_same))) to.sources.emplace_back(&from, why);
+  if (is_new || (why.frame != nullptr && llvm::none_of(to.sources, is_same)))
+    to.sources.emplace_back(&from, why);
   // NOLINTNEXTLINE(modernize-loop-convert): a target that escapes may add others.
   for (std::size_t i = 0; is_new && i < from.targets.size(); ++i) add(to, *from.targets[i]);
 }

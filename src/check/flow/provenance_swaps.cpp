@@ -1,5 +1,5 @@
-// Double buffering. Pointers that start in different allocations, and are only ever swapped, differ at any one
-// moment. So it is shown that they start so, and that a launch reads them with no swap in between.
+// Double buffering. Pointers that start in different allocations, and are only ever swapped, differ at any
+// one moment. So it is shown that they start so, and that a launch reads them with no swap in between.
 #include <optional>
 
 #include "check/flow/provenance_solution.hpp"
@@ -69,7 +69,8 @@ struct Ring {
     for (std::size_t level = std::max<std::size_t>(born, 1) - 1; level < path.size(); ++level) {
       if (end_of_loop_around(path[level]) != 0) return false;
     }
-    return llvm::all_of(swaps, [&](const auto& swap) { return fork_of(path, swap) && comes_before(path, swap); });
+    return llvm::all_of(swaps,
+                        [&](const auto& swap) { return fork_of(path, swap) && comes_before(path, swap); });
   }
 
   bool holds_different_memory(const Solution& solution) const {
@@ -103,7 +104,8 @@ struct Ring {
       until.back().index = end;
     }
     return llvm::all_of(swaps, [&](const auto& swap) {
-      const bool is_in_kernel = llvm::any_of(swap, [](const Event& each) { return each.frame->routine.is_kernel; });
+      const bool is_in_kernel =
+          llvm::any_of(swap, [](const Event& each) { return each.frame->routine.is_kernel; });
       return fork_of(swap, from) && !is_in_kernel && (comes_before(swap, from) || !comes_before(swap, until));
     });
   }
@@ -118,7 +120,8 @@ void add_readings(const Value& value, const Event& load, std::set<const Value*>&
     return value.holder == nullptr ||
            (source.second.frame != nullptr && source.second.step().kind == Step::Kind::define);
   };
-  if (value.sources.empty() || !llvm::all_of(value.sources, is_passed_on)) return readings.push_back({&value, load});
+  if (value.sources.empty() || !llvm::all_of(value.sources, is_passed_on))
+    return readings.push_back({&value, load});
   if (!seen.insert(&value).second) return;
   // A temporary may be given targets directly as well.
   for (Cell* target : value.targets) {
@@ -150,11 +153,13 @@ bool differ_at(const Solution& solution, const Reading& a, const Reading& b, con
 
 }  // namespace
 
-bool are_only_swapped(const Solution& solution, const Value& first, const Value& second, const Frame& launch) {
+bool are_only_swapped(const Solution& solution, const Value& first, const Value& second,
+                      const Frame& launch) {
   if (solution.swaps.empty() || launch.is_shared || launch.caller.frame == nullptr) return false;
   const std::vector<Reading> others = readings_of(second);
   return llvm::all_of(readings_of(first), [&](const Reading& one) {
-    return llvm::all_of(others, [&](const Reading& other) { return differ_at(solution, one, other, launch.caller); });
+    return llvm::all_of(others,
+                        [&](const Reading& other) { return differ_at(solution, one, other, launch.caller); });
   });
 }
 

@@ -25,7 +25,8 @@ FixWords words_of_kind(const common::HoldInRegisters& fix, const Places& places)
                             lines_text(fix), arrays_text(places)),
                 "after the loop: store each variable that it changed"},
       .needs = "nothing else in the loop reaches the same memory through another pointer or index",
-      .price = {"a register for each value"}};
+      .price = {"a register for each value"},
+      .name = "values kept in registers at " + place_of(fix)};
 }
 
 }  // namespace coalesce

@@ -30,6 +30,7 @@ FixWords words_of_kind(const common::ReduceInBlock& fix, const Places& places) {
       .needs =
           "the atomics' order does not matter, nothing uses their results, and the copy fits in every "
           "launch"};
+  words.name = "sums kept for each block at " + place_of(fix);
   if (!fix.is_sum) return words;
   words.price = {"floating-point sums round differently"};
   add_sketch(words, R"(

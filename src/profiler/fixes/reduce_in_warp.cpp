@@ -16,7 +16,14 @@ Behaviour behaviour_of_kind(const common::ReduceInWarp& /*fix*/) {
 template <>
 FixWords words_of_kind(const common::ReduceInWarp& fix, const Places& /*places*/) {
   FixWords words{"combine the lanes' values first, so that a warp updates each address once"};
-  if (!fix.is_sum) return words;
+  words.name = "atomics combined in the warp at " + place_of(fix);
+  if (!fix.is_sum) {
+    words.steps = {
+        fmt::format("atomic: at {}, call aligned::warp_atomic_min or warp_atomic_max; put "
+                    "aligned::warp_combine_min or warp_combine_max before an atomic function of your own",
+                    lines_text(fix))};
+    return words;
+  }
   words.steps = {fmt::format(
       "atomic: at {}, call aligned::warp_atomic_add in place of atomicAdd, with the same arguments",
       lines_text(fix))};
