@@ -34,7 +34,7 @@ const times = {
   'sort by name': timed(() => heading(0).click()),
   'sort by figure': timed(() => heading(4).click()),
   'filter': timed(() => { box.value = 'k1'; box.dispatchEvent(new Event('input')); }),
-  'choose a kernel': timed(() => document.querySelector('.name').click()),
+  'choose a kernel': timed(() => { location.hash = document.querySelector('#kernels a').hash; show(); }),
 };
 document.body.replaceChildren(Object.assign(document.createElement('output'), {textContent: JSON.stringify(times)}));
 </script>"""

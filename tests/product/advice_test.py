@@ -41,7 +41,7 @@ class Advice(ProductTest):
             with self.subTest(label):
                 found = finding(run, label)
                 self.assertEqual((found["cause"], found["fix"]["kind"]), (cause, kind))
-                self.assertIn(words, "\n".join(found["fix"]["steps"]))
+                self.assertIn(words, "\n".join(found["fix"]["steps"]).replace("`", ""))
         triples = next(kernel for kernel in run["kernels"] if kernel["label"].startswith("lambda in fill_triples"))
         self.assertEqual((triples["findings"][0]["cause"], triples["findings"][0]["type"]), ("strided", None))
 
@@ -74,7 +74,7 @@ class Advice(ProductTest):
                 self.assertAlmostEqual(result(run, f"{label}_fixed")[kind]["efficiency"], efficiency, delta=1, msg=label)
         # A base that is off a sector keeps warp access from 100%.
         self.assertAlmostEqual(result(run, "shifted_fixed")["load"]["efficiency"], 88.9, delta=0.1)
-        self.says(self.report("show", "analysed.json", "--top", "all").stdout, "32 elements together: 88.9%")
+        self.says(self.report("show", "analysed.json", "--top", "all").stdout, "32 elements together, for an efficiency of 88.9%")
 
     def test_a_gather_is_not_sent_to_arrays_of_fields(self) -> None:
         worst = result(self.analyse(only(packed("advice"), "gather")), "gather")["findings"][0]
@@ -99,7 +99,7 @@ class Advice(ProductTest):
         text = self.report("show", "analysed.json").stdout
         self.assertRegex(text.split("\n\n")[1], rf"^1\. advice.cu:\d+: \S+ in {advised[0]['findings'][0]['kernel']}")
         self.assertNotIn("\n4. ", text)
-        self.says(text, "more findings would gain little")
+        self.says(text, "other findings would save little")
         self.assertLess(text.count("\n"), 100)
 
     def test_a_saving_is_a_bound_beside_a_kernel_without_a_time(self) -> None:
@@ -149,7 +149,7 @@ class Libraries(ProductTest):
                 profile["launch"]["range"] = "aten::copy_, op_id = 12"
         text = self.report("show", self.save(document), "--top", "all").stdout
         self.assertRegex(" ".join(text.split()), r"aten::copy_: strided in \S+ call \d+ blocks of 128 "
-                                                 r"threads why lanes step 8192 bytes.* fix keep the input in the layout")
+                                                 r"threads why neighbouring lanes are 8192 bytes.* fix this call reads a")
         self.assertNotIn("#include", text)
 
     def test_a_kernel_with_a_symbol_of_numbas_gets_words_and_a_readable_name(self) -> None:

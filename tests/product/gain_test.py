@@ -61,23 +61,23 @@ class Accuracy(unittest.TestCase):
 class Words(unittest.TestCase):
     def test_no_gain_names_the_limit(self):
         for name, which, limit in (
-            ("4 floats, 64 blocks", "loops", "only 64 blocks for 132 multiprocessors"),
+            ("4 floats, 64 blocks", "loops", "only 64 blocks for 132 SMs"),
             ("4 floats, 300 steps", "calibration", "arithmetic"),
             ("2 doubles", "calibration", "full bandwidth"),
         ):
             with self.subTest(name):
-                self.assertRegex(gain_of(recording_of(name, which), "align")["words"], f"^(none|little) expected: .*{limit}")
+                self.assertRegex(gain_of(recording_of(name, which), "align")["words"], f"^(no|little) speed-up is expected, because .*{limit}")
 
     def test_a_kernel_well_below_the_peak_is_not_said_to_be_at_it(self):
         words = gain_of(slowed(recording_of("2 doubles", "calibration"), 1.4), "align")["words"]
-        self.assertRegex(words, "^none expected: it is limited mainly by its traffic to DRAM")
+        self.assertRegex(words, "^no speed-up is expected, because it is limited mainly by its traffic to DRAM")
 
     def test_unexplained_time_gives_a_range_and_no_factor(self):
         gain = gain_of(slowed(recording_of("8 floats", "calibration", with_counters=False), 10), "align")
         self.assertIsNone(gain["speed_up"])
         self.assertAlmostEqual(gain["range"][0], 1, delta=0.05)
         self.assertGreater(gain["range"][1], 2)
-        self.assertRegex(gain["words"], r"^unknown, from 1\.0x to [\d.]+x: .* do not explain \d\d% of its time")
+        self.assertRegex(gain["words"], r"^the speed-up may be anywhere from 1\.0\d?x to [\d.]+x, because .* do not explain \d\d% of its time")
 
     def test_unexplained_time_never_raises_a_gain(self):
         for name, which, kind in (("8 floats", "calibration", "align"), ("sums of 4,096 long rows", "loops", "warp-per-row")):
@@ -162,7 +162,7 @@ class Words(unittest.TestCase):
         profile = kernel_of(recording)["profiles"][0]
         profile["instructions"] = [each for each in profile["instructions"] if each["kind"] == "store"]
         kernel = shown(REPORT, recording)
-        self.assertEqual((kernel["findings"], kernel["limit"]), ([], "it has only 16 blocks for 132 multiprocessors"))
+        self.assertEqual((kernel["findings"], kernel["limit"]), ([], "it has only 16 blocks for 132 SMs"))
         kernel_of(recording)["launched_by"] = "PyTorch"
         profile["instructions"][0]["source"] = []
         self.assertEqual(shown(REPORT, recording)["limit"], kernel["limit"])

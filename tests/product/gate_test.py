@@ -17,7 +17,7 @@ class FailBelow(ProductTest):
         # A step of 3 moves 12 + 4 sectors where 4 + 4 would do.
         self.says(self.report("--fail-below", "50", *model_of_copy(3)).stderr, "PASSED")
         failed = self.report("--fail-below=50.1%", *model_of_copy(3), status=3).stderr
-        self.says(failed, "on predicted figures covered 1 of 1 kernels failed copy: needs 50% of its sectors")
+        self.says(failed, "on predicted figures covered 1 of 1 kernels failed copy: needs 50% of the sectors that it moves")
 
     def test_a_broadcast_never_trips_it(self) -> None:
         self.report("--fail-below", "100", *model_of_copy(0))
@@ -65,7 +65,7 @@ class Regression(ProductTest):
 
     def test_only_more_waste_fails(self) -> None:
         broadcast, unit, strided = (self.predict(step, f"{step}.json") for step in (0, 1, 3))
-        self.says(self.compare(unit, strided, 3), "copy: needed 100% of its sectors, and now 50%")
+        self.says(self.compare(unit, strided, 3), "copy: needed 100% of the sectors that it moved, and now needs 50%")
         for before, after in [(strided, unit), (strided, strided), (unit, broadcast)]:
             self.says(self.compare(before, after, 0), "PASSED")
 
@@ -80,7 +80,7 @@ class Regression(ProductTest):
         document = self.load(self.predict(1, "a.json"))
         load = document["recording"]["kernels"][0]["profiles"][0]["instructions"][0]
         load.update(traffic=None, requests=[], why_unknown="the address depends on loaded data")
-        self.says(self.compare("a.json", self.save(document), 3), "its load figure became unknown")
+        self.says(self.compare("a.json", self.save(document), 3), "its load efficiency became unknown")
 
     def test_runs_with_no_kernel_in_common_fail(self) -> None:
         text = self.compare(self.save(with_kernels("conj_loose"), "a.json"), self.save(with_kernels("broadcast")), 3)
@@ -98,7 +98,7 @@ class Suppressions(ProductTest):
         text = "# Known\r\n\r\nconj_loose\u00a0# fixed by a café's ABI\r\n^gone$\t# old\r\n"
         for encoding in ("utf-8", "utf-8-sig", "utf-16"):
             printed = self.judge(text.encode(encoding), 0)
-            self.says(printed, "suppressed conj_loose: needs 50% of its sectors (fixed by a café's ABI)")
+            self.says(printed, "suppressed conj_loose: needs 50% of the sectors that it moves (fixed by a café's ABI)")
             self.says(printed, "the suppression '^gone$' matches no kernel that fails")
 
     def test_other_kernels_still_fail(self) -> None:

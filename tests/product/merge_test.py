@@ -22,7 +22,7 @@ class Merge(ProductTest):
 
     def test_one_bad_rank_fails_the_gate(self) -> None:
         files = [self.predict(3 if rank == 1 else 1, f"{rank}.json", RANK=str(rank)) for rank in range(4)]
-        self.says(self.report("merge", *files, "--fail-below", "60", status=3).stdout, "50% of its sectors on rank 1")
+        self.says(self.report("merge", *files, "--fail-below", "60", status=3).stdout, "50% of the sectors that it moves on rank 1")
 
     def test_ranks_without_figures_do_not_pass_unnoticed(self) -> None:
         files = self.save(with_kernels("copy_unit"), "0.json"), "1.json"

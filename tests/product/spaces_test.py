@@ -82,7 +82,7 @@ class Recorded(ProductTest):
             with self.subTest(label):
                 found = finding(run, label)
                 self.assertEqual((found["fix"]["kind"], found["variable"]), (kind, variable))
-                self.assertIn(words, "\n".join(found["fix"]["steps"]))
+                self.assertIn(words, "\n".join(found["fix"]["steps"]).replace("`", ""))
         for label in ("tile_float", "tile_double", "staged_structs", "wide_columns", "full_tile", "atomic_columns"):
             self.assertEqual(finding(run, label)["count"]["after"], result(run, f"{label}_fixed")["shared"]["wavefronts"])
 

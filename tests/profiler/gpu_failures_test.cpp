@@ -88,14 +88,14 @@ TEST(GpuFallback, AnEngineThatCannotBeLoadedIsNamedAndTheProgramStillRuns) {
   const Profiled run = profile(program("scenarios") + " one-launch", "COALESCE_SANITIZER=/absent/library.so");
   EXPECT_EQ(run.status, 125);
   EXPECT_THAT(run.out, HasSubstr("checksum"));
-  EXPECT_THAT(run.said(), testing::ContainsRegex("collector was not loaded.*/absent/library.so.*CUDA_HOME"));
+  EXPECT_THAT(run.said(), testing::ContainsRegex("library was not loaded.*/absent/library.so.*CUDA_HOME"));
 }
 
 TEST(GpuFallback, AClearedEnvironmentIsNoticed) {
   ALIGNED_NEED_GPU();
   const Profiled run = profile("env -u CUDA_INJECTION64_PATH " + program("scenarios") + " one-launch");
   EXPECT_EQ(run.status, 125);
-  EXPECT_THAT(run.said(), HasSubstr("collector was not loaded"));
+  EXPECT_THAT(run.said(), HasSubstr("library was not loaded"));
 }
 
 }  // namespace

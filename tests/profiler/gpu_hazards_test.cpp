@@ -65,7 +65,7 @@ TEST_P(TrueFigures, SharesAndGatesFollowTheTimeAndNotTheFirstLaunch) {
     if (truth > 0.5) {
       EXPECT_EQ(run.status, 3) << name << run.err;
     }
-    EXPECT_THAT(run.said(), HasSubstr("Launches like the sampled ones take"));
+    EXPECT_THAT(run.said(), HasSubstr("of the measured kernel time"));
   }
 }
 

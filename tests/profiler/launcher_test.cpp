@@ -140,7 +140,7 @@ TEST(Launcher, NothingMeasuredIsNeverSuccess) {
   EXPECT_EQ(run.status, 125);
   EXPECT_EQ(run.out, "ran\n");
   EXPECT_THAT(run.said(),
-              testing::ContainsRegex(test_support::why_no_gpu().empty() ? "collector was not loaded"
+              testing::ContainsRegex(test_support::why_no_gpu().empty() ? "library was not loaded"
                                                                         : "No NVIDIA driver|no usable GPU"));
 }
 

@@ -91,8 +91,9 @@ TEST(RecordedSolver, FindingsRankByTimeSavedAndSayWhenThereIsNone) {
   const RunResult run = analyse(recorded("solver"));
   EXPECT_EQ(run.kernels.at(run.edits.at(0).findings.at(0).kernel).label, "drift");
   EXPECT_EQ(fields_text(*finding_in(run, "drift").type), "uses x, vx; not y, z, vy, vz");
-  EXPECT_THAT(words(finding_in(run, "rotate").advice.gain),
-              HasSubstr("none expected: this kernel already runs at the memory's full bandwidth"));
+  EXPECT_THAT(
+      words(finding_in(run, "rotate").advice.gain),
+      HasSubstr("no speed-up is expected, because this kernel already runs at the memory's full bandwidth"));
   EXPECT_EQ(finding_in(run, "rotate").sites.size(), 2);
 }
 

@@ -104,10 +104,14 @@ void add_hints(const Recording& recording, RunResult& run) {
       })) {
     run.notes.push_back(remark(RemarkKind::blocks_sampled));
   }
-  if (any_finding([](const Finding& finding) {
-        return !finding.sites.front().source && finding.advice.places.library.empty();
-      }))
-    run.notes.push_back(remark(RemarkKind::needs_lines));
+  for (const bool is_numba : {false, true}) {
+    if (any_finding([&](const Finding& finding) {
+          const Places& places = finding.advice.places;
+          return !finding.sites.front().source && places.library.empty() &&
+                 (places.language == Language::numba) == is_numba;
+        }))
+      run.notes.push_back(remark(is_numba ? RemarkKind::needs_numba_lines : RemarkKind::needs_lines));
+  }
   if (any_finding([](const Finding& finding) {
         return finding.element_bytes > 0 && !(finding.type && finding.type->size) &&
                finding.advice.places.library.empty();

@@ -17,7 +17,9 @@ Behaviour behaviour_of_kind(const common::SwapXAndY& fix) {
 template <>
 FixWords words_of_kind(const common::SwapXAndY& fix, const Places& places) {
   if (places.language == Language::numba)
-    return {"let the first coordinate of cuda.grid index the last axis, with 32 threads along it"};
+    return {
+        "let the first coordinate of cuda.grid index the last axis, with 32 threads along it; or create the "
+        "array with order=\"F\""};
   FixWords words{
       .summary = "threadIdx.x picks the row: swap x and y throughout, so that it runs along the row",
       .steps = {fmt::format("index: swap .x and .y of threadIdx, blockIdx, blockDim and gridDim in all of "

@@ -5,7 +5,8 @@ target_include_directories(coalesce_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}"
 set_target_properties(coalesce_report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 # The page, with its style and scripts in it, becomes one string in the program.
-foreach(part page.html style.css elements.js lanes.js banks.js padding.js kernels.js report.js)
+foreach(part page.html style.css elements.js address.js lanes.js banks.js padding.js code.js edits.js
+             kernels.js report.js)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS html/${part})
   file(READ html/${part} ${part})
 endforeach()

@@ -9,6 +9,7 @@
 
 #include "report/phrases.hpp"
 #include "report/printable.hpp"
+#include "report/summary.hpp"
 #include "report/wording.hpp"
 
 namespace coalesce {
@@ -48,10 +49,8 @@ Remarks gather(const RunResult& run, std::size_t top, const char* heading, Remar
 void add_edits(const RunResult& run, const TextStyle& style, std::vector<Section>& sections) {
   const bool shows_all = style.top == SIZE_MAX;
   const std::span edits(run.edits);
-  const auto worth = [&](Edit::Worth wanted) {
-    return static_cast<std::size_t>(std::ranges::count(edits, wanted, &Edit::worth));
-  };
-  const std::size_t advised = worth(Edit::Worth::advised);
+  const auto advised =
+      static_cast<std::size_t>(std::ranges::count(edits, Edit::Worth::advised, &Edit::worth));
   const std::size_t shown = shows_all ? edits.size() : std::min(advised, style.top.value_or(usual_edits));
   for (std::size_t i = 0; i < shown; ++i) {
     Block block = edit_block(run, edits[i], shows_all);
@@ -61,11 +60,8 @@ void add_edits(const RunResult& run, const TextStyle& style, std::vector<Section
   if (shows_all) return;
   Paragraph rest;
   if (advised > shown) rest.push_back(left_out_text(advised - shown, "edit"));
-  const std::size_t harmful = worth(Edit::Worth::harmful);
-  for (const Edit& edit : edits.subspan(advised, std::min(harmful, style.top.value_or(usual_edits))))
-    rest.push_back(harm_text(run, edit));
-  if (advised + harmful < edits.size())
-    rest.push_back(minor_text(run, edits.subspan(advised + harmful), advised + harmful > 0));
+  std::ranges::move(unadvised_texts(run, style.top.value_or(usual_edits)), std::back_inserter(rest));
+  if (advised < edits.size()) rest.back() += " --top all shows everything.";
   sections.emplace_back(std::move(rest));
 }
 
@@ -121,15 +117,15 @@ std::vector<Remarks> kernel_remarks(const RunResult& run, std::size_t top) {
   using K = const KernelResult&;
   using Texts = std::vector<std::string>;
   std::vector<Remarks> all{
-      gather(run, top, "Wasteful, cause not known",
+      gather(run, top, "Kernels that waste sectors, for no known cause",
              [](K k) { return k.verdict ? Texts{words(k.verdict)} : Texts(); }),
-      gather(run, top, "Costly, with no finding",
+      gather(run, top, "Kernels that take much time, and have no finding",
              [](K k) { return k.limit ? Texts{words(k.limit)} : Texts(); }),
       gather(run, top, "Not measured", [](K k) { return k.engine ? Texts() : words(k.unmeasured); }),
       gather(run, top, "Some launches not measured",
              [](K k) { return k.engine ? words(k.unmeasured) : Texts(); }),
       gather(run, top, "Notes", [](K k) { return words(k.notes); }),
-      gather(run, top, "Assumed", [](K k) { return k.assumptions; })};
+      gather(run, top, "The model assumed", [](K k) { return k.assumptions; })};
   std::erase_if(all, [](const Remarks& remarks) { return remarks.items.empty(); });
   return all;
 }
@@ -143,6 +139,7 @@ std::vector<Section> document(const Report& report) {
     sections.emplace_back(Title{{headline(*report.diff->before), headline(run)}});
     for (const std::string& warning : warnings_of(*report.diff)) sections.emplace_back(Paragraph{warning});
     sections.emplace_back(diff_table(*report.diff, top));
+    sections.emplace_back(summary_of(*report.diff));
   } else {
     sections.emplace_back(Title{{headline(run)}});
     add(alarm_blocks(run));

@@ -58,9 +58,11 @@ constexpr std::size_t longest_quote = 280;
 // Unless it is wanted `in_full`, it leaves out what would not change the reader's next step.
 Block edit_block(const RunResult& run, const Edit& edit, bool in_full);
 
-// One line for an edit that would do harm, and one for all that would gain little.
-std::string harm_text(const RunResult& run, const Edit& edit);
-std::string minor_text(const RunResult& run, std::span<const Edit> edits, bool follows_others);
+// "app.cu:12: under-aligned in advance"
+std::string title_of(const RunResult& run, const Edit& edit);
+
+// "about 20% of the kernel time", of an edit that has a share.
+std::string saving_text(const RunResult& run, const Edit& edit);
 
 // In these, no list is longer than `top`.
 Block gate_block(const Gate& gate, std::size_t top);

@@ -254,11 +254,17 @@ std::string json_text(const RunDiff& diff, const Gates& gates) {
   for (const KernelPair& pair : diff.pairs) {
     pairs.push_back({{"before", pair.before != nullptr ? json_of(*pair.before) : json()},
                      {"after", pair.after != nullptr ? json_of(*pair.after) : json()},
-                     {"speed_up", pair.speed_up}});
+                     {"speed_up", pair.speed_up},
+                     {"left_out", pair.is_left_out},
+                     {"slower", pair.is_slower},
+                     {"wastes_more", pair.wastes_more}});
   }
   return dump({{"schema", schema_version},
                {"warnings", warnings_of(diff)},
                {"gates", json_of(gates)},
+               {"seconds", diff.seconds_before > 0
+                               ? json{{"before", diff.seconds_before}, {"after", diff.seconds_after}}
+                               : json()},
                {"pairs", std::move(pairs)}},
               1) +
          '\n';

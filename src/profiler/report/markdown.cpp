@@ -50,7 +50,8 @@ std::string fenced(const std::vector<std::string>& lines, const std::string& ind
   for (const std::string& line : lines) body.append(indent).append(printable_line(line)) += '\n';
   std::string fence = "```";
   while (body.find(fence) != std::string::npos) fence += '`';
-  return fmt::format("{0}{1}cpp\n{2}{0}{1}\n", indent, fence, body);
+  return fmt::format("{0}{1}{3}\n{2}{0}{1}\n", indent, fence, body,
+                     lines.front().starts_with("# ") ? "python" : "cpp");
 }
 
 std::string markdown_of(const Paragraph& texts) {

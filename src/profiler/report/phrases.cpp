@@ -26,6 +26,24 @@ std::string share(const std::optional<double>& value) {
   return value ? fmt::format("{:.0f}%", 100 * *value) : "?";
 }
 
+std::string share_in_words(double value, const char* qualifier) {
+  return value <= 0.005 ? "under 1%" : qualifier + (" " + share(value));
+}
+
+std::string share_below(const std::optional<double>& value) {
+  const std::string text = share(value);
+  return !value || text.starts_with('<') ? text : "<" + text;
+}
+
+std::string factor_text(double value) {
+  return fmt::format("{:.{}f}x", value, value >= 2.95 ? 0 : value >= 1.005 && value < 1.095 ? 2 : 1);
+}
+
+std::string number_text(double value) {
+  if (std::abs(value) >= 99.5) return fmt::format("{:.0f}", value);
+  return std::abs(value) >= 0.01 || value == 0 ? fmt::format("{:.3g}", value) : "under 0.01";
+}
+
 std::string efficiency_text(const Figure& figure) {
   if (!figure.occurs) return "none";
   return figure.efficiency ? percent(*figure.efficiency) : "?";
@@ -34,7 +52,7 @@ std::string efficiency_text(const Figure& figure) {
 namespace {
 
 // Three digits, in the largest unit that leaves at least 1.
-std::string scaled(double value, const std::array<const char*, 5>& units) {
+std::string scaled(double value, const std::vector<const char*>& units) {
   std::size_t unit = 0;
   for (; value >= 999.5 && unit + 1 < units.size(); ++unit) value /= 1000;
   return fmt::format("{:.{}f} {}", value, value < 9.95 && unit > 0 ? 1 : 0, units[unit]);
@@ -45,7 +63,7 @@ std::string bytes_text(double bytes) { return scaled(bytes, {"B", "kB", "MB", "G
 }  // namespace
 
 std::string duration_text(const std::optional<double>& seconds) {
-  return seconds ? scaled(*seconds * 1e9, {"ns", "us", "ms", "s", "ks"}) : "?";
+  return seconds ? scaled(*seconds * 1e9, {"ns", "us", "ms", "s"}) : "?";
 }
 
 std::string waste_text(const KernelResult& kernel) {
@@ -98,8 +116,10 @@ std::string changes_text(const std::vector<EfficiencyChange>& changes) {
   };
   for (const EfficiencyChange& change : changes) {
     if (!shows(change) && std::ranges::any_of(changes, shows)) continue;
-    parts.push_back(
-        fmt::format("{} {} -> {}", name_of(change.kind), percent(change.before), percent(change.after)));
+    const std::string subject = std::string(name_of(change.kind)) + (parts.empty() ? " efficiency" : "");
+    parts.push_back(shows(change)
+                        ? fmt::format("{} {} -> {}", subject, percent(change.before), percent(change.after))
+                        : fmt::format("{} stays at {}", subject, percent(change.before)));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }
@@ -116,8 +136,8 @@ std::string fields_text(const StructInfo& type) {
       list.push_back(list.size() < most_named ? field.name : "...");
     }
   }
-  std::string text = fmt::format("uses {}", fmt::join(names[1], ", "));
-  if (!names[0].empty()) text += fmt::format("; not {}", fmt::join(names[0], ", "));
+  std::string text = fmt::format("the kernel uses {}", fmt::join(names[1], ", "));
+  if (!names[0].empty()) text += fmt::format(", but not {}", fmt::join(names[0], ", "));
   if (padding > 0) text += fmt::format("; {} bytes of padding", padding);
   return text;
 }

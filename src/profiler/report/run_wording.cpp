@@ -33,7 +33,7 @@ constexpr std::array explanations{
                 "unset CUDA_DISABLE_PTX_JIT, or build machine code for this GPU"},
     Explanation{"INVALID_VALUE", "the launch's shape or arguments are not valid",
                 "keep the block, the grid and the shared memory within the limits"},
-    Explanation{"LAUNCH_OUT_OF_RESOURCES", "the block needs more registers than a multiprocessor has",
+    Explanation{"LAUNCH_OUT_OF_RESOURCES", "the block needs more registers than an SM has",
                 "use a smaller block, or __launch_bounds__"},
     Explanation{"COOPERATIVE_LAUNCH_TOO_LARGE",
                 "the blocks of a cooperative launch do not all fit on the GPU at once",
@@ -59,7 +59,7 @@ std::string note_words(const Note& note) {
       return "The driver finds no usable GPU" + detail +
              ". Check nvidia-smi and CUDA_VISIBLE_DEVICES; --engine model predicts without one.";
     case NoteKind::collector_not_loaded:
-      return "The collector was not loaded" +
+      return "The profiler's library was not loaded into the program" +
              (detail.empty()
                   ? ": the program never started CUDA, or something cleared CUDA_INJECTION64_PATH on the way "
                     "(sudo, a container, env -i). Put coalesce-report directly before the CUDA program."
@@ -81,7 +81,8 @@ std::string note_words(const Note& note) {
       return "CUPTI cannot read this GPU's counters" + detail +
              ", which only DRAM figures and --engine counters need.";
     case NoteKind::counters_polluted:
-      return "Another process used the GPU during this run. Counters that it touched were dropped, and times "
+      return "Another process used the GPU during this run. Counts that include its work were dropped, and "
+             "times "
              "may be too long.";
     case NoteKind::own_profiler_blind:
       return "The program started a profiler of its own, such as torch.profiler, which sees no kernels while "
@@ -91,7 +92,7 @@ std::string note_words(const Note& note) {
     case NoteKind::no_sanitizer:
       return "The toolkit's compute-sanitizer folder was not found (CUDA_HOME names a toolkit), so this run "
              "used --engine counters.";
-    case NoteKind::collector_error: return "The collector had a problem: " + note.text;
+    case NoteKind::collector_error: return "The profiler had a problem inside the program: " + note.text;
     case NoteKind::stuck_sample:
       return "The program ended while " + note.text +
              " was being sampled. If that kernel waits for the host or for another kernel, leave it out with "

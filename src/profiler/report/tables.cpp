@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "report/phrases.hpp"
 
@@ -14,7 +15,8 @@ using Value = std::optional<double>;
 
 std::string per_request(const Figure& figure) {
   if (!figure.sectors_per_request) return figure.occurs ? "?" : "-";
-  return fmt::format("{:.{}g}", *figure.sectors_per_request, 2);
+  return *figure.sectors_per_request < 10 ? fmt::format("{:.2g}", *figure.sectors_per_request)
+                                          : fmt::format("{:.0f}", *figure.sectors_per_request);
 }
 
 Value waste_value(const KernelResult& kernel) {
@@ -60,25 +62,25 @@ std::vector<KernelColumn> kernel_columns(const RunResult& run) {
     if (is_shown) columns.push_back(column);
   };
   add(any([](K k) { return k.launches > 0; }),
-      {"sampled", "Launches sampled, of all launches",
+      {"sampled", "The launches that were sampled, and all launches",
        [](K k) { return fmt::format("{}/{}", k.sampled_launches, k.launches); },
        [](K k) { return Value(k.launches); }});
-  add(timed,
-      {"time", "Per launch", [](K k) { return duration_text(k.seconds); }, [](K k) { return k.seconds; }});
-  add(timed,
-      {"share", "Of all kernel time", [](K k) { return (k.share_is_bound ? "<" : "") + share(k.time_share); },
-       [](K k) { return k.time_share; }});
-  add(true, {"load", "Bytes used, of the bytes that loads move",
+  add(timed, {"time", "The mean time of a launch", [](K k) { return duration_text(k.seconds); },
+              [](K k) { return k.seconds; }});
+  add(timed, {"share", "Its share of the time of all kernels",
+              [](K k) { return k.share_is_bound ? share_below(k.time_share) : share(k.time_share); },
+              [](K k) { return k.time_share; }});
+  add(true, {"load", "Mean efficiency: the bytes that loads ask for, of the bytes that they move",
              [](K k) { return efficiency_text(k.global[AccessKind::load]); },
              [](K k) { return k.global[AccessKind::load].efficiency; }});
-  add(true, {"store", "Bytes used, of the bytes that stores move",
+  add(true, {"store", "Mean efficiency: the bytes that stores write, of the bytes that they move",
              [](K k) { return efficiency_text(k.global[AccessKind::store]); },
              [](K k) { return k.global[AccessKind::store].efficiency; }});
   add(any([](K k) { return k.global[AccessKind::atomic].efficiency.has_value(); }),
-      {"atomic", "Bytes used, of the bytes that atomics move",
+      {"atomic", "Mean efficiency: the bytes that atomics update, of the bytes that they move",
        [](K k) { return efficiency_text(k.global[AccessKind::atomic]); },
        [](K k) { return k.global[AccessKind::atomic].efficiency; }});
-  add(true, {"sec/req", "Sectors per request, of loads and of stores",
+  add(true, {"sectors", "The mean number of 32-byte sectors in a warp's load / in its store",
              [](K k) {
                return per_request(k.global[AccessKind::load]) + "/" +
                       per_request(k.global[AccessKind::store]);
@@ -87,15 +89,19 @@ std::vector<KernelColumn> kernel_columns(const RunResult& run) {
                return std::max(k.global[AccessKind::load].sectors_per_request,
                                k.global[AccessKind::store].sectors_per_request);
              }});
-  add(any(has_conflicts), {"banks", "Wavefronts of shared memory, over the ideal", banks_text,
-                           [](K k) { return k.shared.over_ideal; }});
-  add(any(uses_local), {"local", "Traffic of local memory, per thread", local_text,
+  add(any(has_conflicts),
+      {"banks", "Shared memory's wavefronts, as a mean multiple of those needed without bank conflicts",
+       banks_text, [](K k) { return k.shared.over_ideal; }});
+  add(any(uses_local), {"local", "The mean bytes that a thread moves to and from local memory", local_text,
                         [](K k) { return k.local.bytes_per_thread; }});
-  add(timed, {"DRAM", "Of the memory's peak bandwidth",
-              [](K k) { return (k.dram_is_estimate ? "~" : "") + share(k.dram_share); },
+  add(timed, {"DRAM", "The mean share of DRAM's peak bandwidth that it uses",
+              [](K k) {
+                const std::string text = share(k.dram_share);
+                return k.dram_is_estimate && !text.starts_with('<') ? "~" + text : text;
+              },
               [](K k) { return k.dram_share; }});
-  add(true, {"waste", "Sectors beyond the fewest possible: bytes per launch, or their share", waste_text,
-             waste_value});
+  add(true, {"waste", "The mean bytes that a launch moves beyond the fewest sectors possible, or their share",
+             waste_text, waste_value});
   return columns;
 }
 
@@ -164,7 +170,10 @@ Table diff_table(const RunDiff& diff, std::size_t top) {
   table.headings.emplace_back(timed ? "time" : "waste");
   if (timed) table.headings.emplace_back("speed-up");
   std::vector<KernelPair> pairs = diff.pairs;
-  if (pairs.size() > top) std::ranges::stable_partition(pairs, &KernelPair::efficiency_changed);
+  std::erase_if(pairs, std::mem_fn(&KernelPair::is_left_out));
+  if (pairs.size() > top)
+    std::ranges::stable_partition(
+        pairs, [](const KernelPair& pair) { return pair.efficiency_changed || pair.is_slower; });
   for (const KernelPair& pair : pairs) {
     Row& row = table.rows.emplace_back(Row{(pair.after != nullptr ? pair.after : pair.before)->label});
     for (const AccessKind kind : kinds)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "recording/input_error.hpp"
 #include "recording/kernel_filter.hpp"
@@ -18,8 +19,11 @@ void predict(const RunOptions& options, const std::filesystem::path& file, Recor
   std::optional<KernelFilter> filter, excluded;
   if (!options.sampling.kernel_pattern.empty()) filter.emplace(options.sampling.kernel_pattern);
   if (!options.sampling.excluded_pattern.empty()) excluded.emplace(options.sampling.excluded_pattern);
+  std::atomic<bool> leaves_some_out = false;
   settings.is_wanted = [&](const std::string& symbol) {
-    return (!filter || filter->matches(symbol)) && !(excluded && excluded->matches(symbol));
+    const bool is_wanted = (!filter || filter->matches(symbol)) && !(excluded && excluded->matches(symbol));
+    if (!is_wanted) leaves_some_out = true;
+    return is_wanted;
   };
   ProgramDetails details(recording);
   for (ModelledKernel& modelled : ProgramModel(file, parse_gpu(settings.gpu)).predict_all(settings)) {
@@ -32,8 +36,8 @@ void predict(const RunOptions& options, const std::filesystem::path& file, Recor
     kernel.profiles.push_back(std::move(*modelled.profile));
     details.add_parameter_types(kernel, file);
   }
-  if (recording.kernels.empty() && (filter || excluded))
-    recording.notes.push_back({NoteKind::none_selected, ""});
+  if (leaves_some_out)
+    recording.notes.push_back({NoteKind::none_selected, excluded ? "" : options.sampling.kernel_pattern});
   details.add_source_text(file);
 }
 

@@ -1,4 +1,4 @@
-"""Layout mistakes as people make them in each framework: python_lines.py JOB. Each prints a checksum.
+"""Layout mistakes as people make them in each framework: python_lines.py JOB... Each prints a checksum.
 
 A comment names each line that a report should point to.
 """
@@ -159,4 +159,5 @@ def threads():
 
 
 if __name__ == "__main__":
-    globals()[sys.argv[1]]()
+    for job in sys.argv[1:]:
+        globals()[job]()

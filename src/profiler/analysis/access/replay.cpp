@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -81,18 +82,25 @@ Cost replay(const AccessPlan& plan, AccessKind kind) {
   return cost;
 }
 
-LanePicture picture_of(const AccessPlan& plan) {
+LanePicture picture_of(const AccessPlan& plan, const Traffic& all) {
   if (plan.elements.empty() || plan.spans.empty()) return {};
   const Span span = plan.spans.front();
-  const WarpRequest& fullest = *std::ranges::max_element(
-      plan.elements, {}, [](const WarpRequest& request) { return std::popcount(request.active); });
-  const WarpRequest request = shifted(fullest, span.offset);
+  const auto mean = [&](std::uint64_t sum) {
+    return all.requests > 0 ? static_cast<double>(sum) / static_cast<double>(all.requests) : 0;
+  };
+  const auto oddness = [&](const WarpRequest& element) {
+    const Traffic own = traffic_of(shifted(element, span.offset), static_cast<unsigned>(span.width));
+    const double off =
+        all.requests == 0 ? 0 : std::abs(std::log(static_cast<double>(own.sectors) / mean(all.sectors)));
+    return std::pair(off, -std::popcount(element.active));
+  };
+  const WarpRequest request = shifted(*std::ranges::min_element(plan.elements, {}, oddness), span.offset);
   std::uint64_t lowest = ~0ULL;
   for (unsigned lane = 0; lane < warp_size; ++lane) {
     if (request.is_active(lane))
       lowest = std::min(lowest, request.addresses[lane] / sector_bytes * sector_bytes);
   }
-  LanePicture picture{.width = static_cast<unsigned>(span.width)};
+  LanePicture picture{.width = static_cast<unsigned>(span.width), .mean_sectors = mean(all.sectors)};
   for (unsigned lane = 0; lane < warp_size; ++lane) {
     if (request.is_active(lane))
       picture.lanes.push_back({lane, request.addresses[lane] - lowest, span.offset});

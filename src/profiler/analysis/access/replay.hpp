@@ -29,8 +29,8 @@ struct Cost {
 
 Cost replay(const AccessPlan& plan, AccessKind kind);
 
-// The first request of the plan's fullest warp.
-LanePicture picture_of(const AccessPlan& plan);
+// The request that is most like the mean of `all`, and among those the fullest.
+LanePicture picture_of(const AccessPlan& plan, const Traffic& all = {});
 
 // How a group would access memory after a fix. With no parts, it stays as it is.
 struct PlanAfter {

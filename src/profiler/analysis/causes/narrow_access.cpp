@@ -80,7 +80,7 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
                                       size, pointee_of(narrowest)),
                                fix);
   if (narrowest.pointee.pointer != nullptr) finding.parameter = narrowest.pointee.pointer->parameter;
-  finding.picture = picture_of({narrowest.elements, narrowest.spans});
+  finding.picture = picture_of({narrowest.elements, narrowest.spans}, narrowest.traffic);
   finding.picture_after = picture_of(launch.fix.replay(evidence, narrowest).parts.front());
   finding.advice.after =
       remark(RemarkKind::more_bytes_a_request, warp_size * size, warp_size * size * fix.count);

@@ -52,9 +52,13 @@ class Planner {
     const Trial* further = further_than(chosen, trials, subject);
     Edit edit{.sector_share = chosen.sectors_saved / sectors_};
     std::set<std::size_t> kernels;
+    std::set<std::pair<std::size_t, std::string>> script_lines;
     for (const Fault* fault : subject) {
-      // Of a kernel's shapes, the one that wastes most speaks for it.
-      if (!kernels.insert(fault->launch->kernel_index).second) continue;
+      // Of a kernel's shapes, the one that wastes most speaks for it. But each line of a script is named.
+      const Evidence& launch = *fault->launch;
+      const bool is_new_line = launch.script && !fault->lead().library.empty() &&
+                               script_lines.emplace(launch.kernel_index, launch.script->identity).second;
+      if (!kernels.insert(launch.kernel_index).second && !is_new_line) continue;
       Finding finding = make_finding(*fault, chosen);
       if (further != nullptr) finding.further = advice_in(*fault->launch, *further);
       keep(std::move(finding), *fault->launch, edit);

@@ -97,7 +97,7 @@ Finding make_finding(const Fault& fault, const Trial& trial) {
                   .step_bytes = lead.step,
                   .waste_share = fault.waste / evidence.sectors,
                   .advice = advice_in(evidence, trial),
-                  .picture = picture_of({group.elements, group.spans})};
+                  .picture = picture_of({group.elements, group.spans}, group.traffic)};
   if (group.pointee.pointer != nullptr) finding.parameter = group.pointee.pointer->parameter;
   if (const auto scale = scale_to_launch(evidence.profile))
     finding.waste_bytes = fault.waste * *scale * sector_bytes;

@@ -20,6 +20,10 @@ std::vector<std::string> ties_of(const Fault& fault) {
     return {fmt::format("struct {} {}", lead.of_struct->name, lead.of_struct->size)};
   const std::string kind =
       fmt::format("{} {} {}", common::kind_of(lead.fix), common::size_in(lead.fix), lead.cause);
+  // One conversion of the model serves all of its lines.
+  if (std::holds_alternative<common::PassContiguous>(lead.fix) && launch.script &&
+      launch.script->mixes_channel_orders)
+    return {"channels"};
   if (!lead.library.empty() && launch.script && launch.script->site)
     return {kind + " script " + launch.script->identity};
   if (!lead.library.empty() && launch.script)

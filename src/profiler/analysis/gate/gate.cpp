@@ -64,6 +64,9 @@ Judgement against_limit(const KernelResult& kernel, double percent) {
 }
 
 Judgement against_before(const KernelPair& pair) {
+  if (pair.is_left_out)
+    return {pair.after != nullptr ? pair.after : pair.before, Ruling::not_judged,
+            remark(RemarkKind::left_out)};
   if (pair.after == nullptr) return {pair.before, Ruling::not_judged, remark(RemarkKind::gone)};
   if (pair.before == nullptr) return {pair.after, Ruling::not_judged, remark(RemarkKind::is_new)};
   const KernelResult& kernel = *pair.after;

@@ -5,10 +5,13 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
 #include <utility>
 
 #include "analysis/results/figures.hpp"
+#include "analysis/results/times.hpp"
 #include "recording/demangle.hpp"
+#include "recording/kernel_filter.hpp"
 
 namespace coalesce {
 namespace {
@@ -44,6 +47,42 @@ bool spaces_changed(const KernelResult& before, const KernelResult& after) {
          differ(before.local.bytes_per_thread, after.local.bytes_per_thread);
 }
 
+// Earlier recordings say that there was a filter, but not which.
+std::function<bool(const KernelResult&)> left_out_of(const RunResult& run) {
+  const auto note = std::ranges::find(run.recorded_notes, NoteKind::none_selected, &Note::kind);
+  const bool is_filtered = note != run.recorded_notes.end();
+  const auto filter =
+      is_filtered && !note->text.empty() ? std::make_shared<KernelFilter>(note->text) : nullptr;
+  return
+      [=](const KernelResult& kernel) { return is_filtered && !(filter && filter->matches(kernel.symbol)); };
+}
+
+void mark_regression(KernelPair& pair) {
+  constexpr double timing_noise_seconds = 2e-6, tolerated_waste = 0.01;
+  const KernelResult &before = *pair.before, &after = *pair.after;
+  pair.is_slower =
+      before.seconds && after.seconds &&
+      *after.seconds - *before.seconds > std::max(notable_difference * *before.seconds, timing_noise_seconds);
+  pair.wastes_more = before.waste_share && after.waste_share &&
+                     after.waste_share->least > before.waste_share->least + tolerated_waste &&
+                     after.waste_share->most > before.waste_share->most + tolerated_waste;
+}
+
+// A kernel that is new or gone counts too, since one kernel may have replaced two.
+void add_total(RunDiff& diff) {
+  const auto lacks_time = [](const KernelResult* kernel) { return kernel != nullptr && !kernel->seconds; };
+  for (const KernelPair& pair : diff.pairs) {
+    if (pair.is_left_out) continue;
+    if (lacks_time(pair.before) || lacks_time(pair.after)) {
+      ++diff.untimed;
+      continue;
+    }
+    if (pair.before != nullptr) diff.seconds_before += total_seconds(*pair.before);
+    if (pair.after != nullptr) diff.seconds_after += total_seconds(*pair.after);
+  }
+  if (diff.seconds_before == 0 || diff.seconds_after == 0) diff.seconds_before = diff.seconds_after = 0;
+}
+
 }  // namespace
 
 RunDiff compare(const RunResult& before, const RunResult& after) {
@@ -64,8 +103,12 @@ RunDiff compare(const RunResult& before, const RunResult& after) {
   pair_by(&KernelResult::identity, diff.pairs, unpaired);
   for (const KernelResult* kernel : unpaired) diff.pairs.push_back({nullptr, kernel});
 
+  const auto was_left_out = left_out_of(before), is_left_out = left_out_of(after);
   for (KernelPair& pair : diff.pairs) {
     const bool in_both = pair.before != nullptr && pair.after != nullptr;
+    if (in_both) mark_regression(pair);
+    if (!in_both)
+      pair.is_left_out = pair.before != nullptr ? is_left_out(*pair.before) : was_left_out(*pair.after);
     if (in_both && pair.before->seconds && pair.after->seconds)
       pair.speed_up = *pair.before->seconds / *pair.after->seconds;
     pair.efficiency_changed =
@@ -75,6 +118,7 @@ RunDiff compare(const RunResult& before, const RunResult& after) {
                           pair.after->global[kind].efficiency.value_or(-1)) >= least_change;
         });
   }
+  add_total(diff);
   if (!before.devices.empty() && !after.devices.empty() && before.devices != after.devices)
     diff.warnings.push_back(remark(RemarkKind::different_gpus));
   if (before.partial || after.partial) diff.warnings.push_back(remark(RemarkKind::partial_run));

@@ -17,8 +17,8 @@ FixWords words_of_kind(const Kind& fix, const Places& places);
 
 // These phrases use the program's names where they are known.
 std::string name_or(const std::string& name, const char* otherwise);
-std::string arrays_text(const Places& places);                 // "in, out"
-std::string lines_text(const common::OnLines& fix);            // "app.cu:12, 14"
+std::string arrays_text(const Places& places);                 // "`in`, `out`"
+std::string lines_text(const common::OnLines& fix);            // "app.cu:12, 14-17"
 std::string declared_text(const common::SourceLine& line);     // " at app.cu:2"
 std::string variable_text(const common::OnVariable& fix);      // "tile at app.cu:2"
 std::string shared_array_text(const common::OnVariable& fix);  // that, or "the array that row points into"

@@ -7,7 +7,9 @@ namespace {
 
 constexpr std::size_t most_places = 12;
 
-std::string named_line_text(const NamedLine& line) { return line.name + " at " + location_text(line.source); }
+std::string named_line_text(const NamedLine& line) {
+  return as_code(line.name) + " at " + location_text(line.source);
+}
 
 }  // namespace
 
@@ -16,19 +18,14 @@ std::string name_or(const std::string& name, const char* otherwise) {
 }
 
 std::string arrays_text(const Places& places) {
-  return name_or(some_of(places.arrays, most_places), "the array");
+  return name_or(some_of(as_code(places.arrays), most_places), "the array");
 }
 
 std::string lines_text(const common::OnLines& fix) {
-  std::vector<common::SourceLine> lines = fix.accesses;
-  std::ranges::sort(lines);
-  std::vector<std::string> places;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    const bool follows_in_file = i > 0 && lines[i - 1].file == lines[i].file;
-    places.push_back(follows_in_file ? std::to_string(lines[i].line)
-                                     : location_text({lines[i].file, lines[i].line}));
-  }
-  return name_or(some_of(places, most_places), "each of these accesses");
+  std::vector<SourceLocation> lines;
+  lines.reserve(fix.accesses.size());
+  for (const common::SourceLine& line : fix.accesses) lines.push_back({line.file, line.line});
+  return name_or(locations_text(lines, most_places), "each of these accesses");
 }
 
 std::string declared_text(const common::SourceLine& line) {
@@ -36,12 +33,13 @@ std::string declared_text(const common::SourceLine& line) {
 }
 
 std::string variable_text(const common::OnVariable& fix) {
-  return name_or(fix.variable, "the variable") + declared_text(fix.definition);
+  return name_or(as_code(fix.variable), "the variable") + declared_text(fix.definition);
 }
 
 std::string shared_array_text(const common::OnVariable& fix) {
   if (fix.variable.empty()) return "the array";
-  return fix.definition.file.empty() ? "the array that " + fix.variable + " points into" : variable_text(fix);
+  return fix.definition.file.empty() ? "the array that " + as_code(fix.variable) + " points into"
+                                     : variable_text(fix);
 }
 
 std::string thread_indices_text(const Places& places) {

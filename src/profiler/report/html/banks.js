@@ -2,7 +2,7 @@
 const BANKS = 32;
 const WORD = 4;
 
-// The phase that takes the most turns: for each bank, its distinct words with the lanes that want them.
+// The phase that takes the most wavefronts: for each bank, its distinct words with the lanes that want them.
 function slowestPhase({lanes, offsets, width, lanesPerPhase}) {
   const phases = new Map();
   offsets.forEach((offset, i) => {
@@ -18,42 +18,36 @@ function slowestPhase({lanes, offsets, width, lanesPerPhase}) {
     .reduce((slowest, phase) => (phase.turns > slowest.turns ? phase : slowest));
 }
 
-function drawBankRequest(caption, picture) {
-  const {number, piles, turns} = slowestPhase(picture);
-  const pitch = CANVAS / BANKS;
+const paintWord = (waits) => (box) => svg('rect', {...box, class: waits ? 'word waits' : 'word'});
+
+function drawBankRequest(caption, request) {
+  const {number, piles, turns} = slowestPhase(request);
+  const width = 0.85 * canvasWidth() / BANKS;
   const height = turns > 8 ? 96 / turns : 13;
   const shapes = [];
   const wired = new Set();
   piles.forEach((pile, bank) => {
-    const left = bank * pitch;
-    shapes.push(svg('text', {x: left + pitch / 2, y: 54}, String(bank)),
-                svg('rect', {x: left + 2, y: 44, width: pitch - 4, height: 14 + turns * height, class: 'bank'}));
+    const x = laneMiddle(bank) - width / 2;
+    shapes.push(svg('rect', {x, y: 48, width, height: turns * height + 1, class: 'bank'}), numberAt(bank, 60 + turns * height));
     [...pile.values()].forEach((lanes, turn) => {
-      shapes.push(svg('rect', {x: left + 3, y: 58 + turn * height, width: pitch - 6, height: height - 1,
-                               class: turn === 0 ? 'word' : 'word waits'}));
+      shapes.push(paintWord(turn > 0)({x: x + 1, y: 49 + turn * height, width: width - 2, height: height - 1}));
       for (const lane of lanes) {
-        if (!wired.has(lane)) shapes.push(svg('line', {x1: (lane + 0.5) * pitch, y1: 15, x2: left + pitch / 2, y2: 44, class: 'wire'}));
+        if (!wired.has(lane)) shapes.push(drawWire(lane, laneMiddle(bank)));
         wired.add(lane);
       }
     });
   });
-  for (let lane = 0; lane < WARP; ++lane) {
-    const middle = (lane + 0.5) * pitch;
-    shapes.push(svg('rect', {x: middle - 12, y: 1, width: 24, height: 14, rx: 3, class: wired.has(lane) ? 'lane' : 'lane idle'}));
-    if (wired.has(lane)) shapes.push(svg('text', {x: middle, y: 12}, String(lane)));
-  }
-  const {lanesPerPhase} = picture;
+  for (let lane = 0; lane < WARP; ++lane) shapes.push(drawLane(lane, wired.has(lane)));
+  const {lanesPerPhase} = request;
   const who = lanesPerPhase >= WARP ? 'the lanes'
     : `lanes ${number * lanesPerPhase}\u2013${(number + 1) * lanesPerPhase - 1}, which are served together,`;
   const banks = piles.filter((pile) => pile.size > 0).length;
-  const summary = `${who} use ${banks} of the ${BANKS} banks and take ${turns} turn${turns === 1 ? '' : 's'}`;
-  return html('figure', {}, html('figcaption', {}, html('b', {}, caption), `: ${summary}`),
-              svg('svg', {viewBox: `0 0 ${CANVAS} ${60 + turns * height}`, role: 'img', 'aria-label': summary}, shapes));
+  return picture(caption, `${who} use ${banks} of the ${BANKS} banks and take ${counted(turns, 'wavefront')}`,
+                 64 + turns * height, shapes);
 }
 
 function drawBanks(finding) {
-  const key = (text, className) => html('span', {}, html('span', {class: `swatch ${className}`}), text);
-  return [drawBankRequest(`Now (${finding.predicted ? 'predicted' : 'measured'})`, finding.now),
+  return [drawBankRequest(`The worst request now (${finding.predicted ? 'predicted' : 'measured'})`, finding.now),
           drawBankRequest('After the fix (predicted)', finding.fixed),
-          html('div', {class: 'legend'}, 'Lanes above, banks below.', key('a word served at once', 'word'), key('a word that waits for its bank', 'word waits'))];
+          legend([['a word that is served at once', paintWord(false)], ['a word that waits for its bank', paintWord(true)]])];
 }

@@ -1,12 +1,29 @@
 // Draws one request: the warp's 32 lanes above, and the 32-byte sectors that they touch below.
 const WARP = 32;
 const SECTOR = 32;
-const CANVAS = 1056;
 // Okabe and Ito's colours, which stay apart under the common colour deficiencies.
 const FIELD_COLOURS = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#c9bd22'];
 const NO_FIELD = '#8793a2';
 
 const modulo = (value, size) => ((value % size) + size) % size;
+
+const laneMiddle = (lane) => (lane + 0.5) * canvasWidth() / WARP;
+
+// On a narrow screen, only every fourth lane or bank has room for its number.
+const numberAt = (place, y) => (canvasWidth() > 500 || place % 4 === 0) && svg('text', {x: laneMiddle(place), y}, String(place));
+
+function drawLane(lane, isActive) {
+  const width = 0.75 * canvasWidth() / WARP;
+  return [numberAt(lane, 9),
+          svg('rect', {x: laneMiddle(lane) - width / 2, y: 12, width, height: 8, rx: 2, class: isActive ? 'lane' : 'lane idle'})];
+}
+
+const drawWire = (lane, x) => svg('line', {x1: laneMiddle(lane), y1: 20, x2: x, y2: 48, class: 'wire'});
+
+const paintBytes = (colour, isUsed) => (box) => [
+  svg('rect', {...box, fill: colour, class: isUsed ? 'used' : 'wasted'}),
+  !isUsed && svg('rect', {...box, class: 'hatching'}),
+];
 
 // Without debug information, the pieces in which a struct moves stand for its fields.
 function fieldsOf({fields, elementBytes, now}) {
@@ -18,15 +35,15 @@ function fieldsOf({fields, elementBytes, now}) {
     {name: name || 'padding', offset, size, colour: name ? FIELD_COLOURS[named++ % FIELD_COLOURS.length] : NO_FIELD}));
 }
 
-// Returns a function from a byte's offset, and whether a lane uses it, to its colour.
-function colouring(finding, fields, picture) {
-  const colourAt = (inElement) =>
-    fields.find(({offset, size}) => inElement >= offset && inElement < offset + size)?.colour ?? NO_FIELD;
-  if (fields.length === 0) return (_, isUsed) => (isUsed ? FIELD_COLOURS[0] : NO_FIELD);
-  const keepsStructs = picture === finding.now || ['under-aligned', 'split-access', 'odd-size'].includes(finding.cause);
-  if (!keepsStructs) return () => colourAt(finding.now.inElement);
-  const start = picture.offsets[0] - picture.inElement;
-  return (offset) => colourAt(modulo(offset - start, finding.elementBytes));
+// Returns a function from a byte's offset, and whether a lane uses it, to its field.
+function fieldFinder(finding, fields, request) {
+  const fieldAt = (inElement) =>
+    fields.find(({offset, size}) => inElement >= offset && inElement < offset + size) ?? {colour: NO_FIELD};
+  if (fields.length === 0) return (_, isUsed) => ({colour: isUsed ? FIELD_COLOURS[0] : NO_FIELD});
+  const keepsStructs = request === finding.now || ['under-aligned', 'split-access', 'odd-size'].includes(finding.cause);
+  if (!keepsStructs) return () => fieldAt(finding.now.inElement);
+  const start = request.offsets[0] - request.inElement;
+  return (offset) => fieldAt(modulo(offset - start, finding.elementBytes));
 }
 
 // The sectors side by side, with a gap where memory is skipped. Lengths are in bytes.
@@ -43,60 +60,70 @@ function layOut({offsets, width}) {
   return {used, places, length};
 }
 
-function drawSector(sector, left, scale, used, colourOf) {
+// The stretches of a sector that are painted alike.
+function runsIn(sector, used, fieldOf) {
   const runs = [];
   for (let i = 0; i < SECTOR; ++i) {
     const isUsed = used.has(sector * SECTOR + i);
-    const colour = colourOf(sector * SECTOR + i, isUsed);
+    const {name, colour} = fieldOf(sector * SECTOR + i, isUsed);
     const last = runs.at(-1);
-    if (last?.isUsed === isUsed && last.colour === colour) ++last.bytes;
-    else runs.push({first: i, bytes: 1, isUsed, colour});
+    if (last?.isUsed === isUsed && last.name === name) ++last.bytes;
+    else runs.push({first: i, bytes: 1, isUsed, name, colour});
   }
-  const box = (first, bytes) => ({x: left + first * scale, y: 44, width: bytes * scale, height: 24});
-  const draw = (kind, wanted) => runs.filter(({isUsed}) => isUsed === wanted).map(({first, bytes, colour}) =>
-    svg('rect', {...box(first, bytes), fill: colour, class: kind, 'data-bytes': bytes}));
-  return svg('g', {}, draw('wasted', false), svg('rect', {...box(0, SECTOR), class: 'hatching'}), draw('used', true),
-             svg('rect', {...box(0, SECTOR), class: 'sector'}));
+  return runs;
 }
 
-function drawRequest(caption, picture, {used, places, length}, scale, colourOf) {
-  const margin = (CANVAS - length * scale) / 2;
-  const pitch = CANVAS / WARP;
+function drawRequest({caption, request, layout: {used, places, length}, runs}, scale) {
+  const margin = (canvasWidth() - length * scale) / 2;
   const shapes = [];
   for (let lane = 0; lane < WARP; ++lane) {
-    const offset = picture.offsets[picture.lanes ? picture.lanes.indexOf(lane) : lane];
-    const isIdle = offset === undefined;
-    const middle = (lane + 0.5) * pitch;
-    shapes.push(svg('rect', {x: middle - 12, y: 1, width: 24, height: 14, rx: 3, class: isIdle ? 'lane idle' : 'lane'}));
-    if (isIdle) continue;
-    const place = places.get(Math.floor(offset / SECTOR)) + (offset % SECTOR) + picture.width / 2;
-    shapes.push(svg('text', {x: middle, y: 12}, String(lane)),
-                svg('line', {x1: middle, y1: 15, x2: margin + place * scale, y2: 44, class: 'wire'}));
+    const offset = request.offsets[request.lanes ? request.lanes.indexOf(lane) : lane];
+    shapes.push(drawLane(lane, offset !== undefined));
+    if (offset === undefined) continue;
+    shapes.push(drawWire(lane, margin + (places.get(Math.floor(offset / SECTOR)) + (offset % SECTOR) + request.width / 2) * scale));
   }
-  for (const [sector, place] of places) shapes.push(drawSector(sector, margin + place * scale, scale, used, colourOf));
-  const summary = `one request of ${picture.width} byte${picture.width === 1 ? '' : 's'} a lane uses ${used.size} of the ` +
-                  `${places.size * SECTOR} bytes in ${places.size} sector${places.size === 1 ? '' : 's'}`;
-  return html('figure', {}, html('figcaption', {}, html('b', {}, caption), `: ${summary}`),
-              svg('svg', {viewBox: `0 0 ${CANVAS} 70`, role: 'img', 'aria-label': summary}, shapes));
+  [...places.values()].forEach((place, i) => {
+    const box = (first, bytes) => ({x: margin + (place + first) * scale, y: 48, width: bytes * scale, height: 24});
+    shapes.push(runs[i].map(({first, bytes, colour, isUsed}) => paintBytes(colour, isUsed)({...box(first, bytes), 'data-bytes': bytes})),
+                svg('rect', {...box(0, SECTOR), class: 'sector'}));
+  });
+  const mean = request.meanSectors ? ` (the mean is ${Number(request.meanSectors.toFixed(1))})` : '';
+  const summary = `each lane asks for ${counted(request.width, 'byte')}, and the warp uses ${used.size} of the ` +
+                  `${places.size * SECTOR} bytes in ${counted(places.size, 'sector')}${mean}`;
+  return picture(caption, summary, 74, shapes);
 }
 
-function drawLegend(fields) {
-  const mostNamed = 14;
-  const key = (text, attributes) => html('span', {}, html('span', attributes), text);
-  return html('div', {class: 'legend'},
-              key('used', {class: 'swatch solid'}), key('moved but not used', {class: 'swatch striped'}),
-              fields.length > 0 && html('span', {}, 'Each struct, left to right:'),
-              fields.slice(0, mostNamed).map(({name, colour}) => key(name, {class: 'swatch', style: `background:${colour}`})),
-              fields.length > mostNamed && `and ${fields.length - mostNamed} more`);
+// A key for each way in which bytes were painted.
+function drawLegend(runs) {
+  const mostNamed = 3;
+  const keys = new Map();
+  for (const {name, colour, isUsed} of [...runs.filter((run) => run.isUsed), ...runs]) {
+    const key = `${colour} ${isUsed}`;
+    if (!keys.has(key)) keys.set(key, {colour, isUsed, names: new Set()});
+    if (name) keys.get(key).names.add(name);
+  }
+  return legend([...keys.values()].map(({colour, isUsed, names}) => {
+    const subject = [...names].slice(0, mostNamed).join(', ') + (names.size > mostNamed ? ' and more' : '');
+    return [`${subject}${subject && ': '}${isUsed ? 'used' : 'moved but not used'}`, paintBytes(colour, isUsed)];
+  }));
 }
 
 function drawLanes(finding) {
   if (!finding.now) return [];
   const fields = fieldsOf(finding);
-  const views = [[`Now (${finding.predicted ? 'predicted' : 'measured'})`, finding.now], ['After the fix (predicted)', finding.fixed]]
-    .filter(([, picture]) => picture).map(([caption, picture]) => ({caption, picture, layout: layOut(picture)}));
+  const views = [[`A typical request now (${finding.predicted ? 'predicted' : 'measured'})`, finding.now],
+                 ['After the fix (predicted)', finding.fixed]].filter(([, request]) => request).map(([caption, request]) => {
+    const layout = layOut(request);
+    const fieldOf = fieldFinder(finding, fields, request);
+    return {caption, request, layout, runs: [...layout.places.keys()].map((sector) => runsIn(sector, layout.used, fieldOf))};
+  });
+  // Only the first requests of a few warps are recorded, and a loop may go on quite differently.
+  const [drawn, mean] = [views[0].layout.places.size, finding.now.meanSectors];
+  if (mean && Math.max(drawn / mean, mean / drawn) > 1.5) {
+    return html('p', {class: 'faint untypical'}, `The mean request touches ${Number(mean.toFixed(1))} sectors. ` +
+                'None of the recorded requests is close to that, so none is drawn.');
+  }
   // One scale for both, so that fewer sectors look like fewer.
-  const scale = Math.min(4, (CANVAS - 2) / Math.max(...views.map(({layout}) => layout.length)));
-  return [...views.map(({caption, picture, layout}) =>
-    drawRequest(caption, picture, layout, scale, colouring(finding, fields, picture))), drawLegend(fields)];
+  const scale = Math.min(4, (canvasWidth() - 2) / Math.max(...views.map(({layout}) => layout.length)));
+  return [views.map((view) => drawRequest(view, scale)), drawLegend(views.flatMap(({runs}) => runs.flat()))];
 }

@@ -1,100 +1,105 @@
-// Puts the page together, and redraws it when the filter changes.
+// Puts together the view that the address names.
 const report = JSON.parse(document.getElementById('data').textContent);
+const editsBefore = report.before?.edits ?? [];
+const rowsBefore = new Map(report.table.rows.map((row) => [row.labelBefore, row]));
+const main = html('main');
 
-function drawBlock({status, title, source, entries}, ...pictures) {
-  const list = html('dl');
-  const more = paged(list, entries, 20, ([label, text, code]) => html('div', {class: 'entry'},
-    html('dt', {}, label), html('dd', {}, text, code.length > 0 && html('pre', {}, code.join('\n')))));
-  return html('article', {class: `card ${status}`}, html('h3', {}, status ? `${status}: ${title}` : title),
-              source.length > 0 && html('pre', {}, source.map(([number, text]) => `${number} | ${text}`).join('\n')),
-              pictures, list, more);
+function drawEditLists(isWanted, isWantedBefore) {
+  const edits = report.edits.filter(isWanted);
+  return {
+    advised: drawEditList('edits', `What to change${report.before ? ' next' : ''}`, edits.filter((edit) => edit.advised), 'edit'),
+    others: [drawEditList('minor', 'Findings that are not worth an edit', edits.filter((edit) => !edit.advised), 'edit'),
+             drawEditList('earlier', 'Findings before', editsBefore.filter(isWantedBefore), 'before')],
+  };
 }
 
-function drawFinding(finding) {
-  const bars = finding.changes.map(([kind, now, nowText, fixed, fixedText]) => html('div', {},
-    gauge(`${kind} now ${nowText}`, now / 100, 'before'), gauge(`after the fix (predicted) ${fixedText}`, fixed / 100)));
-  const draw = finding.fieldsAfter ? drawPadding : finding.now?.lanesPerPhase ? drawBanks : drawLanes;
-  return drawBlock(finding, ...draw(finding), html('div', {class: 'changes'}, bars));
+// A kernel matches by its name, or by the title of one of its edits, which names the file and the cause.
+function drawMatches(filter) {
+  const matches = (text) => text.toLowerCase().includes(filter.trim().toLowerCase());
+  const named = new Set(report.edits.filter(({title}) => matches(title)).flatMap(({kernels}) => kernels));
+  const isNamed = ({label, name}) => matches(label) || matches(name);
+  const rows = report.table.rows.filter((row) => isNamed(row) || named.has(row.label));
+  if (rows.length === 0)
+    return html('p', {class: 'card', id: 'nothing'}, filter ? `No kernel or edit matches \u201c${filter}\u201d.` : 'No kernel was seen.');
+  const labels = new Set(rows.filter(isNamed).map((row) => row.label));
+  const {advised, others} = drawEditLists(({title, kernels}) => matches(title) || kernels.some((label) => labels.has(label)),
+                                          ({kernels}) => !filter || kernels.some((label) => labels.has(rowsBefore.get(label)?.label)));
+  const count = rows.length < report.table.rows.length ? `${rows.length} of ${report.table.rows.length}` : rows.length;
+  const table = html('section', {id: 'kernels'}, html('h2', {tabindex: -1}, `Kernels (${count})`), drawKernels(rows));
+  return [report.before ? [table, advised] : [advised, table],
+          drawSpread(report.spread.rows.filter(([label]) => labels.has(label))), others];
 }
 
-function section(id, heading, items, pageSize, draw, list = html('div'), frame = list) {
-  if (items.length === 0) return null;
-  return html('section', {id}, html('h2', {}, heading), frame, paged(list, items, pageSize, draw));
+function drawOverview() {
+  const results = html('div', {}, drawMatches(address().get('filter') ?? ''));
+  const filter = html('input', {
+    class: 'control', type: 'search', placeholder: 'Filter by kernel, file or cause', 'aria-label': 'Filter by kernel, file or cause',
+    value: address().get('filter') ?? '',
+    oninput: () => {
+      amendAddress({filter: filter.value});
+      results.replaceChildren(html('div', {}, drawMatches(filter.value)));
+    },
+  });
+  return [
+    report.blocks.map(drawBlock), report.warnings.map((warning) => html('p', {class: 'card warning'}, warning)),
+    html('div', {class: 'card', id: 'summary'}, report.summary.map((sentence) => html('p', {}, prose(sentence)))),
+    filter, results,
+    report.remarks.map(({heading, items}, i) => section(`remarks-${i}`, heading, items, 50, (item) => html('li', {}, item), html('ul'))),
+    report.notes.map((note) => html('p', {class: 'faint'}, note)),
+  ];
 }
 
-function tableSection(id, heading, head, items, draw) {
-  const body = html('tbody');
-  return section(id, heading, items, 100, draw, body, html('div', {class: `card scrolls ${id}`}, html('table', {}, head, body)));
+function drawKernel(row) {
+  const {advised, others} = drawEditLists(({kernels}) => kernels.includes(row.label), ({kernels}) => kernels.includes(row.labelBefore));
+  const drawCell = ([heading, meaning], i) =>
+    html('div', {}, html('dt', {}, heading), html('dd', {}, drawFigure(row.cells[i], heading)), html('dd', {class: 'faint'}, meaning));
+  return [
+    html('h2', {class: 'opened name', tabindex: -1}, row.label, drawRegression(row)),
+    html('div', {class: 'card'}, html('pre', {}, row.name), html('dl', {class: 'cells'}, report.table.columns.map(drawCell)),
+         row.remarks.map((remark) => html('p', {}, remark))),
+    section('callers', 'Launched from', row.callers, 20, (caller) => html('li', {}, prose(caller)), html('ul', {class: 'card edits'})),
+    advised, others, drawSource(report.marks.filter((mark) => mark.kernel === row.label)),
+  ];
 }
 
-function drawSource(lines) {
-  const mostRemarks = 5;
-  return tableSection('source', 'Source', null, lines, ([file, number, text, remarks], i) => [
-    ...(file === lines[i - 1]?.[0] ? [] : [html('tr', {}, html('th', {colspan: 3}, file))]),
-    html('tr', {class: remarks.length > 0 ? 'flagged' : ''},
-         html('td', {}, String(number)), html('td', {}, html('code', {}, text)),
-         html('td', {class: 'remarks'},
-              remarks.slice(0, mostRemarks).map(([kernel, cause, efficiency]) =>
-                html('div', {}, html('b', {}, efficiency), ` ${cause} in ${kernel}`)),
-              remarks.length > mostRemarks && `and ${remarks.length - mostRemarks} more`)),
-  ]);
+// Returns the view's name and its content.
+function view(parts) {
+  const missing = (what) => [what, html('p', {class: 'card opened', id: 'nothing', tabindex: -1}, `This report has no ${what}.`)];
+  for (const [kind, edits] of [['edit', report.edits], ['before', editsBefore]]) {
+    if (!parts.has(kind)) continue;
+    const edit = edits[parts.get(kind) - 1];
+    return edit ? [edit.title, drawEdit(edit, kind)] : missing(`edit ${parts.get(kind)}`);
+  }
+  if (parts.has('kernel')) {
+    const row = report.table.rows.find(({label}) => label === parts.get('kernel'));
+    return row ? [row.label, drawKernel(row)] : missing(`kernel \u201c${parts.get('kernel')}\u201d`);
+  }
+  if (parts.has('source')) return ['Source', drawSource(report.marks) ?? missing('source lines')[1]];
+  return [report.headline, drawOverview()];
 }
 
-function drawSpread(rows) {
-  const cells = (tag, texts) => html('tr', {}, texts.map((text) => html(tag, {}, text)));
-  return tableSection('spread', 'Spread across ranks', html('thead', {}, cells('th', report.spread.headings)), rows,
-                      (row) => cells('td', row));
-}
+let drawnWidth = 0;
 
-const order = {column: null, direction: 1};
-const results = html('div');
-const filter = html('input', {
-  class: 'control', type: 'search', placeholder: 'Filter kernels', 'aria-label': 'Filter kernels',
-  oninput: () => {
-    const wanted = filter.value.toLowerCase();
-    show(report.table.rows.filter(({label, name}) => `${label}\n${name}`.toLowerCase().includes(wanted)));
-  },
-});
-
-function choose(row) {
-  filter.value = row.label;
-  show([row]);
-}
-
-function show(rows) {
-  const labels = new Set(rows.map((row) => row.label));
-  const labelsBefore = new Set(rows.map((row) => row.labelBefore));
-  const isAll = rows.length === report.table.rows.length;
-  const findings = report.findings.filter(({kernels}) => kernels.some((kernel) => labels.has(kernel)));
-  const [advised, minor] = [true, false].map((wanted) => findings.filter((finding) => finding.advised === wanted));
-  const earlier = report.before?.findings.filter(({kernels}) => kernels.some((kernel) => labelsBefore.has(kernel))) ?? [];
-  const lines = report.source.filter(([, , , remarks]) => isAll || remarks.some(([kernel]) => labels.has(kernel)));
-  results.replaceChildren(html('div', {},
-    section('findings', `What to change${report.before ? ' next' : ''} (${advised.length})`, advised, 10, drawFinding),
-    html('h2', {}, `Kernels (${report.table.rows.length})`),
-    drawKernels(report.table.columns, rows, order, choose),
-    rows.length === 1 && html('pre', {}, rows[0].name),
-    drawSpread(report.spread.rows.filter(([kernel]) => isAll || labels.has(kernel))),
-    section('minor', `Not worth an edit (${minor.length})`, minor, 10, drawFinding),
-    section('earlier', `Findings before (${earlier.length})`, earlier, 10, drawFinding),
-    drawSource(lines)));
+function show() {
+  const [name, content] = view(address());
+  document.title = `coalesce-report: ${name}`;
+  main.replaceChildren(html('div', {}, content));
+  drawnWidth = canvasWidth();
 }
 
 const theme = document.documentElement.classList;
 theme.toggle('dark', matchMedia('(prefers-color-scheme: dark)').matches);
-document.title = `coalesce-report: ${report.headline}`;
 document.body.append(
   html('header', {},
-       html('div', {}, html('h1', {}, report.before ? 'coalesce-report diff' : 'coalesce-report'),
-            report.before ? [html('p', {}, html('b', {}, 'Before '), report.before.headline),
-                             html('p', {}, html('b', {}, 'After '), report.headline)]
-                          : html('p', {}, report.headline)),
-       html('button', {class: 'control', id: 'theme', onclick: () => theme.toggle('dark')}, 'Light / dark')),
-  html('main', {},
-       report.blocks.map((block) => drawBlock(block)),
-       report.warnings.map((warning) => html('p', {class: 'card warning'}, warning)),
-       filter, results,
-       report.remarks.map(({heading, items}, i) =>
-         section(`remarks-${i}`, heading, items, 50, (item) => html('li', {}, item), html('ul'))),
-       report.notes.map((note) => html('p', {class: 'faint'}, note))));
-show(report.table.rows);
+       html('h1', {}, report.before ? 'coalesce-report diff' : 'coalesce-report'),
+       html('nav', {}, link({}, {}, 'Summary'), link({at: 'kernels'}, {}, 'Kernels'),
+            report.marks.length > 0 && link({source: 'all', at: 'source'}, {}, 'Source'),
+            html('button', {class: 'control', id: 'theme', onclick: () => theme.toggle('dark')}, 'Light / dark')),
+       report.before ? [html('p', {}, html('b', {}, 'Before '), report.before.headline), html('p', {}, html('b', {}, 'After '), report.headline)]
+                     : html('p', {}, report.headline)),
+  main);
+history.scrollRestoration = 'manual';
+addEventListener('hashchange', () => { show(); takePlace(); });
+addEventListener('resize', () => { if (main.querySelector('figure') && canvasWidth() !== drawnWidth) show(); });
+show();
+takePlace();
