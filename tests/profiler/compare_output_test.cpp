@@ -245,6 +245,15 @@ TEST_F(CompareCommand, ComparesTheMemoryOfAProgramThatNeedsNewMemoryToBeZero) {
   EXPECT_THAT(test_support::unwrapped(compared.out), HasSubstr("left at exit, [0] is 2.5 in place of 1.5"));
 }
 
+TEST_F(CompareCommand, SaysIfOnlyMemoryDiffers) {
+  write_script("app", "seq 100 > result; FAKE_MEMORY=$1 exec '" PROGRAMS_DIR "/fake_collector' true");
+  test_support::write_file(folder / "a", "1.5");
+  test_support::write_file(folder / "b", "2.5");
+  const auto compared = compare("--runs 2 ./app a -- ./app b");
+  EXPECT_EQ(compared.status, 3) << compared.err;
+  EXPECT_THAT(test_support::unwrapped(compared.out), HasSubstr("differ in device memory alone"));
+}
+
 TEST_F(CompareCommand, SaysWhatIsWrongWithItsArguments) {
   for (const char* wrong :
        {"true", "true --", "-- -- true", "--apply true -- true", "-o x.html true -- true"})

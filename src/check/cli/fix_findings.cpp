@@ -26,7 +26,7 @@ Round choose_repairs(const std::vector<Unit>& units, const Settings& settings, O
   }
   Round round;
   if (requests.empty()) return round;
-  const std::vector<ProvedEdits> proved = prove_edits(requests, units, settings);
+  const std::vector<ProvedEdits> proved = prove_edits(requests, units, settings, EditUse::together);
   for (std::size_t index = 0; index < proved.size(); ++index) {
     const ProvedEdits& repair = proved[index];
     // An alignment must not trade its finding for a C2719.

@@ -97,7 +97,8 @@ json answer_for(const ProvedEdits& proved, const std::vector<Unit>& units) {
 std::string plan_edits(const std::string& request_file, const std::vector<Unit>& units,
                        const Settings& settings) {
   json plans = json::array();
-  for (const ProvedEdits& proved : prove_edits(requests_in(request_file), units, settings))
+  for (const ProvedEdits& proved :
+       prove_edits(requests_in(request_file), units, settings, EditUse::one_by_one))
     plans.push_back(answer_for(proved, units));
   const json answer{{"plans", plans}, {"root", root_of(units).generic_string()}};
   return answer.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";

@@ -13,6 +13,8 @@
 namespace check {
 namespace {
 
+using Batch = std::vector<std::size_t>;  // of requests whose edits do not clash
+
 // What a view leaves for its unit.
 struct ViewPlans {
   SeenText seen;
@@ -46,12 +48,15 @@ void consult_other_platforms(UnitViews& views) {
 
 class Planner {
  public:
-  Planner(const std::vector<Request>& requests, const std::vector<Unit>& units, const Settings& settings)
+  Planner(const std::vector<Request>& requests, const std::vector<Unit>& units, const Settings& settings,
+          EditUse use)
       : requests_(requests),
+        use_(use),
         settings_(settings),
         root_(root_of(units)),
         plans_(requests.size()),
-        proved_(requests.size()) {
+        proved_(requests.size()),
+        concerned_(requests.size()) {
     const Rule planning{{"edits", ""},
                         Code::all,
                         std::bind_front(&Planner::read_view, this),
@@ -66,9 +71,10 @@ class Planner {
   }
 
   std::vector<ProvedEdits> prove() {
-    std::vector<std::vector<std::size_t>> batches;
+    std::vector<Batch> batches;
     for (std::size_t index = 0; index < plans_.size(); ++index) {
       plans_[index].complete(facts_);
+      proved_[index].units = concerned_[index];
       conclude(plans_[index], proved_[index]);
       if (!proved_[index].obstacle.empty()) continue;
       const auto fits = [&](const auto& batch) {
@@ -77,7 +83,7 @@ class Planner {
       const auto batch = llvm::find_if(batches, fits);
       (batch != batches.end() ? *batch : batches.emplace_back()).push_back(index);
     }
-    for (const auto& batch : batches) try_in_memory(batch);
+    try_in_memory(batches);
     for (ProvedEdits& each : proved_) {
       if (!each.obstacle.empty()) each = {.obstacle = each.obstacle, .lacks_headers = each.lacks_headers};
     }
@@ -111,7 +117,7 @@ class Planner {
     add_state(views, before_);
     for (const auto& [view, view_facts] : views.parsed()) {
       ViewPlans& left = view_facts.rules.of<ViewPlans>();
-      for (const std::size_t index : left.concerns) proved_[index].units.insert(views.unit.file);
+      for (const std::size_t index : left.concerns) concerned_[index].insert(views.unit.file);
       for (const auto& [file, bytes] : left.seen) includers_[file].insert(views.unit.file);
       for (const ParseError& error : view_facts.errors) {
         if (error.harmless) leave_out(left.seen, *error.harmless);
@@ -172,37 +178,66 @@ class Planner {
     return edits;
   }
 
-  // All at once, since that nearly always passes. Returns whether it did.
-  bool passes_together(llvm::ArrayRef<std::size_t> batch) {
-    std::set<std::string> units;
-    MeantChanges meant;
+  TrialParse trial_of(const Batch& batch) const {
+    TrialParse trial{edits_of(batch)};
     for (const std::size_t index : batch) {
-      units.insert(proved_[index].units.begin(), proved_[index].units.end());
       const FixPlan& plan = plans_[index];
-      meant.reordered.insert(plan.reordered.begin(), plan.reordered.end());
-      meant.extended.insert(plan.extended.begin(), plan.extended.end());
-      meant.called_less.insert(plan.called_less.begin(), plan.called_less.end());
+      trial.needs_every_view |= plan.reaches_every_file || plan.depends_on_platform;
+      // A file that only includes an edited function does not use it, and its build will show an error.
+      const bool is_local = use_ == EditUse::one_by_one && !plan.reaches_every_file && plan.extended.empty();
+      const std::set<std::string>& units = is_local ? concerned_[index] : proved_[index].units;
+      trial.units.insert(units.begin(), units.end());
+      for (const common::TextEdit& edit : proved_[index].edits) {
+        const auto includers = includers_.find(edit.file);
+        const auto is_parsed = [&](const std::string& unit) { return trial.units.contains(unit); };
+        if (includers != includers_.end() && llvm::none_of(includers->second, is_parsed))
+          trial.units.insert(includers->second.begin(), includers->second.end());
+      }
     }
-    const ProjectState after = state_after(edits_of(batch), units, before_, settings_);
-    const std::string damage = damage_in(before_, after, meant);
-    proved_[batch.back()].obstacle = damage;
-    for (const std::size_t index : batch) {
-      if (damage.empty())
-        proved_[index].layout_change = layout_change_in(before_, after, plans_[index].reordered);
-    }
-    return damage.empty();
+    return trial;
   }
 
-  void try_in_memory(const std::vector<std::size_t>& batch) {
-    if (passes_together(batch) || batch.size() == 1) return;
-    std::vector<std::size_t> passed;
-    for (const std::size_t index : batch) {
-      passed.push_back(index);
-      if (!passes_together(passed)) passed.pop_back();
+  // Returns those that fail, and blames the last request of each.
+  std::vector<Batch> failures_among(const std::vector<Batch>& batches) {
+    std::vector<TrialParse> trials;
+    std::ranges::transform(batches, std::back_inserter(trials), std::bind_front(&Planner::trial_of, this));
+    const std::vector<ProjectState> states = states_after(trials, before_, settings_);
+    std::vector<Batch> failures;
+    for (const auto& [batch, after] : llvm::zip(batches, states)) {
+      MeantChanges meant;
+      for (const std::size_t index : batch) {
+        const FixPlan& plan = plans_[index];
+        meant.reordered.insert(plan.reordered.begin(), plan.reordered.end());
+        meant.extended.insert(plan.extended.begin(), plan.extended.end());
+        meant.called_less.insert(plan.called_less.begin(), plan.called_less.end());
+        proved_[index].layout_change = layout_change_in(before_, after, plan.reordered);
+      }
+      proved_[batch.back()].obstacle = damage_in(before_, after, meant);
+      if (!proved_[batch.back()].obstacle.empty()) failures.push_back(batch);
     }
+    return failures;
+  }
+
+  // Whole batches first, since those nearly always pass.
+  void try_in_memory(const std::vector<Batch>& batches) {
+    std::vector<Batch> alone;
+    for (const Batch& failed : failures_among(batches)) {
+      if (failed.size() == 1) continue;
+      Batch passed;
+      for (const std::size_t index : failed) {
+        if (use_ == EditUse::one_by_one) {
+          alone.push_back({index});
+          continue;
+        }
+        passed.push_back(index);
+        if (!failures_among({passed}).empty()) passed.pop_back();
+      }
+    }
+    failures_among(alone);
   }
 
   const std::vector<Request>& requests_;
+  const EditUse use_;
   const Settings& settings_;
   const std::filesystem::path root_;
   std::mutex turn_;
@@ -211,6 +246,7 @@ class Planner {
   std::map<std::string, std::set<std::string>> includers_;
   std::vector<FixPlan> plans_;
   std::vector<ProvedEdits> proved_;
+  std::vector<std::set<std::string>> concerned_;  // the units in which each request found its subject
   std::string unparsed_, crashed_;
 };
 
@@ -223,9 +259,9 @@ std::filesystem::path root_of(const std::vector<Unit>& units) {
 }
 
 std::vector<ProvedEdits> prove_edits(const std::vector<Request>& requests, const std::vector<Unit>& units,
-                                     Settings settings) {
+                                     Settings settings, EditUse use) {
   settings.plans_edits = true;
-  return Planner(requests, units, settings).prove();
+  return Planner(requests, units, settings, use).prove();
 }
 
 }  // namespace check

@@ -25,9 +25,14 @@ struct ProvedEdits {
   std::set<std::string> assumptions;  // under which alone the edits are right
 };
 
-// Writes nothing. The edits of two requests may clash; any that do not can be made together.
+enum class EditUse {
+  together,    // any edits that do not clash
+  one_by_one,  // they may be rivals, and the caller builds what it combines
+};
+
+// Writes nothing. The edits of two requests may clash.
 std::vector<ProvedEdits> prove_edits(const std::vector<Request>& requests, const std::vector<Unit>& units,
-                                     Settings settings);
+                                     Settings settings, EditUse use);
 
 std::filesystem::path root_of(const std::vector<Unit>& units);
 

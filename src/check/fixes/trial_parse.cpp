@@ -75,21 +75,34 @@ void add_state(const UnitViews& views, ProjectState& state) {
   }
 }
 
-ProjectState state_after(const common::TextEdits& edits, const std::set<std::string>& units,
-                         const ProjectState& before, Settings settings) {
-  settings.edited_texts = common::edited_texts(edits, read_file);
-  std::vector<const ProjectState::value_type*> wanted;
-  for (const auto& entry : before) {
-    if (units.contains(entry.first.file)) wanted.push_back(&entry);
+std::vector<ProjectState> states_after(const std::vector<TrialParse>& trials, const ProjectState& before,
+                                       const Settings& settings) {
+  struct Task {
+    std::size_t trial;
+    const Unit* unit;
+    View view;
+    ProjectState state;
+  };
+  std::vector<Settings> edited(trials.size(), settings);
+  std::vector<Task> tasks;
+  for (std::size_t trial = 0; trial < trials.size(); ++trial) {
+    edited[trial].edited_texts = common::edited_texts(trials[trial].edits, read_file);
+    for (const auto& [unit, views] : before) {
+      for (const auto& [view, state] : views) {
+        const bool is_built = is_compiled(unit, view) && view.on_windows() == (unit.msvc || runs_on_windows);
+        if (trials[trial].units.contains(unit.file) && (is_built || trials[trial].needs_every_view))
+          tasks.push_back({trial, &unit, view});
+      }
+    }
   }
-  std::vector<ProjectState> states(wanted.size());
-  in_parallel(wanted.size(), settings.jobs, [&](std::size_t index) {
-    UnitViews views(wanted[index]->first, settings, count_calls);
-    for (const auto& [view, state] : wanted[index]->second) views[view];
-    add_state(views, states[index]);
+  in_parallel(tasks.size(), settings.jobs, [&](std::size_t index) {
+    Task& task = tasks[index];
+    UnitViews views(*task.unit, edited[task.trial], count_calls);
+    views[task.view];
+    add_state(views, task.state);
   });
-  ProjectState after;
-  for (ProjectState& state : states) after.merge(state);
+  std::vector<ProjectState> after(trials.size());
+  for (Task& task : tasks) after[task.trial][*task.unit].merge(task.state[*task.unit]);
   return after;
 }
 

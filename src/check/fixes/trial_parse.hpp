@@ -27,9 +27,15 @@ bool is_compiled(const Unit& unit, const View& view);
 
 void add_state(const UnitViews& views, ProjectState& state);
 
-// The same views of these units, after the edits.
-ProjectState state_after(const common::TextEdits& edits, const std::set<std::string>& units,
-                         const ProjectState& before, Settings settings);
+struct TrialParse {
+  common::TextEdits edits;
+  std::set<std::string> units;
+  bool needs_every_view = false;  // and not only those that a compiler of this build takes
+};
+
+// For each trial, the same views of its units after its edits. All are parsed side by side.
+std::vector<ProjectState> states_after(const std::vector<TrialParse>& trials, const ProjectState& before,
+                                       const Settings& settings);
 
 // As in FixPlan.
 struct MeantChanges {

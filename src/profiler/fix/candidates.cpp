@@ -4,7 +4,7 @@
 
 #include "analysis/access/behaviour.hpp"
 #include "fix/efficiency.hpp"
-#include "fix/guesses.hpp"
+#include "fixes/parts/guesses.hpp"
 
 namespace coalesce {
 namespace {
@@ -93,7 +93,7 @@ std::vector<Attempt> attempts_for(const MeasuredBuild& profile) {
     attempt.predicted_efficiency = efficiency_for(attempt, profile, attempt.forecasts);
 
   for (const KernelResult& kernel : run.kernels) {
-    for (const Advice& guess : guesses_for(kernel)) {
+    for (const Advice& guess : guesses_for(kernel.findings)) {
       Attempt& attempt = attempt_for(all, guess, Standing::guessed);
       if (!attempt.kernels.insert(kernel.label).second) continue;
       common::absorb(attempt.advice.fix, guess.fix);

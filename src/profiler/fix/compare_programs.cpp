@@ -52,8 +52,14 @@ CompareOutcome compare_programs(const RunOptions& old_program, const CompareOpti
   if (is_exact && found.difference.empty()) found.difference = found.rounding;
   if (found.memory.count > 0 && found.memory.unrepeatable == 0 && !found.misses_a_result)
     found.evidence = VerifiedBy::memory;
+  if (!found.difference.empty() && found.sightings > 0 && after.costs.empty() && !is_exact) {
+    after = {};
+    reference.judge_beside_memory(new_program, after);
+    if (after.comparison.difference.empty() && after.comparison.evidence >= VerifiedBy::output)
+      outcome.beside_memory = after.comparison;
+  }
   outcome.runs = {before.costs.size(), after.costs.size()};
-  if (found.difference.empty()) add_times(before, after, outcome);
+  if (found.difference.empty() || outcome.beside_memory) add_times(before, after, outcome);
   return outcome;
 }
 

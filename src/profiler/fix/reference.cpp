@@ -185,8 +185,16 @@ VerifiedBy Reference::evidence_beside_memory(const Comparison& found) const {
 }
 
 void Reference::judge(const RunOptions& other, const KnownEdit& edit, MeasuredBuild& measured) const {
+  judge_output(other, judge_memory(other, edit, measured.comparison), measured);
+}
+
+void Reference::judge_beside_memory(const RunOptions& other, MeasuredBuild& measured) const {
+  measured.comparison.misses_a_result = true;
+  judge_output(other, {.share = rounding_bound(ValueKind::single)}, measured);
+}
+
+void Reference::judge_output(const RunOptions& other, const Slack& slack, MeasuredBuild& measured) const {
   Comparison& found = measured.comparison;
-  const Slack slack = judge_memory(other, edit, found);
   const bool may_be_chance =
       text_ && (output_varies() || (memory_ && !memory_->repeats())) && !slack.frees_varying_numbers;
   int differing_runs = 0;

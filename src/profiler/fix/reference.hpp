@@ -23,6 +23,9 @@ class Reference {
   // comparison names a change of rounding only where the order of threads cannot be the cause.
   void judge(const RunOptions& other, const KnownEdit& edit, MeasuredBuild& measured) const;
 
+  // The same, with memory left out and rounding allowed.
+  void judge_beside_memory(const RunOptions& other, MeasuredBuild& measured) const;
+
   // Adds a rough time to `measured`, and compares nothing. Returns how the run failed.
   std::string glance_at(const RunOptions& other, MeasuredBuild& measured) const;
 
@@ -41,6 +44,7 @@ class Reference {
   bool output_varies() const { return text_->varies() || files_->varies(); }
 
   Slack judge_memory(const RunOptions& other, const KnownEdit& edit, Comparison& found) const;
+  void judge_output(const RunOptions& other, const Slack& slack, MeasuredBuild& measured) const;
   std::string difference_in(const ObservedRun& run, const Slack& slack, Comparison& found) const;
   VerifiedBy evidence_beside_memory(const Comparison& found) const;
 

@@ -144,6 +144,13 @@ std::string compare_text(const CompareOutcome& outcome, std::size_t top) {
   const Comparison& comparison = outcome.comparison;
   const std::string heading = wrapped("old  ", fmt::format("{}", fmt::join(outcome.old_command, " "))) +
                               wrapped("new  ", fmt::format("{}", fmt::join(outcome.new_command, " "))) + "\n";
+  if (outcome.beside_memory) {
+    return heading + times_text(outcome, top) +
+           wrapped("",
+                   "The results differ in device memory alone, " + comparison.difference +
+                       ". That is to be expected only if the edit stores this buffer in another layout. " +
+                       comparison_text(*outcome.beside_memory));
+  }
   if (!comparison.difference.empty())
     return heading + wrapped("", "The results differ: " + comparison.difference);
   const char* verdict =

@@ -11,10 +11,13 @@ struct KernelTimes {
   bool is_gone = false;
 };
 
-// What `coalesce-report compare` found. A program whose results differ is not timed.
+// What `coalesce-report compare` found. A program whose output or files differ is not timed.
 struct CompareOutcome {
   std::vector<std::string> old_command, new_command;
   Comparison comparison;
+  // Where memory differs, as it does when an edit stores a buffer in another layout: the rest, if that is the
+  // same.
+  std::optional<Comparison> beside_memory;
   std::vector<KernelTimes> kernels;
   std::optional<CostChange> total;
   std::set<std::size_t> runs;  // how often the builds were timed

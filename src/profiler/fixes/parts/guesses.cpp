@@ -1,6 +1,7 @@
-#include "fix/guesses.hpp"
+#include "fixes/parts/guesses.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace coalesce {
 namespace {
@@ -84,7 +85,7 @@ class Guesses {
           {{lines, *type->size}, type->name, {type->definition->file, type->definition->line}}});
       if (step_bytes() <= *type->size) return;
     }
-    if (step_bytes() == 0) return;
+    if (step_bytes() <= finding_->picture.width) return;
     const common::OnRows rows{{lines, step_bytes()}};
     add(common::Interleave{rows});
     if (only_loads(*finding_)) add(common::TransposedCopy{rows});
@@ -100,9 +101,9 @@ class Guesses {
 
 }  // namespace
 
-std::vector<Advice> guesses_for(const KernelResult& kernel) {
+std::vector<Advice> guesses_for(std::span<const Finding> findings) {
   Guesses guesses;
-  for (const Finding& finding : kernel.findings) guesses.add_for(finding);
+  for (const Finding& finding : findings) guesses.add_for(finding);
   return std::move(guesses.all);
 }
 

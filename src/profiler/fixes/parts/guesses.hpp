@@ -1,11 +1,13 @@
 #pragma once
 
+#include <span>
+
 #include "analysis/results/results.hpp"
 
 namespace coalesce {
 
-// The edits that the checker can make and that might serve the kernel's findings, whatever the analysis has
+// The edits that the checker can make and that might serve one kernel's findings, whatever the analysis has
 // chosen. A prediction can be wrong, the chosen edit can be refused, and a refusal costs no build.
-std::vector<Advice> guesses_for(const KernelResult& kernel);
+std::vector<Advice> guesses_for(std::span<const Finding> findings);
 
 }  // namespace coalesce
