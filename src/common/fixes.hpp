@@ -85,6 +85,12 @@ struct OnSharedRows : OnVariable {
 // It gives the block another shape.
 struct OnBlock : OnLines {
   std::uint32_t block_x = 0, block_y = 0;
+
+  void members(auto& each) {
+    OnLines::members(each);
+    each("block_x", block_x);
+    each("block_y", block_y);
+  }
 };
 
 struct OnAtomics : OnLines {
@@ -295,9 +301,9 @@ using Fix =
                  HoldInRegisters, GatherInstead, JoinArrays, KeepOnDevice, AvoidHeap, SelectValues>;
 
 // The kinds that the checker can make, for `coalesce-report fix`. Each needs a rewriter there.
-using MechanicalFix =
-    std::variant<Align, MoveWhole, WarpAccess, ReorderFields, SplitFields, Interleave, TransposedCopy,
-                 GridConstant, PadRows, HoldInRegisters, ReduceInWarp, ReduceInBlock>;
+using MechanicalFix = std::variant<Align, MoveWhole, WarpAccess, ReorderFields, SplitFields, Interleave,
+                                   TransposedCopy, GridConstant, PadRows, HoldInRegisters, ReduceInWarp,
+                                   ReduceInBlock, WidenBlock, SwapXAndY, FollowContiguous, WarpPerRow>;
 
 template <class Kind>
 concept Mechanical = requires { MechanicalFix(std::in_place_type<Kind>); };

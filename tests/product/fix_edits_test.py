@@ -22,7 +22,7 @@ STOPS = re.compile(r"// stops (\S+): (.*)")
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
-class PlannedEdits(EditTest):
+class MarkedEdits(EditTest):
     def sources(self) -> list[Path]:
         return sorted(file for file in self.folder.rglob("*") if file.suffix in (".cu", ".cpp", ".h", ".hpp"))
 
@@ -79,6 +79,8 @@ class PlannedEdits(EditTest):
             self.execute(os.environ["ALIGNED_NVCC"], "-ptx", "main.cu", *flags)
         return plans
 
+
+class PlannedEdits(MarkedEdits):
     def test_align(self) -> None:
         plans = self.expect_patch("align")
         self.assertEqual(plans["compx"]["still_by_value"], [

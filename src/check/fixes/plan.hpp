@@ -59,6 +59,7 @@ struct FixPlan : Plan, common::EditEffects {
 // Each adds what one view shows. A kind of fix that has none does not compile.
 void plan_fix(const Program& program, const ByReference& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::Align& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::FollowContiguous& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::GridConstant& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::HoldInRegisters& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::Interleave& fix, FixPlan& plan);
@@ -69,7 +70,10 @@ void plan_fix(const Program& program, const common::ReduceInWarp& fix, FixPlan& 
 void plan_fix(const Program& program, const common::ReorderFields& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::SplitFields& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::TransposedCopy& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::SwapXAndY& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::WarpAccess& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::WarpPerRow& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::WidenBlock& fix, FixPlan& plan);
 
 // The parts of those that other fixes use too.
 void plan_reference(const Program& program, const clang::FunctionDecl& function, unsigned index, Plan& plan);

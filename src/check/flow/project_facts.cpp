@@ -10,6 +10,7 @@ void ProjectFacts::add(const Program& program) {
   provenance::Reader(program, provenance.routines).read();
   unseen.add_macros(program);
   add_launches(program, launches);
+  add_launch_sites(program, launch_sites);
   for (const clang::FunctionDecl* function : program.address_taken)
     address_taken.insert(symbol_of(program, *function));
   const bool has_main = llvm::any_of(program.functions, [](const clang::FunctionDecl* function) {

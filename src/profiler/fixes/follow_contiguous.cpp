@@ -20,7 +20,8 @@ FixWords words_of_kind(const common::FollowContiguous& /*fix*/, const Places& pl
   return {
       .summary =
           "let neighbouring threads take neighbouring elements, and the blocks or a loop take the long step",
-      .price = {price}};
+      .price = {price},
+      .name = "/ and % swapped in the index"};
 }
 
 }  // namespace coalesce

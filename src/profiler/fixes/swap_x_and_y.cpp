@@ -30,7 +30,8 @@ FixWords words_of_kind(const common::SwapXAndY& fix, const Places& places) {
                             fix.block_x, fix.block_y)},
       .needs =
           "no shared array, barrier or warp operation relies on the block's shape, and the grid's y stays "
-          "within 65535"};
+          "within 65535",
+      .name = "x and y swapped"};
   add_block_sketch(words);
   return words;
 }

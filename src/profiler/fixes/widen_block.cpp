@@ -22,7 +22,8 @@ FixWords words_of_kind(const common::WidenBlock& fix, const Places& places) {
                                        fix.block_x, fix.block_y),
                            fmt::format("index: {} must use blockDim, and be checked against the bounds",
                                        thread_indices_text(places))},
-                 .needs = "no shared array, barrier or warp operation relies on the block's shape"};
+                 .needs = "no shared array, barrier or warp operation relies on the block's shape",
+                 .name = fmt::format("blocks of {} x {}", fix.block_x, fix.block_y)};
   add_block_sketch(words);
   return words;
 }

@@ -1,0 +1,174 @@
+// Gives a block another shape, or lets its x run along another axis. Every thread that did any work before
+// has its counterpart afterwards, and a thread that is new does none.
+#include "check/fixes/kernel_text.hpp"
+#include "check/fixes/launch_edits.hpp"
+#include "check/fixes/solitary_kernel.hpp"
+
+namespace check {
+
+using namespace clang;
+
+namespace {
+
+constexpr std::int64_t threads_in_a_warp = 32, usual_threads = 256, most_threads = 1024,
+                       most_threads_in_z = 64, most_blocks_in_y = 65535;
+
+// The axis along which the most accesses step by a constant, other than x.
+std::size_t contiguous_axis(const SolitaryKernel& kernel) {
+  std::array<int, 3> votes{};
+  for (const PlacedAccess* access : kernel.wasteful) {
+    std::array<std::int64_t, 3> steps{};
+    for (const auto& [axis, step] : llvm::enumerate(steps))
+      step =
+          constant_step(access->address, coordinate_atom(Coordinate::thread_index, axis)).value_or(INT64_MAX);
+    const auto* least = std::ranges::min_element(steps);
+    if (*least != INT64_MAX) ++votes.at(static_cast<std::size_t>(least - steps.begin()));
+  }
+  return votes[2] > votes[1] ? 2 : 1;
+}
+
+// The axes here are the kernel's own, as it is written before the edit. The grid keeps them, since only its x
+// may exceed 65535.
+class BlockShaper {
+ public:
+  // `along` becomes the block's x. It is 0 if only the shape changes.
+  BlockShaper(SolitaryKernel& kernel, std::size_t along, const common::OnBlock& fix, FixPlan& plan)
+      : kernel_(kernel.values.program, kernel.function()), along_(along), wanted_{fix.block_x, fix.block_y} {
+    const std::vector<Limit> limits = limits_on(kernel.values, kernel.accesses);
+    const auto swapped = [&](Coordinate coordinate, std::size_t axis) {
+      const bool is_of_block = coordinate == Coordinate::thread_index || coordinate == Coordinate::block_size;
+      return is_of_block && moved(axis) != axis ? coordinate_atom(coordinate, moved(axis)).name : "";
+    };
+    KernelText text(kernel.values, "_swapped");
+    for (const AxisUse& use : kernel.coordinates.axes) text.rewrite(use.mentions, swapped);
+    KernelText with_widths = text;
+    for (const auto& [index, use, axis] : llvm::enumerate(kernel.coordinates.axes, axes_)) {
+      axis = {use.needs_blocks, use.counts_threads, std::nullopt, bounds_on(use.position, limits)};
+      if (use.mentions.empty())
+        axis.needs_blocks =
+            fmt::format("{} has no use for the block's {}", kernel.place(), axis_names[index]);
+      for (const ExpressionIn& width :
+           use.needs_blocks.empty() ? ArrayRef(use.widths) : ArrayRef<ExpressionIn>()) {
+        axis.width = kernel.values.value(*width.expression, *width.frame);
+        with_widths.replace(width, coordinate_atom(Coordinate::block_size, moved(index)).name);
+      }
+    }
+    kept_shape_ = text.finish(plan.called_less);
+    new_shape_ = with_widths.finish(plan.called_less);
+    plan.refuse(text.obstacle);
+    keeps_shape_ = with_widths.obstacle;
+    if (is_marked(kernel.function(), "launch_bounds") || is_marked(kernel.function(), "cluster_dims"))
+      keeps_shape_ = kernel.place() + " is compiled for a certain block";
+  }
+
+  void operator()(const ProjectFacts& facts, FixPlan& plan) const {
+    const std::vector<LaunchSite> sites = launches_of(kernel_, facts, plan);
+    std::string why_not = keeps_shape_;
+    for (const LaunchSite& site : sites) {
+      for (const auto& [axis, extent] : llvm::zip(axes_, site.block.extents)) {
+        if (axis.width && site.evaluate(*axis.width) != extent)
+          why_not = site.place + " is not shown to launch the block that the kernel counts on";
+      }
+    }
+    const bool may_reshape = why_not.empty();
+    bool is_reshaped = false;
+    for (const LaunchSite& site : sites) {
+      std::optional<NewLaunch> launch = may_reshape ? reshaped(site, why_not) : std::nullopt;
+      is_reshaped |= launch.has_value();
+      if (!launch && along_ == 2 &&
+          site.block.extents[0].constant().value_or(most_threads) > most_threads_in_z)
+        plan.refuse(site.place + " may launch more than 64 threads along x, which z cannot have");
+      edit_launch(site, launch.value_or(NewLaunch{.block = {{{moved(0)}, {moved(1)}, {moved(2)}}}}), sites,
+                  plan);
+    }
+    if (along_ == 0 && !is_reshaped)
+      plan.refuse(why_not.empty() ? "its block has that shape already" : why_not);
+    plan.agree_on(kernel_.place, is_reshaped ? new_shape_ : kept_shape_);
+  }
+
+ private:
+  struct Axis {
+    std::string needs_blocks;
+    bool counts_threads = false;
+    std::optional<Formula> width;
+    std::vector<Formula> bounds;
+  };
+
+  std::size_t moved(std::size_t axis) const { return axis == 0 ? along_ : axis == along_ ? 0 : axis; }
+
+  // The grid's extent for blocks of `size` threads along an axis.
+  std::optional<NewGridExtent> grid_for(const LaunchSite& site, std::size_t index, std::int64_t size,
+                                        std::string& why_not) const {
+    using Kind = NewGridExtent::Kind;
+    const Axis& axis = axes_.at(index);
+    const std::int64_t old = site.block.extents.at(index).constant().value_or(0);
+    const std::optional<std::int64_t> threads = site.threads_along(index).constant();
+    const auto refuse = [&](const std::string& reason) { return why_not = reason, std::nullopt; };
+    if (old == size) return NewGridExtent();
+    if (!axis.needs_blocks.empty()) return refuse(axis.needs_blocks);
+    if (index != 0 && (old == 0 || old > size) && threads.value_or(INT64_MAX) / size >= most_blocks_in_y)
+      return refuse(
+          fmt::format("{} might need more than 65535 blocks along {}", site.place, axis_names[index]));
+    for (const Formula& bound : axis.counts_threads ? ArrayRef<Formula>() : ArrayRef(axis.bounds)) {
+      const std::optional<Formula> count = site.evaluate(bound);
+      if (count && site.covers(index, *count)) return NewGridExtent{Kind::threads, size, count};
+    }
+    if (old != 0 && old % size == 0) return NewGridExtent{Kind::times, old / size};
+    if (threads && *threads % size == 0) return NewGridExtent{Kind::threads, size};
+    return refuse(
+        fmt::format("{} would launch other threads along {}, which no bounds check is shown to stop",
+                    site.place, axis_names[index]));
+  }
+
+  std::optional<NewLaunch> reshaped(const LaunchSite& site, std::string& why_not) const {
+    const std::size_t across = along_ == 0 ? 1 : 0, third = 3 - along_ - across;
+    const auto old = [&](std::size_t axis) { return site.block.extents.at(axis).constant().value_or(0); };
+    if (old(third) == 0)
+      return why_not = site.place + " launches blocks of a size that is not known", std::nullopt;
+    if (along_ != 0 && old(along_) >= threads_in_a_warp && old(0) <= most_threads_in_z) return std::nullopt;
+    const std::int64_t width = along_ == 0 && wanted_[0] != 0 ? wanted_[0] : threads_in_a_warp;
+    const std::int64_t rows = along_ == 0 && wanted_[1] != 0 ? wanted_[1] : usual_threads / width;
+    const std::optional<NewGridExtent> columns = grid_for(site, along_, width, why_not);
+    for (const std::int64_t height : {std::max<std::int64_t>(1, rows / old(third)), old(across)}) {
+      if (!columns || height == 0 || width * height * old(third) > most_threads) continue;
+      const std::optional<NewGridExtent> blocks = grid_for(site, across, height, why_not);
+      if (!blocks || (along_ == 0 && old(0) == width && old(1) == height)) continue;
+      NewLaunch launch;
+      launch.grid.at(along_) = *columns;
+      launch.grid.at(across) = *blocks;
+      launch.block.at(0).number = width;
+      launch.block.at(moved(across)).number = height;
+      return launch;
+    }
+    return std::nullopt;
+  }
+
+  LaunchedKernel kernel_;
+  std::size_t along_;
+  std::array<std::int64_t, 2> wanted_;
+  std::array<Axis, 3> axes_;
+  common::TextEdits kept_shape_, new_shape_;  // of the kernel
+  std::string keeps_shape_;                   // why it must
+};
+
+}  // namespace
+
+void plan_fix(const Program& program, const common::SwapXAndY& fix, FixPlan& plan) {
+  for_each_solitary_kernel(program, fix, plan, [&](SolitaryKernel& kernel) {
+    const std::size_t along = contiguous_axis(kernel);
+    const Atom index = coordinate_atom(Coordinate::thread_index, along);
+    if (llvm::none_of(kernel.coordinates.axes.at(along).mentions, [&](const ExpressionIn& each) {
+          return kernel.values.value(*each.expression, *each.frame) == index;
+        }))
+      return plan.refuse(kernel.place() + " does not use " + index.name);
+    plan.completions.emplace_back(BlockShaper(kernel, along, fix, plan));
+  });
+}
+
+void plan_fix(const Program& program, const common::WidenBlock& fix, FixPlan& plan) {
+  for_each_solitary_kernel(program, fix, plan, [&](SolitaryKernel& kernel) {
+    plan.completions.emplace_back(BlockShaper(kernel, 0, fix, plan));
+  });
+}
+
+}  // namespace check

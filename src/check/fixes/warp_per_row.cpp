@@ -1,0 +1,366 @@
+// A warp does the work of one thread. Its lanes share out the loops along the row, and run the rest alike.
+#include "check/ast/words.hpp"
+#include "check/core/source_text.hpp"
+#include "check/fixes/kernel_text.hpp"
+#include "check/fixes/launch_edits.hpp"
+#include "check/fixes/warp_steps.hpp"
+#include "check/flow/overlap.hpp"
+
+namespace check {
+
+using namespace clang;
+
+namespace {
+
+constexpr std::int64_t lanes = 32;
+
+class WarpWriter {
+ public:
+  WarpWriter(SolitaryKernel& kernel, FixPlan& plan)
+      : kernel_(kernel),
+        values_(kernel.values),
+        program_(kernel.values.program),
+        plan_(plan),
+        text_(kernel.values, "_by_warp") {
+    text_.needs_warps = true;
+  }
+
+  void write(const WarpSteps& all) {
+    const AxisUse& x = kernel_.coordinates.axes[0];
+    lane_in(values_.top());
+    text_.rewrite(x.mentions, [](Coordinate coordinate, std::size_t axis) {
+      const bool counts_warps =
+          axis == 0 && (coordinate == Coordinate::thread_index || coordinate == Coordinate::block_size);
+      return counts_warps ? coordinate_atom(coordinate, 0).name + " / 32" : "";
+    });
+    for (const ExpressionIn& width : x.widths) text_.replace(width, "blockDim.x / 32");
+    for (const WarpStep& step : all.steps) {
+      if (step.shared != nullptr) share(step);
+      if (step.is_first_lanes) leave_to_first_lane(step);
+    }
+    plan_.agree_on(kernel_.place(), text_.finish(plan_.called_less));
+    plan_.refuse(text_.obstacle);
+  }
+
+ private:
+  std::string new_name(const CallFrame& frame, const std::string& wanted) {
+    return unused_name(program_, as_written(frame.function), wanted, taken_[&frame]);
+  }
+
+  // For a variable with a scope of its own.
+  std::string passing_name(const CallFrame& frame, const std::string& wanted) {
+    std::set<std::string> taken = taken_[&frame];
+    return unused_name(program_, as_written(frame.function), wanted, taken);
+  }
+
+  const std::string& lane_in(const CallFrame& frame) {
+    const auto [name, is_new] = lanes_.try_emplace(&frame);
+    if (!is_new) return name->second;
+    name->second = new_name(frame, "lane");
+    const auto* body = cast<CompoundStmt>(frame.function.getBody());
+    if (!body->getLBracLoc().isFileID()) text_.refuse(body->getBeginLoc(), "is written by a macro");
+    if (!text_.obstacle.empty()) return name->second;
+    const std::size_t at = program_.manager.getFileOffset(body->getLBracLoc()) + 1;
+    const StringRef rest = file_text(program_, body->getLBracLoc()).drop_front(at).take_until([](char each) {
+      return each == '\n' || each == '\r';
+    });
+    const bool ends_line = rest.trim().empty() || (rest.ltrim().starts_with("//") && !rest.ends_with("\\"));
+    const std::string line =
+        ends_line ? Indentation(program_, frame.function, *body->body_front()).line : " ";
+    const bool explains = ends_line && &frame == &values_.top();
+    const std::size_t end = ends_line ? at + rest.size() : at;
+    text_.add(
+        frame,
+        {end, end,
+         fmt::format("{}const int {} = threadIdx.x % 32;{}", line, name->second,
+                     explains ? "  // A warp takes each row, so blockDim.x must be a multiple of 32." : "")});
+    return name->second;
+  }
+
+  // It puts braces around a statement that stands alone under an `if` or a loop.
+  void surround(const WarpStep& step, std::vector<std::string> before, const std::string& prefix,
+                std::vector<std::string> after) {
+    if (step.waits_before && step.by_all == nullptr) before.insert(before.begin(), "__syncwarp();");
+    if (step.waits_after) after.emplace_back("__syncwarp();");
+    if (before.empty() && prefix.empty() && after.empty()) return;
+    const CallFrame& frame = *step.frame;
+    const Stmt* statement = step.statement;
+    while (isa_and_nonnull<AttributedStmt>(frame.parents.getParent(statement)))
+      statement = frame.parents.getParent(statement);
+    const std::optional<Splice> whole = statement_at(program_, *statement);
+    if (!whole) return text_.refuse(statement->getBeginLoc(), "would have to change within a macro");
+    const StringRef text = file_text(program_, program_.manager.getExpansionLoc(statement->getBeginLoc()));
+    const Stmt* parent = frame.parents.getParent(statement);
+    const Indentation own(program_, frame.function, *statement), outer(program_, frame.function, *parent);
+    const StringRef head = text.take_front(whole->begin),
+                    tail = text.drop_front(whole->end).take_until([](char each) {
+                      return each == '\n' || each == '\r';
+                    });
+    const bool starts_line = head.rtrim(" \t").ends_with("\n");
+    const std::string line = starts_line ? own.line : " ";
+    const auto* branch = dyn_cast<IfStmt>(parent);
+    const bool needs_braces =
+        !isa<CompoundStmt>(parent) && (!before.empty() || !after.empty() || step.by_all != nullptr ||
+                                       branch != nullptr || else_follows(text.drop_front(whole->end)));
+    const auto on_lines = [&](const std::string& code) {
+      return on_lines_of(code, line, starts_line ? own.level : "");
+    };
+    // Whole lines go above the statement's, so that its indent stays.
+    const std::size_t start = starts_line ? before_pragmas(*statement, head.rfind('\n') + 1) : whole->begin;
+    const auto above = [&](const std::string& code) {
+      const std::size_t indent = line.find('\n') + 1;
+      return starts_line ? line.substr(indent) + on_lines(code) + line.substr(0, indent)
+                         : on_lines(code) + line;
+    };
+    std::string opening;
+    for (const std::string& each : before) opening += above(each);
+    if (needs_braces) {
+      const StringRef header = text.take_front(start).rtrim();
+      const bool ends_in_comment = header.substr(header.rfind('\n') + 1).contains("//") ||
+                                   header.substr(header.rfind('\n') + 1).ltrim().starts_with("#");
+      if (ends_in_comment) opening = above("{") + opening;
+      if (!ends_in_comment)
+        text_.add(frame, {header.size(), header.size(), (starts_line ? outer.brace : " ") + "{"});
+    }
+    if (!opening.empty()) text_.add(frame, {start, start, opening});
+    if (!prefix.empty()) text_.add(frame, {whole->begin, whole->begin, prefix});
+    std::string closing;
+    for (const std::string& each : after) closing += line + on_lines(each);
+    if (needs_braces) closing += (starts_line ? outer.line : " ") + "}";
+    const std::size_t end =
+        starts_line && tail.ltrim().starts_with("//") ? whole->end + tail.size() : whole->end;
+    if (!closing.empty()) text_.add(frame, {end, end, closing});
+  }
+
+  static bool else_follows(StringRef rest) {
+    const std::vector<RawToken> tokens = raw_tokens(rest);
+    return !tokens.empty() && tokens.front().text == "else";
+  }
+
+  // A line end in `code` stands for a new line, and a tab after it for one more indent.
+  static std::string on_lines_of(StringRef code, const std::string& line, const std::string& level) {
+    std::string text;
+    for (const char each : code) text += each == '\n' ? line : each == '\t' ? level : std::string(1, each);
+    return text;
+  }
+
+  // The parser is not shown a `#pragma unroll`, which must stay with its loop.
+  std::size_t before_pragmas(const Stmt& statement, std::size_t offset) const {
+    const std::string text = read_file(program_.locate(statement.getBeginLoc()).file);
+    const StringRef above = StringRef(text).take_front(offset).rtrim();
+    const std::size_t line = above.rfind('\n') + 1;
+    StringRef words = above.drop_front(line).ltrim();
+    return words.consume_front("#") && words.ltrim().starts_with("pragma") ? line : offset;
+  }
+
+  void leave_to_first_lane(const WarpStep& step) {
+    const std::string test = fmt::format("if ({} == 0) ", lane_in(*step.frame));
+    if (step.by_all == nullptr) return surround(step, {}, test, {});
+    // All lanes take part in the call, and then the first stores its result.
+    const auto& assignment = *cast<BinaryOperator>(cast<Expr>(step.statement)->IgnoreImplicit());
+    const std::string target = text_.text_of({assignment.getLHS(), step.frame});
+    const std::string name = new_name(*step.frame, name_for_access(target));
+    const auto left = written_at(program_, assignment.getLHS()->getSourceRange()),
+               sign = written_at(program_, assignment.getOperatorLoc());
+    if (!left || !sign) return text_.refuse(assignment.getExprLoc(), "would have to change within a macro");
+    std::vector<std::string> after{fmt::format("{}{} {} {};", test, target, sign->text, name)};
+    if (step.waits_before) after.insert(after.begin(), "__syncwarp();");
+    surround(step, {}, "", after);
+    text_.add(*step.frame, {left->begin, sign->end, fmt::format("const auto {} =", name)});
+  }
+
+  void share(const WarpStep& step) {
+    const SharedLoop& loop = *step.shared;
+    const CallFrame& frame = *step.frame;
+    const std::string& lane = lane_in(frame);
+    const std::int64_t size = std::abs(loop.step);
+    const char sign = loop.step > 0 ? '+' : '-';
+    const auto* sum = dyn_cast<BinaryOperator>(loop.loop.getInc()->IgnoreParens());
+    const std::string amount = size == 1 ? "" : " * " + as_factor(text_.text_of({sum->getRHS(), &frame}));
+    const std::string first = text_.text_of({loop.start, &frame});
+    const auto* operation = dyn_cast<BinaryOperator>(loop.start->IgnoreImpCasts());
+    const bool is_sum = operation != nullptr &&
+                        (operation->isAdditiveOp() || operation->isMultiplicativeOp()) &&
+                        operation->getOperatorLoc().isFileID();
+    if (first == "0" && loop.step > 0) {
+      text_.replace({loop.start, &frame}, lane + amount);
+    } else if (const auto written = written_at(program_, loop.start->getSourceRange())) {
+      const bool is_bare = is_sum || as_factor(first) == first;
+      if (!is_bare) text_.add(frame, {written->begin, written->begin, "("});
+      text_.add(frame, {written->end, written->end,
+                        fmt::format("{} {} {}{}", is_bare ? "" : ")", sign, lane, amount)});
+    }
+    text_.replace({loop.loop.getInc(), &frame},
+                  fmt::format("{} {}= 32{}", loop.counter->getNameAsString(), sign, amount));
+
+    std::vector<std::string> before, exchanges, after;
+    for (const SharedLoop::Total& total : loop.totals) add_total(loop, total, before, exchanges, after);
+    if (!exchanges.empty()) {
+      const std::string header =
+          fmt::format("for (int {0} = 16; {0} > 0; {0} /= 2)", passing_name(frame, "offset"));
+      const std::string brace = Indentation(program_, frame.function, loop.loop).brace == " " ? " " : "\n";
+      const std::string lines = "\n\t" + llvm::join(exchanges, "\n\t");
+      after.insert(after.begin(),
+                   exchanges.size() == 1 ? header + lines : header + brace + "{" + lines + "\n}");
+    }
+    surround(step, before, "", after);
+    for (const auto& [a, b] : loop.must_be_apart) {
+      Apart apart = never_overlap(program_, {a.object, &a.frame->function}, {b.object, &b.frame->function});
+      plan_.assume_unless(std::move(apart.obstacle), std::move(apart.assumption));
+    }
+    plan_.reorders_arithmetic |= llvm::any_of(loop.accesses, [](const PlacedAccess& each) {
+      return each.atomic != nullptr && each.atomic->getType()->isFloatingType();
+    });
+  }
+
+  void add_total(const SharedLoop& loop, const SharedLoop::Total& total, std::vector<std::string>& before,
+                 std::vector<std::string>& exchanges, std::vector<std::string>& after) {
+    using Kind = Fold::Kind;
+    const CallFrame& frame = loop.frame;
+    const Expr& target = *total.fold.totals.front();
+    const Kind kind = total.fold.kind;
+    const bool is_real = target.getType()->isFloatingType(),
+               is_extreme = kind == Kind::least || kind == Kind::greatest;
+    const std::string& lane = lane_in(frame);
+    std::string name = text_.text_of({&target, &frame});
+    plan_.reorders_arithmetic |= is_real && !total.place;
+    if (!total.target.is_own()) {
+      const std::string element = std::exchange(name, new_name(frame, "sum")),
+                        type = written_type(program_, frame.function, target.getType());
+      before.push_back(fmt::format("{} {} = 0;", type.empty() ? "auto" : type, name));
+      if (type.empty()) text_.refuse(target.getExprLoc(), "adds to a value whose type has no name here");
+      for (const Expr* mention : total.fold.totals) text_.replace({mention, &frame}, name);
+      // The element need not exist if the loop never added to it.
+      after.push_back(fmt::format("if ({0} == 0 && {1} != 0) {2} += {1};", lane, name, element));
+    } else if ((kind == Kind::sum || kind == Kind::odd_bits) && !starts_at_zero(loop, target)) {
+      before.push_back(fmt::format("if ({} != 0) {} = 0;", lane, name));
+    } else if (kind == Kind::product) {
+      before.push_back(fmt::format("if ({} != 0) {} = 1;", lane, name));
+    }
+    const auto of_other_lane = [&](const std::string& value) {
+      return fmt::format("__shfl_xor_sync(0xffffffff, {}, {})", value, passing_name(frame, "offset"));
+    };
+    const char better = kind == Kind::greatest ? '>' : '<';
+    if (!is_extreme) {
+      const char sign = kind == Kind::sum        ? '+'
+                        : kind == Kind::product  ? '*'
+                        : kind == Kind::all_bits ? '&'
+                        : kind == Kind::any_bits ? '|'
+                                                 : '^';
+      return exchanges.push_back(fmt::format("{} {}= {};", name, sign, of_other_lane(name)));
+    }
+    if (is_real && !total.place)
+      return exchanges.push_back(fmt::format("{0} = {1}({0}, {2});", name,
+                                             kind == Kind::greatest ? "fmax" : "fmin", of_other_lane(name)));
+    const auto fetch = [&](const std::string& value) {
+      const std::string other = new_name(
+          frame, "other_" + (as_factor(value) == value && value.find_first_of(".[-(") == std::string::npos
+                                 ? value
+                                 : name_for_access(value)));
+      exchanges.push_back(fmt::format("const auto {} = {};", other, of_other_lane(value)));
+      return other;
+    };
+    const std::string other = fetch(name);
+    if (!total.place)
+      return exchanges.push_back(fmt::format("if ({1} {2} {0}) {0} = {1};", name, other, better));
+    const std::string place = text_.text_of({total.place->object, &frame}), other_place = fetch(place);
+    exchanges.push_back(fmt::format("if ({1} {2} {0} || ({1} == {0} && {4} < {3})) {{", name, other, better,
+                                    place, other_place));
+    for (const std::string& line : {fmt::format("\t{} = {};", name, other),
+                                    fmt::format("\t{} = {};", place, other_place), std::string("}")})
+      exchanges.push_back(line);
+  }
+
+  bool starts_at_zero(const SharedLoop& loop, const Expr& total) const {
+    const VarDecl* variable = variable_named_by(&total);
+    for (const Earlier& earlier :
+         variable != nullptr ? history_of(loop.loop, loop.frame.parents) : std::vector<Earlier>()) {
+      const Expr* value =
+          earlier.kind == Earlier::Kind::ran ? value_given_to(*variable, *earlier.statement) : nullptr;
+      if (bool is_true = true; value != nullptr)
+        return value->EvaluateAsBooleanCondition(is_true, program_.context) && !is_true;
+      if (may_change(earlier.statement, *variable, loop.frame.parents)) break;
+    }
+    return false;
+  }
+
+  SolitaryKernel& kernel_;
+  Evaluator& values_;
+  const Program& program_;
+  FixPlan& plan_;
+  KernelText text_;
+  std::map<const CallFrame*, std::string> lanes_;
+  std::map<const CallFrame*, std::set<std::string>> taken_;
+};
+
+// Each launch gets 32 threads for each that it had, in blocks of whole warps.
+class WarpLaunches {
+ public:
+  explicit WarpLaunches(SolitaryKernel& kernel) : kernel_(kernel.values.program, kernel.function()) {
+    const AxisUse& x = kernel.coordinates.axes[0];
+    if (!x.widths.empty())
+      width_ = kernel.values.value(*x.widths.front().expression, *x.widths.front().frame);
+    if (!x.counts_threads) bounds_ = bounds_on(x.position, limits_on(kernel.values, kernel.accesses));
+    for (const auto& [is_idle, use] : llvm::zip(is_idle_, kernel.coordinates.axes))
+      is_idle = use.mentions.empty() && !kernel.has_atomics_or_prints;
+    has_bounds_ = is_marked(kernel.function(), "launch_bounds");
+  }
+
+  void operator()(const ProjectFacts& facts, FixPlan& plan) const {
+    const std::vector<LaunchSite> sites = launches_of(kernel_, facts, plan);
+    for (const LaunchSite& site : sites) {
+      if (width_ && site.evaluate(*width_) != site.block.extents[0])
+        return plan.refuse(site.place + " is not shown to launch the block that the kernel counts on");
+      edit_launch(site, for_warps(site, plan), sites, plan);
+    }
+  }
+
+ private:
+  NewLaunch for_warps(const LaunchSite& site, Plan& plan) const {
+    using Kind = NewGridExtent::Kind;
+    constexpr std::int64_t warps_in_a_block = 4;
+    NewLaunch launch;
+    std::optional<std::int64_t> rows = 1;
+    for (const std::size_t axis : {1U, 2U}) {
+      // Threads that the kernel cannot tell apart do the same work, and at best leave what one of them would.
+      if (is_idle_.at(axis))
+        std::tie(launch.grid.at(axis).kind, launch.block.at(axis).number) = std::pair(Kind::one, 1);
+      const auto extent = site.block.extents.at(axis).constant();
+      if (!is_idle_.at(axis)) rows = rows && extent ? std::optional(*rows * *extent) : std::nullopt;
+    }
+    if (site.block.extents[0].divided_by(lanes)) {
+      launch.grid[0] = {Kind::times, lanes};
+      return launch;
+    }
+    if (rows.value_or(INT64_MAX) > lanes || has_bounds_)
+      plan.refuse(site.place + " launches blocks that may not be whole warps");
+    launch.grid[0] = {Kind::threads, 1};
+    for (const Formula& bound : rows == 1 ? ArrayRef(bounds_) : ArrayRef<Formula>()) {
+      const std::optional<Formula> count = site.evaluate(bound);
+      if (count && site.covers(0, *count)) launch.grid[0] = {Kind::threads, warps_in_a_block, count};
+    }
+    launch.block[0].number = lanes * launch.grid[0].number;
+    return launch;
+  }
+
+  LaunchedKernel kernel_;
+  std::optional<Formula> width_;
+  std::vector<Formula> bounds_;
+  std::array<bool, 3> is_idle_{};
+  bool has_bounds_ = false;
+};
+
+}  // namespace
+
+void plan_fix(const Program& program, const common::WarpPerRow& fix, FixPlan& plan) {
+  for_each_solitary_kernel(program, fix, plan, [&](SolitaryKernel& kernel) {
+    const WarpSteps steps(kernel);
+    plan.refuse(steps.obstacle);
+    plan.refuse(kernel.coordinates.axes[0].needs_blocks);
+    if (!plan.obstacle.empty()) return;
+    WarpWriter(kernel, plan).write(steps);
+    plan.completions.emplace_back(WarpLaunches(kernel));
+  });
+}
+
+}  // namespace check

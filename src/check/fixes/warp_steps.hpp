@@ -1,0 +1,50 @@
+// Who runs each statement once a warp has taken a thread's place: all lanes alike, the first lane alone, or
+// the lanes by turns.
+#pragma once
+
+#include <deque>
+
+#include "check/fixes/solitary_kernel.hpp"
+#include "check/flow/shared_loop.hpp"
+
+namespace check {
+
+struct WarpStep {
+  const clang::Stmt* statement;
+  const CallFrame* frame;
+  const SharedLoop* shared = nullptr;
+  bool is_first_lanes = false;          // it writes to memory, and changes nothing else
+  const clang::Expr* by_all = nullptr;  // the part of such a statement that all lanes compute first
+  std::vector<PlacedAccess> accesses;
+  // The outermost loop around it, which all lanes run alike.
+  const clang::Stmt* repeats_in = nullptr;
+  const CallFrame* repeats_in_frame = nullptr;
+  bool waits_before = false, waits_after = false;  // with __syncwarp
+};
+
+class WarpSteps {
+ public:
+  explicit WarpSteps(SolitaryKernel& kernel);
+
+  std::vector<WarpStep> steps;  // in the order of the text
+  std::string obstacle;
+
+ private:
+  void visit(const clang::Stmt* statement, const CallFrame& frame);
+  bool share(const clang::ForStmt& loop, const CallFrame& frame);
+  void visit_plain(const clang::Stmt& statement, const CallFrame& frame);
+  bool runs_along_row(const SharedLoop& loop) const;
+  bool holds_row_loop(const clang::Stmt* code, const CallFrame& frame);
+  const SharedLoop& as_shared(const clang::ForStmt& loop, const CallFrame& frame);
+  bool need_waiting(const WarpStep& earlier, const PlacedAccess& a, const WarpStep& later,
+                    const PlacedAccess& b) const;
+  void place_waits();
+
+  SolitaryKernel& kernel_;
+  Evaluator& values_;
+  std::deque<SharedLoop> loops_;
+  std::pair<const clang::Stmt*, const CallFrame*> repeats_in_;
+  std::string why_not_shared_;
+};
+
+}  // namespace check

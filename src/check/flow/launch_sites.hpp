@@ -1,0 +1,62 @@
+// Each `<<< >>>` of a project, with what is known of its grid, its block and its arguments, and where they
+// are written. It holds nothing of the syntax tree, as a kernel may be launched from another file.
+#pragma once
+
+#include <array>
+
+#include "check/ast/program.hpp"
+#include "check/flow/formula.hpp"
+#include "check/flow/names.hpp"
+
+namespace check {
+
+// The text of values, by the keys of their formulas.
+using Spellings = std::map<std::string, std::string>;
+
+// A grid or a block.
+struct LaunchShape {
+  // Where its extents stand: in the launch, or in the initialiser of a variable.
+  struct Text {
+    Region region;  // up to, and without, its end
+    bool is_number = false;
+    std::array<std::string, 3> extents;  // each as an expression that holds there
+    std::array<Spellings, 3> parts;      // of each extent
+  };
+  // A local variable that is never changed.
+  struct Variable {
+    std::string name;
+    Text initialiser;  // without the `dim3( )` or braces around it
+    std::vector<Region> mentions;
+  };
+
+  std::array<Formula, 3> extents;
+  Text at_launch;
+  std::optional<Variable> variable;
+};
+
+struct LaunchSite {
+  std::string kernel;  // from `kernel_key`; only the name, in a template that nothing uses
+  std::string place;
+  std::string obstacle;  // to editing it
+  LaunchShape grid, block;
+  std::map<std::string, Formula> arguments;  // by the names of the kernel's atoms for them
+  Spellings spellings;                       // of the arguments
+  std::set<Name> depends_on;                 // the variables and macros that its formulas come from
+
+  Formula threads_along(std::size_t axis) const { return grid.extents.at(axis) * block.extents.at(axis); }
+  // A formula of the kernel's, in the launching function's terms. None unless it only needs arguments.
+  std::optional<Formula> evaluate(const Formula& in_kernel) const;
+  // Whether it is shown to have at least so many threads along an axis.
+  bool covers(std::size_t axis, const Formula& count) const;
+};
+
+// All instances of a template share it.
+std::string kernel_key(const Program& program, const clang::FunctionDecl& kernel);
+
+// What one view shows.
+void add_launch_sites(const Program& program, std::vector<LaunchSite>& sites);
+
+// The text as an operand of `*`.
+std::string as_factor(const std::string& text);
+
+}  // namespace check

@@ -1,0 +1,19 @@
+// Statements that fold a value into a total, in a way that the order does not matter to.
+#pragma once
+
+#include "check/ast/program.hpp"
+
+namespace check {
+
+struct Fold {
+  enum class Kind : std::uint8_t { sum, product, least, greatest, all_bits, any_bits, odd_bits };
+  Kind kind;
+  std::vector<const clang::Expr*> totals;  // each mention of the total; the first is the one that is written
+  // In `if (x > best) { best = x; where = i; }`.
+  const clang::BinaryOperator* notes_place = nullptr;
+};
+
+// None unless the statement is one.
+std::optional<Fold> as_fold(const Program& program, const clang::Stmt& statement);
+
+}  // namespace check

@@ -1,0 +1,106 @@
+// Runs a grid on the host. Each lane runs on its own until it must wait for its warp, the last lane first or
+// the first, so that an edit which counts on lanes moving in step gives another result.
+#include <ucontext.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <functional>
+
+#define __global__
+#define __device__
+#define __host__
+
+using std::max;
+using std::min;
+
+struct dim3 {
+  unsigned x, y, z;
+  dim3(unsigned across = 1, unsigned down = 1, unsigned deep = 1) : x(across), y(down), z(deep) {}
+};
+inline dim3 threadIdx, blockIdx, blockDim, gridDim;
+
+namespace lanes {
+
+inline struct Lane {
+  ucontext_t context;
+  bool is_done;
+  int waits_at;
+  char offered[8], stack[1 << 16];
+} all[32];
+inline ucontext_t scheduler;
+inline unsigned current;
+inline std::function<void()> kernel;
+
+inline void fail(const char* what) { std::printf("%s\n", what), std::exit(1); }
+
+inline void wait(int line) {
+  all[current].waits_at = line;
+  swapcontext(&all[current].context, &scheduler);
+}
+
+template <class T>
+T exchange(T value, unsigned flipped, int line) {
+  std::memcpy(all[current].offered, &value, sizeof value);
+  wait(line);
+  std::memcpy(&value, all[current ^ flipped].offered, sizeof value);
+  wait(line);
+  return value;
+}
+
+inline void run_warp(unsigned first, unsigned count, bool is_backward) {
+  for (unsigned lane = 0; lane < count; ++lane) {
+    all[lane].is_done = false;
+    getcontext(&all[lane].context);
+    all[lane].context.uc_stack = {all[lane].stack, 0, sizeof all[lane].stack};
+    all[lane].context.uc_link = &scheduler;
+    makecontext(&all[lane].context, [] { kernel(), all[current].is_done = true; }, 0);
+  }
+  for (;;) {
+    for (unsigned turn = 0; turn < count; ++turn) {
+      current = is_backward ? count - 1 - turn : turn;
+      const unsigned thread = first + current;
+      threadIdx = {thread % blockDim.x, thread / blockDim.x % blockDim.y, thread / blockDim.x / blockDim.y};
+      swapcontext(&scheduler, &all[current].context);
+    }
+    if (std::all_of(all, all + count, [](const Lane& lane) { return lane.is_done; })) return;
+    const auto strays = [](const Lane& lane) { return lane.is_done || lane.waits_at != all[0].waits_at; };
+    if (count != 32 || std::any_of(all, all + count, strays)) fail("the lanes of a warp do not meet");
+  }
+}
+
+struct Launch {
+  dim3 grid, block;
+
+  void operator=(std::function<void()> call) const {
+    const unsigned threads = block.x * block.y * block.z;
+    if (threads > 1024 || block.z > 64 || grid.y > 65535 || grid.z > 65535) fail("the launch is too large");
+    kernel = call, gridDim = grid, blockDim = block;
+    for (unsigned at = 0; at < grid.x * grid.y * grid.z; ++at) {
+      blockIdx = {at % grid.x, at / grid.x % grid.y, at / grid.x / grid.y};
+      for (unsigned first = 0; first < threads; first += 32)
+        run_warp(first, min(32U, threads - first), std::getenv("LAST_LANE_FIRST") != nullptr);
+    }
+  }
+};
+
+}  // namespace lanes
+
+#define __syncwarp() lanes::wait(__LINE__)
+#define __shfl_xor_sync(mask, value, flipped) lanes::exchange(value, flipped, __LINE__)
+// For kernels that are never edited.
+#define __syncthreads()
+#define __shfl_up_sync(mask, value, distance) (value)
+
+template <class T, class U>
+T atomicAdd(T* total, U value) {
+  return (*total += value) - value;
+}
+
+template <class T>
+int cudaMallocManaged(T** pointer, std::size_t bytes) {
+  return *pointer = static_cast<T*>(std::malloc(bytes)), 0;
+}
+inline int cudaDeviceSynchronize() { return 0; }

@@ -1,0 +1,150 @@
+#include <cmath>
+
+#include "numbers.h"
+
+#define TILE 16
+
+inline int blocks_for(int count, int size) { return count % size == 0 ? count / size : count / size + 1; }
+__device__ int thread_number() { return blockIdx.x * blockDim.x + threadIdx.x; }
+
+__global__ void spelt_out(float* a, int rows, int columns) {
+  int tx = threadIdx.x, ty = threadIdx.y;
+  int row = blockIdx.x * 32 + tx, column = blockIdx.y * 8 + ty;
+  if (row < rows && column < columns) a[row * columns + column] += row % 3;  // swap-x-and-y spelt_out
+}
+
+__global__ void unchecked(float* a, int columns) {
+  a[thread_number() * columns + blockIdx.y * blockDim.y + threadIdx.y] += blockIdx.x;  // swap-x-and-y unchecked
+}
+
+struct Size { int x, y, z; };
+
+__global__ void volume(float* a, Size size) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  const int j = blockIdx.y * blockDim.y + threadIdx.y;
+  const int k = blockIdx.z * blockDim.z + threadIdx.z;
+  if (i >= size.x || j >= size.y || k >= size.z) return;
+  a[(i * size.y + j) * size.z + k] += i - k;  // swap-x-and-y volume
+}
+
+__global__ void shuffles(float* a, int columns) {
+  float v = a[threadIdx.x * columns + threadIdx.y];                    // swap-x-and-y shuffles
+  a[threadIdx.x * columns + threadIdx.y] = __shfl_up_sync(~0U, v, 0);  // stops shuffles: work together
+}
+
+__global__ void narrow(float* a, int width, int height) {
+  int x = blockIdx.x * TILE + threadIdx.x, y = blockIdx.y * TILE + threadIdx.y;
+  if (x < width - 1 && y < height) a[y * width + x] += x + 2 * y;  // widen-block narrow block_x=32 block_y=8
+}
+
+__global__ void members(float* a, int width, int height) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x >= width || y >= height) return;
+  a[y * width + x] *= 2;  // widen-block members block_x=32 block_y=8
+}
+
+class Picture {
+ public:
+  Picture(float* pixels, int width, int height) : pixels_(pixels), width_(width), height_(height) {}
+  void brighten() {
+    dim3 block(10, 10);
+    dim3 grid(ceil(width_ / float(block.x)), blocks_for(height_, block.y));
+    members<<<grid, block>>>(pixels_, width_, height_);
+  }
+
+ private:
+  float* pixels_;
+  int width_, height_;
+};
+
+__global__ void rounded_down(float* a, int width, int height) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x < width && y < height) a[y * width + x] += 1;  // widen-block rounded_down block_x=32 block_y=8
+}
+
+__global__ void flat(float* a, int width, int height) {
+  int t = thread_number();
+  if (t >= width * height) return;
+  int x = t / height;
+  int y = t - x * height;
+  a[y * width + x] += x - y;  // follow-contiguous flat
+}
+
+__global__ void checks_column(float* a, int width, int height) {
+  int t = blockIdx.x * blockDim.x + threadIdx.x;
+  int x = t / height, y = t % height;
+  if (x < width) a[y * width + x] += 3 * x + y;  // follow-contiguous checks_column
+}
+
+__global__ void peeled(float* a, int images, int height, int width) {
+  for (int t = thread_number(); t < images * width * height; t += blockDim.x * gridDim.x) {
+    int rest = t;
+    const int y = rest % height;
+    rest /= height;
+    const int x = rest % width;
+    rest /= width;
+    const int image = rest;
+    a[(image * height + y) * width + x] += image + x * y;  // follow-contiguous peeled
+  }
+}
+
+__global__ void by_example(float* a, int width, int height) {
+  int t = threadIdx.x + blockIdx.x * blockDim.x;
+  while (t < width * height) {
+    a[t % height * width + t / height] += t / height;  // follow-contiguous by_example
+    t += blockDim.x * gridDim.x;
+  }
+}
+
+// assumes partly: a thread for every element
+__global__ void partly(float* a, int width, int height) {
+  int t = thread_number();
+  if (t < width * height) a[t % height * width + t / height] += 1;  // follow-contiguous partly
+}
+
+__global__ void transposes(const float* a, float* b, int width, int height) {
+  int t = thread_number();
+  if (t < width * height) b[t] = a[t % height * width + t / height];  // follow-contiguous transposes // stops transposes: for more than
+}
+
+__global__ void counts_visits(float* a, int width, int height) {
+  int visits = 0;
+  for (int t = thread_number(); t < width * height; t += blockDim.x * gridDim.x)
+    a[t % height * width + t / height] = ++visits;  // follow-contiguous counts_visits // stops counts_visits: which thread
+}
+
+void run_order(int height, int width, int threads) {
+  const int all = width * height;
+  float *a = numbers<float>(2 * all + 1024), *b = numbers<float>(all);
+
+  dim3 grid((height + 31) / 32, (width + 7) / 8);
+  spelt_out<<<grid, dim3(32, 8)>>>(a, height, width);
+  show("spelt_out", a, all);
+  const dim3 shape(threads % 5 + 1, 4);
+  unchecked<<<dim3(3, 2), shape>>>(a, 8);
+  show("unchecked", a, 1024);
+  const Size size{2, height, width};
+  volume<<<dim3(1, blocks_for(size.y, 4), blocks_for(size.z, 4)), dim3(8, 4, 4)>>>(a, size);
+  show("volume", a, 2 * all);
+  shuffles<<<1, dim3(32, 2)>>>(a, 2);
+  narrow<<<dim3((width - 1) / TILE + 1, (height - 1) / TILE + 1), dim3(TILE, TILE)>>>(a, width, height);
+  show("narrow", a, all);
+  Picture(a, width, height).brighten();
+  show("members", a, all);
+  if (width >= 8) rounded_down<<<dim3(width / 8, height), dim3(8, 1)>>>(a, width, height);  // stops rounded_down: no bounds check
+  flat<<<(all + threads - 1) / threads, threads>>>(a, width, height);
+  show("flat", a, all);
+  int blocks = all / threads;
+  if (all % threads != 0) ++blocks;
+  checks_column<<<blocks, threads>>>(a, width, height);
+  show("checks_column", a, all);
+  peeled<<<3, threads>>>(a, 2, height, width);
+  show("peeled", a, 2 * all);
+  by_example<<<2, threads>>>(a, width, height);
+  show("by_example", a, all);
+  partly<<<100, 64>>>(a, width, height);
+  show("partly", a, all);
+  transposes<<<blocks, threads>>>(a, b, width, height);
+  counts_visits<<<2, threads>>>(a, width, height);
+  cudaDeviceSynchronize();
+}

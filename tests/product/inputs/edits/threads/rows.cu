@@ -1,0 +1,207 @@
+#include "numbers.h"
+
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
+
+__global__ void multiply(const float* a, const float* x, float* y, int rows, int n) {
+  int tid = threadIdx.x;
+  int row = blockIdx.x * blockDim.x + tid;
+  if (row >= rows) return;
+  float sum = 1;
+#pragma unroll 4
+  for (int k = 0; k < n; ++k) sum += a[row * n + k] * x[k];  // warp-per-row multiply
+  y[row] += sum;
+}
+
+__global__ void in_memory(const float* a, float* y, int rows, int n)
+{
+    int i = blockIdx.x * 64 + threadIdx.x, j;
+    if (i < rows)
+    {
+        y[i] = 2;
+        for (j = 1; j <= n - 1; j++)
+        {
+            y[i] -= a[i * n + j];  // warp-per-row in_memory
+        }
+        y[i] *= 3;
+    }
+}
+
+template <class T>
+__global__ void centre(T* out, const T* in, int rows, int n) {
+  for (int row = THREAD; row < rows; row += gridDim.x * blockDim.x) {
+    const T* from = in + row * n;
+    T most = 0, least = 99, difference;
+    for (int k = 0; k < n; k += 2) {
+      most = LARGER(most, from[k]);  // warp-per-row centre
+      if (from[k] < least) least = from[k];
+    }
+    for (int k = n - 1; k >= 0; --k) {
+      difference = from[k] - least;
+      out[row * n + k] = difference * most;
+    }
+  }
+}
+
+struct Matrix {
+  float* data;
+  int rows, columns;
+  __host__ __device__ float& operator()(int row, int column) const { return data[row * columns + column]; }
+};
+
+__global__ void largest(Matrix m, int* where) {
+  const int row = THREAD;
+  if (row >= m.rows) return;
+  float best = 0;
+  int at = -1;
+  for (int column = 0; column < m.columns; ++column) {
+    if (m(row, column) > best) {  // warp-per-row largest
+      best = m(row, column);
+      at = column;
+    }
+  }
+  where[row] = at;
+}
+
+__host__ __device__ float dot(const float* a, const float* b, int n) {
+  float sum = 0;
+  for (int i = 0; i < n; ++i) sum = sum + a[i] * b[i];  // warp-per-row through_helper
+  return sum;
+}
+
+__global__ void through_helper(const float* a, const float* x, float* y, int rows, int n) {
+  int row = blockIdx.x * blockDim.x + threadIdx.x;
+  if (row < rows) y[row] = dot(a + row * n, x, n);
+}
+
+// The second loop reads what other lanes wrote in the first.
+__global__ void mirrored(float* a, float* b, int rows, int n) {
+  int row = blockIdx.x * blockDim.x + threadIdx.x;
+  if (row >= rows) return;
+  const float first = a[row * n];
+  for (int k = 0; k < n; ++k) a[row * n + k] += first;  // warp-per-row mirrored
+  for (int k = 0; k < n; ++k) b[row * n + k] = a[row * n + n - 1 - k];
+  a[row * n] = -first;
+}
+
+__global__ void sparse(const int* starts, const float* values, float* sums, int* count, int rows) {
+  int row = blockIdx.x * blockDim.x + threadIdx.x;
+  if (row < rows) {
+    struct { float sum; int odd; } totals{0, 0};
+    for (int at = starts[row]; at < starts[row + 1]; at++) {
+      if (values[at] == 0) continue;  // warp-per-row sparse
+      totals.sum += values[at];
+      if (int(values[at]) % 2 == 1) ++totals.odd;
+    }
+    if (totals.odd > 3) atomicAdd(count, totals.odd); else sums[row] = totals.sum;
+  }
+}
+
+__global__ void ranges(float* image, int rows, int n, int share) {
+  int first = (blockIdx.x * blockDim.x + threadIdx.x) * share;
+  for (int row = first; row < first + share && row < rows; ++row)
+    for (int column = 0; column < n; ++column)
+      for (int colour = 0; colour < 3; ++colour)
+        image[(row * n + column) * 3 + colour] *= colour;  // warp-per-row ranges
+}
+
+// assumes shifted: never overlap
+__global__ void shifted(const float* in, float* out, int rows, int n) {
+  int row = blockIdx.x * blockDim.x + threadIdx.x;
+  if (row >= rows) return;
+  for (int k = 0; k < n - 1; ++k) out[row * n + k] = in[row * n + k] + 1;  // warp-per-row shifted
+}
+
+__global__ void recurrence(float* a, int rows, int n) {
+  int row = THREAD;
+  if (row >= rows) return;
+  for (int k = 1; k < n; ++k) a[row * n + k] += a[row * n + k - 1];  // warp-per-row recurrence // stops recurrence: another iteration
+}
+
+__global__ void running(float* a, int rows, int n) {
+  int row = THREAD;
+  float sum = 0;
+  for (int k = 0; k < n && row < rows; ++k) {
+    sum += a[row * n + k];  // warp-per-row running
+    a[row * n + k] = sum;   // stops running: uses a total
+  }
+}
+
+__global__ void previous(float* a, int rows, int n) {
+  int row = THREAD;
+  if (row >= rows) return;
+  float last = 0;
+  for (int k = 0; k < n; ++k) {
+    const float now = a[row * n + k];  // warp-per-row previous
+    a[row * n + k] = last;             // stops previous: 'last'
+    last = now;
+  }
+}
+
+__global__ void search(const float* a, int* where, int rows, int n) {
+  int row = THREAD, k;
+  if (row >= rows) return;
+  for (k = 0; k < n; ++k)
+    if (a[row * n + k] == 7) break;  // warp-per-row search // stops search: ends the loop early
+  where[row] = k;
+}
+
+__global__ void counts_on(float* a, int* where, int rows, int n) {
+  int row = THREAD, k;
+  if (row >= rows) return;
+  for (k = 0; k < n; ++k) a[row * n + k] = 1;  // warp-per-row counts_on
+  where[row] = k;                              // stops counts_on: 'k'
+}
+
+__global__ void truncated(const float* a, int* where, int rows, int n) {
+  int row = THREAD, sum = -9;
+  if (row >= rows) return;
+  for (int k = 0; k < n; ++k) sum += 0.3f * a[row * n + k];  // warp-per-row truncated // stops truncated: 'sum'
+  where[row] = sum;
+}
+
+__global__ void by_thread(float* a, int rows, int n) {
+  int row = THREAD;
+  if (row >= rows) return;
+  for (int k = 0; k < n; ++k) a[row * n + k] += threadIdx.x;  // warp-per-row by_thread // stops by_thread: divided into blocks
+}
+
+void run_rows(int rows, int n, int threads, bool in_place) {
+  const int all = rows * n;
+  float *a = numbers<float>(all), *b = numbers<float>(all), *x = numbers<float>(n), *y = numbers<float>(rows);
+  int *whole = numbers<int>(all), *more = numbers<int>(all), *where = numbers<int>(rows + 1);
+  const int blocks = (rows + 63) / 64;
+
+  multiply<<<blocks, 64>>>(a, x, y, rows, n);
+  show("multiply", y, rows);
+  dim3 grid(blocks), block(64);
+  in_memory<<<grid, block>>>(a, y, rows, n);
+  show("in_memory", y, rows);
+  centre<<<1, 20>>>(b, a, rows, n);
+  show("centre", b, all);
+  largest<<<(rows + threads - 1) / threads, threads>>>(Matrix{a, rows, n}, where);
+  show("largest", where, rows);
+  through_helper<<<rows / 2 + 1, 2>>>(a, x, y, rows, n);
+  show("through_helper", y, rows);
+  printf("on the host %g\n", dot(x, x, n));
+  mirrored<<<1, threads>>>(a, b, rows, n);
+  show("mirrored", a, all);
+  show("mirrored", b, all);
+  for (int row = 0; row <= rows; ++row) where[row] = row * row * n / rows;
+  sparse<<<blocks, 64>>>(where, b, y, whole, rows);
+  show("sparse", y, rows);
+  show("sparse", whole, 1);
+  float* image = numbers<float>(3 * all);
+  ranges<<<1, 32>>>(image, rows, n, (rows + 31) / 32);
+  show("ranges", image, 3 * all);
+  shifted<<<blocks, 64>>>(a, in_place ? a + 1 : b, rows, n);
+  show("shifted", b, all);
+  recurrence<<<blocks, 64>>>(a, rows, n);
+  running<<<blocks, 64>>>(a, rows, n);
+  previous<<<blocks, 64>>>(a, rows, n);
+  search<<<blocks, 64>>>(a, more, rows, n);
+  counts_on<<<blocks, 64>>>(a, more, rows, n);
+  truncated<<<blocks, 64>>>(a, more, rows, n);
+  by_thread<<<blocks, 64>>>(a, rows, n);
+  cudaDeviceSynchronize();
+}
