@@ -58,15 +58,27 @@ class LikeLaunches(ProductTest):
         self.assertAlmostEqual(efficiency(7), 50, delta=1)
         self.assertGreater(efficiency(999), 60)
 
+    def test_launches_that_alternate_unseen_are_weighed_equally(self):
+        samples = [(WASTEFUL, 0, 0), (SOUND, 0, 7), (WASTEFUL, 0, 64), (SOUND, 0, 521)]
+        kernel = self.analyse(run_of([group(0, 4000)], *samples))["kernels"][0]
+        self.assertAlmostEqual(kernel["load"]["efficiency"], 100 * 2 / 3, delta=0.1)
+
 
 class Gates(ProductTest):
     def test_one_that_judged_little_of_the_time_does_not_pass(self):
         file = self.save(run_of([group(0, 10), group(10, 90)], (SOUND, 0, 0)))
-        self.says(self.report("show", file, "--fail-below", "80", status=3).stdout, "only 10% of the time could be judged")
+        text = self.report("show", file, "--fail-below", "80", "-o", "out.json", status=3).stdout
+        self.says(text, "only 10% of the time could be judged")
+        self.assertAlmostEqual(self.load("out.json")["gates"][0]["judged_launch_share"], 0.1)
         self.report("show", file, "--fail-on", "strided", status=3)
         self.report("diff", file, file, "--fail-on-regression", status=3)
         self.report("show", file, "--fail-below", "80", "--min-coverage", "10")
         self.report("show", file, "--min-coverage", "10", status=2)
+
+    def test_nor_does_one_that_left_most_launches_without_a_time(self):
+        document = run_of([group(0, 1)], (SOUND, 0, 0))
+        document["recording"]["kernels"].append(recorded(run_of([group(0, 99, 0, timed=0)]), SOUND) | {"symbol": "in_a_graph"})
+        self.says(self.report("show", self.save(document), "--fail-below", "80", status=3).stdout, "only 1% of the launches")
 
     def test_kernels_that_the_user_left_out_do_not_count_against_it(self):
         document = run_of([group(0, 1)], (SOUND, 0, 0))

@@ -88,9 +88,17 @@ TEST_F(Framework, TheProgramsOwnProfilerIsSaidToBeBlind) {
   EXPECT_THAT(run_undisturbed("profiler").said(), HasSubstr("sees no kernels"));
 }
 
-TEST_F(Framework, ATritonKernelGetsItsLineAndCause) {
+TEST_F(Framework, ATritonKernelGetsItsLineAndCauseAndEachSpecialisationARow) {
   NEED_PYTHON_MODULE("triton");
-  const auto finding = run_undisturbed("triton_stride").kernel("every_eighth").at("findings").at(0);
+  const Profiled run = run_undisturbed("triton_stride");
+  std::vector<std::pair<int, double>> specialisations;
+  for (const auto& kernel : run.report.at("kernels")) {
+    if (kernel.at("symbol") == "specialised")
+      specialisations.emplace_back(kernel.at("launches").get<int>(),
+                                   kernel.at("load").at("efficiency").get<double>());
+  }
+  EXPECT_THAT(specialisations, testing::UnorderedElementsAre(std::pair(2, 100.0), std::pair(1, 12.5)));
+  const auto finding = run.kernel("every_eighth").at("findings").at(0);
   EXPECT_EQ(finding.at("cause"), "strided");
   EXPECT_THAT(finding.at("file").get<std::string>(), HasSubstr("frameworks.py"));
 }

@@ -176,5 +176,12 @@ TEST(Launcher, ASourceOrSymbolsThatAreGoneCostThatDetailAlone) {
   EXPECT_THAT(after("rm " + shell_word(source)), HasSubstr("cannot be read"));
 }
 
+TEST(Model, StaticKernelsOfOneNameAreApart) {
+  const Profiled run = profile("--engine model -k '^step$' --fail-below 80 " + program("like-launches"));
+  EXPECT_EQ(run.status, 3) << run.err;
+  EXPECT_EQ(run.kernel("step (namesake.cu)").at("store").at("efficiency"), 12.5);
+  EXPECT_EQ(run.kernel("step (like_launches.cu)").at("store").at("efficiency"), 100.0);
+}
+
 }  // namespace
 }  // namespace profiler_test

@@ -82,7 +82,7 @@ TEST_F(Sampling, ASteadyKernelIsSampledOnceAndSeldomTimed) {
 TEST_F(Sampling, ASteadyKernelIsCheckedAsTheRunGoesOn) {
   sample_cost = 2e-3;
   launch(kernel, large, 5e-6, 5000);
-  EXPECT_THAT(large.checked, ElementsAre(7, 63, 511, 4095));
+  EXPECT_THAT(large.checked, ElementsAre(7, 64, 521, testing::Gt(2000), testing::Gt(4000)));
   KernelHistory slow;
   launch(slow, small, 0.1, 100);
   EXPECT_THAT(small.checked, testing::Contains(testing::Gt(50)));

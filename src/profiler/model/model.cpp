@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <future>
+#include <map>
 #include <thread>
 
 #include "model/launch_hints.hpp"
@@ -39,7 +40,7 @@ bool may_use(const model::LinkedKernel& kernel, MemorySpace space) {
 // costs only its own figures: there is then none, and `result` says why.
 std::vector<model::LinkedKernel> link(model::ProgramCode& code, ModelledKernel& result,
                                       AccessProfile& profile) try {
-  auto global = code.link(result.symbol, MemorySpace::global, profile.assumptions);
+  auto global = code.link(result.symbol, MemorySpace::global, profile.assumptions, result.copy);
   if (!global) throw InputError("its PTX is not in the program's file");
   const PtxHeader& header = global->routines.front().routine->module->header;
   profile.debug_build = header.debug;
@@ -51,7 +52,7 @@ std::vector<model::LinkedKernel> link(model::ProgramCode& code, ModelledKernel& 
     profile.observed[space] =
         space == MemorySpace::shared || spaces.front().has_local_instructions.has_value();
     if (profile.observed[space] && may_use(spaces.front(), space))
-      spaces.push_back(code.link(result.symbol, space, profile.assumptions).value());
+      spaces.push_back(code.link(result.symbol, space, profile.assumptions, result.copy).value());
   }
   return spaces;
 } catch (const InputError& error) {
@@ -82,9 +83,10 @@ std::vector<ModelledKernel> ProgramModel::predict_all(const ModelSettings& setti
   hints.check_names(symbols);
 
   std::vector<ModelledKernel> results;
+  std::map<std::string_view, std::size_t> copies;
   for (const auto symbol : symbols) {
     if (!settings.is_wanted || settings.is_wanted(std::string(symbol)))
-      results.push_back({std::string(symbol)});
+      results.push_back({.symbol = std::string(symbol), .copy = copies[symbol]++});
   }
   const bool is_large = code_.ptx_bytes() / symbols.size() * results.size() > large_program_bytes;
   for_each_index(results.size(), is_large ? std::thread::hardware_concurrency() : 1, [&](std::size_t index) {
@@ -101,8 +103,8 @@ std::vector<ModelledKernel> ProgramModel::predict_all(const ModelSettings& setti
   return results;
 }
 
-ModelledKernel ProgramModel::predict(const std::string& symbol, const Launch& observed) {
-  ModelledKernel result{symbol};
+ModelledKernel ProgramModel::predict(const std::string& symbol, const Launch& observed, std::size_t copy) {
+  ModelledKernel result{.symbol = symbol, .copy = copy};
   AccessProfile profile{.engine = Engine::model, .launch = observed};
   const auto spaces = link(code_, result, profile);
   if (spaces.empty()) return result;

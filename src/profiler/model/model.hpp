@@ -16,7 +16,8 @@ namespace coalesce {
 struct ModelledKernel {
   std::string symbol;  // mangled
   std::optional<AccessProfile> profile;
-  std::string why_not;  // when there is no profile
+  std::string why_not;   // when there is no profile
+  std::size_t copy = 0;  // among different kernels with this symbol
 };
 
 // Predicts the accesses of a program's kernels from its PTX. A kernel is parsed when it is first
@@ -34,7 +35,7 @@ class ProgramModel {
   std::vector<ModelledKernel> predict_all(const ModelSettings& settings);
 
   // One launch that was observed: its real shape, argument bytes and pointers.
-  ModelledKernel predict(const std::string& symbol, const Launch& observed);
+  ModelledKernel predict(const std::string& symbol, const Launch& observed, std::size_t copy = 0);
 
  private:
   explicit ProgramModel(const std::vector<CodeImage>& images) : code_(images, std::nullopt) {}

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
+#include <ranges>
 #include <span>
 
 #include "binary/cubin.hpp"
@@ -44,6 +46,24 @@ const CodeImage* best_cubin(std::span<const CodeImage> unit, const CodeImage& pt
   throw InputError("it holds machine code but no PTX, which the model needs; " + flag);
 }
 
+// A function's instructions, without the directives and labels, whose numbers depend on the rest of its file.
+std::string instructions_of(const ptx::Module& module, std::string_view name) {
+  const std::size_t start = module.definitions.at(name);
+  std::size_t end = module.text.size();
+  for (const auto& [other, place] : module.definitions) {
+    if (place > start) end = std::min(end, place);
+  }
+  std::string instructions;
+  for (const auto part : std::views::split(module.text.substr(start, end - start), '\n')) {
+    std::string_view line(part.begin(), part.end());
+    line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t")));
+    if (line.starts_with('@') ||
+        (!line.empty() && std::isalpha(static_cast<unsigned char>(line.front())) != 0))
+      instructions += line.substr(0, line.find_first_of("$/"));
+  }
+  return instructions;
+}
+
 }  // namespace
 
 ProgramCode::ProgramCode(const std::vector<CodeImage>& images, std::optional<unsigned> capability)
@@ -68,7 +88,15 @@ std::uint64_t ProgramCode::ptx_bytes() const {
 const ptx::Module& ProgramCode::module_of(Unit& unit) {
   if (!unit.module) {
     unit.module = ptx::index_module(contents_of(unit.ptx, unit.ptx_buffer));
-    for (const auto& definition : unit.module->definitions) definers_.emplace(definition.first, &unit);
+    for (const auto& definition : unit.module->definitions) {
+      std::vector<Unit*>& definers = definers_[definition.first];
+      // Each file that uses a template has its own copy of the same kernel.
+      const auto is_the_same = [&](const Unit* other) {
+        return instructions_of(*other->module, definition.first) ==
+               instructions_of(*unit.module, definition.first);
+      };
+      if (std::ranges::none_of(definers, is_the_same)) definers.push_back(&unit);
+    }
   }
   return *unit.module;
 }
@@ -77,18 +105,18 @@ std::vector<std::string_view> ProgramCode::kernels() {
   std::vector<std::string_view> symbols;
   for (Unit& unit : units_) {
     for (const auto symbol : module_of(unit).kernels) {
-      if (definers_.at(symbol) == &unit) symbols.push_back(symbol);
+      if (std::ranges::count(definers_.at(symbol), &unit) > 0) symbols.push_back(symbol);
     }
   }
   return symbols;
 }
 
-ProgramCode::Unit* ProgramCode::find_definition(std::string_view name) {
-  for (auto unit = units_.begin(); !definers_.contains(name); ++unit) {
+ProgramCode::Unit* ProgramCode::find_definition(std::string_view name, std::size_t copy) {
+  for (auto unit = units_.begin(); !definers_.contains(name) || definers_.at(name).size() <= copy; ++unit) {
     if (unit == units_.end()) return nullptr;
     module_of(*unit);
   }
-  return definers_.at(name);
+  return definers_.at(name)[copy];
 }
 
 std::string_view ProgramCode::section_of(Unit& unit, std::string_view prefix, std::string_view function) {
@@ -102,9 +130,9 @@ std::string_view ProgramCode::section_of(Unit& unit, std::string_view prefix, st
 }
 
 std::optional<LinkedKernel> ProgramCode::link(std::string_view symbol, MemorySpace space,
-                                              std::vector<std::string>& assumptions) {
+                                              std::vector<std::string>& assumptions, std::size_t copy) {
   std::unique_lock lock(mutex_);
-  Unit* const home = find_definition(symbol);
+  Unit* const home = find_definition(symbol, copy);
   lock.unlock();
   if (home == nullptr) return std::nullopt;
   LinkedKernel kernel;

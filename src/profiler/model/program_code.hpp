@@ -21,12 +21,13 @@ class ProgramCode {
   ProgramCode(const std::vector<CodeImage>& images, std::optional<unsigned> capability);
 
   std::uint64_t ptx_bytes() const;
+  // A name comes once for each different kernel that has it, as static kernels of several files may.
   std::vector<std::string_view> kernels();
 
   // Nothing if no unit defines the kernel. Notes where the code came from, if that is an assumption.
-  // Several threads may call this at once.
+  // `copy` chooses among kernels of one name. Several threads may call this at once.
   std::optional<LinkedKernel> link(std::string_view symbol, MemorySpace space,
-                                   std::vector<std::string>& assumptions);
+                                   std::vector<std::string>& assumptions, std::size_t copy = 0);
 
  private:
   struct Unit {
@@ -39,13 +40,14 @@ class ProgramCode {
   };
 
   const ptx::Module& module_of(Unit& unit);
-  Unit* find_definition(std::string_view name);
+  Unit* find_definition(std::string_view name, std::size_t copy = 0);
   static std::string_view section_of(Unit& unit, std::string_view prefix, std::string_view function);
 
   std::mutex mutex_;  // for what is filled in on demand
   std::deque<Unit> units_;
   std::optional<unsigned> capability_;
-  std::unordered_map<std::string_view, Unit*> definers_;  // among the units indexed so far
+  std::unordered_map<std::string_view, std::vector<Unit*>>
+      definers_;  // of different code, among the units indexed so far
 };
 
 }  // namespace coalesce::model

@@ -8,6 +8,7 @@ namespace {
 // Of the stretch of the run that the group's launches span.
 double share_nearest_to(std::uint64_t ordinal, const std::vector<std::uint64_t>& all,
                         const LaunchGroup& group) {
+  if (all.empty()) return 1;
   const double first = static_cast<double>(std::min(group.first_ordinal, std::ranges::min(all))) - 0.5;
   const double last = static_cast<double>(std::max(group.last_ordinal, std::ranges::max(all))) + 0.5;
   double from = first, to = last;
@@ -46,14 +47,17 @@ double launches_behind(const Kernel& kernel, const Launch& sampled) {
     }
     return ordinals;
   };
-  // A model's profile restates a counter sample, so only one of the two lists is counted.
-  const auto ordinals = std::ranges::max({ordinals_in(kernel.counters), ordinals_in(kernel.profiles)}, {},
-                                         &std::vector<std::uint64_t>::size);
+  const auto of_counters = ordinals_in(kernel.counters), of_profiles = ordinals_in(kernel.profiles);
   const LaunchGroup group =
       sampled.group ? kernel.groups.at(*sampled.group) : LaunchGroup{.launches = kernel.launches};
   const auto launches = static_cast<double>(std::max<std::uint64_t>(group.launches, 1));
-  if (!group.family || ordinals.empty())
-    return launches / std::max(static_cast<double>(ordinals.size()), 1.0);
+  // A model's profile restates a counter sample, so the two lists never add up.
+  if (!group.family)
+    return launches / static_cast<double>(std::max({of_counters.size(), of_profiles.size(), std::size_t{1}}));
+  const bool is_a_profile = std::ranges::any_of(
+      kernel.profiles, [&](const AccessProfile& each) { return &each.launch == &sampled; });
+  const std::vector<std::uint64_t>& ordinals = is_a_profile ? of_profiles : of_counters;
+  if (group.alternates) return launches / std::max(static_cast<double>(ordinals.size()), 1.0);
   return launches * share_nearest_to(sampled.ordinal, ordinals, group);
 }
 

@@ -13,7 +13,7 @@ const CounterSample* timed_counters_of(const Kernel& kernel, const AccessProfile
 std::optional<double> seconds_of(const Kernel& kernel, const AccessProfile& profile);
 
 // How many of the kernel's launches a sample speaks for: those of its group that are nearer to it in
-// the run than to another sample.
+// the run than to another sample, or an equal share if kinds of launch alternate.
 double launches_behind(const Kernel& kernel, const Launch& sampled);
 
 }  // namespace coalesce

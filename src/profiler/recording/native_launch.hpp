@@ -38,6 +38,8 @@ struct LaunchGroup {
   std::optional<std::uint32_t> family;
   std::uint64_t first_ordinal = 0, last_ordinal = 0;  // of all launches with this shape and such arguments
   bool has_mixed_arguments = false;                   // too many to keep apart
+  bool alternates =
+      false;  // between kinds of launch, as the analysis finds from its samples; it is not saved
 };
 
 }  // namespace coalesce

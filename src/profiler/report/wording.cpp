@@ -214,7 +214,7 @@ const char* pattern_of(RemarkKind kind) {
     case unknown_before: return "in the first run, {}";
     case nothing_judged: return "no kernel could be judged";
     case little_judged:
-      return "only {:g}% of the time could be judged, and {:g}% must be; -c samples more launches, and "
+      return "only {:g}% of the {} could be judged, and {:g}% must be; -c samples more launches, and "
              "--min-coverage sets the limit";
     case launch_failed: return "a launch or a module load failed";
     case interrupted: return "the program was interrupted, so kernels may be missing";

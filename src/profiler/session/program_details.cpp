@@ -146,9 +146,14 @@ void ProgramDetails::add_model_profiles(Kernel& kernel, const std::vector<HostFr
       if (is_new && fs::file_size(object) <= largest_modelled_file)
         entry->second.emplace(object, recording_.devices.at(sample.launch.device).architecture);
       if (!entry->second) return;
-      ModelledKernel modelled = entry->second->predict(kernel.symbol, sample.launch);
-      if (modelled.profile && reproduces(*modelled.profile, sample))
+      // Of several kernels with this name, it is the one that gives what the counters saw.
+      for (std::size_t copy = 0;; ++copy) {
+        ModelledKernel modelled = entry->second->predict(kernel.symbol, sample.launch, copy);
+        if (!modelled.profile) break;
+        if (!reproduces(*modelled.profile, sample)) continue;
         kernel.profiles.push_back(std::move(*modelled.profile));
+        break;
+      }
     } catch (const std::runtime_error&) {
       if (!entry->second && !is_library(object) && has_code_but_no_ptx(object)) {
         note(fs::path(object).filename().string() +

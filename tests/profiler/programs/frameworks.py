@@ -77,8 +77,15 @@ def triton_stride():
         index = tl.program_id(0) * 1024 + tl.arange(0, 1024)
         tl.store(target + index, tl.load(source + 8 * index))
 
+    @triton.jit
+    def specialised(source, target, STEP: tl.constexpr):
+        index = tl.program_id(0) * 1024 + tl.arange(0, 1024)
+        tl.store(target + index, tl.load(source + STEP * index))
+
     source = torch.arange(1 << 25, device="cuda", dtype=torch.float32)
     target = torch.empty(1 << 22, device="cuda")
+    for step in (1, 8, 1):
+        specialised[(1 << 12,)](source, target, step)
     every_eighth[(1 << 12,)](source, target)
     print("checksum", target[12345].item())
 

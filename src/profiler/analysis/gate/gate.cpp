@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
 #include "analysis/gate/cause_gate.hpp"
 #include "analysis/results/figures.hpp"
@@ -106,15 +107,31 @@ void suppress(Gate& gate, const std::vector<Suppression>& suppressions) {
   }
 }
 
-template <class Weight>
-std::optional<double> judged_share(const Gate& gate, Weight weight) {
+// Of the kernels that `counts` picks. `part` says how much of a judged kernel is like its samples.
+template <class Weight, class Part, class Counts>
+std::optional<double> judged_share(const Gate& gate, Weight weight, Part part, Counts counts) {
   double all = 0;
   double judged = 0;
   for (const Judgement& judgement : gate.judgements) {
+    if (!counts(judgement)) continue;
     all += weight(*judgement.kernel);
-    if (judgement.ruling != Ruling::not_judged) judged += weight(*judgement.kernel);
+    if (judgement.ruling != Ruling::not_judged) judged += weight(*judgement.kernel) * part(*judgement.kernel);
   }
   return all > 0 ? std::optional(judged / all) : std::nullopt;
+}
+
+template <class Counts>
+std::optional<double> judged_launches(const Gate& gate, Counts counts) {
+  return judged_share(
+      gate, [](const KernelResult& kernel) { return static_cast<double>(kernel.launches); },
+      std::mem_fn(&KernelResult::sampled_launch_share), counts);
+}
+
+template <class Counts>
+std::optional<double> judged_time(const Gate& gate, Counts counts) {
+  return judged_share(
+      gate, total_seconds, [](const KernelResult& kernel) { return kernel.sampled_time_share.value_or(1); },
+      counts);
 }
 
 // The user has left some kernels out, and one that is in only one of two runs cannot have become worse.
@@ -127,25 +144,26 @@ bool is_meant_to_be_judged(const Judgement& judgement, const GateRules& rules) {
                               [&](const Suppression& each) { return each.matches(kernel); });
 }
 
-// In percent of the time. Predictions have no times, and are not held to it.
-std::optional<double> coverage_of(const Gate& gate, const GateRules& rules) {
-  double all = 0, judged = 0;
-  for (const Judgement& each : gate.judgements) {
-    if (!is_meant_to_be_judged(each, rules)) continue;
-    const KernelResult& kernel = *each.kernel;
-    all += kernel.seconds ? total_seconds(kernel) : kernel.untimed_seconds.least;
-    if (each.ruling == Ruling::not_judged) continue;
-    judged += kernel.seconds ? total_seconds(kernel) * kernel.sampled_time_share.value_or(1)
-                             : kernel.untimed_seconds.least;
-  }
-  return all > 0 ? std::optional(100 * judged / all + rounding_error) : std::nullopt;
+// Where much of the time is unknown, the launches are all there is to go by. Predictions have neither.
+Remark why_too_little_is_judged(const Gate& gate, const RunResult& run, const GateRules& rules) {
+  const auto counts = [&](const Judgement& each) { return is_meant_to_be_judged(each, rules); };
+  const bool lacks_times = std::ranges::any_of(gate.judgements, [&](const Judgement& each) {
+    return counts(each) && each.ruling == Ruling::not_judged && each.kernel->untimed_seconds.most > 0;
+  });
+  const bool is_by_launches = lacks_times && (run.shares_are_bounds || !judged_time(gate, counts));
+  const double percent =
+      100 * (is_by_launches ? judged_launches(gate, counts) : judged_time(gate, counts)).value_or(1) +
+      rounding_error;
+  if (percent >= rules.least_coverage) return {};
+  return remark(RemarkKind::little_judged, std::floor(percent),
+                std::string(is_by_launches ? "launches" : "time"), rules.least_coverage);
 }
 
 Gate conclude(Gate gate, const RunResult& run, const GateRules& rules) {
   suppress(gate, rules.suppressions);
   gate.is_predicted = std::ranges::count(run.kernels, Engine::model, &KernelResult::engine) > 0;
-  gate.judged_launches =
-      judged_share(gate, [](const KernelResult& k) { return static_cast<double>(k.launches); });
+  const auto every = [](const Judgement&) { return true; };
+  gate.judged_launches = judged_launches(gate, every);
   // One kernel without a time leaves the whole unknown, unless it is known to be brief.
   if (run.sampled_time_share && !run.shares_are_bounds) {
     gate.judged_time = 0;
@@ -156,13 +174,12 @@ Gate conclude(Gate gate, const RunResult& run, const GateRules& rules) {
     }
   } else if (std::ranges::all_of(gate.judgements,
                                  [](const Judgement& each) { return each.kernel->seconds.has_value(); })) {
-    gate.judged_time = judged_share(gate, total_seconds);
+    gate.judged_time = judged_time(gate, every);
   }
   if (gate.judged() == 0) {
     gate.faults.push_back(remark(RemarkKind::nothing_judged));
-  } else if (const double coverage = coverage_of(gate, rules).value_or(100);
-             coverage < rules.least_coverage) {
-    gate.faults.push_back(remark(RemarkKind::little_judged, std::floor(coverage), rules.least_coverage));
+  } else if (const Remark why = why_too_little_is_judged(gate, run, rules)) {
+    gate.faults.push_back(why);
   }
   if (!run.failures.empty()) gate.faults.push_back(remark(RemarkKind::launch_failed));
   if (run.partial) {

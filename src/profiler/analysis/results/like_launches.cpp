@@ -118,6 +118,15 @@ std::uint32_t home_of(const Kernel& kernel, std::uint32_t index) {
   return vouched_for_by(kernel, group, has_its_shape).value_or(index);
 }
 
+// Whether what one sample found comes back after another found something else.
+bool alternates(const std::vector<Look>& looks) {
+  for (auto look = looks.begin(); look != looks.end(); ++look) {
+    const auto agrees = [&](const Look& other) { return other.agrees_with(*look); };
+    if (std::any_of(std::find_if_not(look, looks.end(), agrees), looks.end(), agrees)) return true;
+  }
+  return false;
+}
+
 void absorb(LaunchGroup& into, const LaunchGroup& part) {
   const auto weight_of = [](const LaunchGroup& group) {
     return group.timed > 0 ? static_cast<double>(group.launches) : 0;
@@ -152,6 +161,9 @@ void pool_like_launches(Kernel& kernel) {
   for (AccessProfile& profile : kernel.profiles) move(profile.launch);
   for (CounterSample& sample : kernel.counters) move(sample.launch);
   kernel.groups = std::move(pooled);
+  for (LaunchGroup& group : kernel.groups)
+    group.alternates =
+        alternates(looks_at(kernel, [&](const LaunchGroup& other) { return &other == &group; }));
 }
 
 // Where arguments are mixed, the share of samples that no other resembles estimates the share of launches

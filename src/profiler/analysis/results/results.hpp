@@ -200,6 +200,7 @@ struct KernelResult {
   bool dram_is_estimate = false;             // from the footprint of its addresses
   bool share_is_bound = false;               // kernels without a time may have taken a good part of the run
   std::optional<double> sampled_time_share;  // of its own time: that of launches like the sampled ones
+  double sampled_launch_share = 1;           // and likewise of its launches
   Bounds untimed_seconds;                    // of all its launches, if it has no `seconds`
   bool debug_build = false;
   Remark verdict;  // for a wasteful kernel without findings

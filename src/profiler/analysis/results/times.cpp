@@ -28,6 +28,7 @@ double most_seconds_in(const Kernel& kernel, std::size_t group) {
 void add_time_of_groups(const Kernel& kernel, KernelResult& result) {
   constexpr double most_extrapolated = 0.25;
   Bounds all;
+  double launches = 0, sampled_launches = 0;
   double timed_threads = 0, untimed_threads = 0, sampled_seconds = 0, untimed_sampled_threads = 0;
   for (std::uint32_t i = 0; i < kernel.groups.size(); ++i) {
     const LaunchGroup& group = kernel.groups[i];
@@ -35,9 +36,12 @@ void add_time_of_groups(const Kernel& kernel, KernelResult& result) {
     all.least += seconds_in(group);
     all.most += group.timed > 0 ? seconds_in(group) : most_seconds_in(kernel, i);
     const double sampled = share_like_a_sample(kernel, i);
+    launches += static_cast<double>(group.launches);
+    sampled_launches += sampled * static_cast<double>(group.launches);
     sampled_seconds += sampled * seconds_in(group);
     if (group.timed == 0) untimed_sampled_threads += sampled * threads_in(group);
   }
+  result.sampled_launch_share = sampled_launches / std::max(launches, 1.0);
   if (all.least == 0 || untimed_threads > most_extrapolated * timed_threads) {
     if (!kernel.waits) result.untimed_seconds = all;
     return;

@@ -88,16 +88,20 @@ bool SamplingPolicy::is_due(const KernelHistory& kernel, const ShapeHistory& sha
 // Data can change a launch's addresses without changing its arguments or its duration.
 bool SamplingPolicy::is_check_due(const KernelHistory& kernel, const ShapeHistory& shape) const {
   constexpr std::uint64_t growth = 8;
-  constexpr double most_seconds_for_a_check = 0.1;
+  constexpr double most_seconds_for_a_check = 0.1, least_time_for_its_cost = 4;
   const std::uint64_t launches = shape.tally->launches, last = shape.launches_when_sampled;
   if (settings_.launch_count || shape.family->samples == 0 ||
-      launches < std::max(2 * last, shape.quiet_until) || kernel.last_cost > most_seconds_for_a_check)
+      launches < std::max(2 * last + shape.checks, shape.quiet_until) ||
+      kernel.last_cost > most_seconds_for_a_check)
     return false;
   // Nothing says yet whether new arguments matter, so they may have half of the allowance.
   const bool is_new = launches == 1;
-  const bool is_paid_for = check_time_share * seconds_of_all(shape) / 2 >= kernel.last_cost;
-  if (!is_new &&
-      (share_of(seconds_of_all(shape)) < notable_share || (launches < growth * last && !is_paid_for)))
+  const bool has_run_long = shape.latest_seconds() * static_cast<double>(launches - last) >=
+                            least_time_for_its_cost * kernel.last_cost;
+  // Each check comes one launch later than the last, so that it does not keep meeting one of two that
+  // alternate.
+  const bool has_run_often = launches >= growth * last + shape.checks;
+  if (!is_new && (share_of(seconds_of_all(shape)) < notable_share || !(has_run_long || has_run_often)))
     return false;
   const double allowance = free_check_seconds + check_time_share * (clock_() - started_);
   return cost_of_checks_ < (is_new ? allowance / 2 : allowance);
@@ -184,7 +188,7 @@ void SamplingPolicy::sampled(KernelHistory& kernel, ShapeHistory& shape, Plan pl
   }
   ++kernel.samples;
   ++shape.family->samples;
-  if (!is_check || shape.samples == 0) ++shape.samples;
+  ++(is_check && shape.samples > 0 ? shape.checks : shape.samples);
   kernel.last_cost = cost;
 }
 

@@ -42,6 +42,7 @@ struct ShapeHistory {
   std::uint64_t launches_timed_for = 0;  // earlier timings stand for this many
   std::uint64_t next_timed = 0;
   std::uint64_t samples = 0;  // that did not merely check an earlier one
+  std::uint64_t checks = 0;
   std::uint64_t quiet_until = 0;
   FollowUp follow_up = FollowUp::none;
   std::uint64_t launches_when_sampled = 0;
