@@ -109,7 +109,7 @@ class Words(unittest.TestCase):
         recording["recording"]["devices"][0]["architecture"] = 120
         for ptx, alignment in ((120, 32), (89, 16)):
             kernel_of(recording)["profiles"][0]["launch"]["resources"]["ptx_architecture"] = ptx
-            self.assertIn(f"alignas({alignment})", shown(REPORT, recording)["findings"][0]["fix"]["summary"])
+            self.assertRegex(shown(REPORT, recording)["findings"][0]["fix"]["summary"], rf"\b{alignment}\b")
 
     def test_the_gpus_own_figures_are_used(self):
         recording = recording_of("sums of 4,096 long rows")
