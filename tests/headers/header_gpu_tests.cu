@@ -3,5 +3,6 @@
 #include "access_gpu_test.cu"
 #include "contention_gpu_test.cu"
 #include "elementwise_gpu_test.cu"
+#include "relaid_gpu_test.cu"
 #include "soa_gpu_test.cu"
 #include "tensor_map_gpu_test.cu"

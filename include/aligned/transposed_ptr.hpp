@@ -1,0 +1,140 @@
+#pragma once
+
+// A stand-in for the T* of a device array whose rows each belong to one thread. The array is stored
+// transposed, and `array[row * length + k]` still finds its element. Any other index does too: the length
+// only decides which elements are neighbours.
+
+#include <aligned/detail/relaid_ptr.hpp>
+
+#include <cstdint>
+
+#if defined(ALIGNED_DETAIL_HAS_RUNTIME)
+#include <aligned/detail/relaid_memory.hpp>
+#endif
+
+namespace aligned {
+
+// The number of elements in a row.
+struct rows_of {
+  template <class Number>
+  explicit rows_of(Number elements) : length(elements > 0 ? static_cast<std::uint64_t>(elements) : 0) {}
+
+  std::uint64_t length;
+};
+
+namespace relaid {
+
+struct transposed {
+  template <class T>
+  using reference = T&;
+  template <class T>
+  using arrow = T*;
+
+  // Only whole rows among the first 2^32 elements move, so that 32 bits hold their places.
+  static transposed in(void* columns, std::uint64_t elements, std::uint64_t length) {
+    const std::uint64_t most = elements < UINT32_MAX ? elements : UINT32_MAX;
+    if (columns == nullptr || length < 2 || length > most) return {};
+    return {columns, UINT64_MAX / length + 1, static_cast<std::uint32_t>(most / length),
+            static_cast<std::uint32_t>(most / length * length)};
+  }
+
+  template <class T>
+  ALIGNED_HOST_DEVICE T& element(T* storage, std::ptrdiff_t index) const {
+    const auto low = static_cast<std::uint32_t>(index);
+    // The top 32 bits of a 96-bit product divide by the length exactly.
+    const auto row = static_cast<std::uint32_t>(
+        ((reciprocal >> 32U) * low + ((reciprocal & UINT32_MAX) * low >> 32U)) >> 32U);
+    // This is (index - row * length) * rows + row.
+    T* const in_columns = static_cast<T*>(columns) + (low * rows - row * (moved - 1));
+    return *(static_cast<std::size_t>(index) < moved ? in_columns : storage + index);
+  }
+  template <class T>
+  ALIGNED_HOST_DEVICE static T* arrow_to(T& element) {
+    return &element;
+  }
+
+#if defined(ALIGNED_DETAIL_HAS_RUNTIME)
+  template <class T>
+  table table_in(T* storage) const {
+    table stored{reinterpret_cast<unsigned char*>(storage), rows, 0, {}};
+    stored.add_cells(sizeof(T), rows != 0 ? moved / rows : 1);
+    return stored;
+  }
+#endif
+
+  void* columns;  // the storage itself, or a copy
+  std::uint64_t reciprocal;
+  std::uint32_t rows, moved;
+};
+
+}  // namespace relaid
+
+template <class T>
+using transposed_ptr = relaid::pointer<T, relaid::transposed>;
+
+// What a kernel takes a transposed copy as.
+template <class T>
+using transposed_view = transposed_ptr<const T>;
+
+#if defined(ALIGNED_DETAIL_HAS_RUNTIME)
+namespace relaid {
+
+template <class T>
+transposed_ptr<T> transposed_in(T* storage, std::size_t bytes, rows_of rows) {
+  return transposed_ptr<T>({storage, 0, transposed::in(storage, bytes / sizeof(T), rows.length)});
+}
+
+template <class T>
+cudaError_t cudaMalloc(transposed_ptr<T>* array, std::size_t bytes, rows_of rows) {
+  T* storage = nullptr;
+  const cudaError_t error = ::cudaMalloc(&storage, bytes);
+  *array = relaid::transposed_in(storage, bytes, rows);
+  return error;
+}
+
+template <class T>
+cudaError_t cudaMallocManaged(transposed_ptr<T>* array, std::size_t bytes, rows_of rows,
+                              unsigned flags = cudaMemAttachGlobal) {
+  T* storage = nullptr;
+  const cudaError_t error = ::cudaMallocManaged(&storage, bytes, flags);
+  *array = relaid::transposed_in(storage, bytes, rows);
+  return error;
+}
+
+template <class T>
+class copy_for_launch {
+ public:
+  copy_for_launch(const T* array, std::size_t bytes, rows_of rows, cudaStream_t stream)
+      : copy_(bytes, stream),
+        view_({array, 0, transposed::in(copy_.data(), bytes / sizeof(T), rows.length)}) {
+    const table stored = view_.aligned_layout.table_in(reinterpret_cast<T*>(copy_.data()));
+    auto* plain = reinterpret_cast<unsigned char*>(const_cast<T*>(array));
+    if (convert(stored, 0, stored.rows, plain, true, stream) != cudaSuccess) view_.aligned_layout = {};
+  }
+
+  transposed_ptr<const T> get() const { return view_; }
+
+ private:
+  scratch copy_;
+  transposed_ptr<const T> view_;
+};
+
+}  // namespace relaid
+
+// Converts all of an allocation from cudaMalloc or cudaMallocManaged. Only the result may be used afterwards.
+template <class T>
+transposed_ptr<T> into_transposed(T* allocation, rows_of rows) {
+  const transposed_ptr<T> array = relaid::transposed_in(allocation, relaid::bytes_behind(allocation), rows);
+  relaid::convert_in_place(relaid::range_at(array, 0).stored, true);
+  return array;
+}
+
+// For a kernel that only reads the array: kernel<<<...>>>(aligned::transposed_copy(array, rows).get()), with
+// the launch's stream. It copies the rest of the allocation. What it cannot copy is read where it lies.
+template <class T>
+relaid::copy_for_launch<T> transposed_copy(const T* array, rows_of rows, cudaStream_t stream = nullptr) {
+  return {array, relaid::bytes_behind(array), rows, stream};
+}
+#endif
+
+}  // namespace aligned
