@@ -301,9 +301,10 @@ using Fix =
                  HoldInRegisters, GatherInstead, JoinArrays, KeepOnDevice, AvoidHeap, SelectValues>;
 
 // The kinds that the checker can make, for `coalesce-report fix`. Each needs a rewriter there.
-using MechanicalFix = std::variant<Align, MoveWhole, WarpAccess, ReorderFields, SplitFields, Interleave,
-                                   TransposedCopy, GridConstant, PadRows, HoldInRegisters, ReduceInWarp,
-                                   ReduceInBlock, WidenBlock, SwapXAndY, FollowContiguous, WarpPerRow>;
+using MechanicalFix =
+    std::variant<Align, MoveWhole, WarpAccess, ReorderFields, SplitFields, Interleave, TransposedCopy,
+                 ConstantIndex, GridConstant, PadRows, HoldInRegisters, ReduceInWarp, ReduceInBlock,
+                 WidenBlock, SwapXAndY, FollowContiguous, WarpPerRow>;
 
 template <class Kind>
 concept Mechanical = requires { MechanicalFix(std::in_place_type<Kind>); };

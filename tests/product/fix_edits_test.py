@@ -24,7 +24,7 @@ BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 class MarkedEdits(EditTest):
     def sources(self) -> list[Path]:
-        return sorted(file for file in self.folder.rglob("*") if file.suffix in (".cu", ".cpp", ".h", ".hpp"))
+        return sorted(file for file in self.folder.rglob("*") if file.suffix in (".cu", ".cpp", ".c", ".h", ".hpp"))
 
     def marks(self) -> tuple[dict[str, Json], dict[str, tuple[str, str]]]:
         asked: dict[tuple[str, ...], list[Json]] = {}
@@ -45,7 +45,7 @@ class MarkedEdits(EditTest):
         for file in self.sources() if as_on_windows else []:
             file.write_bytes(BYTE_ORDER_MARK + file.read_bytes().replace(b"\n", b"\r\n"))
         flags = [f"-I{HEADERS}", *(self.read("flags").split() if (original / "flags").exists() else [])]
-        units = [file.name for file in self.sources() if file.parent == self.folder and file.suffix in (".cu", ".cpp")]
+        units = [file.name for file in self.sources() if file.parent == self.folder and file.suffix in (".cu", ".cpp", ".c")]
         fixes, stopped = self.marks()
         plans = dict(zip(fixes, self.plan(list(fixes.values()), *units, "--", *flags)))
         self.assertLessEqual(set(stopped), set(plans))
@@ -97,6 +97,45 @@ class PlannedEdits(MarkedEdits):
 
     def test_align_with_an_operator_new_of_the_programs_own(self) -> None:
         self.expect_patch("align-own-new")
+
+    def test_align_in_a_header_that_c_includes(self) -> None:
+        plans = self.expect_patch("align-in-c")
+        self.assertIn("has no references", plans["cplx_s"]["still_by_value"][0])
+        for precision in ("-DSINGLE", "-USINGLE"):
+            self.execute(os.environ["ALIGNED_CXX"], "-xc", "-std=c99", "-pedantic-errors", "-fsyntax-only", precision, "host.c")
+
+    def test_align_only_in_the_configuration_that_was_read(self) -> None:
+        self.expect_patch("align-switches")
+        self.execute(os.environ["ALIGNED_CXX"], "-xc++", "-fsyntax-only", "-DSINGLE", "main.cu")
+
+    def test_align_what_a_struct_of_free_layout_holds(self) -> None:
+        self.expect_patch("align-holders")
+
+    def test_align_what_a_sibling_program_shares(self) -> None:
+        self.expect_patch("align-siblings")
+
+    def test_reorder_initialisers(self) -> None:
+        self.expect_patch("reorder-initialisers")
+
+    def test_split_fields(self) -> None:
+        (change,) = self.expect_patch("split-fields")["Body"]["buffer_changes"]
+        self.assertEqual((change["kind"], change["element_size"], change["arguments"]), ("split", 40, [["advance", 0], ["advance", 1]]))
+        self.assertEqual(change["fields"], [[0, 12], [12, 12], [24, 8], [32, 2], [34, 2], [36, 2]])
+
+    def test_split_fields_across_files(self) -> None:
+        self.expect_patch("split-fields-across-files", as_on_windows=True)
+
+    def test_interleave(self) -> None:
+        self.expect_patch("interleave", as_on_windows=True)
+
+    def test_interleave_device_variables(self) -> None:
+        self.expect_patch("interleave-variables")
+
+    def test_constant_index(self) -> None:
+        self.expect_patch("constant-index")
+
+    def test_transposed_copy(self) -> None:
+        self.expect_patch("transposed-copy")
 
     def test_reorder_in_a_library(self) -> None:
         self.expect_patch("reorder-in-a-library")

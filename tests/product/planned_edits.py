@@ -13,7 +13,9 @@ def request_for(kind: str, name: str, number: int, lines: list[Json]) -> Json:
     """`number` is a struct's new alignment, or the size of the struct that some lines move."""
     if kind in ("align", "reorder-fields"):
         return {"kind": kind, "type": name, "alignment": number, "definition": lines[0]}
-    if kind in ("pad-rows", "grid-constant"):
+    if kind == "split-fields":
+        return {"kind": kind, "type": name, "accesses": lines}
+    if kind in ("pad-rows", "grid-constant", "constant-index"):
         return {"kind": kind, "variable": name, "count": 1, "definition": lines[0]}
     return {"kind": kind, "size": number, "accesses": lines}
 

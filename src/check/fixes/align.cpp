@@ -1,6 +1,5 @@
-#include <llvm/ADT/StringExtras.h>
-
 #include "check/core/source_text.hpp"
+#include "check/fixes/alignment_request.hpp"
 #include "check/fixes/places.hpp"
 #include "check/fixes/struct_conditions.hpp"
 #include "check/flow/known_functions.hpp"
@@ -12,84 +11,13 @@ using namespace clang;
 
 namespace {
 
-// Holds for this instantiation, and for others only if they are laid out like it. Empty if there is no such
-// test.
-std::string condition_for(const RecordDecl& record) {
-  const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(&record);
-  const ClassTemplateDecl* family = cast<CXXRecordDecl>(as_written(record)).getDescribedClassTemplate();
-  if (instance == nullptr || family == nullptr) return "";
-  std::vector<std::string> tests;
-  for (const auto& [parameter, argument] :
-       llvm::zip(*family->getTemplateParameters(), instance->getTemplateArgs().asArray())) {
-    const std::string name = plain_name(*parameter).str();
-    if (name.empty()) continue;
-    if (argument.getKind() == TemplateArgument::Integral && !argument.getIntegralType()->isEnumeralType()) {
-      tests.push_back(fmt::format("{} == {}", name, argument.getAsIntegral().getExtValue()));
-    } else if (argument.getKind() == TemplateArgument::Type && !argument.getAsType()->isIncompleteType()) {
-      tests.push_back(fmt::format("sizeof({}) == {}", name,
-                                  record.getASTContext().getTypeSize(argument.getAsType()) / 8));
-    }
-  }
-  return llvm::join(tests, " && ");
-}
-
-// For the other instantiations: alignas may not ask for less, and GCC warns of alignas(0). Empty if too
-// involved.
-std::string natural_alignment_of(const Program& program, const RecordDecl& pattern) {
-  std::set<std::string> parts;
-  for (const QualType part : parts_of(pattern)) {
-    QualType element = program.context.getBaseElementType(part);
-    // A member's name is not yet known in the head of its class.
-    for (const TypedefType* alias = element->getAs<TypedefType>();
-         alias != nullptr && alias->getDecl()->getDeclContext() == &pattern;
-         alias = element->getAs<TypedefType>())
-      element = alias->desugar();
-    parts.insert("alignof(" + type_name(element, program.context) + ")");
-  }
-  if (parts.size() == 2) return fmt::format("{0} < {1} ? {1} : {0}", *parts.begin(), *parts.rbegin());
-  return parts.size() == 1 ? *parts.begin() : "";
-}
-
-// As in `struct EXPORT Name`. A macro counts even if it is empty in this build.
-bool may_have_gnu_attribute(const Program& program, const RecordDecl& record) {
-  const std::optional<Token> next =
-      Lexer::findNextToken(record.getInnerLocStart(), program.manager, program.context.getLangOpts());
-  return next && next->is(tok::raw_identifier) && next->getLocation() != record.getLocation() &&
-         next->getLocation() != record.getQualifierLoc().getBeginLoc();
-}
-
-void add_alignas(const Program& program, const RecordDecl& record, unsigned alignment, Plan& plan) {
-  const RecordDecl& written = as_written(record);
-  const SourceLocation keyword = written.getInnerLocStart();
-  const std::string place = program.place_name(keyword);
-  if (keyword.isMacroID() || !program.text(keyword).equals_insensitive(written.getKindName()))
-    return plan.refuse(place + " declares it by a macro");
-  if (written.hasAttr<AlignedAttr>()) return plan.refuse(place + " already requests an alignment");
-  if (may_have_gnu_attribute(program, written)) {
-    return plan.refuse(
-        place +
-        " has an attribute or macro before its name, and GCC 12 refuses alignas beside __attribute__");
-  }
-  std::string request = std::to_string(alignment);
-  if (&written != &record) {
-    // The condition holds sizes, so it is written for one platform. The trial parse checks the others.
-    if (program.request.view.on_windows() != runs_on_windows) return;
-    const std::string condition = condition_for(record), natural = natural_alignment_of(program, written);
-    if (condition.empty() || natural.empty())
-      return plan.refuse(
-          place + " is a template, and no short test on its arguments would spare its other instantiations");
-    request = fmt::format("{} ? {} : {}", condition, alignment, natural);
-  }
-  const SourceLocation after = keyword.getLocWithOffset(static_cast<int>(written.getKindName().size()));
-  plan.edits.insert(inserting(program, after, " alignas(" + request + ")"));
-}
-
 // The record, or every instantiation that its condition takes in.
 std::vector<const RecordDecl*> aligned_with(const Program& program, const RecordDecl& record) {
   if (&as_written(record) == &record) return {&record};
   std::vector<const RecordDecl*> records;
   for (const RecordDecl* other : program.records) {
-    if (&as_written(*other) == &as_written(record) && condition_for(*other) == condition_for(record))
+    if (&as_written(*other) == &as_written(record) &&
+        instance_condition(*other) == instance_condition(record))
       records.push_back(other);
   }
   return records;
@@ -132,17 +60,26 @@ const RecordDecl* changed_holder_in(QualType type, const RecordDecl& record, uns
   return changed;
 }
 
-void require_same_layouts(const Program& program, const RecordDecl& record, unsigned alignment, Plan& plan) {
+void require_same_layouts(const Program& program, const RecordDecl& record, unsigned alignment,
+                          bool is_measured, FixPlan& plan) {
   const std::uint64_t size = size_in_bytes(record), natural = alignment_in_bytes(record);
   if (size % alignment != 0 || natural > alignment) {
     plan.refuse(fmt::format("{} gives it {} bytes, aligned to {}, in the {} view",
                             program.place_name(record.getLocation()), size, natural,
                             program.request.view.name()));
   }
+  std::set<const RecordDecl*> grown;
   const auto refuse_for = [&](const RecordDecl* holder, SourceLocation place) {
-    if (holder != nullptr)
-      plan.refuse(program.place_name(place) + " has it within '" + record_name(*holder) +
-                  "', whose layout would change");
+    if (holder == nullptr) return;
+    // A larger struct may cost more than the alignment gains, which only a measurement can tell.
+    if (is_measured && program.sources.is_users(*holder) && !holder->isUnion() &&
+        !holder->hasAttr<PackedAttr>() && !holder->hasAttr<MaxFieldAlignmentAttr>() &&
+        llvm::none_of(holder->fields(), std::mem_fn(&FieldDecl::hasAttr<PackedAttr>))) {
+      if (grown.insert(holder).second) require_free_layout(program, *holder, record, plan);
+      return;
+    }
+    plan.refuse(program.place_name(place) + " has it within '" + record_name(*holder) +
+                "', whose layout would change");
   };
   for (const RecordDecl* outer : program.records)
     refuse_for(changed_holder(outer, record, alignment), outer->getLocation());
@@ -157,7 +94,7 @@ void require_same_layouts(const Program& program, const RecordDecl& record, unsi
 // The compiler aligns what it lays out itself. Any other memory that is used as the struct must be aligned
 // already.
 std::string less_aligned_memory(const ProjectFacts& facts, const std::string& family, unsigned alignment,
-                                bool is_resized) {
+                                const std::set<std::string>& resized) {
   FirstObstacle by_cast, otherwise;
   for (const PointerUse& use : facts.pointers.uses) {
     const bool is_cast = use.kind == PointerUse::Kind::cast;
@@ -169,7 +106,7 @@ std::string less_aligned_memory(const ProjectFacts& facts, const std::string& fa
       if (!use.type->holds.contains(family)) {
         if (use.type->is_record && object->type->is_record && object->type != use.type)
           obstacle.note(use.place, "reads pointers to it out of another type, from " + source);
-      } else if (step < alignment && !is_resized) {
+      } else if (step < alignment && !resized.contains(use.type->name) && !resized.contains(family)) {
         obstacle.note(use.place, fmt::format("{} from {}, at an offset that may be no multiple of {}",
                                              is_cast ? "casts other memory to it" : "finds it in memory",
                                              source, alignment));
@@ -209,21 +146,31 @@ void plan_alignment(const Program& program, const RecordDecl& record, unsigned a
   const LangOptions& language = program.context.getLangOpts();
   const std::string place = program.place_name(record.getLocation());
   const std::string unit = display_path(program.request.unit.file);
-  if (!language.CPlusPlus11) plan.refuse(place + " is compiled as C, or as C++ before C++11, in " + unit);
-  if (alignment > host_allocation_alignment && !language.CPlusPlus17 && !language.AlignedAllocation) {
+  if (alignment > host_allocation_alignment && language.CPlusPlus && !language.CPlusPlus17 &&
+      !language.AlignedAllocation) {
     plan.refuse(fmt::format(
         "{} is compiled as C++ before C++17 in {}, where 'new' and std::vector align to {} at most", place,
         unit, host_allocation_alignment));
   }
-  add_alignas(program, record, alignment, plan);
-  // The steps were taken in the old size. A new order's own condition shows that each is of whole elements.
-  const bool is_resized = !plan.reordered.empty();
+  request_alignment(program, record, alignment, plan);
+  // The steps were taken in the old size. A new layout's own condition shows that each is of whole elements.
+  std::set<std::string> resized = plan.extended;
+  resized.insert(plan.reordered.begin(), plan.reordered.end());
   plan.conditions.emplace_back([=, family = family_of(record)](const ProjectFacts& facts) {
-    return less_aligned_memory(facts, family, alignment, is_resized);
+    return less_aligned_memory(facts, family, alignment, resized);
   });
   require_all_uses_known(program, record, Exposure::To::alignment, plan);
   constexpr unsigned most_on_old_stack = 4;
-  if (alignment <= most_on_old_stack || !program.request.blame_by_value_for_alignas) return;
+  if (alignment <= most_on_old_stack || !program.request.blame_by_value_for_alignas || !language.CPlusPlus)
+    return;
+  plan.completions.emplace_back([](const ProjectFacts& facts, FixPlan& whole) {
+    for (auto& [function, reference] : whole.references) {
+      for (const common::TextEdit& edit : reference.edits) {
+        if (!facts.unseen.c_file_with(edit.file).empty())
+          reference.refuse("C compiles " + display_path(edit.file) + ", and has no references");
+      }
+    }
+  });
   for (const RecordDecl* aligned : aligned_with(program, record)) pass_by_reference(program, *aligned, plan);
 }
 
@@ -232,7 +179,7 @@ void plan_fix(const Program& program, const common::Align& fix, FixPlan& plan) {
   for (const RecordDecl* record : find_struct(program, fix, plan)) {
     if (!llvm::isPowerOf2_64(fix.alignment)) return plan.refuse("an alignment must be a power of two");
     for (const RecordDecl* aligned : aligned_with(program, *record))
-      require_same_layouts(program, *aligned, alignment, plan);
+      require_same_layouts(program, *aligned, alignment, !fix.accesses.empty(), plan);
     plan_alignment(program, *record, alignment, plan);
   }
   if (fix.moves_whole) plan_whole_moves(program, fix, plan.whole_moves, plan.lacks_headers);

@@ -128,6 +128,38 @@ std::string break_before(const Program& program, SourceLocation place) {
   return indent.trim().empty() ? (line_end_in(text) + indent).str() : " ";
 }
 
+std::size_t start_with_comments(const Program& program, SourceLocation place) {
+  place = program.manager.getExpansionLoc(place);
+  const StringRef text = file_text(program, place);
+  std::size_t start = text.take_front(program.manager.getFileOffset(place)).rfind('\n') + 1;
+  while (start > 0) {
+    const StringRef above = text.take_front(start - 1);
+    const std::size_t comment = above.rtrim(" \t\r").ends_with("*/") ? above.rfind("/*") : above.size();
+    const std::size_t line = above.take_front(comment).rfind('\n') + 1;
+    if (!above.drop_front(line).ltrim().starts_with(comment < above.size() ? "/*" : "//")) break;
+    start = line;
+  }
+  return start == 0 && text.starts_with("\xEF\xBB\xBF") ? 3 : start;
+}
+
+std::string with_line_ends_of(StringRef text, StringRef lines) {
+  return llvm::join(llvm::split(lines, '\n'), line_end_in(text));
+}
+
+std::size_t place_for_helper(const Program& program, const FunctionDecl& function) {
+  const Decl* outermost = &as_written(function);
+  while (!outermost->getLexicalDeclContext()->isTranslationUnit())
+    outermost = cast<Decl>(outermost->getLexicalDeclContext());
+  if (outermost->getDescribedTemplate() != nullptr) outermost = outermost->getDescribedTemplate();
+  return start_with_comments(program, outermost->getBeginLoc());
+}
+
+std::string in_style_of(StringRef text, StringRef lines) {
+  SmallVector<StringRef, 2> found;
+  const StringRef indent = llvm::Regex("\\{\r?\n([ \t]+)").match(text, &found) ? found[1] : "  ";
+  return with_line_ends_of(text, llvm::join(llvm::split(lines, "  "), indent));
+}
+
 void add_include(const Program& program, SourceLocation place, StringRef header, common::TextEdits& edits) {
   const FileID file = program.manager.getFileID(program.manager.getExpansionLoc(place));
   const StringRef text = program.manager.getBufferData(file);

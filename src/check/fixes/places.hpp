@@ -33,6 +33,16 @@ llvm::StringRef file_text(const Program& program, clang::SourceLocation place);
 // The file's own line end and this line's indent; a space if something comes before it on the line.
 std::string break_before(const Program& program, clang::SourceLocation place);
 
+// The offset of the line that holds `place`, or of the first of the comments right above it.
+std::size_t start_with_comments(const Program& program, clang::SourceLocation place);
+// Where a function can go that this one is to call: above the outermost declaration that holds it.
+std::size_t place_for_helper(const Program& program, const clang::FunctionDecl& function);
+// These lines, with the line ends of that text.
+std::string with_line_ends_of(llvm::StringRef text, llvm::StringRef lines);
+
+// Likewise, and with each two spaces of their indents as the first block of that text has them.
+std::string in_style_of(llvm::StringRef text, llvm::StringRef lines);
+
 // Adds an #include to the file that holds `place`, unless it has it.
 void add_include(const Program& program, clang::SourceLocation place, llvm::StringRef header,
                  common::TextEdits& edits);

@@ -37,6 +37,7 @@ struct FixPlan : Plan, common::EditEffects {
   std::vector<std::pair<Condition, std::string>> assumed_unless_shown;
   // Steps that need all files to have been read. They run before the conditions, and may add anything.
   std::vector<std::function<void(const ProjectFacts&, FixPlan&)>> completions;
+  RuleData gathered;  // what those steps leave for one another
 
   Plan whole_moves;                        // that an edit to a struct calls for, but can do without
   std::map<std::string, Plan> references;  // likewise, by the name of the function
@@ -60,6 +61,7 @@ struct FixPlan : Plan, common::EditEffects {
 void plan_fix(const Program& program, const ByReference& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::Align& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::FollowContiguous& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::ConstantIndex& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::GridConstant& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::HoldInRegisters& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::Interleave& fix, FixPlan& plan);

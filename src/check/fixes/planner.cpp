@@ -7,6 +7,7 @@
 #include "check/core/source_text.hpp"
 #include "check/driver/check_project.hpp"
 #include "check/fixes/plan.hpp"
+#include "check/fixes/siblings.hpp"
 #include "check/fixes/trial_parse.hpp"
 #include "common/ownership.hpp"
 
@@ -66,8 +67,7 @@ class Planner {
       const Gap& failure = outcome.failures.front();
       unparsed_ = fmt::format("'{}' could not be parsed ({})", display_path(failure.file), failure.cause());
     }
-    facts_.unseen.set_root(root_);
-    facts_.pointers.solve();
+    facts_.conclude(root_);
   }
 
   std::vector<ProvedEdits> prove() {
@@ -76,6 +76,7 @@ class Planner {
       plans_[index].complete(facts_);
       proved_[index].units = concerned_[index];
       conclude(plans_[index], proved_[index]);
+      proved_[index].unread_sources = facts_.unseen.take_unread_sources();
       if (!proved_[index].obstacle.empty()) continue;
       const auto fits = [&](const auto& batch) {
         return !common::clash(edits_of(batch), proved_[index].edits);
@@ -85,7 +86,11 @@ class Planner {
     }
     try_in_memory(batches);
     for (ProvedEdits& each : proved_) {
-      if (!each.obstacle.empty()) each = {.obstacle = each.obstacle, .lacks_headers = each.lacks_headers};
+      if (!each.obstacle.empty())
+        each = {.obstacle = each.obstacle,
+                .unread_sources = each.unread_sources,
+                .has_unparsed_file = !unparsed_.empty(),
+                .lacks_headers = each.lacks_headers};
     }
     return proved_;
   }
@@ -261,7 +266,10 @@ std::filesystem::path root_of(const std::vector<Unit>& units) {
 std::vector<ProvedEdits> prove_edits(const std::vector<Request>& requests, const std::vector<Unit>& units,
                                      Settings settings, EditUse use) {
   settings.plans_edits = true;
-  return Planner(requests, units, settings, use).prove();
+  const Prover prove = [&](const auto& asked, const auto& read) { return Planner(asked, read, settings, use).prove(); };
+  std::vector<ProvedEdits> proved = prove(requests, units);
+  retry_with_siblings(requests, units, proved, prove);
+  return proved;
 }
 
 }  // namespace check

@@ -16,6 +16,8 @@ using Request = std::variant<ByReference, common::MechanicalFix>;
 struct ProvedEdits {
   common::TextEdits edits;  // none if there is an obstacle
   std::string obstacle;
+  std::set<std::string> unread_sources;  // that are that obstacle
+  bool has_unparsed_file = false;
   std::set<std::string> units;  // to compile again
   std::string why_not_whole;
   std::set<std::string> still_by_value;

@@ -3,6 +3,8 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "check/core/source_text.hpp"
+#include "check/fixes/defining_text.hpp"
+#include "check/fixes/layout_dependence.hpp"
 #include "check/fixes/places.hpp"
 #include "check/flow/known_functions.hpp"
 #include "check/flow/symbols.hpp"
@@ -36,73 +38,6 @@ bool is_same_on_every_platform(QualType type) {
          });
 }
 
-// The text that decides the layout of a struct and of those that hold it.
-struct DefiningText {
-  std::set<Name> definitions;  // any word in them
-  std::vector<Region> bodies;  // of their functions
-  std::set<std::string> words;
-
-  void add(const Program& program, const RecordDecl& record) {
-    if (!program.sources.is_users(record)) return;
-    const RecordDecl& written = as_written(record);
-    if (!definitions.insert({"", region_of(program, written.getSourceRange())}).second) return;
-    for (const Decl* member : written.decls()) {
-      const FunctionDecl* function = member->getAsFunction();
-      if (function != nullptr && !function->isImplicit() && function->doesThisDeclarationHaveABody() &&
-          function->getBody())
-        bodies.push_back(region_of(program, function->getBody()->getSourceRange()));
-      if (isa<FieldDecl>(member)) add_words(program, *cast<FieldDecl>(member));
-    }
-    for (QualType part : parts_of(record)) {
-      for (part = program.context.getBaseElementType(part); const auto* alias = part->getAs<TypedefType>();
-           part = program.context.getBaseElementType(alias->desugar())) {
-        if (program.sources.is_users(*alias->getDecl()) && record_of(part) == nullptr)
-          add_words(program, *alias->getDecl());
-      }
-      if (const RecordDecl* inner = record_of(part)) add(program, *inner);
-    }
-  }
-
- private:
-  void add_words(const Program& program, const NamedDecl& declaration) {
-    for (const RawToken& token : raw_tokens(program.text(declaration.getSourceRange()))) {
-      const auto* field = dyn_cast<FieldDecl>(&declaration);
-      const bool is_own_name =
-          field != nullptr &&
-          llvm::is_contained(llvm::map_range(field->getParent()->fields(),
-                                             [](const FieldDecl* each) { return plain_name(*each); }),
-                             token.text);
-      if (token.is_word && !is_own_name &&
-          !program.context.Idents.get(token.text).isKeyword(program.context.getLangOpts()))
-        words.insert(token.text.str());
-    }
-  }
-};
-
-bool is_being_defined(const Mention& word) {
-  std::ptrdiff_t start = 0;
-  while (!word.at(start - 1).empty() && !llvm::is_contained({";", "{", "typedef"}, word.at(start))) --start;
-  const bool is_constant =
-      word.at(1) == "=" && !llvm::is_contained({".", "->", ";", "{", "}", ")"}, word.at(-1));
-  return llvm::is_contained({"define", "using"}, word.at(-1)) || is_constant ||
-         (word.at(start) == "typedef" && llvm::is_contained({";", "[", ","}, word.at(1))) ||
-         (llvm::is_contained({"struct", "class", "union"}, word.at(-1)) && word.at(1) == "{");
-}
-
-std::string unseen_definition(const ProjectFacts& facts, const Region& subject, const DefiningText& text) {
-  const auto is_in_a_function = [&](const Name& name, const Mention& word) {
-    return word.at(0) != "this" && llvm::any_of(text.bodies, [&](const Region& body) {
-             return body.covers(name.scope.file, word.tokens[word.index].offset);
-           });
-  };
-  std::string within = facts.unseen.obstacle({subject, {}, text.definitions, is_in_a_function});
-  if (!within.empty()) return within;
-  std::set<Name> names;
-  for (const std::string& word : facts.unseen.with_expansions(text.words)) names.insert({word});
-  return facts.unseen.obstacle(
-      {subject, {}, names, [](const Name&, const Mention& word) { return !is_being_defined(word); }});
-}
-
 bool has_address_taken(const Mention& word) {
   std::ptrdiff_t before = -1;
   while (word.at(before) == "." || word.at(before) == "->") before -= 2;
@@ -125,8 +60,14 @@ bool cannot_be_redirected(const Mention& word) {
   return !has_address_taken(word) && (is_argument || llvm::is_contained({"[", "->", "."}, word.at(1)));
 }
 
+// The other branch of a precision switch gives this name to some other type.
+bool is_another_alias(const Mention& word) {
+  return word.at(-1) == "define" || (word.at(-1) == "using" && word.at(1) == "=") ||
+         (word.at(-2) == "typedef" && word.at(1) == ";");
+}
+
 std::string unseen_use(const ProjectFacts& facts, const Region& subject, const std::string& family,
-                       Exposure::To side) {
+                       Exposure::To side, const std::set<std::string>& ruled_out) {
   const PointerGraph& pointers = facts.pointers;
   const bool for_order = side == Exposure::To::order;
   std::vector<Node> converted;
@@ -159,7 +100,7 @@ std::string unseen_use(const ProjectFacts& facts, const Region& subject, const s
   const std::array<UnseenCode::Search, 3> searches{
       {{subject, linked_by, types,
         [&](const Name&, const Mention& word) {
-          return !for_order && word.at(-2) == "sizeof" && word.at(1) == ")";
+          return (!for_order && word.at(-2) == "sizeof" && word.at(1) == ")") || is_another_alias(word);
         }},
        {subject,
         {},
@@ -170,7 +111,8 @@ std::string unseen_use(const ProjectFacts& facts, const Region& subject, const s
        {subject, {}, untyped, [&](const Name&, const Mention& word) {
           return !for_order && word.at(1) != "[" && cannot_be_redirected(word);
         }}}};
-  for (const UnseenCode::Search& search : searches) {
+  for (UnseenCode::Search search : searches) {
+    search.ruled_out = ruled_out;
     if (std::string found = facts.unseen.obstacle(search); !found.empty()) return found;
   }
   return "";
@@ -190,10 +132,15 @@ std::string second_definition(const ProjectFacts& facts, const std::string& fami
   return obstacle.text();
 }
 
-std::string exposure_of(const ProjectFacts& facts, const std::string& family, Exposure::To side) {
+// Without `reordered`, the fields keep their order and only move.
+std::string exposure_of(const ProjectFacts& facts, const std::string& family, Exposure::To side,
+                        const ReorderedUses* reordered) {
   FirstObstacle obstacle;
   for (const Exposure& exposure : facts.pointers.exposures) {
-    if ((exposure.to == side || exposure.to == Exposure::To::both) &&
+    const bool is_harmless = exposure.to == Exposure::To::positions &&
+                             (reordered == nullptr || reordered->places.contains(exposure.place));
+    const Exposure::To to = exposure.to == Exposure::To::positions ? Exposure::To::order : exposure.to;
+    if ((to == side || to == Exposure::To::both) && !is_harmless &&
         (exposure.type == nullptr || exposure.type->reaches.contains(family)) &&
         facts.pointers.happens(exposure.only_if))
       obstacle.note(exposure.place, exposure.what);
@@ -238,19 +185,41 @@ void require_all_uses_known(const Program& program, const RecordDecl& record, Ex
                             FixPlan& plan) {
   const Location place = program.locate(as_written(record).getLocation());
   if (is_marked_ignore(place)) plan.refuse(line_of(place) + " has an 'aligned-check: ignore' comment");
-  DefiningText text;
   for (const RecordDecl* holder : program.records) {
-    if (!contains(*holder, record)) continue;
-    text.add(program, *holder);
-    plan.depends_on_platform |= !is_same_on_every_platform(program.context.getRecordType(holder));
+    if (contains(*holder, record))
+      plan.depends_on_platform |= !is_same_on_every_platform(program.context.getRecordType(holder));
   }
+  plan.completions.emplace_back([=, family = family_of(record), text = DefiningText(program, record)](
+                                    const ProjectFacts& /*facts*/, FixPlan& whole) {
+    whole.conditions.emplace_back(
+        [=, &reordered = whole.gathered.of<ReorderedUses>()](const ProjectFacts& facts) {
+          std::string obstacle = second_definition(facts, family, place);
+          if (obstacle.empty()) obstacle = exposure_of(facts, family, side, &reordered);
+          const bool is_tested = side == Exposure::To::alignment;
+          if (obstacle.empty()) obstacle = text.unseen_definition(facts, is_tested);
+          if (!obstacle.empty()) return obstacle;
+          return unseen_use(facts, text.subject(), family, side,
+                            is_tested ? text.other_branches(facts) : std::set<std::string>());
+        });
+  });
+}
+
+void require_free_layout(const Program& program, const RecordDecl& holder, const RecordDecl& aligned,
+                         FixPlan& plan) {
+  const Location place = program.locate(as_written(holder).getLocation());
+  if (is_marked_ignore(place)) plan.refuse(line_of(place) + " has an 'aligned-check: ignore' comment");
+  plan.extended.insert(record_name(holder));
   plan.conditions.emplace_back(
-      [=, family = family_of(record),
-       subject = region_of(program, as_written(record).getSourceRange())](const ProjectFacts& facts) {
-        std::string obstacle = second_definition(facts, family, place);
-        if (obstacle.empty()) obstacle = exposure_of(facts, family, side);
-        if (obstacle.empty()) obstacle = unseen_definition(facts, subject, text);
-        return obstacle.empty() ? unseen_use(facts, subject, family, side) : obstacle;
+      [=, family = family_of(holder), name = record_name(holder), text = DefiningText(program, aligned),
+       subject = region_of(program, as_written(holder).getSourceRange())](const ProjectFacts& facts) {
+        std::string obstacle = layout_dependence(facts.pointers, family, {family}, true);
+        if (obstacle.empty()) obstacle = second_definition(facts, family, place);
+        if (obstacle.empty()) obstacle = exposure_of(facts, family, Exposure::To::order, nullptr);
+        if (obstacle.empty())
+          obstacle = unseen_use(facts, subject, family, Exposure::To::order, text.other_branches(facts));
+        return obstacle.empty() ? ""
+                                : fmt::format("{} has it within '{}', whose layout would change, and {}",
+                                              line_of(place), name, obstacle);
       });
 }
 

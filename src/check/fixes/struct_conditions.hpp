@@ -14,10 +14,22 @@ std::vector<const clang::RecordDecl*> find_struct(const Program& program, const 
 void require_all_uses_known(const Program& program, const clang::RecordDecl& record, Exposure::To side,
                             FixPlan& plan);
 
+// Nothing may depend on the size or the offsets of this struct, which holds one that gets an alignment.
+void require_free_layout(const Program& program, const clang::RecordDecl& holder,
+                         const clang::RecordDecl& aligned, FixPlan& plan);
+
+// The places of the initialisers and bindings that an edit brings into the fields' new order.
+struct ReorderedUses {
+  std::set<Location> places;
+};
+
 // The earliest, so that a refusal does not depend on the order in which the files were read.
 class FirstObstacle {
  public:
   void note(const Location& place, const std::string& what);
+  void merge(const FirstObstacle& other) {
+    if (other.first_) note(other.first_->where, other.first_->message);
+  }
   std::string text() const { return first_ ? line_of(first_->where) + " " + first_->message : ""; }
 
  private:

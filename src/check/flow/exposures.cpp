@@ -9,11 +9,11 @@ namespace {
 using To = Exposure::To;
 
 void add_exposure(const Program& program, PointerGraph& graph, To to, QualType type, Reach reach,
-                  SourceLocation place, const std::string& what) {
+                  SourceLocation place, const std::string& what, Node only_if = 0) {
   ObjectType exposed = describe_type(program, type);
   if (reach == Reach::by_value) exposed = {"within " + exposed.name, false, exposed.holds, exposed.holds};
   if (!exposed.reaches.empty())
-    graph.exposures.push_back({to, graph.type(exposed), program.locate(place), what});
+    graph.exposures.push_back({to, graph.type(exposed), program.locate(place), what, only_if});
 }
 
 bool is_zero(const Expr* value) {
@@ -115,7 +115,8 @@ void expose(const Program& program, const Stmt& statement, PointerGraph& graph) 
   };
   const auto* list = dyn_cast<InitListExpr>(&statement);
   if ((list != nullptr && depends_on_positions(*list)) || isa<CXXParenListInitExpr>(statement))
-    add(To::order, cast<Expr>(statement).getType(), Reach::by_value, "initialises its fields by position");
+    add(To::positions, cast<Expr>(statement).getType(), Reach::by_value,
+        "initialises its fields by position");
   if (const auto* offset = dyn_cast<OffsetOfExpr>(&statement))
     add(To::order, offset->getTypeSourceInfo()->getType(), Reach::by_value,
         "takes offsetof one of its fields");
@@ -134,11 +135,15 @@ void expose(const Program& program, const Stmt& statement, PointerGraph& graph) 
 
 void expose(const Program& program, const FunctionDecl& function, PointerGraph& graph) {
   const SourceLocation place = function.getLocation();
-  if (function.isExternC()) {
-    add_exposure(program, graph, To::both, function.getType(), Reach::any, place,
-                 "shares it with other languages, through '" + function_name(function) + "' in extern \"C\"");
-  }
   const bool is_defined_here = function.doesThisDeclarationHaveABody();
+  if (function.isExternC() && !function.isMain()) {
+    PointerGraph::Symbol& shared = graph.symbol(symbol_of(program, function));
+    shared.has_c_linkage = true;
+    shared.is_offered |= is_defined_here && !function.isInlined() && program.context.getLangOpts().CPlusPlus;
+    add_exposure(program, graph, To::both, function.getType(), Reach::any, place,
+                 "shares it with other languages, through '" + function_name(function) + "' in extern \"C\"",
+                 shared.foreign);
+  }
   if (is_defined_here && function.isReplaceableGlobalAllocationFunction() &&
       function.getReturnType()->isPointerType()) {
     graph.exposures.push_back({To::alignment, nullptr, program.locate(place),
@@ -152,7 +157,7 @@ void expose(const Program& program, const FunctionDecl& function, PointerGraph& 
                                graph.symbol("main").undefined});
   }
   if (function.isDefaulted() && function.getOverloadedOperator() == OO_Spaceship) {
-    add_exposure(program, graph, To::order, function.getParamDecl(0)->getType().getNonReferenceType(),
+    add_exposure(program, graph, To::positions, function.getParamDecl(0)->getType().getNonReferenceType(),
                  Reach::by_value, place, "compares its fields in their order");
   }
   const auto* constructor = dyn_cast<CXXConstructorDecl>(&function);
@@ -162,7 +167,7 @@ void expose(const Program& program, const FunctionDecl& function, PointerGraph& 
         !depends_on_earlier_fields(initialiser->getInit(), program.context))
       continue;
     const std::string family = family_of(*constructor->getParent());
-    graph.exposures.push_back({To::order, graph.type({"only " + family, false, {family}, {family}}),
+    graph.exposures.push_back({To::positions, graph.type({"only " + family, false, {family}, {family}}),
                                program.locate(place), "initialises one field after another"});
   }
 }
@@ -171,12 +176,15 @@ void expose(const Program& program, const VarDecl& variable, PointerGraph& graph
   const QualType type = variable.getType().getNonReferenceType();
   if (isa<DecompositionDecl>(variable) && record_of(type) != nullptr &&
       program.sources.is_users(*record_of(type)))
-    add_exposure(program, graph, To::order, type, Reach::by_value, variable.getLocation(),
+    add_exposure(program, graph, To::positions, type, Reach::by_value, variable.getLocation(),
                  "binds its fields by position");
   if (variable.isInExternCContext() && !variable.isLocalVarDeclOrParm() && variable.isExternallyVisible()) {
+    PointerGraph::Symbol& shared = graph.symbol(symbol_of(program, variable));
+    shared.has_c_linkage = true;
     add_exposure(
         program, graph, To::both, type, Reach::any, variable.getLocation(),
-        "shares it with other languages, through '" + variable.getNameAsString() + "' in extern \"C\"");
+        "shares it with other languages, through '" + variable.getNameAsString() + "' in extern \"C\"",
+        shared.foreign);
   }
 }
 
@@ -196,7 +204,8 @@ void expose(const Program& program, const Expr& call, const FunctionDecl& callee
     if (program.sources.origin(callee) == Origin::toolkit && llvm::any_of(records, is_unread))
       add(To::both, "runs a template that could not be read");
     if (!is_blind_to_order(callee)) add(To::order, "may depend on the order of its fields");
-    if (may_fill_by_position(program, callee, type)) add(To::order, "may initialise its fields by position");
+    if (may_fill_by_position(program, callee, type))
+      add(To::positions, "may initialise its fields by position");
   }
 }
 

@@ -32,6 +32,23 @@ std::vector<std::string> included_names(const std::string& file) {
   return names;
 }
 
+std::vector<fs::path> own_files_below(const fs::path& root) {
+  std::vector<fs::path> files;
+  std::error_code unreadable;
+  for (fs::recursive_directory_iterator
+           entry(root, fs::directory_options::skip_permission_denied, unreadable),
+       end;
+       entry != end; entry.increment(unreadable)) {
+    const fs::path& path = entry->path();
+    if (entry->is_regular_file(unreadable)) {
+      files.push_back(path);
+    } else if (path.filename().string().starts_with('.') || common::is_made_elsewhere(path)) {
+      entry.disable_recursion_pending();
+    }
+  }
+  return files;
+}
+
 void add_reached(const IncludeGraph& graph, const std::string& file, std::set<std::string>& reached) {
   const auto next = graph.find(file);
   if (!reached.insert(file).second || next == graph.end()) return;
@@ -48,19 +65,11 @@ bool is_compiled_alone(const fs::path& file) {
 IncludeGraph read_include_graph(const fs::path& root) {
   // In lower case, as Windows finds them.
   std::multimap<std::string, std::string> by_name;
-  std::error_code unreadable;
-  for (fs::recursive_directory_iterator
-           entry(root, fs::directory_options::skip_permission_denied, unreadable),
-       end;
-       entry != end; entry.increment(unreadable)) {
-    const fs::path& path = entry->path();
-    if (entry->is_directory(unreadable)) {
-      if (path.filename().string().starts_with('.') || common::is_made_elsewhere(path))
-        entry.disable_recursion_pending();
-    } else if ((is_compiled_alone(path) || is_included_only(path)) && entry->is_regular_file(unreadable)) {
+  for (const fs::path& path : own_files_below(root)) {
+    if (is_compiled_alone(path) || is_included_only(path))
       by_name.emplace(llvm::StringRef(path.filename().string()).lower(), full_path(path.string()));
-    }
   }
+  std::error_code unreadable;
   IncludeGraph graph;
   for (const auto& [own_name, file] : by_name) {
     std::set<std::string>& included = graph[file];
@@ -81,6 +90,28 @@ IncludeGraph read_include_graph(const fs::path& root) {
     }
   }
   return graph;
+}
+
+std::set<std::string> words_of_other_languages(const fs::path& root) {
+  // Most scripts only plot results. One that calls C says so.
+  static const std::multimap<std::string, llvm::StringRef> signs{
+      {".f", ""},       {".for", ""},      {".f90", ""},        {".f95", ""},      {".f03", ""},
+      {".f08", ""},     {".cuf", ""},      {".pyx", ""},        {".pxd", ""},      {".py", "ctypes"},
+      {".py", "cffi"},  {".py", "cupy"},   {".py", "cuda"},     {".rs", "extern"}, {".go", "\"c\""},
+      {".jl", "ccall"}, {".cs", "import"}, {".java", "native"}, {".zig", ""},      {".d", "extern"},
+      {".lua", "ffi"},  {".r", ".c("},     {".swift", ""}};
+  std::set<std::string> words;
+  for (const fs::path& path : own_files_below(root)) {
+    const auto kinds =
+        llvm::make_range(signs.equal_range(llvm::StringRef(path.extension().string()).lower()));
+    const auto buffer = kinds.empty() ? std::errc::not_supported : llvm::MemoryBuffer::getFile(path.string());
+    std::string text = buffer ? (*buffer)->getBuffer().lower() : "";
+    if (llvm::none_of(kinds, [&](const auto& kind) { return llvm::StringRef(text).contains(kind.second); }))
+      continue;
+    std::ranges::replace_if(text, [](char c) { return !llvm::isAlnum(c) && c != '_'; }, ' ');
+    for (const llvm::StringRef word : llvm::split(text, ' ')) words.insert(word.str());
+  }
+  return words;
 }
 
 std::set<std::string> compiled_with(const IncludeGraph& includes, const std::string& file) {

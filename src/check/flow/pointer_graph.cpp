@@ -36,7 +36,7 @@ const ObjectType* PointerGraph::type(const ObjectType& described) {
 
 PointerGraph::Symbol& PointerGraph::symbol(const std::string& key) {
   Symbol& known = symbols_[key];
-  if (known.open == 0) known = {.undefined = new_node(), .open = new_node()};
+  if (known.open == 0) known = {.foreign = new_node(), .undefined = new_node(), .open = new_node()};
   return known;
 }
 
@@ -123,8 +123,12 @@ bool PointerGraph::has_main() const {
   return main != symbols_.end() && main->second.is_defined;
 }
 
-void PointerGraph::solve() {
+void PointerGraph::solve(const std::function<bool(const std::string&)>& is_named_by_other_language) {
   for (const auto& [key, each] : symbols_) {
+    if (each.has_c_linkage &&
+        (!has_main() || (each.is_offered && !each.is_called) || is_named_by_other_language(key)))
+      flow(each.foreign, number(1));
+    flow(each.open, each.foreign);
     if (!each.is_defined) flow(each.undefined, number(1));
     // Files without a main are a library, which anybody may call.
     if (each.is_exported && (!each.is_called || !has_main())) flow(each.open, number(1));

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -75,7 +76,12 @@ struct PointerUse {
 
 // A way other than a pointer in which code depends on the layout of some structs.
 struct Exposure {
-  enum class To { order, alignment, both };
+  enum class To {
+    order,
+    positions,  // the order alone, and no offset or size
+    alignment,
+    both,
+  };
   To to;
   const ObjectType* type;  // null for every struct
   Location place;
@@ -90,8 +96,11 @@ class PointerGraph {
     bool is_defined = false;
     bool is_exported = false;
     bool is_called = false;
-    Node undefined = 0;  // has a value if no file defines it
-    Node open = 0;       // has a value if code that is not followed may call it
+    bool has_c_linkage = false;
+    bool is_offered = false;  // C++ gives it C's linkage, which is pointless unless something calls it
+    Node foreign = 0;         // has a value if another language may use it
+    Node undefined = 0;       // has a value if no file defines it
+    Node open = 0;            // has a value if code that is not followed may call it
   };
 
   PointerGraph();
@@ -112,7 +121,7 @@ class PointerGraph {
   Node when(Node condition, Node value);
 
   // After the last file is read, and before the first question.
-  void solve();
+  void solve(const std::function<bool(const std::string&)>& is_named_by_other_language);
   bool has_main() const;
   const Values& operator[](Node node) const { return values_[node]; }
   bool happens(Node only_if) const { return only_if == 0 || !values_[only_if].empty(); }

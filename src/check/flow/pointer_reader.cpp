@@ -50,8 +50,7 @@ void PointerReader::read_function(const FunctionDecl& function) {
   shared.is_exported |=
       function.isExternallyVisible() && !function.isInlined() && !function.isTemplateInstantiation();
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
-  if (function.isExternC() || (method != nullptr && (method->isVirtual() || method->getParent()->isLambda())))
-    open(function);
+  if (method != nullptr && (method->isVirtual() || method->getParent()->isLambda())) open(function);
   for (const ParmVarDecl* parameter : function.parameters()) {
     const Node from_outside = outside_value(parameter->getType(), parameter->getLocation(),
                                             "a caller of '" + function_name(function) + "'");

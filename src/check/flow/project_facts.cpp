@@ -19,11 +19,17 @@ void ProjectFacts::add(const Program& program) {
   for (const clang::RecordDecl* record : program.records) {
     const clang::QualType type = program.context.getRecordType(record);
     type_names.emplace(plain_name(*record), pointers.type(describe_type(program, type)));
+    if (!program.context.getLangOpts().CPlusPlus11) in_c.insert(family_of(*record));
     if (record->isExternallyVisible() && !llvm::isa<clang::ClassTemplateSpecializationDecl>(record))
       definitions.insert({family_of(*record), {program.locate(record->getLocation()), has_main}});
   }
   for (const clang::TypedefNameDecl* alias : program.aliases)
     type_names.emplace(plain_name(*alias), pointers.type(describe_type(program, alias->getUnderlyingType())));
+}
+
+void ProjectFacts::conclude(const std::filesystem::path& root) {
+  unseen.set_root(root);
+  pointers.solve([&](const std::string& symbol) { return unseen.is_named_by_other_language(symbol); });
 }
 
 }  // namespace check

@@ -23,8 +23,11 @@ struct ProjectFacts {
   std::set<std::string> address_taken;                 // the symbols of functions
   std::multimap<std::string, Definition> definitions;  // of the structs that other files could name
   std::set<std::pair<std::string, const ObjectType*>> type_names;
+  std::set<std::string> in_c;  // the structs that C compiles, or C++ before C++11
 
   void add(const Program& program);
+  // After the last file is read, and before the first question.
+  void conclude(const std::filesystem::path& root);
 };
 
 }  // namespace check

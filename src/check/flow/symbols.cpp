@@ -12,7 +12,8 @@ std::string without_integer_words(const std::string& name) {
   std::string words;
   for (const RawToken& token : raw_tokens(name)) {
     const bool is_integer = llvm::is_contained({"unsigned", "signed", "long", "short", "int"}, token.text);
-    if ((token.is_word || token.is_literal) && !is_integer) words += " " + token.text.str();
+    if ((token.is_word || token.is_literal) && !is_integer)
+      words += " " + (token.text == "_iobuf" ? "_IO_FILE" : token.text).str();
   }
   return words;
 }

@@ -11,6 +11,7 @@ Region region_of(const Program& program, clang::SourceRange range);
 Name name_in_scope(const Program& program, const clang::NamedDecl& declaration);
 
 // Overloads that differ only in an integer type share one, since size_t is another on each platform.
+// So is FILE.
 std::string symbol_of(const Program& program, const clang::FunctionDecl& function);
 std::string symbol_of(const Program& program, const clang::VarDecl& variable);
 

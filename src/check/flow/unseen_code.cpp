@@ -17,14 +17,22 @@ class Branches {
   void pass(const Mention& token) {
     const RawToken& raw = token.tokens[token.index];
     if (raw.text.data() != raw.directive.data()) return;
-    if (raw.text.starts_with("if"))
-      open_.push_back({raw.offset, raw.offset, raw.text == "if" && token.at(1) == "0"});
+    if (raw.text.starts_with("if")) open_.push_back({.group = raw.offset});
     if (open_.empty()) return;
-    if (raw.text.starts_with("el")) open_.back() = {open_.back().group, raw.offset, false};
+    if (raw.text.starts_with("if") || raw.text.starts_with("el")) open_.back().enter(token);
     if (raw.text == "endif") open_.pop_back();
   }
 
-  bool is_commented_out() const { return llvm::any_of(open_, std::mem_fn(&Branch::is_never_taken)); }
+  bool is_ruled_out(const std::set<std::string>& conditions) const {
+    return llvm::any_of(open_, [&](const Branch& each) {
+      return each.condition == "0" || conditions.contains(each.condition);
+    });
+  }
+
+  void describe(Mention& word) const {
+    if (!open_.empty())
+      std::tie(word.condition, word.branch_start) = std::tie(open_.back().condition, open_.back().start);
+  }
 
   bool excludes(const Branches& other) const {
     return llvm::any_of(llvm::zip(open_, other.open_), [](const auto& pair) {
@@ -35,8 +43,27 @@ class Branches {
 
  private:
   struct Branch {
-    std::size_t group, start;
-    bool is_never_taken;
+    std::size_t group = 0, start = 0;
+    std::string condition;
+    std::string earlier_failed;
+
+    void enter(const Mention& directive) {
+      const RawToken& name = directive.tokens[directive.index];
+      const auto rest =
+          directive.tokens.drop_front(directive.index + 1).take_while([&](const RawToken& each) {
+            return each.directive.data() == name.text.data() && each.text != "#";
+          });
+      std::string test =
+          llvm::join(llvm::map_range(rest, [](const RawToken& each) { return each.text; }), " ");
+      if (name.text.ends_with("def"))
+        test = (name.text.ends_with("ndef") ? "!defined(" : "defined(") + test + ")";
+      const bool is_else = name.text == "else";
+      start = name.offset;
+      condition = is_else                  ? earlier_failed
+                  : earlier_failed.empty() ? test
+                                           : earlier_failed + " && (" + test + ")";
+      earlier_failed += (earlier_failed.empty() ? "!(" : " && !(") + test + ")";
+    }
   };
 
   std::vector<Branch> open_;
@@ -159,13 +186,14 @@ std::string UnseenCode::obstacle_in(const std::string& path, const Search& searc
     if (read.tokens[i].offset <= search.subject.begin) of_subject.pass({read.tokens, i});
   }
   for (const auto& [index, token] : llvm::enumerate(read.tokens)) {
-    const Mention mention{read.tokens, index};
+    Mention mention{read.tokens, index};
     here.pass(mention);
     const bool is_seen = seen != seen_.end() && token.offset < seen->second.size() &&
                          seen->second[static_cast<unsigned>(token.offset)];
-    if (is_seen || !token.is_word || is_conditional(token.directive) || here.is_commented_out() ||
+    if (is_seen || !token.is_word || is_conditional(token.directive) || here.is_ruled_out(search.ruled_out) ||
         here.excludes(of_subject))
       continue;
+    here.describe(mention);
     for (const std::string& word : {token.text.str(), std::string()}) {
       for (auto name = names.lower_bound({word}); name != names.end() && name->word == word; ++name) {
         if (!name->scope.covers(path, token.offset) ||
@@ -180,6 +208,20 @@ std::string UnseenCode::obstacle_in(const std::string& path, const Search& searc
     }
   }
   return "";
+}
+
+std::string UnseenCode::c_file_with(const std::string& path) const {
+  if (!includes_) includes_ = read_include_graph(root_);
+  for (const std::string& other : compiled_with(*includes_, path)) {
+    if (other.ends_with(".c")) return other;
+  }
+  return "";
+}
+
+bool UnseenCode::is_named_by_other_language(StringRef symbol) const {
+  if (!foreign_words_) foreign_words_ = words_of_other_languages(root_);
+  // Fortran's compilers add an underscore.
+  return foreign_words_->contains(symbol.lower()) || foreign_words_->contains(symbol.rtrim('_').lower());
 }
 
 std::string UnseenCode::obstacle(const Search& search) const {
@@ -206,7 +248,13 @@ std::string UnseenCode::obstacle(const Search& search) const {
     }
   }
   for (const std::string& path : paths) {
-    if (std::string found = obstacle_in(path, search, names); !found.empty()) return found;
+    std::string found = obstacle_in(path, search, names);
+    if (found.empty()) continue;
+    for (const std::string& other : paths) {
+      if (!seen_.contains(path) && !seen_.contains(other) && is_compiled_alone(other))
+        unread_sources_.insert(other);
+    }
+    return found;
   }
   return "";
 }

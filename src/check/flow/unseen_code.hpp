@@ -22,6 +22,8 @@ void leave_out(SeenText& seen, const UnparsedCode& code);
 struct Mention {
   llvm::ArrayRef<RawToken> tokens;
   std::size_t index;
+  llvm::StringRef condition;  // of the innermost branch that holds it, as an #if would test it
+  std::size_t branch_start = 0;
 
   llvm::StringRef at(std::ptrdiff_t distance) const;
   // The distance to the bracket that closes the one at `distance`.
@@ -39,6 +41,7 @@ class UnseenCode {
         linked_by;  // so is a source file that uses one of these functions and does not define it
     std::set<Name> names;
     std::function<bool(const Name&, const Mention&)> is_harmless;
+    std::set<std::string> ruled_out;  // the conditions of branches in which the edit does not apply
   };
 
   void add(const SeenText& seen);
@@ -50,6 +53,12 @@ class UnseenCode {
   std::string obstacle(const Search& search) const;
   // These words, and those that the macros among them expand to.
   std::set<std::string> with_expansions(std::set<std::string> words) const;
+  // A C file that may include this one; empty if there is none.
+  std::string c_file_with(const std::string& path) const;
+  // Whether a file in Fortran, Python or the like may call or use this C symbol.
+  bool is_named_by_other_language(llvm::StringRef symbol) const;
+  // The source files that would have to be read to remove the obstacles found since the last call.
+  std::set<std::string> take_unread_sources() const { return std::exchange(unread_sources_, {}); }
 
  private:
   struct File {
@@ -65,6 +74,8 @@ class UnseenCode {
   std::map<std::string, std::set<std::string>> macros_;  // the words of each
   mutable std::map<std::string, File> files_;
   mutable std::optional<std::map<std::string, std::set<std::string>>> includes_;
+  mutable std::optional<std::set<std::string>> foreign_words_;
+  mutable std::set<std::string> unread_sources_;
 };
 
 }  // namespace check

@@ -17,10 +17,10 @@ FixWords words_of_kind(const common::ConstantIndex& fix, const Places& /*places*
                             "elements, which picks that one",
                             lines_text(fix)),
                 "loop: give each loop over it a constant length, and #pragma unroll"},
-      .price = {
-          fix.length > 0
-              ? "a register, and a selection, for each element"
-              : "a register, and a selection, for each element, which does not pay beyond a few dozen"}};
+      .price = {fix.length > 0
+                    ? "a register, and a selection, for each element"
+                    : "a register, and a selection, for each element, which does not pay beyond a few dozen"},
+      .name = "constant indices into " + subject_of(fix)};
   add_sketch(words, R"(
 template <int N>
 __device__ void example(float (&a)[N], int index, float value) {

@@ -23,6 +23,7 @@ FixWords words_of_kind(const common::Interleave& fix, const Places& places) {
                     arrays_text(places), lines_text(fix)),
                 "host: fill it and read it in the new order, or transpose it on the way; pass the number of "
                 "rows to each launch"},
+      .needs = "the array is only indexed, copied and freed: no cast or library sees its bytes",
       .price = {std::string(indexing_changes) + ", unless any thread may take any element"},
       .name = "transposed storage of " + arrays_text(places)};
   add_sketch(words, R"(

@@ -33,6 +33,7 @@ FixWords words_of_kind(const common::SplitFields& fix, const Places& places) {
                 fmt::format("access: view[i].field reads as before, as at {}; but view[i] has no address or "
                             "member functions, and `auto` makes no copy of it",
                             lines_text(fix))},
+      .needs = "the array is only indexed, copied and freed: no cast or library sees its bytes",
       .price = {indexing_changes},
       .name = "a structure of arrays for " + type};
   add_sketch(words, R"(

@@ -105,13 +105,6 @@ struct Saved { float a, b, c, d; };  // align Saved 16
 struct Checkpoint { int step; Saved state; };  // stops Saved: in code that this build leaves out
 #endif
 
-#ifdef SINGLE
-typedef float real;  // stops Precise: in code that this build leaves out
-#else
-typedef double real;
-#endif
-struct Precise { real a, b; };  // align Precise 16
-
 struct Shifted { float a, b, c, d; };  // align Shifted 16
 float shift() {
   size_t skipped = 0;

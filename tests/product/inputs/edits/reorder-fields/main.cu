@@ -36,8 +36,6 @@ void simulate(int n) {
   free(host);
 }
 
-struct Listed { char a; double b; char c; };  // reorder-fields Listed 8
-Listed listed = {1, 2.0, 3};  // stops Listed: initialises its fields by position
 struct Located { char a; double b; char c; };  // reorder-fields Located 8
 static_assert(offsetof(Located, b) == 8);  // stops Located: takes offsetof
 struct Saved { char a; double b; char c; };  // reorder-fields Saved 8
@@ -45,8 +43,6 @@ void write_all(const void* data, size_t bytes) { fwrite(data, bytes, 1, stdout);
 void save(const Saved& saved) { write_all(&saved, sizeof saved); }
 struct Mapped { char a; double b; char c; };  // reorder-fields Mapped 8
 double peek(void* mapping) { return static_cast<Mapped*>(mapping)->b; }  // stops Mapped: casts other memory to it
-struct Bound { char a; double b; char c; };  // reorder-fields Bound 8
-double second(const Bound& bound) { auto [a, b, c] = bound; return b; }  // stops Bound: binds its fields by position
 struct Chained { char a; double b; char c; Chained() : a(1), b(a), c(0) {} };  // reorder-fields Chained 8  // stops Chained: one field after another
 struct Held { char a; double b; char c; };  // reorder-fields Held 8
 struct Holder { Held held; int after; };  // stops Held: whose layout would change

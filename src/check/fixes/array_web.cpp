@@ -1,0 +1,142 @@
+#include "check/fixes/array_web.hpp"
+
+#include "check/fixes/array_reader.hpp"
+#include "check/fixes/places.hpp"
+#include "check/fixes/trial_parse.hpp"
+
+namespace check {
+
+using namespace clang;
+
+namespace {
+
+// Such code means the same with the new type. With a new index alone it would not, so the caller checks that.
+bool reads_alike_when_retyped(const Mention& word, ArrayLayout layout) {
+  if (word.at(-1) == "&" || word.at(-1) == ")") return false;
+  if (word.at(1) != "[") return false;
+  return layout != ArrayLayout::columns ||
+         (word.at(word.closing(1) + 1) == "." && word.at(word.closing(1) + 3) != "(");
+}
+
+void finish_arrays(const ArrayRewriter& rewriter, const ProjectFacts& facts, FixPlan& plan) {
+  ArrayWeb& web = plan.gathered.of<ArrayWeb>();
+  HolderKeys to_retype;
+  std::string first_obstacle;
+  bool has_changed_one = false;
+  for (const HolderKeys& array : web.wasteful_arrays()) {
+    std::string obstacle;
+    for (const std::string& key : array) {
+      ArrayHolder& holder = web.holders.at(key);
+      if (holder.names.empty()) continue;
+      const auto is_harmless = [&](const Name& /*name*/, const Mention& word) {
+        holder.needs_type = true;
+        return reads_alike_when_retyped(word, rewriter.layout);
+      };
+      if (obstacle.empty()) obstacle = facts.unseen.obstacle({holder.region, {}, holder.names, is_harmless});
+    }
+    if (const std::string seen = web.obstacle_to(array, facts); !seen.empty()) obstacle = seen;
+    if (obstacle.empty()) obstacle = rewriter.rewrite(web, array, plan, to_retype);
+    has_changed_one |= obstacle.empty();
+    if (first_obstacle.empty()) first_obstacle = obstacle;
+  }
+  if (!has_changed_one && plan.buffer_changes.empty()) return plan.refuse(first_obstacle);
+  web.retype(to_retype, plan);
+}
+
+}  // namespace
+
+void ArrayHolder::merge(const ArrayHolder& other) {
+  // Files are read in parallel, and the plan must not depend on their order.
+  if (!other.name.empty() &&
+      (name.empty() || std::pair(!other.is_defined, other.place) < std::pair(!is_defined, place)))
+    std::tie(name, element, place, region) = std::tie(other.name, other.element, other.place, other.region);
+  element_size = std::max(element_size, other.element_size);
+  names.insert(other.names.begin(), other.names.end());
+  leads_to.insert(other.leads_to.begin(), other.leads_to.end());
+  edits.insert(other.edits.begin(), other.edits.end());
+  obstacle.merge(other.obstacle);
+  extended.insert(other.extended.begin(), other.extended.end());
+  kernel_arguments.insert(other.kernel_arguments.begin(), other.kernel_arguments.end());
+  kernel = std::max(kernel, other.kernel);
+  is_defined |= other.is_defined;
+  is_exported |= other.is_exported;
+  is_wasteful |= other.is_wasteful;
+  needs_type |= other.needs_type;
+  llvm::append_range(lengths, other.lengths);
+  llvm::append_range(allocations, other.allocations);
+  llvm::append_range(launches, other.launches);
+  llvm::append_range(subscripts, other.subscripts);
+  llvm::append_range(apart_from_writes, other.apart_from_writes);
+}
+
+void ArrayWeb::merge(const ArrayWeb& other) {
+  for (const auto& [key, holder] : other.holders) holders[key].merge(holder);
+  llvm::append_range(declarations, other.declarations);
+  unread_words.insert(other.unread_words.begin(), other.unread_words.end());
+}
+
+std::vector<HolderKeys> ArrayWeb::wasteful_arrays() const {
+  std::vector<HolderKeys> arrays;
+  for (const auto& [seed, holder] : holders) {
+    const auto has_seed = [&, &seed = seed](const HolderKeys& known) { return known.contains(seed); };
+    if (!holder.is_wasteful || llvm::any_of(arrays, has_seed)) continue;
+    HolderKeys& array = arrays.emplace_back();
+    for (std::vector<std::string> due{seed}; !due.empty();) {
+      const std::string key = due.back();
+      due.pop_back();
+      if (array.insert(key).second) llvm::append_range(due, holders.at(key).leads_to);
+    }
+  }
+  return arrays;
+}
+
+std::string ArrayWeb::obstacle_to(const HolderKeys& array, const ProjectFacts& facts) const {
+  FirstObstacle first;
+  for (const std::string& key : array) {
+    const ArrayHolder& holder = holders.at(key);
+    first.merge(holder.obstacle);
+    if (holder.name.empty()) continue;
+    if (!holder.is_defined)
+      first.note(holder.place, "declares '" + holder.name + "', which no file that was read defines");
+    if (holder.is_exported && !facts.pointers.has_main())
+      first.note(holder.place,
+                 "offers '" + holder.name + "' to code that was not read, since no file has a main");
+  }
+  return first.text();
+}
+
+void ArrayWeb::retype(const HolderKeys& keys, FixPlan& plan) const {
+  for (const ArrayDeclaration& declaration : declarations) declaration.add_edits(keys, plan.edits);
+  for (const std::string& key : keys) {
+    const ArrayHolder& holder = holders.at(key);
+    plan.edits.insert(holder.edits.begin(), holder.edits.end());
+    plan.extended.insert(holder.extended.begin(), holder.extended.end());
+  }
+}
+
+common::BufferChange ArrayWeb::change_of(const HolderKeys& array) const {
+  common::BufferChange change;
+  for (const std::string& key : array) {
+    const ArrayHolder& holder = holders.at(key);
+    change.arguments.insert(holder.kernel_arguments.begin(), holder.kernel_arguments.end());
+    change.element_size = std::max(change.element_size, holder.element_size);
+  }
+  return change;
+}
+
+void plan_arrays(const Program& program, const common::OnElements& fix, const RecordDecl* record,
+                 const ArrayRewriter& rewriter, FixPlan& plan) {
+  plan.reaches_every_file = true;
+  if (!is_compiled(program.request.unit, program.request.view)) return;
+  const auto web = std::make_shared<ArrayWeb>();
+  ArrayReader(program, fix, record, rewriter.layout, *web).read();
+  plan.is_found |= llvm::any_of(web->holders, [](const auto& each) { return each.second.is_wasteful; });
+  plan.completions.emplace_back([web, rewriter](const ProjectFacts& /*facts*/, FixPlan& whole) {
+    // Each view has a step like this one, and those that they add come after all of them.
+    if (!std::exchange(whole.gathered.of<bool>(), true))
+      whole.completions.emplace_back(std::bind_front(finish_arrays, rewriter));
+    whole.gathered.of<ArrayWeb>().merge(*web);
+  });
+}
+
+}  // namespace check

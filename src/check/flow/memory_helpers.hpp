@@ -1,0 +1,23 @@
+// The small host functions that a program wraps around cudaMalloc, cudaMemcpy and cudaFree.
+#pragma once
+
+#include "check/ast/program.hpp"
+
+namespace check {
+
+// It returns null, or the start of a new allocation to which it keeps no other pointer.
+bool returns_new_memory(const Program& program, const clang::FunctionDecl& function);
+
+enum class HelperRole {
+  none,
+  copies,  // into or out of the memory, or fills it, and has finished when it returns
+  frees,
+};
+// What it does with a pointer parameter, if that is all.
+HelperRole role_of(const Program& program, const clang::FunctionDecl& function, unsigned parameter);
+
+// Whether it, or anything that it calls, might launch a kernel or use a global or member pointer to
+// `element`.
+bool may_find_arrays_of(const Program& program, const clang::FunctionDecl& function, clang::QualType element);
+
+}  // namespace check

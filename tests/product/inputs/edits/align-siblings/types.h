@@ -1,0 +1,2 @@
+struct Pixel { float r, g, b, a; };  // align Pixel 16
+struct Sample { float a, b; };  // align Sample 8
