@@ -121,8 +121,10 @@ std::string DefiningText::redefinition(const ProjectFacts& facts, const std::set
                                        bool allows_numbers) const {
   std::set<Name> names;
   for (const std::string& word : facts.unseen.with_expansions(words)) names.insert({word});
-  return facts.unseen.obstacle({subject_, {}, names, [&](const Name& /*name*/, const Mention& word) {
-                                  return !is_being_defined(word) ||
+  return facts.unseen.obstacle({subject_, {}, names, [&](const Name& name, const Mention& word) {
+                                  // The search adds the macros that expand to these names, and no layout
+                                  // depends on those.
+                                  return !names.contains(name) || !is_being_defined(word) ||
                                          (allows_numbers && is_defined_as_number(word));
                                 }});
 }

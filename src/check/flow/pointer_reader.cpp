@@ -159,9 +159,10 @@ MemoryObject& PointerReader::variable(const VarDecl& declared) {
       const QualType element = context_.getBaseElementType(declared.getType());
       graph_.flow(object->contents, graph_.when(undefined, outside_value(element, declared.getLocation(),
                                                                          object->description)));
-      graph_.exposures.push_back({Exposure::To::both, object->type, object->place,
-                                  "declares " + object->description + ", which no file that was read defines",
-                                  undefined});
+      if (declared.isReferenced())
+        graph_.exposures.push_back(
+            {Exposure::To::both, object->type, object->place,
+             "declares " + object->description + ", which no file that was read defines", undefined});
     }
   }
   object->names.insert(name_in_scope(program_, declared));

@@ -115,10 +115,16 @@ Bounds Ranges::computed(const Expr& expression, int depth) const {
         return Range{operated(BO_Sub, a(block), b(block)).low, added(block).high};
       };
     }
-    return [kind = operation->getOpcode(), a = of(*operation->getLHS(), depth),
-            b = of(*operation->getRHS(), depth)](const Block& block) {
-      return operated(kind, a(block), b(block));
+    // A negative number that is made unsigned for a sum wraps back, if the sum is not negative.
+    const auto operand = [&](const Expr* side) {
+      const auto* conversion = dyn_cast<ImplicitCastExpr>(side);
+      const bool wraps_back = operation->isAdditiveOp() && operation->getType()->isUnsignedIntegerType() &&
+                              conversion != nullptr && conversion->getCastKind() == CK_IntegralCast;
+      return of(wraps_back ? *conversion->getSubExpr() : *side, depth);
     };
+    return
+        [kind = operation->getOpcode(), a = operand(operation->getLHS()),
+         b = operand(operation->getRHS())](const Block& block) { return operated(kind, a(block), b(block)); };
   }
   const auto* call = dyn_cast<CallExpr>(&expression);
   if (call != nullptr && call->getNumArgs() == 2 && llvm::is_contained({"min", "max"}, callee_name(*call)) &&

@@ -42,6 +42,16 @@ struct Log {
   Logged entry;
 };
 
+struct Wide { double a, b; };  // align Wide 16
+struct Matrix { Wide cells[9]; };
+struct Narrow { float a, b; };
+#ifdef SINGLE
+#define Chosen Narrow
+#else
+#define Chosen Wide
+#endif
+extern Wide declared_and_never_used;
+
 #define API __attribute__((visibility("default")))
 struct API Visible { float a, b; };  // align Visible 8
 

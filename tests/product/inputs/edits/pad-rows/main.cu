@@ -46,6 +46,11 @@ __global__ void with_halo(float* data) {
   data[x] = halo[1][x - 1];  // stops halo: not shown to stay below 32
 }
 
+__global__ void filtered(float* data) {
+  __shared__ float apron[4][36];  // pad-rows apron
+  for (int j = -2; j <= 2; ++j) data[threadIdx.x] += apron[1][threadIdx.x + 2 + j];
+}
+
 __global__ void by_address(float* data) {
   __shared__ float lent[32][32];  // pad-rows lent
   data[0] = (&lent[0][0])[threadIdx.x];  // stops lent: takes its address or size
@@ -73,4 +78,5 @@ int main(int count, char**) {
   launched_wide<<<1, 32>>>(nullptr);
   launched_wide<<<1, 32 * count>>>(nullptr);
   with_halo<<<1, 32>>>(nullptr);
+  filtered<<<1, 32>>>(nullptr);
 }
