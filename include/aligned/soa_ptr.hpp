@@ -103,7 +103,7 @@ cudaError_t cudaMallocManaged(soa_ptr<T>* array, std::size_t bytes, unsigned fla
 template <class T>
 soa_ptr<T> into_columns(T* allocation) {
   const soa_ptr<T> array = relaid::columns_in(allocation, relaid::bytes_behind(allocation));
-  relaid::convert_in_place(relaid::range_at(array, 0).stored, true);
+  relaid::convert_in_place(relaid::range_at(array, 0).stored);
   return array;
 }
 #endif

@@ -125,7 +125,7 @@ class copy_for_launch {
 template <class T>
 transposed_ptr<T> into_transposed(T* allocation, rows_of rows) {
   const transposed_ptr<T> array = relaid::transposed_in(allocation, relaid::bytes_behind(allocation), rows);
-  relaid::convert_in_place(relaid::range_at(array, 0).stored, true);
+  relaid::convert_in_place(relaid::range_at(array, 0).stored);
   return array;
 }
 
@@ -133,7 +133,8 @@ transposed_ptr<T> into_transposed(T* allocation, rows_of rows) {
 // the launch's stream. It copies the rest of the allocation. What it cannot copy is read where it lies.
 template <class T>
 relaid::copy_for_launch<T> transposed_copy(const T* array, rows_of rows, cudaStream_t stream = nullptr) {
-  return {array, relaid::bytes_behind(array), rows, stream};
+  // A graph that allocates cannot be cloned or nested.
+  return {array, relaid::is_captured(stream) ? 0 : relaid::bytes_behind(array), rows, stream};
 }
 #endif
 

@@ -51,7 +51,8 @@ void expect_ordinary_copies(Pointer array, Pointer other, std::size_t bytes) {
     ASSERT_TRUE(bytes_at(array, bytes) == expected) << step;
     ASSERT_TRUE(bytes_at(array + first, count) == fresh) << step;
   }
-  EXPECT_TRUE(bytes_at(aligned::as_plain(array).get(), bytes) == expected);
+  EXPECT_TRUE(bytes_at(aligned::plain_copy(array).get(), bytes) == expected);
+  cudaMemset(aligned::as_plain(array).get(), expected.front() = 7, 1);
   EXPECT_TRUE(bytes_at(array, bytes) == expected);
   EXPECT_EQ(cudaFree(array), cudaSuccess);
   EXPECT_EQ(cudaFree(other), cudaSuccess);

@@ -116,13 +116,18 @@ inline cudaError_t convert(const table& stored, std::size_t first, std::size_t c
   return cudaSuccess;
 }
 
+inline bool is_captured(cudaStream_t stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  return cudaStreamIsCapturing(stream, &status) != cudaSuccess || status != cudaStreamCaptureStatusNone;
+}
+
 // Memory for the work that is queued on a stream while this lives.
 class scratch {
  public:
   scratch(std::size_t bytes, cudaStream_t stream) : stream_(stream) {
     if (bytes == 0) return;
-    keep_in_pool(bytes);
-    if (cudaMallocAsync(&memory_, bytes, stream) == cudaSuccess) return;
+    if (!is_captured(stream)) keep_in_pool(bytes);
+ if (cudaMallocAsync(&memory_, bytes, stream) == cudaSuccess) return;
     // A program that fills the GPU must not fail for want of this.
     static_cast<void>(cudaGetLastError());
     is_pinned_ = cudaMallocHost(&memory_, bytes) == cudaSuccess;

@@ -141,40 +141,49 @@ cudaError_t cudaFree(pointer<T, Layout> array) {
   return ::cudaFree(const_cast<void*>(static_cast<const void*>(array.storage())));
 }
 
-// Both wait for the device, and convert all of the storage where it lies.
-inline void convert_in_place(const table& stored, bool to_columns) {
-  const byte_range all{stored, 0, stored.bytes()};
-  if (all.bytes == 0) return;
+// It waits for the device, and converts all of an ordinary array where it lies.
+inline void convert_in_place(const table& stored) {
+  if (stored.bytes() == 0) return;
   const on_device_of device(stored.storage);
   cudaDeviceSynchronize();
-  to_columns ? copy(all, stored.storage, nullptr, true) : copy(stored.storage, all, nullptr, true);
-  cudaDeviceSynchronize();
+  copy(byte_range{stored, 0, stored.bytes()}, stored.storage, nullptr, true);
 }
 
+// All of an allocation, with the ordinary layout.
 template <class T>
 class plain_loan {
  public:
-  plain_loan(const table& stored, T* plain) : stored_(stored), plain_(plain) {
-    convert_in_place(stored_, false);
+  plain_loan(const byte_range& from, bool is_taken_back)
+      : all_{from.stored, 0, bytes_behind(from.stored.storage)}, first_(from.begin), is_taken_back_(is_taken_back), copy_(all_.bytes, nullptr) {
+    cudaDeviceSynchronize();
+    if (copy_.data() != nullptr) copy(copy_.data(), all_, nullptr, true);
   }
-  plain_loan(const plain_loan&) = delete;
-  plain_loan& operator=(const plain_loan&) = delete;
-  ~plain_loan() { convert_in_place(stored_, true); }
+  ~plain_loan() {
+    if (is_taken_back_ && copy_.data() != nullptr) copy(all_, copy_.data(), nullptr, true);
+  }
 
-  T* get() const { return plain_; }
+  T* get() const { return reinterpret_cast<T*>(copy_.data() + first_); }
 
  private:
-  table stored_;
-  T* plain_;
+  byte_range all_;
+  std::size_t first_;
+  bool is_taken_back_;
+  scratch copy_;
 };
 
 }  // namespace relaid
 
-// For a function that wants an ordinary array: save(aligned::as_plain(array).get()). The array has that
-// layout until the end of the statement.
+// For a function that reads an ordinary array: save(aligned::plain_copy(array).get()). The copy lasts until the end
+// of the statement.
+template <class T, class Layout>
+relaid::plain_loan<T> plain_copy(relaid::pointer<T, Layout> array) {
+  return {relaid::range_at(array, 0), false};
+}
+
+// For one that writes it too. The copy then replaces the array.
 template <class T, class Layout>
 relaid::plain_loan<T> as_plain(relaid::pointer<T, Layout> array) {
-  return {relaid::range_at(array, 0).stored, array.storage() + array.aligned_index};
+  return {relaid::range_at(array, 0), true};
 }
 
 }  // namespace aligned

@@ -40,7 +40,7 @@ void ArrayReader::read_call(const Expr& expression, const Invocation& call) {
   const auto* launch = dyn_cast<CUDAKernelCallExpr>(&expression);
   for (unsigned index = 0; index < call.arguments.size() && index < call.callee->getNumParams(); ++index) {
     const ParmVarDecl& parameter = *call.callee->getParamDecl(index);
-    if (is_element_reference(parameter) || lend(call, index)) continue;
+    if (is_element_reference(parameter) || lend(expression, call, index)) continue;
     if (launch != nullptr && !key_of(parameter).empty())
       read_launch(*launch, key_of(parameter), *call.arguments[index]);
     if (launch == nullptr || layout_ != ArrayLayout::copy) flow(key_of(parameter), call.arguments[index]);
@@ -90,8 +90,8 @@ void ArrayReader::read_library_call(const Expr& expression, const Invocation& ca
   if (layout_ == ArrayLayout::copy || !name.starts_with("cuda") || arguments.empty()) return;
   if (name == "cudaMalloc" || name == "cudaMallocManaged") {
     const std::string key = take_uncast(*arguments[0]);
-    if (!key.empty() && layout_ == ArrayLayout::transposed)
-      add_allocation(key, *arguments[1], arguments[1], "");
+    if (!key.empty()) web_.holders[key].is_allocated = true;
+ if (!key.empty() && layout_ == ArrayLayout::transposed) add_allocation(key, *arguments[1], arguments[1], "");
   } else if (name == "cudaFree") {
     take_uncast(*arguments[0]);
   } else if (name == "cudaMemcpyToSymbol") {
@@ -131,29 +131,34 @@ void ArrayReader::read_symbol_copy(const Invocation& call) {
     replace(to, size->getSourceRange(), "sizeof(" + program_.text(symbol->getSourceRange()).str() + ")");
 }
 
-bool ArrayReader::lend(const Invocation& call, unsigned index) {
+bool ArrayReader::lend(const Expr& expression, const Invocation& call, unsigned index) {
   const Expr& array = *call.arguments[index]->IgnoreParenImpCasts();
   const std::string key = array_in(&array);
   if (key.empty() || !crosses_helper(*call.callee, call.callee->getParamDecl(index)->getType()) ||
       !element_behind(array.getType()->getPointeeType()).isNull())
     return false;
   const HelperRole role = role_of(program_, *call.callee, index);
-  // While the array has its old layout, nothing else may look at it.
-  const auto is_also_it = [&](const Expr* other) {
-    return other != call.arguments[index] && holds_statement(other, [&](const Stmt& part) {
-             return isa<Expr>(part) && array_in(cast<Expr>(&part)) == key;
-           });
+  const QualType element = element_behind(array.getType());
+  const auto may_change_it = [&](const Stmt& part) {
+    const FunctionDecl* callee = function_used_by(part);
+    return callee != nullptr && program_.sources.is_users(*callee) && !callee->isImplicit() && may_find_arrays_of(program_, *callee, element);
   };
-  if (role == HelperRole::none ||
-      (role == HelperRole::copies &&
-       (llvm::any_of(call.arguments, is_also_it) ||
-        may_find_arrays_of(program_, *call.callee, element_behind(array.getType())))))
+  // The copy is stored at the end of the statement, so nothing may follow the call in it.
+  const Stmt* outer = parent_of(&expression);
+  if (isa_and_nonnull<FullExpr>(outer)) outer = parent_of(outer);
+  if (role == HelperRole::none || (role != HelperRole::frees && holds_statement(&expression, may_change_it)) ||
+      (role == HelperRole::writes && (outer == nullptr || isa<Expr>(outer))))
     return false;
+  // Two copies of one array would not see each other's changes.
+  for (const Expr* other : role == HelperRole::writes ? call.arguments : std::nullopt) {
+    const std::string beside = other != call.arguments[index] ? array_in(other->IgnoreParenImpCasts()) : "";
+    if (!beside.empty()) web_.holders[key].kept_apart.emplace(beside, program_.locate(expression.getBeginLoc()));
+  }
   for (const Expr* value = call.arguments[index]; taken_.insert(value).second && value != &array;)
     value = cast<Expr>(*value->child_begin());
-  if (role == HelperRole::copies) {
+  if (role != HelperRole::frees) {
     web_.holders[key].needs_type = true;
-    wrap(key, array, "aligned::as_plain(", ").get()");
+    wrap(key, array, role == HelperRole::reads ? "aligned::plain_copy(" : "aligned::as_plain(", ").get()");
   } else {
     wrap(key, array, is_compound(array) ? "(" : "", is_compound(array) ? ").storage()" : ".storage()");
   }
@@ -167,8 +172,8 @@ bool ArrayReader::adopt(const std::string& key, const Expr& value) {
       !element_behind(value.getType()->getPointeeType()).isNull())
     return false;
   ArrayHolder& holder = web_.holders[key];
-  holder.needs_type = true;
-  const common::TextEdits& include = include_at(value.getBeginLoc());
+  holder.needs_type = holder.is_allocated = true;
+ const common::TextEdits& include = include_at(value.getBeginLoc());
   holder.edits.insert(include.begin(), include.end());
   const bool is_split = layout_ == ArrayLayout::columns;
   wrap(key, value, is_split ? "aligned::into_columns(" : "aligned::into_transposed(", is_split ? ")" : "");

@@ -137,12 +137,12 @@ void ArrayReader::read_use(const Expr& pointer, const std::string& key) {
   const auto* outer = dyn_cast_or_null<Expr>(parent);
   const bool is_on_elements = element_behind(pointer.getType()->getPointeeType()).isNull();
   const auto* operation = dyn_cast<BinaryOperator>(&pointer);
-  if (is_on_elements &&
-      (isa<UnaryOperator>(pointer) || (operation != nullptr && operation->getOpcode() != BO_Assign)))
-    web_.holders[key].needs_type = true;
   if (layout_ != ArrayLayout::columns && is_on_elements && function_ != nullptr &&
       read_cell_address(pointer, key))
     return;
+  if (is_on_elements &&
+      (isa<UnaryOperator>(pointer) || (operation != nullptr && operation->getOpcode() != BO_Assign)))
+    web_.holders[key].needs_type = true;
   if (taken_.contains(&pointer) ||
       (outer != nullptr && !array_in(outer).empty() && !isa<CallExpr, MemberExpr>(outer)) ||
       (outer != nullptr && !array_of_element(outer).empty()))

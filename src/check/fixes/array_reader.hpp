@@ -51,7 +51,7 @@ class ArrayReader {
   void read_symbol_copy(const Invocation& call);
   void read_launch(const clang::CUDAKernelCallExpr& launch, const std::string& key,
                    const clang::Expr& argument);
-  bool lend(const Invocation& call, unsigned index);
+  bool lend(const clang::Expr& expression, const Invocation& call, unsigned index);
   bool adopt(const std::string& key, const clang::Expr& value);
   std::string take_uncast(const clang::Expr& argument);
   void add_allocation(const std::string& key, const clang::Expr& after,

@@ -48,12 +48,15 @@ struct ArrayHolder {
   Region region;
   std::set<Name> names;  // that unseen code could reach it by
   std::set<std::string> leads_to;
-  common::TextEdits edits;
-  FirstObstacle obstacle;
+  std::map<std::string, Location> kept_apart;  // holders that must not have the same array
+ common::TextEdits edits;
+ FirstObstacle obstacle;
   std::set<std::string> extended;  // the structs that it lies in
   std::set<std::pair<std::string, unsigned>> kernel_arguments;
   std::string kernel;  // the symbol of the one whose parameter it is
-  bool is_defined = false;
+  std::string c_symbol;  // of its function, if that has C's linkage
+ bool is_defined = false;
+ bool is_allocated = false;
   bool is_exported = false;
   bool is_wasteful = false;  // the fix's lines use it
   bool needs_type = false;   // a new index at each subscript would not be enough
@@ -77,7 +80,8 @@ struct ArrayWeb {
   void merge(const ArrayWeb& other);
   // One set for each array that the fix's lines use, or for several that share a holder.
   std::vector<HolderKeys> wasteful_arrays() const;
-  std::string obstacle_to(const HolderKeys& array, const ProjectFacts& facts) const;
+  const ArrayHolder& seed_of(const HolderKeys& array) const;
+  std::string obstacle_to(const HolderKeys& array, ArrayLayout layout, const ProjectFacts& facts) const;
   // Gives the holders their new type, and mends their uses.
   void retype(const HolderKeys& keys, FixPlan& plan) const;
   common::BufferChange change_of(const HolderKeys& array) const;

@@ -90,9 +90,7 @@ bool interleave_by_index(const ArrayWeb& web, const HolderKeys& array, const Row
 
 std::string store_transposed(const ArrayWeb& web, const HolderKeys& array, FixPlan& plan,
                              HolderKeys& to_retype) {
-  const ArrayHolder& seed = web.holders.at(
-      *llvm::find_if(array, [&](const std::string& key) { return web.holders.at(key).is_wasteful; }));
-  const RowLength& length = seed.lengths.front();
+  const RowLength& length = web.seed_of(array).lengths.front();
   std::vector<ArrayLaunch> launches;
   std::vector<ArrayAllocation> allocations;
   for (const std::string& key : array) {
@@ -100,8 +98,6 @@ std::string store_transposed(const ArrayWeb& web, const HolderKeys& array, FixPl
     if (holder.kernel == length.kernel) llvm::append_range(launches, holder.launches);
     llvm::append_range(allocations, holder.allocations);
   }
-  if (allocations.empty())
-    return line_of(seed.place) + " takes '" + seed.name + "' from no allocation that was read";
   std::ranges::stable_sort(launches, {}, &ArrayLaunch::place);
   std::ranges::stable_sort(allocations, {}, &ArrayAllocation::place);
   common::TextEdits edits;

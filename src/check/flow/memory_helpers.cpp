@@ -10,7 +10,7 @@ using namespace clang;
 
 namespace {
 
-enum class HelperUse { allocates, copies, frees, returns, other };
+enum class HelperUse { allocates, reads, writes, frees, returns, other };
 
 constexpr int deepest_helper = 4;
 
@@ -61,8 +61,7 @@ std::set<HelperUse> helper_uses_of(const Program& program, const VarDecl& pointe
       uses.insert(name == "cudaMalloc" || name == "cudaMallocManaged" ? HelperUse::allocates
                                                                       : HelperUse::other);
     } else {
-      uses.insert(name == "cudaMemcpy" || name == "cudaMemset" ? HelperUse::copies
-                  : name == "cudaFree"                         ? HelperUse::frees
+      uses.insert(name == "cudaMemcpy" || name == "cudaMemset" ? (value == call->arguments.front() ? HelperUse::writes : HelperUse::reads) : name == "cudaFree"                         ? HelperUse::frees
                   : isa<ReturnStmt>(parent)                    ? HelperUse::returns
                                                                : HelperUse::other);
     }
@@ -108,10 +107,10 @@ HelperRole role_of(const Program& program, const FunctionDecl& function, unsigne
   if (helper == nullptr || isa<CXXConstructorDecl>(helper) ||
       !helper->getParamDecl(parameter)->getType()->isPointerType())
     return HelperRole::none;
-  const std::set<HelperUse> uses = helper_uses_of(program, *helper->getParamDecl(parameter), *helper, 0);
-  return uses == std::set{HelperUse::copies}  ? HelperRole::copies
-         : uses == std::set{HelperUse::frees} ? HelperRole::frees
-                                              : HelperRole::none;
+  std::set<HelperUse> uses = helper_uses_of(program, *helper->getParamDecl(parameter), *helper, 0);
+  if (uses == std::set{HelperUse::frees}) return HelperRole::frees;
+  const bool reads = uses.erase(HelperUse::reads) != 0, writes = uses.erase(HelperUse::writes) != 0;
+  return !uses.empty() ? HelperRole::none : writes ? HelperRole::writes : reads ? HelperRole::reads : HelperRole::none;
 }
 
 bool may_find_arrays_of(const Program& program, const FunctionDecl& function, QualType element) {

@@ -83,6 +83,15 @@ __global__ void dump(Dumped* all) {
 struct Linked { float a, b; __device__ void pull(const Linked& other) { a += 1, b += other.a; } };
 __global__ void pull(Linked* all) { all[threadIdx.x].pull(all[0]); }  // split-fields Linked  // stops Linked: a copy is not shown to serve
 
+struct Loaded { float a, b; };
+__global__ void by_name(Loaded* all) { all[threadIdx.x].a = 0; }  // split-fields Loaded  // stops Loaded: from no allocation
+
+struct Moved { float a, b; };
+template <class T>
+void move_down(T* to, const T* from) { cudaMemcpy(to, from, sizeof(T), cudaMemcpyDefault); }
+__global__ void reset(Moved* all) { all[threadIdx.x].a = 0; }  // split-fields Moved
+void shift(Moved* all) { cudaMalloc(&all, 64), reset<<<1, 8>>>(all); move_down(all, all + 1); }  // stops Moved: two pointers
+
 int main(int count, char**) {
   const int n = count > 1 ? 77 : 1000;
   std::vector<Body> host(n);
