@@ -127,7 +127,7 @@ class scratch {
   scratch(std::size_t bytes, cudaStream_t stream) : stream_(stream) {
     if (bytes == 0) return;
     if (!is_captured(stream)) keep_in_pool(bytes);
- if (cudaMallocAsync(&memory_, bytes, stream) == cudaSuccess) return;
+    if (cudaMallocAsync(&memory_, bytes, stream) == cudaSuccess) return;
     // A program that fills the GPU must not fail for want of this.
     static_cast<void>(cudaGetLastError());
     is_pinned_ = cudaMallocHost(&memory_, bytes) == cudaSuccess;

@@ -154,7 +154,10 @@ template <class T>
 class plain_loan {
  public:
   plain_loan(const byte_range& from, bool is_taken_back)
-      : all_{from.stored, 0, bytes_behind(from.stored.storage)}, first_(from.begin), is_taken_back_(is_taken_back), copy_(all_.bytes, nullptr) {
+      : all_{from.stored, 0, bytes_behind(from.stored.storage)},
+        first_(from.begin),
+        is_taken_back_(is_taken_back),
+        copy_(all_.bytes, nullptr) {
     cudaDeviceSynchronize();
     if (copy_.data() != nullptr) copy(copy_.data(), all_, nullptr, true);
   }
@@ -173,8 +176,8 @@ class plain_loan {
 
 }  // namespace relaid
 
-// For a function that reads an ordinary array: save(aligned::plain_copy(array).get()). The copy lasts until the end
-// of the statement.
+// For a function that reads an ordinary array: save(aligned::plain_copy(array).get()). The copy lasts until
+// the end of the statement.
 template <class T, class Layout>
 relaid::plain_loan<T> plain_copy(relaid::pointer<T, Layout> array) {
   return {relaid::range_at(array, 0), false};

@@ -91,7 +91,8 @@ void ArrayReader::read_library_call(const Expr& expression, const Invocation& ca
   if (name == "cudaMalloc" || name == "cudaMallocManaged") {
     const std::string key = take_uncast(*arguments[0]);
     if (!key.empty()) web_.holders[key].is_allocated = true;
- if (!key.empty() && layout_ == ArrayLayout::transposed) add_allocation(key, *arguments[1], arguments[1], "");
+    if (!key.empty() && layout_ == ArrayLayout::transposed)
+      add_allocation(key, *arguments[1], arguments[1], "");
   } else if (name == "cudaFree") {
     take_uncast(*arguments[0]);
   } else if (name == "cudaMemcpyToSymbol") {
@@ -141,18 +142,21 @@ bool ArrayReader::lend(const Expr& expression, const Invocation& call, unsigned 
   const QualType element = element_behind(array.getType());
   const auto may_change_it = [&](const Stmt& part) {
     const FunctionDecl* callee = function_used_by(part);
-    return callee != nullptr && program_.sources.is_users(*callee) && !callee->isImplicit() && may_find_arrays_of(program_, *callee, element);
+    return callee != nullptr && program_.sources.is_users(*callee) && !callee->isImplicit() &&
+           may_find_arrays_of(program_, *callee, element);
   };
   // The copy is stored at the end of the statement, so nothing may follow the call in it.
   const Stmt* outer = parent_of(&expression);
   if (isa_and_nonnull<FullExpr>(outer)) outer = parent_of(outer);
-  if (role == HelperRole::none || (role != HelperRole::frees && holds_statement(&expression, may_change_it)) ||
+  if (role == HelperRole::none ||
+      (role != HelperRole::frees && holds_statement(&expression, may_change_it)) ||
       (role == HelperRole::writes && (outer == nullptr || isa<Expr>(outer))))
     return false;
   // Two copies of one array would not see each other's changes.
   for (const Expr* other : role == HelperRole::writes ? call.arguments : std::nullopt) {
     const std::string beside = other != call.arguments[index] ? array_in(other->IgnoreParenImpCasts()) : "";
-    if (!beside.empty()) web_.holders[key].kept_apart.emplace(beside, program_.locate(expression.getBeginLoc()));
+    if (!beside.empty())
+      web_.holders[key].kept_apart.emplace(beside, program_.locate(expression.getBeginLoc()));
   }
   for (const Expr* value = call.arguments[index]; taken_.insert(value).second && value != &array;)
     value = cast<Expr>(*value->child_begin());
@@ -173,7 +177,7 @@ bool ArrayReader::adopt(const std::string& key, const Expr& value) {
     return false;
   ArrayHolder& holder = web_.holders[key];
   holder.needs_type = holder.is_allocated = true;
- const common::TextEdits& include = include_at(value.getBeginLoc());
+  const common::TextEdits& include = include_at(value.getBeginLoc());
   holder.edits.insert(include.begin(), include.end());
   const bool is_split = layout_ == ArrayLayout::columns;
   wrap(key, value, is_split ? "aligned::into_columns(" : "aligned::into_transposed(", is_split ? ")" : "");

@@ -101,7 +101,7 @@ void ArrayReader::describe(const DeclaratorDecl& declared, const std::string& ke
       seen.names.insert({isa<CXXConstructorDecl>(function) ? plain_name(*method->getParent()).str()
                                                            : plain_name(*function).str()});
     if (function->isExternC()) seen.c_symbol = function->getNameAsString();
- if (is_called_by_address(*function) ||
+    if (is_called_by_address(*function) ||
         (method != nullptr && method->isVirtual() && layout_ == ArrayLayout::copy))
       stop("passes it through '" + function_name(*function) + "', which is virtual or has its address taken");
     if (is_kernel(*function) && variable != nullptr) {

@@ -59,9 +59,9 @@ void ArrayHolder::merge(const ArrayHolder& other) {
   kernel_arguments.insert(other.kernel_arguments.begin(), other.kernel_arguments.end());
   kernel = std::max(kernel, other.kernel);
   c_symbol = std::max(c_symbol, other.c_symbol);
- kept_apart.insert(other.kept_apart.begin(), other.kept_apart.end());
- is_defined |= other.is_defined;
- is_allocated |= other.is_allocated;
+  kept_apart.insert(other.kept_apart.begin(), other.kept_apart.end());
+  is_defined |= other.is_defined;
+  is_allocated |= other.is_allocated;
   is_exported |= other.is_exported;
   is_wasteful |= other.is_wasteful;
   needs_type |= other.needs_type;
@@ -94,19 +94,24 @@ std::vector<HolderKeys> ArrayWeb::wasteful_arrays() const {
 }
 
 const ArrayHolder& ArrayWeb::seed_of(const HolderKeys& array) const {
-  return holders.at(*llvm::find_if(array, [&](const std::string& key) { return holders.at(key).is_wasteful; }));
+  return holders.at(
+      *llvm::find_if(array, [&](const std::string& key) { return holders.at(key).is_wasteful; }));
 }
 
-std::string ArrayWeb::obstacle_to(const HolderKeys& array, ArrayLayout layout, const ProjectFacts& facts) const {
+std::string ArrayWeb::obstacle_to(const HolderKeys& array, ArrayLayout layout,
+                                  const ProjectFacts& facts) const {
   FirstObstacle first;
   for (const std::string& key : array) {
     const ArrayHolder& holder = holders.at(key);
     first.merge(holder.obstacle);
     for (const auto& [other, place] : holder.kept_apart) {
-      if (array.contains(other)) first.note(place, "gives one helper two pointers that may lead to the same array");
+      if (array.contains(other))
+        first.note(place, "gives one helper two pointers that may lead to the same array");
     }
-    if (!holder.c_symbol.empty() && (!holder.kernel.empty() || facts.unseen.is_named_by_other_language(holder.c_symbol)))
-      first.note(holder.place, "shares it with other languages, through '" + holder.c_symbol + "' in extern \"C\"");
+    if (!holder.c_symbol.empty() &&
+        (!holder.kernel.empty() || facts.unseen.is_named_by_other_language(holder.c_symbol)))
+      first.note(holder.place,
+                 "shares it with other languages, through '" + holder.c_symbol + "' in extern \"C\"");
     if (holder.name.empty()) continue;
     if (!holder.is_defined)
       first.note(holder.place, "declares '" + holder.name + "', which no file that was read defines");
@@ -116,7 +121,8 @@ std::string ArrayWeb::obstacle_to(const HolderKeys& array, ArrayLayout layout, c
   }
   // Its kernels may then be launched by name, through the driver.
   const auto is_allocated = [&](const std::string& key) { return holders.at(key).is_allocated; };
-  if (!first.text().empty() || layout == ArrayLayout::copy || llvm::any_of(array, is_allocated)) return first.text();
+  if (!first.text().empty() || layout == ArrayLayout::copy || llvm::any_of(array, is_allocated))
+    return first.text();
   const ArrayHolder& seed = seed_of(array);
   return line_of(seed.place) + " takes '" + seed.name + "' from no allocation that was read";
 }

@@ -49,14 +49,14 @@ struct ArrayHolder {
   std::set<Name> names;  // that unseen code could reach it by
   std::set<std::string> leads_to;
   std::map<std::string, Location> kept_apart;  // holders that must not have the same array
- common::TextEdits edits;
- FirstObstacle obstacle;
+  common::TextEdits edits;
+  FirstObstacle obstacle;
   std::set<std::string> extended;  // the structs that it lies in
   std::set<std::pair<std::string, unsigned>> kernel_arguments;
-  std::string kernel;  // the symbol of the one whose parameter it is
+  std::string kernel;    // the symbol of the one whose parameter it is
   std::string c_symbol;  // of its function, if that has C's linkage
- bool is_defined = false;
- bool is_allocated = false;
+  bool is_defined = false;
+  bool is_allocated = false;
   bool is_exported = false;
   bool is_wasteful = false;  // the fix's lines use it
   bool needs_type = false;   // a new index at each subscript would not be enough

@@ -266,7 +266,9 @@ std::filesystem::path root_of(const std::vector<Unit>& units) {
 std::vector<ProvedEdits> prove_edits(const std::vector<Request>& requests, const std::vector<Unit>& units,
                                      Settings settings, EditUse use) {
   settings.plans_edits = true;
-  const Prover prove = [&](const auto& asked, const auto& read) { return Planner(asked, read, settings, use).prove(); };
+  const Prover prove = [&](const auto& asked, const auto& read) {
+    return Planner(asked, read, settings, use).prove();
+  };
   std::vector<ProvedEdits> proved = prove(requests, units);
   retry_with_siblings(requests, units, proved, prove);
   return proved;

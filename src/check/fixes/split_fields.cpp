@@ -164,8 +164,9 @@ void plan_fix(const Program& program, const common::SplitFields& fix, FixPlan& p
   if (!defined.empty()) {
     list_columns(program, *record, plan);
   } else if (record->isCompleteDefinition() && !is_listed_vector_type(*record)) {
-    return plan.refuse(program.sources.is_users(*record) ? program.place_name(record->getLocation()) + " defines it a second time"
-                                                         : "its definition is in none of the project's own files");
+    return plan.refuse(program.sources.is_users(*record)
+                           ? program.place_name(record->getLocation()) + " defines it a second time"
+                           : "its definition is in none of the project's own files");
   }
   if (record->isCompleteDefinition() && is_profiled_view(program)) {
     plan.completions.emplace_back([cells = cells_of(*record)](const ProjectFacts& /*facts*/, FixPlan& whole) {

@@ -61,9 +61,11 @@ std::set<HelperUse> helper_uses_of(const Program& program, const VarDecl& pointe
       uses.insert(name == "cudaMalloc" || name == "cudaMallocManaged" ? HelperUse::allocates
                                                                       : HelperUse::other);
     } else {
-      uses.insert(name == "cudaMemcpy" || name == "cudaMemset" ? (value == call->arguments.front() ? HelperUse::writes : HelperUse::reads) : name == "cudaFree"                         ? HelperUse::frees
-                  : isa<ReturnStmt>(parent)                    ? HelperUse::returns
-                                                               : HelperUse::other);
+      uses.insert(name == "cudaMemcpy" || name == "cudaMemset"
+                      ? (value == call->arguments.front() ? HelperUse::writes : HelperUse::reads)
+                  : name == "cudaFree"      ? HelperUse::frees
+                  : isa<ReturnStmt>(parent) ? HelperUse::returns
+                                            : HelperUse::other);
     }
   }
   return uses;
@@ -110,7 +112,10 @@ HelperRole role_of(const Program& program, const FunctionDecl& function, unsigne
   std::set<HelperUse> uses = helper_uses_of(program, *helper->getParamDecl(parameter), *helper, 0);
   if (uses == std::set{HelperUse::frees}) return HelperRole::frees;
   const bool reads = uses.erase(HelperUse::reads) != 0, writes = uses.erase(HelperUse::writes) != 0;
-  return !uses.empty() ? HelperRole::none : writes ? HelperRole::writes : reads ? HelperRole::reads : HelperRole::none;
+  return !uses.empty() ? HelperRole::none
+         : writes      ? HelperRole::writes
+         : reads       ? HelperRole::reads
+                       : HelperRole::none;
 }
 
 bool may_find_arrays_of(const Program& program, const FunctionDecl& function, QualType element) {

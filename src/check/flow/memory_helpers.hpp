@@ -10,8 +10,8 @@ bool returns_new_memory(const Program& program, const clang::FunctionDecl& funct
 
 enum class HelperRole {
   none,
-  reads,  // it copies from the memory, and has finished when it returns
- writes,  // or to it, or fills it
+  reads,   // it copies from the memory, and has finished when it returns
+  writes,  // or to it, or fills it
   frees,
 };
 // What it does with a pointer parameter, if that is all.

@@ -23,11 +23,11 @@ __global__ void copy(Enclosed* a, Reinterpreted* b, Argument* c, Argument value)
 }
 
 #define EXPORTED __attribute__((visibility("default")))
-struct EXPORTED Exported { float x, y; };
+template <class T> struct EXPORTED Exported { T x, y; };
 struct Listed { float x, y; };
 #include <vector>
 int first(const std::vector<std::pair<int, Listed>>& listed) { return listed[0].first; }
-__global__ void copy_more(Exported* a, Listed* b) {
+__global__ void copy_more(Exported<float>* a, Listed* b) {
   a[threadIdx.x] = a[0];
   b[threadIdx.x] = b[0];
 }
