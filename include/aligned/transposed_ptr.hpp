@@ -34,16 +34,20 @@ struct transposed {
   static transposed in(void* columns, std::uint64_t elements, std::uint64_t length) {
     const std::uint64_t most = elements < UINT32_MAX ? elements : UINT32_MAX;
     if (columns == nullptr || length < 2 || length > most) return {};
-    return {columns, UINT64_MAX / length + 1, static_cast<std::uint32_t>(most / length),
-            static_cast<std::uint32_t>(most / length * length)};
+    return {columns, UINT64_MAX / length + 1, static_cast<std::uint32_t>(length),
+            static_cast<std::uint32_t>(most / length), static_cast<std::uint32_t>(most / length * length)};
+  }
+
+  // The top 32 bits of a 96-bit product divide by the length exactly.
+  ALIGNED_HOST_DEVICE std::uint32_t row_of(std::uint32_t index) const {
+    return static_cast<std::uint32_t>(
+        ((reciprocal >> 32U) * index + ((reciprocal & UINT32_MAX) * index >> 32U)) >> 32U);
   }
 
   template <class T>
   ALIGNED_HOST_DEVICE T& element(T* storage, std::ptrdiff_t index) const {
     const auto low = static_cast<std::uint32_t>(index);
-    // The top 32 bits of a 96-bit product divide by the length exactly.
-    const auto row = static_cast<std::uint32_t>(
-        ((reciprocal >> 32U) * low + ((reciprocal & UINT32_MAX) * low >> 32U)) >> 32U);
+    const std::uint32_t row = row_of(low);
     // This is (index - row * length) * rows + row.
     T* const in_columns = static_cast<T*>(columns) + (low * rows - row * (moved - 1));
     return *(static_cast<std::size_t>(index) < moved ? in_columns : storage + index);
@@ -57,14 +61,14 @@ struct transposed {
   template <class T>
   table table_in(T* storage) const {
     table stored{reinterpret_cast<unsigned char*>(storage), rows, 0, {}};
-    stored.add_cells(sizeof(T), rows != 0 ? moved / rows : 1);
+    stored.add_cells(sizeof(T), rows != 0 ? row_length : 1);
     return stored;
   }
 #endif
 
   void* columns;  // the storage itself, or a copy
   std::uint64_t reciprocal;
-  std::uint32_t rows, moved;
+  std::uint32_t row_length, rows, moved;
 };
 
 }  // namespace relaid
@@ -75,6 +79,38 @@ using transposed_ptr = relaid::pointer<T, relaid::transposed>;
 // What a kernel takes a transposed copy as.
 template <class T>
 using transposed_view = transposed_ptr<const T>;
+
+namespace relaid {
+
+template <class T, class Index>
+struct strided_row {
+  template <class Number>
+  ALIGNED_HOST_DEVICE const T& operator[](Number k) const {
+    return base[first + k * stride];
+  }
+
+  const T* base;
+  Index first, stride;
+};
+
+}  // namespace relaid
+
+// row_at(view, start, count)[k] is view[start + k], for 0 <= k < count. A loop over k then divides only once.
+// Unless those elements lie in one row of the copy, they are read from the array itself.
+template <class T, class Start, class Count>
+ALIGNED_HOST_DEVICE auto row_at(transposed_view<T> view, Start start, Count count)
+    -> relaid::strided_row<T, decltype(start + 0)> {
+  using index = decltype(start + 0);
+  const relaid::transposed& layout = view.aligned_layout;
+  const auto place = static_cast<std::size_t>(view.aligned_index + static_cast<std::ptrdiff_t>(start));
+  const std::uint32_t row = layout.row_of(static_cast<std::uint32_t>(place));
+  const std::uint32_t column = static_cast<std::uint32_t>(place) - row * layout.row_length;
+  const bool is_copied = place < layout.moved && layout.moved <= INT32_MAX &&
+                         static_cast<std::uint64_t>(count) <= layout.row_length - column;
+  return {is_copied ? static_cast<const T*>(layout.columns) : view.storage() + view.aligned_index,
+          is_copied ? static_cast<index>(column * layout.rows + row) : start,
+          is_copied ? static_cast<index>(layout.rows) : 1};
+}
 
 #if defined(ALIGNED_DETAIL_HAS_RUNTIME)
 namespace relaid {

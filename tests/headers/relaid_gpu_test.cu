@@ -110,7 +110,8 @@ TEST(RelaidPointers, KernelsFindEachField) {
 }
 
 __global__ void read_all(aligned::transposed_ptr<const int> array, int first, int* out) {
-  out[threadIdx.x] = array[first + static_cast<int>(threadIdx.x)];
+  const int index = first + static_cast<int>(threadIdx.x), k = threadIdx.x % 2;
+  out[threadIdx.x] = threadIdx.x % 3 == 0 ? array[index] : aligned::row_at(array, index - k, 2)[k];
 }
 
 TEST(RelaidPointers, ATransposedCopyServesEveryIndex) {

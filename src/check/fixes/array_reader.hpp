@@ -58,11 +58,14 @@ class ArrayReader {
                       llvm::ArrayRef<const clang::Expr*> sizes, const std::string& closing);
   NamedNumber named_number(const clang::Expr& number) const;
 
-  // array_elements.cpp
+  // array_cells.cpp: the elements of a transposed array.
   void note_waste(const clang::Expr& element, const std::string& key);
   void read_cell(const clang::Expr& element, const std::string& key);
+  void read_along_row(const clang::ArraySubscriptExpr& element, const std::string& key);
   bool read_cell_address(const clang::Expr& pointer, const std::string& key);
   void require_apart_from_writes(const clang::Expr& element, const std::string& key);
+
+  // array_rows.cpp: those of an array in columns.
   void read_row(const clang::Expr& element, const std::string& key);
   void read_member(const clang::MemberExpr& member, const std::string& key);
   void read_method_call(const clang::Expr& object, const clang::Expr& call, const std::string& key);

@@ -9,6 +9,7 @@ __device__ float distance(const float* point, const float* centre, int dims) {
 }
 
 __global__ void score(const float* points, float* centres, float* scores, Shape shape) {
+  for (int k = 1; k < shape.dims; ++k) scores[blockIdx.x * shape.centres + threadIdx.x] += centres[k + threadIdx.x * shape.dims];
   scores[blockIdx.x * shape.centres + threadIdx.x] +=
       distance(points + blockIdx.x * shape.dims, centres + threadIdx.x * shape.dims, shape.dims);
 }
