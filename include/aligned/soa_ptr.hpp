@@ -68,10 +68,41 @@ struct in_columns {
   std::size_t rows;
 };
 
+template <class T>
+struct is_cudas_own : std::false_type {};
+#if defined(ALIGNED_DETAIL_HAS_RUNTIME)
+template <>
+struct is_cudas_own<const float3> : std::true_type {};
+template <>
+struct is_cudas_own<const float4> : std::true_type {};
+template <>
+struct is_cudas_own<const double3> : std::true_type {};
+template <>
+struct is_cudas_own<const int3> : std::true_type {};
+template <>
+struct is_cudas_own<const int4> : std::true_type {};
+#endif
+
+template <class T, class = void>
+struct pointer_for {
+  using type = T*;
+};
+
+template <class T>
+struct pointer_for<T, typename std::enable_if<
+                          !is_cudas_own<const T>::value &&
+                          std::is_same<const T, const typename fields_of<T>::aligned_type>::value>::type> {
+  using type = pointer<T, in_columns>;
+};
+
 }  // namespace relaid
 
 template <class T>
 using soa_ptr = relaid::pointer<T, relaid::in_columns>;
+
+// For a template that serves many types: a soa_ptr if the program lists the columns of T, and otherwise a T*.
+template <class T>
+using soa_or_plain_ptr = typename relaid::pointer_for<T>::type;
 
 #if defined(ALIGNED_DETAIL_HAS_RUNTIME)
 namespace relaid {
@@ -105,6 +136,12 @@ soa_ptr<T> into_columns(T* allocation) {
   const soa_ptr<T> array = relaid::columns_in(allocation, relaid::bytes_behind(allocation));
   relaid::convert_in_place(relaid::range_at(array, 0).stored);
   return array;
+}
+
+// For a helper that allocates: allocate(&aligned::awaiting(array).get(), count).
+template <class T>
+relaid::awaited_array<T, relaid::in_columns> awaiting(soa_ptr<T>& array) {
+  return {array, [](T* allocation, std::uint64_t) { return into_columns(allocation); }, 0};
 }
 #endif
 

@@ -165,6 +165,14 @@ transposed_ptr<T> into_transposed(T* allocation, rows_of rows) {
   return array;
 }
 
+// For a helper that allocates: allocate(&aligned::awaiting(array, rows).get(), count).
+template <class T>
+relaid::awaited_array<T, relaid::transposed> awaiting(transposed_ptr<T>& array, rows_of rows) {
+  return {array,
+          [](T* allocation, std::uint64_t length) { return into_transposed(allocation, rows_of(length)); },
+          rows.length};
+}
+
 // For a kernel that only reads the array: kernel<<<...>>>(aligned::transposed_copy(array, rows).get()), with
 // the launch's stream. It copies the rest of the allocation. What it cannot copy is read where it lies.
 template <class T>

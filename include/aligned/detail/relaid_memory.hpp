@@ -149,6 +149,27 @@ inline void convert_in_place(const table& stored) {
   copy(byte_range{stored, 0, stored.bytes()}, stored.storage, nullptr, true);
 }
 
+// A plain pointer for a helper to set. What it allocates is converted at the end of the statement.
+template <class T, class Layout>
+class awaited_array {
+ public:
+  using adopter = pointer<T, Layout> (*)(T*, std::uint64_t);
+
+  awaited_array(pointer<T, Layout>& array, adopter adopt, std::uint64_t row_length)
+      : array_(array), adopt_(adopt), row_length_(row_length) {}
+  awaited_array(const awaited_array&) = delete;
+  awaited_array& operator=(const awaited_array&) = delete;
+  ~awaited_array() { array_ = adopt_(plain_, row_length_); }
+
+  T*& get() { return plain_; }
+
+ private:
+  pointer<T, Layout>& array_;
+  adopter adopt_;
+  std::uint64_t row_length_;
+  T* plain_ = nullptr;
+};
+
 // All of an allocation, with the ordinary layout.
 template <class T>
 class plain_loan {

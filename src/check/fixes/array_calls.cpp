@@ -40,7 +40,8 @@ void ArrayReader::read_call(const Expr& expression, const Invocation& call) {
   const auto* launch = dyn_cast<CUDAKernelCallExpr>(&expression);
   for (unsigned index = 0; index < call.arguments.size() && index < call.callee->getNumParams(); ++index) {
     const ParmVarDecl& parameter = *call.callee->getParamDecl(index);
-    if (is_element_reference(parameter) || lend(expression, call, index)) continue;
+    if (is_element_reference(parameter) || await(expression, call, index) || lend(expression, call, index))
+      continue;
     if (launch != nullptr && !key_of(parameter).empty())
       read_launch(*launch, key_of(parameter), *call.arguments[index]);
     if (launch == nullptr || layout_ != ArrayLayout::copy) flow(key_of(parameter), call.arguments[index]);
@@ -166,6 +167,39 @@ bool ArrayReader::lend(const Expr& expression, const Invocation& call, unsigned 
   } else {
     wrap(key, array, is_compound(array) ? "(" : "", is_compound(array) ? ").storage()" : ".storage()");
   }
+  return true;
+}
+
+// As in allocate(&array, count).
+bool ArrayReader::await(const Expr& expression, const Invocation& call, unsigned index) {
+  const Expr* argument = call.arguments[index];
+  const Expr* address = operand_of(UO_AddrOf, argument->IgnoreParenCasts());
+  const Expr* array = address != nullptr ? address : argument->isLValue() ? argument : nullptr;
+  const std::string key = array_in(array);
+  const QualType taken = call.callee->getParamDecl(index)->getType()->getPointeeType();
+  if (key.empty() || taken.isNull() || !array->getType()->isPointerType() ||
+      !crosses_helper(*call.callee, taken) || !element_behind(array->getType()->getPointeeType()).isNull() ||
+      !allocates_through(program_, *call.callee, index) ||
+      may_find_arrays_of(program_, *call.callee, element_behind(array->getType())))
+    return false;
+  // The array has its memory only at the end of the statement, so nothing else there may use it.
+  const Stmt* whole = &expression;
+  while (isa_and_nonnull<Expr>(parent_of(whole))) whole = parent_of(whole);
+  llvm::DenseSet<const Stmt*> own;
+  for_each_statement(argument, [&](const Stmt& part) { own.insert(&part); });
+  if (holds_statement(whole, [&](const Stmt& part) {
+        const FunctionDecl* callee = function_used_by(part);
+        return (!own.contains(&part) && isa<Expr>(part) && !array_in(cast<Expr>(&part)).empty()) ||
+               (callee != nullptr && program_.sources.is_users(*callee) && callee->hasBody() &&
+                may_find_arrays_of(program_, *callee, element_behind(array->getType())));
+      }))
+    return false;
+  for (const Expr* value = argument; taken_.insert(value).second && value != array;)
+    value = cast<Expr>(*value->child_begin());
+  web_.holders[key].needs_type = web_.holders[key].is_allocated = true;
+  const bool is_split = layout_ == ArrayLayout::columns;
+  wrap(key, *array, "aligned::awaiting(", is_split ? ").get()" : "");
+  if (!is_split) add_allocation(key, *array, call.arguments, ").get()");
   return true;
 }
 

@@ -166,10 +166,19 @@ void ArrayReader::read_declared_together(ArrayRef<const DeclaratorDecl*> togethe
     const std::string shared = fmt::format("@{}:{}", at.file, at.begin);
     if (!key_of(*declared).empty()) {
       link(shared, key_of(*declared));
+      ArrayHolder& holder = web_.holders[key_of(*declared)];
+      holder.written_at = shared;
+      // Before the list of its columns, a template could not tell the struct from others.
+      const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(declared->getDeclContext());
+      holder.edits_a_template |=
+          record_ != nullptr &&
+          (!record_->isCompleteDefinition() ||
+           (instance != nullptr && program_.manager.isBeforeInTranslationUnit(
+                                       instance->getPointOfInstantiation(), record_->getEndLoc())));
       web_.holders[shared].needs_type |= has_deduced_pointer(*declared);
     } else if (!has_deduced_pointer(*declared) && !held_type_of(*declared)->isArithmeticType()) {
-      web_.holders[shared].obstacle.note(program_.locate(declared->getLocation()),
-                                         "is in a template that also serves other types");
+      web_.holders[shared].serves_others.note(program_.locate(declared->getLocation()),
+                                              "is in a template that also serves other types");
     }
   }
   const auto key_to_retype = [&](const DeclaratorDecl& declared) {

@@ -1,7 +1,7 @@
 #include "check/fixes/array_reader.hpp"
 
 #include "check/fixes/places.hpp"
-#include "check/flow/object_use.hpp"
+#include "check/flow/symbols.hpp"
 
 namespace check {
 
@@ -200,8 +200,16 @@ std::optional<Region> ArrayReader::written(SourceRange range) const {
                 program_.manager.getFileOffset(bytes.getEnd())};
 }
 
+bool ArrayReader::is_in_a_template(SourceLocation place) const {
+  const Region at = region_of(program_, place);
+  return llvm::any_of(program_.written_templates, [&](const FunctionDecl* function) {
+    return region_of(program_, function->getSourceRange()).covers(at.file, at.begin);
+  });
+}
+
 void ArrayReader::replace(const std::string& key, SourceRange range, const std::string& text) {
   ArrayHolder& holder = web_.holders[key];
+  holder.edits_a_template |= !text.empty() && is_in_a_template(range.getBegin());
   if (const auto region = written(range)) {
     holder.edits.insert({region->file, region->begin, region->end - region->begin, text});
   } else {
@@ -213,6 +221,7 @@ void ArrayReader::replace(const std::string& key, SourceRange range, const std::
 void ArrayReader::wrap(const std::string& key, const Expr& value, const std::string& before,
                        const std::string& after) {
   ArrayHolder& holder = web_.holders[key];
+  holder.edits_a_template |= is_in_a_template(value.getBeginLoc());
   const auto region = written(value.getSourceRange());
   if (!region) return refuse(key, value, "uses '" + holder.name + "' in a macro that would have to change");
   if (!before.empty()) holder.edits.insert({region->file, region->begin, 0, before});

@@ -39,6 +39,7 @@ class ArrayReader {
   void read_measure(const clang::UnaryExprOrTypeTraitExpr& measure);
   void refuse(const std::string& key, const clang::Stmt& place, const std::string& what);
   std::optional<Region> written(clang::SourceRange range) const;
+  bool is_in_a_template(clang::SourceLocation place) const;
   void replace(const std::string& key, clang::SourceRange range, const std::string& text);
   void wrap(const std::string& key, const clang::Expr& value, const std::string& before,
             const std::string& after);
@@ -52,6 +53,7 @@ class ArrayReader {
   void read_launch(const clang::CUDAKernelCallExpr& launch, const std::string& key,
                    const clang::Expr& argument);
   bool lend(const clang::Expr& expression, const Invocation& call, unsigned index);
+  bool await(const clang::Expr& expression, const Invocation& call, unsigned index);
   bool adopt(const std::string& key, const clang::Expr& value);
   std::string take_uncast(const clang::Expr& argument);
   void add_allocation(const std::string& key, const clang::Expr& after,

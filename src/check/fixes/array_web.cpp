@@ -55,6 +55,9 @@ void ArrayHolder::merge(const ArrayHolder& other) {
   leads_to.insert(other.leads_to.begin(), other.leads_to.end());
   edits.insert(other.edits.begin(), other.edits.end());
   obstacle.merge(other.obstacle);
+  written_at = std::max(written_at, other.written_at);
+  serves_others.merge(other.serves_others);
+  edits_a_template |= other.edits_a_template;
   extended.insert(other.extended.begin(), other.extended.end());
   kernel_arguments.insert(other.kernel_arguments.begin(), other.kernel_arguments.end());
   kernel = std::max(kernel, other.kernel);
@@ -75,6 +78,7 @@ void ArrayHolder::merge(const ArrayHolder& other) {
 void ArrayWeb::merge(const ArrayWeb& other) {
   for (const auto& [key, holder] : other.holders) holders[key].merge(holder);
   llvm::append_range(declarations, other.declarations);
+  has_own_columns |= other.has_own_columns;
   unread_words.insert(other.unread_words.begin(), other.unread_words.end());
 }
 
@@ -104,6 +108,9 @@ std::string ArrayWeb::obstacle_to(const HolderKeys& array, ArrayLayout layout,
   for (const std::string& key : array) {
     const ArrayHolder& holder = holders.at(key);
     first.merge(holder.obstacle);
+    // Only a pointer to the user's own struct can take its type from the template's argument.
+    const bool can_choose = layout == ArrayLayout::columns && has_own_columns && !holder.edits_a_template;
+    if (!can_choose && !holder.written_at.empty()) first.merge(holders.at(holder.written_at).serves_others);
     for (const auto& [other, place] : holder.kept_apart) {
       if (array.contains(other))
         first.note(place, "gives one helper two pointers that may lead to the same array");
@@ -128,7 +135,15 @@ std::string ArrayWeb::obstacle_to(const HolderKeys& array, ArrayLayout layout,
 }
 
 void ArrayWeb::retype(const HolderKeys& keys, FixPlan& plan) const {
-  for (const ArrayDeclaration& declaration : declarations) declaration.add_edits(keys, plan.edits);
+  for (ArrayDeclaration declaration : declarations) {
+    for (ArrayDeclaration::Declarator& each : declaration.declarators) {
+      const std::string text = keys.contains(each.holder) ? holders.at(each.holder).written_at : "";
+      if (!text.empty() && each.wrapper == "aligned::soa_ptr" &&
+          !holders.at(text).serves_others.text().empty())
+        each.wrapper = "aligned::soa_or_plain_ptr";
+    }
+    declaration.add_edits(keys, plan.edits);
+  }
   for (const std::string& key : keys) {
     const ArrayHolder& holder = holders.at(key);
     plan.edits.insert(holder.edits.begin(), holder.edits.end());
@@ -151,6 +166,7 @@ void plan_arrays(const Program& program, const common::OnElements& fix, const Re
   plan.reaches_every_file = true;
   if (!is_compiled(program.request.unit, program.request.view)) return;
   const auto web = std::make_shared<ArrayWeb>();
+  web->has_own_columns = record != nullptr && program.sources.is_users(*record);
   ArrayReader(program, fix, record, rewriter.layout, *web).read();
   plan.is_found |= llvm::any_of(web->holders, [](const auto& each) { return each.second.is_wasteful; });
   plan.completions.emplace_back([web, rewriter](const ProjectFacts& /*facts*/, FixPlan& whole) {

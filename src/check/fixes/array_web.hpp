@@ -51,6 +51,9 @@ struct ArrayHolder {
   std::map<std::string, Location> kept_apart;  // holders that must not have the same array
   common::TextEdits edits;
   FirstObstacle obstacle;
+  std::string written_at;       // the key of its text, if that is a template's
+  FirstObstacle serves_others;  // of such a text: where an instance has another type
+  bool edits_a_template = false;
   std::set<std::string> extended;  // the structs that it lies in
   std::set<std::pair<std::string, unsigned>> kernel_arguments;
   std::string kernel;    // the symbol of the one whose parameter it is
@@ -76,6 +79,8 @@ struct ArrayWeb {
   std::map<std::string, ArrayHolder> holders;
   std::vector<ArrayDeclaration> declarations;
   std::set<std::string> unread_words;  // of templates, and branches in them, that no view instantiated
+
+  bool has_own_columns = false;
 
   void merge(const ArrayWeb& other);
   // One set for each array that the fix's lines use, or for several that share a holder.

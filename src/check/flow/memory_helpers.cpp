@@ -1,6 +1,7 @@
 #include "check/flow/memory_helpers.hpp"
 
 #include "check/flow/effects.hpp"
+#include "check/flow/history.hpp"
 #include "check/flow/object_bounds.hpp"
 #include "check/flow/object_use.hpp"
 
@@ -35,11 +36,14 @@ std::set<HelperUse> helper_uses_of(const Program& program, const VarDecl& pointe
   const ParentMap parents(function.getBody());
   std::set<HelperUse> uses;
   for (const Expr* value : mentions_of(pointer, function.getBody())) {
-    bool is_address = false;
+    // A pointer to the pointer is its address already.
+    bool is_address =
+        pointer.getType()->isPointerType() && pointer.getType()->getPointeeType()->isPointerType();
     const Stmt* parent = parents.getParent(value);
-    for (; isa<ParenExpr, CastExpr>(parent) || operand_of(UO_AddrOf, parent) != nullptr;
+    for (; isa<ParenExpr, CastExpr>(parent) || operand_of(UO_AddrOf, parent) != nullptr ||
+           (is_address && operand_of(UO_Deref, parent) != nullptr);
          parent = parents.getParent(value)) {
-      is_address |= operand_of(UO_AddrOf, parent) != nullptr;
+      if (isa<UnaryOperator>(parent)) is_address = operand_of(UO_AddrOf, parent) != nullptr;
       value = cast<Expr>(parent);
     }
     const auto* test = dyn_cast<BinaryOperator>(parent);
@@ -102,6 +106,27 @@ bool only_returns_new_memory(const Program& program, const FunctionDecl& functio
 
 bool returns_new_memory(const Program& program, const FunctionDecl& function) {
   return only_returns_new_memory(program, function, 0);
+}
+
+bool allocates_through(const Program& program, const FunctionDecl& function, unsigned parameter) {
+  const FunctionDecl* helper = readable_helper(program, function, 0);
+  if (helper == nullptr || isa<CXXConstructorDecl>(helper)) return false;
+  const ParmVarDecl& pointer = *helper->getParamDecl(parameter);
+  std::set<HelperUse> uses = helper_uses_of(program, pointer, *helper, 0);
+  uses.erase(HelperUse::writes);
+  if (uses != std::set{HelperUse::allocates}) return false;
+  // The helper is given a null pointer, so it must allocate before it does anything else with that.
+  const ParentMap parents(helper->getBody());
+  const Stmt* first = mentions_of(pointer, helper->getBody()).front();
+  const auto may_skip = [](const Earlier& earlier) {
+    return earlier.kind == Earlier::Kind::held || earlier.kind == Earlier::Kind::failed ||
+           (earlier.kind == Earlier::Kind::loops
+                ? !isa<DoStmt>(earlier.statement)
+                : holds_statement(earlier.statement, [](const Stmt& part) { return isa<ReturnStmt>(part); }));
+  };
+  const bool is_always_run = llvm::none_of(history_of(*first, parents), may_skip);
+  while (first != nullptr && !isa<CallExpr>(first)) first = parents.getParent(first);
+  return is_always_run && first != nullptr && callee_name(*cast<CallExpr>(first)).starts_with("cudaMalloc");
 }
 
 HelperRole role_of(const Program& program, const FunctionDecl& function, unsigned parameter) {

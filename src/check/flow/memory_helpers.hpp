@@ -8,6 +8,9 @@ namespace check {
 // It returns null, or the start of a new allocation to which it keeps no other pointer.
 bool returns_new_memory(const Program& program, const clang::FunctionDecl& function);
 
+// It always sets a `T*&`, or what a `T**` points to, to such memory.
+bool allocates_through(const Program& program, const clang::FunctionDecl& function, unsigned parameter);
+
 enum class HelperRole {
   none,
   reads,   // it copies from the memory, and has finished when it returns
