@@ -56,7 +56,7 @@ class BlockShaper {
     kept_shape_ = text.finish(plan.called_less);
     new_shape_ = with_widths.finish(plan.called_less);
     plan.refuse(text.obstacle);
-    keeps_shape_ = with_widths.obstacle;
+    keeps_shape_ = kernel.why_threads_meet.empty() ? with_widths.obstacle : kernel.why_threads_meet;
     if (is_marked(kernel.function(), "launch_bounds") || is_marked(kernel.function(), "cluster_dims"))
       keeps_shape_ = kernel.place() + " is compiled for a certain block";
   }
@@ -154,7 +154,9 @@ class BlockShaper {
 }  // namespace
 
 void plan_fix(const Program& program, const common::SwapXAndY& fix, FixPlan& plan) {
-  for_each_solitary_kernel(program, fix, plan, [&](SolitaryKernel& kernel) {
+  for_each_kernel(program, fix, plan, [&](SolitaryKernel& kernel) {
+    // Each block keeps its threads, so they may still meet at barriers.
+    if (!kernel.why_lanes_matter.empty()) return plan.refuse(kernel.why_lanes_matter);
     const std::size_t along = contiguous_axis(kernel);
     const Atom index = coordinate_atom(Coordinate::thread_index, along);
     if (llvm::none_of(kernel.coordinates.axes.at(along).mentions, [&](const ExpressionIn& each) {

@@ -45,35 +45,46 @@ std::vector<const FunctionDecl*> kernels_making(const Program& program, const co
   return kernels;
 }
 
-std::string why_threads_meet(const Program& program, const FunctionDecl& kernel) {
-  const MemoryUses uses = memory_uses_in(program, kernel, *kernel.getBody());
-  if (uses.waits.isValid())
-    return program.place_name(uses.waits) + " makes the threads of a block or warp work together";
-  if (uses.orders.isValid())
-    return program.place_name(uses.orders) + " lets threads see each other's progress";
-  return uses.not_understood;
-}
-
-std::string why_threads_meet(SolitaryKernel& kernel) {
+std::string why_threads_wait(const SolitaryKernel& kernel) {
   const Program& program = kernel.values.program;
   for (const PlacedAccess& access : kernel.accesses) {
-    const std::string place = program.place_name(access.object->getExprLoc());
+    if (access.atomic == nullptr || is_discarded(*access.atomic, access.frame->parents)) continue;
     const bool is_in_loop =
         llvm::any_of(history_of(*access.object, access.frame->parents), [](const Earlier& each) {
           return each.kind == Earlier::Kind::loops && !isa<ForStmt>(each.statement);
         });
-    if (access.atomic != nullptr && !is_discarded(*access.atomic, access.frame->parents) &&
-        (is_in_loop || atomic_operation(program, *access.atomic).starts_with("CAS")))
-      return place + " may wait for another thread";
+    if (is_in_loop || atomic_operation(program, *access.atomic).starts_with("CAS"))
+      return program.place_name(access.object->getExprLoc()) + " may wait for another thread";
   }
-  std::string found;
+  return kernel.coordinates.obstacle;
+}
+
+void find_meetings(SolitaryKernel& kernel) {
+  const Program& program = kernel.values.program;
+  const auto at = [&](SourceLocation place, const char* what) {
+    return place.isValid() ? program.place_name(place) + what : "";
+  };
+  const MemoryUses uses = memory_uses_in(program, kernel.function(), *kernel.function().getBody());
+  SourceLocation shares, has_barrier;
   for_each_executed(kernel.values, kernel.function().getBody(), kernel.values.top(),
                     [&](const Stmt& part, const CallFrame&) {
                       const VarDecl* variable = variable_named_by(&part);
-                      if (found.empty() && variable != nullptr && is_marked(*variable, "shared"))
-                        found = program.place_name(part.getBeginLoc()) + " uses shared memory";
+                      if (shares.isInvalid() && variable != nullptr && is_marked(*variable, "shared"))
+                        shares = part.getBeginLoc();
+                      if (isa<CallExpr>(part) && callee_name(cast<CallExpr>(part)) == "__syncthreads")
+                        has_barrier = part.getBeginLoc();
                     });
-  return found.empty() ? kernel.coordinates.obstacle : found;
+  const std::string in_shared = at(shares, " uses shared memory");
+  for (const std::string& reason :
+       {at(uses.exchanges, " makes the threads of a warp work together"),
+        at(uses.orders, " lets threads see each other's progress"), uses.not_understood,
+        why_threads_wait(kernel), has_barrier.isValid() ? "" : in_shared}) {
+    if (kernel.why_lanes_matter.empty()) kernel.why_lanes_matter = reason;
+  }
+  for (const std::string& reason :
+       {kernel.why_lanes_matter, at(uses.waits, " makes the threads of a block work together"), in_shared}) {
+    if (kernel.why_threads_meet.empty()) kernel.why_threads_meet = reason;
+  }
 }
 
 }  // namespace
@@ -95,21 +106,28 @@ SolitaryKernel::SolitaryKernel(const Program& program, const FunctionDecl& kerne
   for (const PlacedAccess& access : wasteful.empty() ? ArrayRef(accesses) : ArrayRef<PlacedAccess>()) {
     if (!access.is_own()) wasteful.push_back(&access);
   }
+  find_meetings(*this);
 }
 
-void for_each_solitary_kernel(const Program& program, const common::OnLines& fix, FixPlan& plan,
-                              llvm::function_ref<void(SolitaryKernel&)> plan_kernel) {
+void for_each_kernel(const Program& program, const common::OnLines& fix, FixPlan& plan,
+                     llvm::function_ref<void(SolitaryKernel&)> plan_kernel) {
   plan.if_never_found = fix.accesses.empty() ? "the profile has no lines; build with -lineinfo"
                                              : "its kernel is in none of the project's own files";
   if (!is_profiled_view(program)) return;
   for (const FunctionDecl* function : kernels_making(program, fix)) {
     plan.is_found = true;
-    plan.refuse(why_threads_meet(program, *function));
-    if (!plan.obstacle.empty()) return;
     SolitaryKernel kernel(program, *function, fix);
-    plan.refuse(why_threads_meet(kernel));
-    if (plan.obstacle.empty()) plan_kernel(kernel);
+    if (kernel.values.is_exhausted()) return plan.refuse(kernel.place() + " makes too many calls to follow");
+    plan_kernel(kernel);
   }
+}
+
+void for_each_solitary_kernel(const Program& program, const common::OnLines& fix, FixPlan& plan,
+                              llvm::function_ref<void(SolitaryKernel&)> plan_kernel) {
+  for_each_kernel(program, fix, plan, [&](SolitaryKernel& kernel) {
+    plan.refuse(kernel.why_threads_meet);
+    if (plan.obstacle.empty()) plan_kernel(kernel);
+  });
 }
 
 std::optional<std::int64_t> constant_step(const Formula& address, const Atom& index) {

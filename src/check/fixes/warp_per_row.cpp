@@ -1,10 +1,8 @@
 // A warp does the work of one thread. Its lanes share out the loops along the row, and run the rest alike.
-#include "check/ast/words.hpp"
-#include "check/core/source_text.hpp"
-#include "check/fixes/kernel_text.hpp"
 #include "check/fixes/launch_edits.hpp"
+#include "check/fixes/put_around.hpp"
+#include "check/fixes/rows_in_turn.hpp"
 #include "check/fixes/warp_steps.hpp"
-#include "check/flow/overlap.hpp"
 
 namespace check {
 
@@ -77,80 +75,11 @@ class WarpWriter {
     return name->second;
   }
 
-  // It puts braces around a statement that stands alone under an `if` or a loop.
   void surround(const WarpStep& step, std::vector<std::string> before, const std::string& prefix,
                 std::vector<std::string> after) {
     if (step.waits_before && step.by_all == nullptr) before.insert(before.begin(), "__syncwarp();");
     if (step.waits_after) after.emplace_back("__syncwarp();");
-    if (before.empty() && prefix.empty() && after.empty()) return;
-    const CallFrame& frame = *step.frame;
-    const Stmt* statement = step.statement;
-    while (isa_and_nonnull<AttributedStmt>(frame.parents.getParent(statement)))
-      statement = frame.parents.getParent(statement);
-    const std::optional<Splice> whole = statement_at(program_, *statement);
-    if (!whole) return text_.refuse(statement->getBeginLoc(), "would have to change within a macro");
-    const StringRef text = file_text(program_, program_.manager.getExpansionLoc(statement->getBeginLoc()));
-    const Stmt* parent = frame.parents.getParent(statement);
-    const Indentation own(program_, frame.function, *statement), outer(program_, frame.function, *parent);
-    const StringRef head = text.take_front(whole->begin),
-                    tail = text.drop_front(whole->end).take_until([](char each) {
-                      return each == '\n' || each == '\r';
-                    });
-    const bool starts_line = head.rtrim(" \t").ends_with("\n");
-    const std::string line = starts_line ? own.line : " ";
-    const auto* branch = dyn_cast<IfStmt>(parent);
-    const bool needs_braces =
-        !isa<CompoundStmt>(parent) && (!before.empty() || !after.empty() || step.by_all != nullptr ||
-                                       branch != nullptr || else_follows(text.drop_front(whole->end)));
-    const auto on_lines = [&](const std::string& code) {
-      return on_lines_of(code, line, starts_line ? own.level : "");
-    };
-    // Whole lines go above the statement's, so that its indent stays.
-    const std::size_t start = starts_line ? before_pragmas(*statement, head.rfind('\n') + 1) : whole->begin;
-    const auto above = [&](const std::string& code) {
-      const std::size_t indent = line.find('\n') + 1;
-      return starts_line ? line.substr(indent) + on_lines(code) + line.substr(0, indent)
-                         : on_lines(code) + line;
-    };
-    std::string opening;
-    for (const std::string& each : before) opening += above(each);
-    if (needs_braces) {
-      const StringRef header = text.take_front(start).rtrim();
-      const bool ends_in_comment = header.substr(header.rfind('\n') + 1).contains("//") ||
-                                   header.substr(header.rfind('\n') + 1).ltrim().starts_with("#");
-      if (ends_in_comment) opening = above("{") + opening;
-      if (!ends_in_comment)
-        text_.add(frame, {header.size(), header.size(), (starts_line ? outer.brace : " ") + "{"});
-    }
-    if (!opening.empty()) text_.add(frame, {start, start, opening});
-    if (!prefix.empty()) text_.add(frame, {whole->begin, whole->begin, prefix});
-    std::string closing;
-    for (const std::string& each : after) closing += line + on_lines(each);
-    if (needs_braces) closing += (starts_line ? outer.line : " ") + "}";
-    const std::size_t end =
-        starts_line && tail.ltrim().starts_with("//") ? whole->end + tail.size() : whole->end;
-    if (!closing.empty()) text_.add(frame, {end, end, closing});
-  }
-
-  static bool else_follows(StringRef rest) {
-    const std::vector<RawToken> tokens = raw_tokens(rest);
-    return !tokens.empty() && tokens.front().text == "else";
-  }
-
-  // A line end in `code` stands for a new line, and a tab after it for one more indent.
-  static std::string on_lines_of(StringRef code, const std::string& line, const std::string& level) {
-    std::string text;
-    for (const char each : code) text += each == '\n' ? line : each == '\t' ? level : std::string(1, each);
-    return text;
-  }
-
-  // The parser is not shown a `#pragma unroll`, which must stay with its loop.
-  std::size_t before_pragmas(const Stmt& statement, std::size_t offset) const {
-    const std::string text = read_file(program_.locate(statement.getBeginLoc()).file);
-    const StringRef above = StringRef(text).take_front(offset).rtrim();
-    const std::size_t line = above.rfind('\n') + 1;
-    StringRef words = above.drop_front(line).ltrim();
-    return words.consume_front("#") && words.ltrim().starts_with("pragma") ? line : offset;
+    put_around(text_, program_, *step.statement, *step.frame, {before, prefix, after});
   }
 
   void leave_to_first_lane(const WarpStep& step) {
@@ -173,27 +102,17 @@ class WarpWriter {
     const SharedLoop& loop = *step.shared;
     const CallFrame& frame = *step.frame;
     const std::string& lane = lane_in(frame);
-    const std::int64_t size = std::abs(loop.step);
-    const char sign = loop.step > 0 ? '+' : '-';
-    const auto* sum = dyn_cast<BinaryOperator>(loop.loop.getInc()->IgnoreParens());
-    const std::string amount = size == 1 ? "" : " * " + as_factor(text_.text_of({sum->getRHS(), &frame}));
-    const std::string first = text_.text_of({loop.start, &frame});
-    const auto* operation = dyn_cast<BinaryOperator>(loop.start->IgnoreImpCasts());
-    const bool is_sum = operation != nullptr &&
-                        (operation->isAdditiveOp() || operation->isMultiplicativeOp()) &&
-                        operation->getOperatorLoc().isFileID();
-    if (first == "0" && loop.step > 0) {
-      text_.replace({loop.start, &frame}, lane + amount);
-    } else if (const auto written = written_at(program_, loop.start->getSourceRange())) {
-      const bool is_bare = is_sum || as_factor(first) == first;
-      if (!is_bare) text_.add(frame, {written->begin, written->begin, "("});
-      text_.add(frame, {written->end, written->end,
-                        fmt::format("{} {} {}{}", is_bare ? "" : ")", sign, lane, amount)});
-    }
-    text_.replace({loop.loop.getInc(), &frame},
-                  fmt::format("{} {}= 32{}", loop.counter->getNameAsString(), sign, amount));
-
+    const std::string takers = step.overlap_tests.empty() ? "32" : new_name(frame, "lanes");
+    for (const Splice& edit : header_for_lanes(text_, program_, loop, lane, takers)) text_.add(frame, edit);
     std::vector<std::string> before, exchanges, after;
+    if (!step.overlap_tests.empty()) {
+      use_header(program_, frame.function, "aligned/overlap.hpp", plan_, plan_.lacks_headers);
+      before.push_back(
+          fmt::format("const int {} = {} ? 32 : 1;", takers, llvm::join(step.overlap_tests, " &&\n\t\t")));
+      if (const auto test = written_at(program_, loop.loop.getCond()->getSourceRange()))
+        text_.add(frame, {test->begin, test->begin, fmt::format("{} < {} && ", lane, takers)});
+      text_.text_of({loop.loop.getCond(), &frame});
+    }
     for (const SharedLoop::Total& total : loop.totals) add_total(loop, total, before, exchanges, after);
     if (!exchanges.empty()) {
       const std::string header =
@@ -204,13 +123,7 @@ class WarpWriter {
                    exchanges.size() == 1 ? header + lines : header + brace + "{" + lines + "\n}");
     }
     surround(step, before, "", after);
-    for (const auto& [a, b] : loop.must_be_apart) {
-      Apart apart = never_overlap(program_, {a.object, &a.frame->function}, {b.object, &b.frame->function});
-      plan_.assume_unless(std::move(apart.obstacle), std::move(apart.assumption));
-    }
-    plan_.reorders_arithmetic |= llvm::any_of(loop.accesses, [](const PlacedAccess& each) {
-      return each.atomic != nullptr && each.atomic->getType()->isFloatingType();
-    });
+    add_conditions(program_, loop, !step.overlap_tests.empty(), plan_);
   }
 
   void add_total(const SharedLoop& loop, const SharedLoop::Total& total, std::vector<std::string>& before,
@@ -223,7 +136,6 @@ class WarpWriter {
                is_extreme = kind == Kind::least || kind == Kind::greatest;
     const std::string& lane = lane_in(frame);
     std::string name = text_.text_of({&target, &frame});
-    plan_.reorders_arithmetic |= is_real && !total.place;
     if (!total.target.is_own()) {
       const std::string element = std::exchange(name, new_name(frame, "sum")),
                         type = written_type(program_, frame.function, target.getType());
@@ -350,16 +262,32 @@ class WarpLaunches {
   bool has_bounds_ = false;
 };
 
+void plan_more_threads(SolitaryKernel& kernel, bool tests_overlap, FixPlan& plan) {
+  plan.refuse(kernel.why_threads_meet);
+  if (!plan.obstacle.empty()) return;
+  const WarpSteps steps(kernel, tests_overlap);
+  plan.refuse(steps.obstacle);
+  plan.refuse(kernel.coordinates.axes[0].needs_blocks);
+  if (!plan.obstacle.empty()) return;
+  WarpWriter(kernel, plan).write(steps);
+  plan.completions.emplace_back(WarpLaunches(kernel));
+}
+
 }  // namespace
 
 void plan_fix(const Program& program, const common::WarpPerRow& fix, FixPlan& plan) {
-  for_each_solitary_kernel(program, fix, plan, [&](SolitaryKernel& kernel) {
-    const WarpSteps steps(kernel);
-    plan.refuse(steps.obstacle);
-    plan.refuse(kernel.coordinates.axes[0].needs_blocks);
-    if (!plan.obstacle.empty()) return;
-    WarpWriter(kernel, plan).write(steps);
-    plan.completions.emplace_back(WarpLaunches(kernel));
+  for_each_kernel(program, fix, plan, [&](SolitaryKernel& kernel) {
+    // The best first: more threads hide more latency, and a test for overlap costs lines and time.
+    std::array<FixPlan, 3> ways;
+    plan_more_threads(kernel, false, ways[0]);
+    plan_more_threads(kernel, true, ways[1]);
+    plan_rows_in_turn(kernel, ways[2]);
+    plan.completions.emplace_back([ways](const ProjectFacts& facts, FixPlan& chosen) mutable {
+      for (FixPlan& way : ways) way.complete(facts);
+      chosen.merge(std::ranges::min(ways, {}, [&](const FixPlan& way) {
+        return std::pair(!way.obstacle.empty(), way.obstacle.empty() && !way.all_assumptions(facts).empty());
+      }));
+    });
   });
 }
 

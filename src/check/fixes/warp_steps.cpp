@@ -26,7 +26,7 @@ bool is_total_of(const SharedLoop* loop, const PlacedAccess& access) {
 
 }  // namespace
 
-WarpSteps::WarpSteps(SolitaryKernel& kernel) : kernel_(kernel), values_(kernel.values) {
+WarpSteps::WarpSteps(SolitaryKernel& kernel, bool tests_overlap) : kernel_(kernel), values_(kernel.values) {
   visit(kernel.function().getBody(), values_.top());
   const auto serves_fix = [&](const WarpStep& step) {
     return step.shared != nullptr && llvm::any_of(kernel.wasteful, [&](const PlacedAccess* access) {
@@ -35,6 +35,10 @@ WarpSteps::WarpSteps(SolitaryKernel& kernel) : kernel_(kernel), values_(kernel.v
   };
   if (llvm::none_of(steps, serves_fix))
     obstacle = !why_not_shared_.empty() ? why_not_shared_ : kernel.place() + " has no loop along a row";
+  for (WarpStep& step : steps) {
+    if (tests_overlap && step.shared != nullptr)
+      step.overlap_tests = overlap_tests(values_.program, *step.shared);
+  }
   place_waits();
 }
 
@@ -44,28 +48,19 @@ const SharedLoop& WarpSteps::as_shared(const ForStmt& loop, const CallFrame& fra
   return known != loops_.end() ? *known : loops_.emplace_back(values_, loop, frame);
 }
 
-// A loop of a few iterations would leave most lanes idle.
-bool WarpSteps::runs_along_row(const SharedLoop& loop) const {
-  constexpr std::int64_t longest_step = 32;
-  return !loop.is_short() && llvm::any_of(kernel_.wasteful, [&](const PlacedAccess* access) {
-    const std::int64_t step = std::abs(loop.step_of(*access).value_or(0));
-    return runs_within(access->object, access->frame, loop.loop, loop.frame) && step != 0 &&
-           step <= std::max(longest_step, access->size);
-  });
-}
-
 bool WarpSteps::holds_row_loop(const Stmt* code, const CallFrame& frame) {
   bool found = false;
   for_each_executed(values_, code, frame, [&](const Stmt& part, const CallFrame& in) {
     const auto* loop = dyn_cast<ForStmt>(&part);
-    found |= loop != nullptr && runs_along_row(as_shared(*loop, in)) && as_shared(*loop, in).obstacle.empty();
+    found |= loop != nullptr && runs_along_row(kernel_, as_shared(*loop, in)) &&
+             as_shared(*loop, in).obstacle.empty();
   });
   return found;
 }
 
 bool WarpSteps::share(const ForStmt& loop, const CallFrame& frame) {
   const SharedLoop& shared = as_shared(loop, frame);
-  const bool is_along_row = runs_along_row(shared);
+  const bool is_along_row = runs_along_row(kernel_, shared);
   if (!shared.obstacle.empty() && (is_along_row || why_not_shared_.empty()))
     why_not_shared_ = shared.obstacle;
   if (!shared.obstacle.empty() || shared.is_short() || shared.accesses.empty() ||
@@ -161,12 +156,13 @@ bool WarpSteps::need_waiting(const WarpStep& earlier, const PlacedAccess& a, con
              (pair.first.base == b.base && pair.second.base == a.base);
     };
     return a.base && b.base && !have_other_types(a, b) && llvm::none_of(steps, [&](const WarpStep& step) {
-             return step.shared != nullptr && llvm::any_of(step.shared->must_be_apart, is_this_pair);
+             return step.shared != nullptr && step.overlap_tests.empty() &&
+                    llvm::any_of(step.shared->must_be_apart, is_this_pair);
            });
   }
   const bool repeat_together = earlier.repeats_in != nullptr && earlier.repeats_in == later.repeats_in;
-  return earlier.shared == nullptr || later.shared == nullptr || is_total_of(earlier.shared, a) ||
-         is_total_of(later.shared, b) ||
+  return earlier.shared == nullptr || later.shared == nullptr || !earlier.overlap_tests.empty() ||
+         !later.overlap_tests.empty() || is_total_of(earlier.shared, a) || is_total_of(later.shared, b) ||
          !earlier.shared->has_same_lanes(a, *later.shared, b, repeat_together ? earlier.repeats_in : nullptr,
                                          earlier.repeats_in_frame);
 }

@@ -4,8 +4,7 @@
 
 #include <deque>
 
-#include "check/fixes/solitary_kernel.hpp"
-#include "check/flow/shared_loop.hpp"
+#include "check/fixes/lane_loops.hpp"
 
 namespace check {
 
@@ -20,11 +19,13 @@ struct WarpStep {
   const clang::Stmt* repeats_in = nullptr;
   const CallFrame* repeats_in_frame = nullptr;
   bool waits_before = false, waits_after = false;  // with __syncwarp
+  std::vector<std::string> overlap_tests;
 };
 
 class WarpSteps {
  public:
-  explicit WarpSteps(SolitaryKernel& kernel);
+  // With `tests_overlap`, one lane runs a whole loop where a test finds that its arrays overlap.
+  WarpSteps(SolitaryKernel& kernel, bool tests_overlap);
 
   std::vector<WarpStep> steps;  // in the order of the text
   std::string obstacle;
@@ -33,7 +34,6 @@ class WarpSteps {
   void visit(const clang::Stmt* statement, const CallFrame& frame);
   bool share(const clang::ForStmt& loop, const CallFrame& frame);
   void visit_plain(const clang::Stmt& statement, const CallFrame& frame);
-  bool runs_along_row(const SharedLoop& loop) const;
   bool holds_row_loop(const clang::Stmt* code, const CallFrame& frame);
   const SharedLoop& as_shared(const clang::ForStmt& loop, const CallFrame& frame);
   bool need_waiting(const WarpStep& earlier, const PlacedAccess& a, const WarpStep& later,

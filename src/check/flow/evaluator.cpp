@@ -81,7 +81,7 @@ const CallFrame* Evaluator::enter(const Expr& call, const CallFrame& caller) {
   const auto* made = dyn_cast<CXXConstructExpr>(&call);
   const auto* plain = dyn_cast<CallExpr>(&call);
   const FunctionDecl* callee = made != nullptr ? made->getConstructor() : plain->getDirectCallee();
-  if (callee == nullptr || callee->getBody(callee) == nullptr) return nullptr;
+  if (callee == nullptr || callee->getBody(callee) == nullptr || is_exhausted()) return nullptr;
   for (const CallFrame* outer = &caller; outer != nullptr; outer = outer->caller) {
     if (&outer->function == callee) return nullptr;
   }

@@ -55,6 +55,9 @@ class Evaluator {
   // Null if the callee's code is not known, or the calls are too deep.
   const CallFrame* enter(const clang::Expr& call, const CallFrame& caller);
 
+  // Whether it has begun to refuse calls, as there are too many.
+  bool is_exhausted() const { return frames_.size() > 1000; }
+
   // Of an integer or a pointer, or of such a member of a struct. Addresses count bytes.
   Formula value(const clang::Expr& expression, const CallFrame& frame, const Fields& fields = {});
   Formula address(const clang::Expr& object, const CallFrame& frame);

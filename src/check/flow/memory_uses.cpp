@@ -152,6 +152,7 @@ class UseReader {
     found.helpers.insert(inner.found.helpers.begin(), inner.found.helpers.end());
     if (found.not_understood.empty()) found.not_understood = inner.found.not_understood;
     note(found.waits, inner.found.waits);
+    note(found.exchanges, inner.found.exchanges);
     note(found.orders, inner.found.orders);
     for (const MemoryUse& each : inner.found.all) pass_out(each, call, *definition, object, arguments);
   }
@@ -187,8 +188,10 @@ class UseReader {
                       ArrayRef<const Expr*> arguments) {
     static const llvm::Regex waits("sync|^__(activemask|ballot|shfl|any|all|match|reduce)|^clock|barrier");
     const StringRef name = plain_name(callee);
-    if (waits.match(name) || is_in_namespace(callee, "cooperative_groups"))
+    if (waits.match(name) || is_in_namespace(callee, "cooperative_groups")) {
       note(found.waits, call.getExprLoc());
+      if (name != "__syncthreads") note(found.exchanges, call.getExprLoc());
+    }
     if (name.contains("fence") || name.starts_with("surf") || name.starts_with("__nv_atomic"))
       note(found.orders, call.getExprLoc());
     if (name == "printf" || name.starts_with("__assert") || name == "_wassert") return;

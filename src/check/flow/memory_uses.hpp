@@ -21,8 +21,9 @@ struct MemoryUses {
   llvm::SetVector<const clang::FunctionDecl*> helpers;
   std::string not_understood;  // names the line; the rest is incomplete then
   // The first of each. A place is invalid if there is none.
-  clang::SourceLocation waits;   // a barrier, or an exchange between lanes
-  clang::SourceLocation orders;  // a fence or a volatile access, through which other threads may look on
+  clang::SourceLocation waits;      // a barrier, or an exchange between lanes
+  clang::SourceLocation exchanges;  // the same, other than __syncthreads
+  clang::SourceLocation orders;     // a fence or a volatile access, through which other threads may look on
 };
 
 MemoryUses memory_uses_in(const Program& program, const clang::FunctionDecl& function,

@@ -88,7 +88,8 @@ class FoldReader {
 
   std::optional<FoldKind> of_call(const CallExpr& call) {
     const StringRef name = callee_name(call);
-    if (name.empty() || program_.sources.is_in_project(call.getDirectCallee()->getLocation()))
+    if (name.empty() || (call.getBuiltinCallee() == 0 &&
+                         program_.sources.is_in_project(call.getDirectCallee()->getLocation())))
       return std::nullopt;
     if (llvm::is_contained({"fma", "fmaf", "__fmaf_rn"}, name) && call.getNumArgs() == 3 && fits(&call))
       return takes_total(call.getArg(2)) ? std::optional(FoldKind::sum) : std::nullopt;

@@ -116,7 +116,7 @@ void SharedLoop::read_test(const Expr& test) {
     read_test(*both->getLHS());
     return read_test(*both->getRHS());
   }
-  if (is_steady(values_.value(test, frame))) return;
+  if (&test != loop.getCond() && is_steady(values_.value(test, frame))) return;
   const std::optional<Limit> limit = limit_from(values_, test, frame, true);
   const std::int64_t slope = limit ? limit->negative.slope(count_).value_or(0).constant().value_or(0) : 0;
   // A lane that starts further on must fail the test if an earlier one does, and load nothing for it.

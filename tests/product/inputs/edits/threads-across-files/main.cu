@@ -29,7 +29,7 @@ int main(int rows, char**) {
   });
   elsewhere<<<1, 32>>>(a, sums, 32, 100);
 #ifdef TWICE
-  elsewhere<<<2, 32>>>(a, sums, 64, 100);  // stops elsewhere: leaves out
+  elsewhere<<<2, 32>>>(a, sums, 64, 100);
 #endif
   void* arguments[] = {&a, &sums, &rows, &rows};
   cudaLaunchKernel((void*)by_pointer, 1, 32, arguments);

@@ -15,9 +15,34 @@ __global__ void elsewhere(const float* a, float* sums, int rows, int n) {
   sums[row] = sum;
 }
 
-__global__ void by_pointer(const float* a, float* sums, int rows, int n) {  // stops by_pointer: through a pointer
+__global__ void by_pointer(const float* a, float* sums, int rows, int n) {
   int row = blockIdx.x * blockDim.x + threadIdx.x;
   float sum = 0;
   for (int k = 0; k < n; ++k) sum += a[row * n + k];  // warp-per-row by_pointer
   sums[row] = sum;
+}
+
+__global__ void tiled(float* a, int n) {
+  __shared__ float tile[16][16];
+  const int row = blockIdx.x * 16 + threadIdx.x, column = blockIdx.y * 16 + threadIdx.y;
+  tile[threadIdx.x][threadIdx.y] = a[row * n + column];  // swap-x-and-y tiled
+  __syncthreads();
+  a[row * n + column] = tile[threadIdx.y][threadIdx.x];
+}
+
+__global__ void kept_narrow(float* a, int n) {  // stops kept_narrow: through a pointer
+  const int x = blockIdx.x * blockDim.x + threadIdx.x;
+  if (x < n) a[x] = 0;  // widen-block kept_narrow block_x=128 block_y=1
+}
+
+__global__ void unseen(float* a, int n) { a[threadIdx.x * n + threadIdx.y] = 0; }  // swap-x-and-y unseen
+
+void launch_others(float* a, int n) {
+  tiled<<<dim3(n / 16, n / 16), dim3(16, 16)>>>(a, n);
+  void* arguments[] = {&a, &n};
+  cudaLaunchKernel((void*)kept_narrow, (n + 7) / 8, 8, arguments);
+  unseen<<<1, dim3(32, 4)>>>(a, n);
+#ifdef TWICE
+  unseen<<<1, dim3(32, 2)>>>(a, n);  // stops unseen: leaves out
+#endif
 }

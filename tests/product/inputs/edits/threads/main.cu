@@ -1,3 +1,4 @@
+#include <cstdio>
 #include <cstdlib>
 
 void run_rows(int rows, int n, int threads, bool in_place);
@@ -7,4 +8,5 @@ int main(int argc, char** argv) {
   const int rows = atoi(argv[1]), columns = atoi(argv[2]), threads = atoi(argv[3]);
   run_rows(rows, columns, threads, argc > 4);
   run_order(rows, columns, threads);
+  puts(cudaGetErrorString(cudaGetLastError()));
 }

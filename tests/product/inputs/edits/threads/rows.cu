@@ -105,11 +105,32 @@ __global__ void ranges(float* image, int rows, int n, int share) {
         image[(row * n + column) * 3 + colour] *= colour;  // warp-per-row ranges
 }
 
-// assumes shifted: never overlap
 __global__ void shifted(const float* in, float* out, int rows, int n) {
   int row = blockIdx.x * blockDim.x + threadIdx.x;
   if (row >= rows) return;
   for (int k = 0; k < n - 1; ++k) out[row * n + k] = in[row * n + k] + 1;  // warp-per-row shifted
+}
+
+// Its threads are not all alike, so the launch stays and the lanes take turns.
+__global__ void in_turn(const float* a, float* b, float* y, int rows, int n) {
+  const int id = THREAD, share = 1 + threadIdx.x % 2;
+  float least = 99, scale = id % 3;
+  for (int row = 2 * id; row < 2 * id + share && row < rows; ++row) {
+    const float* from = a + row * n;
+    for (int k = row % 2; k < n; ++k) {
+      b[row * n + k] = scale * from[k];  // warp-per-row in_turn
+      least = fminf(least, from[k]);
+      y[row] += from[k];
+    }
+  }
+  if (2 * id < rows) y[2 * id] *= least;
+}
+
+__global__ void own_array(float* a, int rows, int n) {
+  const float weights[2] = {1.0F, float(threadIdx.x)};  // stops own_array: divided into blocks
+  int row = THREAD;
+  if (row >= rows) return;
+  for (int k = 0; k < n; ++k) a[row * n + k] *= weights[k % 2];  // warp-per-row own_array
 }
 
 __global__ void recurrence(float* a, int rows, int n) {
@@ -195,7 +216,11 @@ void run_rows(int rows, int n, int threads, bool in_place) {
   ranges<<<1, 32>>>(image, rows, n, (rows + 31) / 32);
   show("ranges", image, 3 * all);
   shifted<<<blocks, 64>>>(a, in_place ? a + 1 : b, rows, n);
-  show("shifted", b, all);
+  show("shifted", in_place ? a : b, all);
+  in_turn<<<blocks, 40>>>(a, b, y, rows, n);
+  show("in_turn", b, all);
+  show("in_turn", y, rows);
+  own_array<<<blocks, 64>>>(a, rows, n);
   recurrence<<<blocks, 64>>>(a, rows, n);
   running<<<blocks, 64>>>(a, rows, n);
   previous<<<blocks, 64>>>(a, rows, n);

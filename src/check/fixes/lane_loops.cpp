@@ -1,0 +1,86 @@
+#include "check/fixes/lane_loops.hpp"
+
+#include "check/fixes/loop_text.hpp"
+
+namespace check {
+
+using namespace clang;
+
+bool runs_along_row(const SolitaryKernel& kernel, const SharedLoop& loop) {
+  constexpr std::int64_t longest_step = 32;
+  return !loop.is_short() && llvm::any_of(kernel.wasteful, [&](const PlacedAccess* access) {
+    const std::int64_t step = std::abs(loop.step_of(*access).value_or(0));
+    return runs_within(access->object, access->frame, loop.loop, loop.frame) && step != 0 &&
+           step <= std::max(longest_step, access->size);
+  });
+}
+
+std::vector<Splice> header_for_lanes(KernelText& text, const Program& program, const SharedLoop& loop,
+                                     const std::string& lane, const std::string& lanes) {
+  const char sign = loop.step > 0 ? '+' : '-';
+  const auto* sum = dyn_cast<BinaryOperator>(loop.loop.getInc()->IgnoreParens());
+  const std::string amount =
+      std::abs(loop.step) == 1 ? "" : " * " + as_factor(text.text_of({sum->getRHS(), &loop.frame}));
+  const auto first = written_at(program, loop.start->getSourceRange()),
+             step = written_at(program, loop.loop.getInc()->getSourceRange());
+  if (!first || !step || !loop.loop.getForLoc().isFileID()) {
+    text.refuse(loop.loop.getBeginLoc(), "would have to change within a macro");
+    return {};
+  }
+  std::vector<Splice> edits{
+      {step->begin, step->end,
+       fmt::format("{} {}= {}{}", loop.counter->getNameAsString(), sign, lanes, amount)}};
+  const auto* operation = dyn_cast<BinaryOperator>(loop.start->IgnoreImpCasts());
+  const bool is_bare = operation != nullptr ? (operation->isAdditiveOp() || operation->isMultiplicativeOp())
+                                            : !isa<AbstractConditionalOperator>(loop.start->IgnoreImpCasts());
+  if (first->text == "0" && loop.step > 0) {
+    edits.push_back({first->begin, first->end, lane + amount});
+  } else {
+    if (!is_bare) edits.push_back({first->begin, first->begin, "("});
+    edits.push_back(
+        {first->end, first->end, fmt::format("{} {} {}{}", is_bare ? "" : ")", sign, lane, amount)});
+  }
+  return edits;
+}
+
+std::vector<std::string> overlap_tests(const Program& program, const SharedLoop& loop) {
+  const MemoryUses uses = memory_uses_in(program, loop.frame.function, loop.loop);
+  const LoopText text(program, loop.frame.function, loop.loop, uses);
+  const auto ends_of = [&](const PlacedAccess& access) -> std::optional<std::string> {
+    // A total that is held in a register would be wrong even for one lane.
+    const bool is_total = llvm::any_of(
+        loop.totals, [&](const SharedLoop::Total& each) { return each.target.object == access.object; });
+    if (is_total || access.frame != &loop.frame || !access.object->isGLValue() || !loop.step_of(access) ||
+        !text.loads_for(*access.object).empty())
+      return std::nullopt;
+    if (const auto same = text.before(*access.object)) return fmt::format("&{0}, &{0}", *same);
+    const auto ends = text.at_ends(*access.object);
+    return ends ? std::optional(fmt::format("&{}, &{}", ends->first, ends->second)) : std::nullopt;
+  };
+  std::vector<std::string> tests;
+  for (const auto& [a, b] : loop.must_be_apart) {
+    const auto first = ends_of(a), second = ends_of(b);
+    if (!first || !second) return {};
+    const auto test = [](const std::string& one, const std::string& other) {
+      return fmt::format("aligned::same_or_apart({}, {})", one, other);
+    };
+    if (!llvm::is_contained(tests, test(*first, *second)) &&
+        !llvm::is_contained(tests, test(*second, *first)))
+      tests.push_back(test(*first, *second));
+  }
+  return tests;
+}
+
+void add_conditions(const Program& program, const SharedLoop& loop, bool is_tested, FixPlan& plan) {
+  for (const auto& [a, b] : loop.must_be_apart) {
+    if (is_tested) break;
+    Apart apart = never_overlap(program, {a.object, &a.frame->function}, {b.object, &b.frame->function});
+    plan.assume_unless(std::move(apart.obstacle), std::move(apart.assumption));
+  }
+  for (const PlacedAccess& access : loop.accesses)
+    plan.reorders_arithmetic |= access.atomic != nullptr && access.atomic->getType()->isFloatingType();
+  for (const SharedLoop::Total& total : loop.totals)
+    plan.reorders_arithmetic |= total.fold.totals.front()->getType()->isFloatingType() && !total.place;
+}
+
+}  // namespace check

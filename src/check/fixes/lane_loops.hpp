@@ -1,0 +1,23 @@
+// What both ways of giving a row a warp do to the loop along it.
+#pragma once
+
+#include "check/fixes/kernel_text.hpp"
+#include "check/fixes/solitary_kernel.hpp"
+#include "check/flow/shared_loop.hpp"
+
+namespace check {
+
+// Whether a wasteful access moves to its neighbour in each iteration, of which there may be many.
+bool runs_along_row(const SolitaryKernel& kernel, const SharedLoop& loop);
+
+// The edits that start each lane at an iteration of its own, and step over those of the others.
+std::vector<Splice> header_for_lanes(KernelText& text, const Program& program, const SharedLoop& loop,
+                                     const std::string& lane, const std::string& lanes);
+
+// Tests that all of the loop's arrays are apart, to be made before it. Empty if one cannot be written.
+std::vector<std::string> overlap_tests(const Program& program, const SharedLoop& loop);
+
+// Whether sums are reordered, and unless a run tests that, which arrays must be apart.
+void add_conditions(const Program& program, const SharedLoop& loop, bool is_tested, FixPlan& plan);
+
+}  // namespace check
