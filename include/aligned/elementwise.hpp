@@ -60,6 +60,21 @@ __device__ __forceinline__ void block_elementwise(std::size_t count, Function fu
   detail::require_no_overlap(detail::this_block(), count, arrays...);
 }
 
+// In place of a kernel's `if (i < count)` or grid-stride loop. It differs from elementwise in that a negative
+// count is none, and that the arrays may overlap: then each thread takes one element at a time.
+template <class Count, class Function, class... T, bool... IsRead>
+__device__ __forceinline__ void for_each_element(Count count, Function function,
+                                                 detail::operand<T, IsRead>... arrays) {
+  const detail::team grid = detail::this_grid();
+  const std::size_t all = count > 0 ? static_cast<std::size_t>(count) : 0;
+  if (!detail::any_clash(all, arrays...))
+    return detail::elementwise_loop<Function, detail::operand<T, IsRead>...>::run(grid, all, function,
+                                                                                  arrays...);
+#pragma unroll 1
+  for (std::size_t i = grid.block * grid.threads + grid.thread; i < all; i += grid.blocks * grid.threads)
+    function(i, arrays.array[i]...);
+}
+
 // The fastest grid for elementwise. Name the element type of each array.
 template <class... Elements>
 ALIGNED_HOST_DEVICE constexpr unsigned elementwise_blocks(std::size_t count, unsigned threads) {

@@ -185,6 +185,12 @@ struct MorePerThread : OnLines {
 // A loop loads or stores one address in every iteration, because its pointers might overlap.
 struct HoldInRegisters : OnLines {
   static constexpr std::string_view kind = "hold-in-registers";
+  bool keeps_order = false;  // of a floating-point sum, even where starting it from zero would be faster
+
+  void members(auto& each) {
+    OnLines::members(each);
+    each("keeps_order", keeps_order);
+  }
 };
 
 struct FollowContiguous : OnLines {
@@ -304,7 +310,7 @@ using Fix =
 using MechanicalFix =
     std::variant<Align, MoveWhole, WarpAccess, ReorderFields, SplitFields, Interleave, TransposedCopy,
                  ConstantIndex, GridConstant, PadRows, HoldInRegisters, ReduceInWarp, ReduceInBlock,
-                 WidenBlock, SwapXAndY, FollowContiguous, WarpPerRow>;
+                 WidenBlock, SwapXAndY, FollowContiguous, WarpPerRow, MorePerThread>;
 
 template <class Kind>
 concept Mechanical = requires { MechanicalFix(std::in_place_type<Kind>); };

@@ -71,6 +71,24 @@ void expect_additions_in_some_order(int bins) {
   EXPECT_EQ(sums.to_host(), running);
 }
 
+__global__ void take_extremes(int* extremes, int* before, float* combined) {
+  const auto lane = static_cast<int>(threadIdx.x);
+  before[lane] = aligned::warp_atomic_min(extremes, lane == 9 ? 3 : 20 - lane / 2);
+  aligned::warp_atomic_max(extremes + 1 + lane % 2, lane);
+  float value = lane == 4 ? nanf("") : static_cast<float>(lane);
+  if (aligned::warp_combine_max(combined + lane % 2, value)) combined[lane] = isnan(value) ? -1 : value;
+}
+
+TEST(WarpAtomicMin, ReturnsWhatCameBeforeAndLeavesANanOnItsOwn) {
+  ALIGNED_NEED_GPU();
+  aligned::device_array<int> extremes(std::vector<int>{19, 0, 0}), before{std::vector<int>(12)};
+  aligned::device_array<float> combined{std::vector<float>(12)};
+  take_extremes<<<1, 12>>>(extremes.data(), before.data(), combined.data());
+  EXPECT_EQ(extremes.to_host(), (std::vector<int>{3, 10, 11}));
+  EXPECT_EQ(before.to_host(), (std::vector<int>{19, 19, 19, 19, 19, 18, 18, 17, 17, 16, 3, 3}));
+  EXPECT_EQ(combined.to_host(), (std::vector<float>{0, 0, 0, 0, -1, 0, 0, 0, 0, 0, 10, 11}));
+}
+
 TEST(WarpAtomicAdd, SumsAndReturnsWhatAtomicAddWould) {
   ALIGNED_NEED_GPU();
   for (const int bins : {1, 2, 5, 32, 1000}) {

@@ -161,7 +161,11 @@ class PlannedEdits(MarkedEdits):
         self.expect_patch("warp-access")
 
     def test_hold_in_registers(self) -> None:
-        self.expect_patch("hold-in-registers", as_on_windows=True)
+        plans = self.expect_patch("hold-in-registers", as_on_windows=True)
+        self.assertEqual([name for name, plan in plans.items() if plan["reorders_arithmetic"]], ["pull"])
+
+    def test_more_per_thread(self) -> None:
+        self.expect_patch("more-per-thread", as_on_windows=True)
 
     def test_combine_atomics(self) -> None:
         plans = self.expect_patch("combine-atomics")

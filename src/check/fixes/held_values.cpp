@@ -50,23 +50,25 @@ bool are_different_fields(const Expr& a, const Expr& b) {
 
 class LoopValues {
  public:
-  LoopValues(const Program& program, const FunctionDecl& function, const Stmt& loop, const MemoryUses& uses)
+  LoopValues(const Program& program, const FunctionDecl& function, const Stmt& loop, const MemoryUses& uses,
+             std::set<std::string>& names)
       : program_(program),
         function_(function),
         loop_(loop),
         uses_(uses),
-        text_(program, function, loop, uses) {}
+        text_(program, function, loop, uses),
+        names_(names) {}
 
-  void add_to(HeldLoop& held, ArrayRef<common::SourceLine> lines) {
+  void add_to(HeldLoop& held, const common::HoldInRegisters& fix) {
     const std::optional<std::string> runs = text_.runs();
     held.runs = runs.value_or("");
     const bool returns = holds_statement(&loop_, [](const Stmt& part) { return isa<ReturnStmt>(part); });
     for (const Group& group : groups()) {
       const bool is_requested = llvm::any_of(group.mentions, [&](const Mention& each) {
-        return covers_any(program_, each.use->site->getSourceRange(), lines);
+        return covers_any(program_, each.use->site->getSourceRange(), fix.accesses);
       });
       if (group.is_written() ? returns : !is_requested) continue;
-      if (std::optional<HeldValue> value = held_value(group, runs.has_value())) {
+      if (std::optional<HeldValue> value = held_value(group, runs.has_value(), fix.keeps_order)) {
         value->is_requested = is_requested;
         held.values.push_back(*value);
       }
@@ -195,7 +197,23 @@ class LoopValues {
            });
   }
 
-  std::optional<HeldValue> held_value(const Group& group, bool can_test) {
+  bool is_only_added_to(const Group& group) const {
+    const QualType type = group.object().getType();
+    return type->isArithmeticType() && !type->isBooleanType() &&
+           llvm::all_of(group.mentions, [&](const Mention& each) {
+             const auto* update = dyn_cast<Expr>(text_.parents.getParentIgnoreParens(each.object));
+             const auto* sum = dyn_cast_or_null<CompoundAssignOperator>(update);
+             const bool adds =
+                 sum != nullptr
+                     ? llvm::is_contained({BO_AddAssign, BO_SubAssign}, sum->getOpcode()) &&
+                           sum->getComputationResultType()->isIntegerType() == type->isIntegerType()
+                     : isa_and_nonnull<UnaryOperator>(update) &&
+                           cast<UnaryOperator>(update)->isIncrementDecrementOp();
+             return adds && is_discarded(*update, text_.parents);
+           });
+  }
+
+  std::optional<HeldValue> held_value(const Group& group, bool can_test, bool keeps_order) {
     const auto in_first_iteration = [&](bool must_write) {
       return can_test && llvm::any_of(group.mentions, [&](const Mention& each) {
                return (each.use->writes || !must_write) && always_runs(*each.use->site, loop_, text_.parents);
@@ -217,8 +235,13 @@ class LoopValues {
     const char* zero = group.object().getType()->isRecordType() ? "{}" : "0";
     value.declaration = fmt::format("{}{} {} = {};", group.is_written() ? "" : "const ",
                                     type.empty() ? "auto" : type, name, is_read_early ? group.text : zero);
-    if (!is_read_early) value.late_load = fmt::format("{} = {};", name, group.text);
-    if (group.is_written()) value.store = fmt::format("{} = {};", group.text, name);
+    // A load within the loop would keep the compiler from overlapping its iterations.
+    const bool is_rounded = group.object().getType()->isFloatingType();
+    const bool starts_from_zero = !is_read_early && is_only_added_to(group) && !(is_rounded && keeps_order);
+    value.reorders_arithmetic = starts_from_zero && is_rounded;
+    if (!is_read_early && !starts_from_zero) value.late_load = fmt::format("{} = {};", name, group.text);
+    if (group.is_written())
+      value.store = fmt::format("{} {}= {};", group.text, starts_from_zero ? "+" : "", name);
     if (group.is_written() && !is_always_stored && !add_turns(group, value)) return std::nullopt;
     add_rivals(group, is_read_early, value);
     return value;
@@ -288,7 +311,7 @@ class LoopValues {
   const Stmt& loop_;
   const MemoryUses& uses_;
   const LoopText text_;
-  std::set<std::string> names_;
+  std::set<std::string>& names_;
   std::map<std::set<Turn>, std::string> flags_;
 };
 
@@ -317,7 +340,7 @@ std::string obstacle_in_loop(const Program& program, const Stmt& loop, const Mem
 }  // namespace
 
 HeldLoop values_held_by(const Program& program, const FunctionDecl& function, const Stmt& loop,
-                        ArrayRef<common::SourceLine> lines) {
+                        const common::HoldInRegisters& fix, std::set<std::string>& names) {
   const ParentMap parents(function.getBody());
   const Stmt& whole = isa<AttributedStmt>(parents.getParent(&loop)) ? *parents.getParent(&loop) : loop;
   const std::optional<Splice> text = statement_at(program, whole);
@@ -328,7 +351,7 @@ HeldLoop values_held_by(const Program& program, const FunctionDecl& function, co
                 .stands_alone = !isa<CompoundStmt>(parents.getParent(&whole))};
   const MemoryUses uses = memory_uses_in(program, function, loop);
   held.obstacle = text ? obstacle_in_loop(program, loop, uses) : held.place + " has its loop inside a macro";
-  if (held.obstacle.empty()) LoopValues(program, function, loop, uses).add_to(held, lines);
+  if (held.obstacle.empty()) LoopValues(program, function, loop, uses, names).add_to(held, fix);
   if (held.obstacle.empty() && llvm::none_of(held.values, std::mem_fn(&HeldValue::is_requested)))
     held.obstacle =
         held.place +

@@ -24,6 +24,7 @@ struct Turn {
 struct HeldValue {
   bool is_requested = false;
   bool needs_iteration = false;  // it may only be read if the loop runs at all
+  bool reorders_arithmetic = false;
   std::string declaration, store;
   std::vector<Splice> mentions;
   std::vector<Rival> rivals;
@@ -43,7 +44,8 @@ struct HeldLoop {
   std::string obstacle;  // why there are none
 };
 
+// It adds the names of its variables to those that are taken.
 HeldLoop values_held_by(const Program& program, const clang::FunctionDecl& function, const clang::Stmt& loop,
-                        llvm::ArrayRef<common::SourceLine> lines);
+                        const common::HoldInRegisters& fix, std::set<std::string>& names);
 
 }  // namespace check

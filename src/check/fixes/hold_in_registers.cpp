@@ -110,6 +110,7 @@ Splice new_loop(const KeptValues& kept) {
 
 struct NestsOfFunction {
   std::string place;
+  bool keeps_order;
   std::vector<std::vector<HeldLoop>> nests;  // each from the inside out
   Plan with_header;
   bool lacks_headers = false;
@@ -117,8 +118,16 @@ struct NestsOfFunction {
   void operator()(const ProjectFacts& facts, FixPlan& plan) const {
     std::vector<KeptValues> chosen;
     for (const std::vector<HeldLoop>& nest : nests) {
-      if (KeptValues best = best_of_nest(nest, facts); best.worth().first != 0) chosen.push_back(best);
+      const KeptValues best = best_of_nest(nest, facts);
+      const auto is_same = [&](const KeptValues& other) { return other.loop->loop == best.loop->loop; };
+      if (best.worth().first != 0 && llvm::none_of(chosen, is_same)) chosen.push_back(best);
     }
+    const auto loads_late = [](const KeptValues& kept) {
+      return llvm::any_of(kept.values, [](const HeldValue* value) { return !value->late_load.empty(); });
+    };
+    // It is asked for in both ways, and only one of two edits that are the same need be timed.
+    if (keeps_order && llvm::none_of(chosen, loads_late))
+      plan.refuse(place + " has no sum whose order would change");
     common::TextEdits edits;
     for (const KeptValues& kept : chosen) {
       const Splice& text = kept.loop->loop;
@@ -127,6 +136,7 @@ struct NestsOfFunction {
                other.loop->loop.end <= text.end;
       };
       if (llvm::any_of(chosen, is_inside)) continue;
+      plan.reorders_arithmetic |= llvm::any_of(kept.values, std::mem_fn(&HeldValue::reorders_arithmetic));
       const Splice edit = new_loop(kept);
       edits.insert(
           {kept.loop->file, edit.begin, edit.end - edit.begin, restore_false_backslashes(edit.text)});
@@ -147,8 +157,9 @@ bool is_plain_loop(const Stmt& statement) { return isa<ForStmt, WhileStmt, DoStm
 void plan_fix(const Program& program, const common::HoldInRegisters& fix, FixPlan& plan) {
   for (const FunctionDecl* function : functions_on_lines(program, fix, plan)) {
     const ParentMap parents(function->getBody());
-    NestsOfFunction completion{program.place_name(function->getLocation())};
+    NestsOfFunction completion{program.place_name(function->getLocation()), fix.keeps_order};
     use_header(program, *function, "aligned/overlap.hpp", completion.with_header, completion.lacks_headers);
+    std::set<std::string> names;
     for_each_statement(function->getBody(), [&](const Stmt& statement) {
       const auto has_lines = [&](const Stmt& part) {
         return is_plain_loop(part) && covers_any(program, part.getSourceRange(), fix.accesses);
@@ -156,8 +167,12 @@ void plan_fix(const Program& program, const common::HoldInRegisters& fix, FixPla
       const auto holds_one = [&](const Stmt* child) { return holds_statement(child, has_lines); };
       if (!has_lines(statement) || llvm::any_of(statement.children(), holds_one)) return;
       std::vector<HeldLoop>& nest = completion.nests.emplace_back();
+      // Only one loop of a nest is edited, so they may use the same names.
+      const std::set<std::string> taken = names;
       for (const Stmt* outer = &statement; outer != nullptr; outer = parents.getParent(outer)) {
-        if (is_plain_loop(*outer)) nest.push_back(values_held_by(program, *function, *outer, fix.accesses));
+        std::set<std::string> more = taken;
+        if (is_plain_loop(*outer)) nest.push_back(values_held_by(program, *function, *outer, fix, more));
+        names.merge(more);
       }
       if (plan.if_unchanged.empty()) plan.if_unchanged = nest.front().obstacle;
     });

@@ -38,17 +38,32 @@ bool LoopText::is_declared_within(const VarDecl& variable) const {
   });
 }
 
-// Of a variable that the loop declares, and that is only a name for that value.
+// Of a variable that the loop sets once, before all its uses there, so that it is only a name for that value.
 const Expr* LoopText::definition_of(const VarDecl& variable) const {
-  const Expr* given = variable.getInit();
-  const bool is_name = variable.getType()->isReferenceType() ||
-                       (variable.getType()->isScalarType() && is_private(variable, function_, parents) &&
-                        !may_change(&loop_, variable, parents));
-  if (given == nullptr || !is_name || !is_declared_within(variable) || !mentions_of(variable, given).empty())
+  const QualType type = variable.getType();
+  if (!type->isReferenceType() && (!type->isScalarType() || !is_private(variable, function_, parents)))
+    return nullptr;
+  std::vector<const DeclRefExpr*> mentions = mentions_of(variable, &loop_);
+  const Expr* given = is_declared_within(variable) ? variable.getInit() : nullptr;
+  if (given == nullptr && !mentions.empty() && !type->isReferenceType()) {
+    const Stmt* assignment = parents.getParent(mentions.front());
+    const Stmt* block = parents.getParent(assignment);
+    const auto follows = [&](const DeclRefExpr* mention) { return lies_within(mention, block, parents); };
+    if (isa<CompoundStmt>(block) && !isa_and_nonnull<SwitchStmt>(parents.getParent(block)) &&
+        llvm::all_of(mentions, follows))
+      given = value_given_to(variable, *assignment);
+    mentions.erase(mentions.begin());
+  }
+  const auto changes = [&](const DeclRefExpr* mention) {
+    return !type->isReferenceType() && may_change(mention, variable, parents);
+  };
+  if (given == nullptr || llvm::any_of(mentions, changes) || !mentions_of(variable, given).empty())
     return nullptr;
   // The text would lack a conversion, such as one that rounds.
-  const QualType from = given->IgnoreImpCasts()->getType(), to = variable.getType().getNonReferenceType();
-  return from->isPointerType() || program_.context.hasSameUnqualifiedType(from, to) ? given : nullptr;
+  const QualType from = given->IgnoreImpCasts()->getType();
+  return from->isPointerType() || program_.context.hasSameUnqualifiedType(from, type.getNonReferenceType())
+             ? given
+             : nullptr;
 }
 
 bool LoopText::stays(const DeclRefExpr& mention) const {

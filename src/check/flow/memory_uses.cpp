@@ -235,6 +235,25 @@ bool may_leave(const Stmt* statement, bool keeps_break = false, bool keeps_conti
   });
 }
 
+// What may happen in a statement, from the best to the worst.
+enum class Way { ran_one, goes_on, left_without };
+
+Way outcome_of(ArrayRef<const Expr*> parts, const Stmt* statement, const ParentMap& parents) {
+  if (statement == nullptr) return Way::goes_on;
+  if (isa<CompoundStmt>(statement)) {
+    for (const Stmt* each : statement->children()) {
+      if (const Way way = outcome_of(parts, each, parents); way != Way::goes_on) return way;
+    }
+    return Way::goes_on;
+  }
+  const auto is_sure = [&](const Expr* part) { return always_runs(*part, *statement, parents); };
+  if (!isa<ForStmt, WhileStmt>(statement) && llvm::any_of(parts, is_sure)) return Way::ran_one;
+  if (const auto* branch = dyn_cast<IfStmt>(statement))
+    return std::max(outcome_of(parts, branch->getThen(), parents),
+                    outcome_of(parts, branch->getElse(), parents));
+  return may_leave(statement) ? Way::left_without : Way::goes_on;
+}
+
 }  // namespace
 
 MemoryUses memory_uses_in(const Program& program, const FunctionDecl& function, const Stmt& code) {
@@ -291,6 +310,14 @@ bool always_runs(const Stmt& part, const Stmt& whole, const ParentMap& parents) 
     }
   }
   return true;
+}
+
+bool always_runs_one_of(ArrayRef<const Expr*> parts, ArrayRef<const Stmt*> statements,
+                        const ParentMap& parents) {
+  for (const Stmt* each : statements) {
+    if (const Way way = outcome_of(parts, each, parents); way != Way::goes_on) return way == Way::ran_one;
+  }
+  return false;
 }
 
 bool lies_within(const Stmt* part, const Stmt* whole, const ParentMap& parents) {

@@ -38,6 +38,10 @@ bool is_discarded(const clang::Expr& expression, const clang::ParentMap& parents
 // Whether `part` runs whenever `whole` begins to. Of a loop, that asks about its first iteration.
 bool always_runs(const clang::Stmt& part, const clang::Stmt& whole, const clang::ParentMap& parents);
 
+// Whether no way through the statements misses all of these parts.
+bool always_runs_one_of(llvm::ArrayRef<const clang::Expr*> parts,
+                        llvm::ArrayRef<const clang::Stmt*> statements, const clang::ParentMap& parents);
+
 bool lies_within(const clang::Stmt* part, const clang::Stmt* whole, const clang::ParentMap& parents);
 
 }  // namespace check

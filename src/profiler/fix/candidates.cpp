@@ -71,6 +71,9 @@ bool has_same_shape(const Fix& a, const Fix& b) {
   const auto *block = common::part_of<common::WidenBlock>(a), *other = common::part_of<common::WidenBlock>(b);
   if (block != nullptr && other != nullptr)
     return block->block_x == other->block_x && block->block_y == other->block_y;
+  const auto* held = common::part_of<common::HoldInRegisters>(a);
+  if (const auto* too = common::part_of<common::HoldInRegisters>(b); held != nullptr && too != nullptr)
+    return held->keeps_order == too->keeps_order;
   return common::part_of<common::OnRows>(a) == nullptr || common::size_in(a) == common::size_in(b);
 }
 

@@ -43,6 +43,7 @@ FixWords words_of_kind(const common::MorePerThread& fix, const Places& places) {
   const std::uint64_t bytes = fix.count * fix.element_bytes;
   FixWords words{
       fmt::format("let each thread take {} elements, in one access of {} bytes", fix.count, bytes)};
+  words.name = fmt::format("several elements a thread at {}", place_of(fix));
   if (fix.is_element_wise) {
     add_elementwise(words, fix, places);
   } else {

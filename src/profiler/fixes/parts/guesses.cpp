@@ -28,12 +28,16 @@ class Guesses {
       return;
     finding_ = &finding;
     if (has_cause(finding, {"narrow-access"})) add(common::MorePerThread{lines});
-    if (has_cause(finding, {"repeated-access"})) add(common::HoldInRegisters{lines});
+    if (has_cause(finding, {"repeated-access"})) {
+      for (const bool keeps_order : {false, true}) add(common::HoldInRegisters{lines, keeps_order});
+    }
     if (has_cause(finding, {"atomic-contention"})) {
       add(common::ReduceInWarp{{lines}});
       add(common::ReduceInBlock{{lines}});
     }
     if (finding.waste_share < notable_waste) return;
+    // A sum that lives in memory is stored in each iteration, with the stride of its row.
+    if (has_cause(finding, {"strided"}) && !only_loads(finding)) add(common::HoldInRegisters{lines});
     if (has_cause(finding, {"strided", "scattered", "idle-lanes", "partial-struct"}))
       add_other_threads(lines);
     if (has_cause(finding, {"strided", "scattered", "idle-lanes", "misaligned-base"}))

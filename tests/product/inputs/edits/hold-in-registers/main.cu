@@ -37,9 +37,10 @@ __global__ void multiply(const real* a, const real* x, real* y, int n)
 
 __global__ void eliminate(float* a, int n, int rounds) {
   const int column = threadIdx.x;
+  int from;
   if (column < n)
     for (int k = 0; k < rounds; ++k) {
-      const int from = k * n + column;
+      from = k * n + column;
       a[2 * n + column] -= a[from];  // hold-in-registers eliminate
     }
 }
@@ -74,7 +75,7 @@ __global__ void row_sums(Matrix in, Matrix out) {
 
 __global__ void only_the_owner(const float* in, float* total, int n) {
   for (int k = 0; k < n; ++k)
-    if (threadIdx.x == 1) *total += in[k];  // hold-in-registers only_the_owner
+    if (threadIdx.x == 1) *total += in[k];  // hold-in-registers only_the_owner keeps_order=true
 }
 
 __global__ void gather(const float* in, const int* from, float* out, int n) {
