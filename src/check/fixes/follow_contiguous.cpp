@@ -326,17 +326,12 @@ void plan_reordering(SolitaryKernel& kernel, FixPlan& plan) {
     if (text.obstacle.empty()) ways.push_back({span, !digit.extent, bound, edits});
     if (!text.obstacle.empty()) why_not = text.obstacle;
   };
-  const FlatIndex::Digit& next_highest = index.digits[contiguous - 1];
-  const Formula of_next = quotient_of(number.value, next_highest.divisor) -
-                          *next_highest.extent * quotient_of(number.value, digit.divisor) -
-                          *next_highest.extent;
-  const bool tests_next = llvm::any_of(limits, [&](const Limit& limit) { return limit.negative == of_next; });
   for (const Limit& limit : limits) {
     for (const Formula& bound : bounds_from(number.value, limit)) {
       const auto extent = bound.divided_by(digit.divisor);
       const bool tests_digit = number.value - limit.negative != bound;
       if (digit.extent && extent && extent->divided_by(*digit.extent)) add_way(*digit.extent, bound, nullptr);
-      if (!digit.extent && extent) add_way(*extent, bound, tests_digit && !tests_next ? &limit : nullptr);
+      if (!digit.extent && extent) add_way(*extent, bound, tests_digit ? &limit : nullptr);
     }
   }
   if (digit.extent && number.loop == nullptr) add_way(*digit.extent, std::nullopt, nullptr);

@@ -186,7 +186,7 @@ void SharedLoop::add_total(const Fold& fold, std::vector<PlacedAccess>& all) {
     const bool stays =
         found != all.end() && found->source != nullptr && is_steady(found->address) &&
         !holds_statement(object, is_inner) &&
-        (!found->is_own() || (found->source->variable != nullptr && !is_declared_within(*found)));
+        (!found->is_own() || (found->source->variable != nullptr && found->source->frame != nullptr && !is_declared_within(*found)));
     return stays ? std::optional(*found) : std::nullopt;
   };
   Total total{fold, access_to(fold.totals.front()).value_or(PlacedAccess{})};
