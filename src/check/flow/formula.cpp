@@ -29,6 +29,8 @@ Formula if_remainder(const Formula& formula, const Formula& remainder, bool is_l
 
 }  // namespace
 
+Atom::Atom(std::string called) : Atom(std::move(called), {}) {}
+
 Atom::Atom(std::string called, std::vector<Formula> of)
     : name(std::move(called)), operands(std::make_shared<std::vector<Formula>>(std::move(of))), key(name) {
   for (const Formula& operand : *operands) key += "(" + operand.key() + ")";

@@ -16,7 +16,8 @@ class Formula;
 
 // A value that is not taken apart: a name, or an operation such as "/" on its operands.
 struct Atom {
-  explicit Atom(std::string called, std::vector<Formula> of = {});
+  explicit Atom(std::string called);
+  Atom(std::string called, std::vector<Formula> of);
 
   std::string name;
   std::shared_ptr<const std::vector<Formula>> operands;
