@@ -235,6 +235,7 @@ struct KeepOnDevice : OnLines {
 
 struct AvoidHeap : OnLines {
   static constexpr std::string_view kind = "avoid-heap";
+  bool allocates = true;  // the kernel itself, and not an earlier one
 };
 
 struct PadAndTranspose : OnLines {
@@ -276,6 +277,7 @@ struct FewerLiveValues : OnLines {
 
 struct PadIndex : OnSharedRows {
   static constexpr std::string_view kind = "pad-index";
+  bool has_pitch = false;  // the index has the rows' length as a factor, so only a constant changes
 };
 
 struct Swizzle : OnSharedRows {

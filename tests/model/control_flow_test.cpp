@@ -68,6 +68,17 @@ TEST(BranchOnData, ThatTrapsIsTakenNotToHappen) {
   EXPECT_EQ(profile.global().at(1).traffic, coalesced);
 }
 
+TEST(BranchOnData, ThatReportsAndThenTrapsIsTakenNotToHappen) {
+  const auto profile = profile_of(kernel_around(R"(
+    LOAD(%t) setp.ne.u32 %p1, %loaded, 0; @%p1 bra fine;
+    call.uni report, (); setp.eq.u32 %p2, %n, 0; @%p2 bra stop; STORE(%loaded)
+    stop: trap;
+    fine: STORE(%t))",
+                                                ".extern .func report();"));
+  EXPECT_EQ(profile.why_incomplete, "");
+  EXPECT_EQ(total_of(profile, AccessKind::store), coalesced);
+}
+
 TEST(BoundsGuard, IsTakenAsPassedHoweverItIsWritten) {
   for (const char* guard :
        {"setp.ge.s32 %p1, %i, %n; @%p1 ret;", "setp.gt.s32 %p1, %n, %i; @!%p1 ret;",

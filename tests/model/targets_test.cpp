@@ -13,7 +13,9 @@
 namespace coalesce::testing {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::HasSubstr;
+using ::testing::Not;
 
 TargetsReport report_on(const std::string& input, const std::vector<Gpu>& gpus) {
   TargetsReport report = report_targets(input, DeviceCode(built_input(input)).images(), gpus, PTXAS);
@@ -156,6 +158,14 @@ TEST(Targets, HasPtxasCheckThePtxAgainstItsOwnTarget) {
   }
   EXPECT_THAT(report_targets("", DeviceCode(built_input("invalid.fatbin")).images(), {}, std::nullopt).text,
               HasSubstr("The PTX was not checked"));
+}
+
+TEST(Targets, AsksForANewerVersionWhereThatIsWhatPtxasRefuses) {
+  const std::string ptx = ".version 7.0\n.target sm_86\n.address_size 64\n.visible .entry k() { ret; }\n";
+  const TargetsReport report = report_targets("", find_device_code(ptx), {{86}}, PTXAS);
+  EXPECT_FALSE(report.can_run);
+  EXPECT_THAT(report.text,
+              AllOf(HasSubstr(".version at the"), Not(HasSubstr("its target,")), Not(HasSubstr("-gencode"))));
 }
 
 TEST(Targets, ExplainsLtoAndAsksForAGpu) {

@@ -95,8 +95,8 @@ void fill(float* triples) {{
         self.assertEqual([field["name"] for field in typed["struct"]["fields"] if field["used"]], ["energy"])
         untyped = self.model(source, debug="-O2")
         self.assertEqual(finding(untyped, "lose_energy")["cause"], "partial-struct")
-        self.assertEqual(finding(untyped, "each")["cause"], "strided")
-        self.says(steps(untyped, "each"), "[k * rows + row] in triples")
+        self.assertEqual(finding(untyped, "lambda in fill (app.cu:15)")["cause"], "strided")
+        self.says(steps(untyped, "lambda in fill (app.cu:15)"), "[k * rows + row] in `triples`")
 
     def test_one_access_of_32_bytes_where_the_gpu_has_it(self) -> None:
         if "compute_100" not in self.execute(NVCC, "--list-gpu-arch").stdout:
@@ -416,3 +416,51 @@ __global__ void total(const float* in, float* sums) {{
             self.assertEqual(*result(after, label)["shared"].values())
             self.assertGreater(result(after, label)["shared"]["wavefronts"], 0)
         self.assertEqual(result(after, "copied")["local"]["sectors"], 0)
+
+    def test_scalars_behind_a_lambda_are_not_taken_for_a_struct(self) -> None:
+        run = self.model(f"""
+            __device__ int at(int cell, int part) {{ return 6 * cell + part; }}
+            template <class Body> __global__ void each(Body body) {{
+              {THREAD}
+              body(i);
+            }}
+            void mix(const double* in, double* out) {{
+              each<<<64, 256>>>([=] __device__(int cell) {{
+                const double total = in[at(cell, 5)];
+                for (int part = 0; part < 5; ++part) out[at(cell, part)] = in[at(cell, part)] / total;
+              }});
+            }}""")
+        [kernel], [_] = run["kernels"], run["edits"]
+        self.assertRegex(kernel["label"], r"^lambda in mix \(app\.cu:\d+\)$")
+        self.assertEqual({(each["cause"], each["fix"]["kind"]) for each in kernel["findings"]}, {("strided", "interleave")})
+        self.assertEqual([note for note in run["notes"] if "-g" in note], [])
+
+    def test_the_model_finds_a_variables_struct_and_counts_shared_accesses_that_ptxas_merged(self) -> None:
+        run = self.model(f"""
+            struct Pair {{ float low, high; }};
+            __device__ Pair pairs[4096];
+            __global__ void flip() {{ {THREAD} const Pair pair = pairs[i]; pairs[i] = {{pair.high, pair.low}}; }}
+            __global__ void dot(float* data) {{
+              __shared__ float odd[32][33], even[32][32];
+              const int x = threadIdx.x % 32, y = threadIdx.x / 32;
+              odd[y][x] = data[threadIdx.x];
+              even[x][y] = data[threadIdx.x];
+              __syncthreads();
+              float sum = 0;
+              for (int k = 0; k < 32; ++k) sum += odd[y][k] * even[y][k];
+              data[threadIdx.x] = sum;
+            }}
+            __global__ void walk(float* data, int count) {{
+              __shared__ float cells[1024];
+              cells[threadIdx.x] = data[threadIdx.x];
+              __syncthreads();
+              float sum = cells[threadIdx.x / 2];
+              for (int k = 0; k < count; ++k) sum += cells[k];
+              data[threadIdx.x] = sum;
+            }}""", "--block", "1024", "--grid", "1", "--arg", "walk:1=64")
+        self.assertEqual((finding(run, "flip")["cause"], finding(run, "flip")["type"]), ("under-aligned", "Pair"))
+        # Two stores, of 1 and 32 wavefronts; 32 loads of odd, and 8 wide ones of even, which take 2 each.
+        self.assertEqual(result(run, "dot")["shared"], {"wavefronts": 32 * (33 + 48), "ideal_wavefronts": 32 * (2 + 48)})
+        walk = result(run, "walk")["shared"]
+        self.assertGreater(walk["wavefronts"], 0)
+        self.assertEqual(walk["wavefronts"], walk["ideal_wavefronts"])

@@ -38,11 +38,11 @@ class Words(ProductTest):
         self.says(self.report("show", self.save(document), "--top", "all").stdout, "also a.cu:71-74, 80")
 
     def test_a_harmful_edit_comes_after_the_verdict_and_is_said_in_words(self):
-        document = packed("advice")
+        document = packed("true-causes")
+        document["recording"]["kernels"] = [recorded(document, "stir_fixed")]
         run = self.analyse(document)
         edit = next(edit for edit in run["edits"] if edit["worth"] == "harmful")
         labels = [each["kernel"] for each in edit["findings"] + edit["side_effects"]]
-        document["recording"]["kernels"] = [recorded(document, label) for label in labels]
         text = " ".join(self.report("show", self.save(document)).stdout.split("\n\n")[1].split())
         self.assertRegex(text, r"^No edit is worth making\. .* is best left as it is: the usual remedy \(")
         self.assertIn(finding(run, labels[0])["fix"]["summary"], text)

@@ -164,6 +164,30 @@ TEST(Classifier, RandomIndicesAreScattered) {
   });
 }
 
+TEST(Classifier, RowsOfDifferentLengthsGetAWarpEachIfTheLongestWouldOccupyOne) {
+  const auto fix_for_rows_of = [](std::uint64_t longest) {
+    const auto length_of = [&](std::uint64_t row) { return row % 11 == 0 ? longest : 2 + row * row % 5; };
+    Instruction loop{.width = 4, .traffic = Traffic{}};
+    for (std::uint32_t round = 0; round < longest; ++round) {
+      const Layout rows = [&](std::uint64_t thread) {
+        std::uint64_t start = 0;
+        for (std::uint64_t row = 0; row < thread; ++row) start += length_of(row);
+        return round < length_of(thread) ? std::optional(4 * (start + round)) : std::nullopt;
+      };
+      Instruction once = load_of(rows, 4);
+      *loop.traffic += *once.traffic;
+      for (WarpRequest& request : once.requests) {
+        request.occurrence = round;
+        if (round < 2) loop.requests.push_back(request);
+      }
+    }
+    std::ranges::stable_sort(loop.requests, {}, &WarpRequest::warp);
+    return common::kind_of(result_of({loop}).findings.at(0).advice.fix);
+  };
+  EXPECT_EQ(fix_for_rows_of(40), "warp-per-row");
+  EXPECT_EQ(fix_for_rows_of(8), "pad-and-transpose");
+}
+
 TEST(Classifier, AlignmentIsPromisedWhatTheRealignedLoadsGive) {
   holds([] {
     const unsigned width = any_width(8);

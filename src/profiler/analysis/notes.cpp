@@ -112,9 +112,13 @@ void add_hints(const Recording& recording, RunResult& run) {
         }))
       run.notes.push_back(remark(is_numba ? RemarkKind::needs_numba_lines : RemarkKind::needs_lines));
   }
-  if (any_finding([](const Finding& finding) {
-        return finding.element_bytes > 0 && !(finding.type && finding.type->size) &&
-               finding.advice.places.library.empty();
+  if (any_kernel([&](const KernelResult& kernel) {
+        const auto lacks_type = [](const Finding& finding) {
+          return finding.element_bytes > 0 && !(finding.type && finding.type->size) &&
+                 finding.advice.places.library.empty();
+        };
+        return !kernel.has_types && !recording.kernels[kernel.first_seen].has_debug_info &&
+               std::ranges::any_of(kernel.findings, lacks_type);
       })) {
     run.notes.push_back(remark(RemarkKind::needs_types));
   }

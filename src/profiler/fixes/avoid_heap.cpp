@@ -3,13 +3,24 @@
 namespace coalesce {
 
 template <>
-Behaviour behaviour_of_kind(const common::AvoidHeap& /*fix*/) {
-  return {
-      .reach = Reach::lines, .replay = lanes_side_by_side, .change_workload = nullptr, .hides_time = true};
+Behaviour behaviour_of_kind(const common::AvoidHeap& fix) {
+  return {.reach = Reach::lines,
+          .replay = lanes_side_by_side,
+          .change_workload = nullptr,
+          .is_best_case = !fix.allocates,
+          .hides_time = fix.allocates};
 }
 
 template <>
 FixWords words_of_kind(const common::AvoidHeap& fix, const Places& places) {
+  if (!fix.allocates)
+    return {
+        .summary = "keep those objects in one array, in place of a malloc or new for each",
+        .steps = {fmt::format("host: allocate room for all of them with cudaMalloc, in the order in which "
+                              "threads use them at {}",
+                              lines_text(fix)),
+                  "calls: let the kernel that makes them construct them there, and drop each free or delete"},
+        .needs = "their number has a known bound"};
   return {.summary = "do without malloc and new in device code",
           .steps = {fmt::format("array: if {}, as used at {}, has a small bound on its length, make it a "
                                 "local array of that length",

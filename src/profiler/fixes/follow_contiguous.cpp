@@ -8,7 +8,7 @@ Behaviour behaviour_of_kind(const common::FollowContiguous& /*fix*/) {
 }
 
 template <>
-FixWords words_of_kind(const common::FollowContiguous& /*fix*/, const Places& places) {
+FixWords words_of_kind(const common::FollowContiguous& fix, const Places& places) {
   const char* price =
       "the gain needs as many threads as now, so a sum over the long step may have to be added up across "
       "blocks";
@@ -17,6 +17,17 @@ FixWords words_of_kind(const common::FollowContiguous& /*fix*/, const Places& pl
                 "give the block of pointers an axis of stride 1: load a 2-D tile, with a tl.arange along the "
                 "contiguous dimension",
             .price = {price}};
+  if (places.splits_flat_index)
+    return {
+        .summary =
+            "swap the / and the % that split the thread's index, so that the remainder runs along the row",
+        .steps = {fmt::format(
+            "index: for {}, take the column from `index % columns` and the row from `index / columns`",
+            lines_text(fix))},
+        .needs =
+            "the index is used only through its two parts, and no thread relies on which elements its "
+            "neighbours take",
+        .name = "/ and % swapped in the index"};
   return {
       .summary =
           "let neighbouring threads take neighbouring elements, and the blocks or a loop take the long step",

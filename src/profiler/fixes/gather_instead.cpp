@@ -1,6 +1,6 @@
 #include <algorithm>
+#include <cmath>
 
-#include "analysis/access/lane_pattern.hpp"
 #include "fixes/parts/kind.hpp"
 
 namespace coalesce {
@@ -22,11 +22,19 @@ PlanAfter with_patterns_exchanged(const Evidence& launch, const AccessGroup& gro
   return {{plan}};
 }
 
+// As far as the input fits in L2, each part of it comes from DRAM only once, however it is read.
+void read_through_l2(const WorkloadChange& change) {
+  const double input = std::max(change.now.loads.dram_bytes, 1.0);
+  const double room = change.gpu.timing.usable_l2_share * static_cast<double>(change.gpu.l2_bytes);
+  change.fixed.loads.dram_bytes =
+      std::lerp(change.fixed.loads.dram_bytes, input, std::min(1.0, room / input));
+}
+
 }  // namespace
 
 template <>
 Behaviour behaviour_of_kind(const common::GatherInstead& /*fix*/) {
-  return {.reach = Reach::threads, .replay = with_patterns_exchanged, .change_workload = nullptr};
+  return {.reach = Reach::threads, .replay = with_patterns_exchanged, .change_workload = read_through_l2};
 }
 
 template <>

@@ -13,7 +13,10 @@ Behaviour behaviour_of_kind(const common::HoldInRegisters& /*fix*/) {
     const double saved = std::max(change.now.requests() - change.fixed.requests(), 0.0);
     change.fixed.instructions = std::max(change.now.instructions - saved, change.fixed.requests());
   };
-  return {.reach = Reach::lines, .replay = once_for_the_loop, .change_workload = drop_their_instructions};
+  return {.reach = Reach::lines,
+          .replay = once_for_the_loop,
+          .change_workload = drop_their_instructions,
+          .leaves_loop = true};
 }
 
 template <>

@@ -1,6 +1,22 @@
 #include "fixes/parts/kind.hpp"
 
 namespace coalesce {
+namespace {
+
+// In bytes, since the accesses need not be of the type that the array is indexed in.
+FixWords pitch_words(const common::PadIndex& fix) {
+  const std::uint64_t row = fix.row_length * fix.size, pitch = row + fix.count * fix.size;
+  return {.summary = fmt::format("pad its rows from {} to {} bytes", row, pitch),
+          .steps = {fmt::format("index: in every access to {}, not only those at {}, step from row to row by "
+                                "{} bytes in place of {}",
+                                shared_array_text(fix), lines_text(fix), pitch, row),
+                    fmt::format("array: give each row {} more; if the memory is extern, do so at every "
+                                "launch, and move what lies behind the rows",
+                                counted(pitch - row, "byte"))},
+          .needs = indexed_in_one_way};
+}
+
+}  // namespace
 
 template <>
 Behaviour behaviour_of_kind(const common::PadIndex& /*fix*/) {
@@ -9,6 +25,7 @@ Behaviour behaviour_of_kind(const common::PadIndex& /*fix*/) {
 
 template <>
 FixWords words_of_kind(const common::PadIndex& fix, const Places& /*places*/) {
+  if (fix.has_pitch) return pitch_words(fix);
   FixWords words{
       .summary = fmt::format("leave {} of {} free after every {}; for rows of {}, that is a pitch of {}",
                              counted(fix.count, "element"), counted(fix.size, "byte"), fix.row_length,

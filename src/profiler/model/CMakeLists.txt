@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 
 add_library(coalesce_model STATIC
-  launch_hints.cpp local_use.cpp lowering.cpp model.cpp prediction.cpp program_code.cpp ptxas_rewrites.cpp
+  known_alignment.cpp launch_hints.cpp local_use.cpp lowering.cpp model.cpp prediction.cpp program_code.cpp ptxas_rewrites.cpp
   evaluate/arguments.cpp evaluate/arithmetic.cpp evaluate/block_runner.cpp evaluate/block_sample.cpp
   evaluate/cross_lane.cpp evaluate/float_arithmetic.cpp
   evaluate/frame_control.cpp evaluate/frame_memory.cpp evaluate/frame_registers.cpp evaluate/guards.cpp

@@ -52,6 +52,9 @@ class AccessesOfKind {
     const auto fits = [&](const Plan& plan) { return is_covered(plan, machine) && explains(plan, machine); };
     if (chosen == plans.end() && std::ranges::count_if(plans, fits) == 1)
       chosen = std::ranges::find_if(plans, fits);
+    if (chosen == plans.end() && is_shared() && fits(proved_plan()))
+      chosen = std::ranges::find(plans, proved_plan());
+    if (chosen == plans.end() && is_shared()) return leave_widths_open();
     if (chosen == plans.end()) return keep_what_is_certain(machine, plans);
     for (const auto i : members_) kernel_.accesses[i].lowering.pieces = (*chosen)[i];
   }
@@ -72,6 +75,23 @@ class AccessesOfKind {
  private:
   bool is_suspect(std::size_t i) const { return as_written_[i] != rewritten_[i]; }
 
+  bool is_shared() const { return kernel_.space() == MemorySpace::shared; }
+
+  // Only those neighbours are merged whose alignment can be proved.
+  Plan proved_plan() const {
+    const bool loads = opcode_ == Opcode::load;
+    return plan_with(kernel_, {loads, loads, 4, true});
+  }
+
+  // The addresses will show which of them could have been merged.
+  void leave_widths_open() {
+    const Plan narrowed = plan_with(kernel_, {true, true});
+    for (const auto i : members_) {
+      kernel_.accesses[i].lowering.may_be_merged = true;
+      if (narrowed[i] != as_written_[i]) give_up(i, changed_by_ptxas);
+    }
+  }
+
   void give_up(std::size_t i, const char* why) { kernel_.accesses[i].lowering.why_unknown = why; }
 
   std::vector<Plan> candidates() const {
@@ -81,6 +101,7 @@ class AccessesOfKind {
     if (kernel_.space() == MemorySpace::shared)
       of_loads.insert(of_loads.end(), {{true, true, 1}, {true, true, 2}, {true, true, 4}});
     const std::vector<Rewrites> of_stores{{.merges = 1}, {.merges = 2}, {.merges = 4}};
+    if (is_shared()) add_unique(plans, proved_plan());
     for (const Rewrites& rewrites : opcode_ == Opcode::load ? of_loads : of_stores)
       add_unique(plans, plan_with(kernel_, rewrites));
     return plans;

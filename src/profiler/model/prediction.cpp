@@ -160,6 +160,31 @@ std::optional<Allocation> shared_array_of(const Evaluation& evaluation, const In
   return std::nullopt;
 }
 
+// Whether its conflicts would go if ptxas had made it as wide as its lanes' alignment allows.
+bool merging_may_remove_conflicts(const Instruction& instruction) {
+  if (!instruction.traffic || instruction.traffic->wavefronts == instruction.traffic->ideal_wavefronts)
+    return false;
+  return std::ranges::all_of(instruction.requests, [&](WarpRequest request) {
+    std::uint64_t differing_bits = common::portable_widest_access;
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+      if (request.is_active(lane)) differing_bits |= request.addresses[lane] ^ first_address(request);
+    }
+    const unsigned width = std::max(instruction.width, 1U << std::countr_zero(differing_bits));
+    for (std::uint64_t& address : request.addresses) address -= address % width;
+    const Traffic merged =
+        traffic_of(request, {MemorySpace::shared, instruction.kind, instruction.path, width});
+    return merged.wavefronts == merged.ideal_wavefronts;
+  });
+}
+
+void count_as_written(Instruction& instruction, AccessProfile& profile) {
+  add_unique(
+      profile.assumptions,
+      "shared accesses that ptxas merged are counted one by one, but for conflicts that merging may remove");
+  if (merging_may_remove_conflicts(instruction))
+    instruction.traffic->wavefronts = instruction.traffic->ideal_wavefronts;
+}
+
 // What is unknown here stays with its instruction, and leaves the global figures alone.
 void add_other_instructions(Evaluation& evaluation, const GridEstimate& estimate, AccessProfile& profile) {
   const LinkedKernel& kernel = evaluation.kernel;
@@ -176,6 +201,7 @@ void add_other_instructions(Evaluation& evaluation, const GridEstimate& estimate
           "how often it runs depends on " + in_words(*site.unknown_count, evaluation.arguments);
     if (kernel.space() == MemorySpace::shared) {
       instruction->allocation = shared_array_of(evaluation, *instruction);
+      if (kernel.accesses[site.access].lowering.may_be_merged) count_as_written(*instruction, profile);
     } else if (site.surely_runs || (site.runs_in_whole_warps && !has_angle_table)) {
       add_local_use(kernel.accesses[site.access], *instruction);
       if (instruction->copied_parameter) instruction->source = source_of(*kernel.routines.front().routine, 0);

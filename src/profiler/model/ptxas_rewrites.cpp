@@ -7,6 +7,8 @@
 #include <tuple>
 #include <utility>
 
+#include "model/known_alignment.hpp"
+
 namespace coalesce::model {
 namespace {
 
@@ -111,12 +113,14 @@ struct Neighbours {
 };
 
 void merge(const ptx::Routine& routine, const Neighbours& group, const std::vector<std::uint32_t>& members,
-           unsigned rounds, Pieces& pieces) {
+           unsigned rounds, const std::vector<unsigned>& zero_bits, Pieces& pieces) {
   const auto& code = routine.function.instructions;
   const auto widest = std::ranges::max(group.all, {}, [&](auto step) { return code[step].access_bytes(); });
   // ptxas places shared arrays itself, so it knows their alignment.
   const bool is_placed = routine.space == MemorySpace::shared;
-  const unsigned limit = is_placed ? common::portable_widest_access : code[widest].access_bytes();
+  unsigned limit = is_placed ? common::portable_widest_access : code[widest].access_bytes();
+  if (const Operand& base = code[widest].inputs[0]; !zero_bits.empty() && base.is_register())
+    limit = std::min(limit, 1U << zero_bits[base.index]);
   const std::uint64_t aligned_offset = is_placed ? 0 : code[widest].offset;
   std::map<std::uint64_t, std::vector<Piece>*> by_offset;
   for (const auto step : members) by_offset[code[step].offset] = &pieces[routine.access_of[step]];
@@ -134,7 +138,7 @@ void merge(const ptx::Routine& routine, const Neighbours& group, const std::vect
 }
 
 void rewrite_block(const ptx::Routine& routine, std::uint32_t block, const Rewrites& rewrites,
-                   Pieces& pieces) {
+                   const std::vector<unsigned>& zero_bits, Pieces& pieces) {
   using Base = std::tuple<Operand::Kind, std::uint32_t, std::uint32_t>;  // and when it was last written
   std::map<Base, Neighbours> groups;
   std::map<std::uint32_t, std::uint32_t> last_write;
@@ -142,8 +146,8 @@ void rewrite_block(const ptx::Routine& routine, std::uint32_t block, const Rewri
   const bool is_shared = routine.space == MemorySpace::shared;
   const auto merge_groups = [&] {
     for (const auto& [base, group] : std::exchange(groups, {})) {
-      merge(routine, group, group.stores, rewrites.merges, pieces);
-      if (is_shared) merge(routine, group, group.loads, rewrites.merges, pieces);
+      merge(routine, group, group.stores, rewrites.merges, zero_bits, pieces);
+      if (is_shared) merge(routine, group, group.loads, rewrites.merges, zero_bits, pieces);
     }
   };
   for (auto step = routine.flow.blocks[block].begin; step < routine.flow.blocks[block].end; ++step) {
@@ -182,8 +186,10 @@ Pieces rewrite_accesses(const ptx::Routine& routine, const Rewrites& rewrites) {
     }
   }
   if (!rewrites.drop_repeated_loads && rewrites.merges == 0) return pieces;
+  const auto zero_bits =
+      rewrites.proves_alignment ? known_zero_bits(routine.function) : std::vector<unsigned>{};
   for (std::uint32_t block = 0; block < routine.flow.blocks.size(); ++block) {
-    rewrite_block(routine, block, rewrites, pieces);
+    rewrite_block(routine, block, rewrites, zero_bits, pieces);
   }
   return pieces;
 }

@@ -13,6 +13,7 @@ struct Rewrites {
   // Rounds of pairing neighbours. In global memory only stores are, where a wider access proves their
   // alignment.
   unsigned merges = 0;
+  bool proves_alignment = false;  // of shared accesses, before it merges them
 };
 
 // The pieces of each of the routine's accesses, once the rewrites are made.

@@ -131,6 +131,12 @@ std::string effects_text(const RunResult& run, const Edit& edit) {
     add(run.kernels[effect.kernel].label, effect_text(changes_text(effect.changes), effect.gain, false),
         effect.is_notable);
   if (!rest.empty()) lines.push_back("the edit also affects " + some_of(rest, 3));
+  const Advice& lead = run[edit.findings.front()].advice;
+  if (!lead.gain.speed_up && run.kernels[edit.findings.front().kernel].engine != Engine::model &&
+      lead.places.language == Language::cuda)
+    lines.emplace_back(words(lead).name.empty()
+                           ? "`coalesce-report compare` can measure the gain of an edit by hand"
+                           : "`coalesce-report fix` can measure the gain");
   return fmt::to_string(fmt::join(lines, "\n"));
 }
 

@@ -54,6 +54,26 @@ const char* pattern_of(RemarkKind kind) {
     case few_lanes:
       return "only {:.0f} of 32 lanes are active on average, and the others leave gaps in the sectors";
     case no_regular_step: return "the lanes' addresses are scattered, with no regular stride{}";
+    case warp_spans_rows:
+      return "the block is {} threads wide, so a warp spans rows and its parts start in mid-sector";
+    case scatters_stores:
+      return "each lane stores to a sector of its own, which memory has to read before it can write it";
+    case gathers_from_arrays:
+      return "{} arrays are read through one irregular index, so each lane fetches a sector from each";
+    case pages_move:
+      return "the launch waits for managed memory to move to the GPU, page by page; its own work explains "
+             "only {}% of its time";
+    case allocates_on_heap:
+      return "threads take this memory from the device's heap, where malloc and new are slow and put the "
+             "lanes' data far apart";
+    case lies_on_heap:
+      return "this memory came from malloc or new in device code, which put the lanes' data far apart";
+    case repeats_accesses:
+      return "each iteration of the loop {} the same addresses again: the compiler cannot rule out that the "
+             "loop's pointers overlap";
+    case loads: return "loads";
+    case stores: return "stores";
+    case loads_and_stores: return "loads and stores";
     case one_byte_a_lane:
       return "each lane accesses only {} byte at a time{}, too little to keep the memory busy";
     case few_bytes_a_lane:
@@ -64,6 +84,9 @@ const char* pattern_of(RemarkKind kind) {
     case numbered_parameter: return "number {} (counted from 0)";
     case indexed_at_run_time:
       return "{} is indexed at run time, so it lives in local memory, not in registers";
+    case chosen_at_run_time:
+      return "a pointer or reference picks among {} at run time, so they live in local memory, not in "
+             "registers";
     case address_is_taken:
       return "{} lives in local memory, because its address goes to a call that is not inlined";
     case calls_save_registers:
@@ -98,6 +121,9 @@ const char* pattern_of(RemarkKind kind) {
     case fewer_wavefronts: return "{}x -> {}x the wavefronts needed without conflicts, on average";
     case fewer_retries: return "only one lane of each warp updates each address";
     case fewer_updates: return "{} -> {} atomic updates per warp";
+    case no_page_faults: return "no page faults";
+    case no_heap: return "no use of the heap";
+    case fewer_requests: return "{:.0f} -> {:.0f} memory requests per warp";
 
     case holder_grows: return "{} contains this struct, and grows from {} to {} bytes";
     case holder_fields_move: return "{} contains this struct, so the offsets of its fields change";
@@ -132,6 +158,7 @@ const char* pattern_of(RemarkKind kind) {
     case few_blocks: return "it has only {} blocks for {} SMs";
     case few_warps: return "it has too few warps to hide its waits, at {:.0f}% occupancy";
     case blocks_start_slowly: return "starting {} blocks of {} threads takes most of its time";
+    case no_single_limit: return "these accesses are not what the kernel waits for";
     case time_unexplained: return "its memory accesses do not explain {:.0f}% of its time";
     case limit_unknown: return "its memory accesses do not explain its time; its occupancy is {:.0f}%";
 

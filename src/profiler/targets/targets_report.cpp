@@ -56,7 +56,7 @@ std::string inventory(const std::vector<CodeImage>& images) {
 }
 
 struct Checks {
-  std::set<const CodeImage*> invalid;
+  std::map<const CodeImage*, Fate> invalid;
   std::string text;
 };
 
@@ -93,7 +93,9 @@ Checks check_all(const std::vector<const CodeImage*>& ptx,
     if (check.result == PtxCheck::Result::accepted) ++accepted;
     if (check.result == PtxCheck::Result::not_checked) ++unchecked[check.message];
     if (check.result != PtxCheck::Result::refused) continue;
-    checks.invalid.insert(image);
+    const bool needs_version = check.message.find(".version") != std::string::npos ||
+                               check.message.find("PTX ISA") != std::string::npos;
+    checks.invalid[image] = needs_version ? Fate::ptx_version_too_low : Fate::ptx_invalid;
     if (checks.invalid.size() > most_listed) continue;
     checks.text +=
         entry("", fmt::format("The PTX of {} is not valid for its own target, compute_{}:", name_of(*image),
@@ -123,6 +125,11 @@ std::string cause_of(const UnitVerdict& verdict, const Gpu& gpu) {
           "no machine code suits this GPU, and the {} is newer than the driver, which compiles up to "
           "PTX {}.{}; update the driver, or add machine code",
           ptx, newest.major, newest.minor);
+    case Fate::ptx_version_too_low:
+      return fmt::format(
+          "no machine code suits this GPU, and the driver will refuse the {}; raise the .version at the top "
+          "of the PTX, in whatever writes it",
+          ptx);
     case Fate::ptx_invalid:
       return fmt::format(
           "no machine code suits this GPU, and the driver will refuse the {}; raise its target, or "
@@ -187,6 +194,7 @@ std::string explanation(const std::vector<UnitVerdict>& verdicts, const UnitVerd
   }
   if (worst.fate > Fate::jit) text += kernels_entry(affected);
   text += entry("why", cause_of(worst, gpu)) + driver_entry(verdicts);
+  if (worst.fate == Fate::ptx_version_too_low) return text;  // nvcc did not write such PTX
   text += entry("nvcc", gencode_flag(gpu.capability)) + entry("CMake", cmake_setting(gpu.capability));
   if (gpu.capability < 75) text += entry("note", "CUDA 13 cannot build for this GPU; use an older toolkit");
   return text;

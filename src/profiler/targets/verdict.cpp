@@ -21,14 +21,14 @@ bool is_empty_cubin(const CodeImage& image) {
 }
 
 UnitVerdict judge(std::span<const CodeImage> unit, const Gpu& gpu,
-                  const std::set<const CodeImage*>& invalid) {
+                  const std::map<const CodeImage*, Fate>& invalid) {
   const auto runs = [&](Architecture code) { return machine_code_runs_on(code, gpu.capability); };
   if (const CodeImage* cubin = newest_image(unit, CodeKind::machine_code, runs))
     return {Fate::native, cubin, unit};
 
   const auto compiles = [&](Architecture code) { return ptx_compiles_for(code, gpu.capability); };
   if (const CodeImage* ptx = newest_image(unit, CodeKind::ptx, compiles)) {
-    if (invalid.contains(ptx)) return {Fate::ptx_invalid, ptx, unit};
+    if (invalid.contains(ptx)) return {invalid.at(ptx), ptx, unit};
     const bool is_too_new =
         gpu.driver_version != 0 && ptx->ptx_version > newest_ptx_of_driver(gpu.driver_version);
     return {is_too_new ? Fate::ptx_too_new : Fate::jit, ptx, unit};
@@ -41,7 +41,7 @@ UnitVerdict judge(std::span<const CodeImage> unit, const Gpu& gpu,
 }  // namespace
 
 std::vector<UnitVerdict> judge_units(const std::vector<CodeImage>& images, const Gpu& gpu,
-                                     const std::set<const CodeImage*>& invalid) {
+                                     const std::map<const CodeImage*, Fate>& invalid) {
   std::vector<UnitVerdict> linked, relocatable;
   for (const auto unit : units_of(images)) {
     if (std::ranges::all_of(unit, is_empty_cubin)) continue;

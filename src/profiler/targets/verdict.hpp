@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,7 +15,7 @@ struct Gpu {
 };
 
 // Ordered from best to worst.
-enum class Fate { native, jit, ptx_too_new, ptx_invalid, not_linked, no_code };
+enum class Fate { native, jit, ptx_too_new, ptx_version_too_low, ptx_invalid, not_linked, no_code };
 
 struct UnitVerdict {
   Fate fate = Fate::no_code;
@@ -25,7 +25,7 @@ struct UnitVerdict {
 
 // What the driver would do with each unit that holds functions. `invalid` is the PTX that ptxas refused.
 std::vector<UnitVerdict> judge_units(const std::vector<CodeImage>& images, const Gpu& gpu,
-                                     const std::set<const CodeImage*>& invalid = {});
+                                     const std::map<const CodeImage*, Fate>& invalid = {});
 
 // Libraries such as cuBLAS have modules that they launch on some GPUs only. No file says which, so this is a
 // guess from the shape of the build: it moves the verdicts of such modules out of `verdicts`.

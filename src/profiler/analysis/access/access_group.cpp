@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <map>
-#include <numeric>
 #include <set>
 
+#include "analysis/access/lane_pattern.hpp"
 #include "analysis/access/structs.hpp"
 
 namespace coalesce {
@@ -16,20 +16,6 @@ constexpr std::uint64_t most_rounds = 256;
 std::uint64_t modulo(std::int64_t value, std::uint64_t size) {
   const auto divisor = static_cast<std::int64_t>(size);
   return static_cast<std::uint64_t>((value % divisor + divisor) % divisor);
-}
-
-// The largest size by whose multiples the lanes of each warp, and optionally the warps, lie apart.
-std::uint64_t common_step(const Instruction& instruction, bool across_warps) {
-  std::int64_t step = 0;
-  const WarpRequest& reference = instruction.requests.front();
-  for (const WarpRequest& request : instruction.requests) {
-    const bool same_round = across_warps && request.occurrence == reference.occurrence;
-    const std::uint64_t origin = first_address(same_round ? reference : request);
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-      if (request.is_active(lane)) step = std::gcd(step, bytes_between(origin, request.addresses[lane]));
-    }
-  }
-  return static_cast<std::uint64_t>(step);
 }
 
 // How far `other` is from `lead`, if that is the same for every lane and round that they share.
@@ -75,8 +61,7 @@ Forming begin_group(const Types& types, const Pointee& pointee, const Instructio
   Forming forming{{.kind = instruction.kind, .pointee = pointee, .instructions = {&instruction}}};
   AccessGroup& group = forming.group;
   const std::int64_t into_array =
-      pointee.pointer == nullptr ? 0
-                                 : bytes_between(pointee.start, first_address(instruction.requests.front()));
+      !pointee.is_located() ? 0 : bytes_between(pointee.start, first_address(instruction.requests.front()));
   if (pointee.type && pointee.kind == Pointee::Kind::structure) {
     const std::uint64_t offset = modulo(into_array, types[*pointee.type].size);
     const std::uint64_t lane_step = common_step(instruction, false);
@@ -102,7 +87,7 @@ Forming begin_group(const Types& types, const Pointee& pointee, const Instructio
 bool try_to_join(Forming& into, const Forming& single) {
   const AccessGroup& other = single.group;
   if (into.group.kind != other.kind || into.group.pointee.pointer != other.pointee.pointer ||
-      into.group.element_bytes != other.element_bytes) {
+      into.group.pointee.start != other.pointee.start || into.group.element_bytes != other.element_bytes) {
     return false;
   }
   const Instruction& instruction = *other.instructions.front();
@@ -113,7 +98,7 @@ bool try_to_join(Forming& into, const Forming& single) {
   const auto [lowest, highest] = std::ranges::minmax(into.offsets);
   const bool fits =
       std::max(highest, offset) - std::min(lowest, offset) < static_cast<std::int64_t>(other.element_bytes);
-  if (other.pointee.pointer != nullptr ? offset != single.offsets.front() : !fits) return false;
+  if (other.pointee.is_located() ? offset != single.offsets.front() : !fits) return false;
   into.group.instructions.push_back(&instruction);
   into.offsets.push_back(offset);
   return true;
@@ -138,7 +123,7 @@ void add_spans(AccessGroup& group, const Instruction& instruction, std::int64_t 
 
 AccessGroup finish(Forming forming, std::uint64_t warps) {
   AccessGroup& group = forming.group;
-  const std::int64_t origin = group.pointee.pointer == nullptr ? std::ranges::min(forming.offsets) : 0;
+  const std::int64_t origin = group.pointee.is_located() ? 0 : std::ranges::min(forming.offsets);
   for (std::size_t i = 0; i < group.instructions.size(); ++i) {
     group.traffic += *group.instructions[i]->traffic;
     group.widest_seen = std::max<std::uint64_t>(group.widest_seen, group.instructions[i]->width);
@@ -216,13 +201,13 @@ WarpRequest shifted(WarpRequest request, std::uint64_t offset) {
 std::vector<AccessGroup> group_accesses(const Recording& recording, const Kernel& kernel,
                                         const AccessProfile& profile) {
   const Types& types = recording.types;
-  const PointeeFinder pointees(types, kernel, profile.launch);
+  const PointeeFinder pointees(recording, kernel, profile.launch);
   std::vector<Forming> forming;
   for (const Instruction& instruction : profile.global()) {
     if (!instruction.traffic || instruction.traffic->sectors == 0 || instruction.requests.empty() ||
         instruction.width == 0)
       continue;
-    const Pointee pointee = pointees.find(first_address(instruction.requests.front()), instruction.kind);
+    const Pointee pointee = pointees.find(instruction);
     Forming single = begin_group(types, pointee, instruction);
     // The parts of a struct move close together, and looking further back would take quadratic time.
     const auto recent = forming.rbegin() + std::min<std::ptrdiff_t>(std::ssize(forming), 128);

@@ -69,10 +69,17 @@ std::vector<std::uint64_t> conflicting_steps(const SharedArray& array) {
                           static_cast<double>(instruction->requests.size());
     for (const WarpRequest& request : instruction->requests) {
       const double excess = excess_of(traffic_of(request, shared_form(*instruction)));
-      for (unsigned lane = 1; lane < warp_size && excess > 0; ++lane) {
-        if (!request.is_active(lane - 1) || !request.is_active(lane)) continue;
-        const auto [low, high] = std::minmax(request.addresses[lane - 1], request.addresses[lane]);
-        if (high - low > instruction->width) costs[high - low] += weight * excess;
+      // Where several lanes take neighbouring words of a row, the step is from the start of one such run to
+      // the next.
+      for (unsigned lane = 1, first = 0; lane < warp_size && excess > 0; ++lane) {
+        const auto apart = [&](unsigned from) {
+          return static_cast<std::uint64_t>(
+              std::abs(bytes_between(request.addresses[from], request.addresses[lane])));
+        };
+        const bool follows = request.is_active(lane - 1) && request.is_active(lane);
+        if (follows && apart(lane - 1) <= instruction->width) continue;
+        if (follows && apart(first) > instruction->width) costs[apart(first)] += weight * excess;
+        first = lane;
       }
     }
   }

@@ -29,7 +29,8 @@ WarpRequest rearranged(const WarpRequest& request, unsigned width, const SharedA
 double wavefronts_under(const Instruction& instruction, const SharedArray& array, const BankLayout& layout);
 double wavefronts_under(const SharedArray& array, const BankLayout& layout);
 
-// The distances between neighbouring lanes in the requests that conflict, the costliest first.
+// The distances between neighbouring lanes, or runs of them, in the requests that conflict, the costliest
+// first.
 std::vector<std::uint64_t> conflicting_steps(const SharedArray& array);
 
 }  // namespace coalesce

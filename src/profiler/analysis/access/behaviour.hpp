@@ -48,6 +48,7 @@ struct Behaviour {
   bool shrinks_data = false;     // which may then fit in L2
   bool joins_threads = false;    // one does the work of several
   bool shares_loop = false;      // among the lanes of a warp
+  bool leaves_loop = false;      // the accesses that it changes are made before or after it
   bool exchanges_loads = false;  // between lanes
   bool fills_tile = false;       // which all of a block's warps then read
 };

@@ -21,6 +21,10 @@ struct Evidence {
   std::optional<ScriptCall> script;
 
   bool is_predicted() const { return profile.engine == Engine::model; }
+  // Whether malloc or new in device code made the group's memory, which no allocation of the host's holds.
+  bool is_on_heap(const AccessGroup& group) const {
+    return profile.launch.has_heap && !group.pointee.is_located() && !group.instructions.front()->allocation;
+  }
   // From the counted warps to all the launches that it stands for.
   double scale_to_run() const;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <numeric>
 #include <set>
 #include <vector>
 
@@ -142,6 +143,19 @@ LanePattern classify_one(const WarpRequest& request, std::uint64_t width, const 
 }
 
 }  // namespace
+
+std::uint64_t common_step(const Instruction& instruction, bool across_warps) {
+  std::int64_t step = 0;
+  const WarpRequest& reference = instruction.requests.front();
+  for (const WarpRequest& request : instruction.requests) {
+    const bool same_round = across_warps && request.occurrence == reference.occurrence;
+    const std::uint64_t origin = first_address(same_round ? reference : request);
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+      if (request.is_active(lane)) step = std::gcd(step, bytes_between(origin, request.addresses[lane]));
+    }
+  }
+  return static_cast<std::uint64_t>(step);
+}
 
 bool has_irregular_steps(std::span<const WarpRequest> requests, std::uint64_t width) {
   const auto irregular = std::ranges::count_if(requests, [&](const WarpRequest& request) {

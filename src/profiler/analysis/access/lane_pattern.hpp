@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "recording/traffic.hpp"
+#include "recording/access_profile.hpp"
 
 namespace coalesce {
 
@@ -22,6 +22,9 @@ struct LanePattern {
   std::uint64_t start_in_sector = 0;
   double active_share = 1;
 };
+
+// The largest size by whose multiples the lanes of each warp, and optionally the warps, lie apart.
+std::uint64_t common_step(const Instruction& instruction, bool across_warps);
 
 // Whether most lanes lie apart by no rule, even if each fills whole sectors and so wastes none.
 bool has_irregular_steps(std::span<const WarpRequest> requests, std::uint64_t width);

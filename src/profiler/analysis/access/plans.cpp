@@ -94,9 +94,8 @@ PlanAfter neighbouring_elements(const AccessGroup& group, bool fills_idle_lanes)
 }
 
 PlanAfter as_arrays(const Types& types, const AccessGroup& group, std::uint64_t row_bytes) {
-  const std::uint64_t start = group.pointee.pointer != nullptr
-                                  ? group.pointee.start
-                                  : first_address(group.elements.front()) % row_bytes;
+  const std::uint64_t start =
+      group.pointee.is_located() ? group.pointee.start : first_address(group.elements.front()) % row_bytes;
   PlanAfter after;
   for (const Span& scalar : scalars_in(types, group)) {
     for (WarpRequest& request :

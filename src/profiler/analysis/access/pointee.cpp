@@ -83,37 +83,41 @@ std::uint64_t size_of_named(std::string_view name) {
   return scalar != scalars.end() ? scalar->second : well_known_size(name);
 }
 
-PointeeFinder::PointeeFinder(const Types& types, const Kernel& kernel, const Launch& launch)
-    : types_(types),
+PointeeFinder::PointeeFinder(const Recording& recording, const Kernel& kernel, const Launch& launch)
+    : recording_(recording),
+      types_(recording.types),
       kernel_(kernel),
       launch_(launch),
-      parameters_(split_signature(demangle(kernel.symbol)).parameters) {}
+      parameters_(split_signature(demangle(kernel.symbol)).parameters),
+      stored_pointers_(stored_pointers(types_, kernel, launch)) {}
 
 std::string PointeeFinder::parameter_text(const PointerArgument& pointer) const {
   return pointer.offset == 0 && pointer.parameter < parameters_.size() ? parameters_[pointer.parameter] : "";
 }
 
+void PointeeFinder::set_type(Pointee& pointee, TypeId type, std::uint64_t address) const {
+  const Field* items = open_array_in(types_, types_[type]);
+  if (items != nullptr && address >= pointee.start + items->offset) {
+    type = items->type;
+    pointee.start += items->offset;
+  }
+  // A pointer to rows is a pointer to what the rows hold.
+  while (types_[type].kind == TypeKind::array && types_[type].element) type = *types_[type].element;
+  const Type& element = types_[type];
+  const bool is_struct = element.kind == TypeKind::structure && !is_scalar_name(element.name);
+  pointee.type = type;
+  pointee.name = element.name;
+  pointee.kind = is_struct && element.size > 0 ? Pointee::Kind::structure : Pointee::Kind::scalar;
+  if (!is_struct) pointee.scalar_bytes = element.size;
+}
+
 Pointee PointeeFinder::describe(const PointerArgument& pointer, std::uint64_t address) const {
-  Pointee pointee{.pointer = &pointer, .start = pointer.address};
+  Pointee pointee{.pointer = &pointer, .start = pointer.address, .is_managed = pointer.is_managed};
   if (pointer.parameter < kernel_.parameters.size()) {
     const Type& member =
         types_[objects_at(types_, kernel_.parameters[pointer.parameter], pointer.offset).back().type];
     if (member.kind == TypeKind::pointer && member.element && types_[*member.element].size > 0) {
-      pointee.type = member.element;
-      const Field* items = open_array_in(types_, types_[*member.element]);
-      if (items != nullptr && address >= pointer.address + items->offset) {
-        pointee.type = items->type;
-        pointee.start += items->offset;
-      }
-      // A pointer to rows is a pointer to what the rows hold.
-      while (types_[*pointee.type].kind == TypeKind::array && types_[*pointee.type].element) {
-        pointee.type = types_[*pointee.type].element;
-      }
-      const Type& type = types_[*pointee.type];
-      pointee.name = type.name;
-      const bool is_struct = type.kind == TypeKind::structure && !is_scalar_name(type.name);
-      pointee.kind = is_struct && type.size > 0 ? Pointee::Kind::structure : Pointee::Kind::scalar;
-      if (!is_struct) pointee.scalar_bytes = type.size;
+      set_type(pointee, *member.element, address);
       return pointee;
     }
   }
@@ -132,7 +136,7 @@ Pointee PointeeFinder::describe(const PointerArgument& pointer, std::uint64_t ad
   return pointee;
 }
 
-Pointee PointeeFinder::find(std::uint64_t address, AccessKind kind) const {
+const PointerArgument* PointeeFinder::argument_at(std::uint64_t address, AccessKind kind) const {
   // The nearest pointer at or below the address. Between equal ones, loads take the const one.
   const auto rank = [&](const PointerArgument& pointer) {
     const bool is_const = parameter_text(pointer).find(" const*") != std::string::npos;
@@ -145,7 +149,27 @@ Pointee PointeeFinder::find(std::uint64_t address, AccessKind kind) const {
     if (address - pointer.allocation_base >= pointer.allocation_bytes) continue;
     if (best == nullptr || rank(pointer) < rank(*best)) best = &pointer;
   }
-  return best == nullptr ? Pointee{} : describe(*best, address);
+  return best;
+}
+
+Pointee PointeeFinder::find(const Instruction& instruction) const {
+  const std::uint64_t address = first_address(instruction.requests.front());
+  const PointerArgument* argument = argument_at(address, instruction.kind);
+  for (const ModuleVariable& variable : launch_.variables) {
+    // An argument may point into the variable, and is then the name that the kernel knows it by.
+    const auto holds = [&](std::uint64_t place) { return place - variable.address < variable.bytes; };
+    if (!holds(address) || (argument != nullptr && holds(argument->address))) continue;
+    Pointee pointee{
+        .start = variable.address, .variable = name_of(variable), .is_managed = variable.is_managed};
+    if (variable.type) set_type(pointee, *variable.type, address);
+    return pointee;
+  }
+  if (argument != nullptr) return describe(*argument, address);
+  const StoredPointer* stored = pointer_behind(recording_, instruction, stored_pointers_);
+  if (stored == nullptr) return {};
+  Pointee pointee{.start = instruction.allocation.value().base, .variable = stored->name};
+  set_type(pointee, stored->element, address);
+  return pointee;
 }
 
 }  // namespace coalesce

@@ -42,7 +42,8 @@ std::vector<const AccessGroup*> loads_at_same_index(const Evidence& launch, cons
       continue;
     const auto& allocation = other.instructions.front()->allocation;
     if (!arrays
-             .insert(other.pointee.start != 0 ? other.pointee.start : allocation.value_or(Allocation{}).base)
+             .insert(other.pointee.is_located() ? other.pointee.start
+                                                : allocation.value_or(Allocation{}).base)
              .second)
       return {};
     found.push_back(&other);

@@ -81,4 +81,11 @@ bool walks_long_row(const AccessGroup& group) {
          group.rounds * static_cast<double>(unrolled) * active_share(group) >= warp_size;
 }
 
+bool walks_ragged_row(const AccessGroup& group) {
+  constexpr double shortest_row = warp_size / 2.0;
+  const std::int64_t unrolled = group.round_step / static_cast<std::int64_t>(group.spans.front().width);
+  return group.spans.size() == 1 && !group.steps && unrolled > 0 && unrolled <= most_unrolled &&
+         group.rounds * static_cast<double>(unrolled) >= shortest_row;
+}
+
 }  // namespace coalesce

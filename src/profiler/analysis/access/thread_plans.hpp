@@ -19,4 +19,7 @@ PlanAfter with_warps_along(bool along_y, const Launch& launch, const AccessGroup
 // Whether each thread loops along enough neighbouring elements to occupy a warp.
 bool walks_long_row(const AccessGroup& group);
 
+// The same of rows that differ in length, where a warp takes as long as its longest row.
+bool walks_ragged_row(const AccessGroup& group);
+
 }  // namespace coalesce

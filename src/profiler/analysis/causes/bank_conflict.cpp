@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <cctype>
+#include <cmath>
 
 #include "analysis/access/bank_replay.hpp"
 #include "analysis/causes/causes.hpp"
@@ -115,8 +116,9 @@ std::uint64_t added_bytes(const SharedArray& array, const BankLayout& layout) {
              : 0;
 }
 
-// Whether the block would no longer compile, or fewer of its kind would fit on a multiprocessor.
-bool is_too_large(const Evidence& evidence, std::uint64_t added) {
+// Whether the block would no longer compile, or under `share` of as many blocks would fit on a
+// multiprocessor.
+bool is_too_large(const Evidence& evidence, std::uint64_t added, double share = 1) {
   const Launch& launch = evidence.profile.launch;
   if (!launch.resources || launch.device >= evidence.recording.devices.size()) return false;
   constexpr std::uint64_t reserved_bytes = kibibyte;  // by the driver, for each block
@@ -125,7 +127,9 @@ bool is_too_large(const Evidence& evidence, std::uint64_t added) {
   const std::uint64_t available = std::uint64_t{common::traits_of(architecture).shared_kibibytes} * kibibyte;
   const std::uint64_t block_bytes = used.static_shared_bytes + used.dynamic_shared_bytes + added;
   const bool fails_to_compile = used.dynamic_shared_bytes == 0 && block_bytes > most_static_shared_bytes;
-  return fails_to_compile || (block_bytes + reserved_bytes) * used.resident_blocks > available;
+  return fails_to_compile ||
+         static_cast<double>(block_bytes + reserved_bytes) * std::ceil(share * used.resident_blocks) >
+             static_cast<double>(available);
 }
 
 std::optional<BankLayout> best_layout(const Evidence& evidence, const SharedArray& array,
@@ -135,8 +139,16 @@ std::optional<BankLayout> best_layout(const Evidence& evidence, const SharedArra
   const auto padding = best_padding(array, shape);
   const auto swizzle = best_swizzle(array, shape);
   if (!padding || !swizzle) return padding ? padding : swizzle;
-  const double tolerance = is_too_large(evidence, added_bytes(array, *padding)) ? hardly_more : clearly_fewer;
+  constexpr double most_blocks = 0.8;  // one block fewer in a dozen is not missed
+  const double tolerance =
+      is_too_large(evidence, added_bytes(array, *padding), most_blocks) ? hardly_more : clearly_fewer;
   return swizzle->wavefronts < tolerance * padding->wavefronts ? swizzle : padding;
+}
+
+// Lanes that step by whole rows of the banks get there by multiplying a row's number by its length.
+bool is_pitch(const ArrayShape& shape, const BankLayout& layout) {
+  return !shape.steps.empty() && layout.row_bytes == shape.steps.front() &&
+         layout.row_bytes >= all_banks_bytes / 2;
 }
 
 Fix fix_for(const SharedArray& array, const ArrayShape& shape, const BankLayout& layout) {
@@ -150,7 +162,7 @@ Fix fix_for(const SharedArray& array, const ArrayShape& shape, const BankLayout&
   const common::OnSharedRows rows{variable, size, layout.unit_bytes / size, layout.row_bytes / size,
                                   counts_words};
   if (layout.kind == BankLayout::Kind::padded)
-    return shape.has_rows ? Fix(common::PadRows{rows}) : common::PadIndex{rows};
+    return shape.has_rows ? Fix(common::PadRows{rows}) : common::PadIndex{rows, is_pitch(shape, layout)};
   const bool keeps_banks_whole = rows.count * size == std::max<std::uint64_t>(size, common::bank_bytes);
   return common::Swizzle{rows, declared.extents.size() == 2 && !counts_words && keeps_banks_whole};
 }
@@ -173,6 +185,30 @@ LanePicture bank_picture(const WarpRequest& request, const Instruction& instruct
     if (request.is_active(lane)) picture.lanes.push_back({lane, request.addresses[lane]});
   }
   return picture;
+}
+
+// Tiles that are carved from one buffer, and have rows of one length, get their pitch from one edit.
+std::vector<SharedArray> with_like_tiles_joined(const std::vector<SharedArray>& arrays) {
+  const auto row_of = [](const SharedArray& array) {
+    const bool is_declared = array.declaration && array.declaration->source.line != 0;
+    const std::vector<std::uint64_t> steps =
+        is_declared ? std::vector<std::uint64_t>() : conflicting_steps(array);
+    return steps.empty() ? 0 : steps.front();
+  };
+  std::vector<SharedArray> joined;
+  for (const SharedArray& next : arrays) {
+    const std::uint64_t row = joined.empty() ? 0 : row_of(joined.back());
+    if (row < all_banks_bytes / 2 || row_of(next) != row ||
+        next.base != joined.back().base + joined.back().bytes) {
+      joined.push_back(next);
+      continue;
+    }
+    SharedArray& tiles = joined.back();
+    tiles.bytes += next.bytes;
+    tiles.instructions.insert(tiles.instructions.end(), next.instructions.begin(), next.instructions.end());
+    if (tiles.declaration != next.declaration) tiles.declaration.reset();
+  }
+  return joined;
 }
 
 Finding conflict_in(const Evidence& evidence, const SharedArray& array, const ArrayShape& shape,
@@ -213,7 +249,7 @@ Finding conflict_in(const Evidence& evidence, const SharedArray& array, const Ar
   finding.advice.after = remark(RemarkKind::fewer_wavefronts, before.wavefronts / before.ideal_wavefronts,
                                 after / before.ideal_wavefronts);
   finding.advice.count = count_change(evidence, "wavefronts", before.wavefronts, after);
-  if (layout.kind == BankLayout::Kind::swizzled || (!is_split && !shape.has_rows))
+  if (layout.kind == BankLayout::Kind::swizzled || (!is_split && !shape.has_rows && !is_pitch(shape, layout)))
     launch.added_instructions = instructions_to_index(array, shape);
   finding.advice.gain = predict_gain(launch);
   const std::uint64_t added = added_bytes(array, layout);
@@ -230,7 +266,7 @@ Finding conflict_in(const Evidence& evidence, const SharedArray& array, const Ar
 std::vector<Finding> bank_conflict(const Evidence& evidence) {
   const double least_saved = least_saved_share * other_demand_of(evidence.profile).wavefronts;
   std::vector<Finding> findings;
-  for (const SharedArray& array : shared_arrays(evidence.profile)) {
+  for (const SharedArray& array : with_like_tiles_joined(shared_arrays(evidence.profile))) {
     const Traffic traffic = array.traffic();
     const auto excess = static_cast<double>(traffic.wavefronts - traffic.ideal_wavefronts);
     if (excess <= least_saved) continue;

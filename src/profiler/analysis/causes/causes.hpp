@@ -25,7 +25,8 @@ struct Cause {
 
 Diagnose under_aligned, split_access, odd_size, partial_struct, misaligned_base, strided, idle_lanes,
     scattered;
-Find narrow_access, padding, local_memory, bank_conflict, atomic_contention;
+Find narrow_access, padding, local_memory, bank_conflict, atomic_contention, repeated_access, device_heap,
+    page_faults;
 
 // The first that explains a group has it.
 inline constexpr std::array causes{
@@ -42,6 +43,9 @@ inline constexpr std::array causes{
     Cause{"local-memory", nullptr, local_memory, Needs::local},
     Cause{"bank-conflict", nullptr, bank_conflict, Needs::shared},
     Cause{"atomic-contention", nullptr, atomic_contention},
+    Cause{"repeated-access", nullptr, repeated_access},
+    Cause{"device-heap", nullptr, device_heap},
+    Cause{"page-faults", nullptr, page_faults, Needs::times},
 };
 
 }  // namespace coalesce

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <utility>
 
 #include "analysis/access/plans.hpp"
 #include "analysis/access/thread_plans.hpp"
 #include "analysis/access/warp_cooperation.hpp"
+#include "analysis/results/figures.hpp"
 
 namespace coalesce {
 
@@ -18,8 +20,12 @@ bool holds_structs(const Evidence& launch, const AccessGroup& group, const Acces
   if (walks_array_member(types, group)) return false;
   if (group.pointee.kind != Pointee::Kind::unknown) return is_struct(types, group);
   if (source.takes_field) return group.element_bytes <= largest_moved_struct;
-  const bool has_no_structs = launch.origin.language != Language::cuda;
-  return !source.picks_row && !has_no_structs && is_struct(types, group);
+  // Only a struct lets one subscript, outside any loop, make several accesses.
+  const auto is_on_same_line = [&](const Instruction* other) {
+    return other->source == group.instructions.front()->source;
+  };
+  return source.is_only_subscript && !source.has_loop && !source.picks_row &&
+         std::ranges::all_of(group.instructions, is_on_same_line) && is_struct(types, group);
 }
 
 std::uint64_t threads_of(const Launch& launch) {
@@ -64,15 +70,15 @@ bool is_small_looping_grid(const Evidence& evidence) {
 
 bool is_element_wise(const Evidence& launch, const std::vector<const AccessGroup*>& groups) {
   std::set<std::string> indices;
-  std::map<std::pair<const PointerArgument*, AccessKind>, double> requests;
+  std::map<std::pair<std::uint64_t, AccessKind>, double> requests;
   for (const AccessGroup* group : groups) {
     if (group->kind == AccessKind::atomic || !lanes_are_consecutive(*group) ||
         !moves_with_grid(launch.profile.launch, *group, *groups.front()))
       return false;
     indices.insert(facts_of(launch, *group).index);
-    double& rounds = requests[{group->pointee.pointer, group->kind}];
+    double& rounds = requests[{group->pointee.start, group->kind}];
     // An unrolled loop has several groups on one array. Without a pointer, each may be on another.
-    rounds = group->pointee.pointer != nullptr ? rounds + group->rounds : std::max(rounds, group->rounds);
+    rounds = group->pointee.is_located() ? rounds + group->rounds : std::max(rounds, group->rounds);
   }
   indices.erase("");
   if (requests.empty() || indices.size() > 1) return false;
@@ -85,7 +91,8 @@ bool is_element_wise(const Evidence& launch, const std::vector<const AccessGroup
 AccessFacts facts_of(const Evidence& launch, const AccessGroup& group) {
   const PointerArgument* pointer = group.pointee.pointer;
   return read_access(launch.recording.source_lines, *group.instructions.front(),
-                     pointer != nullptr ? std::optional(pointer->parameter) : std::nullopt);
+                     pointer != nullptr ? std::optional(pointer->parameter) : std::nullopt,
+                     group.pointee.variable);
 }
 
 GroupEvidence::GroupEvidence(const Evidence& whole, const AccessGroup& wasteful)
@@ -157,9 +164,44 @@ common::SplitFields fields_split(const GroupEvidence& evidence, const StructUse&
   return fix;
 }
 
+bool scatters_a_permutation(const GroupEvidence& evidence) {
+  constexpr double most_error = 0.2;  // of a footprint
+  const Evidence& launch = evidence.launch;
+  const AccessGroup& group = evidence.group;
+  if (group.kind != AccessKind::store || !launch.origin.library.empty() ||
+      !has_irregular_steps(group.elements, group.element_bytes))
+    return false;
+  double stored = 0;
+  for (const AccessGroup& other : launch.groups) {
+    const bool fits = other.kind == AccessKind::store
+                          ? other.waste() > 0
+                          : other.kind == AccessKind::load && lanes_are_consecutive(other);
+    if (!fits) return false;
+    if (other.kind == AccessKind::store) stored += static_cast<double>(other.traffic.bytes);
+  }
+  stored *= scale_to_launch(launch.profile).value_or(1);
+  const auto fills = [&](std::uint64_t bytes) {
+    return std::abs(stored - static_cast<double>(bytes)) <= most_error * stored;
+  };
+  // A sample of the blocks cannot tell that the others fill its sectors, but the array's size can.
+  return std::ranges::count(launch.groups, AccessKind::load, &AccessGroup::kind) > 0 &&
+         (fills(launch.profile.footprint.value_or(Footprint{}).written_bytes) ||
+          fills(group.instructions.front()->allocation.value_or(Allocation{}).bytes));
+}
+
+bool is_split_by_block(const GroupEvidence& evidence) {
+  const std::uint64_t width = evidence.launch.profile.launch.block.x;
+  const AccessGroup& group = evidence.group;
+  return evidence.launch.origin.library.empty() && group.steps && width % warp_size != 0 &&
+         std::cmp_equal(group.steps->x, group.element_bytes) &&
+         width * group.element_bytes % sector_bytes != 0;
+}
+
 bool suits_a_warp_per_row(const GroupEvidence& evidence) {
   const Evidence& launch = evidence.launch;
-  if (!launch.origin.library.empty() || !walks_long_row(evidence.group) || evidence.source.is_carried)
+  const bool is_ragged = evidence.lanes.shape == LaneShape::irregular && walks_ragged_row(evidence.group);
+  if (!launch.origin.library.empty() || !(is_ragged || walks_long_row(evidence.group)) ||
+      evidence.source.is_carried)
     return false;
   std::set<std::vector<SourceLocation>> lines;
   for (const AccessGroup& group : launch.groups) {

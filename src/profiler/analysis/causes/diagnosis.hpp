@@ -58,6 +58,13 @@ common::OnStruct on_struct(const GroupEvidence& evidence, const StructUse& use);
 common::Align aligned(const GroupEvidence& evidence, const StructUse& use);
 common::SplitFields fields_split(const GroupEvidence& evidence, const StructUse& use);
 
+// Whether each thread loads in order, and stores once to a place that follows no rule, until the output is
+// full.
+bool scatters_a_permutation(const GroupEvidence& evidence);
+
+// Whether the block's width alone makes the parts of a warp start in mid-sector.
+bool is_split_by_block(const GroupEvidence& evidence);
+
 // Whether the lanes of a warp could share the loop in which each thread walks along its row.
 bool suits_a_warp_per_row(const GroupEvidence& evidence);
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analysis/access/behaviour.hpp"
+#include "analysis/access/repeats.hpp"
 #include "analysis/access/warp_cooperation.hpp"
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/ownership.hpp"
@@ -93,9 +94,29 @@ std::vector<Fault> wasted_sectors(Evidence& launch) {
   return faults;
 }
 
+// Whether such groups make most of its waste.
+bool is_mostly_in(const Fault& fault, const auto& holds) {
+  double in_less_others = 0;
+  for (const Diagnosis& each : fault.diagnoses)
+    in_less_others += (holds(*each.group) ? 1 : -1) * static_cast<double>(each.group->waste());
+  return in_less_others > 0;
+}
+
 // Padding is not to be moved faster, nor a histogram's bins sorted: their wasted sectors go with these fixes.
 bool supersedes(const Fix& fix, const Fault& fault) {
-  if (fault.finding) return false;
+  // Beside page faults, nothing shows that the updates of an address take any time.
+  if (fault.finding)
+    return std::holds_alternative<common::KeepOnDevice>(fix) &&
+           common::part_of<common::OnAtomics>(fault.finding->advice.fix) != nullptr;
+  if (std::holds_alternative<common::AvoidHeap>(fix))
+    return is_mostly_in(fault, [&](const AccessGroup& group) { return fault.launch->is_on_heap(group); });
+  if (std::holds_alternative<common::HoldInRegisters>(fix)) {
+    const std::vector<const AccessGroup*> held = repeated_groups(*fault.launch);
+    // Wider pieces are the smaller edit, and other threads may be the better one.
+    return !moves_threads(fault.lead()) && !std::holds_alternative<common::Align>(fault.lead().fix) &&
+           is_mostly_in(fault,
+                        [&](const AccessGroup& group) { return std::ranges::count(held, &group) > 0; });
+  }
   if (const auto* changed = common::part_of<common::ChangesStruct>(fix))
     return fault.lead().of_struct && fault.lead().of_struct->name == changed->type;
   const auto is_atomic = [](const Diagnosis& each) { return each.group->kind == AccessKind::atomic; };

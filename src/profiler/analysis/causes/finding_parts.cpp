@@ -51,6 +51,21 @@ Finding finding_at(const Evidence& evidence, const std::vector<Part>& parts, Rem
   return finding;
 }
 
+void add_parts(const AccessGroup& group, double kept, std::vector<Part>& parts) {
+  for (const Instruction* instruction : group.instructions) {
+    const auto sectors = static_cast<double>(instruction->traffic->sectors);
+    parts.push_back({instruction, sectors, kept * sectors});
+  }
+}
+
+bool source_mentions(const Evidence& evidence, const AccessGroup& group,
+                     std::initializer_list<std::string_view> words) {
+  const auto has_any = [&](WordSpan line) { return std::ranges::find_first_of(line, words) != line.end(); };
+  return std::ranges::any_of(group.instructions.front()->source, [&](const SourceLocation& frame) {
+    return FunctionText(evidence.recording.source_lines, frame).any_line(has_any);
+  });
+}
+
 std::optional<CountChange> count_change(const Evidence& evidence, std::string_view name, double before,
                                         double after) {
   const auto scale = scale_to_launch(evidence.profile);

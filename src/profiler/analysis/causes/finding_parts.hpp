@@ -17,6 +17,13 @@ struct Part {
 // A finding with a site for each line, the costliest first, and a fix that knows those lines.
 Finding finding_at(const Evidence& evidence, const std::vector<Part>& parts, Remark seen, Fix fix);
 
+// The parts of a group whose sectors fall to `kept` of what they are.
+void add_parts(const AccessGroup& group, double kept, std::vector<Part>& parts);
+
+// Whether the function of any of the group's lines has one of these words, up to that line.
+bool source_mentions(const Evidence& evidence, const AccessGroup& group,
+                     std::initializer_list<std::string_view> words);
+
 // Scaled from the counted warps to one launch; none if the grid is unknown.
 std::optional<CountChange> count_change(const Evidence& evidence, std::string_view name, double before,
                                         double after);

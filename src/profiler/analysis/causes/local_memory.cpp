@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <set>
 
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
@@ -11,7 +12,7 @@ namespace {
 
 using LocalAccesses = std::vector<const Instruction*>;
 
-enum class WhyLocal { indexed, passed_to_call, copied_parameter, spilled };
+enum class WhyLocal { indexed, chosen, passed_to_call, copied_parameter, spilled };
 
 // Of the kernel's global and local sectors together. A printf's arguments stay far below it.
 constexpr double least_local_share = 0.1;
@@ -124,12 +125,35 @@ std::vector<Declaration> variables_of(const LocalAccesses& accesses, WhyLocal wh
   return variables;
 }
 
+// The arrays among which a line such as `row = flag ? a : b` picks. None unless there are several.
+std::vector<std::string> arrays_chosen_among(const SourceLines& source, const LocalAccesses& accesses) {
+  std::set<SourceLocation> frames;
+  for (const Instruction* access : accesses) {
+    if (access->local_use != LocalUse::fixed) frames.insert(access->source.begin(), access->source.end());
+  }
+  std::vector<FunctionText> functions;
+  for (const SourceLocation& frame : frames) functions.emplace_back(source, frame);
+  std::vector<std::string> arrays;
+  for (const Declaration& variable : variables_of(accesses, WhyLocal::chosen)) {
+    const auto picks_it = [&](WordSpan words) {
+      const auto name = std::ranges::find(words, variable.name);
+      return name != words.begin() && words.end() - name > 1 && is_among(name[-1], {"?", ":", "="}) &&
+             is_among(name[1], {":", ";", ")", ","});
+    };
+    if (std::ranges::any_of(functions, [&](const FunctionText& each) { return each.any_line(picks_it); }))
+      arrays.push_back(variable.name);
+  }
+  if (arrays.size() < 2) arrays.clear();
+  return arrays;
+}
+
 Fix local_fix(const Launch& launch, WhyLocal why, const LocalAccesses& accesses) {
   const std::vector<Declaration> variables = variables_of(accesses, why);
   const common::OnVariable variable =
       on_variable(variables.empty() ? std::nullopt : std::optional(variables.front()));
   switch (why) {
     case WhyLocal::indexed: break;
+    case WhyLocal::chosen: return common::SelectValues{variable};
     case WhyLocal::passed_to_call: return common::KeepInRegisters{variable};
     case WhyLocal::copied_parameter: return common::GridConstant{variable};
     case WhyLocal::spilled:
@@ -153,6 +177,7 @@ Remark reason_for(const Launch& launch, WhyLocal why, const Finding& finding) {
                                              : remark(RemarkKind::unnamed_local_variable);
   switch (why) {
     case WhyLocal::indexed: return remark(RemarkKind::indexed_at_run_time, subject);
+    case WhyLocal::chosen: return remark(RemarkKind::chosen_at_run_time, finding.advice.places.arrays);
     case WhyLocal::passed_to_call: return remark(RemarkKind::address_is_taken, subject);
     case WhyLocal::copied_parameter: return remark(RemarkKind::parameter_is_copied, subject);
     case WhyLocal::spilled: break;
@@ -208,6 +233,10 @@ bool mostly_saves_registers(const AccessProfile& profile, const LocalAccesses& a
 }
 
 Finding local_finding(const Evidence& evidence, WhyLocal why, const LocalAccesses& accesses) {
+  const bool is_computed = why == WhyLocal::indexed || why == WhyLocal::passed_to_call;
+  const auto chosen = is_computed ? arrays_chosen_among(evidence.recording.source_lines, accesses)
+                                  : std::vector<std::string>();
+  if (!chosen.empty()) why = WhyLocal::chosen;
   std::vector<Part> parts;
   for (const Instruction* access : accesses) {
     parts.push_back({access, std::max(weight_of(evidence.profile, access), 1.0), 0,
@@ -224,6 +253,7 @@ Finding local_finding(const Evidence& evidence, WhyLocal why, const LocalAccesse
     for (const Declaration& variable : variables_of(accesses, WhyLocal::passed_to_call))
       finding.advice.places.arrays.push_back(variable.name);
   }
+  if (!chosen.empty()) finding.advice.places.arrays = chosen;
   finding.seen = reason_for(evidence.profile.launch, why, finding);
   auto* call = std::get_if<common::KeepInRegisters>(&fix);
   if (call != nullptr && mostly_saves_registers(evidence.profile, accesses)) {

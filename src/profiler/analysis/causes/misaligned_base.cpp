@@ -6,7 +6,7 @@ namespace coalesce {
 
 // Lanes are adjacent, but do not start on a sector.
 std::optional<Diagnosis> misaligned_base(const GroupEvidence& evidence) {
-  if (evidence.lanes.shape != LaneShape::shifted) return std::nullopt;
+  if (evidence.lanes.shape != LaneShape::shifted || is_split_by_block(evidence)) return std::nullopt;
   const AccessGroup& group = evidence.group;
   const bool is_stencil = std::ranges::any_of(evidence.launch.groups, [&](const AccessGroup& other) {
     const auto [low, high] =

@@ -3,6 +3,8 @@
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/gain/gain.hpp"
+#include "analysis/gain/waits.hpp"
+#include "analysis/results/figures.hpp"
 #include "recording/launch_times.hpp"
 
 namespace coalesce {
@@ -24,21 +26,35 @@ bool is_narrow(const AccessGroup& group) {
          fills_warps && lanes_are_consecutive(group);
 }
 
-// A thread can take more elements only where it shares none with others.
+// A thread that passes over its own elements again shares them with no other. Nor does a row of weights that
+// stays in L1 keep threads from taking more.
+double bytes_loaded_first(const Evidence& evidence) {
+  std::set<std::pair<std::uint64_t, std::uint64_t>> starts;
+  double bytes = 0;
+  for (const AccessGroup& group : evidence.groups) {
+    if (group.kind != AccessKind::load || bytes_kept_in_l1(group)) continue;
+    for (const Instruction* load : group.instructions) {
+      if (starts.emplace(load->requests.front().warp, first_address(load->requests.front())).second)
+        bytes += static_cast<double>(load->traffic->bytes);
+    }
+  }
+  return bytes * scale_to_launch(evidence.profile).value_or(1);
+}
+
+// A thread can take more elements only where it shares none with others. A reduction at the end of a pass
+// is no obstacle.
 bool streams_through_arrays(const Evidence& evidence, double narrow_bytes) {
   constexpr double most_reads_of_a_byte = 1.5;
   constexpr double least_narrow_share = 0.8;
+  constexpr double most_reducing_share = 0.25;  // of the global requests
   const OtherDemand other = other_demand_of(evidence.profile);
-  double bytes = 0, loaded = 0;
-  for (const AccessGroup& group : evidence.groups) {
-    bytes += static_cast<double>(group.traffic.bytes);
-    if (group.kind == AccessKind::load) loaded += static_cast<double>(group.traffic.bytes);
-  }
+  double bytes = 0;
+  for (const AccessGroup& group : evidence.groups) bytes += static_cast<double>(group.traffic.bytes);
   const auto& footprint = evidence.profile.footprint;
-  const bool rereads =
-      footprint && loaded > most_reads_of_a_byte * static_cast<double>(footprint->read_bytes);
-  return narrow_bytes >= least_narrow_share * bytes && !rereads &&
-         other.wavefronts + other.local_sectors() + other.atomic_updates == 0;
+  const bool rereads = footprint && bytes_loaded_first(evidence) >
+                                        most_reads_of_a_byte * static_cast<double>(footprint->read_bytes);
+  return narrow_bytes >= least_narrow_share * bytes && !rereads && other.local_sectors() == 0 &&
+         other.wavefronts + other.atomic_updates <= most_reducing_share * other.global_requests;
 }
 
 }  // namespace
@@ -57,7 +73,10 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
   const std::uint64_t widest = std::ranges::max(narrow, {}, &AccessGroup::element_bytes)->element_bytes;
   const std::uint64_t size = narrowest.element_bytes;
   const common::MorePerThread fix{
-      {}, size, common::portable_widest_access / widest, is_element_wise(evidence, narrow)};
+      {},
+      size,
+      common::portable_widest_access / widest,
+      is_element_wise(evidence, narrow) && other_demand_of(evidence.profile).wavefronts == 0};
 
   ReplayedLaunch launch{evidence, behaviour_of(fix)};
   launch.apply_fix_to({narrow.begin(), narrow.end()});

@@ -12,7 +12,8 @@ bool is_users_line(const std::optional<SourceLocation>& line, const Origin& orig
 }
 
 // In double precision, sin and cos load their coefficients from one of two rows, on their caller's line.
-bool reads_sine_coefficients(const AccessGroup& group) {
+bool reads_sine_coefficients(const GroupEvidence& evidence) {
+  const AccessGroup& group = evidence.group;
   constexpr std::uint64_t table_bytes = 128, row_bytes = 64;
   const auto stays_in_table = [&](const WarpRequest& request) {
     for (unsigned lane = 0; lane < warp_size; ++lane) {
@@ -21,7 +22,15 @@ bool reads_sine_coefficients(const AccessGroup& group) {
     }
     return true;
   };
-  return group.kind == AccessKind::load && group.pointee.pointer == nullptr &&
+  // A table of the user's can have the same shape, and be reached through a pointer in memory.
+  const auto line = user_line(group.instructions.front()->source);
+  const FunctionText function(evidence.launch.recording.source_lines, line.value_or(SourceLocation{}));
+  const bool may_call_it =
+      !has_word(function.last_line(), "[") ||
+      std::ranges::any_of(function.last_line(), [](std::string_view word) {
+        return word.find("sin") != std::string_view::npos || word.find("cos") != std::string_view::npos;
+      });
+  return group.kind == AccessKind::load && !group.pointee.is_located() && may_call_it &&
          std::ranges::all_of(group.elements, stays_in_table);
 }
 
@@ -62,7 +71,7 @@ Diagnosis within_users_reach(Diagnosis diagnosis, const GroupEvidence& evidence)
   if (!is_users_line(user_line(evidence.group.instructions.front()->source), origin)) {
     diagnosis.fix = callers_fix(diagnosis, evidence);
     diagnosis.library = origin.library;
-  } else if (reads_sine_coefficients(evidence.group)) {
+  } else if (reads_sine_coefficients(evidence)) {
     diagnosis.fix = common::LeaveToLibrary{};
     diagnosis.library = "CUDA's math library";
   } else if (is_triton && diagnosis.step) {

@@ -69,7 +69,8 @@ Finding padding_in(const Evidence& evidence, TypeId id, const Type& ordered, con
   with_ordered[id] = ordered;
   finding.type = describe_struct(types, {id}, type.name, used);
   finding.type_after = describe_struct(with_ordered, {id}, type.name, {{0, ordered.size}});
-  finding.parameter = groups.front()->pointee.pointer->parameter;
+  if (const PointerArgument* pointer = groups.front()->pointee.pointer)
+    finding.parameter = pointer->parameter;
   finding.allocation = groups.front()->instructions.front()->allocation;
   finding.element_bytes = type.size;
   finding.waste_share = 1 - sectors_after / sectors;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "analysis/causes/causes.hpp"
+#include "analysis/results/figures.hpp"
 #include "analysis/results/user_line.hpp"
 
 namespace coalesce {
@@ -24,7 +25,7 @@ std::optional<Fix> reshaped_block(const Evidence& evidence, const AccessGroup& g
   // The rows of some blocks all do the same work.
   if (!steps || std::ranges::none_of(evidence.groups, depends_on_y) || is_mostly_irregular(evidence))
     return std::nullopt;
-  const bool is_narrow = launch.block.x < warp_size;
+  const bool is_narrow = launch.block.x % warp_size != 0;
   constexpr std::uint32_t usual_rows = 8;
   const common::OnBlock block{.block_x = is_narrow ? warp_size : launch.block.x,
                               .block_y = is_narrow ? usual_rows : launch.block.y};
@@ -45,13 +46,47 @@ bool fits_one_access(const AccessGroup& group) {
          std::ranges::all_of(group.elements, is_aligned);
 }
 
+// A warp that runs along the other index moves the waste to the accesses that are coalesced now.
+bool little_is_coalesced(const Evidence& launch) {
+  constexpr double most_share = 0.2;
+  double coalesced = 0, wasteful = 0;
+  for (const AccessGroup& group : launch.groups) {
+    if (group.traffic.sectors > group.traffic.requests)
+      (group.waste() == 0 ? coalesced : wasteful) += static_cast<double>(group.traffic.requests);
+  }
+  return coalesced <= most_share * wasteful;
+}
+
+// The copy is cheap only beside a kernel that reads the array many times over, and never writes it.
+std::optional<Fix> copy_for(const GroupEvidence& evidence, const common::OnElements& row) {
+  constexpr double fewest_passes = 8;
+  const AccessGroup& group = evidence.group;
+  double loaded = 0;
+  for (const AccessGroup& other : evidence.launch.groups) {
+    if (other.pointee.start != group.pointee.start) continue;
+    if (other.kind != AccessKind::load) return std::nullopt;
+    loaded += static_cast<double>(other.traffic.bytes) * scale_to_launch(evidence.launch.profile).value_or(1);
+  }
+  const auto& allocation = group.instructions.front()->allocation;
+  if (!allocation || loaded < fewest_passes * static_cast<double>(allocation->bytes)) return std::nullopt;
+  return common::TransposedCopy{{row}};
+}
+
 }  // namespace
 
 // Lanes lie a regular step apart.
 std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
   const LanePattern& lanes = evidence.lanes;
-  if (lanes.shape != LaneShape::stepped) return std::nullopt;
   const AccessGroup& group = evidence.group;
+  if ((lanes.shape == LaneShape::stepped || lanes.shape == LaneShape::shifted) &&
+      is_split_by_block(evidence)) {
+    const auto reshaped = reshaped_block(evidence.launch, group);
+    if (reshaped || lanes.shape == LaneShape::shifted)
+      return Diagnosis{.seen = remark(RemarkKind::warp_spans_rows, evidence.launch.profile.launch.block.x),
+                       .fix = reshaped.value_or(common::AlignRows{}),
+                       .step = group.steps->y};
+  }
+  if (lanes.shape != LaneShape::stepped || scatters_a_permutation(evidence)) return std::nullopt;
   const bool sets_launch = evidence.launch.origin.library.empty();
   const auto step = static_cast<std::uint64_t>(std::abs(lanes.step));
   // Otherwise other warps take the elements in between, and the layout is not at fault.
@@ -69,23 +104,23 @@ std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
     found.further = transposed;
   } else if (const auto reshaped = sets_launch ? reshaped_block(evidence.launch, group) : std::nullopt) {
     found.fix = *reshaped;
-    found.fallback = tiled;
+    if (lanes.run < sector_bytes) found.fallback = tiled;
+  } else if (!owns_row && evidence.source.splits_flat_index && little_is_coalesced(evidence.launch)) {
+    found.fix = common::FollowContiguous{};
   } else if (!owns_row && suits_a_warp_per_row(evidence)) {
     found.fix = common::WarpPerRow{};
     found.fallback = tiled;
   } else if (!owns_row && (evidence.source.is_indirect || group.kind == AccessKind::atomic)) {
     found.fix = common::SortIndices{};
   } else if (!owns_row) {
-    // A warp that runs along the other index of some other array would only move the waste there.
-    const auto is_coalesced = [](const AccessGroup& other) {
-      return other.waste() == 0 && other.traffic.sectors > other.traffic.requests;
-    };
-    if (std::ranges::none_of(evidence.launch.groups, is_coalesced)) found.fix = common::FollowContiguous{};
+    if (little_is_coalesced(evidence.launch)) found.fix = common::FollowContiguous{};
   } else if (group.spans.size() > 1 && suits_a_warp_per_row(evidence)) {
     found.fix = common::WarpPerRow{};
     found.further = transposed;
+    found.fallback = copy_for(evidence, row);
   } else if (group.spans.size() > 1) {
     found.fix = transposed;
+    found.further = copy_for(evidence, row);
     found.fallback = tiled;
   } else {
     found.fix = step <= 2 * sector_bytes ? Fix(common::Pack{row}) : transposed;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "analysis/causes/causes.hpp"
+#include "analysis/results/listing.hpp"
 
 namespace coalesce {
 namespace {
@@ -25,10 +26,13 @@ std::vector<Remark> growth_of(const Types& types, TypeId raised, std::uint64_t a
     const Type& type = types[id];
     if (type.kind != TypeKind::structure || type.name.starts_with("__")) continue;
     const auto moves = [&](const Field& field) { return layout.offset_in(id, field.offset) != field.offset; };
+    const std::string name = !type.name.empty() ? type.name
+                             : type.definition  ? "the struct at " + location_text(*type.definition)
+                                                : "a struct";
     if (layout.size_of(id) != type.size) {
-      growth.push_back(remark(RemarkKind::holder_grows, type.name, type.size, layout.size_of(id)));
+      growth.push_back(remark(RemarkKind::holder_grows, name, type.size, layout.size_of(id)));
     } else if (std::ranges::any_of(type.fields, moves)) {
-      growth.push_back(remark(RemarkKind::holder_fields_move, type.name));
+      growth.push_back(remark(RemarkKind::holder_fields_move, name));
     }
   }
   return growth;
@@ -51,8 +55,7 @@ std::optional<Diagnosis> under_aligned(const GroupEvidence& evidence) {
   // A wrapper changes these arrays alone, unless the struct is a member of their elements.
   if (use.object && (!fix.wraps_type || !use.object->path.empty()))
     found.price = growth_of(evidence.types, use.object->type, alignment);
-  const PointerArgument* pointer = evidence.group.pointee.pointer;
-  if (pointer != nullptr && evidence.group.pointee.start % alignment != 0)
+  if (evidence.group.pointee.pointer != nullptr && evidence.group.pointee.start % alignment != 0)
     found.price.push_back(remark(RemarkKind::pointer_would_fault, alignment));
   constexpr std::uint64_t x86_stack_alignment = 4;
   if (alignment > x86_stack_alignment) found.price.push_back(remark(RemarkKind::refused_by_value));

@@ -21,6 +21,7 @@ struct Balance {
   double at_stake = 0;   // the part of `unknown` in which the edit mends a fault
   double untimed = 0;    // a guess at the same, of launches without a time
   bool has_faster_kernel = false;
+  bool has_slower_kernel = false;
 
   bool is_timed() const { return predicted + unknown > 0; }
   bool is_loss() const { return saved < -tolerated_loss * predicted; }
@@ -33,6 +34,15 @@ double guessed_seconds(const KernelResult& kernel) {
   constexpr double most_slow_down = 300;
   const Bounds seconds = kernel.untimed_seconds;
   return std::isfinite(seconds.most) ? std::max(seconds.least, seconds.most / most_slow_down) : seconds.least;
+}
+
+// Among edits that gain alike, the smallest is to come first. A best case is rarely reached.
+double weight_of(const Fix& fix) {
+  constexpr double of_best_case = 0.5, of_new_layout = 0.9, of_edit_by_hand = 0.9;
+  const Behaviour behaviour = behaviour_of(fix);
+  const bool is_mechanical = common::as_mechanical(fix).has_value();
+  return (behaviour.is_best_case && !is_mechanical ? of_best_case : 1) *
+         (behaviour.moves_data ? of_new_layout : 1) * (is_mechanical ? 1 : of_edit_by_hand);
 }
 
 class Planner {
@@ -89,6 +99,11 @@ class Planner {
       if (kernels.insert(fault->launch->kernel_index).second) keep(*fault->finding, *fault->launch, edit);
     }
     weigh(balance, edit);
+    // A warp that shares a loop keeps its sums in registers too.
+    const auto has_shared_loop = [&](const Fault* fault) { return shared_loops_.contains(fault->launch); };
+    if (behaviour_of(subject.front()->finding->advice.fix).leaves_loop &&
+        std::ranges::all_of(subject, has_shared_loop))
+      edit.worth = Edit::Worth::minor;
     run_.edits.push_back(std::move(edit));
   }
 
@@ -130,7 +145,10 @@ class Planner {
     const Behaviour fix = behaviour_of(advised.advice.fix);
     if (fix.moves_data) moved_arrays_.merge(arrays_of(subject));
     if (fix.reach != Reach::threads) return;
-    for (const Fault* fault : subject) rearranged_.insert(fault->launch);
+    for (const Fault* fault : subject) {
+      rearranged_.insert(fault->launch);
+      if (fix.shares_loop) shared_loops_.insert(fault->launch);
+    }
   }
 
   double share_of(const Evidence& launch) const {
@@ -147,6 +165,7 @@ class Planner {
       balance.untimed += launch.part_of_kernel *
                          guessed_seconds(run_.kernels[place_.at(launch.kernel_index)]) / timed_seconds_;
     balance.has_faster_kernel |= gain.verdict == Gain::Verdict::faster;
+    balance.has_slower_kernel |= gain.verdict == Gain::Verdict::slower;
   }
 
   Balance balance_of(const Trial& trial, const Subject& subject) const {
@@ -192,7 +211,8 @@ class Planner {
     return trials;
   }
 
-  // The first that pays; else the first that helps and does no harm; else the first, to say why not.
+  // The first that pays, unless it slows a kernel and another does better without; else the first that helps
+  // and does no harm; else the first, to say why not.
   const Trial& choose(const std::vector<Trial>& trials, const Subject& subject) const {
     const auto helps = [&](const Trial& trial) {
       return saves_sectors(trial, subject) && !balance_of(trial, subject).is_loss();
@@ -201,9 +221,17 @@ class Planner {
       // A best case does not displace a fix that is certain.
       const bool gives_way =
           &trial != &trials.front() && behaviour_of(trial.advice.fix).is_best_case && helps(trials.front());
-      return !gives_way && helps(trial) && balance_of(trial, subject).pays();
+      return !gives_way && balance_of(trial, subject).pays();
     };
     auto found = std::ranges::find_if(trials, pays);
+    if (found != trials.end() && balance_of(*found, subject).has_slower_kernel) {
+      const auto is_better = [&](const Trial& trial) {
+        const Balance other = balance_of(trial, subject);
+        return !other.has_slower_kernel && other.saved > balance_of(*found, subject).saved;
+      };
+      if (const auto harmless = std::ranges::find_if(trials, is_better); harmless != trials.end())
+        return *harmless;
+    }
     if (found == trials.end()) found = std::ranges::find_if(trials, helps);
     return found == trials.end() ? trials.front() : *found;
   }
@@ -216,7 +244,9 @@ class Planner {
       if (&trial == &chosen || balance_of(trial, subject).is_loss() || !saves_sectors(trial, subject))
         continue;
       const bool is_offered = offered && offered->index() == trial.advice.fix.index();
-      if (is_offered || saves_sectors(trial, subject, chosen.sectors_saved)) return &trial;
+      // The preferred fix is the smaller edit, so it stays on offer if it only just failed to pay.
+      const bool is_smaller = &trial == &trials.front() && common::as_mechanical(trial.advice.fix);
+      if (is_offered || is_smaller || saves_sectors(trial, subject, chosen.sectors_saved)) return &trial;
     }
     return nullptr;
   }
@@ -241,6 +271,7 @@ class Planner {
     // Time whose gain is unknown counts for a little, so that a costly kernel ranks above a trifling one.
     constexpr double unknown_weight = 0.1;
     edit.value = balance.saved + unknown_weight * unknown;
+    if (edit.value > 0) edit.value *= weight_of(run_[edit.findings.front()].advice.fix);
     edit.worth = balance.is_loss() ? Edit::Worth::harmful
                  : pays || may_pay ? Edit::Worth::advised
                                    : Edit::Worth::minor;
@@ -251,7 +282,7 @@ class Planner {
   std::map<std::size_t, std::size_t> place_;  // of each of the recording's kernels, in the run's order
   double sectors_ = 0;
   double timed_seconds_ = 0, guessed_seconds_ = 0;
-  std::set<const Evidence*> rearranged_;
+  std::set<const Evidence*> rearranged_, shared_loops_;
   std::set<std::string> moved_arrays_;  // by the edits that were advised so far
 };
 

@@ -63,6 +63,7 @@ std::string array_of(const Evidence& launch, const AccessGroup& group) {
   // An address that is freed and given out again tends to get another size or type.
   if (pointee.pointer != nullptr)
     return fmt::format("{} {} {}", pointee.start, pointee.pointer->allocation_bytes, pointee.name);
+  if (pointee.is_located()) return fmt::format("{} {}", pointee.start, pointee.name);
   const auto& allocation = group.instructions.front()->allocation;
   return allocation ? fmt::format("{} {}", allocation->base, allocation->bytes)
                     : fmt::format("in {}", launch.kernel_index);

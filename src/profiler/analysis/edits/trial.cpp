@@ -42,6 +42,7 @@ Advice advice_for(const Subject& subject, const Fix& fix, const std::string& lib
   for (const Fault* fault : subject) {
     for (const Diagnosis& each : fault->diagnoses) {
       if (changed != nullptr && must_move_whole(each)) changed->moves_whole = true;
+      advice.places.splits_flat_index |= each.source.splits_flat_index;
       const std::string& array = each.of_struct ? each.source.array : each.source.matrix;
       if (!array.empty()) add_unique(advice.places.arrays, array);
       for (const Instruction* instruction : each.group->instructions) {

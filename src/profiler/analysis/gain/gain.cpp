@@ -13,6 +13,12 @@ constexpr double notable_change_of_speed = 0.05;
 // Where the limits explain less of the measured time, the rest may be anything.
 constexpr double least_explained_share = 0.5;
 
+// Below this share of the time, the limits are no proof that a fix gains nothing, and none is to blame.
+constexpr double convincing_share = 0.6;
+
+// Below this share, the model has missed what the kernel waits for, and can put no bound on a gain.
+constexpr double least_bounding_share = 0.25;
+
 // The model of a launch, brought into line with the time that it took.
 struct Explanation {
   double busy_seconds = 0;  // without what every launch takes
@@ -81,16 +87,20 @@ Remark too_few_blocks(const common::GpuTraits& gpu, const Workload& work) {
                 gpu.multiprocessors);
 }
 
-Remark name_limit(const common::GpuTraits& gpu, const Workload& work, const Limits& limits,
-                  double busy_seconds) {
-  const Limit tightest = limits.tightest();
-  if (limits[tightest] < 2 * gpu.timing.fixed_seconds) return remark(RemarkKind::too_short);
+// Nothing unless the figures show one. What it says of DRAM agrees with the table's share of the peak.
+Remark name_limit(const Measurement& measured, const Workload& work, Limits limits, double busy_seconds) {
+  const common::GpuTraits& gpu = measured.gpu;
+  if (limits[limits.tightest()] < 2 * gpu.timing.fixed_seconds && busy_seconds < 4 * gpu.timing.fixed_seconds)
+    return remark(RemarkKind::too_short);
   const double seconds_at_peak = limits[Limit::dram] * gpu.timing.reachable_dram_share;
-  if (seconds_at_peak >= limiting_dram_share * limits[tightest]) {
-    // "Full" has to agree with the table's share of the peak.
-    return remark(seconds_at_peak >= limiting_dram_share * busy_seconds ? RemarkKind::bandwidth_bound
-                                                                        : RemarkKind::dram_bound);
-  }
+  const double dram_share = measured.dram_share.value_or(seconds_at_peak / measured.seconds);
+  if (seconds_at_peak >= limiting_dram_share * limits[limits.tightest()] && dram_share >= convincing_share)
+    return remark(dram_share >= limiting_dram_share ? RemarkKind::bandwidth_bound : RemarkKind::dram_bound);
+  limits[Limit::dram] = 0;
+  const Limit tightest = limits.tightest();
+  constexpr double least_limiting_share = 0.5;
+  if (limits[tightest] < least_limiting_share * busy_seconds)
+    return has_few_blocks(gpu, work) ? too_few_blocks(gpu, work) : Remark{};
   if (tightest == Limit::l2) return remark(RemarkKind::l2_bound);
   if (tightest == Limit::atomics) return remark(RemarkKind::atomics_bound);
   if (has_few_blocks(gpu, work)) return too_few_blocks(gpu, work);
@@ -110,6 +120,46 @@ Gain::Verdict verdict_on(double speed_up) {
   return speed_up < 1 ? Gain::Verdict::slower : Gain::Verdict::none;
 }
 
+// If the limits that a fix lowers do not overlap with the rest of the time at all.
+double most_speed_up(const Explanation& now, const Limits& fixed) {
+  constexpr double least_kept_share = 0.1;
+  double saved = 0;
+  for (std::size_t i = 0; i < limit_count; ++i)
+    saved = std::max(saved, now.limits.seconds.at(i) - fixed.seconds.at(i));
+  return 1 / std::max(1 - saved / now.busy_seconds, least_kept_share);
+}
+
+// By a good part of that limit, and of what the model does explain.
+bool lowers_a_limit(const Explanation& now, const Limits& fixed) {
+  constexpr double most_kept = 0.75, least_share = 0.1;
+  for (std::size_t i = 0; i < limit_count; ++i) {
+    const double seconds = now.limits.seconds.at(i);
+    if (seconds >= least_share * now.limits.combined() && fixed.seconds.at(i) <= most_kept * seconds)
+      return true;
+  }
+  return false;
+}
+
+bool may_page_fault(const Evidence& launch) {
+  return launch.profile.launch.may_page_fault ||
+         std::ranges::any_of(launch.groups,
+                             [](const AccessGroup& group) { return group.pointee.is_managed; });
+}
+
+Gain with_speed_up(Gain gain, double speed_up, double all_seconds) {
+  gain.verdict = verdict_on(speed_up);
+  gain.speed_up = speed_up;
+  gain.seconds_saved = all_seconds * (1 - 1 / speed_up);
+  if (gain.verdict == Gain::Verdict::faster) gain.why = {};
+  return gain;
+}
+
+// A multiprocessor that waits for a page looks idle, which is no sign of uneven work.
+double own_seconds(const Measurement& measured, Workload work) {
+  work.imbalance = 1;
+  return limits_of(measured.gpu, work).combined() + measured.gpu.timing.fixed_seconds;
+}
+
 }  // namespace
 
 Gain predict_gain(const ReplayedLaunch& launch) {
@@ -117,29 +167,42 @@ Gain predict_gain(const ReplayedLaunch& launch) {
   const auto measured = measurement_of(launch.seen.recording, launch.seen.kernel, launch.seen.profile);
   const bool was_run = !launch.seen.kernel.counters.empty() || !launch.seen.kernel.groups.empty();
   if (!measured) return {.why = remark(was_run ? RemarkKind::not_timed : RemarkKind::needs_counters)};
-  if (launch.seen.profile.launch.may_page_fault) return {.why = remark(RemarkKind::may_page_fault)};
   const common::GpuTraits& gpu = measured->gpu;
   const Explanation now = explain(launch, *measured);
+  if (may_page_fault(launch.seen) && own_seconds(*measured, now.work) < convincing_share * measured->seconds)
+    return {.why = remark(RemarkKind::may_page_fault)};
   const Workload fixed = workload_when_fixed(launch, *measured, now.work);
   const Limits limits = limits_when_fixed(gpu, now, fixed);
 
+  const double all_seconds = measured->seconds * launch.seen.launches;
+  Gain gain{.why = name_limit(*measured, fixed, limits, now.busy_seconds),
+            .is_estimate = !measured->dram_bytes};
+  if (!gain.why) gain.why = remark(RemarkKind::no_single_limit);
+  if (launch.fix.hides_time) return with_speed_up(gain, speed_up_with(gpu, now, limits, 0), all_seconds);
   // Time that the limits do not explain can only lower what they promise by themselves.
   const double by_limits = speed_up_with(gpu, now.without_the_unexplained(), limits, 0);
-  Gain gain{.why = name_limit(gpu, fixed, limits, now.busy_seconds), .is_estimate = !measured->dram_bytes};
-  double speed_up = by_limits;
-  if (now.explained_share() < least_explained_share) {
-    // Whatever the unexplained time is, more multiprocessors share it.
-    const double kept = std::min(1.0, busy_multiprocessors(gpu, now.work) / busy_multiprocessors(gpu, fixed));
-    speed_up = std::min(by_limits, speed_up_with(gpu, now, limits, kept));
-    if (speed_up < by_limits || speed_up < worthwhile_speed_up) gain.range = {speed_up, by_limits};
-    gain.why = remark(RemarkKind::time_unexplained, 100 * (1 - now.explained_share()));
-    if (speed_up < worthwhile_speed_up && by_limits >= worthwhile_speed_up) return gain;
-  }
-  gain.verdict = verdict_on(speed_up);
-  gain.speed_up = speed_up;
-  gain.seconds_saved = measured->seconds * (1 - 1 / speed_up) * launch.seen.launches;
-  if (gain.verdict == Gain::Verdict::faster) gain.why = {};
-  return gain;
+  const bool denies_gain = by_limits < worthwhile_speed_up;
+  if (now.explained_share() >= (denies_gain ? convincing_share : least_explained_share))
+    return with_speed_up(gain, by_limits, all_seconds);
+
+  gain.why = remark(RemarkKind::time_unexplained, 100 * (1 - now.explained_share()));
+  if (denies_gain && now.explained_share() < least_bounding_share && lowers_a_limit(now, limits)) return gain;
+  // Whatever the unexplained time is, more multiprocessors share it.
+  const double kept = std::min(1.0, busy_multiprocessors(gpu, now.work) / busy_multiprocessors(gpu, fixed));
+  const double least = std::min(by_limits, speed_up_with(gpu, now, limits, kept));
+  const double most =
+      denies_gain && by_limits >= 1 ? std::max(by_limits, most_speed_up(now, limits)) : by_limits;
+  if (least < most || least < worthwhile_speed_up) gain.range = {least, most};
+  return least < worthwhile_speed_up && most >= worthwhile_speed_up ? gain
+                                                                    : with_speed_up(gain, least, all_seconds);
+}
+
+std::optional<Gain> gain_without_stalls(const Evidence& launch) {
+  const auto measured = measurement_of(launch.recording, launch.kernel, launch.profile);
+  if (!measured) return std::nullopt;
+  const double speed_up = measured->seconds / own_seconds(*measured, explain({launch}, *measured).work);
+  return with_speed_up({.is_estimate = !measured->instructions}, std::max(speed_up, 1.0),
+                       measured->seconds * launch.launches);
 }
 
 Gain over_shapes(Gain lead, const std::vector<ShapeGain>& shapes) {
@@ -167,14 +230,12 @@ Gain over_shapes(Gain lead, const std::vector<ShapeGain>& shapes) {
 Remark limit_of(const ReplayedLaunch& launch) {
   const auto measured = measurement_of(launch.seen.recording, launch.seen.kernel, launch.seen.profile);
   if (!measured) return {};
-  if (launch.seen.profile.launch.may_page_fault) return remark(RemarkKind::may_page_fault);
   const common::GpuTraits& gpu = measured->gpu;
   const Explanation now = explain(launch, *measured);
-  constexpr double convincing_share = 0.6;
-  if (now.explained_share() >= convincing_share || now.busy_seconds < 2 * gpu.timing.fixed_seconds)
-    return name_limit(gpu, now.work, now.limits, now.busy_seconds);
-  return has_few_blocks(gpu, now.work) ? too_few_blocks(gpu, now.work)
-                                       : remark(RemarkKind::limit_unknown, occupancy_percent(gpu, now.work));
+  if (may_page_fault(launch.seen) && own_seconds(*measured, now.work) < convincing_share * measured->seconds)
+    return remark(RemarkKind::may_page_fault);
+  const Remark limit = name_limit(*measured, now.work, now.limits, now.busy_seconds);
+  return limit ? limit : remark(RemarkKind::limit_unknown, occupancy_percent(gpu, now.work));
 }
 
 }  // namespace coalesce

@@ -12,6 +12,9 @@ constexpr double worthwhile_speed_up = 1.15;
 // Predicts from a measured launch how much faster, or slower, it would run under the fix.
 Gain predict_gain(const ReplayedLaunch& launch);
 
+// If the launch took only the time that its own accesses and instructions explain. None if it was not timed.
+std::optional<Gain> gain_without_stalls(const Evidence& launch);
+
 struct ShapeGain {
   double share = 0;  // of its kernel's time
   const Gain* gain = nullptr;

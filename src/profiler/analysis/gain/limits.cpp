@@ -23,7 +23,7 @@ double seconds_in_l2(const common::GpuTraits& gpu, double cycles) {
 }
 
 double fetched_bytes(const Workload& work) {
-  return work.fetched_share * work.loads.distinct_sectors * sector_bytes;
+  return (work.first_fetches() + work.refetches()) * sector_bytes;
 }
 
 double fill_seconds(const common::GpuTraits& gpu, const Workload& work) {

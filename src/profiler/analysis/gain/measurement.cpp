@@ -11,6 +11,7 @@ namespace {
 void add_counts(const HardwareCounts& counts, Measurement& measured) {
   measured.gpu.clock_hz = std::max(measured.gpu.clock_hz, counts.clock_hz.value_or(0));
   measured.dram_bytes = counts.dram_bytes;
+  measured.l2_sectors = counts.l2_sectors;
   measured.l1_wavefronts = counts.l1_wavefronts;
   measured.instructions = counts.instructions;
   measured.special_instructions = counts.special_instructions.value_or(0);
@@ -46,13 +47,17 @@ std::optional<Measurement> measurement_of(const Recording& recording, const Kern
     if (group.timed > 1 && group.grid == *launch.grid) measured.seconds = group.seconds;
     measured.seconds = std::max(measured.seconds - gpu.timing.event_seconds, measured.seconds / 2);
   }
+  double counted_seconds = *seconds;
   if (profile.native && profile.native->counts) {
     add_counts(*profile.native->counts, measured);
     measured.active_share = profile.native->counts->active_cycles.value_or(0) / gpu.clock_hz /
                             std::max(profile.native->seconds, 1e-9);
   } else if (const CounterSample* sample = timed_counters_of(kernel, profile)) {
     add_counts(*sample, measured);
+    counted_seconds = sample->seconds;
   }
+  if (measured.dram_bytes)
+    measured.dram_share = *measured.dram_bytes / counted_seconds / gpu.peak_dram_bytes_per_second;
   return measured;
 }
 

@@ -13,6 +13,8 @@ struct Measurement {
   double seconds = 0;
   double launches = 1;  // like this one, in the run
   std::optional<double> dram_bytes;
+  std::optional<double> dram_share;  // of the peak, in the launch that was counted
+  std::optional<double> l2_sectors;
   std::optional<double> l1_wavefronts;
   std::optional<double> instructions;  // of warps
   double special_instructions = 0;

@@ -86,6 +86,7 @@ Waits waits_of(const ReplayedLaunch& launch, Moment moment) {
   for (const auto& [offset, access] : in_order) {
     const auto [instruction, replayed] = access;
     const AccessGroup& group = *replayed->group;
+    if (moment == Moment::fixed && replayed->is_changed && launch.fix.leaves_loop) continue;
     if (group.kind != AccessKind::load) {
       // Loads stay behind a store that might overlap them. A warp keeps its row's sum in registers instead.
       is_open = is_open && gives_rows_to_warps(launch, moment) && group.round_step == 0;

@@ -126,13 +126,38 @@ double unseen_wavefronts(const Measurement& measured, const Workload& now) {
                            now.other.local_sectors() / sectors_per_line);
 }
 
+// When the warps' gathers outgrow L1, a sector is gone before the next piece of its struct is loaded. Only
+// the counter of L2 shows that.
+double refetched_share_of(const Measurement& measured, const Workload& now) {
+  constexpr double counts_a_sector = 1.6;  // since one that lies in the far half of L2 is counted in both
+  if (!measured.l2_sectors) return 0;
+  const double expected = now.first_fetches() + now.writes.sectors + now.other.local_sectors();
+  return std::clamp((*measured.l2_sectors / counts_a_sector - expected) /
+                        std::max(now.loads.sectors - now.first_fetches(), 1.0),
+                    0.0, 1.0);
+}
+
 // Where all blocks run at once and some have more work, as in a triangle, the others' multiprocessors idle.
 double imbalance_of(const Measurement& measured, const Workload& now, double busy_seconds) {
   constexpr double shortest_seconds = 50e-6;  // in less, starting and ending are too much of the idle time
   const common::GpuTraits& gpu = measured.gpu;
-  if (measured.active_share <= 0 || now.blocks > gpu.multiprocessors || busy_seconds < shortest_seconds)
+  if (measured.active_share <= 0 || now.blocks > gpu.multiprocessors * now.resident_blocks ||
+      busy_seconds < shortest_seconds)
     return 1;
-  return std::max(1.0, now.blocks / gpu.multiprocessors / measured.active_share);
+  // Multiprocessors that have a block more than others are allowed for already.
+  return std::max(1.0, now.blocks / gpu.multiprocessors / std::ceil(now.blocks / gpu.multiprocessors) /
+                           measured.active_share);
+}
+
+// Large blocks can leave warps' places empty that smaller ones fill, if the registers suffice.
+double room_for_warps(const ReplayedLaunch& launch, const common::GpuTraits& gpu, const Workload& now) {
+  constexpr double all_registers = 64 << 10, registers_a_unit = 8;
+  const double resident = now.resident_blocks * now.block_warps();
+  const auto& used = launch.seen.profile.launch.resources;
+  if (!used || used->registers == 0 || used->static_shared_bytes + used->dynamic_shared_bytes > 0)
+    return resident;
+  const double of_a_warp = warp_size * registers_a_unit * std::ceil(used->registers / registers_a_unit);
+  return std::max(resident, std::min<double>(gpu.resident_warps, std::floor(all_registers / of_a_warp)));
 }
 
 void reshape(const ReplayedLaunch& launch, const common::GpuTraits& gpu, const Workload& now,
@@ -141,9 +166,8 @@ void reshape(const ReplayedLaunch& launch, const common::GpuTraits& gpu, const W
   if (launch.fix.block_threads) {
     fixed.block_threads = *launch.fix.block_threads;
     fixed.blocks *= now.block_threads / fixed.block_threads;
-    const double resident_warps = now.resident_blocks < gpu.resident_blocks
-                                      ? now.resident_blocks * now.block_warps()
-                                      : gpu.resident_warps;
+    const double resident_warps =
+        now.resident_blocks < gpu.resident_blocks ? room_for_warps(launch, gpu, now) : gpu.resident_warps;
     fixed.resident_blocks =
         std::clamp<double>(std::floor(resident_warps / fixed.block_warps()), 1, gpu.resident_blocks);
   }
@@ -168,6 +192,14 @@ void change_code(const ReplayedLaunch& launch, const common::GpuTraits& gpu, con
       std::max(now.instructions / most_shortening, now.instructions + fixed.loads.requests +
                                                        fixed.writes.requests - now.requests() - local_saved);
   fixed.instructions += launch.added_instructions * scale_of(launch);
+  // However short its row, a warp waits for the row's start, and then for its elements.
+  constexpr double fewest_waits_in_ragged_row = 2;
+  if (launch.fix.shares_loop && now.scattered_share > 0)
+    fixed.waits.beyond_l1 = std::max(fixed.waits.beyond_l1, fewest_waits_in_ragged_row * fixed.warps());
+  if (launch.fix.hides_time) {
+    fixed.instructions = std::min(fixed.instructions, estimated_instructions(launch));
+    fixed.imbalance = 1;
+  }
   if (launch.fix.change_workload) launch.fix.change_workload(change);
 }
 
@@ -217,6 +249,7 @@ Workload workload_now(const ReplayedLaunch& launch, const Measurement& measured,
           : std::clamp<double>(std::floor(gpu.resident_warps / now.block_warps()), 1, gpu.resident_blocks);
   add_accesses(launch, Moment::now, now);
   now.other.wavefronts += unseen_wavefronts(measured, now);
+  now.refetched_share = refetched_share_of(measured, now);
 
   const double footprint = footprint_bytes(launch.seen.profile, now);
   now.dram_bytes = measured.dram_bytes ? *measured.dram_bytes : estimated_dram_bytes(launch, gpu, now);

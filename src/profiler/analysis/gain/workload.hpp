@@ -18,6 +18,8 @@ struct Workload {
   OtherDemand other;
   Waits waits;
   double fetched_share = 1;  // of the loads' distinct sectors: those that L1 has to fetch
+  // Of the other sectors that loads ask for: those that L1 should hold, but has dropped and fetches again.
+  double refetched_share = 0;
   double write_packets = 0;  // that get past L1
   double dram_bytes = 0;
   double scattered_share = 0;  // of the accesses' DRAM bytes: those in bursts that follow no regular step
@@ -27,6 +29,8 @@ struct Workload {
   double closing_seconds = 0;  // that each warp spends on a reduction or a barrier which the fix adds
 
   double block_warps() const;
+  double first_fetches() const { return fetched_share * loads.distinct_sectors; }
+  double refetches() const { return refetched_share * (loads.sectors - first_fetches()); }
   double warps() const { return blocks * block_warps(); }
   double requests() const { return loads.requests + writes.requests; }
 };

@@ -9,6 +9,7 @@
 #include <regex>
 #include <set>
 
+#include "analysis/results/origin.hpp"
 #include "analysis/results/user_line.hpp"
 #include "recording/demangle.hpp"
 
@@ -61,7 +62,13 @@ KernelNames first_names(const Kernel& kernel) {
     names.label = std::ranges::max(words_of(signature.template_arguments), {}, &std::string::size);
   }
   const auto lambda = users_lambda(names.name);
-  if (!is_library_kernel(names.name) || (!lambda && !kernel.call_site)) return names;
+  const bool is_librarys = is_library_kernel(names.name);
+  // A launcher takes the lambda as a parameter. PyTorch's kernels take its own, which tell a user nothing.
+  const bool is_launcher = lambda && origin_of(kernel).library.empty() &&
+                           std::ranges::any_of(signature.parameters, [](const std::string& each) {
+                             return users_lambda(each).has_value();
+                           });
+  if (is_librarys ? !lambda && !kernel.call_site : !is_launcher) return names;
 
   const std::string owner = kernel.call_site ? kernel.call_site->function : lambda->first;
   const auto line =
@@ -72,6 +79,7 @@ KernelNames first_names(const Kernel& kernel) {
   if (line)
     names.label += fmt::format(" ({}:{})", std::filesystem::path(line->file).filename().string(), line->line);
   if (!line && lambda) names.label += " " + lambda->second;
+  if (is_launcher) names.lambda_number = lambda->second;
   return names;
 }
 
@@ -83,6 +91,11 @@ void tell_apart(const std::vector<KernelNames*>& alike) {
     for (const std::string& word : std::set(words.begin(), words.end())) ++kernels_with[word];
   }
   for (KernelNames* names : alike) {
+    // Lambdas that make no access of their own are all at their launcher's line.
+    if (!names->lambda_number.empty() && !names->label.ends_with(names->lambda_number)) {
+      names->label = names->label.substr(0, names->label.find(" (")) + " " + names->lambda_number;
+      continue;
+    }
     const Signature signature = split_signature(names->name);
     if (!signature.template_arguments.empty() && signature.template_arguments.size() <= longest_arguments) {
       names->label += signature.template_arguments;
@@ -97,6 +110,19 @@ void tell_apart(const std::vector<KernelNames*>& alike) {
     if (!words.empty())
       names->label += (signature.template_arguments.empty() ? "(.." : "<..") + words.front() +
                       (signature.template_arguments.empty() ? "..)" : "..>");
+  }
+}
+
+// A launcher that runs lambdas too is known by its functor, even if it has only one.
+void name_functors(std::vector<KernelNames>& all) {
+  std::set<std::string> launchers;
+  for (const KernelNames& names : all) {
+    if (!names.lambda_number.empty()) launchers.insert(split_signature(names.name).function);
+  }
+  for (KernelNames& names : all) {
+    if (!launchers.contains(names.label)) continue;
+    const std::string arguments = split_signature(names.name).template_arguments;
+    if (arguments.size() <= longest_arguments) names.label += arguments;
   }
 }
 
@@ -143,6 +169,7 @@ std::vector<KernelNames> name_kernels(const std::vector<Kernel>& kernels) {
   std::vector<KernelNames> all;
   all.reserve(kernels.size());
   for (const Kernel& kernel : kernels) all.push_back(first_names(kernel));
+  name_functors(all);
   for (const auto& [label, alike] : by_label(all)) tell_apart(alike);
   // Static kernels and plug-ins can have the very same name.
   for (const auto& [label, alike] : by_label(all)) {

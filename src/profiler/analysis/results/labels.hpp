@@ -8,9 +8,10 @@
 namespace coalesce {
 
 struct KernelNames {
-  std::string name;      // demangled
-  std::string label;     // short, and unlike the others
-  std::string identity;  // what a change of layout leaves alone; several kernels may share one
+  std::string name;           // demangled
+  std::string label;          // short, and unlike the others
+  std::string identity;       // what a change of layout leaves alone; several kernels may share one
+  std::string lambda_number;  // "#2", if it is the program's own launcher of a lambda
 };
 
 constexpr std::size_t longest_label = 72;

@@ -113,6 +113,7 @@ struct Places {
   std::vector<std::string> arrays;
   std::vector<NamedLine> thread_indices;  // the variables that bring threadIdx into the accesses
   std::optional<NamedLine> loop;          // the counter that runs along a row
+  bool splits_flat_index = false;         // into a quotient and a remainder
   std::optional<ScriptCall> script;       // that launched a library's kernel
 };
 

@@ -141,6 +141,25 @@ std::optional<NamedLine> row_loop_behind(const FunctionText& function, Words wor
   return has_few_rounds(function.loop_header_over(words)) ? std::nullopt : function.loop_over(words);
 }
 
+// As in `x = t / height, y = t % height`, or `y = t - x * height`.
+bool splits_flat_index(const FunctionText& function, WordSpan index) {
+  std::vector<WordSpan> expressions{index};
+  for (const std::string_view name : function.names_behind(index))
+    expressions.push_back(function.value_of(name).value_or(WordSpan()));
+  const auto dividends_of = [&](std::initializer_list<std::string_view> signs) {
+    std::set<std::string_view> dividends;
+    for (const WordSpan words : expressions) {
+      for (std::size_t at = 1; at < words.size(); ++at) {
+        if (is_among(words[at], signs) && is_name(words[at - 1])) dividends.insert(words[at - 1]);
+      }
+    }
+    return dividends;
+  };
+  const auto remainders = dividends_of({"%", "-"});
+  return std::ranges::any_of(dividends_of({"/"}),
+                             [&](std::string_view name) { return remainders.contains(name); });
+}
+
 AccessFacts facts_of(const FunctionText& function, const Subscript& subscript) {
   const std::vector<WordSpan> pointer = terms_of_pointer(function, subscript);
   std::vector<WordSpan> terms;
@@ -161,6 +180,9 @@ AccessFacts facts_of(const FunctionText& function, const Subscript& subscript) {
   const bool is_row_of_matrix = rows == 1 && !may_hold_row && subscript.member.empty();
   const auto named = subscript.index.size() == 1 ? function.value_of(subscript.index[0]) : std::nullopt;
   const WordSpan header = function.loop_header_over(all);
+  const auto is_alike = [&](const Subscript& other) {
+    return other.base == subscript.base && other.is_read == subscript.is_read;
+  };
   return {.array = text_of(subscript.array),
           .matrix = text_of(is_row_of_matrix ? pointer.front() : subscript.array),
           .index = text_of(subscript.index),
@@ -171,17 +193,20 @@ AccessFacts facts_of(const FunctionText& function, const Subscript& subscript) {
           .picks_row = is_row_of_matrix || (!inner.empty() && inner.front().member.empty()),
           .loops_along_row = !header.empty() && !has_few_rounds(header),
           .is_carried = function.loop_carries_state(all) || depends_on_earlier_rounds(function.last_line()),
-          .is_indirect = has_word(named.value_or(subscript.index), "[")};
+          .is_indirect = has_word(named.value_or(subscript.index), "["),
+          .is_only_subscript = std::ranges::count_if(subscripts_in(function.last_line()), is_alike) == 1,
+          .splits_flat_index = splits_flat_index(function, all)};
 }
 
 }  // namespace
 
 AccessFacts read_access(const SourceLines& source, const Instruction& instruction,
-                        std::optional<std::uint32_t> parameter) {
+                        std::optional<std::uint32_t> parameter, std::string_view variable) {
   const auto site = user_line(instruction.source);
   if (!site || is_library_file(site->file) || site->file.ends_with(".py")) return {};
   const auto parameters = FunctionText(source, instruction.source.back()).kernel_parameters();
-  const std::string_view name = parameter && *parameter < parameters.size() ? parameters[*parameter] : "";
+  const std::string_view name =
+      parameter && *parameter < parameters.size() ? parameters[*parameter] : variable;
 
   AccessFacts best{std::string(name), std::string(name)};
   // The parameter may be indexed where the access is, or in a call that leads there.
@@ -192,12 +217,20 @@ AccessFacts read_access(const SourceLines& source, const Instruction& instructio
       if (!(instruction.kind == AccessKind::load ? subscript.is_read : subscript.is_written)) continue;
       const WordSpan pointer = terms_of_pointer(function, subscript).front();
       const std::string_view base = pointer.size() == 1 ? pointer.front() : subscript.base;
-      if (base == name) return facts_of(function, subscript);
+      if (base == name || subscript.array.back() == variable) return facts_of(function, subscript);
       if (name.empty() || std::ranges::count(parameters, base) == 0) possible.push_back(subscript);
     }
     const auto is_alike = [&](const Subscript& other) { return other.base == possible.front().base; };
-    if (*line == *site && !possible.empty() && std::ranges::all_of(possible, is_alike))
+    if (*line == *site && !possible.empty() && std::ranges::all_of(possible, is_alike)) {
       best = facts_of(function, possible.front());
+      // In `node->children[k]` the subscript is a field's, and the array of structs is the parameter.
+      if (!name.empty() && possible.front().array.size() > 1 && best.array.find("->") != std::string::npos)
+        best.array = name;
+    }
+    if (*line == *site && possible.empty())
+      best.takes_field = text_of(function.last_line()).find("->") != std::string::npos;
+    if (*line == *site && subscripts_in(function.last_line()).empty())
+      best.splits_flat_index = splits_flat_index(function, function.last_line());
     // No index names the loop where a pointer is stepped, or where the loop is the caller's.
     if (!best.loops_along_row && subscripts_in(function.last_line()).empty())
       best.is_carried |= function.loop_carries_state({});

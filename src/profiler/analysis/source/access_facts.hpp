@@ -11,18 +11,20 @@ struct AccessFacts {
   std::string index;   // only to tell whether two accesses have the same
   std::vector<NamedLine> thread_indices;
   std::optional<NamedLine> row_loop;
-  bool has_loop = false;         // whose counter is in the index
-  bool takes_field = false;      // of a struct
-  bool picks_row = false;        // by the thread
-  bool loops_along_row = false;  // and not just through the parts of one word
-  bool is_carried = false;       // its loop needs what an earlier round did
-  bool is_indirect = false;      // the index is loaded
+  bool has_loop = false;           // whose counter is in the index
+  bool takes_field = false;        // of a struct
+  bool picks_row = false;          // by the thread
+  bool loops_along_row = false;    // and not just through the parts of one word
+  bool is_carried = false;         // its loop needs what an earlier round did
+  bool is_indirect = false;        // the index is loaded
+  bool is_only_subscript = false;  // of that array on its line, for that kind of access
+  bool splits_flat_index = false;  // into a quotient and a remainder, which are both in the index
 };
 
-// `parameter` is the kernel's that points to the data. Where a line leaves doubt about which of its
-// subscripts is meant, at most the array is named.
+// `parameter` is the kernel's that points to the data, or else `variable` may name it. Where a line leaves
+// doubt about which of its subscripts is meant, at most the array is named.
 AccessFacts read_access(const SourceLines& source, const Instruction& instruction,
-                        std::optional<std::uint32_t> parameter);
+                        std::optional<std::uint32_t> parameter, std::string_view variable);
 
 // Whether a line calls an atomic function that is not a sum.
 bool names_other_atomic(std::string_view line);

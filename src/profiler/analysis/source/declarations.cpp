@@ -156,6 +156,45 @@ bool SourceDeclarations::is_in_kernels_head(std::uint32_t line) const {
   return true;
 }
 
+// A kernel's parameter is in local memory only as a copy, which the stores that make it name.
+bool SourceDeclarations::is_kernels_parameter(const Declaration& declaration) const {
+  const WordSpan words = words_on(declaration.source.line);
+  return is_in_kernels_head(declaration.source.line) &&
+         std::ranges::find(words, declaration.name) < std::ranges::find(words, "{");
+}
+
+// Those that the line names without an index, or that the latest line which sets one of `pointers` does.
+std::vector<Declaration> SourceDeclarations::local_arrays_behind(
+    std::uint32_t line, const std::vector<Declaration>& pointers) const {
+  std::vector<Declaration> arrays;
+  const auto add_arrays_on = [&](std::uint32_t number) {
+    for (const std::string_view name : words_on(number)) {
+      const auto found = is_name(name) ? declaration_before(number, name) : std::nullopt;
+      if (!found || found->extents.empty() || found->extents.front().empty() || is_kernels_parameter(*found))
+        continue;
+      const WordSpan statement = words_on(found->source.line);
+      const auto is_elsewhere = [](std::string_view word) {
+        return is_among(word, {"__shared__", "__constant__", "__device__", "__managed__"});
+      };
+      if (std::ranges::none_of(statement, is_elsewhere)) add_unique(arrays, *found);
+    }
+  };
+  for (const Declaration& pointer : pointers) {
+    for (std::uint32_t number = line; lines_.contains(number); --number) {
+      const WordSpan words = words_on(number);
+      const auto name = std::ranges::find(words, pointer.name);
+      const bool is_reference = name != words.end() && name != words.begin() && name[-1] == "&";
+      if (words.end() - name > 2 && (name[1] == "=" || (is_reference && name[1] == ")" && name[2] == "["))) {
+        add_arrays_on(number);
+        break;
+      }
+      if (has_word(words, "__device__") || has_word(words, "__global__")) break;
+    }
+  }
+  if (arrays.empty()) add_arrays_on(line);
+  return arrays;
+}
+
 std::vector<Declaration> SourceDeclarations::named_on(std::uint32_t line, MemorySpace space) const {
   const auto [entry, is_new] = named_.try_emplace({line, space});
   std::vector<Declaration>& declared = entry->second;
@@ -169,12 +208,15 @@ std::vector<Declaration> SourceDeclarations::named_on(std::uint32_t line, Memory
     const WordSpan statement = found ? words_on(found->source.line) : WordSpan();
     if (has_word(statement, "__shared__")) {
       if (space == MemorySpace::shared) add_unique(declared, *found);
-    } else if (is_accessed && found && found->element_type.find('*') == std::string::npos) {
+    } else if (!is_accessed || (found && is_kernels_parameter(*found))) {
+      continue;
+    } else if (found && found->element_type.find('*') == std::string::npos) {
       if (space == MemorySpace::local) add_unique(declared, *found);
-    } else if (is_accessed && !(found && is_in_kernels_head(found->source.line))) {
+    } else {
       add_unique(pointers, {std::string(name)});
     }
   }
+  if (declared.empty() && space == MemorySpace::local) declared = local_arrays_behind(line, pointers);
   if (declared.empty() && space == MemorySpace::shared) declared = pointers;
   return declared;
 }

@@ -28,6 +28,9 @@ class SourceDeclarations {
   WordSpan words_on(std::uint32_t line) const;
   std::optional<Declaration> declaration_before(std::uint32_t line, std::string_view name) const;
   bool is_in_kernels_head(std::uint32_t line) const;
+  bool is_kernels_parameter(const Declaration& declaration) const;
+  std::vector<Declaration> local_arrays_behind(std::uint32_t line,
+                                               const std::vector<Declaration>& pointers) const;
   std::optional<std::uint64_t> value_of(WordSpan expression, unsigned depth) const;
   std::optional<std::uint64_t> constant(std::string_view name, unsigned depth) const;
 

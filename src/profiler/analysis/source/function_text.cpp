@@ -55,14 +55,47 @@ FunctionText::FunctionText(const SourceLines& source, const SourceLocation& last
   if (!lines_.empty() && lines_.front().number == last.line) last_ = lines_.front().words;
 }
 
-std::vector<std::string_view> FunctionText::kernel_parameters() const {
-  if (lines_.empty() || !has_word(lines_.back().words, "__global__")) return {};
+Words FunctionText::head() const {
+  if (lines_.empty()) return {};
   Words head;
   std::uint32_t next = lines_.back().number;
   for (auto line = lines_.rbegin(); line != lines_.rend() && line->number == next++ && !has_word(head, "{");
        ++line) {
     head.insert(head.end(), line->words.begin(), line->words.end());
   }
+  return head;
+}
+
+bool FunctionText::is_lambda() const {
+  const Words words = head();
+  return std::ranges::adjacent_find(words, [](std::string_view word, std::string_view next) {
+           return word == "]" && is_among(next, {"__device__", "__host__"});
+         }) != words.end();
+}
+
+bool FunctionText::has_parameter(std::string_view name) const {
+  const Words words = head();
+  for (std::size_t at = 1; at + 1 < words.size() && words[at] != "{"; ++at) {
+    if (words[at] == name && is_among(words[at + 1], {",", ")"}) && !is_among(words[at - 1], {"(", ","}))
+      return true;
+  }
+  return false;
+}
+
+std::set<std::string_view> FunctionText::names_behind(WordSpan words) const {
+  constexpr std::size_t most_names = 64;
+  std::set<std::string_view> names;
+  Words pending(words.begin(), words.end());
+  for (std::size_t at = 0; at < pending.size() && names.size() < most_names; ++at) {
+    if (!is_name(pending[at]) || !names.insert(pending[at]).second) continue;
+    if (const auto value = value_of(pending[at])) pending.insert(pending.end(), value->begin(), value->end());
+  }
+  return names;
+}
+
+std::vector<std::string_view> FunctionText::kernel_parameters() const {
+  if (lines_.empty() || !has_word(lines_.back().words, "__global__")) return {};
+  const Words head = this->head();
   // Attributes such as __launch_bounds__ have brackets too.
   std::size_t open = static_cast<std::size_t>(std::ranges::find(head, "__global__") - head.begin());
   for (; open < head.size() && (head[open] != "(" || head[open - 1].starts_with("__")); ++open) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <set>
 
 #include "analysis/results/results.hpp"
 #include "analysis/source/words.hpp"
@@ -17,6 +19,15 @@ class FunctionText {
 
   // In order; none unless the function is a kernel.
   std::vector<std::string_view> kernel_parameters() const;
+
+  bool is_lambda() const;
+  bool has_parameter(std::string_view name) const;
+
+  // The names among `words`, and those that they were computed from.
+  std::set<std::string_view> names_behind(WordSpan words) const;
+
+  // Whether any line up to the last satisfies `holds`.
+  bool any_line(const auto& holds) const { return std::ranges::any_of(lines_, holds, &Line::words); }
 
   // What `name` was last given, unless that was as the counter of a loop.
   std::optional<WordSpan> value_of(std::string_view name) const;
@@ -41,6 +52,7 @@ class FunctionText {
     WordSpan value;
   };
 
+  Words head() const;
   const Line* line_of_loop_over(WordSpan words) const;
   std::optional<Assignment> assignment_of(std::string_view name) const;
   void add_thread_indices(WordSpan words, unsigned depth, std::vector<NamedLine>& found) const;

@@ -4,6 +4,7 @@
 
 #include "analysis/results/user_line.hpp"
 #include "analysis/source/declarations.hpp"
+#include "analysis/source/function_text.hpp"
 #include "recording/demangle.hpp"
 
 namespace coalesce {
@@ -29,6 +30,30 @@ void drop_index_helpers(std::vector<SourceLocation>& chain, const SourceLines& s
   }
 }
 
+// As `body(i);` does. A call whose result is used may be an accessor, whose caller makes the access.
+bool runs_callers_code(const SourceLines& source, const SourceLocation& call, const SourceLocation& callee) {
+  const FunctionText function(source, call);
+  const WordSpan words = function.last_line();
+  for (std::size_t at = 0; at + 1 < words.size(); ++at) {
+    if (words[at + 1] != "(" || !is_name(words[at]) || !function.has_parameter(words[at])) continue;
+    const std::size_t end = closing(words, at + 1) + 1;
+    const bool is_statement = (at == 0 || is_among(words[at - 1], {")", "{", ";", "else"})) &&
+                              (end >= words.size() || words[end] == ";");
+    if (is_statement || FunctionText(source, callee).is_lambda()) return true;
+  }
+  return false;
+}
+
+// A launcher only runs the lambda or functor that it is given, which is then the user's outermost function.
+void drop_launcher(std::vector<SourceLocation>& chain, const SourceLines& source) {
+  if (chain.size() < 2 || is_library_file(chain.back().file)) return;
+  for (std::size_t call = 1; call < chain.size(); ++call) {
+    if (is_library_file(chain[call - 1].file) || !runs_callers_code(source, chain[call], chain[call - 1]))
+      continue;
+    return chain.resize(call);
+  }
+}
+
 std::vector<Declaration> declarations_of(const Kernel& kernel, const Instruction& instruction,
                                          MemorySpace space, std::uint32_t line,
                                          const SourceDeclarations& file) {
@@ -43,14 +68,25 @@ std::vector<Declaration> declarations_of(const Kernel& kernel, const Instruction
 Recording with_source_read(Recording recording) {
   const SourceLines& source = recording.source_lines;
   std::map<std::string, SourceDeclarations> files;
+  std::map<std::vector<SourceLocation>, std::vector<SourceLocation>> without_launcher;
   const auto read = [&](const Kernel& kernel, Instruction& instruction, MemorySpace space) {
     if (instruction.has_saved_declarations) return;
+    // Many instructions share a chain.
+    const auto [entry, is_new] = without_launcher.try_emplace(instruction.source, instruction.source);
+    if (is_new) drop_launcher(entry->second, source);
+    instruction.source = entry->second;
     if (space != MemorySpace::local) drop_index_helpers(instruction.source, source);
     if (space == MemorySpace::global || instruction.local_use == LocalUse::spill) return;
     const auto line = user_line(instruction.source);
     if (!line) return;
     const SourceDeclarations& file = files.try_emplace(line->file, source, line->file).first->second;
     instruction.declarations = declarations_of(kernel, instruction, space, line->line, file);
+    // An inlined function knows a local array only as a pointer, and its caller by name.
+    for (auto frame = std::ranges::find(instruction.source, *line);
+         space == MemorySpace::local && instruction.declarations.empty() && !instruction.copied_parameter &&
+         ++frame != instruction.source.end();) {
+      if (frame->file == line->file) instruction.declarations = file.named_on(frame->line, space);
+    }
   };
   for (Kernel& kernel : recording.kernels) {
     for (AccessProfile& profile : kernel.profiles) {

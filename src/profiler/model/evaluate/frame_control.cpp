@@ -82,6 +82,8 @@ Path Frame::run(Path path) {
 std::optional<std::uint32_t> Frame::run_block(std::uint32_t block) {
   const ptx::Block& shape = routine_.flow.blocks[block];
   if (shape.begin == shape.end) return repeat_loop(shape.loop);
+  // A check that may fail is taken to pass, so whatever would report the failure does not run either.
+  if (shape.must_trap && doubt()) return std::nullopt;
   if (shape.loop != ptx::no_index && loops_[shape.loop].trips == 0 &&
       routine_.flow.loops[shape.loop].header == block) {
     loops_[shape.loop].summary = path_;

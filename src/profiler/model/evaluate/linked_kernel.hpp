@@ -24,6 +24,7 @@ struct Piece {
 struct Lowering {
   std::vector<Piece> pieces;
   std::string why_unknown;
+  bool may_be_merged = false;  // with its neighbours in shared memory
 };
 
 // sin and cos read the digits of 2/pi into local memory, but only for huge angles.

@@ -171,6 +171,15 @@ void mark_work(const Function& function, MemorySpace space, ControlFlow& flow) {
   for (Loop& loop : flow.loops) loop.has_work = work_before[loop.latch] != work_before[loop.header];
 }
 
+void mark_traps(const Function& function, ControlFlow& flow) {
+  for (std::uint32_t index = count_of(flow.blocks); index-- > 0;) {
+    Block& block = flow.blocks[index];
+    const auto must_trap = [&](std::uint32_t successor) { return flow.blocks[successor].must_trap; };
+    block.must_trap = block.successors.empty() ? function.instructions[block.end - 1].opcode == Opcode::trap
+                                               : std::ranges::all_of(block.successors, must_trap);
+  }
+}
+
 }  // namespace
 
 ControlFlow analyse_control_flow(const Function& function, MemorySpace space) {
@@ -178,6 +187,7 @@ ControlFlow analyse_control_flow(const Function& function, MemorySpace space) {
   const Nesting nesting = find_loops(blocks);
   ControlFlow flow = lay_out(std::move(blocks), nesting);
   mark_work(function, space, flow);
+  mark_traps(function, flow);
   for (Block& block : flow.blocks) {
     if (block.successors.empty()) block.successors.push_back(count_of(flow.blocks));
     for (const auto successor : block.successors) {

@@ -14,6 +14,7 @@ struct Block {
   std::uint32_t loop = no_index;  // the innermost
   // Reached by one branch only, and on the only way to an access: taking the other side skips work.
   bool guards_work = false;
+  bool must_trap = false;  // every way on from here ends in a trap
 };
 
 struct Loop {
