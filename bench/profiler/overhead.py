@@ -1,5 +1,6 @@
 """What profiling adds to a run, beside Nsight Compute. Usage: overhead.py BIN_DIR [ROUNDS]"""
 
+import itertools
 import json
 import os
 import statistics
@@ -7,7 +8,13 @@ import sys
 import time
 from pathlib import Path
 
-from harness import EFFICIENCY_METRIC, NCU, output_of
+from harness import EFFICIENCY_METRIC, NCU, ask_ncu, output_of, profile
+
+
+def timed(command: list[str]) -> tuple[float, str]:
+    start = time.perf_counter()
+    printed = output_of(command)
+    return time.perf_counter() - start, printed
 
 
 def whole_runs(report: str, solver: list[str], rounds: int) -> None:
@@ -23,9 +30,8 @@ def whole_runs(report: str, solver: list[str], rounds: int) -> None:
     checksum = output_of(solver)
     for _ in range(rounds):
         for name, prefix in ways.items():
-            start = time.perf_counter()
-            printed = output_of(prefix + solver)
-            seconds[name].append(time.perf_counter() - start)
+            taken, printed = timed(prefix + solver)
+            seconds[name].append(taken)
             if checksum not in printed:
                 raise SystemExit(f"{name} changed the checksum")
     median = {name: statistics.median(times) for name, times in seconds.items()}
@@ -35,6 +41,31 @@ def whole_runs(report: str, solver: list[str], rounds: int) -> None:
         print(
             f"{name:20} {median[name]:7.3f} {min(times):6.2f}-{max(times):5.2f} {added:7.3f}"
             f" {added / (median['ncu -c 5'] - median['alone']):7.3f} {median[name] / median['alone']:8.3f}"
+        )
+
+
+def long_kernels(report: str, program: str, rounds: int) -> None:
+    """Nsight Compute's efficiencies are those of every block."""
+    print(f"\n{'kernel':8} {'s':>5} {'s added':>8} {'by ncu':>7} {'counted':>8} {'load, store':>12} {'by ncu':>12}")
+    for name, length in itertools.product(("stencil", "product", "paths", "stride"), ("0.1", "1")):
+        command = [program, name, length]
+        alone, profiled = [], []
+        for _ in range(rounds):
+            alone.append(timed(command))
+            profiled.append(timed([report, *command]))
+        if len({printed for _, printed in alone + profiled}) != 1:
+            raise SystemExit(f"the checksum of {name} changed")
+        plain = statistics.median(seconds for seconds, _ in alone)
+        added = statistics.median(seconds for seconds, _ in profiled) - plain
+        kernel = profile(report, command)[0]
+        own = ", ".join(str(kernel[kind]["efficiency"]) for kind in ("load", "store"))
+        start = time.perf_counter()
+        (theirs,) = ask_ncu(["-k", name, *command], [EFFICIENCY_METRIC.format(kind) for kind in ("ld", "st")]).values()
+        added_by_ncu = time.perf_counter() - start - plain
+        exact = ", ".join(f"{theirs[EFFICIENCY_METRIC.format(kind)]:.1f}" for kind in ("ld", "st"))
+        print(
+            f"{name:8} {kernel['seconds']:5.2f} {added:8.2f} {added_by_ncu:7.1f}"
+            f" {kernel['counted_share']:8.2%} {own:>12} {exact:>12}"
         )
 
 
@@ -70,6 +101,7 @@ def main() -> None:
     rounds = int(sys.argv[2]) if len(sys.argv) > 2 else 5
     report = str(folder / "coalesce-report")
     whole_runs(report, [str(folder / "bench-solver"), "2000"], rounds)
+    long_kernels(report, str(folder / "bench-long-kernels"), rounds)
     single_launches(report, str(folder / "bench-empty-launches"), rounds)
     many_kernels(report, str(folder / "bench-many-kernels"))
 

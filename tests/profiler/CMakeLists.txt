@@ -9,7 +9,7 @@ target_compile_definitions(profiler_test_paths INTERFACE
 
 # Apart from the rest, so that the tsan preset can build just this.
 aligned_add_tests(collector_tests
-  SOURCES journal_test.cpp policy_test.cpp sampling_policy_test.cpp table_test.cpp
+  SOURCES journal_test.cpp policy_test.cpp sampling_policy_test.cpp scout_plan_test.cpp table_test.cpp
   LIBRARIES coalesce_policy)
 
 aligned_add_tests(analysis_tests
@@ -31,8 +31,8 @@ endif()
 add_library(old_driver MODULE scripted/old_driver.cpp)
 aligned_add_tests(scripted_tests
   SOURCES scripted/gpu.cpp scripted/launches_test.cpp scripted/graphs_test.cpp scripted/counters_test.cpp
-          scripted/monitor_test.cpp scripted/register_saves_test.cpp scripted/results_test.cpp libraries_test.cpp
-          scripted/identity_test.cpp
+          scripted/monitor_test.cpp scripted/results_test.cpp scripted/scouts.cpp scripted/scouts_test.cpp
+          libraries_test.cpp scripted/identity_test.cpp
   LIBRARIES coalesce_engines)
 target_compile_definitions(scripted_tests PRIVATE
   OLD_DRIVER="$<TARGET_FILE:old_driver>" CUPTI_FILE="$<TARGET_FILE:CUDA::cupti>"
@@ -66,7 +66,8 @@ add_test_program(structs SOURCES programs/structs.cu OPTIONS -g --extended-lambd
 add_test_program(scenarios
   SOURCES programs/scenarios.cu programs/graph_scenarios.cu programs/access_scenarios.cu
           programs/figure_scenarios.cu programs/memory_hazards.cu programs/effect_hazards.cu
-          programs/waiting_hazards.cu programs/virtual_calls.cu)
+          programs/waiting_hazards.cu programs/virtual_calls.cu programs/long_scenarios.cu
+          programs/notice_hazards.cu)
 add_test_program(blas-calls SOURCES programs/blas_calls.cu OPTIONS -g)
 target_link_libraries(profiled-blas-calls PRIVATE CUDA::cublas)
 add_test_program(child-launch SOURCES programs/child_launch.cu)
@@ -88,7 +89,7 @@ aligned_add_tests(launcher_tests
 
 aligned_add_tests(profiler_gpu_tests GPU
   SOURCES gpu_engines_test.cpp gpu_failures_test.cpp gpu_frameworks_test.cpp gpu_hazards_test.cpp
-          gpu_like_launches_test.cpp gpu_results_test.cpp gpu_tutorial_test.cpp
+          gpu_like_launches_test.cpp gpu_results_test.cpp gpu_scouts_test.cpp gpu_tutorial_test.cpp
   LIBRARIES profiler_test_paths nlohmann_json::nlohmann_json)
 
 

@@ -1,8 +1,11 @@
+#include <fstream>
 #include <regex>
 
 #include "binary/code_traits.hpp"
 #include "binary/host_debug_info.hpp"
+#include "binary/kernel_code.hpp"
 #include "binary/line_table.hpp"
+#include "binary/scout_image.hpp"
 #include "profiler/profiled_run.hpp"
 #include "recording/input_error.hpp"
 
@@ -46,12 +49,43 @@ TEST_F(MachineCode, WaitsAndUnseenEffectsAreFoundOnEachArchitecture) {
   }
 }
 
+TEST_F(MachineCode, AScoutsCopyCallsTheStandInsAndHasNoUnseenEffectOnEachArchitecture) {
+  constexpr StandIns stand_ins{0x7f12'3456'7100, 0x7f12'3456'7280, 0x7f12'3456'7300};
+  for (const std::string options :
+       {"-arch=sm_75 -rdc=true", "-arch=sm_90 -rdc=true", "-arch=sm_80", "-arch=sm_120"}) {
+    SCOPED_TRACE(options);
+    const std::string image = compile("-DFOR_SCOUTS " + options);
+    if (image.empty() && options == "-arch=sm_120") continue;
+    const Cubin cubin(image);
+    const std::string edited = scout_image(image, stand_ins);
+    const Cubin copy(edited);
+    for (const auto& [name, traits] : scan_code(cubin).kernels) {
+      const KernelCode code = read_kernel_code(cubin, function_links(cubin), name);
+      EXPECT_EQ(code.needs_copy, name.starts_with("unseen_")) << name;
+      EXPECT_EQ(code.obstacle, "") << name;
+      EXPECT_EQ(code.can_be_stopped(), name != "some_threads") << name;
+      EXPECT_EQ(code.loops_over_shared, name == "shared_turns") << name;
+      EXPECT_FALSE(read_kernel_code(copy, function_links(copy), name).needs_copy) << name;
+    }
+    if (options.ends_with("-rdc=true")) {
+      std::ofstream(file) << edited;
+      EXPECT_THAT(test_support::run(test_support::shell_word(NVDISASM) + " -c " + file).out,
+                  testing::HasSubstr("CALL.ABS.NOINC 0x7f1234567280"));
+    } else {
+      EXPECT_EQ(
+          std::ranges::count(records_in<std::uint64_t>(copy.section(".nv.constant4")), stand_ins.allocate),
+          1);
+    }
+  }
+}
+
 TEST_F(MachineCode, CodeForAnUnknownArchitectureMayDoAnything) {
   std::string image = compile("-arch=sm_75");
   constexpr std::size_t elf_flags = 48;
   image.replace(elf_flags, 2, 2, static_cast<char>(200));
   const CodeTraits code = scan_code(Cubin(image)).kernels.at("none_sum");
   EXPECT_TRUE(code.may_wait && code.has_unseen_effects && code.may_launch_children);
+  EXPECT_NE(read_kernel_code(Cubin(image), {}, "none_sum").obstacle, "");
 }
 
 TEST_F(MachineCode, ADebugBuildIsToldFromLineInfo) {

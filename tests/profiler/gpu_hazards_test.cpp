@@ -107,21 +107,5 @@ TEST(DefaultRun, GivesLineCauseTimeAndGainForAKernelThatIsLaunchedOnce) {
   EXPECT_GT(finding.at("fix").at("gain").at("speed_up"), 1);
 }
 
-TEST(DefaultRun, NamesTheSavesAroundVirtualCallsWithoutCountingThem) {
-  ALIGNED_NEED_GPU();
-  const Profiled run = profile(program("scenarios") + " virtual-calls");
-  EXPECT_EQ(run.out, test_support::run(program("scenarios") + " virtual-calls").out);
-  EXPECT_TRUE(run.kernel("trace_in_a_loop").at("local").at("sectors").is_null());
-  EXPECT_THAT(run.kernel("trace_in_a_loop").at("findings").dump(), testing::HasSubstr("keep-in-registers"));
-  EXPECT_GT(run.kernel("call_plainly_in_a_loop").at("local").at("sectors"), 0);
-}
-
-TEST(DefaultRun, ASecondRunTimesAKernelThatCannotBeRepeated) {
-  ALIGNED_NEED_GPU();
-  const std::string command = program("scenarios") + " unnamed-memory";
-  EXPECT_TRUE(profile(command).kernel("change_unnamed_memory").at("seconds").is_null());
-  EXPECT_GT(profile("--engine both " + command).kernel("change_unnamed_memory").at("seconds"), 0);
-}
-
 }  // namespace
 }  // namespace profiler_test

@@ -5,7 +5,6 @@
 #include "collect/policy/counter_lease.hpp"
 #include "collect/policy/launch_gate.hpp"
 #include "collect/policy/program_memory.hpp"
-#include "collect/policy/wait_detector.hpp"
 #include "support/run_program.hpp"
 
 namespace coalesce {
@@ -65,58 +64,60 @@ class ProgramMemoryTest : public testing::Test {
  protected:
   ProgramMemoryTest() { memory.allocated(&context, {0x1000, 0x100}); }
 
+  bool is_unseen(std::uint64_t address, bool signals = true, bool has_other_threads = true) const {
+    return std::ranges::any_of(
+        memory.unseen_by(memory.onlookers(signals, false, [=] { return has_other_threads; })),
+        [&](const Allocation& each) { return address - each.base < each.bytes; });
+  }
+
   int context = 0;
   ProgramMemory memory;
 };
 
 TEST_F(ProgramMemoryTest, AnAllocationIsPrivateUntilItIsFreedOrExported) {
-  EXPECT_EQ(memory.private_allocation(0x10ff).value().base, 0x1000);
-  EXPECT_FALSE(memory.private_allocation(0x1100));
+  EXPECT_TRUE(is_unseen(0x10ff));
+  EXPECT_FALSE(is_unseen(0x1100));
   memory.allocated(&context, {0x2000, 0x100});
   memory.released({0x2000, 1});
-  EXPECT_FALSE(memory.private_allocation(0x2000));
+  EXPECT_FALSE(is_unseen(0x2000));
   EXPECT_TRUE(memory.is_all_private());
   memory.exported({0x1010, 1});
-  EXPECT_FALSE(memory.private_allocation(0x1000));
+  EXPECT_FALSE(is_unseen(0x1000, false, false));
   EXPECT_FALSE(memory.is_all_private());
 }
 
 TEST_F(ProgramMemoryTest, OnlyTheFirstMappingOfTheProgramsOwnDeviceMemoryIsPrivate) {
   memory.created_on_device(7);
   memory.mapped(&context, 7, {0x4000, 0x100});
-  EXPECT_TRUE(memory.private_allocation(0x4000));
+  EXPECT_TRUE(is_unseen(0x4000));
   memory.mapped(&context, 7, {0x5000, 0x100});
   memory.mapped(&context, 8, {0x6000, 0x100});
-  EXPECT_FALSE(memory.private_allocation(0x5000));
-  EXPECT_FALSE(memory.private_allocation(0x6000));
+  EXPECT_FALSE(is_unseen(0x5000));
+  EXPECT_FALSE(is_unseen(0x6000));
+  memory.exported_physical(7);
+  EXPECT_FALSE(is_unseen(0x4000));
+  EXPECT_TRUE(is_unseen(0x1000));
 }
 
-TEST_F(ProgramMemoryTest, APeerOrASecondContextCouldSeeAnything) {
+TEST_F(ProgramMemoryTest, APeerOrASecondContextCouldSeeWhatAKernelSignals) {
   const int other = 0;
   memory.allocated(&other, {0x2000, 0x100});
-  EXPECT_FALSE(memory.private_allocation(0x1000));
+  EXPECT_FALSE(is_unseen(0x1000));
   memory.context_ending(&other);
-  EXPECT_TRUE(memory.private_allocation(0x1000));
+  EXPECT_TRUE(is_unseen(0x1000));
   memory.peers_enabled();
-  EXPECT_FALSE(memory.private_allocation(0x1000));
+  EXPECT_FALSE(is_unseen(0x1000));
+  EXPECT_TRUE(is_unseen(0x1000, false));
 }
 
-// The time at which a kernel that goes on like this is taken to wait, or none within a minute.
-std::optional<double> found_waiting_at(const KernelActivity& activity, bool streams_overlap) {
-  WaitDetector detector;
-  for (double elapsed = 0; elapsed < 60;) {
-    elapsed += WaitDetector::seconds_to_next_look(elapsed);
-    if (detector.is_waiting(activity, streams_overlap, elapsed)) return elapsed;
-  }
-  return std::nullopt;
-}
-
-TEST(WaitDetector, LetsAPollOfTheHostGoSoonAndAnyOtherStandstillInTheEnd) {
-  EXPECT_LT(found_waiting_at({.reading_instructions = 1, .read_host_memory = true}, false).value(), 2e-3);
-  EXPECT_LT(found_waiting_at({.reading_instructions = 1}, true).value(), 2e-3);
-  EXPECT_LT(found_waiting_at({.reading_instructions = 9, .storing_instructions = 1}, true).value(), 0.3);
-  EXPECT_TRUE(found_waiting_at({}, false));
-  EXPECT_FALSE(found_waiting_at({.touched_new_memory = true, .reading_instructions = 1}, true));
+TEST_F(ProgramMemoryTest, AnotherThreadCouldWatchPinnedMemoryOrASignalInManagedMemory) {
+  memory.allocated(&context, {0x2000, 0x100}, Residence::pinned);
+  memory.allocated(&context, {0x3000, 0x100}, Residence::managed);
+  EXPECT_TRUE(is_unseen(0x2000, true, false) && is_unseen(0x3000, true, false));
+  EXPECT_FALSE(is_unseen(0x2000, false));
+  EXPECT_TRUE(is_unseen(0x3000, false));
+  EXPECT_FALSE(is_unseen(0x3000));
+  EXPECT_FALSE(memory.is_all_private());
 }
 
 }  // namespace

@@ -11,25 +11,15 @@
 namespace coalesce {
 namespace {
 
-TEST(AccessTable, TheWatchedWarpsExistAndDoNotFallInOneColumn) {
-  for (const std::uint32_t blocks : {1U, 7U, 100'003U}) {
-    for (const std::uint64_t warp : plan_table({.grid = Dim3{blocks}, .block = {250}}, {}).watched)
-      EXPECT_LT(warp, 8 * blocks);
-  }
-  std::set<std::uint64_t> columns;
-  for (const std::uint64_t warp : plan_table({.grid = Dim3{64, 4096}, .block = {256}}, {}).watched)
-    columns.insert(warp / 8 % 64);
-  EXPECT_GT(columns.size(), 4);
-}
-
 TEST(AccessTable, WatchedWarpsArePreferredToTheEarliest) {
   using table::Kept;
   const auto table = std::make_unique<table::Table>();
   table::Counts& counts = table->counts;
-  counts.status = {.requests_used = 3, .slots_used = 2};
-  counts.used_slots[0] = 40;
-  counts.used_slots[1] = 9;
-  counts.slots[40] = {.totals = {{1, 8}, {1, 4}}, .key = 0x1090, .kind = 1, .width = 4};
+  counts.status = {.requests_used = 3};
+  table->orders.slot_bits = 6;
+  counts.slots[40] = {.key = 0x1090, .kind = 1, .width = 4};
+  table->totals[40] = {{1, 8}};
+  table->totals[64 + 40] = {{1, 4}};
   counts.slots[9] = {.key = 0x1010, .width = 8};
   table->requests[0] = {.warp = 0, .slot = 40, .active = 1};
   table->requests[1] = {.warp = 77, .slot = 40, .active = 1, .why = Kept::watched, .addresses = {64, 999}};
@@ -47,16 +37,32 @@ TEST(AccessTable, WatchedWarpsArePreferredToTheEarliest) {
 
 TEST(AccessTable, TheFootprintIsWithinAFewPercentAtAnySize) {
   for (const std::uint64_t sectors : {0, 100, 5'000, 1'000'000}) {
-    const auto counts = std::make_unique<table::Counts>();
+    const auto table = std::make_unique<table::Table>();
     std::mt19937_64 hashes(sectors);
     for (std::uint64_t i = 0; i < sectors; ++i) {
       const std::uint64_t hash = hashes();
-      unsigned& longest = counts->sketches[table::written_sectors][hash >> (64 - table::sketch_bits)];
+      unsigned& longest = table->counts.sketches[table::written_sectors][hash >> (64 - table::sketch_bits)];
       longest = std::max(longest, std::countl_zero(hash << table::sketch_bits) + 1U);
     }
     const auto bytes = static_cast<double>(32 * sectors);
-    EXPECT_NEAR(static_cast<double>(footprint_of(*counts).written_bytes), bytes, 0.06 * bytes);
+    EXPECT_NEAR(static_cast<double>(footprint_of(*table, 1).written_bytes), bytes, 0.06 * bytes);
   }
+}
+
+TEST(AccessTable, TheFootprintOfAFewBlocksGrowsOnlyAsFarAsTheyReach) {
+  const auto table = std::make_unique<table::Table>();
+  table->orders.blocks.stride_bits = 10;
+  table->orders.slot_bits = 1;
+  std::ranges::fill(std::span(table->counts.sketches[table::read_sectors], 100), 1);
+  const auto read_with_range = [&](std::uint64_t bytes) {
+    for (const table::Count index : {0, 1}) {
+      table->counts.slots[index] = {.key = 16 + 16 * index, .inverted_lowest = ~0ULL, .end = bytes};
+      table->totals[index] = {{25, 100}};
+    }
+    return static_cast<double>(footprint_of(*table, 1024).read_bytes);
+  };
+  EXPECT_NEAR(read_with_range(1U << 30U), 3200 * 1024, 1e5);
+  EXPECT_NEAR(read_with_range(100'000), 100'000, 2000);
 }
 
 // Four intervals of a 1 GHz GPU: all since the last stop, one before the launch, and two with it.

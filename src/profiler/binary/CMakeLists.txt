@@ -1,5 +1,6 @@
 # The collectors link this one, so it needs no library.
-add_library(coalesce_cubin STATIC callees.cpp code_traits.cpp cubin.cpp elf_file.cpp mapped_file.cpp)
+add_library(coalesce_cubin STATIC
+  callees.cpp code_traits.cpp cubin.cpp cubin_links.cpp elf_file.cpp kernel_code.cpp mapped_file.cpp scout_image.cpp)
 target_link_libraries(coalesce_cubin PUBLIC coalesce_recording)
 
 # Static where possible, so that coalesce-report runs on machines that have only the CUDA toolkit.

@@ -27,8 +27,9 @@ bool observes(const MachineWord& word, unsigned architecture) {
   if (word.is_one_of({load_global, load_global_256, load_generic}))
     return word.sees_other_multiprocessors(architecture);
   // A fence empties L1, which lets a plain load poll.
-  return word.is_one_of({atomic_generic, atomic_global, atomic_float_generic, atomic_float_global,
-                         swap_generic, swap_global, cache_control});
+  if (word.is_one_of({atomic_generic, atomic_global, atomic_float_generic, atomic_float_global}))
+    return !word.drops_result();
+  return word.is_one_of({swap_generic, swap_global, cache_control});
 }
 
 // Those that the hardware lacks are built from compare-and-swap.
@@ -62,8 +63,7 @@ FunctionScan scan_function(std::string_view code, unsigned architecture) {
     }
     scan.traits.has_float_atomics |= may_be_float_atomic(word, architecture);
     scan.calls_out |= operation == call_absolute;
-    scan.traits.has_unseen_effects |= (operation >= first_of_surfaces && operation <= last_of_surfaces) ||
-                                      word.is_one_of({tensor_store, tensor_reduce, bulk_copy, bulk_reduce});
+    scan.traits.has_unseen_effects |= word.effect() != Effect::seen;
     scan.traits.has_generic_accesses |=
         word.is_one_of({load_generic, store_generic, atomic_generic, swap_generic, atomic_float_generic});
   }

@@ -31,7 +31,7 @@ Commands:
 constexpr const char* closing = R"(
 Examples:
   $ coalesce-report ./app --size 1000
-  $ coalesce-report --engine both -o run.json -o report.html ./app
+  $ coalesce-report -o run.json -o report.html ./app
   $ coalesce-report --engine model --fail-below 80 ./app
   $ coalesce-report fix --build "make -j" -o fixes.patch ./app
   $ coalesce-report compare ./app-old in.png -- ./app in.png

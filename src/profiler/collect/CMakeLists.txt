@@ -9,7 +9,7 @@ set_target_properties(coalesce_python PROPERTIES UNITY_BUILD ON)
 add_library(coalesce_policy STATIC
   policy/argument_kinds.cpp policy/loaded_code.cpp
   policy/counter_lease.cpp policy/program_memory.cpp policy/sampling_policy.cpp addresses/table_io.cpp
-  addresses/register_saves.cpp monitor/monitor_client.cpp monitor/pm_samples.cpp)
+  addresses/scout_plan.cpp addresses/scout_profile.cpp monitor/monitor_client.cpp monitor/pm_samples.cpp)
 target_link_libraries(coalesce_policy PUBLIC coalesce_cubin coalesce_python coalesce_recording_io Threads::Threads)
 set_target_properties(coalesce_policy PROPERTIES UNITY_BUILD ON)
 
@@ -21,13 +21,14 @@ endif()
 get_target_property(cupti_link CUDA::cupti IMPORTED_LOCATION)
 set(COALESCE_CUPTI_FILE "${cupti_link}.${CUDAToolkit_VERSION_MAJOR}" PARENT_SCOPE)
 
-# There are over a hundred of these calls, and each release adds some.
 get_target_property(cupti_includes CUDA::cupti INTERFACE_INCLUDE_DIRECTORIES)
+
+# The names of the driver's calls, by their numbers.
 find_file(ALIGNED_CUPTI_CALL_IDS cupti_driver_cbid.h HINTS ${cupti_includes} ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
 file(READ "${ALIGNED_CUPTI_CALL_IDS}" call_ids)
-string(REGEX MATCHALL "CUPTI_DRIVER_TRACE_CBID_cuMem(cpy|set|Free)[A-Za-z0-9_]*" memory_calls "${call_ids}")
-list(JOIN memory_calls ",\n" memory_calls)
-file(CONFIGURE OUTPUT generated/memory_calls.inc CONTENT "${memory_calls}\n")
+string(REGEX MATCHALL "CBID_cu[A-Za-z0-9_]* *= *[0-9]+" call_names "${call_ids}")
+list(TRANSFORM call_names REPLACE "CBID_([^ =]*) *= *(.*)" "case \\2: return \"\\1\"")
+file(CONFIGURE OUTPUT generated/call_names.inc CONTENT "${call_names};\n")
 
 # Only NVIDIA's headers are needed: its libraries are loaded at run time.
 file(GLOB engine_sources CONFIGURE_DEPENDS driver/*.cpp results/*.cpp tracking/*.cpp cupti/*.cpp counters/*.cpp)
@@ -89,7 +90,12 @@ endif()
 set(COALESCE_SANITIZER_FILE "${ALIGNED_SANITIZER_LIBRARY}" PARENT_SCOPE)
 
 target_sources(coalesce_engines PRIVATE
-  addresses/address_engine.cpp addresses/address_sampler.cpp addresses/native_meter.cpp addresses/snapshot.cpp)
+  addresses/address_engine.cpp addresses/address_sampler.cpp addresses/native_meter.cpp addresses/scout.cpp
+  addresses/managed_pages.cpp addresses/scout_code.cpp addresses/scout_room.cpp addresses/writable_memory.cpp)
 target_include_directories(coalesce_engines SYSTEM PUBLIC "${ALIGNED_SANITIZER_INCLUDE}")
-embed_device_code(COALESCE_PATCH_FILE addresses/patch.cu addresses/access_table.hpp
+set(scout_headers addresses/access_table.hpp addresses/scout_orders.hpp addresses/scout_rules.cuh)
+embed_device_code(COALESCE_PATCH_FILE addresses/patch.cu "${scout_headers}"
   --compile-as-tools-patch -isystem "${ALIGNED_SANITIZER_INCLUDE}")
+# Its functions are called in place of the driver's, so they may use no more registers than every caller has.
+embed_device_code(COALESCE_HELPERS_FILE addresses/scout_helpers.cu "${scout_headers}"
+  -rdc=true -dlink -maxrregcount=24 --cudadevrt=none)

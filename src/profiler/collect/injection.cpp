@@ -22,6 +22,7 @@ COALESCE_EMBED(coalesce_digest_image, COALESCE_DIGEST_FILE);
 #ifdef COALESCE_PATCH_FILE
 #include "collect/addresses/sanitizer.hpp"
 COALESCE_EMBED(coalesce_patch_image, COALESCE_PATCH_FILE);
+COALESCE_EMBED(coalesce_helpers_image, COALESCE_HELPERS_FILE);
 #endif
 
 namespace coalesce {
@@ -40,7 +41,7 @@ void start_engine(Collection& collection) {
 #ifdef COALESCE_PATCH_FILE
     const char* file = std::getenv(sanitizer_variable);
     load_sanitizer(file != nullptr ? file : "libsanitizer-public.so");
-    start_address_engine(collection, coalesce_patch_image);
+    start_address_engine(collection, {coalesce_patch_image, coalesce_helpers_image});
 #else
     throw EngineUnavailable("this coalesce-report was built without the Sanitizer API");
 #endif

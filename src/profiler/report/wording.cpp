@@ -183,9 +183,7 @@ const char* pattern_of(RemarkKind kind) {
     case too_full_to_replay:
       return "it was not timed: the GPU's memory was too full to replay it, and it was not launched again "
              "with the same grid";
-    case not_repeated:
-      return "it was not timed: it ran only once, instrumented; --engine both runs the program again to time "
-             "it";
+    case not_repeated: return "none of its launches could be timed";
     case counters_spoilt:
       return "its efficiency is unknown, since the counters may include child kernels, or generic accesses "
              "to shared or local memory; run without --engine to tell them apart";

@@ -1,7 +1,5 @@
 #include "session/record.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 
@@ -49,60 +47,14 @@ RunKind kind_of_run(std::optional<Engine> engine, Recording& recording) {
   return RunKind::counters;
 }
 
-// Whether some launches ran only patched, so that nothing says how long they take.
-bool lacks_times(const Recording& recording) {
-  return std::ranges::any_of(recording.kernels, [](const Kernel& kernel) {
-    return kernel.has_samples() && std::ranges::count(kernel.groups, 0U, &LaunchGroup::timed) > 0;
-  });
-}
-
-// Takes those times from a run of the same program in which nothing was patched.
-void add_times(Recording& recording, const Recording& timed) {
-  for (Kernel& kernel : recording.kernels) {
-    const auto twin = std::ranges::find_if(timed.kernels, [&](const Kernel& other) {
-      return other.symbol == kernel.symbol && other.code == kernel.code;
-    });
-    if (twin == timed.kernels.end()) continue;
-    for (LaunchGroup& group : kernel.groups) {
-      const auto alike = std::ranges::find_if(twin->groups, [&](const LaunchGroup& other) {
-        return other.grid == group.grid && other.block == group.block &&
-               other.first_ordinal == group.first_ordinal;
-      });
-      if (group.timed > 0 || alike == twin->groups.end()) continue;
-      group.timed = alike->timed;
-      group.seconds = alike->seconds;
-    }
-  }
-}
-
-void run_again_for_times(const RunOptions& options, Recording& recording) {
-  Recording timed;
-  EngineRun run(options, RunKind::times, timed);
-  run.watch();
-  run.stop();
-  add_times(recording, timed);
-  if (timed.exit_status.value_or(0) != 0 || timed.partial || timed.kernels.empty())
-    recording.notes.push_back(
-        {NoteKind::second_run_failed, "status " + std::to_string(timed.exit_status.value_or(0))});
-}
-
 int run_on_gpu(const RunOptions& options, Recording& recording,
                const std::function<void(const Recording&)>& deliver) {
-  const off_t input_position = lseek(STDIN_FILENO, 0, SEEK_CUR);
-  const RunKind kind = kind_of_run(options.engine, recording);
-  std::optional<EngineRun> run(std::in_place, options, kind, recording);
-  run->watch();
-  if (!options.keep_running) run->stop();
-  run->gather();
-  const bool went_well = recording.exit_status.value_or(0) == 0 && !recording.partial;
-  if (options.engine == Engine::both && kind != RunKind::counters && went_well && !options.keep_running &&
-      lacks_times(recording)) {
-    run.reset();
-    if (input_position >= 0) lseek(STDIN_FILENO, input_position, SEEK_SET);
-    run_again_for_times(options, recording);
-  }
+  EngineRun run(options, kind_of_run(options.engine, recording), recording);
+  run.watch();
+  if (!options.keep_running) run.stop();
+  run.gather();
   deliver(recording);
-  return options.keep_running ? run->wait_for_end() : recording.exit_status.value_or(0);
+  return options.keep_running ? run.wait_for_end() : recording.exit_status.value_or(0);
 }
 
 }  // namespace

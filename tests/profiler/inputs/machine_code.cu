@@ -23,6 +23,15 @@ __global__ void swaps_for_maximum(int* best, int value) {
 __global__ void unseen_printf(int value) { printf("%d", value); }
 __global__ void unseen_heap(void** out) { *out = malloc(8); }
 __global__ void unseen_surface(cudaSurfaceObject_t surface) { surf2Dwrite(1, surface, 0, 0); }
+#ifdef FOR_SCOUTS
+__global__ void some_threads(int* out) { asm volatile("bar.sync 1, 64;"); *out = 1; }
+__global__ void all_threads(int* out) { out[1] = __syncthreads_count(*out); }
+__global__ void diverged(int* out) { if (out[threadIdx.x]) { *out = 2; asm volatile("barrier.sync 0;"); } else { asm volatile("barrier.sync 0;"); } }
+__global__ void shared_turns(int* out) { __shared__ volatile int turn; while (turn != threadIdx.x) {} turn = ++*out; }
+#if __CUDA_ARCH__ >= 800
+__global__ void unseen_discard(int* line) { asm volatile("discard.global.L2 [%0], 128;" ::"l"(line)); }
+#endif
+#endif
 __global__ void none_sum(const int* in, int* out, int n) {
   int sum = 0;
 #pragma unroll 1

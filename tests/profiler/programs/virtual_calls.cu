@@ -1,4 +1,4 @@
-// Virtual calls in a loop, and kernels with a stack frame that only look like that.
+// Virtual and plain calls in a loop, which keep registers and arguments on the stack.
 
 #include "scenario_support.cuh"
 

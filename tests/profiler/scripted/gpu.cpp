@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 namespace scripted {
@@ -12,9 +11,7 @@ namespace {
 using coalesce::driver;
 using coalesce::sanitizer;
 
-constexpr std::uint64_t function_start = 0x1000;
-
-// The collector's own, which runs beside a kernel that waits.
+// The collector's own.
 CUstream side_stream() { return reinterpret_cast<CUstream>(0x51de); }
 
 Kernel& kernel_of(CUfunction handle) { return *reinterpret_cast<Kernel*>(handle); }
@@ -50,7 +47,10 @@ void Gpu::script_devices() {
   SCRIPT(driver, cuDriverGetVersion, [this](int* version) { *version = driver_version; });
   SCRIPT(driver, cuDeviceGetCount, [this](int* count) { *count = devices; });
   SCRIPT(driver, cuDeviceGetName, [this](char* text, int size, CUdevice) { name.copy(text, size - 1); });
-  SCRIPT(driver, cuDeviceGetAttribute, [](int* value, CUdevice_attribute which, CUdevice) {
+  SCRIPT(driver, cuDeviceGetAttribute, [this](int* value, CUdevice_attribute which, CUdevice) {
+    if (which == CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) return void(*value = has_watchdog ? 1 : 0);
+    if (which == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) return void(*value = 132);
+    if (which == CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) return void(*value = 2048);
     *value = which == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS ? 0
              : which == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE        ? 50 << 20
                                                                  : 1'000'000;
@@ -61,6 +61,7 @@ void Gpu::script_devices() {
     std::memcpy(uuid->bytes, identity.data(), sizeof identity);
   });
   SCRIPT(driver, cuCtxGetCurrent, [this](CUcontext* current) { *current = context(); });
+  SCRIPT(driver, cuCtxGetFlags, [this](unsigned* flags) { *flags = context_flags; });
   SCRIPT(driver, cuStreamGetCtx, [this](CUstream, CUcontext* owner) { *owner = context(); });
 }
 
@@ -99,38 +100,21 @@ void Gpu::script_memory() {
          });
 }
 
-void Gpu::note_write(const unsigned* address) {
-  unsigned where = coalesce::table::wrote_elsewhere;
-  for (unsigned i = 0; i < table_->plan.saved_count; ++i) {
-    if (reinterpret_cast<std::uint64_t>(address) - table_->plan.saved[i].base < table_->plan.saved[i].bytes)
-      where = 1U << i;
-  }
-  table_->counts.status.written |= where;
-}
-
-CUresult Gpu::run(Kernel& kernel, unsigned* data) {
+CUresult Gpu::run(Kernel& kernel, unsigned* data, unsigned blocks) {
   if (fault_ != CUDA_SUCCESS) return fault_;
   if (kernel.refusal != CUDA_SUCCESS || &kernel == &delay_ || is_capturing) return kernel.refusal;
-  table_ = nullptr;
-  const Sanitizer_LaunchData launch{};
-  if (to_sanitizer_) to_sanitizer_(SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN, &launch);
   if (on_kernel) on_kernel(kernel);
   ++(is_patched ? kernel.patched_runs : kernel.native_runs);
-  clock_ += kernel.seconds * (is_patched ? 100 : 1);
+  clock += kernel.seconds * (is_patched ? 100 : 1);
+  fault_ = is_patched && table_ == nullptr ? CUDA_ERROR_MISALIGNED_ADDRESS : kernel.fault;
+  if (is_patched) {
+    if (table_ != nullptr) run_scout(kernel, data, blocks);
+    table_ = nullptr;
+    return CUDA_SUCCESS;
+  }
   is_waiting_ = is_waiting_ || kernel.waits_for_host;
-  fault_ = kernel.fault;
   *data = *data * 3 + kernel.tag;
   if (kernel.also_increments != nullptr) ++*kernel.also_increments;
-  if (is_patched && table_ == nullptr) fault_ = CUDA_ERROR_MISALIGNED_ADDRESS;
-  if (!is_patched || reinterpret_cast<std::uint64_t>(table_) <= coalesce::table::no_table)
-    return CUDA_SUCCESS;
-  note_write(data);
-  if (kernel.also_increments != nullptr) note_write(kernel.also_increments);
-  constexpr unsigned sketch_bytes = 2 * coalesce::table::sketch_registers * 32;
-  std::ranges::fill(table_->counts.sketches[coalesce::table::read_sectors],
-                    std::bit_width(kernel.read_bytes / sketch_bytes));
-  table_->counts.status.slots_used = 1;
-  table_->counts.slots[0] = {.totals = {{1, 8, 4, 128}}, .key = function_start + 0x40, .kind = 1, .width = 4};
   return CUDA_SUCCESS;
 }
 
@@ -142,9 +126,9 @@ void Gpu::script_launches() {
   SCRIPT(driver, cuEventCreate,
          [this](CUevent* event, unsigned) { *event = reinterpret_cast<CUevent>(&events_.emplace_back()); });
   SCRIPT(driver, cuEventRecord,
-         [=, this](CUevent event, CUstream) { *event_of(event) = {clock_, is_waiting_}; });
+         [=, this](CUevent event, CUstream) { *event_of(event) = {clock, is_waiting_}; });
   SCRIPT(driver, cuCtxRecordEvent,
-         [=, this](CUcontext, CUevent event) { *event_of(event) = {clock_, is_waiting_}; });
+         [=, this](CUcontext, CUevent event) { *event_of(event) = {clock, is_waiting_}; });
   SCRIPT(driver, cuEventQuery, [=](CUevent event) { return progress(event_of(event)->is_behind_a_wait); });
   SCRIPT(driver, event_milliseconds, [=](float* milliseconds, CUevent start, CUevent stop) {
     *milliseconds = static_cast<float>(1e3 * (event_of(stop)->time - event_of(start)->time) + 3e-3);
@@ -155,8 +139,10 @@ void Gpu::script_launches() {
     *status = is_capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
   });
   SCRIPT(driver, cuModuleGetFunction, [this](CUfunction* function, CUmodule, const char* wanted) {
-    *function = (wanted == digest_.name ? digest_ : delay_).handle();
+    *function = (wanted == digest_.name ? digest_ : wanted == undo_.name ? undo_ : delay_).handle();
   });
+  SCRIPT(driver, cuFuncGetModule,
+         [](CUmodule* module, CUfunction handle) { *module = kernel_of(handle).module(); });
   SCRIPT(driver, cuKernelGetFunction,
          [](CUfunction* function, CUkernel kernel) { *function = reinterpret_cast<CUfunction>(kernel); });
   SCRIPT(driver, cuFuncGetName,
@@ -172,15 +158,18 @@ void Gpu::script_launches() {
       driver, cuLaunchKernelEx,
       [this](const CUlaunchConfig* config, CUfunction handle, void** arguments, void**) {
         return call(COALESCE_CALL(cuLaunchKernelEx), cuLaunchKernelEx_params{config, handle, arguments}, [&] {
-          return handle == digest_.handle() ? add_digest(arguments)
-                                            : run(kernel_of(handle), *static_cast<unsigned**>(arguments[0]));
+          if (handle == undo_.handle()) return undo(arguments);
+          return handle == digest_.handle()
+                     ? add_digest(arguments)
+                     : run(kernel_of(handle), *static_cast<unsigned**>(arguments[0]), config->gridDimX);
         });
       });
 }
 
 Graph& Gpu::copy_of(const Graph& graph) {
   Graph& copy = graphs_.emplace_back();
-  for (const Node& node : graph) copy.push_back({node.kernel, node.data, &node});
+  for (const Node& node : graph)
+    copy.push_back({node.kernel, node.data, &node, nullptr, node.is_host_function});
   return copy;
 }
 
@@ -207,14 +196,29 @@ void Gpu::script_graphs() {
            std::transform(std::next(graph.begin()), graph.end(), to, handle_of);
          });
   SCRIPT(driver, cuGraphNodeGetType, [](CUgraphNode node, CUgraphNodeType* type) {
-    *type = node_of(node).kernel != nullptr ? CU_GRAPH_NODE_TYPE_KERNEL : CU_GRAPH_NODE_TYPE_MEMCPY;
+    *type = node_of(node).kernel != nullptr  ? CU_GRAPH_NODE_TYPE_KERNEL
+            : node_of(node).is_host_function ? CU_GRAPH_NODE_TYPE_HOST
+                                             : CU_GRAPH_NODE_TYPE_MEMCPY;
   });
   SCRIPT(driver, cuGraphNodeFindInClone, [](CUgraphNode* twin, CUgraphNode node, CUgraph copy) {
     *twin = handle_of(*std::ranges::find(graph_of(copy), &node_of(node), &Node::original));
   });
-  SCRIPT(driver, cuGraphDestroyNode, [this](CUgraphNode handle) {
-    for (Graph& graph : graphs_) graph.remove_if([&](Node& node) { return handle_of(node) == handle; });
-  });
+  SCRIPT(driver, cuGraphMemcpyNodeGetParams,
+         [](CUgraphNode node, CUDA_MEMCPY3D* copy) { copy->dstHost = node_of(node).data; });
+  SCRIPT(driver, cuGraphHostNodeGetParams,
+         [](CUgraphNode node, CUDA_HOST_NODE_PARAMS* host) { host->userData = node_of(node).data; });
+  SCRIPT(driver, cuGraphAddNode_v2,
+         [](CUgraphNode* made, CUgraph graph, auto, auto, auto, CUgraphNodeParams* given) {
+           Node& node = graph_of(graph).emplace_back();
+           *made = handle_of(node);
+           node.is_host_function = given->type == CU_GRAPH_NODE_TYPE_HOST;
+           if (given->type == CU_GRAPH_NODE_TYPE_KERNEL) {
+             node = {&kernel_of(given->kernel.func), *static_cast<unsigned**>(given->kernel.kernelParams[0])};
+           } else {
+             node.data = static_cast<unsigned*>(node.is_host_function ? given->host.userData
+                                                                      : given->memcpy.copyParams.dstHost);
+           }
+         });
   SCRIPT(driver, cuGraphKernelNodeGetParams, [](CUgraphNode handle, CUDA_KERNEL_NODE_PARAMS* parameters) {
     Node& node = node_of(handle);
     node.argument = static_cast<void*>(&node.data);
@@ -246,16 +250,11 @@ void Gpu::script_sanitizer() {
       to_sanitizer_(SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, &data);
     };
   });
-  SCRIPT(sanitizer, sanitizerPatchInstructions,
-         [this](auto, CUmodule, const char* callback) { patch_callbacks.emplace_back(callback); });
   SCRIPT(sanitizer, sanitizerPatchModule, [this](CUmodule) { is_patched = true; });
   SCRIPT(sanitizer, sanitizerUnpatchModule, [this](CUmodule) { is_patched = false; });
-  const auto hand_over = [this](const void* table) {
+  SCRIPT(sanitizer, sanitizerSetCallbackData, [this](auto, const void* table) {
     table_ = static_cast<coalesce::table::Table*>(const_cast<void*>(table));
-  };
-  SCRIPT(sanitizer, sanitizerSetCallbackData, [=](auto, const void* table) { hand_over(table); });
-  SCRIPT(sanitizer, sanitizerSetLaunchCallbackData,
-         [=](auto, auto, auto, const void* table) { hand_over(table); });
+  });
   SCRIPT(sanitizer, sanitizerGetFunctionPcAndSize,
          [](CUmodule, const char*, std::uint64_t* start, std::uint64_t*) { *start = function_start; });
 }
@@ -274,15 +273,16 @@ unsigned* Gpu::allocate(std::size_t bytes) {
 }
 
 unsigned* Gpu::allocate_pinned() {
-  call(COALESCE_CALL(cuMemHostAlloc), cuMemHostAlloc_params{});
-  return reinterpret_cast<unsigned*>(reserve(sizeof(unsigned), CU_MEMORYTYPE_HOST));
+  auto* address = reinterpret_cast<void*>(reserve(sizeof(unsigned), CU_MEMORYTYPE_HOST));
+  call(COALESCE_CALL(cuMemHostAlloc), cuMemHostAlloc_params{&address, sizeof(unsigned)});
+  return static_cast<unsigned*>(address);
 }
 
 CUresult Gpu::launch(Kernel& kernel, unsigned* data, unsigned blocks) {
   void* argument = static_cast<void*>(&data);
   return call(COALESCE_CALL(cuLaunchKernel),
               cuLaunchKernel_params{kernel.handle(), blocks, 1, 1, 256, 1, 1, 0, nullptr, &argument},
-              [&] { return run(kernel, data); });
+              [&] { return run(kernel, data, blocks); });
 }
 
 CUresult Gpu::synchronize() {
@@ -305,6 +305,7 @@ CUresult Gpu::launch(CUgraphExec graph) {
     for (const Node& node : graph_of(chosen)) {
       if (node.kernel == nullptr) {
         *node.data += 100;
+        is_waiting_ = is_waiting_ || node.is_host_function;
       } else if (const CUresult status = run(*node.kernel, node.data); status != CUDA_SUCCESS) {
         return status;
       }
@@ -313,8 +314,10 @@ CUresult Gpu::launch(CUgraphExec graph) {
   });
 }
 
-void Gpu::load_module(std::string_view cubin) {
+void Gpu::load_module(std::string_view cubin, CUmodule module) {
+  if (!to_sanitizer_) return;
   Sanitizer_ResourceModuleData data{};
+  data.module = module;
   data.pCubin = cubin.data();
   data.cubinSize = cubin.size();
   to_sanitizer_(SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CBID_RESOURCE_MODULE_LOADED, &data);

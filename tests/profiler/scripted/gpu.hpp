@@ -10,6 +10,7 @@
 #include "collect/addresses/sanitizer.hpp"
 #include "collect/driver/driver.hpp"
 #include "collect/driver/driver_calls.hpp"
+#include "profiler/scripted/machine_code.hpp"
 #include "profiler/scripted/script.hpp"
 
 // A GPU that lives in host memory, behind the collectors' tables of the driver and the Sanitizer API.
@@ -26,9 +27,14 @@ struct Kernel {
   CUresult fault = CUDA_SUCCESS;
   int local_bytes = 0;
   unsigned read_bytes = 0;  // roughly
+  unsigned stores_per_warp = 1;
+  unsigned log_sectors = 0;  // that a scout needs
+  double scout_seconds = 0;  // for a warp to finish
+  coalesce::MachineWord extra_instruction = nothing;
   int native_runs = 0;
   int patched_runs = 0;
 
+  CUmodule module() { return reinterpret_cast<CUmodule>(this); }
   CUfunction handle() { return reinterpret_cast<CUfunction>(this); }
 };
 
@@ -38,6 +44,7 @@ struct Node {
   unsigned* data = nullptr;
   const Node* original = nullptr;
   void* argument = nullptr;
+  bool is_host_function = false;  // which waits until Gpu::answer
 };
 
 // A chain of nodes, which serves as an executable graph too.
@@ -55,7 +62,7 @@ class Gpu {
   CUresult synchronize();
   CUgraphExec instantiate(const Graph& graph);
   CUresult launch(CUgraphExec graph);
-  void load_module(std::string_view cubin);
+  void load_module(std::string_view cubin, CUmodule module = nullptr);
   void answer();
   void end_context();
 
@@ -74,12 +81,17 @@ class Gpu {
   int driver_version = 13000;
   std::size_t free_bytes = 1ULL << 36U;
   bool is_patched = false;
-  std::vector<std::string> patch_callbacks;
   bool is_capturing = false;
   bool honours_changed_arguments = true;
   std::size_t collector_allocations = 0;
+  unsigned context_flags = 0;
+  bool has_watchdog = false;
+  double longest_scout_seconds = 0;
+  double clock = 0;
 
  private:
+  static constexpr std::uint64_t function_start = 0x1000;
+
   struct Event {
     double time = 0;
     bool is_behind_a_wait = false;
@@ -96,8 +108,10 @@ class Gpu {
   void script_graphs();
   void script_sanitizer();
   CUresult raise(std::uint32_t id, const void* parameters, const std::function<CUresult()>& work);
-  CUresult run(Kernel& kernel, unsigned* data);
-  void note_write(const unsigned* address);
+  CUresult run(Kernel& kernel, unsigned* data, unsigned blocks = 64);
+  void run_scout(Kernel& kernel, unsigned* data, unsigned blocks);
+  bool save(unsigned* address);
+  CUresult undo(void** arguments);
   std::uint64_t reserve(std::size_t bytes, CUmemorytype type);
   Graph& copy_of(const Graph& graph);
 
@@ -105,8 +119,8 @@ class Gpu {
   std::list<Event> events_;
   std::list<Graph> graphs_;
   Kernel delay_{"coalesce_delay", 0, 0};
+  Kernel undo_{"coalesce_undo", 0, 0};
   Kernel digest_{"coalesce_digest", 0, 0};
-  double clock_ = 0;
   bool is_waiting_ = false;
   CUresult fault_ = CUDA_SUCCESS;
   coalesce::table::Table* table_ = nullptr;

@@ -71,20 +71,35 @@ TEST(ScriptedGraph, RunsWholeAfterAChangeThatCannotBeFollowed) {
   expect_run_whole(program, chain, "cannot follow");
 }
 
-TEST(ScriptedGraph, OneThatIsMadeWhileASampleWaitsNeverRunsWhole) {
+TEST(ScriptedGraph, IsNotHeldBehindAHostFunctionThatWaitsForTheProgram) {
   AddressProgram program;
-  program.gpu.call(COALESCE_CALL(cuStreamCreate), 0);
-  program.gpu.launch(program.kernel({.name = "waiter", .waits_for_host = true}, {}), program.gpu.allocate());
-  ASSERT_TRUE(program.gpu.is_patched);
-  const ChainOfThree chain(program);
-  program.gpu.launch(chain.executable);
+  unsigned* data = program.gpu.allocate();
+  const Graph graph{{&program.kernel({"first"}), data},
+                    {.data = data, .is_host_function = true},
+                    {&program.kernel({"last"}), data}};
+  program.gpu.launch(program.gpu.instantiate(graph));
+  EXPECT_EQ(program.collection->kernels.patience_with(program.gpu.context()), 0);
   program.gpu.answer();
-  // Only the program's own executable still adds to this cell.
-  unsigned stale = 0;
-  reinterpret_cast<Graph*>(chain.executable)->push_back({nullptr, &stale});
-  for (int i = 0; i < 2; ++i) program.gpu.launch(chain.executable);
-  EXPECT_EQ(*chain.data, 305 * (81 + 9 + 1));
-  EXPECT_EQ(stale, 0);
+  EXPECT_EQ(*data, 304);
+  EXPECT_EQ(program.recorded(0).profiles.size(), 1);
+  EXPECT_GT(program.recorded(1).groups.at(0).seconds, 0);
+}
+
+TEST(ScriptedGraph, TakingItApartIsLinearInItsSize) {
+  const auto calls_for = [](int steps) {
+    AddressProgram program;
+    Kernel& kernel = program.kernel({"k"});
+    unsigned* data = program.gpu.allocate();
+    Graph graph;
+    for (int i = 0; i < steps; ++i) graph.insert(graph.end(), {{nullptr, data}, {&kernel, data}});
+    CUgraphExec executable = program.gpu.instantiate(graph);
+    calls.reset();
+    program.gpu.launch(executable);
+    EXPECT_EQ(kernel.native_runs, steps);
+    EXPECT_EQ(std::ranges::count(calls.made, "cuGraphClone"), 0);
+    return calls.made.size();
+  };
+  EXPECT_LT(calls_for(400), 11 * calls_for(40));
 }
 
 TEST(ScriptedGraph, NoFailedCallLeavesItHalfRun) {

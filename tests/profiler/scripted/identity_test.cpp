@@ -17,10 +17,8 @@ coalesce::Cubin cubin_with(std::vector<coalesce::ElfSection> sections) {
 TEST(ScriptedIdentity, NamesakesAreApartAndAReloadedKernelIsItself) {
   AddressProgram program;
   unsigned* data = program.gpu.allocate();
-  for (const char* code : {"one", "another", "one"}) {
-    program.collection->kernels.add_image(nullptr, cubin_with({{".text.step", code}}));
-    program.gpu.launch(program.kernel({"step"}), data);
-  }
+  for (const coalesce::MachineWord code : {nothing, volatile_store, nothing})
+    program.gpu.launch(program.kernel({.name = "step", .extra_instruction = code}), data);
   ASSERT_EQ(program.recording().kernels.size(), 2);
   EXPECT_EQ(program.recorded(0).launches, 2);
   EXPECT_EQ(program.recorded(1).profiles.size(), 1);

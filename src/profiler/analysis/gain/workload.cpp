@@ -7,6 +7,7 @@
 #include "analysis/access/lane_pattern.hpp"
 #include "analysis/gain/limits.hpp"
 #include "analysis/results/figures.hpp"
+#include "recording/finished_share.hpp"
 
 namespace coalesce {
 namespace {
@@ -88,33 +89,6 @@ double estimated_dram_bytes(const ReplayedLaunch& launch, const common::GpuTrait
       bytes += missing_share * each.before.dram_bytes * scale_of(launch);
   }
   return bytes;
-}
-
-// The code between two accesses runs as often as the rarer of them, but for the part that lies in the other's
-// loop. Loops with no access are missed.
-double estimated_instructions(const ReplayedLaunch& launch) {
-  constexpr double share_in_loop = 0.25;
-  constexpr double instruction_bytes = 16;
-  std::map<std::uint64_t, double> runs_at;
-  for (const MemorySpace space : all_spaces) {
-    for (const Instruction& each : launch.seen.profile.instructions[space]) {
-      if (each.traffic && each.traffic->requests > 0)
-        runs_at[each.offset] = static_cast<double>(each.traffic->requests);
-    }
-  }
-  double instructions = 0;
-  std::pair<std::uint64_t, double> last{0, launch.seen.profile.counted_warps};
-  for (const auto& [offset, runs] : runs_at) {
-    // A callee lies far from the kernel, and what is between them does not run.
-    constexpr std::uint64_t longest_stretch = 1U << 24U;
-    const double between = offset - last.first < longest_stretch
-                               ? static_cast<double>(offset - last.first) / instruction_bytes
-                               : 0;
-    const auto [rarer, oftener] = std::minmax(runs, last.second);
-    instructions += runs + std::max(between - 1, 0.0) * std::lerp(rarer, oftener, share_in_loop);
-    last = {offset, runs};
-  }
-  return instructions * scale_of(launch);
 }
 
 // Shuffles and the like take turns in L1 too, which only the counter shows.
@@ -267,8 +241,10 @@ Workload workload_now(const ReplayedLaunch& launch, const Measurement& measured,
 
   const double most_instructions = busy_seconds * gpu.clock_hz * gpu.timing.instructions_per_cycle *
                                    std::min<double>(gpu.multiprocessors, now.blocks);
-  now.instructions = std::min(
-      most_instructions, measured.instructions ? *measured.instructions : estimated_instructions(launch));
+  now.instructions =
+      std::min(most_instructions, measured.instructions
+                                      ? *measured.instructions
+                                      : counted_instructions(launch.seen.profile) * scale_of(launch));
   now.special_instructions = measured.special_instructions;
   now.imbalance = imbalance_of(measured, now, busy_seconds);
   return now;

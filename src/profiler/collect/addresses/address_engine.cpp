@@ -45,8 +45,6 @@ void SANITIZERAPI on_sanitizer_event(void* user, Sanitizer_CallbackDomain domain
                             static_cast<CUresult*>(const_cast<void*>(result)), call->context});
   } else if (domain == SANITIZER_CB_DOMAIN_RUNTIME_API) {
     Tracker::on_runtime_look_up(call->callbackSite == SANITIZER_API_ENTER);
-  } else if (domain == SANITIZER_CB_DOMAIN_LAUNCH && id == SANITIZER_CBID_LAUNCH_BEGIN) {
-    engine.sampler.launch_begins(*static_cast<const Sanitizer_LaunchData*>(event));
   } else if (domain == SANITIZER_CB_DOMAIN_RESOURCE) {
     engine.collection.guarded([&] { on_resource(engine, id, event); });
   }
@@ -54,11 +52,10 @@ void SANITIZERAPI on_sanitizer_event(void* user, Sanitizer_CallbackDomain domain
 
 }  // namespace
 
-void start_address_engine(Collection& collection, const void* patch_image) {
-  auto* engine = new AddressEngine{collection, {collection, patch_image}};
+void start_address_engine(Collection& collection, const ScoutImages& images) {
+  auto* engine = new AddressEngine{collection, {collection, images}};
   Sanitizer_SubscriberHandle subscriber = nullptr;
   COALESCE_CHECK_SANITIZER(sanitizerSubscribe, &subscriber, on_sanitizer_event, engine);
-  engine->sampler.subscribed(subscriber);
   // An older library refuses the calls that it does not know.
   for (const std::uint32_t id : calls_to_watch())
     sanitizer.sanitizerEnableCallback(1, subscriber, SANITIZER_CB_DOMAIN_DRIVER_API, id);

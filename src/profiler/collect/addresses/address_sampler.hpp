@@ -1,92 +1,66 @@
 #pragma once
 
-#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 
-#include "binary/callees.hpp"
 #include "collect/addresses/native_meter.hpp"
-#include "collect/addresses/register_saves.hpp"
-#include "collect/addresses/sanitizer.hpp"
-#include "collect/addresses/snapshot.hpp"
+#include "collect/addresses/scout.hpp"
+#include "collect/tracking/engines.hpp"
 
 namespace coalesce {
 
-// Patches a kernel's module for one launch, and reads the table that the patch filled. Where nobody could
-// notice, it then undoes the launch and makes it again natively, for its time and counts.
+// Sends scouts ahead of a launch for its addresses, and then takes the time and the counts of the launch
+// itself.
 class AddressSampler final : public Sampler {
  public:
-  AddressSampler(Collection& collection, const void* patch_image);
+  AddressSampler(Collection& collection, const ScoutImages& images);
 
-  void subscribed(Sanitizer_SubscriberHandle subscriber) { subscriber_ = subscriber; }
   void module_loaded(CUmodule module, std::string_view image);
   void module_unloading(CUmodule module);
 
-  // From inside the launch, where any call but those that this makes can hang.
-  void launch_begins(const Sanitizer_LaunchData& launch);
-
-  const char* why_unsafe(const SampledLaunch& /*sample*/) override { return nullptr; }
+  const char* why_unsafe(const SampledLaunch& sample) override;
   void prepare(const SampledLaunch& sample) override;
-  void begin(const SampledLaunch& sample) override;
-  CUresult hold(const SampledLaunch& sample) override;
-  SampleResult end(const SampledLaunch& sample, Ending ending, CUresult& launch_status) override;
+  Outlook begin(const SampledLaunch& sample) override;
+  CUresult hold(const SampledLaunch& sample, const CountedLaunch& launch, CUresult launch_status) override;
+  SampleResult end(const SampledLaunch& sample, bool has_run) override;
+  double seconds_of_set_up() const override { return meter_.seconds_waited(); }
+  bool is_in_the_way(CUcontext context, std::uint64_t bytes) override;
+  bool has_yet_to_settle(CUcontext context) override;
+  void settle(CUcontext context) override;
+  void give_way(CUcontext context) override;
   void context_ending(CUcontext context) override;
 
  private:
-  struct Context {
-    CUdeviceptr table = 0;  // followed by the snapshot's kept room
-    CUstream stream = nullptr;
-    table::Counts* pinned_counts = nullptr;  // to read while a kernel runs
-  };
-
-  struct Module {
-    std::string image;  // until it is first needed; kept only if it has a line table
-    std::string file;
-    RegisterSaves saves;
-    std::vector<Callee> callees;
-  };
-
-  // What a shape's last patched launch says about its next.
+  // What a shape's last scout says about its launches.
   struct Expectation {
-    double patched_seconds = 0;
+    double patience_seconds = 0;  // for which the program's thread may be held
+    double most_written_bytes = 0;
+    std::uint64_t footprint_bytes = 0;
     bool is_worth_counting = false;
-    std::optional<double> repeat_seconds;
+    std::optional<double> first_seconds;
   };
 
-  SampleResult end_follow_up(const SampledLaunch& sample);
-  void patch(const SampledLaunch& sample);
-  void give_launches(CUdeviceptr table);
-  CUresult watch(const SampledLaunch& sample);
-  AccessProfile read_profile(const SampledLaunch& sample, std::uint64_t function_start);
-  std::optional<NativeLaunch> repeat(const SampledLaunch& sample, const AccessProfile& profile,
-                                     CUresult& launch_status);
-  std::vector<Instruction> register_saves_of(const SampledLaunch& sample);
-  void add_callees(AccessProfile& profile, const std::string& symbol);
+  ScoutBrief brief_for(const SampledLaunch& sample, std::uint64_t blocks_per_unit) const;
+  Outlook scout(const SampledLaunch& sample);
   std::string cubin_file();
 
   Collection& shared_;
-  const void* patch_image_;
-  Sanitizer_SubscriberHandle subscriber_ = nullptr;
+  ScoutImages images_;
   NativeMeter meter_;
   std::mutex mutex_;
-  std::map<CUcontext, Context> contexts_;
-  std::map<CUmodule, Module> modules_;
+  std::map<CUcontext, ScoutRoom> rooms_;
+  std::map<CUmodule, std::shared_ptr<ProgramModule>> modules_;
   std::map<std::uint32_t, Expectation> expectations_;  // by shape
 
   // Of the sample in progress.
-  Context context_;
-  CUcontext owner_ = nullptr;
+  ScoutRoom* room_ = nullptr;
+  CUmodule handle_ = nullptr;
+  std::shared_ptr<ProgramModule> module_;
+  KernelCode code_;
   std::unique_ptr<table::Table> table_;
-  std::optional<Snapshot> snapshot_;
-  BySpace<bool> observed_{};
-  std::vector<Instruction> uncounted_saves_;
-  CUmodule patched_ = nullptr;
-  double launched_at_ = 0;
-  double patched_seconds_ = 0;
-  std::atomic<CUdeviceptr> table_for_launch_ = 0;
-  std::atomic<SanitizerResult> table_handed_over_ = SANITIZER_SUCCESS;
+  bool is_still_running_ = false;
 };
 
 }  // namespace coalesce

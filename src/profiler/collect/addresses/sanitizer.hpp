@@ -14,7 +14,7 @@
 #define COALESCE_SANITIZER_CALLS(X) \
   X(sanitizerGetResultString) X(sanitizerSubscribe) X(sanitizerEnableCallback) X(sanitizerAddPatches) \
   X(sanitizerPatchInstructions) X(sanitizerPatchModule) X(sanitizerUnpatchModule) \
-  X(sanitizerSetCallbackData) X(sanitizerSetLaunchCallbackData) X(sanitizerGetFunctionPcAndSize)
+  X(sanitizerSetCallbackData) X(sanitizerGetFunctionPcAndSize)
 // clang-format on
 
 #define COALESCE_CHECK_SANITIZER(function, ...) check(sanitizer.function(__VA_ARGS__), #function)

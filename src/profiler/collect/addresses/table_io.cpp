@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <map>
+#include <ranges>
 
 namespace coalesce {
 namespace {
@@ -11,23 +12,26 @@ constexpr std::uint64_t space_bits = 15;
 
 MemorySpace space_of(const table::Slot& slot) { return static_cast<MemorySpace>(slot.key & space_bits); }
 
-std::span<const std::uint16_t> used_slots(const table::Counts& counts) {
-  return {counts.used_slots, std::min(counts.status.slots_used, table::slot_count)};
+auto used_slots(const table::Table& table) {
+  return std::span(table.counts.slots, 1U << table.orders.slot_bits) |
+         std::views::filter([](const table::Slot& slot) { return slot.key != 0; });
 }
 
-std::uint64_t total_of(const table::Slot& slot, table::Total total) {
+std::uint64_t total_of(const table::Table& table, const table::Slot& slot, table::Total total) {
+  const unsigned slot_bits = table.orders.slot_bits;
   std::uint64_t sum = 0;
-  for (const auto& shard : slot.totals) sum += shard[total];
+  for (std::size_t shard = 0; shard < 1U << table::shard_bits_for(slot_bits); ++shard)
+    sum += table.totals[(shard << slot_bits) + (&slot - table.counts.slots)].of[total];
   return sum;
 }
 
-Traffic traffic_in(const table::Slot& slot) {
-  Traffic traffic{.requests = total_of(slot, table::requests),
-                  .bytes = total_of(slot, table::bytes),
+Traffic traffic_in(const table::Table& table, const table::Slot& slot) {
+  Traffic traffic{.requests = total_of(table, slot, table::requests),
+                  .bytes = total_of(table, slot, table::bytes),
                   .atomic_lanes = slot.atomic_lanes};
   const bool is_shared = space_of(slot) == MemorySpace::shared;
-  (is_shared ? traffic.wavefronts : traffic.sectors) = total_of(slot, table::cost);
-  (is_shared ? traffic.ideal_wavefronts : traffic.fewest_sectors) = total_of(slot, table::least_cost);
+  (is_shared ? traffic.wavefronts : traffic.sectors) = total_of(table, slot, table::cost);
+  (is_shared ? traffic.ideal_wavefronts : traffic.fewest_sectors) = total_of(table, slot, table::least_cost);
   return traffic;
 }
 
@@ -68,21 +72,34 @@ std::uint64_t distinct_in(std::span<const unsigned> registers) {
   return std::llround(estimate <= 2.5 * size && unused > 0 ? size * std::log(size / unused) : estimate);
 }
 
-}  // namespace
-
-table::Plan plan_table(const Launch& launch, std::span<const table::Range> saved) {
-  table::Plan plan{static_cast<std::uint32_t>(launch.warps_per_block()),
-                   static_cast<std::uint32_t>(saved.size())};
-  std::ranges::copy(saved, plan.saved);
-  // Steps of the golden ratio spread the watched warps without falling in with a row length.
-  const auto blocks = static_cast<double>(launch.grid.value().volume());
-  for (unsigned i = 0; i < table::watched_warps; ++i) {
-    const double along = static_cast<double>((2 * i + 1) * 40503U % 65536U) / 65536;
-    plan.watched[i] = static_cast<std::uint64_t>(along * blocks) * plan.warps_per_block +
-                      i % std::max(plan.warps_per_block, 1U);
+// The bytes that the global accesses of these kinds can reach in the whole launch. Instructions whose ranges
+// overlap share those bytes, and none reaches more than its scaled sectors hold.
+template <class IsWanted>
+double reach_of(const table::Table& table, double scale, double bytes_per_sector, IsWanted is_wanted) {
+  struct Stretch {
+    std::uint64_t start, end;
+    double moved;
+  };
+  std::vector<Stretch> stretches;
+  for (const table::Slot& slot : used_slots(table)) {
+    if (space_of(slot) != MemorySpace::global || !is_wanted(static_cast<AccessKind>(slot.kind))) continue;
+    const auto sectors = static_cast<double>(total_of(table, slot, table::cost));
+    stretches.push_back({~slot.inverted_lowest, slot.end, scale * sectors * bytes_per_sector});
   }
-  return plan;
+  std::ranges::sort(stretches, {}, &Stretch::start);
+  // The range is that of each request's first lane.
+  constexpr std::uint64_t other_lanes = warp_size * sector_bytes;
+  double bytes = 0;
+  for (auto next = stretches.begin(); next != stretches.end();) {
+    Stretch joined = *next++;
+    for (; next != stretches.end() && next->start <= joined.end; ++next)
+      joined = {joined.start, std::max(joined.end, next->end), joined.moved + next->moved};
+    bytes += std::min(joined.moved, static_cast<double>(joined.end - joined.start + other_lanes));
+  }
+  return bytes;
 }
+
+}  // namespace
 
 BySpace<std::vector<Instruction>> read_table(const table::Table& table, std::uint64_t function_start) {
   std::map<std::uint32_t, KeptRequests> kept;
@@ -90,8 +107,8 @@ BySpace<std::vector<Instruction>> read_table(const table::Table& table, std::uin
        std::span(table.requests, std::min(table.counts.status.requests_used, table::request_count)))
     kept[request.slot][request.why].push_back(to_warp_request(request));
   BySpace<std::vector<Instruction>> instructions{};
-  for (const std::uint16_t index : used_slots(table.counts)) {
-    const table::Slot& slot = table.counts.slots[index];
+  for (const table::Slot& slot : used_slots(table)) {
+    const auto index = static_cast<std::uint32_t>(&slot - table.counts.slots);
     const AccessForm form{space_of(slot), static_cast<AccessKind>(slot.kind),
                           static_cast<AccessPath>(slot.path), slot.width};
     Instruction& instruction = instructions[form.space].emplace_back(Instruction{
@@ -99,42 +116,35 @@ BySpace<std::vector<Instruction>> read_table(const table::Table& table, std::uin
         .kind = form.kind,
         .path = form.path,
         .width = form.width,
-        .traffic = traffic_in(slot),
+        .traffic = traffic_in(table, slot),
         .requests = choose_requests(kept[index], form),
     });
-    if (slot.end != 0) instruction.range = {~slot.inverted_lowest, slot.end - ~slot.inverted_lowest};
+    if (form.space != MemorySpace::global || form.kind == AccessKind::atomic)
+      instruction.range = {~slot.inverted_lowest, slot.end - ~slot.inverted_lowest};
   }
   for (auto& of_space : instructions) std::ranges::sort(of_space, {}, &Instruction::offset);
   return instructions;
 }
 
-Footprint footprint_of(const table::Counts& counts) {
-  const auto distinct = [&](table::Sketch sketch) { return distinct_in(counts.sketches[sketch]); };
-  const std::uint64_t read_bytes = sector_bytes * distinct(table::read_sectors);
+Footprint footprint_of(const table::Table& table, double scale) {
+  // Blocks that share no data have a footprint that grows with their number. Where they do share, those that
+  // are spread over the grid show the stretch of memory within which it must lie.
+  const auto estimate = [&](table::Sketch sketch, double unit, auto is_wanted) {
+    const double seen = unit * static_cast<double>(distinct_in(table.counts.sketches[sketch]));
+    if (table.orders.blocks.stride_bits == 0) return static_cast<std::uint64_t>(scale * seen);
+    const double reach = reach_of(table, scale, std::max<double>(unit, sector_bytes), is_wanted);
+    return static_cast<std::uint64_t>(std::max(seen, std::min(scale * seen, reach)));
+  };
+  const auto reads = [](AccessKind kind) { return kind != AccessKind::store; };
+  const auto writes = [](AccessKind kind) { return kind != AccessKind::load; };
+  const auto updates = [](AccessKind kind) { return kind == AccessKind::atomic; };
+  const std::uint64_t read_bytes = estimate(table::read_sectors, sector_bytes, reads);
+  constexpr unsigned usual_atomic_bytes = 4;
   // Two estimates err apart, but a burst is one or two of the sectors.
-  return {read_bytes, std::clamp(distinct(table::read_bursts) * 2 * sector_bytes, read_bytes, 2 * read_bytes),
-          sector_bytes * distinct(table::written_sectors), distinct(table::atomic_addresses)};
-}
-
-KernelActivity ActivityReader::since_last(const table::Counts& counts) {
-  std::uint64_t sum = 0;
-  for (const auto& sketch : counts.sketches) sum = std::accumulate(std::begin(sketch), std::end(sketch), sum);
-  KernelActivity activity{.touched_new_memory = sum != sum_of_sketches_};
-  sum_of_sketches_ = sum;
-  for (const std::uint16_t index : used_slots(counts)) {
-    const table::Slot& slot = counts.slots[index % table::slot_count];
-    // The copy may have caught a slot half made.
-    if (slot.first_address == 0 || space_of(slot) != MemorySpace::global) continue;
-    const auto [entry, is_new] = instructions_.try_emplace(slot.key);
-    Seen& seen = entry->second;
-    const bool reads = static_cast<AccessKind>(slot.kind) != AccessKind::store;
-    if (is_new) seen.reads_host_memory = reads && !is_device_memory_(slot.first_address);
-    if (seen.requests == total_of(slot, table::requests)) continue;
-    seen.requests = total_of(slot, table::requests);
-    ++(reads ? activity.reading_instructions : activity.storing_instructions);
-    activity.read_host_memory = activity.read_host_memory || seen.reads_host_memory;
-  }
-  return activity;
+  return {read_bytes,
+          std::clamp(estimate(table::read_bursts, 2 * sector_bytes, reads), read_bytes, 2 * read_bytes),
+          estimate(table::written_sectors, sector_bytes, writes),
+          estimate(table::atomic_addresses, usual_atomic_bytes, updates) / usual_atomic_bytes};
 }
 
 }  // namespace coalesce

@@ -188,17 +188,18 @@ void CounterSampler::release_when_asked() {
   }
 }
 
-void CounterSampler::begin(const SampledLaunch& sample) {
+Sampler::Outlook CounterSampler::begin(const SampledLaunch& sample) {
   const std::lock_guard lock(gpus_mutex_);
   gpus_.at(sample.device).profiler.value().start();
+  return Outlook::runs;
 }
 
-CUresult CounterSampler::hold(const SampledLaunch& sample) {
+CUresult CounterSampler::hold(const SampledLaunch& sample, const CountedLaunch& /*launch*/,
+                              CUresult /*launch_status*/) {
   return wait_until_idle(sample.context, std::numeric_limits<double>::infinity());
 }
 
-SampleResult CounterSampler::end(const SampledLaunch& sample, Ending ending, CUresult& /*launch_status*/) {
-  const bool completed = ending != Ending::failed;
+SampleResult CounterSampler::end(const SampledLaunch& sample, bool has_run) {
   const std::lock_guard lock(gpus_mutex_);
   Gpu& gpu = gpus_.at(sample.device);
   try {
@@ -206,9 +207,9 @@ SampleResult CounterSampler::end(const SampledLaunch& sample, Ending ending, CUr
   } catch (const CuptiError&) {
     // Left running, it would replay every later launch.
     gpu.release();
-    if (completed) throw;
+    if (has_run) throw;
   }
-  if (!completed) return {};
+  if (!has_run) return {};
   CounterSample counters = sample_from(gpu.profiler->read(), passes_);
   counters.launch = sample.launch;
   const LaunchResources& resources = sample.launch.resources.value();

@@ -26,9 +26,9 @@ class CounterSampler final : public Sampler {
 
   const char* why_unsafe(const SampledLaunch& sample) override;
   void prepare(const SampledLaunch& sample) override;
-  void begin(const SampledLaunch& sample) override;
-  CUresult hold(const SampledLaunch& sample) override;
-  SampleResult end(const SampledLaunch& sample, Ending ending, CUresult& launch_status) override;
+  Outlook begin(const SampledLaunch& sample) override;
+  CUresult hold(const SampledLaunch& sample, const CountedLaunch& launch, CUresult launch_status) override;
+  SampleResult end(const SampledLaunch& sample, bool has_run) override;
   void context_ending(CUcontext context) override;
 
  private:

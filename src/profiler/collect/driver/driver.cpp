@@ -82,6 +82,12 @@ std::string uuid_of(CUdevice device) {
   return text;
 }
 
+int function_attribute(CUfunction function, CUfunction_attribute which) {
+  int value = 0;
+  COALESCE_CHECK(cuFuncGetAttribute, &value, which, function);
+  return value;
+}
+
 CUresult wait_for(CUevent event, double patience_seconds) {
   constexpr double seconds_to_spin = 2e-3;
   const double started = monotonic_seconds();

@@ -19,12 +19,15 @@
   X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncGetName) X(cuFuncGetModule) \
   X(cuFuncLoad) X(cuFuncGetAttribute) X(cuFuncGetParamInfo) X(cuKernelGetName) X(cuKernelGetFunction) \
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuLaunchKernelEx) X(cuGraphCreate) X(cuGraphClone) \
-  X(cuGraphDestroy) X(cuGraphGetNodes) X(cuGraphGetEdges_v2) X(cuGraphAddDependencies_v2) \
-  X(cuGraphDestroyNode) X(cuGraphNodeGetType) X(cuGraphNodeFindInClone) X(cuGraphChildGraphNodeGetGraph) \
+  X(cuGraphDestroy) X(cuGraphGetNodes) X(cuGraphGetEdges_v2) \
+  X(cuGraphNodeGetType) X(cuGraphNodeFindInClone) X(cuGraphChildGraphNodeGetGraph) \
   X(cuGraphKernelNodeGetParams) X(cuGraphKernelNodeGetAttribute) X(cuGraphNodeSetParams) \
   X(cuGraphKernelNodeSetParams) X(cuGraphMemcpyNodeSetParams) X(cuGraphMemsetNodeSetParams) \
   X(cuGraphHostNodeSetParams) X(cuGraphInstantiateWithFlags) X(cuGraphExecGetFlags) X(cuGraphExecDestroy) \
-  X(cuGraphLaunch) X(cuModuleGetGlobal) X(cuDriverGetVersion)
+  X(cuGraphLaunch) X(cuModuleGetGlobal) X(cuDriverGetVersion) X(cuCtxGetLimit) X(cuCtxSetLimit) \
+  X(cuCtxGetFlags) X(cuFuncSetAttribute) X(cuCtxFromGreenCtx) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) X(cuMemPrefetchAsync_v2) X(cuStreamWaitEvent) X(cuGraphAddNode_v2) \
+  X(cuGraphMemcpyNodeGetParams) X(cuGraphMemsetNodeGetParams) X(cuGraphHostNodeGetParams) \
+  X(cuGraphEventRecordNodeGetEvent) X(cuGraphEventWaitNodeGetEvent) X(cuGraphKernelNodeCopyAttributes)
 // clang-format on
 
 namespace coalesce {
@@ -54,6 +57,8 @@ bool is_device_fault(CUresult status);
 std::uint32_t device_attribute(CUdevice device, CUdevice_attribute which);
 Device describe_device(CUdevice device);
 std::string uuid_of(CUdevice device);
+
+int function_attribute(CUfunction function, CUfunction_attribute which);
 
 class CurrentContext {
  public:

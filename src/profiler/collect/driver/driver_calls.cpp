@@ -2,101 +2,19 @@
 
 #include <cupti.h>
 
-#include <array>
+#include "collect/driver/driver.hpp"
 
 #define CALL COALESCE_CALL
 
 namespace coalesce {
 namespace {
 
-constexpr auto roles = [] {
-  std::array<CallRole, CUPTI_DRIVER_TRACE_CBID_SIZE> table{};
-  const auto assign = [&](CallRole role, std::initializer_list<CUpti_driver_api_trace_cbid> ids) {
-    for (const auto id : ids) table[id] = role;
-  };
-  assign(CallRole::launch, {CALL(cuLaunchKernel), CALL(cuLaunchKernel_ptsz), CALL(cuLaunchKernelEx),
-                            CALL(cuLaunchKernelEx_ptsz), CALL(cuLaunchCooperativeKernel),
-                            CALL(cuLaunchCooperativeKernel_ptsz)});
-  assign(CallRole::graph_launch, {CALL(cuGraphLaunch), CALL(cuGraphLaunch_ptsz)});
-  assign(CallRole::graph_change, {CALL(cuGraphInstantiate),
-                                  CALL(cuGraphInstantiate_v2),
-                                  CALL(cuGraphInstantiateWithFlags),
-                                  CALL(cuGraphInstantiateWithParams),
-                                  CALL(cuGraphInstantiateWithParams_ptsz),
-                                  CALL(cuGraphExecUpdate),
-                                  CALL(cuGraphExecUpdate_v2),
-                                  CALL(cuGraphExecDestroy),
-                                  CALL(cuGraphNodeSetEnabled),
-                                  CALL(cuGraphExecNodeSetParams),
-                                  CALL(cuGraphExecKernelNodeSetParams),
-                                  CALL(cuGraphExecKernelNodeSetParams_v2),
-                                  CALL(cuGraphExecMemcpyNodeSetParams),
-                                  CALL(cuGraphExecMemsetNodeSetParams),
-                                  CALL(cuGraphExecHostNodeSetParams),
-                                  CALL(cuGraphExecChildGraphNodeSetParams),
-                                  CALL(cuGraphExecEventRecordNodeSetEvent),
-                                  CALL(cuGraphExecEventWaitNodeSetEvent),
-                                  CALL(cuGraphExecExternalSemaphoresSignalNodeSetParams),
-                                  CALL(cuGraphExecExternalSemaphoresWaitNodeSetParams),
-                                  CALL(cuGraphExecBatchMemOpNodeSetParams)});
-  assign(CallRole::begin_capture,
-         {CALL(cuStreamBeginCapture), CALL(cuStreamBeginCapture_ptsz), CALL(cuStreamBeginCapture_v2),
-          CALL(cuStreamBeginCapture_v2_ptsz), CALL(cuStreamBeginCaptureToGraph),
-          CALL(cuStreamBeginCaptureToGraph_ptsz)});
-  assign(CallRole::end_capture, {CALL(cuStreamEndCapture), CALL(cuStreamEndCapture_ptsz)});
-  assign(CallRole::create_stream,
-         {CALL(cuStreamCreate), CALL(cuStreamCreateWithPriority), CALL(cuGreenCtxStreamCreate)});
-  assign(CallRole::stream_wait,
-         {CALL(cuStreamWaitValue32_v2), CALL(cuStreamWaitValue32_v2_ptsz), CALL(cuStreamWaitValue64_v2),
-          CALL(cuStreamWaitValue64_v2_ptsz), CALL(cuStreamBatchMemOp_v2), CALL(cuStreamBatchMemOp_v2_ptsz),
-          CALL(cuStreamAddCallback), CALL(cuStreamAddCallback_ptsz), CALL(cuLaunchHostFunc),
-          CALL(cuLaunchHostFunc_ptsz), CALL(cuWaitExternalSemaphoresAsync),
-          CALL(cuWaitExternalSemaphoresAsync_ptsz)});
-  assign(CallRole::profiler_start, {CALL(cuProfilerStart)});
-  assign(CallRole::profiler_stop, {CALL(cuProfilerStop)});
-  assign(CallRole::load,
-         {CALL(cuModuleLoad), CALL(cuModuleLoadData), CALL(cuModuleLoadDataEx), CALL(cuModuleLoadFatBinary),
-          CALL(cuLibraryLoadData), CALL(cuLibraryLoadFromFile), CALL(cuLibraryGetKernel),
-          CALL(cuLibraryGetModule), CALL(cuKernelGetFunction), CALL(cuModuleGetFunction)});
-  assign(CallRole::unload, {CALL(cuModuleUnload), CALL(cuLibraryUnload)});
-  assign(CallRole::change_state, {
-#include "memory_calls.inc"
-                                 });
-  assign(CallRole::change_state, {CALL(cuMemHostUnregister)});
-  assign(CallRole::end_context,
-         {CALL(cuCtxDestroy_v2), CALL(cuDevicePrimaryCtxReset), CALL(cuDevicePrimaryCtxReset_v2),
-          CALL(cuDevicePrimaryCtxRelease), CALL(cuDevicePrimaryCtxRelease_v2)});
-  assign(CallRole::allocate,
-         {CALL(cuMemAlloc_v2), CALL(cuMemAllocPitch_v2), CALL(cuMemAllocAsync), CALL(cuMemAllocAsync_ptsz)});
-  assign(CallRole::create_physical, {CALL(cuMemCreate)});
-  assign(CallRole::map_physical, {CALL(cuMemMap)});
-  assign(CallRole::release,
-         {CALL(cuMemUnmap), CALL(cuMemFree_v2), CALL(cuMemFreeAsync), CALL(cuMemFreeAsync_ptsz)});
-  assign(CallRole::share_memory,
-         {CALL(cuMemHostAlloc), CALL(cuMemAllocHost_v2), CALL(cuMemHostRegister_v2), CALL(cuMemAllocManaged),
-          CALL(cuIpcOpenMemHandle), CALL(cuIpcOpenMemHandle_v2), CALL(cuImportExternalMemory),
-          CALL(cuGraphicsMapResources), CALL(cuGraphicsMapResources_ptsz), CALL(cuMemAllocFromPoolAsync),
-          CALL(cuMemAllocFromPoolAsync_ptsz), CALL(cuMemPoolImportPointer)});
-  assign(CallRole::export_memory,
-         {CALL(cuIpcGetMemHandle), CALL(cuPointerSetAttribute), CALL(cuMemGetHandleForAddressRange)});
-  assign(CallRole::enable_peers,
-         {CALL(cuCtxEnablePeerAccess), CALL(cuMemExportToShareableHandle),
-          CALL(cuMemImportFromShareableHandle), CALL(cuMulticastBindMem), CALL(cuMulticastBindAddr),
-          CALL(cuMemPoolSetAccess), CALL(cuDeviceSetMemPool)});
-  assign(CallRole::synchronize, {CALL(cuCtxSynchronize), CALL(cuStreamSynchronize),
-                                 CALL(cuStreamSynchronize_ptsz), CALL(cuEventSynchronize)});
-#if CUDA_VERSION >= 13000
-  assign(CallRole::synchronize, {CALL(cuCtxSynchronize_v2)});
-#endif
-  assign(CallRole::ask_for_internals, {CALL(cuGetExportTable)});
-  return table;
-}();
-
 // To the _ptsz entry points, stream 0 is the calling thread's own.
 CUstream actual_stream(const DriverCall& call, CUstream stream) {
   const bool per_thread = call.id == CALL(cuLaunchKernel_ptsz) || call.id == CALL(cuLaunchKernelEx_ptsz) ||
                           call.id == CALL(cuLaunchCooperativeKernel_ptsz) ||
-                          call.id == CALL(cuGraphLaunch_ptsz);
+                          call.id == CALL(cuGraphLaunch_ptsz) || call.id == CALL(cuEventRecord_ptsz) ||
+                          call.id == CALL(cuEventRecordWithFlags_ptsz);
   return per_thread && stream == nullptr ? CU_STREAM_PER_THREAD : stream;
 }
 
@@ -113,16 +31,6 @@ KernelCall shaped(const DriverCall& call, const Shape& shape, CUfunction handle,
 }
 
 }  // namespace
-
-CallRole role_of(std::uint32_t id) { return id < roles.size() ? roles[id] : CallRole::unwatched; }
-
-std::vector<std::uint32_t> calls_to_watch() {
-  std::vector<std::uint32_t> ids;
-  for (std::uint32_t id = 0; id < roles.size(); ++id) {
-    if (roles[id] != CallRole::unwatched) ids.push_back(id);
-  }
-  return ids;
-}
 
 std::vector<std::uint32_t> runtime_look_ups() {
   return {CUPTI_RUNTIME_TRACE_CBID_cudaFuncGetAttributes_v3020,
@@ -188,11 +96,80 @@ Allocation allocation_of(const DriverCall& call) {
   return {*given.dptr, given.bytesize};
 }
 
+// A pool may hold any kind of memory.
+std::optional<Residence> residence_of(const DriverCall& call) {
+  switch (call.id) {
+    case CALL(cuMemAlloc_v2):
+    case CALL(cuMemAllocPitch_v2): return Residence::device;
+    case CALL(cuMemAllocManaged): return Residence::managed;
+    case CALL(cuMemHostAlloc):
+    case CALL(cuMemAllocHost_v2): return Residence::pinned;
+    default: return residence_of(allocation_of(call).base);
+  }
+}
+
+std::uint64_t bytes_wanted_by(const DriverCall& call) {
+  constexpr std::uint64_t widest_texel = 16;
+  switch (call.id) {
+    case CALL(cuMemHostAlloc):
+    case CALL(cuMemAllocHost_v2): return 0;
+    case CALL(cuMemAllocPitch_v2):
+      return as<cuMemAllocPitch_v2_params>(call).WidthInBytes * as<cuMemAllocPitch_v2_params>(call).Height;
+    case CALL(cuArrayCreate_v2): {
+      const CUDA_ARRAY_DESCRIPTOR* array = as<cuArrayCreate_v2_params>(call).pAllocateArray;
+      return array == nullptr ? 0 : widest_texel * array->Width * array->Height;
+    }
+    case CALL(cuArray3DCreate_v2):
+    case CALL(cuMipmappedArrayCreate): {
+      const CUDA_ARRAY3D_DESCRIPTOR* array = as<cuArray3DCreate_v2_params>(call).pAllocateArray;
+      return array == nullptr
+                 ? 0
+                 : widest_texel * array->Width * array->Height * std::max<std::size_t>(array->Depth, 1);
+    }
+    default: return as<cuMemAlloc_v2_params>(call).bytesize;
+  }
+}
+
+std::optional<Allocation> range_opened_to_host(const DriverCall& call) {
+  const auto& given = as<cuMemSetAccess_params>(call);
+  const auto is_host = [](const CUmemAccessDesc& each) {
+    return each.location.type != CU_MEM_LOCATION_TYPE_DEVICE;
+  };
+  if (std::ranges::none_of(std::span(given.desc, given.count), is_host)) return std::nullopt;
+  return Allocation{given.ptr, given.size};
+}
+
+bool opens_to_peers(const DriverCall& call) {
+  const auto& given = as<cuMemSetAccess_params>(call);
+  CUdevice own = 0;
+  return driver.cuCtxGetDevice(&own) != CUDA_SUCCESS ||
+         std::ranges::any_of(std::span(given.desc, given.count), [&](const CUmemAccessDesc& each) {
+           return each.location.type == CU_MEM_LOCATION_TYPE_DEVICE && each.location.id != own;
+         });
+}
+
+// The variants of these calls begin with the same arguments.
+EventRecord event_record_of(const DriverCall& call) {
+  const auto& given = as<cuEventRecord_params>(call);
+  return {given.hEvent, actual_stream(call, given.hStream)};
+}
+
+EventReading event_reading_of(const DriverCall& call) {
+  struct Arguments {
+    float* milliseconds;
+    CUevent start, end;
+  };
+  return {*as<Arguments>(call).milliseconds, as<Arguments>(call).start, as<Arguments>(call).end};
+}
+
 PhysicalMemory physical_memory_of(const DriverCall& call) {
+  if (call.id == CALL(cuMemExportToShareableHandle))
+    return {as<cuMemExportToShareableHandle_params>(call).handle};
   if (call.id == CALL(cuMemCreate)) {
     const auto& given = as<cuMemCreate_params>(call);
     return {*given.handle, given.prop->location.type == CU_MEM_LOCATION_TYPE_DEVICE};
   }
+  if (call.id != CALL(cuMemMap)) return {};
   const auto& given = as<cuMemMap_params>(call);
   return {.handle = given.handle, .mapping = {given.ptr, given.size}};
 }
@@ -201,6 +178,7 @@ Allocation range_of(const DriverCall& call) {
   switch (call.id) {
     case CALL(cuMemUnmap): return {as<cuMemUnmap_params>(call).ptr, as<cuMemUnmap_params>(call).size};
     case CALL(cuIpcGetMemHandle): return {as<cuIpcGetMemHandle_params>(call).dptr, 1};
+    case CALL(cuMemPoolExportPointer): return {as<cuMemPoolExportPointer_params>(call).ptr, 1};
     case CALL(cuPointerSetAttribute): return {as<cuPointerSetAttribute_params>(call).ptr, 1};
     case CALL(cuMemGetHandleForAddressRange): {
       const auto& given = as<cuMemGetHandleForAddressRange_params>(call);

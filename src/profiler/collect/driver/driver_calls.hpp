@@ -24,26 +24,34 @@ struct DriverCall {
 
 // What a driver entry point means to the collector.
 enum class CallRole : std::uint8_t {
-  unwatched,
+  unknown,   // it is on none of the lists, so it could do anything
+  harmless,  // it asks, or changes only objects on the host
   launch,
   graph_launch,
   graph_change,
   begin_capture,
   end_capture,
   create_stream,
+  create_green_context,
+  end_green_context,
   stream_wait,
+  record_event,
+  read_event_time,
   profiler_start,
   profiler_stop,
   load,
   unload,
-  allocate,         // device memory that only this context can see
-  create_physical,  // memory that the program then maps by hand
+  allocate,        // memory that only this process can see
+  allocate_other,  // an array, or memory that the program then maps by hand
+  ask_for_free_memory,
   map_physical,
+  set_access,
   release,
-  share_memory,   // the program gains memory that the host or another process can see
+  share_memory,   // the program gains memory that another process or device can see
   export_memory,  // one of its allocations becomes such memory
-  enable_peers,   // all of them do
-  change_state,   // of memory or a context, which a replay could undo or trip over
+  export_physical,
+  enable_peers,  // other GPUs of this process can see all of them
+  change_state,  // of memory, a stream or a context, which a sample could undo or trip over
   end_context,
   synchronize,        // where a program first hears of a failure
   ask_for_internals,  // the first thing that another profiler does
@@ -52,9 +60,10 @@ enum class CallRole : std::uint8_t {
 // Whether the call must wait while another thread's launch is sampled.
 inline bool disturbs_a_sample(CallRole role) {
   switch (role) {
-    case CallRole::unwatched:
+    case CallRole::harmless:
     case CallRole::end_capture:
     case CallRole::create_stream:
+    case CallRole::read_event_time:
     case CallRole::profiler_start:
     case CallRole::profiler_stop:
     case CallRole::load:
@@ -64,7 +73,9 @@ inline bool disturbs_a_sample(CallRole role) {
   }
 }
 
-CallRole role_of(std::uint32_t id);
+CallRole role_of(const DriverCall& call);
+
+// All but the harmless ones, with the numbers that later drivers may use.
 std::vector<std::uint32_t> calls_to_watch();
 
 // The runtime's calls that only ask about a kernel. Libraries use them to find out which ones a GPU has.
@@ -86,8 +97,29 @@ std::string kernel_looked_up(const DriverCall& call);
 
 // Of an allocate that succeeded.
 Allocation allocation_of(const DriverCall& call);
+std::optional<Residence> residence_of(const DriverCall& call);
 
-// Of a create_physical or a map_physical.
+// Of an allocate or an allocate_other, on its way in. An array's is a guess.
+std::uint64_t bytes_wanted_by(const DriverCall& call);
+
+// Of a set_access: the range, if the host gains access to it.
+std::optional<Allocation> range_opened_to_host(const DriverCall& call);
+bool opens_to_peers(const DriverCall& call);
+
+// Of a record_event.
+struct EventRecord {
+  CUevent event;
+  CUstream stream;
+};
+EventRecord event_record_of(const DriverCall& call);
+
+struct EventReading {
+  float& milliseconds;
+  CUevent start, end;
+};
+EventReading event_reading_of(const DriverCall& call);
+
+// Of an allocate_other, a map_physical or an export_physical.
 struct PhysicalMemory {
   std::uint64_t handle = 0;
   bool is_on_device = false;  // known when it is created

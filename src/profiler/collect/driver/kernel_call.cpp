@@ -85,9 +85,7 @@ void note_if_pointer(Launch& launch, PointerArgument pointer, HostArguments& hos
 
 LaunchResources resources_of(const KernelCall& call, CUfunction function) {
   const auto attribute = [&](CUfunction_attribute which) {
-    int value = 0;
-    COALESCE_CHECK(cuFuncGetAttribute, &value, which, function);
-    return static_cast<std::uint32_t>(value);
+    return static_cast<std::uint32_t>(function_attribute(function, which));
   };
   // It fails for a launch that is about to be refused, which is reported then.
   int resident_blocks = 0;
@@ -158,10 +156,18 @@ CUresult launch(const KernelCall& call) {
   return driver.cuLaunchKernelEx(&config, call.handle, call.parameters, call.extra);
 }
 
-bool is_device_memory(std::uint64_t address) {
+std::optional<Residence> residence_of(std::uint64_t address) {
   const PointerFacts facts = facts_of(address);
-  if (facts.memory_type == 0) return !is_reachable_host_memory(address);
-  return facts.memory_type == CU_MEMORYTYPE_DEVICE && facts.is_managed == 0;
+  if (facts.memory_type == 0) return std::nullopt;
+  if (facts.is_managed != 0) return Residence::managed;
+  return facts.memory_type == CU_MEMORYTYPE_DEVICE ? Residence::device : Residence::pinned;
+}
+
+std::optional<Allocation> allocation_holding(std::uint64_t address) {
+  CUdeviceptr base = 0;
+  std::size_t bytes = 0;
+  if (driver.cuMemGetAddressRange(&base, &bytes, address) != CUDA_SUCCESS) return std::nullopt;
+  return Allocation{base, bytes};
 }
 
 std::vector<PointerArgument> possible_pointers(const KernelCall& call, CUfunction function) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "collect/policy/program_memory.hpp"
 #include "recording/launch.hpp"
 
 namespace coalesce {
@@ -60,7 +61,9 @@ Launch describe_launch(const KernelCall& call, CUfunction function, HostArgument
 // The words among its arguments that could be addresses. Their allocations are left empty.
 std::vector<PointerArgument> possible_pointers(const KernelCall& call, CUfunction function);
 
-bool is_device_memory(std::uint64_t address);
+// None if the driver does not know the address.
+std::optional<Residence> residence_of(std::uint64_t address);
+std::optional<Allocation> allocation_holding(std::uint64_t address);
 
 // Those of these variables that the function's module has.
 std::vector<ModuleVariable> locate_variables(CUfunction function, const std::vector<std::string>& symbols);

@@ -14,7 +14,7 @@ class LaunchGate {
   void enter() {
     for (;;) {
       ++passing_;
-      if (!closed_) return;
+      if (!closed_ || closer_ == std::this_thread::get_id()) return;
       --passing_;
       const std::lock_guard wait_for_sampler(sampler_);
     }
@@ -25,6 +25,7 @@ class LaunchGate {
   // False if some launch call stays blocked for all of `patience`; the gate is then open again.
   bool close(std::chrono::milliseconds patience) {
     sampler_.lock();
+    closer_ = std::this_thread::get_id();
     closed_ = true;
     const auto deadline = std::chrono::steady_clock::now() + patience;
     while (passing_ != 0) {
@@ -39,12 +40,14 @@ class LaunchGate {
 
   void open() {
     closed_ = false;
+    closer_ = std::thread::id();
     sampler_.unlock();
   }
 
  private:
   std::mutex sampler_;
   std::atomic<bool> closed_ = false;
+  std::atomic<std::thread::id> closer_;  // whose own calls pass
   std::atomic<int> passing_ = 0;
 };
 

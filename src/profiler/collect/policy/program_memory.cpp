@@ -17,11 +17,12 @@ void ProgramMemory::erase(Entries::const_iterator entry) {
   private_.erase(entry);
 }
 
-void ProgramMemory::allocated(Context context, const Allocation& allocation) {
+void ProgramMemory::allocated(Context context, const Allocation& allocation, Residence residence) {
   const std::lock_guard lock(mutex_);
+  has_host_memory_ = has_host_memory_ || residence != Residence::device;
   if (allocation.bytes == 0) return;
   erase(holding(allocation.base));
-  private_[allocation.base] = {context, allocation.bytes};
+  private_[allocation.base] = {context, allocation.bytes, residence};
   ++allocations_by_context_[context];
   private_bytes_ += allocation.bytes;
 }
@@ -34,7 +35,11 @@ void ProgramMemory::created_on_device(std::uint64_t handle) {
 // Any other handle is imported, on the host, or mapped a second time.
 void ProgramMemory::mapped(Context context, std::uint64_t handle, const Allocation& mapping) {
   gained_shared_memory();
-  if (const std::lock_guard lock(mutex_); unmapped_handles_.erase(handle) == 0) return;
+  {
+    const std::lock_guard lock(mutex_);
+    if (unmapped_handles_.erase(handle) == 0) return;
+    mappings_by_handle_[handle] = mapping;
+  }
   allocated(context, mapping);
 }
 
@@ -68,16 +73,42 @@ void ProgramMemory::gained_shared_memory() {
   has_shared_memory_ = true;
 }
 
-std::optional<Allocation> ProgramMemory::private_allocation(std::uint64_t address) const {
+void ProgramMemory::exported_physical(std::uint64_t handle) {
+  std::unique_lock lock(mutex_);
+  unmapped_handles_.erase(handle);
+  const auto mapping = mappings_by_handle_.extract(handle);
+  lock.unlock();
+  exported(mapping ? mapping.mapped() : Allocation{});
+}
+
+void ProgramMemory::lost_track() {
   const std::lock_guard lock(mutex_);
-  const auto entry = holding(address);
-  if (has_outsiders() || entry == private_.end()) return std::nullopt;
-  return Allocation{entry->first, entry->second.bytes};
+  has_lost_track_ = true;
+}
+
+// Other threads and GPUs of this process may touch the bytes that a running kernel writes only if it signals
+// to them. For pinned memory even that is not relied on, since programs often watch it without any such care.
+Onlookers ProgramMemory::onlookers(bool signals, bool serves_rdma,
+                                   const std::function<bool()>& has_other_threads) const {
+  const std::lock_guard lock(mutex_);
+  if (has_lost_track_ || serves_rdma) return {{true, true, true}};
+  const bool sees_host_memory =
+      has_outsiders() || ((has_host_memory_ || has_shared_memory_) && has_other_threads());
+  return {{has_outsiders() && signals, sees_host_memory && signals, sees_host_memory}};
+}
+
+std::vector<Allocation> ProgramMemory::unseen_by(const Onlookers& onlookers) const {
+  const std::lock_guard lock(mutex_);
+  std::vector<Allocation> unseen;
+  for (const auto& [base, entry] : private_) {
+    if (!onlookers.see(entry.residence)) unseen.push_back({base, entry.bytes});
+  }
+  return unseen;
 }
 
 bool ProgramMemory::is_all_private() const {
   const std::lock_guard lock(mutex_);
-  return !has_outsiders() && !has_shared_memory_;
+  return !has_outsiders() && !has_shared_memory_ && !has_host_memory_ && !has_lost_track_;
 }
 
 std::uint64_t ProgramMemory::private_bytes() const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <set>
@@ -9,23 +11,39 @@
 
 namespace coalesce {
 
+enum class Residence : std::uint8_t { device, managed, pinned };
+
+// The kinds of memory in which someone could see a scout's writes before they are undone.
+struct Onlookers {
+  std::array<bool, 3> by_residence{};
+
+  bool see(Residence residence) const { return by_residence.at(static_cast<std::size_t>(residence)); }
+};
+
 // Which of the program's memory nobody can see while its context is idle and its calls are held. Only such
-// memory may be copied and put back. Safe across threads.
+// memory may be written and put back. Safe across threads.
 class ProgramMemory {
  public:
   using Context = const void*;
 
-  void allocated(Context context, const Allocation& allocation);
+  void allocated(Context context, const Allocation& allocation, Residence residence = Residence::device);
   void created_on_device(std::uint64_t handle);
   void mapped(Context context, std::uint64_t handle, const Allocation& mapping);
   void released(const Allocation& range);  // with every allocation that it touches
   void context_ending(Context context);
 
   void exported(const Allocation& range);  // to another process or device
+  void exported_physical(std::uint64_t handle);
   void peers_enabled();
   void gained_shared_memory();  // pinned, managed, imported or mapped by hand, or the device heap
 
-  std::optional<Allocation> private_allocation(std::uint64_t address) const;
+  // The program made a call whose effects are not known, so any memory may be visible from now on.
+  void lost_track();
+
+  // `signals` says that the kernel can tell others that its data is ready.
+  Onlookers onlookers(bool signals, bool serves_rdma, const std::function<bool()>& has_other_threads) const;
+  std::vector<Allocation> unseen_by(const Onlookers& onlookers) const;
+
   bool is_all_private() const;
   std::uint64_t private_bytes() const;
 
@@ -33,6 +51,7 @@ class ProgramMemory {
   struct Entry {
     Context context = nullptr;
     std::uint64_t bytes = 0;
+    Residence residence = Residence::device;
   };
   using Entries = std::map<std::uint64_t, Entry>;
 
@@ -44,10 +63,13 @@ class ProgramMemory {
   mutable std::mutex mutex_;
   Entries private_;
   std::set<std::uint64_t> unmapped_handles_;
+  std::map<std::uint64_t, Allocation> mappings_by_handle_;
   std::map<Context, std::size_t> allocations_by_context_;
   std::uint64_t private_bytes_ = 0;
   bool has_peers_ = false;
   bool has_shared_memory_ = false;
+  bool has_host_memory_ = false;
+  bool has_lost_track_ = false;
 };
 
 }  // namespace coalesce

@@ -73,7 +73,7 @@ void ResultWatcher::wait_for_gpu() const {
 
 void ResultWatcher::entering(const DriverCall& call, const std::vector<KernelCall>& kernels) {
   unless_stopped([&] {
-    const CallRole role = role_of(call.id);
+    const CallRole role = role_of(call);
     if (const auto freed = address_freed_by(call)) {
       WatchedBuffer* buffer = buffers_.holding(*freed);
       if (buffer == nullptr || buffer->described.base != *freed) return;
@@ -104,7 +104,7 @@ void ResultWatcher::leaving(const DriverCall& call) {
   if (*call.result != CUDA_SUCCESS || captures_ > 0) return;
   unless_stopped([&] {
     if (const auto made = buffer_made_by(call)) allocated(*made, call.context);
-    if (role_of(call.id) == CallRole::synchronize) synchronised(call.context);
+    if (role_of(call) == CallRole::synchronize) synchronised(call.context);
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include "collect/results/result_watcher.hpp"
 #include "collect/tracking/failure_watch.hpp"
+#include "collect/tracking/green_contexts.hpp"
 #include "collect/tracking/host_stack.hpp"
 #include "collect/tracking/launch_timings.hpp"
 #include "collect/tracking/sampler.hpp"
@@ -45,7 +46,9 @@ struct Collection {
   StreamTimer timer;
   ProgramActivity activity;
   KernelRegistry kernels{settings, journal};
-  LaunchTimings timings{kernels, timer};
+  GreenContexts green_contexts;
+  ProgramTimers program_timers;
+  LaunchTimings timings{kernels, timer, program_timers};
   FailureWatch failures{journal};
   std::optional<ResultWatcher> results;  // in a run that measures nothing
   std::atomic<int> errors_noted = 0;

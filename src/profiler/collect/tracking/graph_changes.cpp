@@ -33,7 +33,7 @@ CUresult repeat_change(const DriverCall& call, TrackedGraph& graph, CUgraphNode 
 }  // namespace
 
 // The variants of each call begin with the same arguments.
-CUgraphExec follow_graph_change(const DriverCall& call, GraphRegistry& graphs) {
+void follow_graph_change(const DriverCall& call, GraphRegistry& graphs) {
   switch (call.id) {
     case COALESCE_CALL(cuGraphInstantiate):
     case COALESCE_CALL(cuGraphInstantiate_v2):
@@ -42,23 +42,22 @@ CUgraphExec follow_graph_change(const DriverCall& call, GraphRegistry& graphs) {
     case COALESCE_CALL(cuGraphInstantiateWithParams_ptsz): {
       const auto& given = as<cuGraphInstantiateWithFlags_params>(call);
       graphs.instantiated(*given.phGraphExec, given.hGraph);
-      return *given.phGraphExec;
+      return;
     }
     case COALESCE_CALL(cuGraphExecUpdate):
     case COALESCE_CALL(cuGraphExecUpdate_v2): {
       const auto& given = as<cuGraphExecUpdate_v2_params>(call);
       graphs.instantiated(given.hGraphExec, given.hGraph);
-      return given.hGraphExec;
+      return;
     }
     case COALESCE_CALL(cuGraphExecDestroy):
       graphs.destroyed(as<cuGraphExecDestroy_params>(call).hGraphExec);
-      return nullptr;
+      return;
     default: {
       const auto& given = as<cuGraphNodeSetEnabled_params>(call);
       graphs.node_changed(given.hGraphExec, given.hNode, [&](TrackedGraph& graph, CUgraphNode node) {
         return repeat_change(call, graph, node);
       });
-      return given.hGraphExec;
     }
   }
 }

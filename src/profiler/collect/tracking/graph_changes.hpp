@@ -6,7 +6,6 @@
 namespace coalesce {
 
 // Tells the registry of a graph_change that succeeded.
-// Returns the executable, unless that was destroyed.
-CUgraphExec follow_graph_change(const DriverCall& call, GraphRegistry& graphs);
+void follow_graph_change(const DriverCall& call, GraphRegistry& graphs);
 
 }  // namespace coalesce

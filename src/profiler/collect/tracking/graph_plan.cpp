@@ -1,5 +1,7 @@
 #include "collect/tracking/graph_plan.hpp"
 
+#include <cstring>
+#include <deque>
 #include <map>
 
 #include "collect/driver/driver.hpp"
@@ -15,7 +17,14 @@ std::vector<CUgraphNode> nodes_of(CUgraph graph) {
   return nodes;
 }
 
-std::vector<CUgraphNode> in_dependency_order(CUgraph graph, bool& has_branches) {
+CUgraphNodeType type_of(CUgraphNode node) {
+  CUgraphNodeType type{};
+  COALESCE_CHECK(cuGraphNodeGetType, node, &type);
+  return type;
+}
+
+// A host function may wait for work on another branch, so it comes only when nothing else is ready.
+std::vector<CUgraphNode> in_dependency_order(CUgraph graph, GraphPlan& plan) {
   std::size_t count = 0;
   COALESCE_CHECK(cuGraphGetEdges_v2, graph, nullptr, nullptr, nullptr, &count);
   std::vector<CUgraphNode> from(count);
@@ -29,12 +38,21 @@ std::vector<CUgraphNode> in_dependency_order(CUgraph graph, bool& has_branches) 
     successors.emplace(from[i], to[i]);
     ++waiting_for[to[i]];
   }
-  std::vector<CUgraphNode> order = nodes_of(graph);
-  std::erase_if(order, [&](CUgraphNode node) { return waiting_for.contains(node); });
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    has_branches = has_branches || order.size() > i + 1;  // two nodes are ready at once
-    for (auto [edge, end] = successors.equal_range(order[i]); edge != end; ++edge) {
-      if (--waiting_for[edge->second] == 0) order.push_back(edge->second);
+  std::deque<CUgraphNode> ready;
+  const auto make_ready = [&](CUgraphNode node) {
+    ready.insert(type_of(node) == CU_GRAPH_NODE_TYPE_HOST ? ready.end() : ready.begin(), node);
+  };
+  for (CUgraphNode node : nodes_of(graph)) {
+    if (!waiting_for.contains(node)) make_ready(node);
+  }
+  std::vector<CUgraphNode> order;
+  while (!ready.empty()) {
+    order.push_back(ready.front());
+    ready.pop_front();
+    plan.has_branches |= !ready.empty();
+    plan.has_rival_host_nodes |= !ready.empty() && type_of(order.back()) == CU_GRAPH_NODE_TYPE_HOST;
+    for (auto [edge, end] = successors.equal_range(order.back()); edge != end; ++edge) {
+      if (--waiting_for[edge->second] == 0) make_ready(edge->second);
     }
   }
   return order;
@@ -64,20 +82,63 @@ void read_kernel_node(GraphPlan::Node& node, KernelRegistry& kernels) {
   node.call.argument_words = node.argument_words;
 }
 
+CUgraphNodeParams parameters_of(const GraphPlan::Node& node, CUcontext context) {
+  CUgraphNodeParams made;
+  std::memset(&made, 0, sizeof made);  // the driver wants every unused byte to be zero
+  made.type = node.type;
+  switch (node.type) {
+    case CU_GRAPH_NODE_TYPE_EMPTY: break;
+    case CU_GRAPH_NODE_TYPE_KERNEL: {
+      const KernelCall& call = node.call;
+      CUDA_KERNEL_NODE_PARAMS kernel{};
+      COALESCE_CHECK(cuGraphKernelNodeGetParams, node.handle, &kernel);
+      made.kernel = {kernel.func,     call.grid.x,  call.grid.y,  call.grid.z,
+                     call.block.x,    call.block.y, call.block.z, call.shared_bytes,
+                     call.parameters, call.extra,   kernel.kern,  kernel.ctx};
+      break;
+    }
+    case CU_GRAPH_NODE_TYPE_MEMCPY:
+      made.memcpy.copyCtx = context;
+      COALESCE_CHECK(cuGraphMemcpyNodeGetParams, node.handle, &made.memcpy.copyParams);
+      break;
+    case CU_GRAPH_NODE_TYPE_MEMSET: {
+      CUDA_MEMSET_NODE_PARAMS fill{};
+      COALESCE_CHECK(cuGraphMemsetNodeGetParams, node.handle, &fill);
+      made.memset = {fill.dst, fill.pitch, fill.value, fill.elementSize, fill.width, fill.height, context};
+      break;
+    }
+    case CU_GRAPH_NODE_TYPE_HOST: {
+      CUDA_HOST_NODE_PARAMS host{};
+      COALESCE_CHECK(cuGraphHostNodeGetParams, node.handle, &host);
+      made.host = {host.fn, host.userData};
+      break;
+    }
+    case CU_GRAPH_NODE_TYPE_EVENT_RECORD:
+      COALESCE_CHECK(cuGraphEventRecordNodeGetEvent, node.handle, &made.eventRecord.event);
+      break;
+    case CU_GRAPH_NODE_TYPE_WAIT_EVENT:
+      COALESCE_CHECK(cuGraphEventWaitNodeGetEvent, node.handle, &made.eventWait.event);
+      break;
+    default: throw std::runtime_error("it has a kind of node that cannot be made again");
+  }
+  return made;
+}
+
 }  // namespace
 
 GraphPlan plan_graph(CUgraph graph, const std::set<CUgraphNode>& disabled, KernelRegistry& kernels) {
-  GraphPlan plan{.graph = graph};
-  for (CUgraphNode handle : in_dependency_order(graph, plan.has_branches)) {
+  GraphPlan plan;
+  for (CUgraphNode handle : in_dependency_order(graph, plan)) {
     GraphPlan::Node node{.handle = handle};
-    CUgraphNodeType type{};
-    COALESCE_CHECK(cuGraphNodeGetType, handle, &type);
+    const CUgraphNodeType type = node.type = type_of(handle);
     if (disabled.contains(handle)) continue;
     if (type == CU_GRAPH_NODE_TYPE_KERNEL) read_kernel_node(node, kernels);
     if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
       CUgraph child = nullptr;
       COALESCE_CHECK(cuGraphChildGraphNodeGetGraph, handle, &child);
       node.child = std::make_unique<GraphPlan>(plan_graph(child, disabled, kernels));
+      plan.has_rival_host_nodes |=
+          node.child->has_rival_host_nodes || (plan.has_branches && node.child->has_host_nodes);
       plan.has_branches |= node.child->has_branches;
       plan.has_hidden_kernels |= node.child->has_hidden_kernels;
       plan.has_host_nodes |= node.child->has_host_nodes;
@@ -99,27 +160,17 @@ void list_kernels(const GraphPlan& plan, std::vector<const GraphPlan::Node*>& ke
   }
 }
 
-Executable instantiate_stretch(const GraphPlan& plan, std::span<const GraphPlan::Node> stretch) {
+Executable instantiate_stretch(std::span<const GraphPlan::Node> stretch, CUcontext context) {
   CUgraph copy = nullptr;
-  COALESCE_CHECK(cuGraphClone, &copy, plan.graph);
+  COALESCE_CHECK(cuGraphCreate, &copy, 0);
   const std::unique_ptr<CUgraph_st, decltype(&cuGraphDestroy)> owner(copy, driver.cuGraphDestroy);
-  const auto in_copy = [&](CUgraphNode original) {
-    CUgraphNode node = nullptr;
-    COALESCE_CHECK(cuGraphNodeFindInClone, &node, original, copy);
-    return node;
-  };
-  std::vector<CUgraphNode> kept;
-  for (const GraphPlan::Node& node : stretch) kept.push_back(in_copy(node.handle));
-  const std::set<CUgraphNode> is_kept(kept.begin(), kept.end());
-  const std::vector<CUgraphNode> all = nodes_of(copy);
-  for (CUgraphNode node : all) {
-    if (!is_kept.contains(node)) COALESCE_CHECK(cuGraphDestroyNode, node);
-  }
-  // A disabled node may have been all that ordered two others, so the stretch is chained. An edge that
-  // exists already is refused, which does no harm.
-  if (all.size() != plan.nodes.size()) {
-    for (std::size_t i = 1; i < kept.size(); ++i)
-      driver.cuGraphAddDependencies_v2(copy, &kept[i - 1], &kept[i], nullptr, 1);
+  CUgraphNode last = nullptr;
+  for (const GraphPlan::Node& node : stretch) {
+    CUgraphNodeParams parameters = parameters_of(node, context);
+    CUgraphNode before = last;
+    COALESCE_CHECK(cuGraphAddNode_v2, &last, copy, &before, nullptr, before != nullptr ? 1 : 0, &parameters);
+    if (node.type == CU_GRAPH_NODE_TYPE_KERNEL)
+      COALESCE_CHECK(cuGraphKernelNodeCopyAttributes, last, node.handle);
   }
   CUgraphExec executable = nullptr;
   COALESCE_CHECK(cuGraphInstantiateWithFlags, &executable, copy, 0);

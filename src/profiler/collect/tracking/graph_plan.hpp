@@ -16,6 +16,7 @@ namespace coalesce {
 struct GraphPlan {
   struct Node {
     CUgraphNode handle = nullptr;
+    CUgraphNodeType type{};
     KernelEntry* kernel = nullptr;  // null unless it is a kernel node
     KernelCall call;
     std::vector<std::uint32_t> argument_words;  // which `call` views
@@ -23,12 +24,12 @@ struct GraphPlan {
     std::unique_ptr<GraphPlan> child;
   };
 
-  CUgraph graph = nullptr;
   std::vector<Node> nodes;  // the enabled ones
   bool has_branches = false;
   bool has_hidden_kernels = false;  // in the bodies of conditional nodes
   bool has_host_nodes = false;
-  bool waits_for_outside = false;  // for a semaphore or a value in memory
+  bool has_rival_host_nodes = false;  // in no order could each be sure not to wait for a later node
+  bool waits_for_outside = false;     // for a semaphore or a value in memory
 };
 
 GraphPlan plan_graph(CUgraph graph, const std::set<CUgraphNode>& disabled, KernelRegistry& kernels);
@@ -42,8 +43,9 @@ struct DestroyExecutable {
 };
 using Executable = std::unique_ptr<CUgraphExec_st, DestroyExecutable>;
 
-// Neighbouring nodes of the plan, as a graph of their own.
-Executable instantiate_stretch(const GraphPlan& plan, std::span<const GraphPlan::Node> stretch);
+// Neighbouring nodes of a plan, chained in a graph of their own. Its cost does not depend on the rest of the
+// plan.
+Executable instantiate_stretch(std::span<const GraphPlan::Node> stretch, CUcontext context);
 
 // A kernel node as an ordinary launch, which is the only kind that can be timed or sampled. The call may
 // refer to `cluster`.

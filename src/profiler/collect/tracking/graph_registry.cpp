@@ -12,6 +12,7 @@ constexpr const char* changed_out_of_sight =
 
 TrackedGraph::~TrackedGraph() {
   if (copy != nullptr) driver.cuGraphDestroy(copy);
+  if (steps_end != nullptr) driver.cuEventDestroy(steps_end);
 }
 
 std::shared_ptr<TrackedGraph> GraphRegistry::find(CUgraphExec executable) {
@@ -39,6 +40,7 @@ void GraphRegistry::instantiated(CUgraphExec executable, CUgraph graph) {
   // Should anything below throw, no outdated copy may stand in for the graph.
   destroyed(executable);
   auto tracked = std::make_shared<TrackedGraph>();
+  if (before) std::swap(tracked->steps_end, before->steps_end);
   driver.cuCtxGetCurrent(&tracked->context);
   if (driver.cuGraphClone(&tracked->copy, graph) != CUDA_SUCCESS) {
     tracked->copy = nullptr;
@@ -71,10 +73,6 @@ void GraphRegistry::node_changed(CUgraphExec executable, CUgraphNode node,
   tracked->is_stale = true;
 }
 
-void GraphRegistry::mark_patched_code(CUgraphExec executable) {
-  if (const auto tracked = find(executable)) tracked->may_hold_patched_code = true;
-}
-
 void GraphRegistry::destroyed(CUgraphExec executable) {
   const auto last_reference = find(executable);  // so that the driver is not called under the lock
   const std::lock_guard lock(mutex_);
@@ -85,7 +83,9 @@ void GraphRegistry::context_ending(CUcontext context) {
   const std::lock_guard lock(mutex_);
   std::erase_if(graphs_, [&](const auto& entry) {
     if (entry.second->context != context) return false;
-    entry.second->copy = nullptr;  // the driver takes no calls while it ends a context
+    // The driver takes no calls while it ends a context.
+    entry.second->copy = nullptr;
+    entry.second->steps_end = nullptr;
     return true;
   });
 }

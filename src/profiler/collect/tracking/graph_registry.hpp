@@ -19,8 +19,8 @@ struct TrackedGraph {
   CUgraph copy = nullptr;
   CUcontext context = nullptr;
   std::set<CUgraphNode> disabled;
-  bool is_stale = false;               // the copy changed after the plan was made
-  bool may_hold_patched_code = false;  // which is gone once the sample ends
+  bool is_stale = false;        // the copy changed after the plan was made
+  CUevent steps_end = nullptr;  // of the last launch that was taken apart, if that was not waited for
   GraphPlan plan;
   std::vector<const GraphPlan::Node*> kernels;
   const char* why_whole = nullptr;  // why it cannot be taken apart for sampling
@@ -39,9 +39,6 @@ class GraphRegistry {
   // Repeats on the copy's node a change that the program made to the executable.
   void node_changed(CUgraphExec executable, CUgraphNode node,
                     const std::function<CUresult(TrackedGraph&, CUgraphNode)>& change);
-
-  // The executable was made or changed while a module was patched.
-  void mark_patched_code(CUgraphExec executable);
 
   void destroyed(CUgraphExec executable);
   void context_ending(CUcontext context);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <future>
-#include <limits>
 #include <utility>
 
 #include "collect/driver/driver.hpp"
@@ -40,9 +39,11 @@ bool redirection_works(CUcontext context) {
 
 std::optional<CUgraphExec> GraphStepper::trial_replacement() { return replacement_on_trial; }
 
-const char* GraphStepper::why_whole(const TrackedGraph& graph, CUcontext context, bool is_patched) {
-  if (!shared_.settings.samples_graphs && !is_patched) return "graphs are left alone";
+const char* GraphStepper::why_whole(const TrackedGraph& graph, CUcontext context) {
+  if (!shared_.settings.samples_graphs) return "graphs are left alone";
   if (graph.why_whole != nullptr) return graph.why_whole;
+  if (graph.plan.has_rival_host_nodes && !shared_.settings.sample_waiting_kernels)
+    return "its graph has host functions on several branches, and one perhaps waits for others";
   for (const GraphPlan::Node* node : graph.kernels) {
     if (graph.context != context || (node->context != nullptr && node->context != context)) {
       return "its graph spans several contexts";
@@ -51,41 +52,41 @@ const char* GraphStepper::why_whole(const TrackedGraph& graph, CUcontext context
     const KernelEntry& kernel = *node->kernel;
     if (CUfunction function = nullptr; graph.plan.has_branches) load_function(node->call.handle, function);
     if (graph.plan.has_branches && !kernel.is_from_cub && !shared_.settings.sample_waiting_kernels &&
-        shared_.kernels.code_of(kernel).may_poll) {
+        shared_.kernels.code_of(kernel).may_wait) {
       return "its graph has branches, and a kernel in it perhaps waits for others";
     }
   }
-  if (const char* reason = is_patched ? nullptr : runner_.drain_context()) return reason;
-  if (!can_redirect_) can_redirect_ = redirection_works(context);
-  return *can_redirect_ ? nullptr : "this driver does not let a graph launch be taken apart";
+  if (const char* reason = runner_.drain_context()) return reason;
+  return nullptr;
 }
 
 void GraphStepper::step_through(TrackedGraph& graph, Launches& launches, CUgraphExec& executable,
                                 CUstream stream) {
-  CUcontext context = nullptr;
-  if (driver.cuStreamGetCtx(stream, &context) != CUDA_SUCCESS) return;
-  const CurrentContext current(context);
-  // Launching a graph over a patched module kills the program.
-  const bool is_patched =
-      graph.may_hold_patched_code || std::ranges::any_of(graph.kernels, [&](const GraphPlan::Node* node) {
-        return runner_.shares_module_in_flight(node->call.handle);
-      });
+  CUcontext streams_own = nullptr;
+  if (driver.cuStreamGetCtx(stream, &streams_own) != CUDA_SUCCESS) return;
+  CUcontext context = shared_.green_contexts.whole(streams_own);
+  const CurrentContext current(streams_own);
   const std::uint64_t stands_for = graph.launches - std::exchange(graph.launches_timed_for, graph.launches);
   std::string reason;
   std::vector<Step> steps;
   try {
-    if (const char* obstacle = why_whole(graph, context, is_patched)) {
+    const char* obstacle = why_whole(graph, streams_own);
+    const double idle_since = monotonic_seconds();
+    if (obstacle == nullptr && !can_redirect_) can_redirect_ = redirection_works(context);
+    if (obstacle != nullptr) {
       reason = obstacle;
+    } else if (!*can_redirect_) {
+      reason = "this driver does not let a graph launch be taken apart";
     } else {
       // Whatever needs memory comes first, while the program's own launch can still go ahead.
-      add_steps(graph.plan, steps);
+      add_steps(graph.plan, context, steps);
       stand_in_ = make_empty_graph();
+      shared_.program_timers.context_delayed(context, monotonic_seconds() - idle_since);
     }
   } catch (const std::runtime_error& error) {
     reason = std::string("its graph could not be taken apart: ") + error.what();
   }
   if (!reason.empty()) {
-    if (is_patched) runner_.land(std::numeric_limits<double>::infinity());
     for (const auto& launch : launches) {
       if (launch && launch->plan == Plan::sample)
         shared_.kernels.not_sampled(*launch, reason, KernelRegistry::Retry::later);
@@ -99,14 +100,22 @@ void GraphStepper::step_through(TrackedGraph& graph, Launches& launches, CUgraph
   for (const Step& step : steps) {
     if (step.stretch) {
       run_stretch(step.stretch, stream);
+      // A host function may need something that the program gives it only after this launch.
+      if (step.calls_host) shared_.kernels.queued(context, Waiting::perhaps);
     } else if (!run_kernel(*step.kernel, *counted++, stands_for, context, stream)) {
       // The node may have an attribute that only a graph can give it.
-      run_stretch(instantiate_stretch(*step.plan, {step.kernel, 1}), stream);
+      run_stretch(instantiate_stretch({step.kernel, 1}, context), stream);
     }
   }
   executable = stand_in_;
-  // Launches of one graph never overlap, even on different streams.
-  runner_.drain_context();
+  if (graph.steps_end == nullptr) COALESCE_CHECK(cuEventCreate, &graph.steps_end, CU_EVENT_DISABLE_TIMING);
+  COALESCE_CHECK(cuEventRecord, graph.steps_end, stream);
+}
+
+void GraphStepper::follow_last_steps(TrackedGraph& graph, CUstream stream) {
+  if (graph.steps_end == nullptr) return;
+  COALESCE_CHECK(cuStreamWaitEvent, stream, graph.steps_end, 0);
+  driver.cuEventDestroy(std::exchange(graph.steps_end, nullptr));
 }
 
 void GraphStepper::launch_returned() {
@@ -114,17 +123,19 @@ void GraphStepper::launch_returned() {
   stand_in_ = nullptr;
 }
 
-void GraphStepper::add_steps(const GraphPlan& plan, std::vector<Step>& steps) {
+void GraphStepper::add_steps(const GraphPlan& plan, CUcontext context, std::vector<Step>& steps) {
   auto stretch = plan.nodes.begin();
   for (auto node = stretch;; ++node) {
     const bool at_end = node == plan.nodes.end();
     if (!at_end && node->kernel == nullptr && !node->child) continue;
-    if (stretch != node) steps.push_back({instantiate_stretch(plan, {stretch, node})});
+    const bool calls_host =
+        std::ranges::count(stretch, node, CU_GRAPH_NODE_TYPE_HOST, &GraphPlan::Node::type) > 0;
+    if (stretch != node) steps.push_back({instantiate_stretch({stretch, node}, context), calls_host});
     if (at_end) return;
     if (node->child) {
-      add_steps(*node->child, steps);
+      add_steps(*node->child, context, steps);
     } else {
-      steps.push_back({nullptr, &plan, &*node});
+      steps.push_back({nullptr, false, &*node});
     }
     stretch = node + 1;
   }
@@ -156,9 +167,9 @@ bool GraphStepper::run_kernel(const GraphPlan::Node& node, std::optional<Counted
     if (timing) shared_.timings.end(*timing, status);
     if (!is_sampled) shared_.kernels.queued(context, *node.kernel, call);
   });
-  // The sample undid some of it, so another launch would be neither its first nor its second.
-  if (was_accepted) check(status, "a second launch of a graph's kernel");
-  return was_accepted;
+  // The sample could not be undone, and the program must hear of that.
+  if (was_accepted) check(status, "a graph's kernel");
+  return status == CUDA_SUCCESS;
 }
 
 }  // namespace coalesce

@@ -20,6 +20,10 @@ class GraphStepper {
   // The caller has closed the gate. `executable` is the pending call's own argument.
   void step_through(TrackedGraph& graph, Launches& launches, CUgraphExec& executable, CUstream stream);
 
+  // Launches of one graph never overlap, even on different streams, so each must wait for steps that are
+  // left.
+  static void follow_last_steps(TrackedGraph& graph, CUstream stream);
+
   // After the program's call has returned.
   void launch_returned();
 
@@ -28,15 +32,15 @@ class GraphStepper {
   static std::optional<CUgraphExec> trial_replacement();
 
  private:
-  // A stretch, or else one kernel of `plan`.
+  // A stretch, or else one kernel.
   struct Step {
     Executable stretch;
-    const GraphPlan* plan = nullptr;
+    bool calls_host = false;
     const GraphPlan::Node* kernel = nullptr;
   };
 
-  const char* why_whole(const TrackedGraph& graph, CUcontext context, bool is_patched);
-  static void add_steps(const GraphPlan& plan, std::vector<Step>& steps);
+  const char* why_whole(const TrackedGraph& graph, CUcontext context);
+  static void add_steps(const GraphPlan& plan, CUcontext context, std::vector<Step>& steps);
   void run_stretch(const Executable& stretch, CUstream stream);
 
   // False if the driver refuses the launch.

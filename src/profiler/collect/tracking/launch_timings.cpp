@@ -26,6 +26,11 @@ void LaunchTimings::end(Pending pending, CUresult launch_status) {
     return;
   }
   StreamTimer::end(pending.timing);
+  program_timers_.stream_delayed(pending.timing.stream, StreamTimer::seconds_added_by(pending.timing));
+  adopt(pending);
+}
+
+void LaunchTimings::adopt(const Pending& pending) {
   const std::lock_guard lock(mutex_);
   pending_.push_back(pending);
   has_pending_ = true;

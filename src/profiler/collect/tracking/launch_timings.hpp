@@ -4,6 +4,7 @@
 #include <list>
 
 #include "collect/tracking/kernel_registry.hpp"
+#include "collect/tracking/program_timers.hpp"
 #include "collect/tracking/stream_timer.hpp"
 
 namespace coalesce {
@@ -18,12 +19,16 @@ class LaunchTimings {
     std::uint64_t stands_for = 0;
   };
 
-  LaunchTimings(KernelRegistry& kernels, StreamTimer& timer) : kernels_(kernels), timer_(timer) {}
+  LaunchTimings(KernelRegistry& kernels, StreamTimer& timer, ProgramTimers& program_timers)
+      : kernels_(kernels), timer_(timer), program_timers_(program_timers) {}
 
   // Around the launch. It stands for the untimed launches of its shape, unless `stands_for` says otherwise.
   std::optional<Pending> begin(const CountedLaunch& launch, CUcontext context, CUstream stream,
                                std::optional<std::uint64_t> stands_for = std::nullopt);
   void end(Pending pending, CUresult launch_status);
+
+  // Takes over a timing that has been ended, of a sampled launch that was not waited for.
+  void adopt(const Pending& pending);
 
   // Costs one query while the oldest timings are not ready.
   void read_finished();
@@ -36,6 +41,7 @@ class LaunchTimings {
  private:
   KernelRegistry& kernels_;
   StreamTimer& timer_;
+  ProgramTimers& program_timers_;
   std::mutex mutex_;
   std::list<Pending> pending_;
   std::atomic<bool> has_pending_ = false;

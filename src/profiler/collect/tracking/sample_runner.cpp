@@ -16,15 +16,17 @@ constexpr double seconds_to_answer = 300e-6;
 
 }  // namespace
 
-const char* SampleRunner::drain_context() {
+const char* SampleRunner::drain_context(double most_patience) {
   // Synchronising would break the capture.
   if (shared_.activity.captures > 0) return "a stream was being captured into a graph";
   CUcontext context = nullptr;
   COALESCE_CHECK(cuCtxGetCurrent, &context);
-  const CUresult status =
-      wait_until_idle(context, seconds_to_answer + shared_.kernels.patience_with(context));
-  if (status == CUDA_ERROR_NOT_READY || is_in_flight_) {
-    shared_.kernels.queued(context, Waiting::surely);
+  context = shared_.green_contexts.whole(context);
+  const CurrentContext whole(context);
+  const double patience = shared_.kernels.patience_with(context);
+  const CUresult status = wait_until_idle(context, seconds_to_answer + std::min(patience, most_patience));
+  if (status == CUDA_ERROR_NOT_READY) {
+    if (patience <= most_patience) shared_.kernels.queued(context, Waiting::surely);
     return "earlier work on the GPU did not finish, and may be waiting for this kernel";
   }
   if (is_device_fault(status)) {
@@ -33,8 +35,10 @@ const char* SampleRunner::drain_context() {
   }
   check(status, "cuCtxRecordEvent");
   shared_.kernels.became_idle(context);
+  const double idle_since = monotonic_seconds();
   shared_.timings.read_finished();
   shared_.timer.prepare(context);
+  shared_.program_timers.context_delayed(context, monotonic_seconds() - idle_since);
   return nullptr;
 }
 
@@ -50,28 +54,26 @@ bool SampleRunner::start(CountedLaunch& launch, const KernelCall& call) {
   try {
     return begin(launch, call);
   } catch (const EngineUnavailable& error) {
+    Trace().step(error.what());
     shared_.kernels.not_sampled(launch, error.what(), Retry::never);
   } catch (const std::exception& error) {
+    Trace().step(error.what());
     shared_.kernels.not_sampled(launch, error.what(), Retry::later);
   }
   return false;
 }
 
 bool SampleRunner::may_begin(const CountedLaunch& launch, const SampledLaunch& sample) {
-  if (!shared_.settings.sample_waiting_kernels) {
-    if (sample.code.may_poll && sample.host.pinned && !sample.is_from_cub) {
-      shared_.kernels.found_waiting(*launch.kernel,
-                                    "it polls a flag, and is given memory that the host could set it in");
-      return false;
-    }
-    if (const char* reason = sampler_.why_unsafe(sample)) {
-      shared_.kernels.not_sampled(launch, reason, Retry::never);
-      drain_context();
-      return false;
-    }
+  const bool uses_counters = shared_.settings.uses_counters;
+  if (uses_counters && shared_.settings.sample_waiting_kernels) return true;
+  // A scout finds out whether a kernel waits. The counters can only guess.
+  if (uses_counters && sample.code.may_poll && sample.host.pinned && !sample.is_from_cub) {
+    shared_.kernels.found_waiting(*launch.kernel,
+                                  "it polls a flag, and is given memory that the host could set it in");
+    return false;
   }
-  const char* reason = drain_context();
-  if (reason != nullptr) shared_.kernels.not_sampled(launch, reason, Retry::next_launch);
+  const char* reason = sampler_.why_unsafe(sample);
+  if (reason != nullptr) shared_.kernels.not_sampled(launch, reason, Retry::never);
   return reason == nullptr;
 }
 
@@ -85,14 +87,28 @@ bool SampleRunner::begin(const CountedLaunch& launch, const KernelCall& call) {
                        .is_from_cub = kernel.is_from_cub,
                        .is_follow_up = launch.plan == Plan::follow_up};
   // The launch is about to fail in the same way, and is reported then.
-  if (driver.cuStreamGetCtx(call.stream, &sample.context) != CUDA_SUCCESS) return false;
+  if (driver.cuStreamGetCtx(call.stream, &sample.callers_context) != CUDA_SUCCESS) return false;
+  sample.context = shared_.green_contexts.whole(sample.callers_context);
+  const double entered = monotonic_seconds();
+  const bool was_idle = shared_.activity.captures == 0 && driver.cuStreamQuery(call.stream) == CUDA_SUCCESS;
+  const bool is_first = !shared_.timer.is_prepared(sample.context);
   const CurrentContext current(sample.context);
+  if (const char* reason = drain_context()) {
+    shared_.kernels.not_sampled(launch, reason, Retry::next_launch);
+    return false;
+  }
+  trace.step("wait for earlier work");
+  const double idle_since = was_idle && !is_first ? entered : monotonic_seconds();
+  // However the sample ends before the launch, the GPU has stood still until then.
+  const auto note_delay = [&](const void*) {
+    if (!open_) shared_.program_timers.context_delayed(sample.context, monotonic_seconds() - idle_since);
+  };
+  const std::unique_ptr<const void, decltype(note_delay)> notes_delay(this, note_delay);
   if (load_function(call.handle, sample.function) != CUDA_SUCCESS) return false;
   sample.code = shared_.kernels.code_of(kernel);
   sample.launch = describe_launch(call, sample.function, sample.host);
-  trace.step("load the function");
+  trace.step(Trace::is_on() ? ("load " + kernel.symbol).c_str() : "");
   if (!may_begin(launch, sample)) return false;
-  trace.step("wait for earlier work");
   COALESCE_CHECK(cuCtxGetDevice, &sample.device);
   sample.launch.ordinal = launch.ordinal;
   sample.launch.device = journal_id(sample.device);
@@ -106,11 +122,23 @@ bool SampleRunner::begin(const CountedLaunch& launch, const KernelCall& call) {
   if (sample.code.debug_build) shared_.journal.mark_debug_build(sample.kernel);
   sampler_.prepare(sample);
   trace.step("prepare the engine");
+  return begin_engine({launch, sample, idle_since, monotonic_seconds()});
+}
 
-  Open open{launch, std::move(sample), monotonic_seconds()};
+bool SampleRunner::begin_engine(Open open) {
   shared_.journal.sample_begins(open.sample.kernel);
   try {
-    sampler_.begin(open.sample);
+    if (sampler_.begin(open.sample) == Sampler::Outlook::waits) {
+      shared_.kernels.found_waiting(*open.launch.kernel,
+                                    "it polls a flag that the host or another kernel sets");
+      shared_.journal.sample_ends();
+      return false;
+    }
+  } catch (const SampleFailed& error) {
+    open.failure = error.status;
+    if (is_device_fault(error.status))
+      shared_.failures.device_faulted("cuLaunchKernel", error.status, open.sample.symbol);
+    shared_.kernels.not_sampled(open.launch, error.what(), Retry::later);
   } catch (...) {
     shared_.journal.sample_ends();
     throw;
@@ -120,78 +148,49 @@ bool SampleRunner::begin(const CountedLaunch& launch, const KernelCall& call) {
 }
 
 void SampleRunner::finish(CUresult& launch_status) {
-  Open& open = open_.value();
-  const CurrentContext current(open.sample.context);
-  const CUresult run_status = sampler_.hold(open.sample);
-  if (run_status != CUDA_ERROR_NOT_READY) {
-    conclude(Sampler::Ending::while_held, run_status, launch_status);
-    return;
-  }
-  is_in_flight_ = true;
-  shared_.kernels.queued(open.sample.context, Waiting::surely);
-  COALESCE_CHECK(cuEventCreate, &open.ended, CU_EVENT_DISABLE_TIMING);
-  COALESCE_CHECK(cuEventRecord, open.ended, open.sample.call.stream);
-}
-
-void SampleRunner::conclude(Sampler::Ending ending, CUresult run_status, CUresult& launch_status) {
   const Open open = std::move(open_.value());
   open_.reset();
-  is_in_flight_ = false;
-  if (open.ended != nullptr) driver.cuEventDestroy(open.ended);
-  KernelRegistry& kernels = shared_.kernels;
+  double own_seconds = 0;
   try {
-    if (launch_status != CUDA_SUCCESS || run_status != CUDA_SUCCESS) ending = Sampler::Ending::failed;
-    // By the time that a sample lands, other kernels have run too.
-    if (is_device_fault(run_status))
-      shared_.failures.device_faulted("cuLaunchKernel", run_status,
-                                      open.ended == nullptr ? open.sample.symbol : "");
-    const SampleResult result = sampler_.end(open.sample, ending, launch_status);
-    if (ending == Sampler::Ending::failed) {
-      kernels.not_sampled(open.launch, "the launch failed", Retry::later);
-    } else {
-      kernels.sampled(open.launch, result, monotonic_seconds() - open.started - result.seconds);
-      kernels.became_idle(open.sample.context);
-    }
+    if (open.failure == CUDA_SUCCESS) own_seconds = conclude(open, launch_status);
   } catch (const std::exception& error) {
-    kernels.not_sampled(open.launch, error.what(), Retry::later);
+    shared_.kernels.not_sampled(open.launch, error.what(), Retry::later);
+  }
+  // Alone, the program would hear of its kernel's fault at a later call. Of spoilt memory it must hear at
+  // once.
+  if (is_device_fault(open.failure)) {
+    launch_status = shared_.settings.synchronous ? open.failure : CUDA_SUCCESS;
+  } else if (open.failure != CUDA_SUCCESS) {
+    launch_status = open.failure;
+    shared_.note_error("a sample could not be undone, so the program's launch was made to fail");
   }
   shared_.journal.sample_ends();
+  shared_.program_timers.context_delayed(open.sample.context,
+                                         monotonic_seconds() - open.idle_since - own_seconds);
 }
 
-bool SampleRunner::shares_module_in_flight(CUfunction handle) const {
-  CUfunction function = nullptr;
-  CUmodule module = nullptr;
-  CUmodule in_flight = nullptr;
-  return is_in_flight_ && load_function(handle, function) == CUDA_SUCCESS &&
-         driver.cuFuncGetModule(&module, function) == CUDA_SUCCESS &&
-         driver.cuFuncGetModule(&in_flight, open_->sample.function) == CUDA_SUCCESS && module == in_flight;
-}
-
-void SampleRunner::try_to_land(bool has_synchronised) {
-  constexpr double seconds_for_later_work = 20e-3;
-  if (!is_in_flight_) return;
-  if (!open_->was_seen_to_end) {
-    open_->was_seen_to_end = driver.cuEventQuery(open_->ended) != CUDA_ERROR_NOT_READY;
-    if (open_->was_seen_to_end) land(seconds_for_later_work);
-  } else if (has_synchronised) {
-    land(seconds_to_answer);
+double SampleRunner::conclude(const Open& open, CUresult launch_status) {
+  const SampledLaunch& sample = open.sample;
+  KernelRegistry& kernels = shared_.kernels;
+  // The engine must end its sample in any case, and will say so if it lacks the context.
+  std::optional<CurrentContext> current;
+  shared_.guarded([&] { current.emplace(sample.context); });
+  const double returned = monotonic_seconds();
+  const CUresult run_status = sampler_.hold(sample, open.launch, launch_status);
+  const bool is_running = run_status == CUDA_ERROR_NOT_READY;
+  if (is_device_fault(run_status))
+    shared_.failures.device_faulted("cuLaunchKernel", run_status, sample.symbol);
+  if (is_running) kernels.queued(sample.context, Waiting::perhaps);
+  const bool has_run = launch_status == CUDA_SUCCESS && (is_running || run_status == CUDA_SUCCESS);
+  const SampleResult result = sampler_.end(sample, has_run);
+  if (!has_run) {
+    kernels.not_sampled(open.launch, "the launch failed", Retry::later);
+    return 0;
   }
-}
-
-void SampleRunner::land(double patience_seconds) {
-  if (!is_in_flight_ || shared_.activity.captures > 0) return;
-  const CurrentContext current(open_->sample.context);
-  const CUresult status = wait_until_idle(open_->sample.context, patience_seconds);
-  CUresult launch_status = CUDA_SUCCESS;
-  if (status != CUDA_ERROR_NOT_READY) conclude(Sampler::Ending::later, status, launch_status);
-}
-
-void SampleRunner::context_ending(CUcontext context) {
-  if (!is_in_flight_ || open_->sample.context != context) return;
-  is_in_flight_ = false;
-  shared_.kernels.not_sampled(open_->launch, "its context ended while it ran", Retry::later);
-  shared_.journal.sample_ends();
-  open_.reset();
+  // The GPU stood still until the launch, and again from its end if that is known.
+  const double resumed = result.seconds > 0 ? monotonic_seconds() - result.seconds : returned;
+  kernels.sampled(open.launch, result, resumed - open.started - sampler_.seconds_of_set_up());
+  return result.seconds > 0 ? result.seconds : monotonic_seconds() - returned;
 }
 
 }  // namespace coalesce

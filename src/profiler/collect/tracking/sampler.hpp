@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <stdexcept>
 #include <string>
 
 #include "binary/code_traits.hpp"
@@ -14,6 +15,8 @@ namespace coalesce {
 
 struct SampledLaunch {
   CUcontext context = nullptr;
+  CUcontext callers_context =
+      nullptr;  // says what the default stream is; it may be a green one within `context`
   CUdevice device = 0;
   CUfunction function = nullptr;
   std::uint32_t kernel = 0;  // the journal's id
@@ -27,6 +30,15 @@ struct SampledLaunch {
   bool is_follow_up = false;  // the engine asked for this launch, to complete its last sample
 };
 
+// The program's launch cannot go as it would alone: the sample ended the context with a fault of the
+// kernel's, or could not be undone.
+class SampleFailed : public std::runtime_error {
+ public:
+  SampleFailed(const char* what, CUresult cause) : std::runtime_error(what), status(cause) {}
+
+  CUresult status;
+};
+
 // What the program has done that bears on whether a launch can run alone, or twice.
 struct ProgramActivity {
   LaunchGate gate;
@@ -34,6 +46,8 @@ struct ProgramActivity {
   std::atomic<int> captures = 0;
   std::atomic<bool> streams_overlap = false;  // it uses more than the default stream
 };
+
+struct CountedLaunch;
 
 // An engine. One launch is sampled at a time. It begins with the gate closed, and its context current and
 // idle.
@@ -47,17 +61,29 @@ class Sampler {
   // One-off work for this context, which the sampling budget does not pay for.
   virtual void prepare(const SampledLaunch& sample) = 0;
 
-  // If this throws, the launch must run as if nothing had happened.
-  virtual void begin(const SampledLaunch& sample) = 0;
+  enum class Outlook { runs, waits };
+
+  // If this throws, the launch must run as if nothing had happened. So it does if the kernel is found to
+  // wait.
+  virtual Outlook begin(const SampledLaunch& sample) = 0;
 
   // Holds the launching thread until the kernel has ended, and returns how it did. CUDA_ERROR_NOT_READY lets
-  // the thread go, and then `end` comes later, once the context is idle again.
-  virtual CUresult hold(const SampledLaunch& sample) = 0;
+  // the thread go before that.
+  virtual CUresult hold(const SampledLaunch& sample, const CountedLaunch& launch, CUresult launch_status) = 0;
 
-  enum class Ending { failed, while_held, later };
+  // Undoes begin, and writes the result to the journal.
+  virtual SampleResult end(const SampledLaunch& sample, bool has_run) = 0;
 
-  // Undoes begin, and writes the result to the journal. It may change what the program's call returns.
-  virtual SampleResult end(const SampledLaunch& sample, Ending ending, CUresult& launch_status) = 0;
+  // The part of the last sample that went on one-off work.
+  virtual double seconds_of_set_up() const { return 0; }
+
+  // Whether the engine holds device memory that the program may miss, once it has allocated `bytes` more.
+  virtual bool is_in_the_way(CUcontext /*context*/, std::uint64_t /*bytes*/) { return false; }
+  virtual void give_way(CUcontext /*context*/) {}
+
+  // Takes the device memory that the engine can never give back.
+  virtual bool has_yet_to_settle(CUcontext /*context*/) { return false; }
+  virtual void settle(CUcontext /*context*/) {}
 
   virtual void context_ending(CUcontext context) = 0;
 };

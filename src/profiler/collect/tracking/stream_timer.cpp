@@ -43,6 +43,20 @@ void StreamTimer::measure_events(CUcontext context) {
     measured = timing->context;
   }
   measured->seconds_of_events = least;
+
+  // Within one timing, others are all queued before the first runs, as they are on a busy stream.
+  constexpr int inner_timings = 4;
+  auto outer = begin(context, CU_STREAM_LEGACY);
+  if (!outer) return;
+  std::vector<Timing> inner;
+  for (int i = 0; i < inner_timings; ++i) {
+    if (auto timing = begin(context, CU_STREAM_LEGACY)) end(inner.emplace_back(*timing));
+  }
+  end(*outer);
+  wait_for(outer->stop, 1);
+  for (const Timing& timing : inner) discard(timing);
+  constexpr double most_seconds_of_timing = 20e-6;
+  measured->seconds_of_timing = std::min(read(*outer).value_or(0) / inner_timings, most_seconds_of_timing);
 }
 
 std::optional<StreamTimer::Timing> StreamTimer::begin(CUcontext context, CUstream stream) {
@@ -55,6 +69,8 @@ std::optional<StreamTimer::Timing> StreamTimer::begin(CUcontext context, CUstrea
     auto& events = timing.context->events;
     auto& free_slots = timing.context->free_slots;
     if (free_slots.empty()) {
+      // Events of a green context would end with it.
+      const CurrentContext owner(context);
       std::array<CUevent, 2> pair{};
       const auto create = [](CUevent& event) {
         return driver.cuEventCreate(&event, CU_EVENT_DEFAULT) == CUDA_SUCCESS;

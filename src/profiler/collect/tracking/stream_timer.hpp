@@ -28,6 +28,7 @@ class StreamTimer {
     std::vector<std::uint32_t> free_slots;
     std::atomic<bool> is_alive = true;
     std::atomic<double> seconds_of_events = 0;  // what the pair reads with nothing between
+    std::atomic<double> seconds_of_timing = 0;  // for which one timing holds a stream up
   };
 
  public:
@@ -56,6 +57,7 @@ class StreamTimer {
   std::optional<double> read(const Timing& timing);
   void discard(const Timing& timing);
 
+  static double seconds_added_by(const Timing& timing) { return timing.context->seconds_of_timing; }
   static bool is_alive(const Timing& timing);
   void context_ending(CUcontext context);
 

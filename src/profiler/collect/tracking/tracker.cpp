@@ -54,9 +54,11 @@ Tracker::Tracker(Collection& collection, Sampler& sampler)
       graphs_(collection.journal, collection.kernels),
       stepper_(collection, runner_) {}
 
-void Tracker::on_call(const DriverCall& call) noexcept {
-  if (role_of(call.id) == CallRole::unwatched) return;
+void Tracker::on_call(const DriverCall& reported) noexcept {
+  if (role_of(reported) == CallRole::harmless) return;
   CallInProgress& state = in_progress;
+  DriverCall call = reported;
+  call.context = shared_.green_contexts.whole(call.context);
   if (call.result == nullptr) {
     if (++state.depth == 1) shared_.guarded([&] { entering(call); });
     return;
@@ -68,7 +70,6 @@ void Tracker::on_call(const DriverCall& call) noexcept {
     if (state.hold == GateHold::passing) shared_.activity.gate.leave();
     if (state.hold == GateHold::closed) shared_.activity.gate.open();
     state = {.depth = 1};
-    if (runner_.is_in_flight()) shared_.guarded([&] { try_to_land(role_of(call.id)); });
   }
   --state.depth;
 }
@@ -80,8 +81,8 @@ void Tracker::on_runtime_look_up(bool is_entering) noexcept {
 void Tracker::watch_results(const DriverCall& call) {
   std::vector<KernelCall> kernels;
   std::shared_ptr<TrackedGraph> graph;
-  if (role_of(call.id) == CallRole::launch) kernels.push_back(kernel_call_of(call));
-  if (role_of(call.id) == CallRole::graph_launch)
+  if (role_of(call) == CallRole::launch) kernels.push_back(kernel_call_of(call));
+  if (role_of(call) == CallRole::graph_launch)
     graph = graphs_.find_for_launch(graph_launch_of(call).executable);
   if (graph) {
     for (const GraphPlan::Node* node : graph->kernels) kernels.push_back(node->call);
@@ -96,30 +97,51 @@ void Tracker::watch_results(const DriverCall& call) {
 
 void Tracker::entering(const DriverCall& call) {
   if (shared_.results) return watch_results(call);
-  const CallRole role = role_of(call.id);
+  const CallRole role = role_of(call);
   if (const auto replacement = GraphStepper::trial_replacement()) {
     if (role == CallRole::graph_launch) graph_launch_of(call).executable = *replacement;
     return;
   }
-  if (runner_.is_in_flight()) shared_.guarded([&] { try_to_land(role); });
+  if (role == CallRole::allocate || role == CallRole::allocate_other)
+    shared_.guarded([&] { make_room(call.context, bytes_wanted_by(call)); });
+  if (role == CallRole::ask_for_free_memory) shared_.guarded([&] { make_room(call.context, std::nullopt); });
   if (role == CallRole::launch) shared_.guarded([&] { launching(kernel_call_of(call), call.context); });
   if (role == CallRole::graph_launch)
     shared_.guarded([&] { launching_graph(graph_launch_of(call), call.context); });
   if (disturbs_a_sample(role)) pass_gate();
+  if (role == CallRole::record_event)
+    shared_.program_timers.recorded(event_record_of(call).event, call.context, event_record_of(call).stream);
+  if (role == CallRole::unknown) {
+    shared_.activity.memory.lost_track();
+    if (!said_call_is_unknown_.exchange(true)) {
+      shared_.journal.add_note(
+          {NoteKind::detail_missing, "The program calls " + std::string(call.name) +
+                                         ", which is not known to keep its memory private. From then on, "
+                                         "samples stop at a kernel's first write."});
+    }
+  }
   // Once the call returns, another thread may be given the same address.
   if (role == CallRole::release) shared_.activity.memory.released(range_of(call));
   if (role == CallRole::end_context || role == CallRole::unload) shared_.timings.read_finished();
 }
 
-void Tracker::try_to_land(CallRole role) {
-  // The trial's thread works for the one that has closed the gate.
-  if (role == CallRole::ask_for_internals || GraphStepper::trial_replacement()) return;
-  if (!shared_.activity.gate.close(std::chrono::milliseconds(1))) return;
-  shared_.guarded([&] {
-    const BesideCaptures beside_captures;
-    runner_.try_to_land(role != CallRole::launch && role != CallRole::graph_launch);
-  });
-  shared_.activity.gate.open();
+// Without `bytes`, the program asks how much is free, and it must be able to have all that it is told of.
+// Freeing memory waits for the GPU, so it is done only once that is idle.
+void Tracker::make_room(CUcontext context, std::optional<std::uint64_t> bytes) {
+  constexpr std::uint64_t all_bytes = 1ULL << 62U;
+  if (context == nullptr || shared_.activity.captures > 0) return;
+  // A sample that is under way may be about to take memory.
+  pass_gate();
+  const bool is_in_the_way = sampler_.is_in_the_way(context, bytes.value_or(all_bytes));
+  const bool must_settle = !bytes && sampler_.has_yet_to_settle(context);
+  if (!is_in_the_way && !must_settle) return;
+  leave_gate();
+  if (!close_gate() || runner_.drain_context(bytes ? QueuedWork::longest_patience : 0) != nullptr) return;
+  const double idle_since = monotonic_seconds();
+  const CurrentContext whole(context);
+  if (must_settle) sampler_.settle(context);
+  sampler_.give_way(context);
+  shared_.program_timers.context_delayed(context, monotonic_seconds() - idle_since);
 }
 
 bool Tracker::is_capturing(CUstream stream) const {
@@ -131,6 +153,11 @@ bool Tracker::is_capturing(CUstream stream) const {
 bool Tracker::close_gate() {
   if (shared_.activity.gate.close(std::chrono::seconds(2))) in_progress.hold = GateHold::closed;
   return in_progress.hold == GateHold::closed;
+}
+
+void Tracker::leave_gate() {
+  shared_.activity.gate.leave();
+  in_progress.hold = GateHold::none;
 }
 
 void Tracker::pass_gate() {
@@ -149,8 +176,7 @@ void Tracker::launching(const KernelCall& call, CUcontext context) {
     // Code must not be loaded beside another thread's sample.
     pass_gate();
     kernel = kernels.find(call.handle);
-    shared_.activity.gate.leave();
-    state.hold = GateHold::none;
+    leave_gate();
   }
   // A captured launch is counted when its graph runs.
   if (kernel == nullptr || is_capturing(call.stream)) return;
@@ -168,7 +194,7 @@ void Tracker::launching(const KernelCall& call, CUcontext context) {
   } else if (context != nullptr && !shared_.timer.is_prepared(context) && close_gate()) {
     runner_.drain_context();
   }
-  if (state.is_sampled || launch.plan == Plan::leave || runner_.is_in_flight()) return;
+  if (state.is_sampled || launch.plan == Plan::leave) return;
   pass_gate();
   // Loading the code within the timing would wait for the timer's own kernel.
   if (CUfunction function = nullptr; launch.ordinal == 0) load_function(call.handle, function);
@@ -185,7 +211,7 @@ void Tracker::launching_graph(const GraphLaunch& launch, CUcontext context) {
   }
   if (graph->plan.has_branches) shared_.activity.streams_overlap = true;
   const bool is_time_due = ++graph->launches >= growth_of_timing_gaps * graph->launches_timed_for;
-  bool is_due = runner_.is_in_flight() || graph->may_hold_patched_code;
+  bool is_due = false;
   GraphStepper::Launches launches;
   for (const GraphPlan::Node* node : graph->kernels) {
     const auto counted = shared_.kernels.count_launch(*node->kernel, node->call);
@@ -195,6 +221,7 @@ void Tracker::launching_graph(const GraphLaunch& launch, CUcontext context) {
   const auto own = launch.executable;
   if (is_due && close_gate()) stepper_.step_through(*graph, launches, launch.executable, launch.stream);
   if (launch.executable != own) return;
+  GraphStepper::follow_last_steps(*graph, launch.stream);
   for (const GraphPlan::Node* node : graph->kernels)
     shared_.kernels.queued(context, *node->kernel, node->call);
   if (graph->plan.waits_for_outside || graph->plan.has_hidden_kernels || graph->plan.has_host_nodes)
@@ -212,7 +239,7 @@ void Tracker::launch_returned(const DriverCall& call) {
 }
 
 void Tracker::leaving(const DriverCall& call) {
-  const CallRole role = role_of(call.id);
+  const CallRole role = role_of(call);
   if (shared_.results) shared_.guarded([&] { shared_.results->leaving(call); });
   if (role == CallRole::launch) shared_.guarded([&] { launch_returned(call); });
   if (role == CallRole::graph_launch && in_progress.hold == GateHold::closed) stepper_.launch_returned();
@@ -227,28 +254,21 @@ void Tracker::leaving(const DriverCall& call) {
 
 void Tracker::observe_success(const DriverCall& call) {
   ProgramActivity& activity = shared_.activity;
-  switch (role_of(call.id)) {
-    case CallRole::graph_change:
-      if (CUgraphExec changed = follow_graph_change(call, graphs_); runner_.is_in_flight())
-        graphs_.mark_patched_code(changed);
-      break;
+  switch (role_of(call)) {
+    case CallRole::graph_change: follow_graph_change(call, graphs_); break;
     case CallRole::begin_capture: ++activity.captures; break;
     case CallRole::create_stream: activity.streams_overlap = true; break;
+    case CallRole::create_green_context: shared_.green_contexts.created(call); break;
+    case CallRole::end_green_context: shared_.green_contexts.ended(call); break;
+    case CallRole::read_event_time: {
+      const EventReading reading = event_reading_of(call);
+      shared_.program_timers.mend(reading.milliseconds, reading.start, reading.end);
+      break;
+    }
     case CallRole::stream_wait: shared_.kernels.queued(call.context, Waiting::perhaps); break;
     case CallRole::profiler_start: shared_.kernels.set_profiling(true); break;
     case CallRole::profiler_stop: shared_.kernels.set_profiling(false); break;
     case CallRole::unload: shared_.kernels.forget_handles(); break;
-    case CallRole::allocate: activity.memory.allocated(call.context, allocation_of(call)); break;
-    case CallRole::create_physical:
-      if (physical_memory_of(call).is_on_device)
-        activity.memory.created_on_device(physical_memory_of(call).handle);
-      break;
-    case CallRole::map_physical:
-      activity.memory.mapped(call.context, physical_memory_of(call).handle, physical_memory_of(call).mapping);
-      break;
-    case CallRole::share_memory: activity.memory.gained_shared_memory(); break;
-    case CallRole::export_memory: activity.memory.exported(range_of(call)); break;
-    case CallRole::enable_peers: activity.memory.peers_enabled(); break;
     case CallRole::synchronize:
     case CallRole::release:
     case CallRole::change_state: shared_.timings.read_finished(); break;
@@ -257,18 +277,54 @@ void Tracker::observe_success(const DriverCall& call) {
           !said_profiler_is_blind_.exchange(true))
         shared_.journal.add_note({NoteKind::own_profiler_blind, ""});
       break;
+    default: observe_memory(call);
+  }
+}
+
+void Tracker::observe_memory(const DriverCall& call) {
+  ProgramMemory& memory = shared_.activity.memory;
+  switch (role_of(call)) {
+    case CallRole::allocate:
+      // Memory that is allocated within a capture does not exist yet.
+      if (const auto residence = residence_of(call)) {
+        memory.allocated(call.context, allocation_of(call), *residence);
+      } else {
+        memory.gained_shared_memory();
+      }
+      break;
+    case CallRole::allocate_other:
+      if (physical_memory_of(call).is_on_device) memory.created_on_device(physical_memory_of(call).handle);
+      break;
+    case CallRole::map_physical:
+      memory.mapped(call.context, physical_memory_of(call).handle, physical_memory_of(call).mapping);
+      break;
+    case CallRole::set_access:
+      if (const auto range = range_opened_to_host(call)) memory.exported(*range);
+      if (opens_to_peers(call)) memory.peers_enabled();
+      break;
+    case CallRole::share_memory: memory.gained_shared_memory(); break;
+    case CallRole::export_memory: memory.exported(range_of(call)); break;
+    case CallRole::export_physical: memory.exported_physical(physical_memory_of(call).handle); break;
+    case CallRole::enable_peers: memory.peers_enabled(); break;
     default: break;
   }
 }
 
 void Tracker::observe_failure(const DriverCall& call) {
   const CUresult status = *call.result;
-  if (role_of(call.id) == CallRole::launch) {
+  const bool uses_scouts =
+      !shared_.settings.uses_counters && !shared_.settings.only_times && !shared_.results;
+  if (status == CUDA_ERROR_OUT_OF_MEMORY && uses_scouts && !sampler_.has_yet_to_settle(call.context) &&
+      !said_memory_ran_out_.exchange(true)) {
+    shared_.journal.add_note({NoteKind::detail_missing,
+                              "The GPU's memory ran out, and profiling may be the cause: it keeps half "
+                              "a kilobyte for each thread that the GPU can hold."});
+  }
+  if (role_of(call) == CallRole::launch) {
     launch_failed(call);
   } else if (is_device_fault(status)) {
     shared_.failures.device_faulted(call.name, status, "");
-  } else if (is_load_failure(status) ||
-             (status == CUDA_ERROR_NOT_FOUND && role_of(call.id) == CallRole::load)) {
+  } else if (is_load_failure(status) || (status == CUDA_ERROR_NOT_FOUND && role_of(call) == CallRole::load)) {
     shared_.failures.load_failed(call.name, status, image_of(call), kernel_looked_up(call),
                                  look_up_depth > 0);
   }
@@ -308,7 +364,6 @@ void Tracker::on_context_ending(CUcontext context) noexcept {
     shared_.activity.memory.context_ending(context);
     shared_.timer.context_ending(context);
     graphs_.context_ending(context);
-    runner_.context_ending(context);
     sampler_.context_ending(context);
     if (shared_.results) shared_.results->context_ending(context);
   });

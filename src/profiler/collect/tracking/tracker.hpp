@@ -29,9 +29,11 @@ class Tracker {
   void launch_failed(const DriverCall& call);
   void observe_success(const DriverCall& call);
   void observe_failure(const DriverCall& call);
-  void try_to_land(CallRole role);
+  void observe_memory(const DriverCall& call);
+  void make_room(CUcontext context, std::optional<std::uint64_t> bytes);
   bool close_gate();
   void pass_gate();
+  void leave_gate();
   bool is_capturing(CUstream stream) const;
 
   Collection& shared_;
@@ -40,6 +42,8 @@ class Tracker {
   GraphRegistry graphs_;
   GraphStepper stepper_;
   std::once_flag watches_exit_;
+  std::atomic<bool> said_memory_ran_out_ = false;
+  std::atomic<bool> said_call_is_unknown_ = false;
   std::atomic<bool> said_profiler_is_blind_ = false;
 };
 
