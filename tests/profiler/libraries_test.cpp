@@ -38,7 +38,7 @@ TEST(Libraries, SeparatePassesNeedNoReplayOnAnyChip) {
     EXPECT_THAT(sampled.names(),
                 testing::Contains(testing::StrEq("dram__bytes.sum")).Times(samples_dram ? 1 : 0))
         << chip;
-    EXPECT_THAT(sampled.names(), testing::Contains(testing::EndsWith("per_second"))) << chip;
+    EXPECT_THAT(sampled.names(), testing::Contains(testing::EndsWith("per_second")).Times(2)) << chip;
     EXPECT_THAT(sampled.names(),
                 testing::Contains(testing::EndsWith("_write.sum")).Times(samples_dram ? 1 : 0))
         << chip;

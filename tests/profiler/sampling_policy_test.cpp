@@ -50,7 +50,7 @@ class Sampling : public testing::Test {
       const bool is_timed = plan != Plan::leave && (plan != Plan::sample || can_repeat);
       const bool is_check = plan == Plan::sample && policy->would_be_check(of, shape.history);
       if (plan == Plan::time)
-        policy->timed(of, shape.history, shape.tally.launches - 1, seconds,
+        policy->timed(of, shape.history, shape.tally.launches - 1, seconds * slowdown_unless_sampled,
                       policy->timing_begins(shape.history));
       shape.timed += is_timed ? 1 : 0;
       if (plan != Plan::sample && plan != Plan::follow_up) continue;
@@ -70,6 +70,7 @@ class Sampling : public testing::Test {
   Shape small{1};
   double sample_cost = 0.02;
   bool can_repeat = true;
+  double slowdown_unless_sampled = 1;
 };
 
 TEST_F(Sampling, ASteadyKernelIsSampledOnceAndSeldomTimed) {
@@ -120,6 +121,12 @@ TEST_F(Sampling, ARareSlowLaunchIsTimedAndSampledWhenItsTurnComes) {
   ASSERT_EQ(large.sampled.size(), 2);
   EXPECT_EQ(large.sampled[1] % 100, 99);
   EXPECT_NEAR(static_cast<double>(large.tally.groups().at(1).launches), 50, 25);
+}
+
+TEST_F(Sampling, ADurationThatNoSampleMeetsIsGivenUp) {
+  slowdown_unless_sampled = 3;
+  launch(kernel, large, 1e-4, 1000);
+  EXPECT_EQ(large.sampled.size(), 5);
 }
 
 TEST(ArgumentKinds, AnAxisStandsApartBesideAStepThatDoesNot) {

@@ -105,7 +105,8 @@ TEST(PmSamples, AClockAboveTheRatedOneIsNoOtherProcess) {
   std::vector<PmSample> samples = samples_around_a_launch();
   EXPECT_TRUE(counts_in(samples, 4.5e-4).saw_other_kernels);
   samples[3]["gr__cycles_elapsed.avg.per_second"] = 1.35e9;
-  EXPECT_EQ(counts_in(samples, 4.5e-4).counts.value().clock_hz, 1.35e9);
+  samples[3]["sm__cycles_elapsed.avg.per_second"] = 1.5e9;
+  EXPECT_EQ(counts_in(samples, 4.5e-4).counts.value().clock_hz, 1.5e9);
   for (PmSample& sample : samples) sample.erase("gr__cycles_elapsed.avg.per_second");
   EXPECT_TRUE(counts_in(samples, 4.5e-4).counts);
 }

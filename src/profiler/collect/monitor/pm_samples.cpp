@@ -9,13 +9,16 @@ namespace {
 constexpr const char* busy_cycles = "gr__cycles_active.avg";
 constexpr const char* instructions = "sm__inst_executed_realtime.sum";
 constexpr const char* dram_bytes = "dram__bytes.sum";
-constexpr const char* cycles_per_second = "gr__cycles_elapsed.avg.per_second";
+// On an H100 the first, which counts the busy cycles, is slower than the second.
+constexpr const char* engine_clock = "gr__cycles_elapsed.avg.per_second";
+constexpr const char* sm_clock = "sm__cycles_elapsed.avg.per_second";
 // The second is its name on GB20x.
 constexpr std::array dram_writes{"dram__bytes_write.sum", "dram__bytes_op_write.sum"};
 
 constexpr std::array counted{
     std::pair{instructions, &HardwareCounts::instructions},
     std::pair{dram_bytes, &HardwareCounts::dram_bytes},
+    std::pair{sm_clock, &HardwareCounts::clock_hz},
     std::pair{"lts__t_sectors.sum", &HardwareCounts::l2_sectors},
     std::pair{"sm__cycles_active.avg", &HardwareCounts::active_cycles},
     std::pair{"l1tex__data_pipe_lsu_wavefronts.sum", &HardwareCounts::l1_wavefronts},
@@ -31,7 +34,7 @@ std::optional<double> value_of(const PmSample& sample, const char* metric) {
 }  // namespace
 
 std::vector<const char*> pm_metrics() {
-  std::vector<const char*> names{busy_cycles, cycles_per_second};
+  std::vector<const char*> names{busy_cycles, engine_clock};
   for (const auto& [name, member] : counted) names.push_back(name);
   names.insert(names.end(), dram_writes.begin(), dram_writes.end());
   return names;
@@ -48,12 +51,16 @@ void PmSeries::add(const PmSample& sample) {
     (count_ == 2 ? before_ : during_) = sample;
     return;
   }
-  std::erase_if(during_, [&](const auto& metric) {
-    return metric.first != cycles_per_second && !sample.contains(metric.first);
-  });
-  for (auto& [name, value] : during_)
-    value = name == cycles_per_second ? std::max(value, value_of(sample, cycles_per_second).value_or(0))
-                                      : value + sample.at(name);
+  const auto is_clock = [](std::string_view name) { return name == engine_clock || name == sm_clock; };
+  std::erase_if(
+      during_, [&](const auto& metric) { return !is_clock(metric.first) && !sample.contains(metric.first); });
+  for (const auto& [name, value] : sample) {
+    if (is_clock(name)) {
+      during_[name] = std::max(during_[name], value);
+    } else if (during_.contains(name)) {
+      during_[name] += value;
+    }
+  }
 }
 
 LaunchCounts PmSeries::counts_of_launch(const monitor::Stop& times, const Device& gpu,
@@ -64,14 +71,14 @@ LaunchCounts PmSeries::counts_of_launch(const monitor::Stop& times, const Device
   if (count_ < 3) return {};
   // The counters are the whole GPU's, so another process shows as work before the launch or beyond it.
   const auto cycles = value_of(during_, busy_cycles);
-  const auto clock_hz = value_of(during_, cycles_per_second);
+  const auto clock_hz = value_of(during_, engine_clock);
   const double fastest_clock = std::max(gpu.clock_hz, clock_hz.value_or(most_boost * gpu.clock_hz));
   if (value_of(before_, instructions) > 0.0 ||
       cycles > (1.1 * times.busy_seconds + seconds_around_a_launch) * fastest_clock)
     return {.saw_other_kernels = true};
   // Other traffic with no kernel is a copy, or the driver clearing freed memory.
   if (!cycles || value_of(before_, dram_bytes) > (has_display ? scan_out_bytes : idle_dram_bytes)) return {};
-  HardwareCounts counts{.clock_hz = clock_hz};
+  HardwareCounts counts;
   for (const auto& [name, member] : counted) counts.*member = value_of(during_, name);
   if (!counts.dram_bytes) return {counts};
   if (has_display) *counts.dram_bytes -= least_dram_bytes_ * static_cast<double>(count_ - 2);

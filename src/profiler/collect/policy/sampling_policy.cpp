@@ -16,6 +16,8 @@ constexpr double trifling_seconds = 10e-6;
 constexpr std::uint64_t most_samples_of_a_shape = 8;
 // If this many samples with different arguments agree, the analysis lets them speak for others.
 constexpr std::uint64_t samples_of_a_family = 3;
+// Launches that are slow because other streams overlap them are never slow when they are sampled.
+constexpr std::uint64_t most_misses = 4;
 constexpr std::uint64_t launches_to_settle = 2;
 
 // A sample that was timed on a later launch may have seen other data than that launch, so it counts half.
@@ -63,7 +65,10 @@ double SamplingPolicy::share_of_unseen_level(const ShapeHistory& shape) const {
 
 // The share of the time that launches like this one take, unless a sample has seen such a launch.
 double SamplingPolicy::share_unseen(const KernelHistory& kernel, const ShapeHistory& shape) const {
-  if (shape.samples > 0) return shape.samples < most_samples_of_a_shape ? share_of_unseen_level(shape) : 0;
+  if (shape.samples > 0)
+    return shape.samples < most_samples_of_a_shape && shape.family->misses < most_misses
+               ? share_of_unseen_level(shape)
+               : 0;
   const double share = share_of(seconds_of_all(shape));
   if (shape.family->samples >= samples_of_a_family) return share >= notable_share ? share : 0;
   if (shape.family->seconds > 0) return std::max(share, share_of(shape.family->seconds));
@@ -180,6 +185,7 @@ void SamplingPolicy::sampled(KernelHistory& kernel, ShapeHistory& shape, Plan pl
     if (result.seconds > 0 && looks < full_look) ++looks;
     return;
   }
+  if (!is_check && shape.samples > 0 && looks == full_look) ++shape.family->misses;
   if (result.seconds > 0) looks = full_look;
   if (result.seconds == 0) shape.quiet_until = 2 * shape.tally->launches + launches_between_samples;
   if (kernel.samples == 0 && result.seconds > 0 && result.seconds < trifling_seconds) {

@@ -24,6 +24,7 @@ struct KernelHistory {
 // The launches that have one grid and block, whatever their arguments.
 struct FamilyHistory {
   std::uint64_t samples = 0;
+  std::uint64_t misses = 0;  // samples that were meant for an unseen duration, and met a known one
   double seconds = 0;
 };
 
