@@ -9,7 +9,7 @@ SOUND, WASTEFUL = "copy_unit", "copy_stride2"
 
 def group(first, launches, seconds=1e-3, **more):
     return {"grid": [1, 1, 1], "block": [1, 1, 1], "launches": launches, "timed": 1, "seconds": seconds, "family": 0,
-            "first_ordinal": first, "last_ordinal": first + launches - 1} | more
+            "scalars": first, "first_ordinal": first, "last_ordinal": first + launches - 1} | more
 
 
 def run_of(groups, *samples) -> Json:
@@ -32,7 +32,11 @@ class LikeLaunches(ProductTest):
     def test_a_sample_says_nothing_of_other_arguments(self):
         self.assertAlmostEqual(self.covered([group(0, 1), group(1, 99)], (SOUND, 0, 0)), 0.01)
 
-    def test_three_that_agree_do(self):
+    def test_it_does_speak_for_other_buffers_that_take_as_long(self):
+        groups = [group(0, 1), group(1, 49, scalars=0), group(50, 5, 0.01, scalars=0)]
+        self.assertAlmostEqual(self.covered(groups, (SOUND, 0, 0)), 0.5)
+
+    def test_three_that_agree_speak_for_other_arguments(self):
         groups = [group(0, 1), group(1, 1), group(2, 1), group(3, 97)]
         self.assertAlmostEqual(self.covered(groups, (SOUND, 0, 0), (SOUND, 1, 1), (SOUND, 2, 2)), 1)
         self.assertAlmostEqual(self.covered(groups, (SOUND, 0, 0), (WASTEFUL, 1, 1), (SOUND, 2, 2)), 0.03)

@@ -56,6 +56,10 @@ TEST_F(LikeLaunches, ASoundKernelPassesThoughItsArgumentsChangeAndItsStreamsOver
   gated("one-axis", "addresses", 0);
 }
 
+TEST_F(LikeLaunches, AnotherBufferIsSampledToo) {
+  EXPECT_EQ(gated("two-buffers").kernel("push").at("sampled_launches"), 2);
+}
+
 TEST_F(LikeLaunches, DataThatLosesItsOrderIsNoticed) {
   EXPECT_LT(gated("mixing").kernel("push").at("load").at("efficiency"), 35);
 }

@@ -27,7 +27,8 @@ class Sampling : public testing::Test {
 
     ShapeTally tally;
     FamilyHistory family;
-    ShapeHistory history{.tally = &tally, .family = &family};
+    ScalarsHistory scalars;
+    ShapeHistory history{.tally = &tally, .family = &family, .scalars = &scalars};
     std::vector<std::uint64_t> sampled;  // ordinals among the kernel's launches
     std::vector<std::uint64_t> checked;
     std::vector<std::uint64_t> followed_up;
@@ -131,7 +132,7 @@ TEST_F(Sampling, ADurationThatNoSampleMeetsIsGivenUp) {
 
 TEST(ArgumentKinds, AnAxisStandsApartBesideAStepThatDoesNot) {
   ArgumentKinds kinds;
-  std::array<std::set<std::uint64_t>, 2> keys;
+  std::array<std::set<std::uint32_t>, 2> keys;
   for (std::uint32_t step = 0; step < 1000; ++step) {
     for (const std::uint32_t axis : {0, 1}) {
       const ArgumentKind kind = kinds.kind_of(std::array{step, axis});
@@ -141,6 +142,18 @@ TEST(ArgumentKinds, AnAxisStandsApartBesideAStepThatDoesNot) {
   }
   EXPECT_EQ(std::pair(keys[0].size(), keys[1].size()), std::pair(1UL, 1UL));
   EXPECT_NE(keys[0], keys[1]);
+}
+
+TEST(ArgumentKinds, PointersCountByTheirPlaceInASectorAndTellBuffersApart) {
+  ArgumentKinds kinds;
+  const auto kind_with = [&](std::uint32_t low) { return kinds.kind_of(std::array{low, 0x7f12U, 64U}); };
+  const ArgumentKind first = kind_with(0x1000);
+  for (std::uint32_t i = 1; i < 10; ++i) {
+    const ArgumentKind other = kind_with(0x1000U << i);
+    EXPECT_EQ(std::tuple(other.key, other.is_mixed, other.buffers),
+              std::tuple(first.key, false, std::min(i, 4U)));
+  }
+  EXPECT_NE(kind_with(0x1004).key, first.key);
 }
 
 TEST(ArgumentKinds, EachStrideOfATransformHasAKindThatLasts) {

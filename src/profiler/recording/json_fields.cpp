@@ -238,8 +238,8 @@ void read_keyed(const json& in, AccessProfile& value) {
 COALESCE_JSON_GROWN_STRUCT(HardwareCounts, (clock_hz), dram_bytes, l2_sectors, l1_wavefronts, instructions,
                            special_instructions, active_cycles, warp_cycles)
 COALESCE_JSON_GROWN_STRUCT(NativeLaunch, (is_settled), seconds, is_repeat, counts)
-COALESCE_JSON_GROWN_STRUCT(LaunchGroup, (family, first_ordinal, last_ordinal, has_mixed_arguments), grid,
-                           block, launches, timed, seconds)
+COALESCE_JSON_GROWN_STRUCT(LaunchGroup, (family, scalars, first_ordinal, last_ordinal, has_mixed_arguments),
+                           grid, block, launches, timed, seconds)
 COALESCE_JSON_STRUCT(Footprint, read_bytes, read_burst_bytes, written_bytes, atomic_addresses)
 COALESCE_JSON_STRUCT(UnreachedAccess, offset, space, kind)
 COALESCE_JSON_GROWN_STRUCT(AccessProfile,

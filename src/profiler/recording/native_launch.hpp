@@ -36,6 +36,7 @@ struct LaunchGroup {
 
   // The first group of this shape in its process. Earlier recordings have none, and ignore arguments.
   std::optional<std::uint32_t> family;
+  std::uint32_t scalars = 0;  // equal for those of a family's groups that differ only in buffers or duration
   std::uint64_t first_ordinal = 0, last_ordinal = 0;  // of all launches with this shape and such arguments
   bool has_mixed_arguments = false;                   // too many to keep apart
   bool alternates =

@@ -40,8 +40,8 @@ void ShapeTally::add_time(double seconds, std::uint64_t stands_for) {
 
 std::vector<LaunchGroup> ShapeTally::groups() const {
   const auto group = [&](std::uint64_t count, std::uint64_t timed, double seconds) {
-    return LaunchGroup{
-        grid, block, count, timed, seconds, family, first_ordinal, last_ordinal, has_mixed_arguments};
+    return LaunchGroup{grid,   block,   count,         timed,        seconds,
+                       family, scalars, first_ordinal, last_ordinal, has_mixed_arguments};
   };
   if (level_count == 0) return {group(launches, 0, 0)};
   std::vector<LaunchGroup> groups;

@@ -24,6 +24,7 @@ struct ShapeTally {
   std::uint32_t kernel = 0;  // the journal's id
   Dim3 grid, block;
   std::uint32_t family = 0;  // the first tally of this shape
+  std::uint32_t scalars = 0;
   bool has_mixed_arguments = false;
   std::uint64_t first_ordinal = 0, last_ordinal = 0;  // among the kernel's launches
   std::uint64_t launches = 0;

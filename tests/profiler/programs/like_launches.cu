@@ -112,6 +112,16 @@ int main(int count, char** words) {
          for (unsigned time = 0; time < 2000; ++time)
            sweep<<<16384, 512, 0, streams.at(time % 4)>>>(data + time % 4 * rows, 1, 512, time);
        }},
+      {"two-buffers",
+       [&] {
+         constexpr unsigned count = 1U << 21U;
+         unsigned* field = zeroed(count);
+         for (const unsigned spread : {1, 40503}) {
+           unsigned* cells = zeroed(count);
+           assign_cells<<<count / threads, threads>>>(cells, spread, count);
+           push<<<count / threads, threads>>>(cells, field, data);
+         }
+       }},
       {"mixing", [&] { sort_only_at_first(data); }},
       {"rare",
        [&] {

@@ -10,6 +10,8 @@
 namespace coalesce {
 namespace {
 
+constexpr std::size_t ample_samples = 3;
+
 // What a sample found, as far as it tells launches apart.
 struct Look {
   const Launch* launch = nullptr;
@@ -70,12 +72,12 @@ bool are_as_long(const LaunchGroup& first, const LaunchGroup& second) {
   return first.timed == 0 || second.timed == 0 || take_about_as_long(first.seconds, second.seconds);
 }
 
-// The sampled group that an unsampled one belongs with, if enough samples of its kin agree. Its duration may
-// differ from theirs if most of the kin take as long as it does. The samples were then taken among such
+// The sampled group that an unsampled one belongs with, if `fewest_samples` of its kin agree. Its duration
+// may differ from theirs if most of the kin take as long as it does. The samples were then taken among such
 // launches, and differ only in having had the GPU to themselves.
 template <class IsKin>
-std::optional<std::uint32_t> vouched_for_by(const Kernel& kernel, const LaunchGroup& group, IsKin is_kin) {
-  constexpr std::size_t fewest_samples = 3;
+std::optional<std::uint32_t> vouched_for_by(const Kernel& kernel, const LaunchGroup& group, IsKin is_kin,
+                                            std::size_t fewest_samples) {
   const std::vector<Look> looks = looks_at(kernel, is_kin);
   if (looks.size() < fewest_samples || !all_agree(looks)) return std::nullopt;
   const std::uint32_t nearest = std::ranges::min(looks, {}, [&](const Look& look) {
@@ -87,8 +89,9 @@ std::optional<std::uint32_t> vouched_for_by(const Kernel& kernel, const LaunchGr
     kin += other.launches;
     if (are_as_long(other, group)) as_long += other.launches;
   }
-  return are_as_long(kernel.groups[nearest], group) || 2 * as_long >= kin ? std::optional(nearest)
-                                                                          : std::nullopt;
+  return are_as_long(kernel.groups[nearest], group) || (looks.size() >= ample_samples && 2 * as_long >= kin)
+             ? std::optional(nearest)
+             : std::nullopt;
 }
 
 // The first group whose samples this one's repeat, which may be itself.
@@ -109,13 +112,13 @@ std::uint32_t home_of(const Kernel& kernel, std::uint32_t index) {
   const LaunchGroup& group = kernel.groups[index];
   if (!group.family) return index;
   const auto has_its_shape = [&](const LaunchGroup& other) { return other.family == group.family; };
-  const auto has_its_arguments = [&](const LaunchGroup& other) {
-    return has_its_shape(other) && other.first_ordinal == group.first_ordinal;
+  const auto has_its_scalars = [&](const LaunchGroup& other) {
+    return has_its_shape(other) && other.scalars == group.scalars;
   };
   const std::vector<Look> looks = looks_at(kernel, has_its_shape);
   if (std::ranges::count(looks, index, &Look::group) > 0) return first_like(kernel, index, looks);
-  if (const auto home = vouched_for_by(kernel, group, has_its_arguments)) return *home;
-  return vouched_for_by(kernel, group, has_its_shape).value_or(index);
+  if (const auto home = vouched_for_by(kernel, group, has_its_scalars, 1)) return *home;
+  return vouched_for_by(kernel, group, has_its_shape, ample_samples).value_or(index);
 }
 
 // Whether what one sample found comes back after another found something else.

@@ -70,6 +70,11 @@ double SamplingPolicy::share_unseen(const KernelHistory& kernel, const ShapeHist
                ? share_of_unseen_level(shape)
                : 0;
   const double share = share_of(seconds_of_all(shape));
+  // Other buffers are probably accessed alike, unless they take another time.
+  if (const auto sampled = shape.scalars->sampled_seconds)
+    return share >= (take_about_as_long(*sampled, shape.latest_seconds()) ? large_share : notable_share)
+               ? share
+               : 0;
   if (shape.family->samples >= samples_of_a_family) return share >= notable_share ? share : 0;
   if (shape.family->seconds > 0) return std::max(share, share_of(shape.family->seconds));
   if (kernel.seconds_per_thread == 0) return notable_share;
@@ -194,6 +199,7 @@ void SamplingPolicy::sampled(KernelHistory& kernel, ShapeHistory& shape, Plan pl
   }
   ++kernel.samples;
   ++shape.family->samples;
+  shape.scalars->sampled_seconds = result.seconds;
   ++(is_check && shape.samples > 0 ? shape.checks : shape.samples);
   kernel.last_cost = cost;
 }

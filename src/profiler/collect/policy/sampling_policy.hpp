@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "recording/session.hpp"
 #include "recording/shape_tally.hpp"
@@ -28,7 +29,12 @@ struct FamilyHistory {
   double seconds = 0;
 };
 
-// Those of a family's launches that have one kind of arguments.
+// Those of a family's launches that have one kind of scalars, whatever their buffers.
+struct ScalarsHistory {
+  std::optional<double> sampled_seconds;  // of the latest sample
+};
+
+// And those among them that have one set of buffers.
 struct ShapeHistory {
   // Of the launches that take about as long as each other.
   struct Level {
@@ -40,6 +46,7 @@ struct ShapeHistory {
   std::uint32_t id = 0;  // the journal's
   ShapeTally* tally = nullptr;
   FamilyHistory* family = nullptr;
+  ScalarsHistory* scalars = nullptr;
   std::uint64_t launches_timed_for = 0;  // earlier timings stand for this many
   std::uint64_t next_timed = 0;
   std::uint64_t samples = 0;  // that did not merely check an earlier one

@@ -135,14 +135,19 @@ ShapeHistory& KernelRegistry::shape_of(KernelEntry& kernel, const KernelCall& ca
   ShapeFamily& family = kernel.families[key];
 
   if (call.argument_words.empty()) read_argument_words(call, kernel.parameters, argument_words_);
-  ArgumentKind kind =
-      family.arguments.kind_of(call.argument_words.empty() ? argument_words_ : call.argument_words);
-  if (family.shapes.size() >= most_kinds_of_arguments && !family.shapes.contains(kind.key)) kind = all_others;
-  if (const auto known = family.shapes.find(kind.key); known != family.shapes.end()) return known->second;
+  const std::span<const std::uint32_t> words =
+      call.argument_words.empty() ? argument_words_ : call.argument_words;
+  const bool is_opaque = kernel.is_from_library && !kernel.is_from_cub;
+  ArgumentKind kind = is_opaque ? family.arguments.kind_of_opaque(words) : family.arguments.kind_of(words);
+  if (family.scalars.size() >= most_kinds_of_arguments && !family.scalars.contains(kind.key))
+    kind = all_others;
+  ShapeHistory& shape = family.shapes[std::uint64_t{kind.buffers} << 32U | kind.key];
+  if (shape.tally != nullptr) return shape;
   const std::uint32_t id = journal_.add_shape(kernel.id, call.grid, call.block, family.first_shape);
   family.first_shape = family.first_shape.value_or(id);
+  journal_.tally(id).scalars = kind.key;
   journal_.tally(id).has_mixed_arguments = kind.is_mixed;
-  return family.shapes[kind.key] = {id, &journal_.tally(id), &family.history};
+  return shape = {id, &journal_.tally(id), &family.history, &family.scalars[kind.key]};
 }
 
 std::optional<CountedLaunch> KernelRegistry::count_launch(KernelEntry& kernel, const KernelCall& call) {

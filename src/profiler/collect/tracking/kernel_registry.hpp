@@ -25,6 +25,7 @@ namespace coalesce {
 struct ShapeFamily {
   FamilyHistory history;
   ArgumentKinds arguments;
+  std::unordered_map<std::uint32_t, ScalarsHistory> scalars;
   std::unordered_map<std::uint64_t, ShapeHistory> shapes;
   std::optional<std::uint32_t> first_shape;
 };
