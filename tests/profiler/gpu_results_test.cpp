@@ -51,9 +51,10 @@ class GpuResults : public testing::Test {
   void fetch_ordinary_programs() const {
     const std::string source = shell_word(TESTS_DIR "/profiler/programs/ordinary_results.cu");
     const std::string build = nvcc() + " " + source;
-    const std::string script = "test ordinary-new -nt " + source + " || { " + build + " -o ordinary-old & " +
-                               build +
-                               " -DEDITED -o ordinary-next && wait $! && mv ordinary-next ordinary-new; }";
+    const std::string script = "test -e ordinary-new && ! test " + source + " -nt ordinary-new || { " +
+                               build + " -o ordinary-old & " + build +
+                               " -DEDITED -o ordinary-next && wait $! && touch -r " + source +
+                               " ordinary-next && mv ordinary-next ordinary-new; }";
     const auto built =
         run_here("(cd " + shell_word(PROGRAMS_DIR) + " && flock ordinary.lock sh -c " + shell_word(script) +
                  ") && cp " + program("ordinary-old") + " old && cp " + program("ordinary-new") + " new");
