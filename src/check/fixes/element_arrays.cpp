@@ -51,6 +51,8 @@ class ArrayFinder {
       const auto its_array = moved_.find(&other);
       const bool is_moved = its_array != moved_.end();
       const std::string place = program_.place_name(other.site->getExprLoc());
+      if (other.writes && !is_local(other) && !is_in_work(other.site))
+        plan.refuse(place + " is also run by threads that have no element");
       if (other.atomic != nullptr) plan.reorders_arithmetic |= other.atomic->getType()->isFloatingType();
       if (kernel_.is_loop() && !is_moved && other.writes && !is_local(other) &&
           (other.atomic == nullptr || !is_discarded(*other.atomic, parents_)))
@@ -79,6 +81,10 @@ class ArrayFinder {
   static bool is_local(const MemoryUse& use) {
     const VarDecl* base = base_of(use.access);
     return base != nullptr && base->isLocalVarDecl() && base->hasLocalStorage();
+  }
+
+  bool is_in_work(const Stmt* part) const {
+    return llvm::any_of(kernel_.work, [&](const Stmt* each) { return lies_within(part, each, parents_); });
   }
 
   bool is_repeated(const MemoryUse& use) const {
@@ -114,8 +120,7 @@ class ArrayFinder {
     constexpr std::uint64_t widest_bits = 128;
     const ArraySubscriptExpr* element = element_of(use);
     if (element == nullptr || !kernel_.is_uniform(*element->getBase()) ||
-        !written_at(program_, element->getSourceRange()) ||
-        llvm::none_of(kernel_.work, [&](const Stmt* each) { return lies_within(element, each, parents_); }))
+        !written_at(program_, element->getSourceRange()) || !is_in_work(element))
       return std::nullopt;
     const QualType type = element->getType();
     const TypeInfo layout = program_.context.getTypeInfo(type);

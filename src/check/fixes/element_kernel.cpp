@@ -116,6 +116,14 @@ bool ElementKernel::is_uniform(const Expr& expression) const {
 }
 
 Formula ElementKernel::flat_index() const {
+  // A loop's index has one value all through the work, which each of its mentions there gives.
+  for (const Stmt* each : is_loop() ? ArrayRef(work) : ArrayRef<const Stmt*>()) {
+    for (const DeclRefExpr* mention : mentions_of(*axes[0].index, each)) {
+      if (const auto* read = dyn_cast<ImplicitCastExpr>(parents_.getParentIgnoreParens(mention)))
+        return value(*read);
+    }
+  }
+  if (is_loop()) return Atom("an index that is never read");
   const auto& coordinates = kernel_.coordinates.axes;
   return axes.size() == 1 ? coordinates[0].position
                           : coordinates[1].position * value(*axes[0].count) + coordinates[0].position;

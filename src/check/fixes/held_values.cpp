@@ -92,6 +92,8 @@ class LoopValues {
 
   bool can_hold(const MemoryUse& use) const {
     const Expr& object = *use.site;
+    // A default argument is written elsewhere.
+    if (!text_.parents.hasParent(&object)) return false;
     if (!use.is_exact() || !fits_in_registers(object.getType(), program_.context) ||
         object.refersToBitField())
       return false;

@@ -206,6 +206,8 @@ class ElementLoopWriter {
       const auto is_shared = [&](const Decl* each) { return is_uniform(each); };
       if (llvm::any_of(declarations->decls(), is_shared) != llvm::all_of(declarations->decls(), is_shared))
         refuse(statement->getBeginLoc(), "declares what all threads share together with what they do not");
+      if (kernel_.is_loop() && !is_shared(*declarations->decl_begin()))
+        refuse(statement->getBeginLoc(), "declares what a thread keeps from one element to the next");
       (is_shared(*declarations->decl_begin()) ? outside : inside).push_back(text.text);
     }
   }

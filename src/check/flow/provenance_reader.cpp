@@ -138,6 +138,8 @@ void Reader::walk(const Stmt* statement) {
     }
   } else if (const auto* exit = dyn_cast<ReturnStmt>(statement);
              exit != nullptr && exit->getRetValue() != nullptr) {
+    // It is in a lambda that did not parse, in the initialiser of a global variable.
+    if (body_.function == nullptr) return escape(value(exit->getRetValue()));
     if (body_.function->getReturnType()->isRecordType())
       return construct(routine.parameters[1], *exit->getRetValue());
     if (const Temporary given = value(exit->getRetValue())) add({Step::Kind::flow, routine.result, given});

@@ -31,14 +31,14 @@ template <class T>
 __global__ void rectify(T* values, const T* floor, size_t n) {
   const size_t first = (size_t)blockIdx.x * blockDim.x + threadIdx.x, step = (size_t)gridDim.x * blockDim.x;
   for (size_t i = first; i < n; i += step) {
-    if (values[i] >= 9) continue;
+    if (values[i] >= 9) continue;  // more-per-thread rectify
     if (floor != nullptr) values[i] = 1;
   }
 }
 
 __global__ void look_up(const unsigned char* keys, const short* table, short* out, int n) {
-  FOR_ALL(i, n) {
-    if (keys[i] < 16) {
+  FOR_ALL(i, n) {  // stops look_up: count inside a macro
+    if (keys[i] < 16) {  // more-per-thread look_up
       out[i] = table[keys[i]];
     } else {
       out[i] = -1;
@@ -69,7 +69,7 @@ __global__ void whole_blocks(short* values, int n) {
 }
 
 __global__ void running_sum(short* values, int n) {
-  FOR_ALL(i, n) values[i + 1] += values[i];
+  FOR_ALL(i, n) values[i + 1] += values[i];  // more-per-thread running_sum  // stops running_sum: another element
 }
 
 __global__ void by_lane(short* values, int n) {
@@ -79,8 +79,19 @@ __global__ void by_lane(short* values, int n) {
 
 __global__ void until_zero(short* values, int n) {
   FOR_ALL(i, n) {
-    if (--values[i] == 0) break;
+    if (--values[i] == 0) break;  // more-per-thread until_zero  // stops until_zero: jumps out
   }
+}
+
+__global__ void carries_a_sum(short* values, int n) {
+  int sum = 0;  // stops carries: from one element to the next
+  FOR_ALL(i, n) values[i] = sum += values[i];  // more-per-thread carries
+}
+
+__global__ void counts_all_threads(short* values, int* threads, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  int ticket = atomicAdd(threads, 1);  // stops counts: threads that have no element
+  if (i < n) values[i] = ticket >= 0;  // more-per-thread counts
 }
 
 __global__ void inner_only(short* values, int n) {
