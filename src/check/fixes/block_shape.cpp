@@ -121,12 +121,19 @@ class BlockShaper {
   }
 
   std::optional<NewLaunch> reshaped(const LaunchSite& site, std::string& why_not) const {
+    if (along_ == 0 && wanted_[0] != 0) return reshaped(site, wanted_[0], why_not);
+    // After a swap, one block follows another down the rows, so each should take a long piece of them.
+    const std::optional<NewLaunch> wide =
+        along_ != 0 ? reshaped(site, usual_threads / 2, why_not) : std::nullopt;
+    return wide ? wide : reshaped(site, threads_in_a_warp, why_not);
+  }
+
+  std::optional<NewLaunch> reshaped(const LaunchSite& site, std::int64_t width, std::string& why_not) const {
     const std::size_t across = along_ == 0 ? 1 : 0, third = 3 - along_ - across;
     const auto old = [&](std::size_t axis) { return site.block.extents.at(axis).constant().value_or(0); };
     if (old(third) == 0)
       return why_not = site.place + " launches blocks of a size that is not known", std::nullopt;
-    if (along_ != 0 && old(along_) >= threads_in_a_warp && old(0) <= most_threads_in_z) return std::nullopt;
-    const std::int64_t width = along_ == 0 && wanted_[0] != 0 ? wanted_[0] : threads_in_a_warp;
+    if (along_ != 0 && old(along_) >= width && old(0) <= most_threads_in_z) return std::nullopt;
     const std::int64_t rows = along_ == 0 && wanted_[1] != 0 ? wanted_[1] : usual_threads / width;
     const std::optional<NewGridExtent> columns = grid_for(site, along_, width, why_not);
     for (const std::int64_t height : {std::max<std::int64_t>(1, rows / old(third)), old(across)}) {

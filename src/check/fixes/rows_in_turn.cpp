@@ -68,7 +68,9 @@ class TurnWriter {
   bool is_same_in_all_lanes(const Formula& formula) const {
     // Lanes may meet in a function that they have called from different places.
     for (const CallFrame* in = &frame_; in->caller != nullptr; in = in->caller) {
-      const auto calls_it = [&](const Program::Use& use) { return declaresSameEntity(use.callee, &in->function); };
+      const auto calls_it = [&](const Program::Use& use) {
+        return declaresSameEntity(use.callee, &in->function);
+      };
       if (llvm::count_if(program_.uses, calls_it) > 1) return false;
     }
     return !formula.holds([&](const Atom& atom) {

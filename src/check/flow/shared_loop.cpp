@@ -183,10 +183,10 @@ void SharedLoop::add_total(const Fold& fold, std::vector<PlacedAccess>& all) {
       const VarDecl* variable = variable_named_by(&part);
       return variable != nullptr && loop.getSourceRange().fullyContains(variable->getLocation());
     };
-    const bool stays =
-        found != all.end() && found->source != nullptr && is_steady(found->address) &&
-        !holds_statement(object, is_inner) &&
-        (!found->is_own() || (found->source->variable != nullptr && found->source->frame != nullptr && !is_declared_within(*found)));
+    const bool stays = found != all.end() && found->source != nullptr && is_steady(found->address) &&
+                       !holds_statement(object, is_inner) &&
+                       (!found->is_own() || (found->source->variable != nullptr &&
+                                             found->source->frame != nullptr && !is_declared_within(*found)));
     return stays ? std::optional(*found) : std::nullopt;
   };
   Total total{fold, access_to(fold.totals.front()).value_or(PlacedAccess{})};
