@@ -48,7 +48,7 @@ class Advice(ProductTest):
     def test_a_warp_for_each_row_names_every_place_that_must_change(self) -> None:
         fix = finding(self.analyse(only(packed("advice"), "sum_rows")), "sum_rows")["fix"]
         self.assertEqual([step.split(":")[0] for step in fix["steps"]], ["index", "loop", "reduction", "launch"])
-        self.assertFalse(fix["mechanical"])
+        self.assertTrue(fix["mechanical"])
 
     def test_an_edit_with_conditions_states_them_and_that_fix_checks_them(self) -> None:
         text = self.report("show", self.save(only(packed("advice"), "accumulate"))).stdout
