@@ -4,6 +4,7 @@
 
 #include "check/fixes/defining_text.hpp"
 #include "check/fixes/places.hpp"
+#include "check/fixes/struct_conditions.hpp"
 #include "check/flow/symbols.hpp"
 
 namespace check {
@@ -146,6 +147,7 @@ void request_alignment(const Program& program, const RecordDecl& record, unsigne
   // A condition holds sizes, so it is written for one platform. The trial parse checks the others.
   const bool is_native = program.request.view.on_windows() == runs_on_windows;
   plan.completions.emplace_back([=](const ProjectFacts& facts, FixPlan& whole) {
+    if (!is_first_to_ask(whole, request.instances, request.natural, is_native, defining)) return;
     if (is_native || (request.instances.empty() && defining.tests_of_this_configuration(facts).empty()))
       request.write(defining, facts, whole);
   });

@@ -113,6 +113,7 @@ std::optional<ArrayDeclaration> read_declaration(
     each = {.holder = holder, .name = offset_of(name), .is_named = !declared->getDeclName().isEmpty()};
     if (declared != together.front()) each.comma = first_token_among(text, from, each.name, {","});
     each.begin = first_token_among(text, std::max(from, each.comma), each.name, {"*", "&", "&&", "("});
+    each.follows_comment = each.comma != 0 && !text.slice(each.comma + 1, each.begin).trim().empty();
     if (declared == together.front())
       declaration.type = text.slice(declaration.type_begin, each.begin).rtrim();
     from = end_offset_of(declared->getEndLoc());
@@ -156,8 +157,11 @@ void ArrayDeclaration::add_edits(const std::set<std::string>& holders, common::T
       edits.insert({file, type_begin, each.name - type_begin, new_type + each.kept});
     } else if (changes != was_changed) {
       const std::size_t end = changes ? each.name : each.begin;
-      edits.insert({file, each.comma, end - each.comma,
-                    ";" + line_break + specifiers + (changes ? new_type + each.kept : type + " ")});
+      const std::string head = specifiers + (changes ? new_type + each.kept : type + " ");
+      if (each.follows_comment) edits.insert({file, each.comma, 1, ";"});
+      edits.insert(each.follows_comment
+                       ? common::TextEdit{file, each.begin, end - each.begin, head}
+                       : common::TextEdit{file, each.comma, end - each.comma, ";" + line_break + head});
     } else if (changes) {
       edits.insert({file, each.begin, each.name - each.begin, each.kept});
     }

@@ -13,6 +13,7 @@ struct ArrayDeclaration {
     std::size_t begin = 0;  // at its `*`
     std::size_t name = 0;
     bool is_named = false;
+    bool follows_comment = false;
     std::string kept;        // what stays of the text before the name, such as "const " or "&"
     std::string wrapper;     // "aligned::soa_ptr"; empty to write `auto`
     std::string element;     // as it is written

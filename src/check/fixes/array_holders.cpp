@@ -32,8 +32,8 @@ bool is_in_an_instance(const ValueDecl& declared) {
 // Of T*, T**, T*& and T*[2]. Null unless an array of T could be the one in question.
 QualType ArrayReader::element_behind(QualType type) const {
   if (type.isNull() || type->isDependentType()) return {};
-  type = type.getNonReferenceType();
-  if (!(type = program_.context.getBaseElementType(type))->isPointerType()) return {};
+  type = program_.context.getBaseElementType(type.getNonReferenceType());
+  if (!type->isPointerType()) return {};
   while (type->isPointerType()) type = type->getPointeeType();
   if (layout_ == ArrayLayout::columns)
     return declaresSameEntity(type->getAsRecordDecl(), record_) ? type : QualType();

@@ -12,6 +12,8 @@ class DefiningText {
  public:
   DefiningText(const Program& program, const clang::RecordDecl& record);
 
+  auto operator<=>(const DefiningText&) const = default;
+
   const Region& subject() const { return subject_; }
   // Names the line of unseen code that could give it another layout. With `is_tested`, the edit applies only
   // where the tests below hold, so what they cover is no obstacle.

@@ -191,6 +191,7 @@ void require_all_uses_known(const Program& program, const RecordDecl& record, Ex
   }
   plan.completions.emplace_back([=, family = family_of(record), text = DefiningText(program, record)](
                                     const ProjectFacts& /*facts*/, FixPlan& whole) {
+    if (!is_first_to_ask(whole, family, side, text)) return;
     whole.conditions.emplace_back(
         [=, &reordered = whole.gathered.of<ReorderedUses>()](const ProjectFacts& facts) {
           std::string obstacle = second_definition(facts, family, place);
@@ -209,7 +210,7 @@ void require_free_layout(const Program& program, const RecordDecl& holder, const
   const Location place = program.locate(as_written(holder).getLocation());
   if (is_marked_ignore(place)) plan.refuse(line_of(place) + " has an 'aligned-check: ignore' comment");
   plan.extended.insert(record_name(holder));
-  plan.conditions.emplace_back(
+  const Condition is_free =
       [=, family = family_of(holder), name = record_name(holder), text = DefiningText(program, aligned),
        subject = region_of(program, as_written(holder).getSourceRange())](const ProjectFacts& facts) {
         std::string obstacle = layout_dependence(facts.pointers, family, {family}, true);
@@ -220,6 +221,10 @@ void require_free_layout(const Program& program, const RecordDecl& holder, const
         return obstacle.empty() ? ""
                                 : fmt::format("{} has it within '{}', whose layout would change, and {}",
                                               line_of(place), name, obstacle);
+      };
+  plan.completions.emplace_back(
+      [=, name = record_name(holder)](const ProjectFacts& /*facts*/, FixPlan& whole) {
+        if (is_first_to_ask(whole, place, name)) whole.conditions.push_back(is_free);
       });
 }
 

@@ -23,6 +23,12 @@ struct ReorderedUses {
   std::set<Location> places;
 };
 
+// For a completion: most views of most files would ask the same of all the text again.
+template <class... Parts>
+bool is_first_to_ask(FixPlan& whole, const Parts&... question) {
+  return whole.gathered.of<std::set<std::tuple<Parts...>>>().emplace(question...).second;
+}
+
 // The earliest, so that a refusal does not depend on the order in which the files were read.
 class FirstObstacle {
  public:

@@ -38,7 +38,8 @@ public:
     }
 
 private:
-    float *features_, *unrelated_;
+    float *features_,  // One row for each sample.
+          *unrelated_;
     int count_, dimensions_;
 };
 
