@@ -63,15 +63,8 @@ bool interleave_by_index(const ArrayWeb& web, const HolderKeys& array, const Row
   }
   const std::string text = read_file(length.file);
   if (!length.constant || files.size() > 1 || StringRef(text).contains(name)) return false;
-  const std::string helper = fmt::format(
-      "// Rows are transposed in groups of 32, so that the threads of a warp find their elements side by "
-      "side.\n"
-      "__host__ __device__ inline size_t {}(size_t i) {{\n"
-      "  const size_t length = {}, row = i / length;\n"
-      "  return (row / 32 * length + i % length) * 32 + row % 32;\n"
-      "}}\n\n",
-      name, length.text([](const RowLength::Piece& /*parameter*/) { return ""; }));
-  plan.edits.insert({length.file, first_use, 0, in_style_of(StringRef(text).drop_front(first_use), helper)});
+  plan.edits.insert({length.file, first_use, 0,
+                     in_style_of(StringRef(text).drop_front(first_use), index_function(name, length))});
   for (const std::string& key : array) {
     const ArrayHolder& holder = web.holders.at(key);
     for (const ArraySubscript& subscript : holder.subscripts) {

@@ -1,5 +1,7 @@
 #include "check/flow/row_length.hpp"
 
+#include <cmath>
+
 #include "check/flow/object_bounds.hpp"
 #include "check/flow/ranges.hpp"
 #include "check/flow/symbols.hpp"
@@ -15,11 +17,12 @@ class RowLengthFinder {
   explicit RowLengthFinder(const Program& program) : program_(program) {}
 
   std::optional<RowLength> find(const Expr& element) {
-    if (!steps_with_thread(element, 0) || factors_.empty()) return std::nullopt;
-    length_.constant = 1;
+    if (!steps_with_thread(element, 0) || (factors_.empty() && shifted_by_ == 1)) return std::nullopt;
+    length_.constant = shifted_by_;
+    if (shifted_by_ != 1) length_.pieces.push_back({fmt::format("{}", shifted_by_)});
     for (const Expr* factor : llvm::reverse(factors_)) {
       if (!length_.pieces.empty()) length_.pieces.push_back({" * "});
-      if (!spell(*factor, factors_.size() > 1, 0)) return std::nullopt;
+      if (!spell(*factor, factors_.size() > 1 || shifted_by_ != 1, 0)) return std::nullopt;
       const std::optional<double> value = constant_value(factor, program_.context);
       length_.constant = value && length_.constant ? std::optional(*value * *length_.constant) : std::nullopt;
     }
@@ -80,6 +83,12 @@ class RowLengthFinder {
     if (const auto* operation = dyn_cast<BinaryOperator>(value)) {
       if (operation->getOpcode() == BO_Mul)
         return is_multiplied(*operation->getLHS(), *operation->getRHS(), depth);
+      if (operation->getOpcode() == BO_Shl) {
+        const std::optional<double> bits = constant_value(operation->getRHS(), program_.context);
+        if (!bits || !steps_with_thread(*operation->getLHS(), depth)) return false;
+        shifted_by_ *= std::exp2(*bits);
+        return true;
+      }
       if (operation->getOpcode() == BO_Rem) return steps_with_thread(*operation->getLHS(), depth);
       return operation->isAdditiveOp() && any_steps({operation->getLHS(), operation->getRHS()});
     }
@@ -157,6 +166,7 @@ class RowLengthFinder {
   std::vector<const Expr*> factors_;
   llvm::DenseMap<const VarDecl*, const Expr*> arguments_;  // of the helpers that compute the index
   llvm::DenseSet<const VarDecl*> followed_;
+  double shifted_by_ = 1;
   RowLength length_;
 };
 
