@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from planned_edits import HEADERS
 from support import INPUTS, ProductTest
 
-PROGRAMS = ["combine-atomics", "hold-in-registers", "more-per-thread"]
+PROGRAMS = ["combine-atomics", "hold-in-registers", "more-per-thread", "constant-index", "interleave",
+            "interleave-variables", "split-fields", "split-fields-across-files", "split-fields-in-templates", "transposed-copy"]
 
 
 def has_gpu() -> bool:
@@ -24,8 +25,8 @@ class EditResults(ProductTest):
         shutil.copytree(INPUTS / "edits" / program, folder)
         if is_edited:
             self.execute("git", "-C", folder, "apply", "-p0", "--unidiff-zero", "expected.patch")
-            self.assertIn("aligned::", (folder / "main.cu").read_text())
-        self.execute(os.environ["ALIGNED_NVCC"], "-arch=native", f"-I{HEADERS}", folder / "main.cu", "-o", folder / "main")
+            self.assertNotEqual((folder / "main.cu").read_text(), (INPUTS / "edits" / program / "main.cu").read_text())
+        self.execute(os.environ["ALIGNED_NVCC"], "-arch=native", f"-I{HEADERS}", *folder.glob("*.c*"), "-o", folder / "main")
         return [self.execute(folder / "main", *arguments).stdout for arguments in ([], ["other"])]
 
     def test_results_stay_the_same(self) -> None:
