@@ -52,13 +52,13 @@ struct PlannedKernel {
 TEST(ScoutPlan, TheBlocksAreSpreadOverTheGridAndItsColumnsAndTheHostKnowsTheirNumber) {
   for (const std::uint64_t units : {64 * 512, 100'003}) {
     const ScoutPass pass{.end = units, .stride_bits = 10};
-    std::set<std::uint64_t> chosen, columns;
+    std::set<std::uint64_t> chosen, eighths_of_a_row;
     for (std::uint64_t unit = 0; unit < units + 2000; ++unit) {
-      if (pass.blocks_of(0).has(unit)) columns.insert(*chosen.insert(unit).first % 64);
+      if (pass.blocks_of(0).has(unit)) eighths_of_a_row.insert(*chosen.insert(unit).first % 64 / 8);
     }
     EXPECT_EQ(chosen.size(), pass.units());
     EXPECT_GT(*chosen.rbegin(), units - 2048);
-    EXPECT_GT(columns.size(), 16);
+    EXPECT_EQ(eighths_of_a_row.size(), 8);
   }
 }
 
