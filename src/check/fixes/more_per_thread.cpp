@@ -62,7 +62,8 @@ class ElementLoopWriter {
   }
 
   Splice text_of(const Expr& expression) {
-    const std::optional<Splice> text = written_at(program_, expression.getSourceRange());
+    const std::optional<Splice> text =
+        written_at(program_, expression.IgnoreParenImpCasts()->getSourceRange());
     if (!text) refuse(expression.getBeginLoc(), "has its count inside a macro");
     return text.value_or(Splice());
   }

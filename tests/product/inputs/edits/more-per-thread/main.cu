@@ -37,7 +37,7 @@ __global__ void rectify(T* values, const T* floor, size_t n) {
 }
 
 __global__ void look_up(const unsigned char* keys, const short* table, short* out, int n) {
-  FOR_ALL(i, n) {  // stops look_up: count inside a macro
+  FOR_ALL(i, n) {
     if (keys[i] < 16) {  // more-per-thread look_up
       out[i] = table[keys[i]];
     } else {
