@@ -7,18 +7,18 @@
 
 // ALIGNED_COLUMNS(Body, (position)(mass));
 // In the struct's own namespace, naming every field in the order of declaration.
-#define ALIGNED_COLUMNS(Type, fields)                                                         \
-  template <class AlignedRow>                                                                 \
-  struct aligned_columns_of_##Type : AlignedRow {                                             \
-    using aligned_type = Type;                                                                \
-    ALIGNED_HOST_DEVICE aligned_columns_of_##Type(const AlignedRow& row) : AlignedRow(row) {} \
-    ALIGNED_DETAIL_END(ALIGNED_DETAIL_COLUMN_A fields)                                        \
-    template <class AlignedVisit>                                                             \
-    ALIGNED_HOST_DEVICE static void aligned_for_each(AlignedVisit& aligned_visit) {           \
-      ALIGNED_DETAIL_END(ALIGNED_DETAIL_VISIT_A fields)                                       \
-    }                                                                                         \
-  };                                                                                          \
-  template <class AlignedRow>                                                                 \
+#define ALIGNED_COLUMNS(Type, fields)                                                                       \
+  template <class AlignedRow>                                                                               \
+  struct aligned_columns_of_##Type : AlignedRow {                                                           \
+    using aligned_type = Type;                                                                              \
+    ALIGNED_HOST_DEVICE aligned_columns_of_##Type(const AlignedRow& aligned_at) : AlignedRow(aligned_at) {} \
+    ALIGNED_DETAIL_END(ALIGNED_DETAIL_COLUMN_A fields)                                                      \
+    template <class AlignedVisit>                                                                           \
+    ALIGNED_HOST_DEVICE static void aligned_for_each(AlignedVisit& aligned_visit) {                         \
+      ALIGNED_DETAIL_END(ALIGNED_DETAIL_VISIT_A fields)                                                     \
+    }                                                                                                       \
+  };                                                                                                        \
+  template <class AlignedRow>                                                                               \
   aligned_columns_of_##Type<AlignedRow> aligned_columns(const Type*, AlignedRow*)
 
 // Two macros that call each other walk a list in parentheses. The last name is then pasted into nothing.
@@ -176,6 +176,7 @@ class edited_row {
 
 // It stands for a T&, and so a copy of it is no copy of the element: write `Body body = bodies[i]`, not
 // `auto`.
+// Its own names have a prefix, since the struct's fields are members too.
 template <class T>
 class soa_ref : public relaid::fields_of<T> {
   using aligned_fields = relaid::fields_of<T>;
@@ -185,31 +186,34 @@ class soa_ref : public relaid::fields_of<T> {
                 "aligned::soa_ptr needs a struct that is trivially copyable, and has a standard layout");
 
  public:
-  ALIGNED_HOST_DEVICE explicit soa_ref(const relaid::row<T>& row) : aligned_fields(row) {}
+  ALIGNED_HOST_DEVICE explicit soa_ref(const relaid::row<T>& aligned_at) : aligned_fields(aligned_at) {}
   // An ordinary struct is stored as the columns of an array of one are.
-  ALIGNED_HOST_DEVICE soa_ref(T& plain) : aligned_fields(relaid::row<T>{&plain, 1, 0}) {}
+  ALIGNED_HOST_DEVICE soa_ref(T& aligned_plain) : aligned_fields(relaid::row<T>{&aligned_plain, 1, 0}) {}
   template <class Mutable, class = typename std::enable_if<std::is_same<const Mutable, T>::value>::type>
-  ALIGNED_HOST_DEVICE soa_ref(const soa_ref<Mutable>& other)
-      : aligned_fields(relaid::row<T>{other.aligned_storage, other.aligned_rows, other.aligned_index}) {}
+  ALIGNED_HOST_DEVICE soa_ref(const soa_ref<Mutable>& aligned_other)
+      : aligned_fields(relaid::row<T>{aligned_other.aligned_storage, aligned_other.aligned_rows,
+                                      aligned_other.aligned_index}) {}
   soa_ref(const soa_ref&) = default;
 
   // The compiler drops the loads of fields that go unused.
   ALIGNED_HOST_DEVICE operator aligned_value() const {
-    detail::unconstructed<aligned_value> plain;
-    relaid::row_copy<aligned_value>{
-        {&plain.value, 1, 0}, {this->aligned_storage, this->aligned_rows, this->aligned_index}, nullptr, 0}
+    detail::unconstructed<aligned_value> aligned_plain;
+    relaid::row_copy<aligned_value>{{&aligned_plain.value, 1, 0},
+                                    {this->aligned_storage, this->aligned_rows, this->aligned_index},
+                                    nullptr,
+                                    0}
         .run();
-    return plain.value;
+    return aligned_plain.value;
   }
 
   // NOLINTBEGIN(misc-unconventional-assign-operator): as with a reference, the element changes and not this
-  ALIGNED_HOST_DEVICE const soa_ref& operator=(const aligned_value& value) const {
+  ALIGNED_HOST_DEVICE const soa_ref& operator=(const aligned_value& aligned_new) const {
     static_assert(!std::is_const<T>::value, "aligned::soa_ptr<const T> is read-only");
-    relaid::row_copy<aligned_value>{*this, {&value, 1, 0}, nullptr, 0}.run();
+    relaid::row_copy<aligned_value>{*this, {&aligned_new, 1, 0}, nullptr, 0}.run();
     return *this;
   }
-  ALIGNED_HOST_DEVICE const soa_ref& operator=(const soa_ref& other) const {
-    return *this = other.operator aligned_value();
+  ALIGNED_HOST_DEVICE const soa_ref& operator=(const soa_ref& aligned_other) const {
+    return *this = aligned_other.operator aligned_value();
   }
   // NOLINTEND(misc-unconventional-assign-operator)
 
