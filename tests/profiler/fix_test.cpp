@@ -176,6 +176,7 @@ class FixSearch : public testing::Test {
     MeasuredBuild measured;
     for (const auto& [label, time] : times) measured.run.kernels.push_back({.label = label, .launches = 10});
     for (const double error : {0.0, jitter, -jitter}) {
+      measured.run_seconds.push_back(times.contains("allocating") ? 3 : 1);
       auto& costs = measured.costs.emplace_back();
       for (const auto& [label, time] : times) costs[label] = time * (1 + error) / 1000;
     }
@@ -268,6 +269,13 @@ TEST_F(FixSearch, AnEditPaysForTheKernelsThatItAdds) {
   add_edit("b", {{"b", -4}, {"b_by_four", 1}});
   EXPECT_EQ(verdicts(), (std::vector{Verdict::slower, Verdict::kept}));
   EXPECT_NEAR(attempts[1].cost.value().after, 0.01, 1e-4);
+}
+
+TEST_F(FixSearch, FasterKernelsDoNotExcuseASlowerProgram) {
+  add_edit("a", {{"a", -3}, {"allocating", 1}});
+  add_edit("b", {{"b", -3}});
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::slower, Verdict::kept}));
+  EXPECT_THAT(report(), HasSubstr("its work on the host slows the program"));
 }
 
 TEST_F(FixSearch, AKernelThatVanishesIsNoGain) {

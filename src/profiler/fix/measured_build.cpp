@@ -74,7 +74,8 @@ void MeasuredBuild::take_profile(Recording profile) {
   }
 }
 
-void MeasuredBuild::add_times(const Recording& timed) {
+void MeasuredBuild::add_times(const Recording& timed, double whole_seconds) {
+  run_seconds.push_back(whole_seconds);
   auto& of_run = costs.emplace_back();
   RunResult analysed = with_labels_of(namesakes.get(), analyse(timed));
   for (const KernelResult& kernel : analysed.kernels) {

@@ -13,7 +13,8 @@ constexpr double least_gain = 0.02;
 // One build of the program: a profile, and the cost of its kernels in each of several runs.
 struct MeasuredBuild {
   void take_profile(Recording profile);
-  void add_times(const Recording& timed);  // the first stands in for the profile, until there is one
+  // The first stands in for the profile, until there is one.
+  void add_times(const Recording& timed, double whole_seconds);
 
   // In each run, over all launches.
   std::vector<double> totals_of(const Labels& kernels) const;
@@ -35,6 +36,7 @@ struct MeasuredBuild {
   bool is_predicted = false;
   Comparison comparison;                             // with the unedited program
   std::vector<std::map<std::string, double>> costs;  // of one launch, for each run and kernel
+  std::vector<double> run_seconds;                   // of the whole program, in each timed run
 };
 
 Labels kernels_of_both(const MeasuredBuild& before, const MeasuredBuild& after);

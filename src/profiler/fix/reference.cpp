@@ -57,7 +57,7 @@ Reference::Reference(RunOptions program, Settings settings, MeasuredBuild& measu
     const ObservedRun timed = timed_run(program_, std::nullopt);
     require_success(timed, settings_.failure);
     failures_.insert(failures_.end(), timed.recording.failures.begin(), timed.recording.failures.end());
-    measured.add_times(timed.recording);
+    measured.add_times(timed.recording, timed.seconds);
     usual_seconds_ = std::max(usual_seconds_, timed.seconds);
     spent += timed.seconds;
     if (settings_.compares_results) learn_output(timed);
@@ -142,7 +142,7 @@ std::string Reference::glance_at(const RunOptions& other, MeasuredBuild& measure
   while (measured.costs.size() < (is_noisy_ ? fewest_timed_runs : 1)) {
     const ObservedRun timed = timed_run(other, patience_for(usual_seconds_));
     if (std::string fault = fault_of(timed); !fault.empty()) return fault;
-    measured.add_times(timed.recording);
+    measured.add_times(timed.recording, timed.seconds);
   }
   return "";
 }
@@ -204,7 +204,7 @@ void Reference::judge_output(const RunOptions& other, const Slack& slack, Measur
     if (!found.difference.empty()) return;
     const std::string difference = text_ ? difference_in(timed, slack, found) : "";
     if (difference.empty()) {
-      measured.add_times(timed.recording);
+      measured.add_times(timed.recording, timed.seconds);
       spent += timed.seconds;
     } else if (may_be_chance && ++differing_runs < runs_to_confirm_a_difference) {
       wait_for_next_second();

@@ -166,6 +166,18 @@ class Search {
     }
   }
 
+  // A new kernel comes with launches and allocations, which cost the host. Whole runs vary widely, so only
+  // a plain loss counts.
+  bool burdens_the_host(Attempt& attempt, const MeasuredBuild& after) const {
+    const MeasuredBuild& before = found_.measured;
+    const auto is_new = [&](const std::string& label) { return before.kernel(label) == nullptr; };
+    if (after.run_seconds.size() < 2 || std::ranges::none_of(attempt.bystanders, is_new)) return false;
+    constexpr double most_growth = 1.25, start_up_noise = 0.2;
+    const BeforeAndAfter seconds{std::ranges::max(before.run_seconds), std::ranges::min(after.run_seconds)};
+    if (seconds.after > most_growth * seconds.before + start_up_noise) attempt.program_seconds = seconds;
+    return attempt.program_seconds.has_value();
+  }
+
   // Returns `pending` if it pays.
   Verdict weigh(std::size_t index, const MeasuredBuild& after, bool is_alone) {
     Attempt& attempt = attempts_[index];
@@ -183,6 +195,7 @@ class Search {
     attempt.run_noise = change.noise;
     savings_[index] = change.before - change.after;
     if (is_alone) attempt.run_cost = change;
+    if (change.fell() && burdens_the_host(attempt, after)) return Verdict::slower;
     if (change.rose()) note_slowed_kernel(attempt, after, answerable);
     return change.fell() ? Verdict::pending : change.rose() ? Verdict::slower : Verdict::no_faster;
   }

@@ -6,6 +6,7 @@
 
 #include "analysis/access/behaviour.hpp"
 
+#include "fixes/parts/guesses.hpp"
 #include "report/document.hpp"
 #include "report/phrases.hpp"
 #include "report/printable.hpp"
@@ -150,6 +151,22 @@ void add_method(Block& block, const FixWords& fix, bool with_sketch) {
   if (!fix.needs.empty()) block.entries.push_back({"needs", fix.needs + by_fix});
 }
 
+// What `coalesce-report fix` would do here, unless the conditions have said so.
+void add_offer(Block& block, const Finding& finding, const FixWords& fix) {
+  if (!fix.name.empty()) {
+    if (fix.needs.empty())
+      block.entries.push_back(
+          {"try", "`coalesce-report fix` can make this edit, where it can show that it is safe"});
+    return;
+  }
+  std::vector<std::string> names;
+  for (const Advice& guess : guesses_for({&finding, 1})) names.push_back(words(guess).name);
+  if (!names.empty())
+    block.entries.push_back(
+        {"try", "`coalesce-report fix` cannot make this edit. It will look for others that pay: " +
+                    some_of(names, 2)});
+}
+
 void add_further(Block& block, const Edit& edit, const Advice& further, bool in_full) {
   const FixWords other = words(further);
   std::string text = other.summary;
@@ -226,6 +243,7 @@ Block edit_block(const RunResult& run, const Edit& edit, bool in_full) {
   if (edit.time_share) entries.push_back({"saves", saving_text(run, edit)});
   if (!text.price.empty()) entries.push_back({"cost", fmt::to_string(fmt::join(text.price, "\n"))});
   add_method(block, text, in_full || &edit == &run.edits.front());
+  add_offer(block, lead, text);
   if (lead.further && (in_full || edit.further_is_better)) add_further(block, edit, *lead.further, in_full);
   return block;
 }

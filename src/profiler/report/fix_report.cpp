@@ -180,7 +180,8 @@ class FixTeller {
   // The edit under which the report gives this one's time: the one that beat it, or the best that failed.
   const Attempt* leader_of(const Attempt& attempt) const {
     const auto has_lost = [](const Attempt& each) {
-      return each.cost && each.verdict >= AttemptVerdict::no_faster && !each.has_failed();
+      return each.cost && each.verdict >= AttemptVerdict::no_faster && !each.has_failed() &&
+             !each.program_seconds;
     };
     if (!has_lost(attempt)) return nullptr;
     const auto rank = [&](const Attempt& each) {
@@ -262,6 +263,8 @@ class FixTeller {
   }
 
   std::string why_slower(const Attempt& attempt) const {
+    if (attempt.program_seconds)
+      return "undone: its work on the host slows the program (" + time_change(*attempt.program_seconds) + ")";
     const auto change = [&](const BeforeAndAfter& cost) {
       return outcome_.is_predicted ? signed_share(cost) : time_change(cost);
     };

@@ -95,9 +95,10 @@ struct Attempt {
   bool reorders_arithmetic = false;
   std::optional<KernelResult> unknown_kernel;  // whose cost is missing, if it is untimed
 
-  std::optional<BeforeAndAfter> efficiency;  // of its kernels
-  std::optional<CostChange> cost;            // of its reach
-  std::optional<BeforeAndAfter> run_cost;    // where it was tried alone
+  std::optional<BeforeAndAfter> efficiency;       // of its kernels
+  std::optional<CostChange> cost;                 // of its reach
+  std::optional<BeforeAndAfter> run_cost;         // where it was tried alone
+  std::optional<BeforeAndAfter> program_seconds;  // if the host loses more than the kernels gain
   double run_noise = 0;
   std::string slowed_kernel;  // the one that lost most
   BeforeAndAfter slowed_cost;
