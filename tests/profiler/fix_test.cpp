@@ -8,6 +8,7 @@
 #include "fix/original_lines.hpp"
 #include "fix/rounds.hpp"
 #include "fix/workbench.hpp"
+#include "fixes/parts/guesses.hpp"
 #include "report/fix_report.hpp"
 #include "support/run_program.hpp"
 
@@ -301,6 +302,27 @@ TEST_F(FixSearch, WithoutAComparisonOnlyAProvedAndExactEditIsKept) {
   attempts[0].reorders_arithmetic = true;
   attempts[1].assumptions = {"it holds"};
   EXPECT_EQ(verdicts(true), (std::vector{Verdict::unconfirmed, Verdict::unconfirmed, Verdict::kept}));
+}
+
+TEST(FixGuesses, AreEveryKindThatCouldServeAWastefulFinding) {
+  Finding finding{.cause = "strided", .step_bytes = 4096, .waste_share = 0.5};
+  finding.advice.fix = common::ThroughTile{{{{"a.cu", 3}}}};
+  finding.sites = {{.kinds = {AccessKind::load}}};
+  finding.call.block = {16, 16, 1};
+  const auto kinds = [&] {
+    std::multiset<std::string_view> found;
+    for (const Advice& guess : guesses_for({&finding, 1})) found.insert(common::kind_of(guess.fix));
+    return found;
+  };
+  EXPECT_THAT(kinds(),
+              testing::IsSupersetOf({"swap-x-and-y", "follow-contiguous", "warp-per-row", "widen-block",
+                                     "widen-block", "interleave", "transposed-copy"}));
+  finding.sites = {{.kinds = {AccessKind::store}}};
+  finding.call.block = {256, 1, 1};
+  EXPECT_THAT(kinds(),
+              testing::ElementsAre("follow-contiguous", "hold-in-registers", "interleave", "warp-per-row"));
+  finding.waste_share = 0.01;
+  EXPECT_THAT(kinds(), testing::IsEmpty());
 }
 
 TEST(FixRounds, AskAgainOnlyWhereSomethingHasChanged) {

@@ -89,7 +89,13 @@ std::vector<double> MeasuredBuild::totals_of(const Labels& kernels) const {
   return totals_with(*this, kernels, [&](const std::string& label) { return launches_of(*this, label); });
 }
 
-bool MeasuredBuild::has_settled() const { return has_noise_settled(totals_of(kernels()), least_gain / 2); }
+bool MeasuredBuild::has_settled() const {
+  const std::vector<double> totals = totals_of(kernels());
+  // A large change needs less precision, though the next edit is still measured against this build.
+  constexpr double coarsest = 0.03, share_of_change = 0.05;
+  const double change = cost_to_beat ? std::abs(*cost_to_beat / median_of(totals) - 1) : 0;
+  return has_noise_settled(totals, std::max(least_gain / 2, std::min(coarsest, share_of_change * change)));
+}
 
 const KernelResult* MeasuredBuild::kernel(const std::string& label) const {
   const auto found = std::ranges::find(run.kernels, label, &KernelResult::label);

@@ -31,6 +31,7 @@ struct MeasuredBuild {
   // The kernels of an earlier build, whose labels stay although an edit changes a signature or moves a line.
   std::shared_ptr<const RunResult> namesakes;
   bool keeps_launches = true;  // as in KnownEdit
+  std::optional<double> cost_to_beat;
   Recording recording;
   RunResult run;
   bool is_predicted = false;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compare/noise.hpp"
+
 namespace coalesce {
 namespace {
 
@@ -109,6 +111,7 @@ TriedBuild Workbench::try_sources(const Trial& trial) {
   }
   MeasuredBuild measured{.namesakes = std::make_shared<RunResult>(trial.start.run),
                          .keeps_launches = trial.edit.keeps_launches};
+  if (reference_) measured.cost_to_beat = median_of(trial.start.totals_of(trial.start.kernels()));
   const bool is_glance = trial.scrutiny == Scrutiny::glance;
   std::string difference = !is_glance   ? scrutinise(trial.edit, measured)
                            : reference_ ? reference_->glance_at(run_, measured)

@@ -4,9 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
-#include <nlohmann/json.hpp>
 
 #include "report/comparison_report.hpp"
 #include "report/phrases.hpp"
@@ -18,11 +16,6 @@ namespace coalesce {
 namespace {
 
 using AttemptVerdict = Attempt::Verdict;
-
-constexpr std::array attempt_verdict_names{
-    "pending",        "kept",         "assumed",     "unconfirmed", "no-faster", "slower",     "untimed",
-    "results-differ", "build-failed", "not-rebuilt", "refused",     "too-small", "superseded", "by-hand"};
-static_assert(attempt_verdict_names.size() == static_cast<std::size_t>(AttemptVerdict::by_hand) + 1);
 
 std::string signed_share(const BeforeAndAfter& change) {
   return fmt::format("{:+.0f}%", 100 * (change.after / change.before - 1));
@@ -61,15 +54,6 @@ std::string kept_text(VerifiedBy evidence) {
   return fmt::format("kept; verified by {}{}", evidence == VerifiedBy::check ? "--" : "", name_of(evidence));
 }
 
-VerifiedBy weakest_evidence(const FixOutcome& outcome) {
-  std::optional<VerifiedBy> weakest;
-  for (const Attempt& attempt : outcome.attempts) {
-    if (attempt.verdict == AttemptVerdict::kept)
-      weakest = std::min(weakest.value_or(attempt.evidence), attempt.evidence);
-  }
-  return weakest.value_or(VerifiedBy::none);
-}
-
 // The one line that lets the build find aligned/.
 std::string include_advice(const FixOutcome& outcome) {
   const std::string& folder = outcome.headers;
@@ -87,7 +71,9 @@ std::string include_advice(const FixOutcome& outcome) {
 // Its struct or variable, or else its kernel.
 std::string short_name(const Attempt& attempt) {
   const std::string name = common::name_in(attempt.advice.fix);
-  return name.empty() && !attempt.kernels.empty() ? *attempt.kernels.begin() : name;
+  return name.empty() && !attempt.kernels.empty()
+             ? some_of({attempt.kernels.begin(), attempt.kernels.end()}, 1)
+             : name;
 }
 
 class FixTeller {
@@ -137,10 +123,12 @@ class FixTeller {
     const std::size_t kept = kept_edits();
     const bool tried =
         std::ranges::any_of(outcome_.attempts, [](const Attempt& each) { return each.cost.has_value(); });
+    const bool would_pay = std::ranges::any_of(
+        outcome_.attempts, [](const Attempt& each) { return each.verdict <= AttemptVerdict::unconfirmed; });
     std::string text = outcome_.is_predicted ? "The program was not run. " : "";
     if (kept == 0) {
       text += !tried && in_order().empty() ? "The profile shows no fix that would pay"
-              : tried                      ? "No edit paid"
+              : tried && !would_pay        ? "No edit paid"
                                            : "No edit was kept";
       return wrapped("", text + (outcome_.left_edited.empty() ? ", and the sources are as they were."
                                                               : ". " + state_of_sources() + "."));
@@ -189,7 +177,7 @@ class FixTeller {
     };
     const Attempt* leader = &attempt;
     for (const Attempt& other : outcome_.attempts) {
-      const bool leads = other.verdict == AttemptVerdict::kept || has_lost(other);
+      const bool leads = other.cost && (other.verdict <= AttemptVerdict::assumed || has_lost(other));
       // What was tried on top of a kept edit, in vain, belongs to that edit too.
       const bool is_in_time =
           other.round == attempt.round || (other.round < attempt.round && !has_lost(other));
@@ -342,7 +330,7 @@ class FixTeller {
                                  ? fmt::format("{}", fmt::join(attempt.kernels, ", "))
                                  : edit_name(attempt);
     std::string text =
-        wrapped(lead, name + (place.empty() ? "" : " (" + place + ")") + ": " + explanation(attempt));
+        wrapped(lead, name + (name.ends_with(place) ? "" : " (" + place + ")") + ": " + explanation(attempt));
     for (const std::string& sentence : remarks_on(attempt)) text += wrapped(indent, sentence);
     const bool is_left_to_the_user = attempt.verdict == AttemptVerdict::by_hand ||
                                      attempt.verdict == AttemptVerdict::refused ||
@@ -360,16 +348,6 @@ class FixTeller {
   const FixOutcome& outcome_;
   bool lists_all_;
 };
-
-template <class Change>
-nlohmann::ordered_json change_as_json(const std::optional<Change>& change, bool is_known = true) {
-  if (!change || !is_known) return nullptr;
-  return {{"before", change->before}, {"after", change->after}};
-}
-
-nlohmann::ordered_json number_or_null(const std::optional<double>& number) {
-  return number ? nlohmann::ordered_json(*number) : nullptr;
-}
 
 }  // namespace
 
@@ -390,37 +368,6 @@ std::string fix_text(const FixOutcome& outcome, const RunResult& run, const std:
     for (const std::string& note : notes_of(run)) text += wrapped("note: ", note) + "\n";
   }
   return text + teller.comparison() + include_advice(outcome) + teller.conclusion(patch_file);
-}
-
-std::string with_fix_member(const std::string& json_report, const FixOutcome& outcome) {
-  using nlohmann::ordered_json;
-  ordered_json edits = ordered_json::array();
-  for (const Attempt& attempt : outcome.attempts) {
-    const Fix& fix = attempt.advice.fix;
-    edits.push_back({{"kind", common::kind_of(fix)},
-                     {"subject", subject_of(fix)},
-                     {"name", edit_name(attempt)},
-                     {"kernels", attempt.kernels},
-                     {"round", attempt.round + 1},
-                     {"assumptions", attempt.assumptions},
-                     {"reorders_arithmetic", attempt.reorders_arithmetic},
-                     {"verdict", attempt_verdict_names.at(static_cast<std::size_t>(attempt.verdict))},
-                     {"reason", attempt.reason},
-                     {"verified_by", name_of(attempt.evidence)},
-                     {"efficiency", change_as_json(attempt.efficiency)},
-                     {"seconds", change_as_json(attempt.cost, !outcome.is_predicted)},
-                     {"predicted_efficiency", number_or_null(attempt.predicted_efficiency)},
-                     {"predicted_speed_up", number_or_null(attempt.predicted_speed_up)}});
-  }
-  ordered_json report = ordered_json::parse(json_report);
-  report["fix"] = {{"measured", !outcome.is_predicted},
-                   {"verified_by", name_of(weakest_evidence(outcome))},
-                   {"compared", comparison_json(outcome.comparison)},
-                   {"seconds", change_as_json(outcome.total, !outcome.is_predicted)},
-                   {"builds", outcome.builds},
-                   {"include_path", outcome.headers.empty() ? ordered_json() : ordered_json(outcome.headers)},
-                   {"edits", edits}};
-  return report.dump(1, ' ', false, ordered_json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace coalesce
