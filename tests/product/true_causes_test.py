@@ -128,6 +128,16 @@ class Limits(ProductTest):
         self.assertIsNone(first_advice(self.analyse(document))["fix"]["gain"]["speed_up"])
         self.says(self.report("show", "analysed.json").stdout, "`coalesce-report fix` can measure the gain")
 
+    def test_a_kernel_with_few_blocks_is_not_said_to_need_no_edit(self):
+        document = alone("take_sines")
+        self.says(self.report("show", self.save(document)).stdout, "No edit is worth making.")
+        kernel = recorded(document, "take_sines")
+        [group], [profile] = kernel["groups"], kernel["profiles"]
+        group["grid"] = profile["launch"]["grid"] = [8, 1, 1]
+        group["seconds"] = profile["native"]["seconds"] = 1e-3
+        profile["native"]["counts"] = None
+        self.says(self.report("show", self.save(document)).stdout, "more blocks might speed up take_sines: it has only 8 blocks")
+
 
 class ManagedMemory(ProductTest):
     def test_a_managed_variable_is_named(self):

@@ -36,9 +36,11 @@ void rank(RunResult& run) {
 void add_limits(const std::vector<Evidence>& launches, RunResult& run) {
   constexpr double costly_share = 0.15;
   for (KernelResult& kernel : run.kernels) {
-    if (kernel.time_share < costly_share || kernel.share_is_bound || !kernel.findings.empty() ||
-        kernel.verdict)
-      continue;
+    // Waste in the math library's tables leaves the user as much in the dark as no finding does.
+    const bool has_finding = std::ranges::any_of(kernel.findings, [](const Finding& finding) {
+      return !std::holds_alternative<common::LeaveToLibrary>(finding.advice.fix);
+    });
+    if (kernel.time_share < costly_share || kernel.share_is_bound || has_finding || kernel.verdict) continue;
     const auto main = std::ranges::max_element(launches, {}, [&](const Evidence& launch) {
       return launch.kernel_index == kernel.first_seen ? launch.part_of_kernel : -1;
     });

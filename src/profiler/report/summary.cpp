@@ -14,7 +14,15 @@
 namespace coalesce {
 namespace {
 
-constexpr const char* no_edit_pays = "No edit is worth making.";
+// A costly kernel that leaves most SMs idle is worth an edit, if not one to its accesses.
+std::string no_edit_text(const RunResult& run) {
+  for (const KernelResult& kernel : run.kernels) {
+    if (kernel.limit.kind == RemarkKind::few_blocks || kernel.limit.kind == RemarkKind::one_block)
+      return fmt::format("No edit to the memory accesses would pay, but more blocks might speed up {}: {}.",
+                         kernel.label, words(kernel.limit));
+  }
+  return "No edit is worth making.";
+}
 
 std::size_t count_of(const RunResult& run, Edit::Worth worth) {
   return static_cast<std::size_t>(std::ranges::count(run.edits, worth, &Edit::worth));
@@ -77,7 +85,7 @@ void add_kernels(const RunDiff& diff, const char* heading, Holds holds, std::vec
 
 std::vector<std::string> unadvised_texts(const RunResult& run, std::size_t top) {
   std::vector<std::string> texts;
-  if (!run.edits.empty() && count_of(run, Edit::Worth::advised) == 0) texts.emplace_back(no_edit_pays);
+  if (!run.edits.empty() && count_of(run, Edit::Worth::advised) == 0) texts.push_back(no_edit_text(run));
   std::size_t named = 0;
   for (const Edit& edit : run.edits) {
     if (edit.worth == Edit::Worth::harmful && named++ < std::max<std::size_t>(top, 1))

@@ -223,7 +223,12 @@ class Planner {
           &trial != &trials.front() && behaviour_of(trial.advice.fix).is_best_case && helps(trials.front());
       return !gives_way && balance_of(trial, subject).pays();
     };
-    auto found = std::ranges::find_if(trials, pays);
+    // One that only moves the waste elsewhere comes after those that are sure to remove it.
+    auto found = std::ranges::find_if(trials, [&](const Trial& trial) {
+      const bool is_sure = &trial == &trials.front() || !behaviour_of(trial.advice.fix).is_best_case;
+      return is_sure && helps(trial) && pays(trial);
+    });
+    if (found == trials.end()) found = std::ranges::find_if(trials, pays);
     if (found != trials.end() && balance_of(*found, subject).has_slower_kernel) {
       const auto is_better = [&](const Trial& trial) {
         const Balance other = balance_of(trial, subject);
