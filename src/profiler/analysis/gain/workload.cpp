@@ -171,7 +171,8 @@ void change_code(const ReplayedLaunch& launch, const common::GpuTraits& gpu, con
   if (launch.fix.shares_loop && now.scattered_share > 0)
     fixed.waits.beyond_l1 = std::max(fixed.waits.beyond_l1, fewest_waits_in_ragged_row * fixed.warps());
   if (launch.fix.hides_time) {
-    fixed.instructions = std::min(fixed.instructions, estimated_instructions(launch));
+    fixed.instructions =
+        std::min(fixed.instructions, counted_instructions(launch.seen.profile) * scale_of(launch));
     fixed.imbalance = 1;
   }
   if (launch.fix.change_workload) launch.fix.change_workload(change);
