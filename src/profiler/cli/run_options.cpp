@@ -68,7 +68,7 @@ void add_run_options(CLI::App& app, RunOptions& run) {
       ->needs(duration);
   app.add_flag("--sync", sampling.synchronous, "Block each launch, so that a fault names its kernel");
   app.add_flag("--global-only", sampling.global_only,
-               "Leave shared and local accesses unpatched, which is faster");
+               "Do not instrument shared and local accesses, which is faster");
   app.add_flag("--leave-graphs{false}", sampling.samples_graphs,
                "Count the kernels in graphs, but never take a graph apart to time or sample them");
   app.add_flag("--all-blocks", sampling.all_blocks,

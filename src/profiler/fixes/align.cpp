@@ -11,8 +11,8 @@ bool may_be_c(const common::Align& fix) {
 
 FixWords definition_words(const common::Align& fix) {
   FixWords words{
-      .summary =
-          fmt::format("align it to {}{}, at the same size", fix.alignment, declared_text(fix.definition)),
+      .summary = fmt::format("align {}{} to {} bytes, which keeps its size", name_or(fix.type, "the struct"),
+                             declared_text(fix.definition), fix.alignment),
       .steps = {fmt::format("type: give {} alignas({}), in place of any alignment that it has",
                             name_or(fix.type, "the struct") + (may_be_c(fix) ? "'s first field alone" : ""),
                             fix.alignment)},
@@ -36,7 +36,8 @@ FixWords wrapper_words(const common::Align& fix, const Places& places) {
                                   ? "aligned" + fix.type.substr(fix.type.find(':'))
                                   : fmt::format("aligned::with_alignment<{}, {}>", fix.type, fix.alignment);
   return {.summary = fmt::format(
-              "leave its definition, and use a type that aligns it to {}, at the same size", fix.alignment),
+              "keep the struct's definition, and use a type of the same size that is aligned to {} bytes",
+              fix.alignment),
           .steps = {fmt::format(
               "type: use {} (from <aligned/{}.hpp>) for {}, where it is allocated and in every pointer to it",
               wrapper, is_complex ? "complex" : "with_alignment", arrays_text(places))}};
@@ -61,7 +62,7 @@ FixWords words_of_kind(const common::Align& fix, const Places& places) {
       "that holds it is saved or shared with other code",
       fix.alignment);
   if (!fix.moves_whole) return words;
-  words.summary += ", and move it whole";
+  words.summary += ", and load and store it as a whole";
   if (!fix.wraps_type) words.name += ", moved whole";
   add_whole_move(words, fix, places);
   return words;

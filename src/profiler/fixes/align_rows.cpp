@@ -9,11 +9,11 @@ Behaviour behaviour_of_kind(const common::AlignRows& /*fix*/) {
 
 template <>
 FixWords words_of_kind(const common::AlignRows& /*fix*/, const Places& places) {
-  return {
-      .summary = places.language == Language::arrays
-                     ? "make the last dimension a multiple of 32 bytes, and start slices on one"
-                     : "start each warp's data on a multiple of 32 bytes: shift the index, or pad the rows",
-      .price = {"up to 31 bytes more per row"}};
+  return {.summary =
+              places.language == Language::arrays
+                  ? "make the last dimension a multiple of 32 bytes, and start each slice at such a multiple"
+                  : "start each warp's data on a multiple of 32 bytes: shift the index, or pad the rows",
+          .price = {"up to 31 bytes more per row"}};
 }
 
 }  // namespace coalesce

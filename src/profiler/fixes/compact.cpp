@@ -25,8 +25,9 @@ Behaviour behaviour_of_kind(const common::Compact& /*fix*/) {
 
 template <>
 FixWords words_of_kind(const common::Compact& /*fix*/, const Places& /*places*/) {
-  return {.summary = "compact the work, so that active lanes and their data are neighbours",
-          .price = {"a pass that builds the compact list"}};
+  return {.summary =
+              "list the elements that have work, and launch threads for those alone, so that no lane is idle",
+          .price = {"a pass that builds the list (stream compaction)"}};
 }
 
 }  // namespace coalesce

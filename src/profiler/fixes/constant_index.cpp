@@ -10,16 +10,16 @@ Behaviour behaviour_of_kind(const common::ConstantIndex& /*fix*/) {
 template <>
 FixWords words_of_kind(const common::ConstantIndex& fix, const Places& /*places*/) {
   FixWords words{
-      .summary = fmt::format(
-          "make every index into {} a constant: unroll the loops over it, and choose among its elements",
-          variable_text(fix)),
+      .summary =
+          fmt::format("make every index into {} a compile-time constant, so that it can stay in registers",
+                      variable_text(fix)),
       .steps = {fmt::format("index: at {}, turn each access at a run-time index into a loop over all "
-                            "elements, which picks that one",
+                            "elements that compares each index with it",
                             lines_text(fix)),
                 "loop: give each loop over it a constant length, and #pragma unroll"},
       .price = {fix.length > 0
-                    ? "a register, and a selection, for each element"
-                    : "a register, and a selection, for each element, which does not pay beyond a few dozen"},
+                    ? "a register and a comparison for each element"
+                    : "a register and a comparison for each element, which does not pay beyond a few dozen"},
       .name = "constant indices into " + subject_of(fix)};
   add_sketch(words, R"(
 template <int N>

@@ -20,8 +20,10 @@ Behaviour behaviour_of_kind(const common::ElementLoop& /*fix*/) {
 
 template <>
 FixWords words_of_kind(const common::ElementLoop& fix, const Places& places) {
-  FixWords words{.summary = "let each block of a full grid move its elements together, in wide pieces",
-                 .price = {"it takes shared memory; the layout stays"}};
+  FixWords words{.summary =
+                     "use aligned::elementwise, with which each block loads and stores its elements together "
+                     "in wide accesses",
+                 .price = {"some shared memory; the data's layout does not change"}};
   add_elementwise(words, fix, places);
   return words;
 }

@@ -24,7 +24,7 @@ FixWords words_of_kind(const common::FewerLiveValues& fix, const Places& places)
               "kernel: for the most registers, give it __launch_bounds__({}, 1), and drop -maxrregcount",
               fix.block_threads)},
           .needs = fmt::format("no launch of it has over {} threads a block", fix.block_threads),
-          .price = {"with more registers, fewer warps are resident"}};
+          .price = {"more registers per thread lower the occupancy"}};
 }
 
 }  // namespace coalesce

@@ -10,8 +10,8 @@ Behaviour behaviour_of_kind(const common::FollowContiguous& /*fix*/) {
 template <>
 FixWords words_of_kind(const common::FollowContiguous& fix, const Places& places) {
   const char* price =
-      "the gain needs as many threads as now, so a sum over the long step may have to be added up across "
-      "blocks";
+      "the speed-up needs as many threads as now, so a sum along the strided dimension may have to be "
+      "combined across blocks";
   if (places.language == Language::triton)
     return {.summary =
                 "give the block of pointers an axis of stride 1: load a 2-D tile, with a tl.arange along the "
@@ -28,11 +28,11 @@ FixWords words_of_kind(const common::FollowContiguous& fix, const Places& places
             "the index is used only through its two parts, and no thread relies on which elements its "
             "neighbours take",
         .name = "/ and % swapped in the index"};
-  return {
-      .summary =
-          "let neighbouring threads take neighbouring elements, and the blocks or a loop take the long step",
-      .price = {price},
-      .name = "/ and % swapped in the index"};
+  return {.summary =
+              "let neighbouring threads take neighbouring elements, and the blocks or a loop cover the "
+              "strided dimension",
+          .price = {price},
+          .name = "/ and % swapped in the index"};
 }
 
 }  // namespace coalesce

@@ -10,7 +10,7 @@ Behaviour behaviour_of_kind(const common::GridConstant& /*fix*/) {
 template <>
 FixWords words_of_kind(const common::GridConstant& fix, const Places& /*places*/) {
   return {
-      .summary = "let the threads read the parameter where it is",
+      .summary = "mark the parameter __grid_constant__, so that the threads read it without copying it",
       .steps = {fmt::format("kernel: mark {} `const __grid_constant__`, in each declaration of the kernel",
                             variable_text(fix))},
       .needs = "nothing writes to it, not even through a cast or a mutable field",

@@ -22,7 +22,7 @@ Behaviour behaviour_of_kind(const common::HoldInRegisters& /*fix*/) {
 template <>
 FixWords words_of_kind(const common::HoldInRegisters& fix, const Places& places) {
   return {
-      .summary = "keep those values in variables through the loop",
+      .summary = "keep those values in local variables while the loop runs",
       .steps = {fmt::format("before the loop: read what {} takes from {} into variables, and let the loop "
                             "use those",
                             lines_text(fix), arrays_text(places)),

@@ -14,9 +14,10 @@ template <>
 FixWords words_of_kind(const common::Interleave& fix, const Places& places) {
   const bool is_numba = places.language == Language::numba;
   FixWords words{
-      .summary = is_numba ? "create the array with order=\"F\", or transposed, so that neighbouring threads "
-                            "own neighbouring elements"
-                          : "store it transposed, so that neighbouring threads own neighbouring elements",
+      .summary = is_numba
+                     ? "create the array with order=\"F\", or transposed, so that neighbouring threads "
+                       "own neighbouring elements"
+                     : "store the array transposed, so that neighbouring threads own neighbouring elements",
       .steps = {fmt::format(
                     "index: element k of a thread's row moves to [k * rows + row] in {}: at {}, in each "
                     "variable or pointer that leads there, and in every other kernel that uses the data",

@@ -9,7 +9,7 @@ Behaviour behaviour_of_kind(const common::LeaveToLibrary& /*fix*/) {
 
 template <>
 FixWords words_of_kind(const common::LeaveToLibrary& /*fix*/, const Places& /*places*/) {
-  return {"none: the pattern is part of the algorithm"};
+  return {"none: this access pattern is part of the library's algorithm"};
 }
 
 }  // namespace coalesce

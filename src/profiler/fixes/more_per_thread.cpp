@@ -48,7 +48,7 @@ FixWords words_of_kind(const common::MorePerThread& fix, const Places& places) {
     add_elementwise(words, fix, places);
   } else {
     words.price = {fmt::format(
-        "each access must start on a multiple of {} bytes, and a row's last elements need plain ones",
+        "each access must start on a multiple of {} bytes, and a row's last elements need scalar accesses",
         bytes)};
   }
   return words;

@@ -12,7 +12,8 @@ Behaviour behaviour_of_kind(const common::MoveWhole& fix) {
 
 template <>
 FixWords words_of_kind(const common::MoveWhole& fix, const Places& places) {
-  FixWords words{.summary = "move it whole", .name = "aligned::load and store of " + subject_of(fix)};
+  FixWords words{.summary = "load and store the struct as a whole, with aligned::load and aligned::store",
+                 .name = "aligned::load and store of " + subject_of(fix)};
   add_whole_move(words, fix, places);
   return words;
 }

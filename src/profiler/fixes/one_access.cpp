@@ -14,7 +14,8 @@ template <>
 FixWords words_of_kind(const common::OneAccess& fix, const Places& places) {
   const std::uint64_t bytes = fix.size / fix.count;
   FixWords words{
-      .summary = fmt::format("move each thread's {} elements in one access of {} bytes", fix.count, fix.size),
+      .summary = fmt::format("load and store each thread's {} elements in one access of {} bytes", fix.count,
+                             fix.size),
       .steps = {fmt::format("access: at {}, copy the thread's {} elements of {} with one aligned::load, work "
                             "on the copy, and put it back with aligned::store if it changed",
                             lines_text(fix), fix.count, arrays_text(places))},

@@ -27,7 +27,7 @@ template <>
 FixWords words_of_kind(const common::PadIndex& fix, const Places& /*places*/) {
   if (fix.has_pitch) return pitch_words(fix);
   FixWords words{
-      .summary = fmt::format("leave {} of {} free after every {}; for rows of {}, that is a pitch of {}",
+      .summary = fmt::format("pad the array with {} of {} after every {}, so that a row of {} takes up {}",
                              counted(fix.count, "element"), counted(fix.size, "byte"), fix.row_length,
                              fix.row_length, fix.row_length + fix.count),
       .steps =
@@ -35,7 +35,7 @@ FixWords words_of_kind(const common::PadIndex& fix, const Places& /*places*/) {
                        "counted in such elements from the array's start",
                        shared_array_text(fix), lines_text(fix), fix.count, fix.row_length),
            fmt::format(
-               "array: make it {}/{} longer; if it is extern, at every launch, and move what lies behind it",
+               "array: make it {}/{} longer; if it is extern, at every launch, and move what comes after it",
                fix.count, fix.row_length)},
       .needs = indexed_in_one_way};
   add_sketch(words, fmt::format(R"(

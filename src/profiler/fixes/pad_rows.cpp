@@ -11,7 +11,7 @@ template <>
 FixWords words_of_kind(const common::PadRows& fix, const Places& /*places*/) {
   const std::uint64_t unit = fix.counts_words ? fix.size : 1;
   const char* units = fix.counts_words ? "byte" : "element";
-  FixWords words{.summary = fmt::format("pad its rows from {} to {}", fix.row_length * unit,
+  FixWords words{.summary = fmt::format("pad the array's rows from {} to {}", fix.row_length * unit,
                                         counted((fix.row_length + fix.count) * unit, units)),
                  .steps = {fmt::format("array: add {} to the last extent of {}; its indices stay",
                                        counted(fix.count * unit, units), variable_text(fix))},

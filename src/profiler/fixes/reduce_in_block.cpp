@@ -17,9 +17,10 @@ Behaviour behaviour_of_kind(const common::ReduceInBlock& fix) {
 template <>
 FixWords words_of_kind(const common::ReduceInBlock& fix, const Places& places) {
   FixWords words{
-      .summary = fmt::format("let about {} blocks loop over the input, each updating a copy in shared "
-                             "memory, and combine the copies at the end",
-                             fix.blocks),
+      .summary = fmt::format(
+          "let about {} blocks loop over the input, each updating its own copy of the result in shared "
+          "memory, and combine the copies at the end",
+          fix.blocks),
       .steps = {fmt::format("array: give each block a shared copy of {}, set to {} before a barrier",
                             arrays_text(places), fix.is_sum ? "zero" : "the value that changes no result"),
                 fmt::format("loop: put each thread's work in a grid-stride loop, with no early return, and "
@@ -32,7 +33,7 @@ FixWords words_of_kind(const common::ReduceInBlock& fix, const Places& places) {
           "launch"};
   words.name = "sums kept for each block at " + place_of(fix);
   if (!fix.is_sum) return words;
-  words.price = {"floating-point sums round differently"};
+  words.price = {"if the sums are floating-point, they round differently"};
   add_sketch(words, R"(
 template <int Bins>
 __global__ void example(const int* keys, int* sums, int count) {

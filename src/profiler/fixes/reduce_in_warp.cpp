@@ -27,7 +27,7 @@ FixWords words_of_kind(const common::ReduceInWarp& fix, const Places& /*places*/
   words.steps = {fmt::format(
       "atomic: at {}, call aligned::warp_atomic_add in place of atomicAdd, with the same arguments",
       lines_text(fix))};
-  words.price = {"floating-point sums round differently"};
+  words.price = {"if the sums are floating-point, they round differently"};
   add_sketch(words, R"(
 #include <aligned/warp_atomic.hpp>
 __global__ void example(const int* keys, int* sums, int count) {

@@ -39,7 +39,8 @@ Behaviour behaviour_of_kind(const common::ReorderFields& fix) {
 template <>
 FixWords words_of_kind(const common::ReorderFields& fix, const Places& places) {
   FixWords words{
-      .summary = fmt::format("order its fields by alignment{}, which makes it {} bytes, and move it whole",
+      .summary = fmt::format("order the struct's fields by alignment{}, which shrinks it to {} bytes, and "
+                             "load and store it as a whole",
                              declared_text(fix.definition), fix.new_size),
       .steps = {fmt::format("type: declare the fields of {} in the order {}, and align it to {}", fix.type,
                             fmt::join(fix.order, ", "), fix.alignment),

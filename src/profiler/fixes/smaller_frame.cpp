@@ -13,12 +13,12 @@ Behaviour behaviour_of_kind(const common::SmallerFrame& /*fix*/) {
 
 template <>
 FixWords words_of_kind(const common::SmallerFrame& fix, const Places& /*places*/) {
-  return {
-      .summary = fmt::format(
-          "{} bytes a thread, as in {}, are too many to choose among: make the lengths constants and unroll "
-          "the loops; move a table that is the same in every thread to __constant__ or __shared__ memory",
-          fix.bytes, variable_text(fix)),
-      .price = {"a register for each element that stays"}};
+  return {.summary = fmt::format(
+              "each thread indexes {} bytes at run time, as in {}, which is too much for registers: make the "
+              "lengths constants and unroll "
+              "the loops; move a table that is the same in every thread to __constant__ or __shared__ memory",
+              fix.bytes, variable_text(fix)),
+          .price = {"a register for each element that stays"}};
 }
 
 }  // namespace coalesce

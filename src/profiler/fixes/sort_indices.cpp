@@ -11,7 +11,14 @@ Behaviour behaviour_of_kind(const common::SortIndices& /*fix*/) {
 }
 
 template <>
-FixWords words_of_kind(const common::SortIndices& /*fix*/, const Places& /*places*/) {
+FixWords words_of_kind(const common::SortIndices& /*fix*/, const Places& places) {
+  if (places.language == Language::arrays)
+    return {.summary =
+                fmt::format("sort the indices once with {}, and keep whatever goes with them in that order",
+                            places.library == "CuPy"  ? "cupy.argsort"
+                            : places.library == "XLA" ? "jnp.argsort"
+                                                      : "torch.argsort"),
+            .price = {"the sort, which pays only if the order is reused"}};
   return {.summary = "sort or bin the indices, or the keys that lead to them",
           .price = {"the sort, which pays only if the order is reused"}};
 }

@@ -11,7 +11,7 @@ Behaviour behaviour_of_kind(const common::SplitShared& /*fix*/) {
 
 template <>
 FixWords words_of_kind(const common::SplitShared& fix, const Places& /*places*/) {
-  return {.summary = "keep each field in an array of its own",
+  return {.summary = "keep each field in a shared array of its own",
           .steps = {
               fmt::format(
                   "array: in place of {}, declare one of the same length for each field ({}, and any other)",

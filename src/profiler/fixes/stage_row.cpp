@@ -10,8 +10,12 @@ Behaviour behaviour_of_kind(const common::StageRow& /*fix*/) {
 
 template <>
 FixWords words_of_kind(const common::StageRow& /*fix*/, const Places& /*places*/) {
-  return {.summary = "stage the row in shared memory: neighbouring offsets cannot all be aligned",
-          .price = {"a barrier, and L1 already serves most of the overlap"}};
+  return {
+      .summary =
+          "load the row into shared memory first, since accesses at neighbouring offsets cannot all be "
+          "aligned",
+      .price = {
+          "a barrier; and the L1 cache already serves most of these accesses, so the speed-up may be small"}};
 }
 
 }  // namespace coalesce

@@ -21,7 +21,7 @@ FixWords words_of_kind(const common::SwapXAndY& fix, const Places& places) {
         "let the first coordinate of cuda.grid index the last axis, with 32 threads along it; or create the "
         "array with order=\"F\""};
   FixWords words{
-      .summary = "threadIdx.x picks the row: swap x and y throughout, so that it runs along the row",
+      .summary = "swap x and y throughout the kernel, so that threadIdx.x picks the column and not the row",
       .steps = {fmt::format("index: swap .x and .y of threadIdx, blockIdx, blockDim and gridDim in all of "
                             "the kernel, as in {}, and check both indices against their bounds",
                             thread_indices_text(places)),

@@ -14,8 +14,9 @@ FixWords words_of_kind(const common::Swizzle& fix, const Places& /*places*/) {
   constexpr std::uint64_t all_banks = std::uint64_t{common::shared_banks} * common::bank_bytes;
   const std::uint64_t rows_a_key = std::max<std::uint64_t>(all_banks / (fix.row_length * fix.size), 1);
   FixWords words{
-      .summary = fmt::format("swizzle its rows of {} of {}, which takes no more memory",
-                             counted(fix.row_length, "element"), counted(fix.size, "byte")),
+      .summary = fmt::format(
+          "swizzle the array (XOR the column with the row), which takes no more memory; a row is {} of {}",
+          counted(fix.row_length, "element"), counted(fix.size, "byte")),
       .steps =
           {fix.suits_tile
                ? fmt::format("array: declare {} as an aligned::swizzled_tile of the same type and "

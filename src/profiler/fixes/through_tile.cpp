@@ -12,11 +12,10 @@ Behaviour behaviour_of_kind(const common::ThroughTile& /*fix*/) {
 
 template <>
 FixWords words_of_kind(const common::ThroughTile& /*fix*/, const Places& places) {
-  return {
-      .summary = places.language == Language::numba
-                     ? "go through a tile in a cuda.shared.array"
-                     : "go through a tile in shared memory, which the block fills and empties along the rows",
-      .price = {"a barrier, and the tile's memory"}};
+  return {.summary = places.language == Language::numba ? "transpose through a tile in a cuda.shared.array"
+                                                        : "transpose through a tile in shared memory, so "
+                                                          "that both the loads and the stores run along rows",
+          .price = {"a barrier, and shared memory for the tile"}};
 }
 
 }  // namespace coalesce

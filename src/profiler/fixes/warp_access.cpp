@@ -22,15 +22,17 @@ Behaviour behaviour_of_kind(const common::WarpAccess& /*fix*/) {
 
 template <>
 FixWords words_of_kind(const common::WarpAccess& fix, const Places& places) {
-  FixWords words{.summary = "let each warp move its 32 elements together",
-                 .steps = {fmt::format("access: at {}, copy each {} of {} with aligned::warp_load, work on "
-                                       "the copy, and put it back with aligned::warp_store if it changed",
-                                       lines_text(fix), name_or(fix.type, "struct"), arrays_text(places)),
-                           "index: pass the index and the array's length; these calls check that bound, and "
-                           "all other work and conditions keep their guards"},
-                 .needs = "nothing else writes to an element between its load and its store",
-                 .price = {"it gains only where all of a warp's lanes arrive together; the layout stays"},
-                 .name = "warp access to " + subject_of(fix)};
+  FixWords words{
+      .summary = "let each warp load and store its 32 elements together",
+      .steps = {fmt::format("access: at {}, copy each {} of {} with aligned::warp_load, work on "
+                            "the copy, and put it back with aligned::warp_store if it changed",
+                            lines_text(fix), name_or(fix.type, "struct"), arrays_text(places)),
+                "index: pass the index and the array's length; these calls check that bound, and "
+                "all other work and conditions keep their guards"},
+      .needs = "nothing else writes to an element between its load and its store",
+      .price =
+          {"it helps only where all 32 lanes reach the access together; the data's layout does not change"},
+      .name = "warp access to " + subject_of(fix)};
   add_sketch(words, R"(
 #include <aligned/warp_access.hpp>
 __global__ void example(Example* items, int count) {

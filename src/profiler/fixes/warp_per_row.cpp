@@ -75,8 +75,8 @@ FixWords words_of_kind(const common::WarpPerRow& /*fix*/, const Places& places) 
                 "reduction: combine each sum, minimum or maximum across the warp before it is used, counting "
                 "its start once; one lane alone makes each write that is not to a column of its own",
                 "launch: 32 times the threads, in blocks of whole warps, at every launch of the kernel"},
-      .needs = "rounds of the loop share nothing but such totals",
-      .price = {"32 times the threads, and floating-point sums round differently"},
+      .needs = "the loop's iterations share nothing but those sums, minima or maxima",
+      .price = {"32 times the threads; and if there are floating-point sums, they round differently"},
       .name = "a warp for each row"};
   add_sketch(words, R"(
 __global__ void example(float* a, float* sums, int rows, int n) {

@@ -82,8 +82,7 @@ std::string note_words(const Note& note) {
              ", which only DRAM figures and --engine counters need.";
     case NoteKind::counters_polluted:
       return "Another process used the GPU during this run. Counts that include its work were dropped, and "
-             "times "
-             "may be too long.";
+             "times may be too long.";
     case NoteKind::own_profiler_blind:
       return "The program started a profiler of its own, such as torch.profiler, which sees no kernels while "
              "coalesce-report is attached.";

@@ -5,8 +5,7 @@
 namespace coalesce {
 namespace {
 
-constexpr const char* changed_out_of_sight =
-    "its graph was changed in a way that the collector cannot follow";
+constexpr const char* changed_out_of_sight = "its graph was changed in a way that the profiler cannot follow";
 
 }  // namespace
 

@@ -8,7 +8,8 @@ Behaviour behaviour_of(const Fix& fix) {
 
 FixWords words_of(const Fix& fix, const Places& places) {
   FixWords words = std::visit([&](const auto& kind) { return words_of_kind(kind, places); }, fix);
-  if (!places.library.empty()) words.summary += fmt::format(" (the kernel is {}'s)", places.library);
+  if (!places.library.empty() && !places.script)
+    words.summary += fmt::format(" (the kernel belongs to {})", places.library);
   // Steps, sketches and conditions are those of CUDA C++, unless the fix is one of a Python call.
   if (places.language != Language::cuda && !std::holds_alternative<common::PassContiguous>(fix))
     return {.summary = words.summary, .price = words.price};

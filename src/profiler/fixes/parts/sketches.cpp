@@ -33,7 +33,7 @@ __global__ void example(Example* items, int count) {
 void add_elementwise(FixWords& words, const common::OnLines& fix, const Places& places) {
   words.steps = {
       "index: drop the thread's index, its bounds check and any grid-stride loop, since every thread must "
-      "make the call",
+      "call aligned::elementwise",
       fmt::format(
           "access: move the work for one element ({}) into the lambda, and pass each array ({}) through "
           "aligned::reads, or aligned::updates if it is written",
