@@ -1,4 +1,6 @@
+#include <fstream>
 #include <future>
+#include <set>
 
 #include "profiler/profiled_run.hpp"
 #include "support/need_gpu.hpp"
@@ -18,9 +20,9 @@ class Framework : public testing::Test {
  protected:
   void SetUp() override { ALIGNED_NEED_GPU(); }
 
-  static Profiled run_undisturbed(const std::string& job, const std::string& options = "") {
-    const std::string command =
-        "python3 " + test_support::shell_word(TESTS_DIR "/profiler/programs/frameworks.py") + " " + job;
+  static Profiled run_undisturbed(const std::string& job, const std::string& options = "",
+                                  const char* script = TESTS_DIR "/profiler/programs/frameworks.py") {
+    const std::string command = "python3 " + test_support::shell_word(script) + " " + job;
     auto alone = std::async(std::launch::async, test_support::run, command);
     Profiled run = profile(options + " " + command);
     EXPECT_EQ(run.status, 0) << run.err;
@@ -28,6 +30,25 @@ class Framework : public testing::Test {
     EXPECT_EQ(run.out, alone.get().out);
     EXPECT_THAT(run.report.at("failures"), testing::IsEmpty());
     return run;
+  }
+
+  // The comments on the lines of python_lines.py that findings name as their call.
+  static std::set<std::string> lines_named_in(const std::string& jobs) {
+    const char* script = TESTS_DIR "/profiler/programs/python_lines.py";
+    std::vector<std::string> lines(1);
+    std::ifstream in(script);
+    while (std::getline(in, lines.emplace_back())) {
+    }
+    std::set<std::string> comments;
+    const Profiled run = run_undisturbed(jobs, "", script);
+    for (const auto& kernel : run.report.at("kernels")) {
+      for (const auto& finding : kernel.at("findings")) {
+        const auto& source = finding.at("call").at("source");
+        const std::string& line = lines.at(source.is_null() ? 0 : source.at("line").get<std::size_t>());
+        if (line.find("# ") != std::string::npos) comments.insert(line.substr(line.find("# ") + 2));
+      }
+    }
+    return comments;
   }
 
   static int kernels_with(const Profiled& run, const std::string& cause) {
@@ -43,6 +64,15 @@ class Framework : public testing::Test {
 TEST_F(Framework, PyTorchsTransposesAreFoundAfterOtherShapes) {
   NEED_PYTHON_MODULE("torch");
   EXPECT_GE(kernels_with(run_undisturbed("layouts"), "strided"), 2);
+}
+
+TEST_F(Framework, LinesThatShareAKernelAreToldApart) {
+  NEED_PYTHON_MODULE("torch");
+  EXPECT_THAT(lines_named_in("tensors"), testing::IsSupersetOf({"transposed", "sliced", "copied", "picked"}));
+}
+
+TEST_F(Framework, ThreadsWithAndWithoutTheGilGetTheirLines) {
+  EXPECT_THAT(lines_named_in("threads"), testing::ElementsAre("far"));
 }
 
 TEST_F(Framework, TrainingKeepsItsPinnedBatchesAndEveryKernelIsMeasured) {
