@@ -87,6 +87,9 @@ def own_kernels():
     import torch
     import triton
     import triton.language as tl
+    import numpy
+
+    numpy.row_stack = numpy.vstack  # numba-cuda still needs it, and NumPy 2.5 has dropped it
     from numba import cuda
 
     @triton.jit
