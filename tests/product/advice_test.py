@@ -149,7 +149,7 @@ class Libraries(ProductTest):
                 profile["launch"]["range"] = "aten::copy_, op_id = 12"
         text = self.report("show", self.save(document), "--top", "all").stdout
         self.assertRegex(" ".join(text.split()), r"aten::copy_: strided in \S+ call \d+ blocks of 128 "
-                                                 r"threads why neighbouring lanes are 8192 bytes.* fix this call reads a")
+                                                 r"threads why neighbouring lanes are 8192 bytes.* fix this call uses a")
         self.assertNotIn("#include", text)
 
     def test_a_kernel_with_a_symbol_of_numbas_gets_words_and_a_readable_name(self) -> None:

@@ -25,7 +25,8 @@ FixWords words_of_kind(const common::Interleave& fix, const Places& places) {
                 "host: fill it and read it in the new order, or transpose it on the way; pass the number of "
                 "rows to each launch"},
       .needs = "the array is only indexed, copied and freed: no cast or library sees its bytes",
-      .price = {std::string(indexing_changes) + ", unless any thread may take any element"},
+      .price = {std::string(indexing_changes) +
+                "; but if any thread may take any element, only the index has to change"},
       .name = "transposed storage of " + arrays_text(places)};
   add_sketch(words, R"(
 __global__ void example(float* a, int rows, int n) {

@@ -23,10 +23,11 @@ FixWords keep_channels_last(const ScriptCall& call) {
 std::string other_order(const std::string& library) {
   if (library == "CuPy") return R"(create the array with order="F" (or with order="C", if it is "F" now))";
   if (library == "XLA")
-    return "swap the array's axes where it is created, so that the axis read here is the last";
+    return "swap the array's axes where it is created, so that the elements used together are neighbours";
   if (library == "PyTorch")
-    return "create the tensor with the dimension that is read here last, such as (k, n) in place of (n, k)";
-  return "create the array with the axis that is read here last";
+    return "create the tensor with its dimensions in the order in which they are used here, such as (k, n) "
+           "in place of (n, k)";
+  return "create the array with its axes in the order in which they are used here";
 }
 
 // The user's line is the copy, so another copy is no remedy.
@@ -53,10 +54,13 @@ FixWords words_of_kind(const common::PassContiguous& /*fix*/, const Places& plac
   if (call.mixes_channel_orders) return keep_channels_last(call);
   if (call.copy == ScriptCall::Copy::asked_for) return do_without_copy(places.library);
   const std::string order = other_order(places.library);
+  if (call.is_backward)
+    return {"the forward pass used a transposed, permuted or sliced view, so this gradient is strided too: " +
+            order};
   if (call.copy == ScriptCall::Copy::made_first)
     return {.summary =
                 call.operation + " first copies an input that is transposed, permuted or sliced: " + order};
-  FixWords words{.summary = "this call reads a transposed, permuted or sliced view: " + order};
+  FixWords words{.summary = "this call uses a transposed, permuted or sliced view: " + order};
   // Without the operation, the call may itself be that copy.
   if (!call.operation.empty()) words.price = {copy_costs_as_much};
   return words;

@@ -22,7 +22,7 @@ FixWords words_of_kind(const common::SplitFields& fix, const Places& places) {
   const std::string fields =
       fix.fields.empty() ? "-g shows them" : fmt::to_string(fmt::join(fix.fields, ", "));
   FixWords words{
-      .summary = "keep each field in an array of its own (a structure of arrays)",
+      .summary = "keep each field in an array of its own, as a structure of arrays",
       .steps = {fmt::format("type: list the fields of {} in ALIGNED_FIELDS ({}); they must be public", type,
                             fields),
                 fmt::format(

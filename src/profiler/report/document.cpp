@@ -46,6 +46,20 @@ Remarks gather(const RunResult& run, std::size_t top, const char* heading, Remar
   return remarks;
 }
 
+// A program with many kernels would otherwise have this note for each, with another number.
+void add_partly_sampled(const RunResult& run, std::size_t top, Remarks& notes) {
+  constexpr std::size_t most_named = 6;
+  std::vector<std::string> kernels;
+  for (const KernelResult& kernel : run.kernels) {
+    if (std::ranges::count(kernel.notes, RemarkKind::partly_sampled, &Remark::kind) > 0)
+      kernels.push_back(fmt::format("{} ({})", kernel.label, share(kernel.sampled_time_share)));
+  }
+  if (kernels.empty()) return;
+  notes.items.push_back(fmt::format(
+      "the samples stand for only part of the time of {}; -s and -c choose which launches are sampled",
+      some_of(kernels, top == SIZE_MAX ? top : most_named)));
+}
+
 void add_edits(const RunResult& run, const TextStyle& style, std::vector<Section>& sections) {
   const bool shows_all = style.top == SIZE_MAX;
   const std::span edits(run.edits);
@@ -116,6 +130,12 @@ Block gate_block(const Gate& gate, std::size_t top) {
 std::vector<Remarks> kernel_remarks(const RunResult& run, std::size_t top) {
   using K = const KernelResult&;
   using Texts = std::vector<std::string>;
+  Remarks notes = gather(run, top, "Notes", [](K k) {
+    std::vector<Remark> own = k.notes;
+    std::erase_if(own, [](const Remark& note) { return note.kind == RemarkKind::partly_sampled; });
+    return words(own);
+  });
+  add_partly_sampled(run, top, notes);
   std::vector<Remarks> all{
       gather(run, top, "Kernels that waste sectors, for no known cause",
              [](K k) { return k.verdict ? Texts{words(k.verdict)} : Texts(); }),
@@ -124,7 +144,7 @@ std::vector<Remarks> kernel_remarks(const RunResult& run, std::size_t top) {
       gather(run, top, "Not measured", [](K k) { return k.engine ? Texts() : words(k.unmeasured); }),
       gather(run, top, "Some launches not measured",
              [](K k) { return k.engine ? words(k.unmeasured) : Texts(); }),
-      gather(run, top, "Notes", [](K k) { return words(k.notes); }),
+      notes,
       gather(run, top, "The model assumed", [](K k) { return k.assumptions; })};
   std::erase_if(all, [](const Remarks& remarks) { return remarks.items.empty(); });
   return all;

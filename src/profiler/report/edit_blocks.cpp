@@ -77,9 +77,10 @@ const ScriptCall* script_of(const Finding& finding) {
 }
 
 // "`norm(y)` at net.py:11"
-std::string caller_text(const ScriptCall& script) {
+std::string caller_text(const ScriptCall& script, bool needs_place) {
   if (!script.site) return script.operation.empty() ? "Python" : script.operation;
   const std::string code = as_code(quoted(script.expression));
+  if (!needs_place) return code.empty() ? "this line" : code;
   return (code.empty() ? "" : code + " at ") + location_text(*script.site->source);
 }
 
@@ -97,8 +98,9 @@ void add_script_lines(Block& block, const RunResult& run, const Edit& edit) {
     const std::string through = script.through ? fmt::format(", through {} at {},", script.through->function,
                                                              location_text(*script.through->source))
                                                : "";
-    calls.push_back(
-        fmt::format("{}{} launches {}", caller_text(script), through, run.kernels[index.kernel].label));
+    calls.push_back(fmt::format("{}{} launches {}",
+                                caller_text(script, edit.findings.size() > 1 || script.text.empty()), through,
+                                run.kernels[index.kernel].label));
   }
   if (edit.findings.size() > most_lines)
     calls.push_back("and " + counted(edit.findings.size() - most_lines, "more call"));
@@ -106,7 +108,13 @@ void add_script_lines(Block& block, const RunResult& run, const Edit& edit) {
   block.entries.push_back({"call", fmt::to_string(fmt::join(calls, "\n"))});
 }
 
-std::string effect_text(const std::string& text, Gain gain, bool is_timed) {
+// The reason for an unknown speed-up is given once: `given` holds those so far.
+std::string effect_text(const std::string& text, Gain gain, bool is_timed, std::vector<Remark>& given) {
+  if (is_timed && !gain.speed_up && !gain.range) {
+    if (std::ranges::count(given, gain.why) > 0) return text + "; likewise unknown";
+    given.push_back(gain.why);
+  }
+  if (std::isinf(gain.speed_up.value_or(1))) return words(gain);
   gain.is_estimate = false;  // the line on the saving says so, once
   return !gain.speed_up && !is_timed ? text : text + (text.empty() ? "" : "; ") + words(gain);
 }
@@ -116,6 +124,7 @@ std::string effects_text(const RunResult& run, const Edit& edit) {
   constexpr std::size_t most_lines = 4;
   std::vector<std::string> lines;
   std::vector<std::string> rest;
+  std::vector<Remark> reasons;
   const auto add = [&](const std::string& name, const std::string& effect, bool is_shown) {
     if (!is_shown) return rest.push_back(name);
     lines.push_back(edit.findings.size() + edit.side_effects.size() == 1 ? effect : name + ": " + effect);
@@ -125,12 +134,12 @@ std::string effects_text(const RunResult& run, const Edit& edit) {
     const Advice& advice = run[index].advice;
     const ScriptCall* script = script_of(run[index]);
     add(script != nullptr && script->site ? location_text(*script->site->source) : kernel.label,
-        effect_text(after_text(advice), advice.gain, kernel.seconds.has_value()),
+        effect_text(after_text(advice), advice.gain, kernel.seconds.has_value(), reasons),
         lines.size() < most_lines || advice.gain.speed_up.value_or(1) < 1);
   }
   for (const SideEffect& effect : edit.side_effects)
-    add(run.kernels[effect.kernel].label, effect_text(changes_text(effect.changes), effect.gain, false),
-        effect.is_notable);
+    add(run.kernels[effect.kernel].label,
+        effect_text(changes_text(effect.changes), effect.gain, false, reasons), effect.is_notable);
   if (!rest.empty()) lines.push_back("the edit also affects " + some_of(rest, 3));
   const Advice& lead = run[edit.findings.front()].advice;
   if (!lead.gain.speed_up && run.kernels[edit.findings.front().kernel].engine != Engine::model &&

@@ -41,7 +41,8 @@ std::string factor_text(double value) {
 
 std::string number_text(double value) {
   if (std::abs(value) >= 99.5) return fmt::format("{:.0f}", value);
-  return std::abs(value) >= 0.01 || value == 0 ? fmt::format("{:.3g}", value) : "under 0.01";
+  return std::abs(value) >= 0.01 || value == 0 ? fmt::format("{:.{}g}", value, std::abs(value) < 1 ? 2 : 3)
+                                               : "under 0.01";
 }
 
 std::string efficiency_text(const Figure& figure) {

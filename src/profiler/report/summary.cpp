@@ -50,10 +50,11 @@ void add_minor_texts(const RunResult& run, std::vector<std::string>& texts) {
   }
   if (first != nullptr) {
     const Gain& gain = run[first->findings.front()].advice.gain;
-    texts.push_back(fmt::format("Fixing {} would save little{}{}{}.",
-                                counted(own, first == &run.edits.front() ? "finding" : "other finding"),
-                                own > 1 ? ", such as " : ": ", title_of(run, *first),
-                                gain.why && gain.speed_up ? " (" + words(gain.why) + ")" : ""));
+    texts.push_back(
+        fmt::format("Fixing {} would save little{}{}{}.",
+                    counted(own, run.edits.front().worth == Edit::Worth::minor ? "finding" : "other finding"),
+                    own > 1 ? ", such as " : ": ", title_of(run, *first),
+                    gain.why && gain.speed_up ? " (" + words(gain.why) + ")" : ""));
   }
   if (foreign > 0)
     texts.push_back(fmt::format("{} {} inside {}, which you cannot edit.", counted(foreign, "finding"),

@@ -3,6 +3,8 @@
 #include <fmt/args.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
+
 #include "report/phrases.hpp"
 
 namespace coalesce {
@@ -46,8 +48,8 @@ const char* pattern_of(RemarkKind kind) {
     case unequal_pieces: return "{} pieces of {} to {} bytes";
     case moves_in_pieces: return "each {} is accessed in {}";
     case aligned_yet_split: return "each {} is aligned, yet is accessed in {}";
-    case one_byte_used: return "only {} byte of each {} is used";
-    case partly_used: return "only {} bytes of each {} are used";
+    case one_byte_used: return "only {} byte of each {} is used at a time";
+    case partly_used: return "only {} bytes of each {} are used at a time";
     case starts_in_sector:
       return "the lanes access neighbouring elements, but start {} bytes into a 32-byte sector";
     case lane_step: return "neighbouring lanes are {0} bytes apart, and each uses only {2}{1}";
@@ -125,8 +127,8 @@ const char* pattern_of(RemarkKind kind) {
     case no_heap: return "no use of the heap";
     case fewer_requests: return "{:.0f} -> {:.0f} memory requests per warp";
 
-    case holder_grows: return "{} contains this struct, and grows from {} to {} bytes";
-    case holder_fields_move: return "{} contains this struct, so the offsets of its fields change";
+    case holder_grows: return "it is part of {}, which grows from {} to {} bytes";
+    case holder_fields_move: return "it is part of {}, whose fields move to other offsets";
     case pointer_would_fault:
       return "the pointer that this launch gets is not a multiple of {}, so the aligned access would fault";
     case refused_by_value:
@@ -144,7 +146,7 @@ const char* pattern_of(RemarkKind kind) {
 
     case no_edit: return "there is nothing to edit";
     case needs_counters: return "it takes counters (--engine both)";
-    case may_page_fault: return "with managed or host memory, the time may be page faults";
+    case may_page_fault: return "its time may go on page faults in managed or host memory";
     case not_timed: return "the launch was not timed";
     case arithmetic_bound: return "it is limited by its arithmetic";
     case bandwidth_bound: return "this kernel already runs at the memory's full bandwidth";
@@ -156,7 +158,7 @@ const char* pattern_of(RemarkKind kind) {
     case atomics_bound: return "it is limited by its atomic updates";
     case one_block: return "it has {} block for {} SMs";
     case few_blocks: return "it has only {} blocks for {} SMs";
-    case few_warps: return "it has too few warps to hide its waits, at {:.0f}% occupancy";
+    case few_warps: return "it has too few warps to hide latency, at {:.0f}% occupancy";
     case blocks_start_slowly: return "starting {} blocks of {} threads takes most of its time";
     case no_single_limit: return "these accesses are not what the kernel waits for";
     case time_unexplained: return "its memory accesses do not explain {:.0f}% of its time";
@@ -189,7 +191,8 @@ const char* pattern_of(RemarkKind kind) {
              "to shared or local memory; run without --engine to tell them apart";
     case has_children: return "the kernels that it launches count in its time, but not in its accesses";
     case partly_sampled:
-      return "the samples cover {:.0f}% of its time, and its other launches may behave differently; -s and "
+      return "the samples stand for {:.0f}% of its time, and its other launches may behave differently; -s "
+             "and "
              "-c choose which are sampled";
     case sample_stopped: return "its figures cover only the part that ran before the sample was stopped: {}";
     case not_reached: return "its {} efficiency is unknown: the sample did not reach those instructions";
@@ -207,8 +210,7 @@ const char* pattern_of(RemarkKind kind) {
              "those did not reach. --all-blocks counts every block.";
     case shares_are_bounds:
       return "Some kernels were not timed, so the other kernels' shares of the time may be too high.";
-    case sampled_time:
-      return "The sampled launches, and those like them, cover {:.0f}% of the measured kernel time.";
+    case sampled_time: return "The samples stand for {:.0f}% of the measured kernel time.";
     case dram_estimated:
       return "DRAM figures marked ~ are estimated from the addresses, not read from the GPU's counters.";
     case needs_lines: return "Build with -lineinfo to see source lines.";
@@ -294,6 +296,7 @@ std::string words(const Gain& gain) {
       return (gain.verdict == Gain::Verdict::none ? "no" : "little") + (" speed-up is expected" + basis) +
              because;
     case Gain::Verdict::faster:
+      if (std::isinf(*gain.speed_up)) return "this kernel is no longer launched";
       return (range.empty() ? "about " + factor_text(*gain.speed_up) : range) + " faster" + basis;
     case Gain::Verdict::unknown: break;
   }

@@ -94,6 +94,8 @@ def numba_rows():
     """The first coordinate picks the row, so neighbouring threads lie a row apart."""
     global cuda
     import numpy
+
+    numpy.row_stack = numpy.vstack  # numba-cuda still needs it, and NumPy 2.5 has dropped it
     from numba import cuda
 
     @cuda.jit(lineinfo=True)

@@ -4,6 +4,7 @@
 
 #include "analysis/gain/gain.hpp"
 #include "analysis/results/user_line.hpp"
+#include "analysis/script/script_gain.hpp"
 #include "recording/collections.hpp"
 
 namespace coalesce {
@@ -64,6 +65,7 @@ const ReplayedLaunch& Trial::in(const Evidence& launch) const {
 
 Replayer::Replayer(const std::vector<Evidence>& launches) {
   for (const Evidence& launch : launches) {
+    if (converts_channels(launch)) conversions_[&launch];
     for (const AccessGroup& group : launch.groups) {
       // A library's kernel takes whatever memory it is given, so it says nothing of a layout.
       if (launch.origin.has_users_code()) users_of_array_[array_of(launch, group)][&launch].insert(&group);
@@ -85,6 +87,9 @@ Replayer::Accesses Replayer::reached_by(const Fix& fix, Reach reach, const Subje
     if (reach != Reach::threads) continue;
     for (const AccessGroup& group : fault->launch->groups) reached[fault->launch].insert(&group);
   }
+  const auto& script = subject.front()->launch->script;
+  if (std::holds_alternative<common::PassContiguous>(fix) && script && script->mixes_channel_orders)
+    reached.insert(conversions_.begin(), conversions_.end());
   if (reach == Reach::type) add_users(users_of_struct_, common::name_in(fix));
   if (reach != Reach::arrays) return reached;
   for (const std::string& array : arrays_of(subject)) add_users(users_of_array_, array);
@@ -105,6 +110,8 @@ Trial Replayer::attempt(const Fix& fix, const Diagnosis& diagnosis, const Subjec
     for (const ReplayedGroup& each : replayed.groups)
       trial.sectors_saved += (each.before.sectors - each.after.sectors) * launch->scale_to_run();
     replayed.gain = predict_gain(replayed);
+    if (std::holds_alternative<common::PassContiguous>(fix))
+      replayed.gain = gain_of_contiguous_input(*launch, replayed.gain);
     trial.launches.push_back(std::move(replayed));
   }
   return trial;

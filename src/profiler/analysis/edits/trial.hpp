@@ -30,6 +30,7 @@ class Replayer {
   Accesses reached_by(const Fix& fix, Reach reach, const Subject& subject) const;
 
   std::map<std::string, Accesses> users_of_array_, users_of_struct_;
+  Accesses conversions_;  // that channels_last makes needless
   std::map<const Evidence*, std::vector<ReplayedGroup>> unchanged_;
 };
 

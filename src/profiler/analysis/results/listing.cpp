@@ -34,7 +34,8 @@ std::string locations_text(std::vector<SourceLocation> lines, std::size_t most) 
     ranges.push_back(follows_in_file ? std::to_string(lines[first].line) : location_text(lines[first]));
     if (last > first) ranges.back() += fmt::format("-{}", lines[last].line);
   }
-  return some_of(std::move(ranges), most);
+  const std::size_t more = ranges.size() - std::min(ranges.size(), most);
+  return some_of(std::move(ranges), most) + (more == 0 ? "" : more == 1 ? " place" : " places");
 }
 
 std::string as_code(const std::string& name) { return name.empty() ? "" : "`" + name + "`"; }

@@ -92,7 +92,10 @@ Origin origin_of(const Kernel& kernel) {
   }
   if (origin.library.empty() && line && line->file.ends_with(".py"))
     origin = {"a Python package", Language::arrays};
-  if (origin.language == Language::arrays && !holds_any(scoped, {"cub::", "Sort", "sort", "flash", "fmha"})) {
+  // PyTorch launches its vectorised and unrolled kernels only on contiguous data.
+  if (origin.language == Language::arrays &&
+      !holds_any(scoped, {"cub::", "Sort", "sort", "flash", "fmha", "randperm", "vectorized_elementwise",
+                          "vectorized_layer_norm", "unrolled_elementwise"})) {
     origin.takes_strides = true;
     origin.takes_indices = holds_any(name, {"index", "Index", "gather", "scatter", "mbedding", "take"});
   }

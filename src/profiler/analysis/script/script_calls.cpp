@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <regex>
+#include <span>
 
 #include "recording/python_files.hpp"
 
@@ -53,12 +54,18 @@ void add_operation(const Kernel& kernel, const Launch& launch, ScriptCall& call)
   }
   if (launch.operators.empty()) return;
   const std::string& outermost = launch.operators.front();
-  call.is_backward = outermost.find("Backward") != std::string::npos;
+  // Autograd's nodes are classes, whose names start with a capital.
+  call.is_backward = outermost.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") != 0;
   const std::string name = outermost.starts_with("flatten") ? "flatten" : without_overload(outermost);
   call.operation = call.is_backward ? outermost : "aten::" + name;
-  if (launch.operators.back() != "copy_") return;
-  call.copy =
-      std::ranges::count(copies, name) > 0 ? ScriptCall::Copy::asked_for : ScriptCall::Copy::made_first;
+  if (launch.operators.back() != "copy_" || call.is_backward) return;
+  // An operator such as cat or pad copies too, but that is its work.
+  const auto inner = std::span(launch.operators).subspan(1);
+  if (std::ranges::count(copies, name) > 0) {
+    call.copy = ScriptCall::Copy::asked_for;
+  } else if (std::ranges::count(inner, "contiguous") + std::ranges::count(inner, "reshape") > 0) {
+    call.copy = ScriptCall::Copy::made_first;
+  }
 }
 
 bool is_in_same_function(const Launch& first, const Launch& second) {

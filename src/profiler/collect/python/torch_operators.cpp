@@ -30,7 +30,8 @@ using OperatorTable = std::map<std::uint64_t, OperatorCode>;
 std::string_view operator_named(std::string_view symbol) {
   for (const auto& [scope, function] :
        {std::pair<std::string_view, std::string_view>{"_ZN2at4_ops", "4callE"},
-        {"_ZN5torch8autograd9generated", "5applyE"}}) {
+        {"_ZN5torch8autograd9generated", "5applyE"},
+        {"_ZN5torch8autograd", "5applyE"}}) {
     if (!symbol.starts_with(scope)) continue;
     std::size_t length = 0;
     const std::string_view rest(std::from_chars(symbol.data() + scope.size(), symbol.end(), length).ptr,
