@@ -149,6 +149,14 @@ class Html(ProductTest):
         self.assertEqual(page.texts("#source code"), ["// 1", "// 2", text, "// 4", "// 6"])
         self.assertRegex(page.texts(".flagged .remarks")[0], "Edit 1: strided in .*; mean efficiency 50%")
 
+    def test_a_python_kernel_lists_its_lines_and_its_sketch_has_two_places(self):
+        self.show("show", self.save(packed("python-images")))
+        page = self.open("#edit=1")
+        self.assertEqual(page.texts(".part .faint"), ["Where the model is built", "Where the input is loaded"])
+        self.assertEqual([line.split("# ")[-1] for line in page.texts(".flagged code")], ["normalised", "added"])
+        page.follow(".related a")
+        self.assertRegex(" ".join(page.texts("#callers li")), r"py:25, batch \+ .*aten::add: about 71% .*py:23, .*aten::conv2d: about 29%")
+
     def test_a_diff_opens_on_its_speed_ups_and_marks_a_regression(self):
         before, after = packed("beyond-sectors"), packed("beyond-sectors")
         for name, factor in ("pick_axis", 0.25), ("tree", 2):

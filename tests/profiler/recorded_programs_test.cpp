@@ -26,13 +26,13 @@ TEST_F(RecordedStructs, TheInnermostStructIsNamedWithItsPath) {
   EXPECT_EQ(finding.type->definition->line, line_of("struct Colour"));
   EXPECT_EQ(finding.advice.changes.at(0).after, 50);
   EXPECT_THAT(words(finding.advice).price,
-              Contains("lattice::Site holds it, and grows from 296 to 304 bytes"));
+              Contains("it is part of lattice::Site, which grows from 296 to 304 bytes"));
 }
 
 TEST_F(RecordedStructs, ThePriceNamesStructsAndKernelsElsewhere) {
   const Finding finding = finding_in(run, "widths");
   EXPECT_EQ(finding.sites.at(0).source->line, line_of("// inlined"));
-  EXPECT_THAT(words(finding.advice).price, Contains("Bin holds it, and grows from 24 to 32 bytes"));
+  EXPECT_THAT(words(finding.advice).price, Contains("it is part of Bin, which grows from 24 to 32 bytes"));
   EXPECT_THAT(words(finding.advice).price, Contains(HasSubstr("C2719")));
 }
 
