@@ -1,4 +1,4 @@
-#include "analysis/script/script_gain.hpp"
+#include "analysis/gain/script_gain.hpp"
 
 #include <algorithm>
 #include <limits>
