@@ -78,8 +78,7 @@ TEST(RecordedPatterns, ADebugBuildIsNamedFirstAndGetsNoFixes) {
 TEST(RecordedSolver, CountersAloneTellTheBandwidthLimitFromWastedBandwidth) {
   const auto report = report_of(counters_alone("solver"));
   EXPECT_EQ(report.at("kernels").at(0).at("label"), "drift");
-  EXPECT_THAT(kernel_in(report, "rotate").at("verdict").dump(),
-              HasSubstr("full bandwidth: no gain expected"));
+  EXPECT_THAT(kernel_in(report, "rotate").at("verdict").dump(), HasSubstr("so no speed-up is expected"));
   EXPECT_THAT(kernel_in(report, "drift").at("verdict").dump(), HasSubstr("x the bytes that it uses"));
 }
 

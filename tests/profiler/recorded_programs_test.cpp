@@ -48,8 +48,9 @@ TEST_F(RecordedStructs, OneEditServesEveryKernelWithThatStruct) {
 }
 
 TEST_F(RecordedStructs, UnusedFieldsAndPaddingAreListed) {
-  EXPECT_EQ(fields_text(*finding_in(run, "centres").type), "uses centre; not range.low, range.high");
-  EXPECT_EQ(fields_text(*finding_in(run, "padded").type), "uses time, energy; 4 bytes of padding");
+  EXPECT_EQ(fields_text(*finding_in(run, "centres").type),
+            "the kernel uses centre, but not range.low, range.high");
+  EXPECT_EQ(fields_text(*finding_in(run, "padded").type), "the kernel uses time, energy; 4 bytes of padding");
 }
 
 TEST_F(RecordedStructs, OneAccessIsPromisedOnlyWithStepsThatGiveOne) {
@@ -90,7 +91,7 @@ TEST_F(RecordedStructs, ALambdaIsNamedTypedAndPaired) {
 TEST(RecordedSolver, FindingsRankByTimeSavedAndSayWhenThereIsNone) {
   const RunResult run = analyse(recorded("solver"));
   EXPECT_EQ(run.kernels.at(run.edits.at(0).findings.at(0).kernel).label, "drift");
-  EXPECT_EQ(fields_text(*finding_in(run, "drift").type), "uses x, vx; not y, z, vy, vz");
+  EXPECT_EQ(fields_text(*finding_in(run, "drift").type), "the kernel uses x, vx, but not y, z, vy, vz");
   EXPECT_THAT(
       words(finding_in(run, "rotate").advice.gain),
       HasSubstr("no speed-up is expected, because this kernel already runs at the memory's full bandwidth"));

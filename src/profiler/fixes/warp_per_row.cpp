@@ -76,7 +76,7 @@ FixWords words_of_kind(const common::WarpPerRow& /*fix*/, const Places& places) 
                 "its start once; one lane alone makes each write that is not to a column of its own",
                 "launch: 32 times the threads, in blocks of whole warps, at every launch of the kernel"},
       .needs = "the loop's iterations share nothing but those sums, minima or maxima",
-      .price = {"32 times the threads; and if there are floating-point sums, they round differently"},
+      .price = {"32 times the threads; any floating-point sums round differently"},
       .name = "a warp for each row"};
   add_sketch(words, R"(
 __global__ void example(float* a, float* sums, int rows, int n) {

@@ -42,7 +42,7 @@ const char* pattern_of(RemarkKind kind) {
     case known_struct: return "{} ({} bytes, aligned to {})";
     case named_element: return "{} (stride {} bytes)";
     case unknown_element: return "{}-byte element";
-    case through_type: return " (accessed as {})";
+    case through_type: return " (type {})";
     case byte_pieces: return "{} pieces of 1 byte";
     case equal_pieces: return "{} pieces of {} bytes";
     case unequal_pieces: return "{} pieces of {} to {} bytes";
@@ -57,7 +57,8 @@ const char* pattern_of(RemarkKind kind) {
       return "only {:.0f} of 32 lanes are active on average, and the others leave gaps in the sectors";
     case no_regular_step: return "the lanes' addresses are scattered, with no regular stride{}";
     case warp_spans_rows:
-      return "the block is {} threads wide, so a warp spans rows and its parts start in mid-sector";
+      return "the block is {} threads wide, so a warp spans rows and its parts start in the middle of "
+             "sectors";
     case scatters_stores:
       return "each lane stores to a sector of its own, which memory has to read before it can write it";
     case gathers_from_arrays:
