@@ -42,8 +42,10 @@ function fieldFinder(finding, fields, request) {
   if (fields.length === 0) return (_, isUsed) => ({colour: isUsed ? FIELD_COLOURS[0] : NO_FIELD});
   const keepsStructs = request === finding.now || ['under-aligned', 'split-access', 'odd-size'].includes(finding.cause);
   if (!keepsStructs) return () => fieldAt(finding.now.inElement);
-  const start = request.offsets[0] - request.inElement;
-  return (offset) => fieldAt(modulo(offset - start, finding.elementBytes));
+  // Lanes need not be a whole number of structs apart, so a byte counts from the nearest lane's struct.
+  const middle = (request.width - 1) / 2;
+  const nearest = (offset) => request.offsets.reduce((a, b) => (Math.abs(b + middle - offset) < Math.abs(a + middle - offset) ? b : a));
+  return (offset) => fieldAt(modulo(offset - nearest(offset) + request.inElement, finding.elementBytes));
 }
 
 // The sectors side by side, with a gap where memory is skipped. Lengths are in bytes.
