@@ -5,7 +5,6 @@
 #include "analysis/gain/gain.hpp"
 #include "analysis/gain/script_gain.hpp"
 #include "analysis/results/user_line.hpp"
-#include "analysis/script/script_gain.hpp"
 #include "recording/collections.hpp"
 
 namespace coalesce {
