@@ -32,7 +32,7 @@ struct addition {
 struct minimum {
   template <class T>
   __device__ static T of(const T& earlier, const T& later) {
-    return ::min(earlier, later);
+    return (::min)(earlier, later);
   }
   template <class T>
   __device__ static T update(T* address, const T& value) {
@@ -43,7 +43,7 @@ struct minimum {
 struct maximum {
   template <class T>
   __device__ static T of(const T& earlier, const T& later) {
-    return ::max(earlier, later);
+    return (::max)(earlier, later);
   }
   template <class T>
   __device__ static T update(T* address, const T& value) {

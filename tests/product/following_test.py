@@ -11,7 +11,7 @@ THREAD = "const int i = blockIdx.x * blockDim.x + threadIdx.x;"
 
 
 def steps(document: Json, label: str) -> str:
-    return "\n".join(finding(document, label)["fix"]["steps"])
+    return "\n".join(finding(document, label)["fix"]["steps"]).replace("`", "")
 
 
 @unittest.skipUnless(NVCC, "this build has no CUDA")

@@ -1,5 +1,6 @@
 """Builds one program of every sketch that a report can print, each beside the check of its results."""
 
+import ast
 import lzma
 import os
 import re
@@ -61,7 +62,11 @@ class SketchTest(ProductTest):
             for kernel in self.load("shown.json")["kernels"]:
                 fixes = [each[choice] for each in kernel["findings"] for choice in ("fix", "further_fix")]
                 found |= {Sketch(fix["kind"], "\n".join(fix["code"])) for fix in fixes if fix and fix["code"]}
-        return sorted(found)
+        # Python's need a framework to run, so only their syntax is checked.
+        in_python = {sketch for sketch in found if sketch.code.startswith("# A sketch")}
+        for sketch in in_python:
+            ast.parse(sketch.code)
+        return sorted(found - in_python)
 
     def with_spoilt_copies(self, sketches: list[Sketch]) -> list[Sketch]:
         """A copy that stores where it should add shows that its check can fail."""

@@ -20,7 +20,7 @@ TEST(RecordedPatterns, CountersMatchAndTheModelExplainsThem) {
   expect_pattern_causes(report, false);
   EXPECT_EQ(kernel_in(report, "conj_loose").at("engine"), "counters");
   EXPECT_EQ(kernel_in(report, "conj_loose").at("findings").at(0).at("engine"), "model");
-  EXPECT_THAT(report.at("notes").dump(), HasSubstr("no --engine"));
+  EXPECT_THAT(report.at("notes").dump(), HasSubstr("without --engine"));
 }
 
 TEST(RecordedPatterns, AddressesMatchAndExplainEveryKernel) {
