@@ -31,7 +31,7 @@ Bytes bytes_at(Pointer device, std::size_t count) {
 template <class Pointer>
 void expect_ordinary_copies(Pointer array, Pointer other, std::size_t bytes) {
   const std::size_t size = sizeof(*array.storage());
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same on every run
   Bytes expected(bytes);
   cudaMemset(array, 0, bytes);
   for (int step = 0; step < 30; ++step) {
@@ -75,7 +75,9 @@ TEST(RelaidPointers, CopyAsOrdinaryArraysDo) {
   }
 }
 
-__device__ void mark(aligned::soa_ref<Sample> sample) { sample.history[1][2] = sample.tag; }
+__device__ void mark(aligned::soa_ref<Sample> sample) {
+  sample.history[1][2] = static_cast<unsigned char>(sample.tag);
+}
 
 template <class T>
 __global__ void rework(aligned::soa_ptr<const T> from, aligned::soa_ptr<T> to) {
@@ -91,7 +93,8 @@ TEST(RelaidPointers, KernelsFindEachField) {
   constexpr int count = 77;
   Sample* plain = nullptr;
   cudaMallocManaged(&plain, count * sizeof(Sample));
-  for (short i = 0; i < count; ++i) plain[i] = {static_cast<char>(i), 2.0 * i, {1, 1.f * i, 3}, {{i}}};
+  for (short i = 0; i < count; ++i)
+    plain[i] = {static_cast<char>(i), 2.0 * i, {1, static_cast<float>(i), 3}, {{i}}};
   const aligned::soa_ptr<Sample> from = aligned::into_columns(plain);
   aligned::soa_ptr<Sample> to = nullptr;
   cudaMalloc(&to, count * sizeof(Sample));
@@ -110,7 +113,7 @@ TEST(RelaidPointers, KernelsFindEachField) {
 }
 
 __global__ void read_all(aligned::transposed_ptr<const int> array, int first, int* out) {
-  const int index = first + static_cast<int>(threadIdx.x), k = threadIdx.x % 2;
+  const int index = first + static_cast<int>(threadIdx.x), k = static_cast<int>(threadIdx.x % 2);
   out[threadIdx.x] = threadIdx.x % 3 == 0 ? array[index] : aligned::row_at(array, index - k, 2)[k];
 }
 

@@ -34,7 +34,8 @@ TEST_P(Failure, AFaultInASampledLaunchNamesItsKernel) {
 }
 
 TEST_P(Failure, SyncPinsAnAsynchronousFault) {
-  const std::string command = program("scenarios") + " illegal-address";
+  // A launch with other arguments would be sampled too, and so be named without the option.
+  const std::string command = "-c 1 " + program("scenarios") + " illegal-address";
   EXPECT_THAT(text(failure_of(command, "ILLEGAL_ADDRESS"), "fix"), HasSubstr("--sync"));
   EXPECT_THAT(text(failure_of("--sync " + command, "ILLEGAL_ADDRESS"), "kernel"), HasSubstr("bump<21>"));
 }

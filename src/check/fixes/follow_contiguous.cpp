@@ -88,7 +88,7 @@ class IndexReorderer {
         std::string computed = as_factor(number_at(place, text));
         if (!lower.empty()) computed += " / " + as_factor(llvm::join(lower, " * "));
         if (guard == nullptr || !runs_within(place.expression, place.frame, *guard->test, *guard->frame))
-          text.replace(place, is_highest ? computed : computed + " % " + size);
+          text.replace(place, is_highest ? computed : fmt::format("{} % {}", computed, size));
       }
       lower.push_back(size);
     }
@@ -243,9 +243,9 @@ void choose_reordering(const LaunchedKernel& kernel, const std::vector<Reorderin
 std::size_t contiguous_digit(const SolitaryKernel& kernel, const FlatIndex& index) {
   std::vector<int> votes(index.digits.size());
   for (const PlacedAccess* access : kernel.wasteful) {
-    std::vector<std::int64_t> steps;
-    for (std::size_t digit = 0; digit < votes.size(); ++digit)
-      steps.push_back(index.step_of(access->address, digit).value_or(INT64_MAX));
+    std::vector<std::int64_t> steps(votes.size());
+    for (const auto& [digit, step] : llvm::enumerate(steps))
+      step = index.step_of(access->address, digit).value_or(INT64_MAX);
     const auto least = std::ranges::min_element(steps);
     if (*least != INT64_MAX && least != steps.begin())
       ++votes[static_cast<std::size_t>(least - steps.begin())];

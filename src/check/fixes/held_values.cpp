@@ -131,6 +131,7 @@ class LoopValues {
       }
     }
     std::vector<Group> groups;
+    groups.reserve(by_text.size());
     for (const auto& [key, group] : by_text) groups.push_back(group);
     std::ranges::sort(groups, {}, [](const Group& group) { return group.mentions.front().use; });
     return groups;

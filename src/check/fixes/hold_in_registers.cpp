@@ -141,7 +141,7 @@ struct NestsOfFunction {
       edits.insert(
           {kept.loop->file, edit.begin, edit.end - edit.begin, restore_false_backslashes(edit.text)});
       for (const auto& [assumption, doubt] : kept.assumptions)
-        plan.assumptions.insert(assumption + " (" + doubt + ")");
+        plan.assumptions.insert(fmt::format("{} ({})", assumption, doubt));
       if (llvm::none_of(kept.tests, [](StringRef test) { return test.starts_with("aligned::"); })) continue;
       plan.Plan::merge(with_header);
       plan.lacks_headers |= lacks_headers;

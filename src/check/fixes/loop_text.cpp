@@ -152,7 +152,7 @@ bool LoopText::is_monotonic(const Expr& expression) const {
 
 std::optional<std::string> LoopText::first_count() const {
   if (counter_ == nullptr || !is_private(*counter_, function_, parents)) return std::nullopt;
-  const std::optional<std::string> text = before(*start_);
+  std::optional<std::string> text = before(*start_);
   const Expr* written = start_->IgnoreImpCasts();
   if (!text || program_.context.hasSameUnqualifiedType(written->getType(), counter_->getType())) return text;
   const std::string type = written_type(program_, function_, counter_->getType());

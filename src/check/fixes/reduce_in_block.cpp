@@ -44,9 +44,9 @@ bool check_blocks_can_take_turns(const Program& program, const FunctionDecl& ker
   }
   std::int64_t bytes = 0;
   for (const VarDecl* variable : shared) {
-    if (variable->hasExternalStorage() ||
-        (bytes += program.context.getTypeSizeInChars(variable->getType()).getQuantity()) >
-            shared_bytes_to_spare)
+    if (!variable->hasExternalStorage())
+      bytes += program.context.getTypeSizeInChars(variable->getType()).getQuantity();
+    if (variable->hasExternalStorage() || bytes > shared_bytes_to_spare)
       refuse(variable->getLocation(), "has shared memory beside which the sums might not fit");
   }
   const Stmt* exit =

@@ -77,7 +77,7 @@ class TurnWriter {
       const AtomSource* source = values_.source_of(atom);
       if (source == nullptr) return atom.name.starts_with("threadIdx");
       return source->kind != AtomSource::Kind::given && source->kind != AtomSource::Kind::global &&
-             !(source->kind == AtomSource::Kind::own && is_kernels_argument(source->variable));
+             (source->kind != AtomSource::Kind::own || !is_kernels_argument(source->variable));
     });
   }
 

@@ -116,7 +116,7 @@ Indentation::Indentation(const Program& program, const FunctionDecl& function, c
   });
 }
 
-Splice Indentation::braced(Splice replacement) const {
+Splice Indentation::braced(const Splice& replacement) const {
   if (gap_ == 0) return {replacement.begin, replacement.end, block(replacement.text)};
   return {replacement.begin - gap_, replacement.end,
           (brace == " " ? brace : outer_line_) + "{" + line + replacement.text + outer_line_ + "}"};

@@ -40,7 +40,7 @@ struct Indentation {
   // `{`, the code on lines of its own, and `}`.
   std::string block(llvm::StringRef code) const { return "{" + line + level + deeper(code) + line + "}"; }
   // Puts braces around what replaces the body of an `if` or a loop, and the first one on that one's line.
-  Splice braced(Splice replacement) const;
+  Splice braced(const Splice& replacement) const;
 
  private:
   std::size_t gap_ = 0;     // the bytes back to that line's end; 0 if the statement is on it, or a comment

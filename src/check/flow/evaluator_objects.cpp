@@ -318,7 +318,7 @@ std::optional<Formula> Evaluator::set_by(const Stmt& statement, const Sought& so
       target->getType()->isIntegerType() && !program.context.isPromotableIntegerType(target->getType());
   if (given == nullptr)
     return is_index ? std::optional(before() + (step->isIncrementOp() ? 1 : -1)) : std::nullopt;
-  const Formula number =
+  Formula number =
       value(*given, sought.frame, {sought.fields.begin() + std::ssize(fields), sought.fields.end()});
   if (copy != nullptr || operation->getOpcode() == BO_Assign) return number;
   if (!given->getType()->isIntegerType() || !is_index) return std::nullopt;

@@ -99,14 +99,14 @@ void FlatIndex::climb(const ExpressionIn& at) {
     // The highest digit may be on its way to a lower one, as in `i - i / n * n`.
     const bool is_on_its_way = !digit.extent && operation != nullptr && operation->getOpcode() == BO_Rem;
     if (formula == above(digit.divisor) - higher && !is_on_its_way &&
-        !(assigns && operation->getLHS() == expression))
+        (!assigns || operation->getLHS() != expression))
       return digit.places.push_back(at);
   }
   if (operation != nullptr && operation->isRelationalOp()) {
     for (const bool holds : {true, false}) {
       const auto limit = limit_from(values_, *operation, *frame, holds);
       if (limit && formula == number_ && !holds_coordinates(number_ - limit->negative) &&
-          !(number_.atom() != nullptr && (number_ - limit->negative).holds(*number_.atom())))
+          (number_.atom() == nullptr || !(number_ - limit->negative).holds(*number_.atom())))
         return tested_against.push_back(number_ - limit->negative);
     }
   }

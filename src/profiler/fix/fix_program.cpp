@@ -135,7 +135,8 @@ class FixSession {
         round.attempts, best_,
         {std::bind_front(&FixSession::try_edits, this, std::cref(round)),
          std::bind_front(&PlannedRound::clash, &round), std::bind_front(&PlannedRound::introduces, &round),
-         std::bind_front(&FixSession::evidence_for, this), options_.assumes});
+         std::bind_front(&FixSession::evidence_for, this), options_.assumes,
+         [&](std::size_t index) { return round.plans[index].needs_include_path; }});
     best_ = std::move(found.measured);
     return found.kept;
   }

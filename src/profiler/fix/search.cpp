@@ -194,6 +194,10 @@ class Search {
     change.noise = after.is_predicted ? attempt.cost->noise : cost_change(before, after, all).noise;
     attempt.run_noise = change.noise;
     savings_[index] = change.before - change.after;
+    // A new dependency must earn its place, and less traffic alone does not show that it would.
+    constexpr double of_time_saved = 0.92, of_traffic_saved = 0.5;
+    if (savings_[index] > 0 && experiments_.adds_dependency(index))
+      savings_[index] *= after.is_predicted ? of_traffic_saved : of_time_saved;
     if (is_alone) attempt.run_cost = change;
     if (change.fell() && burdens_the_host(attempt, after)) return Verdict::slower;
     if (change.rose()) note_slowed_kernel(attempt, after, answerable);

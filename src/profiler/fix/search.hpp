@@ -29,6 +29,8 @@ struct Experiments {
   std::function<bool(std::size_t, const KernelResult&)> introduces;
   std::function<VerifiedBy(const Attempt&, const Comparison&)> evidence_for;
   bool may_assume = false;
+  // Whether that attempt's edit needs our headers, which the build does not have yet.
+  std::function<bool(std::size_t)> adds_dependency = [](std::size_t) { return false; };
 };
 
 struct Found {

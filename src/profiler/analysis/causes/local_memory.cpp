@@ -132,6 +132,7 @@ std::vector<std::string> arrays_chosen_among(const SourceLines& source, const Lo
     if (access->local_use != LocalUse::fixed) frames.insert(access->source.begin(), access->source.end());
   }
   std::vector<FunctionText> functions;
+  functions.reserve(frames.size());
   for (const SourceLocation& frame : frames) functions.emplace_back(source, frame);
   std::vector<std::string> arrays;
   for (const Declaration& variable : variables_of(accesses, WhyLocal::chosen)) {

@@ -50,7 +50,7 @@ void add_accesses(const ReplayedLaunch& launch, Moment moment, Workload& work) {
     if (fills_tile) cost = cost * (1 / alike);
     (kind == AccessKind::load ? work.loads : work.writes) += cost;
     if (kind == AccessKind::atomic) work.atomics += cost;
-    if (!(moment == Moment::fixed && each.is_changed) &&
+    if ((moment != Moment::fixed || !each.is_changed) &&
         has_irregular_steps(each.group->elements, each.group->element_bytes))
       scattered += cost.dram_bytes;
     if (kind != AccessKind::load) continue;

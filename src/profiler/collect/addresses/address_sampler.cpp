@@ -204,6 +204,7 @@ Sampler::Outlook AddressSampler::scout(const SampledLaunch& sample) {
   if (code_.needs_copy) {
     // The addresses are those of the copy's variables.
     std::vector<std::string> symbols;
+    symbols.reserve(sample.launch.variables.size());
     for (const ModuleVariable& variable : sample.launch.variables) symbols.push_back(variable.symbol);
     profile.launch.variables = locate_variables(code.function(), symbols);
   }

@@ -92,7 +92,8 @@ bool ScoutCode::restore() {
   if (!instrumented_with_other_spaces_) return true;
   Trace trace;
   const auto undo = [&] { return sanitizer.sanitizerUnpatchModule(module_) == SANITIZER_SUCCESS; };
-  if (undo() || undo()) instrumented_with_other_spaces_.reset();
+  const bool is_undone_at_once = undo();
+  if (is_undone_at_once || undo()) instrumented_with_other_spaces_.reset();
   trace.step("  restore the code");
   return !instrumented_with_other_spaces_;
 }

@@ -110,7 +110,7 @@ class Expedition {
     constexpr double short_seconds = 2e-3, longer_seconds = 6e-3;
     for (;;) {
       pass.seconds = short_seconds;
-      const ScoutFindings shorter = send(pass);
+      ScoutFindings shorter = send(pass);
       if (shorter.stops != table::deadline) return shorter;
       pass.seconds = longer_seconds;
       ScoutFindings longer = send(pass);
