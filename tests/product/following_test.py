@@ -96,7 +96,7 @@ void fill(float* triples) {{
         untyped = self.model(source, debug="-O2")
         self.assertEqual(finding(untyped, "lose_energy")["cause"], "partial-struct")
         self.assertEqual(finding(untyped, "lambda in fill (app.cu:15)")["cause"], "strided")
-        self.says(steps(untyped, "lambda in fill (app.cu:15)"), "[k * rows + row] in `triples`")
+        self.says(steps(untyped, "lambda in fill (app.cu:15)"), "[k * rows + row] in triples")
 
     def test_one_access_of_32_bytes_where_the_gpu_has_it(self) -> None:
         if "compute_100" not in self.execute(NVCC, "--list-gpu-arch").stdout:
