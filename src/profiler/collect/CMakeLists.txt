@@ -1,7 +1,8 @@
 find_package(Threads REQUIRED)
 
 # What a Python program was doing at a launch.
-add_library(coalesce_python STATIC python/interpreter.cpp python/python_stack.cpp python/torch_operators.cpp)
+add_library(coalesce_python STATIC python/exit_gate.cpp python/interpreter.cpp python/python_stack.cpp
+            python/torch_operators.cpp)
 target_link_libraries(coalesce_python PUBLIC coalesce_cubin ${CMAKE_DL_LIBS})
 set_target_properties(coalesce_python PROPERTIES UNITY_BUILD ON)
 

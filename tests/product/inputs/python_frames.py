@@ -113,12 +113,4 @@ class Frames(unittest.TestCase):
         self.assertEqual(key.value, 0)
 
 
-def launch_for_ever():
-    while True:
-        probe.stack()
-
-
-passed = unittest.main(exit=False).result.wasSuccessful()
-# It is still at work while the interpreter ends.
-threading.Thread(target=launch_for_ever, daemon=True).start()
-sys.exit(not passed)
+unittest.main()

@@ -8,6 +8,8 @@
 #include <filesystem>
 #include <string_view>
 
+#include "collect/python/symbols.hpp"
+
 namespace coalesce {
 namespace {
 
@@ -16,12 +18,6 @@ T member_at(const char* object, std::size_t offset) {
   T value;
   std::memcpy(static_cast<void*>(&value), object + offset, sizeof value);
   return value;
-}
-
-template <class Pointer>
-bool find_in_python(Pointer& pointer, const char* name) {
-  pointer = reinterpret_cast<Pointer>(dlsym(RTLD_DEFAULT, name));
-  return pointer != nullptr;
 }
 
 // From 3.13, `_PyRuntime` starts with a table of offsets, for they differ between builds. `places` says where
@@ -84,8 +80,6 @@ std::optional<Interpreter> Interpreter::find() {
   python.layout_ = *layout;
   find_in_python(python.range_at_, "PyCode_Addr2Location");
   const bool has_all = find_in_python(python.code_type_, "PyCode_Type") &&
-                       (find_in_python(python.is_finalizing_, "Py_IsFinalizing") ||
-                        find_in_python(python.is_finalizing_, "_Py_IsFinalizing")) &&
                        find_in_python(python.thread_state_, "PyGILState_GetThisThreadState") &&
                        find_in_python(python.line_at_, "PyCode_Addr2Line") &&
                        find_in_python(python.length_of_, "PyUnicode_GetLength") &&
@@ -94,8 +88,7 @@ std::optional<Interpreter> Interpreter::find() {
 }
 
 const char* Interpreter::innermost_frame() const {
-  // As it ends, the interpreter frees the frames of threads that still run.
-  const char* state = is_finalizing_() != 0 ? nullptr : thread_state_();
+  const char* state = thread_state_();
   const char* frames = state != nullptr ? member_at(state, layout_.frames) : nullptr;
   return frames != nullptr && layout_.current_frame ? member_at(frames, *layout_.current_frame) : frames;
 }

@@ -20,7 +20,7 @@ struct CodePlace {
 
 // The CPython in this process. Only a thread itself changes its frames, and code objects and strings never
 // change, so the calling thread can read these without the GIL. Nothing here counts a reference or allocates
-// an object.
+// an object. The caller holds a ReadingPass.
 class Interpreter {
  public:
   // Where the members lie, in bytes.
@@ -48,7 +48,6 @@ class Interpreter {
 
   Layout layout_;
   const void* code_type_ = nullptr;
-  int (*is_finalizing_)() = nullptr;
   const char* (*thread_state_)() = nullptr;
   int (*line_at_)(const char* code, int offset) = nullptr;
   int (*range_at_)(const char* code, int offset, int* line, int* column, int* end_line,

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "collect/python/exit_gate.hpp"
 #include "collect/python/interpreter.hpp"
 #include "recording/python_files.hpp"
 
@@ -16,6 +17,8 @@ std::optional<Interpreter> interpreter;
 template <class Visit>
 void visit_places(Visit visit) {
   if (!interpreter) return;
+  const ReadingPass pass;
+  if (!pass.is_granted()) return;
   for (const char* frame = interpreter->innermost_frame(); frame != nullptr;
        frame = interpreter->caller_of(frame)) {
     if (const auto place = interpreter->place_of(frame); place && !visit(*place)) return;
@@ -55,7 +58,7 @@ const KnownPlace& known(const Interpreter& python, const CodePlace& place) {
 }  // namespace
 
 bool find_python() {
-  interpreter = Interpreter::find();
+  if (const auto found = Interpreter::find(); found && install_exit_gate()) interpreter = found;
   return interpreter || !Interpreter::is_loaded();
 }
 
