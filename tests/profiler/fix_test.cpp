@@ -314,15 +314,45 @@ TEST(FixGuesses, AreEveryKindThatCouldServeAWastefulFinding) {
     for (const Advice& guess : guesses_for({&finding, 1})) found.insert(common::kind_of(guess.fix));
     return found;
   };
-  EXPECT_THAT(kinds(),
-              testing::IsSupersetOf({"swap-x-and-y", "follow-contiguous", "warp-per-row", "widen-block",
-                                     "widen-block", "interleave", "transposed-copy"}));
+  EXPECT_THAT(kinds(), testing::IsSupersetOf({"swap-x-and-y", "follow-contiguous", "warp-per-row",
+                                              "interleave", "transposed-copy"}));
   finding.sites = {{.kinds = {AccessKind::store}}};
   finding.call.block = {256, 1, 1};
   EXPECT_THAT(kinds(),
               testing::ElementsAre("follow-contiguous", "hold-in-registers", "interleave", "warp-per-row"));
   finding.waste_share = 0.01;
   EXPECT_THAT(kinds(), testing::IsEmpty());
+}
+
+TEST(FixGuesses, OfferOtherBlocksToLaunchesThatCannotFillTheGpu) {
+  const auto blocks_for = [](Dim3 grid, Dim3 block) {
+    AccessProfile profile{.launch = {.grid = grid, .block = block}};
+    profile.global() = {{.source = {{"a.cu", 3}}}};
+    std::vector<Dim3> blocks;
+    for (const Advice& guess : block_guesses_for({.profiles = {profile}}, {{.multiprocessors = 132}})) {
+      const auto& wanted = std::get<common::WidenBlock>(guess.fix);
+      blocks.push_back({wanted.block_x, wanted.block_y});
+    }
+    return blocks;
+  };
+  EXPECT_THAT(blocks_for({4096}, {256}), testing::IsEmpty());
+  EXPECT_THAT(blocks_for({1000}, {32}), testing::IsEmpty());
+  EXPECT_THAT(blocks_for({100000}, {32}), testing::ElementsAre(Dim3{128}));
+  EXPECT_THAT(blocks_for({4}, {1024}), testing::ElementsAre(Dim3{32}));
+  EXPECT_THAT(blocks_for({250, 250}, {1}), testing::ElementsAre(Dim3{32, 8}, Dim3{128, 2}));
+  EXPECT_THAT(blocks_for({64, 64}, {16, 16}), testing::ElementsAre(Dim3{32, 8}));
+}
+
+TEST(FixSteps, GiveEachRunAllOfAPipe) {
+  const common::Descriptor earlier(dup(STDIN_FILENO));
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  ASSERT_EQ(write(ends[1], "12\n", 3), 3);
+  dup2(ends[0], STDIN_FILENO);
+  for (const int end : ends) close(end);
+  keep_piped_input();
+  for (int run = 0; run < 2; ++run) EXPECT_EQ(run_step({"cat"}, {}, std::nullopt).output, "12\n");
+  dup2(earlier.get(), STDIN_FILENO);
 }
 
 TEST(FixRounds, AskAgainOnlyWhereSomethingHasChanged) {

@@ -2,7 +2,7 @@
 // has its counterpart afterwards, and a thread that is new does none.
 #include "check/fixes/kernel_text.hpp"
 #include "check/fixes/launch_edits.hpp"
-#include "check/fixes/solitary_kernel.hpp"
+#include "check/fixes/thread_guard.hpp"
 
 namespace check {
 
@@ -27,13 +27,27 @@ std::size_t contiguous_axis(const SolitaryKernel& kernel) {
   return votes[2] > votes[1] ? 2 : 1;
 }
 
+// blockIdx or threadIdx, if the kernel has no use for any other coordinate along the axis.
+std::optional<Coordinate> sole_coordinate(const AxisUse& use) {
+  std::set<Coordinate> used;
+  for (const ExpressionIn& mention : use.mentions)
+    used.insert(coordinate_in(*mention.expression).value().first);
+  for (const Coordinate index : {Coordinate::thread_index, Coordinate::block_index}) {
+    if (used == std::set{index}) return index;
+  }
+  return std::nullopt;
+}
+
 // The axes here are the kernel's own, as it is written before the edit. The grid keeps them, since only its x
 // may exceed 65535.
 class BlockShaper {
  public:
   // `along` becomes the block's x. It is 0 if only the shape changes.
   BlockShaper(SolitaryKernel& kernel, std::size_t along, const common::OnBlock& fix, FixPlan& plan)
-      : kernel_(kernel.values.program, kernel.function()), along_(along), wanted_{fix.block_x, fix.block_y} {
+      : kernel_(kernel.values.program, kernel.function()),
+        along_(along),
+        wanted_{fix.block_x, fix.block_y},
+        guard_(kernel) {
     const std::vector<Limit> limits = limits_on(kernel.values, kernel.accesses);
     const auto swapped = [&](Coordinate coordinate, std::size_t axis) {
       const bool is_of_block = coordinate == Coordinate::thread_index || coordinate == Coordinate::block_size;
@@ -47,6 +61,14 @@ class BlockShaper {
       if (use.mentions.empty())
         axis.needs_blocks =
             fmt::format("{} has no use for the block's {}", kernel.place(), axis_names[index]);
+      if ((axis.sole = along == 0 ? sole_coordinate(use) : std::nullopt)) {
+        const Atom coordinate = coordinate_atom(*axis.sole, index);
+        axis.bounds = bounds_on(coordinate, limits);
+        KernelText as_position(kernel.values, "_spread");
+        as_position.rewrite(use.mentions, [](Coordinate, std::size_t each) { return position_text(each); });
+        axis.with_position = as_position.finish(plan.called_less);
+        if (axis.with_position.empty()) axis.sole.reset();
+      }
       for (const ExpressionIn& width :
            use.needs_blocks.empty() ? ArrayRef(use.widths) : ArrayRef<ExpressionIn>()) {
         axis.width = kernel.values.value(*width.expression, *width.frame);
@@ -71,19 +93,28 @@ class BlockShaper {
       }
     }
     const bool may_reshape = why_not.empty();
-    bool is_reshaped = false;
-    for (const LaunchSite& site : sites) {
-      std::optional<NewLaunch> launch = may_reshape ? reshaped(site, why_not) : std::nullopt;
-      is_reshaped |= launch.has_value();
+    std::vector<std::optional<NewLaunch>> launches(sites.size());
+    // Another parameter is a larger change, so it is the last resort.
+    for (const bool may_guard : {false, along_ == 0 && guard_.can_serve(sites)}) {
+      for (const auto& [site, launch] : llvm::zip(sites, launches)) {
+        if (may_reshape && !launch) launch = reshaped({site, sites, may_guard}, why_not);
+      }
+    }
+    const bool is_reshaped = llvm::any_of(launches, [](const auto& launch) { return launch.has_value(); });
+    if (along_ == 0 && !is_reshaped)
+      plan.refuse(why_not.empty() ? "its block has that shape already" : why_not);
+    common::TextEdits edits = is_reshaped ? new_shape_ : kept_shape_;
+    const std::vector<std::size_t> counted = adapt_kernel(launches, edits);
+    guard_.add_to(edits, counted, sites);
+    for (const auto& [site, launch] : llvm::zip(sites, launches)) {
       if (!launch && along_ == 2 &&
           site.block.extents[0].constant().value_or(most_threads) > most_threads_in_z)
         plan.refuse(site.place + " may launch more than 64 threads along x, which z cannot have");
-      edit_launch(site, launch.value_or(NewLaunch{.block = {{{moved(0)}, {moved(1)}, {moved(2)}}}}), sites,
-                  plan);
+      NewLaunch edited = launch.value_or(NewLaunch{.block = {{{moved(0)}, {moved(1)}, {moved(2)}}}});
+      edited.counted = counted;
+      edit_launch(site, edited, sites, plan);
     }
-    if (along_ == 0 && !is_reshaped)
-      plan.refuse(why_not.empty() ? "its block has that shape already" : why_not);
-    plan.agree_on(kernel_.place, is_reshaped ? new_shape_ : kept_shape_);
+    plan.agree_on(kernel_.place, edits);
   }
 
  private:
@@ -92,20 +123,53 @@ class BlockShaper {
     bool counts_threads = false;
     std::optional<Formula> width;
     std::vector<Formula> bounds;
+    std::optional<Coordinate> sole;
+    common::TextEdits with_position;  // in place of the sole coordinate
   };
+
+  struct Occasion {
+    const LaunchSite& site;
+    const std::vector<LaunchSite>& all;
+    bool may_guard;
+  };
+
+  // blockIdx is a thread's position in blocks of one thread, and threadIdx is in a grid of one block.
+  bool has_position(std::size_t index, const std::vector<LaunchSite>& sites) const {
+    const Axis& axis = axes_.at(index);
+    return axis.needs_blocks.empty() ||
+           (axis.sole && llvm::all_of(sites, [&](const LaunchSite& site) {
+              return (axis.sole == Coordinate::block_index ? site.block : site.grid).extents.at(index) == 1;
+            }));
+  }
+
+  // Returns the axes along which some launch needs the guard.
+  std::vector<std::size_t> adapt_kernel(const std::vector<std::optional<NewLaunch>>& launches,
+                                        common::TextEdits& edits) const {
+    std::set<std::size_t> counted;
+    for (const std::optional<NewLaunch>& launch : launches) {
+      if (!launch) continue;
+      counted.insert(launch->counted.begin(), launch->counted.end());
+      for (const auto& [axis, extent] : llvm::zip(axes_, launch->grid)) {
+        if (extent.kind != NewGridExtent::Kind::kept)
+          edits.insert(axis.with_position.begin(), axis.with_position.end());
+      }
+    }
+    return {counted.begin(), counted.end()};
+  }
 
   std::size_t moved(std::size_t axis) const { return axis == 0 ? along_ : axis == along_ ? 0 : axis; }
 
   // The grid's extent for blocks of `size` threads along an axis.
-  std::optional<NewGridExtent> grid_for(const LaunchSite& site, std::size_t index, std::int64_t size,
-                                        std::string& why_not) const {
+  std::optional<NewGridExtent> grid_for(const Occasion& occasion, std::size_t index, std::int64_t size,
+                                        NewLaunch& launch, std::string& why_not) const {
+    const LaunchSite& site = occasion.site;
     using Kind = NewGridExtent::Kind;
     const Axis& axis = axes_.at(index);
     const std::int64_t old = site.block.extents.at(index).constant().value_or(0);
     const std::optional<std::int64_t> threads = site.threads_along(index).constant();
     const auto refuse = [&](const std::string& reason) { return why_not = reason, std::nullopt; };
     if (old == size) return NewGridExtent();
-    if (!axis.needs_blocks.empty()) return refuse(axis.needs_blocks);
+    if (!has_position(index, occasion.all)) return refuse(axis.needs_blocks);
     if (index != 0 && (old == 0 || old > size) && threads.value_or(INT64_MAX) / size >= most_blocks_in_y)
       return refuse(
           fmt::format("{} might need more than 65535 blocks along {}", site.place, axis_names[index]));
@@ -115,32 +179,38 @@ class BlockShaper {
     }
     if (old != 0 && old % size == 0) return NewGridExtent{Kind::times, old / size};
     if (threads && *threads % size == 0) return NewGridExtent{Kind::threads, size};
+    if (occasion.may_guard && !axis.counts_threads) {
+      launch.counted.push_back(index);
+      return NewGridExtent{Kind::threads, size};
+    }
     return refuse(
         fmt::format("{} would launch other threads along {}, which no bounds check is shown to stop",
                     site.place, axis_names[index]));
   }
 
-  std::optional<NewLaunch> reshaped(const LaunchSite& site, std::string& why_not) const {
-    if (along_ == 0 && wanted_[0] != 0) return reshaped(site, wanted_[0], why_not);
+  std::optional<NewLaunch> reshaped(const Occasion& occasion, std::string& why_not) const {
+    if (along_ == 0 && wanted_[0] != 0) return reshaped(occasion, wanted_[0], why_not);
     // After a swap, one block follows another down the rows, so each should take a long piece of them.
     const std::optional<NewLaunch> wide =
-        along_ != 0 ? reshaped(site, usual_threads / 2, why_not) : std::nullopt;
-    return wide ? wide : reshaped(site, threads_in_a_warp, why_not);
+        along_ != 0 ? reshaped(occasion, usual_threads / 2, why_not) : std::nullopt;
+    return wide ? wide : reshaped(occasion, threads_in_a_warp, why_not);
   }
 
-  std::optional<NewLaunch> reshaped(const LaunchSite& site, std::int64_t width, std::string& why_not) const {
+  std::optional<NewLaunch> reshaped(const Occasion& occasion, std::int64_t width,
+                                    std::string& why_not) const {
+    const LaunchSite& site = occasion.site;
     const std::size_t across = along_ == 0 ? 1 : 0, third = 3 - along_ - across;
     const auto old = [&](std::size_t axis) { return site.block.extents.at(axis).constant().value_or(0); };
     if (old(third) == 0)
       return why_not = site.place + " launches blocks of a size that is not known", std::nullopt;
     if (along_ != 0 && old(along_) >= width && old(0) <= most_threads_in_z) return std::nullopt;
     const std::int64_t rows = along_ == 0 && wanted_[1] != 0 ? wanted_[1] : usual_threads / width;
-    const std::optional<NewGridExtent> columns = grid_for(site, along_, width, why_not);
     for (const std::int64_t height : {std::max<std::int64_t>(1, rows / old(third)), old(across)}) {
-      if (!columns || height == 0 || width * height * old(third) > most_threads) continue;
-      const std::optional<NewGridExtent> blocks = grid_for(site, across, height, why_not);
-      if (!blocks || (along_ == 0 && old(0) == width && old(1) == height)) continue;
       NewLaunch launch;
+      const std::optional<NewGridExtent> columns = grid_for(occasion, along_, width, launch, why_not);
+      if (!columns || height == 0 || width * height * old(third) > most_threads) continue;
+      const std::optional<NewGridExtent> blocks = grid_for(occasion, across, height, launch, why_not);
+      if (!blocks || (along_ == 0 && old(0) == width && old(1) == height)) continue;
       launch.grid.at(along_) = *columns;
       launch.grid.at(across) = *blocks;
       launch.block.at(0).number = width;
@@ -153,6 +223,7 @@ class BlockShaper {
   LaunchedKernel kernel_;
   std::size_t along_;
   std::array<std::int64_t, 2> wanted_;
+  ThreadGuard guard_;
   std::array<Axis, 3> axes_;
   common::TextEdits kept_shape_, new_shape_;  // of the kernel
   std::string keeps_shape_;                   // why it must

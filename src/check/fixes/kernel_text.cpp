@@ -52,8 +52,13 @@ bool needs_parentheses(const ExpressionIn& at) {
   const Stmt* parent = at.frame->parents.getParentIgnoreParenImpCasts(const_cast<Expr*>(at.expression));
   const auto* operation = dyn_cast_or_null<BinaryOperator>(parent);
   if (isa_and_nonnull<ParenExpr>(at.frame->parents.getParent(at.expression))) return false;
-  return operation != nullptr ? operation->isMultiplicativeOp()
-                              : isa_and_nonnull<UnaryOperator, CStyleCastExpr>(parent);
+  // A macro may use its argument in several ways.
+  if (at.expression->getBeginLoc().isMacroID() && !isa_and_nonnull<DeclStmt>(parent)) return true;
+  if (operation == nullptr) return isa_and_nonnull<UnaryOperator, CStyleCastExpr>(parent);
+  const bool is_subtracted = operation->getOpcode() == BO_Sub &&
+                             operation->getRHS()->IgnoreImpCasts() == at.expression->IgnoreImpCasts();
+  return operation->isMultiplicativeOp() || is_subtracted ||
+         (operation->isAdditiveOp() && operation->getType()->isFloatingType());
 }
 
 }  // namespace

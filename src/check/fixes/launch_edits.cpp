@@ -46,8 +46,13 @@ class LaunchEditor {
   void add_to(common::TextEdits& edits) const {
     const auto& grid_variable = site_.grid.variable;
     const auto& block_variable = site_.block.variable;
-    const auto at_definition =
-        serves_only_launches(site_.grid) ? grid_in(grid_variable->initialiser, false) : std::nullopt;
+    Extents counts;
+    for (const std::size_t axis : launch_.counted)
+      counts.at(axis) =
+          product(site_.grid.at_launch.extents.at(axis), site_.block.at_launch.extents.at(axis));
+    const auto at_definition = launch_.counted.empty() && serves_only_launches(site_.grid)
+                                   ? grid_in(grid_variable->initialiser, false)
+                                   : std::nullopt;
     const Extents grid = at_definition.value_or(grid_in(site_.grid.at_launch, true).value_or(Extents()));
     const LaunchShape::Text& grid_text = at_definition ? grid_variable->initialiser : site_.grid.at_launch;
     const Extents block = block_in(site_.block.at_launch);
@@ -56,6 +61,7 @@ class LaunchEditor {
     };
     const bool edits_block_variable = block_variable && llvm::all_of(block_variable->mentions, is_replaced) &&
                                       !names(grid, block_variable->name) &&
+                                      !names(counts, block_variable->name) &&
                                       (!block_variable->initialiser.is_number || is_flat(block));
     replace(grid_text, grid, at_definition.has_value(), edits);
     if (edits_block_variable) {
@@ -63,6 +69,11 @@ class LaunchEditor {
     } else {
       replace(site_.block.at_launch, block, false, edits);
     }
+    std::string arguments;
+    for (const std::size_t axis : launch_.counted) arguments += ", " + counts.at(axis);
+    if (const auto& ends = site_.list_ends; ends && !arguments.empty())
+      edits.insert(
+          {ends->of_arguments.file, ends->of_arguments.begin, 0, restore_false_backslashes(arguments)});
   }
 
  private:

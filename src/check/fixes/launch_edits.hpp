@@ -39,6 +39,8 @@ struct NewBlockExtent {
 struct NewLaunch {
   std::array<NewGridExtent, 3> grid;
   std::array<NewBlockExtent, 3> block{{{0}, {1}, {2}}};
+  // The axes along which the kernel is told how many threads the launch had, in new last arguments.
+  std::vector<std::size_t> counted;
 };
 
 // A variable that serves only the kernel's launches is edited where it is defined.

@@ -25,6 +25,9 @@ class LaunchReader {
       if (argument->getType()->isIntegerType()) add_dependencies(*argument);
       add_spellings(*argument, site_.spellings);
     }
+    if (const auto ends = ends_of_parameters(program_, *launch.getDirectCallee());
+        ends && launch.getRParenLoc().isFileID())
+      site_.list_ends = {*ends, region_of(program_, launch.getRParenLoc())};
     return site_;
   }
 
@@ -209,6 +212,18 @@ std::string kernel_key(const Program& program, const FunctionDecl& kernel) {
   if (pattern == nullptr || kernel.getTemplateSpecializationKind() == TSK_ExplicitSpecialization)
     return symbol_of(program, kernel);
   return symbol_of(program, *pattern->getTemplatedDecl());
+}
+
+std::optional<std::set<Region>> ends_of_parameters(const Program& program, const FunctionDecl& kernel) {
+  std::set<Region> ends;
+  for (const FunctionDecl* declaration : as_written(kernel).redecls()) {
+    const FunctionTypeLoc type = declaration->getFunctionTypeLoc();
+    if (!type || !type.getRParenLoc().isFileID() || declaration->param_empty() ||
+        declaration->parameters().back()->isParameterPack())
+      return std::nullopt;
+    ends.insert(region_of(program, type.getRParenLoc()));
+  }
+  return ends;
 }
 
 void add_launch_sites(const Program& program, std::vector<LaunchSite>& sites) {

@@ -34,6 +34,12 @@ struct LaunchShape {
   std::optional<Variable> variable;
 };
 
+// The closing parentheses before which a kernel can be given more parameters.
+struct ListEnds {
+  std::set<Region> of_parameters;
+  Region of_arguments;
+};
+
 struct LaunchSite {
   std::string kernel;  // from `kernel_key`; only the name, in a template that nothing uses
   std::string place;
@@ -41,7 +47,8 @@ struct LaunchSite {
   LaunchShape grid, block;
   std::map<std::string, Formula> arguments;  // by the names of the kernel's atoms for them
   Spellings spellings;                       // of the arguments
-  std::set<Name> depends_on;                 // the variables and macros that its formulas come from
+  std::optional<ListEnds> list_ends;  // of its arguments, and of the kernel's parameters as it sees them
+  std::set<Name> depends_on;          // the variables and macros that its formulas come from
 
   Formula threads_along(std::size_t axis) const { return grid.extents.at(axis) * block.extents.at(axis); }
   // A formula of the kernel's, in the launching function's terms. None unless it only needs arguments.
@@ -52,6 +59,9 @@ struct LaunchSite {
 
 // All instances of a template share it.
 std::string kernel_key(const Program& program, const clang::FunctionDecl& kernel);
+
+// In each declaration that this view has. None if a macro writes one, or the kernel has no parameters.
+std::optional<std::set<Region>> ends_of_parameters(const Program& program, const clang::FunctionDecl& kernel);
 
 // What one view shows.
 void add_launch_sites(const Program& program, std::vector<LaunchSite>& sites);

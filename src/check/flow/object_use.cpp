@@ -14,9 +14,25 @@ ObjectUse use_through_pointer(const Expr& pointer, const ParentMap& parents) {
   return !target.isNull() && target.isConstQualified() ? ObjectUse::lent_const : ObjectUse::lent;
 }
 
+// As in `std::cin >> n` and `scanf("%d", &n)`, which keep no pointer to the number.
+bool is_read_from_input(const Expr& object, const ParentMap& parents) {
+  const Stmt* user = parents.getParent(&object);
+  if (operand_of(UO_AddrOf, user) != nullptr)
+    user = parents.getParentIgnoreParenCasts(const_cast<Stmt*>(user));
+  const auto* call = dyn_cast_or_null<CallExpr>(user);
+  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  if (callee == nullptr || !object.getType()->isArithmeticType()) return false;
+  if (callee->isExternC())
+    return llvm::is_contained({"scanf", "fscanf", "sscanf", "fread"}, callee_name(*call));
+  const auto* method = dyn_cast<CXXMethodDecl>(callee);
+  return method != nullptr && method->getParent()->isInStdNamespace() &&
+         plain_name(*method->getParent()) == "basic_istream";
+}
+
 }  // namespace
 
 ObjectUse use_of(const Expr& object, const ParentMap& parents) {
+  if (is_read_from_input(object, parents)) return ObjectUse::updated;
   const Stmt* parent = parents.getParent(&object);
   if (isa_and_nonnull<ParenExpr>(parent) || field_named_by(parent) != nullptr)
     return use_of(*cast<Expr>(parent), parents);

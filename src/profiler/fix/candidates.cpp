@@ -96,7 +96,11 @@ std::vector<Attempt> attempts_for(const MeasuredBuild& profile) {
     attempt.predicted_efficiency = efficiency_for(attempt, profile, attempt.forecasts);
 
   for (const KernelResult& kernel : run.kernels) {
-    for (const Advice& guess : guesses_for(kernel.findings)) {
+    std::vector<Advice> guesses = guesses_for(kernel.findings);
+    std::ranges::move(
+        block_guesses_for(profile.recording.kernels.at(kernel.first_seen), profile.recording.devices),
+        std::back_inserter(guesses));
+    for (const Advice& guess : guesses) {
       Attempt& attempt = attempt_for(all, guess, Standing::guessed);
       if (!attempt.kernels.insert(kernel.label).second) continue;
       common::absorb(attempt.advice.fix, guess.fix);

@@ -42,6 +42,7 @@ CompareOutcome compare_programs(const RunOptions& old_program, const CompareOpti
   find_program(new_program.command.front());
   MeasuredBuild before, after;
   progress("learning the old program's results and noise");
+  keep_piped_input();
   const Reference reference(old_program, {.runs = runs, .failure = "the old program failed"}, before,
                             nullptr);
   progress("running the new program");

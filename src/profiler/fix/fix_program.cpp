@@ -58,6 +58,7 @@ class FixSession {
     outcome_.left_edited = std::move(left_edited);
     build_unedited();
     listener_.progress("profiling");
+    keep_piped_input();
     best_ = unedited_ = bench_.first_profile();
     for (std::size_t round = 0; run_round(round); ++round) listener_.progress("looking at what is left");
     conclude();

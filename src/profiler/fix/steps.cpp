@@ -1,7 +1,9 @@
 #include "fix/steps.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include <array>
@@ -46,6 +48,29 @@ void stop_if_interrupted(std::optional<int> ending) {
   noted_signal = 0;
   if (signal != 0) throw FixStopped("interrupted", killed_by + signal);
   if (ending) throw FixStopped("interrupted", *ending > killed_by ? *ending : killed_by + SIGINT);
+}
+
+void keep_piped_input() {
+  constexpr int patience_ms = 200;
+  constexpr std::size_t most_bytes = std::size_t{4} << 30U;
+  struct stat status{};
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  if (fstat(STDIN_FILENO, &status) != 0 || !S_ISFIFO(status.st_mode) || poll(&input, 1, patience_ms) <= 0)
+    return;
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> copy(std::tmpfile(), std::fclose);
+  for (std::size_t kept = 0; kept <= most_bytes; stop_if_interrupted()) {
+    if (poll(&input, 1, patience_ms) <= 0) continue;
+    const ssize_t moved =
+        copy ? splice(STDIN_FILENO, nullptr, fileno(copy.get()), nullptr, most_bytes, 0) : -1;
+    if (moved < 0)
+      throw std::system_error(errno, std::generic_category(), "cannot keep standard input in /tmp");
+    kept += static_cast<std::size_t>(moved);
+    if (moved > 0) continue;
+    dup2(fileno(copy.get()), STDIN_FILENO);
+    lseek(STDIN_FILENO, 0, SEEK_SET);
+    return;
+  }
+  throw FixStopped("the pipe on standard input holds more than 4 GiB; give the program a file with <");
 }
 
 CapturedStreams::CapturedStreams(Errors errors)

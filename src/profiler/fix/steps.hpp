@@ -31,6 +31,10 @@ void defer_interruptions();
 // place.
 void stop_if_interrupted(std::optional<int> ending = std::nullopt);
 
+// Reads a pipe on standard input into a file, so that each run can have all of it. Build servers and
+// notebooks leave a pipe open and never write to it, so one that holds nothing yet counts as empty.
+void keep_piped_input();
+
 enum class Errors { captured, shown };
 
 // While it lives, our children write to it. Each gets the same input: ours if that is a file, or else none.

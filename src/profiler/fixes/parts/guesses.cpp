@@ -1,7 +1,8 @@
 #include "fixes/parts/guesses.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <bit>
+#include <set>
 
 namespace coalesce {
 namespace {
@@ -40,8 +41,6 @@ class Guesses {
     if (has_cause(finding, {"strided"}) && !only_loads(finding)) add(common::HoldInRegisters{lines});
     if (has_cause(finding, {"strided", "scattered", "idle-lanes", "partial-struct"}))
       add_other_threads(lines);
-    if (has_cause(finding, {"strided", "scattered", "idle-lanes", "misaligned-base"}))
-      add_other_blocks(lines);
     if (has_cause(finding, {"strided", "partial-struct", "odd-size", "under-aligned", "split-access"}))
       add_other_layouts(lines);
     const auto* of_struct = common::part_of<common::OnStruct>(finding.advice.fix);
@@ -74,15 +73,6 @@ class Guesses {
     add_once(common::WarpPerRow{lines});
   }
 
-  void add_other_blocks(const common::OnLines& lines) {
-    const Dim3& block = finding_->call.block;
-    if (block.x % warp_size == 0 || std::exchange(has_blocks_, true)) return;
-    const bool is_flat = block.y == 1 && (!finding_->call.grid || finding_->call.grid->y == 1);
-    if (is_flat) return add(common::WidenBlock{{lines, 4 * warp_size, 1}});
-    add(common::WidenBlock{{lines, warp_size, 8}});
-    add(common::WidenBlock{{lines, 4 * warp_size, 2}});
-  }
-
   void add_other_layouts(const common::OnLines& lines) {
     if (const auto& type = finding_->type; type && type->size && type->definition) {
       add(common::SplitFields{
@@ -100,10 +90,49 @@ class Guesses {
   }
 
   const Finding* finding_ = nullptr;
-  bool has_blocks_ = false;
 };
 
+std::vector<Dim3> other_blocks(const Launch& launch, const Device& device) {
+  const Dim3 &block = launch.block, grid = launch.grid.value_or(Dim3());
+  const bool is_flat = block.y == 1 && grid.y == 1;
+  // An SM holds at most 32 blocks, so smaller ones leave some of its threads unused.
+  constexpr std::uint64_t fewest_threads = 2 * warp_size;
+  const std::uint64_t threads_of_an_sm =
+      grid.volume() * block.volume() / std::max(device.multiprocessors, 1U);
+  if (launch.grid && grid.volume() < device.multiprocessors && block.volume() > warp_size) {
+    const auto width =
+        std::bit_floor(std::clamp<std::uint64_t>(threads_of_an_sm / 2, warp_size, 4 * warp_size));
+    return {{static_cast<std::uint32_t>(width), 1}};
+  }
+  if (block.x % warp_size == 0 &&
+      (block.volume() >= fewest_threads || threads_of_an_sm <= 32 * block.volume()))
+    return {};
+  if (is_flat) return {{threads_of_an_sm < 8 * warp_size ? warp_size : 4 * warp_size, 1}};
+  if (block.x == warp_size / 2) return {{warp_size, 8}};
+  return {{warp_size, 8}, {4 * warp_size, 2}};
+}
+
 }  // namespace
+
+std::vector<Advice> block_guesses_for(const Kernel& kernel, const std::vector<Device>& devices) {
+  const auto threads_in = [](const AccessProfile& profile) {
+    return profile.launch.grid.value_or(Dim3()).volume() * profile.launch.block.volume();
+  };
+  const auto largest = std::ranges::max_element(kernel.profiles, {}, threads_in);
+  if (largest == kernel.profiles.end() || !kernel.launched_by.empty()) return {};
+  std::set<common::SourceLine> lines;
+  for (const Instruction& access : largest->global()) {
+    if (!access.source.empty()) lines.insert({access.source.back().file, access.source.back().line});
+  }
+  const Launch& launch = largest->launch;
+  std::vector<Advice> all;
+  for (const Dim3& block :
+       other_blocks(launch, launch.device < devices.size() ? devices[launch.device] : Device())) {
+    if (!lines.empty())
+      all.push_back({common::WidenBlock{{{{lines.begin(), lines.end()}}, block.x, block.y}}});
+  }
+  return all;
+}
 
 std::vector<Advice> guesses_for(std::span<const Finding> findings) {
   Guesses guesses;

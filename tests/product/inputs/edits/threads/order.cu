@@ -62,6 +62,54 @@ __global__ void rounded_down(float* a, int width, int height) {
   if (x < width && y < height) a[y * width + x] += 1;  // widen-block rounded_down block_x=32 block_y=8
 }
 
+__global__ void lone_threads(float* a, int width, int height);
+
+__global__ void lone_threads(float* a, int width, int height) {
+  for (int y = blockIdx.y * 2; y < blockIdx.y * 2 + 2; ++y)
+    if (y < height) a[y * width + blockIdx.x] += y;  // widen-block lone_threads block_x=32 block_y=8
+}
+
+__global__ void lone_and_checked(float* a, int n) {
+  int i = blockIdx.x;
+  if (i < n) a[i] += i % 5;  // widen-block lone_and_checked block_x=128 block_y=1
+}
+
+__global__ void lone_block(float* a) {
+  a[200 - threadIdx.x] += threadIdx.x % 3;  // widen-block lone_block block_x=32 block_y=1
+}
+
+__global__ void sometimes_lone(float* a) {
+  atomicAdd(&a[blockIdx.x], 1.0f);  // widen-block sometimes_lone block_x=32 block_y=1 // stops sometimes_lone: divided into blocks
+}
+
+__global__ void strides_by_grid(float* a, int n) {
+  for (int i = thread_number(); i < n; i += blockDim.x * gridDim.x)
+    a[i] += thread_number();  // widen-block strides_by_grid block_x=32 block_y=1
+}
+
+__global__ void from_input(float* a, int n) {
+  int i = thread_number();
+  if (i < n) a[i] += 2;  // widen-block from_input block_x=128 block_y=1
+}
+
+void run_small_launches(float* a, int height, int width) {
+  if (width == 0) return;
+  dim3 one(1, 1), cells(width, (height + 1) / 2);
+  lone_threads<<<cells, one>>>(a, width, height);
+  lone_and_checked<<<width * height, 1>>>(a, width * height);
+  lone_block<<<1, width>>>(a);
+  lone_block<<<1, 96>>>(a);
+  sometimes_lone<<<width, 1>>>(a);
+  sometimes_lone<<<width, 2>>>(a);
+  strides_by_grid<<<height, 10>>>(a, width * height);  // stops strides_by_grid: no bounds check
+  int n = 0;
+  sscanf("50", "%d", &n);
+  const int blocks = (n + 9) / 10;
+  show("before input", a, 1);
+  from_input<<<blocks, 10>>>(a, n);
+  show("small launches", a, width * height + 200);
+}
+
 __global__ void flat(float* a, int width, int height) {
   int t = thread_number();
   if (t >= width * height) return;
@@ -131,7 +179,9 @@ void run_order(int height, int width, int threads) {
   show("narrow", a, all);
   Picture(a, width, height).brighten();
   show("members", a, all);
-  if (width >= 8) rounded_down<<<dim3(width / 8, height), dim3(8, 1)>>>(a, width, height);  // stops rounded_down: no bounds check
+  if (width >= 8) rounded_down<<<dim3(width / 8, height), dim3(8, 1)>>>(a, width, height);
+  show("rounded_down", a, all);
+  run_small_launches(a, height, width);
   flat<<<(all + threads - 1) / threads, threads>>>(a, width, height);
   show("flat", a, all);
   int blocks = all / threads;
