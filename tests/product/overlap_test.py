@@ -56,6 +56,8 @@ APART = {
                         f"Heat heat; {REPEAT} heat.step();"),
     "swapped_thrust": ("", f"thrust::device_vector<float> a(9), b(9); {REPEAT} {{ K(a.data().get(), b.data().get()); a.swap(b); }}"),
     "printed_when_debugging": ("", f"{TWO}\n#ifdef TRACE\ncudaMemcpy(0, a, 4, cudaMemcpyDefault);\n#endif\nK(a, b);"),
+    "filter_of_another_build": (f"void filter(float* host) {{ {TWO} cudaMemcpy(a, host, 4, cudaMemcpyDefault); K(a, b); }}\n"
+                                "#ifdef TESTS\nvoid test() { filter(nullptr); }\n#endif", "float host; filter(&host);"),
 }
 MAY_OVERLAP = {
     "halves": ("", "float* a = zeros<float>(18); K(a, a + 9);"),
@@ -77,6 +79,10 @@ MAY_OVERLAP = {
     "set_in_each_step": ("", f"{TWO} {REPEAT} {{ float* from = a; K(from, b); std::swap(from, b); }}"),
     "half_a_swap": ("", f"{TWO} {REPEAT} {{ K(a, b); a = b; }}"),
     "in_another_build": ("", "float *from = zeros<float>(9), *to = zeros<float>(9);\n#ifdef IN_PLACE\nto = from;\n#endif\nK(from, to);"),
+    "launched_by_another_build": ("void halve(float* from, float* to) { K(from, to); }\n"
+                                  "#ifdef TESTS\nvoid test(float* all) { halve(all, all); }\n#endif", f"{TWO} halve(a, b);"),
+    "view_of_another_build": (f"void blur(View* own) {{ {TWO} if (own) a = own[0].p; if (own) b = own[1].p; K(a, b); }}\n"
+                              "#ifdef TESTS\nvoid test(View* v) { blur(v); }\n#endif", "blur(nullptr);"),
 }
 
 

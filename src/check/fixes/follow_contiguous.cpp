@@ -82,11 +82,11 @@ class IndexReorderer {
     std::vector<std::string> lower;
     for (const std::size_t digit : order) {
       const std::string size =
-          as_factor(spelling_of(digit == contiguous_ ? extent : *index_.digits[digit].extent, text));
+          as_operand(spelling_of(digit == contiguous_ ? extent : *index_.digits[digit].extent, text));
       const bool is_highest = digit == order.back() && !index_.digits[contiguous_].extent;
       for (const ExpressionIn& place : index_.digits[digit].places) {
-        std::string computed = as_factor(number_at(place, text));
-        if (!lower.empty()) computed += " / " + as_factor(llvm::join(lower, " * "));
+        std::string computed = as_operand(number_at(place, text));
+        if (!lower.empty()) computed += " / " + as_operand(llvm::join(lower, " * "));
         if (guard == nullptr || !runs_within(place.expression, place.frame, *guard->test, *guard->frame))
           text.replace(place, is_highest ? computed : fmt::format("{} % {}", computed, size));
       }
@@ -196,9 +196,10 @@ class IndexReorderer {
   void rewrite_higher(const FlatIndex::Digit& digit, const ExpressionIn& place, KernelText& text) {
     std::vector<std::string> lower;
     for (const FlatIndex::Digit* each = index_.digits.data(); each != &digit; ++each)
-      lower.push_back(as_factor(spelling_of(*each->extent, text)));
-    const std::string above = as_factor(number_at(place, text)) + " / " + as_factor(llvm::join(lower, " * "));
-    text.replace(place, digit.extent ? above + " % " + as_factor(spelling_of(*digit.extent, text)) : above);
+      lower.push_back(as_operand(spelling_of(*each->extent, text)));
+    const std::string above =
+        as_operand(number_at(place, text)) + " / " + as_operand(llvm::join(lower, " * "));
+    text.replace(place, digit.extent ? above + " % " + as_operand(spelling_of(*digit.extent, text)) : above);
   }
 
   Evaluator& values_;

@@ -40,7 +40,9 @@ std::optional<std::string> polynomial_text(const Formula& formula, KernelText::N
       if (known == coordinate_names.end() || times < 0) return std::nullopt;
       const std::string text =
           text_for(static_cast<Coordinate>(known - coordinate_names.begin()), axis_names.find(letter));
-      words.push_back(text.empty() ? factor.name : factors.size() > 1 || times != 1 ? as_factor(text) : text);
+      words.push_back(text.empty()                       ? factor.name
+                      : factors.size() > 1 || times != 1 ? as_operand(text)
+                                                         : text);
     }
     if (times != 1 || words.empty()) words.push_back(std::to_string(times));
     terms.push_back(llvm::join(words, " * "));
@@ -73,10 +75,16 @@ std::string KernelText::text_of(const ExpressionIn& at) {
   return written ? written->text : "";
 }
 
+const std::string& KernelText::saved_text_at(SourceLocation place) {
+  const auto [known, is_new] = saved_texts_.try_emplace(values_.program.locate(place).file);
+  if (is_new) known->second = read_file(known->first);
+  return known->second;
+}
+
 void KernelText::replace(const ExpressionIn& at, const std::string& text) {
   if (text_of(at).empty()) return;
   Splice edit = written_at(values_.program, at.expression->getSourceRange()).value_or(Splice());
-  edit.text = needs_parentheses(at) ? as_factor(text) : text;
+  edit.text = needs_parentheses(at) ? as_operand(text) : text;
   add(*at.frame, edit);
 }
 
@@ -133,7 +141,7 @@ void KernelText::copy_function(const FunctionDecl& function, const std::vector<c
   const std::size_t begin = program.manager.getFileOffset(in_file.getBegin()),
                     end = program.manager.getFileOffset(range.getEnd()) + 1,
                     name_at = program.manager.getFileOffset(written.getLocation());
-  const Splice original{begin, end, read_file(file).substr(begin, end - begin)};
+  const Splice original{begin, end, saved_text_at(written.getLocation()).substr(begin, end - begin)};
   edits.push_back({name_at, name_at + name.size(), name + suffix_});
   bool keeps_host = needs_warps && !is_device_only(written);
   for (const RawToken& token : raw_tokens(StringRef(original.text).take_front(name_at - begin))) {

@@ -15,6 +15,8 @@ class KernelText {
   void replace(const ExpressionIn& at, const std::string& text);
   // As it is written; empty, and an obstacle, if a macro holds more than that.
   std::string text_of(const ExpressionIn& at);
+  // Of the whole file, with the pragmas that the parser is not shown.
+  const std::string& saved_text_at(clang::SourceLocation place);
   void refuse(clang::SourceLocation place, const std::string& reason);
 
   // Gives the mentions of coordinates another text. An empty one keeps a mention.
@@ -36,6 +38,7 @@ class KernelText {
   std::string suffix_;
   std::map<const CallFrame*, std::vector<Splice>> edits_;
   std::set<std::string> called_less_;
+  std::map<std::string, std::string> saved_texts_;
 };
 
 }  // namespace check

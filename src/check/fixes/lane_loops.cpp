@@ -20,7 +20,7 @@ std::vector<Splice> header_for_lanes(KernelText& text, const Program& program, c
   const char sign = loop.step > 0 ? '+' : '-';
   const auto* sum = dyn_cast<BinaryOperator>(loop.loop.getInc()->IgnoreParens());
   const std::string amount =
-      std::abs(loop.step) == 1 ? "" : " * " + as_factor(text.text_of({sum->getRHS(), &loop.frame}));
+      std::abs(loop.step) == 1 ? "" : " * " + as_operand(text.text_of({sum->getRHS(), &loop.frame}));
   const auto first = written_at(program, loop.start->getSourceRange()),
              step = written_at(program, loop.loop.getInc()->getSourceRange());
   if (!first || !step || !loop.loop.getForLoc().isFileID()) {
@@ -53,7 +53,6 @@ std::vector<std::string> overlap_tests(const Program& program, const SharedLoop&
     if (is_total || access.frame != &loop.frame || !access.object->isGLValue() || !loop.step_of(access) ||
         !text.loads_for(*access.object).empty())
       return std::nullopt;
-    if (const auto same = text.before(*access.object)) return fmt::format("&{0}, &{0}", *same);
     const auto ends = text.at_ends(*access.object);
     return ends ? std::optional(fmt::format("&{}, &{}", ends->first, ends->second)) : std::nullopt;
   };
@@ -71,12 +70,14 @@ std::vector<std::string> overlap_tests(const Program& program, const SharedLoop&
   return tests;
 }
 
-void add_conditions(const Program& program, const SharedLoop& loop, bool is_tested, FixPlan& plan) {
+void require_apart(const Program& program, const SharedLoop& loop, FixPlan& plan) {
   for (const auto& [a, b] : loop.must_be_apart) {
-    if (is_tested) break;
     Apart apart = never_overlap(program, {a.object, &a.frame->function}, {b.object, &b.frame->function});
     plan.assume_unless(std::move(apart.obstacle), std::move(apart.assumption));
   }
+}
+
+void note_reordered_sums(const SharedLoop& loop, FixPlan& plan) {
   for (const PlacedAccess& access : loop.accesses)
     plan.reorders_arithmetic |= access.atomic != nullptr && access.atomic->getType()->isFloatingType();
   for (const SharedLoop::Total& total : loop.totals)

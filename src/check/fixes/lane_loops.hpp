@@ -17,7 +17,9 @@ std::vector<Splice> header_for_lanes(KernelText& text, const Program& program, c
 // Tests that all of the loop's arrays are apart, to be made before it. Empty if one cannot be written.
 std::vector<std::string> overlap_tests(const Program& program, const SharedLoop& loop);
 
-// Whether sums are reordered, and unless a run tests that, which arrays must be apart.
-void add_conditions(const Program& program, const SharedLoop& loop, bool is_tested, FixPlan& plan);
+// The same without a test: it is shown from the source, or else assumed.
+void require_apart(const Program& program, const SharedLoop& loop, FixPlan& plan);
+
+void note_reordered_sums(const SharedLoop& loop, FixPlan& plan);
 
 }  // namespace check

@@ -2,6 +2,7 @@
 
 #include "check/core/code_page.hpp"
 #include "check/flow/evaluator.hpp"
+#include "check/flow/operand_text.hpp"
 #include "check/flow/symbols.hpp"
 
 namespace check {
@@ -97,7 +98,7 @@ class LaunchEditor {
   static std::string product(const std::string& text, const std::string& factor) {
     std::int64_t a = 0, b = 0;
     if (llvm::to_integer(text, a) && llvm::to_integer(factor, b)) return std::to_string(a * b);
-    return text == "1" ? factor : factor == "1" ? text : as_factor(text) + " * " + as_factor(factor);
+    return text == "1" ? factor : factor == "1" ? text : as_operand(text) + " * " + as_operand(factor);
   }
 
   static std::string rounded_up(const std::string& count, std::int64_t size) {
@@ -106,7 +107,7 @@ class LaunchEditor {
     const bool binds_loosely = count.find_first_of("?<>&|^") != std::string::npos;
     return size == 1
                ? count
-               : fmt::format("({} + {}) / {}", binds_loosely ? as_factor(count) : count, size - 1, size);
+               : fmt::format("({} + {}) / {}", binds_loosely ? as_operand(count) : count, size - 1, size);
   }
 
   // None if it cannot be written there, or reads better at the launch.

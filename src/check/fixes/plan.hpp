@@ -44,6 +44,7 @@ struct FixPlan : Plan, common::EditEffects {
   std::set<std::string> reordered;         // the structs whose layout it is meant to change
   std::set<std::string> extended;          // likewise, those that it gives other members
   std::set<std::string> called_less;       // the functions, without scope, some of whose calls it removes
+  bool changes_launches = false;
   bool reaches_every_file = false;
   bool depends_on_platform = false;  // even without an #if
   bool lacks_headers = false;

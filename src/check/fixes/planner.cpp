@@ -110,8 +110,9 @@ class Planner {
     const std::scoped_lock lock(turn_);
     for (const auto& [all, more] : llvm::zip(plans_, plans)) all.merge(more);
     if (!is_compiled(program.request.unit, program.request.view)) return;
+    const bool changes_launches = llvm::any_of(plans, std::mem_fn(&FixPlan::changes_launches));
     // A crash that the parser's own guard caught would leave the lock held.
-    if (!llvm::CrashRecoveryContext().RunSafely([&] { facts_.add(program); }))
+    if (!llvm::CrashRecoveryContext().RunSafely([&] { facts_.add(program, changes_launches); }))
       crashed_ = display_path(program.request.unit.file);
     left.seen = text_seen_by(program);
   }

@@ -1,7 +1,6 @@
 #include "check/fixes/put_around.hpp"
 
 #include "check/ast/words.hpp"
-#include "check/core/source_text.hpp"
 
 namespace check {
 
@@ -23,9 +22,8 @@ std::string on_lines_of(StringRef code, const std::string& line, const std::stri
 }  // namespace
 
 // The parser is not shown a `#pragma unroll`, which must stay with its loop.
-std::size_t before_pragmas(const Program& program, const Stmt& statement, std::size_t offset) {
-  const std::string text = read_file(program.locate(statement.getBeginLoc()).file);
-  const StringRef above = StringRef(text).take_front(offset).rtrim();
+std::size_t before_pragmas(StringRef saved, std::size_t offset) {
+  const StringRef above = saved.take_front(offset).rtrim();
   const std::size_t line = above.rfind('\n') + 1;
   StringRef words = above.drop_front(line).ltrim();
   return words.consume_front("#") && words.ltrim().starts_with("pragma") ? line : offset;
@@ -58,7 +56,8 @@ void put_around(KernelText& edits, const Program& program, const Stmt& inner, co
   };
   // Whole lines go above the statement's, so that its indent stays.
   const std::size_t start =
-      starts_line ? before_pragmas(program, *statement, head.rfind('\n') + 1) : whole->begin;
+      starts_line ? before_pragmas(edits.saved_text_at(statement->getBeginLoc()), head.rfind('\n') + 1)
+                  : whole->begin;
   const auto above = [&](const std::string& code) {
     const std::size_t indent = line.find('\n') + 1;
     return starts_line ? line.substr(indent) + on_lines(code) + line.substr(0, indent)

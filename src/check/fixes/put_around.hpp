@@ -16,6 +16,6 @@ void put_around(KernelText& edits, const Program& program, const clang::Stmt& in
                 const Surroundings& added);
 
 // The start of the line of a `#pragma` just above the offset, or else the offset.
-std::size_t before_pragmas(const Program& program, const clang::Stmt& statement, std::size_t offset);
+std::size_t before_pragmas(llvm::StringRef saved, std::size_t offset);
 
 }  // namespace check

@@ -1,6 +1,5 @@
 #include "check/fixes/rows_in_turn.hpp"
 
-#include "check/core/source_text.hpp"
 #include "check/fixes/lane_loops.hpp"
 #include "check/fixes/put_around.hpp"
 #include "check/flow/memory_uses.hpp"
@@ -33,8 +32,8 @@ class TurnWriter {
     std::optional<Splice> whole = statement_at(program_, loop_.loop);
     if (!whole || !text_.obstacle.empty())
       return text_.refuse(loop_.loop.getBeginLoc(), "would have to change within a macro");
-    const std::string file = read_file(program_.locate(loop_.loop.getBeginLoc()).file);
-    whole->begin = file.find_first_not_of(" \t", before_pragmas(program_, loop_.loop, whole->begin));
+    const std::string& file = text_.saved_text_at(loop_.loop.getBeginLoc());
+    whole->begin = file.find_first_not_of(" \t", before_pragmas(file, whole->begin));
     whole->text = file.substr(whole->begin, whole->end - whole->begin);
     const Indentation layout(program_, frame_.function, loop_.loop);
     const bool stands_alone = !isa<CompoundStmt>(frame_.parents.getParent(&loop_.loop));
@@ -221,7 +220,8 @@ void plan_rows_in_turn(SolitaryKernel& kernel, FixPlan& plan) {
     };
     if (llvm::any_of(loops, holds_it)) continue;
     TurnWriter(kernel, loop, text, taken[&loop.frame]).write();
-    add_conditions(program, loop, false, plan);
+    require_apart(program, loop, plan);
+    note_reordered_sums(loop, plan);
     add_include(program, loop.loop.getBeginLoc(), "cooperative_groups.h", plan.edits);
     if (!loop.totals.empty())
       add_include(program, loop.loop.getBeginLoc(), "cooperative_groups/reduce.h", plan.edits);

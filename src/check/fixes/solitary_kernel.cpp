@@ -113,6 +113,7 @@ void for_each_kernel(const Program& program, const common::OnLines& fix, FixPlan
                      llvm::function_ref<void(SolitaryKernel&)> plan_kernel) {
   plan.if_never_found = fix.accesses.empty() ? "the profile has no lines; build with -lineinfo"
                                              : "its kernel is in none of the project's own files";
+  plan.changes_launches = true;
   if (!is_profiled_view(program)) return;
   for (const FunctionDecl* function : kernels_making(program, fix)) {
     plan.is_found = true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/fixes/places.hpp"
+#include "check/flow/operand_text.hpp"
 
 namespace check {
 
@@ -58,8 +59,5 @@ std::string name_for_access(llvm::StringRef access);
 
 // As it can be written in the function, and in all instances of its template. Empty if it cannot.
 std::string written_type(const Program& program, const clang::FunctionDecl& function, clang::QualType type);
-
-// An expression's text, in parentheses unless it is a name, an element, a call or the like.
-std::string as_operand(const std::string& text);
 
 }  // namespace check

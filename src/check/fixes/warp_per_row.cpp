@@ -123,7 +123,8 @@ class WarpWriter {
                    exchanges.size() == 1 ? header + lines : header + brace + "{" + lines + "\n}");
     }
     surround(step, before, "", after);
-    add_conditions(program_, loop, !step.overlap_tests.empty(), plan_);
+    if (step.overlap_tests.empty()) require_apart(program_, loop, plan_);
+    note_reordered_sums(loop, plan_);
   }
 
   void add_total(const SharedLoop& loop, const SharedLoop::Total& total, std::vector<std::string>& before,
@@ -166,7 +167,7 @@ class WarpWriter {
                                              kind == Kind::greatest ? "fmax" : "fmin", of_other_lane(name)));
     const auto fetch = [&](const std::string& value) {
       const std::string other = new_name(
-          frame, "other_" + (as_factor(value) == value && value.find_first_of(".[-(") == std::string::npos
+          frame, "other_" + (as_operand(value) == value && value.find_first_of(".[-(") == std::string::npos
                                  ? value
                                  : name_for_access(value)));
       exchanges.push_back(fmt::format("const auto {} = {};", other, of_other_lane(value)));
@@ -278,10 +279,11 @@ void plan_more_threads(SolitaryKernel& kernel, bool tests_overlap, FixPlan& plan
 void plan_fix(const Program& program, const common::WarpPerRow& fix, FixPlan& plan) {
   for_each_kernel(program, fix, plan, [&](SolitaryKernel& kernel) {
     // The best first: more threads hide more latency, and a test for overlap costs lines and time.
-    std::array<FixPlan, 3> ways;
-    plan_more_threads(kernel, false, ways[0]);
-    plan_more_threads(kernel, true, ways[1]);
-    plan_rows_in_turn(kernel, ways[2]);
+    std::vector<FixPlan> ways(1);
+    plan_more_threads(kernel, false, ways.back());
+    if (!ways.back().assumed_unless_shown.empty()) plan_more_threads(kernel, true, ways.emplace_back());
+    // Only all files together show whether the launches can change.
+    plan_rows_in_turn(kernel, ways.emplace_back());
     plan.completions.emplace_back([ways](const ProjectFacts& facts, FixPlan& chosen) mutable {
       for (FixPlan& way : ways) way.complete(facts);
       chosen.merge(std::ranges::min(ways, {}, [&](const FixPlan& way) {

@@ -62,16 +62,7 @@ const Expr* result_of(const FunctionDecl& function) {
 }
 
 Evaluator::Evaluator(const Program& source, const FunctionDecl& function) : program(source) {
-  frames_.push_back({function, parents_of(function)});
-}
-
-const ParentMap& Evaluator::parents_of(const FunctionDecl& function) {
-  const auto [entry, is_new] = parents_.try_emplace(&function, function.getBody());
-  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function); constructor != nullptr && is_new) {
-    for (const CXXCtorInitializer* initialiser : constructor->inits())
-      entry->second.addStmt(initialiser->getInit());
-  }
-  return entry->second;
+  frames_.push_back({function, parents_.of(function)});
 }
 
 const CallFrame* Evaluator::enter(const Expr& call, const CallFrame& caller) {
@@ -96,7 +87,7 @@ const CallFrame* Evaluator::enter(const Expr& call, const CallFrame& caller) {
     object = arguments.front();
     arguments = arguments.drop_front();
   }
-  return &frames_.emplace_back(CallFrame{*callee, parents_of(*callee), &caller, &call, arguments, object});
+  return &frames_.emplace_back(CallFrame{*callee, parents_.of(*callee), &caller, &call, arguments, object});
 }
 
 std::string Evaluator::name_for(const void* node, const CallFrame* frame, const Fields& fields) {

@@ -86,7 +86,6 @@ class Evaluator {
     const Fields& fields;
   };
 
-  const clang::ParentMap& parents_of(const clang::FunctionDecl& function);
   Formula computed(const clang::Expr& expression, const CallFrame& frame, const Fields& fields);
   Formula converted(const clang::CastExpr& conversion, const CallFrame& frame, const Fields& fields);
   Formula operated(const clang::BinaryOperator& operation, const CallFrame& frame);
@@ -105,7 +104,7 @@ class Evaluator {
   std::string name_for(const void* node, const CallFrame* frame, const Fields& fields = {});
 
   std::deque<CallFrame> frames_;
-  std::map<const clang::FunctionDecl*, clang::ParentMap> parents_;
+  ParentMaps parents_;
   std::map<std::tuple<const clang::Expr*, const CallFrame*, Fields>, Formula> values_;
   std::map<std::pair<const void*, const CallFrame*>, std::size_t> numbers_;
   std::map<std::string, AtomSource> sources_;

@@ -3,6 +3,7 @@
 #include "check/ast/words.hpp"
 #include "check/flow/effects.hpp"
 #include "check/flow/evaluator.hpp"
+#include "check/flow/operand_text.hpp"
 #include "check/flow/symbols.hpp"
 
 namespace check {
@@ -155,7 +156,7 @@ class LaunchReader {
     for (const auto& [field, extent, text, axis] :
          llvm::zip(dim3->fields(), found.extents, found.at_launch.extents, axis_names)) {
       extent = values_.value(shape, values_.top(), {field});
-      text = as_factor(whole->second) + "." + axis;
+      text = as_operand(whole->second) + "." + axis;
     }
     // Each of the three would make the call again.
     if (!listed && holds_statement(&shape, is_loud_call))
@@ -178,18 +179,6 @@ class LaunchReader {
 };
 
 }  // namespace
-
-std::string as_factor(const std::string& text) {
-  int depth = 0;
-  for (const RawToken& token : raw_tokens(text)) {
-    depth -= int(token.closes());
-    if (depth == 0 && !token.is_word && !token.is_literal && !token.opens() && !token.closes() &&
-        !llvm::is_contained({".", "->", "::"}, token.text))
-      return "(" + text + ")";
-    depth += int(token.opens());
-  }
-  return text;
-}
 
 std::optional<Formula> LaunchSite::evaluate(const Formula& in_kernel) const {
   if (in_kernel.holds([&](const Atom& atom) {

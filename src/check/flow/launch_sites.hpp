@@ -66,7 +66,4 @@ std::optional<std::set<Region>> ends_of_parameters(const Program& program, const
 // What one view shows.
 void add_launch_sites(const Program& program, std::vector<LaunchSite>& sites);
 
-// The text as an operand of `*`.
-std::string as_factor(const std::string& text);
-
 }  // namespace check

@@ -49,13 +49,8 @@ class UseReader {
         if (variable != nullptr && variable->getType().isDestructedType() != QualType::DK_none)
           give_up(variable->getLocation(), "declares a variable with a destructor");
       }
-    } else if (const auto* conversion = dyn_cast<CastExpr>(statement)) {
-      if (llvm::is_contained({CK_LValueToRValue, CK_LValueToRValueBitCast}, conversion->getCastKind()))
-        use(*conversion->getSubExpr(), true, false);
-    } else if (const auto* operation = dyn_cast<BinaryOperator>(statement)) {
-      if (operation->isAssignmentOp()) use(*operation->getLHS(), operation->isCompoundAssignmentOp(), true);
-    } else if (const auto* step = dyn_cast<UnaryOperator>(statement)) {
-      if (step->isIncrementDecrementOp()) use(*step->getSubExpr(), true, true);
+    } else if (const auto uses = direct_uses_by(*statement); !uses.empty()) {
+      for (const auto& [object, reads, writes] : uses) use(*object, reads, writes);
     } else if (const auto* made = dyn_cast<CXXConstructExpr>(statement)) {
       called(*made, *made->getConstructor(), nullptr, {made->getArgs(), made->getNumArgs()});
     } else if (const auto* call = dyn_cast<CallExpr>(statement)) {

@@ -59,15 +59,6 @@ const VarDecl* initialised_by(const Expr& value, const ParentMap& parents) {
   return nullptr;
 }
 
-const ParentMap& ObjectBounds::parents_in(const FunctionDecl& function) {
-  const auto [known, is_new] = parents_.try_emplace(&function, function.getBody());
-  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function); constructor != nullptr && is_new) {
-    for (const CXXCtorInitializer* initialiser : constructor->inits())
-      known->second.addStmt(initialiser->getInit());
-  }
-  return known->second;
-}
-
 bool ObjectBounds::holds_for_name(const VarDecl& variable, const FunctionDecl& function, int depth) {
   if (depth > deepest_lending || isa<DecompositionDecl>(variable)) return false;
   std::vector<const DeclRefExpr*> mentions = mentions_of(variable, function.getBody());

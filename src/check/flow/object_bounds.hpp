@@ -29,8 +29,7 @@ class ObjectBounds {
   // Likewise, of the object that it points to.
   bool holds_for_pointer(const clang::Expr& pointer, const clang::FunctionDecl& function, int depth = 0);
 
-  // With a constructor's initialisers.
-  const clang::ParentMap& parents_in(const clang::FunctionDecl& function);
+  const clang::ParentMap& parents_in(const clang::FunctionDecl& function) { return parents_.of(function); }
 
  private:
   bool holds_for_name(const clang::VarDecl& variable, const clang::FunctionDecl& function, int depth);
@@ -38,7 +37,7 @@ class ObjectBounds {
   bool holds_for_result(const clang::FunctionDecl& function, int depth);
 
   const Program& program_;
-  std::map<const clang::FunctionDecl*, clang::ParentMap> parents_;
+  ParentMaps parents_;
 };
 
 }  // namespace check

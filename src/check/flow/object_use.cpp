@@ -92,4 +92,37 @@ bool is_private(const VarDecl& variable, const FunctionDecl& function, const Par
   });
 }
 
+const ParentMap& ParentMaps::of(const FunctionDecl& function) {
+  const auto [known, is_new] = known_.try_emplace(&function, function.getBody());
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function); constructor != nullptr && is_new) {
+    for (const CXXCtorInitializer* initialiser : constructor->inits())
+      known->second.addStmt(initialiser->getInit());
+  }
+  return known->second;
+}
+
+bool are_written_alike(const Expr& a, const Expr& b, const ASTContext& context) {
+  llvm::FoldingSetNodeID first, second;
+  a.IgnoreParenImpCasts()->Profile(first, context, true);
+  b.IgnoreParenImpCasts()->Profile(second, context, true);
+  return first == second;
+}
+
+llvm::SmallVector<DirectUse, 2> direct_uses_by(const Stmt& statement) {
+  const auto* conversion = dyn_cast<CastExpr>(&statement);
+  if (conversion != nullptr &&
+      llvm::is_contained({CK_LValueToRValue, CK_LValueToRValueBitCast}, conversion->getCastKind()))
+    return {{conversion->getSubExpr(), true, false}};
+  if (const auto* operation = dyn_cast<BinaryOperator>(&statement);
+      operation != nullptr && operation->isAssignmentOp())
+    return {{operation->getLHS(), operation->isCompoundAssignmentOp(), true}};
+  if (const auto* step = dyn_cast<UnaryOperator>(&statement);
+      step != nullptr && step->isIncrementDecrementOp())
+    return {{step->getSubExpr(), true, true}};
+  if (const CXXOperatorCallExpr* assignment = as_plain_assignment(&statement))
+    return {{assignment->getArg(1), true, false}, {assignment->getArg(0), false, true}};
+  if (const CXXConstructExpr* copy = as_plain_copy(&statement)) return {{copy->getArg(0), true, false}};
+  return {};
+}
+
 }  // namespace check

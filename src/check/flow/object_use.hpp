@@ -2,9 +2,20 @@
 
 #include <clang/AST/ParentMap.h>
 
+#include <map>
+
 #include "check/ast/clang_ast.hpp"
 
 namespace check {
+
+// The parents in each function, with a constructor's initialisers.
+class ParentMaps {
+ public:
+  const clang::ParentMap& of(const clang::FunctionDecl& function);
+
+ private:
+  std::map<const clang::FunctionDecl*, clang::ParentMap> known_;
+};
 
 // What an expression does to an object that it names, or to a member or element of it.
 enum class ObjectUse {
@@ -16,6 +27,16 @@ enum class ObjectUse {
 };
 
 ObjectUse use_of(const clang::Expr& object, const clang::ParentMap& parents);
+
+// Whether they are written alike, but for parentheses and implicit conversions.
+bool are_written_alike(const clang::Expr& a, const clang::Expr& b, const clang::ASTContext& context);
+
+// An object that a statement reads or writes by itself, and not through a call.
+struct DirectUse {
+  const clang::Expr* object;
+  bool reads, writes;
+};
+llvm::SmallVector<DirectUse, 2> direct_uses_by(const clang::Stmt& statement);
 
 // The statement as a copy or assignment of a struct that only moves its bytes; null if it is none.
 const clang::CXXConstructExpr* as_plain_copy(const clang::Stmt* statement);

@@ -23,22 +23,10 @@ class AccessLister {
   explicit AccessLister(Evaluator& values) : values_(values) {}
 
   void visit(const Stmt& statement, const CallFrame& frame) {
-    if (const auto* conversion = dyn_cast<CastExpr>(&statement)) {
-      if (llvm::is_contained({CK_LValueToRValue, CK_LValueToRValueBitCast}, conversion->getCastKind()))
-        add(*conversion->getSubExpr(), frame, true, false);
-    } else if (const auto* operation = dyn_cast<BinaryOperator>(&statement)) {
-      if (operation->isAssignmentOp())
-        add(*operation->getLHS(), frame, operation->isCompoundAssignmentOp(), true);
-    } else if (const auto* step = dyn_cast<UnaryOperator>(&statement)) {
-      if (step->isIncrementDecrementOp()) add(*step->getSubExpr(), frame, true, true);
-    } else if (const CXXOperatorCallExpr* assignment = as_plain_assignment(&statement)) {
-      add(*assignment->getArg(1), frame, true, false);
-      add(*assignment->getArg(0), frame, false, true);
-    } else if (const CXXConstructExpr* copy = as_plain_copy(&statement)) {
-      add(*copy->getArg(0), frame, true, false);
-    } else if (frame_entered_by(values_, statement, frame) == nullptr) {
+    const auto uses = direct_uses_by(statement);
+    for (const auto& [object, reads, writes] : uses) add(*object, frame, reads, writes);
+    if (uses.empty() && frame_entered_by(values_, statement, frame) == nullptr)
       add_library_call(statement, frame);
-    }
   }
 
   std::vector<PlacedAccess> found;

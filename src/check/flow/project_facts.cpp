@@ -5,12 +5,12 @@
 
 namespace check {
 
-void ProjectFacts::add(const Program& program) {
+void ProjectFacts::add(const Program& program, bool with_launch_sites) {
   PointerReader(program, pointers).read();
   provenance::Reader(program, provenance.routines).read();
   unseen.add_macros(program);
   add_launches(program, launches);
-  add_launch_sites(program, launch_sites);
+  if (with_launch_sites) add_launch_sites(program, launch_sites);
   for (const clang::FunctionDecl* function : program.address_taken)
     address_taken.insert(symbol_of(program, *function));
   const bool has_main = llvm::any_of(program.functions, [](const clang::FunctionDecl* function) {

@@ -25,7 +25,7 @@ struct ProjectFacts {
   std::set<std::pair<std::string, const ObjectType*>> type_names;
   std::set<std::string> in_c;  // the structs that C compiles, or C++ before C++11
 
-  void add(const Program& program);
+  void add(const Program& program, bool with_launch_sites);
   // After the last file is read, and before the first question.
   void conclude(const std::filesystem::path& root);
 };

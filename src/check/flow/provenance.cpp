@@ -30,13 +30,25 @@ std::string why_shared(const Solution& solution, const Value& first, const Value
   return "";
 }
 
-void add_callers(const Frame& frame, Verdict& verdict) {
-  for (const Frame* each = &frame; each != nullptr; each = each->caller.frame) {
-    const Routine& routine = each->routine;
-    const bool takes_pointers = llvm::any_of(routine.parameters, [](Temporary given) { return given != 0; });
-    if (!takes_pointers || routine.name.empty() || routine.name == "main") continue;
-    verdict.functions.insert(routine.name);
-    verdict.names.insert({routine.name});
+// Other code could give these functions other arguments. One that allocates the memory itself is not among
+// them, and neither are its callers.
+void add_callers(const Frame& frame, const Value& value, Verdict& verdict) {
+  std::set<const Frame*> callers;
+  for (const Frame* each = &frame; each != nullptr; each = each->caller.frame) callers.insert(each);
+  llvm::SetVector<const Value*> needed;
+  needed.insert(&value);
+  for (std::size_t i = 0; i < needed.size(); ++i) {
+    const Value& next = *needed[i];
+    if (next.reached_through != nullptr) needed.insert(next.reached_through);
+    for (const auto& [source, event] : next.sources) {
+      needed.insert(source);
+      if (event.frame == nullptr) continue;
+      for (const Temporary used : {event.step().a, event.step().b}) needed.insert(&event.frame->values[used]);
+    }
+    const std::string name = callers.contains(next.parameter_of) ? next.parameter_of->routine.name : "";
+    if (name.empty() || name == "main") continue;
+    verdict.functions.insert(name);
+    verdict.names.insert({name});
   }
 }
 
@@ -74,8 +86,8 @@ Verdict Provenance::compare(const Probe& first, const Probe& second) const {
         const bool has_place = launch != nullptr && launch->caller.frame != nullptr;
         return {has_place ? reason + ", in the launch at " + launch->caller.step().place : reason};
       }
-      add_callers(*frame, verdict);
-      add_callers(*other_frame, verdict);
+      add_callers(*frame, *value, verdict);
+      add_callers(*other_frame, *other, verdict);
       add_holders(*value, seen, verdict);
       add_holders(*other, seen, verdict);
     }

@@ -14,10 +14,8 @@ const BinaryOperator* as_assignment(const Stmt* statement) {
 }
 
 bool is_same_object(const Expr* a, const Expr* b, const ASTContext& context) {
-  llvm::FoldingSetNodeID one, other;
-  a->IgnoreParenCasts()->Profile(one, context, true);
-  b->IgnoreParenCasts()->Profile(other, context, true);
-  return one == other && !a->HasSideEffects(context);
+  return are_written_alike(*a->IgnoreParenCasts(), *b->IgnoreParenCasts(), context) &&
+         !a->HasSideEffects(context);
 }
 
 }  // namespace

@@ -49,6 +49,9 @@ void Solution::enter(const std::string& symbol, const Event& call) {
     if (frame == nullptr) {
       frames_.push_back({routine, call, is_shared, std::vector<Value>(routine.temporaries), {}});
       known.push_back(frame = &frames_.back());
+      for (const Temporary parameter : routine.parameters) {
+        if (parameter != 0) frame->values[parameter].parameter_of = frame;
+      }
       if (is_shared) shared_frames_[&routine] = frame;
       for (std::size_t index = 0; index < routine.steps.size(); ++index) unstarted_.push_back({frame, index});
     }
@@ -103,6 +106,7 @@ void Solution::start(const Event& event) {
     return add(values[step.to], *cell);
   }
   values[step.a].readers.push_back(event);
+  if (step.to != 0) values[step.to].reached_through = &values[step.a];
   if (step.kind != Kind::swap) return;
   values[step.b].readers.push_back(event);
   swaps.push_back(event);

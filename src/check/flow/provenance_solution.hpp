@@ -27,6 +27,8 @@ struct Value {
   std::vector<std::pair<Value*, Event>> sources;  // with no event where no step moves the value
   std::vector<Event> readers;
   Cell* holder = nullptr;
+  const Value* reached_through = nullptr;  // the address that it is loaded from, is a field of, or calls
+  const Frame* parameter_of = nullptr;
 };
 
 // A variable, an allocation or a field of one. All elements of an array are one cell.

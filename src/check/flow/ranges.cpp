@@ -35,13 +35,6 @@ Range operated(BinaryOperatorKind operation, Range a, Range b) {
   return any_value;
 }
 
-bool is_same_value(const Expr& a, const Expr& b, const ASTContext& context) {
-  llvm::FoldingSetNodeID first, second;
-  a.IgnoreParenImpCasts()->Profile(first, context, true);
-  b.IgnoreParenImpCasts()->Profile(second, context, true);
-  return first == second;
-}
-
 }  // namespace
 
 std::optional<std::size_t> axis_of(const Expr& expression, StringRef variable) {
@@ -152,7 +145,7 @@ bool Ranges::is_at_most(const Expr& a, const Expr& b) const {
     const auto* test =
         earlier.kind == Earlier::Kind::held ? dyn_cast<BinaryOperator>(earlier.statement) : nullptr;
     if (test != nullptr && (test->getOpcode() == BO_LE || test->getOpcode() == BO_LT) &&
-        is_same_value(*test->getLHS(), a, context_) && is_same_value(*test->getRHS(), b, context_))
+        are_written_alike(*test->getLHS(), a, context_) && are_written_alike(*test->getRHS(), b, context_))
       return true;
   }
   return false;
@@ -218,8 +211,8 @@ Bounds Ranges::narrowed(Bounds bounds, const Expr& expression, ArrayRef<Earlier>
     BinaryOperatorKind relation = earlier.kind == Earlier::Kind::held
                                       ? test->getOpcode()
                                       : BinaryOperator::negateComparisonOp(test->getOpcode());
-    const bool is_left = is_same_value(*test->getLHS(), expression, context_);
-    if (!is_left && !is_same_value(*test->getRHS(), expression, context_)) continue;
+    const bool is_left = are_written_alike(*test->getLHS(), expression, context_);
+    if (!is_left && !are_written_alike(*test->getRHS(), expression, context_)) continue;
     if (!is_left) relation = BinaryOperator::reverseComparisonOp(relation);
     // A negative number that is compared as an unsigned one is above every limit.
     const bool keeps_sign = whole(test->getLHS()->getType()).low < 0 || whole(expression.getType()).low == 0;

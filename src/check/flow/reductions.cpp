@@ -1,5 +1,7 @@
 #include "check/flow/reductions.hpp"
 
+#include "check/flow/object_use.hpp"
+
 namespace check {
 
 using namespace clang;
@@ -32,10 +34,8 @@ class FoldReader {
   static const Expr* bare(const Expr* part) { return part->IgnoreImplicit()->IgnoreParenImpCasts(); }
 
   bool is_same(const Expr* a, const Expr* b) const {
-    llvm::FoldingSetNodeID first, second;
-    bare(a)->Profile(first, program_.context, true);
-    bare(b)->Profile(second, program_.context, true);
-    return first == second && !a->HasSideEffects(program_.context, false);
+    return are_written_alike(*bare(a), *bare(b), program_.context) &&
+           !a->HasSideEffects(program_.context, false);
   }
 
   bool takes_total(const Expr* part) {
