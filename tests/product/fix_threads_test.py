@@ -42,28 +42,35 @@ class ThreadEdits(MarkedEdits):
 
         def loop() -> str:
             header = some(1, "int k = 0; k < n; ++k", "int k = 0; k < n; ++k", "k = 1; k < n; k++", "int k = n - 1; k >= 0; --k",
-                          "int k = row % 3; k < n - 1; k += 2", "int k = 0; k <= row && k < n; ++k")
+                          "int k = row % 3; k < n - 1; k += 2", "int k = 0; k <= row && k < n; ++k", "int k = 1; k != n; ++k",
+                          "int k = 0, m = n - 1; k < n; ++k, --m", "int k = 0, m = k; k < n; ++k, ++m", "int k = 0; k < n; ++k, ++p")
             body = some(2, "sum += A(k);", "sum -= B(k) * x[k];", "if (A(k) > best) best = A(k);", "best = min(best, B(k));",
                         "if (B(k) > best) { best = B(k); at = k; }", "B(k) = A(k) + sum;", "A(k) += 1;", "B(k) = A(n - 1 - k);",
                         "y[row] += A(k);", "t = A(k); B(k) = t;", "B(k) = t; t = A(k);", "if (A(k) == 3) continue;", "at = k;",
                         "A(k) = A(k / 2);", "B(k) += y[row];", "if (A(k) % 2) sum ^= k;", "A(k) -= B(0);", "atomicAdd(all, A(k));",
                         "if (A(k) < 4) ++at;", "B(k) = threadIdx.x;", "p[k] += 2;", "*p++ += 1;", "sum = 2 * sum % 7 + A(k);")
-            return f"for ({header}) {{ {body} }}"
+            body = some(1, *["", ""] * 3, "if (k + row >= 40) break;", "if (A(k) == 9) break;", "B(m) += k;", "*p += k;",
+                        "add(pair, A(k));", "add(pair, pair.v[1]);", "if (A(k) == 2) seen = true;", "best = larger(A(k), best);") + body
+            return some(1, *[f"for ({header}) {{ {body} }}"] * 3, f"{some(1, 'k = 0;', 'k = 0;', '')} while (k < n) {{ {body} k++; }}"
+                        .replace("continue;", ";"))
 
         def plain() -> str:
             return some(2, "", "", "y[row] += sum;", "t = y[row];", "A(0) = best;", "sum += B(n - 1);", "p = &B(0);", "y[row] = t + at;",
-                        "if (sum % 5 == 0) return;", "atomicAdd(all, 1);", "A(sum < 0 ? 0 : sum % n)++;", "t = y[row]++;")
+                        "if (sum % 5 == 0) return;", "atomicAdd(all, 1);", "p = &A(0);", "A(sum < 0 ? 0 : sum % n)++;", "t = y[row]++;")
 
         cases = range(60)
         text = '#include "numbers.h"\n#define A(k) a[row * n + (k)]\n#define B(k) b[row * n + (k)]\n'
+        text += ("struct Pair { int count, v[2]; };\n__device__ int larger(int a, int b) { return a < b ? b : a; }\n"
+                 "__device__ void add(Pair& to, int more) { ++to.count; if (more > 2) to.v[1] += more; }\n")
         runs = ""
         for case in cases:
             body = f"{plain()} {loop()} {plain()} {some(1, '', loop())}"
             body = some(1, body, body, f"for (int round = 0; round < 2; ++round) {{ {body} }}")
             text += (f"__global__ void k{case}(int* a, int* b, const int* x, int* y, int* all, int rows, int n) {{\n"
-                     "  int row = blockIdx.x * blockDim.x + threadIdx.x, k = 0, sum = 1, best = 5, at = -1, t = 2;\n"
+                     "  int row = blockIdx.x * blockDim.x + threadIdx.x, k = 0, sum = 1, best = 5, at = -1, t = 2, m = 0;\n"
+                     "  Pair pair{1, {2, 3}};\n  bool seen = false;\n"
                      f"  if (row >= rows) return;\n  int* p = &A(0);\n  {body} // warp-per-row k{case}\n"
-                     f"  y[row] += sum + best + at {some(1, '', '', '+ t', '+ k')};\n}}\n")
+                     f"  y[row] += sum + best + at + seen + pair.count + pair.v[1] {some(1, '', '', '+ t', '+ k')};\n}}\n")
             runs += (f"{{ int *a = numbers<int>(rows * n), *b = {some(1, 'numbers<int>(rows * n)', 'numbers<int>(rows * n)', 'a')};\n"
                      "int *x = numbers<int>(n), *y = numbers<int>(rows), *all = numbers<int>(1);\n"
                      f"k{case}<<<{some(1, '1, 32', '(rows + 3) / 4, 4')}>>>(a, b, x, y, all, rows, n);\n"

@@ -26,14 +26,18 @@ class ElementKernel {
   std::string obstacle;
   std::vector<const clang::DeclStmt*> declarations;  // that come before the test
   const clang::Stmt* test = nullptr;                 // the `if` or the loop
+  // What else only serves the index, outside `test`: its assignment, or a second test that returns.
+  std::vector<const clang::Stmt*> bookkeeping;
   std::vector<const clang::Stmt*> work;
   std::vector<Axis> axes;
 
-  bool is_loop() const { return llvm::isa<clang::ForStmt>(test); }
+  bool is_loop() const { return llvm::isa<clang::ForStmt, clang::WhileStmt>(test); }
 
  private:
-  void read_bounds(const clang::Expr* condition, bool holds);
-  void read_loop(const clang::ForStmt& loop);
+  bool read_guard(llvm::ArrayRef<const clang::Stmt*> statements);
+  bool read_bounds(const clang::Expr* condition, bool holds, std::vector<Axis>& found) const;
+  std::optional<std::size_t> axis_indexed_by(const clang::Expr& index) const;
+  bool read_loop();
   void refuse(clang::SourceLocation place, const char* what);
 
   SolitaryKernel& kernel_;

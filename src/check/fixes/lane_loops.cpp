@@ -15,32 +15,50 @@ bool runs_along_row(const SolitaryKernel& kernel, const SharedLoop& loop) {
   });
 }
 
-std::vector<Splice> header_for_lanes(KernelText& text, const Program& program, const SharedLoop& loop,
-                                     const std::string& lane, const std::string& lanes) {
-  const char sign = loop.step > 0 ? '+' : '-';
-  const auto* sum = dyn_cast<BinaryOperator>(loop.loop.getInc()->IgnoreParens());
-  const std::string amount =
-      std::abs(loop.step) == 1 ? "" : " * " + as_operand(text.text_of({sum->getRHS(), &loop.frame}));
-  const auto first = written_at(program, loop.start->getSourceRange()),
-             step = written_at(program, loop.loop.getInc()->getSourceRange());
-  if (!first || !step || !loop.loop.getForLoc().isFileID()) {
-    text.refuse(loop.loop.getBeginLoc(), "would have to change within a macro");
-    return {};
+namespace {
+
+std::vector<Splice> start_moved(const Splice& written, const SharedLoop::Stepper& stepper,
+                                const std::string& distance) {
+  if (written.text == "0" && stepper.step > 0) return {{written.begin, written.end, distance}};
+  const Expr* start = stepper.start->IgnoreImpCasts();
+  const auto* operation = dyn_cast<BinaryOperator>(start);
+  const bool is_bare = operation != nullptr ? operation->isAdditiveOp() || operation->isMultiplicativeOp()
+                                            : !isa<AbstractConditionalOperator>(start);
+  const Splice added{written.end, written.end,
+                     fmt::format("{} {} {}", is_bare ? "" : ")", stepper.step > 0 ? '+' : '-', distance)};
+  return is_bare ? std::vector{added} : std::vector{{written.begin, written.begin, "("}, added};
+}
+
+}  // namespace
+
+LaneHeader header_for_lanes(KernelText& text, const Program& program, const SharedLoop& loop,
+                            const std::string& lane, const std::string& lanes) {
+  const auto written = [&](SourceRange range) {
+    const std::optional<Splice> found = written_at(program, range);
+    if (!found || !loop.loop.getBeginLoc().isFileID())
+      text.refuse(loop.loop.getBeginLoc(), "would have to change within a macro");
+    return found.value_or(Splice());
+  };
+  LaneHeader header;
+  for (const SharedLoop::Stepper& each : loop.steppers) {
+    const std::string amount =
+        std::abs(each.step) == 1 ? "" : " * " + as_operand(text.text_of({each.amount, &loop.frame}));
+    const auto steps = [&](const std::string& times) {
+      return fmt::format("{} {}= {}{}", each.variable->getNameAsString(), each.step > 0 ? '+' : '-', times,
+                         amount);
+    };
+    const Splice change = written(each.change->getSourceRange());
+    header.edits.push_back({change.begin, change.end, steps(lanes)});
+    if (each.start == nullptr) header.before.push_back(steps(lane) + ";");
+    if (each.start != nullptr)
+      llvm::append_range(header.edits,
+                         start_moved(written(each.start->getSourceRange()), each, lane + amount));
   }
-  std::vector<Splice> edits{
-      {step->begin, step->end,
-       fmt::format("{} {}= {}{}", loop.counter->getNameAsString(), sign, lanes, amount)}};
-  const auto* operation = dyn_cast<BinaryOperator>(loop.start->IgnoreImpCasts());
-  const bool is_bare = operation != nullptr ? (operation->isAdditiveOp() || operation->isMultiplicativeOp())
-                                            : !isa<AbstractConditionalOperator>(loop.start->IgnoreImpCasts());
-  if (first->text == "0" && loop.step > 0) {
-    edits.push_back({first->begin, first->end, lane + amount});
-  } else {
-    if (!is_bare) edits.push_back({first->begin, first->begin, "("});
-    edits.push_back(
-        {first->end, first->end, fmt::format("{} {} {}{}", is_bare ? "" : ")", sign, lane, amount)});
+  if (loop.in_place_of_unequal != nullptr) {
+    const Splice sign = written(loop.test->IgnoreParenImpCasts()->getExprLoc());
+    header.edits.push_back({sign.begin, sign.end, loop.in_place_of_unequal});
   }
-  return edits;
+  return header;
 }
 
 std::vector<std::string> overlap_tests(const Program& program, const SharedLoop& loop) {

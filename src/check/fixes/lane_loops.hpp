@@ -10,9 +10,13 @@ namespace check {
 // Whether a wasteful access moves to its neighbour in each iteration, of which there may be many.
 bool runs_along_row(const SolitaryKernel& kernel, const SharedLoop& loop);
 
-// The edits that start each lane at an iteration of its own, and step over those of the others.
-std::vector<Splice> header_for_lanes(KernelText& text, const Program& program, const SharedLoop& loop,
-                                     const std::string& lane, const std::string& lanes);
+// What starts each lane at an iteration of its own, and steps over those of the others.
+struct LaneHeader {
+  std::vector<Splice> edits;
+  std::vector<std::string> before;  // the statements that the loop needs
+};
+LaneHeader header_for_lanes(KernelText& text, const Program& program, const SharedLoop& loop,
+                            const std::string& lane, const std::string& lanes);
 
 // Tests that all of the loop's arrays are apart, to be made before it. Empty if one cannot be written.
 std::vector<std::string> overlap_tests(const Program& program, const SharedLoop& loop);

@@ -42,17 +42,14 @@ class ElementLoopWriter {
     const Indentation layout(program_, function_, *kernel_.test);
     std::vector<std::string> outside, inside;
     parameters.front() = index_parameter(inside);
-    const Splice first = whole(
-        *(kernel_.declarations.empty() || parents_.getParent(kernel_.declarations.front()) == kernel_.test
-              ? kernel_.test
-              : kernel_.declarations.front()));
+    const Splice first = whole(**function_.getBody()->child_begin());
     sort_declarations(outside, inside);
     inside.push_back(work_text(layout));
     const std::string head = fmt::format("aligned::for_each_element({}, [&]({}) ", count_text(outside),
                                          llvm::join(parameters, ", "));
     outside.push_back(head + layout.block(llvm::join(inside, layout.line)) + ", " +
                       llvm::join(operands, ", ") + ");");
-    const std::size_t end = std::max(whole(*kernel_.test).end, whole(*kernel_.work.back()).end);
+    const std::size_t end = std::max(last_test().end, whole(*kernel_.work.back()).end);
     return {edit_for(program_, function_, {first.begin, end, llvm::join(outside, layout.line)})};
   }
 
@@ -74,6 +71,11 @@ class ElementLoopWriter {
     return with_comment(program_, function_, text.value_or(Splice()));
   }
 
+  Splice last_test() {
+    const bool has_second = !kernel_.bookkeeping.empty() && isa<IfStmt>(kernel_.bookkeeping.back());
+    return whole(has_second ? *kernel_.bookkeeping.back() : *kernel_.test);
+  }
+
   bool is_in_work(const Stmt* part) const {
     return llvm::any_of(kernel_.work, [&](const Stmt* each) { return lies_within(part, each, parents_); });
   }
@@ -81,9 +83,10 @@ class ElementLoopWriter {
   // Whether the part is in the new text. The counts, and the starts of the arrays, have only uniform
   // variables.
   bool remains(const Stmt* part) const {
-    const bool is_in_test = lies_within(part, kernel_.test, parents_) && !is_in_work(part);
-    return !is_in_test &&
-           llvm::none_of(gone_, [&](const Stmt* each) { return lies_within(part, each, parents_); });
+    const auto holds_it = [&](const Stmt* each) { return lies_within(part, each, parents_); };
+    const bool is_in_test =
+        (holds_it(kernel_.test) || llvm::any_of(kernel_.bookkeeping, holds_it)) && !is_in_work(part);
+    return !is_in_test && llvm::none_of(gone_, holds_it);
   }
 
   bool is_used(const VarDecl& variable) const {
@@ -190,6 +193,7 @@ class ElementLoopWriter {
   void sort_declarations(std::vector<std::string>& outside, std::vector<std::string>& inside) {
     std::optional<std::size_t> done;
     std::vector<const Stmt*> all(kernel_.declarations.begin(), kernel_.declarations.end());
+    llvm::copy_if(kernel_.bookkeeping, std::back_inserter(all), llvm::IsaPred<Expr>);
     all.push_back(kernel_.test);
     for (const Stmt* statement : all) {
       const auto* declarations = dyn_cast<DeclStmt>(statement);
@@ -218,10 +222,11 @@ class ElementLoopWriter {
     const auto* block = dyn_cast<CompoundStmt>(parents_.getParent(kernel_.work.front()));
     Splice text = whole(*kernel_.work.front());
     if (block == function_.getBody()) {
-      text = {whole(*kernel_.test).end, whole(*kernel_.work.back()).end};
+      text = {last_test().end, whole(*kernel_.work.back()).end};
     } else if (block != nullptr) {
       if (!is_written_out(block->getSourceRange())) refuse(block->getBeginLoc(), "is a part of a macro");
       text = statements_of(program_, *block).value_or(Splice());
+      if (block->body_back() != kernel_.work.back()) text.end = whole(*kernel_.work.back()).end;
     }
     text.text = file_.slice(text.begin, text.end).str();
     for (const Stmt* statement : kernel_.work) {

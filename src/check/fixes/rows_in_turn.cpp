@@ -25,7 +25,10 @@ class TurnWriter {
         owner_(new_name("owner")) {}
 
   void write() {
-    edits_ = header_for_lanes(text_, program_, loop_, lane_, lanes_);
+    const LaneHeader header = header_for_lanes(text_, program_, loop_, lane_, lanes_);
+    if (!header.before.empty())
+      return text_.refuse(loop_.loop.getBeginLoc(), "does not set its counter anew for each row");
+    edits_ = header.edits;
     for (const SharedLoop::Total& total : loop_.totals) add_total(total);
     check_what_is_not_named();
     fetch_variables();
@@ -98,7 +101,7 @@ class TurnWriter {
     const Expr& target = *total.fold.totals.front();
     const std::string type = written_type(program_, frame_.function, target.getType()),
                       name = text_.text_of({&target, &frame_});
-    if (total.place || !operations.contains(total.fold.kind) || type.empty())
+    if (total.place || !total.name.empty() || !operations.contains(total.fold.kind) || type.empty())
       return text_.refuse(target.getExprLoc(), "keeps a total that the lanes cannot combine");
     const auto [operation, assignment] = operations.at(total.fold.kind);
     const std::string part =
@@ -203,11 +206,11 @@ void plan_rows_in_turn(SolitaryKernel& kernel, FixPlan& plan) {
   std::deque<SharedLoop> loops;
   for_each_executed(kernel.values, kernel.function().getBody(), kernel.values.top(),
                     [&](const Stmt& part, const CallFrame& frame) {
-                      if (!isa<ForStmt>(part)) return;
+                      if (!CountedLoop::may_be(part)) return;
                       const MemoryUses uses = memory_uses_in(program, frame.function, part);
                       if (uses.waits.isValid() || uses.orders.isValid() || !uses.not_understood.empty())
                         return;
-                      const SharedLoop& loop = loops.emplace_back(kernel.values, cast<ForStmt>(part), frame);
+                      const SharedLoop& loop = loops.emplace_back(kernel.values, part, frame);
                       if (!loop.obstacle.empty() || !runs_along_row(kernel, loop)) loops.pop_back();
                     });
   if (loops.empty()) return plan.refuse(kernel.place() + " has no loop along a row");

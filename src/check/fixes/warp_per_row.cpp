@@ -103,15 +103,16 @@ class WarpWriter {
     const CallFrame& frame = *step.frame;
     const std::string& lane = lane_in(frame);
     const std::string takers = step.overlap_tests.empty() ? "32" : new_name(frame, "lanes");
-    for (const Splice& edit : header_for_lanes(text_, program_, loop, lane, takers)) text_.add(frame, edit);
-    std::vector<std::string> before, exchanges, after;
+    auto [edits, before] = header_for_lanes(text_, program_, loop, lane, takers);
+    for (const Splice& edit : edits) text_.add(frame, edit);
+    std::vector<std::string> exchanges, after;
     if (!step.overlap_tests.empty()) {
       use_header(program_, frame.function, "aligned/overlap.hpp", plan_, plan_.lacks_headers);
-      before.push_back(
-          fmt::format("const int {} = {} ? 32 : 1;", takers, llvm::join(step.overlap_tests, " &&\n\t\t")));
-      if (const auto test = written_at(program_, loop.loop.getCond()->getSourceRange()))
+      before.insert(before.begin(), fmt::format("const int {} = {} ? 32 : 1;", takers,
+                                                llvm::join(step.overlap_tests, " &&\n\t\t")));
+      if (const auto test = written_at(program_, loop.test->getSourceRange()))
         text_.add(frame, {test->begin, test->begin, fmt::format("{} < {} && ", lane, takers)});
-      text_.text_of({loop.loop.getCond(), &frame});
+      text_.text_of({loop.test, &frame});
     }
     for (const SharedLoop::Total& total : loop.totals) add_total(loop, total, before, exchanges, after);
     if (!exchanges.empty()) {
@@ -136,7 +137,7 @@ class WarpWriter {
     const bool is_real = target.getType()->isFloatingType(),
                is_extreme = kind == Kind::least || kind == Kind::greatest;
     const std::string& lane = lane_in(frame);
-    std::string name = text_.text_of({&target, &frame});
+    std::string name = total.name.empty() ? text_.text_of({&target, &frame}) : total.name;
     if (!total.target.is_own()) {
       const std::string element = std::exchange(name, new_name(frame, "sum")),
                         type = written_type(program_, frame.function, target.getType());
@@ -145,7 +146,8 @@ class WarpWriter {
       for (const Expr* mention : total.fold.totals) text_.replace({mention, &frame}, name);
       // The element need not exist if the loop never added to it.
       after.push_back(fmt::format("if ({0} == 0 && {1} != 0) {2} += {1};", lane, name, element));
-    } else if ((kind == Kind::sum || kind == Kind::odd_bits) && !starts_at_zero(loop, target)) {
+    } else if ((kind == Kind::sum || kind == Kind::odd_bits) &&
+               (!total.name.empty() || !starts_at_zero(loop, target))) {
       before.push_back(fmt::format("if ({} != 0) {} = 0;", lane, name));
     } else if (kind == Kind::product) {
       before.push_back(fmt::format("if ({} != 0) {} = 1;", lane, name));

@@ -42,7 +42,7 @@ WarpSteps::WarpSteps(SolitaryKernel& kernel, bool tests_overlap) : kernel_(kerne
   place_waits();
 }
 
-const SharedLoop& WarpSteps::as_shared(const ForStmt& loop, const CallFrame& frame) {
+const SharedLoop& WarpSteps::as_shared(const Stmt& loop, const CallFrame& frame) {
   const auto known = llvm::find_if(
       loops_, [&](const SharedLoop& each) { return &each.loop == &loop && &each.frame == &frame; });
   return known != loops_.end() ? *known : loops_.emplace_back(values_, loop, frame);
@@ -51,20 +51,19 @@ const SharedLoop& WarpSteps::as_shared(const ForStmt& loop, const CallFrame& fra
 bool WarpSteps::holds_row_loop(const Stmt* code, const CallFrame& frame) {
   bool found = false;
   for_each_executed(values_, code, frame, [&](const Stmt& part, const CallFrame& in) {
-    const auto* loop = dyn_cast<ForStmt>(&part);
-    found |= loop != nullptr && runs_along_row(kernel_, as_shared(*loop, in)) &&
-             as_shared(*loop, in).obstacle.empty();
+    found |= CountedLoop::may_be(part) && runs_along_row(kernel_, as_shared(part, in)) &&
+             as_shared(part, in).obstacle.empty();
   });
   return found;
 }
 
-bool WarpSteps::share(const ForStmt& loop, const CallFrame& frame) {
+bool WarpSteps::share(const Stmt& loop, const CallFrame& frame) {
   const SharedLoop& shared = as_shared(loop, frame);
   const bool is_along_row = runs_along_row(kernel_, shared);
   if (!shared.obstacle.empty() && (is_along_row || why_not_shared_.empty()))
     why_not_shared_ = shared.obstacle;
   if (!shared.obstacle.empty() || shared.is_short() || shared.accesses.empty() ||
-      (!is_along_row && holds_row_loop(loop.getBody(), frame)))
+      (!is_along_row && holds_row_loop(shared.body, frame)))
     return false;
   WarpStep step{&loop,   &frame,          &shared,           false,
                 nullptr, shared.accesses, repeats_in_.first, repeats_in_.second};
@@ -80,7 +79,7 @@ void WarpSteps::visit(const Stmt* statement, const CallFrame& frame) {
   if (isa<Expr, DeclStmt, ReturnStmt>(statement)) return visit_plain(*statement, frame);
   if (const auto* branch = dyn_cast<IfStmt>(statement); branch != nullptr && branch->isConstexpr())
     return visit(branch->getNondiscardedCase(values_.program.context).value_or(nullptr), frame);
-  if (const auto* loop = dyn_cast<ForStmt>(statement); loop != nullptr && share(*loop, frame)) return;
+  if (CountedLoop::may_be(*statement) && share(*statement, frame)) return;
   if (isa<GotoStmt>(statement) && obstacle.empty())
     obstacle = values_.program.place_name(statement->getBeginLoc()) + " has a goto";
   const bool is_outermost_loop =

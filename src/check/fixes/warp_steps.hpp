@@ -32,10 +32,10 @@ class WarpSteps {
 
  private:
   void visit(const clang::Stmt* statement, const CallFrame& frame);
-  bool share(const clang::ForStmt& loop, const CallFrame& frame);
+  bool share(const clang::Stmt& loop, const CallFrame& frame);
   void visit_plain(const clang::Stmt& statement, const CallFrame& frame);
   bool holds_row_loop(const clang::Stmt* code, const CallFrame& frame);
-  const SharedLoop& as_shared(const clang::ForStmt& loop, const CallFrame& frame);
+  const SharedLoop& as_shared(const clang::Stmt& loop, const CallFrame& frame);
   bool need_waiting(const WarpStep& earlier, const PlacedAccess& a, const WarpStep& later,
                     const PlacedAccess& b) const;
   void place_waits();

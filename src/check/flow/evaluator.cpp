@@ -26,12 +26,6 @@ Formula is_negative(const Formula& number) {
   return Atom("<", {number});
 }
 
-Formula step_of(QualType pointer, const ASTContext& context) {
-  const QualType target = pointer->getPointeeType();
-  if (target.isNull() || target->isIncompleteType() || !target->isConstantSizeType()) return 1;
-  return context.getTypeSizeInChars(target).getQuantity();
-}
-
 }  // namespace
 
 Atom coordinate_atom(Coordinate coordinate, std::size_t axis) {
@@ -113,6 +107,12 @@ Formula Evaluator::uncertain(const Expr& expression, const CallFrame& frame, con
   return remember(Atom(name_for(&expression, &frame, fields)),
                   {AtomSource::Kind::uncertain, &frame, &expression, &expression, &frame},
                   type->isPointerType());
+}
+
+Formula Evaluator::size_of_step(QualType type) const {
+  const QualType target = type->getPointeeType();
+  if (target.isNull() || target->isIncompleteType() || !target->isConstantSizeType()) return 1;
+  return program.context.getTypeSizeInChars(target).getQuantity();
 }
 
 const AtomSource* Evaluator::source_of(const Atom& atom) const {
@@ -263,7 +263,7 @@ Formula Evaluator::operated(const BinaryOperator& operation, const CallFrame& fr
   Formula a = value(*operation.getLHS(), frame), b = value(*operation.getRHS(), frame);
   if (is_step) {
     Formula& count = left->isPointerType() ? b : a;
-    count = count * step_of(operation.getType(), program.context);
+    count = count * size_of_step(operation.getType());
   }
   const std::int64_t number = b.constant().value_or(-1);
   const bool is_short_shift = number >= 0 && number < bits_of_an_index;

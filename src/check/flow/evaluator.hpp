@@ -64,6 +64,9 @@ class Evaluator {
   // What a variable holds just before a statement runs.
   Formula value_before(const clang::Stmt& statement, const clang::VarDecl& variable, const CallFrame& frame);
 
+  // What `++` adds to the value of an integer or a pointer.
+  Formula size_of_step(clang::QualType type) const;
+
   const AtomSource* source_of(const Atom& atom) const;
   // The atom that an address counts from.
   const Atom* base_of(const Formula& address) const;
@@ -116,6 +119,7 @@ class Evaluator {
 // Whether the statement of `frame` is, or runs as part of, the statement `outer` of `outer_frame`.
 bool runs_within(const clang::Stmt* statement, const CallFrame* frame, const clang::Stmt& outer,
                  const CallFrame& outer_frame);
+std::int64_t offset_of_field(const clang::FieldDecl& field);
 // What a function returns, if its only `return` comes last.
 const clang::Expr* result_of(const clang::FunctionDecl& function);
 

@@ -51,12 +51,12 @@ const CallFrame* owner_of(const VarDecl& variable, const CallFrame& frame) {
   return owner;
 }
 
+}  // namespace
+
 std::int64_t offset_of_field(const FieldDecl& field) {
   const ASTContext& context = field.getASTContext();
   return context.toCharUnitsFromBits(static_cast<std::int64_t>(context.getFieldOffset(&field))).getQuantity();
 }
-
-}  // namespace
 
 Formula Evaluator::address(const Expr& written, const CallFrame& frame) {
   const Expr& object = *written.IgnoreParens();

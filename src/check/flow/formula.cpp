@@ -143,6 +143,16 @@ std::optional<Formula> Formula::divided_by(const Formula& divisor) const {
   return result;
 }
 
+Formula terms_where(const Formula& formula, llvm::function_ref<bool(const Formula&)> is_wanted) {
+  Formula sum;
+  for (const auto& [factors, times] : formula.terms()) {
+    Formula term = times;
+    for (const Atom& factor : factors) term = term * factor;
+    if (is_wanted(term)) sum = sum + term;
+  }
+  return sum;
+}
+
 Formula quotient_of(const Formula& dividend, const Formula& divisor) {
   if (const std::optional<Formula> exact = dividend.divided_by(divisor)) return *exact;
   const auto a = dividend.constant(), b = divisor.constant();

@@ -64,6 +64,8 @@ class Formula {
   std::map<Factors, std::int64_t> terms_;
 };
 
+Formula terms_where(const Formula& formula, llvm::function_ref<bool(const Formula&)> is_wanted);
+
 // As C++ computes them. A remainder is written in terms of the quotient.
 Formula quotient_of(const Formula& dividend, const Formula& divisor);
 Formula remainder_of(const Formula& dividend, const Formula& divisor);

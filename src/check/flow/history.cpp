@@ -104,12 +104,17 @@ std::optional<Stride> stride_of(const VarDecl& variable, const Stmt& statement, 
   return Stride{sum->getRHS(), sum->getOpcode() == BO_SubAssign};
 }
 
+const BinaryOperator* as_assignment(const Stmt* statement) {
+  const auto* operation = dyn_cast<BinaryOperator>(statement);
+  return operation != nullptr && operation->getOpcode() == BO_Assign ? operation : nullptr;
+}
+
 const Expr* value_given_to(const VarDecl& variable, const Stmt& statement) {
   if (const auto* declarations = dyn_cast<DeclStmt>(&statement))
     return llvm::is_contained(declarations->decls(), &variable) ? variable.getInit() : nullptr;
-  const auto* assignment = dyn_cast<BinaryOperator>(&statement);
-  const bool assigns = assignment != nullptr && assignment->getOpcode() == BO_Assign &&
-                       variable_named_by(assignment->getLHS()->IgnoreParens()) == &variable;
+  const BinaryOperator* assignment = as_assignment(&statement);
+  const bool assigns =
+      assignment != nullptr && variable_named_by(assignment->getLHS()->IgnoreParens()) == &variable;
   return assigns ? assignment->getRHS() : nullptr;
 }
 

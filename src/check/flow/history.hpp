@@ -27,6 +27,8 @@ struct Stride {
 std::optional<Stride> stride_of(const clang::VarDecl& variable, const clang::Stmt& loop,
                                 const clang::ParentMap& parents);
 
+// Null unless it is a plain `=` of numbers or pointers.
+const clang::BinaryOperator* as_assignment(const clang::Stmt* statement);
 // What the statement sets the variable to, if that is all that it does to it.
 const clang::Expr* value_given_to(const clang::VarDecl& variable, const clang::Stmt& statement);
 

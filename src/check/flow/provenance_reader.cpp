@@ -8,11 +8,6 @@ using namespace clang;
 
 namespace {
 
-const BinaryOperator* as_assignment(const Stmt* statement) {
-  const auto* operation = dyn_cast<BinaryOperator>(statement);
-  return operation != nullptr && operation->getOpcode() == BO_Assign ? operation : nullptr;
-}
-
 bool is_same_object(const Expr* a, const Expr* b, const ASTContext& context) {
   return are_written_alike(*a->IgnoreParenCasts(), *b->IgnoreParenCasts(), context) &&
          !a->HasSideEffects(context);

@@ -1,5 +1,6 @@
 #include "check/flow/reductions.hpp"
 
+#include "check/flow/effects.hpp"
 #include "check/flow/object_use.hpp"
 
 namespace check {
@@ -86,11 +87,44 @@ class FoldReader {
     return (is_greater == is_left) == holds ? FoldKind::greatest : FoldKind::least;
   }
 
+  std::optional<FoldKind> of_choice(const ConditionalOperator& choice) {
+    if (takes_total(choice.getFalseExpr()))
+      return of_comparison(choice.getCond(), choice.getTrueExpr(), true);
+    return takes_total(choice.getTrueExpr()) ? of_comparison(choice.getCond(), choice.getFalseExpr(), false)
+                                             : std::nullopt;
+  }
+
+  // Of a function that only returns the larger or the smaller of its two parameters.
+  std::optional<FoldKind> of_own_function(const CallExpr& call) {
+    const FunctionDecl* callee = call.getDirectCallee()->getDefinition();
+    const auto* only = callee != nullptr && callee->hasBody()
+                           ? dyn_cast<ReturnStmt>(callee->getBody()->IgnoreContainers())
+                           : nullptr;
+    const auto* choice = only != nullptr && only->getRetValue() != nullptr
+                             ? dyn_cast<ConditionalOperator>(bare(only->getRetValue()))
+                             : nullptr;
+    const auto has_totals_type = [&](const Expr* part) {
+      return program_.context.hasSameUnqualifiedType(part->getType(), fold_.totals.front()->getType());
+    };
+    const auto is_parameter = [&](const Expr* part) {
+      return has_totals_type(bare(part)) && isa_and_nonnull<ParmVarDecl>(variable_named_by(bare(part)));
+    };
+    if (choice == nullptr || isa<CXXMethodDecl>(callee) || call.getNumArgs() != 2 ||
+        !has_totals_type(&call) || may_hide_code(program_, callee->getSourceRange()) ||
+        !is_parameter(choice->getTrueExpr()) || !is_parameter(choice->getFalseExpr()) ||
+        is_same(choice->getTrueExpr(), choice->getFalseExpr()))
+      return std::nullopt;
+    FoldReader inner(program_);
+    inner.fold_.totals = {bare(choice->getFalseExpr())};
+    return takes_total(call.getArg(0)) || takes_total(call.getArg(1)) ? inner.of_choice(*choice)
+                                                                      : std::nullopt;
+  }
+
   std::optional<FoldKind> of_call(const CallExpr& call) {
     const StringRef name = callee_name(call);
-    if (name.empty() || (call.getBuiltinCallee() == 0 &&
-                         program_.sources.is_in_project(call.getDirectCallee()->getLocation())))
-      return std::nullopt;
+    if (name.empty()) return std::nullopt;
+    if (call.getBuiltinCallee() == 0 && program_.sources.is_in_project(call.getDirectCallee()->getLocation()))
+      return of_own_function(call);
     if (llvm::is_contained({"fma", "fmaf", "__fmaf_rn"}, name) && call.getNumArgs() == 3 && fits(&call))
       return takes_total(call.getArg(2)) ? std::optional(FoldKind::sum) : std::nullopt;
     const bool is_greatest = llvm::is_contained({"max", "fmax", "fmaxf"}, name);
@@ -114,13 +148,10 @@ class FoldReader {
                           compound->getComputationResultType());
     const Expr* value = bare(assignment->getRHS());
     if (const auto* call = dyn_cast<CallExpr>(value)) return of_call(*call);
-    if (const auto* choice = dyn_cast<ConditionalOperator>(value)) {
-      if (takes_total(choice->getFalseExpr()))
-        return of_comparison(choice->getCond(), choice->getTrueExpr(), true);
-      return takes_total(choice->getTrueExpr())
-                 ? of_comparison(choice->getCond(), choice->getFalseExpr(), false)
-                 : std::nullopt;
-    }
+    if (const auto* choice = dyn_cast<ConditionalOperator>(value)) return of_choice(*choice);
+    fold_.is_flag = isa<CXXBoolLiteralExpr>(value) && assignment->getType()->isBooleanType();
+    if (fold_.is_flag)
+      return cast<CXXBoolLiteralExpr>(value)->getValue() ? FoldKind::any_bits : FoldKind::all_bits;
     const auto* operation = dyn_cast<BinaryOperator>(value);
     const auto kind =
         operation != nullptr ? of_operation(operation->getOpcode(), operation->getType()) : std::nullopt;

@@ -8,18 +8,6 @@ using namespace clang;
 
 namespace {
 
-// A jump that ends the loop early. One in a loop or switch of its own does not.
-const Stmt* exit_from(const Stmt* statement, bool keeps_break) {
-  if (statement == nullptr || isa<LambdaExpr>(statement)) return nullptr;
-  if (isa<ReturnStmt, GotoStmt, LabelStmt>(statement) || (isa<BreakStmt>(statement) && !keeps_break))
-    return statement;
-  keeps_break |= isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt, SwitchStmt>(statement);
-  for (const Stmt* child : statement->children()) {
-    if (const Stmt* found = exit_from(child, keeps_break)) return found;
-  }
-  return nullptr;
-}
-
 bool sets(const Stmt* statement, const VarDecl& variable) {
   if (const auto* block = dyn_cast_or_null<CompoundStmt>(statement))
     return llvm::any_of(block->body(), [&](const Stmt* each) { return sets(each, variable); });
@@ -33,15 +21,27 @@ bool sets(const Stmt* statement, const VarDecl& variable) {
                                              : value_given_to(variable, *bare) != nullptr);
 }
 
-// The terms of a formula for which `is_wanted` holds.
-Formula terms_where(const Formula& formula, llvm::function_ref<bool(const Formula&)> is_wanted) {
-  Formula sum;
-  for (const auto& [factors, times] : formula.terms()) {
-    Formula term = times;
-    for (const Atom& factor : factors) term = term * factor;
-    if (is_wanted(term)) sum = sum + term;
+// Such as ".v.x" or "[2]", for the number that lies so far into a variable. None if it is not public.
+std::optional<std::string> path_to(QualType type, std::int64_t offset, QualType sought,
+                                   const ASTContext& context) {
+  if (offset == 0 && context.hasSameUnqualifiedType(type, sought)) return "";
+  const auto size_of = [&](QualType part) { return context.getTypeSizeInChars(part).getQuantity(); };
+  if (const ConstantArrayType* array = context.getAsConstantArrayType(type)) {
+    const std::int64_t size = std::max<std::int64_t>(1, size_of(array->getElementType()));
+    const auto rest = path_to(array->getElementType(), offset % size, sought, context);
+    return rest ? std::optional(fmt::format("[{}]{}", offset / size, *rest)) : std::nullopt;
   }
-  return sum;
+  const RecordDecl* record = type->getAsRecordDecl();
+  if (record == nullptr || record->isUnion()) return std::nullopt;
+  for (const FieldDecl* field : record->fields()) {
+    const std::int64_t within = offset - offset_of_field(*field);
+    if (within < 0 || within >= size_of(field->getType()) || field->isBitField() ||
+        field->getAccess() != AS_public || plain_name(*field).empty())
+      continue;
+    if (const auto rest = path_to(field->getType(), within, sought, context))
+      return "." + field->getNameAsString() + *rest;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -51,16 +51,19 @@ bool lie_side_by_side(const PlacedAccess& a, const PlacedAccess& b) {
   return distance && a.size != 0 && b.size != 0 && (*distance >= a.size || -*distance >= b.size);
 }
 
-SharedLoop::SharedLoop(Evaluator& values, const ForStmt& statement, const CallFrame& in)
-    : loop(statement), frame(in), values_(values) {
+SharedLoop::SharedLoop(Evaluator& values, const Stmt& statement, const CallFrame& in)
+    : CountedLoop(values, statement, in) {
   // What it loads and what it stores are shown to be apart below.
   values.disregard_stores_in(&loop, &frame);
   read_header();
   std::vector<PlacedAccess> all;
   if (obstacle.empty()) {
-    all = placed_accesses(values, loop.getBody(), frame);
-    llvm::append_range(all, placed_accesses(values, loop.getCond(), frame));
-    find_totals(all);
+    check_clauses();
+    all = placed_accesses(values, body, frame);
+    llvm::append_range(all, placed_accesses(values, test, frame));
+    for (PlacedAccess& access : all) access.address = in_counts(access.address);
+    find_totals(body, frame, all);
+    check_totals(all);
   }
   for (const PlacedAccess& access : all) {
     if (access.writes && access.is_own()) check_own(access);
@@ -73,99 +76,82 @@ SharedLoop::SharedLoop(Evaluator& values, const ForStmt& statement, const CallFr
   values.disregard_stores_in(nullptr, nullptr);
 }
 
-void SharedLoop::refuse(SourceLocation place, const std::string& reason) {
-  if (obstacle.empty()) obstacle = values_.program.place_name(place) + " " + reason;
-}
-
-void SharedLoop::read_header() {
-  const Expr* change = loop.getInc() != nullptr ? loop.getInc()->IgnoreParens() : nullptr;
-  const auto* by_one = dyn_cast_or_null<UnaryOperator>(change);
-  const auto* sum = dyn_cast_or_null<CompoundAssignOperator>(change);
-  counter = variable_named_by(by_one != nullptr ? by_one->getSubExpr()
-                              : sum != nullptr  ? sum->getLHS()
-                                                : nullptr);
-  const auto stride = counter != nullptr ? stride_of(*counter, loop, frame.parents) : std::nullopt;
-  start = stride && loop.getInit() != nullptr ? value_given_to(*counter, *loop.getInit()) : nullptr;
-  if (start != nullptr)
-    step = stride->amount != nullptr ? values_.value(*stride->amount, frame).constant().value_or(0) : 1;
-  if (step <= 0 || loop.getCond() == nullptr || !counter->getType()->isIntegerType() ||
-      isa<InitListExpr>(start) || values_.program.context.isPromotableIntegerType(counter->getType()) ||
-      !is_private(*counter, frame.function, frame.parents) ||
-      (stride->is_downward && counter->getType()->isUnsignedIntegerType()))
-    return refuse(loop.getBeginLoc(), "is not a loop that counts in constant steps");
-  if (stride->is_downward) step = -step;
-  const Formula count = values_.value_before(*loop.getBody(), *counter, frame);
-  if (count.atom() == nullptr)
-    return refuse(loop.getBeginLoc(), "is not a loop that counts in constant steps");
-  count_ = *count.atom();
-  first_ = values_.value(*start, frame);
-  read_test(*loop.getCond());
-  if (const Stmt* exit = exit_from(loop.getBody(), false)) refuse(exit->getBeginLoc(), "ends the loop early");
-  for (const PlacedAccess& access : placed_accesses(values_, loop.getInit(), frame)) {
+void SharedLoop::check_clauses() {
+  for (const PlacedAccess& access : placed_accesses(values_, first_clause, frame)) {
     if (access.writes && !access.is_own()) refuse(loop.getBeginLoc(), "writes to memory as it starts");
     if (!access.is_own()) accesses.push_back(access);
   }
-  for (const PlacedAccess& access : placed_accesses(values_, loop.getInc(), frame)) {
+  for (const PlacedAccess& access : placed_accesses(values_, last_clause, frame)) {
+    if (!access.is_own() || (access.writes && !steps(access.source->variable)))
+      return refuse(loop.getBeginLoc(), "is not a loop that counts in constant steps");
     if (access.writes) check_own(access);
   }
-}
-
-void SharedLoop::read_test(const Expr& test) {
-  const auto* both = dyn_cast<BinaryOperator>(test.IgnoreParenImpCasts());
-  if (both != nullptr && both->getOpcode() == BO_LAnd) {
-    read_test(*both->getLHS());
-    return read_test(*both->getRHS());
+  for (const Stepper& each : steppers) {
+    if (each.start == nullptr) check_set_anew(*each.variable, loop);
   }
-  if (&test != loop.getCond() && is_steady(values_.value(test, frame))) return;
-  const std::optional<Limit> limit = limit_from(values_, test, frame, true);
-  const std::int64_t slope = limit ? limit->negative.slope(count_).value_or(0).constant().value_or(0) : 0;
-  // A lane that starts further on must fail the test if an earlier one does, and load nothing for it.
-  if (slope == 0 || (slope > 0) != (step > 0) || !is_steady(limit->negative.replaced(count_, 0)))
-    return refuse(test.getExprLoc(), "has an end that is not known when the loop starts");
-  const bool starts_at_zero_or_later = first_.constant().value_or(-1) >= 0;
-  if (slope == 1)
-    length_ = limit->negative.replaced(count_, starts_at_zero_or_later ? Formula(0) : first_) * -1;
 }
 
 bool SharedLoop::is_declared_within(const PlacedAccess& access) const {
   const AtomSource& source = *access.source;
-  if (source.variable == nullptr) return runs_within(source.since, source.frame, *loop.getBody(), frame);
+  if (source.variable == nullptr) return runs_within(source.since, source.frame, *body, frame);
   if (source.frame == &frame) {
     const SourceManager& manager = values_.program.manager;
-    const SourceRange body = manager.getExpansionRange(loop.getBody()->getSourceRange()).getAsRange();
-    return body.fullyContains(manager.getExpansionLoc(source.variable->getLocation()));
+    const SourceRange text = manager.getExpansionRange(body->getSourceRange()).getAsRange();
+    return text.fullyContains(manager.getExpansionLoc(source.variable->getLocation()));
   }
   return source.frame != nullptr && source.frame->caller != nullptr &&
          runs_within(source.frame->call, source.frame->caller, loop, frame);
 }
 
-void SharedLoop::find_totals(std::vector<PlacedAccess>& all) {
-  const std::function<void(const Stmt*)> search = [&](const Stmt* statement) {
-    if (statement == nullptr) return;
-    const std::size_t before = all.size();
-    const auto* value = dyn_cast<Expr>(statement);
-    const auto fold = value == nullptr || is_discarded(*value, frame.parents)
-                          ? as_fold(values_.program, *statement)
-                          : std::nullopt;
-    if (fold) add_total(*fold, all);
-    if (value != nullptr || all.size() != before) return;
-    for (const Stmt* child : statement->children()) search(child);
+void SharedLoop::find_totals(const Stmt* statement, const CallFrame& in, std::vector<PlacedAccess>& all) {
+  if (statement == nullptr ||
+      llvm::any_of(steppers, [&](const Stepper& each) { return each.change == statement; }))
+    return;
+  const std::size_t before = all.size();
+  const auto* value = dyn_cast<Expr>(statement);
+  if (value != nullptr && !is_discarded(*value, in.parents)) return;
+  if (const auto fold = as_fold(values_.program, *statement)) add_total(*fold, in, all);
+  if (all.size() != before) return;
+  if (value == nullptr) {
+    for (const Stmt* child : statement->children()) find_totals(child, in, all);
+  } else if (const auto* call = dyn_cast<CallExpr>(value->IgnoreImplicit())) {
+    // As the `+=` of a vector does.
+    if (const CallFrame* callee = values_.enter(*call, in))
+      find_totals(callee->function.getBody(), *callee, all);
+  }
+}
+
+std::string SharedLoop::name_in_loop(const PlacedAccess& own) const {
+  if (!own.is_own() || own.source->frame != &frame || mentions_of(*own.source->variable, body).empty())
+    return "";
+  const VarDecl& variable = *own.source->variable;
+  const auto offset = (own.address - *own.base).constant();
+  const auto path = offset
+                        ? path_to(variable.getType(), *offset, own.object->getType(), values_.program.context)
+                        : std::nullopt;
+  return path ? variable.getNameAsString() + *path : "";
+}
+
+void SharedLoop::check_totals(const std::vector<PlacedAccess>& others) {
+  // What the kernel is given, and a global variable, cannot be a variable of the thread's own.
+  const auto may_be_own = [](const PlacedAccess& access) {
+    return access.source == nullptr ||
+           llvm::is_contained({AtomSource::Kind::stored, AtomSource::Kind::uncertain}, access.source->kind);
   };
-  search(loop.getBody());
   for (const Total& total : totals) {
     for (const PlacedAccess& target :
          total.place ? std::vector{total.target, *total.place} : std::vector{total.target}) {
       const auto check = [&](const PlacedAccess& other) {
         if (other.base == target.base
                 ? !lie_side_by_side(target, other)
-                : target.is_own() && !other.is_own() &&
+                : target.is_own() && may_be_own(other) &&
                       !is_private(*target.source->variable, target.source->frame->function,
                                   target.source->frame->parents))
           refuse(other.object->getExprLoc(), "uses a total while the loop is still adding to it");
         if (other.base != target.base && !target.is_own() && !other.is_own())
           must_be_apart.emplace_back(target, other);
       };
-      llvm::for_each(all, check);
+      llvm::for_each(others, check);
       for (const Total& other : totals) {
         if (&other != &total) check(other.target);
         if (&other != &total && other.place) check(*other.place);
@@ -175,10 +161,10 @@ void SharedLoop::find_totals(std::vector<PlacedAccess>& all) {
 }
 
 // It takes the total's accesses out of `all`.
-void SharedLoop::add_total(const Fold& fold, std::vector<PlacedAccess>& all) {
+void SharedLoop::add_total(const Fold& fold, const CallFrame& in, std::vector<PlacedAccess>& all) {
   const auto access_to = [&](const Expr* object) -> std::optional<PlacedAccess> {
     const auto found = llvm::find_if(
-        all, [&](const PlacedAccess& each) { return each.object == object && each.frame == &frame; });
+        all, [&](const PlacedAccess& each) { return each.object == object && each.frame == &in; });
     const auto is_inner = [&](const Stmt& part) {
       const VarDecl* variable = variable_named_by(&part);
       return variable != nullptr && loop.getSourceRange().fullyContains(variable->getLocation());
@@ -191,23 +177,31 @@ void SharedLoop::add_total(const Fold& fold, std::vector<PlacedAccess>& all) {
   };
   Total total{fold, access_to(fold.totals.front()).value_or(PlacedAccess{})};
   if (total.target.object == nullptr || (!total.target.is_own() && fold.kind != Fold::Kind::sum)) return;
+  if (&in != &frame) total.name = name_in_loop(total.target);
+  const auto reads_it = [&](const PlacedAccess& each) {
+    return each.reads && each.base == total.target.base;
+  };
+  if ((&in != &frame && (total.name.empty() || fold.notes_place != nullptr)) ||
+      (fold.is_flag && llvm::any_of(all, reads_it)))
+    return;
   if (fold.notes_place != nullptr) {
     total.place = access_to(fold.notes_place->getLHS()->IgnoreParens());
     // Of equal values the first is kept, which is the one with the lowest place.
-    const Formula offset = values_.value(*fold.notes_place->getRHS(), frame) - count_;
+    const Formula offset = in_counts(values_.value(*fold.notes_place->getRHS(), frame)) - count_;
     if (!total.place || !total.place->is_own() || !is_steady(offset) || step < 0) return;
   }
   const auto known =
       llvm::find_if(totals, [&](const Total& each) { return each.target.address == total.target.address; });
   if (known != totals.end() && (known->fold.kind != fold.kind || known->place || total.place)) return;
   std::erase_if(all, [&](const PlacedAccess& each) {
-    return each.frame == &frame &&
+    return each.frame == &in &&
            (llvm::is_contained(fold.totals, each.object->IgnoreImplicit()->IgnoreParenImpCasts()) ||
             (total.place && each.object == total.place->object));
   });
   total.target.reads = total.target.writes = true;
   if (known == totals.end()) return totals.push_back(total);
   llvm::append_range(known->fold.totals, fold.totals);
+  if (!total.name.empty()) known->name = total.name;
 }
 
 // A variable from outside the loop must be set anew in each iteration, and again before any later use.
@@ -219,20 +213,23 @@ void SharedLoop::check_own(const PlacedAccess& written) {
     return refuse(written.object->getExprLoc(), "carries a value from one iteration to the next");
   for (const DeclRefExpr* mention : mentions_of(*variable, frame.function.getBody())) {
     const bool is_inside =
-        runs_within(mention, &frame, loop, frame) && !runs_within(mention, &frame, *loop.getInit(), frame);
-    if (use_of(*mention, frame.parents) == ObjectUse::written || (is_inside && variable == counter)) continue;
-    const std::vector<Earlier> history = history_of(*mention, frame.parents);
-    const auto latest = llvm::find_if(history, [&](const Earlier& each) {
-      return runs_within(&loop, &frame, *each.statement, frame) ||
-             (each.kind == Earlier::Kind::ran && sets(each.statement, *variable));
-    });
-    const auto jumps = [](const Stmt& part) { return isa<LabelStmt, SwitchCase, LambdaExpr>(part); };
-    if (latest != history.end() ? runs_within(&loop, &frame, *latest->statement, frame)
-                                : holds_statement(frame.function.getBody(), jumps))
-      return refuse(
-          mention->getLocation(),
-          fmt::format("needs the value that an earlier iteration left in '{}'", variable->getNameAsString()));
+        runs_within(mention, &frame, loop, frame) && !lies_within(mention, first_clause, frame.parents);
+    if (use_of(*mention, frame.parents) != ObjectUse::written && !(is_inside && steps(variable)))
+      check_set_anew(*variable, *mention);
   }
+}
+
+void SharedLoop::check_set_anew(const VarDecl& variable, const Stmt& use) {
+  const std::vector<Earlier> history = history_of(use, frame.parents);
+  const auto latest = llvm::find_if(history, [&](const Earlier& each) {
+    return runs_within(&loop, &frame, *each.statement, frame) ||
+           (each.kind == Earlier::Kind::ran && sets(each.statement, variable));
+  });
+  const auto jumps = [](const Stmt& part) { return isa<LabelStmt, SwitchCase, LambdaExpr>(part); };
+  if (latest != history.end() ? runs_within(&loop, &frame, *latest->statement, frame)
+                              : holds_statement(frame.function.getBody(), jumps))
+    refuse(use.getBeginLoc(),
+           fmt::format("needs the value that an earlier iteration left in '{}'", variable.getNameAsString()));
 }
 
 // Whether each iteration has a stretch of the array to itself, which holds both.
@@ -299,10 +296,6 @@ void SharedLoop::check_pair(const PlacedAccess& written, const PlacedAccess& oth
     refuse(place, &written == &other ? "may write one element in several iterations"
                                      : "may write what another iteration uses at " +
                                            values_.program.place_name(other.object->getExprLoc()));
-}
-
-std::optional<std::int64_t> SharedLoop::step_of(const PlacedAccess& access) const {
-  return (access.address.slope(count_).value_or(count_) * step).constant();
 }
 
 bool SharedLoop::has_same_lanes(const PlacedAccess& mine, const SharedLoop& other, const PlacedAccess& theirs,

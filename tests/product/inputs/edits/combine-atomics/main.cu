@@ -79,10 +79,19 @@ __global__ void uses_the_result(int* next, int* out) {
   out[atomicAdd(next, 1)] = 1;  // reduce-in-block uses_the_result  // stops uses_the_result: result goes unused
 }
 
-__device__ int own_index() { return blockIdx.x * blockDim.x + threadIdx.x; }  // stops helper: blockIdx
-__global__ void through_a_helper(int* bins) {
-  atomicAdd(&bins[own_index() % 2], 1);  // reduce-in-block helper
+__device__ int own_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
+__device__ void vote(int* bins, int key) {
+  atomicAdd(&bins[(key + blockIdx.x) % 7], 1);  // reduce-in-block helpers
 }
+__global__ void through_helpers(int* bins, int count) {
+  if (own_index() < count) vote(bins, own_index());
+}
+
+__device__ int block_number();
+__global__ void declared_twice(int* bins) {
+  atomicAdd(&bins[block_number() % 2], 1);  // reduce-in-block declared_twice
+}
+__device__ int block_number() { return blockIdx.x; }  // stops declared_twice: another parameter
 
 __global__ void leaves_early(int* bins, int count) {
   if (threadIdx.x >= count) return;  // stops leaves_early: ends a thread early
@@ -111,6 +120,7 @@ int main(int argc, char**) {
   float* floats = zeros<float>(9);
   tally<<<(count + 99) / 100, 100>>>(ints, floats, places, count);
   histogram<<<dim3((count + 23) / 24, 41), dim3(24, 5)>>>(ints, count, 203);
+  through_helpers<<<count, 32>>>(ints + 100, 31 * count);
   block_totals<<<count, 64>>>(floats + 8);
   printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
   print(ints, 5008);

@@ -55,6 +55,28 @@ __global__ void threshold(const uchar4* image, unsigned char* mask, int width, i
   }
 }
 
+__global__ void invert(unsigned char* image, int width, int height) {
+  int x, y;
+  x = blockIdx.x * blockDim.x + threadIdx.x;
+  y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x < 0 || x > width - 1) return;
+  if (!(y < height)) return;
+  image[y * width + x] ^= 63;  // more-per-thread invert
+}
+
+__global__ void twice(short* values, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  while (i < n) {
+    values[i] *= 2;  // more-per-thread twice
+    i += blockDim.x * gridDim.x;
+  }
+}
+
+__global__ void up_to_last(short* values, unsigned n) {
+  unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i <= n - 1) values[i] = 1;  // more-per-thread up_to_last  // stops up_to_last: not a test
+}
+
 __global__ void split(const short* in, short* low, short* high, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) {
@@ -135,6 +157,9 @@ int main(int argc, char**) {
   look_up<<<blocks, 128>>>(in, table, shorts + n, n);
   dim3 block(16, 8), grid((columns + 15) / 16, (rows + block.y - 1) / block.y);
   threshold<<<grid, block>>>((uchar4*)in, out + n + start, columns, rows);
+  const dim3 tile(8, 8), tiles((columns + 7) / 8, (rows + 7) / 8);
+  invert<<<tiles, tile>>>(out + start, columns, rows);
+  twice<<<5, 40>>>(shorts + start, n);
   split<<<blocks, 128>>>(table, table + n, table + 2 * n, n);
   whole_blocks<<<n / 7 + 1, 11>>>(shorts, n);
   running_sum<<<1, 1>>>(shorts, 99);

@@ -126,6 +126,47 @@ __global__ void in_turn(const float* a, float* b, float* y, int rows, int n) {
   if (2 * id < rows) y[2 * id] *= least;
 }
 
+struct Moments {
+  float sum, squares;
+  __device__ Moments& operator+=(const Moments& more) { sum += more.sum; squares += more.squares; return *this; }
+};
+__device__ float smaller(float a, float b) { return a < b ? a : b; }
+
+__global__ void moments(const float* a, float* y, int rows, int n) {
+  int row = THREAD;
+  if (row >= rows) return;
+  Moments all{1, 2};
+  float least = 99;
+  bool has_seven = false;
+  int column = 0, at = row * n;
+  while (column != n) {
+    all += Moments{a[at], a[at] * a[at]};  // warp-per-row moments
+    least = smaller(least, a[at]);
+    if (a[at] == 7) has_seven = true;
+    ++column;
+    ++at;
+  }
+  y[row] = all.squares - all.sum * least + has_seven;
+}
+
+__global__ void shares(float* a, int count, int share) {
+  for (int k = 0; k < share; ++k) {
+    const int at = THREAD * share + k;
+    if (at >= count) break;
+    a[at] += k;  // warp-per-row shares
+  }
+}
+
+__global__ void resumes(float* a, int rows, int n) {
+  int row = THREAD, k = 0;
+  for (int half = 1; half <= 2 && row < rows; ++half) {
+    while (k < n * half / 2) {  // stops resumes: 'k'
+      a[row * n + k] += half;   // warp-per-row resumes
+      ++k;
+    }
+  }
+}
+
 __global__ void own_array(float* a, int rows, int n) {
   const float weights[2] = {1.0F, float(threadIdx.x)};  // stops own_array: divided into blocks
   int row = THREAD;
@@ -220,6 +261,12 @@ void run_rows(int rows, int n, int threads, bool in_place) {
   in_turn<<<blocks, 40>>>(a, b, y, rows, n);
   show("in_turn", b, all);
   show("in_turn", y, rows);
+  const float* small = numbers<float>(all);
+  moments<<<blocks, 64>>>(small, y, rows, n);
+  show("moments", y, rows);
+  shares<<<blocks, 64>>>(b, all, n + 3);
+  show("shares", b, all);
+  resumes<<<blocks, 64>>>(a, rows, n);
   own_array<<<blocks, 64>>>(a, rows, n);
   recurrence<<<blocks, 64>>>(a, rows, n);
   running<<<blocks, 64>>>(a, rows, n);
