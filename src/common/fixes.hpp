@@ -299,14 +299,28 @@ struct ReduceInBlock : OnAtomics {
   std::uint64_t blocks = 0;
 };
 
+// A loop that one thread, one block or a small grid runs is shared out among this many blocks.
+struct SpreadLoop : OnLines {
+  static constexpr std::string_view kind = "spread-loop";
+  std::uint64_t blocks = 0;
+  std::uint64_t block_threads = 0;
+  bool strides_by_grid = false;  // already, so only the launch changes
+};
+
+// As in a matrix product, a block loads square tiles once, and its threads read them in shared memory.
+struct ShareTiles : OnLines {
+  static constexpr std::string_view kind = "share-tiles";
+  std::uint32_t side = 0;
+};
+
 // Between findings that gain alike, the earlier kind is listed first.
-using Fix =
-    std::variant<Align, MoveWhole, WarpAccess, SplitFields, WidenBlock, WarpPerRow, Interleave,
-                 TransposedCopy, Pack, FollowContiguous, AlignRows, StageRow, Compact, SortIndices, SwapXAndY,
-                 ThroughTile, PassContiguous, LeaveToLibrary, MorePerThread, ReorderFields, ConstantIndex,
-                 KeepInRegisters, GridConstant, FewerLiveValues, PadRows, PadIndex, Swizzle, SplitShared,
-                 ReduceInWarp, ReduceInBlock, ElementLoop, SmallerFrame, PadAndTranspose, OneAccess,
-                 HoldInRegisters, GatherInstead, JoinArrays, KeepOnDevice, AvoidHeap, SelectValues>;
+using Fix = std::variant<Align, MoveWhole, WarpAccess, SplitFields, WidenBlock, WarpPerRow, Interleave,
+                         TransposedCopy, Pack, FollowContiguous, AlignRows, StageRow, Compact, SortIndices,
+                         SwapXAndY, ThroughTile, PassContiguous, LeaveToLibrary, MorePerThread, ReorderFields,
+                         ConstantIndex, KeepInRegisters, GridConstant, FewerLiveValues, PadRows, PadIndex,
+                         Swizzle, SplitShared, ReduceInWarp, ReduceInBlock, ElementLoop, SmallerFrame,
+                         PadAndTranspose, OneAccess, HoldInRegisters, GatherInstead, JoinArrays, KeepOnDevice,
+                         AvoidHeap, SelectValues, SpreadLoop, ShareTiles>;
 
 // The kinds that the checker can make, for `coalesce-report fix`. Each needs a rewriter there.
 using MechanicalFix =

@@ -12,7 +12,7 @@ CASES = [
     ("rows_on_x", "strided", "swap-x-and-y", "row at advice.cu:16, column at advice.cu:17"),
     ("spread", "strided", "interleave", "[k * rows + row] in corners"),
     ("collect", "strided", "interleave", "[k * rows + row] in corners"),
-    ("step", "partial-struct", "split-fields", "Body in ALIGNED_FIELDS (x, v, unused)"),
+    ("step", "partial-struct", "split-fields", "ALIGNED_COLUMNS(Body, (x)(v)(unused));"),
     ("sum_rows", "strided", "warp-per-row", "the loop over k at advice.cu:76"),
     ("normalise", "strided", "warp-per-row", "(row at advice.cu:"),
     ("row_products", "strided", "warp-per-row", "the loop over k at advice.cu:"),
@@ -24,7 +24,7 @@ CASES = [
     ("few_blocks", "odd-size", "element-loop", "each array (in, out) through aligned::reads"),
     ("shifted", "under-aligned", "align", "give Six alignas(8)"),
     ("draw", "under-aligned", "align", "aligned::with_alignment<curandStateXORWOW, 16>"),
-    ("scale_points", "odd-size", "split-fields", "float3 in ALIGNED_FIELDS (x, y, z)"),
+    ("scale_points", "odd-size", "split-fields", "which knows the fields of float3"),
 ]
 
 

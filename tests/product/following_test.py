@@ -65,7 +65,8 @@ __global__ void paint(Rgb* image, int width) {
 """
         promised = finding(self.model(definition + kernel, "--block", "8,8", "--arg", "1=1200"), "paint")
         self.assertEqual(promised["cause"], "odd-size")
-        self.says(promised["fix"]["steps"][0], "the fields of Rgb in ALIGNED_FIELDS (e)")
+        self.says(promised["fix"]["steps"][0], "ALIGNED_COLUMNS(Rgb, (e));")
+        # The model cannot know the rows behind a soa_ptr, so a view stands in with the same layout.
         edited = (f"#include <aligned/soa.hpp>\n{definition}ALIGNED_FIELDS(Rgb, e);"
                   + kernel.replace("Rgb* image", "aligned::soa_view<Rgb> image"))
         after = self.model(edited, "--block", "8,8", "--arg", "1=1200")

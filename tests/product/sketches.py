@@ -38,7 +38,7 @@ def program_of(sketches: list[Sketch]) -> str:
         if "Example" in code and not re.search(r"Example \{|\} Example;", code):
             code = "struct Example { float x, y, z; };\n" + code
         # That macro must stand at global scope, with a name that the other sketches leave free.
-        listed = "".join(re.findall(r"struct Example .*\nALIGNED_FIELDS.*\n", code))
+        listed = "".join(re.findall(r"struct Example .*\nALIGNED_COLUMNS.*\n", code))
         if listed:
             text.append(listed.replace("Example", f"Listed{number}"))
             code = code.replace(listed, f"using Example = Listed{number};\n")

@@ -44,7 +44,7 @@ class Words(ProductTest):
         edit = next(edit for edit in run["edits"] if edit["worth"] == "harmful")
         labels = [each["kernel"] for each in edit["findings"] + edit["side_effects"]]
         text = " ".join(self.report("show", self.save(document)).stdout.split("\n\n")[1].split())
-        self.assertRegex(text, r"^No edit is worth making\. .* is best left as it is: the usual remedy \(")
+        self.assertRegex(text, r"^No edit .* is best left as it is: the usual remedy \(")
         self.assertIn(finding(run, labels[0])["fix"]["summary"], text)
 
     def test_a_diff_tells_what_a_filter_left_out_from_what_is_gone(self):

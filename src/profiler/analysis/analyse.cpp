@@ -35,21 +35,23 @@ void rank(RunResult& run) {
 // Of a kernel's shapes, the one that takes most of its time speaks for it.
 void add_limits(const std::vector<Evidence>& launches, RunResult& run) {
   constexpr double costly_share = 0.15;
+  std::set<const KernelResult*> advised;
+  for (const Edit& edit : run.edits) {
+    if (edit.worth != Edit::Worth::advised) continue;
+    for (const FindingIndex& index : edit.findings) advised.insert(&run.kernels[index.kernel]);
+  }
   for (KernelResult& kernel : run.kernels) {
-    // Waste in the math library's tables leaves the user as much in the dark as no finding does.
-    const bool has_finding = std::ranges::any_of(kernel.findings, [](const Finding& finding) {
-      return !std::holds_alternative<common::LeaveToLibrary>(finding.advice.fix);
-    });
-    if (kernel.time_share < costly_share || kernel.share_is_bound || has_finding || kernel.verdict) continue;
+    const bool is_longest = &kernel == &run.kernels.front() && kernel.time_share;
+    if ((kernel.time_share < costly_share && !is_longest) || kernel.share_is_bound ||
+        advised.contains(&kernel) || kernel.verdict)
+      continue;
     const auto main = std::ranges::max_element(launches, {}, [&](const Evidence& launch) {
       return launch.kernel_index == kernel.first_seen ? launch.part_of_kernel : -1;
     });
     if (main == launches.end() || main->kernel_index != kernel.first_seen) continue;
     const Remark limit = limit_of({*main});
     // Of a library's launch, the caller can change only how much work there is to share out.
-    if (main->origin.has_users_code() || limit.kind == RemarkKind::few_blocks ||
-        limit.kind == RemarkKind::one_block)
-      kernel.limit = limit;
+    if (main->origin.has_users_code() || leaves_gpu_idle(limit)) kernel.limit = limit;
   }
 }
 
@@ -100,7 +102,8 @@ RunResult analyse(const Recording& observed) {
                         .identity = std::move(names[i].identity),
                         .first_seen = i,
                         .launches = kernel.launches,
-                        .debug_build = kernel.debug_build};
+                        .debug_build = kernel.debug_build,
+                        .is_users = origin_of(kernel).library.empty()};
     for (const std::string& why : kernel.unmeasured)
       result.unmeasured.push_back(remark(RemarkKind::recorded, why));
     if (!kernel.has_samples() && result.unmeasured.empty())

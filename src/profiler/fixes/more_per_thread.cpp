@@ -47,6 +47,15 @@ FixWords words_of_kind(const common::MorePerThread& fix, const Places& places) {
   if (fix.is_element_wise) {
     add_elementwise(words, fix, places);
   } else {
+    words.steps = {
+        fmt::format(
+            "access: at {}, move {} neighbouring elements of {} at once, through a vector type or a struct "
+            "with alignas({}), and do the work of each in turn",
+            lines_text(fix), fix.count, arrays_text(places), bytes),
+        fmt::format(
+            "index: let the thread's index, and the step of its loop, count groups of {} elements; without "
+            "a loop, launch that many times fewer threads",
+            fix.count)};
     words.price = {fmt::format(
         "each access must start on a multiple of {} bytes, and a row's last elements need scalar accesses",
         bytes)};

@@ -65,15 +65,18 @@ Behaviour behaviour_of_kind(const common::WarpPerRow& /*fix*/) {
 template <>
 FixWords words_of_kind(const common::WarpPerRow& /*fix*/, const Places& places) {
   FixWords words{
-      .summary = "give each row a warp, whose lanes take neighbouring elements",
+      .summary = places.launch ? "give each thread's row of work to a warp, whose 32 lanes share the loop"
+                               : "give each row a warp, whose lanes take neighbouring elements",
       .steps = {fmt::format("index: take the row from the warp's number, not the thread's ({}); a stride "
                             "over the rows counts warps too",
                             thread_indices_text(places)),
                 fmt::format(
                     "loop: start {} at the lane and step by 32, and likewise any other loop over the columns",
                     loop_text(places)),
-                "reduction: combine each sum, minimum or maximum across the warp before it is used, counting "
-                "its start once; one lane alone makes each write that is not to a column of its own",
+                fmt::format(
+                    "reduction: combine {} across the warp before it is used, counting its start once; "
+                    "one lane alone makes each write that is not to a column of its own",
+                    totals_text(places)),
                 "launch: 32 times the threads, in blocks of whole warps, at every launch of the kernel"},
       .needs = "the loop's iterations share nothing but those sums, minima or maxima",
       .price = {"32 times the threads; any floating-point sums round differently"},

@@ -2,6 +2,43 @@
 #include "fixes/parts/kind.hpp"
 
 namespace coalesce {
+namespace {
+
+constexpr const char* ignores_shape =
+    "no shared array, barrier or warp operation relies on the block's shape";
+
+// The launch keeps its threads, so the steps can give its numbers.
+FixWords with_another_size(const common::WidenBlock& fix, const Places& places, const OldLaunch& old) {
+  const std::uint64_t wide = std::uint64_t{old.grid.x} * old.block.x,
+                      tall = std::uint64_t{old.grid.y} * old.block.y;
+  const bool is_flat = tall == 1;
+  const auto size_text = [&](std::uint64_t x, std::uint64_t y) {
+    return is_flat ? std::to_string(x) : fmt::format("{} x {}", x, y);
+  };
+  const std::string block = size_text(fix.block_x, fix.block_y);
+  const char* likewise = is_flat ? "" : ", and likewise in y";
+  const std::string index =
+      old.has_global_index ? fmt::format("index: {} can stay as it is", thread_indices_text(places))
+      : old.block.volume() == 1
+          ? fmt::format("index: use blockIdx.x * blockDim.x + threadIdx.x in place of blockIdx.x{}", likewise)
+          : fmt::format(
+                "index: compute t = blockIdx.x * blockDim.x + threadIdx.x, and use t / {0} in place of "
+                "blockIdx.x, t % {0} of threadIdx.x and {0} of blockDim.x{1}",
+                old.block.x, likewise);
+  return {
+      .summary = fmt::format("run the same threads in blocks of {}", block),
+      .steps = {fmt::format(
+                    "launch: use blocks of {} threads in place of {}, and divide the number of threads by "
+                    "that, rounding up: here a grid of {}",
+                    block, size_text(old.block.x, old.block.y),
+                    size_text((wide + fix.block_x - 1) / fix.block_x,
+                              (tall + fix.block_y - 1) / fix.block_y)),
+                index + "; threads that the rounding adds must return at once"},
+      .needs = ignores_shape,
+      .name = "blocks of " + block};
+}
+
+}  // namespace
 
 template <>
 Behaviour behaviour_of_kind(const common::WidenBlock& fix) {
@@ -16,13 +53,14 @@ Behaviour behaviour_of_kind(const common::WidenBlock& fix) {
 
 template <>
 FixWords words_of_kind(const common::WidenBlock& fix, const Places& places) {
+  if (places.launch) return with_another_size(fix, places, *places.launch);
   FixWords words{.summary = "make the block wider in x, so that a warp stays in one row",
                  .steps = {fmt::format("launch: use blocks of {} x {} threads, and a grid that covers the "
                                        "same elements, at every launch of the kernel",
                                        fix.block_x, fix.block_y),
                            fmt::format("index: {} must use blockDim, and be checked against the bounds",
                                        thread_indices_text(places))},
-                 .needs = "no shared array, barrier or warp operation relies on the block's shape",
+                 .needs = ignores_shape,
                  .name = fmt::format("blocks of {} x {}", fix.block_x, fix.block_y)};
   add_block_sketch(words);
   return words;

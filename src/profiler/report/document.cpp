@@ -75,7 +75,7 @@ void add_edits(const RunResult& run, const TextStyle& style, std::vector<Section
   Paragraph rest;
   if (advised > shown) rest.push_back(left_out_text(advised - shown, "edit"));
   std::ranges::move(unadvised_texts(run, style.top.value_or(usual_edits)), std::back_inserter(rest));
-  if (advised < edits.size()) rest.back() += " --top all shows everything.";
+  if (advised < edits.size() && !rest.empty()) rest.back() += " --top all shows everything.";
   sections.emplace_back(std::move(rest));
 }
 
@@ -139,7 +139,7 @@ std::vector<Remarks> kernel_remarks(const RunResult& run, std::size_t top) {
   std::vector<Remarks> all{
       gather(run, top, "Kernels that waste sectors, for no known cause",
              [](K k) { return k.verdict ? Texts{words(k.verdict)} : Texts(); }),
-      gather(run, top, "Kernels that take much time, and have no finding",
+      gather(run, top, "Kernels that take much time, and get no advice",
              [](K k) { return k.limit ? Texts{words(k.limit)} : Texts(); }),
       gather(run, top, "Not measured", [](K k) { return k.engine ? Texts() : words(k.unmeasured); }),
       gather(run, top, "Some launches not measured",

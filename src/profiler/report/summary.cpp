@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/access/behaviour.hpp"
+#include "analysis/gain/gain.hpp"
 #include "analysis/results/times.hpp"
 #include "recording/collections.hpp"
 #include "report/document.hpp"
@@ -16,12 +17,30 @@ namespace {
 
 // A costly kernel that leaves most SMs idle is worth an edit, if not one to its accesses.
 std::string no_edit_text(const RunResult& run) {
+  constexpr double least_judged_share = 0.6;
+  if (run.sampled_time_share.value_or(1) < least_judged_share)
+    return fmt::format(
+        "No edit is worth making in the launches that were sampled, but they stand for only {} of the kernel "
+        "time.",
+        share(run.sampled_time_share));
   for (const KernelResult& kernel : run.kernels) {
-    if (kernel.limit.kind == RemarkKind::few_blocks || kernel.limit.kind == RemarkKind::one_block)
+    if (leaves_gpu_idle(kernel.limit) && kernel.is_users)
       return fmt::format("No edit to the memory accesses would pay, but more blocks might speed up {}: {}.",
                          kernel.label, words(kernel.limit));
   }
-  return "No edit is worth making.";
+  const KernelResult& longest = run.kernels.front();
+  if (!longest.limit) return "No edit is worth making.";
+  return fmt::format("No edit is worth making. {} takes {} of the kernel time: {}.", longest.label,
+                     share(longest.time_share), words(longest.limit));
+}
+
+// Counters alone, or a -G build, cannot show that there is nothing to edit.
+bool has_verdict(const RunResult& run) {
+  const auto is_judged = [](const KernelResult& kernel) {
+    return kernel.engine && kernel.engine != Engine::counters && kernel.seconds && !kernel.debug_build &&
+           !kernel.verdict;
+  };
+  return !run.edits.empty() || (!run.kernels.empty() && is_judged(run.kernels.front()));
 }
 
 std::size_t count_of(const RunResult& run, Edit::Worth worth) {
@@ -41,7 +60,7 @@ void add_minor_texts(const RunResult& run, std::vector<std::string>& texts) {
   std::vector<std::string> libraries;
   const Edit* first = nullptr;
   for (const Edit& edit : run.edits) {
-    if (edit.worth != Edit::Worth::minor) continue;
+    if (edit.worth != Edit::Worth::minor || edit.is_rival || edit.is_guess) continue;
     const Advice& advice = run[edit.findings.front()].advice;
     const bool is_foreign = !behaviour_of(advice.fix).is_edit;
     (is_foreign ? foreign : own) += edit.findings.size();
@@ -56,6 +75,10 @@ void add_minor_texts(const RunResult& run, std::vector<std::string>& texts) {
                     own > 1 ? ", such as " : ": ", title_of(run, *first),
                     gain.why && gain.speed_up ? " (" + words(gain.why) + ")" : ""));
   }
+  if (const auto guess = std::ranges::find_if(run.edits, &Edit::is_guess); guess != run.edits.end())
+    texts.push_back(fmt::format(
+        "{} follows the data: only another order of the data could mend it, by an unknown amount.",
+        title_of(run, *guess)));
   if (foreign > 0)
     texts.push_back(fmt::format("{} {} inside {}, which you cannot edit.", counted(foreign, "finding"),
                                 foreign > 1 ? "are" : "is", some_of(libraries, 3)));
@@ -86,10 +109,12 @@ void add_kernels(const RunDiff& diff, const char* heading, Holds holds, std::vec
 
 std::vector<std::string> unadvised_texts(const RunResult& run, std::size_t top) {
   std::vector<std::string> texts;
-  if (!run.edits.empty() && count_of(run, Edit::Worth::advised) == 0) texts.push_back(no_edit_text(run));
+  if (has_verdict(run) && count_of(run, Edit::Worth::advised) == 0) texts.push_back(no_edit_text(run));
   std::size_t named = 0;
   for (const Edit& edit : run.edits) {
-    if (edit.worth == Edit::Worth::harmful && named++ < std::max<std::size_t>(top, 1))
+    // A remedy that would change next to nothing is no trap to warn of.
+    if (edit.worth == Edit::Worth::harmful && -edit.time_share.value_or(-1) >= worthwhile_share &&
+        named++ < std::max<std::size_t>(top, 1))
       texts.push_back(harm_text(run, edit));
   }
   add_minor_texts(run, texts);
@@ -104,7 +129,7 @@ std::vector<std::string> summary_of(const RunResult& run) {
     texts.push_back(counted(advised, "edit") + (advised > 1 ? " are" : " is") + " advised.");
     if (first.time_share > 0.0)
       texts.back() += (advised > 1 ? " The first saves " : " It saves ") + saving_text(run, first) + ".";
-  } else if (!run.edits.empty()) {
+  } else if (has_verdict(run)) {
     texts = unadvised_texts(run, 1);
   } else {
     texts.emplace_back(run.has_figures() ? "There are no findings." : "No kernel was measured.");

@@ -114,6 +114,18 @@ const char* pattern_of(RemarkKind kind) {
       return "all atomic updates go to about {:.0f} addresses, and the {:.0f} to each run one after another";
     case warps_share_one_address:
       return "all {:.0f} atomic updates go to one address, and run one after another";
+    case one_thread_a_block: return "each block has one thread, so 31 of the 32 lanes of every warp are idle";
+    case partly_filled_warps: return "each block has {} threads, which leaves lanes of its warp idle";
+    case many_small_blocks:
+      return "{} blocks of only {} threads take longer to start than to run, or leave the SMs short of warps";
+    case few_large_blocks: return "the launch has only {}, of {} threads, so most of the {} SMs idle";
+    case uneven_waves: return "{} blocks of {} threads are too large to spread evenly over {} SMs";
+    case one_thread_loops: return "one thread makes all {:.0f} iterations of the loop, while the GPU idles";
+    case few_threads_loop:
+      return "only {} threads run, on a GPU that holds {}, and each makes {:.0f} iterations of the loop";
+    case block_reloads:
+      return "in each of the loop's {:.0f} iterations, all threads in a row of the block load one value of "
+             "one array, and all in a column one of the other";
 
     case more_bytes_a_request: return "{} -> {} bytes per request";
     case smaller_struct: return "{} -> {} bytes per struct, and {:.0f}% fewer sectors";
@@ -124,6 +136,8 @@ const char* pattern_of(RemarkKind kind) {
     case fewer_wavefronts: return "{}x -> {}x the wavefronts needed without conflicts, on average";
     case fewer_retries: return "only one lane of each warp updates each address";
     case fewer_updates: return "{} -> {} atomic updates per warp";
+    case other_blocks: return "{} -> {} blocks";
+    case more_threads: return "{} -> {} threads";
     case no_page_faults: return "no page faults";
     case no_heap: return "no use of the heap";
     case fewer_requests: return "{:.0f} -> {:.0f} memory requests per warp";
@@ -153,14 +167,20 @@ const char* pattern_of(RemarkKind kind) {
     case bandwidth_bound: return "this kernel already runs at the memory's full bandwidth";
     case too_short: return "it is so short that launching it takes most of its time";
     case too_little_per_thread: return "each thread does too little to keep the memory busy";
+    case waits_for_loads: return "its threads wait for one load after another";
+    case seeds_generator:
+      return "it spends its time in curand_init, which skips ahead to each thread's sequence; a Philox state "
+             "starts "
+             "at once, but gives other numbers";
     case l1_bound: return "it is limited by its accesses to L1 and shared memory";
     case dram_bound: return "it is limited mainly by its traffic to DRAM";
     case l2_bound: return "it is limited by its traffic to L2";
     case atomics_bound: return "it is limited by its atomic updates";
+    case one_thread: return "it runs in a single thread";
     case one_block: return "it has {} block for {} SMs";
     case few_blocks: return "it has only {} blocks for {} SMs";
     case few_warps: return "it has too few warps to hide latency, at {:.0f}% occupancy";
-    case blocks_start_slowly: return "starting {} blocks of {} threads takes most of its time";
+    case blocks_start_slowly: return "starting its {} small blocks takes most of its time";
     case no_single_limit: return "these accesses are not what the kernel waits for";
     case time_unexplained: return "its memory accesses do not explain {:.0f}% of its time";
     case limit_unknown: return "its memory accesses do not explain its time; its occupancy is {:.0f}%";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 namespace coalesce {
 namespace {
@@ -24,6 +25,28 @@ ThreadAccess thread_access(const Launch& launch, const WarpRequest& request, uns
           plane << 32U | request.occurrence, request.addresses[lane]};
 }
 
+// Between the threads of a row, or between rows. An index that is clamped or wraps around at the edges breaks
+// the rule for a few of them.
+std::optional<std::int64_t> usual_step(const std::vector<ThreadAccess>& all, bool finds_y,
+                                       std::int64_t x_step) {
+  constexpr double least_share = 0.8;
+  std::map<std::int64_t, double> votes;
+  double pairs = 0;
+  for (std::size_t i = 1; i < all.size(); ++i) {
+    const std::int64_t across = all[i].x - all[i - 1].x;
+    const std::int64_t down = all[i].y - all[i - 1].y;
+    if (all[i].frame != all[i - 1].frame || (down != 0) != finds_y || (across == 0 && down == 0)) continue;
+    const std::uint64_t along_x = static_cast<std::uint64_t>(across) * static_cast<std::uint64_t>(x_step);
+    const std::int64_t apart = bytes_between(all[i - 1].address + along_x, all[i].address);
+    const std::int64_t threads = finds_y ? down : across;
+    ++pairs;
+    if (apart % threads == 0) ++votes[apart / threads];
+  }
+  const auto usual =
+      std::ranges::find_if(votes, [&](const auto& vote) { return vote.second >= least_share * pairs; });
+  return usual == votes.end() ? std::nullopt : std::optional(usual->first);
+}
+
 }  // namespace
 
 WarpRequest stepping_lanes(std::uint64_t start, std::int64_t step) {
@@ -41,21 +64,9 @@ std::optional<ThreadSteps> thread_steps(const Launch& launch, const AccessGroup&
     }
   }
   std::ranges::stable_sort(all, {}, &ThreadAccess::frame);
-  std::optional<std::int64_t> x, y;
-  for (const bool finds_y : {false, true}) {
-    std::optional<std::int64_t>& step = finds_y ? y : x;
-    for (std::size_t i = 1; i < all.size(); ++i) {
-      const std::int64_t across = all[i].x - all[i - 1].x;
-      const std::int64_t down = all[i].y - all[i - 1].y;
-      if (all[i].frame != all[i - 1].frame || (down != 0) != finds_y || (across == 0 && down == 0)) continue;
-      const std::uint64_t along_x =
-          static_cast<std::uint64_t>(finds_y ? across : 0) * static_cast<std::uint64_t>(x.value_or(0));
-      const std::int64_t apart = bytes_between(all[i - 1].address + along_x, all[i].address);
-      const std::int64_t threads = finds_y ? down : across;
-      if (apart % threads != 0 || step.value_or(apart / threads) != apart / threads) return std::nullopt;
-      step = apart / threads;
-    }
-  }
+  const auto x = usual_step(all, false, 0);
+  const bool is_flat = launch.block.y == 1 && launch.grid.value_or(Dim3{}).y == 1;
+  const auto y = !x ? std::nullopt : is_flat ? std::optional<std::int64_t>(0) : usual_step(all, true, *x);
   return x && y ? std::optional(ThreadSteps{*x, *y}) : std::nullopt;
 }
 

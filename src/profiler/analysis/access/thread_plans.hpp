@@ -10,7 +10,7 @@ constexpr std::int64_t most_unrolled = 64;
 
 WarpRequest stepping_lanes(std::uint64_t start, std::int64_t step);
 
-// None unless the sample requests show both, and agree.
+// None unless the sample requests show both, and nearly all agree. A flat launch has no step in y.
 std::optional<ThreadSteps> thread_steps(const Launch& launch, const AccessGroup& group);
 
 // Each warp lies in one row of threads: along what is x now, or along y.

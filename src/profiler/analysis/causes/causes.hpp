@@ -26,7 +26,7 @@ struct Cause {
 Diagnose under_aligned, split_access, odd_size, partial_struct, misaligned_base, strided, idle_lanes,
     scattered;
 Find narrow_access, padding, local_memory, bank_conflict, atomic_contention, repeated_access, device_heap,
-    page_faults;
+    page_faults, small_blocks, few_blocks, few_threads, reloaded_data;
 
 // The first that explains a group has it.
 inline constexpr std::array causes{
@@ -46,6 +46,10 @@ inline constexpr std::array causes{
     Cause{"repeated-access", nullptr, repeated_access},
     Cause{"device-heap", nullptr, device_heap},
     Cause{"page-faults", nullptr, page_faults, Needs::times},
+    Cause{"small-blocks", nullptr, small_blocks, Needs::times},
+    Cause{"few-blocks", nullptr, few_blocks, Needs::times},
+    Cause{"few-threads", nullptr, few_threads, Needs::times},
+    Cause{"reloaded-data", nullptr, reloaded_data, Needs::times},
 };
 
 }  // namespace coalesce

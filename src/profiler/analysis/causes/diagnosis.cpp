@@ -9,6 +9,8 @@
 #include "analysis/access/thread_plans.hpp"
 #include "analysis/access/warp_cooperation.hpp"
 #include "analysis/results/figures.hpp"
+#include "analysis/source/kernel_facts.hpp"
+#include "recording/collections.hpp"
 
 namespace coalesce {
 
@@ -26,10 +28,6 @@ bool holds_structs(const Evidence& launch, const AccessGroup& group, const Acces
   };
   return source.is_only_subscript && !source.has_loop && !source.picks_row &&
          std::ranges::all_of(group.instructions, is_on_same_line) && is_struct(types, group);
-}
-
-std::uint64_t threads_of(const Launch& launch) {
-  return launch.grid.value_or(Dim3{}).volume() * launch.block.volume();
 }
 
 // Whether every sampled warp is as far into the one array as into the other, but for a fixed offset.
@@ -68,6 +66,10 @@ bool is_small_looping_grid(const Evidence& evidence) {
 
 }  // namespace
 
+std::uint64_t threads_of(const Launch& launch) {
+  return launch.grid.value_or(Dim3{}).volume() * launch.block.volume();
+}
+
 bool is_element_wise(const Evidence& launch, const std::vector<const AccessGroup*>& groups) {
   std::set<std::string> indices;
   std::map<std::pair<std::uint64_t, AccessKind>, double> requests;
@@ -81,6 +83,10 @@ bool is_element_wise(const Evidence& launch, const std::vector<const AccessGroup
     rounds = group->pointee.is_located() ? rounds + group->rounds : std::max(rounds, group->rounds);
   }
   indices.erase("");
+  // All threads may walk down the rows together, each in a column of its own.
+  const KernelFacts kernel = read_kernel(launch.recording.source_lines, launch.profile);
+  const auto steps = [](const AccessGroup* group) { return group->round_step != 0; };
+  if (kernel.names_threads && !kernel.strides_by_grid && std::ranges::any_of(groups, steps)) return false;
   if (requests.empty() || indices.size() > 1) return false;
   // A loop that adds many elements up to one takes more of some arrays than of others.
   const auto [fewest, most] = std::ranges::minmax(requests | std::views::values);
@@ -93,6 +99,16 @@ AccessFacts facts_of(const Evidence& launch, const AccessGroup& group) {
   return read_access(launch.recording.source_lines, *group.instructions.front(),
                      pointer != nullptr ? std::optional(pointer->parameter) : std::nullopt,
                      group.pointee.variable);
+}
+
+std::vector<NamedLine> thread_indices_in(const Evidence& launch) {
+  std::vector<NamedLine> indices;
+  std::set<std::pair<std::vector<SourceLocation>, const PointerArgument*>> read;
+  for (const AccessGroup& group : launch.groups) {
+    if (!read.emplace(group.instructions.front()->source, group.pointee.pointer).second) continue;
+    for (const NamedLine& index : facts_of(launch, group).thread_indices) add_unique(indices, index);
+  }
+  return indices;
 }
 
 GroupEvidence::GroupEvidence(const Evidence& whole, const AccessGroup& wasteful)
@@ -209,14 +225,17 @@ bool suits_a_warp_per_row(const GroupEvidence& evidence) {
         facts_of(launch, group).is_carried)
       return false;
   }
-  // Work on private arrays would be done 32 times over.
+  return !works_on_local_arrays(launch);
+}
+
+bool works_on_local_arrays(const Evidence& launch) {
   const auto sectors = [](const std::vector<Instruction>& instructions) {
     std::uint64_t sum = 0;
     for (const Instruction& instruction : instructions)
       sum += instruction.traffic.value_or(Traffic{}).sectors;
     return sum;
   };
-  return sectors(launch.profile.instructions[MemorySpace::local]) < sectors(launch.profile.global());
+  return sectors(launch.profile.instructions[MemorySpace::local]) >= sectors(launch.profile.global());
 }
 
 Fix moved_together(const GroupEvidence& evidence, const StructUse& use) {

@@ -13,6 +13,14 @@ bool is_element_wise(const Evidence& launch, const std::vector<const AccessGroup
 
 AccessFacts facts_of(const Evidence& launch, const AccessGroup& group);
 
+// The variables that bring threadIdx into any of the launch's accesses.
+std::vector<NamedLine> thread_indices_in(const Evidence& launch);
+
+std::uint64_t threads_of(const Launch& launch);
+
+// A warp that shared a thread's loop would do such work 32 times over.
+bool works_on_local_arrays(const Evidence& launch);
+
 // A group that wastes sectors, and what several causes need to know of it.
 struct GroupEvidence {
   GroupEvidence(const Evidence& whole, const AccessGroup& wasteful);

@@ -124,6 +124,14 @@ bool supersedes(const Fix& fix, const Fault& fault) {
          std::ranges::all_of(fault.diagnoses, is_atomic);
 }
 
+// A warp for each row brings more threads anyway, and a loop's sums must leave memory before lanes can share
+// it.
+bool comes_before_new_launch(const Fault& fault) {
+  return fault.finding ? std::holds_alternative<common::HoldInRegisters>(fault.finding->advice.fix) &&
+                             fault.finding->advice.gain.verdict == Gain::Verdict::faster
+                       : std::holds_alternative<common::WarpPerRow>(fault.lead().fix);
+}
+
 }  // namespace
 
 void add_faults(Evidence& launch, std::vector<Fault>& faults) {
@@ -132,6 +140,7 @@ void add_faults(Evidence& launch, std::vector<Fault>& faults) {
     if (cause.find == nullptr) continue;
     for (Finding& finding : cause.find(launch)) {
       if (!is_within_users_reach(finding, launch.origin)) continue;
+      if (finding.advice.places.launch && std::ranges::any_of(own, comes_before_new_launch)) continue;
       finding.cause = cause.name;
       const auto is_superseded = [&](const Fault& fault) { return supersedes(finding.advice.fix, fault); };
       double waste = 0;

@@ -6,6 +6,7 @@
 #include "analysis/results/figures.hpp"
 #include "analysis/results/user_line.hpp"
 #include "recording/collections.hpp"
+#include "recording/launch_times.hpp"
 
 namespace coalesce {
 
@@ -56,6 +57,34 @@ void add_parts(const AccessGroup& group, double kept, std::vector<Part>& parts) 
     const auto sectors = static_cast<double>(instruction->traffic->sectors);
     parts.push_back({instruction, sectors, kept * sectors});
   }
+}
+
+Finding launch_finding(const ReplayedLaunch& launch, const Gain& gain, Remark seen, Fix fix) {
+  const Evidence& evidence = launch.seen;
+  std::vector<Part> parts;
+  for (const AccessGroup& group : evidence.groups) add_parts(group, 0, parts);
+  Finding finding = finding_at(evidence, parts, std::move(seen), std::move(fix));
+  finding.advice.gain = gain;
+  Places& places = finding.advice.places;
+  places.arrays.clear();
+  places.thread_indices = thread_indices_in(evidence);
+  const Launch& shape = evidence.profile.launch;
+  places.launch = {shape.grid.value_or(Dim3{}), shape.block};
+  return finding;
+}
+
+bool is_clear_gain(const Evidence& evidence, const Gain& gain, double least_speed_up) {
+  // Of one launch. Less than this is lost among the gaps between launches.
+  constexpr double least_saved_seconds = 5e-6;
+  const double speed_up = gain.speed_up.value_or(1);
+  const double seconds = seconds_of(evidence.kernel, evidence.profile).value_or(0);
+  return speed_up >= least_speed_up && seconds * (1 - 1 / speed_up) >= least_saved_seconds;
+}
+
+std::set<const AccessGroup*> all_groups_of(const Evidence& evidence) {
+  std::set<const AccessGroup*> all;
+  for (const AccessGroup& group : evidence.groups) all.insert(&group);
+  return all;
 }
 
 bool source_mentions(const Evidence& evidence, const AccessGroup& group,

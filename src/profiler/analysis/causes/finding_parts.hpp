@@ -20,6 +20,14 @@ Finding finding_at(const Evidence& evidence, const std::vector<Part>& parts, Rem
 // The parts of a group whose sectors fall to `kept` of what they are.
 void add_parts(const AccessGroup& group, double kept, std::vector<Part>& parts);
 
+// A finding about the launch as a whole, at its busiest lines, with the gain of `launch`.
+Finding launch_finding(const ReplayedLaunch& launch, const Gain& gain, Remark seen, Fix fix);
+
+// Whether a gain is large enough for a finding in a kernel that wastes nothing.
+bool is_clear_gain(const Evidence& evidence, const Gain& gain, double least_speed_up);
+
+std::set<const AccessGroup*> all_groups_of(const Evidence& evidence);
+
 // Whether the function of any of the group's lines has one of these words, up to that line.
 bool source_mentions(const Evidence& evidence, const AccessGroup& group,
                      std::initializer_list<std::string_view> words);

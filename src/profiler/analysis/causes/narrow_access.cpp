@@ -5,15 +5,12 @@
 #include "analysis/gain/gain.hpp"
 #include "analysis/gain/waits.hpp"
 #include "analysis/results/figures.hpp"
-#include "recording/launch_times.hpp"
 
 namespace coalesce {
 namespace {
 
 // Every kernel with one float a thread gains a little, which is no fault of its own.
 constexpr double least_narrow_speed_up = 1.3;
-// Of one launch. Less than this is lost among the gaps between launches.
-constexpr double least_saved_seconds = 5e-6;
 
 bool is_narrow(const AccessGroup& group) {
   constexpr double least_active_share = 0.75;
@@ -90,9 +87,7 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
     }
   }
   const Gain gain = predict_gain(launch);
-  const double speed_up = gain.speed_up.value_or(1);
-  const double seconds = seconds_of(evidence.kernel, evidence.profile).value_or(0);
-  if (speed_up < least_narrow_speed_up || seconds * (1 - 1 / speed_up) < least_saved_seconds) return {};
+  if (!is_clear_gain(evidence, gain, least_narrow_speed_up)) return {};
 
   Finding finding = finding_at(evidence, parts,
                                remark(size == 1 ? RemarkKind::one_byte_a_lane : RemarkKind::few_bytes_a_lane,

@@ -18,7 +18,7 @@ struct Balance {
   double saved = 0;
   double predicted = 0;  // taken by the launches whose gain is known
   double unknown = 0;    // taken by the others
-  double at_stake = 0;   // the part of `unknown` in which the edit mends a fault
+  double at_stake = 0;   // the most that it could save of `unknown`, where it mends a fault
   double untimed = 0;    // a guess at the same, of launches without a time
   bool has_faster_kernel = false;
   bool has_slower_kernel = false;
@@ -43,6 +43,14 @@ double weight_of(const Fix& fix) {
   const bool is_mechanical = common::as_mechanical(fix).has_value();
   return (behaviour.is_best_case && !is_mechanical ? of_best_case : 1) *
          (behaviour.moves_data ? of_new_layout : 1) * (is_mechanical ? 1 : of_edit_by_hand);
+}
+
+// Sorting mends a gather through one index. It does nothing for a hash, or for a list of neighbours.
+bool is_guess(const Advice& advice, const Balance& balance) {
+  const Places& places = advice.places;
+  if (!std::holds_alternative<common::SortIndices>(advice.fix) || !places.library.empty()) return false;
+  return places.index_source == IndexSource::chance || places.index_source == IndexSource::loads_in_loop ||
+         (balance.is_timed() && !balance.pays());
 }
 
 class Planner {
@@ -83,6 +91,10 @@ class Planner {
     if (chosen.sectors_saved < 0 && balance.predicted == 0) edit.worth = Edit::Worth::harmful;
     if (edit.worth == Edit::Worth::advised && is_pointless(chosen, subject, balance))
       edit.worth = Edit::Worth::minor;
+    if (edit.worth == Edit::Worth::advised && is_guess(chosen.advice, balance)) {
+      edit.worth = Edit::Worth::minor;
+      edit.is_guess = true;
+    }
     if (edit.worth == Edit::Worth::advised) remember(chosen, subject);
     run_.edits.push_back(std::move(edit));
   }
@@ -156,7 +168,8 @@ class Planner {
   }
 
   void count(const Evidence& launch, const Gain& gain, bool has_fault, Balance& balance) const {
-    if (has_fault && !gain.speed_up) balance.at_stake += share_of(launch);
+    if (has_fault && !gain.speed_up)
+      balance.at_stake += share_of(launch) * (gain.range ? std::max(0.0, 1 - 1 / gain.range->most) : 1);
     (gain.speed_up ? balance.predicted : balance.unknown) += share_of(launch);
     // A gain of a few percent is within the model's error, and must not carry an edit.
     if (gain.verdict == Gain::Verdict::faster || gain.speed_up.value_or(1) < 1)
@@ -277,6 +290,7 @@ class Planner {
     constexpr double unknown_weight = 0.1;
     edit.value = balance.saved + unknown_weight * unknown;
     if (edit.value > 0) edit.value *= weight_of(run_[edit.findings.front()].advice.fix);
+    edit.most_saved = balance.is_timed() ? balance.saved + unknown : 1;
     edit.worth = balance.is_loss() ? Edit::Worth::harmful
                  : pays || may_pay ? Edit::Worth::advised
                                    : Edit::Worth::minor;
@@ -291,15 +305,52 @@ class Planner {
   std::set<std::string> moved_arrays_;  // by the edits that were advised so far
 };
 
+// Of two edits that give a kernel other threads, only one can be made.
+void fold_rivals(RunResult& run) {
+  std::set<std::size_t> rearranged;
+  for (Edit& edit : run.edits) {
+    const Behaviour fix = behaviour_of(run[edit.findings.front()].advice.fix);
+    if (edit.worth != Edit::Worth::advised || (fix.reach != Reach::threads && !fix.block_threads)) continue;
+    bool is_first = false;
+    for (const FindingIndex& index : edit.findings) is_first |= rearranged.insert(index.kernel).second;
+    edit.is_rival = !is_first;
+    if (edit.is_rival) edit.worth = Edit::Worth::minor;
+  }
+}
+
+// Edits that save a few percent add up beside others. By themselves they are lost in the noise of a run.
+void fold_if_all_are_slight(RunResult& run) {
+  constexpr double least_leading_share = 0.05, least_joint_share = 0.1;
+  double best = 0, all = 0;
+  for (const Edit& edit : run.edits) {
+    if (edit.worth != Edit::Worth::advised) continue;
+    best = std::max(best, edit.most_saved);
+    all += edit.most_saved;
+  }
+  if (best >= least_leading_share || all >= least_joint_share || run.kernels.empty()) return;
+  // The time of a kernel's children is in its own, but their accesses are not seen.
+  if (std::ranges::count(run.kernels.front().notes, RemarkKind::has_children, &Remark::kind) > 0) return;
+  for (Edit& edit : run.edits) {
+    if (edit.worth == Edit::Worth::advised) edit.worth = Edit::Worth::minor;
+  }
+}
+
+void sort_by_value(RunResult& run) {
+  std::ranges::stable_sort(run.edits, std::greater(), [](const Edit& edit) {
+    return std::tuple(edit.worth, edit.value, edit.sector_share);
+  });
+}
+
 }  // namespace
 
 void plan_edits(const std::vector<Evidence>& launches, const std::vector<Fault>& faults, RunResult& run) {
   Planner planner(launches, run);
   for (const Subject& subject : find_subjects(faults)) planner.add(subject);
   for (const Subject& subject : join_findings(faults)) planner.add_complete(subject);
-  std::ranges::stable_sort(run.edits, std::greater(), [](const Edit& edit) {
-    return std::tuple(edit.worth, edit.value, edit.sector_share);
-  });
+  sort_by_value(run);
+  fold_rivals(run);
+  fold_if_all_are_slight(run);
+  sort_by_value(run);
 }
 
 }  // namespace coalesce

@@ -5,6 +5,7 @@
 #include "analysis/gain/gain.hpp"
 #include "analysis/gain/script_gain.hpp"
 #include "analysis/results/user_line.hpp"
+#include "analysis/source/kernel_facts.hpp"
 #include "recording/collections.hpp"
 
 namespace coalesce {
@@ -18,19 +19,30 @@ std::optional<NamedLine> loop_along_row(const Fault& fault) {
   return worst.source.row_loop;
 }
 
-std::vector<NamedLine> thread_indices_in(const Evidence& launch) {
-  std::vector<NamedLine> indices;
-  std::set<std::pair<std::vector<SourceLocation>, const PointerArgument*>> read;
-  for (const AccessGroup& group : launch.groups) {
-    if (!read.emplace(group.instructions.front()->source, group.pointee.pointer).second) continue;
-    for (const NamedLine& index : facts_of(launch, group).thread_indices) add_unique(indices, index);
-  }
-  return indices;
-}
-
 bool must_move_whole(const Diagnosis& diagnosis) {
   const auto* changed = common::part_of<common::ChangesStruct>(diagnosis.fix);
   return diagnosis.group->is_written_back || (changed != nullptr && changed->moves_whole);
+}
+
+IndexSource source_of_index(const Diagnosis& diagnosis) {
+  const AccessFacts& source = diagnosis.source;
+  if (source.is_random) return IndexSource::chance;
+  if (!source.is_from_data) return source.index.empty() ? IndexSource::unknown : IndexSource::thread;
+  const bool is_in_list =
+      source.has_loop || (source.is_indirect && diagnosis.group->rounds >= 2 && source.row_loop);
+  return is_in_list ? IndexSource::loads_in_loop : IndexSource::one_load;
+}
+
+// The paths read as ".polygons[]" and ".corners[].x".
+void add_nesting(const Types& types, const Diagnosis& diagnosis, Places& places) {
+  const Subobject& object = *diagnosis.of_struct->object;
+  if (object.path.ends_with("[]"))
+    places.holder = diagnosis.group->pointee.name + object.path.substr(0, object.path.size() - 2);
+  for (const Span& piece : diagnosis.of_struct->pieces) {
+    std::string path = objects_at(types, object.type, piece.offset).back().path;
+    if (const std::size_t at = path.find("[]."); at != std::string::npos)
+      places.nested_field = path.insert(at + 1, "k").substr(1);
+  }
 }
 
 // The fix, widened to all of the subject's accesses.
@@ -53,7 +65,15 @@ Advice advice_for(const Subject& subject, const Fix& fix, const std::string& lib
   }
   std::ranges::sort(lines);
   advice.places.loop = loop_along_row(*subject.front());
-  if (behaviour_of(fix).reach == Reach::threads) advice.places.thread_indices = thread_indices_in(lead);
+  advice.places.thread_indices = thread_indices_in(lead);
+  const Diagnosis& worst = subject.front()->lead();
+  advice.places.index_source = source_of_index(worst);
+  if (worst.of_struct && worst.of_struct->object) add_nesting(lead.recording.types, worst, advice.places);
+  const auto loop =
+      behaviour_of(fix).shares_loop
+          ? free_loop_around(lead.recording.source_lines, lead.profile, *worst.group->instructions.front())
+          : std::nullopt;
+  if (loop && loop->counter == advice.places.loop) advice.places.totals = loop->totals;
   return advice;
 }
 

@@ -83,6 +83,7 @@ bool has_few_blocks(const common::GpuTraits& gpu, const Workload& work) {
 }
 
 Remark too_few_blocks(const common::GpuTraits& gpu, const Workload& work) {
+  if (work.blocks * work.block_threads == 1) return remark(RemarkKind::one_thread);
   return remark(work.blocks == 1 ? RemarkKind::one_block : RemarkKind::few_blocks, work.blocks,
                 gpu.multiprocessors);
 }
@@ -106,12 +107,13 @@ Remark name_limit(const Measurement& measured, const Workload& work, Limits limi
   if (has_few_blocks(gpu, work)) return too_few_blocks(gpu, work);
   if (tightest == Limit::l1) return remark(RemarkKind::l1_bound);
   if (tightest == Limit::arithmetic) return remark(RemarkKind::arithmetic_bound);
-  if (tightest == Limit::block_starts)
-    return remark(RemarkKind::blocks_start_slowly, work.blocks, work.block_threads);
+  if (tightest == Limit::block_starts) return remark(RemarkKind::blocks_start_slowly, work.blocks);
   constexpr double ample_occupancy = 60;
   const double occupancy = occupancy_percent(gpu, work);
-  return occupancy < ample_occupancy ? remark(RemarkKind::few_warps, occupancy)
-                                     : remark(RemarkKind::too_little_per_thread);
+  if (occupancy < ample_occupancy) return remark(RemarkKind::few_warps, occupancy);
+  constexpr double many_requests = 50;  // of one warp
+  return remark(work.requests() > many_requests * work.warps() ? RemarkKind::waits_for_loads
+                                                               : RemarkKind::too_little_per_thread);
 }
 
 Gain::Verdict verdict_on(double speed_up) {
@@ -144,6 +146,21 @@ bool may_page_fault(const Evidence& launch) {
   return launch.profile.launch.may_page_fault ||
          std::ranges::any_of(launch.groups,
                              [](const AccessGroup& group) { return group.pointee.is_managed; });
+}
+
+// cuRAND's usual generator skips ahead by multiplying with matrices that it loads.
+bool mostly_seeds_generator(const Evidence& launch) {
+  const SourceLines& source = launch.recording.source_lines;
+  const auto seeds = [&](const SourceLocation& frame) {
+    return source.contains(frame) && source.at(frame).find("curand_init") != std::string::npos;
+  };
+  double seeding_less_others = 0;
+  for (const AccessGroup& group : launch.groups) {
+    const bool is_seeding =
+        group.kind == AccessKind::load && std::ranges::any_of(group.instructions.front()->source, seeds);
+    seeding_less_others += (is_seeding ? 1 : -1) * static_cast<double>(group.traffic.requests);
+  }
+  return seeding_less_others > 0;
 }
 
 Gain with_speed_up(Gain gain, double speed_up, double all_seconds) {
@@ -227,6 +244,11 @@ Gain over_shapes(Gain lead, const std::vector<ShapeGain>& shapes) {
   return lead;
 }
 
+bool leaves_gpu_idle(const Remark& limit) {
+  return limit.kind == RemarkKind::one_thread || limit.kind == RemarkKind::one_block ||
+         limit.kind == RemarkKind::few_blocks;
+}
+
 Remark limit_of(const ReplayedLaunch& launch) {
   const auto measured = measurement_of(launch.seen.recording, launch.seen.kernel, launch.seen.profile);
   if (!measured) return {};
@@ -234,6 +256,7 @@ Remark limit_of(const ReplayedLaunch& launch) {
   const Explanation now = explain(launch, *measured);
   if (may_page_fault(launch.seen) && own_seconds(*measured, now.work) < convincing_share * measured->seconds)
     return remark(RemarkKind::may_page_fault);
+  if (mostly_seeds_generator(launch.seen)) return remark(RemarkKind::seeds_generator);
   const Remark limit = name_limit(*measured, now.work, now.limits, now.busy_seconds);
   return limit ? limit : remark(RemarkKind::limit_unknown, occupancy_percent(gpu, now.work));
 }

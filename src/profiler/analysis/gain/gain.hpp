@@ -26,4 +26,7 @@ Gain over_shapes(Gain lead, const std::vector<ShapeGain>& shapes);
 // What keeps the launch, as it is, from running faster. Nothing if it was not timed.
 Remark limit_of(const ReplayedLaunch& launch);
 
+// Whether that limit is a grid too small for the GPU.
+bool leaves_gpu_idle(const Remark& limit);
+
 }  // namespace coalesce

@@ -139,7 +139,7 @@ void reshape(const ReplayedLaunch& launch, const common::GpuTraits& gpu, const W
   fixed.blocks = launch.fix.blocks.value_or(now.blocks * launch.thread_factor());
   if (launch.fix.block_threads) {
     fixed.block_threads = *launch.fix.block_threads;
-    fixed.blocks *= now.block_threads / fixed.block_threads;
+    if (!launch.fix.blocks) fixed.blocks *= now.block_threads / fixed.block_threads;
     const double resident_warps =
         now.resident_blocks < gpu.resident_blocks ? room_for_warps(launch, gpu, now) : gpu.resident_warps;
     fixed.resident_blocks =

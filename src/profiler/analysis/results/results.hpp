@@ -106,6 +106,14 @@ struct NamedLine {
   bool operator==(const NamedLine&) const = default;
 };
 
+// What a scattered access's index comes from.
+enum class IndexSource { unknown, thread, chance, one_load, loads_in_loop };
+
+struct OldLaunch {
+  Dim3 grid, block;
+  bool has_global_index = false;  // blockIdx and threadIdx only ever make up a place in the whole grid
+};
+
 // Where a fix would be made, in the program's own names. What could not be read is empty.
 struct Places {
   Language language = Language::cuda;
@@ -115,6 +123,11 @@ struct Places {
   std::optional<NamedLine> loop;          // the counter that runs along a row
   bool splits_flat_index = false;         // into a quotient and a remainder
   std::optional<ScriptCall> script;       // that launched a library's kernel
+  std::vector<std::string> totals;        // that the loop adds to, or keeps the least or greatest of
+  IndexSource index_source = IndexSource::unknown;
+  std::string nested_field;         // "corners[k].x", if the struct holds an array of structs
+  std::string holder;               // "Drawing.polygons", if the structs are an array in another struct
+  std::optional<OldLaunch> launch;  // if its shape is the fault
 };
 
 // A fix, and what would come of it.
@@ -204,8 +217,9 @@ struct KernelResult {
   double sampled_launch_share = 1;           // and likewise of its launches
   Bounds untimed_seconds;                    // of all its launches, if it has no `seconds`
   bool debug_build = false;
-  Remark verdict;  // for a wasteful kernel without findings
-  Remark limit;    // for a costly one
+  bool is_users = true;  // and not a library's
+  Remark verdict;        // for a wasteful kernel without findings
+  Remark limit;          // for a costly one
   std::vector<Finding> findings;
   std::vector<Caller> callers;  // that were sampled, the costliest first
   std::vector<Remark> unmeasured;
@@ -240,6 +254,9 @@ struct Edit {
   double unknown_share = 0;  // of that time, in which its effect is not known
   double sector_share = 0;   // of the run's sectors that it saves
   double value = 0;          // by which it is ranked
+  double most_saved = 0;     // of the run's kernel time, if all that is unknown turns out well
+  bool is_rival = false;     // of a better edit to the same kernel's threads
+  bool is_guess = false;     // nothing shows how much of the waste any edit could remove
 };
 
 struct RunResult {

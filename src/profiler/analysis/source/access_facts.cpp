@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analysis/results/user_line.hpp"
+#include "analysis/source/carried_state.hpp"
 #include "common/gpu_traits.hpp"
 
 namespace coalesce {
@@ -123,14 +124,6 @@ bool depends_on_earlier_rounds(WordSpan line) {
   });
 }
 
-// As in `for (int k = 0; k < 8; ++k)`: too few for a warp's lanes.
-bool has_few_rounds(WordSpan words) {
-  const auto bound = std::ranges::find(words, "<");
-  unsigned rounds = 0;
-  if (words.end() - bound > 2 && bound[2] == ";") std::from_chars(bound[1].begin(), bound[1].end(), rounds);
-  return rounds > 0 && rounds < common::warp_size;
-}
-
 // The counter may reach the index through variables.
 std::optional<NamedLine> row_loop_behind(const FunctionText& function, Words words) {
   constexpr std::size_t most_words = 64;
@@ -158,6 +151,25 @@ bool splits_flat_index(const FunctionText& function, WordSpan index) {
   const auto remainders = dividends_of({"%", "-"});
   return std::ranges::any_of(dividends_of({"/"}),
                              [&](std::string_view name) { return remainders.contains(name); });
+}
+
+bool is_from_data(const FunctionText& function, WordSpan index) {
+  const auto loads = [](WordSpan words) {
+    return has_word(words, "[") || !std::ranges::search(words, Words{"-", ">"}).empty();
+  };
+  const auto is_loaded = [&](std::string_view name) {
+    const WordSpan name_alone(&name, 1);
+    return loads(function.value_of(name).value_or(function.loop_header_over(name_alone)));
+  };
+  return loads(index) || std::ranges::any_of(function.names_behind(index), is_loaded) ||
+         function.any_line([](WordSpan words) { return has_word(words, "while"); });
+}
+
+bool is_random(const FunctionText& function, WordSpan index) {
+  return std::ranges::any_of(function.names_behind(index), [&](std::string_view name) {
+    return draws_at_random(name) || name.find("hash") != std::string_view::npos ||
+           has_word(function.value_of(name).value_or(WordSpan()), "^");
+  });
 }
 
 AccessFacts facts_of(const FunctionText& function, const Subscript& subscript) {
@@ -195,7 +207,9 @@ AccessFacts facts_of(const FunctionText& function, const Subscript& subscript) {
           .is_carried = function.loop_carries_state(all) || depends_on_earlier_rounds(function.last_line()),
           .is_indirect = has_word(named.value_or(subscript.index), "["),
           .is_only_subscript = std::ranges::count_if(subscripts_in(function.last_line()), is_alike) == 1,
-          .splits_flat_index = splits_flat_index(function, all)};
+          .splits_flat_index = splits_flat_index(function, all),
+          .is_from_data = is_from_data(function, all),
+          .is_random = is_random(function, all)};
 }
 
 }  // namespace
@@ -236,6 +250,25 @@ AccessFacts read_access(const SourceLines& source, const Instruction& instructio
       best.is_carried |= function.loop_carries_state({});
   }
   return best;
+}
+
+bool has_few_rounds(WordSpan loop_header) {
+  const auto bound = std::ranges::find(loop_header, "<");
+  unsigned rounds = 0;
+  if (loop_header.end() - bound > 2 && bound[2] == ";")
+    std::from_chars(bound[1].begin(), bound[1].end(), rounds);
+  return rounds > 0 && rounds < common::warp_size;
+}
+
+bool reads_what_others_write(WordSpan code) {
+  const std::vector<Subscript> all = subscripts_in(code);
+  return std::ranges::any_of(all, [&](const Subscript& written) {
+    return written.is_written && std::ranges::any_of(all, [&](const Subscript& read) {
+             return read.is_read && std::ranges::equal(read.array, written.array) &&
+                    std::ranges::equal(read.member, written.member) &&
+                    !std::ranges::equal(read.index, written.index);
+           });
+  });
 }
 
 bool names_other_atomic(std::string_view line) {

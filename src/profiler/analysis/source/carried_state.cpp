@@ -4,6 +4,8 @@
 #include <optional>
 #include <set>
 
+#include "recording/collections.hpp"
+
 namespace coalesce {
 namespace {
 
@@ -12,6 +14,7 @@ struct Update {
   std::string_view variable;
   WordSpan index, value;
   bool is_compound = false;
+  bool is_declaration = false;
 };
 
 std::optional<Update> update_in(WordSpan statement) {
@@ -24,7 +27,8 @@ std::optional<Update> update_in(WordSpan statement) {
   return Update{*variable,
                 {path, target.end()},
                 statement.subspan(target.size() + 1),
-                !is_name(target.back()) && target.back() != "]"};
+                !is_name(target.back()) && target.back() != "]",
+                std::any_of(variable + 1, target.rend(), is_name)};
 }
 
 // In order, whatever branches and inner loops they are in.
@@ -55,9 +59,54 @@ bool only_accumulates(const Update& update) {
          call.starts_with("fma");
 }
 
+// The names before or after a ++ or --, outside the heads of inner loops.
+std::set<std::string_view> counted_in(WordSpan body) {
+  std::set<std::string_view> names;
+  for (std::size_t at = 1; at + 2 < body.size(); ++at) {
+    if (body[at] == "for") at = closing(body, at + 1);
+    if (at + 2 < body.size() && is_among(body[at], {"+", "-"}) && body[at + 1] == body[at])
+      names.insert(is_name(body[at - 1]) || body[at - 1] == "]" ? body[at - 1] : body[at + 2]);
+  }
+  names.erase("]");
+  return names;
+}
+
+// As in `kept[count] = x; ++count;`.
+bool counts_places(WordSpan body) {
+  const std::set<std::string_view> counts = counted_in(body);
+  return std::ranges::any_of(updates_in(body), [&](const Update& update) {
+    return std::ranges::find_first_of(update.index, counts) != update.index.end();
+  });
+}
+
 }  // namespace
 
+bool draws_at_random(std::string_view name) {
+  return name.starts_with("curand") || name.starts_with("rand") || name.starts_with("rng") ||
+         name.find("Rand") != std::string_view::npos || name.find("_rand") != std::string_view::npos;
+}
+
+std::vector<std::string> totals_in(WordSpan body, std::string_view counter) {
+  std::set<std::string_view> own{counter};
+  std::vector<std::string> totals;
+  for (const Update& update : updates_in(body)) {
+    if (update.is_declaration) own.insert(update.variable);
+    const bool is_total = update.is_compound || has_word(update.value, update.variable);
+    if (is_total && !own.contains(update.variable) &&
+        std::ranges::find_first_of(update.index, own) == update.index.end())
+      add_unique(totals, std::string(update.variable));
+  }
+  for (const std::string_view name : counted_in(body)) {
+    if (!own.contains(name)) add_unique(totals, std::string(name));
+  }
+  return totals;
+}
+
 bool carries_state(WordSpan body, std::string_view counter) {
+  const auto calls_generator = [](std::string_view name, std::string_view next) {
+    return next == "(" && draws_at_random(name);
+  };
+  if (std::ranges::adjacent_find(body, calls_generator) != body.end() || counts_places(body)) return true;
   const std::vector<Update> updates = updates_in(body);
   std::set<std::string_view> varying{counter};
   for (const Update& update : updates) varying.insert(update.variable);

@@ -8,4 +8,10 @@ namespace coalesce {
 // sum. A total or a maximum that the loop only adds to does not count, since lanes can share that work.
 bool carries_state(WordSpan body, std::string_view counter);
 
+// The variables that the loop adds to, or keeps a maximum or a choice in, and does not declare.
+std::vector<std::string> totals_in(WordSpan body, std::string_view counter);
+
+// Whether the name is that of a random number generator's function, whose state goes from call to call.
+bool draws_at_random(std::string_view name);
+
 }  // namespace coalesce

@@ -40,6 +40,8 @@ std::string_view counter_of(WordSpan loop_header) {
   return declared.empty() ? "" : declared.back();
 }
 
+bool is_head(WordSpan words) { return has_word(words, "__global__") || has_word(words, "__device__"); }
+
 }  // namespace
 
 FunctionText::FunctionText(const SourceLines& source, const SourceLocation& last)
@@ -49,10 +51,19 @@ FunctionText::FunctionText(const SourceLines& source, const SourceLocation& last
     const auto& [location, text] = *line;
     if (location.file != last.file || location.line + longest_function < last.line) break;
     const Words& words = lines_.emplace_back(Line{location.line, words_in(text)}).words;
-    const bool is_head = has_word(words, "__global__") || has_word(words, "__device__");
-    if (is_head || (text.starts_with('}') && location.line != last.line)) break;
+    if (is_head(words) || (text.starts_with('}') && location.line != last.line)) break;
   }
   if (!lines_.empty() && lines_.front().number == last.line) last_ = lines_.front().words;
+}
+
+FunctionText FunctionText::whole(const SourceLines& source, const SourceLocation& line) {
+  SourceLocation last = line;
+  for (auto next = source.upper_bound(line); next != source.end(); ++next) {
+    if (next->first != SourceLocation{last.file, last.line + 1} || is_head(words_in(next->second))) break;
+    ++last.line;
+    if (next->second.starts_with('}')) break;
+  }
+  return {source, last};
 }
 
 Words FunctionText::head() const {
@@ -153,21 +164,35 @@ WordSpan FunctionText::loop_header_over(WordSpan words) const {
   return line != nullptr ? loop_header_in(line->words) : WordSpan();
 }
 
-bool FunctionText::loop_carries_state(WordSpan words) const {
-  const Line* head = line_of_loop_over(words);
-  if (head == nullptr) return false;
-  const WordSpan header = loop_header_in(head->words);
-  Words body(header.data() + header.size() + 1, head->words.data() + head->words.size());
-  std::uint32_t next = head->number + 1;
+// None unless all of its lines are at hand, and the last line is among them.
+std::optional<LoopText> FunctionText::loop_at(const Line& head) const {
+  const WordSpan header = loop_header_in(head.words);
+  if (header.empty()) return std::nullopt;
+  Words body(header.data() + header.size() + 1, head.words.data() + head.words.size());
+  std::uint32_t next = head.number + 1;
   for (; end_of_statement(body) == body.size(); ++next) {
     const auto line = source_.find({file_, next});
-    if (line == source_.end() || next > head->number + longest_loop) return false;
+    if (line == source_.end() || next > head.number + longest_loop) return std::nullopt;
     if (const Words more = words_in(line->second); !more.empty() && more.front() != "#")
       body.insert(body.end(), more.begin(), more.end());
   }
-  const bool holds_last_line = next > lines_.front().number;
-  return holds_last_line &&
-         carries_state(WordSpan(body).first(end_of_statement(body) + 1), counter_of(header));
+  if (next <= lines_.front().number) return std::nullopt;
+  body.resize(end_of_statement(body) + 1);
+  return LoopText{{std::string(counter_of(header)), {file_, head.number}}, header, std::move(body), next - 1};
+}
+
+bool FunctionText::loop_carries_state(WordSpan words) const {
+  const Line* head = line_of_loop_over(words);
+  const auto loop = head != nullptr ? loop_at(*head) : std::nullopt;
+  return loop && carries_state(loop->body, loop->counter.name);
+}
+
+std::vector<LoopText> FunctionText::loops_around() const {
+  std::vector<LoopText> loops;
+  for (const Line& line : lines_) {
+    if (auto loop = loop_at(line)) loops.push_back(std::move(*loop));
+  }
+  return loops;
 }
 
 void FunctionText::add_thread_indices(WordSpan words, unsigned depth, std::vector<NamedLine>& found) const {

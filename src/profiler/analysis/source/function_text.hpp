@@ -9,13 +9,29 @@
 
 namespace coalesce {
 
+// A `for` statement.
+struct LoopText {
+  NamedLine counter;
+  WordSpan header;
+  Words body;
+  std::uint32_t last_line = 0;
+
+  bool holds(const SourceLocation& line) const {
+    return line.file == counter.source.file && line.line >= counter.source.line && line.line <= last_line;
+  }
+};
+
 // A function from its head to one line, for look-ups from that line backwards.
 class FunctionText {
  public:
   // `source` must outlive this.
   FunctionText(const SourceLines& source, const SourceLocation& last);
 
+  // To the end of the function that `line` is in, as far as its lines are at hand.
+  static FunctionText whole(const SourceLines& source, const SourceLocation& line);
+
   WordSpan last_line() const { return last_; }
+  SourceLocation end() const { return {file_, lines_.empty() ? 0 : lines_.front().number}; }
 
   // In order; none unless the function is a kernel.
   std::vector<std::string_view> kernel_parameters() const;
@@ -39,6 +55,9 @@ class FunctionText {
   // Whether the rounds of that loop depend on each other. False unless all of its lines are at hand.
   bool loop_carries_state(WordSpan words) const;
 
+  // The loops that hold the last line, the innermost first.
+  std::vector<LoopText> loops_around() const;
+
   // The variables through which `words` depend on threadIdx.
   std::vector<NamedLine> thread_indices(WordSpan words) const;
 
@@ -54,6 +73,7 @@ class FunctionText {
 
   Words head() const;
   const Line* line_of_loop_over(WordSpan words) const;
+  std::optional<LoopText> loop_at(const Line& head) const;
   std::optional<Assignment> assignment_of(std::string_view name) const;
   void add_thread_indices(WordSpan words, unsigned depth, std::vector<NamedLine>& found) const;
 

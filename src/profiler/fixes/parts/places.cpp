@@ -48,6 +48,10 @@ std::string thread_indices_text(const Places& places) {
   return name_or(some_of(indices, most_places), "whatever comes from threadIdx");
 }
 
+std::string totals_text(const Places& places) {
+  return name_or(some_of(as_code(places.totals), most_places), "each sum, minimum or maximum");
+}
+
 std::string loop_text(const Places& places) {
   return places.loop ? "the loop over " + named_line_text(*places.loop) : "the loop along the row";
 }

@@ -18,10 +18,13 @@ bool is_right() {
 bool is_right() {
   for (const int count : awkward_sizes) {
     Twins<Example> items(count, 0.0F);
-    aligned::soa_vector<Example> split(std::vector<Example>(items.data, items.data + count));
+    aligned::soa_ptr<Example> split;
+    cudaMalloc(&split, count * sizeof(Example));
+    cudaMemcpy(split, items.data, count * sizeof(Example), cudaMemcpyDefault);
     for (int i = 0; i < count; ++i) items.plain[i].x += items.plain[i].y;
-    example<<<blocks_for(count), 256>>>(split.view());
-    std::copy_n(split.to_host().data(), count, items.data);
+    example<<<blocks_for(count), 256>>>(split, count);
+    cudaMemcpy(items.data, split, count * sizeof(Example), cudaMemcpyDefault);
+    cudaFree(split);
     if (!items.agree()) return false;
   }
   return true;
@@ -63,6 +66,39 @@ bool is_right() {
     }
   }
   return true;
+}
+
+// For spread-loop.
+bool is_right() {
+  for (const int count : awkward_sizes) {
+    Twins<int> values(count), sums(1);
+    for (int i = 0; i < count; ++i) sums.plain[0] += values.plain[i];
+    example<<<3, 64>>>(values.data, sums.data, count);
+    if (!sums.agree()) return false;
+  }
+  return true;
+}
+
+// For share-tiles.
+bool is_right() {
+  for (const int n : {1, 19}) {
+    Twins<float> a(n * n), b(n * n), c(n * n);
+    for (int i = 0; i < n * n * n; ++i) c.plain[i / n] += a.plain[i / n / n * n + i % n] * b.plain[i % n * n + i / n % n];
+    const dim3 grid((n + 15) / 16, (n + 15) / 16), block(16, 16);
+    example<<<grid, block>>>(a.data, b.data, c.data, n);
+    if (!c.agree()) return false;
+  }
+  return true;
+}
+
+// For through-tile.
+bool is_right() {
+  const int rows = 19, columns = 35;
+  Twins<float> a(rows * columns), b(rows * columns);
+  for (int i = 0; i < rows * columns; ++i) b.plain[i % columns * rows + i / columns] += a.plain[i];
+  const dim3 grid(3, 2), block(16, 16);
+  example<<<grid, block>>>(a.data, b.data, rows, columns);
+  return b.agree();
 }
 
 // For interleave.

@@ -1,0 +1,80 @@
+#include "analysis/source/kernel_facts.hpp"
+
+#include <algorithm>
+
+#include "analysis/results/user_line.hpp"
+#include "analysis/source/access_facts.hpp"
+#include "analysis/source/carried_state.hpp"
+
+namespace coalesce {
+namespace {
+
+bool cooperates(WordSpan words) {
+  return std::ranges::any_of(words, [](std::string_view word) {
+    return word.starts_with("__sync") || word.starts_with("__shfl") || word.ends_with("_sync") ||
+           word.find("educe") != std::string_view::npos || is_among(word, {"__shared__", "sync"});
+  });
+}
+
+bool is_free(const LoopText& loop) {
+  const bool leaves_early = has_word(loop.body, "break") || has_word(loop.body, "return");
+  return !leaves_early && !cooperates(loop.body) && !reads_what_others_write(loop.body) &&
+         !carries_state(loop.body, loop.counter.name);
+}
+
+double share_inside(const LoopText& loop, const AccessProfile& profile) {
+  double inside = 0, all = 0;
+  for (const Instruction& access : profile.global()) {
+    const auto requests = static_cast<double>(access.traffic.value_or(Traffic{}).requests);
+    all += requests;
+    if (std::ranges::any_of(access.source, [&](const SourceLocation& frame) { return loop.holds(frame); }))
+      inside += requests;
+  }
+  return inside / std::max(all, 1.0);
+}
+
+}  // namespace
+
+KernelFacts read_kernel(const SourceLines& source, const AccessProfile& profile) {
+  std::set<SourceLocation> frames;
+  for (const Instruction& access : profile.global())
+    frames.insert(access.source.begin(), access.source.end());
+  KernelFacts facts{.threads_cooperate = !profile.instructions[MemorySpace::shared].empty()};
+  SourceLocation read_up_to;
+  for (const SourceLocation& frame : frames) {
+    if (frame <= read_up_to || is_library_file(frame.file) || frame.file.ends_with(".py")) continue;
+    const FunctionText function = FunctionText::whole(source, frame);
+    read_up_to = function.end();
+    function.any_line([&](WordSpan words) {
+      const bool names_threads = has_word(words, "threadIdx") || has_word(words, "blockIdx");
+      facts.is_read = true;
+      facts.names_threads |= names_threads;
+      facts.has_global_index &=
+          !names_threads ||
+          (has_word(words, "threadIdx") && has_word(words, "blockIdx") && has_word(words, "blockDim"));
+      facts.strides_by_grid |= has_word(words, "gridDim") && has_word(words, "*");
+      facts.threads_cooperate |= cooperates(words);
+      return false;
+    });
+  }
+  return facts;
+}
+
+std::optional<FreeLoop> free_loop_around(const SourceLines& source, const AccessProfile& profile,
+                                         const Instruction& access) {
+  std::optional<FreeLoop> found;
+  for (const SourceLocation& frame : access.source) {
+    const FunctionText function(source, frame);
+    for (const LoopText& loop : function.loops_around()) {
+      if (has_few_rounds(loop.header)) continue;
+      if (!is_free(loop)) return found;
+      const auto names = function.names_behind(loop.header);
+      const WordSpan start(loop.header.begin(), std::ranges::find(loop.header, ";"));
+      found = {loop.counter, totals_in(loop.body, loop.counter.name), share_inside(loop, profile),
+               function.names_behind(start).contains("threadIdx"), names.contains("gridDim")};
+    }
+  }
+  return found;
+}
+
+}  // namespace coalesce

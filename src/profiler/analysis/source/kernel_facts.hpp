@@ -1,0 +1,31 @@
+#pragma once
+
+#include "analysis/source/function_text.hpp"
+
+namespace coalesce {
+
+// What the source tells of how a kernel uses its threads, in the functions that make its accesses.
+struct KernelFacts {
+  bool is_read = false;
+  bool names_threads = false;      // threadIdx or blockIdx; a helper function or a macro can hide them
+  bool has_global_index = true;    // those two only ever come together, with blockDim
+  bool strides_by_grid = false;    // gridDim is a factor of some number of threads
+  bool threads_cooperate = false;  // through a barrier, shared memory or a warp operation
+};
+
+KernelFacts read_kernel(const SourceLines& source, const AccessProfile& profile);
+
+// A loop whose iterations other threads could make.
+struct FreeLoop {
+  NamedLine counter;
+  std::vector<std::string> totals;
+  double share = 0;               // of the launch's global requests
+  bool starts_at_thread = false;  // so the threads of a block share it already
+  bool follows_grid = false;      // its bounds or its step come from gridDim
+};
+
+// The outermost of the loops around an access, provided that it and those inside it are all such loops.
+std::optional<FreeLoop> free_loop_around(const SourceLines& source, const AccessProfile& profile,
+                                         const Instruction& access);
+
+}  // namespace coalesce
