@@ -25,8 +25,9 @@ ThreadGuard::ThreadGuard(const SolitaryKernel& kernel) {
   std::set<std::string> taken;
   for (const auto& [name, axis] : llvm::zip(names_, axis_names))
     name = unused_name(program, kernel.function(), fmt::format("threads_{}", axis), taken);
-  at_start_ = inserting(program, end_of(program, body->getLBracLoc()),
-                        Indentation(program, kernel.function(), *body->body_front()).line);
+  at_start_ =
+      inserting(program, end_of(program, body->getLBracLoc()),
+                break_before(program, program.manager.getExpansionLoc(body->body_front()->getBeginLoc())));
 }
 
 bool ThreadGuard::can_serve(const std::vector<LaunchSite>& sites) const {
