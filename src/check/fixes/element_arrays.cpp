@@ -17,10 +17,10 @@ class ArrayFinder {
         parents_(function.getBody()),
         uses_(memory_uses_in(program, function, *function.getBody())) {}
 
-  std::vector<ElementArray> find() {
+  std::vector<ElementArray> find(bool of_any_struct) {
     std::vector<std::pair<std::string, std::vector<const MemoryUse*>>> by_start;
     for (const MemoryUse& use : uses_.all) {
-      const std::optional<std::string> start = start_of(use);
+      const std::optional<std::string> start = start_of(use, of_any_struct);
       if (!start) continue;
       auto known = llvm::find_if(by_start, [&](const auto& each) { return each.first == *start; });
       (known != by_start.end() ? *known : by_start.emplace_back(*start, std::vector<const MemoryUse*>()))
@@ -116,8 +116,8 @@ class ArrayFinder {
     return use.is_exact() ? dyn_cast<ArraySubscriptExpr>(object) : nullptr;
   }
 
-  std::optional<std::string> start_of(const MemoryUse& use) const {
-    constexpr std::uint64_t widest_bits = 128;
+  std::optional<std::string> start_of(const MemoryUse& use, bool of_any_struct) const {
+    constexpr std::uint64_t widest_bits = 128, most_staged_bits = 512;
     const ArraySubscriptExpr* element = element_of(use);
     if (element == nullptr || !kernel_.is_uniform(*element->getBase()) ||
         !written_at(program_, element->getSourceRange()) || !is_in_work(element))
@@ -125,8 +125,9 @@ class ArrayFinder {
     const QualType type = element->getType();
     const TypeInfo layout = program_.context.getTypeInfo(type);
     const std::optional<Splice> base = written_at(program_, element->getBase()->getSourceRange());
-    if (!base || layout.Width != layout.Align || layout.Width >= widest_bits || type->isArrayType() ||
-        !type.isTriviallyCopyableType(program_.context))
+    const bool can_move = of_any_struct ? use.site == element && layout.Width <= most_staged_bits
+                                        : layout.Width == layout.Align && layout.Width < widest_bits;
+    if (!base || !can_move || type->isArrayType() || !type.isTriviallyCopyableType(program_.context))
       return std::nullopt;
     const Formula offset = kernel_.value(*element->getIdx()) - kernel_.flat_index();
     if (offset == 0) return base->text;
@@ -152,7 +153,9 @@ class ArrayFinder {
 std::vector<ElementArray> element_arrays_of(const Program& program, const FunctionDecl& function,
                                             const ElementKernel& kernel, FixPlan& plan) {
   ArrayFinder finder(program, function, kernel);
-  const std::vector<ElementArray> arrays = finder.find();
+  std::vector<ElementArray> arrays = finder.find(false);
+  // Other structs go through shared memory, which would slow the small elements down.
+  if (arrays.empty()) arrays = finder.find(true);
   finder.add_conditions(arrays, plan);
   return arrays;
 }

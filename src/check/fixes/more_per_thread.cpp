@@ -300,7 +300,7 @@ std::int64_t elements_a_thread(const Program& program, const std::vector<Element
   for (const ElementArray& array : arrays)
     largest = std::max(largest,
                        program.context.getTypeSizeInChars(array.mentions.front()->getType()).getQuantity());
-  return bytes_a_thread / largest;
+  return std::max<std::int64_t>(1, bytes_a_thread / largest);
 }
 
 }  // namespace

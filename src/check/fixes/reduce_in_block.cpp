@@ -101,9 +101,8 @@ class BlockSumsWriter {
     const MemoryUses uses = memory_uses_in(program_, function_, body);
     const bool uses_shared = check_blocks_can_take_turns(program_, function_, uses, plan_);
     for (const FunctionDecl* helper : uses.helpers) reserve_name_of(*helper);
-    for (const PlacedAccess& access : kernel_.accesses) {
-      if (access.atomic != nullptr && covers_any(program_, access.atomic->getSourceRange(), fix.accesses))
-        add_sum(access);
+    for (const PlacedAccess* access : kernel_.wasteful) {
+      if (access->atomic != nullptr) add_sum(*access);
     }
     std::optional<Splice> code = statements_of(program_, body);
     if (sums_.empty() || !code)

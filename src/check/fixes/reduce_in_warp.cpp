@@ -14,15 +14,21 @@ class AtomicCombiner {
   AtomicCombiner(const Program& program, FixPlan& plan) : program_(program), plan_(plan) {}
 
   void combine_in(const FunctionDecl& function, const common::OnLines& fix) {
+    if (!visited_.insert(&function).second) return;
     if (const StringRef operation = own_atomic_operation(program_, function); !operation.empty())
       return combine_before_calls(function, operation);
+    const bool is_named = covers_any(program_, function.getBody()->getSourceRange(), fix.accesses);
     common::TextEdits edits;
     for_each_statement(function.getBody(), [&](const Stmt& part) {
       const auto* call = dyn_cast<CallExpr>(&part);
       const StringRef operation = call != nullptr ? atomic_operation(program_, *call) : "";
-      if (!llvm::is_contained({"Add", "Min", "Max"}, operation) ||
-          !covers_any(program_, call->getSourceRange(), fix.accesses))
+      if (call == nullptr || (is_named && !covers_any(program_, call->getSourceRange(), fix.accesses)))
         return;
+      // The profile names the line of a call in place of the helper's own.
+      const FunctionDecl* helper = call->getDirectCallee();
+      if (helper != nullptr && program_.sources.is_users(*helper) && helper->getBody(helper) != nullptr)
+        combine_in(*helper, fix);
+      if (!llvm::is_contained({"Add", "Min", "Max"}, operation)) return;
       const std::optional<Splice> name = written_at(program_, call->getCallee()->getSourceRange());
       if (!name)
         return plan_.refuse(program_.place_name(call->getExprLoc()) + " has its atomic inside a macro");
@@ -60,12 +66,16 @@ class AtomicCombiner {
       if (const std::optional<Splice> combined = combined_call(*call, *caller, operation))
         edits[caller].insert(edit_for(program_, *caller, *combined));
     }
-    for (const auto& [caller, same] : edits) plan_.agree_on(program_.place_name(caller->getLocation()), same);
+    const auto calls_in = [&](const FunctionDecl* caller) {
+      return fmt::format("{}, which calls '{}',", program_.place_name(caller->getLocation()),
+                         plain_name(atomic).str());
+    };
+    for (const auto& [caller, same] : edits) plan_.agree_on(calls_in(caller), same);
     // An instance of the same template may call something else there.
     for (const FunctionDecl* other : program_.functions) {
       const auto is_twin = [&](const auto& each) { return &as_written(*each.first) == &as_written(*other); };
       if (other->doesThisDeclarationHaveABody() && !edits.contains(other) && llvm::any_of(edits, is_twin))
-        plan_.agree_on(program_.place_name(other->getLocation()), {});
+        plan_.agree_on(calls_in(other), {});
     }
     plan_.if_unchanged =
         fmt::format("{} defines an atomic function, each of whose calls uses its result or is inside a macro",
@@ -104,6 +114,7 @@ class AtomicCombiner {
 
   const Program& program_;
   FixPlan& plan_;
+  std::set<const FunctionDecl*> visited_;
   std::map<const FunctionDecl*, std::set<std::string>> names_;
 };
 

@@ -51,6 +51,15 @@ const CallFrame* owner_of(const VarDecl& variable, const CallFrame& frame) {
   return owner;
 }
 
+// A parameter of the outermost function, which only a store through a pointer could change.
+bool is_never_assigned(const VarDecl* variable, const CallFrame& top) {
+  return isa_and_nonnull<ParmVarDecl>(variable) && variable->getDeclContext() == &top.function &&
+         variable->getType()->isRecordType() &&
+         llvm::none_of(mentions_of(*variable, top.function.getBody()), [&](const DeclRefExpr* mention) {
+           return llvm::is_contained({ObjectUse::written, ObjectUse::updated}, use_of(*mention, top.parents));
+         });
+}
+
 }  // namespace
 
 std::int64_t offset_of_field(const FieldDecl& field) {
@@ -167,7 +176,9 @@ Formula Evaluator::loaded(const Expr& object, const CallFrame& frame, const Fiel
   StoredValue stored = stored_in(object, fields);
   if (stored.name == nullptr) stored.name = field_named_by(&object);
   // A function's own variable may have been changed by name.
-  if (memory == nullptr || memory->kind == AtomSource::Kind::own || stored.type.isVolatileQualified())
+  if (memory == nullptr ||
+      (memory->kind == AtomSource::Kind::own && !is_never_assigned(memory->variable, top())) ||
+      stored.type.isVolatileQualified())
     return uncertain(object, frame, fields);
   const auto since = [&](const Stmt* store, const CallFrame* in, bool is_within = false) {
     const std::string type = type_name(stored.type.getCanonicalType().getUnqualifiedType(), program.context);

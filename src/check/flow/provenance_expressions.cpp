@@ -103,8 +103,11 @@ Temporary Reader::named(const ValueDecl& declaration) {
   if (const auto known = body_.variables.find(&declaration); known != body_.variables.end())
     return known->second;
   if (const auto* binding = dyn_cast<BindingDecl>(&declaration)) return value(binding->getBinding());
-  if (const auto* function = dyn_cast<FunctionDecl>(&declaration))
+  if (const auto* function = dyn_cast<FunctionDecl>(&declaration)) {
+    // Its calls are found by following its address, which a pointer to a member does not allow.
+    if (!isa<CXXMethodDecl>(function)) routines_.called.insert(symbol(*function));
     return fresh(Step::Kind::function, symbol(*function));
+  }
   const auto* variable = dyn_cast<VarDecl>(&declaration);
   if (variable == nullptr) return 0;
   const Name word = name_in_scope(program_, *variable);

@@ -16,7 +16,7 @@ __device__ void atomicMost(float* address, float value) {
   unsigned seen = __float_as_uint(*address);
   while (__uint_as_float(seen) < value) {
     const unsigned assumed = seen;
-    if ((seen = atomicCAS((unsigned*)address, assumed, __float_as_uint(value))) == assumed) break;  // reduce-in-warp most
+    if ((seen = atomicCAS((unsigned*)address, assumed, __float_as_uint(value))) == assumed) break;
   }
 }
 
@@ -44,7 +44,7 @@ __global__ void tally(int* ints, float* floats, int* places, int count) {
   places[atomicAdd(ints + 5, 1)] += 1;  // reduce-in-warp queue
   atomicLeast(floats + 3, -i * 0.5f);
   if (i % 2 == 0)
-    atomicMost(&floats[4 + i % 4], key_of(i) + i);
+    atomicMost(&floats[4 + i % 4], key_of(i) + i);  // reduce-in-warp most
   COUNT(ints + 6);  // reduce-in-warp macro  // stops macro: inside a macro
 }
 
@@ -81,10 +81,10 @@ __global__ void uses_the_result(int* next, int* out) {
 
 __device__ int own_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
 __device__ void vote(int* bins, int key) {
-  atomicAdd(&bins[(key + blockIdx.x) % 7], 1);  // reduce-in-block helpers
+  atomicAdd(&bins[(key + blockIdx.x) % 7], 1);
 }
 __global__ void through_helpers(int* bins, int count) {
-  if (own_index() < count) vote(bins, own_index());
+  if (own_index() < count) vote(bins, own_index());  // reduce-in-block helpers
 }
 
 __device__ int block_number();

@@ -72,6 +72,12 @@ __global__ void twice(short* values, int n) {
   }
 }
 
+struct Colour { unsigned char red, green, blue; };
+template <class T>
+__global__ void copy_all(T* out, const T* in, int n) {
+  FOR_ALL(i, n) out[i] = in[i];  // more-per-thread copy_all
+}
+
 __global__ void up_to_last(short* values, unsigned n) {
   unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i <= n - 1) values[i] = 1;  // more-per-thread up_to_last  // stops up_to_last: not a test
@@ -159,6 +165,8 @@ int main(int argc, char**) {
   threshold<<<grid, block>>>((uchar4*)in, out + n + start, columns, rows);
   const dim3 tile(8, 8), tiles((columns + 7) / 8, (rows + 7) / 8);
   invert<<<tiles, tile>>>(out + start, columns, rows);
+  copy_all<<<3, 50>>>(table + 3 * n, table + start, n);
+  copy_all<<<3, 50>>>((Colour*)(out + 3 * n), (const Colour*)in + start, n);
   twice<<<5, 40>>>(shorts + start, n);
   split<<<blocks, 128>>>(table, table + n, table + 2 * n, n);
   whole_blocks<<<n / 7 + 1, 11>>>(shorts, n);

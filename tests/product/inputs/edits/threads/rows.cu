@@ -157,6 +157,29 @@ __global__ void shares(float* a, int count, int share) {
   }
 }
 
+struct View {
+  float* data;
+  int sizes[2];
+  __device__ int size(int axis) const { return sizes[axis]; }  // stops narrowed: uses a total
+  __device__ void narrow() { --sizes[1]; }
+};
+
+__global__ void viewed(View view, float* y) {
+  int row = THREAD;
+  if (row >= view.size(0)) return;
+  float sum = 0;
+  for (int k = 0; k < view.size(1); ++k) sum += view.data[row * view.size(1) + k];  // warp-per-row viewed
+  y[row] = sum;
+}
+
+__global__ void narrowed(View view) {
+  int row = THREAD;
+  for (int k = 0; k < view.size(1) && row < view.size(0); ++k) {
+    view.data[row + k] = 1;  // warp-per-row narrowed
+    view.narrow();
+  }
+}
+
 __global__ void resumes(float* a, int rows, int n) {
   int row = THREAD, k = 0;
   for (int half = 1; half <= 2 && row < rows; ++half) {
@@ -266,6 +289,8 @@ void run_rows(int rows, int n, int threads, bool in_place) {
   show("moments", y, rows);
   shares<<<blocks, 64>>>(b, all, n + 3);
   show("shares", b, all);
+  viewed<<<blocks, 64>>>(View{b, {rows, n}}, y);
+  show("viewed", y, rows);
   resumes<<<blocks, 64>>>(a, rows, n);
   own_array<<<blocks, 64>>>(a, rows, n);
   recurrence<<<blocks, 64>>>(a, rows, n);
