@@ -44,7 +44,11 @@ class Install(ProductTest):
             (self.folder / "link").symlink_to(program)
             injected = self.execute("./link", "--engine", "counters", "printenv", "CUDA_INJECTION64_PATH", status=125)
             self.assertEqual(Path(injected.stdout.strip()).parent, prefix.resolve() / "lib" / "aligned")
-            self.assertTrue((prefix / "lib" / "aligned" / "libcoalesce-collector.so").is_file())
+            # The user's program may have other versions of our libraries, or none.
+            for library in ("collector", "file-watch", "build-watch"):
+                headers = self.execute("objdump", "-p", prefix / "lib" / "aligned" / f"libcoalesce-{library}.so").stdout
+                for needed in re.findall(r"NEEDED +(\S+)", headers):
+                    self.assertRegex(needed, r"^(lib(c|m|dl|rt|pthread|gcc_s|asan|ubsan)\.|ld-linux)", library)
 
     def test_all_parts_work_from_an_unpacked_archive(self) -> None:
         self.execute(CMAKE, "-E", "tar", "xf", self.package("TGZ", ".tar.gz"))

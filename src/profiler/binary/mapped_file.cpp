@@ -1,7 +1,6 @@
 #include "binary/mapped_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <cerrno>
@@ -14,7 +13,7 @@ namespace coalesce {
 
 MappedFile::MappedFile(const std::filesystem::path& path, IfEmpty if_empty) {
   const auto refuse = [&](std::string_view why) {
-    throw InputError(fmt::format("cannot read {}: {}", path.string(), why));
+    throw InputError("cannot read " + path.string() + ": " + std::string(why));
   };
   std::error_code error;
   const auto status = std::filesystem::status(path, error);

@@ -76,6 +76,9 @@ void add_report_options(CLI::App& app, Options& options) {
 }
 
 void add_all_options(CLI::App& app, Options& options) {
+  // CLI11's own name for the first group depends on its version.
+  app.option_defaults()->group("Options");
+  app.get_help_ptr()->group("Options");
   app.set_version_flag("--version", "coalesce-report " COALESCE_VERSION, "Print the version and exit");
   add_report_options(app, options);
   add_run_options(app, options.run);
