@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "cli/suggestion.hpp"
 #include "common/number_in.hpp"
@@ -14,10 +15,12 @@ namespace coalesce {
 namespace {
 
 Engine parse_engine(const std::string& name) {
-  const auto* found = std::ranges::find(engine_names, name);
-  if (found != engine_names.end()) return static_cast<Engine>(found - engine_names.begin());
-  throw InputError(fmt::format("--engine: '{}' is none of {}{}", name, fmt::join(engine_names, ", "),
-                               suggestion(name, {engine_names.begin(), engine_names.end()})));
+  // "both" describes figures that came from two engines, and cannot be chosen.
+  const auto choices = std::span(engine_names).first<static_cast<std::size_t>(Engine::both)>();
+  const auto found = std::ranges::find(choices, name);
+  if (found != choices.end()) return static_cast<Engine>(found - choices.begin());
+  throw InputError(fmt::format("--engine: '{}' is none of {}{}", name, fmt::join(choices, ", "),
+                               suggestion(name, {choices.begin(), choices.end()})));
 }
 
 double parse_seconds(const std::string& option, const std::string& text, bool may_be_zero) {
@@ -47,7 +50,7 @@ void add_run_options(CLI::App& app, RunOptions& run) {
   SessionSettings& sampling = run.sampling;
   add("--engine", "NAME",
       "With none named: addresses and times from inside the program, and counters from outside it. Otherwise "
-      "addresses (no counters), counters (CUPTI's Range Profiler), both (a second run for missing times), or "
+      "addresses (no counters), counters (CUPTI's Range Profiler), or "
       "model (no GPU; the program is read, not run)",
       [&](Text name) { run.engine = parse_engine(name); });
   add("-k,--kernel-name", "REGEX", "Only kernels whose name matches",

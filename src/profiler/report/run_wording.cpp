@@ -87,7 +87,7 @@ std::string note_words(const Note& note) {
       return "The program started a profiler of its own, such as torch.profiler, which sees no kernels while "
              "coalesce-report is attached.";
     case NoteKind::second_run_failed:
-      return "The second run of --engine both failed" + detail + ", so some times are missing.";
+      return "The second run failed" + detail + ", so some times are missing.";
     case NoteKind::no_sanitizer:
       return "The toolkit's compute-sanitizer folder was not found (CUDA_HOME names a toolkit), so this run "
              "used --engine counters.";

@@ -160,7 +160,7 @@ const char* pattern_of(RemarkKind kind) {
       return "{} more bytes of shared memory per block, so fewer blocks fit on an SM";
 
     case no_edit: return "there is nothing to edit";
-    case needs_counters: return "it takes counters (--engine both)";
+    case needs_counters: return "it takes counters, which a run without --engine reads";
     case may_page_fault: return "its time may go on page faults in managed or host memory";
     case not_timed: return "the launch was not timed";
     case arithmetic_bound: return "it is limited by its arithmetic";
