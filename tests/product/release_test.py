@@ -3,11 +3,13 @@
 import gzip
 import lzma
 import os
+import re
 import unittest
 
-from support import INPUTS, Json, ProductTest
+from support import BUILD, INPUTS, SCHEMA_1, Json, ProductTest
 
 RELEASE = INPUTS / "release-0.1"
+LAST_RELEASE = INPUTS / "release-a0eb526"
 NVCC = os.environ["ALIGNED_NVCC"]
 PARTS = os.environ["ALIGNED_PARTS"].split()
 
@@ -61,8 +63,8 @@ class Release(ProductTest):
 
     @unittest.skipUnless("coalesce-report" in PARTS, "the profiler is not part of this build")
     def test_recordings_that_hold_declarations_open_whole_with_the_same_figures(self) -> None:
-        files = sorted((INPUTS / "release-a0eb526").glob("*.json.xz"))
-        self.assertEqual(len(files), 3)
+        files = sorted(LAST_RELEASE.glob("*.json.xz"))
+        self.assertEqual(len(files), 4)
         for file in files:
             with self.subTest(file.name):
                 (self.folder / "saved.json").write_bytes(lzma.decompress(file.read_bytes()))
@@ -71,6 +73,19 @@ class Release(ProductTest):
                 self.assertTrue(holds(shown["recording"], saved["recording"]))
                 self.assertEqual(measured(shown), measured(saved))
                 self.assertEqual(members(saved) - members(shown), set())
+
+    # Both releases had the same formats of baselines and suppressions.
+    @unittest.skipUnless(NVCC and "aligned-check" in PARTS, "this build has no CUDA or no checker")
+    def test_its_baseline_still_hides_a_finding_of_each_rule(self) -> None:
+        said = self.execute(BUILD / "bin" / "aligned-check", "--msvc", "2015-x86", "--baseline", LAST_RELEASE / "baseline.json",
+                            LAST_RELEASE / "faults.cu", "--", "-arch=sm_75")
+        self.says(said.stdout + said.stderr, "No findings in 1 file; 5 suppressed.")
+
+    @unittest.skipUnless("coalesce-report" in PARTS, "the profiler is not part of this build")
+    def test_its_suppressions_excuse_the_same_kernels(self) -> None:
+        said = self.report("show", SCHEMA_1, "--fail-below", "90", "--suppressions", LAST_RELEASE / "suppressions.txt", status=3)
+        self.assertEqual(re.findall(r"suppressed (\w+): [^(]*\((\w+)", said.stdout + said.stderr),
+                         [("conj_loose", "fixed"), ("copy_stride2", "kept")])
 
     @unittest.skipUnless(NVCC and "headers" in PARTS, "this build has no CUDA or no headers")
     def test_its_examples_compile(self) -> None:
