@@ -17,10 +17,12 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-std::optional<fs::path> first_below(const fs::path& root, const std::vector<fs::path>& choices) {
+std::optional<fs::path> first_below(const fs::path& root, const std::vector<fs::path>& choices,
+                                    const Suits& suits) {
   std::error_code unreadable;
   for (const fs::path& choice : choices) {
-    if (!root.empty() && fs::exists(root / choice, unreadable)) return root / choice;
+    const fs::path file = root / choice;
+    if (!root.empty() && fs::exists(file, unreadable) && (!suits || suits(file))) return file;
   }
   return std::nullopt;
 }
@@ -30,6 +32,7 @@ constexpr char path_separator = ';';
 constexpr const char* program_suffix = ".exe";
 
 fs::path root_reported_by(const fs::path&) { return {}; }
+std::vector<fs::path> pythons_package_folders() { return {}; }
 #else
 constexpr char path_separator = ':';
 constexpr const char* program_suffix = "";
@@ -44,21 +47,56 @@ fs::path root_reported_by(const fs::path& nvcc) {
   }
   return {};
 }
+
+// Only Python knows of the user's own packages, and of those that a virtual environment inherits.
+std::vector<fs::path> pythons_package_folders() {
+  std::istringstream lines(
+      run_process({"python3", "-c", "import sys; print(*sys.path, sep='\\n')"}, {}, std::chrono::seconds(10))
+          .output);
+  std::vector<fs::path> folders;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with('/')) folders.emplace_back(line);
+  }
+  return folders;
+}
 #endif
 
-// pip puts each of NVIDIA's packages in a folder of its own: lib/python3.N/site-packages/nvidia/PACKAGE.
-std::optional<fs::path> find_in_python_environment(const fs::path& prefix, const std::string& library) {
-  if (prefix.empty()) return std::nullopt;
+// pip puts NVIDIA's packages in nvidia/PACKAGE, and those of CUDA 13 all in nvidia/cu13.
+std::optional<fs::path> first_in_nvidias_packages(const fs::path& packages,
+                                                  const std::vector<fs::path>& choices, const Suits& suits) {
   std::error_code absent;
-  for (const fs::path& python : fs::directory_iterator(prefix / "lib", absent)) {
-    for (const fs::path& package : fs::directory_iterator(python / "site-packages/nvidia", absent)) {
-      if (auto found = first_below(package, {"lib/" + library, "compute-sanitizer/" + library})) return found;
+  for (const fs::path& package : fs::directory_iterator(packages / "nvidia", absent)) {
+    if (auto found = first_below(package, choices, suits)) return found;
+  }
+  return std::nullopt;
+}
+
+std::optional<fs::path> first_beside_our_wheel(const std::vector<fs::path>& choices, const Suits& suits) {
+  const auto packages = packages_holding_our_wheel();
+  return packages ? first_in_nvidias_packages(*packages, choices, suits) : std::nullopt;
+}
+
+std::optional<fs::path> first_in_pythons_packages(const std::vector<fs::path>& choices, const Suits& suits) {
+  std::error_code absent;
+  for (const std::string& prefix : {variable("VIRTUAL_ENV"), variable("CONDA_PREFIX")}) {
+    if (prefix.empty()) continue;
+    for (const fs::path& python : fs::directory_iterator(fs::path(prefix) / "lib", absent)) {
+      if (auto found = first_in_nvidias_packages(python / "site-packages", choices, suits)) return found;
     }
+  }
+  for (const fs::path& packages : pythons_package_folders()) {
+    if (auto found = first_in_nvidias_packages(packages, choices, suits)) return found;
   }
   return std::nullopt;
 }
 
 }  // namespace
+
+std::optional<fs::path> packages_holding_our_wheel() {
+  std::error_code unknown;
+  const fs::path package = fs::read_symlink("/proc/self/exe", unknown).parent_path().parent_path();
+  return package.filename() == "aligned_cuda" ? std::optional(package.parent_path()) : std::nullopt;
+}
 
 std::optional<fs::path> find_on_path(const std::string& program) {
   std::istringstream folders(variable("PATH"));
@@ -72,21 +110,26 @@ std::optional<fs::path> find_on_path(const std::string& program) {
   return std::nullopt;
 }
 
-std::optional<fs::path> find_in_toolkit(const std::vector<fs::path>& choices) {
+std::optional<fs::path> find_in_toolkit(const std::vector<fs::path>& choices, const Suits& suits) {
   for (const char* name : {"CUDA_PATH", "CUDA_HOME"}) {
-    if (auto found = first_below(variable(name), choices)) return found;
+    if (auto found = first_below(variable(name), choices, suits)) return found;
   }
   if (const auto nvcc = find_on_path("nvcc")) {
     std::error_code unreadable;
     const fs::path beside = fs::canonical(*nvcc, unreadable).parent_path().parent_path();
-    if (auto found = first_below(beside, choices)) return found;
-    if (auto found = first_below(root_reported_by(*nvcc), choices)) return found;
+    if (auto found = first_below(beside, choices, suits)) return found;
+    if (auto found = first_below(root_reported_by(*nvcc), choices, suits)) return found;
   }
   for (const std::string& root :
        std::vector<std::string>{variable("CONDA_PREFIX"), "/usr/local/cuda", "/opt/cuda"}) {
-    if (auto found = first_below(root, choices)) return found;
+    if (auto found = first_below(root, choices, suits)) return found;
   }
   return std::nullopt;
+}
+
+std::optional<fs::path> find_in_pip_packages(const std::vector<fs::path>& choices, const Suits& suits) {
+  if (auto found = first_beside_our_wheel(choices, suits)) return found;
+  return first_in_pythons_packages(choices, suits);
 }
 
 std::optional<fs::path> find_toolkit_program(const std::string& name) {
@@ -94,14 +137,14 @@ std::optional<fs::path> find_toolkit_program(const std::string& name) {
   return find_in_toolkit({"bin/" + name + program_suffix});
 }
 
-std::optional<fs::path> find_toolkit_library(const std::string& name) {
+std::optional<fs::path> find_toolkit_library(const std::string& name, const Suits& suits) {
   std::vector<fs::path> choices;
   for (const char* folder : {"lib64", "lib", "extras/CUPTI/lib64", "compute-sanitizer"}) {
     choices.push_back(fs::path(folder) / name);
   }
-  if (auto found = find_in_toolkit(choices)) return found;
-  if (auto found = find_in_python_environment(variable("VIRTUAL_ENV"), name)) return found;
-  return find_in_python_environment(variable("CONDA_PREFIX"), name);
+  if (auto found = first_beside_our_wheel(choices, suits)) return found;
+  if (auto found = find_in_toolkit(choices, suits)) return found;
+  return first_in_pythons_packages(choices, suits);
 }
 
 std::vector<fs::path> runtime_header_paths() {

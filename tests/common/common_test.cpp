@@ -117,5 +117,23 @@ TEST_F(Toolkit, LibrariesComeFromPipToo) {
   EXPECT_EQ(find_toolkit_library("libtest.so.1"), library);
 }
 
+TEST_F(Toolkit, PythonIsAskedWhereElseItHasPackages) {
+  create("bin/python3", "#!/bin/sh\necho\necho " + scratch / "dist-packages" + "\n");
+  const fs::path library = create("dist-packages/nvidia/cu13/lib/libtest.so.1");
+  const fs::path header = create("dist-packages/nvidia/cu13/include/test.h");
+  point("PATH", "bin");
+  EXPECT_EQ(find_toolkit_library("libtest.so.1"), library);
+  EXPECT_EQ(find_in_pip_packages({"include/test.h"}), header);
+}
+
+TEST_F(Toolkit, ALibraryThatDoesNotSuitIsPassedOver) {
+  const fs::path old = create("toolkit/lib64/libtest.so.1");
+  const fs::path newer = create("venv/lib/python3.12/site-packages/nvidia/cuda_cupti/lib/libtest.so.1");
+  point("CUDA_HOME", "toolkit");
+  point("VIRTUAL_ENV", "venv");
+  EXPECT_EQ(find_toolkit_library("libtest.so.1"), old);
+  EXPECT_EQ(find_toolkit_library("libtest.so.1", [&](const fs::path& file) { return file != old; }), newer);
+}
+
 }  // namespace
 }  // namespace common

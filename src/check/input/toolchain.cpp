@@ -82,7 +82,12 @@ CudaToolkit toolkit_with(const std::filesystem::path& runtime_header) {
 
 CudaToolkit find_cuda(const std::string& given) {
   if (given.empty()) {
-    const auto header = common::find_in_toolkit(common::runtime_header_paths());
+    auto header = common::find_in_toolkit(common::runtime_header_paths());
+    // PyTorch brings the runtime's headers without the compiler's, which they include.
+    const auto is_whole = [](const std::filesystem::path& found) {
+      return std::filesystem::exists(found.parent_path() / "crt");
+    };
+    if (!header) header = common::find_in_pip_packages(common::runtime_header_paths(), is_whole);
     return header ? toolkit_with(*header) : CudaToolkit();
   }
   CudaToolkit toolkit = toolkit_at(given);
