@@ -1,5 +1,6 @@
 # What both programs need. It uses only the standard library, since it is also linked into the collectors.
-add_library(aligned_common STATIC architecture.cpp files.cpp gpu_traits.cpp ownership.cpp text_edits.cpp toolkit.cpp)
+add_library(aligned_common STATIC architecture.cpp files.cpp gpu_traits.cpp input_limits.cpp ownership.cpp
+  text_edits.cpp toolkit.cpp)
 if(NOT WIN32)
   target_sources(aligned_common PRIVATE process.cpp)
 endif()

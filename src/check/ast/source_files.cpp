@@ -1,5 +1,7 @@
 #include "check/ast/source_files.hpp"
 
+#include <llvm/Support/JSON.h>
+
 #include "check/ast/dialect.hpp"
 #include "check/ast/edited_files.hpp"
 #include "check/ast/words.hpp"

@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "check/core/input_files.hpp"
 #include "check/core/source_text.hpp"
 #include "check/fixes/planner.hpp"
 
@@ -15,7 +16,7 @@ using nlohmann::json;
 
 std::vector<Request> requests_in(const std::string& file) try {
   std::vector<Request> requests;
-  const json request = json::parse(read_text(file));
+  const json request = json::parse(read_json_text(file));
   for (common::MechanicalFix fix : request.at("fixes")) {
     const auto resolve = [](common::SourceLine& line) {
       if (!line.file.empty()) line.file = full_path(line.file);

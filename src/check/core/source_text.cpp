@@ -1,6 +1,7 @@
 #include "check/core/source_text.hpp"
 
 #include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/JSON.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
@@ -8,16 +9,14 @@
 #include <filesystem>
 
 #include "check/core/finding.hpp"
+#include "check/core/input_files.hpp"
 #include "common/files.hpp"
+#include "common/input_limits.hpp"
 #include "common/number_in.hpp"
 
 namespace check {
 
-std::string read_file(const std::string& path) {
-  const auto buffer = llvm::MemoryBuffer::getFile(path);
-  if (!buffer) throw InputError("cannot read '" + display_path(path) + "': " + buffer.getError().message());
-  return (*buffer)->getBuffer().str();
-}
+std::string read_file(const std::string& path) { return read_input(path, common::limits::source_mebibytes); }
 
 bool is_utf16(llvm::StringRef bytes) { return llvm::hasUTF16ByteOrderMark({bytes.data(), bytes.size()}); }
 
@@ -27,14 +26,6 @@ std::string decoded(llvm::StringRef bytes) {
     return utf8;
   bytes.consume_front("\xEF\xBB\xBF");
   return bytes.str();
-}
-
-std::string read_text(const std::string& path) { return decoded(read_file(path)); }
-
-llvm::json::Value read_json(const std::string& path, const std::string& complaint) {
-  llvm::Expected<llvm::json::Value> value = llvm::json::parse(as_utf8(read_text(path)));
-  if (!value) throw InputError(complaint + llvm::toString(value.takeError()));
-  return std::move(*value);
 }
 
 void write_file(const std::string& path, std::string_view bytes) try {

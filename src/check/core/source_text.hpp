@@ -1,6 +1,6 @@
 #pragma once
 
-#include <llvm/Support/JSON.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <map>
 #include <string>
@@ -13,8 +13,6 @@ namespace check {
 
 // These throw InputError. Writing replaces the file in one step and keeps its permissions.
 std::string read_file(const std::string& path);
-std::string read_text(const std::string& path);  // decoded
-llvm::json::Value read_json(const std::string& path, const std::string& complaint);
 void write_file(const std::string& path, std::string_view bytes);
 
 // Absolute, with links resolved and forward slashes. A relative path starts from `directory`, or from here.

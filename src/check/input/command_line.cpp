@@ -13,8 +13,10 @@
 
 #include "check/core/code_page.hpp"
 #include "check/core/finding.hpp"
+#include "check/core/input_files.hpp"
 #include "check/core/source_text.hpp"
 #include "check/core/windows_paths.hpp"
+#include "common/input_limits.hpp"
 
 namespace check {
 namespace {
@@ -144,7 +146,8 @@ class CommandReader {
   void read_response_file(const std::string& name) {
     constexpr int most_files = 256;
     if (++response_files_ > most_files) throw InputError("the response file '" + name + "' includes itself");
-    read_next(split(read_text(path_of(name)), unit_.msvc.has_value()));
+    const std::string text = read_text(path_of(name), common::limits::response_file_mebibytes);
+    read_next(split(text, unit_.msvc.has_value()));
   }
 
   bool read_indirection() {

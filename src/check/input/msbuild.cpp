@@ -8,9 +8,11 @@
 #include <llvm/Support/Regex.h>
 
 #include "check/core/finding.hpp"
+#include "check/core/input_files.hpp"
 #include "check/core/source_text.hpp"
 #include "check/core/windows_paths.hpp"
 #include "check/input/msbuild_condition.hpp"
+#include "common/input_limits.hpp"
 
 namespace check {
 namespace {
@@ -67,7 +69,7 @@ class Evaluator {
   }
 
   // A setting that extends itself, as in `a;$(Own)`, may well start out empty.
-  Setting expand(StringRef text, const NamedSettings& metadata = {}, StringRef own_name = "") const {
+  Setting expand(StringRef text, const NamedSettings& metadata = {}, StringRef own_name = "") {
     Setting result;
     while (!text.empty()) {
       const StringRef reference = text.take_front(std::max<std::size_t>(reference_length(text), 1));
@@ -86,6 +88,9 @@ class Evaluator {
       if (!value) continue;
       result.text += value->text;
       result.unknown.merge(value->unknown);
+      expanded_bytes_ += value->text.size();
+      common::require_within(result.text.size(), common::limits::setting_bytes, "bytes in one setting");
+      common::require_within(expanded_bytes_, common::limits::all_settings_bytes, "bytes in its settings");
     }
     return result;
   }
@@ -123,7 +128,9 @@ class Evaluator {
     document->second = read_xml(path);
     project_.has_toolset_element |= !document->second.select_nodes("//PlatformToolset").empty();
     const std::string outer = std::exchange(file_, document->first);
+    common::require_nesting(++open_imports_);
     read_children(document->second.document_element());
+    --open_imports_;
     file_ = outer;
   }
 
@@ -237,8 +244,14 @@ class Evaluator {
   WindowsPaths paths_;
   std::map<std::string, pugi::xml_document> documents_;
   std::vector<std::pair<std::string, pugi::xml_node>> item_groups_;
+  std::size_t open_imports_ = 0, expanded_bytes_ = 0;
   EvaluatedProject project_;
 };
+
+void require_shallow(pugi::xml_node parent, std::size_t levels = 0) {
+  common::require_nesting(levels);
+  for (const pugi::xml_node node : parent.children()) require_shallow(node, levels + 1);
+}
 
 }  // namespace
 
@@ -247,9 +260,14 @@ bool is_solution_folder(std::string_view reference) {
 }
 
 pugi::xml_document read_xml(const std::string& path) {
-  const std::string bytes = read_file(path);
+  const std::string bytes = read_input(path, common::limits::project_mebibytes);
   pugi::xml_document document;
-  const pugi::xml_parse_result result = document.load_buffer(bytes.data(), bytes.size());
+  pugi::xml_parse_result result;
+  while_reading(path, [&] {
+    common::require_within(std::ranges::count(bytes, '<'), common::limits::project_tags, "tags");
+    result = document.load_buffer(bytes.data(), bytes.size());
+    require_shallow(document);
+  });
   if (result) return document;
   const std::size_t line =
       StringRef(bytes).take_front(static_cast<std::size_t>(result.offset)).count('\n') + 1;
@@ -258,7 +276,9 @@ pugi::xml_document read_xml(const std::string& path) {
 
 EvaluatedProject evaluate_project(const std::string& path, const NamedSettings& given,
                                   const NamedSettings& defaults) {
-  return Evaluator(path, given, defaults).evaluate(path);
+  EvaluatedProject project;
+  while_reading(path, [&] { project = Evaluator(path, given, defaults).evaluate(path); });
+  return project;
 }
 
 std::vector<std::string> entries_of(const std::string& list) {

@@ -3,6 +3,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/VersionTuple.h>
 
+#include "common/input_limits.hpp"
+
 namespace check {
 namespace {
 
@@ -13,7 +15,7 @@ class ConditionReader {
   ConditionReader(StringRef text, const ConditionContext& context) : rest_(text), context_(context) {}
 
   std::optional<bool> read() {
-    const bool value = rest_.trim().empty() || any();
+    const bool value = rest_.trim().empty() || any(0);
     return understood_ && rest_.trim().empty() ? std::optional(value) : std::nullopt;
   }
 
@@ -23,21 +25,22 @@ class ConditionReader {
     return rest_.consume_front_insensitive(word);
   }
 
-  bool any() {
-    bool value = all();
-    while (takes("or")) value = all() || value;
+  bool any(std::size_t levels) {
+    bool value = all(levels);
+    while (takes("or")) value = all(levels) || value;
     return value;
   }
 
-  bool all() {
-    bool value = term();
-    while (takes("and")) value = term() && value;
+  bool all(std::size_t levels) {
+    bool value = term(levels);
+    while (takes("and")) value = term(levels) && value;
     return value;
   }
 
-  bool term() {
-    if (takes("!")) return !term();
-    if (takes("(")) return closed(any());
+  bool term(std::size_t levels) {
+    common::require_nesting(levels);
+    if (takes("!")) return !term(levels + 1);
+    if (takes("(")) return closed(any(levels + 1));
     if (takes("exists") && takes("(")) return closed(context_.exists(operand()));
     if (takes("hastrailingslash") && takes("(")) {
       const std::string path = operand();
@@ -97,6 +100,7 @@ std::size_t reference_length(std::string_view text) {
   for (std::size_t i = 1; i < text.size(); ++i) {
     depth += int(text[i] == '(') - int(text[i] == ')');
     if (depth == 0) return i + 1;
+    common::require_nesting(depth);
   }
   return 0;
 }

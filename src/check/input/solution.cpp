@@ -8,9 +8,11 @@
 #include <filesystem>
 
 #include "check/core/finding.hpp"
+#include "check/core/input_files.hpp"
 #include "check/core/source_text.hpp"
 #include "check/core/windows_paths.hpp"
 #include "check/input/msbuild.hpp"
+#include "common/input_limits.hpp"
 
 namespace check {
 namespace {
@@ -26,10 +28,11 @@ std::vector<SolutionProject> projects_of_solution(const std::string& path, const
   // By identifier and the solution's configuration.
   std::map<std::pair<std::string, std::string>, std::string> built;
   std::vector<std::string> offered;
-  SourceText text;
-  if (!StringRef(read_text(path)).contains("Solution File"))
+  const std::string text = read_text(path, common::limits::project_mebibytes);
+  if (!StringRef(text).contains("Solution File"))
     throw InputError("'" + display_path(path) + "' is not a Visual Studio solution");
-  for (const StringRef line : text.lines(path)) {
+  for (StringRef line, rest = text; !rest.empty();) {
+    std::tie(line, rest) = llvm::getToken(rest, "\r\n");
     llvm::SmallVector<StringRef> parts;
     if (project.match(line.trim(), &parts)) names.emplace_back(parts[1], parts[2].upper());
     if (!mapping.match(line.trim(), &parts)) continue;

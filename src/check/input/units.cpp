@@ -8,6 +8,7 @@
 
 #include "check/core/code_page.hpp"
 #include "check/core/finding.hpp"
+#include "check/core/input_files.hpp"
 #include "check/core/source_text.hpp"
 #include "check/input/command_line.hpp"
 #include "check/input/toolchain.hpp"

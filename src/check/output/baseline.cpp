@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <set>
 
+#include "check/core/input_files.hpp"
 #include "check/core/source_text.hpp"
 
 namespace check {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/JSON.h>
 
 #include "check/core/source_text.hpp"
 #include "check/output/report.hpp"

@@ -43,7 +43,7 @@ void JournalReader::catch_up() {
 }
 
 void JournalReader::read_event(Journal& journal, const std::string& line) {
-  const json event = json::parse(line);
+  const json event = parse_json(line);
   const std::string name = event.at("event");
   const auto kernel = [&] { return journal.kernels.at(event.at("kernel")).value(); };
   if (name == "device") {

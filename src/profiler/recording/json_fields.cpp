@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "common/input_limits.hpp"
 #include "recording/input_error.hpp"
 
 namespace coalesce {
@@ -267,6 +268,11 @@ COALESCE_JSON_STRUCT(Failure, call, error, kernel, detail, advice)
 COALESCE_JSON_STRUCT(Note, kind, text)
 COALESCE_JSON_GROWN_STRUCT(Recording, (rank, merged_ranks, unselected_seconds), command, exit_status, partial,
                            devices, kernels, failures, notes, types, source_lines)
+
+json parse_json(const std::string& text) {
+  common::require_json_within(text, common::limits::recording);
+  return json::parse(text);
+}
 
 std::string dump(const json& value, int indent) {
   return value.dump(indent, ' ', false, json::error_handler_t::replace);

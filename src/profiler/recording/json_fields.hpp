@@ -36,6 +36,9 @@ COALESCE_DECLARE_JSON(Recording);
 
 #undef COALESCE_DECLARE_JSON
 
+// Within the limits of a recording. Throws std::runtime_error beyond them, and nlohmann's parse_error.
+nlohmann::json parse_json(const std::string& text);
+
 // Paths and logs need not be UTF-8; what is not becomes U+FFFD.
 std::string dump(const nlohmann::json& value, int indent = -1);
 

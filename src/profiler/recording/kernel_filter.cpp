@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "common/input_limits.hpp"
 #include "recording/demangle.hpp"
 #include "recording/input_error.hpp"
 
@@ -10,6 +11,13 @@ namespace coalesce {
 KernelFilter::KernelFilter(const std::string& pattern) {
   // Nsight Compute's users write "regex:" first.
   const std::size_t start = pattern.starts_with("regex:") ? pattern.find(':') + 1 : 0;
+  try {
+    common::require_regex_within_limits(std::string_view(pattern).substr(start));
+  } catch (const std::runtime_error& error) {
+    constexpr std::size_t shown = 40;
+    throw InputError("the regular expression '" + pattern.substr(0, shown) +
+                     (pattern.size() > shown ? "...'" : "'") + " is refused: " + error.what());
+  }
   if (const int error = regcomp(&compiled_, pattern.c_str() + start, REG_EXTENDED | REG_NOSUB)) {
     std::array<char, 128> reason{};
     regerror(error, &compiled_, reason.data(), reason.size());

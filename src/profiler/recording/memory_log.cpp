@@ -24,10 +24,9 @@ constexpr const char* images_ending = ".images";
 MemoryLog read_memory_log(std::filesystem::path file) {
   MemoryLog log;
   std::ifstream lines(file);
-  for (std::string line; std::getline(lines, line);) {
-    const auto event = nlohmann::json::parse(line, nullptr, false);
-    // The process ended while it wrote this line.
-    if (event.is_discarded()) break;
+  // A line has no end if the process died while it wrote it.
+  for (std::string line; std::getline(lines, line) && !lines.eof();) {
+    const nlohmann::json event = parse_json(line);
     if (event.contains("buffer")) log.buffers.push_back(event["buffer"]);
     if (event.contains("kernel")) log.kernels.push_back(event["kernel"]);
     if (event.contains("use")) log.uses.push_back(event["use"]);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "common/input_limits.hpp"
 #include "recording/input_error.hpp"
 #include "recording/json_fields.hpp"
 #include "recording/text_file.hpp"
@@ -10,18 +11,6 @@
 
 namespace coalesce {
 namespace {
-
-// docs/recording-format.md states these.
-constexpr std::size_t largest_file_mebibytes = 1024;
-constexpr int deepest_json = 64;
-
-// The parser has no limit of its own, but copying or printing a value recurses.
-void check_nesting(const nlohmann::json& value, int depth = 1) {
-  if (!value.is_structured()) return;
-  if (depth > deepest_json)
-    throw InputError("it nests deeper than the limit of " + std::to_string(deepest_json) + " levels");
-  for (const nlohmann::json& member : value) check_nesting(member, depth + 1);
-}
 
 // Without the "[json.exception.parse_error.101] " in front, or the whole token behind.
 std::string reason_of(const std::exception& error) {
@@ -42,7 +31,7 @@ nlohmann::json parse_document(const std::string& text) {
   if (text[start] != '{' && text[start] != '[')
     throw InputError("it is not JSON, so not a recording; -o RUN.json saves one");
   try {
-    return nlohmann::json::parse(text);
+    return parse_json(text);
   } catch (const nlohmann::json::parse_error& error) {
     if (error.byte > text.size())
       throw InputError("it is truncated: the JSON breaks off after " + std::to_string(text.size()) +
@@ -77,8 +66,7 @@ Recording read_recording(const nlohmann::json& document) {
 
 Recording load_recording(const std::filesystem::path& file) {
   try {
-    const nlohmann::json document = parse_document(read_text_file(file, largest_file_mebibytes));
-    check_nesting(document);
+    const nlohmann::json document = parse_document(read_text_file(file, common::limits::recording.mebibytes));
     return read_recording(document);
   } catch (const std::exception& error) {
     throw InputError("cannot read " + file.string() + ": " + reason_of(error));

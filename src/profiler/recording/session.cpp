@@ -3,6 +3,7 @@
 #include <chrono>
 #include <fstream>
 
+#include "common/files.hpp"
 #include "recording/json_fields.hpp"
 
 namespace coalesce {
@@ -24,7 +25,7 @@ void write_settings(const std::filesystem::path& session, const SessionSettings&
 }
 
 SessionSettings read_settings(const std::filesystem::path& session) {
-  return nlohmann::json::parse(std::ifstream(session / "settings"));
+  return parse_json(common::read_bytes(session / "settings"));
 }
 
 }  // namespace coalesce

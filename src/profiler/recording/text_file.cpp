@@ -2,12 +2,10 @@
 
 #include <iconv.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdint>
-#include <cstring>
-#include <fstream>
 
+#include "common/input_limits.hpp"
 #include "recording/input_error.hpp"
 
 namespace coalesce {
@@ -33,25 +31,7 @@ std::string from_utf16(std::string bytes) {
 }  // namespace
 
 std::string read_text_file(const std::filesystem::path& file, std::size_t most_mebibytes) {
-  const auto check_size = [&](std::uintmax_t size) {
-    if (size > most_mebibytes << 20U)
-      throw InputError("it is larger than the limit of " + std::to_string(most_mebibytes) + " MiB");
-  };
-  std::error_code not_regular;
-  if (std::filesystem::is_directory(file, not_regular)) throw InputError("it is a folder");
-  std::ifstream in(file, std::ios::binary);
-  if (!in) throw InputError(std::strerror(errno));
-  std::string bytes;
-  if (const std::uintmax_t size = std::filesystem::file_size(file, not_regular); !not_regular) {
-    check_size(size);
-    bytes.reserve(size);
-  }
-  std::array<char, 1U << 16U> block{};
-  while (in.read(block.data(), block.size()) || in.gcount() > 0) {
-    check_size(bytes.size() + static_cast<std::size_t>(in.gcount()));
-    bytes.append(block.data(), static_cast<std::size_t>(in.gcount()));
-  }
-  if (in.bad()) throw InputError(std::strerror(errno));
+  std::string bytes = common::read_input(file, most_mebibytes);
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return from_utf16(std::move(bytes));
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
   return bytes;

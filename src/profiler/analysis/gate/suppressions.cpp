@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "common/input_limits.hpp"
 #include "recording/input_error.hpp"
 #include "recording/text_file.hpp"
 
@@ -37,7 +38,7 @@ std::vector<Suppression> load_suppressions(const std::filesystem::path& file) {
   std::vector<Suppression> suppressions;
   std::size_t number = 0;
   try {
-    const std::string text = read_text_file(file, 1);
+    const std::string text = read_text_file(file, common::limits::suppressions_mebibytes);
     if (text.find('\0') != std::string::npos) throw InputError("it is not a text file in UTF-8");
     std::istringstream lines(text);
     for (std::string line; std::getline(lines, line, text.find('\n') == std::string::npos ? '\r' : '\n');) {
@@ -48,8 +49,9 @@ std::vector<Suppression> load_suppressions(const std::filesystem::path& file) {
         line.replace(at, 2, " ");
       line = without_margins(line);
       if (!line.empty() && line.front() != '#') suppressions.push_back(parse_suppression(line));
+      common::require_within(suppressions.size(), common::limits::suppressions, "suppressions");
     }
-  } catch (const InputError& error) {
+  } catch (const std::runtime_error& error) {
     throw InputError(number == 0 ? fmt::format("cannot read {}: {}", file.string(), error.what())
                                  : fmt::format("{}:{}: {}", file.string(), number, error.what()));
   }

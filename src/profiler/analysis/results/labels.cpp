@@ -47,7 +47,8 @@ std::vector<std::string> words_of(const std::string& name) {
 
 // "__main__::scale[abi:v1][abi:cw51...](Array<float, 1, C, mutable, aligned>)" without what Numba added.
 std::string python_name(const std::string& demangled) {
-  static const std::regex added(R"(^cudapy::|\[abi:\w*\]|(\$|_24)\d+(?=\()|, mutable|, aligned)");
+  // The repeats are bounded, since the matcher recurses on each character.
+  static const std::regex added(R"(^cudapy::|\[abi:\w{0,1000}\]|(\$|_24)\d{1,20}(?=\()|, mutable|, aligned)");
   return std::regex_replace(demangled, added, "");
 }
 
@@ -156,7 +157,7 @@ std::optional<std::pair<std::string, std::string>> users_lambda(const std::strin
 }
 
 bool is_numba_symbol(const std::string& symbol) {
-  static const std::regex tags(R"(B\dv\d+B\d+)");
+  static const std::regex tags(R"(B\dv\d{1,20}B\d)");
   return symbol.starts_with("_ZN6cudapy") || (symbol.starts_with("_ZN") && std::regex_search(symbol, tags));
 }
 

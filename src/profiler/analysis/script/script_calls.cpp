@@ -35,7 +35,7 @@ std::string expression_in(const std::string& text, const PythonFrame& frame) {
 
 // An overload adds to its operator's name: "add_Tensor", "sum_dim_IntList", "to_dtype".
 std::string without_overload(const std::string& name) {
-  static const std::regex overload("_(dim|dtype|device|other|out|int|[A-Z])\\w*$");
+  static const std::regex overload("_(dim|dtype|device|other|out|int|[A-Z])\\w{0,100}$");
   return std::regex_replace(name, overload, "");
 }
 
@@ -87,8 +87,9 @@ bool convolves_nchw(const Kernel& kernel) {
 bool mixes_channel_orders(const Recording& recording, const Launch& launch, const ScriptCall& call) {
   static const std::regex between_orders(
       R"(permute\([(\[]?(\w+, *[(\[]?)?0, *(2, *3, *1|3, *1, *2)\b|b c h w *-> *b \(?h w\)? c)");
+  constexpr std::size_t enough = 2000;  // the matcher recurses on each character
   if (launch.operators.empty()) return false;
-  if (std::regex_search(call.text, between_orders)) return true;
+  if (std::regex_search(call.text.substr(0, enough), between_orders)) return true;
   return std::ranges::any_of(recording.kernels, [&](const Kernel& kernel) {
     const auto is_beside = [&](const AccessProfile& other) {
       return is_in_same_function(launch, other.launch);
