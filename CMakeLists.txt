@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(aligned VERSION 0.1.0 DESCRIPTION "Structs that meet CUDA global memory" LANGUAGES CXX)
+project(aligned VERSION 0.2.0 DESCRIPTION "Structs that meet CUDA global memory" LANGUAGES CXX)
 
 option(ALIGNED_BUILD_HEADERS "Install the header library, and build its tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(ALIGNED_BUILD_PROFILER "Build coalesce-report" ${PROJECT_IS_TOP_LEVEL})
@@ -8,6 +8,7 @@ option(ALIGNED_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ALIGNED_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(ALIGNED_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(ALIGNED_REQUIRE_ALL "Fail rather than leave out a part whose dependencies are missing" OFF)
+option(ALIGNED_QUICK_BUILD "Spend more memory on compiling, and less time on optimising the reports" OFF)
 option(ALIGNED_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 include(GNUInstallDirs)

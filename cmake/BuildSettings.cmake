@@ -21,6 +21,11 @@ else()
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
 endif()
 
+if(ALIGNED_QUICK_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC otherwise spends a tenth of its time collecting garbage, from 128 MiB on.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:--param=ggc-min-heapsize=1048576>")
+endif()
+
 set(ALIGNED_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined or thread")
 if(ALIGNED_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${ALIGNED_SANITIZE};-fno-sanitize-recover=all>")

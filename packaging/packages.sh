@@ -6,8 +6,8 @@ declare -A debian_packages=(
   [profiler]="g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev libdw-dev libelf-dev libbz2-dev
     liblzma-dev libzstd-dev liblz4-dev zlib1g-dev"
   [check]="clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev libclang-rt-19-dev mingw-w64-common libpugixml-dev"
-  [suite]="libgtest-dev libgmock-dev librapidcheck-dev libboost1.81-dev|libboost-dev git python3 file dpkg-dev
-    help2man cmark-gfm openmpi-bin time chromium|chromium-browser"
+  [suite]="libgtest-dev libgmock-dev librapidcheck-dev libboost1.81-dev|libboost-dev git python3 python3-hatchling
+    python3-pip file dpkg-dev help2man cmark-gfm openmpi-bin time chromium|chromium-browser"
   [windows]="cmake ninja-build g++-mingw-w64-i686-posix g++-mingw-w64-x86-64-posix googletest
     libboost1.81-dev|libboost-dev libc6-i386 libunwind8"
   [checker_for_windows]="llvm-19-dev libclang-19-dev libcli11-dev libfmt-dev libpugixml-dev nlohmann-json3-dev libgmock-dev"
@@ -21,9 +21,10 @@ declare -A conda_packages=(
   [profiler]="gxx=13 binutils sysroot_$conda_platform=2.28 cmake ninja cli11 fmt=10 nlohmann_json elfutils bzip2 xz
     zstd lz4-c zlib"
   [check]="clangdev=19 llvmdev=19 mingw-w64-ucrt-x86_64-headers-git pugixml"
-  [suite]="gtest gmock rapidcheck libboost-headers git python help2man time"
+  [suite]="gtest gmock rapidcheck libboost-headers git python hatchling pip help2man time"
   [lint]="clang-tools=22 mypy"
   [archive]="help2man patchelf"
+  [wheel]="python hatchling libboost-headers"
 )
 conda_tools=$PWD/.deps/tools
 conda_mingw=$conda_tools/x86_64-w64-mingw32/sysroot/usr/include
@@ -62,6 +63,7 @@ use_conda_forge() {
 is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
 is_offered() { apt-cache policy "$1" | grep 'Candidate: [0-9]' >/dev/null; }
 may_use_sudo() { has sudo && { sudo -n true 2>/dev/null || [[ " $(id -Gn) " == *" sudo "* ]]; }; }
+may_use_apt() { has apt-get && { (($(id -u) == 0)) || may_use_sudo; }; }
 
 # Prints the choices of which the system has nothing.
 missing_from_debian() {
@@ -91,7 +93,7 @@ install_packages() {
   local missing
   mapfile -t missing < <(missing_from_debian "$@")
   ((${#missing[@]})) || return 0
-  if has apt-get && { (($(id -u) == 0)) || may_use_sudo; }; then
+  if may_use_apt; then
     install_from_debian "${missing[@]}"
     # Ubuntu 24.04 has no Clang 22.
     [[ $1 != lint ]] || has clang-tidy-22 || use_conda_forge lint || fail "install micromamba, or clang-tidy-22"

@@ -46,17 +46,19 @@ jobs:
       - run: ./dev ${{ matrix.command }}
 
   archive:
-    name: Portable archive
+    name: Portable archive and wheels
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
-      - run: ./dev archive
+      - run: ./dev wheel
       - uses: actions/upload-artifact@v4
         with:
           name: archive
-          path: build-archive/aligned-*.tar.gz
+          path: |
+            build-archive/aligned-*.tar.gz
+            build-wheel/*.whl
           if-no-files-found: error
 
   windows:

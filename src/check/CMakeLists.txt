@@ -11,11 +11,16 @@ endif()
 message(STATUS "aligned-check: using Clang ${LLVM_PACKAGE_VERSION}")
 find_package(Threads REQUIRED)
 
-if(TARGET clang-cpp)
+option(ALIGNED_STATIC_CLANG "Link the parts of Clang that the checker uses into it, on Linux" OFF)
+if(ALIGNED_STATIC_CLANG)
+  # Clang's own static targets would bring in the shared LLVM, with every code generator.
+  file(GLOB archives "${LLVM_LIBRARY_DIR}/libclang[A-Z]*.a" "${LLVM_LIBRARY_DIR}/libLLVM*.a")
+  list(JOIN archives "," archives)
+  set(clang_libraries "$<LINK_GROUP:RESCAN,${archives}>" z zstd ${CMAKE_DL_LIBS} rt -Wl,--gc-sections)
+elseif(TARGET clang-cpp)
   set(clang_libraries clang-cpp LLVM)
 else()
-  set(clang_libraries clangTooling clangToolingCore clangAnalysis clangFrontend clangAST clangLex clangBasic
-                      LLVMSupport LLVMTargetParser)
+  set(clang_libraries clangTooling clangFrontend clangAST clangLex clangBasic LLVMSupport LLVMTargetParser)
 endif()
 
 # The build tree mirrors the install tree, so one relative path finds the shims in both.
@@ -70,10 +75,10 @@ target_compile_definitions(aligned-check PRIVATE ALIGNED_VERSION="${PROJECT_VERS
 target_link_libraries(aligned-check PRIVATE check_frontend CLI11::CLI11)
 set_target_properties(aligned-check PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
-# The time goes into Clang's own library; optimising the rest would only slow the build.
+# Most of the time goes into Clang's own library. -Og compiles as quickly as -O0, and inlines the accessors.
 if(NOT MSVC)
   foreach(target check_core check_frontend aligned-check)
-    target_compile_options(${target} PRIVATE -O0)
+    target_compile_options(${target} PRIVATE -Og)
   endforeach()
 endif()
 

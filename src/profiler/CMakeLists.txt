@@ -21,3 +21,11 @@ add_subdirectory(session)
 add_subdirectory(compare)
 add_subdirectory(fix)
 add_subdirectory(cli)
+
+# These neither run inside the user's program nor loop over its data, and -Og compiles them a third faster.
+if(ALIGNED_QUICK_BUILD)
+  foreach(target coalesce_analysis coalesce_fixes coalesce_report coalesce_targets coalesce_session coalesce_fix
+                 coalesce-report)
+    target_compile_options(${target} PRIVATE -Og)
+  endforeach()
+endif()

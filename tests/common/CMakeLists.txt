@@ -1,4 +1,5 @@
 aligned_add_tests(common_test SOURCES common_test.cpp files_test.cpp LIBRARIES aligned_common)
+set_target_properties(common_test PROPERTIES UNITY_BUILD ON)
 if(TARGET aligned_fixes)
   target_sources(common_test PRIVATE fixes_test.cpp)
   target_link_libraries(common_test PRIVATE aligned_fixes)

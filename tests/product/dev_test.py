@@ -7,7 +7,7 @@ from support import INPUTS, ProductTest, tool
 
 SOURCE = INPUTS.parents[2]
 CMAKE = os.environ["ALIGNED_CMAKE"]
-BASE_TOOLS = ("bash", "dirname", "grep", "ln", "mkdir", "nproc", "sed", "sort", "uname", "cp")
+BASE_TOOLS = ("bash", "dirname", "grep", "ln", "mkdir", "nproc", "sed", "sort", "uname", "cp", "cat", "nice")
 
 
 class Machine(ProductTest):
@@ -87,6 +87,15 @@ class Dev(Machine):
         self.assertRegex(self.dev("test"), r"(?s)-DALIGNED_REQUIRE_ALL=ON.*ctest .*--no-tests=error")
         self.program("cmake", '[ "$1" != --build ]')
         self.assertNotIn("ctest", self.dev("test", status=1))
+
+    def test_ci_fails_if_either_the_tests_or_the_linter_does(self) -> None:
+        self.program("python3", "echo linted")
+        self.dev("ci")
+        self.assertEqual(self.read("build/lint.log"), "linted\n")
+        for failing, passing in ("ctest", "python3"), ("python3", "ctest"):
+            self.program(failing, "exit 1")
+            self.program(passing)
+            self.dev("ci", status=1)
 
 
 class Configure(Machine):

@@ -67,7 +67,7 @@ Checker::Checker() : program_(own_folder() / "aligned-check") {
   if (program_.empty()) {
     throw FixStopped(
         "fix makes its edits with aligned-check, which is neither beside coalesce-report nor on the PATH; "
-        "install it");
+        "install it. With pip, it is the wheel aligned-cuda-check, which `./dev wheel` builds");
   }
 }
 
