@@ -86,6 +86,11 @@ class Limits(ProductTest):
         command = {"directory": str(self.folder), "file": "a.cpp", "command": f"c++ @{self.sparse('flags', 4)} a.cpp"}
         self.refuses([CHECK, "-p", self.write("commands.json", json.dumps([command]))], "flags", "4 MiB")
 
+    def test_source_that_overflows_clangs_stack_costs_only_its_own_file(self):
+        self.write("deep.cpp", f"int f(int a) {{ return {'!' * DEEP}a; }}")
+        said = self.execute(CHECK, "deep.cpp", "a.cpp", status=2)
+        self.assertRegex(said.stdout + said.stderr, r"(?s)deep.cpp.* could not be analysed.*1 file could not")
+
     def test_ptx(self):
         start, end = COPY.read_text().rsplit("ret;", 1)
         for code, cause in [("{" * DEEP + "}" * DEEP, "nested too deeply"),

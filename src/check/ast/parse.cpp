@@ -11,6 +11,7 @@
 #include "check/ast/persona.hpp"
 #include "check/ast/record_layouts.hpp"
 #include "check/ast/source_files.hpp"
+#include "check/core/signal_stack.hpp"
 
 namespace check {
 namespace {
@@ -95,6 +96,7 @@ ViewFacts parse_view(const ViewRequest& request, const ViewReader& read) {
   std::vector<ParseError> unreadable;
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(),
                                                                    source_files(request, unreadable));
+  [[maybe_unused]] const SignalStack for_deeply_nested_code;
   const bool survived = llvm::CrashRecoveryContext().RunSafely([&] {
     clang::tooling::ToolInvocation invocation(clang_arguments(request), std::make_unique<ParseAction>(parse),
                                               files.get());
