@@ -28,6 +28,13 @@ std::size_t end_of_bracket_expression(std::string_view text, std::size_t at) {
   return std::min(at, text.size());
 }
 
+std::size_t end_of_escape(std::string_view text, std::size_t at) {
+  // glibc accepts these, though POSIX does not, and can overflow its stack on them.
+  if (text.substr(at + 1, 1).find_first_of("123456789") == 0)
+    throw std::runtime_error("it has a back-reference");
+  return at + 1;
+}
+
 // The copies that "3", "2,5" or "4," between braces make of what they follow.
 std::size_t copies_for(std::string_view bounds) {
   std::size_t number = 0, most = 1;
@@ -117,9 +124,7 @@ void require_regex_within_limits(std::string_view pattern) {
       before_last = whole;
       if (c == '(') before_groups.push_back(whole);
       if (c == '[') at = end_of_bracket_expression(pattern, at);
-      // glibc accepts these, though POSIX does not, and can overflow its stack on them.
-      if (c == '\\' && ++at < pattern.size() && pattern[at] >= '1' && pattern[at] <= '9')
-        throw std::runtime_error("it has a back-reference");
+      if (c == '\\') at = end_of_escape(pattern, at);
       ++(std::string_view("(|^$").find(c) != std::string_view::npos ? whole.operators : whole.characters);
     }
     require_nesting(before_groups.size());

@@ -21,7 +21,7 @@ std::optional<fs::path> first_below(const fs::path& root, const std::vector<fs::
                                     const Suits& suits) {
   std::error_code unreadable;
   for (const fs::path& choice : choices) {
-    const fs::path file = root / choice;
+    fs::path file = root / choice;
     if (!root.empty() && fs::exists(file, unreadable) && (!suits || suits(file))) return file;
   }
   return std::nullopt;
