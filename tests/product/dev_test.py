@@ -7,7 +7,7 @@ from support import INPUTS, ProductTest, tool
 
 SOURCE = INPUTS.parents[2]
 CMAKE = os.environ["ALIGNED_CMAKE"]
-BASE_TOOLS = ("bash", "dirname", "grep", "ln", "mkdir", "nproc", "sed", "sort", "uname", "cp", "cat", "nice")
+BASE_TOOLS = ("bash", "dirname", "grep", "ln", "mkdir", "nproc", "sed", "sort", "uname", "cp", "cat", "nice", "env")
 
 
 class Machine(ProductTest):
@@ -96,6 +96,14 @@ class Dev(Machine):
             self.program(failing, "exit 1")
             self.program(passing)
             self.dev("ci", status=1)
+
+    def test_with_apt_ci_has_every_package_before_it_configures_the_tests(self) -> None:
+        for name, script in ("id", "echo 0"), ("apt-get", ""), ("apt-cache", "echo 'Candidate: 1'"), ("python3", ""), ("clang-tidy-22", ""):
+            self.program(name, script)
+        self.assertRegex(self.dev("ci"), r"(?s)--target coalesce-report.*REQUIRE_ALL=ON.*ctest")
+        self.assertRegex(self.read("calls"), r"(?s)apt-get install [^\n]*mypy [^\n]*chromium.*REQUIRE_ALL=ON")
+        self.program("apt-get", "case $* in *mypy*) exit 1; esac")
+        self.assertNotIn("ctest", self.dev("ci", status=1))
 
 
 class Configure(Machine):
