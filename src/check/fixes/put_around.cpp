@@ -66,12 +66,9 @@ void put_around(KernelText& edits, const Program& program, const Stmt& inner, co
   std::string opening;
   for (const std::string& each : before) opening += above(each);
   if (needs_braces) {
-    const StringRef header = text.take_front(start).rtrim();
-    const bool ends_in_comment = header.substr(header.rfind('\n') + 1).contains("//") ||
-                                 header.substr(header.rfind('\n') + 1).ltrim().starts_with("#");
-    if (ends_in_comment) opening = above("{") + opening;
-    if (!ends_in_comment)
-      edits.add(frame, {header.size(), header.size(), (starts_line ? outer.brace : " ") + "{"});
+    const std::optional<std::size_t> head_end = place_for_brace(text.take_front(start));
+    if (!head_end) opening = above("{") + opening;
+    if (head_end) edits.add(frame, {*head_end, *head_end, (starts_line ? outer.brace : " ") + "{"});
   }
   if (!opening.empty()) edits.add(frame, {start, start, opening});
   if (!prefix.empty()) edits.add(frame, {whole->begin, whole->begin, prefix});

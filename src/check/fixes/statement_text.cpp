@@ -88,6 +88,11 @@ std::string spliced(const Splice& whole, std::vector<Splice> edits) {
   return text + whole.text.substr(done - whole.begin);
 }
 
+std::optional<std::size_t> place_for_brace(StringRef before) {
+  const StringRef head = before.rtrim(), line = head.drop_front(head.rfind('\n') + 1);
+  return line.contains("//") || line.contains('#') ? std::nullopt : std::optional(head.size());
+}
+
 Indentation::Indentation(const Program& program, const FunctionDecl& function, const Stmt& statement) {
   const auto offset = [&](SourceLocation place) {
     return program.manager.getFileOffset(program.manager.getExpansionLoc(place));
@@ -96,12 +101,10 @@ Indentation::Indentation(const Program& program, const FunctionDecl& function, c
   const std::string end = text.contains("\r\n") ? "\r\n" : "\n";
   line = end + indent_at(text, offset(statement.getBeginLoc())).str();
   brace = " ";
-  const StringRef before = text.take_front(offset(statement.getBeginLoc())), head = before.rtrim();
-  const StringRef head_line = head.drop_front(head.rfind('\n') + 1);
-  if (before.drop_front(head.size()).contains('\n') && !head_line.contains("//") &&
-      !head_line.contains('#')) {
-    gap_ = before.size() - head.size();
-    outer_line_ = end + indent_at(text, head.size()).str();
+  const StringRef before = text.take_front(offset(statement.getBeginLoc()));
+  if (const auto head = place_for_brace(before); head && before.drop_front(*head).contains('\n')) {
+    gap_ = before.size() - *head;
+    outer_line_ = end + indent_at(text, *head).str();
   }
   const auto* body = dyn_cast<CompoundStmt>(function.getBody());
   if (body != nullptr && !body->body_empty()) {

@@ -28,6 +28,9 @@ common::TextEdit edit_for(const Program& program, const clang::FunctionDecl& fun
 // The text of `whole` after the edits. Of two that overlap, the one that begins first is made.
 std::string spliced(const Splice& whole, std::vector<Splice> edits);
 
+// Where a `{` goes, given the text before the body of an `if` or a loop. None after a comment or a directive.
+std::optional<std::size_t> place_for_brace(llvm::StringRef before);
+
 // How the author lays out the code around a statement.
 struct Indentation {
   Indentation(const Program& program, const clang::FunctionDecl& function, const clang::Stmt& statement);

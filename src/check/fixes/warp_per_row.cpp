@@ -32,9 +32,13 @@ class WarpWriter {
       return counts_warps ? coordinate_atom(coordinate, 0).name + " / 32" : "";
     });
     for (const ExpressionIn& width : x.widths) text_.replace(width, "blockDim.x / 32");
-    for (const WarpStep& step : all.steps) {
-      if (step.shared != nullptr) share(step);
-      if (step.is_first_lanes) leave_to_first_lane(step);
+    for (ArrayRef rest = all.steps; !rest.empty();) {
+      std::size_t count = 1;
+      while (count < rest.size() && share_a_test(rest[count - 1], rest[count])) ++count;
+      if (rest.front().shared != nullptr) share(rest.front());
+      if (rest.front().is_first_lanes)
+        count == 1 ? leave_to_first_lane(rest.front()) : leave_to_first_lane(rest.take_front(count));
+      rest = rest.drop_front(count);
     }
     plan_.agree_on(kernel_.place(), text_.finish(plan_.called_less));
     plan_.refuse(text_.obstacle);
@@ -96,6 +100,38 @@ class WarpWriter {
     if (step.waits_before) after.insert(after.begin(), "__syncwarp();");
     surround(step, {}, "", after);
     text_.add(*step.frame, {left->begin, sign->end, fmt::format("const auto {} =", name)});
+  }
+
+  // Whether the first lane runs both, and they fill two lines that follow each other.
+  bool share_a_test(const WarpStep& first, const WarpStep& second) const {
+    const auto line_of = [&](const WarpStep& step) -> std::optional<Splice> {
+      const auto text = step.is_first_lanes && step.by_all == nullptr &&
+                                isa<CompoundStmt>(step.frame->parents.getParent(step.statement))
+                            ? statement_at(program_, *step.statement)
+                            : std::nullopt;
+      const bool is_line =
+          text && !StringRef(text->text).contains('\n') &&
+          break_before(program_, program_.manager.getExpansionLoc(step.statement->getBeginLoc())) != " ";
+      return is_line ? std::optional(with_comment(program_, step.frame->function, *text)) : std::nullopt;
+    };
+    const auto above = line_of(first), below = line_of(second);
+    return above && below && first.frame == second.frame && !first.waits_after && !second.waits_before &&
+           above->end < below->begin &&
+           file_text(program_, program_.manager.getExpansionLoc(first.statement->getBeginLoc()))
+               .slice(above->end, below->begin)
+               .trim()
+               .empty();
+  }
+
+  void leave_to_first_lane(ArrayRef<WarpStep> run) {
+    const CallFrame& frame = *run.front().frame;
+    const Indentation layout(program_, frame.function, *run.front().statement);
+    const std::string opening =
+        fmt::format("if ({} == 0){}{{", lane_in(frame), layout.brace == " " ? " " : "\n");
+    using Lines = std::vector<std::string>;
+    for (const WarpStep& step : run)
+      surround(step, &step == &run.front() ? Lines{opening} : Lines(), layout.level,
+               &step == &run.back() ? Lines{"}"} : Lines());
   }
 
   void share(const WarpStep& step) {

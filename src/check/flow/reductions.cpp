@@ -11,6 +11,14 @@ namespace {
 
 using FoldKind = Fold::Kind;
 
+// One that lanes can exchange.
+bool can_be_total(QualType type, const ASTContext& context) {
+  return type->isBuiltinType() && type->isArithmeticType() &&
+         context.getTypeSize(type) <= context.getTypeSize(context.DoubleTy) &&
+         (type->isIntegerType() || type->isSpecificBuiltinType(BuiltinType::Float) ||
+          type->isSpecificBuiltinType(BuiltinType::Double));
+}
+
 class FoldReader {
  public:
   explicit FoldReader(const Program& program) : program_(program) {}
@@ -21,14 +29,9 @@ class FoldReader {
                       : isa<Expr>(statement) ? of_update(cast<Expr>(statement))
                                              : std::nullopt;
     if (!kind) return std::nullopt;
-    const QualType type = fold_.totals.front()->getType();
-    const bool is_number =
-        type->isBuiltinType() && type->isArithmeticType() &&
-        program_.context.getTypeSize(type) <= program_.context.getTypeSize(program_.context.DoubleTy) &&
-        (type->isIntegerType() || type->isSpecificBuiltinType(BuiltinType::Float) ||
-         type->isSpecificBuiltinType(BuiltinType::Double));
     fold_.kind = *kind;
-    return is_number ? std::optional(fold_) : std::nullopt;
+    return can_be_total(fold_.totals.front()->getType(), program_.context) ? std::optional(fold_)
+                                                                           : std::nullopt;
   }
 
  private:
@@ -194,7 +197,56 @@ class FoldReader {
   bool is_strict_ = false;
 };
 
+// What a callee has for the one mention of `total` in its call: a parameter's mentions, or those of `this`.
+std::vector<const Stmt*> mentions_for(const VarDecl& total, const CallFrame& callee) {
+  const auto is_total = [&](const Expr* given) {
+    given = given->IgnoreImplicit();
+    if (const CXXConstructExpr* copy = as_plain_copy(given)) given = copy->getArg(0);
+    return variable_named_by(given->IgnoreParenImpCasts()) == &total;
+  };
+  std::vector<const Stmt*> mentions;
+  if (mentions_of(total, callee.call).size() != 1) return mentions;
+  for (const auto& [argument, parameter] : llvm::zip(callee.arguments, callee.function.parameters())) {
+    if (is_total(argument)) llvm::append_range(mentions, mentions_of(*parameter, callee.function.getBody()));
+  }
+  for_each_statement(callee.function.getBody(), [&](const Stmt& part) {
+    if (isa<CXXThisExpr>(part) && callee.object != nullptr && is_total(callee.object))
+      mentions.push_back(&part);
+  });
+  return mentions;
+}
+
 }  // namespace
+
+std::optional<FieldSums> as_field_sums(Evaluator& values, const Expr& statement, const CallFrame& frame) {
+  const CXXOperatorCallExpr* assignment = as_plain_assignment(statement.IgnoreImplicit());
+  const auto* call =
+      assignment != nullptr ? dyn_cast<CallExpr>(assignment->getArg(1)->IgnoreImplicit()) : nullptr;
+  const VarDecl* total = call != nullptr ? variable_named_by(assignment->getArg(0)) : nullptr;
+  const CXXRecordDecl* record = total != nullptr ? total->getType()->getAsCXXRecordDecl() : nullptr;
+  const CallFrame* callee =
+      record != nullptr && record->getNumBases() == 0 ? values.enter(*call, frame) : nullptr;
+  if (callee == nullptr) return std::nullopt;
+  const std::vector<const Stmt*> mentions = mentions_for(*total, *callee);
+  FieldSums sums{assignment->getArg(0), callee, {}};
+  for (const FieldDecl* field : record->fields()) {
+    const Formula result = values.value(*call, frame, {field});
+    const AtomSource* source = result.atom() != nullptr ? values.source_of(*result.atom()) : nullptr;
+    const auto* sum = source != nullptr && source->expression_in == callee
+                          ? dyn_cast_or_null<BinaryOperator>(source->expression)
+                          : nullptr;
+    const auto is_term = [&](const Expr* term) {
+      return field_named_by(term) == field &&
+             llvm::is_contained(mentions, cast<MemberExpr>(term)->getBase()->IgnoreParenImpCasts());
+    };
+    if (sum == nullptr || !sum->isAdditiveOp() || !can_be_total(field->getType(), values.program.context))
+      return std::nullopt;
+    const Expr *left = sum->getLHS()->IgnoreParenImpCasts(), *right = sum->getRHS()->IgnoreParenImpCasts();
+    if (!is_term(left) && (sum->getOpcode() != BO_Add || !is_term(right))) return std::nullopt;
+    sums.terms.push_back(is_term(left) ? left : right);
+  }
+  return sums.terms.size() == mentions.size() ? std::optional(sums) : std::nullopt;
+}
 
 std::optional<Fold> as_fold(const Program& program, const Stmt& statement) {
   return FoldReader(program).read(statement);

@@ -1,7 +1,7 @@
 // Statements that fold a value into a total, in a way that the order does not matter to.
 #pragma once
 
-#include "check/ast/program.hpp"
+#include "check/flow/evaluator.hpp"
 
 namespace check {
 
@@ -16,5 +16,14 @@ struct Fold {
 
 // None unless the statement is one.
 std::optional<Fold> as_fold(const Program& program, const clang::Stmt& statement);
+
+// `total = total + more`, through a function that adds to each field of a struct of floating-point numbers.
+struct FieldSums {
+  const clang::Expr* total;
+  const CallFrame* callee;
+  std::vector<const clang::Expr*> terms;  // where the callee reads each field of the total
+};
+std::optional<FieldSums> as_field_sums(Evaluator& values, const clang::Expr& statement,
+                                       const CallFrame& frame);
 
 }  // namespace check

@@ -114,10 +114,35 @@ void SharedLoop::find_totals(const Stmt* statement, const CallFrame& in, std::ve
   if (all.size() != before) return;
   if (value == nullptr) {
     for (const Stmt* child : statement->children()) find_totals(child, in, all);
+  } else if (const auto sums = as_field_sums(values_, *value, in)) {
+    add_totals(*sums, all);
   } else if (const auto* call = dyn_cast<CallExpr>(value->IgnoreImplicit())) {
     // As the `+=` of a vector does.
     if (const CallFrame* callee = values_.enter(*call, in))
       find_totals(callee->function.getBody(), *callee, all);
+  }
+}
+
+// An update of each field takes the place of the statement's accesses to the whole struct.
+void SharedLoop::add_totals(const FieldSums& sums, std::vector<PlacedAccess>& all) {
+  const CallFrame& callee = *sums.callee;
+  const auto written = llvm::find_if(all, [&](const PlacedAccess& each) {
+    return each.object == sums.total && each.frame == callee.caller;
+  });
+  if (written == all.end() || !written->is_own()) return;
+  const PlacedAccess whole = *written;
+  all.erase(written);
+  std::erase_if(all, [&](const PlacedAccess& each) {
+    const bool is_argument =
+        each.frame == callee.caller && lies_within(each.object, callee.call, each.frame->parents) &&
+        variable_named_by(each.object->IgnoreParenImpCasts()) == variable_named_by(sums.total);
+    return is_argument || (each.frame == &callee && llvm::is_contained(sums.terms, each.object));
+  });
+  for (const Expr* term : sums.terms) {
+    all.push_back({term, &callee, whole.address + offset_of_field(*field_named_by(term)),
+                   values_.program.context.getTypeSizeInChars(term->getType()).getQuantity(), whole.base,
+                   whole.source, true, true});
+    add_total({Fold::Kind::sum, {term}}, callee, all);
   }
 }
 

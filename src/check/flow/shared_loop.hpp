@@ -30,6 +30,7 @@ class SharedLoop : public CountedLoop {
   void check_clauses();
   void find_totals(const clang::Stmt* statement, const CallFrame& in, std::vector<PlacedAccess>& all);
   void add_total(const Fold& fold, const CallFrame& in, std::vector<PlacedAccess>& all);
+  void add_totals(const FieldSums& sums, std::vector<PlacedAccess>& all);
   std::string name_in_loop(const PlacedAccess& own) const;
   void check_totals(const std::vector<PlacedAccess>& others);
   void check_own(const PlacedAccess& written);

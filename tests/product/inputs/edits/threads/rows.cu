@@ -130,6 +130,8 @@ struct Moments {
   float sum, squares;
   __device__ Moments& operator+=(const Moments& more) { sum += more.sum; squares += more.squares; return *this; }
 };
+__device__ Moments operator-(Moments a, const Moments& b) { return {a.sum - b.sum, a.squares - b.squares}; }  // stops from_itself: uses a total
+__device__ Moments mixed(Moments a, float b) { return {a.squares + b, a.sum + b}; }
 __device__ float smaller(float a, float b) { return a < b ? a : b; }
 
 __global__ void moments(const float* a, float* y, int rows, int n) {
@@ -147,6 +149,32 @@ __global__ void moments(const float* a, float* y, int rows, int n) {
     ++at;
   }
   y[row] = all.squares - all.sum * least + has_seven;
+}
+
+__global__ void differences(const float* a, float* y, float* z, int rows, int n) {
+  int row = THREAD;
+  if (row >= rows) return;
+  Moments left{500, 900};
+  for (int k = 0; k < n; ++k) left = left - Moments{a[row * n + k], 1};  // warp-per-row differences
+  y[row] = left.sum;
+  z[row] = left.squares;
+}
+
+__global__ void crossed(const float* a, float* y, int rows, int n) {
+  int row = THREAD;
+  Moments both{0, 0};
+  for (int k = 0; k < n; ++k) both = mixed(both, a[row * n + k]);  // warp-per-row crossed // stops crossed: 'both'
+  y[row] = both.sum;
+}
+
+__global__ void from_itself(const float* a, float* y, int rows, int n) {
+  int row = THREAD;
+  Moments left{5, 9};
+  const Moments& same = left;
+  for (int k = 0; k < n; ++k) {
+    y[row * n + k] = a[row * n + k];  // warp-per-row from_itself
+    left = left - same;
+  }
 }
 
 __global__ void shares(float* a, int count, int share) {
@@ -287,6 +315,10 @@ void run_rows(int rows, int n, int threads, bool in_place) {
   const float* small = numbers<float>(all);
   moments<<<blocks, 64>>>(small, y, rows, n);
   show("moments", y, rows);
+  float* z = numbers<float>(rows);
+  differences<<<blocks, 64>>>(small, y, z, rows, n);
+  show("differences", y, rows);
+  show("differences", z, rows);
   shares<<<blocks, 64>>>(b, all, n + 3);
   show("shares", b, all);
   viewed<<<blocks, 64>>>(View{b, {rows, n}}, y);
