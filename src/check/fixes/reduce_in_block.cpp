@@ -164,13 +164,14 @@ class BlockSumsWriter {
   // Returns whether any code uses it.
   bool hand_down_block_index() {
     std::set<const CallFrame*> users;
-    for_each_executed(kernel_.values, function_.getBody(), kernel_.values.top(),
-                      [&](const Stmt& part, const CallFrame& frame) {
-                        for (const CallFrame* in = &frame;
-                             names_block_index(part) && in != nullptr && users.insert(in).second;
-                             in = in->caller)
-                          hand_down(text_, program_, *in, "uint3", "blockIdx", have_sums_.contains(in));
-                      });
+    const auto visit = [&](const Stmt& part, const CallFrame& frame) {
+      if (!names_block_index(part)) return;
+      if (!lies_within(&part, frame.function.getBody(), frame.parents))
+        text_.refuse(part.getBeginLoc(), "uses blockIdx in a default value");
+      for (const CallFrame* in = &frame; in != nullptr && users.insert(in).second; in = in->caller)
+        hand_down(text_, program_, *in, "uint3", "blockIdx", have_sums_.contains(in));
+    };
+    for_each_executed(kernel_.values, function_.getBody(), kernel_.values.top(), visit);
     return !users.empty();
   }
 

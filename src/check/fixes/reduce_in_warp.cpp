@@ -40,17 +40,30 @@ class AtomicCombiner {
   }
 
  private:
+  llvm::SetVector<const FunctionDecl*> with_callers(const FunctionDecl& function) const {
+    llvm::SetVector<const FunctionDecl*> all;
+    all.insert(&function);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      for (const Program::Use& use : program_.uses) {
+        if (use.caller != nullptr && declaresSameEntity(use.callee, all[i])) all.insert(use.caller);
+      }
+    }
+    return all;
+  }
+
   bool may_combine(const CallExpr& call, const FunctionDecl& caller, StringRef operation, QualType type) {
     constexpr std::uint64_t narrowest_bits = 32;
     const std::string place = program_.place_name(call.getExprLoc());
     if (!type->isArithmeticType() || program_.context.getTypeSize(type) < narrowest_bits)
       plan_.refuse(place + " updates a type that a warp does not add up");
     // One lane would act for the others, whose fences do not order what it does.
-    for_each_statement(caller.getBody(), [&](const Stmt& part) {
-      if (isa<CallExpr>(part) && callee_name(cast<CallExpr>(part)).contains("fence"))
-        plan_.refuse(program_.place_name(part.getBeginLoc()) +
-                     " has a fence, so the atomic may tell other threads to go on");
-    });
+    for (const FunctionDecl* function : with_callers(caller)) {
+      for_each_statement(function->getBody(), [&](const Stmt& part) {
+        if (isa<CallExpr>(part) && callee_name(cast<CallExpr>(part)).contains("fence"))
+          plan_.refuse(program_.place_name(part.getBeginLoc()) +
+                       " has a fence, so the atomic may tell other threads to go on");
+      });
+    }
     plan_.reorders_arithmetic |= operation == "Add" && type->isFloatingType();
     use_header(program_, caller, "aligned/warp_atomic.hpp", plan_, plan_.lacks_headers);
     return plan_.obstacle.empty();

@@ -48,10 +48,11 @@ __global__ void tally(int* ints, float* floats, int* places, int count) {
   COUNT(ints + 6);  // reduce-in-warp macro  // stops macro: inside a macro
 }
 
+__device__ void signal(unsigned* done) { atomicAdd(done, 1); }
 __global__ void last_block(float* partial, unsigned* done) {
   partial[blockIdx.x] = 1;
   __threadfence();  // stops last_block: fence
-  atomicAdd(done, 1);  // reduce-in-warp last_block
+  signal(done);  // reduce-in-warp last_block
 }
 
 __global__ void histogram(int* bins, int width, int height) {
@@ -92,6 +93,11 @@ __global__ void declared_twice(int* bins) {
   atomicAdd(&bins[block_number() % 2], 1);  // reduce-in-block declared_twice
 }
 __device__ int block_number() { return blockIdx.x; }  // stops declared_twice: another parameter
+
+__device__ int bin_of(int block = blockIdx.x) { return block % 2; }  // stops by_default: default value
+__global__ void by_default(int* bins) {
+  atomicAdd(&bins[bin_of()], 1);  // reduce-in-block by_default
+}
 
 __global__ void leaves_early(int* bins, int count) {
   if (threadIdx.x >= count) return;  // stops leaves_early: ends a thread early
