@@ -58,7 +58,7 @@ def findings_of(document: Json, label: str) -> list[Json]:
 
 def finding(document: Json, label: str) -> Json:
     """Of its accesses. The small launches of the test programs can have a finding of their own."""
-    [only] = [each for each in findings_of(document, label) if each["cause"] not in ("few-blocks", "few-threads")]
+    [only] = [each for each in findings_of(document, label) if each["cause"] not in ("large-blocks", "few-threads")]
     return only
 
 

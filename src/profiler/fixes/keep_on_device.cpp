@@ -14,9 +14,12 @@ FixWords words_of_kind(const common::KeepOnDevice& fix, const Places& places) {
         .summary = "keep that memory on the GPU, and copy the few bytes that the host needs",
         .steps =
             {fmt::format(
-                 "host: allocate {} with cudaMalloc, or declare it __device__, in place of managed memory",
+                 "host: allocate {} with cudaMalloc, or make a __managed__ variable __device__, in place of "
+                 "managed or pinned memory",
                  arrays_text(places)),
-             "uses: where the host reads or writes it, use cudaMemcpy or cudaMemset"},
+             "uses: where the host reads or writes it, use cudaMemcpy or cudaMemset, or for a "
+             "__device__ variable "
+             "cudaMemcpyToSymbol and cudaMemcpyFromSymbol"},
         .price = {"the copies, which take a few microseconds each"}};
   return {.summary = "move the pages before the launch, all at once",
           .steps = {fmt::format("host: once the host has touched {}, call cudaMemPrefetchAsync on it before "

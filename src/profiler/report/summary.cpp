@@ -24,6 +24,15 @@ std::string no_edit_text(const RunResult& run) {
         "time.",
         share(run.sampled_time_share));
   for (const KernelResult& kernel : run.kernels) {
+    if (kernel.limit.kind == RemarkKind::stages_unread_data ||
+        kernel.limit.kind == RemarkKind::may_page_fault)
+      return fmt::format(
+          "No other layout or launch would pay, but look at {}, which takes {} of the kernel time: {}.",
+          kernel.label, share(kernel.time_share), words(kernel.limit));
+    if (kernel.limit.kind == RemarkKind::one_thread && kernel.is_users)
+      return fmt::format(
+          "No edit to the memory accesses would pay, but a parallel algorithm might speed up {}: {}.",
+          kernel.label, words(kernel.limit));
     if (leaves_gpu_idle(kernel.limit) && kernel.is_users)
       return fmt::format("No edit to the memory accesses would pay, but more blocks might speed up {}: {}.",
                          kernel.label, words(kernel.limit));

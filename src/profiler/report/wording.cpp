@@ -66,6 +66,14 @@ const char* pattern_of(RemarkKind kind) {
     case pages_move:
       return "the launch waits for managed memory to move to the GPU, page by page; its own work explains "
              "only {}% of its time";
+    case pages_move_back:
+      return "launches wait for managed memory that the host has touched: {} of them took {} us on average, "
+             "against {} us "
+             "once a sample has moved the pages to the GPU";
+    case lies_in_host_memory:
+      return "the launch is given pinned host memory, probably this, and each access to it crosses the bus; "
+             "its "
+             "own work explains only {}% of its time";
     case allocates_on_heap:
       return "threads take this memory from the device's heap, where malloc and new are slow and put the "
              "lanes' data far apart";
@@ -120,6 +128,11 @@ const char* pattern_of(RemarkKind kind) {
       return "{} blocks of only {} threads take longer to start than to run, or leave the SMs short of warps";
     case few_large_blocks: return "the launch has only {}, of {} threads, so most of the {} SMs idle";
     case uneven_waves: return "{} blocks of {} threads are too large to spread evenly over {} SMs";
+    case blocks_drain:
+      return "each block has {} threads, whose places on the SM stay taken until the last of them has ended";
+    case windows_overlap:
+      return "each thread makes {:.0f} loads from a window around its element, which overlaps its "
+             "neighbours' windows";
     case one_thread_loops: return "one thread makes all {:.0f} iterations of the loop, while the GPU idles";
     case few_threads_loop:
       return "only {} threads run, on a GPU that holds {}, and each makes {:.0f} iterations of the loop";
@@ -139,6 +152,7 @@ const char* pattern_of(RemarkKind kind) {
     case other_blocks: return "{} -> {} blocks";
     case more_threads: return "{} -> {} threads";
     case no_page_faults: return "no page faults";
+    case no_bus: return "no accesses across the bus";
     case no_heap: return "no use of the heap";
     case fewer_requests: return "{:.0f} -> {:.0f} memory requests per warp";
 
@@ -172,6 +186,10 @@ const char* pattern_of(RemarkKind kind) {
       return "it spends its time in curand_init, which skips ahead to each thread's sequence; a Philox state "
              "starts "
              "at once, but gives other numbers";
+    case stages_unread_data:
+      return "its blocks copy {:.0f} times as much into shared memory as they read there, so let each copy "
+             "only "
+             "what it uses";
     case l1_bound: return "it is limited by its accesses to L1 and shared memory";
     case dram_bound: return "it is limited mainly by its traffic to DRAM";
     case l2_bound: return "it is limited by its traffic to L2";
@@ -183,6 +201,7 @@ const char* pattern_of(RemarkKind kind) {
     case blocks_start_slowly: return "starting its {} small blocks takes most of its time";
     case no_single_limit: return "these accesses are not what the kernel waits for";
     case time_unexplained: return "its memory accesses do not explain {:.0f}% of its time";
+    case work_unseen: return "its time goes on work that its accesses do not show";
     case limit_unknown: return "its memory accesses do not explain its time; its occupancy is {:.0f}%";
 
     case no_launch_due: return "none of its launches was sampled; -s and -c choose which are";

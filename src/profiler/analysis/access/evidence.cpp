@@ -35,6 +35,31 @@ Evidence evidence_of(const Recording& recording, std::size_t index, const Access
   return launch;
 }
 
+// Each group goes to the slowest sample of the same shape and scalars.
+void add_stalled_launches(const Kernel& kernel, std::span<Evidence> sampled) {
+  constexpr double least_slow_down = 2, least_delay = 15e-6;
+  for (const LaunchGroup& group : kernel.groups) {
+    Evidence* slowest = nullptr;
+    double seconds = 0;
+    for (Evidence& each : sampled) {
+      const Launch& launch = each.profile.launch;
+      if (!launch.may_page_fault || !launch.group || !group.family || !each.profile.native) continue;
+      const LaunchGroup& own = kernel.groups.at(*launch.group);
+      if (own.family != group.family || own.scalars != group.scalars ||
+          each.profile.native->seconds <= seconds)
+        continue;
+      slowest = &each;
+      seconds = each.profile.native->seconds;
+    }
+    if (slowest == nullptr) continue;
+    const auto launches = static_cast<double>(group.launches);
+    slowest->stalled.among += launches;
+    if (group.seconds < least_slow_down * seconds + least_delay) continue;
+    slowest->stalled.count += launches;
+    slowest->stalled.seconds += launches * group.seconds;
+  }
+}
+
 void add_evidence(const Recording& recording, std::size_t index, std::vector<Evidence>& all) {
   const Kernel& kernel = recording.kernels[index];
   const Origin origin = origin_of(kernel);
@@ -51,6 +76,7 @@ void add_evidence(const Recording& recording, std::size_t index, std::vector<Evi
     launch.part_of_kernel += seconds;
     time += seconds;
   }
+  add_stalled_launches(kernel, std::span(all).last(by_call.size()));
   // Launches of a shape that was never sampled may be any different.
   double timed = 0;
   for (const LaunchGroup& group : kernel.groups) timed += group.seconds * static_cast<double>(group.launches);

@@ -6,6 +6,13 @@
 
 namespace coalesce {
 
+// Launches that differ from a sampled one only in taking much longer.
+struct StalledLaunches {
+  double count = 0;
+  double seconds = 0;  // of all of them
+  double among = 0;    // such launches, stalled or not
+};
+
 // A sampled launch, which stands for all those of its shape, with its global accesses in groups.
 struct Evidence {
   const Recording& recording;
@@ -19,6 +26,7 @@ struct Evidence {
   double sectors = 0;            // of the counted warps
   double unexplained_share = 0;  // of those: waste whose cause the sample requests did not show
   std::optional<ScriptCall> script;
+  StalledLaunches stalled;  // only where the launch may fault
 
   bool is_predicted() const { return profile.engine == Engine::model; }
   // Whether malloc or new in device code made the group's memory, which no allocation of the host's holds.

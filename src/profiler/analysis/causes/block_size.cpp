@@ -6,11 +6,11 @@
 #include "analysis/gain/gain.hpp"
 #include "analysis/results/listing.hpp"
 #include "analysis/source/kernel_facts.hpp"
+#include "recording/launch_times.hpp"
 
 namespace coalesce {
 namespace {
 
-constexpr double least_reshaping_speed_up = 1.25;
 constexpr std::uint32_t usual_block_threads = 256;
 
 struct Reshaped {
@@ -22,6 +22,23 @@ common::WidenBlock block_of(std::uint32_t threads, const Launch& launch) {
   const Dim3 grid = launch.grid.value_or(Dim3{});
   if (std::uint64_t{grid.y} * launch.block.y == 1) return {{{}, threads, 1}};
   return {{{}, warp_size, threads / warp_size}};
+}
+
+// A block keeps its places on the SM until its last warp ends. With only one or two blocks on an SM, that
+// leaves a gap after each wave, which the limits do not show.
+Gain with_less_draining(const Evidence& evidence, std::uint32_t threads, const Gain& gain) {
+  constexpr double seconds_a_wave = 0.19e-6, most_share = 0.2;
+  const Launch& shape = evidence.profile.launch;
+  const double resident = shape.resources ? shape.resources->resident_blocks : 0;
+  const auto seconds = seconds_of(evidence.kernel, evidence.profile);
+  if (resident == 0 || resident > 2 || shape.block.volume() < 3 * threads || !seconds ||
+      gain.why.kind == RemarkKind::bandwidth_bound)
+    return gain;
+  const double waves =
+      static_cast<double>(shape.grid->volume()) / resident / evidence.groups.front().multiprocessors;
+  const double speed_up = 1 / (1 - std::min(most_share, waves * seconds_a_wave / *seconds));
+  if (speed_up < worthwhile_speed_up || speed_up <= gain.speed_up) return gain;
+  return with_speed_up({.is_estimate = gain.is_estimate}, speed_up, *seconds * evidence.launches);
 }
 
 Reshaped in_blocks_of(std::uint32_t threads, const Evidence& evidence) {
@@ -39,8 +56,25 @@ Reshaped in_blocks_of(std::uint32_t threads, const Evidence& evidence) {
   const auto blocks_along = [](double count, double side) { return std::ceil(count / side); };
   launch.fix.blocks = blocks_along(static_cast<double>(grid.x) * shape.block.x, fix.block_x) *
                       blocks_along(static_cast<double>(grid.y) * shape.block.y, fix.block_y) * grid.z;
-  launch.gain = predict_gain(launch);
+  launch.gain = with_less_draining(evidence, threads, predict_gain(launch));
   return {fix, std::move(launch)};
+}
+
+// A loop with no access is unseen without counters. An SM issues for four warps at a time, so if it has many
+// while others have none, they very likely queue.
+bool may_share_unseen_work(const Evidence& evidence, Reshaped& reshaped) {
+  constexpr double issuing_warps = 4, least_queue = 4, shortest_seconds = 20e-6;
+  const Launch& shape = evidence.profile.launch;
+  Gain& gain = reshaped.launch.gain;
+  const double most =
+      std::min(static_cast<double>(shape.warps_per_block()) / issuing_warps,
+               evidence.groups.front().multiprocessors / static_cast<double>(shape.grid->volume()));
+  if ((gain.why.kind != RemarkKind::time_unexplained && !gain.range) || gain.speed_up >= most ||
+      shape.warps_per_block() < least_queue * issuing_warps || most < 2 ||
+      seconds_of(evidence.kernel, evidence.profile) < shortest_seconds)
+    return false;
+  gain = {.why = remark(RemarkKind::work_unseen), .range = Bounds{1, most}};
+  return true;
 }
 
 // The same threads in blocks of the best of these sizes, which stand in the order of preference.
@@ -60,7 +94,9 @@ std::vector<Finding> reshaping(const Evidence& evidence, const std::vector<std::
         each.launch.gain.speed_up.value_or(0) > clearly_better * best->launch.gain.speed_up.value_or(0))
       best.emplace(std::move(each));
   }
-  if (!is_clear_gain(evidence, best->launch.gain, least_reshaping_speed_up)) return {};
+  if (!may_share_unseen_work(evidence, *best) &&
+      !is_clear_gain(evidence, best->launch.gain, worthwhile_speed_up))
+    return {};
   Finding finding = launch_finding(best->launch, best->launch.gain, seen, best->fix);
   finding.advice.places.launch->has_global_index = kernel.has_global_index;
   finding.advice.after = remark(RemarkKind::other_blocks, shape.grid->volume(), *best->launch.fix.blocks);
@@ -92,19 +128,26 @@ std::vector<Finding> small_blocks(const Evidence& evidence) {
   return reshaping(evidence, sizes_that(is_larger), seen);
 }
 
-// The threads are in so few blocks that some multiprocessors get none, or one more than the others.
-std::vector<Finding> few_blocks(const Evidence& evidence) {
+// Blocks are so large that some multiprocessors get none, or one more than the others, or wait for their
+// ends.
+std::vector<Finding> large_blocks(const Evidence& evidence) {
   constexpr std::uint64_t most_blocks_a_multiprocessor = 4;
   const Launch& launch = evidence.profile.launch;
   if (!launch.grid || evidence.groups.empty()) return {};
   const std::uint64_t blocks = launch.grid->volume(), threads = launch.block.volume();
   const std::uint64_t multiprocessors = evidence.groups.front().multiprocessors;
-  if (blocks > most_blocks_a_multiprocessor * multiprocessors) return {};
   const Remark seen =
       2 * blocks < multiprocessors
           ? remark(RemarkKind::few_large_blocks, counted(blocks, "block"), threads, multiprocessors)
           : remark(RemarkKind::uneven_waves, blocks, threads, multiprocessors);
-  return reshaping(evidence, sizes_that([&](std::uint32_t size) { return 2 * size <= threads; }), seen);
+  if (blocks > most_blocks_a_multiprocessor * multiprocessors)
+    return threads > 2 * usual_block_threads
+               ? reshaping(evidence, {usual_block_threads}, remark(RemarkKind::blocks_drain, threads))
+               : std::vector<Finding>();
+  // With half as many threads as usual, a block has a warp for each of an SM's four schedulers.
+  const std::uint64_t largest = 2 * blocks < multiprocessors ? usual_block_threads / 2 : usual_block_threads;
+  return reshaping(
+      evidence, sizes_that([&](std::uint32_t size) { return 2 * size <= threads && size <= largest; }), seen);
 }
 
 }  // namespace coalesce

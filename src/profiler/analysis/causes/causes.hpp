@@ -26,7 +26,7 @@ struct Cause {
 Diagnose under_aligned, split_access, odd_size, partial_struct, misaligned_base, strided, idle_lanes,
     scattered;
 Find narrow_access, padding, local_memory, bank_conflict, atomic_contention, repeated_access, device_heap,
-    page_faults, small_blocks, few_blocks, few_threads, reloaded_data;
+    page_faults, small_blocks, large_blocks, few_threads, reloaded_data;
 
 // The first that explains a group has it.
 inline constexpr std::array causes{
@@ -47,7 +47,7 @@ inline constexpr std::array causes{
     Cause{"device-heap", nullptr, device_heap},
     Cause{"page-faults", nullptr, page_faults, Needs::times},
     Cause{"small-blocks", nullptr, small_blocks, Needs::times},
-    Cause{"few-blocks", nullptr, few_blocks, Needs::times},
+    Cause{"large-blocks", nullptr, large_blocks, Needs::times},
     Cause{"few-threads", nullptr, few_threads, Needs::times},
     Cause{"reloaded-data", nullptr, reloaded_data, Needs::times},
 };

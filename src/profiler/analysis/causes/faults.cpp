@@ -103,11 +103,18 @@ bool is_mostly_in(const Fault& fault, const auto& holds) {
 }
 
 // Padding is not to be moved faster, nor a histogram's bins sorted: their wasted sectors go with these fixes.
-bool supersedes(const Fix& fix, const Fault& fault) {
+bool supersedes(const Advice& advice, const Fault& fault) {
+  const Fix& fix = advice.fix;
+  // In a launch of the wrong shape, narrow accesses and split warps are its symptoms.
+  if (advice.places.launch)
+    return fault.finding ? std::holds_alternative<common::MorePerThread>(fault.finding->advice.fix)
+                         : fault.lead().fix.index() == fix.index();
   // Beside page faults, nothing shows that the updates of an address take any time.
   if (fault.finding)
     return std::holds_alternative<common::KeepOnDevice>(fix) &&
            common::part_of<common::OnAtomics>(fault.finding->advice.fix) != nullptr;
+  if (std::holds_alternative<common::ShareTiles>(fix) || std::holds_alternative<common::StageRow>(fix))
+    return is_mostly_in(fault, [](const AccessGroup& group) { return group.kind == AccessKind::load; });
   if (std::holds_alternative<common::AvoidHeap>(fix))
     return is_mostly_in(fault, [&](const AccessGroup& group) { return fault.launch->is_on_heap(group); });
   if (std::holds_alternative<common::HoldInRegisters>(fix)) {
@@ -127,9 +134,11 @@ bool supersedes(const Fix& fix, const Fault& fault) {
 // A warp for each row brings more threads anyway, and a loop's sums must leave memory before lanes can share
 // it.
 bool comes_before_new_launch(const Fault& fault) {
-  return fault.finding ? std::holds_alternative<common::HoldInRegisters>(fault.finding->advice.fix) &&
-                             fault.finding->advice.gain.verdict == Gain::Verdict::faster
-                       : std::holds_alternative<common::WarpPerRow>(fault.lead().fix);
+  if (!fault.finding)
+    return std::holds_alternative<common::WarpPerRow>(fault.lead().fix) && !fault.lead().source.is_indirect;
+  const Advice& advice = fault.finding->advice;
+  return std::holds_alternative<common::HoldInRegisters>(advice.fix) &&
+         advice.gain.verdict == Gain::Verdict::faster;
 }
 
 }  // namespace
@@ -142,7 +151,7 @@ void add_faults(Evidence& launch, std::vector<Fault>& faults) {
       if (!is_within_users_reach(finding, launch.origin)) continue;
       if (finding.advice.places.launch && std::ranges::any_of(own, comes_before_new_launch)) continue;
       finding.cause = cause.name;
-      const auto is_superseded = [&](const Fault& fault) { return supersedes(finding.advice.fix, fault); };
+      const auto is_superseded = [&](const Fault& fault) { return supersedes(finding.advice, fault); };
       double waste = 0;
       for (const Fault& fault : own) waste += is_superseded(fault) ? fault.waste : 0;
       std::erase_if(own, is_superseded);

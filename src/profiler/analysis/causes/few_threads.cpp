@@ -12,7 +12,7 @@ namespace coalesce {
 namespace {
 
 // The edit is larger than a new block size, and has to earn that.
-constexpr double least_spreading_speed_up = 1.5;
+constexpr double least_spreading_speed_up = 1.3;
 constexpr double least_loop_share = 0.8;  // of the launch's requests
 
 // How often a thread passes the line of this access. An unrolled loop has several instructions for it.

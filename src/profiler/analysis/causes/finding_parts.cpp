@@ -73,9 +73,8 @@ Finding launch_finding(const ReplayedLaunch& launch, const Gain& gain, Remark se
   return finding;
 }
 
-bool is_clear_gain(const Evidence& evidence, const Gain& gain, double least_speed_up) {
-  // Of one launch. Less than this is lost among the gaps between launches.
-  constexpr double least_saved_seconds = 5e-6;
+bool is_clear_gain(const Evidence& evidence, const Gain& gain, double least_speed_up,
+                   double least_saved_seconds) {
   const double speed_up = gain.speed_up.value_or(1);
   const double seconds = seconds_of(evidence.kernel, evidence.profile).value_or(0);
   return speed_up >= least_speed_up && seconds * (1 - 1 / speed_up) >= least_saved_seconds;

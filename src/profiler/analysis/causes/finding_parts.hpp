@@ -23,8 +23,10 @@ void add_parts(const AccessGroup& group, double kept, std::vector<Part>& parts);
 // A finding about the launch as a whole, at its busiest lines, with the gain of `launch`.
 Finding launch_finding(const ReplayedLaunch& launch, const Gain& gain, Remark seen, Fix fix);
 
-// Whether a gain is large enough for a finding in a kernel that wastes nothing.
-bool is_clear_gain(const Evidence& evidence, const Gain& gain, double least_speed_up);
+// Whether a gain is large enough for a finding in a kernel that wastes nothing. A smaller saving is lost
+// among the gaps between launches.
+bool is_clear_gain(const Evidence& evidence, const Gain& gain, double least_speed_up,
+                   double least_saved_seconds = 2e-6);
 
 std::set<const AccessGroup*> all_groups_of(const Evidence& evidence);
 

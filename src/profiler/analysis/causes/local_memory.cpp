@@ -208,6 +208,9 @@ void add_effect(const Evidence& evidence, const LocalAccesses& accesses, double 
   }
   if (const auto* selects = std::get_if<common::ConstantIndex>(&finding.advice.fix))
     launch.added_instructions = instructions_to_select(accesses, selects->length);
+  // A choice between two values takes an instruction for each of their words.
+  if (std::holds_alternative<common::SelectValues>(finding.advice.fix))
+    launch.added_instructions = instructions_to_select(accesses, accesses.front()->width / 4);
   launch.other_after.local_load_sectors -= (sectors - counted) / 2;
   launch.other_after.local_store_sectors -= (sectors - counted) / 2;
   finding.advice.gain = predict_gain(launch);

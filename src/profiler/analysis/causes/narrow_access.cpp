@@ -11,6 +11,7 @@ namespace {
 
 // Every kernel with one float a thread gains a little, which is no fault of its own.
 constexpr double least_narrow_speed_up = 1.3;
+constexpr double least_saved_seconds = 5e-6;
 
 bool is_narrow(const AccessGroup& group) {
   constexpr double least_active_share = 0.75;
@@ -87,7 +88,7 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
     }
   }
   const Gain gain = predict_gain(launch);
-  if (!is_clear_gain(evidence, gain, least_narrow_speed_up)) return {};
+  if (!is_clear_gain(evidence, gain, least_narrow_speed_up, least_saved_seconds)) return {};
 
   Finding finding = finding_at(evidence, parts,
                                remark(size == 1 ? RemarkKind::one_byte_a_lane : RemarkKind::few_bytes_a_lane,

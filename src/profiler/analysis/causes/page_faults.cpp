@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
@@ -22,27 +23,73 @@ bool may_hide_a_loop(const Evidence& evidence) {
          std::ranges::none_of(evidence.groups, [](const AccessGroup& group) { return group.rounds > 1; });
 }
 
+bool is_small(const AccessGroup* group) {
+  return group->instructions.front()->allocation.value_or(Allocation{}).bytes <= most_copied_bytes;
+}
+
+// The recording does not say which argument is in host memory, but a counter or a flag usually is.
+std::vector<const AccessGroup*> written_scalars(const Evidence& evidence) {
+  constexpr std::uint64_t largest_scalar = 8;
+  std::vector<const AccessGroup*> scalars;
+  for (const AccessGroup& group : evidence.groups) {
+    const PointerArgument* pointer = group.pointee.pointer;
+    if (group.kind != AccessKind::load && pointer != nullptr && pointer->allocation_bytes <= largest_scalar)
+      scalars.push_back(&group);
+  }
+  return scalars;
+}
+
+Finding at_groups(const Evidence& evidence, const std::vector<const AccessGroup*>& groups, Remark seen,
+                  const Gain& gain) {
+  std::vector<Part> parts;
+  for (const AccessGroup* group : groups) add_parts(*group, 0, parts);
+  Finding finding = finding_at(evidence, parts, std::move(seen),
+                               common::KeepOnDevice{{}, std::ranges::all_of(groups, is_small)});
+  finding.advice.after = remark(
+      finding.seen.kind == RemarkKind::lies_in_host_memory ? RemarkKind::no_bus : RemarkKind::no_page_faults);
+  finding.advice.gain = gain;
+  return finding;
+}
+
+// A sample brings the pages to the GPU, so the launch after it shows the time that the others could take.
+Finding beside_stalled_launches(const Evidence& evidence, std::vector<const AccessGroup*> managed) {
+  constexpr double fewest_repeats = 4;
+  const StalledLaunches& stalled = evidence.stalled;
+  // What the host touches again and again is most likely a result that it waits for.
+  const auto is_result = [](const AccessGroup* group) {
+    return group->kind != AccessKind::load && is_small(group);
+  };
+  if (stalled.count >= fewest_repeats && std::ranges::any_of(managed, is_result))
+    std::erase_if(managed, std::not_fn(is_result));
+  const double each = seconds_of(evidence.kernel, evidence.profile).value_or(0);
+  const double saved = stalled.seconds - stalled.count * each;
+  const double after = stalled.among * each;
+  return at_groups(
+      evidence, managed,
+      remark(RemarkKind::pages_move_back, stalled.count, 1e6 * stalled.seconds / stalled.count, 1e6 * each),
+      {.verdict = Gain::Verdict::faster, .speed_up = 1 + saved / after, .seconds_saved = saved});
+}
+
 }  // namespace
 
-// A launch that touches managed memory takes far longer than its own work does.
+// A launch that touches managed or host memory takes far longer than its own work does.
 std::vector<Finding> page_faults(const Evidence& evidence) {
-  std::vector<Part> parts;
-  common::KeepOnDevice fix{{}, true};
+  std::vector<const AccessGroup*> groups;
   for (const AccessGroup& group : evidence.groups) {
-    if (!group.pointee.is_managed) continue;
-    add_parts(group, 0, parts);
-    fix.is_small &= group.instructions.front()->allocation.value_or(Allocation{}).bytes <= most_copied_bytes;
+    if (group.pointee.is_managed) groups.push_back(&group);
   }
-  const auto gain = parts.empty() ? std::nullopt : gain_without_stalls(evidence);
-  if (!gain || gain->speed_up < least_slow_down ||
-      seconds_of(evidence.kernel, evidence.profile) < least_fault_seconds ||
-      (gain->is_estimate && may_hide_a_loop(evidence)))
-    return {};
-  Finding finding =
-      finding_at(evidence, parts, remark(RemarkKind::pages_move, 100 / gain->speed_up.value()), fix);
-  finding.advice.after = remark(RemarkKind::no_page_faults);
-  finding.advice.gain = *gain;
-  return {finding};
+  const bool is_managed = !groups.empty();
+  if (!is_managed && evidence.profile.launch.may_page_fault) groups = written_scalars(evidence);
+  if (groups.empty()) return {};
+  const auto gain = gain_without_stalls(evidence);
+  if (gain && gain->speed_up >= least_slow_down &&
+      seconds_of(evidence.kernel, evidence.profile) >= least_fault_seconds &&
+      !(gain->is_estimate && may_hide_a_loop(evidence))) {
+    const RemarkKind seen = is_managed ? RemarkKind::pages_move : RemarkKind::lies_in_host_memory;
+    return {at_groups(evidence, groups, remark(seen, 100 / gain->speed_up.value()), *gain)};
+  }
+  if (is_managed && evidence.stalled.count > 0) return {beside_stalled_launches(evidence, groups)};
+  return {};
 }
 
 }  // namespace coalesce

@@ -4,6 +4,7 @@
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/gain/gain.hpp"
+#include "analysis/results/figures.hpp"
 #include "analysis/source/kernel_facts.hpp"
 
 namespace coalesce {
@@ -11,6 +12,7 @@ namespace {
 
 constexpr double least_tiling_speed_up = 1.2;
 constexpr std::uint32_t tile_side = 16;
+constexpr double kept_by_tile = 1.0 / tile_side;  // of the loads
 
 bool is_in_loop(const AccessGroup& group) { return group.round_step != 0 && group.rounds > 1; }
 
@@ -24,12 +26,31 @@ bool is_shared_by_column(const AccessGroup& group) {
   return group.steps && group.steps->y == 0 && std::cmp_equal(group.steps->x, group.spans.front().width);
 }
 
-}  // namespace
+std::optional<Finding> tiling(const ReplayedLaunch& launch, const std::vector<Part>& parts, Remark seen,
+                              Fix fix) {
+  const Evidence& evidence = launch.seen;
+  const Gain gain = predict_gain(launch);
+  if (!is_clear_gain(evidence, gain, least_tiling_speed_up)) return std::nullopt;
+  Finding finding = finding_at(evidence, parts, std::move(seen), std::move(fix));
+  const double before = launch.other_before.global_requests;
+  double after = before;
+  for (const Part& part : parts)
+    after -= (1 - kept_by_tile) * static_cast<double>(part.instruction->traffic->requests);
+  const auto warps = static_cast<double>(std::max<std::uint64_t>(evidence.profile.counted_warps, 1));
+  finding.advice.after = remark(RemarkKind::fewer_requests, before / warps, after / warps);
+  finding.advice.count = count_change(evidence, "requests", before, after);
+  finding.advice.gain = gain;
+  Places& places = finding.advice.places;
+  places.thread_indices = thread_indices_in(evidence);
+  if (const auto loop =
+          free_loop_around(evidence.recording.source_lines, evidence.profile, *parts.front().instruction))
+    places.loop = loop->counter;
+  return finding;
+}
 
 // As in a matrix product, each value that a loop loads is loaded by a whole row or column of the block.
-std::vector<Finding> reloaded_data(const Evidence& evidence) {
+std::optional<Finding> in_product(const Evidence& evidence) {
   constexpr double least_share = 0.9, fewest_iterations = 2 * tile_side;
-  if (!evidence.origin.library.empty() || evidence.origin.language == Language::triton) return {};
   const common::ShareTiles fix{{}, tile_side};
   ReplayedLaunch launch{evidence, behaviour_of(fix)};
   std::vector<Part> parts;
@@ -40,34 +61,64 @@ std::vector<Finding> reloaded_data(const Evidence& evidence) {
         !(is_shared_by_row(group) || is_shared_by_column(group)))
       continue;
     (is_shared_by_row(group) ? by_row : by_column) += static_cast<double>(group.traffic.requests);
-    each.after = each.before * (1.0 / tile_side);
+    each.after = each.before * kept_by_tile;
     each.is_changed = true;
-    add_parts(group, 1.0 / tile_side, parts);
+    add_parts(group, kept_by_tile, parts);
   }
   const auto warps = static_cast<double>(std::max<std::uint64_t>(evidence.profile.counted_warps, 1));
   const double before = launch.other_before.global_requests, iterations = std::min(by_row, by_column) / warps;
-  if (iterations < fewest_iterations || by_row + by_column < least_share * before ||
-      read_kernel(evidence.recording.source_lines, evidence.profile).threads_cooperate)
-    return {};
+  if (iterations < fewest_iterations || by_row + by_column < least_share * before) return std::nullopt;
   // A thread reads four neighbouring words of its row's tile at once.
   constexpr double words_a_read = 4;
   const double words = std::max(1.0, parts.front().instruction->width / double{common::bank_bytes});
   launch.other_after.wavefronts +=
       words * (by_row / words_a_read + by_column + (by_row + by_column) / tile_side);
-  const Gain gain = predict_gain(launch);
-  if (!is_clear_gain(evidence, gain, least_tiling_speed_up)) return {};
+  return tiling(launch, parts, remark(RemarkKind::block_reloads, iterations), fix);
+}
 
-  Finding finding = finding_at(evidence, parts, remark(RemarkKind::block_reloads, iterations), fix);
-  const double after = before - (by_row + by_column) * (1 - 1.0 / tile_side);
-  finding.advice.after = remark(RemarkKind::fewer_requests, before / warps, after / warps);
-  finding.advice.count = count_change(evidence, "requests", before, after);
-  finding.advice.gain = gain;
-  Places& places = finding.advice.places;
-  places.thread_indices = thread_indices_in(evidence);
-  if (const auto loop =
-          free_loop_around(evidence.recording.source_lines, evidence.profile, *parts.front().instruction))
-    places.loop = loop->counter;
-  return {finding};
+// As in a filter with a wide window, each element is loaded by many of the threads around it.
+std::optional<Finding> in_window(const Evidence& evidence) {
+  constexpr double smallest_window = 36, least_share = 0.4;
+  constexpr std::int64_t widest_element = 16;
+  const common::StageRow fix;
+  ReplayedLaunch launch{evidence, behaviour_of(fix)};
+  std::vector<Part> parts;
+  double requests = 0, bytes = 0;
+  for (ReplayedGroup& each : launch.groups) {
+    const AccessGroup& group = *each.group;
+    if (group.kind != AccessKind::load || !group.steps || group.steps->y == 0 || group.steps->x <= 0 ||
+        group.steps->x > widest_element)
+      continue;
+    requests += static_cast<double>(group.traffic.requests);
+    bytes += static_cast<double>(group.traffic.bytes);
+    each.after = each.before * kept_by_tile;
+    each.is_changed = true;
+    add_parts(group, kept_by_tile, parts);
+  }
+  const AccessProfile& profile = evidence.profile;
+  const double window = requests / static_cast<double>(std::max<std::uint64_t>(profile.counted_warps, 1));
+  if (window < smallest_window || requests < least_share * launch.other_before.global_requests ||
+      !profile.footprint ||
+      2 * bytes * scale_to_launch(profile).value_or(1) <
+          smallest_window * static_cast<double>(profile.footprint->read_bytes))
+    return std::nullopt;
+  launch.other_after.wavefronts += requests;
+  // A load from the tile needs no 64-bit address, and no check of the edges.
+  constexpr double instructions_saved_a_load = 3;
+  launch.added_instructions = -instructions_saved_a_load * requests;
+  return tiling(launch, parts, remark(RemarkKind::windows_overlap, window), fix);
+}
+
+}  // namespace
+
+// The threads of a block load the same values over and over.
+std::vector<Finding> reloaded_data(const Evidence& evidence) {
+  if (!evidence.origin.library.empty() || evidence.origin.language == Language::triton ||
+      !evidence.profile.instructions[MemorySpace::shared].empty())
+    return {};
+  auto found = in_product(evidence);
+  if (!found) found = in_window(evidence);
+  return found ? std::vector{std::move(*found)} : std::vector<Finding>();
 }
 
 }  // namespace coalesce

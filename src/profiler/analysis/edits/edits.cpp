@@ -5,6 +5,7 @@
 
 #include "analysis/edits/finding.hpp"
 #include "analysis/results/times.hpp"
+#include "recording/collections.hpp"
 
 namespace coalesce {
 namespace {
@@ -101,14 +102,20 @@ class Planner {
 
   // These come with their advice, so it only remains to weigh them.
   void add_complete(Subject subject) {
-    std::ranges::stable_sort(subject, std::greater(),
-                             [&](const Fault* fault) { return share_of(*fault->launch); });
+    std::ranges::stable_sort(subject, std::greater(), [&](const Fault* fault) { return share_of(*fault); });
     Edit edit;
     Balance balance;
     std::set<std::size_t> kernels;
     for (const Fault* fault : subject) {
-      count(*fault->launch, fault->finding->advice.gain, true, balance);
+      count(*fault->launch, share_of(*fault), fault->finding->advice.gain, true, balance);
       if (kernels.insert(fault->launch->kernel_index).second) keep(*fault->finding, *fault->launch, edit);
+    }
+    const FindingIndex lead = edit.findings.front();
+    Advice& advice = run_.kernels[lead.kernel].findings[lead.finding].advice;
+    for (const Fault* fault : subject) {
+      if (!std::holds_alternative<common::KeepOnDevice>(advice.fix)) break;
+      for (const std::string& array : fault->finding->advice.places.arrays)
+        add_unique(advice.places.arrays, array);
     }
     weigh(balance, edit);
     // A warp that shares a loop keeps its sums in registers too.
@@ -167,13 +174,18 @@ class Planner {
     return run_.kernels[place_.at(launch.kernel_index)].time_share.value_or(0) * launch.part_of_kernel;
   }
 
-  void count(const Evidence& launch, const Gain& gain, bool has_fault, Balance& balance) const {
+  double share_of(const Fault& fault) const {
+    const bool ends_stalls = std::holds_alternative<common::KeepOnDevice>(fault.finding->advice.fix);
+    return share_of(*fault.launch) + (ends_stalls ? fault.launch->stalled.seconds / timed_seconds_ : 0);
+  }
+
+  void count(const Evidence& launch, double share, const Gain& gain, bool has_fault, Balance& balance) const {
     if (has_fault && !gain.speed_up)
-      balance.at_stake += share_of(launch) * (gain.range ? std::max(0.0, 1 - 1 / gain.range->most) : 1);
-    (gain.speed_up ? balance.predicted : balance.unknown) += share_of(launch);
+      balance.at_stake += share * (gain.range ? std::max(0.0, 1 - 1 / gain.range->most) : 1);
+    (gain.speed_up ? balance.predicted : balance.unknown) += share;
     // A gain of a few percent is within the model's error, and must not carry an edit.
     if (gain.verdict == Gain::Verdict::faster || gain.speed_up.value_or(1) < 1)
-      balance.saved += share_of(launch) * (1 - 1 / gain.speed_up.value_or(1));
+      balance.saved += share * (1 - 1 / gain.speed_up.value_or(1));
     if (has_fault && timed_seconds_ > 0)
       balance.untimed += launch.part_of_kernel *
                          guessed_seconds(run_.kernels[place_.at(launch.kernel_index)]) / timed_seconds_;
@@ -184,7 +196,7 @@ class Planner {
   Balance balance_of(const Trial& trial, const Subject& subject) const {
     Balance balance;
     for (const ReplayedLaunch& each : trial.launches)
-      count(each.seen, each.gain, has_fault_in(subject, each.seen), balance);
+      count(each.seen, share_of(each.seen), each.gain, has_fault_in(subject, each.seen), balance);
     return balance;
   }
 
@@ -327,9 +339,7 @@ void fold_if_all_are_slight(RunResult& run) {
     best = std::max(best, edit.most_saved);
     all += edit.most_saved;
   }
-  if (best >= least_leading_share || all >= least_joint_share || run.kernels.empty()) return;
-  // The time of a kernel's children is in its own, but their accesses are not seen.
-  if (std::ranges::count(run.kernels.front().notes, RemarkKind::has_children, &Remark::kind) > 0) return;
+  if (best >= least_leading_share || all >= least_joint_share) return;
   for (Edit& edit : run.edits) {
     if (edit.worth == Edit::Worth::advised) edit.worth = Edit::Worth::minor;
   }

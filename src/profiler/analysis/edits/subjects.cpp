@@ -45,6 +45,11 @@ std::vector<std::string> ties_of(const Fault& fault) {
 // Without lines, nothing ties one kernel's instructions to another's.
 bool needs_same_edit(const Fault& a, const Fault& b) {
   const Fix& fix = a.finding->advice.fix;
+  // Managed memory is mended where it is allocated, for all kernels.
+  const auto* kept = std::get_if<common::KeepOnDevice>(&fix);
+  if (const auto* too = std::get_if<common::KeepOnDevice>(&b.finding->advice.fix);
+      kept != nullptr && too != nullptr)
+    return kept->is_small == too->is_small;
   if (!common::is_same_edit(fix, b.finding->advice.fix)) return false;
   if (!common::accesses_of(fix).empty() || !common::definition_in(fix).file.empty()) return true;
   return a.launch->kernel_index == b.launch->kernel_index &&

@@ -148,6 +148,15 @@ bool may_page_fault(const Evidence& launch) {
                              [](const AccessGroup& group) { return group.pointee.is_managed; });
 }
 
+// Of the requests to shared memory; 0 if it is never read.
+double staged_over_read(const AccessProfile& profile) {
+  double stores = 0, others = 0;
+  for (const Instruction& access : profile.instructions[MemorySpace::shared])
+    (access.kind == AccessKind::store ? stores : others) +=
+        static_cast<double>(access.traffic.value_or(Traffic{}).requests);
+  return others > 0 && profile.why_stopped.empty() ? stores / others : 0;
+}
+
 // cuRAND's usual generator skips ahead by multiplying with matrices that it loads.
 bool mostly_seeds_generator(const Evidence& launch) {
   const SourceLines& source = launch.recording.source_lines;
@@ -163,14 +172,6 @@ bool mostly_seeds_generator(const Evidence& launch) {
   return seeding_less_others > 0;
 }
 
-Gain with_speed_up(Gain gain, double speed_up, double all_seconds) {
-  gain.verdict = verdict_on(speed_up);
-  gain.speed_up = speed_up;
-  gain.seconds_saved = all_seconds * (1 - 1 / speed_up);
-  if (gain.verdict == Gain::Verdict::faster) gain.why = {};
-  return gain;
-}
-
 // A multiprocessor that waits for a page looks idle, which is no sign of uneven work.
 double own_seconds(const Measurement& measured, Workload work) {
   work.imbalance = 1;
@@ -178,6 +179,14 @@ double own_seconds(const Measurement& measured, Workload work) {
 }
 
 }  // namespace
+
+Gain with_speed_up(Gain gain, double speed_up, double all_seconds) {
+  gain.verdict = verdict_on(speed_up);
+  gain.speed_up = speed_up;
+  gain.seconds_saved = all_seconds * (1 - 1 / speed_up);
+  if (gain.verdict == Gain::Verdict::faster) gain.why = {};
+  return gain;
+}
 
 Gain predict_gain(const ReplayedLaunch& launch) {
   if (!launch.fix.is_edit) return {.why = remark(RemarkKind::no_edit)};
@@ -256,6 +265,9 @@ Remark limit_of(const ReplayedLaunch& launch) {
   const Explanation now = explain(launch, *measured);
   if (may_page_fault(launch.seen) && own_seconds(*measured, now.work) < convincing_share * measured->seconds)
     return remark(RemarkKind::may_page_fault);
+  constexpr double least_overstaging = 4;
+  if (const double ratio = staged_over_read(launch.seen.profile); ratio >= least_overstaging)
+    return remark(RemarkKind::stages_unread_data, ratio);
   if (mostly_seeds_generator(launch.seen)) return remark(RemarkKind::seeds_generator);
   const Remark limit = name_limit(*measured, now.work, now.limits, now.busy_seconds);
   return limit ? limit : remark(RemarkKind::limit_unknown, occupancy_percent(gpu, now.work));

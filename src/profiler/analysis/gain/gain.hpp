@@ -9,6 +9,9 @@ constexpr double limiting_dram_share = 0.75;
 
 constexpr double worthwhile_speed_up = 1.15;
 
+// Sets the factor and what follows from it. `all_seconds` are those of the launches that it is for.
+Gain with_speed_up(Gain gain, double speed_up, double all_seconds);
+
 // Predicts from a measured launch how much faster, or slower, it would run under the fix.
 Gain predict_gain(const ReplayedLaunch& launch);
 

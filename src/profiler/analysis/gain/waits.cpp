@@ -21,8 +21,9 @@ struct Batch {
   bool has_room_for(const Instruction& load) const {
     constexpr std::uint64_t farthest_hoist = 1024;  // bytes of code
     constexpr unsigned most_loads = 16;
-    return runs == load.traffic->requests && load.offset - last_offset <= farthest_hoist &&
-           loads < most_loads;
+    // A sample that was stopped caught some warps between the loads.
+    const auto [fewer, more] = std::minmax(runs, load.traffic->requests);
+    return more - fewer <= more / 100 && load.offset - last_offset <= farthest_hoist && loads < most_loads;
   }
 };
 

@@ -12,6 +12,8 @@
 namespace coalesce {
 namespace {
 
+constexpr double counts_a_sector = 1.6;  // since one that lies in the far half of L2 is counted in both
+
 double scale_of(const ReplayedLaunch& launch) { return scale_to_launch(launch.seen.profile).value_or(1); }
 
 double own_dram_bytes(const Workload& work) { return work.loads.dram_bytes + work.writes.dram_bytes; }
@@ -27,8 +29,21 @@ double kept_by_l2(const common::GpuTraits& gpu) {
   return gpu.timing.usable_l2_share * static_cast<double>(gpu.l2_bytes);
 }
 
+// As the other bodies are in an all-pairs loop.
+bool is_same_in_all_warps(const AccessGroup& group) {
+  const WarpRequest& first = group.elements.front();
+  const auto differs = [&](const WarpRequest& other) {
+    return other.occurrence == first.occurrence && first_address(other) != first_address(first);
+  };
+  return group.traffic.sectors == group.traffic.requests && first.warp != group.elements.back().warp &&
+         std::ranges::none_of(group.elements, differs);
+}
+
 // How many of a block's warps load the same addresses, as threadIdx.y has no part in them.
 double warps_alike(const ReplayedLaunch& launch, Moment moment, const AccessGroup& group) {
+  if (moment == Moment::fixed && launch.fix.shares_loop && group.kind == AccessKind::load &&
+      is_same_in_all_warps(group))
+    return static_cast<double>(launch.seen.profile.launch.warps_per_block());
   if (moment == Moment::fixed && launch.fix.block_threads) return 1;
   if (group.kind != AccessKind::load || !group.steps || group.steps->y != 0) return 1;
   const Dim3& block = launch.seen.profile.launch.block;
@@ -103,12 +118,23 @@ double unseen_wavefronts(const Measurement& measured, const Workload& now) {
 // When the warps' gathers outgrow L1, a sector is gone before the next piece of its struct is loaded. Only
 // the counter of L2 shows that.
 double refetched_share_of(const Measurement& measured, const Workload& now) {
-  constexpr double counts_a_sector = 1.6;  // since one that lies in the far half of L2 is counted in both
   if (!measured.l2_sectors) return 0;
   const double expected = now.first_fetches() + now.writes.sectors + now.other.local_sectors();
   return std::clamp((*measured.l2_sectors / counts_a_sector - expected) /
                         std::max(now.loads.sectors - now.first_fetches(), 1.0),
                     0.0, 1.0);
+}
+
+// L1 merges stores to one sector, if they come close enough together. The counter of L2 shows how many got
+// past, so that time which is spent on something else does not pass for theirs.
+double most_write_packets(const Measurement& measured, const Workload& now) {
+  constexpr double margin = 1.4;
+  const Cost& writes = now.writes;
+  if (!measured.l2_sectors || writes.sectors == 0 || now.atomics.sectors > 0) return writes.write_packets;
+  const double loaded = std::min(now.first_fetches(), *measured.l2_sectors / counts_a_sector / 2);
+  const double passing_share = margin * (*measured.l2_sectors / counts_a_sector - loaded) / writes.sectors;
+  return std::max(passing_share * (writes.sectors + writes.lines),
+                  writes.distinct_sectors + writes.distinct_lines);
 }
 
 // Where all blocks run at once and some have more work, as in a triangle, the others' multiprocessors idle.
@@ -190,6 +216,8 @@ void change_dram_traffic(const ReplayedLaunch& launch, const Measurement& measur
     excess *= std::pow(std::min(1.0, (fixed.loads.sectors + fixed.writes.sectors) / sectors_now), 2);
   }
   fixed.dram_bytes = std::min(now.dram_bytes * std::max(ratio, 1.0), own_dram_bytes(fixed) + excess);
+  // The warps that take neighbouring threads' loops run side by side, and share their bursts in L2.
+  if (launch.fix.shares_loop) fixed.dram_bytes = std::min(fixed.dram_bytes, now.dram_bytes);
 
   const double footprint = footprint_bytes(launch.seen.profile, now);
   const double room = kept_by_l2(measured.gpu);
@@ -224,6 +252,7 @@ Workload workload_now(const ReplayedLaunch& launch, const Measurement& measured,
           : std::clamp<double>(std::floor(gpu.resident_warps / now.block_warps()), 1, gpu.resident_blocks);
   add_accesses(launch, Moment::now, now);
   now.other.wavefronts += unseen_wavefronts(measured, now);
+  now.write_packets = std::min(now.write_packets, most_write_packets(measured, now));
   now.refetched_share = refetched_share_of(measured, now);
 
   const double footprint = footprint_bytes(launch.seen.profile, now);

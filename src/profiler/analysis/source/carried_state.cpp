@@ -31,6 +31,17 @@ std::optional<Update> update_in(WordSpan statement) {
                 std::any_of(variable + 1, target.rend(), is_name)};
 }
 
+// One statement can declare several variables.
+void add_updates(WordSpan statement, std::vector<Update>& updates) {
+  bool declares = false;
+  for (const WordSpan part : split_at(statement, ",")) {
+    auto update = update_in(part);
+    if (!update || update->value.empty()) continue;
+    update->is_declaration = declares = declares || update->is_declaration;
+    updates.push_back(*update);
+  }
+}
+
 // In order, whatever branches and inner loops they are in.
 std::vector<Update> updates_in(WordSpan body) {
   std::vector<Update> updates;
@@ -39,8 +50,8 @@ std::vector<Update> updates_in(WordSpan body) {
       at = closing(body, at + 1);
     } else if (!is_among(body[at], {";", "{", "}", "else"})) {
       continue;
-    } else if (const auto update = update_in(body.subspan(start, at - start))) {
-      updates.push_back(*update);
+    } else {
+      add_updates(body.subspan(start, at - start), updates);
     }
     start = at + 1;
   }
