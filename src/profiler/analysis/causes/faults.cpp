@@ -131,14 +131,15 @@ bool supersedes(const Advice& advice, const Fault& fault) {
          std::ranges::all_of(fault.diagnoses, is_atomic);
 }
 
-// A warp for each row brings more threads anyway, and a loop's sums must leave memory before lanes can share
-// it.
+// A warp for each row brings more threads anyway. More threads would only crowd the heap, and a loop's sums
+// must leave memory before lanes can share it.
 bool comes_before_new_launch(const Fault& fault) {
   if (!fault.finding)
     return std::holds_alternative<common::WarpPerRow>(fault.lead().fix) && !fault.lead().source.is_indirect;
   const Advice& advice = fault.finding->advice;
-  return std::holds_alternative<common::HoldInRegisters>(advice.fix) &&
-         advice.gain.verdict == Gain::Verdict::faster;
+  return std::holds_alternative<common::AvoidHeap>(advice.fix) ||
+         (std::holds_alternative<common::HoldInRegisters>(advice.fix) &&
+          advice.gain.verdict == Gain::Verdict::faster);
 }
 
 }  // namespace
