@@ -23,13 +23,15 @@ FixWords words_of_kind(const common::ShareTiles& fix, const Places& places) {
       .summary =
           "load each value once for the block, into tiles in shared memory; if this is a plain matrix "
           "product, cuBLAS does better still",
-      .steps = {fmt::format("array: declare a shared tile of {0} x {0} elements for each of {1}, and launch "
-                            "blocks of {0} x {0} threads",
+      .steps = {fmt::format("array: declare a shared tile of {0} x {0} elements for each of {1}, with one "
+                            "more column if it is read "
+                            "transposed, and launch blocks of {0} x {0} threads",
                             fix.side, arrays_text(places)),
-                fmt::format(
-                    "loop: let {} step by {}; in each iteration, every thread loads one element of each "
-                    "tile, or zero beyond the array's edge, and waits at a barrier",
-                    loop_text(places), fix.side),
+                fmt::format("loop: let {} step by {}; in each iteration, every thread loads one element of "
+                            "each tile, or zero "
+                            "beyond the array's edge, with threadIdx.x along that array's contiguous index, "
+                            "and waits at a barrier",
+                            loop_text(places), fix.side),
                 fmt::format("access: at {}, read the tiles in an inner loop of {} iterations, and wait at a "
                             "second barrier",
                             lines_text(fix), fix.side),

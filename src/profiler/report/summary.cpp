@@ -15,7 +15,13 @@
 namespace coalesce {
 namespace {
 
-// A costly kernel that leaves most SMs idle is worth an edit, if not one to its accesses.
+// A costly kernel that leaves the GPU idle is worth an edit, if not one that can be spelt out. Else null.
+const char* other_remedy(const Remark& limit) {
+  if (limit.kind == RemarkKind::one_thread) return "a parallel algorithm";
+  if (limit.kind == RemarkKind::blocks_start_slowly) return "fewer and larger blocks";
+  return leaves_gpu_idle(limit) ? "more blocks" : nullptr;
+}
+
 std::string no_edit_text(const RunResult& run) {
   constexpr double least_judged_share = 0.6;
   if (run.sampled_time_share.value_or(1) < least_judged_share)
@@ -29,12 +35,8 @@ std::string no_edit_text(const RunResult& run) {
       return fmt::format(
           "No other layout or launch would pay, but look at {}, which takes {} of the kernel time: {}.",
           kernel.label, share(kernel.time_share), words(kernel.limit));
-    if (kernel.limit.kind == RemarkKind::one_thread && kernel.is_users)
-      return fmt::format(
-          "No edit to the memory accesses would pay, but a parallel algorithm might speed up {}: {}.",
-          kernel.label, words(kernel.limit));
-    if (leaves_gpu_idle(kernel.limit) && kernel.is_users)
-      return fmt::format("No edit to the memory accesses would pay, but more blocks might speed up {}: {}.",
+    if (const char* remedy = kernel.is_users ? other_remedy(kernel.limit) : nullptr)
+      return fmt::format("No edit to the memory accesses would pay, but {} might speed up {}: {}.", remedy,
                          kernel.label, words(kernel.limit));
   }
   const KernelResult& longest = run.kernels.front();

@@ -133,9 +133,11 @@ const char* pattern_of(RemarkKind kind) {
     case windows_overlap:
       return "each thread makes {:.0f} loads from a window around its element, which overlaps its "
              "neighbours' windows";
-    case one_thread_loops: return "one thread makes all {:.0f} iterations of the loop, while the GPU idles";
+    case about: return "about {}";
+    case at_least: return "at least {}";
+    case one_thread_loops: return "one thread makes {} iterations of the loop, while the GPU idles";
     case few_threads_loop:
-      return "only {} threads run, on a GPU that holds {}, and each makes {:.0f} iterations of the loop";
+      return "only {} threads run, on a GPU that holds {}, and each makes {} iterations of the loop";
     case block_reloads:
       return "in each of the loop's {:.0f} iterations, all threads in a row of the block load one value of "
              "one array, and all in a column one of the other";

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <utility>
 
 namespace coalesce {
 namespace {
@@ -68,6 +69,10 @@ std::optional<ThreadSteps> thread_steps(const Launch& launch, const AccessGroup&
   const bool is_flat = launch.block.y == 1 && launch.grid.value_or(Dim3{}).y == 1;
   const auto y = !x ? std::nullopt : is_flat ? std::optional<std::int64_t>(0) : usual_step(all, true, *x);
   return x && y ? std::optional(ThreadSteps{*x, *y}) : std::nullopt;
+}
+
+bool steps_over_data(const AccessGroup& group) {
+  return group.steps && std::cmp_greater(std::abs(group.steps->x), group.spans.front().width);
 }
 
 PlanAfter with_warps_along(bool along_y, const Launch& launch, const AccessGroup& group) {

@@ -13,6 +13,9 @@ WarpRequest stepping_lanes(std::uint64_t start, std::int64_t step);
 // None unless the sample requests show both, and nearly all agree. A flat launch has no step in y.
 std::optional<ThreadSteps> thread_steps(const Launch& launch, const AccessGroup& group);
 
+// Whether the threads along x are known to leave gaps between their elements.
+bool steps_over_data(const AccessGroup& group);
+
 // Each warp lies in one row of threads: along what is x now, or along y.
 PlanAfter with_warps_along(bool along_y, const Launch& launch, const AccessGroup& group);
 

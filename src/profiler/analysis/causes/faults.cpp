@@ -7,6 +7,7 @@
 
 #include "analysis/access/behaviour.hpp"
 #include "analysis/access/repeats.hpp"
+#include "analysis/access/thread_plans.hpp"
 #include "analysis/access/warp_cooperation.hpp"
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/ownership.hpp"
@@ -105,16 +106,16 @@ bool is_mostly_in(const Fault& fault, const auto& holds) {
 // Padding is not to be moved faster, nor a histogram's bins sorted: their wasted sectors go with these fixes.
 bool supersedes(const Advice& advice, const Fault& fault) {
   const Fix& fix = advice.fix;
-  // In a launch of the wrong shape, narrow accesses and split warps are its symptoms.
-  if (advice.places.launch)
-    return fault.finding ? std::holds_alternative<common::MorePerThread>(fault.finding->advice.fix)
-                         : fault.lead().fix.index() == fix.index();
+  // The launch's shape is the truer cause of what that same edit would mend.
+  if (advice.places.launch) return !fault.finding && fault.lead().fix.index() == fix.index();
   // Beside page faults, nothing shows that the updates of an address take any time.
   if (fault.finding)
     return std::holds_alternative<common::KeepOnDevice>(fix) &&
            common::part_of<common::OnAtomics>(fault.finding->advice.fix) != nullptr;
   if (std::holds_alternative<common::ShareTiles>(fix) || std::holds_alternative<common::StageRow>(fix))
-    return is_mostly_in(fault, [](const AccessGroup& group) { return group.kind == AccessKind::load; });
+    return is_mostly_in(fault, [](const AccessGroup& group) {
+      return group.kind == AccessKind::load && !steps_over_data(group);
+    });
   if (std::holds_alternative<common::AvoidHeap>(fix))
     return is_mostly_in(fault, [&](const AccessGroup& group) { return fault.launch->is_on_heap(group); });
   if (std::holds_alternative<common::HoldInRegisters>(fix)) {

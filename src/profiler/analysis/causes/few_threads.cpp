@@ -47,6 +47,11 @@ const AccessGroup* striding_access(const Evidence& evidence) {
   return found == evidence.groups.end() ? nullptr : &*found;
 }
 
+// A loop that stays at the same addresses repeats its work, or builds on it.
+bool moves_through_data(const Evidence& evidence) {
+  return std::ranges::any_of(evidence.groups, [](const AccessGroup& group) { return group.round_step != 0; });
+}
+
 // What the threads of one launch do in their main loop.
 struct LoopWork {
   double threads = 0;
@@ -73,10 +78,13 @@ std::vector<Finding> with_more_threads(const Evidence& evidence, const LoopWork&
   launch.apply_fix_to(all_groups_of(evidence));
   const Gain gain = predict_gain(launch);
   if (!is_clear_gain(evidence, gain, least_spreading_speed_up)) return {};
+  const Remark iterations =
+      remark(scale_to_launch(evidence.profile) ? RemarkKind::about : RemarkKind::at_least,
+             std::round(work.iterations));
   const Remark seen = work.threads == 1
-                          ? remark(RemarkKind::one_thread_loops, work.iterations)
+                          ? remark(RemarkKind::one_thread_loops, iterations)
                           : remark(RemarkKind::few_threads_loop, work.threads,
-                                   gpu.multiprocessors * gpu.resident_warps * warp_size, work.iterations);
+                                   gpu.multiprocessors * gpu.resident_warps * warp_size, iterations);
   Finding finding = launch_finding(launch, gain, seen, fix);
   const auto* spread = std::get_if<common::SpreadLoop>(&fix);
   finding.advice.after =
@@ -123,8 +131,8 @@ std::vector<Finding> few_threads(const Evidence& evidence) {
       (launch.grid->volume() == 1 && work.loop->starts_at_thread && !kernel.has_global_index);
   if (has_all_the_work || (kernel.strides_by_grid && work.loop->share == 1))
     return with_more_threads(evidence, work, spread_over_grid(evidence, work, kernel, gpu), gpu);
-  if (kernel.threads_cooperate || kernel.strides_by_grid || work.iterations < fewest_shared_iterations ||
-      works_on_local_arrays(evidence))
+  if (!moves_through_data(evidence) || kernel.threads_cooperate || kernel.strides_by_grid ||
+      work.iterations < fewest_shared_iterations || works_on_local_arrays(evidence))
     return {};
   return with_more_threads(evidence, work, common::WarpPerRow{}, gpu);
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
-#include <utility>
 
+#include "analysis/access/plans.hpp"
+#include "analysis/access/thread_plans.hpp"
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/gain/gain.hpp"
@@ -21,9 +22,16 @@ bool is_shared_by_row(const AccessGroup& group) {
   return group.steps && group.steps->x == 0 && group.steps->y != 0;
 }
 
-// Each row of the block loads the same neighbouring elements.
+// Each row of the block loads the same elements.
 bool is_shared_by_column(const AccessGroup& group) {
-  return group.steps && group.steps->y == 0 && std::cmp_equal(group.steps->x, group.spans.front().width);
+  return group.steps && group.steps->y == 0 && group.steps->x != 0;
+}
+
+// Otherwise x and y are the wrong way round, and swapping them comes first.
+bool stores_along_x(const Evidence& evidence) {
+  return std::ranges::all_of(evidence.groups, [](const AccessGroup& group) {
+    return group.kind == AccessKind::load || (group.steps && !steps_over_data(group));
+  });
 }
 
 std::optional<Finding> tiling(const ReplayedLaunch& launch, const std::vector<Part>& parts, Remark seen,
@@ -61,13 +69,17 @@ std::optional<Finding> in_product(const Evidence& evidence) {
         !(is_shared_by_row(group) || is_shared_by_column(group)))
       continue;
     (is_shared_by_row(group) ? by_row : by_column) += static_cast<double>(group.traffic.requests);
-    each.after = each.before * kept_by_tile;
+    each.after =
+        (steps_over_data(group) ? cost_of(lanes_side_by_side(evidence, group), group) : each.before) *
+        kept_by_tile;
     each.is_changed = true;
     add_parts(group, kept_by_tile, parts);
   }
   const auto warps = static_cast<double>(std::max<std::uint64_t>(evidence.profile.counted_warps, 1));
   const double before = launch.other_before.global_requests, iterations = std::min(by_row, by_column) / warps;
-  if (iterations < fewest_iterations || by_row + by_column < least_share * before) return std::nullopt;
+  if (iterations < fewest_iterations || by_row + by_column < least_share * before ||
+      !stores_along_x(evidence))
+    return std::nullopt;
   // A thread reads four neighbouring words of its row's tile at once.
   constexpr double words_a_read = 4;
   const double words = std::max(1.0, parts.front().instruction->width / double{common::bank_bytes});

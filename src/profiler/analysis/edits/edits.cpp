@@ -20,6 +20,7 @@ struct Balance {
   double predicted = 0;  // taken by the launches whose gain is known
   double unknown = 0;    // taken by the others
   double at_stake = 0;   // the most that it could save of `unknown`, where it mends a fault
+  double slight = 0;     // saved by gains too small to count towards `saved`
   double untimed = 0;    // a guess at the same, of launches without a time
   bool has_faster_kernel = false;
   bool has_slower_kernel = false;
@@ -38,12 +39,13 @@ double guessed_seconds(const KernelResult& kernel) {
 }
 
 // Among edits that gain alike, the smallest is to come first. A best case is rarely reached.
-double weight_of(const Fix& fix) {
-  constexpr double of_best_case = 0.5, of_new_layout = 0.9, of_edit_by_hand = 0.9;
-  const Behaviour behaviour = behaviour_of(fix);
-  const bool is_mechanical = common::as_mechanical(fix).has_value();
+double weight_of(const Advice& advice) {
+  constexpr double of_best_case = 0.5, of_new_layout = 0.9, of_edit_by_hand = 0.9, of_new_launch = 1.15;
+  const Behaviour behaviour = behaviour_of(advice.fix);
+  const bool is_mechanical = common::as_mechanical(advice.fix).has_value();
   return (behaviour.is_best_case && !is_mechanical ? of_best_case : 1) *
-         (behaviour.moves_data ? of_new_layout : 1) * (is_mechanical ? 1 : of_edit_by_hand);
+         (behaviour.moves_data ? of_new_layout : 1) * (is_mechanical ? 1 : of_edit_by_hand) *
+         (advice.places.launch && !behaviour.shares_loop ? of_new_launch : 1);
 }
 
 // Sorting mends a gather through one index. It does nothing for a hash, or for a list of neighbours.
@@ -186,6 +188,7 @@ class Planner {
     // A gain of a few percent is within the model's error, and must not carry an edit.
     if (gain.verdict == Gain::Verdict::faster || gain.speed_up.value_or(1) < 1)
       balance.saved += share * (1 - 1 / gain.speed_up.value_or(1));
+    if (gain.verdict == Gain::Verdict::little) balance.slight += share * (1 - 1 / gain.speed_up.value_or(1));
     if (has_fault && timed_seconds_ > 0)
       balance.untimed += launch.part_of_kernel *
                          guessed_seconds(run_.kernels[place_.at(launch.kernel_index)]) / timed_seconds_;
@@ -301,8 +304,8 @@ class Planner {
     // Time whose gain is unknown counts for a little, so that a costly kernel ranks above a trifling one.
     constexpr double unknown_weight = 0.1;
     edit.value = balance.saved + unknown_weight * unknown;
-    if (edit.value > 0) edit.value *= weight_of(run_[edit.findings.front()].advice.fix);
-    edit.most_saved = balance.is_timed() ? balance.saved + unknown : 1;
+    if (edit.value > 0) edit.value *= weight_of(run_[edit.findings.front()].advice);
+    edit.most_saved = balance.is_timed() ? balance.saved + balance.slight + unknown : 1;
     edit.worth = balance.is_loss() ? Edit::Worth::harmful
                  : pays || may_pay ? Edit::Worth::advised
                                    : Edit::Worth::minor;
@@ -322,7 +325,9 @@ void fold_rivals(RunResult& run) {
   std::set<std::size_t> rearranged;
   for (Edit& edit : run.edits) {
     const Behaviour fix = behaviour_of(run[edit.findings.front()].advice.fix);
-    if (edit.worth != Edit::Worth::advised || (fix.reach != Reach::threads && !fix.block_threads)) continue;
+    if (edit.worth != Edit::Worth::advised ||
+        (fix.reach != Reach::threads && !fix.block_threads && !fix.joins_threads))
+      continue;
     bool is_first = false;
     for (const FindingIndex& index : edit.findings) is_first |= rearranged.insert(index.kernel).second;
     edit.is_rival = !is_first;

@@ -66,6 +66,8 @@ enum class RemarkKind {
   few_large_blocks,
   uneven_waves,
   blocks_drain,
+  about,
+  at_least,
   one_thread_loops,
   few_threads_loop,
   block_reloads,

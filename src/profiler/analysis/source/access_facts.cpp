@@ -155,7 +155,11 @@ bool splits_flat_index(const FunctionText& function, WordSpan index) {
 
 bool is_from_data(const FunctionText& function, WordSpan index) {
   const auto loads = [](WordSpan words) {
-    return has_word(words, "[") || !std::ranges::search(words, Words{"-", ">"}).empty();
+    const auto is_subscript = [](std::string_view name, std::string_view next) {
+      return is_name(name) && next == "[";
+    };
+    return std::ranges::adjacent_find(words, is_subscript) != words.end() ||
+           !std::ranges::search(words, Words{"-", ">"}).empty();
   };
   const auto is_loaded = [&](std::string_view name) {
     const WordSpan name_alone(&name, 1);

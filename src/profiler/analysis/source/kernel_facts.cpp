@@ -9,16 +9,19 @@
 namespace coalesce {
 namespace {
 
-bool cooperates(WordSpan words) {
+bool exchanges(WordSpan words) {
   return std::ranges::any_of(words, [](std::string_view word) {
-    return word.starts_with("__sync") || word.starts_with("__shfl") || word.ends_with("_sync") ||
-           word.find("educe") != std::string_view::npos || is_among(word, {"__shared__", "sync"});
+    return word.starts_with("__shfl") || word.starts_with("__syncthreads_") || word.ends_with("_sync") ||
+           word.find("Reduce") != std::string_view::npos ||
+           is_among(word, {"__shared__", "sync", "__syncwarp"});
   });
 }
 
+bool waits(WordSpan words) { return has_word(words, "__syncthreads"); }
+
 bool is_free(const LoopText& loop) {
   const bool leaves_early = has_word(loop.body, "break") || has_word(loop.body, "return");
-  return !leaves_early && !cooperates(loop.body) && !reads_what_others_write(loop.body) &&
+  return !leaves_early && !exchanges(loop.body) && !waits(loop.body) && !reads_what_others_write(loop.body) &&
          !carries_state(loop.body, loop.counter.name);
 }
 
@@ -40,6 +43,7 @@ KernelFacts read_kernel(const SourceLines& source, const AccessProfile& profile)
   for (const Instruction& access : profile.global())
     frames.insert(access.source.begin(), access.source.end());
   KernelFacts facts{.threads_cooperate = !profile.instructions[MemorySpace::shared].empty()};
+  bool has_barrier = false;
   SourceLocation read_up_to;
   for (const SourceLocation& frame : frames) {
     if (frame <= read_up_to || is_library_file(frame.file) || frame.file.ends_with(".py")) continue;
@@ -47,16 +51,21 @@ KernelFacts read_kernel(const SourceLines& source, const AccessProfile& profile)
     read_up_to = function.end();
     function.any_line([&](WordSpan words) {
       const bool names_threads = has_word(words, "threadIdx") || has_word(words, "blockIdx");
-      facts.is_read = true;
       facts.names_threads |= names_threads;
       facts.has_global_index &=
           !names_threads ||
           (has_word(words, "threadIdx") && has_word(words, "blockIdx") && has_word(words, "blockDim"));
       facts.strides_by_grid |= has_word(words, "gridDim") && has_word(words, "*");
-      facts.threads_cooperate |= cooperates(words);
+      facts.threads_cooperate |= exchanges(words);
+      has_barrier |= waits(words);
       return false;
     });
   }
+  // Threads that know only their place in a grid of several blocks can order nothing by a block's barrier.
+  const Launch& launch = profile.launch;
+  const bool ignores_blocks =
+      facts.names_threads && facts.has_global_index && launch.grid.value_or(Dim3{}).volume() > 1;
+  facts.threads_cooperate |= has_barrier && !ignores_blocks && launch.block.volume() > 1;
   return facts;
 }
 

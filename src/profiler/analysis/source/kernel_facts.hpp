@@ -6,7 +6,6 @@ namespace coalesce {
 
 // What the source tells of how a kernel uses its threads, in the functions that make its accesses.
 struct KernelFacts {
-  bool is_read = false;
   bool names_threads = false;      // threadIdx or blockIdx; a helper function or a macro can hide them
   bool has_global_index = true;    // those two only ever come together, with blockDim
   bool strides_by_grid = false;    // gridDim is a factor of some number of threads
