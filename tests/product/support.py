@@ -21,6 +21,7 @@ REPORT = BUILD / "bin" / "coalesce-report"
 # tests/inputs/patterns.cu under the default engine on an H200. It must open for ever, so never record it again.
 SCHEMA_1 = INPUTS / "schema-1.json"
 COPY = INPUTS / "copy.ptx"
+LAUNCH_CAUSES = ("small-blocks", "large-blocks", "few-threads")
 LAUNCHER_VARIABLES = ("RANK", "LOCAL_RANK", "WORLD_SIZE", "SLURM_", "OMPI_COMM", "PMI", "NO_COLOR")
 
 
@@ -58,7 +59,7 @@ def findings_of(document: Json, label: str) -> list[Json]:
 
 def finding(document: Json, label: str) -> Json:
     """Of its accesses. The small launches of the test programs can have a finding of their own."""
-    [only] = [each for each in findings_of(document, label) if each["cause"] not in ("large-blocks", "few-threads")]
+    [only] = [each for each in findings_of(document, label) if each["cause"] not in LAUNCH_CAUSES]
     return only
 
 
