@@ -107,6 +107,9 @@ Remark name_limit(const Measurement& measured, const Workload& work, Limits limi
   if (has_few_blocks(gpu, work)) return too_few_blocks(gpu, work);
   if (tightest == Limit::l1) return remark(RemarkKind::l1_bound);
   if (tightest == Limit::arithmetic) return remark(RemarkKind::arithmetic_bound);
+  constexpr double usual_block_threads = 256;
+  if (tightest == Limit::block_starts && work.block_threads >= usual_block_threads)
+    return remark(RemarkKind::too_little_per_thread);
   if (tightest == Limit::block_starts) return remark(RemarkKind::blocks_start_slowly, work.blocks);
   constexpr double ample_occupancy = 60;
   const double occupancy = occupancy_percent(gpu, work);
