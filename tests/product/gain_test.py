@@ -1,6 +1,7 @@
 """Predicted gains, against the recorded times of bench/profiler/pairs.cu."""
 
 import copy
+import random
 import sys
 import unittest
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from support import REPORT
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "bench/profiler"))
-from predictions import recorded_pairs, score, shown
+from predictions import SETS, recorded_pairs, score, shown
 
 
 def recording_of(name, which="loops", with_counters=True):
@@ -58,6 +59,34 @@ class Accuracy(unittest.TestCase):
         self.assertEqual([each.name for each in outcomes if (each.efficiency_error or 0) > 1], [])
 
 
+class UnexplainedTime(unittest.TestCase):
+    def promise(self, pair, recording, factor):
+        fixes = [finding[choice] for finding in shown(REPORT, slowed(copy.deepcopy(recording), factor))["findings"]
+                 for choice in ("fix", "further_fix")]
+        return next((fix["gain"]["speed_up"] or 1 for fix in fixes if fix and fix["kind"] == pair["fix"]), 1)
+
+    def setUp(self):
+        self.draw = random.Random(27)
+        self.pairs = [each for which in SETS for each in recorded_pairs(which)]
+
+    def test_it_never_raises_a_promise(self):
+        # The limits overstate no recorded launch by this much, so all that a longer stretch adds is unexplained.
+        explained = 2.5
+        for pair, recording in self.draw.sample(self.pairs, 16):
+            factors = sorted(explained * 6 ** self.draw.random() for _ in range(2))
+            shorter, longer = (self.promise(pair, recording, factor) for factor in factors)
+            with self.subTest(pair["name"], factors=factors):
+                self.assertLessEqual(longer, 1.01 * shorter)
+
+    def test_it_does_not_pass_for_stores_that_l1_has_merged(self):
+        for pair, recording in self.pairs:
+            if pair["name"] in ("8 floats, 100 steps", "5 words", "3 doubles", "4 floats in one access"):
+                factor = self.draw.uniform(1.2, 3)
+                with self.subTest(pair["name"], factor=factor):
+                    self.assertLess(pair["before_us"] / pair["after_us"], 1.05)
+                    self.assertLess(self.promise(pair, recording, factor), 1.15)
+
+
 class Words(unittest.TestCase):
     def test_no_gain_names_the_limit(self):
         for name, which, limit in (
@@ -78,15 +107,6 @@ class Words(unittest.TestCase):
         self.assertAlmostEqual(gain["range"][0], 1, delta=0.05)
         self.assertGreater(gain["range"][1], 2)
         self.assertRegex(gain["words"], r"^the speed-up may be anywhere from 1\.0\d?x to [\d.]+x, because .* do not explain \d\d% of its time")
-
-    def test_unexplained_time_never_raises_a_gain(self):
-        for name, which, kind in (("8 floats", "calibration", "align"), ("sums of 4,096 long rows", "loops", "warp-per-row")):
-            # The first stretch covers what the limits overstate, so all that the others add is unexplained.
-            gains = [gain_of(slowed(recording_of(name, which), factor), kind) for factor in (1.3, 1.8, 2.8, 10)]
-            highest = [gain["range"][1] if gain["range"] else gain["speed_up"] for gain in gains]
-            with self.subTest(name):
-                self.assertLessEqual(max(highest), 1.01 * highest[0], highest)
-                self.assertLess(gains[2]["speed_up"] or 1, gain_of(recording_of(name, which), kind)["speed_up"])
 
     def test_more_multiprocessors_share_even_unexplained_time(self):
         gain = gain_of(slowed(recording_of("sums of 4,096 long rows"), 10), "warp-per-row")

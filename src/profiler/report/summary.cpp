@@ -66,7 +66,7 @@ std::string harm_text(const RunResult& run, const Edit& edit) {
                      words(run[edit.findings.front()].advice).summary, harm);
 }
 
-void add_minor_texts(const RunResult& run, std::vector<std::string>& texts) {
+void add_minor_texts(const RunResult& run, bool follows_others, std::vector<std::string>& texts) {
   std::size_t own = 0, foreign = 0;
   std::vector<std::string> libraries;
   const Edit* first = nullptr;
@@ -80,11 +80,13 @@ void add_minor_texts(const RunResult& run, std::vector<std::string>& texts) {
   }
   if (first != nullptr) {
     const Gain& gain = run[first->findings.front()].advice.gain;
-    texts.push_back(
-        fmt::format("Fixing {} would save little{}{}{}.",
-                    counted(own, run.edits.front().worth == Edit::Worth::minor ? "finding" : "other finding"),
-                    own > 1 ? ", such as " : ": ", title_of(run, *first),
-                    gain.why && gain.speed_up ? " (" + words(gain.why) + ")" : ""));
+    const std::string reason = first->time_share >= 0.01
+                                   ? " (" + share_in_words(*first->time_share) + " of the kernel time)"
+                               : gain.why && gain.speed_up ? " (" + words(gain.why) + ")"
+                                                           : "";
+    texts.push_back(fmt::format("Fixing {} would save little{}{}{}.",
+                                counted(own, follows_others ? "other finding" : "finding"),
+                                own > 1 ? ", such as " : ": ", title_of(run, *first), reason));
   }
   if (const auto guess = std::ranges::find_if(run.edits, &Edit::is_guess); guess != run.edits.end())
     texts.push_back(fmt::format(
@@ -128,7 +130,7 @@ std::vector<std::string> unadvised_texts(const RunResult& run, std::size_t top) 
         named++ < std::max<std::size_t>(top, 1))
       texts.push_back(harm_text(run, edit));
   }
-  add_minor_texts(run, texts);
+  add_minor_texts(run, named > 0 || count_of(run, Edit::Worth::advised) > 0, texts);
   return texts;
 }
 

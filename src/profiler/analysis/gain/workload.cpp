@@ -133,8 +133,7 @@ double most_write_packets(const Measurement& measured, const Workload& now) {
   if (!measured.l2_sectors || writes.sectors == 0 || now.atomics.sectors > 0) return writes.write_packets;
   const double loaded = std::min(now.first_fetches(), *measured.l2_sectors / counts_a_sector / 2);
   const double passing_share = margin * (*measured.l2_sectors / counts_a_sector - loaded) / writes.sectors;
-  return std::max(passing_share * (writes.sectors + writes.lines),
-                  writes.distinct_sectors + writes.distinct_lines);
+  return passing_share * (writes.sectors + writes.lines);
 }
 
 // Where all blocks run at once and some have more work, as in a triangle, the others' multiprocessors idle.
