@@ -6,7 +6,7 @@ if(TARGET demo-plain)
   list(APPEND suites demo)
 endif()
 if(TARGET coalesce-report)
-  list(APPEND suites advice coverage following formats gain gate html merge outputs python recordings sketches
+  list(APPEND suites advice coverage following formats gain gate html idle_gpu merge outputs python recordings sketches
        spaces terminal true_causes words)
   add_executable(print-sketches print_sketches.cpp)
   target_link_libraries(print-sketches PRIVATE coalesce_analysis)

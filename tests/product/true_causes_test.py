@@ -1,53 +1,27 @@
 """The causes found in tests/profiler/programs/true_causes.cu, held against its fixed twins as a GPU ran them."""
 
-import functools
-import json
 import math
 from pathlib import Path
 
-from support import INPUTS, ProductTest, finding, findings_of, packed, recorded, result
+from support import INPUTS, ProductTest, finding, findings_of, recorded, result
+from twins import Twins, first_advice
 
-PROGRAM = INPUTS.parents[1] / "profiler" / "programs" / "true_causes.cu"
-SOURCE = PROGRAM.read_text()
+PROGRAMS = INPUTS.parents[1] / "profiler" / "programs"
+SOURCES = [file.read_text() for file in [PROGRAMS / "true_causes.cu", *(PROGRAMS / "causes").iterdir()]]
+RUN = Twins("true-causes")
+alone = RUN.alone
 
 
 def line_of(text):
-    return 1 + SOURCE[:SOURCE.index(text)].count("\n")
-
-
-@functools.cache
-def whole_run():
-    return json.dumps(packed("true-causes"))
-
-
-def alone(*names):
-    """The kernels share their buffers, but not their data."""
-    document = json.loads(whole_run())
-    document["recording"]["kernels"] = [recorded(document, name) for name in names]
-    return document
+    [source] = [source for source in SOURCES if text in source]
+    return 1 + source[:source.index(text)].count("\n")
 
 
 def launchers():
-    document = json.loads(whole_run())
+    document = RUN.whole()
     kernels = document["recording"]["kernels"]
     kernels[:] = [kernel for kernel in kernels if "_kernelI" in kernel["symbol"]]
     return document
-
-
-def mean_seconds(kernel):
-    return sum(group["seconds"] * group["launches"] for group in kernel["groups"]) / kernel["launches"]
-
-
-def twins_speed_up(name):
-    before, after = alone(name, f"{name}_fixed")["recording"]["kernels"]
-    return mean_seconds(before) / mean_seconds(after)
-
-
-def first_advice(run):
-    edit = run["edits"][0]
-    assert edit["worth"] == "advised", edit
-    lead = edit["findings"][0]
-    return next(each for each in findings_of(run, lead["kernel"]) if each["fix_id"] == lead["fix_id"])
 
 
 class FirstEntry(ProductTest):
@@ -68,7 +42,7 @@ class FirstEntry(ProductTest):
             with self.subTest(name):
                 found = first_advice(self.analyse(alone(name)))
                 self.assertEqual((found["cause"], found["fix"]["kind"]), (cause, kind))
-                self.assertAlmostEqual(math.log2(found["fix"]["gain"]["speed_up"] / twins_speed_up(name)), 0, delta=1)
+                self.assertAlmostEqual(math.log2(found["fix"]["gain"]["speed_up"] / RUN.speed_up(name)), 0, delta=1)
 
     def test_the_twins_are_not_told_to_do_it_again(self):
         for name, cause in [("fragments", "bank-conflict"), ("scale_rows", "narrow-access"), ("stir", "device-heap"),
@@ -107,7 +81,7 @@ class FirstEntry(ProductTest):
 
 class Limits(ProductTest):
     def test_dram_is_blamed_only_where_the_table_shows_it_busy(self):
-        run = self.analyse(json.loads(whole_run()))
+        run = self.analyse(RUN.whole())
         for kernel in run["kernels"]:
             reasons = " ".join([kernel["limit"] or ""] + [each["fix"]["gain"]["words"] for each in kernel["findings"]])
             with self.subTest(kernel["label"]):

@@ -24,10 +24,17 @@ Behaviour behaviour_of_kind(const common::Compact& /*fix*/) {
 }
 
 template <>
-FixWords words_of_kind(const common::Compact& /*fix*/, const Places& /*places*/) {
-  return {.summary =
-              "list the elements that have work, and launch threads for those alone, so that no lane is idle",
-          .price = {"a pass that builds the list (stream compaction)"}};
+FixWords words_of_kind(const common::Compact& fix, const Places& places) {
+  return {
+      .summary =
+          "list the elements that have work, and launch threads for those alone, so that no lane is idle",
+      .steps = {fmt::format(
+                    "list: before the launch, collect the numbers of the elements that pass the test in "
+                    "front of {}, as thrust::copy_if does; if the test follows a rule, compute them instead",
+                    lines_text(fix)),
+                fmt::format("index: launch a thread for each of them, which takes {} from the list",
+                            thread_indices_text(places))},
+      .price = {"a pass that builds the list (stream compaction)"}};
 }
 
 }  // namespace coalesce

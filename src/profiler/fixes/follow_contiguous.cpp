@@ -31,6 +31,11 @@ FixWords words_of_kind(const common::FollowContiguous& fix, const Places& places
   return {.summary =
               "let neighbouring threads take neighbouring elements, and the blocks or a loop cover the "
               "strided dimension",
+          .steps = {fmt::format("index: at {}, let the part of the index of {} that steps by one element "
+                                "come from the thread's number ({})",
+                                lines_text(fix), arrays_text(places), thread_indices_text(places)),
+                    "launch: let the grid's x cover that dimension, and take the other from blockIdx.y or a "
+                    "loop; if the other is summed over, combine the parts with atomicAdd"},
           .price = {price},
           .name = "/ and % swapped in the index"};
 }

@@ -17,8 +17,13 @@ Behaviour behaviour_of_kind(const common::Pack& fix) {
 }
 
 template <>
-FixWords words_of_kind(const common::Pack& /*fix*/, const Places& /*places*/) {
+FixWords words_of_kind(const common::Pack& fix, const Places& places) {
   return {.summary = "pack the elements that are used into an array of their own",
+          .steps = {fmt::format("host: allocate an array for the one element in every {} bytes of {} that "
+                                "each access uses, and fill it wherever they are written",
+                                fix.size, arrays_text(places)),
+                    fmt::format("index: at {}, use the new array, with the thread's own number as the index",
+                                lines_text(fix))},
           .price = {"code that uses the whole array keeps it, and the packed copy must be kept up to date"}};
 }
 

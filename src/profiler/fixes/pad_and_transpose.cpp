@@ -11,9 +11,16 @@ Behaviour behaviour_of_kind(const common::PadAndTranspose& /*fix*/) {
 }
 
 template <>
-FixWords words_of_kind(const common::PadAndTranspose& /*fix*/, const Places& /*places*/) {
-  return {.summary = "pad the threads' rows to one length, and store them transposed",
-          .price = {indexing_changes}};
+FixWords words_of_kind(const common::PadAndTranspose& fix, const Places& places) {
+  return {
+      .summary = "pad the threads' rows to one length, and store them transposed",
+      .steps =
+          {fmt::format(
+               "host: give every row of {} room for the longest, with element k of a row at [k * rows + row]",
+               arrays_text(places)),
+           fmt::format("loop: at {}, count k from 0 to the row's own length, and use that index",
+                       lines_text(fix))},
+      .price = {indexing_changes}};
 }
 
 }  // namespace coalesce

@@ -43,7 +43,7 @@ void add_stalled_launches(const Kernel& kernel, std::span<Evidence> sampled) {
     double seconds = 0;
     for (Evidence& each : sampled) {
       const Launch& launch = each.profile.launch;
-      if (!launch.may_page_fault || !launch.group || !group.family || !each.profile.native) continue;
+      if (!launch.group || !group.family || !each.profile.native) continue;
       const LaunchGroup& own = kernel.groups.at(*launch.group);
       if (own.family != group.family || own.scalars != group.scalars ||
           each.profile.native->seconds <= seconds)

@@ -26,7 +26,7 @@ struct Evidence {
   double sectors = 0;            // of the counted warps
   double unexplained_share = 0;  // of those: waste whose cause the sample requests did not show
   std::optional<ScriptCall> script;
-  StalledLaunches stalled;  // only where the launch may fault
+  StalledLaunches stalled;
 
   bool is_predicted() const { return profile.engine == Engine::model; }
   // Whether malloc or new in device code made the group's memory, which no allocation of the host's holds.
