@@ -414,6 +414,13 @@ TEST_F(FixSearch, AGainWithinTheNoiseIsNone) {
   EXPECT_NEAR(attempts[0].run_noise, 0.019, 1e-3);
 }
 
+TEST_F(FixSearch, SmallGainsOfSeveralKernelsAddUp) {
+  add_edit("a", {{"a", -0.15}});
+  add_edit("b", {{"b", -0.15}});
+  add_edit("c", {{"c", -0.02}});
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::kept, Verdict::kept, Verdict::no_faster}));
+}
+
 TEST_F(FixSearch, OnlyTheEditThatChangesTheResultsIsBlamed) {
   breaks = 1;
   for (const char* kernel : {"a", "b", "c"}) add_edit(kernel, {{kernel, -1}});

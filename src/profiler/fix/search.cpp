@@ -204,6 +204,17 @@ class Search {
     return change.fell() ? Verdict::pending : change.rose() ? Verdict::slower : Verdict::no_faster;
   }
 
+  // Each of several edits may speed up its own kernels, by too little for the whole run to show.
+  void add_up_small_gains(const Selection& group) {
+    Selection small = group;
+    std::erase_if(small, [&](std::size_t index) {
+      const Attempt& attempt = attempts_[index];
+      return attempt.verdict != Verdict::no_faster || !attempt.cost || !attempt.cost->fell();
+    });
+    if (small.size() < 2 || saving_of(small) <= attempts_[small.front()].run_noise) return;
+    for (const std::size_t index : small) attempts_[index].verdict = Verdict::pending;
+  }
+
   void keep_if_confirmed(const Selection& group, MeasuredBuild measured) {
     Selection winners;
     for (const std::size_t index : group) {
@@ -240,6 +251,7 @@ class Search {
     }
     if (!is_alone && has_side_effects(group, trial.measured)) return split(group);
     for (const std::size_t index : group) attempts_[index].verdict = weigh(index, trial.measured, is_alone);
+    add_up_small_gains(group);
     if (scrutiny == Scrutiny::full) keep_if_confirmed(group, std::move(trial.measured));
   }
 
