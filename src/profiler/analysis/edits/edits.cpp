@@ -182,7 +182,8 @@ class Planner {
   }
 
   void count(const Evidence& launch, double share, const Gain& gain, bool has_fault, Balance& balance) const {
-    if (has_fault && !gain.speed_up)
+    // The kernels that a kernel launches are not seen, so they may have the fault too.
+    if ((has_fault || launch.profile.launched_children) && !gain.speed_up)
       balance.at_stake += share * (gain.range ? std::max(0.0, 1 - 1 / gain.range->most) : 1);
     (gain.speed_up ? balance.predicted : balance.unknown) += share;
     // A gain of a few percent is within the model's error, and must not carry an edit.

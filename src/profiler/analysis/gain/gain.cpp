@@ -196,6 +196,7 @@ Gain predict_gain(const ReplayedLaunch& launch) {
   const auto measured = measurement_of(launch.seen.recording, launch.seen.kernel, launch.seen.profile);
   const bool was_run = !launch.seen.kernel.counters.empty() || !launch.seen.kernel.groups.empty();
   if (!measured) return {.why = remark(was_run ? RemarkKind::not_timed : RemarkKind::needs_counters)};
+  if (launch.seen.profile.launched_children) return {.why = remark(RemarkKind::has_children)};
   const common::GpuTraits& gpu = measured->gpu;
   const Explanation now = explain(launch, *measured);
   if (may_page_fault(launch.seen) && own_seconds(*measured, now.work) < convincing_share * measured->seconds)
