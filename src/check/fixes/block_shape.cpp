@@ -11,7 +11,7 @@ using namespace clang;
 namespace {
 
 constexpr std::int64_t threads_in_a_warp = 32, usual_threads = 256, most_threads = 1024,
-                       most_threads_in_z = 64, most_blocks_in_y = 65535;
+                       most_threads_in_z = 64;
 
 // The axis along which the most accesses step by a constant, other than x.
 std::size_t contiguous_axis(const SolitaryKernel& kernel) {
@@ -94,10 +94,10 @@ class BlockShaper {
     }
     const bool may_reshape = why_not.empty();
     std::vector<std::optional<NewLaunch>> launches(sites.size());
-    // Another parameter is a larger change, so it is the last resort.
-    for (const bool may_guard : {false, along_ == 0 && guard_.can_serve(sites)}) {
+    // Tests at run time make a larger edit, so they are the last resort.
+    for (const bool may_test : {false, along_ == 0}) {
       for (const auto& [site, launch] : llvm::zip(sites, launches)) {
-        if (may_reshape && !launch) launch = reshaped({site, sites, may_guard}, why_not);
+        if (may_reshape && !launch) launch = reshaped({site, sites, may_test}, why_not);
       }
     }
     const bool is_reshaped = llvm::any_of(launches, [](const auto& launch) { return launch.has_value(); });
@@ -130,7 +130,7 @@ class BlockShaper {
   struct Occasion {
     const LaunchSite& site;
     const std::vector<LaunchSite>& all;
-    bool may_guard;
+    bool may_test;
   };
 
   // blockIdx is a thread's position in blocks of one thread, and threadIdx is in a grid of one block.
@@ -170,16 +170,19 @@ class BlockShaper {
     const auto refuse = [&](const std::string& reason) { return why_not = reason, std::nullopt; };
     if (old == size) return NewGridExtent();
     if (!has_position(index, occasion.all)) return refuse(axis.needs_blocks);
-    if (index != 0 && (old == 0 || old > size) && threads.value_or(INT64_MAX) / size >= most_blocks_in_y)
-      return refuse(
-          fmt::format("{} might need more than 65535 blocks along {}", site.place, axis_names[index]));
+    if (index != 0 && (old == 0 || old > size) && threads.value_or(INT64_MAX) / size >= most_blocks_in_y) {
+      if (!occasion.may_test || old == 0)
+        return refuse(
+            fmt::format("{} might need more than 65535 blocks along {}", site.place, axis_names[index]));
+      launch.tests_height = true;
+    }
     for (const Formula& bound : axis.counts_threads ? ArrayRef<Formula>() : ArrayRef(axis.bounds)) {
       const std::optional<Formula> count = site.evaluate(bound);
       if (count && site.covers(index, *count)) return NewGridExtent{Kind::threads, size, count};
     }
     if (old != 0 && old % size == 0) return NewGridExtent{Kind::times, old / size};
     if (threads && *threads % size == 0) return NewGridExtent{Kind::threads, size};
-    if (occasion.may_guard && !axis.counts_threads) {
+    if (occasion.may_test && !axis.counts_threads && guard_.can_serve(occasion.all)) {
       launch.counted.push_back(index);
       return NewGridExtent{Kind::threads, size};
     }
@@ -211,6 +214,7 @@ class BlockShaper {
       if (!columns || height == 0 || width * height * old(third) > most_threads) continue;
       const std::optional<NewGridExtent> blocks = grid_for(occasion, across, height, launch, why_not);
       if (!blocks || (along_ == 0 && old(0) == width && old(1) == height)) continue;
+      if (launch.tests_height && width * old(across) * old(third) > most_threads) continue;
       launch.grid.at(along_) = *columns;
       launch.grid.at(across) = *blocks;
       launch.block.at(0).number = width;

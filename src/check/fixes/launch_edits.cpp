@@ -51,19 +51,25 @@ class LaunchEditor {
     for (const std::size_t axis : launch_.counted)
       counts.at(axis) =
           product(site_.grid.at_launch.extents.at(axis), site_.block.at_launch.extents.at(axis));
-    const auto at_definition = launch_.counted.empty() && serves_only_launches(site_.grid)
+    const bool needs_old_grid = !launch_.counted.empty() || launch_.tests_height;
+    const auto at_definition = !needs_old_grid && serves_only_launches(site_.grid)
                                    ? grid_in(grid_variable->initialiser, false)
                                    : std::nullopt;
-    const Extents grid = at_definition.value_or(grid_in(site_.grid.at_launch, true).value_or(Extents()));
+    Extents grid = at_definition.value_or(grid_in(site_.grid.at_launch, true).value_or(Extents()));
     const LaunchShape::Text& grid_text = at_definition ? grid_variable->initialiser : site_.grid.at_launch;
-    const Extents block = block_in(site_.block.at_launch);
+    Extents block = block_in(site_.block.at_launch);
+    if (launch_.tests_height) {
+      const std::string fits = fmt::format("{} <= {}", grid[1], most_blocks_in_y);
+      grid[1] = fmt::format("{} ? {} : {}", fits, grid[1], site_.grid.at_launch.extents[1]);
+      block[1] = fmt::format("{} ? {} : {}", fits, block[1], site_.block.at_launch.extents[1]);
+    }
     const auto is_replaced = [&](const Region& mention) {
       return is_among(mention, grid_text.region) || is_launched_at(mention, &LaunchSite::block);
     };
-    const bool edits_block_variable = block_variable && llvm::all_of(block_variable->mentions, is_replaced) &&
-                                      !names(grid, block_variable->name) &&
-                                      !names(counts, block_variable->name) &&
-                                      (!block_variable->initialiser.is_number || is_flat(block));
+    const bool edits_block_variable =
+        block_variable && !launch_.tests_height && llvm::all_of(block_variable->mentions, is_replaced) &&
+        !names(grid, block_variable->name) && !names(counts, block_variable->name) &&
+        (!block_variable->initialiser.is_number || is_flat(block));
     replace(grid_text, grid, at_definition.has_value(), edits);
     if (edits_block_variable) {
       replace(block_variable->initialiser, block_in(block_variable->initialiser), true, edits);

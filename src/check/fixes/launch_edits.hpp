@@ -41,7 +41,11 @@ struct NewLaunch {
   std::array<NewBlockExtent, 3> block{{{0}, {1}, {2}}};
   // The axes along which the kernel is told how many threads the launch had, in new last arguments.
   std::vector<std::size_t> counted;
+  // The launch keeps its old extents along y whenever the new grid would be too tall.
+  bool tests_height = false;
 };
+
+inline constexpr std::int64_t most_blocks_in_y = 65535;
 
 // A variable that serves only the kernel's launches is edited where it is defined.
 void edit_launch(const LaunchSite& site, const NewLaunch& launch, const std::vector<LaunchSite>& all,

@@ -7,6 +7,11 @@ namespace {
 constexpr const char* ignores_shape =
     "no shared array, barrier or warp operation relies on the block's shape";
 
+// The checker may keep a block's height, where that makes the smaller edit.
+std::string name_of_block(const common::WidenBlock& fix) {
+  return fmt::format("blocks {} threads wide", fix.block_x);
+}
+
 // The launch keeps its threads, so the steps can give its numbers.
 FixWords with_another_size(const common::WidenBlock& fix, const Places& places, const OldLaunch& old) {
   const std::uint64_t wide = std::uint64_t{old.grid.x} * old.block.x,
@@ -35,7 +40,7 @@ FixWords with_another_size(const common::WidenBlock& fix, const Places& places, 
                               (tall + fix.block_y - 1) / fix.block_y)),
                 index + "; threads that the rounding adds must return at once"},
       .needs = ignores_shape,
-      .name = "blocks of " + block};
+      .name = name_of_block(fix)};
 }
 
 }  // namespace
@@ -61,7 +66,7 @@ FixWords words_of_kind(const common::WidenBlock& fix, const Places& places) {
                            fmt::format("index: {} must use blockDim, and be checked against the bounds",
                                        thread_indices_text(places))},
                  .needs = ignores_shape,
-                 .name = fmt::format("blocks of {} x {}", fix.block_x, fix.block_y)};
+                 .name = name_of_block(fix)};
   add_block_sketch(words);
   return words;
 }

@@ -92,11 +92,17 @@ __global__ void from_input(float* a, int n) {
   if (i < n) a[i] += 2;  // widen-block from_input block_x=128 block_y=1
 }
 
+__global__ void tall_blocks(float* a, int width, int height) {
+  int x = thread_number(), y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x < width && y < height) a[y * width + x] += y % 7;  // widen-block tall_blocks block_x=32 block_y=8
+}
+
 void run_small_launches(float* a, int height, int width) {
   if (width == 0) return;
   dim3 one(1, 1), cells(width, (height + 1) / 2);
   lone_threads<<<cells, one>>>(a, width, height);
   lone_and_checked<<<width * height, 1>>>(a, width * height);
+  tall_blocks<<<dim3((width + 31) / 32, (height + 31) / 32), dim3(32, 32)>>>(a, width, height);
   lone_block<<<1, width>>>(a);
   lone_block<<<1, 96>>>(a);
   sometimes_lone<<<width, 1>>>(a);
