@@ -1,5 +1,5 @@
-// long_kernels stencil|product|paths|stride SECONDS: one launch that takes about that long on an H100, and a
-// checksum of what it wrote.
+// long_kernels stencil|product|paths|stride SECONDS [SHARE]: one launch that takes about that long on an
+// H100, and a checksum of what it wrote. With SHARE it runs only that share of the rows, blocks or steps.
 
 #include <cmath>
 #include <cstdio>
@@ -105,9 +105,11 @@ __global__ void stride(Particle* particles, std::size_t count, int steps) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 3) return 2;
+  if (argc < 3) return 2;
   const std::string which = argv[1];
   const double seconds = std::stod(argv[2]);
+  const double share = argc > 3 ? std::stod(argv[3]) : 1;
+  const auto part_of = [&](double whole) { return static_cast<int>(std::ceil(share * whole)); };
   constexpr std::size_t count = 1U << 28U;
   float* data = nullptr;
   cudaMalloc(&data, 3 * count * sizeof *data);
@@ -115,16 +117,17 @@ int main(int argc, char** argv) {
   fill<<<4096, 256>>>(data, 3 * count);
   if (which == "stencil") {
     constexpr int side = 16384;
-    stencil<<<dim3(side / 32, side / 8), dim3(32, 8)>>>(data, out, side,
-                                                        static_cast<int>(75 * std::sqrt(seconds)));
+    const auto radius = static_cast<int>(75 * std::sqrt(seconds));
+    const int rows = radius + part_of(side - radius);
+    stencil<<<dim3(side / 32, (rows + 7) / 8), dim3(32, 8)>>>(data, out, side, radius);
   } else if (which == "product") {
     const int tiles = std::min(static_cast<int>(512 * std::cbrt(seconds)), 512);
-    product<<<dim3(tiles, tiles), dim3(tile, tile)>>>(data, data + count, out, tiles * tile);
+    product<<<dim3(tiles, part_of(tiles)), dim3(tile, tile)>>>(data, data + count, out, tiles * tile);
   } else if (which == "paths") {
-    paths<<<8100, 256>>>(reinterpret_cast<Sphere*>(data), reinterpret_cast<float3*>(out),
-                         static_cast<int>(680 * seconds));
+    paths<<<part_of(8100), 256>>>(reinterpret_cast<Sphere*>(data), reinterpret_cast<float3*>(out),
+                                  static_cast<int>(680 * seconds));
   } else {
-    stride<<<1056, 256>>>(reinterpret_cast<Particle*>(out), count / 4, static_cast<int>(1400 * seconds));
+    stride<<<1056, 256>>>(reinterpret_cast<Particle*>(out), count / 4, part_of(1400 * seconds));
   }
   add_up<<<1024, 256>>>(reinterpret_cast<unsigned*>(out), count);
   unsigned long long checksum = 0;

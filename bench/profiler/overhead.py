@@ -1,20 +1,28 @@
-"""What profiling adds to a run, beside Nsight Compute. Usage: overhead.py BIN_DIR [ROUNDS]"""
+"""What profiling adds to a run, beside Nsight Compute."""
 
+import argparse
 import itertools
 import json
 import os
 import statistics
-import sys
+import tempfile
 import time
 from pathlib import Path
 
 from harness import EFFICIENCY_METRIC, NCU, ask_ncu, output_of, profile
 
+PARTS = ("solver", "long", "full-counts", "launches", "many")
+LONG_LAUNCHES = list(itertools.product(("stencil", "product", "paths", "stride"), ("0.1", "1")))
+COUNTED_SHARE = 0.002
+
 
 def timed(command: list[str]) -> tuple[float, str]:
     start = time.perf_counter()
     printed = output_of(command)
-    return time.perf_counter() - start, printed
+    seconds = time.perf_counter() - start
+    # The monitor outlives a run by a moment, and would disturb the next.
+    time.sleep(0.15)
+    return seconds, printed
 
 
 def whole_runs(report: str, solver: list[str], rounds: int) -> None:
@@ -45,28 +53,31 @@ def whole_runs(report: str, solver: list[str], rounds: int) -> None:
 
 
 def long_kernels(report: str, program: str, rounds: int) -> None:
-    """Nsight Compute's efficiencies are those of every block."""
-    print(f"\n{'kernel':8} {'s':>5} {'s added':>8} {'by ncu':>7} {'counted':>8} {'load, store':>12} {'by ncu':>12}")
-    for name, length in itertools.product(("stencil", "product", "paths", "stride"), ("0.1", "1")):
+    print(f"\n{'kernel':8} {'s':>5} {'s added':>8} {'range':>12} {'counted':>8} {'load, store':>12}")
+    for name, length in LONG_LAUNCHES:
         command = [program, name, length]
-        alone, profiled = [], []
-        for _ in range(rounds):
-            alone.append(timed(command))
-            profiled.append(timed([report, *command]))
-        if len({printed for _, printed in alone + profiled}) != 1:
+        with tempfile.NamedTemporaryFile(suffix=".json") as saved:
+            runs = [(timed(command), timed([report, "-o", saved.name, *command])) for _ in range(rounds)]
+            kernels = json.loads(Path(saved.name).read_text())["kernels"]
+        if len({printed for pair in runs for _, printed in pair}) != 1:
             raise SystemExit(f"the checksum of {name} changed")
-        plain = statistics.median(seconds for seconds, _ in alone)
-        added = statistics.median(seconds for seconds, _ in profiled) - plain
-        kernel = profile(report, command)[0]
-        own = ", ".join(str(kernel[kind]["efficiency"]) for kind in ("load", "store"))
-        start = time.perf_counter()
-        (theirs,) = ask_ncu(["-k", name, *command], [EFFICIENCY_METRIC.format(kind) for kind in ("ld", "st")]).values()
-        added_by_ncu = time.perf_counter() - start - plain
-        exact = ", ".join(f"{theirs[EFFICIENCY_METRIC.format(kind)]:.1f}" for kind in ("ld", "st"))
+        plain = statistics.median(alone[0] for alone, _ in runs)
+        added = [profiled[0] - plain for _, profiled in runs]
+        kernel = next(each for each in kernels if each["label"] == name)
+        own = ", ".join(f"{kernel[kind]['efficiency']:.1f}" for kind in ("load", "store"))
         print(
-            f"{name:8} {kernel['seconds']:5.2f} {added:8.2f} {added_by_ncu:7.1f}"
-            f" {kernel['counted_share']:8.2%} {own:>12} {exact:>12}"
+            f"{name:8} {kernel['seconds']:5.2f} {statistics.median(added):8.3f} {min(added):6.2f}-{max(added):5.2f}"
+            f" {kernel['counted_share']:8.2%} {own:>12}"
         )
+
+
+def full_counts(program: str) -> None:
+    """Nsight Compute would take minutes over a whole launch, so it gets a part of the rows, blocks or steps."""
+    metrics = [EFFICIENCY_METRIC.format(kind) for kind in ("ld", "st")]
+    print(f"\n{'kernel':8} {'s':>5} load and store by ncu, in {COUNTED_SHARE} of the launch")
+    for name, length in LONG_LAUNCHES:
+        (counted,) = ask_ncu(["-k", name, program, name, length, str(COUNTED_SHARE)], metrics).values()
+        print(f"{name:8} {length:>5}", ", ".join(f"{counted[metric]:.1f}" for metric in metrics))
 
 
 def single_launches(report: str, program: str, rounds: int) -> None:
@@ -94,16 +105,28 @@ def many_kernels(report: str, program: str) -> None:
     for sizes in (["2000", "0", "0"], ["20", "0", "0"], ["20", "3", "0"], ["20", "30", "0"], ["20", "0", "2"]):
         alone, profiled = float(output_of([program, *sizes])), float(output_of([report, program, *sizes]))
         print(f"{sizes[0]:>7} {sizes[1]:>8} {sizes[2]:>11} {alone:8.2f} {profiled - alone:8.2f}")
+    kernels = profile(report, [program, "2000", "0", "0"])
+    print(f"{sum(kernel['engine'] is not None for kernel in kernels)} of {len(kernels)} are sampled")
 
 
 def main() -> None:
-    folder = Path(sys.argv[1]).resolve()
-    rounds = int(sys.argv[2]) if len(sys.argv) > 2 else 5
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, metavar="BIN_DIR")
+    parser.add_argument("rounds", type=int, nargs="?", default=5)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    options = parser.parse_args()
+    folder, rounds = options.folder.resolve(), options.rounds
     report = str(folder / "coalesce-report")
-    whole_runs(report, [str(folder / "bench-solver"), "2000"], rounds)
-    long_kernels(report, str(folder / "bench-long-kernels"), rounds)
-    single_launches(report, str(folder / "bench-empty-launches"), rounds)
-    many_kernels(report, str(folder / "bench-many-kernels"))
+    if "solver" in options.parts:
+        whole_runs(report, [str(folder / "bench-solver"), "2000"], rounds)
+    if "long" in options.parts:
+        long_kernels(report, str(folder / "bench-long-kernels"), rounds)
+    if "full-counts" in options.parts:
+        full_counts(str(folder / "bench-long-kernels"))
+    if "launches" in options.parts:
+        single_launches(report, str(folder / "bench-empty-launches"), rounds)
+    if "many" in options.parts:
+        many_kernels(report, str(folder / "bench-many-kernels"))
 
 
 if __name__ == "__main__":

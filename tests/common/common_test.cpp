@@ -38,6 +38,19 @@ TEST(GpuTraits, ResidentBlocksAreTheOccupancyCalculators) {
     EXPECT_EQ(traits_of(architecture).resident_blocks, blocks) << architecture;
   }
 }
+
+TEST(GpuTraits, SharedMemoryIsTheOccupancyCalculators) {
+  for (const int architecture : {75, 80, 86, 87, 88, 89, 90}) {
+    cudaOccDeviceProp device;
+    device.computeMajor = architecture / 10;
+    device.computeMinor = architecture % 10;
+    const auto fits = [&](std::size_t bytes) {
+      return cudaOccAlignUpShmemSizeVoltaPlus(&bytes, &device) == CUDA_OCC_SUCCESS;
+    };
+    const std::size_t bytes = 1024 * std::size_t{traits_of(architecture).shared_kibibytes};
+    EXPECT_TRUE(fits(bytes) && !fits(bytes + 1)) << architecture;
+  }
+}
 #endif
 
 TEST(BestAlignment, IsTheWidestAccessThatDividesTheSize) {

@@ -5,6 +5,7 @@
 #include "binary/host_debug_info.hpp"
 #include "binary/kernel_code.hpp"
 #include "binary/line_table.hpp"
+#include "binary/machine_word.hpp"
 #include "binary/scout_image.hpp"
 #include "profiler/profiled_run.hpp"
 #include "recording/input_error.hpp"
@@ -65,8 +66,16 @@ TEST_F(MachineCode, AScoutsCopyCallsTheStandInsAndHasNoUnseenEffectOnEachArchite
       EXPECT_EQ(code.obstacle, "") << name;
       EXPECT_EQ(code.can_be_stopped(), name != "some_threads") << name;
       EXPECT_EQ(code.loops_over_shared, name == "shared_turns") << name;
+      EXPECT_TRUE(code.has_unseen_loops || name != "in_registers");
+      EXPECT_FALSE(code.has_unseen_loops && name == "none_sum");
       EXPECT_FALSE(read_kernel_code(copy, function_links(copy), name).needs_copy) << name;
     }
+    const auto is_exit = [](const MachineWord& word) {
+      return word.low == plain_exit.low && static_cast<unsigned>(word.high ^ plain_exit.high) == 0;
+    };
+    EXPECT_EQ(
+        std::ranges::count_if(records_in<MachineWord>(cubin.section(".text.none_inlined_again")), is_exit),
+        1);
     if (options.ends_with("-rdc=true")) {
       std::ofstream(file) << edited;
       EXPECT_THAT(test_support::run(test_support::shell_word(NVDISASM) + " -c " + file).out,

@@ -68,8 +68,9 @@ TEST(GpuFallback, BusyCountersCostOnlyTheirOwnFigures) {
   ALIGNED_NEED_GPU();
   const std::string holder =
       coalesce_report() + " --engine counters --duration 4 " + program("scenarios") + " idles";
-  const Profiled run =
-      profile(program("scenarios") + " small-first; wait", holder + " >/dev/null 2>&1 & sleep 2;");
+  // Kernels that only stream would not ask a monitor that is still starting.
+  const std::string late = test_support::shell_word("sleep 0.8; " + program("scenarios") + " small-first");
+  const Profiled run = profile("sh -c " + late + "; wait", holder + " >/dev/null 2>&1 & sleep 2;");
   const auto kernel = run.kernel("sparse");
   EXPECT_EQ(kernel.at("dram_is_estimate"), true);
   EXPECT_GT(kernel.at("time_share"), 0.5);

@@ -98,6 +98,8 @@ TEST_F(Framework, TheCountersGiveACompiledModelTheAddressesEfficiencyOrNone) {
   for (const auto& kernel : counted.report.at("kernels")) {
     const auto& efficiency = kernel.at("load").at("efficiency");
     for (const auto& twin : exact.report.at("kernels")) {
+      // A kernel with warpgroups is not sampled at its first launch.
+      if (twin.at("engine").is_null()) continue;
       if (efficiency.is_null() || twin.at("symbol") != kernel.at("symbol") || twin.at("launches") != 1)
         continue;
       EXPECT_NEAR(efficiency.get<double>(), twin.at("load").at("efficiency").get<double>(), 1)

@@ -64,9 +64,9 @@ class ProgramMemoryTest : public testing::Test {
  protected:
   ProgramMemoryTest() { memory.allocated(&context, {0x1000, 0x100}); }
 
-  bool is_unseen(std::uint64_t address, bool signals = true, bool has_other_threads = true) const {
+  bool is_unseen(std::uint64_t address, bool signals = true, bool host_can_look = true) const {
     return std::ranges::any_of(
-        memory.unseen_by(memory.onlookers(signals, false, [=] { return has_other_threads; })),
+        memory.unseen_by(memory.onlookers(signals, false, [=] { return host_can_look; })),
         [&](const Allocation& each) { return address - each.base < each.bytes; });
   }
 
@@ -110,11 +110,11 @@ TEST_F(ProgramMemoryTest, APeerOrASecondContextCouldSeeWhatAKernelSignals) {
   EXPECT_TRUE(is_unseen(0x1000, false));
 }
 
-TEST_F(ProgramMemoryTest, AnotherThreadCouldWatchPinnedMemoryOrASignalInManagedMemory) {
+TEST_F(ProgramMemoryTest, PinnedMemoryIsAlwaysSeenAndASignalInManagedMemoryIfTheHostCanLook) {
   memory.allocated(&context, {0x2000, 0x100}, Residence::pinned);
   memory.allocated(&context, {0x3000, 0x100}, Residence::managed);
-  EXPECT_TRUE(is_unseen(0x2000, true, false) && is_unseen(0x3000, true, false));
-  EXPECT_FALSE(is_unseen(0x2000, false));
+  EXPECT_FALSE(is_unseen(0x2000, false, false));
+  EXPECT_TRUE(is_unseen(0x3000, true, false));
   EXPECT_TRUE(is_unseen(0x3000, false));
   EXPECT_FALSE(is_unseen(0x3000));
   EXPECT_FALSE(memory.is_all_private());

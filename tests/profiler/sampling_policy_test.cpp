@@ -48,19 +48,18 @@ class Sampling : public testing::Test {
       ++shape.tally.launches;
       fake_now += seconds;
       const Plan plan = policy->plan(of, shape.history, ordinal);
-      const bool is_timed = plan != Plan::leave && (plan != Plan::sample || can_repeat);
       const bool is_check = plan == Plan::sample && policy->would_be_check(of, shape.history);
       if (plan == Plan::time)
         policy->timed(of, shape.history, shape.tally.launches - 1, seconds * slowdown_unless_sampled,
                       policy->timing_begins(shape.history));
-      shape.timed += is_timed ? 1 : 0;
+      shape.timed += plan != Plan::leave ? 1 : 0;
       if (plan != Plan::sample && plan != Plan::follow_up) continue;
       (is_check               ? shape.checked
        : plan == Plan::sample ? shape.sampled
                               : shape.followed_up)
           .push_back(ordinal);
       policy->sampled(of, shape.history, plan, is_check,
-                      is_timed ? SampleResult{seconds} : SampleResult{0, FollowUp::next_launch}, sample_cost);
+                      {seconds, plan == Plan::sample ? follow_up : FollowUp::none}, sample_cost);
       fake_now += sample_cost;
     }
   }
@@ -70,7 +69,7 @@ class Sampling : public testing::Test {
   Shape large{4096};
   Shape small{1};
   double sample_cost = 0.02;
-  bool can_repeat = true;
+  FollowUp follow_up = FollowUp::none;
   double slowdown_unless_sampled = 1;
 };
 
@@ -194,12 +193,23 @@ TEST_F(Sampling, ALongPatchedLaunchIsNotRepeatedForAnotherShape) {
   EXPECT_THAT(larger.sampled, IsEmpty());
 }
 
-TEST_F(Sampling, ALaunchThatCannotBeRepeatedIsCompletedByTheNext) {
-  can_repeat = false;
+TEST_F(Sampling, ACostlyLaunchsSampleIsCompletedByTheNextLaunch) {
+  follow_up = FollowUp::if_costly;
   launch(kernel, large, 1e-4, 3);
   EXPECT_THAT(large.sampled, ElementsAre(0));
   EXPECT_THAT(large.followed_up, ElementsAre(1));
   EXPECT_EQ(kernel.samples, 1);
+}
+
+TEST_F(Sampling, ALaunchThatDidNotWaitForTheCountersGetsThemHalfASecondLater) {
+  follow_up = FollowUp::once_counters_run;
+  launch(kernel, large, 1e-3, 400);
+  EXPECT_THAT(large.followed_up, IsEmpty());
+  follow_up = FollowUp::none;
+  sample_cost = 0.2;
+  kernel.last_cost = sample_cost;
+  launch(kernel, large, 1e-3, 500);
+  EXPECT_EQ(large.followed_up.size(), 1);
 }
 
 TEST_F(Sampling, ThousandsOfTinyKernelsCostABoundedTimeAndALargeOneIsStillSampled) {
@@ -214,6 +224,16 @@ TEST_F(Sampling, ThousandsOfTinyKernelsCostABoundedTimeAndALargeOneIsStillSample
   EXPECT_NEAR(static_cast<double>(samples) * sample_cost, SamplingPolicy::most_seconds_on_trifles, 0.1);
   launch(kernel, large, 1e-3);
   EXPECT_THAT(large.sampled, ElementsAre(0));
+}
+
+TEST_F(Sampling, AFewTinyKernelsAreAllSampledOnAGpuThatOthersKeepBusy) {
+  sample_cost = 0.2;
+  for (int i = 0; i < 16; ++i) {
+    KernelHistory another;
+    Shape shape{1};
+    launch(another, shape, 3e-6);
+    EXPECT_THAT(shape.sampled, ElementsAre(0)) << i;
+  }
 }
 
 TEST_F(Sampling, SkipAndCountOverrideTheBudget) {

@@ -71,6 +71,10 @@ bool can_be_stopped(const Flow& flow, const Jump& loop) {
   return false;
 }
 
+bool is_unseen_loop(const Flow& flow, const Jump& jump) {
+  return jump.to >= 0 && jump.to < jump.from && !can_be_stopped(flow, jump);
+}
+
 bool loops_over_shared(const Flow& flow) {
   const auto reads_shared = [](const MachineWord& word) {
     using enum Operation;
@@ -78,7 +82,7 @@ bool loops_over_shared(const Flow& flow) {
                            swap_generic, call_relative, call_absolute});
   };
   return std::ranges::any_of(flow.jumps, [&](const Jump& jump) {
-    return jump.to >= 0 && jump.to < jump.from && !can_be_stopped(flow, jump) &&
+    return is_unseen_loop(flow, jump) &&
            std::any_of(flow.words.begin() + jump.to, flow.words.begin() + jump.from, reads_shared);
   });
 }
@@ -97,6 +101,8 @@ bool has_counted_barriers(const Flow& flow) {
 
 void add_abilities(const Flow& flow, unsigned architecture, KernelCode& code) {
   code.loops_over_shared = code.loops_over_shared || loops_over_shared(flow);
+  code.has_unseen_loops |=
+      std::ranges::any_of(flow.jumps, [&](const Jump& jump) { return is_unseen_loop(flow, jump); });
   code.has_counted_barriers = code.has_counted_barriers || has_counted_barriers(flow);
   for (const MachineWord& word : flow.words) {
     const Effect effect = word.effect();
@@ -183,6 +189,7 @@ KernelCode read_kernel_code(const Cubin& cubin, const std::vector<FunctionLink>&
       if (known.insert(link.function).second) unread.push_back(link.function);
     }
   }
+  code.functions.assign(known.begin(), known.end());
   code.calls_other_sections = known.size() > 1;
   // The pointers in the program's data lead out of the copy, to functions that would print or free.
   if (code.needs_copy && follows_pointers_to_code)

@@ -26,10 +26,13 @@ struct KernelCode {
   bool has_memory_barriers = false;
   bool has_cluster_barriers = false;
   bool loops_over_shared =
-      false;             // some loop might read shared memory for ever, and do nothing else that is seen
-  bool signals = false;  // it has a fence, or a write that is meant for the host to see at once
+      false;  // some loop might read shared memory for ever, and do nothing else that is seen
+  bool has_unseen_loops = false;  // an iteration of some loop may make no global access
+  bool signals = false;           // it has a fence, or a write that is meant for the host to see at once
 
   bool can_be_stopped() const { return !has_warpgroups && !has_counted_barriers; }
+
+  std::vector<std::string> functions;  // the kernel, and those in other sections that it can call
 
   // Of the kernel's own section.
   std::vector<UnreachedAccess> accesses;

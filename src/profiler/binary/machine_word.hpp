@@ -137,6 +137,9 @@ struct MachineWord {
   }
 };
 
+// It first waits for every load that the warp has in flight.
+constexpr MachineWord plain_exit{0x794d, 0x03ffea0003800000};
+
 // These are the instructions that are known to be harmless, so that a new one is not taken for such.
 inline Effect MachineWord::effect() const {
   using enum Operation;

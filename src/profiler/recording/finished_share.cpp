@@ -64,4 +64,20 @@ double finished_share(const AccessProfile& profile) {
   return std::min(1.0, scale * std::max(counted_instructions(profile) / *counts.instructions, by_wavefronts));
 }
 
+void shrink_to_finished_share(AccessProfile& profile, const std::vector<std::uint64_t>& offsets) {
+  const double share = finished_share(profile);
+  for (Instruction& each : profile.global()) {
+    if (share <= 0 || std::ranges::count(offsets, each.offset) == 0) continue;
+    Traffic& traffic = each.traffic.value();
+    // Whole requests first and then whole sectors, so that rounding leaves the efficiency as it is.
+    double factor = share;
+    for (const auto count : {&Traffic::requests, &Traffic::sectors}) {
+      const auto whole = static_cast<double>(std::max<std::uint64_t>(traffic.*count, 1));
+      factor = std::max(1.0, std::round(factor * whole)) / whole;
+    }
+    for (const auto count : traffic_counts)
+      traffic.*count = std::llround(factor * static_cast<double>(traffic.*count));
+  }
+}
+
 }  // namespace coalesce

@@ -11,4 +11,8 @@ double counted_instructions(const AccessProfile& profile);
 // the hardware counted of the whole launch, and 0 if there are no such counts.
 double finished_share(const AccessProfile& profile);
 
+// The global accesses at these offsets were counted to the warps' end. This brings them in line with the
+// others.
+void shrink_to_finished_share(AccessProfile& profile, const std::vector<std::uint64_t>& offsets);
+
 }  // namespace coalesce

@@ -136,6 +136,11 @@ void JournalWriter::add_profile(std::uint32_t kernel, const AccessProfile& profi
   append(dump({{"event", "profile"}, {"kernel", kernel}, {"profile", profile}, {"cubin", cubin}}));
 }
 
+void JournalWriter::mark_finished(std::uint32_t kernel, std::uint32_t shape,
+                                  const std::vector<std::uint64_t>& offsets) {
+  append(dump({{"event", "finished"}, {"kernel", kernel}, {"shape", shape}, {"offsets", offsets}}));
+}
+
 void JournalWriter::add_unmeasured(std::uint32_t kernel, const std::string& reason) {
   append(dump({{"event", "unmeasured"}, {"kernel", kernel}, {"reason", reason}}));
 }

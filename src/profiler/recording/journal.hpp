@@ -57,6 +57,7 @@ class JournalWriter {
   // These complete the last sample of a shape.
   void add_timing(std::uint32_t kernel, const CounterSample& sample);
   void add_native(std::uint32_t kernel, std::uint32_t shape, const NativeLaunch& native);
+  void mark_finished(std::uint32_t kernel, std::uint32_t shape, const std::vector<std::uint64_t>& offsets);
 
   void add_unmeasured(std::uint32_t kernel, const std::string& reason);
   void add_failure(const Failure& failure, const std::vector<HostFrame>& stack, bool was_look_up = false);

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "recording/collections.hpp"
+#include "recording/finished_share.hpp"
 #include "recording/json_fields.hpp"
 
 namespace coalesce {
@@ -87,8 +88,11 @@ void JournalReader::read_event(Journal& journal, const std::string& line) {
     sample.dram_bytes = timed.dram_bytes;
     sample.busy = timed.busy;
   } else if (name == "native") {
+    add_native(journal.samples_by_shape.at(event.at("shape")), event.at("native").get<NativeLaunch>());
+  } else if (name == "finished") {
     const std::size_t last = journal.samples_by_shape.at(event.at("shape")).back().index;
-    recording_.kernels[kernel()].profiles.at(last).native = event.at("native").get<NativeLaunch>();
+    shrink_to_finished_share(recording_.kernels[kernel()].profiles.at(last),
+                             event.at("offsets").get<std::vector<std::uint64_t>>());
   } else if (name == "unmeasured") {
     add_unique(recording_.kernels[kernel()].unmeasured, event.at("reason").get<std::string>());
   } else if (name == "failure") {
@@ -97,6 +101,15 @@ void JournalReader::read_event(Journal& journal, const std::string& line) {
     if (event.at("look_up") == false) failure_origins_[index].was_look_up = false;
   } else if (name == "note") {
     add_unique(recording_.notes, event.at("note").get<Note>());
+  }
+}
+
+// A later launch also gives its counts to earlier samples that were taken before the counters had started.
+void JournalReader::add_native(const std::vector<SampleIndex>& samples, const NativeLaunch& native) {
+  for (const SampleIndex& sample : samples) {
+    std::optional<NativeLaunch>& known = recording_.kernels[sample.kernel].profiles.at(sample.index).native;
+    const bool lacks_counts = known && !known->counts && take_about_as_long(known->seconds, native.seconds);
+    if (&sample == &samples.back() || (native.is_settled && lacks_counts)) known = native;
   }
 }
 

@@ -55,6 +55,7 @@ class JournalReader {
 
   void read_event(Journal& journal, const std::string& line);
   void add_sample(Journal& journal, Launch& launch, const SampleIndex& index);
+  void add_native(const std::vector<SampleIndex>& samples, const NativeLaunch& native);
   void read_tallies();
   void add_tally(const ShapeTally& tally, Kernel& kernel, const std::vector<SampleIndex>& samples);
 

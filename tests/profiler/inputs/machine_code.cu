@@ -28,6 +28,7 @@ __global__ void some_threads(int* out) { asm volatile("bar.sync 1, 64;"); *out =
 __global__ void all_threads(int* out) { out[1] = __syncthreads_count(*out); }
 __global__ void diverged(int* out) { if (out[threadIdx.x]) { *out = 2; asm volatile("barrier.sync 0;"); } else { asm volatile("barrier.sync 0;"); } }
 __global__ void shared_turns(int* out) { __shared__ volatile int turn; while (turn != threadIdx.x) {} turn = ++*out; }
+__global__ void in_registers(int* out, int n) { int x = threadIdx.x; while (x < n) x = 3 * x + 1; *out = x; }
 #if __CUDA_ARCH__ >= 800
 __global__ void unseen_discard(int* line) { asm volatile("discard.global.L2 [%0], 128;" ::"l"(line)); }
 #endif

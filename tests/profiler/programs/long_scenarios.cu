@@ -42,6 +42,20 @@ __global__ void waste_at_the_end(const unsigned* from, unsigned* to, int rounds)
   if (blockIdx.x < blocks) to[thread_index()] = sum;
 }
 
+// Its loop meets no callback.
+__global__ void stir_in_registers(unsigned* data, int rounds) {
+  unsigned value = data[thread_index()] + thread_index();
+  for (int round = 0; round < rounds; ++round) value = (value ^ value >> 7U) * 3 + round;
+  data[thread_index()] = value;
+}
+
+// Only a scout that leaves the loads alone reaches the store in time.
+__global__ void read_long_and_write(const unsigned* from, unsigned* to, int rounds) {
+  unsigned sum = 0;
+  for (int round = 0; round < rounds; ++round) sum += from[round % 64 * threads + threadIdx.x] * round;
+  to[2 * thread_index()] += sum;
+}
+
 const Scenario long_kernels("long-kernels", [] {
   const Buffer cells, hits, place;
   const World world{cells.data, hits.data};
@@ -49,6 +63,8 @@ const Scenario long_kernels("long-kernels", [] {
   sweep_world<<<blocks, threads>>>(reinterpret_cast<World*>(place.data), 500'000);
   relay<<<blocks, threads>>>(cells.data, 200'000);
   waste_at_the_end<<<65'536, threads>>>(cells.data, hits.data + threads, 1000);
+  stir_in_registers<<<blocks, threads>>>(cells.data, 30'000'000);
+  read_long_and_write<<<blocks, threads>>>(cells.data, hits.data, 200'000);
   cells.print();
   hits.print();
 });

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 
 namespace scripted {
 namespace {
@@ -134,7 +135,9 @@ void Gpu::script_launches() {
     *milliseconds = static_cast<float>(1e3 * (event_of(stop)->time - event_of(start)->time) + 3e-3);
   });
   SCRIPT(driver, cuStreamCreate, [](CUstream* stream, unsigned) { *stream = side_stream(); });
-  SCRIPT(driver, cuStreamQuery, [=](CUstream stream) { return progress(stream != side_stream()); });
+  SCRIPT(driver, cuStreamQuery, [=, this](CUstream stream) {
+    return is_scout_running_ ? CUDA_ERROR_NOT_READY : progress(stream != side_stream());
+  });
   SCRIPT(driver, cuStreamIsCapturing, [this](CUstream, CUstreamCaptureStatus* status) {
     *status = is_capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
   });
@@ -256,7 +259,14 @@ void Gpu::script_sanitizer() {
     table_ = static_cast<coalesce::table::Table*>(const_cast<void*>(table));
   });
   SCRIPT(sanitizer, sanitizerGetFunctionPcAndSize,
-         [](CUmodule, const char*, std::uint64_t* start, std::uint64_t*) { *start = function_start; });
+         [this](CUmodule, const char*, std::uint64_t* start, std::uint64_t* bytes) {
+           *start = function_start;
+           *bytes = std::span(code).size_bytes();
+         });
+  SCRIPT(sanitizer, sanitizerMemcpyDeviceToHost,
+         [this](void* to, void*, std::size_t bytes, auto) { std::memcpy(to, code.data(), bytes); });
+  SCRIPT(sanitizer, sanitizerMemcpyHostToDeviceAsync,
+         [this](void*, void* from, std::size_t bytes, auto) { std::memcpy(code.data(), from, bytes); });
 }
 
 CUresult Gpu::raise(std::uint32_t id, const void* parameters, const std::function<CUresult()>& work) {

@@ -28,9 +28,11 @@ struct Kernel {
   int local_bytes = 0;
   unsigned read_bytes = 0;  // roughly
   unsigned stores_per_warp = 1;
-  unsigned log_sectors = 0;  // that a scout needs
-  double scout_seconds = 0;  // for a warp to finish
+  unsigned log_sectors = 0;   // that a scout needs
+  double scout_seconds = 0;   // for a warp to finish
+  bool loops_unseen = false;  // a scout of it runs until its code is changed
   coalesce::MachineWord extra_instruction = nothing;
+  coalesce::MachineWord load = polling_load;
   int native_runs = 0;
   int patched_runs = 0;
 
@@ -87,7 +89,9 @@ class Gpu {
   unsigned context_flags = 0;
   bool has_watchdog = false;
   double longest_scout_seconds = 0;
+  int halts = 0;
   double clock = 0;
+  std::vector<coalesce::MachineWord> code{plain_load, plain_store};  // as it lies on the GPU
 
  private:
   static constexpr std::uint64_t function_start = 0x1000;
@@ -121,6 +125,7 @@ class Gpu {
   Kernel delay_{"coalesce_delay", 0, 0};
   Kernel undo_{"coalesce_undo", 0, 0};
   Kernel digest_{"coalesce_digest", 0, 0};
+  bool is_scout_running_ = false;
   bool is_waiting_ = false;
   CUresult fault_ = CUDA_SUCCESS;
   coalesce::table::Table* table_ = nullptr;

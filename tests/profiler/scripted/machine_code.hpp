@@ -11,15 +11,17 @@
 namespace scripted {
 
 // Words as nvcc makes them for sm_90.
-constexpr coalesce::MachineWord polling_load{0x7981, 0x0c1f5900}, plain_store{0x7986, 0x0c101900},
-    volatile_store{0x7986, 0x0c115900}, nothing{0x7918}, discard{0x798f, 0x05800100}, never_seen{0x7977};
+constexpr coalesce::MachineWord polling_load{0x7981, 0x0c1f5900}, plain_load{0x7981, 0x0c1e1900},
+    plain_store{0x7986, 0x0c101900}, volatile_store{0x7986, 0x0c115900}, nothing{0x7918},
+    discard{0x798f, 0x05800100}, never_seen{0x7977}, warpgroup_arrive{0x79c5};
 
 constexpr std::uint64_t poll_offset = 0x10, store_offset = 0x40, last_offset = 0x60;
 
 // A load, a store, `extra`, and a second store that never runs.
-inline std::string cubin_of(const std::string& kernel, coalesce::MachineWord extra) {
-  const std::vector<coalesce::MachineWord> code{nothing,     polling_load, nothing,    nothing,
-                                                plain_store, extra,        plain_store};
+inline std::string cubin_of(const std::string& kernel, coalesce::MachineWord extra,
+                            coalesce::MachineWord load = polling_load) {
+  const std::vector<coalesce::MachineWord> code{nothing,     load,  nothing,    nothing,
+                                                plain_store, extra, plain_store};
   const std::string names_of_code = std::string(1, '\0') + ".text." + kernel + '\0';
   const std::string names = names_of_code + ".nv.constant0." + kernel + '\0';
   const auto bytes_of = [](const auto* first, std::size_t count) {

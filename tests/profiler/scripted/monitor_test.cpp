@@ -11,7 +11,7 @@ namespace {
 // Serves collectors for as long as it lives.
 class Monitor {
  public:
-  Monitor(const common::Descriptor& listener, std::vector<coalesce::Note>& notes) {
+  Monitor(const coalesce::Listener& listener, std::vector<coalesce::Note>& notes) {
     std::array<int, 2> ends{};
     EXPECT_EQ(pipe(ends.data()), 0);
     keeps_it_running_ = common::Descriptor(ends[1]);
@@ -43,7 +43,7 @@ class ScriptedMonitor : public testing::Test {
   Gpu gpu;
   Cupti cupti;
   test_support::Scratch session;
-  common::Descriptor listener = coalesce::listen_in(session.path());
+  coalesce::Listener listener{session.path()};
   coalesce::MonitorClient client{session.path()};
   std::vector<coalesce::Note> notes;
 };
@@ -99,6 +99,12 @@ TEST_F(ScriptedMonitor, OrinsBandwidthIsNotTakenFromItsMemoryClock) {
   EXPECT_EQ(coalesce::describe_device(0).peak_dram_bytes_per_second, 204.8e9);
 }
 
+TEST_F(ScriptedMonitor, IsSaidToBeStartingUntilItHoldsTheCounters) {
+  EXPECT_TRUE(client.is_starting());
+  EXPECT_TRUE(count_on({0}));
+  EXPECT_FALSE(client.is_starting());
+}
+
 TEST_F(ScriptedMonitor, SilenceIsNoGrant) {
   client.start(coalesce::uuid_of(0));
   EXPECT_FALSE(client.stop({1e-3, 1e-3}));
@@ -109,9 +115,10 @@ std::vector<coalesce::NativeLaunch> natives_after(std::initializer_list<double> 
                                                   unsigned footprint_mib) {
   AddressProgram program;
   const Cupti cupti;
-  const common::Descriptor listener = coalesce::listen_in(program.session.path());
+  const coalesce::Listener listener(program.session.path());
   std::vector<coalesce::Note> notes;
   const Monitor monitor(listener, notes);
+  listener.has_started();
   Kernel& kernel = program.kernel({.name = "k", .read_bytes = footprint_mib << 20U});
   unsigned* data = program.gpu.allocate();
   std::vector<coalesce::NativeLaunch> natives;
@@ -122,6 +129,15 @@ std::vector<coalesce::NativeLaunch> natives_after(std::initializer_list<double> 
   }
   EXPECT_EQ(kernel.patched_runs, 1);
   return natives;
+}
+
+TEST(ScriptedLaunch, ThatOnlyStreamsDoesNotCallAMonitorThatIsStarting) {
+  AddressProgram program;
+  const coalesce::Listener listener(program.session.path());
+  program.gpu.launch(program.kernel({.name = "k", .read_bytes = 256U << 20U}), program.gpu.allocate());
+  EXPECT_GT(program.recorded().profiles.at(0).native.value().seconds, 0);
+  pollfd caller{listener.socket(), POLLIN};
+  EXPECT_EQ(poll(&caller, 1, 0), 0);
 }
 
 TEST(ScriptedLaunch, DataThatFitsInL2IsCountedAgainOnceTheCachesHaveSettled) {

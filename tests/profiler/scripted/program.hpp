@@ -19,7 +19,7 @@ struct Program {
   // With code that neither waits nor has unseen effects, unless `code` says so.
   Kernel& kernel(Kernel described, const coalesce::CodeTraits& code = {false, false, false, false, false}) {
     Kernel& kept = kernels.emplace_back(std::move(described));
-    gpu.load_module(cubin_of(kept.name, kept.extra_instruction), kept.module());
+    gpu.load_module(cubin_of(kept.name, kept.extra_instruction, kept.load), kept.module());
     collection->kernels.add_code({{{kept.name, code}}});
     return kept;
   }

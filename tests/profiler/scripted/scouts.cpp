@@ -28,7 +28,9 @@ bool Gpu::save(unsigned* address) {
 
 CUresult Gpu::undo(void** arguments) {
   const UndoLog& log = *static_cast<const UndoLog*>(arguments[0]);
-  for (unsigned place = 0; log.keys[place] != 0; ++place)
+  if (code.front().operation() == coalesce::Operation::exit && std::exchange(is_scout_running_, false))
+    ++halts;
+  for (unsigned place = 0; place < log.capacity && log.keys[place] != 0; ++place)
     *reinterpret_cast<unsigned*>(std::exchange(log.keys[place], 0)) = log.contents[place].words[0];
   return fault_;
 }
@@ -55,6 +57,8 @@ void Gpu::run_scout(Kernel& kernel, unsigned* data, unsigned blocks) {
     table_->progress.stops |= deadline;
     return;
   }
+  table_->progress.ends_at = orders.nanoseconds;
+  is_scout_running_ = kernel.loops_unseen;
   count(0, store_offset, 1, warps * kernel.stores_per_warp);
   constexpr unsigned sketch_bytes = 2 * sketch_registers * 32;
   std::ranges::fill(table_->counts.sketches[read_sectors], std::bit_width(kernel.read_bytes / sketch_bytes));

@@ -1,5 +1,3 @@
-#include <future>
-
 #include "collect/addresses/scout_plan.hpp"
 #include "profiler/scripted/program.hpp"
 
@@ -61,6 +59,19 @@ TEST(ScriptedScout, ThatReachesItsDeadlineSaysSoAndTheLaunchIsStillTimed) {
   EXPECT_NEAR(profile.native.value().seconds, 2, 1e-3);
 }
 
+TEST(ScriptedScout, ThatMeetsNoCallbackIsHaltedAndTheProgramGetsItsCodeBack) {
+  AddressProgram program;
+  unsigned* data = program.gpu.allocate();
+  program.gpu.on_kernel = [&](Kernel&) {
+    EXPECT_EQ(program.gpu.code.back().operation(), coalesce::Operation::store_global);
+  };
+  Kernel& kernel = program.kernel({.name = "k", .loops_unseen = true});
+  program.gpu.launch(kernel, data);
+  EXPECT_EQ(program.gpu.halts, 1);
+  EXPECT_EQ(std::tuple(*data, kernel.native_runs), std::tuple(1, 1));
+  EXPECT_THAT(program.recorded().profiles.at(0).why_stopped, HasSubstr("deadline"));
+}
+
 void expect_stop_before_write(Program& program, unsigned* data) {
   Kernel& kernel = program.kernel({"k"});
   program.gpu.launch(kernel, data);
@@ -69,12 +80,9 @@ void expect_stop_before_write(Program& program, unsigned* data) {
   EXPECT_TRUE(program.recorded().profiles.at(0).native);
 }
 
-TEST(ScriptedScout, StopsBeforePinnedMemoryThatAnotherThreadCouldWatch) {
+TEST(ScriptedScout, StopsBeforePinnedMemory) {
   AddressProgram program;
-  std::promise<void> done;
-  const std::jthread watcher([&] { done.get_future().wait(); });
   expect_stop_before_write(program, program.gpu.allocate_pinned());
-  done.set_value();
 }
 
 TEST(ScriptedScout, StopsBeforeMemoryThatAnotherProcessSees) {
@@ -107,6 +115,20 @@ TEST(ScriptedScout, IsNotSentThroughAnInstructionThatIsNotKnown) {
   EXPECT_EQ(kernel.patched_runs, 0);
   EXPECT_THAT(program.recorded().unmeasured, Contains(HasSubstr("not known to be harmless")));
   EXPECT_GT(program.recorded().groups.at(0).seconds, 0);
+}
+
+TEST(ScriptedScout, ThatCannotBeStoppedIsSentOnlyAfterALaunchThatWasShort) {
+  for (const double seconds : {1e-4, 1.0}) {
+    AddressProgram program;
+    Kernel& kernel = program.kernel(
+        {.name = "k", .seconds = seconds, .extra_instruction = warpgroup_arrive, .load = plain_load});
+    unsigned* data = program.gpu.allocate();
+    program.gpu.launch(kernel, data);
+    EXPECT_THAT(program.recorded().unmeasured, testing::ElementsAre(HasSubstr("timed first")));
+    EXPECT_EQ(kernel.patched_runs, 0);
+    program.gpu.launch(kernel, data);
+    EXPECT_EQ(kernel.patched_runs > 0, seconds < 1) << program.recorded().unmeasured.back();
+  }
 }
 
 TEST(ScriptedScout, BorrowsALargerLogOnlyForItsSample) {

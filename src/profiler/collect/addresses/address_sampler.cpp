@@ -40,21 +40,32 @@ bool may_run_whole_blocks(const SampledLaunch& sample, const KernelCode& code) {
          !sample.call.cooperative && !sample.launch.may_page_fault;
 }
 
+// A scout that cannot be stopped has no deadline, so the kernel's own time must show that it will end in
+// time.
+void require_it_to_be_short(const SampledLaunch& sample, const ScoutBrief& brief) {
+  if (brief.all_blocks) return;
+  if (sample.longest_seconds == 0)
+    throw NotYetTimed("a sample of it cannot be stopped, so it is timed first");
+  if (!will_finish_in_time(brief, sample.longest_seconds))
+    throw std::runtime_error("a sample of it cannot be stopped, and would take too long");
+}
+
+bool is_global_write(const UnreachedAccess& access) {
+  return access.space == MemorySpace::global && access.kind != AccessKind::load;
+}
+
 // Undoing a scout leaves L2 full of our writes, which reach DRAM during the launch that follows.
 double most_written_by(const AccessProfile& profile, double scale) {
   if (profile.launch.resources.value().local_bytes > 0 || !profile.why_incomplete.empty() ||
       !profile.why_stopped.empty())
     return unbounded;
-  const auto is_write = [](const UnreachedAccess& each) {
-    return each.space == MemorySpace::global && each.kind != AccessKind::load;
-  };
   std::uint64_t sectors = 0;
   for (const Instruction& instruction : profile.global()) {
     if (instruction.kind == AccessKind::load) continue;
     if (instruction.path == AccessPath::bulk_copy) return unbounded;
     sectors += instruction.traffic.value().sectors;
   }
-  if (sectors == 0 && std::ranges::any_of(profile.unreached, is_write)) return unbounded;
+  if (sectors == 0 && std::ranges::any_of(profile.unreached, is_global_write)) return unbounded;
   return scale * static_cast<double>(sector_bytes * sectors);
 }
 
@@ -142,6 +153,10 @@ ScoutBrief AddressSampler::brief_for(const SampledLaunch& sample, std::uint64_t 
   const bool has_other_spaces =
       resources.static_shared_bytes + resources.dynamic_shared_bytes + resources.local_bytes > 0 ||
       code_.calls_other_sections;
+  std::vector<std::uint64_t> writes;
+  for (const UnreachedAccess& access : code_.accesses) {
+    if (is_global_write(access)) writes.push_back(access.offset);
+  }
   return {.units = sample.call.grid.volume() / blocks_per_unit,
           .warps_per_unit = sample.launch.warps_per_block() * blocks_per_unit,
           .resident_units = std::uint64_t{resources.resident_blocks} * multiprocessors / blocks_per_unit,
@@ -159,20 +174,22 @@ ScoutBrief AddressSampler::brief_for(const SampledLaunch& sample, std::uint64_t 
           .has_watchdog = device_attribute(sample.device, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0,
           .kept_log_sectors = ScoutRoom::kept_log_sectors,
           .most_log_sectors = room_->most_log_sectors(),
-          .polls = code_.polls};
+          .polls = code_.polls,
+          .writes = writes};
 }
 
 Sampler::Outlook AddressSampler::scout(const SampledLaunch& sample) {
-  ScoutCode code(sample, code_, handle_);
-  if (code_.needs_copy) code.use_copy(*module_, *room_);
+  ScoutCode code(sample, code_, handle_, *room_);
+  if (code_.needs_copy) code.use_copy(*module_);
   WritableMemory writable(sample, code_, shared_.activity.memory);
   writable.add_variables(handle_, module_->variables);
   if (code_.needs_copy) writable.add_variables(code.module(), module_->variables);
-  Scout scout(sample, code_, code, writable, *room_, *table_);
+  Scout scout(sample, code_, code, writable, *room_, *table_, meter_.monitor());
   const ScoutBrief brief = brief_for(sample, scout.blocks_per_unit());
   if (brief.must_finish &&
       (!writable.has_all_arguments() || !room_->can_borrow_in_full() || brief.has_watchdog))
     throw std::runtime_error("it cannot be stopped, and a sample of it might have to be");
+  if (brief.must_finish) require_it_to_be_short(sample, brief);
   const ManagedPages pages(sample.launch);
   // A kernel with no access has nothing to show, and nowhere to be stopped.
   const bool is_idle =
@@ -187,9 +204,10 @@ Sampler::Outlook AddressSampler::scout(const SampledLaunch& sample) {
   }
 
   const double scale = static_cast<double>(brief.units) / static_cast<double>(found.units);
-  Expectation expected{.patience_seconds = patience_with(sample, found, scale)};
-  // Starting and stopping the counters takes milliseconds, and tells nothing about so little work.
-  constexpr double least_counted_seconds = 600e-6;
+  Expectation expected{.patience_seconds = patience_with(sample, found, scale), .finished = found.finished};
+  // Starting and stopping the counters takes milliseconds, and tells nothing about so little work. Loops
+  // without accesses take no longer in a scout than in the launch.
+  const double least_counted_seconds = code_.has_unseen_loops ? 250e-6 : 600e-6;
   expected.footprint_bytes = found.footprint.read_bytes + found.footprint.written_bytes;
   expected.is_worth_counting = scale * found.seconds >= least_counted_seconds || found.stops != 0 ||
                                expected.footprint_bytes >= least_counted_bytes;
@@ -210,6 +228,9 @@ Sampler::Outlook AddressSampler::scout(const SampledLaunch& sample) {
   }
   place_callees(profile, sample.symbol, module_->callees,
                 [&](const std::string& function) { return code.find(function); });
+  expected.is_counted_later =
+      meter_.monitor().is_starting() &&
+      only_streams(profile, code_, scale, device_attribute(sample.device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE));
   expected.most_written_bytes = most_written_by(profile, scale);
   if (!code.restore()) throw SampleFailed("its code could not be restored", CUDA_ERROR_UNKNOWN);
   expectations_[sample.launch.group.value()] = expected;
@@ -231,7 +252,8 @@ Sampler::Outlook AddressSampler::begin(const SampledLaunch& sample) {
   if (outlook == Outlook::waits || expected.patience_seconds != unbounded || code_.needs_copy ||
       is_in_the_way(sample.context, 0))
     room_->end_sample();
-  if (outlook == Outlook::runs) meter_.begin(sample, expected.is_worth_counting);
+  if (outlook == Outlook::runs)
+    meter_.begin(sample, expected.is_worth_counting && (sample.is_follow_up || !expected.is_counted_later));
   return outlook;
 }
 
@@ -262,6 +284,8 @@ SampleResult AddressSampler::end(const SampledLaunch& sample, bool has_run) {
   }
   expected.first_seconds = native->seconds;
   shared_.journal.add_native(sample.kernel, shape, *native);
+  if (!expected.finished.empty()) shared_.journal.mark_finished(sample.kernel, shape, expected.finished);
+  if (expected.is_counted_later) return {native->seconds, FollowUp::once_counters_run};
   // The launch found in L2 what the scouts left there. Where that could be much of its data, only a later
   // launch shows what usually comes from DRAM.
   const bool depends_on_l2 =

@@ -39,6 +39,8 @@ class AddressSampler final : public Sampler {
     double most_written_bytes = 0;
     std::uint64_t footprint_bytes = 0;
     bool is_worth_counting = false;
+    bool is_counted_later = false;        // and not worth a wait for the counters to start
+    std::vector<std::uint64_t> finished;  // as in ScoutFindings
     std::optional<double> first_seconds;
   };
 

@@ -12,6 +12,8 @@ class NativeMeter {
  public:
   explicit NativeMeter(Collection& collection) : shared_(collection), monitor_(collection.session) {}
 
+  const MonitorClient& monitor() const { return monitor_; }
+
   // Before the launch. Never throws, since the scouts' findings stand without it.
   void begin(const SampledLaunch& sample, bool wants_counts) noexcept;
 

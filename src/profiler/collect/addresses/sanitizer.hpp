@@ -14,7 +14,8 @@
 #define COALESCE_SANITIZER_CALLS(X) \
   X(sanitizerGetResultString) X(sanitizerSubscribe) X(sanitizerEnableCallback) X(sanitizerAddPatches) \
   X(sanitizerPatchInstructions) X(sanitizerPatchModule) X(sanitizerUnpatchModule) \
-  X(sanitizerSetCallbackData) X(sanitizerGetFunctionPcAndSize)
+  X(sanitizerSetCallbackData) X(sanitizerGetFunctionPcAndSize) X(sanitizerGetStreamHandle) \
+  X(sanitizerMemcpyDeviceToHost) X(sanitizerMemcpyHostToDeviceAsync) X(sanitizerStreamSynchronize)
 // clang-format on
 
 #define COALESCE_CHECK_SANITIZER(function, ...) check(sanitizer.function(__VA_ARGS__), #function)

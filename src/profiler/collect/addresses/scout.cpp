@@ -38,8 +38,14 @@ std::uint64_t block_of(std::uint64_t unit, const Dim3& grid, const Dim3& cluster
 }  // namespace
 
 Scout::Scout(const SampledLaunch& sample, const KernelCode& facts, ScoutCode& code, WritableMemory& writable,
-             ScoutRoom& room, Table& table)
-    : sample_(sample), facts_(facts), code_(code), writable_(writable), room_(room), table_(table) {
+             ScoutRoom& room, Table& table, const MonitorClient& monitor)
+    : sample_(sample),
+      facts_(facts),
+      code_(code),
+      writable_(writable),
+      room_(room),
+      table_(table),
+      monitor_(monitor) {
   const auto required = [&](CUfunction_attribute which) {
     return static_cast<std::uint32_t>(std::max(function_attribute(sample.function, which), 1));
   };
@@ -91,6 +97,39 @@ void Scout::give_orders(const ScoutPass& pass) {
   writable_.write_to(orders);
 }
 
+bool Scout::has_begun() const {
+  std::array<table::Count, 2> ends{};
+  const std::array places{offsetof(table::Progress, ends_at),
+                          offsetof(table::Progress, ends_at_without_entry)};
+  for (std::size_t i = 0; i < ends.size(); ++i) {
+    COALESCE_CHECK(cuMemcpyAsync, reinterpret_cast<CUdeviceptr>(&ends[i]),
+                   room_.table() + offsetof(Table, progress) + places[i], sizeof(table::Count),
+                   room_.side_stream());
+  }
+  COALESCE_CHECK(cuStreamSynchronize, room_.side_stream());
+  return ends[0] != 0 || ends[1] != 0;
+}
+
+// Its time runs from its first block, before which other processes may have had the GPU.
+bool Scout::outlasts_deadline(const ScoutPass& pass) const {
+  constexpr double seconds_between_looks = 2e-3, seconds_to_leave = 2e-3;
+  const auto goes_on_for = [&](double more) {
+    return wait_for(room_.stream(), more) == CUDA_ERROR_NOT_READY;
+  };
+  do {
+    if (!goes_on_for(seconds_between_looks)) return false;
+  } while (!has_begun());
+  // A launch with so much work will need the counters, and they can start meanwhile.
+  const double first_seconds = std::min(pass.seconds, pass.stride_bits > 0 ? 2e-3 : 15e-3);
+  if (!goes_on_for(first_seconds)) return false;
+  monitor_.hurry();
+  if (!goes_on_for(pass.seconds - first_seconds + seconds_to_leave)) return false;
+  if (facts_.has_unseen_loops && table_.orders.stops_as_one == 0) return true;
+  // Its warps may only have lacked the GPU. Once another kernel has run, they have had their turn to leave.
+  room_.launch_nothing();
+  return goes_on_for(seconds_to_leave);
+}
+
 void Scout::run_part(const ScoutPass& pass, std::uint64_t part) {
   table::Orders& orders = table_.orders;
   const table::Blocks blocks = pass.blocks_of(part);
@@ -98,6 +137,8 @@ void Scout::run_part(const ScoutPass& pass, std::uint64_t part) {
   copy(0, offsetof(table::Orders, writable) + orders.writable_count * sizeof(table::Range), true);
   clear(offsetof(Table, progress), sizeof(table::Progress) + (part == 0 ? counts_bytes(orders) : 0));
   if (part == 0) clear(offsetof(Table, totals), totals_bytes(orders));
+  // Otherwise the last scout's clock could be taken for this one's.
+  COALESCE_CHECK(cuStreamSynchronize, room_.stream());
 
   KernelCall call = sample_.call;
   call.handle = code_.function();
@@ -108,6 +149,14 @@ void Scout::run_part(const ScoutPass& pass, std::uint64_t part) {
   const CUresult launched = launch(call);
   if (launched != CUDA_SUCCESS)
     throw std::runtime_error("its scout could not be launched: " + error_name(launched));
+  // Whatever fails here, the scout must still be undone.
+  bool is_halted = false;
+  try {
+    is_halted = facts_.can_be_stopped() && outlasts_deadline(pass);
+    if (is_halted) code_.halt();
+  } catch (const std::runtime_error& error) {
+    Trace().step(error.what());
+  }
   const auto undo = [&] {
     const CUresult status = room_.queue_undo(orders.log);
     return status != CUDA_SUCCESS ? status : driver.cuStreamSynchronize(room_.stream());
@@ -118,12 +167,13 @@ void Scout::run_part(const ScoutPass& pass, std::uint64_t part) {
   if (status != CUDA_SUCCESS) throw SampleFailed("what its scout wrote could not be put back", status);
   const std::size_t stops = offsetof(Table, progress) + offsetof(table::Progress, stops);
   copy(stops, offsetof(Table, counts) - stops + (part + 1 == pass.parts ? counts_bytes(orders) : 0), false);
+  if (is_halted) table_.progress.stops |= table::deadline;
   if (table_.progress.stops != 0 && part + 1 < pass.parts)
     copy(offsetof(Table, counts), counts_bytes(orders), false);
 }
 
 ScoutFindings Scout::run(const ScoutPass& pass) {
-  code_.instrument(pass.counts_other_spaces);
+  code_.instrument(pass);
   Trace trace;
   const double started = monotonic_seconds();
   const table::Progress& progress = table_.progress;

@@ -3,6 +3,7 @@
 #include "collect/addresses/sanitizer.hpp"
 #include "collect/addresses/scout_plan.hpp"
 #include "collect/addresses/writable_memory.hpp"
+#include "collect/monitor/monitor_client.hpp"
 
 namespace coalesce {
 
@@ -11,7 +12,7 @@ class Scout {
  public:
   // `table` is room on the host for a copy of the GPU's.
   Scout(const SampledLaunch& sample, const KernelCode& facts, ScoutCode& code, WritableMemory& writable,
-        ScoutRoom& room, table::Table& table);
+        ScoutRoom& room, table::Table& table, const MonitorClient& monitor);
 
   std::uint64_t blocks_per_unit() const { return cluster_.volume(); }
 
@@ -20,6 +21,8 @@ class Scout {
  private:
   void give_orders(const ScoutPass& pass);
   void run_part(const ScoutPass& pass, std::uint64_t part);
+  bool has_begun() const;
+  bool outlasts_deadline(const ScoutPass& pass) const;
   void copy(std::size_t offset, std::size_t size, bool to_gpu);
   void clear(std::size_t offset, std::size_t size) const;
 
@@ -29,6 +32,7 @@ class Scout {
   WritableMemory& writable_;
   ScoutRoom& room_;
   table::Table& table_;
+  const MonitorClient& monitor_;
   Dim3 cluster_;
   std::vector<CUlaunchAttribute> attributes_;
 };

@@ -14,18 +14,25 @@ constexpr int barrier_attempt_point = 39;
 
 }  // namespace
 
-ScoutCode::ScoutCode(const SampledLaunch& sample, const KernelCode& code, CUmodule programs)
-    : sample_(sample), code_(code), programs_(programs), module_(programs), function_(sample.function) {}
+ScoutCode::ScoutCode(const SampledLaunch& sample, const KernelCode& code, CUmodule programs,
+                     const ScoutRoom& room)
+    : sample_(sample),
+      code_(code),
+      room_(room),
+      memory_(sample.context, room.side_stream()),
+      programs_(programs),
+      module_(programs),
+      function_(sample.function) {}
 
 ScoutCode::~ScoutCode() {
   restore();
   if (module_ != programs_) driver.cuModuleUnload(module_);
 }
 
-void ScoutCode::use_copy(const ProgramModule& original, const ScoutRoom& room) {
+void ScoutCode::use_copy(const ProgramModule& original) {
   Trace trace;
   CUmodule copy = nullptr;
-  COALESCE_CHECK(cuModuleLoadDataEx, &copy, scout_image(original.image, room.find_stand_ins()).data(), 0,
+  COALESCE_CHECK(cuModuleLoadDataEx, &copy, scout_image(original.image, room_.find_stand_ins()).data(), 0,
                  nullptr, nullptr);
   module_ = copy;
   COALESCE_CHECK(cuModuleGetFunction, &function_, module_, sample_.symbol.c_str());
@@ -45,16 +52,43 @@ void ScoutCode::use_copy(const ProgramModule& original, const ScoutRoom& room) {
     if (driver.cuModuleGetGlobal(&from, &bytes, programs_, name.c_str()) != CUDA_SUCCESS ||
         driver.cuModuleGetGlobal(&to, &bytes, module_, name.c_str()) != CUDA_SUCCESS)
       throw std::runtime_error("the variable " + name + " could not be given to its scout");
-    COALESCE_CHECK(cuMemcpyAsync, to, from, bytes, room.stream());
+    COALESCE_CHECK(cuMemcpyAsync, to, from, bytes, room_.stream());
   }
   trace.step("  load a harmless copy");
 }
 
-void ScoutCode::instrument(bool counts_other_spaces) {
-  if (instrumented_with_other_spaces_ == counts_other_spaces) return;
+// The Sanitizer API puts a jump in place of each instruction that has a callback, so a load that is written
+// back has none.
+void ScoutCode::instrument(const ScoutPass& pass) {
+  if (instrumented_for_ && instrumented_for_->counts_other_spaces == pass.counts_other_spaces &&
+      instrumented_for_->skipped_loads == pass.skipped_loads && before_halt_.empty())
+    return;
   Trace trace;
-  if (!restore()) throw std::runtime_error("sanitizerUnpatchModule failed");
-  instrumented_with_other_spaces_ = counts_other_spaces;
+  if (!restore()) throw SampleFailed("its code could not be restored", CUDA_ERROR_UNKNOWN);
+  std::vector<CodeMemory::Stretch> loads;
+  loads.reserve(pass.skipped_loads.size());
+  for (const std::uint64_t offset : pass.skipped_loads)
+    loads.push_back(memory_.read(kernel_address() + offset, sizeof(MachineWord)));
+  instrumented_for_ = pass;
+  add_callbacks(pass.counts_other_spaces);
+  if (!loads.empty()) memory_.write(std::move(loads));
+  trace.step("  instrument");
+}
+
+void ScoutCode::halt() {
+  Trace trace;
+  for (const std::string& symbol : code_.functions) {
+    if (const auto function = find(symbol))
+      before_halt_.push_back(memory_.read(function->address, function->bytes));
+  }
+  std::vector<CodeMemory::Stretch> exits = before_halt_;
+  for (CodeMemory::Stretch& each : exits) std::ranges::fill(each.words, plain_exit);
+  memory_.write(std::move(exits));
+  room_.launch_nothing();
+  trace.step("  halt the scout");
+}
+
+void ScoutCode::add_callbacks(bool counts_other_spaces) {
   const auto add = [&](int point, const char* callback) {
     return sanitizer.sanitizerPatchInstructions(static_cast<Sanitizer_InstructionId>(point), module_,
                                                 callback);
@@ -85,17 +119,23 @@ void ScoutCode::instrument(bool counts_other_spaces) {
     require(SANITIZER_INSTRUCTION_REMOTE_SHARED_MEMORY_ACCESS, "coalesce_check");
   }
   COALESCE_CHECK_SANITIZER(sanitizerPatchModule, module_);
-  trace.step("  instrument");
 }
 
 bool ScoutCode::restore() {
-  if (!instrumented_with_other_spaces_) return true;
-  Trace trace;
-  const auto undo = [&] { return sanitizer.sanitizerUnpatchModule(module_) == SANITIZER_SUCCESS; };
-  const bool is_undone_at_once = undo();
-  if (is_undone_at_once || undo()) instrumented_with_other_spaces_.reset();
-  trace.step("  restore the code");
-  return !instrumented_with_other_spaces_;
+  constexpr int most_tries = 2;
+  for (int tries = 0; instrumented_for_ && tries < most_tries; ++tries) {
+    Trace trace;
+    try {
+      if (!before_halt_.empty()) memory_.write(before_halt_);
+      before_halt_.clear();
+      COALESCE_CHECK_SANITIZER(sanitizerUnpatchModule, module_);
+      instrumented_for_.reset();
+      trace.step("  restore the code");
+    } catch (const std::runtime_error& error) {
+      trace.step(error.what());
+    }
+  }
+  return !instrumented_for_;
 }
 
 std::optional<LoadedFunction> ScoutCode::find(const std::string& symbol) const {

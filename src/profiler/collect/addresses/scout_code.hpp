@@ -5,6 +5,8 @@
 
 #include "binary/callees.hpp"
 #include "binary/kernel_code.hpp"
+#include "collect/addresses/code_memory.hpp"
+#include "collect/addresses/scout_plan.hpp"
 #include "collect/addresses/scout_room.hpp"
 #include "collect/tracking/sampler.hpp"
 
@@ -25,17 +27,21 @@ struct ProgramModule {
 // The instrumented code that scouts run: the program's own module for as long as this lives, or a copy of it.
 class ScoutCode {
  public:
-  ScoutCode(const SampledLaunch& sample, const KernelCode& code, CUmodule programs);
+  ScoutCode(const SampledLaunch& sample, const KernelCode& code, CUmodule programs, const ScoutRoom& room);
   ~ScoutCode();
   ScoutCode(const ScoutCode&) = delete;
   ScoutCode& operator=(const ScoutCode&) = delete;
 
   // Loads the copy, and gives its variables the values of the program's.
-  void use_copy(const ProgramModule& original, const ScoutRoom& room);
+  void use_copy(const ProgramModule& original);
 
-  void instrument(bool counts_other_spaces);
+  void instrument(const ScoutPass& pass);
 
-  // False if the module stays instrumented, so that the program's launch would be too.
+  // Ends a scout whose warps meet no callback, by turning each of its instructions into an exit. It must be
+  // past its deadline, and have ended before the code is restored or instrumented again.
+  void halt();
+
+  // False if the module stays changed, so that the program's launch would be too.
   bool restore();
 
   CUmodule module() const { return module_; }
@@ -44,12 +50,17 @@ class ScoutCode {
   std::uint64_t kernel_address() const;
 
  private:
+  void add_callbacks(bool counts_other_spaces);
+
   const SampledLaunch& sample_;
   const KernelCode& code_;
+  const ScoutRoom& room_;
+  CodeMemory memory_;
   CUmodule programs_;
   CUmodule module_;
   CUfunction function_;
-  std::optional<bool> instrumented_with_other_spaces_;
+  std::optional<ScoutPass> instrumented_for_;
+  std::vector<CodeMemory::Stretch> before_halt_;
 };
 
 }  // namespace coalesce

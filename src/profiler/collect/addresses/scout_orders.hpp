@@ -30,10 +30,15 @@ struct Blocks {
   std::uint32_t stride_bits;
   std::uint32_t cluster[3];
 
-  // Steps of the golden ratio spread the units without falling in with a row length.
+  // Odd steps near the golden ratio visit each place in a stretch once before any twice. Each such round
+  // starts elsewhere, so that the units do not fall in with a row length.
   COALESCE_ON_BOTH_SIDES std::uint64_t unit_in(std::uint64_t stretch) const {
-    const std::uint64_t along = (stretch + 1) * 0x9e3779b97f4a7c15ULL >> 1U;
-    return stretch << stride_bits | along >> (63 - stride_bits);
+    const std::uint64_t along = (stretch + 1) * (golden_share(1) | 1U) + golden_share(stretch >> stride_bits);
+    return stretch << stride_bits | (along & ((1ULL << stride_bits) - 1));
+  }
+
+  COALESCE_ON_BOTH_SIDES std::uint64_t golden_share(std::uint64_t steps) const {
+    return steps * 0x9e3779b97f4a7c15ULL >> 1U >> (63 - stride_bits);
   }
 
   COALESCE_ON_BOTH_SIDES bool has(std::uint64_t unit) const {

@@ -33,6 +33,11 @@ double requests_in(const ScoutFindings& found) {
   return requests;
 }
 
+double waves_of(const ScoutBrief& brief) {
+  return std::ceil(static_cast<double>(brief.units) /
+                   static_cast<double>(std::max<std::uint64_t>(brief.resident_units, 1)));
+}
+
 class Expedition {
  public:
   Expedition(const ScoutBrief& brief, const std::function<ScoutFindings(const ScoutPass&)>& run)
@@ -44,13 +49,14 @@ class Expedition {
     if (brief_.may_poll && !brief_.needs_earlier_blocks) {
       if (auto found = try_until_unstuck(pass)) return found->waits ? *found : with_more_blocks(pass, *found);
     }
-    // If the scout is too slow with shared and local accesses, the rest of the time goes to one without.
-    constexpr double share_with_other_spaces = 0.6;
-    pass.seconds = left_ * (pass.counts_other_spaces ? share_with_other_spaces : 1);
+    // If the scout is too slow, the rest of the time goes to one that leaves out its commonest accesses.
+    constexpr double share_of_first = 0.5;
+    pass.seconds = left_ * share_of_first;
     ScoutFindings found = send(pass);
-    if (found.stops == table::deadline && pass.counts_other_spaces && !brief_.all_blocks)
+    if (found.stops != table::deadline || brief_.all_blocks) return with_more_blocks(pass, std::move(found));
+    if (requests_in(found) > 2 * requests_in(found.instructions[MemorySpace::global]))
       return with_all_global_accesses(pass, std::move(found));
-    return with_more_blocks(pass, std::move(found));
+    return with_last_accesses(pass, std::move(found));
   }
 
  private:
@@ -137,9 +143,8 @@ class Expedition {
     double written = 0;
     for (const Instruction& each : first.instructions[MemorySpace::global])
       written += each.kind == AccessKind::load ? 0 : scale * static_cast<double>(each.traffic->sectors);
-    const double waves = std::ceil(static_cast<double>(brief_.units) /
-                                   static_cast<double>(std::max<std::uint64_t>(brief_.resident_units, 1)));
-    const bool is_quick = waves * first.seconds < most_seconds_for_every_block || brief_.all_blocks;
+    const bool is_quick =
+        waves_of(brief_) * first.seconds < most_seconds_for_every_block || brief_.all_blocks;
     if (scale == 1 || first.stops != 0 || !is_quick ||
         margin * written > static_cast<double>(pass.log_sectors))
       return first;
@@ -168,6 +173,36 @@ class Expedition {
     }
     found.has_other_spaces = true;
     return found;
+  }
+
+  // Many long kernels read in a loop and write once, at the end.
+  ScoutFindings with_last_accesses(ScoutPass pass, ScoutFindings stopped) {
+    constexpr double most_share_of_writes = 0.05, least_requests_of_a_warp = 100;
+    std::vector<Instruction>& reached = stopped.instructions[MemorySpace::global];
+    const auto was_reached = [&](std::uint64_t offset) {
+      return std::ranges::count(reached, offset, &Instruction::offset) > 0;
+    };
+    double writes = 0;
+    for (const Instruction& each : reached) {
+      if (each.kind != AccessKind::load) writes += static_cast<double>(each.traffic.value().requests);
+      // A warp may be waiting for one that has left, and must then meet a callback.
+      if (each.kind == AccessKind::load && !std::ranges::binary_search(brief_.polls, each.offset))
+        pass.skipped_loads.push_back(each.offset);
+    }
+    const auto warps = static_cast<double>(stopped.units * brief_.warps_per_unit);
+    if (left_ <= 0 || requests_in(reached) < least_requests_of_a_warp * warps ||
+        std::ranges::all_of(brief_.writes, was_reached) ||
+        writes > most_share_of_writes * requests_in(reached))
+      return stopped;
+    pass.counts_other_spaces = false;
+    pass.seconds = left_;
+    ScoutFindings later = send(pass);
+    for (Instruction& each : later.instructions[MemorySpace::global]) {
+      if (was_reached(each.offset)) continue;
+      stopped.finished.push_back(each.offset);
+      reached.push_back(std::move(each));
+    }
+    return stopped;
   }
 
   ScoutFindings with_more_blocks(ScoutPass pass, ScoutFindings first) {
@@ -229,6 +264,12 @@ std::uint64_t ScoutPass::units() const {
   const table::Blocks all{0, end, stride_bits};
   const std::uint64_t whole_stretches = end >> stride_bits;
   return whole_stretches + (all.has(all.unit_in(whole_stretches)) ? 1 : 0);
+}
+
+bool will_finish_in_time(const ScoutBrief& brief, double native_seconds) {
+  constexpr double most_slowdown = 50;
+  return most_slowdown * native_seconds / (brief.needs_all_blocks ? 1 : waves_of(brief)) <=
+         scout_deadline_seconds;
 }
 
 ScoutFindings send_scouts(const ScoutBrief& brief,

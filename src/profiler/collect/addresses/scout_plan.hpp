@@ -10,7 +10,7 @@
 namespace coalesce {
 
 // All scouts of one sample together end within this, unless every block was asked for.
-constexpr double scout_deadline_seconds = 0.1;
+constexpr double scout_deadline_seconds = 0.125;
 
 // What is known before the first scout.
 struct ScoutBrief {
@@ -29,7 +29,8 @@ struct ScoutBrief {
   bool has_watchdog = false;
   std::uint64_t kept_log_sectors = 0;
   std::uint64_t most_log_sectors = 0;
-  std::vector<std::uint64_t> polls;  // the offsets of instructions with which it could wait
+  std::vector<std::uint64_t> polls;   // the offsets of instructions with which it could wait
+  std::vector<std::uint64_t> writes;  // and of its global stores and atomics
 };
 
 // One scout. Its blocks run in `parts` launches, each undone before the next.
@@ -40,6 +41,7 @@ struct ScoutPass {
   double seconds = 0;  // for each part
   std::uint64_t log_sectors = 0;
   bool counts_other_spaces = false;
+  std::vector<std::uint64_t> skipped_loads;  // by offset; they run at full speed, and are not counted
 
   table::Blocks blocks_of(std::uint64_t part) const {
     return {end * part / parts, end * (part + 1) / parts, stride_bits};
@@ -55,9 +57,13 @@ struct ScoutFindings {
   double seconds = 0;
   bool has_overflowed = false;
   bool has_other_spaces = false;
-  bool has_all_other_spaces = false;  // their counts are those of warps that ran to their end
-  bool waits = false;                 // for something outside its own grid
+  bool has_all_other_spaces = false;    // their counts are those of warps that ran to their end
+  std::vector<std::uint64_t> finished;  // the offsets of accesses that a later scout counted to the end
+  bool waits = false;                   // for something outside its own grid
 };
+
+// Of scouts that cannot be stopped, given how long the launch itself takes.
+bool will_finish_in_time(const ScoutBrief& brief, double native_seconds);
 
 ScoutFindings send_scouts(const ScoutBrief& brief, const std::function<ScoutFindings(const ScoutPass&)>& run);
 

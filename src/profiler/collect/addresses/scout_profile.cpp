@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "recording/finished_share.hpp"
+
 namespace coalesce {
 namespace {
 
@@ -15,7 +17,38 @@ const char* words_for(unsigned stops) {
   return stops != 0 ? "it reached its deadline" : "";
 }
 
+bool is_compact(const WarpRequest& request) {
+  constexpr std::uint64_t most_bytes = warp_size * sector_bytes;
+  std::set<std::uint64_t> addresses;
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    if (request.is_active(lane)) addresses.insert(request.addresses[lane]);
+  }
+  return addresses.empty() || *addresses.rbegin() - *addresses.begin() < most_bytes;
+}
+
 }  // namespace
+
+bool only_streams(const AccessProfile& profile, const KernelCode& code, double scale,
+                  std::uint64_t l2_bytes) {
+  // An H100 issues twice as many instructions in the time that DRAM takes for a byte.
+  constexpr double most_instructions_per_byte = 0.15;
+  constexpr double least_times_l2 = 2, most_requests_of_a_sector = 6;
+  const auto is_global = [](const UnreachedAccess& each) { return each.space == MemorySpace::global; };
+  if (!profile.footprint || code.has_unseen_loops || code.calls_other_sections || code.needs_copy ||
+      !std::ranges::all_of(code.accesses, is_global))
+    return false;
+  double requested_bytes = 0;
+  for (const Instruction& each : profile.global()) {
+    if (each.kind == AccessKind::atomic || each.path != AccessPath::plain ||
+        !std::ranges::all_of(each.requests, is_compact))
+      return false;
+    requested_bytes += scale * static_cast<double>(sector_bytes * each.traffic.value().sectors);
+  }
+  const auto bytes = static_cast<double>(profile.footprint->read_bytes + profile.footprint->written_bytes);
+  return bytes >= least_times_l2 * static_cast<double>(l2_bytes) &&
+         requested_bytes <= most_requests_of_a_sector * bytes &&
+         scale * counted_instructions(profile) <= most_instructions_per_byte * bytes;
+}
 
 AccessProfile profile_of(const Launch& launch, const KernelCode& code, ScoutFindings found,
                          const ScoutBrief& brief) {

@@ -78,6 +78,7 @@ void ScoutRoom::open(CUcontext context, const void* patch_image, const void* hel
   if (!has_callbacks_ || free_bytes_ < least_free_bytes)
     throw std::runtime_error("the GPU had too little free memory for a sample");
   if (stream_ == nullptr) COALESCE_CHECK(cuStreamCreate, &stream_, CU_STREAM_NON_BLOCKING);
+  if (side_stream_ == nullptr) COALESCE_CHECK(cuStreamCreate, &side_stream_, CU_STREAM_NON_BLOCKING);
   if (undo_ == nullptr) {
     CUmodule module = nullptr;
     COALESCE_CHECK(cuModuleLoadDataEx, &module, helpers_image, 0, nullptr, nullptr);
@@ -117,6 +118,14 @@ CUresult ScoutRoom::queue_undo(UndoLog log) const {
   constexpr unsigned block = 256;
   std::array<void*, 1> arguments{&log};
   return launch({undo_, {(log.capacity + block - 1) / block}, {block}, 0, stream_, arguments.data()});
+}
+
+void ScoutRoom::launch_nothing() const {
+  UndoLog empty{};
+  std::array<void*, 1> arguments{&empty};
+  check(launch({.handle = undo_, .stream = side_stream_, .parameters = arguments.data()}),
+        "cuLaunchKernelEx");
+  COALESCE_CHECK(cuStreamSynchronize, side_stream_);
 }
 
 StandIns ScoutRoom::find_stand_ins() const {

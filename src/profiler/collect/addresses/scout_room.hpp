@@ -48,6 +48,7 @@ class ScoutRoom {
   void open(CUcontext context, const void* patch_image, const void* helpers_image);
 
   CUstream stream() const { return stream_; }
+  CUstream side_stream() const { return side_stream_; }  // for use while a scout runs
   CUdeviceptr table() const { return kept_.range().base != 0 ? kept_.range().base + table_offset : 0; }
   std::uint64_t most_log_sectors() const;
   bool can_borrow_in_full() const {
@@ -57,6 +58,9 @@ class ScoutRoom {
   // An empty log. It is the kept one if that will do, or if there is no room for more.
   table::UndoLog log_for(std::uint64_t sectors);
   CUresult queue_undo(table::UndoLog log) const;
+
+  // On the side stream. Each launch empties the instruction caches.
+  void launch_nothing() const;
 
   StandIns find_stand_ins() const;
 
@@ -80,6 +84,7 @@ class ScoutRoom {
   bool has_callbacks_ = false;
   bool has_tried_callbacks_ = false;
   CUstream stream_ = nullptr;
+  CUstream side_stream_ = nullptr;
   CUfunction undo_ = nullptr;
   CUfunction find_stand_ins_ = nullptr;
   DeviceMemory kept_;  // the table, and then a log

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 
@@ -24,6 +25,16 @@ bool has_other_threads() {
     if (!is_drivers && ++threads > 1) return true;
   }
   return threads != 1;
+}
+
+bool has_signal_handler() {
+  for (int signal = 1; signal < NSIG; ++signal) {
+    struct sigaction action{};
+    if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler != SIG_DFL &&
+        action.sa_handler != SIG_IGN)
+      return true;
+  }
+  return false;
 }
 
 // The kernel refuses to write to a pipe from an address that the process cannot read.
@@ -52,7 +63,8 @@ WritableMemory::WritableMemory(const SampledLaunch& sample, const KernelCode& co
   unsigned flags = 0;
   // UCX sets this flag in place of marking each buffer that it gives to a network card.
   const bool serves_rdma = driver.cuCtxGetFlags(&flags) != CUDA_SUCCESS || (flags & CU_CTX_SYNC_MEMOPS) != 0;
-  onlookers_ = memory.onlookers(code.signals, serves_rdma, has_other_threads);
+  onlookers_ =
+      memory.onlookers(code.signals, serves_rdma, [] { return has_signal_handler() || has_other_threads(); });
   ranges_ = memory.unseen_by(onlookers_);
 }
 

@@ -88,15 +88,28 @@ int function_attribute(CUfunction function, CUfunction_attribute which) {
   return value;
 }
 
-CUresult wait_for(CUevent event, double patience_seconds) {
+namespace {
+
+template <class Query>
+CUresult wait_while_not_ready(Query query, double patience_seconds) {
   constexpr double seconds_to_spin = 2e-3;
   const double started = monotonic_seconds();
   for (;;) {
-    const CUresult status = driver.cuEventQuery(event);
+    const CUresult status = query();
     const double waited = monotonic_seconds() - started;
     if (status != CUDA_ERROR_NOT_READY || waited >= patience_seconds) return status;
     if (waited > seconds_to_spin) std::this_thread::sleep_for(std::chrono::microseconds(50));
   }
+}
+
+}  // namespace
+
+CUresult wait_for(CUevent event, double patience_seconds) {
+  return wait_while_not_ready([&] { return driver.cuEventQuery(event); }, patience_seconds);
+}
+
+CUresult wait_for(CUstream stream, double patience_seconds) {
+  return wait_while_not_ready([&] { return driver.cuStreamQuery(stream); }, patience_seconds);
 }
 
 CUresult wait_until_idle(CUcontext context, double patience_seconds) {

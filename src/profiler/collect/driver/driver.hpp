@@ -83,6 +83,7 @@ class BesideCaptures {
 // Like cuEventSynchronize, but returns CUDA_ERROR_NOT_READY in the end: the work may be waiting for
 // something that the program does only once its thread is let go.
 CUresult wait_for(CUevent event, double patience_seconds);
+CUresult wait_for(CUstream stream, double patience_seconds);
 
 // The same for all that a context has queued. No stream may be capturing.
 CUresult wait_until_idle(CUcontext context, double patience_seconds);

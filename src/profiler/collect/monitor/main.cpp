@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <future>
+#include <optional>
 
 #include "collect/cupti/cupti.hpp"
 #include "collect/driver/driver.hpp"
@@ -20,7 +21,8 @@ void say(const Note& note) {
 
 int run(const std::filesystem::path& session, bool only_probes) {
   Trace trace;
-  const common::Descriptor listener = only_probes ? common::Descriptor() : listen_in(session);
+  std::optional<Listener> listener;
+  if (!only_probes) listener.emplace(session);
   load_driver();
   // Loading CUPTI takes as long as cuInit does.
   auto cupti_is_loaded = std::async(only_probes ? std::launch::deferred : std::launch::async, [] {
@@ -33,7 +35,7 @@ int run(const std::filesystem::path& session, bool only_probes) {
   if (status != CUDA_SUCCESS || only_probes) return 0;
   cupti_is_loaded.get();
   trace.step("monitor: load CUPTI");
-  serve_collectors(listener, STDIN_FILENO, say);
+  serve_collectors(listener.value(), STDIN_FILENO, say);
   return 0;
 }
 

@@ -11,13 +11,17 @@ class MonitorClient {
  public:
   explicit MonitorClient(std::filesystem::path session) : session_(std::move(session)) {}
 
-  // The monitor may still be setting up, or be serving another rank. When it is ready, it takes under 3 ms.
-  static constexpr double usual_patience = 1;
-  void start(const std::string& gpu, double patience_seconds = usual_patience);
+  // Until it has started, `start` waits for it, which takes over a tenth of a second.
+  bool is_starting() const;
+  void hurry() const;
+
+  void start(const std::string& gpu);
   std::optional<HardwareCounts> stop(const monitor::Stop& times);
   void hang_up() { link_ = {}; }
 
  private:
+  common::Descriptor call() const;
+
   std::filesystem::path session_;
   common::Descriptor link_;
   int silences_ = 0;

@@ -1,5 +1,6 @@
 #include "collect/monitor/monitor_server.hpp"
 
+#include <fstream>
 #include <map>
 #include <utility>
 
@@ -87,28 +88,40 @@ void count_one_launch(const common::Descriptor& link, std::map<std::string, Gpu>
 
 }  // namespace
 
-void serve_collectors(const common::Descriptor& listener, int until_closed, const NoteSink& say) {
+void serve_collectors(const Listener& listener, int until_closed, const NoteSink& say) {
   std::map<std::string, Gpu> gpus;
   int count = 0;
   COALESCE_CHECK(cuDeviceGetCount, &count);
   for (CUdevice device = 0; device < count; ++device)
     gpus[uuid_of(device)] = {device, describe_device(device),
                              device_attribute(device, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0};
-  // With one GPU, the set-up can overlap the program's own. With more, only the program knows which it uses.
-  if (gpus.size() == 1) take_counters(gpus.begin()->second);
-  std::array<pollfd, 2> watched{{{until_closed, POLLIN}, {listener.get(), POLLIN}}};
+  std::array<pollfd, 2> watched{{{until_closed, POLLIN}, {listener.socket(), POLLIN}}};
+  // With more than one GPU, only the program knows which it uses.
+  if (gpus.size() == 1) {
+    // The driver serves one process at a time, so taking the counters would hold up a program that is
+    // starting.
+    constexpr int milliseconds_for_a_start = 250;
+    poll(watched.data(), watched.size(), milliseconds_for_a_start);
+    if (watched[0].revents == 0) take_counters(gpus.begin()->second);
+  }
+  listener.has_started();
   while (poll(watched.data(), watched.size(), -1) > 0 && watched[0].revents == 0)
-    count_one_launch(common::Descriptor(accept(listener.get(), nullptr, nullptr)), gpus, say);
+    count_one_launch(common::Descriptor(accept(listener.socket(), nullptr, nullptr)), gpus, say);
 }
 
-common::Descriptor listen_in(const std::filesystem::path& session) {
+Listener::Listener(const std::filesystem::path& session)
+    : sign_(monitor::sign_of_starting(session)), socket_(monitor::make_socket()) {
   constexpr int most_waiting_ranks = 256;
-  common::Descriptor listener = monitor::make_socket();
-  if (bind(listener.get(), monitor::Address(session).get(), monitor::Address::size) != 0 ||
-      listen(listener.get(), most_waiting_ranks) != 0)
+  if (bind(socket(), monitor::Address(session).get(), monitor::Address::size) != 0 ||
+      listen(socket(), most_waiting_ranks) != 0)
     throw std::system_error(errno, std::generic_category(),
                             "the monitor cannot listen in " + session.string());
-  return listener;
+  const std::ofstream sign(sign_);
+}
+
+void Listener::has_started() const {
+  std::error_code ignored;
+  std::filesystem::remove(sign_, ignored);
 }
 
 }  // namespace coalesce

@@ -50,6 +50,11 @@ class Address {
   sockaddr_un address_{.sun_family = AF_UNIX};
 };
 
+// This file exists until the monitor holds the counters, if it is going to take them unasked.
+inline std::filesystem::path sign_of_starting(const std::filesystem::path& session) {
+  return session / "monitor-starts";
+}
+
 inline common::Descriptor make_socket() {
   return common::Descriptor(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
 }

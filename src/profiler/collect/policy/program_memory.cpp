@@ -86,15 +86,15 @@ void ProgramMemory::lost_track() {
   has_lost_track_ = true;
 }
 
-// Other threads and GPUs of this process may touch the bytes that a running kernel writes only if it signals
-// to them. For pinned memory even that is not relied on, since programs often watch it without any such care.
+// The host and other GPUs may touch the bytes that a running kernel writes only if it signals to them. For
+// pinned memory even that is not relied on: programs watch it without such care, and so do network cards.
 Onlookers ProgramMemory::onlookers(bool signals, bool serves_rdma,
-                                   const std::function<bool()>& has_other_threads) const {
+                                   const std::function<bool()>& host_can_look) const {
   const std::lock_guard lock(mutex_);
   if (has_lost_track_ || serves_rdma) return {{true, true, true}};
-  const bool sees_host_memory =
-      has_outsiders() || ((has_host_memory_ || has_shared_memory_) && has_other_threads());
-  return {{has_outsiders() && signals, sees_host_memory && signals, sees_host_memory}};
+  if (!signals) return {{false, false, true}};
+  const bool sees_managed = has_outsiders() || ((has_host_memory_ || has_shared_memory_) && host_can_look());
+  return {{has_outsiders(), sees_managed, true}};
 }
 
 std::vector<Allocation> ProgramMemory::unseen_by(const Onlookers& onlookers) const {

@@ -40,8 +40,9 @@ class ProgramMemory {
   // The program made a call whose effects are not known, so any memory may be visible from now on.
   void lost_track();
 
-  // `signals` says that the kernel can tell others that its data is ready.
-  Onlookers onlookers(bool signals, bool serves_rdma, const std::function<bool()>& has_other_threads) const;
+  // `signals` says that the kernel can tell others that its data is ready, and `host_can_look` that some of
+  // the program could run during the launch call.
+  Onlookers onlookers(bool signals, bool serves_rdma, const std::function<bool()>& host_can_look) const;
   std::vector<Allocation> unseen_by(const Onlookers& onlookers) const;
 
   bool is_all_private() const;

@@ -18,7 +18,6 @@ constexpr std::uint64_t most_samples_of_a_shape = 8;
 constexpr std::uint64_t samples_of_a_family = 3;
 // Launches that are slow because other streams overlap them are never slow when they are sampled.
 constexpr std::uint64_t most_misses = 4;
-constexpr std::uint64_t launches_to_settle = 2;
 
 // A sample that was timed on a later launch may have seen other data than that launch, so it counts half.
 constexpr std::uint8_t full_look = 2;
@@ -84,7 +83,9 @@ double SamplingPolicy::share_unseen(const KernelHistory& kernel, const ShapeHist
 bool SamplingPolicy::is_due(const KernelHistory& kernel, const ShapeHistory& shape) const {
   if (settings_.launch_count) return kernel.samples < *settings_.launch_count;
   if (kernel.samples == 0) {
-    if (cost_of_trifles_ < most_seconds_on_trifles || threads_of(shape) > largest_trifle_) return true;
+    if (trifles_ < least_trifles || cost_of_trifles_ < most_seconds_on_trifles ||
+        threads_of(shape) > largest_trifle_)
+      return true;
     return shape.tally->level_count > 0 && share_unseen(kernel, shape) >= notable_share;
   }
   if (shape.tally->launches < shape.quiet_until) return false;
@@ -117,6 +118,17 @@ bool SamplingPolicy::is_check_due(const KernelHistory& kernel, const ShapeHistor
   return cost_of_checks_ < (is_new ? allowance / 2 : allowance);
 }
 
+bool SamplingPolicy::is_follow_up_due(const KernelHistory& kernel, const ShapeHistory& shape) const {
+  constexpr std::uint64_t launches_to_settle = 2;
+  constexpr double seconds_for_counters_to_start = 0.5;
+  if (shape.follow_up == FollowUp::none || share_of(seconds_of_all(shape)) < large_share) return false;
+  if (shape.follow_up == FollowUp::if_costly) return true;
+  if (shape.follow_up == FollowUp::once_counters_run &&
+      clock_() < shape.time_when_sampled + seconds_for_counters_to_start)
+    return false;
+  return shape.tally->launches > shape.launches_when_sampled + launches_to_settle && can_afford(kernel, 0.5);
+}
+
 bool SamplingPolicy::would_be_check(const KernelHistory& kernel, const ShapeHistory& shape) const {
   return !settings_.launch_count && kernel.samples > 0 && !is_due(kernel, shape);
 }
@@ -128,15 +140,11 @@ bool SamplingPolicy::can_afford(const KernelHistory& kernel, double share_of_all
 
 Plan SamplingPolicy::plan(const KernelHistory& kernel, const ShapeHistory& shape,
                           std::uint64_t ordinal) const {
-  if (!settings_.only_times && ordinal >= settings_.launch_skip && ordinal >= kernel.quiet_until) {
-    const auto is_costly = [&] { return share_of(seconds_of_all(shape)) >= large_share; };
-    if (shape.follow_up == FollowUp::next_launch) return Plan::follow_up;
+  const bool lacks_time = kernel.is_timed_first && shape.family->longest_seconds == 0;
+  if (!settings_.only_times && ordinal >= settings_.launch_skip && ordinal >= kernel.quiet_until &&
+      !lacks_time) {
     if (is_due(kernel, shape)) return Plan::sample;
-    if (shape.follow_up == FollowUp::if_costly && is_costly()) return Plan::follow_up;
-    if (shape.follow_up == FollowUp::once_settled &&
-        shape.tally->launches > shape.launches_when_sampled + launches_to_settle && is_costly() &&
-        can_afford(kernel, 0.5))
-      return Plan::follow_up;
+    if (is_follow_up_due(kernel, shape)) return Plan::follow_up;
     if (is_check_due(kernel, shape)) return Plan::sample;
   }
   return shape.tally->launches > shape.next_timed ? Plan::time : Plan::leave;
@@ -170,6 +178,7 @@ void SamplingPolicy::timed(KernelHistory& kernel, ShapeHistory& shape, std::uint
     level.period = std::gcd(level.period, later - earlier);
   level.last_timed = later;
   shape.family->seconds += seconds * static_cast<double>(stands_for);
+  shape.family->longest_seconds = std::max(shape.family->longest_seconds, seconds);
   kernel.seconds_per_thread = seconds / static_cast<double>(std::max<std::uint64_t>(threads_of(shape), 1));
   total_seconds_ += seconds * static_cast<double>(stands_for);
 }
@@ -182,8 +191,10 @@ void SamplingPolicy::sampled(KernelHistory& kernel, ShapeHistory& shape, Plan pl
     timed(kernel, shape, shape.tally->launches - 1, result.seconds, 1);
     ++shape.launches_timed_for;
   }
-  shape.follow_up = is_check && result.follow_up != FollowUp::next_launch ? FollowUp::none : result.follow_up;
+  shape.follow_up =
+      is_check && result.follow_up != FollowUp::once_counters_run ? FollowUp::none : result.follow_up;
   shape.launches_when_sampled = shape.tally->launches;
+  shape.time_when_sampled = clock_();
   if (kernel.samples > (plan == Plan::follow_up ? 1 : 0)) (is_check ? cost_of_checks_ : extra_cost_) += cost;
   std::uint8_t& looks = shape.levels.at(shape.tally->latest_level).looks;
   if (plan == Plan::follow_up) {
@@ -194,6 +205,7 @@ void SamplingPolicy::sampled(KernelHistory& kernel, ShapeHistory& shape, Plan pl
   if (result.seconds > 0) looks = full_look;
   if (result.seconds == 0) shape.quiet_until = 2 * shape.tally->launches + launches_between_samples;
   if (kernel.samples == 0 && result.seconds > 0 && result.seconds < trifling_seconds) {
+    ++trifles_;
     cost_of_trifles_ += cost;
     largest_trifle_ = std::max(largest_trifle_, threads_of(shape));
   }

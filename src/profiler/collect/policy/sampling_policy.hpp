@@ -11,13 +11,15 @@ namespace coalesce {
 
 // An engine may want one more launch of a shape, for what the sampled launch could not give.
 // `once_settled` is like `if_costly`, but waits until the program has had the caches to itself again.
-enum class FollowUp { none, next_launch, if_costly, once_settled };
+// `once_counters_run` waits until they have had time to start beside the program.
+enum class FollowUp { none, if_costly, once_settled, once_counters_run };
 
 // What the policy remembers of a kernel, and of one of its shapes. Neither grows with the launches.
 struct KernelHistory {
   std::uint64_t launches = 0;
   std::uint64_t samples = 0;
   std::uint64_t quiet_until = 0;  // no launch before this one is sampled
+  bool is_timed_first = false;    // nor is one whose family has no time yet
   double last_cost = 0;
   double seconds_per_thread = 0;
 };
@@ -27,6 +29,7 @@ struct FamilyHistory {
   std::uint64_t samples = 0;
   std::uint64_t misses = 0;  // samples that were meant for an unseen duration, and met a known one
   double seconds = 0;
+  double longest_seconds = 0;  // of one launch
 };
 
 // Those of a family's launches that have one kind of scalars, whatever their buffers.
@@ -54,6 +57,7 @@ struct ShapeHistory {
   std::uint64_t quiet_until = 0;
   FollowUp follow_up = FollowUp::none;
   std::uint64_t launches_when_sampled = 0;
+  double time_when_sampled = 0;
   std::array<Level, ShapeTally::most_levels> levels{};
 
   double latest_seconds() const {
@@ -76,8 +80,10 @@ class SamplingPolicy {
   // Samples after a kernel's first may take this long, and this share of the elapsed time on top.
   static constexpr double free_seconds = 1;
   static constexpr double extra_time_share = 0.05;
-  // Once this much has gone on kernels too short to matter, others as small must first show that they do.
-  static constexpr double most_seconds_on_trifles = 1.5;
+  // Once this much has gone on kernels too short to matter, others as small must first show that they do. A
+  // GPU that is busy with other processes makes every sample slow, so that takes a number of kernels too.
+  static constexpr std::uint64_t least_trifles = 32;
+  static constexpr double most_seconds_on_trifles = 2.4;
   // A check samples a launch that is probably like an earlier sample. Checks have an allowance of their own.
   static constexpr double free_check_seconds = 0.02;
   static constexpr double check_time_share = 0.01;
@@ -110,6 +116,7 @@ class SamplingPolicy {
 
  private:
   bool is_due(const KernelHistory& kernel, const ShapeHistory& shape) const;
+  bool is_follow_up_due(const KernelHistory& kernel, const ShapeHistory& shape) const;
   bool is_check_due(const KernelHistory& kernel, const ShapeHistory& shape) const;
   bool can_afford(const KernelHistory& kernel, double share_of_allowance) const;
   double share_unseen(const KernelHistory& kernel, const ShapeHistory& shape) const;
@@ -124,6 +131,7 @@ class SamplingPolicy {
   double cost_of_checks_ = 0;
   std::uint64_t launches_timed_for_ = 0;  // of all kernels
   double cost_of_trifles_ = 0;
+  std::uint64_t trifles_ = 0;
   std::uint64_t largest_trifle_ = 0;  // in threads
   std::uint32_t jitter_ = 0;
   bool profiling_;

@@ -192,12 +192,18 @@ void KernelRegistry::sampled(const CountedLaunch& launch, const SampleResult& re
   policy_.sampled(launch.kernel->history, *launch.shape, launch.plan, launch.is_check, result, cost);
 }
 
+double KernelRegistry::longest_seconds_like(const CountedLaunch& launch) {
+  const std::lock_guard lock(mutex_);
+  return launch.shape->family->longest_seconds;
+}
+
 void KernelRegistry::give_reason(KernelEntry& kernel, const std::string& reason) {
   if (kernel.reasons_given.insert(reason).second) journal_.add_unmeasured(kernel.id, reason);
 }
 
 void KernelRegistry::not_sampled(const CountedLaunch& launch, const std::string& reason, Retry retry) {
   const std::lock_guard lock(mutex_);
+  if (retry == Retry::once_timed) launch.kernel->history.is_timed_first = true;
   if (retry == Retry::later) SamplingPolicy::put_off(launch.kernel->history, launch.ordinal);
   if (retry == Retry::never) SamplingPolicy::give_up(launch.kernel->history);
   give_reason(*launch.kernel, reason);

@@ -96,7 +96,9 @@ class KernelRegistry {
   // This files the result's time too.
   void sampled(const CountedLaunch& launch, const SampleResult& result, double cost);
 
-  enum class Retry { next_launch, later, never };
+  double longest_seconds_like(const CountedLaunch& launch);
+
+  enum class Retry { next_launch, once_timed, later, never };
   void not_sampled(const CountedLaunch& launch, const std::string& reason, Retry retry);
 
   // From now on it is neither timed nor sampled.

@@ -56,6 +56,8 @@ bool SampleRunner::start(CountedLaunch& launch, const KernelCall& call) {
   } catch (const EngineUnavailable& error) {
     Trace().step(error.what());
     shared_.kernels.not_sampled(launch, error.what(), Retry::never);
+  } catch (const NotYetTimed& error) {
+    shared_.kernels.not_sampled(launch, error.what(), Retry::once_timed);
   } catch (const std::exception& error) {
     Trace().step(error.what());
     shared_.kernels.not_sampled(launch, error.what(), Retry::later);
@@ -106,6 +108,7 @@ bool SampleRunner::begin(const CountedLaunch& launch, const KernelCall& call) {
   const std::unique_ptr<const void, decltype(note_delay)> notes_delay(this, note_delay);
   if (load_function(call.handle, sample.function) != CUDA_SUCCESS) return false;
   sample.code = shared_.kernels.code_of(kernel);
+  sample.longest_seconds = shared_.kernels.longest_seconds_like(launch);
   sample.launch = describe_launch(call, sample.function, sample.host);
   trace.step(Trace::is_on() ? ("load " + kernel.symbol).c_str() : "");
   if (!may_begin(launch, sample)) return false;

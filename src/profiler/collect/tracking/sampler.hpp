@@ -26,8 +26,9 @@ struct SampledLaunch {
   HostArguments host;
   CodeTraits code;
   bool is_from_library = false;
-  bool is_from_cub = false;   // whose kernels wait only for their own blocks
-  bool is_follow_up = false;  // the engine asked for this launch, to complete its last sample
+  bool is_from_cub = false;    // whose kernels wait only for their own blocks
+  bool is_follow_up = false;   // the engine asked for this launch, to complete its last sample
+  double longest_seconds = 0;  // of the timed launches with this grid and block
 };
 
 // The program's launch cannot go as it would alone: the sample ended the context with a fault of the
@@ -37,6 +38,12 @@ class SampleFailed : public std::runtime_error {
   SampleFailed(const char* what, CUresult cause) : std::runtime_error(what), status(cause) {}
 
   CUresult status;
+};
+
+// The engine must first know how long such a launch takes.
+class NotYetTimed : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 // What the program has done that bears on whether a launch can run alone, or twice.
