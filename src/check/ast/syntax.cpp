@@ -122,6 +122,7 @@ const RecordDecl& as_written(const RecordDecl& record) {
 }
 
 const FunctionDecl& as_written(const FunctionDecl& function) {
+  if (function.getTemplateSpecializationKind() == TSK_ExplicitSpecialization) return function;
   const FunctionDecl* pattern = function.getTemplateInstantiationPattern(false);
   return *(pattern != nullptr ? pattern : &function);
 }

@@ -94,8 +94,13 @@ class BlockShaper {
     }
     const bool may_reshape = why_not.empty();
     std::vector<std::optional<NewLaunch>> launches(sites.size());
-    // Tests at run time make a larger edit, so they are the last resort.
-    for (const bool may_test : {false, along_ == 0}) {
+    // Tests at run time make a larger edit, so they are the last resort. A swap needs them only if its rows
+    // stay short.
+    const bool needs_shape =
+        along_ == 0 || llvm::all_of(sites, [&](const LaunchSite& site) {
+          return site.block.extents.at(along_).constant().value_or(threads_in_a_warp) < threads_in_a_warp / 4;
+        });
+    for (const bool may_test : {false, needs_shape}) {
       for (const auto& [site, launch] : llvm::zip(sites, launches)) {
         if (may_reshape && !launch) launch = reshaped({site, sites, may_test}, why_not);
       }
@@ -105,7 +110,7 @@ class BlockShaper {
       plan.refuse(why_not.empty() ? "its block has that shape already" : why_not);
     common::TextEdits edits = is_reshaped ? new_shape_ : kept_shape_;
     const std::vector<std::size_t> counted = adapt_kernel(launches, edits);
-    guard_.add_to(edits, counted, sites);
+    guard_.add_to(edits, counted, along_, sites);
     for (const auto& [site, launch] : llvm::zip(sites, launches)) {
       if (!launch && along_ == 2 &&
           site.block.extents[0].constant().value_or(most_threads) > most_threads_in_z)
@@ -157,7 +162,7 @@ class BlockShaper {
     return {counted.begin(), counted.end()};
   }
 
-  std::size_t moved(std::size_t axis) const { return axis == 0 ? along_ : axis == along_ ? 0 : axis; }
+  std::size_t moved(std::size_t axis) const { return axis_after_swap(axis, along_); }
 
   // The grid's extent for blocks of `size` threads along an axis.
   std::optional<NewGridExtent> grid_for(const Occasion& occasion, std::size_t index, std::int64_t size,

@@ -6,8 +6,13 @@ namespace check {
 
 using namespace clang;
 
-std::string position_text(std::size_t axis) {
-  return fmt::format("blockIdx.{0} * blockDim.{0} + threadIdx.{0}", axis_names[axis]);
+std::size_t axis_after_swap(std::size_t axis, std::size_t swapped) {
+  return axis == 0 ? swapped : axis == swapped ? 0 : axis;
+}
+
+std::string position_text(std::size_t axis, std::size_t swapped) {
+  return fmt::format("blockIdx.{0} * blockDim.{1} + threadIdx.{1}", axis_names[axis],
+                     axis_names[axis_after_swap(axis, swapped)]);
 }
 
 ThreadGuard::ThreadGuard(const SolitaryKernel& kernel) {
@@ -34,7 +39,7 @@ bool ThreadGuard::can_serve(const std::vector<LaunchSite>& sites) const {
   return parameter_ends_ && llvm::all_of(sites, [](const LaunchSite& site) { return site.list_ends; });
 }
 
-void ThreadGuard::add_to(common::TextEdits& edits, const std::vector<std::size_t>& axes,
+void ThreadGuard::add_to(common::TextEdits& edits, const std::vector<std::size_t>& axes, std::size_t swapped,
                          const std::vector<LaunchSite>& sites) const {
   if (axes.empty()) return;
   std::string parameters;
@@ -43,7 +48,7 @@ void ThreadGuard::add_to(common::TextEdits& edits, const std::vector<std::size_t
   for (const std::size_t axis : axes) {
     parameters += ", unsigned " + names_.at(axis);
     tests.text +=
-        fmt::format("{}if ({} >= {}) return;", at_start_.text, position_text(axis), names_.at(axis));
+        fmt::format("{}if ({} >= {}) return;", at_start_.text, position_text(axis, swapped), names_.at(axis));
   }
   edits.insert(tests);
   std::set<Region> ends = parameter_ends_.value();

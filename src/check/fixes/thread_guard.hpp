@@ -6,8 +6,10 @@
 
 namespace check {
 
-// "blockIdx.x * blockDim.x + threadIdx.x"
-std::string position_text(std::size_t axis);
+// "blockIdx.x * blockDim.x + threadIdx.x", where the block's x may have changed places with the axis
+// `swapped`.
+std::string position_text(std::size_t axis, std::size_t swapped = 0);
+std::size_t axis_after_swap(std::size_t axis, std::size_t swapped);
 
 // It holds nothing of the syntax tree.
 class ThreadGuard {
@@ -16,7 +18,7 @@ class ThreadGuard {
 
   bool can_serve(const std::vector<LaunchSite>& sites) const;
   // The test and the parameters. `edit_launch` adds the arguments.
-  void add_to(common::TextEdits& edits, const std::vector<std::size_t>& axes,
+  void add_to(common::TextEdits& edits, const std::vector<std::size_t>& axes, std::size_t swapped,
               const std::vector<LaunchSite>& sites) const;
 
  private:

@@ -2,6 +2,7 @@
 #include "check/fixes/launch_edits.hpp"
 #include "check/fixes/put_around.hpp"
 #include "check/fixes/rows_in_turn.hpp"
+#include "check/fixes/shared_staging.hpp"
 #include "check/fixes/warp_steps.hpp"
 
 namespace check {
@@ -23,8 +24,7 @@ class WarpWriter {
     text_.needs_warps = true;
   }
 
-  void write(const WarpSteps& all) {
-    const AxisUse& x = kernel_.coordinates.axes[0];
+  void write(const WarpSteps& all, const AxisUse& x) {
     lane_in(values_.top());
     text_.rewrite(x.mentions, [](Coordinate coordinate, std::size_t axis) {
       const bool counts_warps =
@@ -247,14 +247,13 @@ class WarpWriter {
 // Each launch gets 32 threads for each that it had, in blocks of whole warps.
 class WarpLaunches {
  public:
-  explicit WarpLaunches(SolitaryKernel& kernel) : kernel_(kernel.values.program, kernel.function()) {
-    const AxisUse& x = kernel.coordinates.axes[0];
+  WarpLaunches(SolitaryKernel& kernel, const AxisUse& x) : kernel_(kernel.values.program, kernel.function()) {
     if (!x.widths.empty())
       width_ = kernel.values.value(*x.widths.front().expression, *x.widths.front().frame);
     if (!x.counts_threads) bounds_ = bounds_on(x.position, limits_on(kernel.values, kernel.accesses));
     for (const auto& [is_idle, use] : llvm::zip(is_idle_, kernel.coordinates.axes))
       is_idle = use.mentions.empty() && !kernel.has_atomics_or_prints;
-    has_bounds_ = is_marked(kernel.function(), "launch_bounds");
+    keeps_block_ = is_marked(kernel.function(), "launch_bounds") || !kernel.why_threads_meet.empty();
   }
 
   void operator()(const ProjectFacts& facts, FixPlan& plan) const {
@@ -283,7 +282,7 @@ class WarpLaunches {
       launch.grid[0] = {Kind::times, lanes};
       return launch;
     }
-    if (rows.value_or(INT64_MAX) > lanes || has_bounds_)
+    if (rows.value_or(INT64_MAX) > lanes || keeps_block_)
       plan.refuse(site.place + " launches blocks that may not be whole warps");
     launch.grid[0] = {Kind::threads, 1};
     for (const Formula& bound : rows == 1 ? ArrayRef(bounds_) : ArrayRef<Formula>()) {
@@ -298,18 +297,20 @@ class WarpLaunches {
   std::optional<Formula> width_;
   std::vector<Formula> bounds_;
   std::array<bool, 3> is_idle_{};
-  bool has_bounds_ = false;
+  bool keeps_block_ = false;
 };
 
 void plan_more_threads(SolitaryKernel& kernel, bool tests_overlap, FixPlan& plan) {
-  plan.refuse(kernel.why_threads_meet);
+  const std::vector<const Stmt*> staging = shared_staging_of(kernel, plan);
+  if (staging.empty()) plan.refuse(kernel.why_threads_meet);
   if (!plan.obstacle.empty()) return;
-  const WarpSteps steps(kernel, tests_overlap);
+  const WarpSteps steps(kernel, tests_overlap, staging);
+  const AxisUse x = ThreadCoordinates(kernel.values, staging).axes[0];
   plan.refuse(steps.obstacle);
-  plan.refuse(kernel.coordinates.axes[0].needs_blocks);
+  plan.refuse(x.needs_blocks);
   if (!plan.obstacle.empty()) return;
-  WarpWriter(kernel, plan).write(steps);
-  plan.completions.emplace_back(WarpLaunches(kernel));
+  WarpWriter(kernel, plan).write(steps, x);
+  plan.completions.emplace_back(WarpLaunches(kernel, x));
 }
 
 }  // namespace

@@ -26,8 +26,11 @@ bool is_total_of(const SharedLoop* loop, const PlacedAccess& access) {
 
 }  // namespace
 
-WarpSteps::WarpSteps(SolitaryKernel& kernel, bool tests_overlap) : kernel_(kernel), values_(kernel.values) {
-  visit(kernel.function().getBody(), values_.top());
+WarpSteps::WarpSteps(SolitaryKernel& kernel, bool tests_overlap, ArrayRef<const Stmt*> left_out)
+    : kernel_(kernel), values_(kernel.values) {
+  for (const Stmt* each : kernel.function().getBody()->children()) {
+    if (!llvm::is_contained(left_out, each)) visit(each, values_.top());
+  }
   const auto serves_fix = [&](const WarpStep& step) {
     return step.shared != nullptr && llvm::any_of(kernel.wasteful, [&](const PlacedAccess* access) {
              return runs_within(access->object, access->frame, *step.statement, *step.frame);

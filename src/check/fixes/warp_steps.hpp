@@ -25,7 +25,7 @@ struct WarpStep {
 class WarpSteps {
  public:
   // With `tests_overlap`, one lane runs a whole loop where a test finds that its arrays overlap.
-  WarpSteps(SolitaryKernel& kernel, bool tests_overlap);
+  WarpSteps(SolitaryKernel& kernel, bool tests_overlap, llvm::ArrayRef<const clang::Stmt*> left_out);
 
   std::vector<WarpStep> steps;  // in the order of the text
   std::string obstacle;

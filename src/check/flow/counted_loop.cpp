@@ -47,6 +47,12 @@ void CountedLoop::read_header() {
     refuse(exit->getBeginLoc(), "ends the loop early");
 }
 
+std::optional<Atom> CountedLoop::natural_counter() {
+  find_steppers();
+  return read_steppers() && step > 0 && first_.constant().value_or(-1) >= 0 ? std::optional(count_)
+                                                                            : std::nullopt;
+}
+
 void CountedLoop::find_steppers() {
   const Expr* rest = last_clause;
   for (; isa_and_nonnull<BinaryOperator>(rest) && cast<BinaryOperator>(rest)->isCommaOp();

@@ -22,6 +22,8 @@ class CountedLoop {
   // It only takes the loop apart.
   CountedLoop(Evaluator& values, const clang::Stmt& statement, const CallFrame& in);
 
+  // The counter's value in the body, if it counts up from zero or more.
+  std::optional<Atom> natural_counter();
   // Most lanes would have nothing to do.
   bool is_short() const { return length_ && length_->constant().value_or(INT64_MAX) < 12 * step; }
   // How many bytes an address moves in one iteration, if that is a constant.

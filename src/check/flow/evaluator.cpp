@@ -17,8 +17,10 @@ constexpr unsigned bits_of_an_index = 32;
 
 Formula is_not_zero(const Formula& number) {
   if (const auto constant = number.constant()) return *constant != 0 ? 1 : 0;
-  const Atom* atom = number.atom();
-  return atom != nullptr && (atom->name == "!=" || atom->name == "<") ? number : Atom("!=", {number});
+  const auto is_test = [](const Formula& each) {
+    return each.atom() != nullptr && (each.atom()->name == "!=" || each.atom()->name == "<");
+  };
+  return is_test(number) || is_test(1 - number) ? number : Atom("!=", {number});
 }
 
 Formula is_negative(const Formula& number) {

@@ -1,6 +1,7 @@
 #include "check/flow/launch_sites.hpp"
 
 #include "check/ast/words.hpp"
+#include "check/flow/counted_loop.hpp"
 #include "check/flow/effects.hpp"
 #include "check/flow/evaluator.hpp"
 #include "check/flow/operand_text.hpp"
@@ -29,6 +30,7 @@ class LaunchReader {
     if (const auto ends = ends_of_parameters(program_, *launch.getDirectCallee());
         ends && launch.getRParenLoc().isFileID())
       site_.list_ends = {*ends, region_of(program_, launch.getRParenLoc())};
+    add_counters(launch);
     return site_;
   }
 
@@ -42,6 +44,15 @@ class LaunchReader {
         Region{program_.locate(in_file.getBegin()).file, manager.getFileOffset(in_file.getBegin()),
                manager.getFileOffset(in_file.getEnd())},
         Lexer::getSourceText(in_file, manager, program_.context.getLangOpts()).str());
+  }
+
+  void add_counters(const Stmt& launch) {
+    const CallFrame& top = values_.top();
+    for (const Earlier& earlier : history_of(launch, top.parents)) {
+      if (earlier.kind != Earlier::Kind::loops || !CountedLoop::may_be(*earlier.statement)) continue;
+      if (const auto counter = CountedLoop(values_, *earlier.statement, top).natural_counter())
+        site_.counters.insert(*counter);
+    }
   }
 
   void add_argument(unsigned index, const Expr& argument, QualType type, Evaluator::Fields fields) {
@@ -193,7 +204,11 @@ std::optional<Formula> LaunchSite::evaluate(const Formula& in_kernel) const {
 bool LaunchSite::covers(std::size_t axis, const Formula& count) const {
   const Formula covered =
       count_covered_by(grid.extents.at(axis), block.extents.at(axis)).value_or(threads_along(axis));
-  return (covered - count).constant().value_or(-1) >= 0;
+  const Formula spare = covered - count;
+  return llvm::all_of(spare.terms(), [&](const auto& term) {
+    return term.second > 0 &&
+           llvm::all_of(term.first, [&](const Atom& factor) { return counters.contains(factor); });
+  });
 }
 
 std::string kernel_key(const Program& program, const FunctionDecl& kernel) {

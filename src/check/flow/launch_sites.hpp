@@ -48,6 +48,7 @@ struct LaunchSite {
   std::map<std::string, Formula> arguments;  // by the names of the kernel's atoms for them
   Spellings spellings;                       // of the arguments
   std::optional<ListEnds> list_ends;  // of its arguments, and of the kernel's parameters as it sees them
+  std::set<Atom> counters;            // of the loops around it, which are never negative
   std::set<Name> depends_on;          // the variables and macros that its formulas come from
 
   Formula threads_along(std::size_t axis) const { return grid.extents.at(axis) * block.extents.at(axis); }

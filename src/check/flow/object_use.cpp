@@ -49,6 +49,9 @@ ObjectUse use_of(const Expr& object, const ParentMap& parents) {
     if (operation->isIncrementDecrementOp()) return ObjectUse::updated;
     if (operation->getOpcode() == UO_AddrOf) return use_through_pointer(*operation, parents);
   }
+  // `a < b ? a : b` is a reference to one of them.
+  if (isa_and_nonnull<ConditionalOperator>(parent) && use_of(*cast<Expr>(parent), parents) == ObjectUse::read)
+    return ObjectUse::read;
   if (as_plain_copy(parent) != nullptr) return ObjectUse::read;
   if (const CXXOperatorCallExpr* assignment = as_plain_assignment(parent))
     return assignment->getArg(0) == &object ? ObjectUse::written : ObjectUse::read;

@@ -117,9 +117,12 @@ std::optional<std::vector<ExpressionIn>> copies_of(Evaluator& values, const Expr
   return copies;
 }
 
-ThreadCoordinates::ThreadCoordinates(Evaluator& values) {
+ThreadCoordinates::ThreadCoordinates(Evaluator& values, ArrayRef<const Stmt*> left_out) {
   for_each_executed(
       values, values.top().function.getBody(), values.top(), [&](const Stmt& part, const CallFrame& frame) {
+        if (llvm::any_of(left_out,
+                         [&](const Stmt* each) { return runs_within(&part, &frame, *each, values.top()); }))
+          return;
         if (const auto coordinate = coordinate_in(part)) {
           AxisUse& use = axes.at(coordinate->second);
           use.mentions.push_back({cast<Expr>(&part), &frame});

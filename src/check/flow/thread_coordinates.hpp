@@ -28,7 +28,7 @@ struct AxisUse {
 };
 
 struct ThreadCoordinates {
-  explicit ThreadCoordinates(Evaluator& values);
+  explicit ThreadCoordinates(Evaluator& values, llvm::ArrayRef<const clang::Stmt*> left_out = {});
 
   std::array<AxisUse, 3> axes;
   std::string obstacle;  // a coordinate is used whole

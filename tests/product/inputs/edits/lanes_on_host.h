@@ -133,8 +133,10 @@ T reduce(const Group& group, T value, Operation operation) {
 
 #define __syncwarp() lanes::wait(__LINE__)
 #define __shfl_xor_sync(mask, value, flipped) lanes::exchange(value, lanes::current ^ flipped, __LINE__)
+// Only for blocks of one warp.
+#define __syncthreads() lanes::wait(0)
+#define __shared__ static
 // For kernels that are never edited.
-#define __syncthreads()
 #define __shfl_up_sync(mask, value, distance) (value)
 
 template <class T, class U>

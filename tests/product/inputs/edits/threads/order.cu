@@ -167,6 +167,16 @@ __global__ void counts_visits(float* a, int width, int height) {
     a[t % height * width + t / height] = ++visits;  // follow-contiguous counts_visits // stops counts_visits: which thread
 }
 
+__global__ void eliminate(float* a, int size, int done) {
+  const int row = blockIdx.x * blockDim.x + threadIdx.x, column = blockIdx.y * blockDim.y + threadIdx.y;
+  if (row < size - done && column < size - done) a[row * size + column] += row;  // swap-x-and-y eliminate
+}
+
+__global__ void corner(float* a, int size) {
+  const int row = blockIdx.x * blockDim.x + threadIdx.x, column = blockIdx.y * blockDim.y + threadIdx.y;
+  if (row < size && column < size) a[row * size + column] += column;  // swap-x-and-y corner
+}
+
 void run_order(int height, int width, int threads) {
   const int all = width * height;
   float *a = numbers<float>(2 * all + 1024), *b = numbers<float>(all);
@@ -200,6 +210,10 @@ void run_order(int height, int width, int threads) {
   show("by_example", a, all);
   partly<<<100, 64>>>(a, width, height);
   show("partly", a, all);
+  const int side = width < height ? width : height, tiles = side / 4 + 1;
+  for (int done = 0; done < 3; ++done) eliminate<<<dim3(tiles, tiles), dim3(4, 4)>>>(a, side, done);
+  corner<<<dim3(side / 8 + 1, side / 16 + 1), dim3(4, 2)>>>(a, side);
+  show("eliminate and corner", a, all);
   transposes<<<blocks, threads>>>(a, b, width, height);
   counts_visits<<<2, threads>>>(a, width, height);
   cudaDeviceSynchronize();

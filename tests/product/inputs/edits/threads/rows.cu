@@ -208,6 +208,27 @@ __global__ void narrowed(View view) {
   }
 }
 
+__global__ void staged(const float* a, const float* x, float* y, int rows, int n) {
+  __shared__ float copy[200];
+  const int row = THREAD;
+  const int first = threadIdx.x;
+  for (int k = first; k < n; k += blockDim.x) copy[k] = x[k];
+  __syncthreads();
+  if (row >= rows) return;
+  float sum = 0;
+  for (int k = 0; k < n; ++k) sum += a[row * n + k] * copy[k];  // warp-per-row staged
+  y[row] = sum;
+}
+
+// Its blocks copy different things, so the lanes take turns.
+__global__ void staged_by_block(float* a, const float* x, int rows, int n) {
+  __shared__ float copy[32];
+  const int row = THREAD;
+  copy[threadIdx.x] = row < rows ? x[row] : 0;
+  __syncthreads();
+  for (int k = 0; k < n && row < rows; ++k) a[row * n + k] = copy[k % 32];  // warp-per-row staged_by_block
+}
+
 __global__ void resumes(float* a, int rows, int n) {
   int row = THREAD, k = 0;
   for (int half = 1; half <= 2 && row < rows; ++half) {
@@ -323,6 +344,10 @@ void run_rows(int rows, int n, int threads, bool in_place) {
   show("shares", b, all);
   viewed<<<blocks, 64>>>(View{b, {rows, n}}, y);
   show("viewed", y, rows);
+  staged<<<2 * blocks, 32>>>(small, x, y, rows, n);
+  show("staged", y, rows);
+  staged_by_block<<<2 * blocks, 32>>>(b, z, rows, n);
+  show("staged_by_block", b, all);
   resumes<<<blocks, 64>>>(a, rows, n);
   own_array<<<blocks, 64>>>(a, rows, n);
   recurrence<<<blocks, 64>>>(a, rows, n);
