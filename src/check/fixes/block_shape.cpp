@@ -61,7 +61,8 @@ class BlockShaper {
       if (use.mentions.empty())
         axis.needs_blocks =
             fmt::format("{} has no use for the block's {}", kernel.place(), axis_names[index]);
-      if ((axis.sole = along == 0 ? sole_coordinate(use) : std::nullopt)) {
+      if (along == 0) axis.sole = sole_coordinate(use);
+      if (axis.sole) {
         const Atom coordinate = coordinate_atom(*axis.sole, index);
         axis.bounds = bounds_on(coordinate, limits);
         KernelText as_position(kernel.values, "_spread");

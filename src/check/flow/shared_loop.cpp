@@ -130,7 +130,7 @@ void SharedLoop::add_totals(const FieldSums& sums, std::vector<PlacedAccess>& al
     return each.object == sums.total && each.frame == callee.caller;
   });
   if (written == all.end() || !written->is_own()) return;
-  const PlacedAccess whole = *written;
+  const PlacedAccess whole = std::move(*written);
   all.erase(written);
   std::erase_if(all, [&](const PlacedAccess& each) {
     const bool is_argument =
