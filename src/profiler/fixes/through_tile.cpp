@@ -18,7 +18,8 @@ FixWords words_of_kind(const common::ThroughTile& fix, const Places& places) {
                                                       "both the loads and the stores run along rows",
       .steps =
           {fmt::format("array: declare a shared tile for the part of {} that one block uses, with one more "
-                       "element in each row, against bank conflicts",
+                       "element in each row, against bank conflicts; if that part exceeds 48 KB, go through "
+                       "it in pieces",
                        arrays_text(places)),
            fmt::format("access: at {}, use the tile in place of the array", lines_text(fix)),
            "copy: fill the tile before those loads, or write it out after those stores, with threadIdx.x "

@@ -38,7 +38,8 @@ FixWords with_another_size(const common::WidenBlock& fix, const Places& places, 
                     block, size_text(old.block.x, old.block.y),
                     size_text((wide + fix.block_x - 1) / fix.block_x,
                               (tall + fix.block_y - 1) / fix.block_y)),
-                index + "; threads that the rounding adds must return at once"},
+                index + "; threads that the rounding adds must return at once",
+                "grid: if it is larger than the data, so that most threads return at once, shrink it first"},
       .needs = ignores_shape,
       .name = name_of_block(fix)};
 }

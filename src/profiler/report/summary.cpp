@@ -22,6 +22,16 @@ const char* other_remedy(const Remark& limit) {
   return leaves_gpu_idle(limit) ? "more blocks" : nullptr;
 }
 
+// Its time is unexplained, or goes on waiting, or on traffic that is mostly waste.
+bool leaves_doubt(const KernelResult& kernel) {
+  using enum RemarkKind;
+  constexpr double most_waste = 0.5;
+  const RemarkKind limit = kernel.limit.kind;
+  const bool is_traffic = limit == l2_bound || limit == dram_bound || limit == bandwidth_bound;
+  return limit == limit_unknown || limit == few_warps || limit == waits_for_loads || limit == atomics_bound ||
+         (is_traffic && kernel.waste_share.value_or(Bounds{}).least > most_waste);
+}
+
 std::string no_edit_text(const RunResult& run) {
   constexpr double least_judged_share = 0.6;
   if (run.sampled_time_share.value_or(1) < least_judged_share)
@@ -40,7 +50,14 @@ std::string no_edit_text(const RunResult& run) {
                          kernel.label, words(kernel.limit));
   }
   const KernelResult& longest = run.kernels.front();
+  if (longest.verdict)
+    return fmt::format("No edit can be advised for {}, whose waste has no known cause.", longest.label);
   if (!longest.limit) return "No edit is worth making.";
+  if (leaves_doubt(longest))
+    return fmt::format(
+        "No edit is predicted to pay, but the figures do not rule one out. {} takes {} of the kernel time: "
+        "{}.",
+        longest.label, share(longest.time_share), words(longest.limit));
   return fmt::format("No edit is worth making. {} takes {} of the kernel time: {}.", longest.label,
                      share(longest.time_share), words(longest.limit));
 }
@@ -48,8 +65,7 @@ std::string no_edit_text(const RunResult& run) {
 // Counters alone, or a -G build, cannot show that there is nothing to edit.
 bool has_verdict(const RunResult& run) {
   const auto is_judged = [](const KernelResult& kernel) {
-    return kernel.engine && kernel.engine != Engine::counters && kernel.seconds && !kernel.debug_build &&
-           !kernel.verdict;
+    return kernel.engine && kernel.engine != Engine::counters && kernel.seconds && !kernel.debug_build;
   };
   return !run.edits.empty() || (!run.kernels.empty() && is_judged(run.kernels.front()));
 }
@@ -80,10 +96,12 @@ void add_minor_texts(const RunResult& run, bool follows_others, std::vector<std:
   }
   if (first != nullptr) {
     const Gain& gain = run[first->findings.front()].advice.gain;
+    // The kernel's own limit is given elsewhere, and the one after the edit would seem to contradict it.
+    const bool is_named_already = run.kernels[first->findings.front().kernel].limit && gain.range;
     const std::string reason = first->time_share >= 0.01
                                    ? " (" + share_in_words(*first->time_share) + " of the kernel time)"
-                               : gain.why && gain.speed_up ? " (" + words(gain.why) + ")"
-                                                           : "";
+                               : gain.why && gain.speed_up && !is_named_already ? " (" + words(gain.why) + ")"
+                                                                                : "";
     texts.push_back(fmt::format("Fixing {} would save little{}{}{}.",
                                 counted(own, follows_others ? "other finding" : "finding"),
                                 own > 1 ? ", such as " : ": ", title_of(run, *first), reason));

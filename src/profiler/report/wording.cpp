@@ -91,7 +91,7 @@ const char* pattern_of(RemarkKind kind) {
       return "each lane accesses only {} bytes at a time{}, too little to keep the memory busy";
     case mostly_padding: return "{0} is {2} bytes, of which {1} are padding that is moved with its fields";
     case unnamed_local_variable: return "a variable";
-    case one_of_several: return "{} (like {} more)";
+    case one_of_several: return "{}, like {} more of the kernel's arrays,";
     case numbered_parameter: return "number {} (counted from 0)";
     case indexed_at_run_time:
       return "{} is indexed at run time, so it lives in local memory, not in registers";

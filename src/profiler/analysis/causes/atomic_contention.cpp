@@ -13,7 +13,7 @@ namespace {
 
 // A reduction has its own cost, so it has to remove most of the updates.
 constexpr double least_reduction = 4;
-constexpr double most_private_bytes = 32 << 10;  // that a block can be expected to spare in shared memory
+constexpr double most_private_bytes = 48 << 10;  // that a block can declare in shared memory
 constexpr double blocks_a_multiprocessor = 4;
 constexpr double turns_at_random_places = 3;  // of a request to shared memory
 
@@ -105,9 +105,12 @@ std::optional<Finding> between_warps(const Evidence& evidence) {
   const bool knows_launch = scale && profile.launch.device < evidence.recording.devices.size();
   if (atomics.empty() || !knows_launch || now.atomic_addresses == 0) return std::nullopt;
   if (now.atomic_addresses * atomics.front()->width > most_private_bytes) return std::nullopt;
-  const double blocks =
-      std::min(static_cast<double>(profile.launch.grid->volume()),
-               blocks_a_multiprocessor * evidence.recording.devices[profile.launch.device].multiprocessors);
+  const double multiprocessors = evidence.recording.devices[profile.launch.device].multiprocessors;
+  // Large copies are worth making only in fewer blocks.
+  const double affordable = *scale * now.atomic_updates / now.atomic_addresses / least_reduction;
+  const double blocks = std::min(
+      static_cast<double>(profile.launch.grid->volume()),
+      multiprocessors * std::clamp(std::floor(affordable / multiprocessors), 1.0, blocks_a_multiprocessor));
   const double remaining = blocks * now.atomic_addresses / (*scale * now.atomic_updates);
   if (remaining * least_reduction > 1) return std::nullopt;
 
@@ -132,7 +135,11 @@ std::optional<Finding> between_warps(const Evidence& evidence) {
           : remark(RemarkKind::warps_share_addresses, now.atomic_addresses, updates / now.atomic_addresses);
   const common::ReduceInBlock fix{on_atomics(evidence, parts), static_cast<std::uint64_t>(blocks)};
   Finding finding = contention(evidence, parts, seen, fix, launch);
-  return finding.advice.gain.verdict == Gain::Verdict::faster ? std::optional(finding) : std::nullopt;
+  // The model takes all addresses to be updated equally often. A few hot ones show as time that it cannot
+  // explain.
+  const Gain& gain = finding.advice.gain;
+  const bool may_pay = !gain.speed_up && gain.why.kind == RemarkKind::time_unexplained;
+  return gain.verdict == Gain::Verdict::faster || may_pay ? std::optional(finding) : std::nullopt;
 }
 
 }  // namespace

@@ -8,6 +8,8 @@ namespace coalesce {
 std::optional<Diagnosis> misaligned_base(const GroupEvidence& evidence) {
   if (evidence.lanes.shape != LaneShape::shifted || is_split_by_block(evidence)) return std::nullopt;
   const AccessGroup& group = evidence.group;
+  // The bins of a histogram lie where the data puts them.
+  if (group.kind == AccessKind::atomic && evidence.source.is_from_data) return std::nullopt;
   const bool is_stencil = std::ranges::any_of(evidence.launch.groups, [&](const AccessGroup& other) {
     const auto [low, high] =
         std::minmax({first_address(other.elements.front()), first_address(group.elements.front())});

@@ -151,12 +151,12 @@ bool may_page_fault(const Evidence& launch) {
                              [](const AccessGroup& group) { return group.pointee.is_managed; });
 }
 
-// Of the requests to shared memory; 0 if it is never read.
+// Of the bytes in shared memory; 0 if it is never read.
 double staged_over_read(const AccessProfile& profile) {
   double stores = 0, others = 0;
   for (const Instruction& access : profile.instructions[MemorySpace::shared])
     (access.kind == AccessKind::store ? stores : others) +=
-        static_cast<double>(access.traffic.value_or(Traffic{}).requests);
+        static_cast<double>(access.traffic.value_or(Traffic{}).bytes);
   return others > 0 && profile.why_stopped.empty() ? stores / others : 0;
 }
 
