@@ -2,11 +2,11 @@
 
 #include <cstdio>
 
-#include "launcher.cuh"
 #include "causes/names.cuh"
 #include "causes/orders.cuh"
 #include "causes/stalls.cuh"
 #include "causes/widths.cuh"
+#include "launcher.cuh"
 
 struct Brighten {
   Plane plane;

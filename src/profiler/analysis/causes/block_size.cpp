@@ -70,7 +70,7 @@ bool may_share_unseen_work(const Evidence& evidence, Reshaped& reshaped) {
       std::min(static_cast<double>(shape.warps_per_block()) / issuing_warps,
                evidence.groups.front().multiprocessors / static_cast<double>(shape.grid->volume()));
   if ((gain.why.kind != RemarkKind::time_unexplained && !gain.range) || gain.speed_up >= most ||
-      shape.warps_per_block() < least_queue * issuing_warps || most < 2 ||
+      static_cast<double>(shape.warps_per_block()) < least_queue * issuing_warps || most < 2 ||
       seconds_of(evidence.kernel, evidence.profile) < shortest_seconds)
     return false;
   gain = {.why = remark(RemarkKind::work_unseen), .range = Bounds{1, most}};
