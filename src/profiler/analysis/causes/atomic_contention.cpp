@@ -104,13 +104,12 @@ std::optional<Finding> between_warps(const Evidence& evidence) {
   const OtherDemand now = other_demand_of(profile);
   const bool knows_launch = scale && profile.launch.device < evidence.recording.devices.size();
   if (atomics.empty() || !knows_launch || now.atomic_addresses == 0) return std::nullopt;
-  if (now.atomic_addresses * atomics.front()->width > most_private_bytes) return std::nullopt;
+  const double copies_that_fit =
+      std::floor(most_private_bytes / (now.atomic_addresses * atomics.front()->width));
+  if (copies_that_fit < 1) return std::nullopt;
   const double multiprocessors = evidence.recording.devices[profile.launch.device].multiprocessors;
-  // Large copies are worth making only in fewer blocks.
-  const double affordable = *scale * now.atomic_updates / now.atomic_addresses / least_reduction;
-  const double blocks = std::min(
-      static_cast<double>(profile.launch.grid->volume()),
-      multiprocessors * std::clamp(std::floor(affordable / multiprocessors), 1.0, blocks_a_multiprocessor));
+  const double blocks = std::min(static_cast<double>(profile.launch.grid->volume()),
+                                 multiprocessors * std::min(copies_that_fit, blocks_a_multiprocessor));
   const double remaining = blocks * now.atomic_addresses / (*scale * now.atomic_updates);
   if (remaining * least_reduction > 1) return std::nullopt;
 
