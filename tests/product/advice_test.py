@@ -93,7 +93,10 @@ class Advice(ProductTest):
         advised = [edit for edit in run["edits"] if edit["worth"] == "advised"]
         shares = [edit["time_share"] for edit in advised if edit["unknown_share"] == 0]
         self.assertGreater(len(shares), 1)
-        self.assertEqual(shares, sorted(shares, reverse=True))
+        self.assertEqual(shares[0], max(shares))
+        # Among edits that gain alike, the smaller one comes first.
+        for index, share in enumerate(shares):
+            self.assertLess(max(shares[index:]), 1.15 * share)
         self.assertEqual(sum(len(edit["findings"]) for edit in run["edits"]),
                          sum(len(findings_of(run, kernel["label"])) for kernel in run["kernels"]))
         text = self.report("show", "analysed.json").stdout
@@ -101,6 +104,10 @@ class Advice(ProductTest):
         self.assertNotIn("\n4. ", text)
         self.says(text, "other findings would save little")
         self.assertLess(text.count("\n"), 100)
+
+    def test_no_edit_is_ruled_out_where_most_sectors_are_waste(self) -> None:
+        text = self.report("show", self.save(only(packed("advice"), "gather"))).stdout
+        self.says(text, "the figures do not rule one out")
 
     def test_a_saving_is_a_bound_beside_a_kernel_without_a_time(self) -> None:
         document = only(packed("advice"), "spread", "drift")

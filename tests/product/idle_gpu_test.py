@@ -36,6 +36,13 @@ class FirstEntry(ProductTest):
             with self.subTest(name):
                 self.says(self.report("show", self.save(RUN.alone(f"{name}_fixed"))).stdout, "No edit is worth making.")
 
+    def test_no_edit_is_ruled_out_where_bank_conflicts_add_to_the_limit(self):
+        document = RUN.alone("multiply_fixed")
+        for profile in recorded(document, "multiply_fixed")["profiles"]:
+            for access in profile["shared_instructions"]:
+                access["traffic"]["wavefronts"] = int(access["traffic"]["wavefronts"] * 1.3)
+        self.says(self.report("show", self.save(document)).stdout, "the figures do not rule one out")
+
     def test_a_loop_whose_iterations_need_each_other_is_not_shared_out(self):
         for name, remedy in ("smooth", "a parallel algorithm"), ("running_total", "a parallel algorithm"), ("sweep", "more blocks"):
             with self.subTest(name):

@@ -22,14 +22,15 @@ const char* other_remedy(const Remark& limit) {
   return leaves_gpu_idle(limit) ? "more blocks" : nullptr;
 }
 
-// Its time is unexplained, or goes on waiting, or on traffic that is mostly waste.
+// Its time is unexplained, or goes on waiting, or on traffic with much waste. Wasteful accesses also cost
+// instructions, so arithmetic as the limit does not excuse them.
 bool leaves_doubt(const KernelResult& kernel) {
   using enum RemarkKind;
-  constexpr double most_waste = 0.5;
+  constexpr double most_waste = 0.5, most_wavefronts_over_ideal = 1.25;
   const RemarkKind limit = kernel.limit.kind;
-  const bool is_traffic = limit == l2_bound || limit == dram_bound || limit == bandwidth_bound;
+  if (limit == l1_bound && kernel.shared.over_ideal > most_wavefronts_over_ideal) return true;
   return limit == limit_unknown || limit == few_warps || limit == waits_for_loads || limit == atomics_bound ||
-         (is_traffic && kernel.waste_share.value_or(Bounds{}).least > most_waste);
+         (limit != too_short && kernel.waste_share.value_or(Bounds{}).least > most_waste);
 }
 
 std::string no_edit_text(const RunResult& run) {
