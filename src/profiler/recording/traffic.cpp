@@ -112,6 +112,8 @@ Traffic traffic_of(const WarpRequest& request, const AccessForm& form) {
   return traffic;
 }
 
+// A phase moves one word from each bank. It takes twice the lanes in a load where every lane reads the same
+// as lane xor 1, or every lane the same as lane xor 2.
 unsigned lanes_per_phase(const WarpRequest& request, const AccessForm& form) {
   const unsigned lanes =
       std::bit_floor(std::max(1U, common::shared_banks / std::max(1U, words_of(form.width))));

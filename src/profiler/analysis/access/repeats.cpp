@@ -8,6 +8,7 @@
 namespace coalesce {
 namespace {
 
+// A thread must come back to an address this often, and the values must fit in its registers.
 constexpr double fewest_repeats = 4;
 constexpr std::uint64_t most_held_bytes = 64;  // a thread
 

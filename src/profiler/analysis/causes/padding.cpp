@@ -10,6 +10,7 @@
 namespace coalesce {
 namespace {
 
+// The new order of the fields must make the struct smaller by this share.
 constexpr double least_shrinkage = 0.2;
 constexpr double least_sector_share = 0.1;  // of the kernel's, that the new order must save
 // Of the struct's data. Where less is used, arrays of their own serve the fields better.

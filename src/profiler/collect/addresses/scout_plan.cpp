@@ -15,6 +15,7 @@ constexpr std::uint64_t whole_grid_factor = 4;
 
 // What an instrumented SM gets through, as measured on an H100.
 constexpr double requests_per_second_and_multiprocessor = 1.8e6;
+// A launch that takes less than this when instrumented has every block counted, so its sectors are exact.
 constexpr double most_seconds_for_every_block = 20e-3;
 constexpr double seconds_for_more_blocks = 4e-3;
 constexpr double no_deadline = 24 * 3600;

@@ -7,7 +7,8 @@
 namespace coalesce {
 namespace {
 
-// Shares of the kernel time so far.
+// Shares of the kernel time so far. A new shape is sampled once it takes more than a negligible share.
+// Further arguments or durations need a notable one, and other buffers that take as long need a large one.
 constexpr double negligible_share = 0.002;
 constexpr double notable_share = 0.02;
 constexpr double large_share = 0.1;
