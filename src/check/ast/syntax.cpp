@@ -122,8 +122,8 @@ const RecordDecl& as_written(const RecordDecl& record) {
 }
 
 const FunctionDecl& as_written(const FunctionDecl& function) {
-  if (function.getTemplateSpecializationKind() == TSK_ExplicitSpecialization) return function;
-  const FunctionDecl* pattern = function.getTemplateInstantiationPattern(false);
+  const bool has_own_text = function.getTemplateSpecializationKind() == TSK_ExplicitSpecialization;
+  const FunctionDecl* pattern = has_own_text ? nullptr : function.getTemplateInstantiationPattern(false);
   return *(pattern != nullptr ? pattern : &function);
 }
 
