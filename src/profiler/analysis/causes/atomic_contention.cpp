@@ -52,7 +52,7 @@ Finding contention(const Evidence& evidence, const std::vector<Part>& parts, con
     before += part.cost;
     after += part.cost_after;
   }
-  const auto warps = static_cast<double>(std::max<std::uint64_t>(evidence.profile.counted_warps, 1));
+  const double warps = warps_counted_in(evidence.profile);
   finding.waste_share = 1 - after / before;
   finding.advice.after = remark(RemarkKind::fewer_updates, before / warps, after / warps);
   finding.advice.count = count_change(evidence, "atomic_updates", before, after);

@@ -70,6 +70,10 @@ std::uint64_t threads_of(const Launch& launch) {
   return launch.grid.value_or(Dim3{}).volume() * launch.block.volume();
 }
 
+double warps_counted_in(const AccessProfile& profile) {
+  return static_cast<double>(std::max<std::uint64_t>(profile.counted_warps, 1));
+}
+
 bool is_element_wise(const Evidence& launch, const std::vector<const AccessGroup*>& groups) {
   std::set<std::string> indices;
   std::map<std::pair<std::uint64_t, AccessKind>, double> requests;

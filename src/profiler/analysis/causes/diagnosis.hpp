@@ -17,6 +17,8 @@ AccessFacts facts_of(const Evidence& launch, const AccessGroup& group);
 std::vector<NamedLine> thread_indices_in(const Evidence& launch);
 
 std::uint64_t threads_of(const Launch& launch);
+// At least one, so that a count can be divided by it.
+double warps_counted_in(const AccessProfile& profile);
 
 // A warp that shared a thread's loop would do such work 32 times over.
 bool works_on_local_arrays(const Evidence& launch);

@@ -214,7 +214,7 @@ void add_effect(const Evidence& evidence, const LocalAccesses& accesses, double 
   launch.other_after.local_load_sectors -= (sectors - counted) / 2;
   launch.other_after.local_store_sectors -= (sectors - counted) / 2;
   finding.advice.gain = predict_gain(launch);
-  const auto warps = static_cast<double>(std::max<std::uint64_t>(evidence.profile.counted_warps, 1));
+  const double warps = warps_counted_in(evidence.profile);
   const double bytes_a_thread = sectors * sector_bytes / (warp_size * warps);
   finding.advice.after =
       remark(counted < sectors ? RemarkKind::less_estimated_traffic : RemarkKind::less_local_traffic,

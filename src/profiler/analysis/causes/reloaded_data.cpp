@@ -44,7 +44,7 @@ std::optional<Finding> tiling(const ReplayedLaunch& launch, const std::vector<Pa
   double after = before;
   for (const Part& part : parts)
     after -= (1 - kept_by_tile) * static_cast<double>(part.instruction->traffic->requests);
-  const auto warps = static_cast<double>(std::max<std::uint64_t>(evidence.profile.counted_warps, 1));
+  const double warps = warps_counted_in(evidence.profile);
   finding.advice.after = remark(RemarkKind::fewer_requests, before / warps, after / warps);
   finding.advice.count = count_change(evidence, "requests", before, after);
   finding.advice.gain = gain;
@@ -75,7 +75,7 @@ std::optional<Finding> in_product(const Evidence& evidence) {
     each.is_changed = true;
     add_parts(group, kept_by_tile, parts);
   }
-  const auto warps = static_cast<double>(std::max<std::uint64_t>(evidence.profile.counted_warps, 1));
+  const double warps = warps_counted_in(evidence.profile);
   const double before = launch.other_before.global_requests, iterations = std::min(by_row, by_column) / warps;
   if (iterations < fewest_iterations || by_row + by_column < least_share * before ||
       !stores_along_x(evidence))
@@ -108,7 +108,7 @@ std::optional<Finding> in_window(const Evidence& evidence) {
     add_parts(group, kept_by_tile, parts);
   }
   const AccessProfile& profile = evidence.profile;
-  const double window = requests / static_cast<double>(std::max<std::uint64_t>(profile.counted_warps, 1));
+  const double window = requests / warps_counted_in(profile);
   if (window < smallest_window || requests < least_share * launch.other_before.global_requests ||
       !profile.footprint ||
       2 * bytes * scale_to_launch(profile).value_or(1) <

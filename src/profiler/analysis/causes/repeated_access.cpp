@@ -18,7 +18,7 @@ std::vector<Finding> repeated_access(const Evidence& evidence) {
   if (repeated.empty()) return {};
 
   ReplayedLaunch launch{evidence, behaviour_of(common::HoldInRegisters{})};
-  const auto warps = static_cast<double>(std::max<std::uint64_t>(evidence.profile.counted_warps, 1));
+  const double warps = warps_counted_in(evidence.profile);
   std::vector<Part> parts;
   std::set<AccessKind> kinds;
   double saved_sectors = 0;

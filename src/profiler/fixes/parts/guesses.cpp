@@ -4,6 +4,8 @@
 #include <bit>
 #include <set>
 
+#include "analysis/causes/diagnosis.hpp"
+
 namespace coalesce {
 namespace {
 
@@ -97,8 +99,7 @@ std::vector<Dim3> other_blocks(const Launch& launch, const Device& device) {
   const bool is_flat = block.y == 1 && grid.y == 1;
   // An SM holds at most 32 blocks, so smaller ones leave some of its threads unused.
   constexpr std::uint64_t fewest_threads = 2 * warp_size;
-  const std::uint64_t threads_of_an_sm =
-      grid.volume() * block.volume() / std::max(device.multiprocessors, 1U);
+  const std::uint64_t threads_of_an_sm = threads_of(launch) / std::max(device.multiprocessors, 1U);
   if (launch.grid && grid.volume() < device.multiprocessors && block.volume() > warp_size) {
     const auto width =
         std::bit_floor(std::clamp<std::uint64_t>(threads_of_an_sm / 2, warp_size, 4 * warp_size));
@@ -115,21 +116,19 @@ std::vector<Dim3> other_blocks(const Launch& launch, const Device& device) {
 }  // namespace
 
 std::vector<Advice> block_guesses_for(const Kernel& kernel, const std::vector<Device>& devices) {
-  const auto threads_in = [](const AccessProfile& profile) {
-    return profile.launch.grid.value_or(Dim3()).volume() * profile.launch.block.volume();
-  };
+  const auto threads_in = [](const AccessProfile& profile) { return threads_of(profile.launch); };
   const auto largest = std::ranges::max_element(kernel.profiles, {}, threads_in);
   if (largest == kernel.profiles.end() || !kernel.launched_by.empty()) return {};
   std::set<common::SourceLine> lines;
   for (const Instruction& access : largest->global()) {
     if (!access.source.empty()) lines.insert({access.source.back().file, access.source.back().line});
   }
+  if (lines.empty()) return {};
   const Launch& launch = largest->launch;
   std::vector<Advice> all;
   for (const Dim3& block :
        other_blocks(launch, launch.device < devices.size() ? devices[launch.device] : Device())) {
-    if (!lines.empty())
-      all.push_back({common::WidenBlock{{{{lines.begin(), lines.end()}}, block.x, block.y}}});
+    all.push_back({common::WidenBlock{{{{lines.begin(), lines.end()}}, block.x, block.y}}});
   }
   return all;
 }
