@@ -14,7 +14,7 @@ aligned_add_tests(collector_tests
 
 aligned_add_tests(analysis_tests
   SOURCES classifier_test.cpp compare_memory_test.cpp compare_output_test.cpp
-          fix_test.cpp names_test.cpp recorded_patterns_test.cpp recorded_programs_test.cpp
+          fix_search_test.cpp fix_test.cpp names_test.cpp recorded_patterns_test.cpp recorded_programs_test.cpp
   LIBRARIES coalesce_fix coalesce_report coalesce_recording_io profiler_test_paths rapidcheck)
 
 add_executable(fake_collector fake_collector.cpp)
