@@ -1,6 +1,7 @@
 // Comparing what two builds print and write, and how long they take.
 
 #include <gmock/gmock.h>
+#include <sys/wait.h>
 
 #include <nlohmann/json.hpp>
 #include <random>
@@ -158,6 +159,30 @@ TEST(FileJournal, ListsWhatARunWritesAndPutsItAllBack) {
   journal.undo();
   EXPECT_TRUE(std::filesystem::remove(folder / "the users notes"));
   EXPECT_EQ(state(), before);
+}
+
+TEST(FileJournal, PutsFilesBackAndEndsTheRunIfItsOwnProcessIsKilled) {
+  const test_support::Scratch folder;
+  test_support::write_file(folder / "input", "kept");
+  auto [from_all, to_us] = common::make_pipe();
+  const pid_t owner = fork();
+  if (owner == 0) {
+    // Every process that it starts inherits this, so the pipe ends when the last of them does.
+    std::ignore = dup(to_us.get());
+    const FileJournal journal;
+    run_step(through_shell("cd " + test_support::shell_word(folder.path()) +
+                           "; echo lost > input; : > new; kill -KILL $PPID; sleep 60; : > late"),
+             journal.environment());
+    _exit(0);
+  }
+  to_us = {};
+  char unused = 0;
+  EXPECT_EQ(read(from_all.get(), &unused, 1), 0);
+  int status = 0;
+  waitpid(owner, &status, 0);
+  EXPECT_EQ(WTERMSIG(status), SIGKILL);
+  EXPECT_EQ(test_support::run("cd " + test_support::shell_word(folder.path()) + "; ls; cat input").out,
+            "input\nkept");
 }
 
 TEST(FileJournal, SaysSoIfAFileThatItCouldNotSaveIsChanged) {

@@ -1,6 +1,6 @@
 add_library(coalesce_compare STATIC
   buffer_pairs.cpp element_layout.cpp expected_files.cpp expected_memory.cpp expected_text.cpp file_journal.cpp
-  noise.cpp preloading.cpp process_pair.cpp rearranged_buffers.cpp
+  heir.cpp noise.cpp preloading.cpp process_pair.cpp rearranged_buffers.cpp
   run_memory.cpp value_deviation.cpp variation.cpp)
 target_link_libraries(coalesce_compare PUBLIC coalesce_session PRIVATE coalesce_debug_info coalesce_device_code)
 set_target_properties(coalesce_compare PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -42,9 +42,15 @@ bool is_the_profilers(const fs::path& file, const fs::path& ours) {
 FileJournal::FileJournal() : environment_(preloading("libcoalesce-file-watch.so", folder_->path())) {
   environment_[file_watch::folder_variable] = folder_->path();
   const std::ofstream list(folder_->path() / file_watch::list_name);
+  heir_.emplace([this] {
+    kill_processes_with(file_watch::folder_variable, folder_->path());
+    undo_or_complain();
+  });
 }
 
-FileJournal::~FileJournal() {
+FileJournal::~FileJournal() { undo_or_complain(); }
+
+void FileJournal::undo_or_complain() {
   try {
     undo();
   } catch (const std::exception& error) {
@@ -116,6 +122,7 @@ void FileJournal::undo() {
       holds_the_only_copy = true;
     }
   }
+  heir_.reset();
   if (holds_the_only_copy) std::ignore = folder_.release();
   folder_.reset();
   if (!failure.empty()) throw std::runtime_error(failure.substr(0, failure.size() - 1));

@@ -2,10 +2,12 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "compare/file_watch.hpp"
+#include "compare/heir.hpp"
 #include "recording/memory_image.hpp"
 #include "session/engine_run.hpp"
 
@@ -48,9 +50,11 @@ class FileJournal {
   };
 
   std::vector<Entry> entries() const;
+  void undo_or_complain();
 
   std::unique_ptr<PrivateFolder> folder_ = std::make_unique<PrivateFolder>();
   Environment environment_;
+  std::optional<Heir> heir_;
 };
 
 }  // namespace coalesce
