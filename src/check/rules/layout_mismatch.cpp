@@ -102,6 +102,7 @@ Findings compare_layouts_of_own_views(UnitViews& views) {
 
 Findings compare_layouts_of_views(UnitViews& views) {
   Findings findings = compare_layouts_of_own_views(views);
+  llvm::append_range(findings, compare_declared_types(views));
   keep_for_other_files(views);
   return findings;
 }

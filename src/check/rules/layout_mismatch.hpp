@@ -19,6 +19,11 @@ struct GpuFacts {
 
 void find_gpu_types(const Program& program, ViewFacts& facts);
 
+// It is `__device__`, `__constant__` or `__managed__`.
+bool is_shared_with_host(const clang::ValueDecl& variable);
+void list_declared_types(const Program& program, ViewFacts& facts);
+Findings compare_declared_types(UnitViews& views);
+
 void find_host_addresses(const Program& program, Findings& findings);
 
 // A host view to hold against a device view of the same platform.

@@ -86,10 +86,7 @@ class GpuTypeFinder {
   }
 
   void read_variable(const ValueDecl& variable) {
-    const bool on_gpu =
-        is_marked(variable, "device") || is_marked(variable, "constant") || is_marked(variable, "managed");
-    if (on_gpu && !is_marked(variable, "shared"))
-      reach(variable.getType(), variable.getLocation(), "this variable");
+    if (is_shared_with_host(variable)) reach(variable.getType(), variable.getLocation(), "this variable");
     const RecordDecl* record = variable.getType().getNonReferenceType()->getAsRecordDecl();
     if (record != nullptr && is_gpu_container(*record) && !type_arguments(record).front().isNull())
       reach(type_arguments(record).front(), variable.getLocation(), "this container");
@@ -202,6 +199,7 @@ void find_long_double_parameters(const Program& program, std::vector<Finding>& f
 
 void find_gpu_types(const Program& program, ViewFacts& facts) {
   list_linked_functions(program, facts);
+  list_declared_types(program, facts);
   if (program.request.view.pass != Pass::device) return;
   GpuTypeFinder(program, facts.rules.of<GpuFacts>()).find();
   find_long_double_parameters(program, facts.findings);
