@@ -313,6 +313,49 @@ struct ShareTiles : OnLines {
   std::uint32_t side = 0;
 };
 
+// One thread does the work of `count`.
+struct JoinsThreads : OnLines {
+  std::uint32_t count = 0;
+};
+
+struct SeveralCells : JoinsThreads {
+  static constexpr std::string_view kind = "several-cells";
+};
+
+// It combines that many elements in a register, before its block reduces them in shared memory.
+struct SumFirst : JoinsThreads {
+  static constexpr std::string_view kind = "sum-first";
+};
+
+// Of a tiled product, so that each value which it reads from a tile serves several.
+struct SeveralOutputs : JoinsThreads {
+  static constexpr std::string_view kind = "several-outputs";
+};
+
+// A block whose loops step by its size does the same work with this many threads.
+struct ResizeBlock : OnLines {
+  static constexpr std::string_view kind = "resize-block";
+  std::uint32_t threads = 0;
+};
+
+// `factor` times as many threads each take a shorter run of the items.
+struct SmallerChunks : OnLines {
+  static constexpr std::string_view kind = "smaller-chunks";
+  std::uint64_t factor = 0;
+};
+
+struct ShrinkGrid : OnLines {
+  static constexpr std::string_view kind = "shrink-grid";
+};
+
+struct MultiplyOut : OnLines {
+  static constexpr std::string_view kind = "multiply-out";
+};
+
+struct SeedAtOnce : OnLines {
+  static constexpr std::string_view kind = "seed-at-once";
+};
+
 // Between findings that gain alike, the earlier kind is listed first.
 using Fix = std::variant<Align, MoveWhole, WarpAccess, SplitFields, WidenBlock, WarpPerRow, Interleave,
                          TransposedCopy, Pack, FollowContiguous, AlignRows, StageRow, Compact, SortIndices,
@@ -320,7 +363,8 @@ using Fix = std::variant<Align, MoveWhole, WarpAccess, SplitFields, WidenBlock, 
                          ConstantIndex, KeepInRegisters, GridConstant, FewerLiveValues, PadRows, PadIndex,
                          Swizzle, SplitShared, ReduceInWarp, ReduceInBlock, ElementLoop, SmallerFrame,
                          PadAndTranspose, OneAccess, HoldInRegisters, GatherInstead, JoinArrays, KeepOnDevice,
-                         AvoidHeap, SelectValues, SpreadLoop, ShareTiles>;
+                         AvoidHeap, SelectValues, SpreadLoop, ShareTiles, SeveralCells, SumFirst,
+                         SeveralOutputs, ResizeBlock, SmallerChunks, ShrinkGrid, MultiplyOut, SeedAtOnce>;
 
 // The kinds that the checker can make, for `coalesce-report fix`. Each needs a rewriter there.
 using MechanicalFix =

@@ -138,6 +138,30 @@ const char* pattern_of(RemarkKind kind) {
     case one_thread_loops: return "one thread makes {} iterations of the loop, while the GPU idles";
     case few_threads_loop:
       return "only {} threads run, on a GPU that holds {}, and each makes {} iterations of the loop";
+    case few_threads_take_runs:
+      return "only {} threads run, on a GPU that holds {}, and each works through a run of items";
+    case little_each:
+      return "each thread makes only {:.0f} memory accesses, so its time goes on starting, on working out "
+             "indices and on waiting for those few loads";
+    case reduces_too_soon:
+      return "each thread loads only one element of each array, and its block of {} then spends far longer "
+             "on reducing them";
+    case reads_tiles_for_one:
+      return "each thread makes {:.0f} reads from shared memory for a single result, and these take most of "
+             "the time";
+    case short_rounds:
+      return "a block of {} threads makes only about {} passes through each of its loops, and every warp "
+             "repeats the work around them";
+    case most_warps_idle:
+      return "{:.0f}% of the warps end without any access, and starting the {} blocks takes most of the time";
+    case blocks_end_unevenly:
+      return "the work is uneven, and a block of {} threads keeps its place until its last warp ends: on "
+             "average the SMs hold only {:.0f}% of the warps that fit";
+    case calls_pow:
+      return "pow takes 50 to 150 instructions even with a small constant exponent, and a thread of this "
+             "kernel runs about {:.0f} in all";
+    case skips_ahead:
+      return "curand_init skips ahead to each thread's sequence, with about {:.0f} loads a thread";
     case block_reloads:
       return "in each of the loop's {:.0f} iterations, all threads in a row of the block load one value of "
              "one array, and all in a column one of the other";
@@ -153,6 +177,8 @@ const char* pattern_of(RemarkKind kind) {
     case fewer_updates: return "{} -> {} atomic updates per warp";
     case other_blocks: return "{} -> {} blocks";
     case more_threads: return "{} -> {} threads";
+    case no_such_calls: return "no such calls to {}";
+    case no_skipping: return "no skipping ahead";
     case no_page_faults: return "no page faults";
     case no_bus: return "no accesses across the bus";
     case no_heap: return "no use of the heap";
@@ -204,6 +230,10 @@ const char* pattern_of(RemarkKind kind) {
     case no_single_limit: return "these accesses are not what the kernel waits for";
     case time_unexplained: return "its memory accesses do not explain {:.0f}% of its time";
     case work_unseen: return "its time goes on work that its accesses do not show";
+    case calls_not_counted: return "it is not known how often the calls run";
+    case issues_instructions:
+      return "its instructions take {:.0f}% of the time in which the SMs could issue them";
+    case depends_on_work: return "it depends on how the work is spread";
     case limit_unknown: return "its memory accesses do not explain its time; its occupancy is {:.0f}%";
 
     case no_launch_due: return "none of its launches was sampled; -s and -c choose which are";

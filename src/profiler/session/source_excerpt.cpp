@@ -25,6 +25,16 @@ class Excerpt {
     }
   }
 
+  // A helper that makes no access may still be where the time goes.
+  void keep_callees() {
+    for (std::size_t known = 0; std::exchange(known, kept_.size()) < kept_.size();) {
+      for (std::size_t at = 0; at < words_.size(); ++at) {
+        if (!kept_.contains(number_of(at)) && named_.contains(device_function_in(words_[at])))
+          keep_function_around(at);
+      }
+    }
+  }
+
   // One constant can be made of others, so it goes on until there are no more.
   void keep_definitions() {
     for (std::size_t known = 0; std::exchange(known, kept_.size()) < kept_.size();) {
@@ -101,6 +111,7 @@ std::set<std::uint32_t> excerpt_of(std::span<const std::string> lines,
   for (const std::uint32_t number : accesses) {
     if (number - 1 < lines.size()) excerpt.keep_function_around(number - 1);
   }
+  excerpt.keep_callees();
   excerpt.keep_definitions();
   return excerpt.kept();
 }

@@ -30,6 +30,14 @@ std::string text_of(WordSpan words) {
   return words.empty() ? "" : std::string(words.front().begin(), words.back().end());
 }
 
+std::string_view device_function_in(WordSpan line) {
+  const auto mark = std::ranges::find(line, "__device__");
+  const auto open = std::find(mark, line.end(), "(");
+  const bool is_variable = std::find(mark, open, "=") != open;
+  return open == line.end() || is_variable || open[-1].starts_with("__") || !is_name(open[-1]) ? ""
+                                                                                               : open[-1];
+}
+
 std::size_t closing(WordSpan words, std::size_t open) {
   const std::string_view closer = words[open] == "["   ? "]"
                                   : words[open] == "(" ? ")"

@@ -21,6 +21,9 @@ bool is_name(std::string_view word);
 bool is_among(std::string_view word, std::initializer_list<std::string_view> words);
 bool has_word(WordSpan words, std::string_view word);
 
+// The name of the `__device__` function whose head is on this line; empty if there is none.
+std::string_view device_function_in(WordSpan line);
+
 // The bracket that closes the one at `open`, or the end.
 std::size_t closing(WordSpan words, std::size_t open);
 
