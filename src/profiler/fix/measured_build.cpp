@@ -61,6 +61,21 @@ std::vector<double> totals_with(const MeasuredBuild& build, const Labels& kernel
   return totals;
 }
 
+// Another process on the GPU can only slow a run, so the quickest runs say most. If the five quickest of all
+// are one build's, chance would do that at most once in 32 times.
+std::optional<CostChange> change_of_quickest(std::vector<double> before, std::vector<double> after) {
+  constexpr std::size_t quickest = 5;
+  const std::size_t runs = std::min(before.size(), after.size());
+  if (runs < quickest) return std::nullopt;
+  for (std::vector<double>* times : {&before, &after}) {
+    times->resize(runs);  // The build with more runs would have more luck.
+    std::ranges::sort(*times);
+    times->resize(quickest);
+  }
+  if (after.back() >= before.front() && before.back() >= after.front()) return std::nullopt;
+  return CostChange{{median_of(before), median_of(after)}, least_gain * median_of(before)};
+}
+
 }  // namespace
 
 void MeasuredBuild::take_profile(Recording profile) {
@@ -168,7 +183,10 @@ CostChange cost_change(const MeasuredBuild& before, const MeasuredBuild& after, 
     if (!after.keeps_launches || lacks(before, label)) return own;
     return may_share_work ? std::min(own, earlier) : earlier;
   };
-  return change_between(before.totals_of(known), totals_with(after, known, launches_after));
+  const std::vector<double> earlier = before.totals_of(known),
+                            later = totals_with(after, known, launches_after);
+  const CostChange change = change_between(earlier, later);
+  return change.fell() || change.rose() ? change : change_of_quickest(earlier, later).value_or(change);
 }
 
 }  // namespace coalesce

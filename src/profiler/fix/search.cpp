@@ -179,7 +179,7 @@ class Search {
   }
 
   // Returns `pending` if it pays.
-  Verdict weigh(std::size_t index, const MeasuredBuild& after, bool is_alone) {
+  Verdict weigh(std::size_t index, const MeasuredBuild& after, bool is_alone, Scrutiny scrutiny) {
     Attempt& attempt = attempts_[index];
     const MeasuredBuild& before = found_.measured;
     const Labels all = kernels_of_both(before, after), answerable = is_alone ? all : attempt.reach();
@@ -201,7 +201,13 @@ class Search {
     if (is_alone) attempt.run_cost = change;
     if (change.fell() && burdens_the_host(attempt, after)) return Verdict::slower;
     if (change.rose()) note_slowed_kernel(attempt, after, answerable);
-    return change.fell() ? Verdict::pending : change.rose() ? Verdict::slower : Verdict::no_faster;
+    // A glance has too few runs to tell a fair gain from the noise.
+    const bool may_have_fallen =
+        scrutiny == Scrutiny::glance && !after.is_predicted &&
+        change.before - change.after > 2 * least_gain * cost_change(before, before, all).before;
+    return change.fell() || may_have_fallen ? Verdict::pending
+           : change.rose()                  ? Verdict::slower
+                                            : Verdict::no_faster;
   }
 
   // Each of several edits may speed up its own kernels, by too little for the whole run to show.
@@ -250,7 +256,8 @@ class Search {
       widen_reach(index, trial.measured, is_alone);
     }
     if (!is_alone && has_side_effects(group, trial.measured)) return split(group);
-    for (const std::size_t index : group) attempts_[index].verdict = weigh(index, trial.measured, is_alone);
+    for (const std::size_t index : group)
+      attempts_[index].verdict = weigh(index, trial.measured, is_alone, scrutiny);
     add_up_small_gains(group);
     if (scrutiny == Scrutiny::full) keep_if_confirmed(group, std::move(trial.measured));
   }
