@@ -305,6 +305,12 @@ struct SpreadLoop : OnLines {
   std::uint64_t blocks = 0;
   std::uint64_t block_threads = 0;
   bool strides_by_grid = false;  // already, so only the launch changes
+
+  void members(auto& each) {
+    OnLines::members(each);
+    each("blocks", blocks);
+    each("block_threads", block_threads);
+  }
 };
 
 // As in a matrix product, a block loads square tiles once, and its threads read them in shared memory.
@@ -370,7 +376,7 @@ using Fix = std::variant<Align, MoveWhole, WarpAccess, SplitFields, WidenBlock, 
 using MechanicalFix =
     std::variant<Align, MoveWhole, WarpAccess, ReorderFields, SplitFields, Interleave, TransposedCopy,
                  ConstantIndex, GridConstant, PadRows, HoldInRegisters, ReduceInWarp, ReduceInBlock,
-                 WidenBlock, SwapXAndY, FollowContiguous, WarpPerRow, MorePerThread>;
+                 WidenBlock, SwapXAndY, FollowContiguous, WarpPerRow, MorePerThread, SpreadLoop>;
 
 template <class Kind>
 concept Mechanical = requires { MechanicalFix(std::in_place_type<Kind>); };

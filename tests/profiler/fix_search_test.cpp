@@ -26,7 +26,7 @@ class FixSearch : public testing::Test {
     effects.push_back(effect);
   }
 
-  MeasuredBuild measure(const Selection& edits) const {
+  MeasuredBuild measure(const Selection& edits, Scrutiny scrutiny = Scrutiny::full) const {
     Milliseconds times = unedited;
     for (const std::size_t edit : edits) {
       for (const auto& [label, time] : effects[edit]) times[label] += time;
@@ -34,7 +34,8 @@ class FixSearch : public testing::Test {
     std::erase_if(times, [](const auto& kernel) { return kernel.second == 0; });
     MeasuredBuild measured;
     for (const auto& [label, time] : times) measured.run.kernels.push_back({.label = label, .launches = 10});
-    for (const double error : {0.0, jitter, -jitter}) {
+    const bool has_own_errors = scrutiny == Scrutiny::full && !errors_in_full.empty();
+    for (const double error : has_own_errors ? errors_in_full : std::vector{0.0, jitter, -jitter}) {
       measured.run_seconds.push_back(times.contains("allocating") ? 3 : 1);
       auto& costs = measured.costs.emplace_back();
       for (const auto& [label, time] : times) costs[label] = time * (1 + error) / 1000;
@@ -48,7 +49,7 @@ class FixSearch : public testing::Test {
       if (builds.empty() || builds.back() != edits) builds.push_back(edits);
       if (breaks && scrutiny == Scrutiny::full && std::ranges::count(edits, *breaks) > 0)
         return TriedBuild{Verdict::results_differ, "wrong"};
-      return TriedBuild{.measured = measure(edits)};
+      return TriedBuild{.measured = measure(edits, scrutiny)};
     };
     search(
         attempts, measure({}),
@@ -68,6 +69,7 @@ class FixSearch : public testing::Test {
   VerifiedBy evidence = VerifiedBy::memory;
   Milliseconds unedited{{"a", 4}, {"b", 4}, {"c", 2}};
   double jitter = 0.001;
+  std::vector<double> errors_in_full;  // of each run, in place of the jitter
   std::optional<std::size_t> breaks;
   std::vector<Attempt> attempts;
   std::vector<Milliseconds> effects;
@@ -176,6 +178,20 @@ TEST_F(FixSearch, AGainWithinTheNoiseIsNone) {
   EXPECT_NEAR(attempts[0].run_noise, 0.019, 1e-3);
 }
 
+TEST_F(FixSearch, AGainThatAGlanceCannotTellFromNoiseIsTimedInFull) {
+  errors_in_full = {0, 0.001, -0.001};
+  jitter = 0.06;
+  for (const double saving : {0, 1}) add_edit("a", {{"a", -saving}});
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::no_faster, Verdict::kept}));
+}
+
+TEST_F(FixSearch, RunsThatAnotherProcessSlowedHideNoGainAndMakeNone) {
+  errors_in_full = {0.9, 0, 0.5, 0.01, 0.004, 1.3, 0.02, 0.3, 0.012, 0.7};
+  add_edit("a", {{"a", -1}});
+  add_edit("b", {{"b", -0.02}});
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::kept, Verdict::no_faster}));
+}
+
 TEST_F(FixSearch, SmallGainsOfSeveralKernelsAddUp) {
   add_edit("a", {{"a", -0.15}});
   add_edit("b", {{"b", -0.15}});
@@ -209,12 +225,20 @@ TEST(FixGuesses, AreEveryKindThatCouldServeAWastefulFinding) {
   EXPECT_THAT(kinds(), testing::IsEmpty());
 }
 
-TEST(FixGuesses, OfferOtherBlocksToLaunchesThatCannotFillTheGpu) {
-  const auto blocks_for = [](Dim3 grid, Dim3 block) {
-    AccessProfile profile{.launch = {.grid = grid, .block = block}};
-    profile.global() = {{.source = {{"a.cu", 3}}}};
+std::vector<Advice> guesses_at(Dim3 grid, Dim3 block, const KernelResult& result = {}) {
+  AccessProfile profile{.launch = {.grid = grid, .block = block}};
+  profile.global() = {{.source = {{"a.cu", 3}}}};
+  Recording recording;
+  recording.kernels = {{.profiles = {profile}}};
+  recording.devices = {{.multiprocessors = 132}};
+  return launch_guesses_for(result, recording);
+}
+
+TEST(FixGuesses, OfferOtherBlocksToAwkwardLaunchesAndCostlyKernels) {
+  KernelResult result;
+  const auto blocks_for = [&](Dim3 grid, Dim3 block) {
     std::vector<Dim3> blocks;
-    for (const Advice& guess : block_guesses_for({.profiles = {profile}}, {{.multiprocessors = 132}})) {
+    for (const Advice& guess : guesses_at(grid, block, result)) {
       const auto& wanted = std::get<common::WidenBlock>(guess.fix);
       blocks.push_back({wanted.block_x, wanted.block_y});
     }
@@ -222,10 +246,26 @@ TEST(FixGuesses, OfferOtherBlocksToLaunchesThatCannotFillTheGpu) {
   };
   EXPECT_THAT(blocks_for({4096}, {256}), testing::IsEmpty());
   EXPECT_THAT(blocks_for({1000}, {32}), testing::IsEmpty());
-  EXPECT_THAT(blocks_for({100000}, {32}), testing::ElementsAre(Dim3{128}));
+  EXPECT_THAT(blocks_for({100000}, {32}), testing::ElementsAre(Dim3{256}));
   EXPECT_THAT(blocks_for({4}, {1024}), testing::ElementsAre(Dim3{32}));
-  EXPECT_THAT(blocks_for({250, 250}, {1}), testing::ElementsAre(Dim3{32, 8}, Dim3{128, 2}));
   EXPECT_THAT(blocks_for({64, 64}, {16, 16}), testing::ElementsAre(Dim3{32, 8}));
+  result.time_share = 0.5;
+  EXPECT_THAT(blocks_for({4096}, {256}), testing::ElementsAre(Dim3{64}));
+  EXPECT_THAT(blocks_for({500, 500}, {1}), testing::ElementsAre(Dim3{32, 8}, Dim3{128, 2}));
+  EXPECT_THAT(blocks_for({1}, {1024}), testing::ElementsAre(Dim3{32}, Dim3{2}));
+  result.dram_share = 0.9;
+  EXPECT_THAT(blocks_for({4096}, {256}), testing::IsEmpty());
+}
+
+TEST(FixGuesses, OfferMoreThreadsToALaunchThatHasFew) {
+  const auto kinds_for = [](Dim3 grid) {
+    std::vector<std::string_view> kinds;
+    for (const Advice& guess : guesses_at(grid, {128}, {.seconds = 1e-3}))
+      kinds.push_back(common::kind_of(guess.fix));
+    return kinds;
+  };
+  EXPECT_THAT(kinds_for({200}), testing::ElementsAre("spread-loop", "warp-per-row"));
+  EXPECT_THAT(kinds_for({2000}), testing::IsEmpty());
 }
 
 TEST(FixRounds, AskAgainOnlyWhereSomethingHasChanged) {

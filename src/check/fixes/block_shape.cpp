@@ -48,33 +48,19 @@ class BlockShaper {
         along_(along),
         wanted_{fix.block_x, fix.block_y},
         guard_(kernel) {
-    const std::vector<Limit> limits = limits_on(kernel.values, kernel.accesses);
-    const auto swapped = [&](Coordinate coordinate, std::size_t axis) {
-      const bool is_of_block = coordinate == Coordinate::thread_index || coordinate == Coordinate::block_size;
-      return is_of_block && moved(axis) != axis ? coordinate_atom(coordinate, moved(axis)).name : "";
-    };
     KernelText text(kernel.values, "_swapped");
-    for (const AxisUse& use : kernel.coordinates.axes) text.rewrite(use.mentions, swapped);
+    for (const AxisUse& use : kernel.coordinates.axes) {
+      text.rewrite(use.mentions, [&](Coordinate coordinate, std::size_t axis) {
+        const bool is_of_block =
+            coordinate == Coordinate::thread_index || coordinate == Coordinate::block_size;
+        return is_of_block && moved(axis) != axis ? coordinate_atom(coordinate, moved(axis)).name : "";
+      });
+    }
     KernelText with_widths = text;
-    for (const auto& [index, use, axis] : llvm::enumerate(kernel.coordinates.axes, axes_)) {
-      axis = {use.needs_blocks, use.counts_threads, std::nullopt, bounds_on(use.position, limits)};
-      if (use.mentions.empty())
-        axis.needs_blocks =
-            fmt::format("{} has no use for the block's {}", kernel.place(), axis_names[index]);
-      if (along == 0) axis.sole = sole_coordinate(use);
-      if (axis.sole) {
-        const Atom coordinate = coordinate_atom(*axis.sole, index);
-        axis.bounds = bounds_on(coordinate, limits);
-        KernelText as_position(kernel.values, "_spread");
-        as_position.rewrite(use.mentions, [](Coordinate, std::size_t each) { return position_text(each); });
-        axis.with_position = as_position.finish(plan.called_less);
-        if (axis.with_position.empty()) axis.sole.reset();
-      }
-      for (const ExpressionIn& width :
-           use.needs_blocks.empty() ? ArrayRef(use.widths) : ArrayRef<ExpressionIn>()) {
-        axis.width = kernel.values.value(*width.expression, *width.frame);
-        with_widths.replace(width, coordinate_atom(Coordinate::block_size, moved(index)).name);
-      }
+    const std::vector<Limit> limits = limits_on(kernel.values, kernel.accesses);
+    for (const auto& [index, axis] : llvm::enumerate(axes_)) {
+      axis = read_axis(kernel, index, limits, with_widths);
+      if (along == 0) find_sole_coordinate(kernel, index, limits, plan);
     }
     kept_shape_ = text.finish(plan.called_less);
     new_shape_ = with_widths.finish(plan.called_less);
@@ -101,10 +87,9 @@ class BlockShaper {
         along_ == 0 || llvm::all_of(sites, [&](const LaunchSite& site) {
           return site.block.extents.at(along_).constant().value_or(threads_in_a_warp) < threads_in_a_warp / 4;
         });
-    for (const bool may_test : {false, needs_shape}) {
-      for (const auto& [site, launch] : llvm::zip(sites, launches)) {
-        if (may_reshape && !launch) launch = reshaped({site, sites, may_test}, why_not);
-      }
+    for (const auto& [site, launch] : llvm::zip(sites, launches)) {
+      if (may_reshape) launch = reshaped({site, sites, false}, why_not);
+      if (may_reshape && needs_shape && !launch) launch = reshaped({site, sites, true}, why_not);
     }
     const bool is_reshaped = llvm::any_of(launches, [](const auto& launch) { return launch.has_value(); });
     if (along_ == 0 && !is_reshaped)
@@ -126,6 +111,7 @@ class BlockShaper {
  private:
   struct Axis {
     std::string needs_blocks;
+    bool is_unused = false;
     bool counts_threads = false;
     std::optional<Formula> width;
     std::vector<Formula> bounds;
@@ -138,6 +124,34 @@ class BlockShaper {
     const std::vector<LaunchSite>& all;
     bool may_test;
   };
+
+  Axis read_axis(SolitaryKernel& kernel, std::size_t index, const std::vector<Limit>& limits,
+                 KernelText& with_widths) const {
+    const AxisUse& use = kernel.coordinates.axes.at(index);
+    Axis axis{use.needs_blocks, use.mentions.empty(), use.counts_threads, std::nullopt,
+              bounds_on(use.position, limits)};
+    if (axis.is_unused)
+      axis.needs_blocks = fmt::format("{} has no use for the block's {}", kernel.place(), axis_names[index]);
+    for (const ExpressionIn& width :
+         use.needs_blocks.empty() ? ArrayRef(use.widths) : ArrayRef<ExpressionIn>()) {
+      axis.width = kernel.values.value(*width.expression, *width.frame);
+      with_widths.replace(width, coordinate_atom(Coordinate::block_size, moved(index)).name);
+    }
+    return axis;
+  }
+
+  void find_sole_coordinate(SolitaryKernel& kernel, std::size_t index, const std::vector<Limit>& limits,
+                            FixPlan& plan) {
+    const AxisUse& use = kernel.coordinates.axes.at(index);
+    const std::optional<Coordinate> sole = sole_coordinate(use);
+    if (!sole) return;
+    Axis& axis = axes_.at(index);
+    axis.bounds = bounds_on(coordinate_atom(*sole, index), limits);
+    KernelText as_position(kernel.values, "_spread");
+    as_position.rewrite(use.mentions, [](Coordinate, std::size_t each) { return position_text(each); });
+    axis.with_position = as_position.finish(plan.called_less);
+    if (!axis.with_position.empty()) axis.sole = sole;
+  }
 
   // blockIdx is a thread's position in blocks of one thread, and threadIdx is in a grid of one block.
   bool has_position(std::size_t index, const std::vector<LaunchSite>& sites) const {
@@ -175,12 +189,18 @@ class BlockShaper {
     const std::optional<std::int64_t> threads = site.threads_along(index).constant();
     const auto refuse = [&](const std::string& reason) { return why_not = reason, std::nullopt; };
     if (old == size) return NewGridExtent();
+    // The old launch is the fallback, and it does not suit a kernel whose axes have changed places.
+    const bool may_fall_back = occasion.may_test && along_ == 0 && site.statement;
+    if (old == 0 && size == 1 && axis.is_unused && may_fall_back) {
+      launch.maybe_not_flat.push_back(index);
+      return NewGridExtent();
+    }
     if (!has_position(index, occasion.all)) return refuse(axis.needs_blocks);
     if (index != 0 && (old == 0 || old > size) && threads.value_or(INT64_MAX) / size >= most_blocks_in_y) {
-      if (!occasion.may_test || old == 0)
+      if (!may_fall_back)
         return refuse(
             fmt::format("{} might need more than 65535 blocks along {}", site.place, axis_names[index]));
-      launch.tests_height = true;
+      launch.maybe_too_long.push_back(index);
     }
     for (const Formula& bound : axis.counts_threads ? ArrayRef<Formula>() : ArrayRef(axis.bounds)) {
       const std::optional<Formula> count = site.evaluate(bound);
@@ -210,19 +230,21 @@ class BlockShaper {
     const LaunchSite& site = occasion.site;
     const std::size_t across = along_ == 0 ? 1 : 0, third = 3 - along_ - across;
     const auto old = [&](std::size_t axis) { return site.block.extents.at(axis).constant().value_or(0); };
-    if (old(third) == 0)
-      return why_not = site.place + " launches blocks of a size that is not known", std::nullopt;
+    const std::int64_t depth = std::max<std::int64_t>(old(third), 1);
     if (along_ != 0 && old(along_) >= width && old(0) <= most_threads_in_z) return std::nullopt;
     const std::int64_t rows = along_ == 0 && wanted_[1] != 0 ? wanted_[1] : usual_threads / width;
-    for (const std::int64_t height : {std::max<std::int64_t>(1, rows / old(third)), old(across)}) {
+    for (const std::int64_t height : {std::max<std::int64_t>(1, rows / depth), old(across)}) {
       NewLaunch launch;
-      const std::optional<NewGridExtent> columns = grid_for(occasion, along_, width, launch, why_not);
-      if (!columns || height == 0 || width * height * old(third) > most_threads) continue;
-      const std::optional<NewGridExtent> blocks = grid_for(occasion, across, height, launch, why_not);
-      if (!blocks || (along_ == 0 && old(0) == width && old(1) == height)) continue;
-      if (launch.tests_height && width * old(across) * old(third) > most_threads) continue;
-      launch.grid.at(along_) = *columns;
-      launch.grid.at(across) = *blocks;
+      const auto fits = [&](std::size_t axis, std::int64_t size) {
+        const std::optional<NewGridExtent> extent = grid_for(occasion, axis, size, launch, why_not);
+        launch.grid.at(axis) = extent.value_or(NewGridExtent());
+        return extent.has_value();
+      };
+      if (height == 0 || width * height * depth > most_threads || !fits(along_, width) ||
+          !fits(across, height) || !fits(third, depth) ||
+          (along_ == 0 && old(0) == width && old(1) == height))
+        continue;
+      if (old(third) == 0) launch.block.at(third).number = depth;
       launch.block.at(0).number = width;
       launch.block.at(moved(across)).number = height;
       return launch;
@@ -245,6 +267,7 @@ void plan_fix(const Program& program, const common::SwapXAndY& fix, FixPlan& pla
   for_each_kernel(program, fix, plan, [&](SolitaryKernel& kernel) {
     // Each block keeps its threads, so they may still meet at barriers.
     if (!kernel.why_lanes_matter.empty()) return plan.refuse(kernel.why_lanes_matter);
+    kernel.require_plain_outside_calls(plan);
     const std::size_t along = contiguous_axis(kernel);
     const Atom index = coordinate_atom(Coordinate::thread_index, along);
     if (llvm::none_of(kernel.coordinates.axes.at(along).mentions, [&](const ExpressionIn& each) {

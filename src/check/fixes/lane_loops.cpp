@@ -95,6 +95,19 @@ void require_apart(const Program& program, const SharedLoop& loop, FixPlan& plan
   }
 }
 
+bool starts_at_zero(const SharedLoop& loop, const Expr& total) {
+  const VarDecl* variable = variable_named_by(&total);
+  for (const Earlier& earlier :
+       variable != nullptr ? history_of(loop.loop, loop.frame.parents) : std::vector<Earlier>()) {
+    const Expr* value =
+        earlier.kind == Earlier::Kind::ran ? value_given_to(*variable, *earlier.statement) : nullptr;
+    if (bool is_true = true; value != nullptr)
+      return value->EvaluateAsBooleanCondition(is_true, variable->getASTContext()) && !is_true;
+    if (may_change(earlier.statement, *variable, loop.frame.parents)) break;
+  }
+  return false;
+}
+
 void note_reordered_sums(const SharedLoop& loop, FixPlan& plan) {
   for (const PlacedAccess& access : loop.accesses)
     plan.reorders_arithmetic |= access.atomic != nullptr && access.atomic->getType()->isFloatingType();

@@ -24,6 +24,8 @@ std::vector<std::string> overlap_tests(const Program& program, const SharedLoop&
 // The same without a test: it is shown from the source, or else assumed.
 void require_apart(const Program& program, const SharedLoop& loop, FixPlan& plan);
 
+bool starts_at_zero(const SharedLoop& loop, const clang::Expr& total);
+
 void note_reordered_sums(const SharedLoop& loop, FixPlan& plan);
 
 }  // namespace check

@@ -1,6 +1,7 @@
 #include "check/fixes/launch_edits.hpp"
 
 #include "check/core/code_page.hpp"
+#include "check/core/source_text.hpp"
 #include "check/flow/evaluator.hpp"
 #include "check/flow/operand_text.hpp"
 #include "check/flow/symbols.hpp"
@@ -45,45 +46,77 @@ class LaunchEditor {
       : site_(site), launch_(launch), all_(all) {}
 
   void add_to(common::TextEdits& edits) const {
-    const auto& grid_variable = site_.grid.variable;
-    const auto& block_variable = site_.block.variable;
     Extents counts;
-    for (const std::size_t axis : launch_.counted)
+    std::string arguments;
+    for (const std::size_t axis : launch_.counted) {
       counts.at(axis) =
           product(site_.grid.at_launch.extents.at(axis), site_.block.at_launch.extents.at(axis));
-    const bool needs_old_grid = !launch_.counted.empty() || launch_.tests_height;
-    const auto at_definition = !needs_old_grid && serves_only_launches(site_.grid)
+      arguments += ", " + counts.at(axis);
+    }
+    if (const auto& ends = site_.list_ends; ends && !arguments.empty())
+      edits.insert(
+          {ends->of_arguments.file, ends->of_arguments.begin, 0, restore_false_backslashes(arguments)});
+    if (launch_.is_tested() && site_.statement) return choose_at_run_time(*site_.statement, edits);
+    replace_shapes(counts, edits);
+  }
+
+ private:
+  void replace_shapes(const Extents& counts, common::TextEdits& edits) const {
+    const auto& grid_variable = site_.grid.variable;
+    const auto& block_variable = site_.block.variable;
+    const auto at_definition = launch_.counted.empty() && serves_only_launches(site_.grid)
                                    ? grid_in(grid_variable->initialiser, false)
                                    : std::nullopt;
-    Extents grid = at_definition.value_or(grid_in(site_.grid.at_launch, true).value_or(Extents()));
+    const Extents grid = at_definition.value_or(grid_in(site_.grid.at_launch, true).value_or(Extents()));
     const LaunchShape::Text& grid_text = at_definition ? grid_variable->initialiser : site_.grid.at_launch;
-    Extents block = block_in(site_.block.at_launch);
-    if (launch_.tests_height) {
-      const std::string fits = fmt::format("{} <= {}", grid[1], most_blocks_in_y);
-      grid[1] = fmt::format("{} ? {} : {}", fits, grid[1], site_.grid.at_launch.extents[1]);
-      block[1] = fmt::format("{} ? {} : {}", fits, block[1], site_.block.at_launch.extents[1]);
-    }
+    const Extents block = block_in(site_.block.at_launch);
     const auto is_replaced = [&](const Region& mention) {
       return is_among(mention, grid_text.region) || is_launched_at(mention, &LaunchSite::block);
     };
-    const bool edits_block_variable =
-        block_variable && !launch_.tests_height && llvm::all_of(block_variable->mentions, is_replaced) &&
-        !names(grid, block_variable->name) && !names(counts, block_variable->name) &&
-        (!block_variable->initialiser.is_number || is_flat(block));
+    const bool edits_block_variable = block_variable && llvm::all_of(block_variable->mentions, is_replaced) &&
+                                      !names(grid, block_variable->name) &&
+                                      !names(counts, block_variable->name) &&
+                                      (!block_variable->initialiser.is_number || is_flat(block));
     replace(grid_text, grid, at_definition.has_value(), edits);
     if (edits_block_variable) {
       replace(block_variable->initialiser, block_in(block_variable->initialiser), true, edits);
     } else {
       replace(site_.block.at_launch, block, false, edits);
     }
-    std::string arguments;
-    for (const std::size_t axis : launch_.counted) arguments += ", " + counts.at(axis);
-    if (const auto& ends = site_.list_ends; ends && !arguments.empty())
-      edits.insert(
-          {ends->of_arguments.file, ends->of_arguments.begin, 0, restore_false_backslashes(arguments)});
   }
 
- private:
+  void choose_at_run_time(const LaunchStatement& statement, common::TextEdits& edits) const {
+    const auto& [whole, may_declare, grid, block] = statement;
+    const std::string file = read_file(whole.file);
+    const auto taken_out = [&](const LaunchShape& shape, const std::string& name) {
+      const Region& old = shape.at_launch.region;
+      edits.insert({old.file, old.begin, old.end - old.begin, name});
+      return fmt::format("{} = {}", name, file.substr(old.begin, old.end - old.begin));
+    };
+    std::vector<std::string> tests;
+    for (const std::size_t axis : launch_.maybe_too_long)
+      tests.push_back(fmt::format("{}.{} > {}", grid, axis_names[axis], most_blocks_in_y));
+    for (const std::size_t axis : launch_.maybe_not_flat)
+      tests.push_back(as_operand(site_.block.at_launch.extents.at(axis)) + " != 1");
+    const StringRef before = StringRef(file).take_front(whole.begin), above = before.rtrim(" \t");
+    const bool has_own_line = may_declare && above.ends_with("\n");
+    const std::string line =
+        has_own_line ? before.drop_front(above.size() - (above.ends_with("\r\n") ? 2 : 1)).str() : " ";
+    const std::string shapes = restore_false_backslashes(fmt::format(
+        "dim3 {}({}), {}({});{}if ({}) ", block, listed(block_in(site_.block.at_launch)), grid,
+        listed(grid_in(site_.grid.at_launch, true).value_or(Extents())), line, llvm::join(tests, " || ")));
+    edits.insert({whole.file, whole.begin, 0,
+                  fmt::format("{}{}{}, {};{}", may_declare ? "" : "{ ", shapes, taken_out(site_.block, block),
+                              taken_out(site_.grid, grid), line)});
+    if (!may_declare) edits.insert({whole.file, whole.end, 0, " }"});
+  }
+
+  // Without the ones at its end.
+  static std::string listed(ArrayRef<std::string> extents) {
+    while (extents.size() > 1 && extents.back() == "1") extents = extents.drop_back();
+    return llvm::join(extents, ", ");
+  }
+
   static bool is_flat(const Extents& extents) { return extents[1] == "1" && extents[2] == "1"; }
 
   bool is_launched_at(const Region& mention, LaunchShape LaunchSite::* shape) const {
@@ -125,7 +158,7 @@ class LaunchEditor {
       const auto covered = count_covered_by(site_.grid.extents.at(axis), site_.block.extents.at(axis));
       const bool is_spelt = covered && text.parts.at(axis).contains(covered->key());
       const std::string count = !wanted.count ? "none" : (is_spelt ? *covered : *wanted.count).key();
-      if (wanted.kind == Kind::one) extent = "1";
+      if (wanted.kind == Kind::fixed) extent = std::to_string(wanted.number);
       if (wanted.kind == Kind::times) extent = product(extent, std::to_string(wanted.number));
       if (wanted.kind == Kind::divided) extent = rounded_up(extent, wanted.number);
       if (wanted.kind != Kind::threads) {
@@ -156,10 +189,8 @@ class LaunchEditor {
   static void replace(const LaunchShape::Text& old, const Extents& extents, bool is_initialiser,
                       common::TextEdits& edits) {
     if (extents == old.extents) return;
-    ArrayRef<std::string> needed = extents;
-    while (needed.size() > 1 && needed.back() == "1") needed = needed.drop_back();
-    std::string text = llvm::join(needed, ", ");
-    if (needed.size() > 1 && (old.is_number || !is_initialiser)) text = "dim3(" + text + ")";
+    std::string text = listed(extents);
+    if (!is_flat(extents) && (old.is_number || !is_initialiser)) text = "dim3(" + text + ")";
     edits.insert({old.region.file, old.region.begin, old.region.end - old.region.begin,
                   restore_false_backslashes(text)});
   }

@@ -20,7 +20,7 @@ std::vector<LaunchSite> launches_of(const LaunchedKernel& kernel, const ProjectF
 struct NewGridExtent {
   enum class Kind : std::uint8_t {
     kept,
-    one,
+    fixed,    // `number` blocks
     times,    // `number` times as many blocks
     divided,  // by `number`, rounded up
     threads,  // a block for every `number` of the threads that it had, rounded up
@@ -41,8 +41,13 @@ struct NewLaunch {
   std::array<NewBlockExtent, 3> block{{{0}, {1}, {2}}};
   // The axes along which the kernel is told how many threads the launch had, in new last arguments.
   std::vector<std::size_t> counted;
-  // The launch keeps its old extents along y whenever the new grid would be too tall.
-  bool tests_height = false;
+  // The launch stays as it was, by a test at run time, if the new grid has too many blocks along one of these
+  // axes,
+  std::vector<std::size_t> maybe_too_long;
+  // or if its block has several threads along one of these.
+  std::vector<std::size_t> maybe_not_flat;
+
+  bool is_tested() const { return !maybe_too_long.empty() || !maybe_not_flat.empty(); }
 };
 
 inline constexpr std::int64_t most_blocks_in_y = 65535;

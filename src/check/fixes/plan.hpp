@@ -73,6 +73,7 @@ void plan_fix(const Program& program, const common::ReduceInBlock& fix, FixPlan&
 void plan_fix(const Program& program, const common::ReduceInWarp& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::ReorderFields& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::SplitFields& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::SpreadLoop& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::TransposedCopy& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::SwapXAndY& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::WarpAccess& fix, FixPlan& plan);

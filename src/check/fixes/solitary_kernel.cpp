@@ -64,7 +64,14 @@ void find_meetings(SolitaryKernel& kernel) {
   const auto at = [&](SourceLocation place, const char* what) {
     return place.isValid() ? program.place_name(place) + what : "";
   };
-  const MemoryUses uses = memory_uses_in(program, kernel.function(), *kernel.function().getBody());
+  const MemoryUses uses = memory_uses_in(program, kernel.function(), *kernel.function().getBody(),
+                                         OtherFiles::use_only_arguments);
+  for (const auto& [callee, place] : uses.elsewhere) {
+    kernel.outside_calls.try_emplace(
+        symbol_of(program, *callee),
+        fmt::format("{} calls '{}', which another file defines, and which may use more than its arguments",
+                    program.place_name(place), function_name(*callee)));
+  }
   SourceLocation shares, has_barrier;
   for_each_executed(kernel.values, kernel.function().getBody(), kernel.values.top(),
                     [&](const Stmt& part, const CallFrame&) {
@@ -109,6 +116,14 @@ SolitaryKernel::SolitaryKernel(const Program& program, const FunctionDecl& kerne
   find_meetings(*this);
 }
 
+void SolitaryKernel::require_plain_outside_calls(FixPlan& plan) const {
+  plan.completions.emplace_back([calls = outside_calls](const ProjectFacts& facts, FixPlan& whole) {
+    for (const auto& [symbol, obstacle] : calls) {
+      if (!facts.outside_functions.keeps_to_arguments(symbol)) whole.refuse(obstacle);
+    }
+  });
+}
+
 void for_each_kernel(const Program& program, const common::OnLines& fix, FixPlan& plan,
                      llvm::function_ref<void(SolitaryKernel&)> plan_kernel) {
   plan.if_never_found = fix.accesses.empty() ? "the profile has no lines; build with -lineinfo"
@@ -127,6 +142,7 @@ void for_each_solitary_kernel(const Program& program, const common::OnLines& fix
                               llvm::function_ref<void(SolitaryKernel&)> plan_kernel) {
   for_each_kernel(program, fix, plan, [&](SolitaryKernel& kernel) {
     plan.refuse(kernel.why_threads_meet);
+    kernel.require_plain_outside_calls(plan);
     if (plan.obstacle.empty()) plan_kernel(kernel);
   });
 }

@@ -14,10 +14,14 @@ struct SolitaryKernel {
   bool has_atomics_or_prints = false;
   std::string why_threads_meet;  // such as a barrier, shared memory or a warp operation
   std::string why_lanes_matter;  // the same without __syncthreads and what it protects
+  // Both count on it that these functions of other files keep to their arguments. Each symbol has its
+  // obstacle.
+  std::map<std::string, std::string> outside_calls;
 
   SolitaryKernel(const Program& program, const clang::FunctionDecl& kernel, const common::OnLines& fix);
   const clang::FunctionDecl& function() const { return values.top().function; }
   std::string place() const { return values.program.place_name(function().getLocation()); }
+  void require_plain_outside_calls(FixPlan& plan) const;
 };
 
 // Calls `plan_kernel` for each instance of the kernel that makes the accesses.

@@ -222,19 +222,6 @@ class WarpWriter {
       exchanges.push_back(line);
   }
 
-  bool starts_at_zero(const SharedLoop& loop, const Expr& total) const {
-    const VarDecl* variable = variable_named_by(&total);
-    for (const Earlier& earlier :
-         variable != nullptr ? history_of(loop.loop, loop.frame.parents) : std::vector<Earlier>()) {
-      const Expr* value =
-          earlier.kind == Earlier::Kind::ran ? value_given_to(*variable, *earlier.statement) : nullptr;
-      if (bool is_true = true; value != nullptr)
-        return value->EvaluateAsBooleanCondition(is_true, program_.context) && !is_true;
-      if (may_change(earlier.statement, *variable, loop.frame.parents)) break;
-    }
-    return false;
-  }
-
   SolitaryKernel& kernel_;
   Evaluator& values_;
   const Program& program_;
@@ -274,7 +261,8 @@ class WarpLaunches {
     for (const std::size_t axis : {1U, 2U}) {
       // Threads that the kernel cannot tell apart do the same work, and at best leave what one of them would.
       if (is_idle_.at(axis))
-        std::tie(launch.grid.at(axis).kind, launch.block.at(axis).number) = std::pair(Kind::one, 1);
+        std::tie(launch.grid.at(axis), launch.block.at(axis).number) =
+            std::pair(NewGridExtent{Kind::fixed, 1}, 1);
       const auto extent = site.block.extents.at(axis).constant();
       if (!is_idle_.at(axis)) rows = rows && extent ? std::optional(*rows * *extent) : std::nullopt;
     }
@@ -309,6 +297,7 @@ void plan_more_threads(SolitaryKernel& kernel, bool tests_overlap, FixPlan& plan
   plan.refuse(steps.obstacle);
   plan.refuse(x.needs_blocks);
   if (!plan.obstacle.empty()) return;
+  kernel.require_plain_outside_calls(plan);
   WarpWriter(kernel, plan).write(steps, x);
   plan.completions.emplace_back(WarpLaunches(kernel, x));
 }

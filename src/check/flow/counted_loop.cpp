@@ -78,7 +78,8 @@ void CountedLoop::add_stepper(const Stmt& statement) {
   if (variable == nullptr || !is_private(*variable, frame.function, frame.parents)) return;
   const QualType type = variable->getType();
   const Expr* amount = sum != nullptr ? sum->getRHS() : nullptr;
-  const std::int64_t size = amount != nullptr ? values_.value(*amount, frame).constant().value_or(0) : 1;
+  const Formula distance = amount != nullptr ? values_.value(*amount, frame) : 1;
+  const std::int64_t size = distance == stride_ ? 1 : distance.constant().value_or(0);
   if (size <= 0 || (!type->isIntegerType() && !type->isPointerType()) ||
       values_.program.context.isPromotableIntegerType(type))
     return;

@@ -48,7 +48,8 @@ class CountedLoop {
   void refuse(clang::SourceLocation place, const std::string& reason);
 
   Evaluator& values_;
-  Atom count_{""};  // the counter's value
+  std::optional<Formula> stride_;  // a step that counts as one, since other threads take those between
+  Atom count_{""};                 // the counter's value
   Formula first_;
   std::optional<Formula> length_;  // at least the number of values that the counter takes
 

@@ -252,6 +252,9 @@ Formula Evaluator::of_variable(const Sought& sought) {
     if (declarations != nullptr && llvm::is_contained(declarations->decls(), &variable))
       return is_changed_by(statement, sought) ? changed_in(*statement, sought) : at_declaration(sought);
     if (!is_changed_by(statement, sought) && !(is_shared && may_store(program, statement, stored))) continue;
+    // Each case may find another value.
+    if (isa<SwitchStmt>(statement) && runs_within(&at, &frame, *statement, frame))
+      return changed_in(at, sought);
     const bool is_certain =
         kind == Earlier::Kind::ran && !isa_and_nonnull<Expr, DeclStmt>(frame.parents.getParent(statement));
     const std::optional<Formula> set = is_certain ? set_by(*statement, sought) : std::nullopt;

@@ -38,7 +38,19 @@ void add_ran(History& history, const Stmt* statement) {
   if (statement != nullptr) history.push_back({Earlier::Kind::ran, statement});
 }
 
-bool is_jumped_to(const Stmt& statement) { return isa<LabelStmt, SwitchCase>(statement); }
+bool holds_label(const Stmt* code) {
+  return holds_statement(code, [](const Stmt& part) { return isa<LabelStmt>(part); });
+}
+
+// Before a case, any part of its switch may have run, after whatever came before the switch.
+History continued_at_switch(History history, const Stmt& label, const ParentMap& parents) {
+  const Stmt* choice = &label;
+  while (choice != nullptr && !isa<SwitchStmt>(choice)) choice = parents.getParent(choice);
+  if (choice == nullptr || holds_label(choice)) return history;
+  history.push_back({Earlier::Kind::ran, choice});
+  llvm::append_range(history, history_of(*choice, parents));
+  return history;
+}
 
 }  // namespace
 
@@ -47,7 +59,8 @@ History history_of(const Stmt& statement, const ParentMap& parents) {
   for (const Stmt* inner = &statement; parents.hasParent(inner); inner = parents.getParent(inner)) {
     const Stmt* outer = parents.getParent(inner);
     const auto* logical = dyn_cast<BinaryOperator>(outer);
-    if (is_jumped_to(*outer) || isa<LambdaExpr>(outer)) break;
+    if (isa<LabelStmt, LambdaExpr>(outer)) break;
+    if (isa<SwitchCase>(outer)) return continued_at_switch(history, *outer, parents);
     if (const auto* branch = dyn_cast<IfStmt>(outer)) {
       if (inner == branch->getThen() || inner == branch->getElse())
         add_condition(history, branch->getCond(), inner == branch->getThen());
@@ -75,9 +88,8 @@ History history_of(const Stmt& statement, const ParentMap& parents) {
         if (other != inner && other != nullptr) before.push_back(other);
       }
       for (const Stmt* other : llvm::reverse(before)) {
-        if (is_jumped_to(*other) ||
-            holds_statement(other, [](const Stmt& part) { return isa<LabelStmt>(part); }))
-          return history;
+        if (holds_label(other)) return history;
+        if (isa<SwitchCase>(other)) return continued_at_switch(history, *other, parents);
         add_ran(history, other);
       }
     }

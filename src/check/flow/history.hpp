@@ -16,7 +16,7 @@ struct Earlier {
   const clang::Stmt* statement;
 };
 
-// The latest first, back to the start of the function or to a place that control can jump to.
+// The latest first, back to the start of the function or to a label that `goto` can reach.
 std::vector<Earlier> history_of(const clang::Stmt& statement, const clang::ParentMap& parents);
 
 // A variable's step in each iteration of a `for` loop, in which nothing else changes it.

@@ -31,6 +31,7 @@ class LaunchReader {
         ends && launch.getRParenLoc().isFileID())
       site_.list_ends = {*ends, region_of(program_, launch.getRParenLoc())};
     add_counters(launch);
+    site_.statement = as_statement(launch);
     return site_;
   }
 
@@ -44,6 +45,35 @@ class LaunchReader {
         Region{program_.locate(in_file.getBegin()).file, manager.getFileOffset(in_file.getBegin()),
                manager.getFileOffset(in_file.getEnd())},
         Lexer::getSourceText(in_file, manager, program_.context.getLangOpts()).str());
+  }
+
+  std::optional<LaunchStatement> as_statement(const CUDAKernelCallExpr& launch) {
+    const ParentMap& parents = values_.top().parents;
+    const Stmt* parent = parents.getParent(&launch);
+    if (isa_and_nonnull<FullExpr>(parent)) parent = parents.getParent(parent);
+    const auto* loop = dyn_cast_or_null<ForStmt>(parent);
+    const auto semicolon =
+        Lexer::findNextToken(launch.getEndLoc(), program_.manager, program_.context.getLangOpts());
+    if (!isa_and_nonnull<CompoundStmt, IfStmt, SwitchCase, WhileStmt, ForStmt>(parent) ||
+        (loop != nullptr && loop->getRParenLoc() > launch.getBeginLoc()) ||
+        !launch.getBeginLoc().isFileID() || !launch.getEndLoc().isFileID() || !semicolon ||
+        !semicolon->is(tok::semi))
+      return std::nullopt;
+    const auto whole = written({launch.getBeginLoc(), semicolon->getLocation()});
+    if (!whole) return std::nullopt;
+    // A jump may not pass the declaration of a dim3.
+    const auto is_jumped_to = [](const Stmt* each) { return isa<SwitchCase, LabelStmt>(each); };
+    const std::string kernel = callee_name(launch).str();
+    const unsigned earlier = launches_[kernel]++;
+    const auto unused = [&](const char* what) {
+      std::string name =
+          fmt::format("{}_{}{}", kernel, what, earlier == 0 ? "" : std::to_string(earlier + 1));
+      while (program_.context.Idents.find(name) != program_.context.Idents.end()) name += '_';
+      return name;
+    };
+    return LaunchStatement{whole->first,
+                           isa<CompoundStmt>(parent) && llvm::none_of(parent->children(), is_jumped_to),
+                           unused("grid"), unused("block")};
   }
 
   void add_counters(const Stmt& launch) {
@@ -187,6 +217,7 @@ class LaunchReader {
   const FunctionDecl& launcher_;
   Evaluator values_;
   LaunchSite site_;
+  std::map<std::string, unsigned> launches_;  // so far, by the name of the kernel
 };
 
 }  // namespace

@@ -40,6 +40,13 @@ struct ListEnds {
   Region of_arguments;
 };
 
+// A launch that is a statement of its own.
+struct LaunchStatement {
+  Region region;                      // with its semicolon
+  bool may_declare = false;           // variables just before it, without braces around them
+  std::string grid_name, block_name;  // that its file does not use
+};
+
 struct LaunchSite {
   std::string kernel;  // from `kernel_key`; only the name, in a template that nothing uses
   std::string place;
@@ -48,8 +55,9 @@ struct LaunchSite {
   std::map<std::string, Formula> arguments;  // by the names of the kernel's atoms for them
   Spellings spellings;                       // of the arguments
   std::optional<ListEnds> list_ends;  // of its arguments, and of the kernel's parameters as it sees them
-  std::set<Atom> counters;            // of the loops around it, which are never negative
-  std::set<Name> depends_on;          // the variables and macros that its formulas come from
+  std::optional<LaunchStatement> statement;
+  std::set<Atom> counters;    // of the loops around it, which are never negative
+  std::set<Name> depends_on;  // the variables and macros that its formulas come from
 
   Formula threads_along(std::size_t axis) const { return grid.extents.at(axis) * block.extents.at(axis); }
   // A formula of the kernel's, in the launching function's terms. None unless it only needs arguments.

@@ -24,8 +24,13 @@ const Expr& as_lent(const Expr& argument) {
 
 class UseReader {
  public:
-  UseReader(const Program& program, const FunctionDecl& function, std::vector<const FunctionDecl*> callers)
-      : program_(program), function_(function), parents_(function.getBody()), callers_(std::move(callers)) {
+  UseReader(const Program& program, const FunctionDecl& function, OtherFiles others,
+            std::vector<const FunctionDecl*> callers)
+      : program_(program),
+        function_(function),
+        parents_(function.getBody()),
+        others_(others),
+        callers_(std::move(callers)) {
     callers_.push_back(&function);
   }
 
@@ -132,19 +137,26 @@ class UseReader {
     }
     if (!program_.sources.is_in_project(callee.getLocation()) || callee.getBuiltinID() != 0)
       return called_library(call, callee, object, arguments);
+    const QualType result = callee.getReturnType();
+    if (!callee.hasBody() && others_ == OtherFiles::use_only_arguments && !has_pointer_within(result) &&
+        !plain_name(callee).contains("assert")) {
+      found.elsewhere.insert({&callee, call.getExprLoc()});
+      return called_library(call, callee, object, arguments);
+    }
     const FunctionDecl* definition = nullptr;
     if (callee.getBody(definition) == nullptr || llvm::is_contained(callers_, definition))
       return give_up(call.getExprLoc(),
                      "calls '" + function_name(callee) + "', which is recursive or defined in another file");
     if (may_hide_code(program_, definition->getSourceRange()))
       return give_up(definition->getLocation(), "has code that this build leaves out");
-    UseReader inner(program_, *definition, callers_);
+    UseReader inner(program_, *definition, others_, callers_);
     if (const auto* constructor = dyn_cast<CXXConstructorDecl>(definition)) {
       for (const CXXCtorInitializer* each : constructor->inits()) inner.walk(each->getInit());
     }
     inner.walk(definition->getBody());
     found.helpers.insert(definition);
     found.helpers.insert(inner.found.helpers.begin(), inner.found.helpers.end());
+    for (const auto& each : inner.found.elsewhere) found.elsewhere.insert(each);
     if (found.not_understood.empty()) found.not_understood = inner.found.not_understood;
     note(found.waits, inner.found.waits);
     note(found.exchanges, inner.found.exchanges);
@@ -214,6 +226,7 @@ class UseReader {
   const Program& program_;
   const FunctionDecl& function_;
   const ParentMap parents_;
+  OtherFiles others_;
   std::vector<const FunctionDecl*> callers_;
   llvm::DenseMap<const VarDecl*, bool> only_named_;
 };
@@ -251,8 +264,9 @@ Way outcome_of(ArrayRef<const Expr*> parts, const Stmt* statement, const ParentM
 
 }  // namespace
 
-MemoryUses memory_uses_in(const Program& program, const FunctionDecl& function, const Stmt& code) {
-  UseReader reader(program, function, {});
+MemoryUses memory_uses_in(const Program& program, const FunctionDecl& function, const Stmt& code,
+                          OtherFiles others) {
+  UseReader reader(program, function, others, {});
   if (may_hide_code(program, code.getSourceRange()))
     reader.found.not_understood =
         program.place_name(code.getBeginLoc()) + " has code that this build leaves out";

@@ -1,6 +1,8 @@
 // Everything that some device code does beyond its function's own variables, through the functions it calls.
 #pragma once
 
+#include <llvm/ADT/MapVector.h>
+
 #include "check/flow/object_use.hpp"
 #include "check/flow/overlap.hpp"
 
@@ -19,6 +21,8 @@ struct MemoryUse {
 struct MemoryUses {
   std::vector<MemoryUse> all;
   llvm::SetVector<const clang::FunctionDecl*> helpers;
+  // The first call of each function that no code here defines, if those were asked for.
+  llvm::MapVector<const clang::FunctionDecl*, clang::SourceLocation> elsewhere;
   std::string not_understood;  // names the line; the rest is incomplete then
   // The first of each. A place is invalid if there is none.
   clang::SourceLocation waits;      // a barrier, or an exchange between lanes
@@ -26,8 +30,14 @@ struct MemoryUses {
   clang::SourceLocation orders;     // a fence or a volatile access, through which other threads may look on
 };
 
+// What to make of a call to a function that another file defines.
+enum class OtherFiles : std::uint8_t {
+  not_understood,
+  use_only_arguments,  // which the caller then has to show, with `OutsideFunctions`
+};
+
 MemoryUses memory_uses_in(const Program& program, const clang::FunctionDecl& function,
-                          const clang::Stmt& code);
+                          const clang::Stmt& code, OtherFiles others = OtherFiles::not_understood);
 
 // Such as "Add" for the toolkit's atomicAdd; empty for any other call.
 llvm::StringRef atomic_operation(const Program& program, const clang::CallExpr& call);

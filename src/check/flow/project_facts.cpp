@@ -10,7 +10,10 @@ void ProjectFacts::add(const Program& program, bool with_launch_sites) {
   provenance::Reader(program, provenance.routines).read();
   unseen.add_macros(program);
   add_launches(program, launches);
-  if (with_launch_sites) add_launch_sites(program, launch_sites);
+  if (with_launch_sites) {
+    add_launch_sites(program, launch_sites);
+    outside_functions.add(program);
+  }
   for (const clang::FunctionDecl* function : program.address_taken)
     address_taken.insert(symbol_of(program, *function));
   const bool has_main = llvm::any_of(program.functions, [](const clang::FunctionDecl* function) {

@@ -2,6 +2,7 @@
 
 #include "check/flow/kernel_launches.hpp"
 #include "check/flow/launch_sites.hpp"
+#include "check/flow/outside_functions.hpp"
 #include "check/flow/pointer_graph.hpp"
 #include "check/flow/provenance.hpp"
 #include "check/flow/unseen_code.hpp"
@@ -20,6 +21,7 @@ struct ProjectFacts {
   UnseenCode unseen;
   std::vector<KernelLaunch> launches;
   std::vector<LaunchSite> launch_sites;
+  OutsideFunctions outside_functions;
   std::set<std::string> address_taken;                 // the symbols of functions
   std::multimap<std::string, Definition> definitions;  // of the structs that other files could name
   std::set<std::pair<std::string, const ObjectType*>> type_names;

@@ -51,8 +51,10 @@ bool lie_side_by_side(const PlacedAccess& a, const PlacedAccess& b) {
   return distance && a.size != 0 && b.size != 0 && (*distance >= a.size || -*distance >= b.size);
 }
 
-SharedLoop::SharedLoop(Evaluator& values, const Stmt& statement, const CallFrame& in)
+SharedLoop::SharedLoop(Evaluator& values, const Stmt& statement, const CallFrame& in,
+                       std::optional<Formula> stride)
     : CountedLoop(values, statement, in) {
+  stride_ = std::move(stride);
   // What it loads and what it stores are shown to be apart below.
   values.disregard_stores_in(&loop, &frame);
   read_header();

@@ -15,7 +15,9 @@ class SharedLoop : public CountedLoop {
     std::string name;                   // in the loop's function, if a function that it calls adds to it
   };
 
-  SharedLoop(Evaluator& values, const clang::Stmt& statement, const CallFrame& in);
+  // With a `stride`, the iterations are those of all the threads that take steps of that length side by side.
+  SharedLoop(Evaluator& values, const clang::Stmt& statement, const CallFrame& in,
+             std::optional<Formula> stride = std::nullopt);
 
   // Whether an address that both accesses reach, at any time during `outer`, belongs to the same lane in
   // both. `outer` is null for a single run of each loop.

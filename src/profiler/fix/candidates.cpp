@@ -97,9 +97,7 @@ std::vector<Attempt> attempts_for(const MeasuredBuild& profile) {
 
   for (const KernelResult& kernel : run.kernels) {
     std::vector<Advice> guesses = guesses_for(kernel.findings);
-    std::ranges::move(
-        block_guesses_for(profile.recording.kernels.at(kernel.first_seen), profile.recording.devices),
-        std::back_inserter(guesses));
+    std::ranges::move(launch_guesses_for(kernel, profile.recording), std::back_inserter(guesses));
     for (const Advice& guess : guesses) {
       Attempt& attempt = attempt_for(all, guess, Standing::guessed);
       if (!attempt.kernels.insert(kernel.label).second) continue;

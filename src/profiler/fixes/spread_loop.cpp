@@ -28,12 +28,14 @@ FixWords words_of_kind(const common::SpreadLoop& fix, const Places& places) {
   const std::string launch =
       fmt::format("launch: use about {} blocks of {} threads, at every launch of the kernel", fix.blocks,
                   fix.block_threads);
+  const std::string name = fmt::format("its loop shared by {} blocks", fix.blocks);
   if (fix.strides_by_grid)
     return {.summary = "launch more blocks, among which the kernel's loop already divides its work",
             .steps = {launch,
                       "host: enlarge any array that has an entry for each block or thread, and the "
                       "code that adds those entries up"},
-            .price = {"any floating-point sums round differently"}};
+            .price = {"any floating-point sums round differently"},
+            .name = name};
   FixWords words{
       .summary = "share the loop among a whole grid, as a grid-stride loop",
       .steps = {fmt::format(
@@ -42,7 +44,8 @@ FixWords words_of_kind(const common::SpreadLoop& fix, const Places& places) {
           loop_text(places))},
       .needs =
           "the iterations share nothing but totals, and any place that several of them update is updated "
-          "atomically"};
+          "atomically",
+      .name = name};
   if (!places.totals.empty()) {
     words.steps.push_back(
         fmt::format("reduction: each thread now holds only a part of {}; combine the parts in device memory "

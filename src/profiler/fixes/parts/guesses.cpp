@@ -4,7 +4,7 @@
 #include <bit>
 #include <set>
 
-#include "analysis/causes/diagnosis.hpp"
+#include "analysis/causes/block_sizes.hpp"
 
 namespace coalesce {
 namespace {
@@ -94,42 +94,61 @@ class Guesses {
   const Finding* finding_ = nullptr;
 };
 
-std::vector<Dim3> other_blocks(const Launch& launch, const Device& device) {
-  const Dim3 &block = launch.block, grid = launch.grid.value_or(Dim3());
-  const bool is_flat = block.y == 1 && grid.y == 1;
-  // An SM holds at most 32 blocks, so smaller ones leave some of its threads unused.
-  constexpr std::uint64_t fewest_threads = 2 * warp_size;
-  const std::uint64_t threads_of_an_sm = threads_of(launch) / std::max(device.multiprocessors, 1U);
-  if (launch.grid && grid.volume() < device.multiprocessors && block.volume() > warp_size) {
-    const auto width =
-        std::bit_floor(std::clamp<std::uint64_t>(threads_of_an_sm / 2, warp_size, 4 * warp_size));
-    return {{static_cast<std::uint32_t>(width), 1}};
+// It splits its warps over rows, or leaves SMs or their threads unused.
+bool has_awkward_blocks(const Launch& launch, std::uint64_t multiprocessors) {
+  // An SM holds at most 32 blocks, and a large block keeps its place until its last warp ends.
+  constexpr std::uint64_t resident_blocks = 32, fewest_threads = 2 * warp_size, most_threads = 512;
+  const std::uint64_t blocks = launch.grid.value_or(Dim3()).volume(), threads = launch.block.volume();
+  return launch.block.x % warp_size != 0 || threads > most_threads ||
+         (blocks < multiprocessors && threads > warp_size) ||
+         (threads < fewest_threads && blocks > resident_blocks * multiprocessors);
+}
+
+// A build is cheap beside what such a kernel might gain.
+bool is_worth_a_sweep(const KernelResult& kernel) {
+  constexpr double least_time_share = 0.2, most_dram_share = 0.6;
+  return kernel.time_share >= least_time_share && kernel.dram_share < most_dram_share;
+}
+
+std::vector<Fix> other_launches(const KernelResult& kernel, const Launch& launch, const Device& device,
+                                const common::OnLines& lines) {
+  const std::uint64_t multiprocessors = std::max(device.multiprocessors, 1U);
+  std::vector<Fix> all;
+  const bool is_swept = is_worth_a_sweep(kernel);
+  for (common::WidenBlock block : blocks_to_try(launch, multiprocessors)) {
+    block.accesses = lines.accesses;
+    const bool is_new = block.block_x != launch.block.x || block.block_y != launch.block.y;
+    if (is_new && (is_swept || has_awkward_blocks(launch, multiprocessors))) all.emplace_back(block);
+    if (!is_swept) break;
   }
-  if (block.x % warp_size == 0 &&
-      (block.volume() >= fewest_threads || threads_of_an_sm <= 32 * block.volume()))
-    return {};
-  if (is_flat) return {{threads_of_an_sm < 8 * warp_size ? warp_size : 4 * warp_size, 1}};
-  if (block.x == warp_size / 2) return {{warp_size, 8}};
-  return {{warp_size, 8}, {4 * warp_size, 2}};
+  constexpr std::uint64_t threads_of_an_sm = 2048, usual_threads = 256, most_filled_part = 4;
+  if (kernel.seconds && launch.grid &&
+      threads_of(launch) * most_filled_part <= threads_of_an_sm * multiprocessors) {
+    all.emplace_back(
+        common::SpreadLoop{lines, multiprocessors * threads_of_an_sm / usual_threads, usual_threads});
+    all.emplace_back(common::WarpPerRow{lines});
+  }
+  return all;
 }
 
 }  // namespace
 
-std::vector<Advice> block_guesses_for(const Kernel& kernel, const std::vector<Device>& devices) {
+std::vector<Advice> launch_guesses_for(const KernelResult& result, const Recording& recording) {
+  const Kernel& kernel = recording.kernels.at(result.first_seen);
   const auto threads_in = [](const AccessProfile& profile) { return threads_of(profile.launch); };
   const auto largest = std::ranges::max_element(kernel.profiles, {}, threads_in);
-  if (largest == kernel.profiles.end() || !kernel.launched_by.empty()) return {};
+  if (largest == kernel.profiles.end() || !kernel.launched_by.empty() || !result.is_users) return {};
   std::set<common::SourceLine> lines;
   for (const Instruction& access : largest->global()) {
     if (!access.source.empty()) lines.insert({access.source.back().file, access.source.back().line});
   }
   if (lines.empty()) return {};
   const Launch& launch = largest->launch;
+  const Device device =
+      launch.device < recording.devices.size() ? recording.devices[launch.device] : Device();
   std::vector<Advice> all;
-  for (const Dim3& block :
-       other_blocks(launch, launch.device < devices.size() ? devices[launch.device] : Device())) {
-    all.push_back({common::WidenBlock{{{{lines.begin(), lines.end()}}, block.x, block.y}}});
-  }
+  for (Fix& fix : other_launches(result, launch, device, {{lines.begin(), lines.end()}}))
+    all.push_back({std::move(fix)});
   return all;
 }
 

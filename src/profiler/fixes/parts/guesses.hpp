@@ -10,8 +10,8 @@ namespace coalesce {
 // chosen. A prediction can be wrong, the chosen edit can be refused, and a refusal costs no build.
 std::vector<Advice> guesses_for(std::span<const Finding> findings);
 
-// Other shapes of block, for a launch that splits its warps over rows or leaves SMs partly idle. That can
-// cost time with no wasted sector, so it needs no finding.
-std::vector<Advice> block_guesses_for(const Kernel& kernel, const std::vector<Device>& devices);
+// Other blocks, and more threads for a launch that has few. These can save time where no sector is wasted, so
+// they need no finding.
+std::vector<Advice> launch_guesses_for(const KernelResult& result, const Recording& recording);
 
 }  // namespace coalesce

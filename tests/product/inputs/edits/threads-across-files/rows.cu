@@ -46,3 +46,37 @@ void launch_others(float* a, int n) {
   unseen<<<1, dim3(32, 2)>>>(a, n);  // stops unseen: leaves out
 #endif
 }
+
+__device__ float squared(float x) { return x * x; }
+
+__global__ void with_helpers(const float* a, float* sums, int n) {
+  const int row = blockIdx.x * blockDim.x + threadIdx.x;
+  float sum = 0;
+  for (int k = 0; k < n; ++k) sum += cubed(a[row * n + k]);  // warp-per-row with_helpers
+  add_twice(sum, a);
+  sums[row] = sum;
+}
+
+__global__ void asks_for_lane(float* a) {
+  a[blockIdx.x] = through_others(1);  // widen-block asks_for_lane block_x=32 block_y=1 // stops asks_for_lane: more than its arguments
+}
+
+__global__ void counts_calls(float* a) {
+  a[blockIdx.x] = counted(1);  // widen-block counts_calls block_x=32 block_y=1 // stops counts_calls: more than its arguments
+}
+
+__global__ void writes_through_const(float* a) {
+  a[blockIdx.x] = sneaky(a + 64);  // widen-block writes_through_const block_x=32 block_y=1 // stops writes_through_const: more than its arguments
+}
+
+__global__ void calls_a_library(float* a) {
+  a[blockIdx.x] = never_defined(1);  // widen-block calls_a_library block_x=32 block_y=1 // stops calls_a_library: more than its arguments
+}
+
+void launch_with_helpers(float* a, float* sums) {
+  with_helpers<<<2, 32>>>(a, sums, 100);
+  asks_for_lane<<<64, 1>>>(a);
+  counts_calls<<<64, 1>>>(a);
+  writes_through_const<<<64, 1>>>(a);
+  calls_a_library<<<64, 1>>>(a);
+}
