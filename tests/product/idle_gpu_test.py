@@ -31,17 +31,28 @@ class FirstEntry(ProductTest):
                 measured = RUN.speed_up(name)
                 self.assertLess(max(math.log2(least / measured), math.log2(measured / most)), 1)
 
-    def test_the_twins_need_no_edit(self):
+    def test_the_twins_keep_their_launches(self):
         for name in ("scale", "relax", "find_peak", "add", "square", "pull", "multiply"):
             with self.subTest(name):
-                self.says(self.report("show", self.save(RUN.alone(f"{name}_fixed"))).stdout, "No edit is worth making.")
+                run = self.analyse(RUN.alone(f"{name}_fixed"))
+                advised = [edit for edit in run["edits"] if edit["worth"] == "advised"]
+                # Fewer threads can do the work of these two, which thread_work_test.py measures.
+                self.assertEqual([first_advice(run)["cause"] for _ in advised],
+                                 ["short-threads"] if name in ("relax", "multiply") else [])
+
+    def test_no_edit_is_worth_making_only_at_a_limit(self):
+        for name, words in [("scale", "No edit is worth making."), ("find_peak", "Only fewer launches would help"),
+                            ("square", "the figures do not rule one out"), ("pull", "arithmetic explains only 6")]:
+            with self.subTest(name):
+                self.says(self.report("show", self.save(RUN.alone(f"{name}_fixed"))).stdout, words)
 
     def test_no_edit_is_ruled_out_where_bank_conflicts_add_to_the_limit(self):
         document = RUN.alone("multiply_fixed")
         for profile in recorded(document, "multiply_fixed")["profiles"]:
+            profile["launch"]["block"] = [256, 1, 1]
             for access in profile["shared_instructions"]:
                 access["traffic"]["wavefronts"] = int(access["traffic"]["wavefronts"] * 1.3)
-        self.says(self.report("show", self.save(document)).stdout, "the figures do not rule one out")
+        self.says(self.report("show", self.save(document)).stdout, "worth measuring is a layout of shared memory")
 
     def test_a_loop_whose_iterations_need_each_other_is_not_shared_out(self):
         for name, remedy in ("smooth", "a parallel algorithm"), ("running_total", "a parallel algorithm"), ("sweep", "more blocks"):
@@ -59,11 +70,11 @@ class FirstEntry(ProductTest):
         self.says(steps[0], "`corners[k].x` of element i moves to [k][i]")
 
     def test_an_edit_that_saves_a_few_percent_of_the_run_does_not_lead(self):
-        document = RUN.alone("relax", "multiply_fixed")
+        document = RUN.alone("relax", "pull_fixed")
         self.assertEqual(first_advice(self.analyse(document))["cause"], "small-blocks")
-        kernel = recorded(document, "multiply_fixed")
+        kernel = recorded(document, "pull_fixed")
         for counted in [kernel, *kernel["groups"]]:
-            counted["launches"] *= 15
+            counted["launches"] *= 200
         text = self.report("show", self.save(document)).stdout
-        self.says(text, "No edit is worth making. multiply_fixed takes 96% of the kernel time")
+        self.assertRegex(" ".join(text.split()), r"No edit is .* pull_fixed takes 9[5-8]% of the kernel time")
         self.says(text, "small-blocks in relax")

@@ -7,6 +7,7 @@
 
 #include "analysis/edits/edits.hpp"
 #include "analysis/gain/gain.hpp"
+#include "analysis/gain/pressure.hpp"
 #include "analysis/merge/ranks.hpp"
 #include "analysis/notes.hpp"
 #include "analysis/results/figures.hpp"
@@ -32,6 +33,19 @@ void rank(RunResult& run) {
   });
 }
 
+// Arithmetic is a limit only if it leaves the SMs little time to spare.
+Remark shown_limit(const Evidence& launch) {
+  constexpr double least_limiting_share = 0.7;
+  const Remark limit = limit_of({launch});
+  const auto now = limit.kind == RemarkKind::arithmetic_bound || limit.kind == RemarkKind::few_warps
+                       ? pressure_of(launch)
+                       : std::nullopt;
+  if (!now) return limit;
+  const double share = now->share(Limit::arithmetic);
+  if (share >= least_limiting_share) return remark(RemarkKind::arithmetic_bound);
+  return limit.kind == RemarkKind::few_warps ? limit : remark(RemarkKind::issues_instructions, 100 * share);
+}
+
 // Of a kernel's shapes, the one that takes most of its time speaks for it.
 void add_limits(const std::vector<Evidence>& launches, RunResult& run) {
   constexpr double costly_share = 0.15;
@@ -49,7 +63,7 @@ void add_limits(const std::vector<Evidence>& launches, RunResult& run) {
       return launch.kernel_index == kernel.first_seen ? launch.part_of_kernel : -1;
     });
     if (main == launches.end() || main->kernel_index != kernel.first_seen) continue;
-    const Remark limit = limit_of({*main});
+    const Remark limit = shown_limit(*main);
     // Of a library's launch, the caller can change only how much work there is to share out.
     if (main->origin.has_users_code() || leaves_gpu_idle(limit)) kernel.limit = limit;
   }

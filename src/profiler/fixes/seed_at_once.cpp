@@ -9,12 +9,15 @@ Behaviour behaviour_of_kind(const common::SeedAtOnce& /*fix*/) {
 
 template <>
 FixWords words_of_kind(const common::SeedAtOnce& fix, const Places& /*places*/) {
-  return {.summary = "use cuRAND's Philox generator, which starts any sequence at once",
+  return {.summary = "give each thread a seed of its own and sequence 0, so that there is nothing to skip",
           .steps = {fmt::format(
-              "type: declare the state that is seeded at {} as curandStatePhilox4_32_10_t, in every "
-              "kernel and allocation that has it; the calls stay as they are",
+              "call: at {}, write curand_init(seed + sequence, 0, offset, state), with its present "
+              "arguments; seeds of different launches must then lie at least as far apart as "
+              "there are threads",
               lines_text(fix))},
-          .price = {"other random numbers, each of which takes longer to draw"}};
+          .price = {"other random numbers, and cuRAND no longer promises that the threads' are independent; "
+                    "curandStatePhilox4_32_10_t keeps that promise and also starts at once, but is slower to "
+                    "draw from"}};
 }
 
 }  // namespace coalesce

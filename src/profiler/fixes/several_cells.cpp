@@ -11,29 +11,38 @@ template <>
 FixWords words_of_kind(const common::SeveralCells& fix, const Places& places) {
   const OldLaunch old = places.launch.value_or(OldLaunch{});
   const bool is_flat = old.grid.y * old.block.y == 1;
-  return {
-      .summary =
-          fmt::format("let each thread work on {} elements{}, in a grid with that many times fewer threads",
-                      fix.count, is_flat ? "" : ", one below the other"),
+  // Neighbours in a row share their sectors, which only narrow cells can afford.
+  const bool is_along_x = places.has_narrow_cells || (is_flat && places.reads_window);
+  const std::string indices =
+      is_along_x ? fmt::format("{} * x + k{}", fix.count, is_flat ? "" : " in the same row")
+      : is_flat  ? fmt::format("(blockIdx.x * {} + k) * blockDim.x + threadIdx.x", fix.count)
+                 : fmt::format("x in the row {} * y + k", fix.count);
+  FixWords words{
+      .summary = fmt::format("let each thread work on {} elements{}", fix.count,
+                             is_along_x ? " that lie side by side"
+                             : is_flat  ? ""
+                                        : ", one below the other"),
       .steps =
-          {fmt::format("body: move all that follows {} into a __device__ function that takes the element's "
-                       "index, with its checks of the bounds",
-                       thread_indices_text(places)),
-           is_flat
-               ? fmt::format("loop: call it {0} times under #pragma unroll, for the index (blockIdx.x * {0} "
-                             "+ k) * blockDim.x + threadIdx.x",
-                             fix.count)
-               : fmt::format("loop: call it {0} times under #pragma unroll, for the same x and the rows {0} "
-                             "* y + k",
-                             fix.count),
+          {fmt::format(
+               "body: move the work for one element, with its checks of the bounds, into a __device__ "
+               "function that takes its index ({})",
+               thread_indices_text(places)),
+           fmt::format("loop: call it for k from 0 to {}, under #pragma unroll, at the index {}",
+                       fix.count - 1, indices),
            "pointers: mark those that overlap no other as __restrict__, and the inputs as const, so that the "
-           "loads can go ahead of the stores",
-           is_flat
-               ? fmt::format("launch: divide the number of blocks by {}, rounding up", fix.count)
-               : fmt::format("launch: use blocks of 32 x 8 threads, each of which covers 32 columns and {} "
-                             "rows",
-                             8 * fix.count)},
+           "elements can share loads, and wait for them together"},
       .needs = "no thread needs what another writes in the same launch"};
+  if (places.reads_window)
+    words.steps.emplace_back(
+        "edges: where all of a thread's windows lie inside the data, call a second copy of the function that "
+        "neither "
+        "checks, clamps nor wraps an index, and whose window has a constant size, so that its loops unroll");
+  words.steps.push_back(
+      is_flat
+          ? fmt::format("launch: divide the number of blocks by {}, rounding up", fix.count)
+          : fmt::format("launch: use blocks of 32 x 8 threads, each of which covers {} columns and {} rows",
+                        is_along_x ? 32 * fix.count : 32, is_along_x ? 8 : 8 * fix.count));
+  return words;
 }
 
 }  // namespace coalesce

@@ -81,6 +81,14 @@ FixWords words_of_kind(const common::WarpPerRow& /*fix*/, const Places& places) 
       .needs = "the loop's iterations share nothing but those sums, minima or maxima",
       .price = {"32 times the threads; any floating-point sums round differently"},
       .name = "a warp for each row"};
+  if (places.tile) {
+    words.steps.insert(
+        words.steps.begin(),
+        fmt::format(
+            "tile: drop {} and its barriers, and let one loop read all the elements from global memory",
+            name_or(as_code(*places.tile), "the shared tile")));
+    words.name.clear();
+  }
   add_sketch(words, R"(
 __global__ void example(float* a, float* sums, int rows, int n) {
   size_t row = (size_t{blockIdx.x} * blockDim.x + threadIdx.x) / 32;

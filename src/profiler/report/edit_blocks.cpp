@@ -108,6 +108,20 @@ void add_script_lines(Block& block, const RunResult& run, const Edit& edit) {
   block.entries.push_back({"call", fmt::to_string(fmt::join(calls, "\n"))});
 }
 
+// A kernel that is compiled while the program runs has no file: its line cannot be quoted, and a script's has
+// none.
+bool has_source_file(const Finding& finding) {
+  const Site& site = finding.sites.front();
+  return site.source ? !site.text.empty() : !finding.call.script;
+}
+
+// Its name is what `coalesce-report fix` would try.
+FixWords words_in_reach(const Finding& finding, const Advice& advice) {
+  FixWords text = words(advice);
+  if (!has_source_file(finding)) text.name.clear();
+  return text;
+}
+
 // The reason for an unknown speed-up is given once: `given` holds those so far.
 std::string effect_text(const std::string& text, Gain gain, bool is_timed, std::vector<Remark>& given) {
   if (is_timed && !gain.speed_up && !gain.range) {
@@ -144,7 +158,7 @@ std::string effects_text(const RunResult& run, const Edit& edit) {
   const Advice& lead = run[edit.findings.front()].advice;
   if (!lead.gain.speed_up && run.kernels[edit.findings.front().kernel].engine != Engine::model &&
       lead.places.language == Language::cuda)
-    lines.emplace_back(words(lead).name.empty()
+    lines.emplace_back(words_in_reach(run[edit.findings.front()], lead).name.empty()
                            ? "`coalesce-report compare` can measure the gain of an edit by hand"
                            : "`coalesce-report fix` can measure the gain");
   return fmt::to_string(fmt::join(lines, "\n"));
@@ -168,6 +182,7 @@ void add_offer(Block& block, const Finding& finding, const FixWords& fix) {
           {"try", "`coalesce-report fix` can make this edit, where it can show that it is safe"});
     return;
   }
+  if (!has_source_file(finding)) return;
   std::vector<std::string> names;
   for (const Advice& guess : guesses_for({&finding, 1})) names.push_back(words(guess).name);
   if (!names.empty())
@@ -176,8 +191,9 @@ void add_offer(Block& block, const Finding& finding, const FixWords& fix) {
                     some_of(names, 2)});
 }
 
-void add_further(Block& block, const Edit& edit, const Advice& further, bool in_full) {
-  const FixWords other = words(further);
+void add_further(Block& block, const Edit& edit, const Finding& finding, bool in_full) {
+  const Advice& further = finding.further.value();
+  const FixWords other = words_in_reach(finding, further);
   std::string text = other.summary;
   if (further.efficiency_after) text += ", for an efficiency of " + percent(*further.efficiency_after);
   if (edit.further_share)
@@ -245,7 +261,7 @@ Block edit_block(const RunResult& run, const Edit& edit, bool in_full) {
                                              type.member_path.empty() ? "" : ", at " + type.member_path,
                                              fields_text(type))});
   }
-  const FixWords text = words(lead.advice);
+  const FixWords text = words_in_reach(lead, lead.advice);
   entries.push_back({edit.worth == Edit::Worth::harmful ? "avoid" : "fix", text.summary});
   if (!fix.is_edit) return block;
   entries.push_back({"after", (fix.is_best_case ? "at best, " : "") + effects_text(run, edit)});
@@ -253,7 +269,7 @@ Block edit_block(const RunResult& run, const Edit& edit, bool in_full) {
   if (!text.price.empty()) entries.push_back({"cost", fmt::to_string(fmt::join(text.price, "\n"))});
   add_method(block, text, in_full || &edit == &run.edits.front());
   add_offer(block, lead, text);
-  if (lead.further && (in_full || edit.further_is_better)) add_further(block, edit, *lead.further, in_full);
+  if (lead.further && (in_full || edit.further_is_better)) add_further(block, edit, lead, in_full);
   return block;
 }
 

@@ -22,15 +22,25 @@ const char* other_remedy(const Remark& limit) {
   return leaves_gpu_idle(limit) ? "more blocks" : nullptr;
 }
 
-// Its time is unexplained, or goes on waiting, or on traffic with much waste. Wasteful accesses also cost
-// instructions, so arithmetic as the limit does not excuse them.
-bool leaves_doubt(const KernelResult& kernel) {
+// Null only if the figures show a limit that no edit to the accesses or the launch would move. Wasteful
+// accesses also cost instructions, so arithmetic as the limit does not excuse them.
+const char* worth_measuring(const KernelResult& kernel) {
   using enum RemarkKind;
   constexpr double most_waste = 0.5, most_wavefronts_over_ideal = 1.25;
   const RemarkKind limit = kernel.limit.kind;
-  if (limit == l1_bound && kernel.shared.over_ideal > most_wavefronts_over_ideal) return true;
-  return limit == limit_unknown || limit == few_warps || limit == waits_for_loads || limit == atomics_bound ||
-         (limit != too_short && kernel.waste_share.value_or(Bounds{}).least > most_waste);
+  if (!kernel.limit || !kernel.is_users || limit == too_short) return nullptr;
+  if (limit == l1_bound && kernel.shared.over_ideal > most_wavefronts_over_ideal)
+    return "a layout of shared memory with fewer bank conflicts";
+  if (limit == atomics_bound) return "combining updates before they reach memory";
+  if (limit == few_warps) return "more threads, each with less of the work";
+  if (kernel.waste_share.value_or(Bounds{}).least > most_waste)
+    return "an order of the data that wastes fewer sectors";
+  if (limit == bandwidth_bound || limit == arithmetic_bound) return nullptr;
+  if (limit == l1_bound || limit == l2_bound)
+    return "more results for each thread, from values that it keeps in registers";
+  if (limit == waits_for_loads) return "unrolled loops with __restrict__ pointers, so that loads overlap";
+  if (limit == too_little_per_thread || limit == dram_bound) return "several elements for each thread";
+  return "another size of block";
 }
 
 std::string no_edit_text(const RunResult& run) {
@@ -53,14 +63,19 @@ std::string no_edit_text(const RunResult& run) {
   const KernelResult& longest = run.kernels.front();
   if (longest.verdict)
     return fmt::format("No edit can be advised for {}, whose waste has no known cause.", longest.label);
+  for (const KernelResult& kernel : run.kernels) {
+    if (const char* trial = worth_measuring(kernel))
+      return fmt::format(
+          "No edit is predicted to pay, but the figures do not rule one out. {} takes {} of the kernel time: "
+          "{}. What is most worth measuring is {}.",
+          kernel.label, share(kernel.time_share), words(kernel.limit), trial);
+  }
   if (!longest.limit) return "No edit is worth making.";
-  if (leaves_doubt(longest))
-    return fmt::format(
-        "No edit is predicted to pay, but the figures do not rule one out. {} takes {} of the kernel time: "
-        "{}.",
-        longest.label, share(longest.time_share), words(longest.limit));
-  return fmt::format("No edit is worth making. {} takes {} of the kernel time: {}.", longest.label,
-                     share(longest.time_share), words(longest.limit));
+  return fmt::format("No edit is worth making. {} takes {} of the kernel time: {}.{}", longest.label,
+                     share(longest.time_share), words(longest.limit),
+                     longest.limit.kind == RemarkKind::too_short && longest.launches > 1
+                         ? " Only fewer launches would help, by joined kernels or a CUDA graph."
+                         : "");
 }
 
 // Counters alone, or a -G build, cannot show that there is nothing to edit.

@@ -143,6 +143,9 @@ const char* pattern_of(RemarkKind kind) {
     case little_each:
       return "each thread makes only {:.0f} memory accesses, so its time goes on starting, on working out "
              "indices and on waiting for those few loads";
+    case indexes_each_load:
+      return "a thread runs {:.0f} instructions for the {:.0f} loads of its window, whose indices and checks "
+             "of the edges it works out one by one, and these instructions take the time";
     case reduces_too_soon:
       return "each thread loads only one element of each array, and its block of {} then spends far longer "
              "on reducing them";
@@ -155,10 +158,10 @@ const char* pattern_of(RemarkKind kind) {
     case most_warps_idle:
       return "{:.0f}% of the warps end without any access, and starting the {} blocks takes most of the time";
     case blocks_end_unevenly:
-      return "the work is uneven, and a block of {} threads keeps its place until its last warp ends: on "
-             "average the SMs hold only {:.0f}% of the warps that fit";
+      return "a few blocks of {} threads have most of the work, so the mean SM is busy for only {:.0f}% of "
+             "the time";
     case calls_pow:
-      return "pow takes 50 to 150 instructions even with a small constant exponent, and a thread of this "
+      return "pow takes 75 to 180 instructions even with a small constant exponent, and a thread of this "
              "kernel runs about {:.0f} in all";
     case skips_ahead:
       return "curand_init skips ahead to each thread's sequence, with about {:.0f} loads a thread";
@@ -232,7 +235,7 @@ const char* pattern_of(RemarkKind kind) {
     case work_unseen: return "its time goes on work that its accesses do not show";
     case calls_not_counted: return "it is not known how often the calls run";
     case issues_instructions:
-      return "its instructions take {:.0f}% of the time in which the SMs could issue them";
+      return "its arithmetic explains only {:.0f}% of its time, and the rest goes on waiting";
     case depends_on_work: return "it depends on how the work is spread";
     case limit_unknown: return "its memory accesses do not explain its time; its occupancy is {:.0f}%";
 

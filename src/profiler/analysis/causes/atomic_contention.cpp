@@ -4,6 +4,7 @@
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/gain/gain.hpp"
+#include "analysis/gain/pressure.hpp"
 #include "analysis/results/figures.hpp"
 #include "analysis/results/space_figures.hpp"
 #include "analysis/results/user_line.hpp"
@@ -96,6 +97,24 @@ std::optional<Finding> within_warps(const Evidence& evidence, MemorySpace space)
   return !gain.speed_up || gain.verdict == Gain::Verdict::faster ? std::optional(finding) : std::nullopt;
 }
 
+bool is_sure(const Gain& gain) { return gain.verdict == Gain::Verdict::faster && !gain.range; }
+
+// The model takes all addresses to be updated equally often, and a few hot ones take far longer. If a full
+// GPU is counted doing little else, the time is theirs.
+std::optional<Gain> gain_from_idle_units(const Evidence& evidence) {
+  constexpr double fewest_warps = 16, least_atomic_share = 0.1, margin = 4, most_speed_up = 8;
+  const auto now = pressure_of(evidence);
+  if (!now || !now->measured.instructions) return std::nullopt;
+  const common::GpuTraits& gpu = now->measured.gpu;
+  if (resident_warps(gpu, now->work) < fewest_warps * gpu.multiprocessors ||
+      now->work.atomics.requests < least_atomic_share * now->work.requests())
+    return std::nullopt;
+  Limits others = now->limits;
+  others[Limit::atomics] = others[Limit::l2] = 0;
+  const Gain gain = now->gain_at(std::max(margin * others.combined(), now->busy_seconds / most_speed_up));
+  return is_sure(gain) ? std::optional(gain) : std::nullopt;
+}
+
 // A few blocks, each with a copy of the addresses in shared memory, update each address once.
 std::optional<Finding> between_warps(const Evidence& evidence) {
   const AccessProfile& profile = evidence.profile;
@@ -108,10 +127,17 @@ std::optional<Finding> between_warps(const Evidence& evidence) {
       std::floor(most_private_bytes / (now.atomic_addresses * atomics.front()->width));
   if (copies_that_fit < 1) return std::nullopt;
   const double multiprocessors = evidence.recording.devices[profile.launch.device].multiprocessors;
-  const double blocks = std::min(static_cast<double>(profile.launch.grid->volume()),
-                                 multiprocessors * std::min(copies_that_fit, blocks_a_multiprocessor));
+  // Fewer copies are less to merge, but each SM needs one.
+  const double worthwhile_copies = std::floor(*scale * now.atomic_updates / now.atomic_addresses /
+                                              multiprocessors / (2 * least_reduction));
+  const double blocks =
+      std::min(static_cast<double>(profile.launch.grid->volume()),
+               multiprocessors *
+                   std::clamp(worthwhile_copies, 1.0, std::min(copies_that_fit, blocks_a_multiprocessor)));
   const double remaining = blocks * now.atomic_addresses / (*scale * now.atomic_updates);
-  if (remaining * least_reduction > 1) return std::nullopt;
+  // The copies are merged in order, which is cheaper than as many updates at random.
+  constexpr double most_remaining = 0.6;
+  if (remaining > most_remaining) return std::nullopt;
 
   ReplayedLaunch launch{evidence};
   launch.other_after.atomic_updates *= remaining;
@@ -134,9 +160,8 @@ std::optional<Finding> between_warps(const Evidence& evidence) {
           : remark(RemarkKind::warps_share_addresses, now.atomic_addresses, updates / now.atomic_addresses);
   const common::ReduceInBlock fix{on_atomics(evidence, parts), static_cast<std::uint64_t>(blocks)};
   Finding finding = contention(evidence, parts, seen, fix, launch);
-  // The model takes all addresses to be updated equally often. A few hot ones show as time that it cannot
-  // explain.
-  const Gain& gain = finding.advice.gain;
+  Gain& gain = finding.advice.gain;
+  if (!is_sure(gain)) gain = gain_from_idle_units(evidence).value_or(gain);
   const bool may_pay = !gain.speed_up && gain.why.kind == RemarkKind::time_unexplained;
   return gain.verdict == Gain::Verdict::faster || may_pay ? std::optional(finding) : std::nullopt;
 }
@@ -147,8 +172,11 @@ std::optional<Finding> between_warps(const Evidence& evidence) {
 std::vector<Finding> atomic_contention(const Evidence& evidence) {
   std::vector<Finding> findings;
   auto global = within_warps(evidence, MemorySpace::global);
-  for (const auto& found :
-       {global ? global : between_warps(evidence), within_warps(evidence, MemorySpace::shared)}) {
+  if (!global || !is_sure(global->advice.gain)) {
+    auto in_blocks = between_warps(evidence);
+    if (in_blocks && (!global || is_sure(in_blocks->advice.gain))) global = std::move(in_blocks);
+  }
+  for (const auto& found : {global, within_warps(evidence, MemorySpace::shared)}) {
     if (found) findings.push_back(*found);
   }
   return findings;

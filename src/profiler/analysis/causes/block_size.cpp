@@ -4,6 +4,7 @@
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/gain/gain.hpp"
+#include "analysis/gain/pressure.hpp"
 #include "analysis/results/listing.hpp"
 #include "analysis/source/kernel_facts.hpp"
 #include "recording/launch_times.hpp"
@@ -41,6 +42,24 @@ Gain with_less_draining(const Evidence& evidence, std::uint32_t threads, const G
   return with_speed_up({.is_estimate = gain.is_estimate}, speed_up, *seconds * evidence.launches);
 }
 
+// Where the costly work lies in a few blocks, as in a fractal, their SMs are busy while the others have
+// ended. Smaller blocks share it out. They do nothing for a few long threads, which keep no SM busy.
+std::optional<Gain> gain_of_even_work(const Evidence& evidence) {
+  constexpr double most_active_share = 0.6, usual_active_share = 0.8, least_busy_share = 0.5,
+                   shortest_seconds = 20e-6;
+  const auto now = pressure_of(evidence);
+  if (!now || !now->measured.instructions || now->busy_seconds < shortest_seconds) return std::nullopt;
+  const common::GpuTraits& gpu = now->measured.gpu;
+  const double active = now->measured.active_share;
+  const double slots =
+      now->busy_seconds * gpu.clock_hz * gpu.multiprocessors * gpu.timing.instructions_per_cycle;
+  if (active <= 0 || active > most_active_share || now->work.blocks < gpu.multiprocessors ||
+      now->work.block_threads < usual_block_threads ||
+      now->work.instructions < least_busy_share * active * slots)
+    return std::nullopt;
+  return now->gain_at(now->busy_seconds * std::sqrt(active / usual_active_share));
+}
+
 Reshaped in_blocks_of(std::uint32_t threads, const Evidence& evidence) {
   const Launch& shape = evidence.profile.launch;
   const common::WidenBlock fix = block_of(threads, shape);
@@ -57,6 +76,9 @@ Reshaped in_blocks_of(std::uint32_t threads, const Evidence& evidence) {
   launch.fix.blocks = blocks_along(static_cast<double>(grid.x) * shape.block.x, fix.block_x) *
                       blocks_along(static_cast<double>(grid.y) * shape.block.y, fix.block_y) * grid.z;
   launch.gain = with_less_draining(evidence, threads, predict_gain(launch));
+  if (const auto even = gain_of_even_work(evidence);
+      even && threads < shape.block.volume() && launch.gain.speed_up < even->speed_up)
+    launch.gain = *even;
   return {fix, std::move(launch)};
 }
 
@@ -80,7 +102,7 @@ bool may_share_unseen_work(const Evidence& evidence, Reshaped& reshaped) {
 // The same threads in blocks of the best of these sizes, which stand in the order of preference.
 std::vector<Finding> reshaping(const Evidence& evidence, const std::vector<std::uint32_t>& sizes,
                                const Remark& seen) {
-  constexpr double clearly_better = 1.1;
+  constexpr double clearly_better = 1.1, least_saved_seconds = 1e-6;
   const Launch& shape = evidence.profile.launch;
   if (sizes.empty() || evidence.groups.empty() || !evidence.origin.library.empty() || shape.block.z > 1 ||
       evidence.origin.language == Language::triton)
@@ -95,7 +117,7 @@ std::vector<Finding> reshaping(const Evidence& evidence, const std::vector<std::
       best.emplace(std::move(each));
   }
   if (!may_share_unseen_work(evidence, *best) &&
-      !is_clear_gain(evidence, best->launch.gain, worthwhile_speed_up))
+      !is_clear_gain(evidence, best->launch.gain, worthwhile_speed_up, least_saved_seconds))
     return {};
   Finding finding = launch_finding(best->launch, best->launch.gain, seen, best->fix);
   finding.advice.places.launch->has_global_index = kernel.has_global_index;
@@ -136,6 +158,11 @@ std::vector<Finding> large_blocks(const Evidence& evidence) {
   if (!launch.grid || evidence.groups.empty()) return {};
   const std::uint64_t blocks = launch.grid->volume(), threads = launch.block.volume();
   const std::uint64_t multiprocessors = evidence.groups.front().multiprocessors;
+  if (gain_of_even_work(evidence)) {
+    const double active = pressure_of(evidence).value().measured.active_share;
+    return reshaping(evidence, {2 * warp_size},
+                     remark(RemarkKind::blocks_end_unevenly, threads, 100 * active));
+  }
   const Remark seen =
       2 * blocks < multiprocessors
           ? remark(RemarkKind::few_large_blocks, counted(blocks, "block"), threads, multiprocessors)

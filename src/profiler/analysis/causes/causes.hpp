@@ -26,7 +26,8 @@ struct Cause {
 Diagnose under_aligned, split_access, odd_size, partial_struct, misaligned_base, strided, idle_lanes,
     scattered;
 Find narrow_access, padding, local_memory, bank_conflict, atomic_contention, repeated_access, device_heap,
-    page_faults, small_blocks, large_blocks, few_threads, reloaded_data;
+    page_faults, small_blocks, large_blocks, few_threads, reloaded_data, short_threads, idle_blocks,
+    costly_call;
 
 // The first that explains a group has it.
 inline constexpr std::array causes{
@@ -50,6 +51,9 @@ inline constexpr std::array causes{
     Cause{"large-blocks", nullptr, large_blocks, Needs::times},
     Cause{"few-threads", nullptr, few_threads, Needs::times},
     Cause{"reloaded-data", nullptr, reloaded_data, Needs::times},
+    Cause{"short-threads", nullptr, short_threads, Needs::times},
+    Cause{"idle-blocks", nullptr, idle_blocks, Needs::times},
+    Cause{"costly-call", nullptr, costly_call, Needs::times},
 };
 
 }  // namespace coalesce

@@ -143,6 +143,11 @@ bool comes_before_new_launch(const Fault& fault) {
           advice.gain.verdict == Gain::Verdict::faster);
 }
 
+// That gives each thread several elements too, and moves them at once.
+bool widens_accesses(const Fault& fault) {
+  return fault.finding && std::holds_alternative<common::MorePerThread>(fault.finding->advice.fix);
+}
+
 }  // namespace
 
 void add_faults(Evidence& launch, std::vector<Fault>& faults) {
@@ -152,6 +157,9 @@ void add_faults(Evidence& launch, std::vector<Fault>& faults) {
     for (Finding& finding : cause.find(launch)) {
       if (!is_within_users_reach(finding, launch.origin)) continue;
       if (finding.advice.places.launch && std::ranges::any_of(own, comes_before_new_launch)) continue;
+      if (std::holds_alternative<common::SeveralCells>(finding.advice.fix) &&
+          std::ranges::any_of(own, widens_accesses))
+        continue;
       finding.cause = cause.name;
       const auto is_superseded = [&](const Fault& fault) { return supersedes(finding.advice, fault); };
       double waste = 0;

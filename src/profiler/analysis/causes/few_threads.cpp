@@ -1,11 +1,15 @@
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
+#include "analysis/causes/seeding.hpp"
 #include "analysis/gain/gain.hpp"
+#include "analysis/gain/pressure.hpp"
 #include "analysis/results/figures.hpp"
 #include "analysis/source/kernel_facts.hpp"
+#include "analysis/source/kernel_lines.hpp"
 #include "recording/device_traits.hpp"
 
 namespace coalesce {
@@ -57,6 +61,7 @@ struct LoopWork {
   double threads = 0;
   double iterations = 0;  // of each
   std::optional<FreeLoop> loop;
+  const Instruction* tile = nullptr;  // a read from shared memory, if that is where the loop finds its data
 };
 
 common::SpreadLoop spread_over_grid(const Evidence& evidence, const LoopWork& work, const KernelFacts& kernel,
@@ -72,12 +77,25 @@ common::SpreadLoop spread_over_grid(const Evidence& evidence, const LoopWork& wo
   return {{}, static_cast<std::uint64_t>(std::min(most, needed)), threads, kernel.strides_by_grid};
 }
 
+// None unless it is clear.
+std::optional<Gain> gain_of_spreading(const ReplayedLaunch& launch) {
+  for (const Gain& gain : {predict_gain(launch), gain_with_more_warps(launch)}) {
+    if (is_clear_gain(launch.seen, gain, least_spreading_speed_up)) return gain;
+  }
+  return std::nullopt;
+}
+
 std::vector<Finding> with_more_threads(const Evidence& evidence, const LoopWork& work, const Fix& fix,
                                        const common::GpuTraits& gpu) {
   ReplayedLaunch launch{evidence, behaviour_of(fix)};
-  launch.apply_fix_to(all_groups_of(evidence));
-  const Gain gain = predict_gain(launch);
-  if (!is_clear_gain(evidence, gain, least_spreading_speed_up)) return {};
+  // Lanes that read one word of a tile between them would each load their own.
+  if (work.tile != nullptr)
+    launch.other_after.wavefronts *= std::max(1U, work.tile->width / common::bank_bytes);
+  else
+    launch.apply_fix_to(all_groups_of(evidence));
+  const auto gain =
+      work.tile != nullptr ? std::optional(gain_with_more_warps(launch)) : gain_of_spreading(launch);
+  if (!gain || !is_clear_gain(evidence, *gain, least_spreading_speed_up)) return {};
   const Remark iterations =
       remark(scale_to_launch(evidence.profile) ? RemarkKind::about : RemarkKind::at_least,
              std::round(work.iterations));
@@ -85,7 +103,7 @@ std::vector<Finding> with_more_threads(const Evidence& evidence, const LoopWork&
                           ? remark(RemarkKind::one_thread_loops, iterations)
                           : remark(RemarkKind::few_threads_loop, work.threads,
                                    gpu.multiprocessors * gpu.resident_warps * warp_size, iterations);
-  Finding finding = launch_finding(launch, gain, seen, fix);
+  Finding finding = launch_finding(launch, *gain, seen, fix);
   const auto* spread = std::get_if<common::SpreadLoop>(&fix);
   finding.advice.after =
       remark(RemarkKind::more_threads, work.threads,
@@ -95,6 +113,86 @@ std::vector<Finding> with_more_threads(const Evidence& evidence, const LoopWork&
     finding.advice.places.loop = work.loop->counter;
     finding.advice.places.totals = work.loop->totals;
   }
+  if (work.tile != nullptr)
+    finding.advice.places.tile = work.tile->declarations.empty() ? "" : work.tile->declarations.front().name;
+  return {finding};
+}
+
+// The block only fills a tile together, and then each thread passes over all of it.
+std::optional<LoopWork> work_on_tiles(const Evidence& evidence) {
+  constexpr double fewest_reads_of_a_fill = 8;
+  const Instruction* busiest = nullptr;
+  double reads = 0, fills = 0;
+  const auto& shared = evidence.profile.instructions[MemorySpace::shared];
+  for (const Instruction& access : shared) {
+    if (!access.traffic || access.kind == AccessKind::atomic) return std::nullopt;
+    const Traffic& traffic = *access.traffic;
+    (access.kind == AccessKind::load ? reads : fills) += static_cast<double>(traffic.requests);
+    if (access.kind != AccessKind::load) continue;
+    if (traffic.bytes >= 2 * traffic.requests * access.width) return std::nullopt;
+    if (busiest == nullptr || traffic.requests > busiest->traffic->requests) busiest = &access;
+  }
+  if (busiest == nullptr || reads < fewest_reads_of_a_fill * fills) return std::nullopt;
+  const Launch& launch = evidence.profile.launch;
+  const auto filling = std::ranges::max_element(
+      evidence.groups, {}, [](const AccessGroup& group) { return group.traffic.requests; });
+  LoopWork work{static_cast<double>(threads_of(launch)),
+                iterations_of(evidence, *filling) * static_cast<double>(launch.block.volume()),
+                free_loop_around(evidence.recording.source_lines, evidence.profile, *busiest), busiest};
+  return work.loop ? std::optional(work) : std::nullopt;
+}
+
+// As in `cells_per_thread`.
+bool names_run_length(std::string_view name) {
+  std::string letters;
+  for (const unsigned char c : name) {
+    if (c != '_') letters += static_cast<char>(std::tolower(c));
+  }
+  return letters.find("perthread") != std::string::npos || letters.find("chunk") != std::string::npos;
+}
+
+// The loop's header shows that more threads would each do less, whatever its body is. It may make no access
+// at all.
+std::vector<Finding> with_shorter_runs(const Evidence& evidence, const KernelFacts& kernel,
+                                       const common::GpuTraits& gpu) {
+  const SourceLines& source = evidence.recording.source_lines;
+  const Launch& shape = evidence.profile.launch;
+  const std::vector<KernelLine> lines = lines_of_kernel(source, evidence.profile);
+  std::optional<NamedLine> length;
+  bool strides = false;
+  for (const KernelLine& line : lines) {
+    if (!has_word(line.words, "for") && !has_word(line.words, "while")) continue;
+    const FunctionText function(source, line.source);
+    for (const std::string_view name : function.names_behind(line.words)) {
+      strides |= name == "gridDim";
+      if (!length && names_run_length(name)) length = {std::string(name), line.source};
+    }
+  }
+  double passes = 0;
+  for (const AccessGroup& group : evidence.groups) {
+    const auto is_around = [&](const KernelLine& line) {
+      return line.is_in_loop && std::ranges::count(group.instructions.front()->source, line.source) > 0;
+    };
+    if (std::ranges::any_of(lines, is_around)) passes = std::max(passes, iterations_of(evidence, group));
+  }
+  const auto threads = static_cast<double>(threads_of(shape));
+  const double room = gpu.multiprocessors * gpu.resident_warps * warp_size;
+  const double factor = std::floor(std::min(room / threads, passes > 0 ? passes : room));
+  // The accesses of a grid-stride loop would have shown its iterations.
+  if (factor < 2 || (strides ? passes > 0 : !length)) return {};
+  const std::uint64_t blocks = static_cast<std::uint64_t>(factor) * shape.grid->volume();
+  const Fix fix = strides ? Fix(common::SpreadLoop{{}, blocks, shape.block.volume(), kernel.strides_by_grid})
+                          : common::SmallerChunks{{}, static_cast<std::uint64_t>(factor)};
+  ReplayedLaunch launch{evidence, behaviour_of(fix)};
+  launch.fix.blocks = static_cast<double>(blocks);
+  // Each new thread has a generator of its own to seed.
+  launch.added_instructions = (factor - 1) * seeding_in(evidence).instructions;
+  const Gain gain = gain_with_more_warps(launch);
+  if (!is_clear_gain(evidence, gain, least_spreading_speed_up)) return {};
+  Finding finding =
+      launch_finding(launch, gain, remark(RemarkKind::few_threads_take_runs, threads, room), fix);
+  finding.advice.after = remark(RemarkKind::more_threads, threads, factor * threads);
+  finding.advice.places.loop = length;
   return {finding};
 }
 
@@ -102,7 +200,7 @@ std::vector<Finding> with_more_threads(const Evidence& evidence, const LoopWork&
 
 // Too few threads to fill the GPU each run a long loop, whose iterations others could share.
 std::vector<Finding> few_threads(const Evidence& evidence) {
-  constexpr double most_filled_share = 0.25, fewest_strides = 4, fewest_shared_iterations = 2 * warp_size;
+  constexpr double most_filled_share = 0.5, fewest_strides = 4, fewest_shared_iterations = 2 * warp_size;
   const Launch& launch = evidence.profile.launch;
   if (!launch.grid || evidence.groups.empty() || !evidence.origin.library.empty() ||
       launch.device >= evidence.recording.devices.size())
@@ -124,6 +222,9 @@ std::vector<Finding> few_threads(const Evidence& evidence) {
     if (strides.iterations >= fewest_strides)
       return with_more_threads(evidence, strides, spread_over_grid(evidence, strides, kernel, gpu), gpu);
   }
+  if (auto found = with_shorter_runs(evidence, kernel, gpu); !found.empty()) return found;
+  if (const auto tiled = work_on_tiles(evidence); tiled && tiled->iterations >= fewest_shared_iterations)
+    return with_more_threads(evidence, *tiled, common::WarpPerRow{}, gpu);
   if (!work.loop || work.loop->share < least_loop_share || work.iterations < fewest_strides) return {};
   kernel.strides_by_grid = work.loop->follows_grid;
   const bool has_all_the_work =

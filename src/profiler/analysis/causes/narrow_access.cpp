@@ -10,8 +10,8 @@ namespace coalesce {
 namespace {
 
 // Every kernel with one float a thread gains a little, which is no fault of its own.
-constexpr double least_narrow_speed_up = 1.3;
-constexpr double least_saved_seconds = 5e-6;
+constexpr double least_narrow_speed_up = 1.2;
+constexpr double least_saved_seconds = 1e-6;
 
 bool is_narrow(const AccessGroup& group) {
   constexpr double least_active_share = 0.75;
@@ -60,13 +60,16 @@ bool streams_through_arrays(const Evidence& evidence, double narrow_bytes) {
 // The lanes lie side by side, but each moves so little that the memory waits for requests.
 std::vector<Finding> narrow_access(const Evidence& evidence) {
   std::vector<const AccessGroup*> narrow;
-  double bytes = 0;
+  double bytes = 0, requests = 0;
   for (const AccessGroup& group : evidence.groups) {
     if (!is_narrow(group)) continue;
+    requests += static_cast<double>(group.traffic.requests);
     narrow.push_back(&group);
     bytes += static_cast<double>(group.traffic.bytes);
   }
-  if (narrow.empty() || !streams_through_arrays(evidence, bytes)) return {};
+  // Where most warps make no access, the grid is at fault.
+  if (2 * requests < warps_counted_in(evidence.profile) || !streams_through_arrays(evidence, bytes))
+    return {};
   const AccessGroup& narrowest = *std::ranges::min(narrow, {}, &AccessGroup::element_bytes);
   const std::uint64_t widest = std::ranges::max(narrow, {}, &AccessGroup::element_bytes)->element_bytes;
   const std::uint64_t size = narrowest.element_bytes;

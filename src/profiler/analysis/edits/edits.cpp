@@ -45,7 +45,7 @@ double weight_of(const Advice& advice) {
   const bool is_mechanical = common::as_mechanical(advice.fix).has_value();
   return (behaviour.is_best_case && !is_mechanical ? of_best_case : 1) *
          (behaviour.moves_data ? of_new_layout : 1) * (is_mechanical ? 1 : of_edit_by_hand) *
-         (advice.places.launch && !behaviour.shares_loop ? of_new_launch : 1);
+         (advice.places.launch && !behaviour.shares_loop && !behaviour.joins_threads ? of_new_launch : 1);
 }
 
 // Sorting mends a gather through one index. It does nothing for a hash, or for a list of neighbours.

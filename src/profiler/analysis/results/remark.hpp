@@ -72,6 +72,7 @@ enum class RemarkKind {
   few_threads_loop,
   few_threads_take_runs,
   little_each,
+  indexes_each_load,
   reduces_too_soon,
   reads_tiles_for_one,
   short_rounds,

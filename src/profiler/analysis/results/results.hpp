@@ -128,6 +128,10 @@ struct Places {
   std::string nested_field;         // "corners[k].x", if the struct holds an array of structs
   std::string holder;               // "Drawing.polygons", if the structs are an array in another struct
   std::optional<OldLaunch> launch;  // if its shape is the fault
+  std::optional<std::string> tile;  // in shared memory, if that is what the loop passes over
+  bool reads_window = false;        // around each cell, with checks of the edges
+  bool has_narrow_cells = false;    // of less than a word
+  bool walks_diagonals = false;     // of a table
 };
 
 // A fix, and what would come of it.

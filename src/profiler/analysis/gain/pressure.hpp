@@ -1,0 +1,29 @@
+#pragma once
+
+#include "analysis/gain/limits.hpp"
+
+namespace coalesce {
+
+// How hard a measured launch works each part of the GPU, for edits that no replay of its addresses describes.
+struct Pressure {
+  Measurement measured;
+  Workload work;
+  Limits limits;
+  double busy_seconds = 0;  // without what every launch takes
+
+  double share(Limit limit) const { return limits[limit] / busy_seconds; }
+  // Of the busiest among DRAM, the caches and the atomic units.
+  double memory_share() const;
+  // If the launch were busy for only this long.
+  Gain gain_at(double seconds) const;
+};
+
+// None if the launch was not timed, or its time may be that of page faults or of the kernels that it
+// launches.
+std::optional<Pressure> pressure_of(const Evidence& launch);
+
+// For a fix that brings more warps. Time in which no part of the GPU is busy goes on waiting, whatever for,
+// and warps wait side by side.
+Gain gain_with_more_warps(const ReplayedLaunch& launch);
+
+}  // namespace coalesce
