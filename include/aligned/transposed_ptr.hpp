@@ -76,7 +76,7 @@ struct transposed {
 template <class T>
 using transposed_ptr = relaid::pointer<T, relaid::transposed>;
 
-// What a kernel takes a transposed copy as.
+// What a kernel takes a transposed copy as. A plain pointer converts to it, and is read in place.
 template <class T>
 using transposed_view = transposed_ptr<const T>;
 
@@ -110,6 +110,12 @@ ALIGNED_HOST_DEVICE auto row_at(transposed_view<T> view, Start start, Count coun
   return {is_copied ? static_cast<const T*>(layout.columns) : view.storage() + view.aligned_index,
           is_copied ? static_cast<index>(column * layout.rows + row) : start,
           is_copied ? static_cast<index>(layout.rows) : 1};
+}
+
+// For a template that serves plain pointers too.
+template <class T, class Start, class Count>
+ALIGNED_HOST_DEVICE T* row_at(T* array, Start start, Count /*count*/) {
+  return array + start;
 }
 
 #if defined(ALIGNED_DETAIL_HAS_RUNTIME)

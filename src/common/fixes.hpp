@@ -159,6 +159,12 @@ struct Interleave : OnRows {
 
 struct TransposedCopy : OnRows {
   static constexpr std::string_view kind = "transposed-copy";
+  std::string kernel;  // that gets the copy, without its scope; empty for each one that runs the lines
+
+  void members(auto& each) {
+    OnRows::members(each);
+    each("kernel", kernel);
+  }
 };
 
 struct Pack : OnElements {
@@ -373,10 +379,10 @@ using Fix = std::variant<Align, MoveWhole, WarpAccess, SplitFields, WidenBlock, 
                          SeveralOutputs, ResizeBlock, SmallerChunks, ShrinkGrid, MultiplyOut, SeedAtOnce>;
 
 // The kinds that the checker can make, for `coalesce-report fix`. Each needs a rewriter there.
-using MechanicalFix =
-    std::variant<Align, MoveWhole, WarpAccess, ReorderFields, SplitFields, Interleave, TransposedCopy,
-                 ConstantIndex, GridConstant, PadRows, HoldInRegisters, ReduceInWarp, ReduceInBlock,
-                 WidenBlock, SwapXAndY, FollowContiguous, WarpPerRow, MorePerThread, SpreadLoop>;
+using MechanicalFix = std::variant<Align, MoveWhole, WarpAccess, ReorderFields, SplitFields, Interleave,
+                                   TransposedCopy, ConstantIndex, GridConstant, PadRows, HoldInRegisters,
+                                   ReduceInWarp, ReduceInBlock, WidenBlock, SwapXAndY, FollowContiguous,
+                                   WarpPerRow, MorePerThread, SpreadLoop, KeepOnDevice>;
 
 template <class Kind>
 concept Mechanical = requires { MechanicalFix(std::in_place_type<Kind>); };

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from planned_edits import HEADERS
 from support import INPUTS, ProductTest
 
-PROGRAMS = ["combine-atomics", "hold-in-registers", "more-per-thread", "constant-index", "interleave",
+PROGRAMS = ["combine-atomics", "hold-in-registers", "more-per-thread", "constant-index", "interleave", "prefetch",
             "interleave-variables", "split-fields", "split-fields-across-files", "split-fields-in-templates", "transposed-copy"]
 
 

@@ -137,6 +137,9 @@ class PlannedEdits(MarkedEdits):
     def test_constant_index(self) -> None:
         self.expect_patch("constant-index")
 
+    def test_prefetch(self) -> None:
+        self.expect_patch("prefetch", as_on_windows=True)
+
     def test_transposed_copy(self) -> None:
         self.expect_patch("transposed-copy")
 

@@ -2,7 +2,7 @@
 
 // Converts between rows that lie one after another and the same cells stored by columns, on the GPU.
 
-#include <cuda_runtime.h>
+#include <aligned/detail/runtime_queries.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -10,6 +10,9 @@
 
 namespace aligned {
 namespace relaid {
+
+using detail::bytes_behind;
+using detail::is_captured;
 
 // Neighbouring cells of one size in each row. In bytes.
 struct cell_run {
@@ -116,11 +119,6 @@ inline cudaError_t convert(const table& stored, std::size_t first, std::size_t c
   return cudaSuccess;
 }
 
-inline bool is_captured(cudaStream_t stream) {
-  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  return cudaStreamIsCapturing(stream, &status) != cudaSuccess || status != cudaStreamCaptureStatusNone;
-}
-
 // Memory for the work that is queued on a stream while this lives.
 class scratch {
  public:
@@ -160,25 +158,6 @@ class scratch {
   cudaStream_t stream_;
   bool is_pinned_ = false;
 };
-
-// From this address to the end of its allocation; 0 if the driver does not know it.
-inline std::size_t bytes_behind(const void* address) {
-  using query = int (*)(unsigned long long* start, std::size_t* bytes, unsigned long long address);
-  static const query range_of = [] {
-    void* function = nullptr;
-#if CUDART_VERSION >= 12050
-    cudaGetDriverEntryPointByVersion("cuMemGetAddressRange", &function, 12000, cudaEnableDefault, nullptr);
-#else
-    cudaGetDriverEntryPoint("cuMemGetAddressRange", &function, cudaEnableDefault);
-#endif
-    return reinterpret_cast<query>(function);
-  }();
-  unsigned long long start = 0;
-  std::size_t bytes = 0;
-  const auto number = reinterpret_cast<std::uintptr_t>(address);
-  const bool is_known = range_of != nullptr && range_of(&start, &bytes, number) == 0;
-  return is_known ? static_cast<std::size_t>(start + bytes - number) : 0;
-}
 
 }  // namespace relaid
 }  // namespace aligned

@@ -40,6 +40,9 @@ class pointer : public pointer_base<T, Layout> {
   pointer() = default;
   ALIGNED_HOST_DEVICE constexpr pointer(std::nullptr_t) : base() {}
   ALIGNED_HOST_DEVICE constexpr explicit pointer(const position<const T, Layout>& at) : base(at) {}
+  // Where elements are ordinary objects, an ordinary array is one in which none has moved.
+  template <class U, class = typename std::enable_if<std::is_same<const U&, reference>::value>::type>
+  ALIGNED_HOST_DEVICE constexpr pointer(U* plain) : base{plain, 0, Layout()} {}
 
   // The start of the allocation, wherever in it this points.
   ALIGNED_HOST_DEVICE T* storage() const { return const_cast<T*>(this->aligned_storage); }
@@ -75,7 +78,7 @@ class pointer : public pointer_base<T, Layout> {
 
 template <class T, class Layout>
 ALIGNED_HOST_DEVICE std::ptrdiff_t operator-(const position<T, Layout>& a, const position<T, Layout>& b) {
-  return a.aligned_index - b.aligned_index;
+  return a.aligned_storage - b.aligned_storage + (a.aligned_index - b.aligned_index);
 }
 
 #define ALIGNED_DETAIL_COMPARE(op)                                                                   \

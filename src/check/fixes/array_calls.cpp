@@ -85,9 +85,7 @@ void ArrayReader::read_library_call(const Expr& expression, const Invocation& ca
   // With a default stream for each thread, macros rename them.
   if (!name.consume_back("_ptds")) name.consume_back("_ptsz");
   const auto arguments = call.arguments;
-  if (name == "swap" && arguments.size() == 2) {
-    for (const Expr* side : arguments) flow(std::max(array_in(arguments[0]), array_in(arguments[1])), side);
-  }
+  if (name == "swap" && arguments.size() == 2) meet(arguments[0], arguments[1]);
   if (layout_ == ArrayLayout::copy || !name.starts_with("cuda") || arguments.empty()) return;
   if (name == "cudaMalloc" || name == "cudaMallocManaged") {
     const std::string key = take_uncast(*arguments[0]);

@@ -2,6 +2,7 @@
 #include "check/fixes/places.hpp"
 #include "check/flow/object_use.hpp"
 #include "check/flow/ranges.hpp"
+#include "check/flow/symbols.hpp"
 
 namespace check {
 
@@ -90,50 +91,53 @@ void ArrayReader::note_waste(const Expr& element, const std::string& key) {
     holder.is_wasteful |= variable_named_by(&element) == nullptr;
     return;
   }
+  if (layout_ == ArrayLayout::copy) return note_reads(element, key);
+  if (const std::optional<RowLength> length = wasteful_length(element, key, nullptr)) {
+    holder.is_wasteful = true;
+    holder.lengths.push_back(*length);
+  }
+}
+
+// None unless it may be the length that the profile saw.
+std::optional<RowLength> ArrayReader::wasteful_length(const Expr& element, const std::string& key,
+                                                      const Functions* callers) const {
   const auto* member = dyn_cast<MemberExpr>(&element);
   const std::optional<RowLength> length =
-      row_length_of(program_, member != nullptr ? *member->getBase() : element);
-  if (!length ||
-      (length->constant && fix_.size != 0 &&
-       *length->constant * static_cast<double>(holder.element_size) != static_cast<double>(fix_.size)))
-    return;
-  if (layout_ == ArrayLayout::copy && !holder.is_wasteful) require_apart_from_writes(element, key);
-  holder.is_wasteful = true;
-  holder.lengths.push_back(*length);
+      row_length_of(program_, member != nullptr ? *member->getBase() : element, callers);
+  const auto element_size = static_cast<double>(web_.holders.at(key).element_size);
+  const bool is_another = length && length->constant && fix_.size != 0 &&
+                          *length->constant * element_size != static_cast<double>(fix_.size);
+  return is_another ? std::nullopt : length;
 }
 
 // The copy is made before the launch, so it would miss what the kernel writes through another pointer.
-void ArrayReader::require_apart_from_writes(const Expr& element, const std::string& key) {
-  llvm::SetVector<const FunctionDecl*> related;
-  related.insert(function_);
-  for (const bool finds_callers : {true, false}) {
-    for (std::size_t i = 0; i < related.size(); ++i) {
-      for (const Program::Use& use : program_.uses) {
-        const FunctionDecl* callee = use.callee->getDefinition();
-        if (is_kernel(*use.callee) || use.caller == nullptr ||
-            !program_.device_functions.contains(use.caller))
-          continue;
-        if (finds_callers && callee == related[i]) related.insert(use.caller);
-        if (finds_callers || use.caller != related[i] || !program_.sources.is_users(*use.callee)) continue;
-        if (callee != nullptr) related.insert(callee);
-        if (callee == nullptr && !use.callee->isImplicit())
-          web_.holders[key].obstacle.note(program_.locate(use.place),
-                                          "calls a function of another file, which may write it");
-      }
+void ArrayReader::note_reads(const Expr& element, const std::string& key) {
+  for (const FunctionDecl* kernel : kernels_running(program_, *function_)) {
+    if (!only_kernel_.empty() && plain_name(*kernel) != only_kernel_) continue;
+    const Functions run = functions_run_by(program_, *kernel);
+    const std::optional<RowLength> length = wasteful_length(element, key, &run);
+    if (!length) continue;
+    KernelRead read{symbol_of(program_, *kernel), *length};
+    for (const Program::Use& use : program_.uses) {
+      if (run.contains(use.caller) && !is_kernel(*use.callee) && program_.sources.is_users(*use.callee) &&
+          !use.callee->isDefined() && !use.callee->isImplicit())
+        read.obstacle.note(program_.locate(use.place),
+                           "calls a function of another file, which may write it");
     }
-  }
-  for (const FunctionDecl* function : related) {
-    if (function->isImplicit() || function->isDefaulted()) continue;
-    for_each_statement(function->getBody(), [&](const Stmt& part) {
-      const auto* call = dyn_cast<CallExpr>(&part);
-      const auto* assembly = dyn_cast<GCCAsmStmt>(&part);
-      if ((assembly != nullptr && assembly_text(*assembly).find('[') != std::string::npos) ||
-          (call != nullptr && call->getDirectCallee() == nullptr))
-        refuse(key, part, "may write any memory");
-      for (const Expr* target : memory_written_by(program_, part))
-        web_.holders[key].apart_from_writes.push_back(
-            never_overlap(program_, {&element, function_}, {target, function}));
-    });
+    for (const FunctionDecl* function : run) {
+      if (function->isImplicit() || function->isDefaulted()) continue;
+      for_each_statement(function->getBody(), [&](const Stmt& part) {
+        const auto* call = dyn_cast<CallExpr>(&part);
+        const auto* assembly = dyn_cast<GCCAsmStmt>(&part);
+        if ((assembly != nullptr && assembly_text(*assembly).find('[') != std::string::npos) ||
+            (call != nullptr && call->getDirectCallee() == nullptr))
+          read.obstacle.note(program_.locate(part.getBeginLoc()), "may write any memory");
+        for (const Expr* target : memory_written_by(program_, part))
+          read.apart_from_writes.push_back(
+              never_overlap(program_, {&element, function_}, {target, function}));
+      });
+    }
+    web_.holders[key].reads.push_back(std::move(read));
   }
 }
 

@@ -80,9 +80,8 @@ void ArrayReader::read_flows(const Stmt& statement) {
     const Expr *left = operation->getLHS(), *right = operation->getRHS();
     if (operation->getOpcode() == BO_Assign) flow(array_in(left), right);
     if (operation->isComparisonOp() ||
-        (operation->getOpcode() == BO_Sub && right->getType()->isPointerType())) {
-      for (const Expr* side : {left, right}) flow(std::max(array_in(left), array_in(right)), side);
-    }
+        (operation->getOpcode() == BO_Sub && right->getType()->isPointerType()))
+      meet(left, right);
   } else if (const auto* list = dyn_cast<InitListExpr>(&statement)) {
     read_list(*list);
   } else if (const auto call = invocation_in(&statement)) {
@@ -114,9 +113,14 @@ void ArrayReader::flow(const std::string& to, const Expr* from) {
   if (const auto* list = dyn_cast<InitListExpr>(from)) {
     for (const Expr* each : list->inits()) flow(to, each);
   } else if (const std::string key = array_in(from); !key.empty()) {
-    link(to, key);
+    web_.holders[key].leads_to.insert(to);
+    // A plain pointer converts to a view, though a reference or a pointer to it does not.
+    if (layout_ != ArrayLayout::copy || from->isGLValue() ||
+        !element_behind(from->getType()->getPointeeType()).isNull())
+      link(to, key);
     taken_.insert(from);
-  } else if (from->IgnoreParenImpCasts()->isNullPointerConstant(
+  } else if (layout_ != ArrayLayout::copy &&
+             from->IgnoreParenImpCasts()->isNullPointerConstant(
                  program_.context, Expr::NPC_ValueDependentIsNotNull) == Expr::NPCK_NotNull &&
              !adopt(to, *from)) {
     const auto call = invocation_in(from->IgnoreParenCasts());
@@ -126,6 +130,13 @@ void ArrayReader::flow(const std::string& to, const Expr* from) {
                                                                                     : "other memory";
     refuse(to, *from, "lets '" + web_.holders[to].name + "' point to " + source);
   }
+}
+
+// The two are compared, subtracted or swapped.
+void ArrayReader::meet(const Expr* left, const Expr* right) {
+  const std::string one = array_in(left), other = array_in(right);
+  if (!one.empty() && !other.empty()) link(one, other);
+  for (const Expr* side : {left, right}) flow(std::max(one, other), side);
 }
 
 const Stmt* ArrayReader::parent_of(const Stmt* statement) {

@@ -10,8 +10,14 @@ namespace check {
 class ArrayReader {
  public:
   ArrayReader(const Program& program, const common::OnElements& fix, const clang::RecordDecl* record,
-              ArrayLayout layout, ArrayWeb& web)
-      : program_(program), fix_(fix), record_(record), layout_(layout), web_(web), bounds_(program) {}
+              const ArrayRewriter& rewriter, ArrayWeb& web)
+      : program_(program),
+        fix_(fix),
+        record_(record),
+        layout_(rewriter.layout),
+        only_kernel_(rewriter.kernel),
+        web_(web),
+        bounds_(program) {}
 
   void read();
 
@@ -34,6 +40,7 @@ class ArrayReader {
   void read_flows(const clang::Stmt& statement);
   void read_list(const clang::InitListExpr& list);
   void flow(const std::string& to, const clang::Expr* from);
+  void meet(const clang::Expr* left, const clang::Expr* right);
   void link(const std::string& a, const std::string& b);
   void read_use(const clang::Expr& pointer, const std::string& key);
   void read_measure(const clang::UnaryExprOrTypeTraitExpr& measure);
@@ -65,7 +72,9 @@ class ArrayReader {
   void read_cell(const clang::Expr& element, const std::string& key);
   void read_along_row(const clang::ArraySubscriptExpr& element, const std::string& key);
   bool read_cell_address(const clang::Expr& pointer, const std::string& key);
-  void require_apart_from_writes(const clang::Expr& element, const std::string& key);
+  void note_reads(const clang::Expr& element, const std::string& key);
+  std::optional<RowLength> wasteful_length(const clang::Expr& element, const std::string& key,
+                                           const Functions* callers) const;
 
   // array_rows.cpp: those of an array in columns.
   void read_row(const clang::Expr& element, const std::string& key);
@@ -79,6 +88,7 @@ class ArrayReader {
   const common::OnElements& fix_;
   const clang::RecordDecl* record_;
   const ArrayLayout layout_;
+  const std::string only_kernel_;
   ArrayWeb& web_;
   ObjectBounds bounds_;
   const clang::FunctionDecl* function_ = nullptr;

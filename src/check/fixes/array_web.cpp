@@ -18,8 +18,17 @@ bool reads_alike_when_retyped(const Mention& word, ArrayLayout layout) {
          (word.at(word.closing(1) + 1) == "." && word.at(word.closing(1) + 3) != "(");
 }
 
+// A plain pointer converts to a view, so a call or a launch that gets no copy still works.
+bool only_calls(const Mention& word) {
+  return (word.at(1) == "<<" && word.at(2) == "<") ||
+         (word.at(1) == "(" &&
+          (llvm::is_contained({"(", ",", ";", "{", "return", "+", "-", "/", "<", "?"}, word.at(-1)) ||
+           word.at(-1).ends_with("=")));
+}
+
 void finish_arrays(const ArrayRewriter& rewriter, const ProjectFacts& facts, FixPlan& plan) {
   ArrayWeb& web = plan.gathered.of<ArrayWeb>();
+  web.trace_reads_to_kernels();
   HolderKeys to_retype;
   std::string first_obstacle;
   bool has_changed_one = false;
@@ -28,8 +37,11 @@ void finish_arrays(const ArrayRewriter& rewriter, const ProjectFacts& facts, Fix
     for (const std::string& key : array) {
       ArrayHolder& holder = web.holders.at(key);
       if (holder.names.empty()) continue;
-      const auto is_harmless = [&](const Name& /*name*/, const Mention& word) {
+      const auto is_harmless = [&](const Name& name, const Mention& word) {
         holder.needs_type = true;
+        if (rewriter.layout == ArrayLayout::copy && holder.written_at.empty() && name.word != holder.name &&
+            only_calls(word))
+          return true;
         return reads_alike_when_retyped(word, rewriter.layout);
       };
       if (obstacle.empty()) obstacle = facts.unseen.obstacle({holder.region, {}, holder.names, is_harmless});
@@ -72,7 +84,7 @@ void ArrayHolder::merge(const ArrayHolder& other) {
   llvm::append_range(allocations, other.allocations);
   llvm::append_range(launches, other.launches);
   llvm::append_range(subscripts, other.subscripts);
-  llvm::append_range(apart_from_writes, other.apart_from_writes);
+  llvm::append_range(reads, other.reads);
 }
 
 void ArrayWeb::merge(const ArrayWeb& other) {
@@ -80,6 +92,37 @@ void ArrayWeb::merge(const ArrayWeb& other) {
   llvm::append_range(declarations, other.declarations);
   has_own_columns |= other.has_own_columns;
   unread_words.insert(other.unread_words.begin(), other.unread_words.end());
+}
+
+void ArrayWeb::trace_reads_to_kernels() {
+  std::vector<std::pair<std::string, KernelRead>> reads;
+  for (auto& [key, holder] : holders) {
+    for (KernelRead& read : std::exchange(holder.reads, {})) reads.emplace_back(key, std::move(read));
+  }
+  for (const auto& [key, read] : reads) {
+    HolderKeys sources{key};
+    for (std::size_t before = 0; std::exchange(before, sources.size()) != sources.size();) {
+      for (const auto& [other, holder] : holders) {
+        if (llvm::any_of(holder.leads_to, [&](const std::string& next) { return sources.contains(next); }))
+          sources.insert(other);
+      }
+    }
+    const auto is_elsewhere = [&](const std::string& source) {
+      return holders.at(source).kernel != read.kernel;
+    };
+    if (llvm::all_of(sources, is_elsewhere)) {
+      // One of them then says why it cannot be copied.
+      holders.at(key).leads_to.insert(sources.begin(), sources.end());
+      holders.at(key).is_wasteful = true;
+    }
+    std::erase_if(sources, is_elsewhere);
+    for (const std::string& source : sources) {
+      ArrayHolder& parameter = holders.at(source);
+      parameter.is_wasteful = true;
+      parameter.obstacle.merge(read.obstacle);
+      parameter.reads.push_back(read);
+    }
+  }
 }
 
 std::vector<HolderKeys> ArrayWeb::wasteful_arrays() const {
@@ -167,8 +210,9 @@ void plan_arrays(const Program& program, const common::OnElements& fix, const Re
   if (!is_compiled(program.request.unit, program.request.view)) return;
   const auto web = std::make_shared<ArrayWeb>();
   web->has_own_columns = record != nullptr && program.sources.is_users(*record);
-  ArrayReader(program, fix, record, rewriter.layout, *web).read();
-  plan.is_found |= llvm::any_of(web->holders, [](const auto& each) { return each.second.is_wasteful; });
+  ArrayReader(program, fix, record, rewriter, *web).read();
+  plan.is_found |= llvm::any_of(
+      web->holders, [](const auto& each) { return each.second.is_wasteful || !each.second.reads.empty(); });
   plan.completions.emplace_back([web, rewriter](const ProjectFacts& /*facts*/, FixPlan& whole) {
     // Each view has a step like this one, and those that they add come after all of them.
     if (!std::exchange(whole.gathered.of<bool>(), true))

@@ -12,7 +12,7 @@ namespace check {
 enum class ArrayLayout {
   columns,
   transposed,
-  copy,  // for one kernel, which leaves the host's pointers as they are
+  copy,  // for one kernel; the host's pointers stay, and other code may give its helpers plain ones
 };
 
 struct NamedNumber {
@@ -40,14 +40,22 @@ struct ArraySubscript {
   std::size_t outermost = 0;  // where the declaration begins that holds it, with its comments
 };
 
+// How one kernel reads the rows of an array that it is to get a copy of.
+struct KernelRead {
+  std::string kernel;  // its symbol
+  RowLength length;
+  std::vector<Apart> apart_from_writes;
+  FirstObstacle obstacle;
+};
+
 struct ArrayHolder {
   std::string name;
   std::string element;
   std::uint64_t element_size = 0;
   Location place;
   Region region;
-  std::set<Name> names;  // that unseen code could reach it by
-  std::set<std::string> leads_to;
+  std::set<Name> names;                        // that unseen code could reach it by
+  std::set<std::string> leads_to;              // the holders that must change with it
   std::map<std::string, Location> kept_apart;  // holders that must not have the same array
   common::TextEdits edits;
   FirstObstacle obstacle;
@@ -68,7 +76,7 @@ struct ArrayHolder {
   std::vector<ArrayAllocation> allocations;
   std::vector<ArrayLaunch> launches;
   std::vector<ArraySubscript> subscripts;
-  std::vector<Apart> apart_from_writes;
+  std::vector<KernelRead> reads;
 
   void merge(const ArrayHolder& other);
 };
@@ -83,6 +91,8 @@ struct ArrayWeb {
   bool has_own_columns = false;
 
   void merge(const ArrayWeb& other);
+  // Moves each of the `reads` to the parameters that its kernel takes that array by.
+  void trace_reads_to_kernels();
   // One set for each array that the fix's lines use, or for several that share a holder.
   std::vector<HolderKeys> wasteful_arrays() const;
   const ArrayHolder& seed_of(const HolderKeys& array) const;
@@ -97,6 +107,7 @@ struct ArrayWeb {
 struct ArrayRewriter {
   std::function<std::string(const ArrayWeb&, const HolderKeys&, FixPlan&, HolderKeys& to_retype)> rewrite;
   ArrayLayout layout;
+  std::string kernel;  // the name of the only one that gets a copy, if it is given
 };
 
 // Adds this view's part of the web to the plan. `record` is the element's type, for columns.

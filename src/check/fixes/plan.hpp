@@ -66,6 +66,7 @@ void plan_fix(const Program& program, const common::ConstantIndex& fix, FixPlan&
 void plan_fix(const Program& program, const common::GridConstant& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::HoldInRegisters& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::Interleave& fix, FixPlan& plan);
+void plan_fix(const Program& program, const common::KeepOnDevice& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::MorePerThread& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::MoveWhole& fix, FixPlan& plan);
 void plan_fix(const Program& program, const common::PadRows& fix, FixPlan& plan);

@@ -19,21 +19,12 @@ std::string length_at(const ArrayLaunch& launch, const RowLength& length) {
 
 std::string copy_before_launches(const ArrayWeb& web, const HolderKeys& array, FixPlan& plan,
                                  HolderKeys& to_retype) {
-  std::vector<RowLength> lengths;
-  for (const std::string& key : array) llvm::append_range(lengths, web.holders.at(key).lengths);
-  std::set<std::string> kernels;
   common::TextEdits edits;
   for (const std::string& key : array) {
     const ArrayHolder& holder = web.holders.at(key);
-    if (holder.kernel.empty()) continue;
-    // The instances of a template share their parameter's place.
-    kernels.insert(line_of(holder.place) + holder.name);
-    const auto length = llvm::find_if(
-        lengths, [&](const RowLength& each) { return each.kernel.empty() || each.kernel == holder.kernel; });
-    if (kernels.size() > 1 || length == lengths.end())
-      return line_of(holder.place) + " passes another array to a function that reads this one";
+    if (holder.reads.empty()) continue;
     for (const ArrayLaunch& launch : holder.launches) {
-      const std::string text = length_at(launch, *length);
+      const std::string text = length_at(launch, holder.reads.front().length);
       if (!launch.argument || !launch.stream || text.empty())
         return line_of(launch.place) +
                " launches it in a macro, or with arguments that cannot be written twice";
@@ -46,8 +37,9 @@ std::string copy_before_launches(const ArrayWeb& web, const HolderKeys& array, F
   }
   if (edits.empty()) return "no launch passes it to the kernel";
   for (const std::string& key : array) {
-    for (const Apart& apart : web.holders.at(key).apart_from_writes)
-      plan.assume_unless(apart.obstacle, apart.assumption);
+    for (const KernelRead& read : web.holders.at(key).reads) {
+      for (const Apart& apart : read.apart_from_writes) plan.assume_unless(apart.obstacle, apart.assumption);
+    }
   }
   plan.edits.merge(edits);
   to_retype.insert(array.begin(), array.end());
@@ -58,7 +50,7 @@ std::string copy_before_launches(const ArrayWeb& web, const HolderKeys& array, F
 
 void plan_fix(const Program& program, const common::TransposedCopy& fix, FixPlan& plan) {
   plan.if_never_found = "its lines index no pointer by the thread's number times the length of a row";
-  plan_arrays(program, fix, nullptr, {copy_before_launches, ArrayLayout::copy}, plan);
+  plan_arrays(program, fix, nullptr, {copy_before_launches, ArrayLayout::copy, fix.kernel}, plan);
 }
 
 }  // namespace check

@@ -59,10 +59,24 @@ std::string name_of_access(const Program& program, const MemoryAccess& access) {
   return isa<CXXThisExpr>(stem) ? "this" : program.text(stem.getSourceRange()).str();
 }
 
+// A kernel takes it by value. The raw lexer reads `<<<` as `<<` and `<`.
+bool is_launch_argument(const Mention& word) {
+  if (!llvm::is_contained({"(", ","}, word.at(-1)) || !llvm::is_contained({",", ")"}, word.at(1)))
+    return false;
+  std::ptrdiff_t distance = -1;
+  for (int depth = 0; !word.at(distance).empty(); --distance) {
+    depth += int(word.at(distance) == ")") - int(word.at(distance) == "(");
+    if (depth < 0) break;
+  }
+  if (word.at(distance - 1) != ">" || word.at(distance - 2) != ">>") return false;
+  while (!llvm::is_contained({"", ";", "<<"}, word.at(distance))) --distance;
+  return word.at(distance) == "<<" && word.at(distance + 1) == "<";
+}
+
 // Such a mention cannot make a pointer point elsewhere, nor give it to a function that could.
 bool only_uses_memory(const Name& /*name*/, const Mention& word) {
   static const llvm::Regex library("^(cuda(Mem|Free|Malloc)|cublas|cufft|(f|sn?)?printf$|free$|sizeof$|if$)");
-  return llvm::is_contained({"[", ".", "->"}, word.at(1)) ||
+  return llvm::is_contained({"[", ".", "->"}, word.at(1)) || is_launch_argument(word) ||
          (word.at(1) != "=" && word.at(1) != "(" && !word.enclosing_call().contains("Symbol") &&
           library.match(word.enclosing_call()));
 }

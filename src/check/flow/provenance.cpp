@@ -1,3 +1,5 @@
+#include <llvm/ADT/STLExtras.h>
+
 #include "check/flow/provenance_solution.hpp"
 
 namespace check::provenance {
@@ -66,23 +68,49 @@ void add_holders(const Value& value, std::set<const Value*>& seen, Verdict& verd
   }
 }
 
+bool may_lead_to_managed_memory(const Solution& solution, const Value& value, bool looks_into_fields) {
+  return llvm::any_of(value.targets, [&](const Cell* cell) {
+    if (solution.is_unknown(*cell)) return true;
+    const Step& made = cell->whole().made.step();
+    if (made.kind != Step::Kind::local)
+      return !made.name.starts_with("cuda") || made.name.ends_with("Managed");
+    return looks_into_fields && llvm::any_of(cell->fields, [&](const auto& field) {
+             return may_lead_to_managed_memory(solution, field.second->contents, false);
+           });
+  });
+}
+
 }  // namespace
 
-Verdict Provenance::compare(const Probe& first, const Probe& second) const {
+const Solution& Provenance::solution() const {
   if (solution_ == nullptr) solution_ = std::make_shared<Solution>(routines);
+  return *solution_;
+}
+
+bool Provenance::may_be_managed(const std::string& kernel, std::size_t parameter) const {
+  const auto launches = solution().frames.find(kernel);
+  return launches == solution().frames.end() || llvm::any_of(launches->second, [&](const Frame* launch) {
+           const std::vector<Temporary>& given = launch->routine.parameters;
+           const std::size_t index = hidden_arguments + parameter;
+           return index >= given.size() ||
+                  may_lead_to_managed_memory(solution(), launch->values[given[index]], true);
+         });
+}
+
+Verdict Provenance::compare(const Probe& first, const Probe& second) const {
   Verdict verdict;
   std::set<const Value*> seen;
   bool is_reached = false;
-  const auto others = values_of(*solution_, second);
-  for (const auto& [frame, value] : values_of(*solution_, first)) {
+  const auto others = values_of(solution(), second);
+  for (const auto& [frame, value] : values_of(solution(), first)) {
     const Frame* launch = frame->launch();
     for (const auto& [other_frame, other] : others) {
       const Frame* other_launch = other_frame->launch();
       if (launch != nullptr && other_launch != nullptr && launch != other_launch) continue;
       is_reached |= !value->targets.empty() && !other->targets.empty();
-      const std::string reason = why_shared(*solution_, *value, *other);
+      const std::string reason = why_shared(solution(), *value, *other);
       const bool is_one_launch = launch != nullptr && launch == other_launch;
-      if (!reason.empty() && !(is_one_launch && are_only_swapped(*solution_, *value, *other, *launch))) {
+      if (!reason.empty() && !(is_one_launch && are_only_swapped(solution(), *value, *other, *launch))) {
         const bool has_place = launch != nullptr && launch->caller.frame != nullptr;
         return {has_place ? reason + ", in the launch at " + launch->caller.step().place : reason};
       }

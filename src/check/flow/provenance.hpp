@@ -21,7 +21,7 @@ using Temporary = std::uint32_t;
 struct Step {
   enum class Kind {
     local,       // `to` is the address of a new variable
-    allocation,  // likewise
+    allocation,  // likewise, from the function `name` if that is known
     global,      // or of the variable `name`
     function,
     outside,  // or of anything that unknown code can reach
@@ -94,10 +94,14 @@ class Provenance {
  public:
   // After the last file is read.
   Verdict compare(const Probe& first, const Probe& second) const;
+  // False if all that the parameter points to, or its fields do, is shown to be another kind of memory.
+  bool may_be_managed(const std::string& kernel, std::size_t parameter) const;
 
   Routines routines;
 
  private:
+  const Solution& solution() const;
+
   mutable std::shared_ptr<const Solution> solution_;
 };
 

@@ -49,6 +49,7 @@ Reader::Handle Reader::handle_of(QualType type) {
 Temporary Reader::allocation(const Expr& call) {
   return add({.kind = Step::Kind::allocation,
               .to = body_.routine.temporaries++,
+              .name = isa<CallExpr>(call) ? callee_name(cast<CallExpr>(call)).str() : "",
               .place = program_.place_name(call.getExprLoc())});
 }
 

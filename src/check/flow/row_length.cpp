@@ -14,7 +14,8 @@ namespace {
 
 class RowLengthFinder {
  public:
-  explicit RowLengthFinder(const Program& program) : program_(program) {}
+  explicit RowLengthFinder(const Program& program, const Functions* callers = nullptr)
+      : program_(program), callers_(callers) {}
 
   std::optional<RowLength> find(const Expr& element) {
     if (!steps_with_thread(element, 0) || (factors_.empty() && shifted_by_ == 1)) return std::nullopt;
@@ -47,6 +48,7 @@ class RowLengthFinder {
          parameter != nullptr && !is_kernel(*function) ? ArrayRef(program_.calls) : std::nullopt) {
       const Invocation made = *invocation_in(call.node);
       if (declaresSameEntity(made.callee, function) &&
+          (callers_ == nullptr || callers_->contains(call.function)) &&
           parameter->getFunctionScopeIndex() < made.arguments.size())
         values.push_back(made.arguments[parameter->getFunctionScopeIndex()]);
     }
@@ -163,6 +165,7 @@ class RowLengthFinder {
   }
 
   const Program& program_;
+  const Functions* callers_;
   std::vector<const Expr*> factors_;
   llvm::DenseMap<const VarDecl*, const Expr*> arguments_;  // of the helpers that compute the index
   llvm::DenseSet<const VarDecl*> followed_;
@@ -184,8 +187,9 @@ std::string RowLength::text(llvm::function_ref<std::string(const Piece&)> argume
   return all;
 }
 
-std::optional<RowLength> row_length_of(const Program& program, const Expr& element) {
-  return RowLengthFinder(program).find(element);
+std::optional<RowLength> row_length_of(const Program& program, const Expr& element,
+                                       const Functions* callers) {
+  return RowLengthFinder(program, callers).find(element);
 }
 
 bool steps_with_threads(const Program& program, const Expr& index) {

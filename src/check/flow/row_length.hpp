@@ -2,7 +2,7 @@
 // only an edit's speed may depend on it.
 #pragma once
 
-#include "check/ast/program.hpp"
+#include "check/flow/device_calls.hpp"
 
 namespace check {
 
@@ -23,7 +23,9 @@ struct RowLength {
 };
 
 // Of an element such as `a[i]` or `*p`. None if neighbouring threads share it, or have neighbouring ones.
-std::optional<RowLength> row_length_of(const Program& program, const clang::Expr& element);
+// With `callers`, only the arguments that those functions pass count.
+std::optional<RowLength> row_length_of(const Program& program, const clang::Expr& element,
+                                       const Functions* callers = nullptr);
 
 // Whether neighbouring threads get different values of it.
 bool steps_with_threads(const Program& program, const clang::Expr& index);

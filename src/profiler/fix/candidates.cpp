@@ -5,6 +5,7 @@
 #include "analysis/access/behaviour.hpp"
 #include "fix/efficiency.hpp"
 #include "fixes/parts/guesses.hpp"
+#include "recording/demangle.hpp"
 
 namespace coalesce {
 namespace {
@@ -23,13 +24,21 @@ Attempt& attempt_for(std::vector<Attempt>& all, const Advice& advice, Standing s
   return known != all.end() ? *known : all.emplace_back(Attempt{.advice = advice, .standing = standing});
 }
 
+// Its lines may be in a helper, whose other callers need no copy.
+Advice meant_for(const KernelResult& kernel, Advice advice) {
+  if (auto* copy = std::get_if<common::TransposedCopy>(&advice.fix))
+    copy->kernel = split_signature(kernel.name).function;
+  return advice;
+}
+
 void add_choice(std::vector<Attempt>& all, const RunResult& run, const Edit& edit, bool is_second) {
   const auto advice_of = [&](const Finding& finding) {
     return is_second ? finding.further.value() : finding.advice;
   };
   const bool is_advised = !is_second && edit.worth == Edit::Worth::advised;
-  Attempt& attempt = attempt_for(all, advice_of(run[edit.findings.front()]),
-                                 is_advised ? Standing::advised : Standing::offered);
+  Advice lead = advice_of(run[edit.findings.front()]);
+  if (edit.findings.size() == 1) lead = meant_for(run.kernels[edit.findings.front().kernel], lead);
+  Attempt& attempt = attempt_for(all, lead, is_advised ? Standing::advised : Standing::offered);
   for (const FindingIndex& index : edit.findings) {
     const std::string& label = run.kernels[index.kernel].label;
     const Advice advice = advice_of(run[index]);
@@ -74,6 +83,13 @@ bool has_same_shape(const Fix& a, const Fix& b) {
   const auto* held = common::part_of<common::HoldInRegisters>(a);
   if (const auto* too = common::part_of<common::HoldInRegisters>(b); held != nullptr && too != nullptr)
     return held->keeps_order == too->keeps_order;
+  const auto* kept = common::part_of<common::KeepOnDevice>(a);
+  if (const auto* too = common::part_of<common::KeepOnDevice>(b); kept != nullptr && too != nullptr)
+    return kept->is_small == too->is_small;
+  const auto* copy = common::part_of<common::TransposedCopy>(a);
+  if (const auto* too = common::part_of<common::TransposedCopy>(b);
+      copy != nullptr && too != nullptr && copy->kernel != too->kernel)
+    return false;
   return common::part_of<common::OnRows>(a) == nullptr || common::size_in(a) == common::size_in(b);
 }
 
@@ -98,8 +114,10 @@ std::vector<Attempt> attempts_for(const MeasuredBuild& profile) {
   for (const KernelResult& kernel : run.kernels) {
     std::vector<Advice> guesses = guesses_for(kernel.findings);
     std::ranges::move(launch_guesses_for(kernel, profile.recording), std::back_inserter(guesses));
+    if (const auto prefetch = prefetch_guess_for(profile.recording.kernels.at(kernel.first_seen)))
+      guesses.push_back(*prefetch);
     for (const Advice& guess : guesses) {
-      Attempt& attempt = attempt_for(all, guess, Standing::guessed);
+      Attempt& attempt = attempt_for(all, meant_for(kernel, guess), Standing::guessed);
       if (!attempt.kernels.insert(kernel.label).second) continue;
       common::absorb(attempt.advice.fix, guess.fix);
       attempt.predicted_efficiency.reset();

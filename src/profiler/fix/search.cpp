@@ -166,12 +166,14 @@ class Search {
     }
   }
 
-  // A new kernel comes with launches and allocations, which cost the host. Whole runs vary widely, so only
-  // a plain loss counts.
+  // A new kernel comes with launches and allocations, which cost the host, and a prefetch moves time out of
+  // the kernels. Whole runs vary widely, so only a plain loss counts.
   bool burdens_the_host(Attempt& attempt, const MeasuredBuild& after) const {
     const MeasuredBuild& before = found_.measured;
     const auto is_new = [&](const std::string& label) { return before.kernel(label) == nullptr; };
-    if (after.run_seconds.size() < 2 || std::ranges::none_of(attempt.bystanders, is_new)) return false;
+    const bool adds_work = std::ranges::any_of(attempt.bystanders, is_new) ||
+                           std::holds_alternative<common::KeepOnDevice>(attempt.advice.fix);
+    if (after.run_seconds.size() < 2 || !adds_work) return false;
     constexpr double most_growth = 1.25, start_up_noise = 0.2;
     const BeforeAndAfter seconds{std::ranges::max(before.run_seconds), std::ranges::min(after.run_seconds)};
     if (seconds.after > most_growth * seconds.before + start_up_noise) attempt.program_seconds = seconds;

@@ -27,7 +27,8 @@ FixWords words_of_kind(const common::KeepOnDevice& fix, const Places& places) {
                                 arrays_text(places)),
                     "uses: between launches, let the host touch as little of it as it can"},
           .price = {"the transfer, which is no longer in the kernel's time, but is several times faster than "
-                    "the faults"}};
+                    "the faults"},
+          .name = "a prefetch before each launch"};
 }
 
 }  // namespace coalesce

@@ -152,6 +152,18 @@ std::vector<Advice> launch_guesses_for(const KernelResult& result, const Recordi
   return all;
 }
 
+std::optional<Advice> prefetch_guess_for(const Kernel& kernel) {
+  std::set<common::SourceLine> lines;
+  for (const AccessProfile& profile : kernel.profiles) {
+    if (std::ranges::none_of(profile.launch.pointers, &PointerArgument::is_managed)) continue;
+    for (const Instruction& access : profile.global()) {
+      if (!access.source.empty()) lines.insert({access.source.back().file, access.source.back().line});
+    }
+  }
+  if (lines.empty() || !kernel.launched_by.empty()) return std::nullopt;
+  return Advice{common::KeepOnDevice{{{lines.begin(), lines.end()}}}};
+}
+
 std::vector<Advice> guesses_for(std::span<const Finding> findings) {
   Guesses guesses;
   for (const Finding& finding : findings) guesses.add_for(finding);

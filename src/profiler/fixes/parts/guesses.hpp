@@ -14,4 +14,8 @@ std::vector<Advice> guesses_for(std::span<const Finding> findings);
 // they need no finding.
 std::vector<Advice> launch_guesses_for(const KernelResult& result, const Recording& recording);
 
+// For a kernel that uses managed memory. The sample itself brings the pages to the GPU, so the profile can
+// miss their faults.
+std::optional<Advice> prefetch_guess_for(const Kernel& kernel);
+
 }  // namespace coalesce

@@ -4,7 +4,7 @@ struct Shape { int centres, dims; };
 
 __device__ float distance(const float* point, const float* centre, int dims) {
   float sum = 0;
-  for (int k = 0; k < dims; ++k) sum += fabsf(point[k] - centre[k]);  // transposed-copy centres
+  for (int k = 0; k < dims; ++k) sum += fabsf(point[k] - centre[k]);  // transposed-copy centres kernel="score"
   return sum;
 }
 
@@ -13,6 +13,31 @@ __global__ void score(const float* points, float* centres, float* scores, Shape 
   scores[blockIdx.x * shape.centres + threadIdx.x] +=
       distance(points + blockIdx.x * shape.dims, centres + threadIdx.x * shape.dims, shape.dims);
 }
+
+// It shares the helper, and gives it shared memory and rows that it writes itself.
+__global__ void settle(float* centres, float* drift, int dims) {
+  __shared__ float first[16];
+  if (threadIdx.x < dims) first[threadIdx.x] = centres[threadIdx.x];
+  __syncthreads();
+  centres[threadIdx.x * dims] += 1;
+  drift[threadIdx.x] += distance(centres + threadIdx.x * dims, first, dims) + distance(first, &centres[threadIdx.x * dims], dims);
+}
+
+__device__ float span(const float* from, const float* to) { return from[1] + (to - from); }  // transposed-copy ends kernel="measure"
+
+__global__ void measure(const float* ends, float* lengths) { lengths[threadIdx.x] += span(ends + 3 * threadIdx.x, ends + 200); }
+
+__global__ void measure_own(float* lengths) {
+  const float own[4]{1, 2, 3, 4};
+  lengths[threadIdx.x] += span(own + threadIdx.x % 3, own + 4);
+}
+
+__global__ void forget(float* kept, float** keeper) {
+  keeper[0][0] = kept[4 * threadIdx.x];  // transposed-copy kept
+  keeper[1] = kept;  // stops kept: keeper
+}
+
+__global__ void sum_rows(const float* cells, float* sums) { sums[threadIdx.x] = cells[2 * threadIdx.x]; }  // transposed-copy cells  // assumes cells: never overlap
 
 __global__ void count_up(float* numbers) { numbers[blockIdx.x * blockDim.x + threadIdx.x] += blockIdx.x + threadIdx.x % 5; }
 
@@ -34,6 +59,7 @@ float* zeros(int count) {
 }
 
 void never_called(float* both, int width) {
+  forget<<<1, 32>>>(both, &both);
   smear<<<1, 32>>>(both, both);
   pick<<<1, 32>>>(both, both, width++);  // stops table: cannot be written twice
 }
@@ -47,6 +73,15 @@ int main(int count, char**) {
     count_up<<<shape.centres, shape.dims, 0, stream>>>(centres);
     score<<<100, shape.centres, 0, stream>>>(points, centres, scores, shape);
   }
+#ifdef SETTLES_MORE
+  settle<<<1, shape.centres, 0, stream>>>(centres, scores, shape.dims);
+  sum_rows<<<1, 8>>>(scores, scores);
+#endif
+  settle<<<1, shape.centres, 0, stream>>>(centres, scores, shape.dims);
+  count_up<<<100, shape.dims, 0, stream>>>(points);
+  measure<<<1, 64, 0, stream>>>(points, scores);
+  measure_own<<<1, 64, 0, stream>>>(scores);
+  sum_rows<<<1, 8, 0, stream>>>(centres, scores);
   cudaDeviceSynchronize();
   double sum = 0;
   for (int i = 0; i < 100 * shape.centres; ++i) sum += scores[i] * (i % 7);
