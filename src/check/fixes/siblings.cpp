@@ -23,6 +23,11 @@ std::optional<Unit> unit_like_its_neighbour(const std::string& file, const std::
   return unit;
 }
 
+bool changes_a_layout(const common::MechanicalFix& fix) {
+  return common::part_of<common::ChangesStruct>(fix) != nullptr ||
+         std::holds_alternative<common::SplitFields>(fix) || std::holds_alternative<common::Interleave>(fix);
+}
+
 }  // namespace
 
 void retry_with_siblings(const std::vector<Request>& requests, const std::vector<Unit>& units,
@@ -33,8 +38,8 @@ void retry_with_siblings(const std::vector<Request>& requests, const std::vector
   for (const auto& [index, request] : llvm::enumerate(requests)) {
     const auto* fix = std::get_if<common::MechanicalFix>(&request);
     const std::set<std::string>& unread = proved[index].unread_sources;
-    if (fix == nullptr || common::part_of<common::ChangesStruct>(*fix) == nullptr ||
-        proved[index].obstacle.empty() || unread.empty() || unread.size() > most_siblings)
+    if (fix == nullptr || !changes_a_layout(*fix) || proved[index].obstacle.empty() || unread.empty() ||
+        unread.size() > most_siblings)
       continue;
     indices.push_back(index);
     again.push_back(request);

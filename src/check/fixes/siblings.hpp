@@ -10,7 +10,7 @@ namespace check {
 
 using Prover = std::function<std::vector<ProvedEdits>(const std::vector<Request>&, const std::vector<Unit>&)>;
 
-// Asks again for the edits to structs that only such files stood in the way of.
+// Asks again for the edits to layouts that only such files stood in the way of.
 void retry_with_siblings(const std::vector<Request>& requests, const std::vector<Unit>& units,
                          std::vector<ProvedEdits>& proved, const Prover& prove);
 
