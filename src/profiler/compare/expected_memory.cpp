@@ -81,7 +81,7 @@ class ExpectedMemory::Judge {
 
   // Returns whether every value was compared.
   bool compare(const ProcessPair& runs, std::size_t index) {
-    const auto values = runs.results_at(index);
+    const auto values = runs.results_at(index, expected_.lost_columns(process_, index));
     if (!values) return false;
     const Sighting& sighting = plain_.log.sightings[index];
     const auto is_far_off = [](const Deviation& each) { return each.largest > rounding_bound(each.kind); };
@@ -132,13 +132,21 @@ class ExpectedMemory::Judge {
 ExpectedMemory::ExpectedMemory(RunMemory first_run, std::optional<std::uint8_t> fresh_byte)
     : first_(std::move(first_run)), fresh_byte_(fresh_byte) {}
 
+// Once plain runs are far apart in a column, nothing that it holds later can count.
+ColumnFilter ExpectedMemory::lost_columns(std::size_t process, std::size_t sighting) const {
+  return [=, this](const std::string& column) {
+    const auto known = variations_.find({process, first_[process].log.sightings[sighting].buffer, column});
+    return known != variations_.end() && known->second.is_lost_by(sighting);
+  };
+}
+
 void ExpectedMemory::learn(const RunMemory& plain_run) {
   const KnownEdit none;
   for (std::size_t process = 0; process < std::min(first_.size(), plain_run.size()); ++process) {
     const std::vector<Sighting>& sightings = first_[process].log.sightings;
     const ProcessPair runs(first_[process], plain_run[process], none, fresh_byte_);
     for (std::size_t i = 0; i < sightings.size(); ++i) {
-      const auto values = runs.results_at(i);
+      const auto values = runs.results_at(i, lost_columns(process, i));
       if (!values || values->is_identical) continue;
       unsteady_buffers_.emplace(process, sightings[i].buffer);
       for (const Deviation& deviation : values->deviations) {

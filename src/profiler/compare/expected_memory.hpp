@@ -29,6 +29,8 @@ class ExpectedMemory {
   class Judge;
   using ColumnKey = std::tuple<std::size_t, std::uint32_t, std::string>;  // a process, a buffer and a name
 
+  ColumnFilter lost_columns(std::size_t process, std::size_t sighting) const;
+
   RunMemory first_;
   std::optional<std::uint8_t> fresh_byte_;
   std::map<ColumnKey, Variation> variations_;

@@ -53,7 +53,7 @@ void ProcessPair::drop_unset_fields(const Elements& plain, const Elements& other
   std::erase_if(deviations, [&](const Deviation& deviation) { return unset.contains(deviation.column); });
 }
 
-std::optional<PairedValues> ProcessPair::results_at(std::size_t sighting) const {
+std::optional<PairedValues> ProcessPair::results_at(std::size_t sighting, const ColumnFilter& is_lost) const {
   const std::optional<std::size_t> twin = twins_[sighting];
   if (!twin) return std::nullopt;
   const Sighting &first = plain_.log.sightings[sighting], &second = other_.log.sightings[*twin];
@@ -76,7 +76,7 @@ std::optional<PairedValues> ProcessPair::results_at(std::size_t sighting) const 
                       .is_sampled = !image.is_whole() || !other_image.is_whole(),
                       .is_guess = is_guess};
   for (std::size_t i = 0; i < plain.size(); ++i) {
-    std::vector<Deviation> deviations = deviations_between(plain[i], other[i], fresh_byte_);
+    std::vector<Deviation> deviations = deviations_between(plain[i], other[i], fresh_byte_, is_lost);
     drop_unset_fields(plain[i], other[i], deviations);
     std::ranges::copy_if(deviations, std::back_inserter(values.deviations),
                          [](const Deviation& deviation) { return deviation.compared > 0; });

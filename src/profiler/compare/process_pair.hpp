@@ -21,7 +21,7 @@ class ProcessPair {
               std::optional<std::uint8_t> fresh_byte);
 
   // At one of the plain run's sightings. None if it has no twin, or holds nothing that a kernel computed.
-  std::optional<PairedValues> results_at(std::size_t sighting) const;
+  std::optional<PairedValues> results_at(std::size_t sighting, const ColumnFilter& is_lost) const;
 
  private:
   // An array of structs that the host gave to the two runs with different values in some fields.

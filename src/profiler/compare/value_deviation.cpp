@@ -62,53 +62,67 @@ std::uint64_t bits_of(const char* bytes, std::uint64_t size) {
   }
 }
 
-// One column of some elements.
+// Values of one column that lie evenly spaced in an image.
+struct Stretch {
+  const char* bytes = nullptr;  // null if the image does not hold the first
+  std::uint64_t offset = 0, stride = 0, length = 1;
+};
+
+// One column of some elements. Its values are numbered through all elements, and through an array in each.
 class ColumnReader {
  public:
   ColumnReader(const Elements& elements, const ElementLayout& layout, std::size_t index)
       : column(layout.columns[index]),
         elements_(elements),
         size_(layout.size),
-        per_row_(elements.width / layout.size) {}
+        per_row_(elements.width / layout.size),
+        count_(elements_before(elements.end)) {}
 
-  std::uint64_t count() const { return elements_before(elements_.end); }
-
-  std::uint64_t offset_of(std::uint64_t element, std::uint64_t repeat) const {
+  Stretch stretch_at(std::uint64_t element, std::uint64_t repeat) const {
+    if (element >= count_) return {};
     const std::uint64_t start =
         per_row_ == 0 ? element * size_ : element / per_row_ * elements_.pitch + element % per_row_ * size_;
-    const std::uint64_t offset = elements_.begin + start + column.offset + repeat * column.stride;
-    return elements_.moved_to ? elements_.moved_to(offset) : offset;
-  }
-
-  std::optional<std::uint64_t> bits_at(std::uint64_t offset, std::uint64_t size) const {
-    offset -= elements_.image_offset;
-    if (part_.at(offset, size) == nullptr) part_ = elements_.image.part_near(offset);
-    const char* bytes = part_.at(offset, size);
-    return bytes != nullptr ? std::optional(bits_of(bytes, size)) : std::nullopt;
+    Stretch found{.offset = elements_.begin + start + column.offset + repeat * column.stride,
+                  .stride = column.count > 1 ? column.stride : size_};
+    if (elements_.moved_to) found.offset = elements_.moved_to(found.offset);
+    found.bytes = bytes_at(found.offset, column.size);
+    if (found.bytes == nullptr || elements_.moved_to || found.stride == 0) return found;
+    const auto left = static_cast<std::uint64_t>(part_.kept.data() + part_.kept.size() - found.bytes);
+    found.length = std::min((left - column.size) / found.stride + 1,
+                            column.count > 1 ? column.count - repeat : count_ - element);
+    if (per_row_ > 0 && column.count == 1)
+      found.length = std::min(found.length, per_row_ - element % per_row_);
+    return found;
   }
 
   bool is_part_of_address(std::uint64_t offset) const {
-    constexpr std::uint64_t size = sizeof(void*);
-    const auto word = bits_at(offset / size * size, size);
-    return word && elements_.is_address(*word);
+    constexpr std::uint64_t size = sizeof(void*), address_bits = 57;
+    const char* bytes = bytes_at(offset / size * size, size);
+    const std::uint64_t word = bytes != nullptr ? bits_of(bytes, size) : ~std::uint64_t{0};
+    return word >> address_bits == 0 && elements_.is_address(word);
   }
 
-  // Calls `visit(element, repeat, bits)` for the values that the image holds, or for a spread of about
-  // `most`.
-  void for_each(std::uint64_t most, const auto& visit) const {
+  // Calls `visit(first, end)` with the numbers of the values that each part of the image may hold.
+  void for_each_part(const auto& visit) const {
     const MemoryImage& image = elements_.image;
-    // An odd step meets every part of a vector or a complex number.
-    const std::uint64_t step = image.kept.size() / size_ * column.count / most | 1U;
-    const std::uint64_t all = count();
-    std::uint64_t next = 0;
+    std::uint64_t done = 0;
     MemoryImage::for_each_part(image.bytes, image.kept.size(), [&](std::uint64_t offset, std::uint64_t size) {
       offset += elements_.image_offset;
-      const std::uint64_t last = std::min(elements_before(offset + size) + 1, all);
-      for (next = std::max(next, elements_before(offset) * column.count); next < last * column.count;
-           next += step) {
-        const std::uint64_t element = column.count == 1 ? next : next / column.count;
-        const std::uint64_t repeat = next - element * column.count;
-        if (const auto bits = bits_at(offset_of(element, repeat), column.size)) visit(element, repeat, *bits);
+      const std::uint64_t first = std::max(done, elements_before(offset) * column.count);
+      done = std::min(elements_before(offset + size) + 1, count_) * column.count;
+      visit(first, done);
+    });
+  }
+
+  // Calls `visit(bits)` for a spread of about `most` values.
+  void sample(std::uint64_t most, const auto& visit) const {
+    // An odd step meets every part of a vector or a complex number.
+    const std::uint64_t step = elements_.image.kept.size() / size_ * column.count / most | 1U;
+    std::uint64_t next = 0;
+    for_each_part([&](std::uint64_t first, std::uint64_t end) {
+      for (next = std::max(next, first); next < end; next += step) {
+        if (const char* bytes = stretch_at(next / column.count, next % column.count).bytes)
+          visit(bits_of(bytes, column.size));
       }
     });
   }
@@ -116,6 +130,13 @@ class ColumnReader {
   const Column& column;
 
  private:
+  const char* bytes_at(std::uint64_t offset, std::uint64_t size) const {
+    offset -= elements_.image_offset;
+    if (const char* bytes = part_.at(offset, size)) return bytes;
+    part_ = elements_.image.part_near(offset);
+    return part_.at(offset, size);
+  }
+
   std::uint64_t elements_before(std::uint64_t offset) const {
     offset -= std::min(offset, elements_.begin);
     if (per_row_ == 0) return offset / size_;
@@ -123,7 +144,7 @@ class ColumnReader {
   }
 
   const Elements& elements_;
-  std::uint64_t size_, per_row_;
+  std::uint64_t size_, per_row_, count_;
   mutable MemoryImage::Part part_;  // the last that was read, since finding one is slow
 };
 
@@ -139,7 +160,7 @@ class ColumnComparison {
   std::vector<double> magnitudes() const {
     constexpr std::uint64_t enough = 4096;
     std::vector<double> found;
-    plain_.for_each(enough, [&](std::uint64_t, std::uint64_t, std::uint64_t bits) {
+    plain_.sample(enough, [&](std::uint64_t bits) {
       const double magnitude = std::abs(value_of(bits, column_));
       if (bits != fresh_ && magnitude != 0 && std::isfinite(magnitude)) found.push_back(magnitude);
     });
@@ -152,21 +173,17 @@ class ColumnComparison {
     found_ = {.column = column_.name,
               .kind = column_.kind,
               .typical = sorted.empty() ? 0 : sorted[sorted.size() / 2]};
-    const std::uint64_t others = other_.count();
-    std::uint64_t balance = 0;
-    plain_.for_each(~0ULL, [&](std::uint64_t element, std::uint64_t repeat, std::uint64_t bits) {
-      const auto twin =
-          element < others ? other_.bits_at(other_.offset_of(element, repeat), column_.size) : std::nullopt;
-      if (!twin || bits == fresh_) return;
-      ++found_.compared;
-      const double value = value_of(bits, column_);
-      const bool is_small = value != 0 && std::abs(value) <= rounding_bound(column_.kind) * found_.typical;
-      found_.small += is_small ? 1 : 0;
-      if (*twin == bits || !is_real_difference(element, repeat, bits, *twin)) return;
-      balance += scrambled(bits) - scrambled(*twin);
-      add_difference(element, repeat, bits, *twin, is_small);
+    plain_.for_each_part([&](std::uint64_t next, std::uint64_t end) {
+      while (next < end) {
+        const std::uint64_t element = next / column_.count, repeat = next % column_.count;
+        Stretch ours = plain_.stretch_at(element, repeat);
+        const Stretch theirs = ours.bytes != nullptr ? other_.stretch_at(element, repeat) : Stretch();
+        ours.length = std::min({ours.length, theirs.length, end - next});
+        if (theirs.bytes != nullptr) compare(next, ours, theirs);
+        next += ours.length;
+      }
     });
-    found_.is_shuffled = found_.differing > 0 && balance == 0;
+    found_.is_shuffled = found_.differing > 0 && balance_ == 0;
     found_.example = found_.has_lost_small_values() && found_.largest <= rounding_bound(column_.kind)
                          ? describe(first_zeroed_)
                          : describe(worst_);
@@ -175,41 +192,73 @@ class ColumnComparison {
 
  private:
   struct Difference {
-    std::uint64_t element = 0, repeat = 0, plain = 0, other = 0;
+    std::uint64_t number = 0, plain = 0, other = 0;
   };
 
-  bool is_real_difference(std::uint64_t element, std::uint64_t repeat, std::uint64_t bits,
-                          std::uint64_t twin) const {
-    if (std::isnan(value_of(bits, column_)) && std::isnan(value_of(twin, column_))) return false;
-    return !plain_.is_part_of_address(plain_.offset_of(element, repeat)) ||
-           !other_.is_part_of_address(other_.offset_of(element, repeat));
+  // Nearly all of a comparison's time goes here, so the common kinds get a loop of their own.
+  void compare(std::uint64_t number, const Stretch& ours, const Stretch& theirs) {
+    if (column_.kind == ValueKind::single) {
+      compare_as(number, ours, theirs, std::integral_constant<std::uint64_t, sizeof(float)>(),
+                 [](std::uint64_t bits) { return std::bit_cast<float>(static_cast<std::uint32_t>(bits)); });
+    } else if (column_.kind == ValueKind::double_precision) {
+      compare_as(number, ours, theirs, std::integral_constant<std::uint64_t, sizeof(double)>(),
+                 [](std::uint64_t bits) { return std::bit_cast<double>(bits); });
+    } else {
+      compare_as(number, ours, theirs, column_.size,
+                 [&](std::uint64_t bits) { return value_of(bits, column_); });
+    }
   }
 
-  void add_difference(std::uint64_t element, std::uint64_t repeat, std::uint64_t bits, std::uint64_t twin,
-                      bool is_small) {
-    const double value = value_of(bits, column_), changed = value_of(twin, column_);
+  void compare_as(std::uint64_t number, Stretch ours, Stretch theirs, auto size, auto read) {
+    const double smallest = rounding_bound(column_.kind) * found_.typical;
+    const std::optional<std::uint64_t> fresh = fresh_;
+    std::uint64_t compared = 0, small = 0;
+    for (std::uint64_t i = 0; i < ours.length; ++i) {
+      const std::uint64_t bits = bits_of(ours.bytes + i * ours.stride, size),
+                          twin = bits_of(theirs.bytes + i * theirs.stride, size);
+      if (bits == fresh) continue;
+      const double value = read(bits);
+      const bool is_small = std::abs(value) <= smallest && value != 0;
+      ++compared;
+      small += is_small ? 1 : 0;
+      if (twin == bits) continue;
+      const double changed = read(twin);
+      if ((std::isnan(value) && std::isnan(changed)) ||
+          (plain_.is_part_of_address(ours.offset + i * ours.stride) &&
+           other_.is_part_of_address(theirs.offset + i * theirs.stride)))
+        continue;
+      add_difference({number + i, bits, twin}, value, changed, is_small);
+    }
+    found_.compared += compared;
+    found_.small += small;
+  }
+
+  void add_difference(const Difference& seen, double value, double changed, bool is_small) {
     double share = value == changed ? 0 : std::abs(changed - value) / (std::abs(value) + found_.typical);
-    if (std::isnan(share) || (twin == fresh_ && is_floating(column_.kind))) share = infinite;
-    if (found_.differing++ == 0 || share > found_.largest) worst_ = {element, repeat, bits, twin};
+    if (std::isnan(share) || (seen.other == fresh_ && is_floating(column_.kind))) share = infinite;
+    balance_ += scrambled(seen.plain) - scrambled(seen.other);
+    if (found_.differing++ == 0 || share > found_.largest) worst_ = seen;
     found_.largest = std::max(found_.largest, share);
-    if (is_small && changed == 0 && found_.zeroed++ == 0) first_zeroed_ = {element, repeat, bits, twin};
+    if (is_small && changed == 0 && found_.zeroed++ == 0) first_zeroed_ = seen;
   }
 
   std::string describe(const Difference& difference) const {
     if (found_.differing == 0) return "";
     std::string name = column_.name;
     if (const std::size_t brackets = name.rfind("[]"); brackets != std::string::npos)
-      name.insert(brackets + 1, std::to_string(difference.repeat));
+      name.insert(brackets + 1, std::to_string(difference.number % column_.count));
     const std::string found =
         difference.other == fresh_ ? "never written," : text_of(difference.other, column_);
-    return fmt::format("[{}]{} is {} in place of {} ({} of {} values differ)", difference.element, name,
-                       found, text_of(difference.plain, column_), found_.differing, found_.compared);
+    return fmt::format("[{}]{} is {} in place of {} ({} of {} values differ)",
+                       difference.number / column_.count, name, found, text_of(difference.plain, column_),
+                       found_.differing, found_.compared);
   }
 
   const ColumnReader &plain_, &other_;
   const Column& column_;
   std::optional<std::uint64_t> fresh_;
   Deviation found_;
+  std::uint64_t balance_ = 0;  // 0 if the values that differ have only changed places
   Difference worst_, first_zeroed_;
 };
 
@@ -270,14 +319,21 @@ double rounding_bound(ValueKind kind) {
 }
 
 std::vector<Deviation> deviations_between(const Elements& plain, const Elements& other,
-                                          std::optional<std::uint8_t> fresh_byte) {
+                                          std::optional<std::uint8_t> fresh_byte,
+                                          const ColumnFilter& is_lost) {
   std::vector<Deviation> deviations;
+  const auto is_left_out = [&](const std::string& column) {
+    if (!is_lost || !is_lost(column)) return false;
+    deviations.push_back({.column = column, .compared = 1});
+    return true;
+  };
   if (plain.layout && other.layout) {
     for (std::size_t i = 0; i < plain.layout->columns.size(); ++i) {
+      if (is_left_out(plain.layout->columns[i].name)) continue;
       const ColumnReader first(plain, *plain.layout, i), second(other, *other.layout, i);
       deviations.push_back(ColumnComparison(first, second, fresh_byte).run());
     }
-  } else {
+  } else if (!is_left_out("")) {
     deviations.push_back(guessed_deviation(plain, other, fresh_byte));
   }
   for (Deviation& deviation : deviations)

@@ -41,9 +41,13 @@ struct Deviation {
 // What reordered or contracted arithmetic may change, on the scale of Deviation::largest. 0 for integers.
 double rounding_bound(ValueKind kind);
 
+using ColumnFilter = std::function<bool(const std::string& name)>;
+
 // One for each column. The layouts must both be unknown, or have the same columns. A value that the plain run
-// left filled with `fresh_byte` was never written, and is left out.
+// left filled with `fresh_byte` was never written, and is left out. A lost column is not read, and shows no
+// difference.
 std::vector<Deviation> deviations_between(const Elements& plain, const Elements& other,
-                                          std::optional<std::uint8_t> fresh_byte);
+                                          std::optional<std::uint8_t> fresh_byte,
+                                          const ColumnFilter& is_lost = {});
 
 }  // namespace coalesce

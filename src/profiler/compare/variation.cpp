@@ -29,7 +29,7 @@ void Variation::learn(const Deviation& between_plain_runs, std::size_t moment) {
 
 Variation::Verdict Variation::judge(const Deviation& deviation, std::size_t moment,
                                     ComparedData& compared) const {
-  if (!always_repeats() && (moment >= lost_from_ || deviation.compared < enough_values))
+  if (is_lost_by(moment) || (!always_repeats() && deviation.compared < enough_values))
     return Verdict::unrepeatable;
   if (deviation.differing == 0) return Verdict::same;
   if (is_shuffled_ && !deviation.is_whole) return Verdict::unrepeatable;

@@ -16,6 +16,7 @@ class Variation {
   void learn(const Deviation& between_plain_runs, std::size_t moment);
 
   bool has_been_seen() const { return spread_ > 0 || is_shuffled_ || !always_repeats(); }
+  bool is_lost_by(std::size_t moment) const { return moment >= lost_from_; }
   bool always_repeats() const { return lost_from_ == never; }
 
   // Also notes in `compared` how close the values had to be.
