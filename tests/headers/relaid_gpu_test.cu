@@ -112,6 +112,28 @@ TEST(RelaidPointers, KernelsFindEachField) {
   cudaFree(to);
 }
 
+TEST(RelaidPointers, AStrayIndexReachesWhatItDidBefore) {
+  constexpr int count = 4;
+  Sample memory[count + 2]{};
+  const auto inner = aligned::relaid::columns_in(memory + 1, count * sizeof(Sample));
+  for (const int stray : {-1, count}) {
+    EXPECT_EQ(&inner[stray].weight, &memory[stray + 1].weight);
+    EXPECT_EQ(&inner[stray].history[1][2], &memory[stray + 1].history[1][2]);
+    inner[stray] = Sample{'s', 2.5, {1, 2, 3}, {{4}}};
+    EXPECT_EQ(memory[stray + 1].position.z, 3);
+  }
+  for (int i = 0; i < count; ++i) EXPECT_TRUE(inner[i].tag == 0 && inner[i].weight == 0) << i;
+  EXPECT_EQ(&(&inner[count])[-1].weight, &inner[count - 1].weight);
+}
+
+TEST(RelaidPointers, APlainPointerIsAViewOfItself) {
+  int numbers[]{3, 4, 5};
+  const aligned::transposed_view<int> first = numbers, last = numbers + 2;
+  EXPECT_EQ(&first[1], numbers + 1);
+  EXPECT_EQ(&aligned::row_at(first, 1, 2)[1], numbers + 2);
+  EXPECT_EQ(last - (first + 1), 1);
+}
+
 __global__ void read_all(aligned::transposed_ptr<const int> array, int first, int* out) {
   const int index = first + static_cast<int>(threadIdx.x), k = static_cast<int>(threadIdx.x % 2);
   out[threadIdx.x] = threadIdx.x % 3 == 0 ? array[index] : aligned::row_at(array, index - k, 2)[k];

@@ -79,14 +79,26 @@ struct row {
   template <class Field>
   using aligned_field = typename field_in_columns<aligned_like<Field>>::type;
 
+  // Programs stray past the ends of an array and get away with it. Such an index must reach the bytes that it
+  // did before, and not another column.
+  ALIGNED_HOST_DEVICE row aligned_place() const {
+    const bool is_inside = static_cast<std::size_t>(aligned_index) < aligned_rows;
+    return {is_inside ? aligned_storage : aligned_storage + aligned_index, is_inside ? aligned_rows : 1,
+            is_inside ? aligned_index : 0};
+  }
+  ALIGNED_HOST_DEVICE aligned_like<unsigned char>* aligned_bytes(std::size_t offset, std::size_t size) const {
+    const row at = aligned_place();
+    return reinterpret_cast<aligned_like<unsigned char>*>(at.aligned_storage) + offset * at.aligned_rows +
+           static_cast<std::size_t>(at.aligned_index) * size;
+  }
   template <class Cell>
   ALIGNED_HOST_DEVICE aligned_like<Cell>* aligned_cell(std::size_t offset) const {
-    auto* column = reinterpret_cast<aligned_like<unsigned char>*>(aligned_storage) + offset * aligned_rows;
-    return reinterpret_cast<aligned_like<Cell>*>(column) + aligned_index;
+    return reinterpret_cast<aligned_like<Cell>*>(aligned_bytes(offset, sizeof(Cell)));
   }
   template <class Field>
   ALIGNED_HOST_DEVICE aligned_field<Field> aligned_field_at(std::size_t offset) const {
-    return field_in_columns<aligned_like<Field>>::at(aligned_cell<cell_of<Field>>(offset), aligned_rows);
+    return field_in_columns<aligned_like<Field>>::at(aligned_cell<cell_of<Field>>(offset),
+                                                     aligned_place().aligned_rows);
   }
 
   T* aligned_storage;
@@ -121,10 +133,8 @@ struct row_copy {
   ALIGNED_HOST_DEVICE void copy_gap(std::size_t end) {
     const std::size_t size = end - copied;
     const auto* before = reinterpret_cast<const unsigned char*>(unless_as);
-    auto* target = to.template aligned_cell<unsigned char>(copied) +
-                   static_cast<std::size_t>(to.aligned_index) * (size - 1);
-    auto* source = from.template aligned_cell<unsigned char>(copied) +
-                   static_cast<std::size_t>(from.aligned_index) * (size - 1);
+    auto* target = to.aligned_bytes(copied, size);
+    auto* source = from.aligned_bytes(copied, size);
     for (std::size_t i = 0; i < size; ++i) {
       if (before == nullptr || before[copied + i] != source[i]) target[i] = source[i];
     }

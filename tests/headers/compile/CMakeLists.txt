@@ -56,7 +56,7 @@ file(GLOB plain_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/includ
 list(TRANSFORM plain_headers REPLACE "\\.hpp$" "")
 set(cxx11_headers align c2719 complex complex_struct complex_view overlap param pointer_cast shared_tile soa_ptr
   tensor_map transposed_ptr uninitialized_array with_alignment)
-set(runtime_headers complex_half cu_complex cuda_error device_array pinned_allocator)
+set(runtime_headers complex_half cu_complex cuda_error device_array pinned_allocator prefetch)
 set(cuda_headers block_sums elementwise warp_access warp_atomic)
 list(REMOVE_ITEM plain_headers ${cxx11_headers} ${runtime_headers} ${cuda_headers})
 
