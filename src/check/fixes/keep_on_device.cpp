@@ -1,6 +1,7 @@
 // Prefetches a kernel's managed arrays before its launches. A prefetch changes no value, so a launch that
 // cannot be edited, or is not seen, may simply go without.
 #include "check/core/code_page.hpp"
+#include "check/core/source_text.hpp"
 #include "check/fixes/statement_text.hpp"
 #include "check/flow/device_calls.hpp"
 #include "check/flow/effects.hpp"
@@ -114,8 +115,10 @@ PrefetchSite prefetch_site_at(const Program& program, const CUDAKernelCallExpr& 
                      is_in_block = isa<CompoundStmt>(outer),
                      gap = break_before(program, program.manager.getExpansionLoc(whole->getBeginLoc()))](
                         const std::string& added) {
+    // The parser is shown another spelling of a launch.
+    const std::string saved = read_file(file).substr(old.begin, old.end - old.begin);
     const Splice edit = is_in_block ? Splice{old.begin, old.begin, added + gap}
-                                    : layout.braced({old.begin, old.end, added + layout.line + old.text});
+                                    : layout.braced({old.begin, old.end, added + layout.line + saved});
     return common::TextEdit{file, edit.begin, edit.end - edit.begin, restore_false_backslashes(edit.text)};
   };
   use_header(program, launcher, "aligned/prefetch.hpp", site.header, site.lacks_headers);

@@ -32,9 +32,11 @@ __global__ void measure_own(float* lengths) {
   lengths[threadIdx.x] += span(own + threadIdx.x % 3, own + 4);
 }
 
-__global__ void forget(float* kept, float** keeper) {
-  keeper[0][0] = kept[4 * threadIdx.x];  // transposed-copy kept
-  keeper[1] = kept;  // stops kept: keeper
+struct Keeper { const float* rows; float first; };  // stops kept: no parameter of a kernel
+
+__global__ void forget(float* kept, Keeper* keeper) {
+  keeper->first = kept[4 * threadIdx.x];  // transposed-copy kept
+  keeper->rows = kept;
 }
 
 __global__ void sum_rows(const float* cells, float* sums) { sums[threadIdx.x] = cells[2 * threadIdx.x]; }  // transposed-copy cells  // assumes cells: never overlap
@@ -59,7 +61,7 @@ float* zeros(int count) {
 }
 
 void never_called(float* both, int width) {
-  forget<<<1, 32>>>(both, &both);
+  forget<<<1, 32>>>(both, nullptr);
   smear<<<1, 32>>>(both, both);
   pick<<<1, 32>>>(both, both, width++);  // stops table: cannot be written twice
 }
@@ -74,7 +76,7 @@ int main(int count, char**) {
     score<<<100, shape.centres, 0, stream>>>(points, centres, scores, shape);
   }
 #ifdef SETTLES_MORE
-  settle<<<1, shape.centres, 0, stream>>>(centres, scores, shape.dims);
+  settle<<<1, 40, 0, stream>>>(centres, scores, shape.dims);
   sum_rows<<<1, 8>>>(scores, scores);
 #endif
   settle<<<1, shape.centres, 0, stream>>>(centres, scores, shape.dims);
