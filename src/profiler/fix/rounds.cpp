@@ -16,11 +16,12 @@ bool asks_the_same(const Attempt& a, const Attempt& b) {
          (behaviour_of(first).reach == Reach::threads || a.advice.places.arrays == b.advice.places.arrays);
 }
 
-// To give a kernel's threads other work in the same way again could only undo it.
+// To give a kernel's threads other work in the same way again could only undo it, and one prefetch is enough.
 bool repeats_a_winner(const Attempt& earlier, const Attempt& fresh) {
   return earlier.verdict == Attempt::Verdict::kept &&
          earlier.advice.fix.index() == fresh.advice.fix.index() &&
-         behaviour_of(fresh.advice.fix).reach == Reach::threads &&
+         (behaviour_of(fresh.advice.fix).reach == Reach::threads ||
+          std::holds_alternative<common::KeepOnDevice>(fresh.advice.fix)) &&
          have_one_in_common(earlier.kernels, fresh.kernels);
 }
 
