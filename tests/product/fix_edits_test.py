@@ -12,7 +12,7 @@ import re
 import shutil
 from pathlib import Path
 
-from planned_edits import HEADERS, EditTest, request_for
+from planned_edits import CHECK, HEADERS, EditTest, request_for
 from support import INPUTS, Json
 
 KINDS = re.findall(r'kind = "(.*)"', (HEADERS.parent / "src" / "common" / "fixes.hpp").read_text())
@@ -196,3 +196,16 @@ class PlannedEdits(MarkedEdits):
         (self.folder / "broken.cpp").write_text('#include "absent.h"\n')
         (plan,) = self.plan([{"kind": "align", "type": "Pair", "size": 8, "alignment": 8}], "types.cpp", "broken.cpp")
         self.assertIn("'broken.cpp' could not be parsed", plan["obstacle"])
+
+    def test_precompiled_headers_change_no_plan(self) -> None:
+        (self.folder / "own.h").write_text("#ifndef OWN\n#define OWN\n#include <vector>\n#include <thrust/pair.h>\n"
+                                           "struct Pair { float a, b; };\n#endif\n")
+        program = '#include "own.h"\n__global__ void k(Pair* p) { p[1] = *p; }\nint main() { std::vector<Pair> v(2); }\n'
+        self.save({"fixes": [{"kind": "align", "type": "Pair", "size": 8, "alignment": 8}]}, "request.json")
+        for start, precompiled in (("#define THRUST_DEBUG_SYNC\n", 0), ("", 1)):
+            (self.folder / "a.cu").write_text(start + program)
+            plain, cached = (self.execute(CHECK, "--plan-edits", "request.json", "a.cu", **variables).stdout
+                             for variables in ({}, {"ALIGNED_HEADER_CACHE": str(self.folder)}))
+            self.assertEqual(cached, plain)
+            self.assertEqual(json.loads(cached)["plans"][0]["obstacle"], "")
+            self.assertEqual(len(list(self.folder.glob("*.pch"))), precompiled)

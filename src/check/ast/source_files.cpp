@@ -67,7 +67,7 @@ class RespeltFile : public vfs::File {
   llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& name, std::int64_t size,
                                                                bool terminated, bool may_change) override {
     auto buffer = file_->getBuffer(name, size, terminated, may_change);
-    if (!buffer || is_standard_header()) return buffer;
+    if (!buffer || is_standard_header() || path_.ends_with(".pch")) return buffer;
     const llvm::StringRef bytes = (*buffer)->getBuffer();
     if (request_.view.on_windows() && is_utf16(bytes)) {
       std::string text = decoded(bytes);

@@ -81,7 +81,8 @@ EditPlans Checker::plan(const std::vector<Fix>& fixes, const std::string& databa
   include_path += (include_path.empty() ? "" : ":") + installed_headers();
   // It shows its own progress, and says itself why it fails.
   const StepResult step = run_step({program_, "--plan-edits", file, "-p", database},
-                                   {{"CPATH", include_path}}, std::nullopt, Errors::shown);
+                                   {{"CPATH", include_path}, {"ALIGNED_HEADER_CACHE", header_cache_.path()}},
+                                   std::nullopt, Errors::shown);
   if (step.status != 0) throw FixStopped("the sources could not be read");
   const json answer = json::parse(step.output);
   EditPlans plans{{}, answer.at("root").get<std::string>()};

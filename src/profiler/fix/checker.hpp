@@ -36,6 +36,7 @@ class Checker {
 
  private:
   std::filesystem::path program_;
+  PrivateFolder header_cache_;  // what it precompiles in one round serves the next
 };
 
 // The folder that holds aligned/, if the headers are installed with this program.

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "check/input/view.hpp"
+
+namespace check {
+
+// The includes of the toolkit's and the system's headers that a file starts with, also through the start of
+// its own headers, up to the last one of Thrust, CUB or libcu++. Nothing of the user's comes before them, so
+// they can be parsed on their own. Empty if none of those three is among them.
+std::string leading_includes(const ViewRequest& request);
+
+}  // namespace check
