@@ -3,6 +3,7 @@
 #include "check/core/code_page.hpp"
 #include "check/core/source_text.hpp"
 #include "check/fixes/statement_text.hpp"
+#include "check/fixes/trial_parse.hpp"
 #include "check/flow/device_calls.hpp"
 #include "check/flow/effects.hpp"
 #include "check/flow/object_bounds.hpp"
