@@ -190,14 +190,15 @@ Sampler::Outlook AddressSampler::scout(const SampledLaunch& sample) {
       (!writable.has_all_arguments() || !room_->can_borrow_in_full() || brief.has_watchdog))
     throw std::runtime_error("it cannot be stopped, and a sample of it might have to be");
   if (brief.must_finish) require_it_to_be_short(sample, brief);
-  const ManagedPages pages(sample.launch);
+  const ManagedPages pages(sample.launch, shared_.activity.memory);
   // A kernel with no access has nothing to show, and nowhere to be stopped.
   const bool is_idle =
       code_.accesses.empty() && !code_.calls_other_sections && !code_.needs_copy && !code_.has_teamwork;
   ScoutFindings found =
       is_idle ? ScoutFindings{.units = brief.units, .has_other_spaces = true, .has_all_other_spaces = true}
               : send_scouts(brief, [&](const ScoutPass& pass) { return scout.run(pass); });
-  pages.send_back(room_->stream());
+  const bool has_pages_to_fetch =
+      pages.send_back(room_->stream(), found.footprint.read_bytes + found.footprint.written_bytes);
   if (found.waits && !shared_.settings.sample_waiting_kernels) {
     if (!code.restore()) throw SampleFailed("its code could not be restored", CUDA_ERROR_UNKNOWN);
     return Outlook::waits;
@@ -212,6 +213,7 @@ Sampler::Outlook AddressSampler::scout(const SampledLaunch& sample) {
   expected.is_worth_counting = scale * found.seconds >= least_counted_seconds || found.stops != 0 ||
                                expected.footprint_bytes >= least_counted_bytes;
   AccessProfile profile = profile_of(sample.launch, code_, std::move(found), brief);
+  profile.launch.may_page_fault |= has_pages_to_fetch;
   for (Instruction& instruction : profile.global()) {
     if (instruction.requests.empty()) continue;
     const std::uint64_t address = first_address(instruction.requests.front());

@@ -5,6 +5,7 @@
 #include <map>
 #include <vector>
 
+#include "collect/policy/program_memory.hpp"
 #include "recording/launch.hpp"
 
 namespace coalesce {
@@ -13,14 +14,16 @@ namespace coalesce {
 // faults.
 class ManagedPages {
  public:
-  // Notes which pages of the launch's arguments and variables are on the host.
-  explicit ManagedPages(const Launch& launch);
+  // Notes which managed pages are on the host. A kernel may reach any of them, through pointers in memory.
+  ManagedPages(const Launch& launch, const ProgramMemory& memory);
 
   // Moves back those that have left since, and waits for that. It changes no data, so failures are ignored.
-  void send_back(CUstream stream) const;
+  // The launch uses about `used_bytes`. Returns whether it now has pages to fetch.
+  bool send_back(CUstream stream, std::uint64_t used_bytes) const;
 
  private:
   std::map<std::uint64_t, std::vector<unsigned char>> on_host_;  // by the first page's address
+  std::map<std::uint64_t, std::uint64_t> unused_arguments_;      // the bytes of each, by its address
 };
 
 }  // namespace coalesce

@@ -25,6 +25,25 @@ void ProgramMemory::allocated(Context context, const Allocation& allocation, Res
   private_[allocation.base] = {context, allocation.bytes, residence};
   ++allocations_by_context_[context];
   private_bytes_ += allocation.bytes;
+  if (residence != Residence::managed) return;
+  unused_managed_.insert(allocation.base);
+  has_unused_managed_ = true;
+}
+
+void ProgramMemory::forget_unused() {
+  const std::lock_guard lock(mutex_);
+  unused_managed_.clear();
+  has_unused_managed_ = false;
+}
+
+std::vector<ProgramMemory::Managed> ProgramMemory::managed() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<Managed> all;
+  for (const auto& [base, entry] : private_) {
+    if (entry.residence == Residence::managed)
+      all.push_back({{base, entry.bytes}, unused_managed_.contains(base)});
+  }
+  return all;
 }
 
 void ProgramMemory::created_on_device(std::uint64_t handle) {

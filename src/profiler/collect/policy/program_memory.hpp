@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -45,6 +46,17 @@ class ProgramMemory {
   Onlookers onlookers(bool signals, bool serves_rdma, const std::function<bool()>& host_can_look) const;
   std::vector<Allocation> unseen_by(const Onlookers& onlookers) const;
 
+  // The program queued work, which may touch any of its memory.
+  void gpu_worked() {
+    if (has_unused_managed_.load(std::memory_order_relaxed)) forget_unused();
+  }
+
+  struct Managed {
+    Allocation allocation;
+    bool is_unused = false;  // by the GPU, so its pages are on the host or nowhere
+  };
+  std::vector<Managed> managed() const;
+
   bool is_all_private() const;
   std::uint64_t private_bytes() const;
 
@@ -58,6 +70,7 @@ class ProgramMemory {
 
   Entries::const_iterator holding(std::uint64_t address) const;
   void erase(Entries::const_iterator entry);
+  void forget_unused();
   // One context's copies can write to another's memory, and only one is idle.
   bool has_outsiders() const { return has_peers_ || allocations_by_context_.size() > 1; }
 
@@ -66,6 +79,8 @@ class ProgramMemory {
   std::set<std::uint64_t> unmapped_handles_;
   std::map<std::uint64_t, Allocation> mappings_by_handle_;
   std::map<Context, std::size_t> allocations_by_context_;
+  std::set<std::uint64_t> unused_managed_;
+  std::atomic<bool> has_unused_managed_ = false;
   std::uint64_t private_bytes_ = 0;
   bool has_peers_ = false;
   bool has_shared_memory_ = false;

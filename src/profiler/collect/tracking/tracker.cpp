@@ -204,6 +204,8 @@ void Tracker::launching(const KernelCall& call, CUcontext context) {
 void Tracker::launching_graph(const GraphLaunch& launch, CUcontext context) {
   constexpr std::uint64_t growth_of_timing_gaps = 8;
   if (is_capturing(launch.stream)) return;
+  // Any node may come before a sampled one.
+  shared_.activity.memory.gpu_worked();
   const auto graph = graphs_.find_for_launch(launch.executable);
   if (!graph) {
     shared_.kernels.queued(context, Waiting::perhaps);
@@ -242,6 +244,8 @@ void Tracker::leaving(const DriverCall& call) {
   const CallRole role = role_of(call);
   if (shared_.results) shared_.guarded([&] { shared_.results->leaving(call); });
   if (role == CallRole::launch) shared_.guarded([&] { launch_returned(call); });
+  if (role == CallRole::launch || role == CallRole::change_state || role == CallRole::unknown)
+    shared_.activity.memory.gpu_worked();
   if (role == CallRole::graph_launch && in_progress.hold == GateHold::closed) stepper_.launch_returned();
   if (role == CallRole::end_capture && ends_capture(*call.result) && shared_.activity.captures > 0)
     --shared_.activity.captures;
