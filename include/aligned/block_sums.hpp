@@ -17,15 +17,16 @@ class block_sums {
  public:
   // Any address in global memory is right. One that finds its slot taken is updated at once.
   __device__ __forceinline__ void add(T* address, T value) {
+    const auto wanted = reinterpret_cast<unsigned long long>(address);
     // Shared memory has no atomic sum of these types, so lanes that collide would each try again.
     const bool retries = sizeof(T) > 4 || T(1) / 2 != 0;
-    if (retries && !warp_combine_add(address, value)) return;
-    const auto wanted = reinterpret_cast<unsigned long long>(address);
-    const auto slot = static_cast<unsigned>(wanted / sizeof(T) % slots);
+    if (retries && is_crowded(static_cast<unsigned>(wanted)) && !warp_combine_add(address, value)) return;
+    const auto slot = static_cast<unsigned>(wanted / sizeof(T)) & last_slot_;
     unsigned long long owner = *const_cast<volatile unsigned long long*>(&owners_[slot]);
     if (owner == 0) owner = ::atomicCAS(&owners_[slot], 0, wanted);
     if (owner == 0 || owner == wanted) {
       ::atomicAdd(&sums_[slot], value);
+      asm volatile("");  // Otherwise nvcc joins the two atomics into a slow one for any kind of memory.
     } else {
       ::atomicAdd(address, value);
     }
@@ -35,8 +36,15 @@ class block_sums {
   template <class U, class Body>
   friend __device__ void with_block_sums(Body body);
 
+  // Combining takes longest where it gains least, in a warp whose addresses all differ.
+  __device__ __forceinline__ static bool is_crowded(unsigned address) {
+    const unsigned active = __activemask();
+    return __popc(__ballot_sync(active, address == detail::from_highest(active, address, active))) > 2;
+  }
+
   static constexpr unsigned slots = 2048;
 
+  unsigned last_slot_;
   unsigned long long owners_[slots];
   T sums_[slots];
 };
@@ -57,7 +65,11 @@ __device__ void with_block_sums(Body body) {
   if (blockIdx.x >= across || blockIdx.y >= down) return;
 
   __shared__ block_sums<T> sums;
-  for (unsigned slot = thread; slot < block_sums<T>::slots; slot += threads) {
+  // A few small blocks would spend longer on clearing all slots than on their work.
+  const bool is_small = threads < 256 && gridDim.x <= across && gridDim.y <= down;
+  const unsigned slots = block_sums<T>::slots / (is_small ? 8 : 1);
+  if (thread == 0) sums.last_slot_ = slots - 1;
+  for (unsigned slot = thread; slot < slots; slot += threads) {
     sums.owners_[slot] = 0;
     sums.sums_[slot] = T(0) * T(-1);  // Only a negative zero leaves every floating-point number as it is.
   }
@@ -67,7 +79,7 @@ __device__ void with_block_sums(Body body) {
     for (index.x = blockIdx.x; index.x < gridDim.x; index.x += across) Body{body}(index, sums);
   }
   __syncthreads();
-  for (unsigned slot = thread; slot < block_sums<T>::slots; slot += threads) {
+  for (unsigned slot = thread; slot < slots; slot += threads) {
     if (sums.owners_[slot] != 0) ::atomicAdd(reinterpret_cast<T*>(sums.owners_[slot]), sums.sums_[slot]);
   }
 }

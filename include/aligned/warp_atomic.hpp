@@ -60,6 +60,14 @@ __device__ inline T from_highest(unsigned active, const T& value, unsigned lanes
 // The result over this lane and its peers below it. Each round doubles the run of peers that a lane has.
 template <class Operation, class T>
 __device__ inline T combined_up_to_here(unsigned active, unsigned peers_below, T result) {
+  const int lane = static_cast<int>(lane_index());
+  if (active == all_lanes && __all_sync(active, peers_below == (1U << lane) - 1)) {
+    for (int run = 1; run < 32; run *= 2) {
+      const T earlier = __shfl_sync(all_lanes, result, lane - run);
+      if (lane >= run) result = Operation::of(earlier, result);
+    }
+    return result;
+  }
   int before_run = 31 - __clz(static_cast<int>(peers_below));
   while (__any_sync(active, before_run >= 0)) {
     const T earlier = __shfl_sync(active, result, before_run);
