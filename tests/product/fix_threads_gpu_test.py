@@ -17,7 +17,7 @@ class ThreadEditsOnGpu(ProductTest):
         for name in ("before", "after"):
             shutil.copytree(INPUTS / "edits" / "threads", self.folder / name)
         self.execute("patch", "-p0", "-d", "after", "-i", "expected.patch")
-        build = [os.environ["ALIGNED_NVCC"], "-arch=native", f"-I{HEADERS}", "main.cu", "rows.cu", "order.cu", "spread.cu", "-o", "main"]
+        build = [os.environ["ALIGNED_NVCC"], "-arch=native", f"-I{HEADERS}", "main.cu", "rows.cu", "order.cu", "spread.cu", "warps.cu", "-o", "main"]
         builds = [subprocess.Popen(build, cwd=self.folder / name) for name in ("before", "after")]
         self.assertEqual([each.wait() for each in builds], [0, 0])
         for size in SIZES[:4]:

@@ -16,7 +16,7 @@ SIZES = [("70", "45", "48"), ("40", "50", "64", "overlapping"), ("1", "1", "1"),
 
 
 class ThreadEdits(MarkedEdits):
-    def printed_on_host(self, files=("rows.cu", "order.cu", "spread.cu", "main.cu"), sizes=SIZES) -> list[str]:
+    def printed_on_host(self, files=("rows.cu", "order.cu", "spread.cu", "warps.cu", "main.cu"), sizes=SIZES) -> list[str]:
         texts = [re.sub("#include <cooperative.*", "", self.read(name)) for name in files]
         (self.folder / "host.cxx").write_text(LAUNCH.sub(r"lanes::Launch{\2} = [&] { \1\3; };", "\n".join(texts)))
         self.execute(os.environ["ALIGNED_CXX"], "-std=c++17", "-w", "-fpermissive", f"-I{HEADERS}", "-include",

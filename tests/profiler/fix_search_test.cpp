@@ -253,6 +253,7 @@ TEST(FixGuesses, OfferOtherBlocksToAwkwardLaunchesAndCostlyKernels) {
   EXPECT_THAT(blocks_for({4096}, {256}), testing::ElementsAre(Dim3{64}));
   EXPECT_THAT(blocks_for({500, 500}, {1}), testing::ElementsAre(Dim3{32, 8}, Dim3{128, 2}));
   EXPECT_THAT(blocks_for({1}, {1024}), testing::ElementsAre(Dim3{32}, Dim3{2}));
+  EXPECT_THAT(blocks_for({40, 40}, {24, 24}), testing::ElementsAre(Dim3{32, 8}, Dim3{128, 2}, Dim3{24, 4}));
   result.dram_share = 0.9;
   EXPECT_THAT(blocks_for({4096}, {256}), testing::IsEmpty());
 }

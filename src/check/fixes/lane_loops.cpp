@@ -62,6 +62,8 @@ LaneHeader header_for_lanes(KernelText& text, const Program& program, const Shar
 }
 
 std::vector<std::string> overlap_tests(const Program& program, const SharedLoop& loop) {
+  // Lanes that sat the loop out would not know where it ended.
+  if (!loop.outlasting.empty()) return {};
   const MemoryUses uses = memory_uses_in(program, loop.frame.function, loop.loop);
   const LoopText text(program, loop.frame.function, loop.loop, uses);
   const auto ends_of = [&](const PlacedAccess& access) -> std::optional<std::string> {

@@ -211,7 +211,8 @@ void plan_rows_in_turn(SolitaryKernel& kernel, FixPlan& plan) {
                       if (uses.waits.isValid() || uses.orders.isValid() || !uses.not_understood.empty())
                         return;
                       const SharedLoop& loop = loops.emplace_back(kernel.values, part, frame);
-                      if (!loop.obstacle.empty() || !runs_along_row(kernel, loop)) loops.pop_back();
+                      if (!loop.obstacle.empty() || !loop.outlasting.empty() || !runs_along_row(kernel, loop))
+                        loops.pop_back();
                     });
   if (loops.empty()) return plan.refuse(kernel.place() + " has no loop along a row");
   KernelText text(kernel.values, "_by_warp");

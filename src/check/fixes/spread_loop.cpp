@@ -31,6 +31,7 @@ class LoopSpreader {
 
   void write(const common::SpreadLoop& fix) {
     plan_.refuse(loop_.obstacle);
+    for (const auto& [stepper, obstacle] : loop_.outlasting) plan_.refuse(obstacle);
     if (!plan_.obstacle.empty()) return;
     bool is_after = false;
     for (const Stmt* each : kernel_.function().getBody()->children()) {

@@ -1,8 +1,8 @@
 // A warp does the work of one thread. Its lanes share out the loops along the row, and run the rest alike.
-#include "check/fixes/launch_edits.hpp"
 #include "check/fixes/put_around.hpp"
 #include "check/fixes/rows_in_turn.hpp"
 #include "check/fixes/shared_staging.hpp"
+#include "check/fixes/warp_launches.hpp"
 #include "check/fixes/warp_steps.hpp"
 
 namespace check {
@@ -10,8 +10,6 @@ namespace check {
 using namespace clang;
 
 namespace {
-
-constexpr std::int64_t lanes = 32;
 
 class WarpWriter {
  public:
@@ -24,14 +22,9 @@ class WarpWriter {
     text_.needs_warps = true;
   }
 
-  void write(const WarpSteps& all, const AxisUse& x) {
+  void write(const WarpSteps& all, const AxisUse& x, WarpNumbering numbering) {
     lane_in(values_.top());
-    text_.rewrite(x.mentions, [](Coordinate coordinate, std::size_t axis) {
-      const bool counts_warps =
-          axis == 0 && (coordinate == Coordinate::thread_index || coordinate == Coordinate::block_size);
-      return counts_warps ? coordinate_atom(coordinate, 0).name + " / 32" : "";
-    });
-    for (const ExpressionIn& width : x.widths) text_.replace(width, "blockDim.x / 32");
+    count_warps_for_threads(text_, x, numbering);
     for (ArrayRef rest = all.steps; !rest.empty();) {
       std::size_t count = 1;
       while (count < rest.size() && share_a_test(rest[count - 1], rest[count])) ++count;
@@ -87,7 +80,15 @@ class WarpWriter {
   }
 
   void leave_to_first_lane(const WarpStep& step) {
-    const std::string test = fmt::format("if ({} == 0) ", lane_in(*step.frame));
+    for (const CallExpr* call : step.passed_on) {
+      const auto written = written_at(program_, call->getSourceRange());
+      if (!written || !is_written_out(call->getSourceRange()))
+        return text_.refuse(call->getExprLoc(), "would have to change within a macro");
+      text_.add(*step.frame, {written->begin, written->begin,
+                              fmt::format("__shfl_sync(0xffffffff, {} == 0 ? ", lane_in(*step.frame))});
+      text_.add(*step.frame, {written->end, written->end, " : 0, 0)"});
+    }
+    const std::string test = step.passed_on.empty() ? fmt::format("if ({} == 0) ", lane_in(*step.frame)) : "";
     if (step.by_all == nullptr) return surround(step, {}, test, {});
     // All lanes take part in the call, and then the first stores its result.
     const auto& assignment = *cast<BinaryOperator>(cast<Expr>(step.statement)->IgnoreImplicit());
@@ -105,7 +106,7 @@ class WarpWriter {
   // Whether the first lane runs both, and they fill two lines that follow each other.
   bool share_a_test(const WarpStep& first, const WarpStep& second) const {
     const auto line_of = [&](const WarpStep& step) -> std::optional<Splice> {
-      const auto text = step.is_first_lanes && step.by_all == nullptr &&
+      const auto text = step.is_first_lanes && step.by_all == nullptr && step.passed_on.empty() &&
                                 isa<CompoundStmt>(step.frame->parents.getParent(step.statement))
                             ? statement_at(program_, *step.statement)
                             : std::nullopt;
@@ -151,6 +152,13 @@ class WarpWriter {
       text_.text_of({loop.test, &frame});
     }
     for (const SharedLoop::Total& total : loop.totals) add_total(loop, total, before, exchanges, after);
+    // The lane that stopped first has the value at which one thread would have.
+    for (const auto& [index, obstacle] : loop.outlasting) {
+      const SharedLoop::Stepper& stepper = loop.steppers[index];
+      exchanges.push_back(fmt::format("{0} = {1}({0}, __shfl_xor_sync(0xffffffff, {0}, {2}));",
+                                      stepper.variable->getNameAsString(), stepper.step > 0 ? "min" : "max",
+                                      passing_name(frame, "offset")));
+    }
     if (!exchanges.empty()) {
       const std::string header =
           fmt::format("for (int {0} = 16; {0} > 0; {0} /= 2)", passing_name(frame, "offset"));
@@ -231,75 +239,21 @@ class WarpWriter {
   std::map<const CallFrame*, std::set<std::string>> taken_;
 };
 
-// Each launch gets 32 threads for each that it had, in blocks of whole warps.
-class WarpLaunches {
- public:
-  WarpLaunches(SolitaryKernel& kernel, const AxisUse& x) : kernel_(kernel.values.program, kernel.function()) {
-    if (!x.widths.empty())
-      width_ = kernel.values.value(*x.widths.front().expression, *x.widths.front().frame);
-    if (!x.counts_threads) bounds_ = bounds_on(x.position, limits_on(kernel.values, kernel.accesses));
-    for (const auto& [is_idle, use] : llvm::zip(is_idle_, kernel.coordinates.axes))
-      is_idle = use.mentions.empty() && !kernel.has_atomics_or_prints;
-    keeps_block_ = is_marked(kernel.function(), "launch_bounds") || !kernel.why_threads_meet.empty();
-  }
-
-  void operator()(const ProjectFacts& facts, FixPlan& plan) const {
-    const std::vector<LaunchSite> sites = launches_of(kernel_, facts, plan);
-    for (const LaunchSite& site : sites) {
-      if (width_ && site.evaluate(*width_) != site.block.extents[0])
-        return plan.refuse(site.place + " is not shown to launch the block that the kernel counts on");
-      edit_launch(site, for_warps(site, plan), sites, plan);
-    }
-  }
-
- private:
-  NewLaunch for_warps(const LaunchSite& site, Plan& plan) const {
-    using Kind = NewGridExtent::Kind;
-    constexpr std::int64_t warps_in_a_block = 4;
-    NewLaunch launch;
-    std::optional<std::int64_t> rows = 1;
-    for (const std::size_t axis : {1U, 2U}) {
-      // Threads that the kernel cannot tell apart do the same work, and at best leave what one of them would.
-      if (is_idle_.at(axis))
-        std::tie(launch.grid.at(axis), launch.block.at(axis).number) =
-            std::pair(NewGridExtent{Kind::fixed, 1}, 1);
-      const auto extent = site.block.extents.at(axis).constant();
-      if (!is_idle_.at(axis)) rows = rows && extent ? std::optional(*rows * *extent) : std::nullopt;
-    }
-    if (site.block.extents[0].divided_by(lanes)) {
-      launch.grid[0] = {Kind::times, lanes};
-      return launch;
-    }
-    if (rows.value_or(INT64_MAX) > lanes || keeps_block_)
-      plan.refuse(site.place + " launches blocks that may not be whole warps");
-    launch.grid[0] = {Kind::threads, 1};
-    for (const Formula& bound : rows == 1 ? ArrayRef(bounds_) : ArrayRef<Formula>()) {
-      const std::optional<Formula> count = site.evaluate(bound);
-      if (count && site.covers(0, *count)) launch.grid[0] = {Kind::threads, warps_in_a_block, count};
-    }
-    launch.block[0].number = lanes * launch.grid[0].number;
-    return launch;
-  }
-
-  LaunchedKernel kernel_;
-  std::optional<Formula> width_;
-  std::vector<Formula> bounds_;
-  std::array<bool, 3> is_idle_{};
-  bool keeps_block_ = false;
-};
-
-void plan_more_threads(SolitaryKernel& kernel, bool tests_overlap, FixPlan& plan) {
+void plan_more_threads(SolitaryKernel& kernel, bool tests_overlap, std::vector<FixPlan>& ways) {
+  FixPlan plan;
   const std::vector<const Stmt*> staging = shared_staging_of(kernel, plan);
   if (staging.empty()) plan.refuse(kernel.why_threads_meet);
-  if (!plan.obstacle.empty()) return;
+  if (!plan.obstacle.empty()) return ways.push_back(plan);
   const WarpSteps steps(kernel, tests_overlap, staging);
-  const AxisUse x = ThreadCoordinates(kernel.values, staging).axes[0];
   plan.refuse(steps.obstacle);
-  plan.refuse(x.needs_blocks);
-  if (!plan.obstacle.empty()) return;
+  if (!plan.obstacle.empty()) return ways.push_back(plan);
   kernel.require_plain_outside_calls(plan);
-  WarpWriter(kernel, plan).write(steps, x);
-  plan.completions.emplace_back(WarpLaunches(kernel, x));
+  const AxisUse x = ThreadCoordinates(kernel.values, staging).axes[0];
+  for (const WarpNumbering numbering : warp_numberings_for(x)) {
+    FixPlan& way = ways.emplace_back(plan);
+    WarpWriter(kernel, way).write(steps, x, numbering);
+    launch_warps_for_threads(kernel, x, numbering, way);
+  }
 }
 
 }  // namespace
@@ -307,9 +261,9 @@ void plan_more_threads(SolitaryKernel& kernel, bool tests_overlap, FixPlan& plan
 void plan_fix(const Program& program, const common::WarpPerRow& fix, FixPlan& plan) {
   for_each_kernel(program, fix, plan, [&](SolitaryKernel& kernel) {
     // The best first: more threads hide more latency, and a test for overlap costs lines and time.
-    std::vector<FixPlan> ways(1);
-    plan_more_threads(kernel, false, ways.back());
-    if (!ways.back().assumed_unless_shown.empty()) plan_more_threads(kernel, true, ways.emplace_back());
+    std::vector<FixPlan> ways;
+    plan_more_threads(kernel, false, ways);
+    if (!ways.back().assumed_unless_shown.empty()) plan_more_threads(kernel, true, ways);
     // Only all files together show whether the launches can change.
     plan_rows_in_turn(kernel, ways.emplace_back());
     plan.completions.emplace_back([ways](const ProjectFacts& facts, FixPlan& chosen) mutable {

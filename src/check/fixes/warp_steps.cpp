@@ -24,6 +24,15 @@ bool is_total_of(const SharedLoop* loop, const PlacedAccess& access) {
          });
 }
 
+// Whether it may write to a variable of the lane's own that outlasts the code.
+bool changes_what_stays(const PlacedAccess& access, const Stmt& code, const CallFrame& frame) {
+  if (!access.writes || access.source == nullptr) return false;
+  if (!access.is_own()) return access.source->kind == AtomSource::Kind::uncertain;
+  const CallFrame* owner = access.source->frame;
+  return owner == nullptr || (access.source->variable != nullptr &&
+                              (owner == &frame || !runs_within(owner->call, owner->caller, code, frame)));
+}
+
 }  // namespace
 
 WarpSteps::WarpSteps(SolitaryKernel& kernel, bool tests_overlap, ArrayRef<const Stmt*> left_out)
@@ -92,6 +101,36 @@ void WarpSteps::visit(const Stmt* statement, const CallFrame& frame) {
   for (const Stmt* child : statement->children()) visit(child, frame);
 }
 
+// Empty unless they return numbers that a shuffle can carry, and are all that touches memory.
+std::vector<const CallExpr*> WarpSteps::calls_to_pass_on(const WarpStep& step) {
+  constexpr std::uint64_t narrowest_bits = 32, widest_bits = 64;
+  const CallFrame& frame = *step.frame;
+  std::vector<const CallExpr*> calls;
+  const auto is_in_one = [&](const Stmt* part, const CallFrame* in) {
+    return llvm::any_of(calls, [&](const CallExpr* call) { return runs_within(part, in, *call, frame); });
+  };
+  std::vector<const CallExpr*> candidates;
+  for_each_executed(values_, step.statement, frame, [&](const Stmt& part, const CallFrame& in) {
+    if (isa<CallExpr>(part) && &in == &frame) candidates.push_back(cast<CallExpr>(&part));
+  });
+  // A call runs after those in its arguments.
+  for (const CallExpr* call : llvm::reverse(candidates)) {
+    const std::vector<PlacedAccess> accesses = placed_accesses(values_, call, frame);
+    const QualType type = call->getType();
+    const std::uint64_t bits = type->isBuiltinType() && type->isArithmeticType() && call->isPRValue()
+                                   ? values_.program.context.getTypeSize(type)
+                                   : 0;
+    if (!is_in_one(call, &frame) && bits >= narrowest_bits && bits <= widest_bits &&
+        llvm::any_of(accesses, [](const PlacedAccess& each) { return each.writes && !each.is_own(); }) &&
+        llvm::none_of(accesses,
+                      [&](const PlacedAccess& each) { return changes_what_stays(each, *call, frame); }))
+      calls.push_back(call);
+  }
+  const bool are_all = llvm::all_of(
+      step.accesses, [&](const PlacedAccess& each) { return is_in_one(each.object, each.frame); });
+  return are_all ? calls : std::vector<const CallExpr*>();
+}
+
 void WarpSteps::visit_plain(const Stmt& statement, const CallFrame& frame) {
   const auto is_entered = [&](const CallFrame& callee) {
     return holds_row_loop(callee.function.getBody(), callee);
@@ -104,16 +143,9 @@ void WarpSteps::visit_plain(const Stmt& statement, const CallFrame& frame) {
   WarpStep step{&statement, &frame, nullptr, false, nullptr, {}, repeats_in_.first, repeats_in_.second};
   bool changes_own = false;
   for (const PlacedAccess& access : placed_accesses(values_, &statement, frame, is_left_out)) {
-    const CallFrame* owner = access.is_own() ? access.source->frame : nullptr;
-    const bool is_passing =
-        owner != nullptr && (access.source->variable == nullptr ||
-                             (owner != &frame && runs_within(owner->call, owner->caller, statement, frame)));
-    changes_own |= access.writes && access.is_own() && !is_passing;
+    changes_own |= changes_what_stays(access, statement, frame);
     step.is_first_lanes |= access.writes && !access.is_own();
     if (!access.is_own()) step.accesses.push_back(access);
-    // It might lead to the lane's own variables.
-    changes_own |=
-        access.writes && access.source != nullptr && access.source->kind == AtomSource::Kind::uncertain;
   }
   const auto* value = dyn_cast<Expr>(&statement);
   const auto* assignment = value != nullptr ? dyn_cast<BinaryOperator>(value->IgnoreImplicit()) : nullptr;
@@ -127,8 +159,12 @@ void WarpSteps::visit_plain(const Stmt& statement, const CallFrame& frame) {
   const auto* loop = dyn_cast_or_null<ForStmt>(frame.parents.getParent(&statement));
   const bool is_statement = value != nullptr && is_discarded(*value, frame.parents) &&
                             (loop == nullptr || loop->getBody() == value);
-  if (step.is_first_lanes && (changes_own || !is_statement || (!entered.empty() && step.by_all == nullptr)) &&
-      obstacle.empty())
+  const bool is_mixed =
+      step.is_first_lanes && (changes_own || !is_statement || (!entered.empty() && step.by_all == nullptr));
+  if (is_mixed && entered.empty() &&
+      (is_statement || (isa<DeclStmt>(statement) && isa<CompoundStmt>(frame.parents.getParent(&statement)))))
+    step.passed_on = calls_to_pass_on(step);
+  if (is_mixed && step.passed_on.empty() && obstacle.empty())
     obstacle = values_.program.place_name(statement.getBeginLoc()) +
                " writes to memory, which one lane must do, and computes what all lanes need";
   // The arguments are read before the function runs.

@@ -20,6 +20,8 @@ struct WarpStep {
   const CallFrame* repeats_in_frame = nullptr;
   bool waits_before = false, waits_after = false;  // with __syncwarp
   std::vector<std::string> overlap_tests;
+  // In a statement that all lanes run: the calls that the first makes for all, since they write to memory.
+  std::vector<const clang::CallExpr*> passed_on;
 };
 
 class WarpSteps {
@@ -34,6 +36,7 @@ class WarpSteps {
   void visit(const clang::Stmt* statement, const CallFrame& frame);
   bool share(const clang::Stmt& loop, const CallFrame& frame);
   void visit_plain(const clang::Stmt& statement, const CallFrame& frame);
+  std::vector<const clang::CallExpr*> calls_to_pass_on(const WarpStep& step);
   bool holds_row_loop(const clang::Stmt* code, const CallFrame& frame);
   const SharedLoop& as_shared(const clang::Stmt& loop, const CallFrame& frame);
   bool need_waiting(const WarpStep& earlier, const PlacedAccess& a, const WarpStep& later,

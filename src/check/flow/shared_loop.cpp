@@ -253,10 +253,16 @@ void SharedLoop::check_set_anew(const VarDecl& variable, const Stmt& use) {
            (each.kind == Earlier::Kind::ran && sets(each.statement, variable));
   });
   const auto jumps = [](const Stmt& part) { return isa<LabelStmt, SwitchCase, LambdaExpr>(part); };
-  if (latest != history.end() ? runs_within(&loop, &frame, *latest->statement, frame)
-                              : holds_statement(frame.function.getBody(), jumps))
-    refuse(use.getBeginLoc(),
-           fmt::format("needs the value that an earlier iteration left in '{}'", variable.getNameAsString()));
+  if (latest != history.end() ? !runs_within(&loop, &frame, *latest->statement, frame)
+                              : !holds_statement(frame.function.getBody(), jumps))
+    return;
+  const std::string reason =
+      fmt::format("needs the value that an earlier iteration left in '{}'", variable.getNameAsString());
+  const auto stepper = std::ranges::find(steppers, &variable, &Stepper::variable);
+  if (stepper == steppers.end() || !variable.getType()->isIntegerType())
+    return refuse(use.getBeginLoc(), reason);
+  outlasting.try_emplace(static_cast<std::size_t>(stepper - steppers.begin()),
+                         values_.program.place_name(use.getBeginLoc()) + " " + reason);
 }
 
 // Whether each iteration has a stretch of the array to itself, which holds both.

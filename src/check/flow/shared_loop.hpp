@@ -27,6 +27,8 @@ class SharedLoop : public CountedLoop {
   std::vector<Total> totals;
   std::vector<PlacedAccess> accesses;  // to memory, other than the totals
   std::vector<std::pair<PlacedAccess, PlacedAccess>> must_be_apart;
+  // The steppers whose last values are used later, each with the obstacle to an edit that cannot restore it.
+  std::map<std::size_t, std::string> outlasting;
 
  private:
   void check_clauses();

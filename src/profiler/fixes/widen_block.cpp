@@ -9,6 +9,8 @@ constexpr const char* ignores_shape =
 
 // The checker may keep a block's height, where that makes the smaller edit.
 std::string name_of_block(const common::WidenBlock& fix) {
+  if (fix.block_x % warp_size != 0 && fix.block_y > 1)
+    return fmt::format("blocks of {} x {} threads", fix.block_x, fix.block_y);
   return fmt::format("blocks {} threads wide", fix.block_x);
 }
 

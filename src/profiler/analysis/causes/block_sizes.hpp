@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "analysis/causes/diagnosis.hpp"
 
@@ -25,15 +26,24 @@ inline std::vector<common::WidenBlock> blocks_to_try(const Launch& launch, std::
   constexpr std::uint32_t small = usual_block_threads / 4, middling = usual_block_threads / 2;
   const auto threads = static_cast<std::uint32_t>(std::bit_floor(
       std::clamp<std::uint64_t>(threads_of(launch) / multiprocessors / 2, warp_size, usual_block_threads)));
-  const common::WidenBlock first = block_of(threads, launch);
-  if (threads == usual_block_threads && !has_one_row(launch)) return {first, {{{}, middling, 2}}};
+  const common::WidenBlock first = block_of(threads, launch),
+                           second = block_of(threads > small ? small : middling, launch);
+  if (!has_one_row(launch)) {
+    std::vector all{first, threads == usual_block_threads ? common::WidenBlock{{{}, middling, 2}} : second};
+    // Fewer rows of the same width leave each warp its threads.
+    const std::uint32_t rows = warp_size / std::gcd(launch.block.x, std::uint32_t{warp_size});
+    if (rows > 1 && launch.block.volume() > usual_block_threads && launch.block.y > rows &&
+        launch.block.y % rows == 0)
+      all.push_back({{{}, launch.block.x, rows}});
+    return all;
+  }
   // With too few warps for the schedulers, part-filled ones cost nothing, and their lanes wait less for each
   // other.
   constexpr std::uint64_t schedulers_of_an_sm = 4;
   const std::uint64_t lanes = threads_of(launch) / multiprocessors / schedulers_of_an_sm;
-  if (has_one_row(launch) && lanes < warp_size / 4)
+  if (lanes < warp_size / 4)
     return {first, block_of(static_cast<std::uint32_t>(std::bit_ceil(lanes + 1)), launch)};
-  return {first, block_of(threads > small ? small : middling, launch)};
+  return {first, second};
 }
 
 }  // namespace coalesce

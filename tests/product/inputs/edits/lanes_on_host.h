@@ -133,6 +133,7 @@ T reduce(const Group& group, T value, Operation operation) {
 
 #define __syncwarp() lanes::wait(__LINE__)
 #define __shfl_xor_sync(mask, value, flipped) lanes::exchange(value, lanes::current ^ flipped, __LINE__)
+#define __shfl_sync(mask, value, from) lanes::exchange(value, from, __LINE__)
 // Only for blocks of one warp.
 #define __syncthreads() lanes::wait(0)
 #define __shared__ static

@@ -232,7 +232,7 @@ __global__ void staged_by_block(float* a, const float* x, int rows, int n) {
 __global__ void resumes(float* a, int rows, int n) {
   int row = THREAD, k = 0;
   for (int half = 1; half <= 2 && row < rows; ++half) {
-    while (k < n * half / 2) {  // stops resumes: 'k'
+    while (k < n * half / 2) {
       a[row * n + k] += half;   // warp-per-row resumes
       ++k;
     }
@@ -284,7 +284,7 @@ __global__ void counts_on(float* a, int* where, int rows, int n) {
   int row = THREAD, k;
   if (row >= rows) return;
   for (k = 0; k < n; ++k) a[row * n + k] = 1;  // warp-per-row counts_on
-  where[row] = k;                              // stops counts_on: 'k'
+  where[row] = k;
 }
 
 __global__ void truncated(const float* a, int* where, int rows, int n) {
