@@ -42,9 +42,10 @@ def counts(kernel: Json) -> list[Json]:
 
 
 def alone(name: str, saved_as: str = "") -> Json:
-    """One kernel of beyond_sectors.cu, under the symbol of another if that is given."""
+    """One kernel of beyond_sectors.cu, under the symbol and the code digest of another if that is given."""
     document = packed("beyond-sectors")
-    document["recording"]["kernels"] = [recorded(document, name) | {"symbol": recorded(document, saved_as or name)["symbol"]}]
+    other = recorded(document, saved_as or name)
+    document["recording"]["kernels"] = [recorded(document, name) | {"symbol": other["symbol"], "code": other["code"]}]
     return document
 
 
@@ -72,9 +73,15 @@ class Recorded(ProductTest):
                 if row["kernel"].startswith("clean_"):
                     self.assertEqual(found, [])
                 self.assertEqual([each["cause"] for each in found if each["cause"] in CAUSES] or ["-"], [row["cause"]])
-                pays = any((each["fix"]["gain"]["speed_up"] or 1) >= WORTHWHILE for each in found)
-                if row["cause"] == "-" or row["speed_up"] != "-":
-                    self.assertEqual(pays, row["speed_up"] != "-" and float(row["speed_up"]) >= WORTHWHILE)
+                # No twin has fewer threads, so the tables do not say whether that pays.
+                pays = any((each["fix"]["gain"]["speed_up"] or 1) >= WORTHWHILE for each in found
+                           if each["cause"] != "short-threads")
+                if row["speed_up"] != "-":
+                    # The tables' times are from an H100, and a gain belongs to the GPU that was recorded.
+                    before, after = (result(run, row["kernel"] + twin)["seconds"] for twin in ("", "_fixed"))
+                    self.assertEqual(pays, before / after >= WORTHWHILE)
+                elif row["cause"] == "-":
+                    self.assertFalse(pays)
 
     def test_fixes_are_in_the_programs_names(self) -> None:
         run = self.both()

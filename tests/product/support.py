@@ -21,7 +21,7 @@ REPORT = BUILD / "bin" / "coalesce-report"
 # tests/inputs/patterns.cu under the default engine on an H200. It must open for ever, so never record it again.
 SCHEMA_1 = INPUTS / "schema-1.json"
 COPY = INPUTS / "copy.ptx"
-LAUNCH_CAUSES = ("small-blocks", "large-blocks", "few-threads")
+LAUNCH_CAUSES = ("small-blocks", "large-blocks", "few-threads", "short-threads")
 LAUNCHER_VARIABLES = ("RANK", "LOCAL_RANK", "WORLD_SIZE", "SLURM_", "OMPI_COMM", "PMI", "NO_COLOR")
 
 

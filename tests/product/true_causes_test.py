@@ -104,7 +104,7 @@ class Limits(ProductTest):
 
     def test_a_kernel_with_few_blocks_is_not_said_to_need_no_edit(self):
         document = alone("take_sines")
-        self.says(self.report("show", self.save(document)).stdout, "No edit is worth making.")
+        self.says(self.report("show", self.save(document)).stdout, "take_sines takes 100% of the kernel time")
         kernel = recorded(document, "take_sines")
         [group], [profile] = kernel["groups"], kernel["profiles"]
         group["grid"] = profile["launch"]["grid"] = [8, 1, 1]

@@ -17,6 +17,16 @@ FixWords words_of_kind(const common::FollowContiguous& fix, const Places& places
                 "give the block of pointers an axis of stride 1: load a 2-D tile, with a tl.arange along the "
                 "contiguous dimension",
             .price = {price}};
+  if (places.walks_diagonals)
+    return {
+        .summary =
+            "store the table by diagonals, so that the cells which a warp computes together lie side by side",
+        .steps = {fmt::format("index: the cell in row i and column j of {} moves to [(i + j) * columns + j]: "
+                              "at {}, and wherever "
+                              "else the table is used, on the host too",
+                              arrays_text(places), lines_text(fix)),
+                  "host: allocate (rows + columns) * columns cells for each table"},
+        .price = {"about twice the memory"}};
   if (places.splits_flat_index)
     return {
         .summary =

@@ -27,7 +27,9 @@ FixWords words_of_kind(const common::ReduceInBlock& fix, const Places& places) {
                             "let the atomics at {} update the copy",
                             lines_text(fix)),
                 "reduction: after a second barrier, merge the copy into the array with the same atomic",
-                fmt::format("launch: about {} blocks, at every launch of the kernel", fix.blocks)},
+                fmt::format("launch: about {} blocks, at every launch of the kernel; so few need many "
+                            "threads each, up to 1024",
+                            fix.blocks)},
       .needs =
           "the atomics' order does not matter, nothing uses their results, and the copy fits in every "
           "launch"};

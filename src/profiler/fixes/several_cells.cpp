@@ -27,7 +27,8 @@ FixWords words_of_kind(const common::SeveralCells& fix, const Places& places) {
                "body: move the work for one element, with its checks of the bounds, into a __device__ "
                "function that takes its index ({})",
                thread_indices_text(places)),
-           fmt::format("loop: call it for k from 0 to {}, under #pragma unroll, at the index {}",
+           fmt::format("loop: call it for k from 0 to {}, under #pragma unroll, at the index {}; this takes "
+                       "the place of any loop over the grid",
                        fix.count - 1, indices),
            "pointers: mark those that overlap no other as __restrict__, and the inputs as const, so that the "
            "elements can share loads, and wait for them together"},

@@ -81,6 +81,10 @@ FixWords words_of_kind(const common::WarpPerRow& /*fix*/, const Places& places) 
       .needs = "the loop's iterations share nothing but those sums, minima or maxima",
       .price = {"32 times the threads; any floating-point sums round differently"},
       .name = "a warp for each row"};
+  if (places.launch && places.totals.empty())
+    words.steps[2] +=
+        "; if the loop is a search, let each lane stop at its first hit, and take the lowest index among "
+        "those";
   if (places.tile) {
     words.steps.insert(
         words.steps.begin(),

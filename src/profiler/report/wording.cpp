@@ -153,8 +153,8 @@ const char* pattern_of(RemarkKind kind) {
       return "each thread makes {:.0f} reads from shared memory for a single result, and these take most of "
              "the time";
     case short_rounds:
-      return "a block of {} threads makes only about {} passes through each of its loops, and every warp "
-             "repeats the work around them";
+      return "a block's {} threads get only a few elements each from a loop that steps by blockDim, and "
+             "every warp repeats the work around that loop";
     case most_warps_idle:
       return "{:.0f}% of the warps end without any access, and starting the {} blocks takes most of the time";
     case blocks_end_unevenly:

@@ -76,7 +76,11 @@ std::uint64_t bytes_into_array(std::uint64_t address, const AccessGroup& group, 
 }
 
 PlanAfter lanes_side_by_side(const Evidence& /*launch*/, const AccessGroup& group) {
-  return packed_lanes(group, false);
+  // The samples are a loop's first rounds, in which a triangle has far fewer lanes than later.
+  const double sampled_bytes =
+      active_share(group) * warp_size * static_cast<double>(group.spans.front().width);
+  return packed_lanes(group, static_cast<double>(group.traffic.bytes) >
+                                 4 * sampled_bytes * static_cast<double>(group.traffic.requests));
 }
 
 PlanAfter elements_side_by_side(const Evidence& /*launch*/, const AccessGroup& group) {

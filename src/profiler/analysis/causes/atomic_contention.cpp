@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
@@ -97,6 +98,20 @@ std::optional<Finding> within_warps(const Evidence& evidence, MemorySpace space)
   return !gain.speed_up || gain.verdict == Gain::Verdict::faster ? std::optional(finding) : std::nullopt;
 }
 
+// A copy has to hold the places between those that were updated too.
+double bytes_spanned(const std::vector<const Instruction*>& atomics) {
+  std::map<std::uint64_t, std::pair<std::uint64_t, std::uint64_t>> by_allocation;
+  for (const Instruction* atomic : atomics) {
+    if (!atomic->range || !atomic->allocation) continue;
+    auto& [low, high] = by_allocation.try_emplace(atomic->allocation->base, UINT64_MAX, 0).first->second;
+    low = std::min(low, atomic->range->base);
+    high = std::max(high, atomic->range->base + atomic->range->bytes);
+  }
+  double bytes = 0;
+  for (const auto& [base, ends] : by_allocation) bytes += static_cast<double>(ends.second - ends.first);
+  return bytes;
+}
+
 bool is_sure(const Gain& gain) { return gain.verdict == Gain::Verdict::faster && !gain.range; }
 
 // The model takes all addresses to be updated equally often, and a few hot ones take far longer. If a full
@@ -120,11 +135,14 @@ std::optional<Finding> between_warps(const Evidence& evidence) {
   const AccessProfile& profile = evidence.profile;
   const auto atomics = atomics_in(profile, MemorySpace::global);
   const auto scale = scale_to_launch(profile);
-  const OtherDemand now = other_demand_of(profile);
+  OtherDemand now = other_demand_of(profile);
+  // A sample that was stopped has no count of the addresses.
+  if (!profile.footprint && !atomics.empty())
+    now.atomic_addresses = bytes_spanned(atomics) / atomics.front()->width;
   const bool knows_launch = scale && profile.launch.device < evidence.recording.devices.size();
   if (atomics.empty() || !knows_launch || now.atomic_addresses == 0) return std::nullopt;
-  const double copies_that_fit =
-      std::floor(most_private_bytes / (now.atomic_addresses * atomics.front()->width));
+  const double copies_that_fit = std::floor(
+      most_private_bytes / std::max(now.atomic_addresses * atomics.front()->width, bytes_spanned(atomics)));
   if (copies_that_fit < 1) return std::nullopt;
   const double multiprocessors = evidence.recording.devices[profile.launch.device].multiprocessors;
   // Fewer copies are less to merge, but each SM needs one.
@@ -140,6 +158,7 @@ std::optional<Finding> between_warps(const Evidence& evidence) {
   if (remaining > most_remaining) return std::nullopt;
 
   ReplayedLaunch launch{evidence};
+  launch.other_before = launch.other_after = now;
   launch.other_after.atomic_updates *= remaining;
   for (ReplayedGroup& each : launch.groups) {
     if (each.group->kind != AccessKind::atomic) continue;

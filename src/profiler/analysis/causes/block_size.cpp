@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/causes/block_sizes.hpp"
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/gain/gain.hpp"
@@ -12,18 +13,10 @@
 namespace coalesce {
 namespace {
 
-constexpr std::uint32_t usual_block_threads = 256;
-
 struct Reshaped {
   common::WidenBlock fix;
   ReplayedLaunch launch;
 };
-
-common::WidenBlock block_of(std::uint32_t threads, const Launch& launch) {
-  const Dim3 grid = launch.grid.value_or(Dim3{});
-  if (std::uint64_t{grid.y} * launch.block.y == 1) return {{{}, threads, 1}};
-  return {{{}, warp_size, threads / warp_size}};
-}
 
 // A block keeps its places on the SM until its last warp ends. With only one or two blocks on an SM, that
 // leaves a gap after each wave, which the limits do not show.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <map>
 
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
@@ -62,11 +63,14 @@ double instructions_in_powers(WordSpan words) {
 // How often the warps pass the busiest line that makes an access. An unrolled loop has several instructions
 // for it.
 double most_passes(const Evidence& evidence) {
+  std::map<std::tuple<std::vector<SourceLocation>, AccessKind, std::uint64_t>, double> by_line;
+  for (const AccessGroup& group : evidence.groups)
+    by_line[{group.instructions.front()->source, group.kind, group.pointee.start}] +=
+        static_cast<double>(group.instructions.front()->traffic->requests);
   double most = warps_counted_in(evidence.profile);
-  for (const MemorySpace space : {MemorySpace::global, MemorySpace::shared}) {
-    for (const Instruction& access : evidence.profile.instructions[space])
-      most = std::max(most, static_cast<double>(access.traffic.value_or(Traffic{}).requests));
-  }
+  for (const auto& [line, passes] : by_line) most = std::max(most, passes);
+  for (const Instruction& access : evidence.profile.instructions[MemorySpace::shared])
+    most = std::max(most, static_cast<double>(access.traffic.value_or(Traffic{}).requests));
   return most * scale_to_launch(evidence.profile).value_or(1);
 }
 

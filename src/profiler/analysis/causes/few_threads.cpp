@@ -200,14 +200,17 @@ std::vector<Finding> with_shorter_runs(const Evidence& evidence, const KernelFac
 
 // Too few threads to fill the GPU each run a long loop, whose iterations others could share.
 std::vector<Finding> few_threads(const Evidence& evidence) {
-  constexpr double most_filled_share = 0.5, fewest_strides = 4, fewest_shared_iterations = 2 * warp_size;
+  constexpr double most_filled_share = 0.25, fewest_strides = 4, fewest_shared_iterations = 2 * warp_size;
   const Launch& launch = evidence.profile.launch;
   if (!launch.grid || evidence.groups.empty() || !evidence.origin.library.empty() ||
       launch.device >= evidence.recording.devices.size())
     return {};
   const common::GpuTraits gpu = traits_of(evidence.recording.devices[launch.device]);
   const auto warps = static_cast<double>(launch.grid->volume() * launch.warps_per_block());
-  if (warps > most_filled_share * gpu.multiprocessors * gpu.resident_warps) return {};
+  const double filled = warps / gpu.multiprocessors / gpu.resident_warps;
+  // Lanes that share a loop also even out the SMs' work, which pays in a fuller GPU too.
+  const bool has_room_for_blocks = filled <= most_filled_share;
+  if (filled > 2 * most_filled_share) return {};
 
   const SourceLines& source = evidence.recording.source_lines;
   KernelFacts kernel = read_kernel(source, evidence.profile);
@@ -216,13 +219,15 @@ std::vector<Finding> few_threads(const Evidence& evidence) {
   LoopWork work{is_one_thread(evidence) ? 1 : static_cast<double>(threads_of(launch)),
                 iterations_of(evidence, busiest),
                 free_loop_around(source, evidence.profile, *busiest.instructions.front())};
-  if (const AccessGroup* striding = kernel.strides_by_grid ? striding_access(evidence) : nullptr) {
+  if (const AccessGroup* striding =
+          kernel.strides_by_grid && has_room_for_blocks ? striding_access(evidence) : nullptr) {
     LoopWork strides = work;
     strides.iterations = iterations_of(evidence, *striding);
     if (strides.iterations >= fewest_strides)
       return with_more_threads(evidence, strides, spread_over_grid(evidence, strides, kernel, gpu), gpu);
   }
-  if (auto found = with_shorter_runs(evidence, kernel, gpu); !found.empty()) return found;
+  if (auto found = with_shorter_runs(evidence, kernel, gpu); has_room_for_blocks && !found.empty())
+    return found;
   if (const auto tiled = work_on_tiles(evidence); tiled && tiled->iterations >= fewest_shared_iterations)
     return with_more_threads(evidence, *tiled, common::WarpPerRow{}, gpu);
   if (!work.loop || work.loop->share < least_loop_share || work.iterations < fewest_strides) return {};
@@ -230,7 +235,7 @@ std::vector<Finding> few_threads(const Evidence& evidence) {
   const bool has_all_the_work =
       work.threads == 1 ||
       (launch.grid->volume() == 1 && work.loop->starts_at_thread && !kernel.has_global_index);
-  if (has_all_the_work || (kernel.strides_by_grid && work.loop->share == 1))
+  if (has_all_the_work || (kernel.strides_by_grid && has_room_for_blocks && work.loop->share == 1))
     return with_more_threads(evidence, work, spread_over_grid(evidence, work, kernel, gpu), gpu);
   if (!moves_through_data(evidence) || kernel.threads_cooperate || kernel.strides_by_grid ||
       work.iterations < fewest_shared_iterations || works_on_local_arrays(evidence))

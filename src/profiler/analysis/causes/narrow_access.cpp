@@ -92,6 +92,11 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
   }
   const Gain gain = predict_gain(launch);
   if (!is_clear_gain(evidence, gain, least_narrow_speed_up, least_saved_seconds)) return {};
+  // The instructions that it would save are only a guess, so a gain that rests on those has to be larger.
+  constexpr double least_speed_up_of_arithmetic = 1.3;
+  if (gain.speed_up < least_speed_up_of_arithmetic &&
+      limit_of({evidence}).kind == RemarkKind::arithmetic_bound)
+    return {};
 
   Finding finding = finding_at(evidence, parts,
                                remark(size == 1 ? RemarkKind::one_byte_a_lane : RemarkKind::few_bytes_a_lane,

@@ -38,6 +38,14 @@ std::vector<Finding> joining(const Evidence& evidence, const Pressure& now, cons
   return {finding};
 }
 
+// From the busiest global accesses, where a finding about the launch starts out.
+void move_to_lines(const Evidence& evidence, const std::vector<Part>& parts, Finding& finding) {
+  common::accesses_of(finding.advice.fix).clear();
+  Finding moved = finding_at(evidence, parts, {}, finding.advice.fix);
+  finding.sites = std::move(moved.sites);
+  finding.advice.fix = std::move(moved.advice.fix);
+}
+
 // The loads of each thread are mostly those of its neighbours too, as in a stencil.
 bool reads_window(const Evidence& evidence, const Workload& work) {
   constexpr double fewest_loads = 4, fewest_reads_of_a_byte = 3;
@@ -50,21 +58,26 @@ bool reads_window(const Evidence& evidence, const Workload& work) {
          std::ranges::all_of(evidence.groups, is_regular);
 }
 
+// Narrow cells waste sectors too, but never many.
+bool is_wasteful(const Evidence& evidence) {
+  constexpr double most_sectors_a_request = 4.5, most_over_fewest = 1.5;
+  Traffic all;
+  for (const AccessGroup& group : evidence.groups) all += group.traffic;
+  return evidence.sectors > most_sectors_a_request * static_cast<double>(all.requests) &&
+         evidence.sectors > most_over_fewest * static_cast<double>(all.fewest_sectors);
+}
+
 // A thread for each cell of a grid starts, works out its indices, waits once for a few loads, and ends.
 std::vector<Finding> one_cell_each(const Evidence& evidence, const Pressure& now) {
-  constexpr double most_requests = 100, fewest_warps = 48, most_sectors_a_request = 10;
+  constexpr double most_requests = 100, fewest_warps = 48;
   const Workload& work = now.work;
   const std::uint32_t count = joinable(now, 4, fewest_warps);
   const double requests = work.requests() / work.warps();
-  if (count < 2 || requests > most_requests ||
-      work.loads.sectors + work.writes.sectors > most_sectors_a_request * work.requests() ||
-      work.atomics.requests > 0 || work.other.local_sectors() > 0)
+  if (count < 2 || requests > most_requests || is_wasteful(evidence) || work.atomics.requests > 0 ||
+      work.other.local_sectors() > 0)
     return {};
   const AccessGroup& busiest = *std::ranges::max_element(
       evidence.groups, {}, [](const AccessGroup& group) { return group.traffic.requests; });
-  if (busiest.traffic.sectors > 2 * busiest.traffic.fewest_sectors &&
-      has_irregular_steps(busiest.elements, busiest.element_bytes))
-    return {};
   const double width = static_cast<double>(busiest.spans.front().width);
   // The more bytes a thread has under way already, the less it gains. These were fitted to 14 stencils and
   // filters.
@@ -113,6 +126,11 @@ std::vector<Finding> one_term_each(const Evidence& evidence, const Pressure& now
       !std::ranges::all_of(evidence.groups, is_result) || requests_of(shared, AccessKind::store) == 0 ||
       requests_of(shared, AccessKind::atomic) > 0)
     return {};
+  // Otherwise the blocks do not just share one long array out.
+  const auto has_grid_index = [&](const AccessGroup& group) {
+    return group.kind != AccessKind::load || source_mentions(evidence, group, {"blockDim"});
+  };
+  if (evidence.profile.launch.grid->y > 1 || !std::ranges::all_of(evidence.groups, has_grid_index)) return {};
   constexpr double kept_by_loop = 0.3;
   Limits limits = now.limits;
   for (const Limit limit : {Limit::l1, Limit::arithmetic, Limit::block_starts, Limit::atomics})
@@ -147,9 +165,7 @@ std::vector<Finding> one_output_each(const Evidence& evidence, const Pressure& n
     if (access.kind == AccessKind::load && access.traffic)
       parts.push_back({&access, static_cast<double>(access.traffic->requests)});
   }
-  const Finding at_reads = finding_at(evidence, parts, {}, common::SeveralOutputs{{{}, count}});
-  found.front().sites = at_reads.sites;
-  found.front().advice.fix = at_reads.advice.fix;
+  move_to_lines(evidence, parts, found.front());
   return found;
 }
 
@@ -188,6 +204,7 @@ std::vector<Finding> few_passes_each(const Evidence& evidence, const Pressure& n
       now.share(Limit::dram) > most_memory_share)
     return {};
   std::optional<NamedLine> loop;
+  std::vector<Part> parts;
   double passes = INFINITY;
   for (const MemorySpace space : {MemorySpace::global, MemorySpace::shared}) {
     for (const Instruction& access : evidence.profile.instructions[space]) {
@@ -196,17 +213,18 @@ std::vector<Finding> few_passes_each(const Evidence& evidence, const Pressure& n
       if (!around && space == MemorySpace::global) return {};
       if (!around) continue;
       loop = around;
+      parts.push_back({&access, static_cast<double>(access.traffic->requests)});
       passes = std::min(passes, passes_of_line(evidence.profile, space, access));
     }
   }
   if (!loop || passes > most_passes) return {};
   const Gain gain{.why = remark(RemarkKind::depends_on_work), .range = Bounds{1, most_speed_up}};
-  Finding finding = launch_finding({evidence}, gain,
-                                   remark(RemarkKind::short_rounds, work.block_threads, std::ceil(passes)),
+  Finding finding = launch_finding({evidence}, gain, remark(RemarkKind::short_rounds, work.block_threads),
                                    common::ResizeBlock{{}, threads});
   finding.advice.after =
       remark(RemarkKind::more_threads, work.blocks * work.block_threads, work.blocks * threads);
   finding.advice.places.loop = loop;
+  move_to_lines(evidence, parts, finding);
   return {finding};
 }
 

@@ -33,6 +33,22 @@ IndexSource source_of_index(const Diagnosis& diagnosis) {
   return is_in_list ? IndexSource::loads_in_loop : IndexSource::one_load;
 }
 
+// Lanes lie a row less a cell apart, where the next round, or another access, is a whole row away.
+bool walks_diagonals(const Evidence& launch, const Diagnosis& diagnosis) {
+  const AccessGroup& group = *diagnosis.group;
+  const std::int64_t step = std::abs(diagnosis.step.value_or(0));
+  const std::int64_t row = step + static_cast<std::int64_t>(group.spans.front().width);
+  const auto has_access_at = [&](std::int64_t distance) {
+    return std::ranges::any_of(launch.groups, [&](const AccessGroup& other) {
+      return std::abs(bytes_between(first_address(group.elements.front()),
+                                    first_address(other.elements.front()))) == distance;
+    });
+  };
+  return step > sector_bytes &&
+         (std::abs(group.round_step) == row ||
+          (group.kind == AccessKind::store && has_access_at(row) && !has_access_at(step)));
+}
+
 // The paths read as ".polygons[]" and ".corners[].x".
 void add_nesting(const Types& types, const Diagnosis& diagnosis, Places& places) {
   const Subobject& object = *diagnosis.of_struct->object;
@@ -68,6 +84,8 @@ Advice advice_for(const Subject& subject, const Fix& fix, const std::string& lib
   advice.places.thread_indices = thread_indices_in(lead);
   const Diagnosis& worst = subject.front()->lead();
   advice.places.index_source = source_of_index(worst);
+  advice.places.walks_diagonals = std::ranges::any_of(
+      subject.front()->diagnoses, [&](const Diagnosis& each) { return walks_diagonals(lead, each); });
   if (worst.of_struct && worst.of_struct->object) add_nesting(lead.recording.types, worst, advice.places);
   const auto loop =
       behaviour_of(fix).shares_loop

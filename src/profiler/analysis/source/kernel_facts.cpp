@@ -19,9 +19,23 @@ bool exchanges(WordSpan words) {
 
 bool waits(WordSpan words) { return has_word(words, "__syncthreads"); }
 
+// As in `a[i] = x` or `a[i].field = x`, but not `a[i] == x`.
+bool stores_element(WordSpan words) {
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    if (words[at] != "]") continue;
+    std::size_t next = at + 1;
+    while (next + 1 < words.size() && words[next] == ".") next += 2;
+    if (next + 1 < words.size() && words[next] == "=" && words[next + 1] != "=") return true;
+  }
+  return false;
+}
+
 bool is_free(const LoopText& loop) {
+  // A search that stores nothing can end in each lane by itself.
   const bool leaves_early = has_word(loop.body, "break") || has_word(loop.body, "return");
-  return !leaves_early && !exchanges(loop.body) && !waits(loop.body) && !reads_what_others_write(loop.body) &&
+  if (leaves_early && (!totals_in(loop.body, loop.counter.name).empty() || stores_element(loop.body)))
+    return false;
+  return !exchanges(loop.body) && !waits(loop.body) && !reads_what_others_write(loop.body) &&
          !carries_state(loop.body, loop.counter.name);
 }
 
@@ -34,6 +48,21 @@ double share_inside(const LoopText& loop, const AccessProfile& profile) {
       inside += requests;
   }
   return inside / std::max(all, 1.0);
+}
+
+// The accesses that lie in the loop, but not in the one inside it, show how often each warp goes round.
+bool makes_one_pass(const LoopText& loop, const LoopText& inner, const AccessProfile& profile) {
+  const auto lies_in = [](const Instruction& access, const LoopText& around) {
+    return std::ranges::any_of(access.source,
+                               [&](const SourceLocation& frame) { return around.holds(frame); });
+  };
+  bool has_own = false;
+  for (const Instruction& access : profile.global()) {
+    if (!access.traffic || !lies_in(access, loop) || lies_in(access, inner)) continue;
+    if (access.traffic->requests > profile.counted_warps) return false;
+    has_own = true;
+  }
+  return has_own || !profile.why_stopped.empty();
 }
 
 }  // namespace
@@ -72,12 +101,16 @@ KernelFacts read_kernel(const SourceLines& source, const AccessProfile& profile)
 std::optional<FreeLoop> free_loop_around(const SourceLines& source, const AccessProfile& profile,
                                          const Instruction& access) {
   std::optional<FreeLoop> found;
+  std::optional<LoopText> inner;
   for (const SourceLocation& frame : access.source) {
     const FunctionText function(source, frame);
     for (const LoopText& loop : function.loops_around()) {
       if (has_few_rounds(loop.header)) continue;
       if (!is_free(loop)) return found;
       const auto names = function.names_behind(loop.header);
+      // A grid-stride loop of one pass has nothing left to share.
+      if (inner && names.contains("gridDim") && makes_one_pass(loop, *inner, profile)) return found;
+      inner = loop;
       const WordSpan start(loop.header.begin(), std::ranges::find(loop.header, ";"));
       found = {loop.counter, totals_in(loop.body, loop.counter.name), share_inside(loop, profile),
                function.names_behind(start).contains("threadIdx"), names.contains("gridDim")};

@@ -25,7 +25,9 @@ void drop_index_helpers(std::vector<SourceLocation>& chain, const SourceLines& s
     if (text == source.end() || shows_an_access(text->second)) return;
     const std::vector callers(std::ranges::find(chain, *line) + 1, chain.end());
     const auto caller = user_line(callers);
-    if (!caller || is_library_file(caller->file) || text->second.find("asm") != std::string::npos) return;
+    if (!caller || is_library_file(caller->file) || text->second.find("asm") != std::string::npos ||
+        text->second.find("curand") != std::string::npos)
+      return;
     chain = callers;
   }
 }
