@@ -41,7 +41,7 @@ class FirstEntry(ProductTest):
                                  ["short-threads"] if name in ("relax", "multiply") else [])
 
     def test_no_edit_is_worth_making_only_at_a_limit(self):
-        for name, words in [("scale", "No edit is worth making."), ("find_peak", "Only fewer launches would help"),
+        for name, words in [("scale", "No edit is worth making."), ("find_peak", "fewer launches"),
                             ("square", "the figures do not rule one out"), ("pull", "arithmetic explains only 6")]:
             with self.subTest(name):
                 self.says(self.report("show", self.save(RUN.alone(f"{name}_fixed"))).stdout, words)
@@ -55,7 +55,7 @@ class FirstEntry(ProductTest):
         self.says(self.report("show", self.save(document)).stdout, "worth measuring is a layout of shared memory")
 
     def test_a_loop_whose_iterations_need_each_other_is_not_shared_out(self):
-        for name, remedy in ("smooth", "a parallel algorithm"), ("running_total", "a parallel algorithm"), ("sweep", "more blocks"):
+        for name, remedy in ("smooth", "a parallel algorithm"), ("running_total", "a parallel algorithm"), ("sweep", "more threads in more blocks"):
             with self.subTest(name):
                 text = self.report("show", self.save(RUN.alone(name))).stdout
                 self.says(text, f"No edit to the memory accesses would pay, but {remedy} might speed up {name}")

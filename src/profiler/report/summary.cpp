@@ -19,8 +19,10 @@ namespace {
 const char* other_remedy(const Remark& limit) {
   if (limit.kind == RemarkKind::one_thread) return "a parallel algorithm";
   if (limit.kind == RemarkKind::blocks_start_slowly) return "fewer and larger blocks";
-  return leaves_gpu_idle(limit) ? "more blocks" : nullptr;
+  return leaves_gpu_idle(limit) ? "more threads in more blocks" : nullptr;
 }
+
+constexpr const char* fewer_launches = "fewer launches, by joined kernels or a CUDA graph";
 
 // Null only if the figures show a limit that no edit to the accesses or the launch would move. Wasteful
 // accesses also cost instructions, so arithmetic as the limit does not excuse them.
@@ -28,7 +30,9 @@ const char* worth_measuring(const KernelResult& kernel) {
   using enum RemarkKind;
   constexpr double most_waste = 0.5, most_wavefronts_over_ideal = 1.25;
   const RemarkKind limit = kernel.limit.kind;
-  if (!kernel.limit || !kernel.is_users || limit == too_short) return nullptr;
+  if (!kernel.limit || !kernel.is_users) return nullptr;
+  constexpr double longest_bare_launch = 3e-6;
+  if (limit == too_short) return kernel.seconds > longest_bare_launch ? fewer_launches : nullptr;
   if (limit == l1_bound && kernel.shared.over_ideal > most_wavefronts_over_ideal)
     return "a layout of shared memory with fewer bank conflicts";
   if (limit == atomics_bound) return "combining updates before they reach memory";
@@ -74,7 +78,7 @@ std::string no_edit_text(const RunResult& run) {
   return fmt::format("No edit is worth making. {} takes {} of the kernel time: {}.{}", longest.label,
                      share(longest.time_share), words(longest.limit),
                      longest.limit.kind == RemarkKind::too_short && longest.launches > 1
-                         ? " Only fewer launches would help, by joined kernels or a CUDA graph."
+                         ? fmt::format(" What would help is {}.", fewer_launches)
                          : "");
 }
 

@@ -126,8 +126,10 @@ std::optional<Gain> gain_from_idle_units(const Evidence& evidence) {
     return std::nullopt;
   Limits others = now->limits;
   others[Limit::atomics] = others[Limit::l2] = 0;
-  const Gain gain = now->gain_at(std::max(margin * others.combined(), now->busy_seconds / most_speed_up));
-  return is_sure(gain) ? std::optional(gain) : std::nullopt;
+  Gain gain = now->gain_at(std::max(margin * others.combined(), now->busy_seconds / most_speed_up));
+  if (!is_sure(gain)) return std::nullopt;
+  gain.range = {gain.speed_up.value_or(1), now->gain_at(others.combined()).speed_up.value_or(1)};
+  return gain;
 }
 
 // A few blocks, each with a copy of the addresses in shared memory, update each address once.
@@ -193,7 +195,8 @@ std::vector<Finding> atomic_contention(const Evidence& evidence) {
   auto global = within_warps(evidence, MemorySpace::global);
   if (!global || !is_sure(global->advice.gain)) {
     auto in_blocks = between_warps(evidence);
-    if (in_blocks && (!global || is_sure(in_blocks->advice.gain))) global = std::move(in_blocks);
+    if (in_blocks && (!global || in_blocks->advice.gain.verdict == Gain::Verdict::faster))
+      global = std::move(in_blocks);
   }
   for (const auto& found : {global, within_warps(evidence, MemorySpace::shared)}) {
     if (found) findings.push_back(*found);

@@ -38,22 +38,27 @@ bool is_plain_exponent(WordSpan words) {
            (words.size() == 3 && is_among(words[2], {"0", "00", "0f", "0F", "f", "5", "5f", "5F"}))));
 }
 
-// A name in capitals is taken for a constant, whose power is worked out once.
-bool varies(WordSpan base) {
+// The power of a constant, as a name in capitals is taken to be, or of a kernel's argument is worked out
+// once.
+bool varies(WordSpan base, WordSpan arguments) {
   const auto is_lower = [](unsigned char c) { return std::islower(c) != 0; };
   return std::ranges::any_of(base, [&](std::string_view word) {
-    return is_name(word) && !is_among(word, {"float", "double"}) && std::ranges::any_of(word, is_lower);
+    return word == "[" || (is_name(word) && !is_among(word, {"float", "double"}) &&
+                           !has_word(arguments, word) && std::ranges::any_of(word, is_lower));
   });
 }
 
-double instructions_in_powers(WordSpan words) {
+double instructions_in_powers(const SourceLines& source, const KernelLine& line) {
+  const WordSpan words = line.words;
   double instructions = 0;
   for (std::size_t at = 0; at + 1 < words.size(); ++at) {
     if (!is_among(words[at], {"pow", "powf"}) || words[at + 1] != "(" ||
         closing(words, at + 1) == words.size())
       continue;
     const auto arguments = split_at(words.subspan(at + 2, closing(words, at + 1) - at - 2), ",");
-    if (arguments.size() != 2 || !varies(arguments[0]) || !is_plain_exponent(arguments[1])) continue;
+    if (arguments.size() != 2 || !is_plain_exponent(arguments[1]) ||
+        !varies(arguments[0], FunctionText(source, line.source).kernel_parameters()))
+      continue;
     const bool is_float = words[at] == "powf" || std::tolower(arguments[1].back().back()) == 'f';
     instructions += is_float ? instructions_a_float_power : instructions_a_double_power;
   }
@@ -77,13 +82,15 @@ double most_passes(const Evidence& evidence) {
 // The compiler does not turn pow(x, 2) into x * x.
 std::vector<Finding> powers(const Evidence& evidence) {
   constexpr double most_memory_share = 0.5, least_share = 0.25, most_share = 0.85;
-  const std::vector<KernelLine> all = lines_of_kernel(evidence.recording.source_lines, evidence.profile);
-  const bool is_in_loop = std::ranges::any_of(
-      all, [](const KernelLine& line) { return line.is_in_loop && instructions_in_powers(line.words) > 0; });
+  const SourceLines& source = evidence.recording.source_lines;
+  const std::vector<KernelLine> all = lines_of_kernel(source, evidence.profile);
+  const bool is_in_loop = std::ranges::any_of(all, [&](const KernelLine& line) {
+    return line.is_in_loop && instructions_in_powers(source, line) > 0;
+  });
   std::vector<SourceLocation> lines;
   double each_pass = 0, cheapest = INFINITY;
   for (const KernelLine& line : all) {
-    const double instructions = instructions_in_powers(line.words);
+    const double instructions = instructions_in_powers(source, line);
     if (instructions > 0) lines.push_back(line.source);
     if (instructions == 0 || line.is_in_loop != is_in_loop) continue;
     each_pass += instructions;

@@ -19,9 +19,15 @@ namespace {
 constexpr double least_spreading_speed_up = 1.3;
 constexpr double least_loop_share = 0.8;  // of the launch's requests
 
+// A group can also hold an access from before the loop.
+const Instruction& busiest_of(const AccessGroup& group) {
+  return *std::ranges::max(group.instructions, {},
+                           [](const Instruction* each) { return each->traffic->requests; });
+}
+
 // How often a thread passes the line of this access. An unrolled loop has several instructions for it.
 double iterations_of(const Evidence& evidence, const AccessGroup& access) {
-  const Instruction& first = *access.instructions.front();
+  const Instruction& first = busiest_of(access);
   double requests = 0;
   for (const AccessGroup& group : evidence.groups) {
     for (const Instruction* other : group.instructions) {
@@ -200,7 +206,7 @@ std::vector<Finding> with_shorter_runs(const Evidence& evidence, const KernelFac
 
 // Too few threads to fill the GPU each run a long loop, whose iterations others could share.
 std::vector<Finding> few_threads(const Evidence& evidence) {
-  constexpr double most_filled_share = 0.25, fewest_strides = 4, fewest_shared_iterations = 2 * warp_size;
+  constexpr double most_filled_share = 0.25, fewest_strides = 4;
   const Launch& launch = evidence.profile.launch;
   if (!launch.grid || evidence.groups.empty() || !evidence.origin.library.empty() ||
       launch.device >= evidence.recording.devices.size())
@@ -211,6 +217,8 @@ std::vector<Finding> few_threads(const Evidence& evidence) {
   // Lanes that share a loop also even out the SMs' work, which pays in a fuller GPU too.
   const bool has_room_for_blocks = filled <= most_filled_share;
   if (filled > 2 * most_filled_share) return {};
+  // In a nearly empty GPU, lanes that get no iteration cost nothing.
+  const double fewest_shared_iterations = filled <= most_filled_share / 2 ? warp_size / 2 : 2 * warp_size;
 
   const SourceLines& source = evidence.recording.source_lines;
   KernelFacts kernel = read_kernel(source, evidence.profile);
@@ -218,7 +226,7 @@ std::vector<Finding> few_threads(const Evidence& evidence) {
       evidence.groups, {}, [](const AccessGroup& group) { return group.traffic.requests; });
   LoopWork work{is_one_thread(evidence) ? 1 : static_cast<double>(threads_of(launch)),
                 iterations_of(evidence, busiest),
-                free_loop_around(source, evidence.profile, *busiest.instructions.front())};
+                free_loop_around(source, evidence.profile, busiest_of(busiest))};
   if (const AccessGroup* striding =
           kernel.strides_by_grid && has_room_for_blocks ? striding_access(evidence) : nullptr) {
     LoopWork strides = work;

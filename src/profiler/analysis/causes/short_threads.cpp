@@ -71,7 +71,14 @@ bool is_wasteful(const Evidence& evidence) {
 std::vector<Finding> one_cell_each(const Evidence& evidence, const Pressure& now) {
   constexpr double most_requests = 100, fewest_warps = 48;
   const Workload& work = now.work;
-  const std::uint32_t count = joinable(now, 4, fewest_warps);
+  // Checks of the edges and indices take a few instructions for each load. Far more than that is other work.
+  constexpr double fewest_instructions_a_load = 5.5, most_instructions_a_load = 30, least_issuing_share = 0.6;
+  const double instructions_a_load = work.instructions / std::max(work.loads.requests, 1.0);
+  const bool spares_checks =
+      reads_window(evidence, work) && now.share(Limit::arithmetic) >= least_issuing_share &&
+      instructions_a_load >= fewest_instructions_a_load && instructions_a_load <= most_instructions_a_load;
+  // The warps at the edges become slower, which a single wave would not hide.
+  const std::uint32_t count = joinable(now, 4, spares_checks ? 2 * fewest_warps : fewest_warps);
   const double requests = work.requests() / work.warps();
   if (count < 2 || requests > most_requests || is_wasteful(evidence) || work.atomics.requests > 0 ||
       work.other.local_sectors() > 0)
@@ -84,11 +91,6 @@ std::vector<Finding> one_cell_each(const Evidence& evidence, const Pressure& now
   constexpr double least_kept = 0.45, kept_for_a_word = 0.025, kept_arithmetic = 0.8, kept_by_window = 0.65;
   double kept =
       std::min(1.0, least_kept + kept_for_a_word * requests * std::max(1.0, width / common::bank_bytes));
-  // Checks of the edges and indices take a few instructions for each load. Far more than that is other work.
-  constexpr double most_instructions_a_load = 30, least_issuing_share = 0.6;
-  const bool spares_checks = reads_window(evidence, work) &&
-                             now.share(Limit::arithmetic) >= least_issuing_share &&
-                             work.instructions <= most_instructions_a_load * work.loads.requests;
   if (spares_checks) kept = kept_by_window;
   if (count == 2) kept = std::sqrt(kept);
   Limits limits;

@@ -48,11 +48,13 @@ double weight_of(const Advice& advice) {
          (advice.places.launch && !behaviour.shares_loop && !behaviour.joins_threads ? of_new_launch : 1);
 }
 
-// Sorting mends a gather through one index. It does nothing for a hash, or for a list of neighbours.
-bool is_guess(const Advice& advice, const Balance& balance) {
+// Sorting mends a gather through one index. It does nothing for a hash or a list of neighbours, and makes
+// more lanes update one address.
+bool is_guess(const Advice& advice, const Diagnosis& lead, const Balance& balance) {
   const Places& places = advice.places;
   if (!std::holds_alternative<common::SortIndices>(advice.fix) || !places.library.empty()) return false;
-  return places.index_source == IndexSource::chance || places.index_source == IndexSource::loads_in_loop ||
+  return (lead.group->kind == AccessKind::atomic && lead.source.is_from_data) ||
+         places.index_source == IndexSource::chance || places.index_source == IndexSource::loads_in_loop ||
          (balance.is_timed() && !balance.pays());
 }
 
@@ -94,7 +96,7 @@ class Planner {
     if (chosen.sectors_saved < 0 && balance.predicted == 0) edit.worth = Edit::Worth::harmful;
     if (edit.worth == Edit::Worth::advised && is_pointless(chosen, subject, balance))
       edit.worth = Edit::Worth::minor;
-    if (edit.worth == Edit::Worth::advised && is_guess(chosen.advice, balance)) {
+    if (edit.worth == Edit::Worth::advised && is_guess(chosen.advice, subject.front()->lead(), balance)) {
       edit.worth = Edit::Worth::minor;
       edit.is_guess = true;
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/gain/gain.hpp"
+#include "analysis/gain/pressure.hpp"
 #include "analysis/gain/script_gain.hpp"
 #include "analysis/results/user_line.hpp"
 #include "analysis/source/kernel_facts.hpp"
@@ -47,6 +48,21 @@ bool walks_diagonals(const Evidence& launch, const Diagnosis& diagnosis) {
   return step > sector_bytes &&
          (std::abs(group.round_step) == row ||
           (group.kind == AccessKind::store && has_access_at(row) && !has_access_at(step)));
+}
+
+constexpr double most_for_brief_launch = 1.7;
+
+// The time of a launch of a few microseconds is known too roughly to deny a gain, if L1 has much to do and
+// loses most of it.
+bool may_shorten_brief_launch(const ReplayedLaunch& launch) {
+  constexpr double most_kept = 0.4, least_l1_seconds = 0.3e-6;
+  if (launch.gain.why.kind != RemarkKind::too_short || launch.gain.verdict == Gain::Verdict::slower ||
+      launch.fix.is_best_case || launch.fix.shares_loop)
+    return false;
+  double kept = 0;
+  for (const ReplayedGroup& each : launch.groups) kept += each.after.sectors / launch.seen.sectors;
+  const auto now = kept <= most_kept ? pressure_of(launch.seen) : std::nullopt;
+  return now && now->limits[Limit::l1] >= least_l1_seconds;
 }
 
 // The paths read as ".polygons[]" and ".corners[].x".
@@ -148,6 +164,8 @@ Trial Replayer::attempt(const Fix& fix, const Diagnosis& diagnosis, const Subjec
     for (const ReplayedGroup& each : replayed.groups)
       trial.sectors_saved += (each.before.sectors - each.after.sectors) * launch->scale_to_run();
     replayed.gain = predict_gain(replayed);
+    if (may_shorten_brief_launch(replayed))
+      replayed.gain = {.why = replayed.gain.why, .range = Bounds{1, most_for_brief_launch}};
     if (std::holds_alternative<common::PassContiguous>(fix))
       replayed.gain = gain_of_contiguous_input(*launch, replayed.gain);
     trial.launches.push_back(std::move(replayed));

@@ -57,8 +57,8 @@ std::vector<Subscript> subscripts_in(WordSpan words) {
     const std::size_t end = end_of_members(words, close + 1, true);
     const auto next = [&](std::size_t ahead) { return end + ahead < words.size() ? words[end + ahead] : ""; };
     const bool is_assigned = next(0) == "=" && next(1) != "=";
-    const bool is_updated =
-        is_among(next(0), {"+", "-", "*", "/", "|", "&", "^"}) && is_among(next(1), {"=", next(0)});
+    const bool is_updated = (is_among(next(0), {"+", "-", "*", "/", "|", "&", "^"}) && next(1) == "=") ||
+                            (is_among(next(0), {"+", "-"}) && next(1) == next(0));
     const bool is_pointed_to = at > 1 && words[at - 1] == "&" && is_among(words[at - 2], {"(", ",", "="});
     found.push_back({words.subspan(at, open - at), words.subspan(open + 1, close - open - 1),
                      words.subspan(close + 1, end - close - 1), words[at + (is_dereferenced ? 2 : 0)],

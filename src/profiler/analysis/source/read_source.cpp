@@ -14,7 +14,7 @@ bool shows_an_access(const std::string& text) {
   for (std::size_t star = text.find('*'); star != std::string::npos; star = text.find('*', star + 1)) {
     if (star + 1 < text.size() && text[star + 1] != ' ') return true;
   }
-  return text.find('[') != std::string::npos || text.find("->") != std::string::npos;
+  return text.find_first_of("[]") != std::string::npos || text.find("->") != std::string::npos;
 }
 
 // ptxas sometimes credits an access to the inlined function that computed its index. The caller's line is
