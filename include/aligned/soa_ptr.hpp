@@ -100,6 +100,23 @@ struct pointer_for<T, typename std::enable_if<
 template <class T>
 using soa_ptr = relaid::pointer<T, relaid::in_columns>;
 
+// Stands for a field `T items[Length]`, and has its size.
+template <class T, std::size_t Length>
+struct soa_array {
+  ALIGNED_HOST_DEVICE operator soa_ptr<T>() { return soa_ptr<T>({aligned_storage, 0, {Length}}); }
+  ALIGNED_HOST_DEVICE operator soa_ptr<const T>() const {
+    return soa_ptr<const T>({aligned_storage, 0, {Length}});
+  }
+  ALIGNED_HOST_DEVICE soa_ref<T> operator[](std::ptrdiff_t index) {
+    return soa_ref<T>(relaid::row<T>{aligned_storage, Length, index});
+  }
+  ALIGNED_HOST_DEVICE soa_ref<const T> operator[](std::ptrdiff_t index) const {
+    return soa_ref<const T>(relaid::row<const T>{aligned_storage, Length, index});
+  }
+
+  T aligned_storage[Length];
+};
+
 // For a template that serves many types: a soa_ptr if the program lists the columns of T, and otherwise a T*.
 template <class T>
 using soa_or_plain_ptr = typename relaid::pointer_for<T>::type;

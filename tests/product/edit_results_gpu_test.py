@@ -9,7 +9,8 @@ from planned_edits import HEADERS
 from support import INPUTS, ProductTest
 
 PROGRAMS = ["combine-atomics", "hold-in-registers", "more-per-thread", "constant-index", "interleave", "prefetch",
-            "interleave-variables", "split-fields", "split-fields-across-files", "split-fields-in-templates", "transposed-copy"]
+            "interleave-variables", "split-fields", "split-fields-across-files", "split-fields-in-a-struct",
+            "split-fields-in-templates", "transposed-copy"]
 
 
 def has_gpu() -> bool:

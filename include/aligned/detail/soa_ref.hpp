@@ -110,6 +110,12 @@ struct row {
 template <class T>
 using fields_of = decltype(aligned_columns(static_cast<const T*>(nullptr), static_cast<row<T>*>(nullptr)));
 
+// Registers cannot hold it.
+template <class T>
+ALIGNED_HOST_DEVICE constexpr bool is_large() {
+  return sizeof(T) > 512;
+}
+
 // Copies one element to another, cell by cell. With `unless_as`, it skips the cells that are the same there.
 template <class T>
 struct row_copy {
@@ -122,11 +128,19 @@ struct row_copy {
   ALIGNED_HOST_DEVICE void field(std::size_t offset) {
     using cell = cell_of<Field>;
     copy_gap(offset);
-    ALIGNED_DETAIL_UNROLL
-    for (; copied < offset + sizeof(Field); copied += sizeof(cell)) {
-      if (unless_as == nullptr || differs<cell>(copied))
-        *to.template aligned_cell<cell>(copied) = *from.template aligned_cell<cell>(copied);
+    if (is_large<T>()) {
+      while (copied < offset + sizeof(Field)) copy_cell<cell>();
+      return;
     }
+    ALIGNED_DETAIL_UNROLL
+    while (copied < offset + sizeof(Field)) copy_cell<cell>();
+  }
+
+  template <class Cell>
+  ALIGNED_HOST_DEVICE void copy_cell() {
+    if (unless_as == nullptr || differs<Cell>(copied))
+      *to.template aligned_cell<Cell>(copied) = *from.template aligned_cell<Cell>(copied);
+    copied += sizeof(Cell);
   }
 
   // What looks like padding may be a field that the list leaves out. It has one column.
@@ -223,7 +237,14 @@ class soa_ref : public relaid::fields_of<T> {
     return *this;
   }
   ALIGNED_HOST_DEVICE const soa_ref& operator=(const soa_ref& aligned_other) const {
-    return *this = aligned_other.operator aligned_value();
+    if (!relaid::is_large<T>()) return *this = aligned_other.operator aligned_value();
+    relaid::row_copy<aligned_value>{
+        *this,
+        {aligned_other.aligned_storage, aligned_other.aligned_rows, aligned_other.aligned_index},
+        nullptr,
+        0}
+        .run();
+    return *this;
   }
   // NOLINTEND(misc-unconventional-assign-operator)
 

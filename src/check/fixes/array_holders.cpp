@@ -53,7 +53,8 @@ const std::string& ArrayReader::key_of(const ValueDecl& declared) {
   const auto [known, is_new] = keys_.try_emplace(&declared);
   std::string& key = known->second;
   if (!is_new || !isa<VarDecl, FieldDecl, FunctionDecl>(declared) || !program_.sources.is_users(declared) ||
-      (element_behind(held_type_of(declared)).isNull() && !is_element_reference(declared)))
+      (element_behind(held_type_of(declared)).isNull() && !is_element_reference(declared) &&
+       !is_array_field(&declared)))
     return key;
   const FunctionDecl* function = dyn_cast<FunctionDecl>(declared.getDeclContext());
   if (const auto* parameter = dyn_cast<ParmVarDecl>(&declared)) {
@@ -113,6 +114,7 @@ void ArrayReader::describe(const DeclaratorDecl& declared, const std::string& ke
   if (const auto* field = dyn_cast<FieldDecl>(&declared)) {
     seen.is_exported = field->getParent()->isExternallyVisible();
     if (field->getParent()->isUnion()) stop("holds it in a union");
+    if (is_array_field(field)) describe_array_field(*field, seen);
     for (const RecordDecl* outer : program_.records) {
       if (contains(*outer, *field->getParent())) seen.extended.insert(record_name(*outer));
     }
@@ -182,7 +184,7 @@ void ArrayReader::read_declared_together(ArrayRef<const DeclaratorDecl*> togethe
     }
   }
   const auto key_to_retype = [&](const DeclaratorDecl& declared) {
-    return has_deduced_pointer(declared) ? "" : key_of(declared);
+    return has_deduced_pointer(declared) || is_array_field(&declared) ? "" : key_of(declared);
   };
   if (llvm::all_of(together,
                    [&](const DeclaratorDecl* declared) { return key_to_retype(*declared).empty(); }))
@@ -288,8 +290,11 @@ std::string ArrayReader::array_in(const Expr* pointer) {
   }
   if (isa<ParenExpr, FullExpr, MaterializeTemporaryExpr>(pointer))
     return array_in(cast<Expr>(*pointer->child_begin()));
-  if (const auto* conversion = dyn_cast<ImplicitCastExpr>(pointer))
+  if (const auto* conversion = dyn_cast<ImplicitCastExpr>(pointer)) {
+    if (const FieldDecl* field = field_named_by(conversion->getSubExpr()); is_array_field(field))
+      return key_of(*field);
     return conversion->getCastKind() != CK_BitCast ? array_in(conversion->getSubExpr()) : "";
+  }
   if (const auto* indexed = dyn_cast<ArraySubscriptExpr>(pointer)) return array_in(indexed->getBase());
   if (const auto* choice = dyn_cast<ConditionalOperator>(pointer))
     return std::max(array_in(choice->getTrueExpr()), array_in(choice->getFalseExpr()));

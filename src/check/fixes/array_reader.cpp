@@ -56,6 +56,7 @@ void ArrayReader::walk(const Stmt* statement, bool for_uses) {
   if (!for_uses) {
     read_flows(*statement);
   } else if (expression != nullptr && !expression->getType().isNull()) {
+    read_array_field(*expression);
     if (const std::string key = array_in(expression); !key.empty()) read_use(*expression, key);
     const std::string key = isa<ParenExpr>(expression) ? "" : array_of_element(expression);
     if (!key.empty() && function_ == nullptr) refuse(key, *expression, "uses it outside any function");

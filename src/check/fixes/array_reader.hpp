@@ -35,6 +35,11 @@ class ArrayReader {
   std::string array_of_element(const clang::Expr* element);
   bool crosses_helper(const clang::FunctionDecl& function, clang::QualType pointer) const;
 
+  // array_fields.cpp: an array that lies within a struct.
+  bool is_array_field(const clang::ValueDecl* declared) const;
+  void describe_array_field(const clang::FieldDecl& field, ArrayHolder& holder);
+  void read_array_field(const clang::Expr& mention);
+
   // array_reader.cpp: where the pointers come from and go.
   void walk(const clang::Stmt* statement, bool for_uses);
   void read_flows(const clang::Stmt& statement);

@@ -66,6 +66,7 @@ void ArrayHolder::merge(const ArrayHolder& other) {
   names.insert(other.names.begin(), other.names.end());
   leads_to.insert(other.leads_to.begin(), other.leads_to.end());
   edits.insert(other.edits.begin(), other.edits.end());
+  llvm::append_range(needs, other.needs);
   obstacle.merge(other.obstacle);
   written_at = std::max(written_at, other.written_at);
   serves_others.merge(other.serves_others);
@@ -190,6 +191,7 @@ void ArrayWeb::retype(const HolderKeys& keys, FixPlan& plan) const {
   for (const std::string& key : keys) {
     const ArrayHolder& holder = holders.at(key);
     plan.edits.insert(holder.edits.begin(), holder.edits.end());
+    for (const FixPlan& need : holder.needs) plan.merge(need);
     plan.extended.insert(holder.extended.begin(), holder.extended.end());
   }
 }

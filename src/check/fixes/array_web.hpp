@@ -58,6 +58,7 @@ struct ArrayHolder {
   std::set<std::string> leads_to;              // the holders that must change with it
   std::map<std::string, Location> kept_apart;  // holders that must not have the same array
   common::TextEdits edits;
+  std::vector<FixPlan> needs;  // of an array within a struct: that nothing depends on where its bytes lie
   FirstObstacle obstacle;
   std::string written_at;       // the key of its text, if that is a template's
   FirstObstacle serves_others;  // of such a text: where an instance has another type

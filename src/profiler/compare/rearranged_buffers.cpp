@@ -28,7 +28,10 @@ Arrangement transposed(const BufferChange& change, std::uint64_t rows, std::uint
 Arrangement in_columns(const BufferChange& change, std::uint64_t count) {
   const auto moved_to = [&change, count](std::uint64_t offset) {
     const std::uint64_t element = offset / change.element_size, inside = offset % change.element_size;
-    for (const auto& [start, size] : change.fields) {
+    const auto next =
+        std::ranges::upper_bound(change.fields, inside, {}, &std::pair<std::uint64_t, std::uint64_t>::first);
+    if (next != change.fields.begin()) {
+      const auto [start, size] = next[-1];
       if (inside - start < size) return count * start + element * size + inside - start;
     }
     return ~std::uint64_t{0} / 2;  // padding, which is nowhere
