@@ -27,7 +27,7 @@ class EditResults(ProductTest):
         if is_edited:
             self.execute("git", "-C", folder, "apply", "-p0", "--unidiff-zero", "expected.patch")
             self.assertNotEqual((folder / "main.cu").read_text(), (INPUTS / "edits" / program / "main.cu").read_text())
-        self.execute(os.environ["ALIGNED_NVCC"], "-arch=native", f"-I{HEADERS}", *folder.glob("*.c*"), "-o", folder / "main")
+        self.execute(os.environ["ALIGNED_NVCC"], "-arch=native", f"-I{HEADERS}", *folder.glob("*.c*[up]"), "-o", folder / "main")
         return [self.execute(folder / "main", *arguments).stdout for arguments in ([], ["other"])]
 
     def test_results_stay_the_same(self) -> None:

@@ -127,6 +127,18 @@ class Fix(ProductTest):
         self.says(self.fix("--apply", when_edited="rm tile.ptx; (kill -TERM $PPID); exec sleep 60", status=143).stderr, "restored tile.cu")
         self.assert_left(ORIGINAL)
 
+    def test_an_interruption_gives_the_patch_of_the_finished_rounds(self) -> None:
+        self.source.write_text(TWO_FAULTS)
+        (self.folder / "build.sh").write_text(
+            "if grep -q '32 + 1' tile.cu && grep -q aligned:: tile.cu; then (kill -TERM $PPID); exec sleep 60; fi" + BUILD_SCRIPT)
+        self.fix("--apply", status=143)
+        self.assertEqual(self.source.read_text(), TWO_FAULTS)
+        self.assertEqual(sum(edit in self.read("fixes.patch") for edit in ("32 + 1", "aligned::")), 1)
+
+    def test_a_build_that_generates_the_source_is_named_as_the_cause(self) -> None:
+        shutil.copy(self.source, self.folder / "template")
+        self.says(self.fix(when_edited="cp template tile.cu", status=125).stderr, "If the build generates it")
+
     def test_an_interruption_ends_the_commands_of_the_build(self) -> None:
         self.fix(when_edited="sleep 600 & echo $! > compiler; (kill -TERM $PPID); wait", status=143)
         self.assertRaises(ProcessLookupError, os.kill, int(self.read("compiler")), 0)

@@ -82,6 +82,15 @@ TEST_F(FixSearch, EditsToDifferentKernelsShareOneBuild) {
   EXPECT_EQ(builds.size(), 1);
 }
 
+TEST_F(FixSearch, NothingIsTimedBesidePageFaultsThatAPrefetchEnds) {
+  add_edit("a", {{"a", -1}});
+  add_edit("a", {{"a", -2}});
+  attempts[1].advice.fix = common::KeepOnDevice{};
+  add_edit("b", {{"b", -1}});
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::superseded, Verdict::kept, Verdict::kept}));
+  EXPECT_EQ(builds, (std::vector<Selection>{{1}, {1, 2}}));
+}
+
 TEST_F(FixSearch, WhatIsKeptIsMeasuredWithoutWhatIsNot) {
   add_edit("a", {{"a", -3}});
   add_edit("b", {{"b", -0.1}});

@@ -55,6 +55,19 @@ void add_choice(std::vector<Attempt>& all, const RunResult& run, const Edit& edi
   }
 }
 
+// A prefetch for one kernel moves the page faults of others, so there is one attempt for all of them.
+void guess_a_prefetch(std::vector<Attempt>& all, const MeasuredBuild& profile) {
+  if (std::ranges::any_of(all, is_prefetch)) return;
+  Attempt attempt{.advice = {common::KeepOnDevice{}}, .standing = Standing::guessed};
+  for (const KernelResult& kernel : profile.run.kernels) {
+    if (const auto guess = prefetch_guess_for(profile.recording.kernels.at(kernel.first_seen))) {
+      common::absorb(attempt.advice.fix, guess->fix);
+      attempt.kernels.insert(kernel.label);
+    }
+  }
+  if (!attempt.kernels.empty()) all.push_back(std::move(attempt));
+}
+
 // Both need the time of every kernel that the edit reaches.
 void weigh_by_time(Attempt& attempt, const RunResult& run) {
   const Labels reach = attempt.reach();
@@ -75,6 +88,11 @@ void weigh_by_time(Attempt& attempt, const RunResult& run) {
 }
 
 }  // namespace
+
+bool is_prefetch(const Attempt& attempt) {
+  const auto* kept = std::get_if<common::KeepOnDevice>(&attempt.advice.fix);
+  return kept != nullptr && !kept->is_small;
+}
 
 bool has_same_shape(const Fix& a, const Fix& b) {
   const auto *block = common::part_of<common::WidenBlock>(a), *other = common::part_of<common::WidenBlock>(b);
@@ -114,8 +132,6 @@ std::vector<Attempt> attempts_for(const MeasuredBuild& profile) {
   for (const KernelResult& kernel : run.kernels) {
     std::vector<Advice> guesses = guesses_for(kernel.findings);
     std::ranges::move(launch_guesses_for(kernel, profile.recording), std::back_inserter(guesses));
-    if (const auto prefetch = prefetch_guess_for(profile.recording.kernels.at(kernel.first_seen)))
-      guesses.push_back(*prefetch);
     for (const Advice& guess : guesses) {
       Attempt& attempt = attempt_for(all, meant_for(kernel, guess), Standing::guessed);
       if (!attempt.kernels.insert(kernel.label).second) continue;
@@ -123,6 +139,7 @@ std::vector<Attempt> attempts_for(const MeasuredBuild& profile) {
       attempt.predicted_efficiency.reset();
     }
   }
+  guess_a_prefetch(all, profile);
   for (Attempt& attempt : all) {
     weigh_by_time(attempt, run);
     if (!common::as_mechanical(attempt.advice.fix)) attempt.verdict = Attempt::Verdict::by_hand;

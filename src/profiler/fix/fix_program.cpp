@@ -60,10 +60,15 @@ class FixSession {
     listener_.progress("profiling");
     keep_piped_input();
     best_ = unedited_ = bench_.first_profile();
-    for (std::size_t round = 0; run_round(round); ++round) listener_.progress("looking at what is left");
-    conclude();
-    // The result comes first, because the last build may be long.
-    listener_.deliver(outcome_, unedited_, best_);
+    std::size_t round = 0;
+    try {
+      for (; run_round(round); ++round) listener_.progress("looking at what is left");
+    } catch (const FixStopped& stopped) {
+      // What earlier rounds kept has passed every check, and may have taken minutes to find.
+      if (round > 0 && stopped.status > killed_by) conclude(false);
+      throw;
+    }
+    conclude(options_.apply);
     if (!options_.apply) return;
     sources_.forget();
     final_headers_ = outcome_.headers;
@@ -196,10 +201,10 @@ class FixSession {
     built_at_ = fs::file_time_type::clock::now();
   }
 
-  void conclude() {
+  void conclude(bool applies) {
     outcome_.patch = patch_of(sources_, root_);
-    outcome_.is_applied = options_.apply;
-    note_writing(options_.apply ? sources_.write({}) : sources_.write_originals());
+    outcome_.is_applied = applies;
+    note_writing(applies ? sources_.write({}) : sources_.write_originals());
     if (root_ != fs::current_path()) outcome_.patch_root = root_;
     if (!unedited_.costs.empty())
       outcome_.total = cost_change(unedited_, best_, kernels_of_both(unedited_, best_));
@@ -208,6 +213,8 @@ class FixSession {
     outcome_.comparison = best_.comparison;
     outcome_.build_tool = bench_.build.tool();
     bench_.describe(outcome_);
+    // The result comes first, because the last build may be long.
+    listener_.deliver(outcome_, unedited_, best_);
   }
 
   const FixOptions& options_;

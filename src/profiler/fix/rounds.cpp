@@ -16,13 +16,18 @@ bool asks_the_same(const Attempt& a, const Attempt& b) {
          (behaviour_of(first).reach == Reach::threads || a.advice.places.arrays == b.advice.places.arrays);
 }
 
-// To give a kernel's threads other work in the same way again could only undo it, and one prefetch is enough.
+// To give a kernel's threads other work in the same way again could only undo it.
 bool repeats_a_winner(const Attempt& earlier, const Attempt& fresh) {
   return earlier.verdict == Attempt::Verdict::kept &&
          earlier.advice.fix.index() == fresh.advice.fix.index() &&
-         (behaviour_of(fresh.advice.fix).reach == Reach::threads ||
-          std::holds_alternative<common::KeepOnDevice>(fresh.advice.fix)) &&
+         behaviour_of(fresh.advice.fix).reach == Reach::threads &&
          have_one_in_common(earlier.kernels, fresh.kernels);
+}
+
+// Once one has been timed, only page faults in other kernels are a reason for another.
+bool repeats_a_prefetch(const Attempt& earlier, const Attempt& fresh) {
+  return is_prefetch(earlier) && is_prefetch(fresh) && earlier.cost &&
+         (fresh.standing == Attempt::Standing::guessed || have_one_in_common(earlier.kernels, fresh.kernels));
 }
 
 bool still_holds(const Attempt& attempt, const Labels& changed, double cost) {
@@ -40,7 +45,7 @@ void carry_over(std::vector<Attempt>& earlier, std::vector<Attempt>& fresh, cons
                 double cost) {
   std::erase_if(fresh, [&](const Attempt& attempt) {
     return std::ranges::any_of(earlier, [&](const Attempt& old) {
-      return repeats_a_winner(old, attempt) ||
+      return repeats_a_winner(old, attempt) || repeats_a_prefetch(old, attempt) ||
              (asks_the_same(old, attempt) && still_holds(old, changed, cost));
     });
   });

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "analysis/access/behaviour.hpp"
+#include "fix/candidates.hpp"
 #include "fix/efficiency.hpp"
 
 namespace coalesce {
@@ -25,6 +26,10 @@ class Search {
 
   Found run() && {
     for (Attempt& attempt : attempts_) set_aside_if_unknown(attempt);
+    // Page faults would blur the time of every other edit.
+    for (const std::size_t index : pending_in(attempts_)) {
+      if (is_prefetch(attempts_[index])) try_all({index}, Scrutiny::full);
+    }
     glance_at_rivals();
     for (Selection group = best_group(); !group.empty(); group = best_group()) try_all(group, Scrutiny::full);
     for (std::size_t i = 0; i < attempts_.size(); ++i) settle(i);
@@ -57,6 +62,7 @@ class Search {
     std::vector<Selection> groups;
     bool has_assumptions = false;
     for (const std::size_t index : pending_in(attempts_)) {
+      if (!fits(index, found_.kept)) continue;
       const auto group =
           std::ranges::find_if(groups, [&](const Selection& each) { return fits(index, each); });
       (group != groups.end() ? *group : groups.emplace_back()).push_back(index);
@@ -171,8 +177,7 @@ class Search {
   bool burdens_the_host(Attempt& attempt, const MeasuredBuild& after) const {
     const MeasuredBuild& before = found_.measured;
     const auto is_new = [&](const std::string& label) { return before.kernel(label) == nullptr; };
-    const bool adds_work = std::ranges::any_of(attempt.bystanders, is_new) ||
-                           std::holds_alternative<common::KeepOnDevice>(attempt.advice.fix);
+    const bool adds_work = std::ranges::any_of(attempt.bystanders, is_new) || is_prefetch(attempt);
     if (after.run_seconds.size() < 2 || !adds_work) return false;
     constexpr double most_growth = 1.25, start_up_noise = 0.2;
     const BeforeAndAfter seconds{std::ranges::max(before.run_seconds), std::ranges::min(after.run_seconds)};

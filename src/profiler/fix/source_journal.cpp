@@ -137,6 +137,8 @@ bool SourceJournal::write_originals() { return write_texts({}); }
 
 bool SourceJournal::write_texts(const std::map<std::string, std::string>& texts) {
   for (const auto& [name, file] : files_) {
+    if (file.current != file.original && fs::exists(name) && read_bytes(name) == file.original)
+      throw FixStopped(name + " lost its edit. If the build generates it, compile its sources instead");
     if (!fs::exists(name) || read_bytes(name) != file.current)
       throw FixStopped(name + " was changed meanwhile, so the measurements no longer hold");
   }
