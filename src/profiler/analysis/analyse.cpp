@@ -36,7 +36,7 @@ void rank(RunResult& run) {
 // Arithmetic is a limit only if it leaves the SMs little time to spare.
 Remark shown_limit(const Evidence& launch) {
   constexpr double least_limiting_share = 0.7;
-  const Remark limit = limit_of({launch});
+  Remark limit = limit_of({launch});
   const auto now = limit.kind == RemarkKind::arithmetic_bound || limit.kind == RemarkKind::few_warps
                        ? pressure_of(launch)
                        : std::nullopt;

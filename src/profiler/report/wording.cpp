@@ -213,10 +213,6 @@ const char* pattern_of(RemarkKind kind) {
     case too_short: return "it is so short that launching it takes most of its time";
     case too_little_per_thread: return "each thread does too little to keep the memory busy";
     case waits_for_loads: return "its threads wait for one load after another";
-    case seeds_generator:
-      return "it spends its time in curand_init, which skips ahead to each thread's sequence; a Philox state "
-             "starts "
-             "at once, but gives other numbers";
     case stages_unread_data:
       return "its blocks copy {:.0f} times as much into shared memory as they read there, so let each copy "
              "only "

@@ -160,21 +160,6 @@ double staged_over_read(const AccessProfile& profile) {
   return others > 0 && profile.why_stopped.empty() ? stores / others : 0;
 }
 
-// cuRAND's usual generator skips ahead by multiplying with matrices that it loads.
-bool mostly_seeds_generator(const Evidence& launch) {
-  const SourceLines& source = launch.recording.source_lines;
-  const auto seeds = [&](const SourceLocation& frame) {
-    return source.contains(frame) && source.at(frame).find("curand_init") != std::string::npos;
-  };
-  double seeding_less_others = 0;
-  for (const AccessGroup& group : launch.groups) {
-    const bool is_seeding =
-        group.kind == AccessKind::load && std::ranges::any_of(group.instructions.front()->source, seeds);
-    seeding_less_others += (is_seeding ? 1 : -1) * static_cast<double>(group.traffic.requests);
-  }
-  return seeding_less_others > 0;
-}
-
 // A multiprocessor that waits for a page looks idle, which is no sign of uneven work.
 double own_seconds(const Measurement& measured, Workload work) {
   work.imbalance = 1;
@@ -272,7 +257,6 @@ Remark limit_of(const ReplayedLaunch& launch) {
   constexpr double least_overstaging = 4;
   if (const double ratio = staged_over_read(launch.seen.profile); ratio >= least_overstaging)
     return remark(RemarkKind::stages_unread_data, ratio);
-  if (mostly_seeds_generator(launch.seen)) return remark(RemarkKind::seeds_generator);
   const Remark limit = name_limit(*measured, now.work, now.limits, now.busy_seconds);
   return limit ? limit : remark(RemarkKind::limit_unknown, occupancy_percent(gpu, now.work));
 }

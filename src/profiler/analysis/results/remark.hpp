@@ -121,7 +121,6 @@ enum class RemarkKind {
   too_short,
   too_little_per_thread,
   waits_for_loads,
-  seeds_generator,
   stages_unread_data,
   l1_bound,
   l2_bound,
