@@ -11,7 +11,7 @@ namespace {
 
 // Every kernel with one float a thread gains a little, which is no fault of its own.
 constexpr double least_narrow_speed_up = 1.2;
-constexpr double least_saved_seconds = 1e-6;
+constexpr double least_saved_in_launch = 1e-6, least_saved_in_run = 5e-6;  // seconds
 
 bool is_narrow(const AccessGroup& group) {
   constexpr double least_active_share = 0.75;
@@ -91,7 +91,9 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
     }
   }
   const Gain gain = predict_gain(launch);
-  if (!is_clear_gain(evidence, gain, least_narrow_speed_up, least_saved_seconds)) return {};
+  const double least_saved =
+      std::max(least_saved_in_launch, least_saved_in_run / std::max(evidence.launches, 1.0));
+  if (!is_clear_gain(evidence, gain, least_narrow_speed_up, least_saved)) return {};
   // The instructions that it would save are only a guess, so a gain that rests on those has to be larger.
   constexpr double least_speed_up_of_arithmetic = 1.3;
   if (gain.speed_up < least_speed_up_of_arithmetic &&

@@ -12,7 +12,11 @@ namespace coalesce {
 namespace {
 
 constexpr double least_joining_speed_up = 1.15;
-constexpr double least_joining_seconds = 0.5e-6;
+
+// Of one launch. A microsecond matters only if it is saved many times.
+double least_saving(const Evidence& evidence) {
+  return std::max(0.5e-6, 5e-6 / std::max(evidence.launches, 1.0));
+}
 
 double requests_of(const std::vector<Instruction>& accesses, AccessKind kind) {
   double requests = 0;
@@ -30,7 +34,7 @@ std::uint32_t joinable(const Pressure& now, std::uint32_t most, double fewest_wa
 std::vector<Finding> joining(const Evidence& evidence, const Pressure& now, const Limits& limits, Remark seen,
                              Fix fix) {
   const Gain gain = now.gain_at(limits.combined());
-  if (!is_clear_gain(evidence, gain, least_joining_speed_up, least_joining_seconds)) return {};
+  if (!is_clear_gain(evidence, gain, least_joining_speed_up, least_saving(evidence))) return {};
   const double count = common::part_of<common::JoinsThreads>(fix)->count;
   const auto threads = static_cast<double>(threads_of(evidence.profile.launch));
   Finding finding = launch_finding({evidence}, gain, std::move(seen), std::move(fix));
@@ -271,7 +275,7 @@ std::vector<Finding> idle_blocks(const Evidence& evidence) {
   Limits limits = now->limits;
   for (const Limit limit : {Limit::block_starts, Limit::latency, Limit::arithmetic}) limits[limit] *= working;
   const Gain gain = now->gain_at(limits.combined(now->measured.gpu.timing.fixed_seconds));
-  if (!is_clear_gain(evidence, gain, least_joining_speed_up, least_joining_seconds)) return {};
+  if (!is_clear_gain(evidence, gain, least_joining_speed_up, least_saving(evidence))) return {};
   Finding finding = launch_finding({evidence}, gain,
                                    remark(RemarkKind::most_warps_idle, 100 * (1 - working), now->work.blocks),
                                    common::ShrinkGrid{});
