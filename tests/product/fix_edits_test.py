@@ -125,6 +125,9 @@ class PlannedEdits(MarkedEdits):
     def test_split_fields_across_files(self) -> None:
         self.expect_patch("split-fields-across-files", as_on_windows=True)
 
+    def test_split_fields_that_a_sibling_program_shares(self) -> None:
+        self.expect_patch("split-fields-siblings")
+
     def test_split_fields_in_a_struct(self) -> None:
         self.expect_patch("split-fields-in-a-struct")
 

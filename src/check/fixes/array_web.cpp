@@ -26,6 +26,18 @@ bool only_calls(const Mention& word) {
            word.at(-1).ends_with("=")));
 }
 
+// One in each file. Other programs reach a function through its header, and never see its definition.
+std::vector<Region> places_declaring(const ArrayWeb& web, const std::string& key) {
+  std::vector<Region> places{web.holders.at(key).region};
+  for (const ArrayDeclaration& declaration : web.declarations) {
+    if (std::ranges::count(declaration.declarators, key, &ArrayDeclaration::Declarator::holder) > 0 &&
+        std::ranges::count(places, declaration.file, &Region::file) == 0)
+      places.push_back({declaration.file, declaration.type_begin});
+  }
+  std::sort(places.begin() + 1, places.end());
+  return places;
+}
+
 void finish_arrays(const ArrayRewriter& rewriter, const ProjectFacts& facts, FixPlan& plan) {
   ArrayWeb& web = plan.gathered.of<ArrayWeb>();
   web.trace_reads_to_kernels();
@@ -44,7 +56,9 @@ void finish_arrays(const ArrayRewriter& rewriter, const ProjectFacts& facts, Fix
           return true;
         return reads_alike_when_retyped(word, rewriter.layout);
       };
-      if (obstacle.empty()) obstacle = facts.unseen.obstacle({holder.region, {}, holder.names, is_harmless});
+      for (const Region& place : places_declaring(web, key)) {
+        if (obstacle.empty()) obstacle = facts.unseen.obstacle({place, {}, holder.names, is_harmless});
+      }
     }
     if (obstacle.empty()) obstacle = web.obstacle_to(array, rewriter.layout, facts);
     if (obstacle.empty()) obstacle = rewriter.rewrite(web, array, plan, to_retype);
