@@ -7,6 +7,7 @@
 #include "collect/driver/driver.hpp"
 #include "collect/driver/trace.hpp"
 #include "collect/python/python_stack.hpp"
+#include "collect/tracking/blocking_launches.hpp"
 #include "collect/tracking/engines.hpp"
 #include "collect/tracking/nvtx_ranges.hpp"
 
@@ -42,6 +43,7 @@ void start_engine(Collection& collection) {
     const char* file = std::getenv(sanitizer_variable);
     load_sanitizer(file != nullptr ? file : "libsanitizer-public.so");
     start_address_engine(collection, {coalesce_patch_image, coalesce_helpers_image});
+    if (!collection.results && !collection.settings.only_times) BlockingLaunches::take_over();
 #else
     throw EngineUnavailable("this coalesce-report was built without the Sanitizer API");
 #endif

@@ -69,6 +69,33 @@ const Scenario long_kernels("long-kernels", [] {
   hits.print();
 });
 
+const Scenario registers_only("registers-only", [] {
+  const Buffer buffer;
+  stir_in_registers<<<blocks, threads>>>(buffer.data, 30'000'000);
+  buffer.print();
+});
+
+// Counts the launches that return before their kernel has ended. A captured one must not wait.
+const Scenario launches_block("launches-block", [] {
+  const Buffer buffer;
+  const Stream stream;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  stir_in_registers<<<blocks, threads, 0, stream>>>(buffer.data, 100'000);
+  must(cudaStreamEndCapture(stream, &graph));
+  must(cudaGraphInstantiate(&executable, graph, 0));
+  int unfinished = 0;
+  for (int i = 0; i < 20; ++i) {
+    stir_in_registers<<<blocks, threads, 0, stream>>>(buffer.data, 100'000);
+    unfinished += cudaStreamQuery(stream) != cudaSuccess ? 1 : 0;
+    must(cudaGraphLaunch(executable, stream));
+    unfinished += cudaStreamQuery(stream) != cudaSuccess ? 1 : 0;
+  }
+  const char* setting = std::getenv("CUDA_LAUNCH_BLOCKING");
+  std::printf("unfinished %d, setting %s\n", unfinished, setting != nullptr ? setting : "none");
+});
+
 __device__ __noinline__ void add_through(unsigned* anywhere, unsigned value) { *anywhere += value; }
 
 // Each access of the function could land in any of the three spaces, and the deadline comes during one.

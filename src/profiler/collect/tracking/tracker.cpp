@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "collect/driver/driver.hpp"
+#include "collect/tracking/blocking_launches.hpp"
 #include "collect/tracking/graph_changes.hpp"
 #include "collect/tracking/host_stack.hpp"
 
@@ -67,8 +68,7 @@ void Tracker::on_call(const DriverCall& reported) noexcept {
   if (state.depth == 0) return;
   if (state.depth == 1) {
     shared_.guarded([&] { leaving(call); });
-    if (state.hold == GateHold::passing) shared_.activity.gate.leave();
-    if (state.hold == GateHold::closed) shared_.activity.gate.open();
+    leave_gate();
     state = {.depth = 1};
   }
   --state.depth;
@@ -156,7 +156,8 @@ bool Tracker::close_gate() {
 }
 
 void Tracker::leave_gate() {
-  shared_.activity.gate.leave();
+  if (in_progress.hold == GateHold::passing) shared_.activity.gate.leave();
+  if (in_progress.hold == GateHold::closed) shared_.activity.gate.open();
   in_progress.hold = GateHold::none;
 }
 
@@ -247,6 +248,12 @@ void Tracker::leaving(const DriverCall& call) {
   if (role == CallRole::launch || role == CallRole::change_state || role == CallRole::unknown)
     shared_.activity.memory.gpu_worked();
   if (role == CallRole::graph_launch && in_progress.hold == GateHold::closed) stepper_.launch_returned();
+  if ((role == CallRole::launch || role == CallRole::graph_launch) && BlockingLaunches::must_wait()) {
+    CUstream stream = role == CallRole::launch ? kernel_call_of(call).stream : graph_launch_of(call).stream;
+    leave_gate();
+    if (*call.result == CUDA_SUCCESS && !is_capturing(stream))
+      *call.result = driver.cuStreamSynchronize(stream);
+  }
   if (role == CallRole::end_capture && ends_capture(*call.result) && shared_.activity.captures > 0)
     --shared_.activity.captures;
   if (*call.result == CUDA_SUCCESS) {
