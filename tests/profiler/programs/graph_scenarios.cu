@@ -136,7 +136,29 @@ void graph_and_stream_share_a_module() {
   buffer.print();
 }
 
+void graph_with_a_condition() {
+  const Buffer buffer;
+  cudaGraph_t graph = nullptr;
+  must(cudaGraphCreate(&graph, 0));
+  cudaGraphNodeParams condition{};
+  condition.type = cudaGraphNodeTypeConditional;
+  condition.conditional.type = cudaGraphCondTypeIf;
+  condition.conditional.size = 1;
+  must(cudaGraphConditionalHandleCreate(&condition.conditional.handle, graph, 1, cudaGraphCondAssignDefault));
+  cudaGraphNode_t node = nullptr;
+#if CUDART_VERSION >= 13000
+  must(cudaGraphAddNode(&node, graph, nullptr, nullptr, 0, &condition));
+#else
+  must(cudaGraphAddNode(&node, graph, nullptr, 0, &condition));
+#endif
+  add_kernel(condition.conditional.phGraph_out[0], nullptr, bump<11>, buffer.data);
+  bump<12><<<blocks, threads>>>(buffer.data);
+  launch(instantiate(graph), nullptr, 3);
+  buffer.print();
+}
+
 const Scenario scenarios[] = {
+    {"graph-conditional", graph_with_a_condition},
     {"graph-mixed", graph_with_every_node},
     {"graph-updated", graph_updated},
     {"graph-waiting", graph_with_waiting_branch},

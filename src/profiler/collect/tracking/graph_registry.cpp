@@ -1,6 +1,7 @@
 #include "collect/tracking/graph_registry.hpp"
 
 #include "collect/driver/driver.hpp"
+#include "recording/unseen_kernels.hpp"
 
 namespace coalesce {
 namespace {
@@ -28,10 +29,8 @@ void GraphRegistry::make_plan(TrackedGraph& tracked, CUgraph graph) {
   if (tracked.plan.waits_for_outside)
     tracked.why_whole = "its graph waits for a semaphore or a value in memory";
   if (!tracked.plan.has_hidden_kernels) return;
-  std::call_once(said_kernels_are_hidden_, [&] {
-    journal_.add_note({NoteKind::detail_missing,
-                       "Kernels inside a graph's conditional nodes are neither counted nor measured."});
-  });
+  std::call_once(said_kernels_are_hidden_,
+                 [&] { journal_.add_note({NoteKind::detail_missing, unseen_in_conditional_nodes}); });
 }
 
 void GraphRegistry::instantiated(CUgraphExec executable, CUgraph graph) {
@@ -50,6 +49,8 @@ void GraphRegistry::instantiated(CUgraphExec executable, CUgraph graph) {
   COALESCE_CHECK(cuGraphExecGetFlags, executable, &flags);
   if ((flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0) {
     tracked->why_whole = "its graph can be launched from the device";
+    std::call_once(said_device_may_launch_,
+                   [&] { journal_.add_note({NoteKind::detail_missing, unseen_in_device_graphs}); });
   }
   // An update leaves disabled nodes disabled, and nothing tells which they are in the new graph.
   if (before && (!before->disabled.empty() || before->why_whole == changed_out_of_sight)) {

@@ -55,6 +55,7 @@ class GraphRegistry {
   std::mutex mutex_;
   std::map<CUgraphExec, std::shared_ptr<TrackedGraph>> graphs_;
   std::once_flag said_kernels_are_hidden_;
+  std::once_flag said_device_may_launch_;
 };
 
 }  // namespace coalesce
