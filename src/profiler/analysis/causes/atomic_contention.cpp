@@ -158,6 +158,10 @@ std::optional<Finding> between_warps(const Evidence& evidence) {
   // The copies are merged in order, which is cheaper than as many updates at random.
   constexpr double most_remaining = 0.6;
   if (remaining > most_remaining) return std::nullopt;
+  // With few updates for each copy of an address, it takes counters to show that the time is theirs.
+  const bool has_few_updates =
+      2 * worthwhile_copies < std::min(copies_that_fit, blocks_a_multiprocessor) && blocks >= multiprocessors;
+  if (has_few_updates && !profile.native.value_or(NativeLaunch{}).counts) return std::nullopt;
 
   ReplayedLaunch launch{evidence};
   launch.other_before = launch.other_after = now;
