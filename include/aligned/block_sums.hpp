@@ -25,8 +25,7 @@ class block_sums {
     unsigned long long owner = *const_cast<volatile unsigned long long*>(&owners_[slot]);
     if (owner == 0) owner = ::atomicCAS(&owners_[slot], 0, wanted);
     if (owner == 0 || owner == wanted) {
-      ::atomicAdd(&sums_[slot], value);
-      asm volatile("");  // Otherwise nvcc joins the two atomics into a slow one for any kind of memory.
+      if (!adds_at_first_try(&sums_[slot], value)) ::atomicAdd(&sums_[slot], value);
     } else {
       ::atomicAdd(address, value);
     }
@@ -40,6 +39,17 @@ class block_sums {
   __device__ __forceinline__ static bool is_crowded(unsigned address) {
     const unsigned active = __activemask();
     return __popc(__ballot_sync(active, address == detail::from_highest(active, address, active))) > 2;
+  }
+
+  // Where no other lane gets in the way, this is quicker than the loop that atomicAdd becomes.
+  __device__ __forceinline__ static bool adds_at_first_try(float* sum, float value) {
+    const float old = *const_cast<volatile float*>(sum);
+    return ::atomicCAS(reinterpret_cast<unsigned*>(sum), __float_as_uint(old),
+                       __float_as_uint(old + value)) == __float_as_uint(old);
+  }
+  template <class U>
+  __device__ __forceinline__ static bool adds_at_first_try(U* /*sum*/, U /*value*/) {
+    return false;
   }
 
   static constexpr unsigned slots = 2048;
