@@ -127,6 +127,18 @@ TEST_F(FixSearch, TheRunnerUpTakesThePlaceOfAWinnerThatChangesTheResults) {
   EXPECT_EQ(verdicts(), (std::vector{Verdict::results_differ, Verdict::kept}));
 }
 
+TEST_F(FixSearch, AGuessedBlockIsBuiltOnlyIfTheAdvisedEditFails) {
+  for (const double saving : {3, 1}) add_edit("a", {{"a", -saving}});
+  attempts[1].advice.fix = common::WidenBlock();
+  attempts[1].standing = Attempt::Standing::guessed;
+  const std::vector<Attempt> untried = attempts;
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::kept, Verdict::superseded}));
+  EXPECT_EQ(builds, (std::vector<Selection>{{0}}));
+  attempts = untried;
+  breaks = 0;
+  EXPECT_EQ(verdicts(), (std::vector{Verdict::results_differ, Verdict::kept}));
+}
+
 TEST_F(FixSearch, AnEditForEachKernelCanBeatOneForBoth) {
   add_edit("a", {{"a", -2}, {"b", -2}});
   add_edit("a", {{"a", -3}});
@@ -212,6 +224,20 @@ TEST_F(FixSearch, OnlyTheEditThatChangesTheResultsIsBlamed) {
   breaks = 1;
   for (const char* kernel : {"a", "b", "c"}) add_edit(kernel, {{kernel, -1}});
   EXPECT_EQ(verdicts(), (std::vector{Verdict::kept, Verdict::results_differ, Verdict::kept}));
+}
+
+TEST(FixTimes, LeaveOutAnInterruptionButNotASlowFirstLaunch) {
+  const auto seconds_with = [](std::uint64_t slow_launches) {
+    Recording timed;
+    timed.kernels = {{.symbol = "k", .launches = 1000}};
+    timed.kernels[0].groups = {{.launches = 1000 - slow_launches, .timed = 50, .seconds = 1e-5, .family = 0},
+                               {.launches = slow_launches, .timed = 1, .seconds = 2e-3, .family = 0}};
+    MeasuredBuild measured;
+    measured.add_times(timed, 1);
+    return measured.totals_of(measured.kernels()).front();
+  };
+  EXPECT_NEAR(seconds_with(30), 0.01, 1e-6);
+  EXPECT_NEAR(seconds_with(1), 0.01199, 1e-6);
 }
 
 TEST(FixGuesses, AreEveryKindThatCouldServeAWastefulFinding) {

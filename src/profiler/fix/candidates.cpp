@@ -17,9 +17,20 @@ KernelForecast forecast_of(const std::vector<EfficiencyChange>& changes, const G
           .speed_up = gain.verdict == Gain::Verdict::none ? gain.speed_up.value_or(1) : gain.speed_up};
 }
 
-Attempt& attempt_for(std::vector<Attempt>& all, const Advice& advice, Standing standing) {
+// An edit to the threads is made to one kernel or template, even where others share some of its lines.
+bool can_serve(const Attempt& attempt, const KernelResult& kernel, const RunResult& run) {
+  if (behaviour_of(attempt.advice.fix).reach != Reach::threads) return true;
+  return std::ranges::all_of(run.kernels, [&](const KernelResult& other) {
+    return !attempt.kernels.contains(other.label) ||
+           split_signature(other.name).function == split_signature(kernel.name).function;
+  });
+}
+
+Attempt& attempt_for(std::vector<Attempt>& all, const RunResult& run, const KernelResult& kernel,
+                     const Advice& advice, Standing standing) {
   const auto known = std::ranges::find_if(all, [&](const Attempt& each) {
-    return common::is_same_edit(each.advice.fix, advice.fix) && has_same_shape(each.advice.fix, advice.fix);
+    return common::is_same_edit(each.advice.fix, advice.fix) && has_same_shape(each.advice.fix, advice.fix) &&
+           can_serve(each, kernel, run);
   });
   return known != all.end() ? *known : all.emplace_back(Attempt{.advice = advice, .standing = standing});
 }
@@ -38,7 +49,8 @@ void add_choice(std::vector<Attempt>& all, const RunResult& run, const Edit& edi
   const bool is_advised = !is_second && edit.worth == Edit::Worth::advised;
   Advice lead = advice_of(run[edit.findings.front()]);
   if (edit.findings.size() == 1) lead = meant_for(run.kernels[edit.findings.front().kernel], lead);
-  Attempt& attempt = attempt_for(all, lead, is_advised ? Standing::advised : Standing::offered);
+  Attempt& attempt = attempt_for(all, run, run.kernels[edit.findings.front().kernel], lead,
+                                 is_advised ? Standing::advised : Standing::offered);
   for (const FindingIndex& index : edit.findings) {
     const std::string& label = run.kernels[index.kernel].label;
     const Advice advice = advice_of(run[index]);
@@ -66,6 +78,21 @@ void guess_a_prefetch(std::vector<Attempt>& all, const MeasuredBuild& profile) {
     }
   }
   if (!attempt.kernels.empty()) all.push_back(std::move(attempt));
+}
+
+std::vector<Edit> edits_to_attempt(const RunResult& run) {
+  std::vector<Edit> all;
+  for (const Edit& edit : run.edits) {
+    const Fix& fix = run[edit.findings.front()].advice.fix;
+    if (behaviour_of(fix).reach != Reach::threads || !common::as_mechanical(fix)) {
+      all.push_back(edit);
+      continue;
+    }
+    std::map<std::size_t, std::vector<FindingIndex>> by_kernel;
+    for (const FindingIndex& index : edit.findings) by_kernel[index.kernel].push_back(index);
+    for (auto& [kernel, findings] : by_kernel) all.emplace_back(edit).findings = std::move(findings);
+  }
+  return all;
 }
 
 // Both need the time of every kernel that the edit reaches.
@@ -113,13 +140,14 @@ bool has_same_shape(const Fix& a, const Fix& b) {
 
 std::vector<Attempt> attempts_for(const MeasuredBuild& profile) {
   const RunResult& run = profile.run;
+  const std::vector<Edit> edits = edits_to_attempt(run);
   std::vector<Attempt> all;
   // An edit that can be measured is tried whatever is predicted of it. Others are listed only if advised.
-  for (const Edit& edit : run.edits) {
+  for (const Edit& edit : edits) {
     const Fix& fix = run[edit.findings.front()].advice.fix;
     if (common::as_mechanical(fix) || edit.worth == Edit::Worth::advised) add_choice(all, run, edit, false);
   }
-  for (const Edit& edit : run.edits) {
+  for (const Edit& edit : edits) {
     const auto has_mechanical_second = [&](const FindingIndex& index) {
       const std::optional<Advice>&second = run[index].further, &lead = run[edit.findings.front()].further;
       return second && lead && second->fix.index() == lead->fix.index() && common::as_mechanical(second->fix);
@@ -133,7 +161,7 @@ std::vector<Attempt> attempts_for(const MeasuredBuild& profile) {
     std::vector<Advice> guesses = guesses_for(kernel.findings);
     std::ranges::move(launch_guesses_for(kernel, profile.recording), std::back_inserter(guesses));
     for (const Advice& guess : guesses) {
-      Attempt& attempt = attempt_for(all, meant_for(kernel, guess), Standing::guessed);
+      Attempt& attempt = attempt_for(all, run, kernel, meant_for(kernel, guess), Standing::guessed);
       if (!attempt.kernels.insert(kernel.label).second) continue;
       common::absorb(attempt.advice.fix, guess.fix);
       attempt.predicted_efficiency.reset();

@@ -76,6 +76,25 @@ std::optional<CostChange> change_of_quickest(std::vector<double> before, std::ve
   return CostChange{{median_of(before), median_of(after)}, least_gain * median_of(before)};
 }
 
+// Another process's turn on the GPU lands in the odd timed launch, which then stands for many untimed ones.
+// The first launches stand only for themselves, so their page faults stay.
+Recording without_interruptions(Recording timed) {
+  constexpr std::uint64_t usual_for_each_odd_one = 20;
+  constexpr double shortest_turn_seconds = 100e-6, least_ratio = 3;
+  for (Kernel& kernel : timed.kernels) {
+    for (LaunchGroup& odd : kernel.groups) {
+      const auto usual = std::ranges::find_if(kernel.groups, [&](const LaunchGroup& each) {
+        return each.family == odd.family && each.scalars == odd.scalars && each.grid == odd.grid &&
+               each.timed >= usual_for_each_odd_one * odd.timed &&
+               odd.seconds > std::max(least_ratio * each.seconds, each.seconds + shortest_turn_seconds);
+      });
+      if (odd.timed > 0 && odd.launches > odd.timed && usual != kernel.groups.end())
+        odd.seconds = usual->seconds;
+    }
+  }
+  return timed;
+}
+
 }  // namespace
 
 void MeasuredBuild::take_profile(Recording profile) {
@@ -92,7 +111,7 @@ void MeasuredBuild::take_profile(Recording profile) {
 void MeasuredBuild::add_times(const Recording& timed, double whole_seconds) {
   run_seconds.push_back(whole_seconds);
   auto& of_run = costs.emplace_back();
-  RunResult analysed = with_labels_of(namesakes.get(), analyse(timed));
+  RunResult analysed = with_labels_of(namesakes.get(), analyse(without_interruptions(timed)));
   for (const KernelResult& kernel : analysed.kernels) {
     if (kernel.seconds) of_run[kernel.label] = *kernel.seconds;
   }

@@ -30,8 +30,10 @@ class Search {
     for (const std::size_t index : pending_in(attempts_)) {
       if (is_prefetch(attempts_[index])) try_all({index}, Scrutiny::full);
     }
-    glance_at_rivals();
-    for (Selection group = best_group(); !group.empty(); group = best_group()) try_all(group, Scrutiny::full);
+    Selection first, spare;
+    for (const std::size_t index : pending_in(attempts_)) (can_wait(index) ? spare : first).push_back(index);
+    keep_best_of(first);
+    keep_best_of(spare);
     for (std::size_t i = 0; i < attempts_.size(); ++i) settle(i);
     return std::move(found_);
   }
@@ -58,10 +60,27 @@ class Search {
     return !experiments_.may_assume && !attempts_[index].assumptions.empty();
   }
 
-  void glance_at_rivals() {
+  // If an advised edit to its kernel is kept, the next round can guess at the block on top of that.
+  bool can_wait(std::size_t index) const {
+    const Attempt& attempt = attempts_[index];
+    return attempt.standing == Attempt::Standing::guessed &&
+           std::holds_alternative<common::WidenBlock>(attempt.advice.fix) &&
+           std::ranges::any_of(pending_in(attempts_), [&](std::size_t other) {
+             return attempts_[other].standing == Attempt::Standing::advised && are_rivals(index, other) &&
+                    !std::holds_alternative<common::WidenBlock>(attempts_[other].advice.fix);
+           });
+  }
+
+  void keep_best_of(const Selection& candidates) {
+    glance_at_rivals(candidates);
+    for (Selection group = best_group(candidates); !group.empty(); group = best_group(candidates))
+      try_all(group, Scrutiny::full);
+  }
+
+  void glance_at_rivals(const Selection& candidates) {
     std::vector<Selection> groups;
     bool has_assumptions = false;
-    for (const std::size_t index : pending_in(attempts_)) {
+    for (const std::size_t index : candidates) {
       if (!fits(index, found_.kept)) continue;
       const auto group =
           std::ranges::find_if(groups, [&](const Selection& each) { return fits(index, each); });
@@ -88,10 +107,11 @@ class Search {
     return group;
   }
 
-  Selection best_group() const {
-    Selection order = pending_in(attempts_);
-    std::erase_if(order,
-                  [&](std::size_t index) { return is_only_timed(index) || !fits(index, found_.kept); });
+  Selection best_group(Selection order) const {
+    std::erase_if(order, [&](std::size_t index) {
+      return attempts_[index].verdict != Verdict::pending || is_only_timed(index) ||
+             !fits(index, found_.kept);
+    });
     std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return savings_[index]; });
     Selection best = greedy_group(order);
     // An edit that serves two kernels may save less than an edit for each.
