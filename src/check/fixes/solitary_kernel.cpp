@@ -2,6 +2,7 @@
 
 #include "check/fixes/places.hpp"
 #include "check/flow/memory_uses.hpp"
+#include "check/flow/own_atomics.hpp"
 #include "check/flow/symbols.hpp"
 
 namespace check {
@@ -45,15 +46,38 @@ std::vector<const FunctionDecl*> kernels_making(const Program& program, const co
   return kernels;
 }
 
+// It ends after so many steps, whatever other threads do.
+bool counts_its_iterations(const Stmt& loop, const ParentMap& parents) {
+  const auto* counted = dyn_cast<ForStmt>(&loop);
+  if (counted == nullptr) return isa<CXXForRangeStmt>(loop);
+  return counted->getInc() != nullptr && holds_statement(counted->getCond(), [&](const Stmt& part) {
+           const VarDecl* variable = variable_named_by(&part);
+           return variable != nullptr && stride_of(*variable, loop, parents);
+         });
+}
+
+bool may_repeat_without_end(const Stmt* at, const CallFrame* frame) {
+  for (; frame != nullptr; at = frame->call, frame = frame->caller) {
+    const auto is_open_loop = [&](const Earlier& each) {
+      return each.kind == Earlier::Kind::loops && !counts_its_iterations(*each.statement, frame->parents);
+    };
+    if (llvm::any_of(history_of(*at, frame->parents), is_open_loop) ||
+        holds_statement(frame->function.getBody(), [](const Stmt& part) { return isa<GotoStmt>(part); }))
+      return true;
+  }
+  return false;
+}
+
 std::string why_threads_wait(const SolitaryKernel& kernel) {
   const Program& program = kernel.values.program;
   for (const PlacedAccess& access : kernel.accesses) {
-    if (access.atomic == nullptr || is_discarded(*access.atomic, access.frame->parents)) continue;
-    const bool is_in_loop =
-        llvm::any_of(history_of(*access.object, access.frame->parents), [](const Earlier& each) {
-          return each.kind == Earlier::Kind::loops && !isa<ForStmt>(each.statement);
-        });
-    if (is_in_loop || atomic_operation(program, *access.atomic).starts_with("CAS"))
+    const Expr* result = access.atomic;
+    const CallFrame* frame = access.frame;
+    // A function that makes an atomic out of atomicCAS only tries again when another thread has got on.
+    if (result != nullptr && frame->caller != nullptr &&
+        !own_atomic_operation(program, frame->function).empty())
+      std::tie(result, frame) = std::pair(frame->call, frame->caller);
+    if (result != nullptr && !is_discarded(*result, frame->parents) && may_repeat_without_end(result, frame))
       return program.place_name(access.object->getExprLoc()) + " may wait for another thread";
   }
   return kernel.coordinates.obstacle;

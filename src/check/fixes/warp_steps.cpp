@@ -52,6 +52,7 @@ WarpSteps::WarpSteps(SolitaryKernel& kernel, bool tests_overlap, ArrayRef<const 
       step.overlap_tests = overlap_tests(values_.program, *step.shared);
   }
   place_waits();
+  join_waits();
 }
 
 const SharedLoop& WarpSteps::as_shared(const Stmt& loop, const CallFrame& frame) {
@@ -225,6 +226,31 @@ void WarpSteps::place_waits() {
                                                : later.waits_before) = true;
         }
       }
+    }
+  }
+}
+
+// One wait serves two neighbours, and none is needed between what the first lane alone runs.
+void WarpSteps::join_waits() {
+  const auto are_neighbours = [](const WarpStep& first, const WarpStep& second) {
+    const auto* block = dyn_cast_or_null<CompoundStmt>(first.frame->parents.getParent(first.statement));
+    if (first.frame != second.frame || block == nullptr) return false;
+    const auto* at = llvm::find(block->body(), first.statement);
+    return at != block->body_end() && at + 1 != block->body_end() && at[1] == second.statement;
+  };
+  const auto is_alone = [](const WarpStep& step) {
+    return step.is_first_lanes && step.by_all == nullptr && step.passed_on.empty();
+  };
+  for (std::size_t i = 1, start = 0; i < steps.size(); ++i) {
+    WarpStep &first = steps[i - 1], &second = steps[i];
+    if (are_neighbours(first, second) && is_alone(first) && is_alone(second)) {
+      // A wait between them may have served what comes before them, or after.
+      second.waits_after |= std::exchange(first.waits_after, false) || second.waits_before;
+      steps[start].waits_before |= std::exchange(second.waits_before, false);
+    } else {
+      start = i;
+      if (are_neighbours(first, second) && second.waits_before && second.by_all == nullptr)
+        first.waits_after = false;
     }
   }
 }

@@ -42,6 +42,7 @@ class WarpSteps {
   bool need_waiting(const WarpStep& earlier, const PlacedAccess& a, const WarpStep& later,
                     const PlacedAccess& b) const;
   void place_waits();
+  void join_waits();
 
   SolitaryKernel& kernel_;
   Evaluator& values_;

@@ -204,6 +204,14 @@ void SharedLoop::add_total(const Fold& fold, const CallFrame& in, std::vector<Pl
   };
   Total total{fold, access_to(fold.totals.front()).value_or(PlacedAccess{})};
   if (total.target.object == nullptr || (!total.target.is_own() && fold.kind != Fold::Kind::sum)) return;
+  // What each iteration sets before it adds to it is scratch.
+  const auto sets_it_first = [&](const Earlier& each) {
+    return each.kind == Earlier::Kind::ran && runs_within(each.statement, &in, *body, frame) &&
+           sets(each.statement, *total.target.source->variable);
+  };
+  if (total.target.is_own() && &in == &frame &&
+      llvm::any_of(history_of(*fold.totals.front(), in.parents), sets_it_first))
+    return;
   if (&in != &frame) total.name = name_in_loop(total.target);
   const auto reads_it = [&](const PlacedAccess& each) {
     return each.reads && each.base == total.target.base;

@@ -80,3 +80,31 @@ void launch_with_helpers(float* a, float* sums) {
   writes_through_const<<<64, 1>>>(a);
   calls_a_library<<<64, 1>>>(a);
 }
+
+__device__ double add_by_swapping(double* address, double value) {
+  unsigned long long* bits = (unsigned long long*)address;
+  unsigned long long old = *bits, assumed;
+  do {
+    assumed = old;
+    old = atomicCAS(bits, assumed, __double_as_longlong(value + __longlong_as_double(assumed)));
+  } while (assumed != old);
+  return __longlong_as_double(old);
+}
+
+__global__ void claims(int* owners, double* total) {
+  for (int k = 0; k < 4; ++k)
+    if (atomicCAS(&owners[blockIdx.x + k], 0, 1) == 0) add_by_swapping(total, k);  // widen-block claims block_x=32 block_y=1
+}
+
+__device__ int peek(int* flag) { return atomicAdd(flag, 0); }  // stops spins: may wait
+
+__global__ void spins(int* turn) {
+  for (;;)
+    if (peek(turn) == blockIdx.x) break;  // widen-block spins block_x=32 block_y=1
+  atomicAdd(turn, 1);
+}
+
+void launch_with_atomics(int* numbers, double* total) {
+  claims<<<64, 1>>>(numbers, total);
+  spins<<<64, 1>>>(numbers);
+}

@@ -63,6 +63,30 @@ __global__ void reads_beside_the_call(const float* a, int* states, float* out, i
   out[row] += sum + k + drawn;
 }
 
+__global__ void with_scratch(const float* a, float* out, int rows, int n) {
+  const int row = blockIdx.x * blockDim.x + threadIdx.x;
+  if (row >= rows) return;
+  float apart, sum = 0;
+  for (int k = 0; k < n; ++k) {
+    apart = a[row * n + k];  // warp-per-row with_scratch
+    apart = apart - a[k];
+    sum += apart * apart;
+  }
+  out[row] += sum;
+}
+
+__global__ void sometimes_scratch(const float* a, float* out, int rows, int n) {
+  const int row = blockIdx.x * blockDim.x + threadIdx.x;
+  if (row >= rows) return;
+  float run = 0, sum = 0;
+  for (int k = 0; k < n; ++k) {
+    if (a[row * n + k] < 3) run = 0;  // warp-per-row sometimes_scratch // stops sometimes_scratch: uses a total
+    run += 1;
+    sum += run;
+  }
+  out[row] += sum;
+}
+
 void run_warps(int rows, int n, int threads) {
   float *a = numbers<float>(rows * n), *out = numbers<float>(rows);
   int* states = numbers<int>(rows);
@@ -74,6 +98,8 @@ void run_warps(int rows, int n, int threads) {
   rows_of_two_blocks<<<2, 64>>>(a, rows, n);
   show("rows of blocks", a, rows * n);
   goes_on_counting<<<blocks, threads>>>(a, states, out, rows, n);
+  with_scratch<<<blocks, threads>>>(a, out, rows, n);
+  sometimes_scratch<<<blocks, threads>>>(a, out, rows, n);
   show("goes_on_counting", out, rows);
   counts_its_calls<<<blocks, threads>>>(a, states, out, rows, n);
   reads_beside_the_call<<<blocks, threads>>>(a, states, out, rows, n);
