@@ -84,6 +84,19 @@ class Gates(ProductTest):
         document["recording"]["kernels"].append(recorded(run_of([group(0, 99, 0, timed=0)]), SOUND) | {"symbol": "in_a_graph"})
         self.says(self.report("show", self.save(document), "--fail-below", "80", status=3).stdout, "only 1% of the launches")
 
+    def test_nor_one_where_a_graph_may_have_launched_unseen_kernels(self):
+        for text in ("Kernels inside a graph's conditional nodes are neither counted nor measured.",
+                     "Launches of a graph from the device are neither counted nor measured."):
+            document = run_of([group(0, 1)], (SOUND, 0, 0))
+            document["recording"]["notes"] = [{"kind": "detail-missing", "text": text}]
+            file = self.save(document)
+            said = self.report("show", file, "--fail-below", "80", "-o", "out.json", status=3).stdout
+            self.says(said, "the coverage is unknown")
+            self.says(said, "in the kernels that were timed, but others were not")
+            [gate] = self.load("out.json")["gates"]
+            self.assertEqual((gate["judged_launch_share"], gate["judged_time_share"]), (None, None))
+            self.report("show", file, "--fail-below", "80", "--min-coverage", "0")
+
     def test_kernels_that_the_user_left_out_do_not_count_against_it(self):
         document = run_of([group(0, 1)], (SOUND, 0, 0))
         other = recorded(run_of([group(0, 99)]), SOUND) | {"symbol": "other"}
@@ -112,6 +125,10 @@ class PartialSamples(ProductTest):
         kernel = self.analyse(self.document)["kernels"][0]
         self.assertEqual((kernel["load"]["efficiency"], kernel["load"]["sectors"], kernel["waste_bytes"]), (50, None, None))
         self.assertIn("deadline", " ".join(kernel["notes"]))
+
+    def test_one_that_was_stopped_before_any_access_claims_no_share(self):
+        self.profile.update(why_stopped="it reached its deadline", instructions=[])
+        self.assertEqual(self.analyse(self.document)["kernels"][0]["counted_share"], 0)
 
     def test_an_instruction_that_was_not_reached_is_unknown(self):
         self.profile["instructions"] = [each for each in self.profile["instructions"] if each["kind"] == "load"]

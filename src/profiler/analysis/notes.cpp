@@ -100,7 +100,7 @@ void add_hints(const Recording& recording, RunResult& run) {
     run.notes.push_back(remark(RemarkKind::needs_addresses));
   }
   if (any_kernel([](const KernelResult& kernel) {
-        return kernel.engine == Engine::addresses && kernel.counted_share < 1;
+        return kernel.engine == Engine::addresses && kernel.counted_share < 1 && kernel.waste_bytes;
       })) {
     run.notes.push_back(remark(RemarkKind::blocks_sampled));
   }

@@ -48,6 +48,12 @@ double counted_instructions(const AccessProfile& profile) {
   return instructions;
 }
 
+double share_of_warps(const AccessProfile& profile) {
+  if (!profile.launch.grid || profile.counted_warps == 0) return 1;
+  return static_cast<double>(profile.counted_warps) / static_cast<double>(profile.launch.grid->volume()) /
+         static_cast<double>(profile.launch.warps_per_block());
+}
+
 // Each estimate can miss work, which would inflate the launch's accesses and its gain, so the larger one
 // counts.
 double finished_share(const AccessProfile& profile) {
@@ -56,9 +62,7 @@ double finished_share(const AccessProfile& profile) {
     return 0;
   const HardwareCounts& counts = *profile.native->counts;
   if (!(counts.instructions > 0.0)) return 0;
-  const double scale = static_cast<double>(profile.launch.grid->volume()) *
-                       static_cast<double>(profile.launch.warps_per_block()) /
-                       static_cast<double>(profile.counted_warps);
+  const double scale = 1 / share_of_warps(profile);
   const double by_wavefronts =
       counts.l1_wavefronts > 0.0 ? counted_wavefronts(profile) / *counts.l1_wavefronts : 0;
   return std::min(1.0, scale * std::max(counted_instructions(profile) / *counts.instructions, by_wavefronts));

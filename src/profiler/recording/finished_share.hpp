@@ -7,6 +7,9 @@ namespace coalesce {
 // An estimate of the instructions that the counted warps executed.
 double counted_instructions(const AccessProfile& profile);
 
+// The counted warps' share of the launch's, or 1 if that is unknown.
+double share_of_warps(const AccessProfile& profile);
+
 // How much of their work the counted warps did: 1 unless they were stopped. It is then an estimate from what
 // the hardware counted of the whole launch, and 0 if there are no such counts.
 double finished_share(const AccessProfile& profile);

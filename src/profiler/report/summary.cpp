@@ -54,6 +54,8 @@ std::string no_edit_text(const RunResult& run) {
         "No edit is worth making in the launches that were sampled, but they stand for only {} of the kernel "
         "time.",
         share(run.sampled_time_share));
+  if (run.shares_are_bounds)
+    return "No edit is worth making in the kernels that were timed, but others were not.";
   for (const KernelResult& kernel : run.kernels) {
     if (kernel.limit.kind == RemarkKind::stages_unread_data ||
         kernel.limit.kind == RemarkKind::may_page_fault)

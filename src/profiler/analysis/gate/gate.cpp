@@ -12,6 +12,7 @@
 #include "analysis/results/figures.hpp"
 #include "analysis/results/times.hpp"
 #include "recording/kernel_filter.hpp"
+#include "recording/unseen_kernels.hpp"
 
 namespace coalesce {
 namespace {
@@ -19,6 +20,9 @@ namespace {
 // Sampling moves a kernel's waste a little from run to run.
 constexpr double tolerated_rise = 0.01;
 constexpr double rounding_error = 1e-9;
+constexpr const char* coverage_is_unknown =
+    "a graph may have launched kernels that were not seen, so the coverage is unknown; --min-coverage 0 "
+    "accepts that";
 
 // Of the worst rank, so that the others cannot hide it.
 std::optional<Bounds> judged_waste(const KernelResult& kernel) {
@@ -146,6 +150,8 @@ bool is_meant_to_be_judged(const Judgement& judgement, const GateRules& rules) {
 
 // Where much of the time is unknown, the launches are all there is to go by. Predictions have neither.
 Remark why_too_little_is_judged(const Gate& gate, const RunResult& run, const GateRules& rules) {
+  if (may_lack_kernels(run.recorded_notes) && rules.least_coverage > 0)
+    return remark(RemarkKind::recorded, std::string(coverage_is_unknown));
   const auto counts = [&](const Judgement& each) { return is_meant_to_be_judged(each, rules); };
   const bool lacks_times = std::ranges::any_of(gate.judgements, [&](const Judgement& each) {
     return counts(each) && each.ruling == Ruling::not_judged && each.kernel->untimed_seconds.most > 0;
@@ -176,6 +182,7 @@ Gate conclude(Gate gate, const RunResult& run, const GateRules& rules) {
                                  [](const Judgement& each) { return each.kernel->seconds.has_value(); })) {
     gate.judged_time = judged_time(gate, every);
   }
+  if (may_lack_kernels(run.recorded_notes)) gate.judged_launches = gate.judged_time = std::nullopt;
   if (gate.judged() == 0) {
     gate.faults.push_back(remark(RemarkKind::nothing_judged));
   } else if (const Remark why = why_too_little_is_judged(gate, run, rules)) {

@@ -23,13 +23,9 @@ struct Totals {
   bool has_unreached = false;
 };
 
-// Of the launch's work, as far as that is known.
+// Of the launch's work. It is 0 if the warps were stopped, and nothing shows how far they got.
 double counted_share_of(const AccessProfile& profile) {
-  if (!profile.launch.grid || profile.counted_warps == 0) return 1;
-  const double finished = finished_share(profile);
-  return (finished > 0 ? finished : 1) * static_cast<double>(profile.counted_warps) /
-         static_cast<double>(profile.launch.grid->volume()) /
-         static_cast<double>(profile.launch.warps_per_block());
+  return finished_share(profile) * share_of_warps(profile);
 }
 
 void add(Totals& totals, const Counted& counted) {
@@ -53,7 +49,7 @@ void add(Totals& totals, const CounterSample& sample, AccessKind kind) {
 }
 
 void add(Totals& totals, const AccessProfile& profile, AccessKind kind) {
-  const double scale = 1 / counted_share_of(profile);
+  const double scale = scale_to_launch(profile).value_or(1 / share_of_warps(profile));
   totals.has_unreached = has_unreached(profile, MemorySpace::global, kind);
   if (!profile.why_incomplete.empty()) totals.is_known = false;
   for (const Instruction& instruction : profile.global()) {
@@ -127,9 +123,7 @@ void add_totals(const Kernel& kernel, const Samples& samples, bool covers_launch
 
 std::optional<double> scale_to_launch(const AccessProfile& profile) {
   if (!profile.launch.grid || profile.counted_warps == 0 || finished_share(profile) <= 0) return std::nullopt;
-  return static_cast<double>(profile.launch.grid->volume()) *
-         static_cast<double>(profile.launch.warps_per_block()) / static_cast<double>(profile.counted_warps) /
-         finished_share(profile);
+  return 1 / counted_share_of(profile);
 }
 
 bool has_unreached(const AccessProfile& profile, MemorySpace space, std::optional<AccessKind> kind) {

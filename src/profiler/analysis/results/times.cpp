@@ -5,6 +5,7 @@
 
 #include "analysis/results/like_launches.hpp"
 #include "recording/launch_times.hpp"
+#include "recording/unseen_kernels.hpp"
 
 namespace coalesce {
 namespace {
@@ -117,7 +118,8 @@ void add_shares(const Recording& recording, RunResult& run) {
     total = {total.least + seconds.least, total.most + seconds.most};
   }
   if (total.least == 0) return;
-  run.shares_are_bounds = total.most > (1 + tolerated_error) * total.least;
+  run.shares_are_bounds =
+      total.most > (1 + tolerated_error) * total.least || may_lack_kernels(recording.notes);
   for (KernelResult& kernel : run.kernels) {
     if (!kernel.seconds) continue;
     kernel.time_share = total_seconds(kernel) / total.least;
