@@ -67,7 +67,7 @@ add_test_program(scenarios
   SOURCES programs/scenarios.cu programs/graph_scenarios.cu programs/access_scenarios.cu
           programs/figure_scenarios.cu programs/memory_hazards.cu programs/effect_hazards.cu
           programs/waiting_hazards.cu programs/virtual_calls.cu programs/long_scenarios.cu
-          programs/notice_hazards.cu)
+          programs/notice_hazards.cu programs/managed_scenarios.cu)
 add_test_program(blas-calls SOURCES programs/blas_calls.cu OPTIONS -g)
 target_link_libraries(profiled-blas-calls PRIVATE CUDA::cublas)
 add_test_program(child-launch SOURCES programs/child_launch.cu)

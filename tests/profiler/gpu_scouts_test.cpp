@@ -1,3 +1,5 @@
+#include <sstream>
+
 #include "profiler/profiled_run.hpp"
 #include "support/need_gpu.hpp"
 
@@ -50,6 +52,41 @@ TEST_F(ScoutsAlone, LongKernelsAreCutShortTimedAndCounted) {
   EXPECT_EQ(run.kernel("read_long_and_write").at("store").at("efficiency"), 50.0);
   EXPECT_LT(run.kernel("waste_at_the_end").at("counted_share"), 0.1);
   EXPECT_NEAR(run.kernel("waste_at_the_end").at("load").at("efficiency").get<double>(), 400.0 / 11, 1);
+}
+
+TEST_F(ScoutsAlone, ALoopWithNoAccessIsHaltedEvenIfLaunchesBlock) {
+  const Profiled run = expect_unnoticed("registers-only", {"stir_in_registers"}, "--sync");
+  EXPECT_THAT(first_sample(run, "stir_in_registers").at("why_stopped").get<std::string>(),
+              HasSubstr("deadline"));
+  EXPECT_TRUE(run.kernel("stir_in_registers").at("store").at("efficiency").is_null());
+  EXPECT_LT(run.kernel("stir_in_registers").at("counted_share"), 1);
+}
+
+TEST_F(Scouts, LaunchesStillBlockIfTheProgramAsks) {
+  const Profiled run = profile(program("scenarios") + " launches-block", "CUDA_LAUNCH_BLOCKING=1");
+  EXPECT_EQ(run.out, "unfinished 0, setting 1\n") << run.err;
+}
+
+TEST_F(ScoutsAlone, AKernelOnManagedMemoryKeepsItsPageFaults) {
+  const std::string command = program("scenarios") + " managed-once";
+  std::istringstream alone(test_support::run(command).out);
+  const Profiled run = profile(command);
+  int kernels = 0;
+  std::string name;
+  for (double microseconds = 0; alone >> name >> microseconds; ++kernels) {
+    const double seconds = run.kernel(name).at("seconds");
+    EXPECT_LT(1e6 * seconds, 4 * microseconds) << name;
+    if (name != "given_gpu_pages") {
+      EXPECT_GT(1e6 * seconds, microseconds / 4) << name;
+    }
+  }
+  EXPECT_EQ(kernels, 4);
+}
+
+TEST_F(Scouts, AGateDoesNotVouchForKernelsInConditionalNodes) {
+  const Profiled run = expect_unnoticed("graph-conditional", {"bump"}, "--fail-below 10");
+  EXPECT_EQ(run.status, 3);
+  EXPECT_THAT(run.said(), HasSubstr("the coverage is unknown"));
 }
 
 TEST_F(ScoutsAlone, WarpsAndBlocksThatWaitForEachOtherAreStoppedTogether) {

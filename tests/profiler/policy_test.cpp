@@ -86,6 +86,16 @@ TEST_F(ProgramMemoryTest, AnAllocationIsPrivateUntilItIsFreedOrExported) {
   EXPECT_FALSE(memory.is_all_private());
 }
 
+TEST_F(ProgramMemoryTest, ManagedMemoryIsUnusedUntilTheGpuIsGivenWork) {
+  memory.allocated(&context, {0x2000, 0x100}, Residence::managed);
+  memory.gpu_worked();
+  memory.allocated(&context, {0x3000, 0x100}, Residence::managed);
+  const auto managed = memory.managed();
+  ASSERT_EQ(managed.size(), 2);
+  EXPECT_FALSE(managed[0].is_unused);
+  EXPECT_TRUE(managed[1].is_unused);
+}
+
 TEST_F(ProgramMemoryTest, OnlyTheFirstMappingOfTheProgramsOwnDeviceMemoryIsPrivate) {
   memory.created_on_device(7);
   memory.mapped(&context, 7, {0x4000, 0x100});
