@@ -30,28 +30,28 @@ constexpr auto known_gpus = std::to_array<GpuTraits>({
 });
 // clang-format on
 
-// Fitted on an H100, and assumed of other GPUs. bench/profiler/predictions.py scores a change with no GPU.
+// Fitted on an H100 and an H200, and assumed of other GPUs. bench/profiler/predictions.py scores a change.
 constexpr MemoryTiming hopper_timing{
     .fixed_seconds = 1.3e-6,
-    .event_seconds = 1.5e-6,
+    .event_seconds = 1.1e-6,
     .cycles_per_block = 160,
     .warp_start_seconds = 0.26e-6,
     .reachable_dram_share = 0.89,
-    .scattered_dram_slowdown = 1.42,
+    .scattered_dram_slowdown = 1.65,
     .usable_l2_share = 0.7,
-    .l2_bytes_per_cycle = 21,
-    .l2_cycles_per_read_line = 1.3,
+    .l2_bytes_per_cycle = 28,
+    .l2_cycles_per_read_line = 0.8,
     .l2_cycles_per_written_line = 4.5,
     .l2_cycles_per_written_sector = 1.1,
     .evicting_write_slowdown = 1.3,
     .l2_cycles_per_atomic_turn = 4.9,
     .cycles_per_atomic_on_address = 2.4,
-    .cycles_per_atomic_on_line = 5.8,
+    .cycles_per_atomic_on_line = 1.1,
     .l1_fill_bytes_per_cycle = 48,
     .l1_cycles_per_line = 0.3,
     .l1_cycles_per_packet = 1.05,
     .dram_latency_seconds = 0.38e-6,
-    .l2_latency_seconds = 0.19e-6,
+    .l2_latency_seconds = 0.14e-6,
     .l1_latency_seconds = 0.04e-6,
     .exchange_seconds = 0.35e-6,
     .instructions_per_cycle = 4,

@@ -77,7 +77,8 @@ FixWords words_of_kind(const common::WarpPerRow& /*fix*/, const Places& places) 
                     "reduction: combine {} across the warp before it is used, counting its start once; "
                     "one lane alone makes each write that is not to a column of its own",
                     totals_text(places)),
-                "launch: 32 times the threads, in blocks of whole warps, at every launch of the kernel"},
+                "launch: 32 times the threads, in blocks of whole warps, at every launch of the kernel; drop "
+                "any dimension that it ignores"},
       .needs = "the loop's iterations share nothing but those sums, minima or maxima",
       .price = {"32 times the threads; any floating-point sums round differently"},
       .name = "a warp for each row"};

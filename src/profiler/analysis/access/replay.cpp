@@ -11,7 +11,7 @@ namespace {
 
 using common::dram_burst_bytes;
 using common::line_bytes;
-constexpr std::size_t most_merged_sectors = 16, most_merged_stores = 4;
+constexpr std::size_t most_merged_sectors = 24, most_merged_stores = 5;
 
 template <class Map>
 double count_units(const Map& sectors, std::uint64_t unit_bytes) {

@@ -260,6 +260,12 @@ class Planner {
       return is_sure && helps(trial) && pays(trial);
     });
     if (found == trials.end()) found = std::ranges::find_if(trials, pays);
+    // A copy does for one kernel what the preferred fix would, however much that slows the others.
+    const auto copy = std::ranges::find_if(trials, [&](const Trial& trial) {
+      return std::holds_alternative<common::TransposedCopy>(trial.advice.fix) &&
+             balance_of(trial, subject).pays();
+    });
+    if (copy < found && balance_of(trials.front(), subject).has_slower_kernel) found = copy;
     if (found != trials.end() && balance_of(*found, subject).has_slower_kernel) {
       const auto is_better = [&](const Trial& trial) {
         const Balance other = balance_of(trial, subject);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/gain/limits.hpp"
+#include "analysis/results/figures.hpp"
 
 namespace coalesce {
 namespace {
@@ -12,6 +13,10 @@ constexpr double notable_change_of_speed = 0.05;
 
 // Where the limits explain less of the measured time, the rest may be anything.
 constexpr double least_explained_share = 0.5;
+
+// Warps that were stopped, at a point that no counter shows, did only part of their work. This much of the
+// time is then enough to take the rest to be more of the same.
+constexpr double least_share_of_stopped_warps = 0.1;
 
 // Below this share of the time, the limits are no proof that a fix gains nothing, and none is to blame.
 constexpr double convincing_share = 0.6;
@@ -32,6 +37,13 @@ struct Explanation {
   }
 };
 
+Explanation within(double busy_seconds, const common::GpuTraits& gpu, const Workload& work) {
+  Explanation found{busy_seconds, work, limits_of(gpu, work)};
+  found.limits = found.modelled;
+  for (double& seconds : found.limits.seconds) seconds = std::min(seconds, busy_seconds);
+  return found;
+}
+
 Explanation explain(const ReplayedLaunch& launch, const Measurement& measured) {
   const common::GpuTraits& gpu = measured.gpu;
   constexpr double least_busy_share = 0.1;
@@ -41,10 +53,7 @@ Explanation explain(const ReplayedLaunch& launch, const Measurement& measured) {
   // L1 merges some writes, which shows as a kernel that is faster than its packets allow.
   const Limits unmerged = limits_of(gpu, work);
   work.write_packets *= busy / std::max({busy, unmerged[Limit::l1], unmerged[Limit::l2]});
-  Explanation found{busy, work, limits_of(gpu, work)};
-  found.limits = found.modelled;
-  for (double& seconds : found.limits.seconds) seconds = std::min(seconds, busy);
-  return found;
+  return within(busy, gpu, work);
 }
 
 // A limit that the model overstates now, it will overstate afterwards too.
@@ -71,6 +80,18 @@ double speed_up_with(const common::GpuTraits& gpu, const Explanation& now, const
   if (against_model < 1 - notable_change_of_speed) return against_model;
   // A few percent are within the model's error, and would add up to advice in a costly kernel.
   return against_measured < 1 + notable_change_of_speed ? 1 : against_measured;
+}
+
+// Time that the limits do not explain can only lower this. So can idle multiprocessors, which need not be
+// waiting for a longer block: the GPU may have been taken away.
+double speed_up_by_limits(const common::GpuTraits& gpu, const Explanation& now, Workload fixed) {
+  const auto speed_up_from = [&](const Explanation& before) {
+    return speed_up_with(gpu, before.without_the_unexplained(), limits_when_fixed(gpu, before, fixed), 0);
+  };
+  const double as_measured = speed_up_from(now);
+  Workload even = now.work;
+  even.imbalance = fixed.imbalance = 1;
+  return std::min(as_measured, speed_up_from(within(now.busy_seconds, gpu, even)));
 }
 
 double occupancy_percent(const common::GpuTraits& gpu, const Workload& work) {
@@ -194,10 +215,11 @@ Gain predict_gain(const ReplayedLaunch& launch) {
             .is_estimate = !measured->dram_bytes};
   if (!gain.why) gain.why = remark(RemarkKind::no_single_limit);
   if (launch.fix.hides_time) return with_speed_up(gain, speed_up_with(gpu, now, limits, 0), all_seconds);
-  // Time that the limits do not explain can only lower what they promise by themselves.
-  const double by_limits = speed_up_with(gpu, now.without_the_unexplained(), limits, 0);
+  const double by_limits = speed_up_by_limits(gpu, now, fixed);
   const bool denies_gain = by_limits < worthwhile_speed_up;
-  if (now.explained_share() >= (denies_gain ? convincing_share : least_explained_share))
+  const double least_to_promise =
+      scale_to_launch(launch.seen.profile) ? least_explained_share : least_share_of_stopped_warps;
+  if (now.explained_share() >= (denies_gain ? convincing_share : least_to_promise))
     return with_speed_up(gain, by_limits, all_seconds);
 
   gain.why = remark(RemarkKind::time_unexplained, 100 * (1 - now.explained_share()));

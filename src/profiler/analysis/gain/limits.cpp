@@ -6,7 +6,7 @@
 namespace coalesce {
 namespace {
 
-constexpr double overlap_exponent = 3.2;
+constexpr double overlap_exponent = 4;
 
 double blocks_of_busiest(const common::GpuTraits& gpu, const Workload& work) {
   return std::ceil(work.blocks / gpu.multiprocessors);
@@ -28,6 +28,14 @@ double fetched_bytes(const Workload& work) {
 
 double fill_seconds(const common::GpuTraits& gpu, const Workload& work) {
   return seconds_on_busiest(gpu, work, fetched_bytes(work) / gpu.timing.l1_fill_bytes_per_cycle);
+}
+
+// DRAM's queues take a few round trips to fill and to drain, unless there is too little to fill them.
+double dram_seconds(const common::GpuTraits& gpu, const Workload& work) {
+  constexpr double round_trips = 3.7, most_added_share = 0.28;
+  const double streaming = work.dram_bytes / reachable_bandwidth(gpu) *
+                           std::lerp(1.0, gpu.timing.scattered_dram_slowdown, work.scattered_share);
+  return streaming + std::min(round_trips * gpu.timing.dram_latency_seconds, most_added_share * streaming);
 }
 
 double l1_seconds(const common::GpuTraits& gpu, const Workload& work) {
@@ -58,16 +66,17 @@ double l2_seconds(const common::GpuTraits& gpu, const Workload& work) {
   return seconds_in_l2(gpu, std::max(requests, fetched_bytes(work) / timing.l2_bytes_per_cycle));
 }
 
-// Updates queue up within a request, at their address, and at their line.
+// Updates queue up within a request, at their address, and at the slice of L2 that holds their line.
 double atomic_seconds(const common::GpuTraits& gpu, const Workload& work) {
+  constexpr double neighbouring_bytes_in_a_slice = 1024;
   const double in_requests =
       seconds_in_l2(gpu, work.atomics.bank_turns * gpu.timing.l2_cycles_per_atomic_turn);
   const double addresses = work.other.atomic_addresses;
   if (addresses == 0) return in_requests;
-  const double lines = std::ceil(addresses * usual_atomic_bytes / common::line_bytes);
+  const double slices = std::max(1.0, addresses * usual_atomic_bytes / neighbouring_bytes_in_a_slice);
   const double cycles =
       std::max(work.other.atomic_updates / addresses * gpu.timing.cycles_per_atomic_on_address,
-               work.atomics.sectors / lines * gpu.timing.cycles_per_atomic_on_line);
+               work.atomics.sectors / slices * gpu.timing.cycles_per_atomic_on_line);
   return std::max(in_requests, cycles / gpu.clock_hz);
 }
 
@@ -110,8 +119,7 @@ double Limits::unexplained_in(double total) const {
 
 Limits limits_of(const common::GpuTraits& gpu, const Workload& work) {
   Limits limits;
-  limits[Limit::dram] = work.dram_bytes / reachable_bandwidth(gpu) *
-                        std::lerp(1.0, gpu.timing.scattered_dram_slowdown, work.scattered_share);
+  limits[Limit::dram] = dram_seconds(gpu, work);
   limits[Limit::l2] = l2_seconds(gpu, work);
   limits[Limit::l1] = l1_seconds(gpu, work);
   limits[Limit::atomics] = atomic_seconds(gpu, work);

@@ -14,15 +14,27 @@ namespace {
 
 constexpr double counts_a_sector = 1.6;  // since one that lies in the far half of L2 is counted in both
 
-double scale_of(const ReplayedLaunch& launch) { return scale_to_launch(launch.seen.profile).value_or(1); }
+// If nothing shows how far stopped warps got, it is to as much of each warp's work as they did.
+double scale_of(const ReplayedLaunch& launch) {
+  const AccessProfile& profile = launch.seen.profile;
+  return scale_to_launch(profile).value_or(1 / share_of_warps(profile));
+}
 
 double own_dram_bytes(const Workload& work) { return work.loads.dram_bytes + work.writes.dram_bytes; }
 
-// Recordings that have no footprint are taken to share nothing between warps.
+// Samples that have no footprint are taken to share nothing between warps, as far as their allocations allow.
 double footprint_bytes(const AccessProfile& profile, const Workload& now) {
-  const auto& footprint = profile.footprint;
-  return footprint ? static_cast<double>(footprint->read_burst_bytes + footprint->written_bytes)
-                   : own_dram_bytes(now);
+  if (const auto& footprint = profile.footprint)
+    return static_cast<double>(footprint->read_burst_bytes + footprint->written_bytes);
+  std::map<std::pair<std::uint64_t, bool>, double> allocations;
+  for (const Instruction& each : profile.global()) {
+    if (!each.allocation) return own_dram_bytes(now);
+    allocations[{each.allocation->base, each.kind == AccessKind::load}] =
+        static_cast<double>(each.allocation->bytes);
+  }
+  double bytes = 0;
+  for (const auto& [use, size] : allocations) bytes += size;
+  return std::min(bytes, own_dram_bytes(now));
 }
 
 double kept_by_l2(const common::GpuTraits& gpu) {
@@ -39,12 +51,24 @@ bool is_same_in_all_warps(const AccessGroup& group) {
          std::ranges::none_of(group.elements, differs);
 }
 
+// Where threadIdx.y has no part in any address, a block's rows repeat each other. Warps that take over the
+// threads' loops do that work once.
+double repeats_dropped(const ReplayedLaunch& launch, Moment moment) {
+  const auto repeats = [](const AccessGroup& group) {
+    return group.kind != AccessKind::atomic && group.steps && group.steps->y == 0;
+  };
+  const Dim3& block = launch.seen.profile.launch.block;
+  const bool are_dropped = moment == Moment::fixed && launch.fix.shares_loop && !launch.fix.blocks &&
+                           block.x >= warp_size && std::ranges::all_of(launch.seen.groups, repeats);
+  return are_dropped ? block.y : 1;
+}
+
 // How many of a block's warps load the same addresses, as threadIdx.y has no part in them.
 double warps_alike(const ReplayedLaunch& launch, Moment moment, const AccessGroup& group) {
   if (moment == Moment::fixed && launch.fix.shares_loop && group.kind == AccessKind::load &&
       is_same_in_all_warps(group))
     return static_cast<double>(launch.seen.profile.launch.warps_per_block());
-  if (moment == Moment::fixed && launch.fix.block_threads) return 1;
+  if ((moment == Moment::fixed && launch.fix.block_threads) || repeats_dropped(launch, moment) > 1) return 1;
   if (group.kind != AccessKind::load || !group.steps || group.steps->y != 0) return 1;
   const Dim3& block = launch.seen.profile.launch.block;
   return std::max(1.0, block.y * std::min(1.0, static_cast<double>(block.x) / warp_size));
@@ -52,7 +76,7 @@ double warps_alike(const ReplayedLaunch& launch, Moment moment, const AccessGrou
 
 // Everything that the replay and the instructions' counts give by themselves.
 void add_accesses(const ReplayedLaunch& launch, Moment moment, Workload& work) {
-  const double scale = scale_of(launch);
+  const double scale = scale_of(launch) / repeats_dropped(launch, moment);
   work.loads = work.writes = work.atomics = {};
   const std::vector<double> new_shares = shares_of_new_sectors(launch, moment);
   double fetched = 0, distinct_now = 0, scattered = 0;
@@ -128,7 +152,7 @@ double refetched_share_of(const Measurement& measured, const Workload& now) {
 // L1 merges stores to one sector, if they come close enough together. The counter of L2 shows how many got
 // past, so that time which is spent on something else does not pass for theirs.
 double most_write_packets(const Measurement& measured, const Workload& now) {
-  constexpr double margin = 1.4;
+  constexpr double margin = 1.25;
   const Cost& writes = now.writes;
   if (!measured.l2_sectors || writes.sectors == 0 || now.atomics.sectors > 0) return writes.write_packets;
   const double loaded = std::min(now.first_fetches(), *measured.l2_sectors / counts_a_sector / 2);
@@ -161,7 +185,8 @@ double room_for_warps(const ReplayedLaunch& launch, const common::GpuTraits& gpu
 
 void reshape(const ReplayedLaunch& launch, const common::GpuTraits& gpu, const Workload& now,
              Workload& fixed) {
-  fixed.blocks = launch.fix.blocks.value_or(now.blocks * launch.thread_factor());
+  fixed.blocks = launch.fix.blocks.value_or(now.blocks * launch.thread_factor() /
+                                            repeats_dropped(launch, Moment::fixed));
   if (launch.fix.block_threads) {
     fixed.block_threads = *launch.fix.block_threads;
     if (!launch.fix.blocks) fixed.blocks *= now.block_threads / fixed.block_threads;
@@ -173,6 +198,19 @@ void reshape(const ReplayedLaunch& launch, const common::GpuTraits& gpu, const W
   fixed.blocks = std::max(1.0, std::round(fixed.blocks));
   // Blocks that wait for a place go to whichever multiprocessor is done first.
   if (fixed.blocks > gpu.multiprocessors * fixed.resident_blocks) fixed.imbalance = 1;
+}
+
+// Each warp that a larger grid adds also adds its results to the totals, after its loop.
+void add_closing_atomics(const ReplayedLaunch& launch, const Workload& now, Workload& fixed) {
+  const auto is_in_loop = [](const AccessGroup& group) {
+    return group.kind == AccessKind::atomic && group.rounds > 1;
+  };
+  const double growth = fixed.warps() / now.warps();
+  if (!launch.fix.blocks || launch.fix.shares_loop || growth <= 1 ||
+      std::ranges::any_of(launch.seen.groups, is_in_loop))
+    return;
+  fixed.atomics = fixed.atomics * growth;
+  fixed.other.atomic_updates *= growth;
 }
 
 // What the fix's own code costs, and what it saves besides memory traffic.
@@ -187,9 +225,10 @@ void change_code(const ReplayedLaunch& launch, const common::GpuTraits& gpu, con
     change.staged_bytes += bytes * (1 + 1 / warps_alike(launch, Moment::fixed, *each.group));
   }
   const double local_saved = (now.other.local_sectors() - fixed.other.local_sectors()) / sectors_per_line;
-  fixed.instructions =
-      std::max(now.instructions / most_shortening, now.instructions + fixed.loads.requests +
-                                                       fixed.writes.requests - now.requests() - local_saved);
+  const double repeats = repeats_dropped(launch, Moment::fixed);
+  fixed.instructions = fixed.requests() + (now.instructions - now.requests() - local_saved) / repeats;
+  fixed.instructions = std::max(fixed.instructions, now.instructions / repeats / most_shortening);
+  fixed.special_instructions /= repeats;
   fixed.instructions += launch.added_instructions * scale_of(launch);
   // However short its row, a warp waits for the row's start, and then for its elements.
   constexpr double fewest_waits_in_ragged_row = 2;
@@ -219,6 +258,13 @@ void change_dram_traffic(const ReplayedLaunch& launch, const Measurement& measur
   if (launch.fix.shares_loop) fixed.dram_bytes = std::min(fixed.dram_bytes, now.dram_bytes);
 
   const double footprint = footprint_bytes(launch.seen.profile, now);
+  // A warp that passes over its row again finds it in L2, unless the other resident warps have pushed it out.
+  if (launch.fix.shares_loop && fixed.dram_bytes > footprint) {
+    const double between_passes = footprint * resident_warps(measured.gpu, fixed) / fixed.warps() / 2;
+    const double found_share =
+        std::min(1.0, static_cast<double>(measured.gpu.l2_bytes) / std::max(between_passes, 1.0));
+    fixed.dram_bytes = std::lerp(fixed.dram_bytes, footprint, found_share);
+  }
   const double room = kept_by_l2(measured.gpu);
   const bool comes_to_fit = launch.fix.shrinks_data && footprint > room && footprint * ratio < room;
   if (comes_to_fit && measured.launches > 1) fixed.dram_bytes = fixed.dram_wait_share = 0;
@@ -289,6 +335,7 @@ Workload workload_when_fixed(const ReplayedLaunch& launch, const Measurement& me
   fixed.write_packets =
       std::max(passing_share * fixed.write_packets, std::min(fixed.write_packets, fewest_packets));
   reshape(launch, measured.gpu, now, fixed);
+  add_closing_atomics(launch, now, fixed);
   change_code(launch, measured.gpu, now, fixed);
   change_dram_traffic(launch, measured, now, fixed);
   return fixed;
