@@ -164,7 +164,7 @@ class Html(ProductTest):
                 group["seconds"] *= factor
         self.show("diff", self.save(before, "before.json"), self.save(after))
         page = self.open()
-        self.assertRegex(page.texts("#summary p")[0], "^Total kernel time: 3.9 ms \u2192 3.4 ms, a speed-up of 1.15x.$")
+        self.assertRegex(page.texts("#summary p")[0], "^Total kernel time: 3.2 ms \u2192 2.8 ms, a speed-up of 1.15x.$")
         self.assertEqual(page.texts("#summary p")[1:], ["Slower than before: tree."])
         self.assertEqual((page.texts("h2")[0], page.texts("th")[1]), ("Kernels (22)", "speed-up"))
         self.assertEqual(page.texts(".regression a, .regression .badge, .regression td:nth-child(2)"), ["tree", "slower", "0.50x"])

@@ -57,7 +57,7 @@ constexpr double most_for_brief_launch = 1.7;
 bool may_shorten_brief_launch(const ReplayedLaunch& launch) {
   constexpr double most_kept = 0.4, least_l1_seconds = 0.3e-6, fewest_launches = 10;
   if (launch.gain.why.kind != RemarkKind::too_short || launch.gain.verdict == Gain::Verdict::slower ||
-      launch.fix.is_best_case || launch.fix.shares_loop || launch.seen.launches < fewest_launches)
+      launch.fix.reach != Reach::threads || launch.fix.shares_loop || launch.seen.launches < fewest_launches)
     return false;
   double kept = 0;
   for (const ReplayedGroup& each : launch.groups) kept += each.after.sectors / launch.seen.sectors;
