@@ -46,7 +46,7 @@ Remark why_uncounted(const AccessProfile& profile, MemorySpace space) {
   return retries ? remark(RemarkKind::retries_unknown) : Remark{};
 }
 
-std::optional<SpaceTotals> totals_in(MemorySpace space, const std::vector<const AccessProfile*>& profiles,
+std::optional<SpaceTotals> totals_of(MemorySpace space, const std::vector<const AccessProfile*>& profiles,
                                      std::vector<Remark>& notes) {
   SpaceTotals totals;
   bool is_known = true;
@@ -100,14 +100,14 @@ void add_space_figures(const Kernel& kernel, KernelResult& result) {
   if (!result.engine || result.engine == Engine::counters) return;
   const auto profiles = best_profiles(kernel);
   std::vector<Remark> notes;
-  if (const auto shared = totals_in(MemorySpace::shared, profiles, notes)) {
+  if (const auto shared = totals_of(MemorySpace::shared, profiles, notes)) {
     result.shared.over_ideal = shared->wavefronts / std::max(shared->ideal_wavefronts, 1.0);
     if (shared->covers_launches) {
       result.shared.wavefronts = std::llround(shared->wavefronts);
       result.shared.ideal_wavefronts = std::llround(shared->ideal_wavefronts);
     }
   }
-  if (const auto local = totals_in(MemorySpace::local, profiles, notes)) {
+  if (const auto local = totals_of(MemorySpace::local, profiles, notes)) {
     result.local.bytes_per_thread = local->sectors * sector_bytes / std::max(local->warps * warp_size, 1.0);
     if (local->covers_launches) result.local.sectors = std::llround(local->sectors);
   }
