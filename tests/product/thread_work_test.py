@@ -72,6 +72,12 @@ class FirstEntry(ProductTest):
         found = findings_of(self.analyse(document), "vote")
         self.assertNotIn("reduce-in-block", [each["fix"]["kind"] for each in found])
 
+    def test_a_sample_with_no_count_of_the_bins_goes_by_their_span(self):
+        document = RUN.alone("vote")
+        for profile in recorded(document, "vote")["profiles"]:
+            profile["footprint"] = None
+        self.assertEqual(first_advice(self.analyse(document))["fix"]["kind"], "reduce-in-block")
+
     def test_fix_is_not_offered_for_a_kernel_that_has_no_source_file(self):
         document = RUN.alone("vote")
         self.says(self.report("show", self.save(document)).stdout, "`coalesce-report fix`")
