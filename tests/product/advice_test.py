@@ -50,6 +50,26 @@ class Advice(ProductTest):
         self.assertEqual([step.split(":")[0] for step in fix["steps"]], ["index", "loop", "reduction", "launch"])
         self.assertTrue(fix["mechanical"])
 
+    def test_the_rows_of_one_block_with_a_barrier_do_not_get_warps(self) -> None:
+        for barrier, gets_warps in ("", True), (" __syncthreads();", False):
+            document = only(packed("advice"), "sum_rows")
+            [kernel] = document["recording"]["kernels"]
+            for shape in [*kernel["groups"], *(profile["launch"] for profile in kernel["profiles"])]:
+                shape["grid"] = [1, 1, 1]
+            next(line for line in document["recording"]["source_lines"] if line[0]["line"] == 76)[1] += barrier
+            kinds = [each["fix"]["kind"] for each in findings_of(self.analyse(document), "sum_rows")]
+            self.assertEqual("warp-per-row" in kinds, gets_warps)
+
+    def test_lanes_that_come_and_go_in_a_long_loop_are_not_to_be_listed_before_the_launch(self) -> None:
+        for later_lanes, worth in (0x55555555, "advised"), (0x15555555, "minor"):
+            document = only(json.loads((TORCH.parent / "patterns-addresses.json").read_text()), "half_warp")
+            for access in document["recording"]["kernels"][0]["profiles"][0]["instructions"]:
+                access["traffic"] = {name: 100 * count for name, count in access["traffic"].items()}
+                access["requests"] = [access["requests"][0] | {"occurrence": k, "active": later_lanes if k else 0x55555555,
+                                                               "first": access["requests"][0]["first"] + 4096 * k}
+                                      for k in range(4)]
+            self.assertEqual([edit["worth"] for edit in self.analyse(document)["edits"]], [worth])
+
     def test_an_edit_with_conditions_states_them_and_that_fix_checks_them(self) -> None:
         text = self.report("show", self.save(only(packed("advice"), "accumulate"))).stdout
         self.says(text, "needs every pointer to it is a multiple of 16")

@@ -31,6 +31,14 @@ class FirstEntry(ProductTest):
                 measured = RUN.speed_up(name)
                 self.assertLess(max(math.log2(least / measured), math.log2(measured / most)), 1)
 
+    def test_blocks_of_one_thread_get_their_entry_though_most_of_the_time_is_unexplained(self):
+        document = RUN.alone("scale")
+        kernel = recorded(document, "scale")
+        for timed in kernel["groups"] + [profile["native"] for profile in kernel["profiles"]]:
+            timed["seconds"] *= 3
+        found = first_advice(self.analyse(document))
+        self.assertEqual((found["cause"], found["fix"]["gain"]["speed_up"]), ("small-blocks", None))
+
     def test_the_twins_keep_their_launches(self):
         for name in ("scale", "relax", "find_peak", "add", "square", "pull", "multiply"):
             with self.subTest(name):

@@ -61,6 +61,11 @@ class FirstEntry(ProductTest):
     def test_a_power_with_a_variable_exponent_is_left_alone(self):
         self.assertNotIn("costly-call", self.causes(edited("nearest", ", 2)", ", order)"), "nearest"))
 
+    def test_a_power_in_one_case_of_a_switch_may_never_run(self):
+        document = edited("nearest", "{ return sqrt(pow(a.x - b.x, 2) + pow(a.y - b.y, 2)); }",
+                          "{ switch (norm) { case 2: return sqrt(pow(a.x - b.x, 2) + pow(a.y - b.y, 2)); } }")
+        self.assertNotIn("costly-call", self.causes(document, "nearest"))
+
     def test_a_loop_that_may_not_count_items_is_not_shortened(self):
         self.assertEqual(self.causes(edited("tally", "items_per_thread", "steps"), "tally"), [])
 

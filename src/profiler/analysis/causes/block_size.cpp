@@ -109,7 +109,10 @@ std::vector<Finding> reshaping(const Evidence& evidence, const std::vector<std::
         each.launch.gain.speed_up.value_or(0) > clearly_better * best->launch.gain.speed_up.value_or(0))
       best.emplace(std::move(each));
   }
-  if (!may_share_unseen_work(evidence, *best) &&
+  // Whatever the unexplained time goes on, fuller warps do it for several threads at once.
+  const auto& range = best->launch.gain.range;
+  const bool may_fill_warps = 4 * shape.block.volume() <= warp_size && range && range->most >= 2;
+  if (!may_fill_warps && !may_share_unseen_work(evidence, *best) &&
       !is_clear_gain(evidence, best->launch.gain, worthwhile_speed_up, least_saved_seconds))
     return {};
   Finding finding = launch_finding(best->launch, best->launch.gain, seen, best->fix);

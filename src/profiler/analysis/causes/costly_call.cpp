@@ -51,7 +51,7 @@ bool varies(WordSpan base, WordSpan arguments) {
 double instructions_in_powers(const SourceLines& source, const KernelLine& line) {
   const WordSpan words = line.words;
   double instructions = 0;
-  for (std::size_t at = 0; at + 1 < words.size(); ++at) {
+  for (std::size_t at = 0; at + 1 < words.size() && !line.is_one_case; ++at) {
     if (!is_among(words[at], {"pow", "powf"}) || words[at + 1] != "(" ||
         closing(words, at + 1) == words.size())
       continue;

@@ -146,7 +146,8 @@ GroupEvidence::GroupEvidence(const Evidence& whole, const AccessGroup& wasteful)
 
 Remark subject_of(const Types& types, const StructUse& use) {
   if (use.object)
-    return remark(RemarkKind::known_struct, use.name, use.size, types[use.object->type].alignment);
+    return remark(RemarkKind::known_struct, use.name.empty() ? "struct" : use.name, use.size,
+                  types[use.object->type].alignment);
   return use.name.empty() ? remark(RemarkKind::unknown_element, use.size)
                           : remark(RemarkKind::named_element, use.name, use.size);
 }
@@ -222,6 +223,10 @@ bool suits_a_warp_per_row(const GroupEvidence& evidence) {
   const bool is_ragged = evidence.lanes.shape == LaneShape::irregular && walks_ragged_row(evidence.group);
   if (!launch.origin.library.empty() || !(is_ragged || walks_long_row(evidence.group)) ||
       evidence.source.is_carried)
+    return false;
+  // The barriers of a single block order all of its threads, and those of many blocks would not.
+  if (launch.profile.launch.grid.value_or(Dim3{2}).volume() == 1 &&
+      read_kernel(launch.recording.source_lines, launch.profile).threads_cooperate)
     return false;
   std::set<std::vector<SourceLocation>> lines;
   for (const AccessGroup& group : launch.groups) {

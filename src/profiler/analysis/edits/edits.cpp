@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/access/divergence.hpp"
 #include "analysis/edits/finding.hpp"
 #include "analysis/results/times.hpp"
 #include "recording/collections.hpp"
@@ -51,6 +52,7 @@ double weight_of(const Advice& advice) {
 // Sorting mends a gather through one index. It does nothing for a hash or a list of neighbours, and makes
 // more lanes update one address.
 bool is_guess(const Advice& advice, const Diagnosis& lead, const Balance& balance) {
+  if (std::holds_alternative<common::Compact>(advice.fix)) return lanes_come_and_go(*lead.group);
   const Places& places = advice.places;
   if (!std::holds_alternative<common::SortIndices>(advice.fix) || !places.library.empty()) return false;
   return (lead.group->kind == AccessKind::atomic && lead.source.is_from_data) ||

@@ -23,8 +23,8 @@ SourceLine head_above(const SourceLines& source, SourceLine line) {
   return line;
 }
 
-// Where the body of a loop ends, if its keyword is at `at`.
-std::size_t end_of_loop(WordSpan words, std::size_t at) {
+// Where the body of a statement ends, if its keyword is at `at`.
+std::size_t end_of_body(WordSpan words, std::size_t at) {
   for (++at; at < words.size() && words[at] != ";"; ++at) {
     if (words[at] == "{") return closing(words, at);
     if (words[at] == "(") at = closing(words, at);
@@ -32,7 +32,8 @@ std::size_t end_of_loop(WordSpan words, std::size_t at) {
   return at;
 }
 
-std::vector<KernelLine> function_from(const SourceLines& source, SourceLine head) {
+std::vector<KernelLine> function_from(const SourceLines& source, SourceLine head,
+                                      const std::set<SourceLocation>& accessing) {
   std::vector<KernelLine> lines;
   Words all;
   std::vector<std::size_t> line_of_word;
@@ -49,8 +50,13 @@ std::vector<KernelLine> function_from(const SourceLines& source, SourceLine head
   }
   for (std::size_t at = 0; at < all.size(); ++at) {
     if (!is_among(all[at], {"for", "while", "do"})) continue;
-    for (const std::size_t end = std::min(end_of_loop(all, at), all.size()); at < end; ++at)
+    for (const std::size_t end = std::min(end_of_body(all, at), all.size()); at < end; ++at)
       lines[line_of_word[at]].is_in_loop = true;
+  }
+  for (std::size_t at = 0; at + 1 < all.size(); ++at) {
+    if (all[at] != "switch" && (all[at] != "else" || all[at + 1] != "if")) continue;
+    for (const std::size_t end = std::min(end_of_body(all, at), all.size()); at < end; ++at)
+      lines[line_of_word[at]].is_one_case = !accessing.contains(lines[line_of_word[at]].source);
   }
   return lines;
 }
@@ -67,7 +73,7 @@ std::vector<KernelLine> lines_of_kernel(const SourceLines& source, const AccessP
     const auto line = source.find(frame);
     if (line == source.end() || found.contains(frame) || is_library_file(frame.file)) continue;
     files.insert(frame.file);
-    for (KernelLine& each : function_from(source, head_above(source, line)))
+    for (KernelLine& each : function_from(source, head_above(source, line), frames))
       found[each.source] = std::move(each);
   }
   std::multimap<std::string_view, SourceLine> heads;
@@ -84,11 +90,12 @@ std::vector<KernelLine> lines_of_kernel(const SourceLines& source, const AccessP
   while (!pending.empty()) {
     const KernelLine caller = found.at(pending.back());
     pending.pop_back();
+    if (caller.is_one_case) continue;
     for (std::size_t at = 0; at + 1 < caller.words.size(); ++at) {
       if (!is_among(caller.words[at + 1], {"(", "<"})) continue;
       for (auto [callee, end] = heads.equal_range(caller.words[at]); callee != end; ++callee) {
         if (callee->second->first == caller.source) continue;
-        for (KernelLine& each : function_from(source, callee->second)) {
+        for (KernelLine& each : function_from(source, callee->second, frames)) {
           each.is_in_loop |= caller.is_in_loop;
           const auto known = found.find(each.source);
           if (known != found.end() && (known->second.is_in_loop || !each.is_in_loop)) continue;
