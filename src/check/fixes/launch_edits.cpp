@@ -94,6 +94,7 @@ class LaunchEditor {
       return fmt::format("{} = {}", name, file.substr(old.begin, old.end - old.begin));
     };
     std::vector<std::string> tests;
+    tests.reserve(launch_.maybe_too_long.size() + launch_.maybe_not_flat.size());
     for (const std::size_t axis : launch_.maybe_too_long)
       tests.push_back(fmt::format("{}.{} > {}", grid, axis_names[axis], most_blocks_in_y));
     for (const std::size_t axis : launch_.maybe_not_flat)
