@@ -1,4 +1,4 @@
-// What the kernels of true_causes.cu, idle_gpu.cu and thread_work.cu share.
+// What the programs of kernels and their fixed twins share.
 #pragma once
 
 __host__ __device__ inline unsigned mixed(unsigned value) {
