@@ -21,9 +21,9 @@ FixWords words_of_kind(const common::FollowContiguous& fix, const Places& places
     return {
         .summary =
             "store the table by diagonals, so that the cells which a warp computes together lie side by side",
-        .steps = {fmt::format("index: the cell in row i and column j of {} moves to [(i + j) * columns + j]: "
-                              "at {}, and wherever "
-                              "else the table is used, on the host too",
+        .steps = {fmt::format("index: the cell in row i and column j of {} moves to [(i + j) * columns + j], "
+                              "or to [(j - i + rows) * columns + j] if i and j both rise from thread to "
+                              "thread: at {}, and wherever else the table is used, on the host too",
                               arrays_text(places), lines_text(fix)),
                   "host: allocate (rows + columns) * columns cells for each table"},
         .price = {"about twice the memory"}};
@@ -38,6 +38,14 @@ FixWords words_of_kind(const common::FollowContiguous& fix, const Places& places
             "the index is used only through its two parts, and no thread relies on which elements its "
             "neighbours take",
         .name = "/ and % swapped in the index"};
+  if (places.launch && places.thread_indices.size() == 3)
+    return {.summary = "take the volume's contiguous index from threadIdx.x",
+            .steps = {fmt::format("index: of {}, one moves {} by a single element; let it and the one that "
+                                  "now comes from x exchange their axes of threadIdx, blockIdx and blockDim",
+                                  thread_indices_text(places), arrays_text(places)),
+                      "launch: keep the block, and size the grid for the extents that its axes now cover, at "
+                      "every launch of the kernel"},
+            .needs = "no shared array, barrier or warp operation relies on the block's shape"};
   return {.summary =
               "let neighbouring threads take neighbouring elements, and the blocks or a loop cover the "
               "strided dimension",

@@ -9,6 +9,7 @@
 #include "analysis/access/thread_plans.hpp"
 #include "analysis/access/warp_cooperation.hpp"
 #include "analysis/results/figures.hpp"
+#include "analysis/results/user_line.hpp"
 #include "analysis/source/kernel_facts.hpp"
 #include "recording/collections.hpp"
 
@@ -62,6 +63,30 @@ bool is_small_looping_grid(const Evidence& evidence) {
   const auto loops = [](const AccessGroup& group) { return group.rounds >= fewest_rounds; };
   return threads_of(launch) <= threads_a_multiprocessor * devices[launch.device].multiprocessors &&
          std::ranges::any_of(evidence.groups, loops);
+}
+
+// An outer loop may start the row's loop many times, and then loads its bounds as often.
+double rows_of_a_thread(const GroupEvidence& evidence) {
+  const auto& loop = evidence.source.row_loop;
+  const SourceLines& source = evidence.launch.recording.source_lines;
+  if (!loop || !source.contains(loop->source)) return 1;
+  const Words header = words_in(source.at(loop->source));
+  const auto sets_bound = [&](std::string_view name, std::string_view next) {
+    return next == "=" && name != loop->name && is_name(name) && has_word(header, name);
+  };
+  std::optional<double> rows;
+  for (const AccessGroup& group : evidence.launch.groups) {
+    const auto line = user_line(group.instructions.front()->source);
+    if (&group == &evidence.group || group.kind != AccessKind::load || !line || !source.contains(*line) ||
+        line->file != loop->source.file || line->line > loop->source.line ||
+        facts_of(evidence.launch, group).row_loop == loop)
+      continue;
+    const Words words = words_in(source.at(*line));
+    const bool is_in_header = *line == loop->source && header.back() != ";";
+    if (is_in_header || std::ranges::adjacent_find(words, sets_bound) != words.end())
+      rows = std::min(rows.value_or(group.rounds), group.rounds);
+  }
+  return std::max(rows.value_or(1), 1.0);
 }
 
 }  // namespace
@@ -220,9 +245,10 @@ bool is_split_by_block(const GroupEvidence& evidence) {
 
 bool suits_a_warp_per_row(const GroupEvidence& evidence) {
   const Evidence& launch = evidence.launch;
-  const bool is_ragged = evidence.lanes.shape == LaneShape::irregular && walks_ragged_row(evidence.group);
-  if (!launch.origin.library.empty() || !(is_ragged || walks_long_row(evidence.group)) ||
-      evidence.source.is_carried)
+  AccessGroup row = evidence.group;
+  row.rounds /= rows_of_a_thread(evidence);
+  const bool is_ragged = evidence.lanes.shape == LaneShape::irregular && walks_ragged_row(row);
+  if (!launch.origin.library.empty() || !(is_ragged || walks_long_row(row)) || evidence.source.is_carried)
     return false;
   // The barriers of a single block order all of its threads, and those of many blocks would not.
   if (launch.profile.launch.grid.value_or(Dim3{2}).volume() == 1 &&

@@ -2,6 +2,7 @@
 #include <cctype>
 #include <cmath>
 
+#include "analysis/access/thread_plans.hpp"
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/causes/seeding.hpp"
@@ -247,6 +248,10 @@ std::vector<Finding> few_threads(const Evidence& evidence) {
     return with_more_threads(evidence, work, spread_over_grid(evidence, work, kernel, gpu), gpu);
   if (!moves_through_data(evidence) || kernel.threads_cooperate || kernel.strides_by_grid ||
       work.iterations < fewest_shared_iterations || works_on_local_arrays(evidence))
+    return {};
+  // Its iterations may be those of many short lists.
+  if (walks_ragged_row(busiest) && facts_of(evidence, busiest).row_loop == work.loop->counter &&
+      !suits_a_warp_per_row({evidence, busiest}))
     return {};
   return with_more_threads(evidence, work, common::WarpPerRow{}, gpu);
 }

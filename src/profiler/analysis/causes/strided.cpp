@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "analysis/access/diagonals.hpp"
 #include "analysis/causes/causes.hpp"
 #include "analysis/results/figures.hpp"
 #include "analysis/results/user_line.hpp"
@@ -57,6 +58,21 @@ bool little_is_coalesced(const Evidence& launch) {
   return coalesced <= most_share * wasteful;
 }
 
+// In a volume whose contiguous index comes from z, a swap of x and y would leave the lanes a row apart.
+bool runs_along_z(const Evidence& evidence, const AccessGroup& group) {
+  const Launch& launch = evidence.profile.launch;
+  return launch.block.z > 1 && group.steps && std::abs(group.steps->y) >= std::int64_t{sector_bytes} &&
+         little_is_coalesced(evidence);
+}
+
+// Threads too few to occupy the SMs gain more from lanes that share their loops.
+bool suits_diagonal_storage(const GroupEvidence& evidence) {
+  constexpr std::uint64_t fewest_threads_an_sm = 4ULL * warp_size;
+  return threads_of(evidence.launch.profile.launch) >=
+             fewest_threads_an_sm * evidence.group.multiprocessors &&
+         walks_diagonals(evidence.launch, evidence.group, evidence.lanes.step);
+}
+
 // The copy is cheap only beside a kernel that reads the array many times over, and never writes it.
 std::optional<Fix> copy_for(const GroupEvidence& evidence, const common::OnElements& row) {
   constexpr double fewest_passes = 8;
@@ -102,6 +118,9 @@ std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
       evidence.launch.origin.language == Language::cuda) {
     found.fix = common::OneAccess{row, group.spans.size()};
     found.further = transposed;
+  } else if (sets_launch && !owns_row &&
+             (runs_along_z(evidence.launch, group) || suits_diagonal_storage(evidence))) {
+    found.fix = common::FollowContiguous{};
   } else if (const auto reshaped = sets_launch ? reshaped_block(evidence.launch, group) : std::nullopt) {
     found.fix = *reshaped;
     if (lanes.run < sector_bytes) found.fallback = tiled;

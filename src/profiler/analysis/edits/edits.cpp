@@ -123,6 +123,7 @@ class Planner {
       for (const std::string& array : fault->finding->advice.places.arrays)
         add_unique(advice.places.arrays, array);
     }
+    if (std::holds_alternative<common::KeepOnDevice>(advice.fix)) spread_over_launches(subject, edit);
     weigh(balance, edit);
     // A warp that shares a loop keeps its sums in registers too.
     const auto has_shared_loop = [&](const Fault* fault) { return shared_loops_.contains(fault->launch); };
@@ -133,6 +134,20 @@ class Planner {
   }
 
  private:
+  // Often only a kernel's first launch waits for pages, and the others gain nothing.
+  void spread_over_launches(const Subject& subject, const Edit& edit) {
+    for (const FindingIndex& index : edit.findings) {
+      Finding& finding = run_.kernels[index.kernel].findings[index.finding];
+      if (finding.seen.kind != RemarkKind::pages_move) continue;
+      double left = 1;
+      for (const Fault* fault : subject) {
+        if (place_.at(fault->launch->kernel_index) == index.kernel)
+          left -= fault->launch->part_of_kernel * (1 - 1 / fault->finding->advice.gain.speed_up.value_or(1));
+      }
+      if (left > 0) finding.advice.gain.speed_up = 1 / left;
+    }
+  }
+
   SideEffect side_effect(const Evidence& launch, const Trial& trial) const {
     Advice advice = advice_in(launch, trial);
     const auto wastes_more = [](const EfficiencyChange& change) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/access/diagonals.hpp"
 #include "analysis/gain/gain.hpp"
 #include "analysis/gain/pressure.hpp"
 #include "analysis/gain/script_gain.hpp"
@@ -32,22 +33,6 @@ IndexSource source_of_index(const Diagnosis& diagnosis) {
   const bool is_in_list =
       source.has_loop || (source.is_indirect && diagnosis.group->rounds >= 2 && source.row_loop);
   return is_in_list ? IndexSource::loads_in_loop : IndexSource::one_load;
-}
-
-// Lanes lie a row less a cell apart, where the next round, or another access, is a whole row away.
-bool walks_diagonals(const Evidence& launch, const Diagnosis& diagnosis) {
-  const AccessGroup& group = *diagnosis.group;
-  const std::int64_t step = std::abs(diagnosis.step.value_or(0));
-  const std::int64_t row = step + static_cast<std::int64_t>(group.spans.front().width);
-  const auto has_access_at = [&](std::int64_t distance) {
-    return std::ranges::any_of(launch.groups, [&](const AccessGroup& other) {
-      return std::abs(bytes_between(first_address(group.elements.front()),
-                                    first_address(other.elements.front()))) == distance;
-    });
-  };
-  return step > sector_bytes &&
-         (std::abs(group.round_step) == row ||
-          (group.kind == AccessKind::store && has_access_at(row) && !has_access_at(step)));
 }
 
 constexpr double most_for_brief_launch = 1.7;
@@ -100,8 +85,12 @@ Advice advice_for(const Subject& subject, const Fix& fix, const std::string& lib
   advice.places.thread_indices = thread_indices_in(lead);
   const Diagnosis& worst = subject.front()->lead();
   advice.places.index_source = source_of_index(worst);
-  advice.places.walks_diagonals = std::ranges::any_of(
-      subject.front()->diagnoses, [&](const Diagnosis& each) { return walks_diagonals(lead, each); });
+  advice.places.walks_diagonals = std::ranges::any_of(subject.front()->diagnoses, [&](const Diagnosis& each) {
+    return walks_diagonals(lead, *each.group, each.step.value_or(0));
+  });
+  if (const Launch& shape = lead.profile.launch;
+      std::holds_alternative<common::FollowContiguous>(fix) && shape.block.z > 1)
+    advice.places.launch = OldLaunch{shape.grid.value_or(Dim3{}), shape.block};
   if (worst.of_struct && worst.of_struct->object) add_nesting(lead.recording.types, worst, advice.places);
   const auto loop =
       behaviour_of(fix).shares_loop

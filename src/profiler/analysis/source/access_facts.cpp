@@ -257,7 +257,8 @@ AccessFacts read_access(const SourceLines& source, const Instruction& instructio
 }
 
 bool has_few_rounds(WordSpan loop_header) {
-  const auto bound = std::ranges::find(loop_header, "<");
+  auto bound = std::ranges::find(loop_header, "<");
+  if (loop_header.end() - bound > 1 && bound[1] == "=") ++bound;
   unsigned rounds = 0;
   if (loop_header.end() - bound > 2 && bound[2] == ";")
     std::from_chars(bound[1].begin(), bound[1].end(), rounds);

@@ -58,7 +58,7 @@ std::vector<Update> updates_in(WordSpan body) {
   return updates;
 }
 
-// As in `sum = sum + x` or `best = fmaxf(best, x)`.
+// As in `sum = sum + x`, `sum = cuCadd(sum, x)` or `best = fmaxf(best, x)`.
 bool only_accumulates(const Update& update) {
   if (update.is_compound || std::ranges::count(update.value, update.variable) > 1) return false;
   const auto is_variable = [&](WordSpan term) {
@@ -67,7 +67,7 @@ bool only_accumulates(const Update& update) {
   const std::string_view call = update.value.front();
   return std::ranges::any_of(split_at(update.value, "+"), is_variable) ||
          call.find("max") != std::string_view::npos || call.find("min") != std::string_view::npos ||
-         call.starts_with("fma");
+         call.starts_with("fma") || call.ends_with("add") || call.ends_with("Add") || call.ends_with("addf");
 }
 
 // The names before or after a ++ or --, outside the heads of inner loops.
@@ -101,8 +101,9 @@ std::vector<std::string> totals_in(WordSpan body, std::string_view counter) {
   std::set<std::string_view> own{counter};
   std::vector<std::string> totals;
   for (const Update& update : updates_in(body)) {
-    if (update.is_declaration) own.insert(update.variable);
     const bool is_total = update.is_compound || has_word(update.value, update.variable);
+    // A round that sets a variable afresh has it to itself, wherever it is declared.
+    if (update.is_declaration || (!is_total && update.index.empty())) own.insert(update.variable);
     if (is_total && !own.contains(update.variable) &&
         std::ranges::find_first_of(update.index, own) == update.index.end())
       add_unique(totals, std::string(update.variable));
