@@ -14,9 +14,9 @@ const std::string every_facility =
 const std::string cuda_headers = "-I" ALIGNED_CUDA_INCLUDE_DIR;
 
 // A new header is tested unless it is named here.
-const std::set<std::string> need_the_host_or_boost = {"allocator", "cuda_error", "device_array",
-                                                      "fields",    "layout",     "pinned_allocator",
-                                                      "soa",       "soa_ptr",    "transposed_ptr"};
+const std::set<std::string> need_the_host_or_boost = {
+    "allocator",        "cuda_error", "device_array", "fields",  "layout",
+    "pinned_allocator", "prefetch",   "soa",          "soa_ptr", "transposed_ptr"};
 const std::set<std::string> need_cuda_headers = {"complex_half", "cu_complex"};
 
 TEST(Nvrtc, CompilesEachDeviceSideHeaderAlone) {
