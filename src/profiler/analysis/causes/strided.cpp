@@ -110,6 +110,10 @@ std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
   const common::OnElements row{.size = step};
   const common::Interleave transposed{{row}};
   const common::ThroughTile tiled;
+  const auto reshaped = sets_launch ? reshaped_block(evidence.launch, group) : std::nullopt;
+  const bool has_wrong_index =
+      (sets_launch && (runs_along_z(evidence.launch, group) || suits_diagonal_storage(evidence))) ||
+      (!reshaped && evidence.source.splits_flat_index && little_is_coalesced(evidence.launch));
 
   Diagnosis found{.seen = remark(RemarkKind::lane_step, lanes.step, pointee_of(group), lanes.run),
                   .fix = tiled,
@@ -118,14 +122,11 @@ std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
       evidence.launch.origin.language == Language::cuda) {
     found.fix = common::OneAccess{row, group.spans.size()};
     found.further = transposed;
-  } else if (sets_launch && !owns_row &&
-             (runs_along_z(evidence.launch, group) || suits_diagonal_storage(evidence))) {
+  } else if (!owns_row && has_wrong_index) {
     found.fix = common::FollowContiguous{};
-  } else if (const auto reshaped = sets_launch ? reshaped_block(evidence.launch, group) : std::nullopt) {
+  } else if (reshaped) {
     found.fix = *reshaped;
     if (lanes.run < sector_bytes) found.fallback = tiled;
-  } else if (!owns_row && evidence.source.splits_flat_index && little_is_coalesced(evidence.launch)) {
-    found.fix = common::FollowContiguous{};
   } else if (!owns_row && suits_a_warp_per_row(evidence)) {
     found.fix = common::WarpPerRow{};
     found.fallback = tiled;
