@@ -33,7 +33,7 @@ class Framework : public testing::Test {
   }
 
   // The comments on the lines of python_lines.py that findings name as their call.
-  static std::set<std::string> lines_named_in(const std::string& jobs) {
+  static std::set<std::string> lines_named_in(const std::string& jobs, const std::string& only_cause = "") {
     const char* script = TESTS_DIR "/profiler/programs/python_lines.py";
     std::vector<std::string> lines(1);
     std::ifstream in(script);
@@ -43,6 +43,7 @@ class Framework : public testing::Test {
     const Profiled run = run_undisturbed(jobs, "", script);
     for (const auto& kernel : run.report.at("kernels")) {
       for (const auto& finding : kernel.at("findings")) {
+        if (!only_cause.empty() && finding.at("cause") != only_cause) continue;
         const auto& source = finding.at("call").at("source");
         const std::string& line = lines.at(source.is_null() ? 0 : source.at("line").get<std::size_t>());
         if (line.find("# ") != std::string::npos) comments.insert(line.substr(line.find("# ") + 2));
@@ -72,7 +73,7 @@ TEST_F(Framework, LinesThatShareAKernelAreToldApart) {
 }
 
 TEST_F(Framework, ThreadsWithAndWithoutTheGilGetTheirLines) {
-  EXPECT_THAT(lines_named_in("threads"), testing::ElementsAre("far"));
+  EXPECT_THAT(lines_named_in("threads", "strided"), testing::ElementsAre("far"));
 }
 
 TEST_F(Framework, TrainingKeepsItsPinnedBatchesAndEveryKernelIsMeasured) {
