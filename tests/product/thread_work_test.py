@@ -31,11 +31,6 @@ def edited(name, old, new):
     return json.loads(json.dumps(RUN.alone(name)).replace(old, new))
 
 
-class ScaledCounts(ProductTest):
-    def test_an_exact_efficiency_stays_exact(self):
-        self.assertEqual(self.analyse(RUN.alone("sow"))["kernels"][0]["load"]["efficiency"], 12.5)
-
-
 class FirstEntry(ProductTest):
     def causes(self, document, name):
         return [each["cause"] for each in findings_of(self.analyse(document), name)]

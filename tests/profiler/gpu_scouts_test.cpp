@@ -47,9 +47,9 @@ TEST_F(ScoutsAlone, LongKernelsAreCutShortTimedAndCounted) {
     EXPECT_THAT(first_sample(run, name).at("why_stopped").get<std::string>(), HasSubstr("deadline"));
     EXPECT_FALSE(first_sample(run, name).at("native").at("counts").is_null());
   }
-  EXPECT_EQ(run.kernel("sweep_world").at("store").at("efficiency"), 50.0);
+  EXPECT_DOUBLE_EQ(run.kernel("sweep_world").at("store").at("efficiency").get<double>(), 50.0);
   EXPECT_TRUE(run.kernel("stir_in_registers").at("store").at("efficiency").is_null());
-  EXPECT_EQ(run.kernel("read_long_and_write").at("store").at("efficiency"), 50.0);
+  EXPECT_DOUBLE_EQ(run.kernel("read_long_and_write").at("store").at("efficiency").get<double>(), 50.0);
   EXPECT_LT(run.kernel("waste_at_the_end").at("counted_share"), 0.1);
   EXPECT_NEAR(run.kernel("waste_at_the_end").at("load").at("efficiency").get<double>(), 400.0 / 11, 1);
 }

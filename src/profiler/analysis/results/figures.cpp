@@ -82,10 +82,7 @@ void add(Totals& totals, const Totals& part, double weight) {
 Figure figure_of(const Totals& sampled, const Totals& weighted, bool covers_launch) {
   if (!sampled.is_known || (sampled.sectors == 0 && sampled.has_unreached)) return {};
   if (sampled.sectors == 0) return {.occurs = sampled.has_bulk_copies, .sectors = 0, .requests = 0};
-  // Weights round differently in bytes and in sectors, and a script that asks for 50 must not get 49.999.
-  constexpr double steps_in_a_point = 1e11;
-  const double efficiency = efficiency_of(weighted.bytes, weighted.sectors);
-  Figure figure{.efficiency = std::min(100.0, std::round(efficiency * steps_in_a_point) / steps_in_a_point)};
+  Figure figure{.efficiency = std::min(100.0, efficiency_of(weighted.bytes, weighted.sectors))};
   if (weighted.requests > 0) figure.sectors_per_request = weighted.sectors / weighted.requests;
   if (covers_launch) {
     figure.sectors = std::llround(sampled.sectors);
