@@ -208,10 +208,12 @@ class PlannedEdits(MarkedEdits):
                                            "struct Pair { float a, b; };\n#endif\n")
         program = '#include "own.h"\n__global__ void k(Pair* p) { p[1] = *p; }\nint main() { std::vector<Pair> v(2); }\n'
         self.save({"fixes": [{"kind": "align", "type": "Pair", "size": 8, "alignment": 8}]}, "request.json")
-        for start, precompiled in (("#define THRUST_DEBUG_SYNC\n", 0), ("", 1)):
+        for start, holds_thrust in (("#define THRUST_DEBUG_SYNC\n", False), ("", True)):
             (self.folder / "a.cu").write_text(start + program)
             plain, cached = (self.execute(CHECK, "--plan-edits", "request.json", "a.cu", **variables).stdout
                              for variables in ({}, {"ALIGNED_HEADER_CACHE": str(self.folder)}))
             self.assertEqual(cached, plain)
             self.assertEqual(json.loads(cached)["plans"][0]["obstacle"], "")
-            self.assertEqual(len(list(self.folder.glob("*.pch"))), precompiled)
+            precompiled = [file.with_suffix(".h").read_text() for file in self.folder.glob("*.pch")]
+            self.assertTrue(precompiled)
+            self.assertEqual(any("thrust" in text for text in precompiled), holds_thrust)

@@ -1,6 +1,8 @@
 """Asks the checker for edits, as `coalesce-report fix` does."""
 
 import json
+import shutil
+import tempfile
 from pathlib import Path
 
 from support import BUILD, INPUTS, Json, ProductTest, Word
@@ -21,9 +23,17 @@ def request_for(kind: str, name: str, number: int, lines: list[Json]) -> Json:
 
 
 class EditTest(ProductTest):
+    header_cache: str
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.header_cache = tempfile.mkdtemp()
+        cls.addClassCleanup(shutil.rmtree, cls.header_cache)
+
     def plan(self, fixes: list[Json], *words: Word) -> list[Json]:
         self.save({"fixes": fixes}, "request.json")
-        plans: list[Json] = json.loads(self.execute(CHECK, "--plan-edits", "request.json", *words).stdout)["plans"]
+        answer = self.execute(CHECK, "--plan-edits", "request.json", *words, ALIGNED_HEADER_CACHE=self.header_cache)
+        plans: list[Json] = json.loads(answer.stdout)["plans"]
         return plans
 
     def make(self, plans: list[Json]) -> None:

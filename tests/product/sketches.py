@@ -52,8 +52,14 @@ def program_of(sketches: list[Sketch]) -> str:
 
 
 class SketchTest(ProductTest):
+    known: list[Sketch] = []
+
     def all_sketches(self) -> list[Sketch]:
         """Those of every kind of fix, and those that the reports of our recordings show."""
+        SketchTest.known = SketchTest.known or self.find_sketches()
+        return SketchTest.known
+
+    def find_sketches(self) -> list[Sketch]:
         printed = subprocess.check_output([BUILD / "tests" / "print-sketches"], text=True)
         found = {Sketch(*part.strip().split("\n", 1)) for part in re.split(r"^= ", printed, flags=re.MULTILINE)[1:]}
         for file in sorted((INPUTS.parents[1] / "recordings").glob("*.json.xz")):

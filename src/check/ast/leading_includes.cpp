@@ -59,7 +59,8 @@ class LeadingIncludes {
         return read(path);
     }
     const StringRef library = name.contains('/') ? name.split('/').first : "";
-    const bool is_slow = llvm::is_contained({"thrust", "cub", "cuda"}, library);
+    const bool is_standard = name.find_first_of("./") == StringRef::npos;
+    const bool is_slow = is_standard || llvm::is_contained({"thrust", "cub", "cuda"}, library);
     if (!is_slow && !library.empty() && library != "sys") return false;
     all_ += "#include <" + name.str() + ">\n";
     if (is_slow) up_to_last_slow_one = all_;

@@ -152,7 +152,7 @@ bool precompile(const ViewRequest& request, const std::vector<std::string>& argu
          parse.facts.errors.empty() && !has_users_text;
 }
 
-// Thrust's headers take seconds, and `coalesce-report fix` has each file parsed twice in every round. It
+// Headers take most of a parse, and `coalesce-report fix` has each file parsed twice in every round. It
 // names a folder that lasts for those rounds. Empty if this view has nothing precompiled.
 std::string precompiled_start_of(const ViewRequest& request, std::vector<std::string> arguments) {
   const char* folder = std::getenv("ALIGNED_HEADER_CACHE");
@@ -161,7 +161,8 @@ std::string precompiled_start_of(const ViewRequest& request, std::vector<std::st
       view.library_target || view.nvrtc)
     return "";
   const std::string includes = leading_includes(request);
-  if (includes.empty()) return "";
+  // CUDA's own headers come before every CUDA file.
+  if (includes.empty() && request.unit.language != Language::cuda) return "";
   arguments.back() = includes;
   const std::string stem = fmt::format("{}/{:x}", folder, llvm::xxh3_64bits(llvm::join(arguments, "\n")));
   const std::string header = arguments.back() = stem + ".h", output = stem + ".pch";
