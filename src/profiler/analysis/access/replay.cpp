@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <map>
-#include <set>
+#include <span>
 
 namespace coalesce {
 namespace {
@@ -13,11 +12,31 @@ using common::dram_burst_bytes;
 using common::line_bytes;
 constexpr std::size_t most_merged_sectors = 24, most_merged_stores = 5;
 
-template <class Map>
-double count_units(const Map& sectors, std::uint64_t unit_bytes) {
-  std::set<std::uint64_t> units;
-  for (const auto& [sector, bytes] : sectors) units.insert(sector * sector_bytes / unit_bytes);
-  return static_cast<double>(units.size());
+struct TouchedSector {
+  std::uint64_t number, bytes;  // a bit for each byte
+};
+
+// The sectors are in order.
+double count_units(std::span<const TouchedSector> sectors, std::uint64_t unit_bytes) {
+  const std::uint64_t per_unit = unit_bytes / sector_bytes;
+  double units = 0;
+  for (std::size_t i = 0; i < sectors.size(); ++i)
+    units += i == 0 || sectors[i].number / per_unit != sectors[i - 1].number / per_unit ? 1 : 0;
+  return units;
+}
+
+// Sorts the sectors from `first` on, and joins those that repeat.
+void join_sectors(std::vector<TouchedSector>& sectors, std::size_t first) {
+  std::ranges::sort(std::span(sectors).subspan(first), {}, &TouchedSector::number);
+  std::size_t end = first;
+  for (std::size_t i = first; i < sectors.size(); ++i) {
+    if (end > first && sectors[end - 1].number == sectors[i].number) {
+      sectors[end - 1].bytes |= sectors[i].bytes;
+    } else {
+      sectors[end++] = sectors[i];
+    }
+  }
+  sectors.resize(end);
 }
 
 }  // namespace
@@ -43,8 +62,9 @@ Cost Cost::operator*(double factor) const {
 
 Cost replay(const AccessPlan& plan, AccessKind kind) {
   Cost cost;
+  std::vector<TouchedSector> touched;
   for (const WarpRequest& elements : plan.elements) {
-    std::map<std::uint64_t, std::uint64_t> touched;  // sector to a bit per byte
+    touched.clear();
     const double packets_so_far = cost.sectors + cost.lines;
     for (const Span& span : plan.spans) {
       const WarpRequest request = shifted(elements, span.offset);
@@ -55,16 +75,17 @@ Cost replay(const AccessPlan& plan, AccessKind kind) {
       const AccessForm in_banks{MemorySpace::shared, kind, AccessPath::plain,
                                 static_cast<unsigned>(span.width)};
       cost.bank_turns += static_cast<double>(traffic_of(request, in_banks).wavefronts);
-      std::set<std::uint64_t> lines;
+      const std::size_t first = touched.size();
+      const std::uint64_t bytes = (1ULL << std::min<std::uint64_t>(span.width, sector_bytes)) - 1;
       for (unsigned lane = 0; lane < warp_size; ++lane) {
         if (!request.is_active(lane)) continue;
         const std::uint64_t address = request.addresses[lane];
-        lines.insert(address / line_bytes);
-        touched[address / sector_bytes] |= ((1ULL << std::min<std::uint64_t>(span.width, sector_bytes)) - 1)
-                                           << address % sector_bytes;
+        touched.push_back({address / sector_bytes, bytes << address % sector_bytes});
       }
-      cost.lines += static_cast<double>(lines.size());
+      join_sectors(touched, first);
+      cost.lines += count_units(std::span(touched).subspan(first), line_bytes);
     }
+    join_sectors(touched, 0);
     cost.distinct_sectors += static_cast<double>(touched.size());
     cost.distinct_lines += count_units(touched, line_bytes);
     cost.dram_bytes += dram_burst_bytes * count_units(touched, dram_burst_bytes);
