@@ -37,7 +37,8 @@ struct MadeUpBuffer {
   std::string contents;
   std::string kernel = "_Z5scalePf";
   bool is_written = true;
-  std::string at_start;  // empty: as it ends
+  std::string at_start;      // empty: as it ends
+  std::string after_launch;  // likewise
 };
 
 RunMemory made_up_run(const std::vector<MadeUpBuffer>& buffers, std::uint64_t room = 1U << 20U,
@@ -51,7 +52,8 @@ RunMemory made_up_run(const std::vector<MadeUpBuffer>& buffers, std::uint64_t ro
     log.add(BufferUse{.buffer = i, .kernel = i});
     for (const Occasion occasion : {Occasion::start, Occasion::launch, Occasion::end}) {
       const bool is_start = occasion == Occasion::start;
-      const std::string& contents = is_start && !buffer.at_start.empty() ? buffer.at_start : buffer.contents;
+      const std::string& earlier = is_start ? buffer.at_start : buffer.after_launch;
+      const std::string& contents = occasion == Occasion::end || earlier.empty() ? buffer.contents : earlier;
       std::string image;
       MemoryImage::for_each_part(
           contents.size(), MemoryImage::bytes_to_keep(contents.size(), room),
@@ -99,6 +101,13 @@ TEST(CompareMemory, OnlyWhatAKernelChangedVerifiesIt) {
   EXPECT_EQ(same.memory.bound, 0);
   EXPECT_EQ(same.evidence_for({"scale(float*)"}), VerifiedBy::memory);
   EXPECT_EQ(same.evidence_for({"scale(float*)", "idle(float*)"}), VerifiedBy::none);
+}
+
+TEST(CompareMemory, ABufferThatChangesInOnlyOneRunIsComparedAgain) {
+  const MadeUpBuffer steady{bytes_of(ramp())},
+      spoilt_late{.contents = bytes_of(ramp(2)), .after_launch = bytes_of(rounded(ramp()))};
+  EXPECT_THAT(compare_buffers({{steady}, {spoilt_late}}).difference, HasSubstr("left at exit"));
+  EXPECT_THAT(compare_buffers({{spoilt_late}, {steady}}).difference, HasSubstr("left at exit"));
 }
 
 TEST(CompareMemory, TheBoundIsScaledToTheData) {

@@ -56,9 +56,21 @@ void ProcessPair::drop_unset_fields(const Elements& plain, const Elements& other
 std::optional<PairedValues> ProcessPair::results_at(std::size_t sighting, const ColumnFilter& is_lost) const {
   const std::optional<std::size_t> twin = twins_[sighting];
   if (!twin) return std::nullopt;
-  const Sighting &first = plain_.log.sightings[sighting], &second = other_.log.sightings[*twin];
-  if (!first.was_written && !second.was_written) return std::nullopt;
-  std::vector<Elements> plain = plain_.elements_of(sighting), other = other_.elements_of(*twin);
+  const Sighting& seen = plain_.log.sightings[sighting];
+  if (!seen.was_written && !other_.log.sightings[*twin].was_written) return std::nullopt;
+  // A buffer is often seen many times between two writes to it.
+  Compared& last = last_compared_[seen.buffer];
+  const bool is_known = last.values && plain_.shows_the_same(last.sighting, sighting) &&
+                        other_.shows_the_same(last.twin, *twin) &&
+                        std::ranges::none_of(last.values->deviations, is_lost, &Deviation::column);
+  if (!is_known) last = {sighting, *twin, compare_values(sighting, *twin, is_lost)};
+  return last.values;
+}
+
+std::optional<PairedValues> ProcessPair::compare_values(std::size_t sighting, std::size_t twin,
+                                                        const ColumnFilter& is_lost) const {
+  const Sighting &first = plain_.log.sightings[sighting], &second = other_.log.sightings[twin];
+  std::vector<Elements> plain = plain_.elements_of(sighting), other = other_.elements_of(twin);
   bool is_guess = false;
   if (const auto& changes = rearranged_[first.buffer]; !changes.empty()) {
     if (plain.size() > 1) return std::nullopt;

@@ -30,6 +30,13 @@ class ProcessPair {
     std::set<std::string> columns;
   };
 
+  struct Compared {
+    std::size_t sighting = 0, twin = 0;
+    std::optional<PairedValues> values;
+  };
+
+  std::optional<PairedValues> compare_values(std::size_t sighting, std::size_t twin,
+                                             const ColumnFilter& is_lost) const;
   void note_if_unlike(std::size_t sighting, std::size_t twin);
   void drop_unset_fields(const Elements& plain, const Elements& other,
                          std::vector<Deviation>& deviations) const;
@@ -40,6 +47,7 @@ class ProcessPair {
   std::optional<std::uint8_t> fresh_byte_;
   std::vector<std::optional<std::size_t>> twins_;
   std::vector<UnlikeInput> unlike_inputs_;
+  mutable std::map<std::uint32_t, Compared> last_compared_;  // of each buffer
 };
 
 }  // namespace coalesce

@@ -142,6 +142,14 @@ std::vector<Elements> ProcessMemory::elements_of(std::size_t sighting) const {
   return parts.empty() ? std::vector{whole} : parts;
 }
 
+bool ProcessMemory::shows_the_same(std::size_t sighting, std::size_t another) const {
+  const auto view_at = [&](std::size_t index) {
+    const Sighting& seen = log.sightings[index];
+    return std::tie(seen.buffer, seen.offset, seen.bytes, seen.kept_bytes, seen.digest, regions_[index]);
+  };
+  return view_at(sighting) == view_at(another);
+}
+
 RunMemory read_run_memory(const std::filesystem::path& folder) {
   RunMemory processes;
   for (MemoryLog& log : read_memory_logs(folder)) processes.emplace_back(std::move(log));

@@ -38,6 +38,9 @@ class ProcessMemory {
   // One for each region.
   std::vector<Elements> elements_of(std::size_t sighting) const;
 
+  // Whether both hold the same bytes of one buffer, read as the same types.
+  bool shows_the_same(std::size_t sighting, std::size_t another) const;
+
   const MemoryLog log;
 
  private:
