@@ -135,9 +135,10 @@ class Fix(ProductTest):
         self.assertEqual(self.source.read_text(), TWO_FAULTS)
         self.assertEqual(sum(edit in self.read("fixes.patch") for edit in ("32 + 1", "aligned::")), 1)
 
-    def test_a_build_that_generates_the_source_is_named_as_the_cause(self) -> None:
+    def test_an_edit_to_a_generated_source_is_left_out(self) -> None:
         shutil.copy(self.source, self.folder / "template")
-        self.says(self.fix(when_edited="cp template tile.cu", status=125).stderr, "If the build generates it")
+        self.says(self.fix(when_edited="cp template tile.cu").stdout, "not made: the build writes tile.cu anew")
+        self.assert_left(ORIGINAL)
 
     def test_an_interruption_ends_the_commands_of_the_build(self) -> None:
         self.fix(when_edited="sleep 600 & echo $! > compiler; (kill -TERM $PPID); wait", status=143)

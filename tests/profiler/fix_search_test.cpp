@@ -240,6 +240,22 @@ TEST(FixTimes, LeaveOutAnInterruptionButNotASlowFirstLaunch) {
   EXPECT_NEAR(seconds_with(1), 0.01199, 1e-6);
 }
 
+TEST(FixTimes, AreBorrowedForARunThatLostOne) {
+  const auto run_with = [](std::uint64_t timed) {
+    Recording run{.exit_status = 0};
+    run.kernels = {{.symbol = "k", .launches = 1}};
+    run.kernels[0].groups = {{.launches = 1, .timed = timed, .seconds = 1e-3 * static_cast<double>(timed)}};
+    return run;
+  };
+  for (const bool is_profile : {false, true}) {
+    MeasuredBuild measured;
+    measured.add_times(run_with(0), 1);
+    EXPECT_TRUE(measured.needs_profile());
+    is_profile ? measured.take_profile(run_with(1)) : measured.add_times(run_with(1), 1);
+    EXPECT_DOUBLE_EQ(measured.totals_of(measured.kernels()).front(), 1e-3);
+  }
+}
+
 TEST(FixGuesses, AreEveryKindThatCouldServeAWastefulFinding) {
   Finding finding{.cause = "strided", .step_bytes = 4096, .waste_share = 0.5};
   finding.advice.fix = common::ThroughTile{{{{"a.cu", 3}}}};

@@ -150,6 +150,20 @@ class LaunchEditor {
                : fmt::format("({} + {}) / {}", binds_loosely ? as_operand(count) : count, size - 1, size);
   }
 
+  // How a count that is written as `text` becomes blocks. A launch of none fails, so there must be some
+  // whenever there were. None if only the old number of threads is sure to give that.
+  std::optional<std::string> blocks_for(const Formula& count, const std::string& text,
+                                        std::size_t axis) const {
+    const Formula& old = site_.grid.extents.at(axis);
+    const std::int64_t size = launch_.grid.at(axis).number;
+    const Formula spare =
+        count_covered_by(old, site_.block.extents.at(axis)).value_or(site_.threads_along(axis)) - count;
+    const bool has_spare_block = old.terms().contains({}) && count != site_.threads_along(axis);
+    if (count.constant() > 0 || (spare == 0 && !has_spare_block)) return rounded_up(text, size);
+    if (spare != 0 && spare != 1) return std::nullopt;
+    return size == 1 ? as_operand(text) + " + 1" : fmt::format("{} / {} + 1", as_operand(text), size);
+  }
+
   // None if it cannot be written there, or reads better at the launch.
   std::optional<Extents> grid_in(const LaunchShape::Text& text, bool is_at_launch) const {
     using Kind = NewGridExtent::Kind;
@@ -158,18 +172,23 @@ class LaunchEditor {
       // The number that the author covered reads best, if it is a little more than is needed.
       const auto covered = count_covered_by(site_.grid.extents.at(axis), site_.block.extents.at(axis));
       const bool is_spelt = covered && text.parts.at(axis).contains(covered->key());
-      const std::string count = !wanted.count ? "none" : (is_spelt ? *covered : *wanted.count).key();
+      const std::optional<Formula> count = wanted.count && is_spelt ? covered : wanted.count;
+      const auto from = [&](const Spellings& spellings) {
+        return count && spellings.contains(count->key())
+                   ? blocks_for(*count, spellings.at(count->key()), axis)
+                   : std::nullopt;
+      };
       if (wanted.kind == Kind::fixed) extent = std::to_string(wanted.number);
       if (wanted.kind == Kind::times) extent = product(extent, std::to_string(wanted.number));
       if (wanted.kind == Kind::divided) extent = rounded_up(extent, wanted.number);
       if (wanted.kind != Kind::threads) {
         if (wanted.kind != Kind::kept && text.is_number && !is_at_launch) return std::nullopt;
-      } else if (text.parts.at(axis).contains(count)) {
-        extent = rounded_up(text.parts.at(axis).at(count), wanted.number);
+      } else if (const auto blocks = from(text.parts.at(axis))) {
+        extent = *blocks;
       } else if (!is_at_launch) {
         return std::nullopt;
-      } else if (site_.spellings.contains(count) && !site_.grid.variable) {
-        extent = rounded_up(site_.spellings.at(count), wanted.number);
+      } else if (const auto by_argument = from(site_.spellings); by_argument && !site_.grid.variable) {
+        extent = *by_argument;
       } else {
         extent = rounded_up(product(extent, site_.block.at_launch.extents.at(axis)), wanted.number);
       }

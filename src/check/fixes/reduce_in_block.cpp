@@ -101,8 +101,12 @@ class BlockSumsWriter {
     const MemoryUses uses = memory_uses_in(program_, function_, body);
     const bool uses_shared = check_blocks_can_take_turns(program_, function_, uses, plan_);
     for (const FunctionDecl* helper : uses.helpers) reserve_name_of(*helper);
-    for (const PlacedAccess* access : kernel_.wasteful) {
-      if (access->atomic != nullptr) add_sum(*access);
+    // The other atomics on the same array go with them, even if the profiled launch never came to those.
+    for (const PlacedAccess& access : kernel_.accesses) {
+      const auto shares_array = [&](const PlacedAccess* named) {
+        return named == &access || (named->atomic != nullptr && named->base && named->base == access.base);
+      };
+      if (access.atomic != nullptr && llvm::any_of(kernel_.wasteful, shares_array)) add_sum(access);
     }
     std::optional<Splice> code = statements_of(program_, body);
     if (sums_.empty() || !code)

@@ -1,6 +1,7 @@
 // A warp does the work of one thread. Its lanes share out the loops along the row, and run the rest alike.
 #include "check/fixes/put_around.hpp"
 #include "check/fixes/rows_in_turn.hpp"
+#include "check/fixes/searches.hpp"
 #include "check/fixes/shared_staging.hpp"
 #include "check/fixes/warp_launches.hpp"
 #include "check/fixes/warp_steps.hpp"
@@ -23,7 +24,14 @@ class WarpWriter {
   }
 
   void write(const WarpSteps& all, const AxisUse& x, WarpNumbering numbering) {
-    lane_in(values_.top());
+    const auto needs_lane = [&](const WarpStep& step) {
+      return step.frame == &values_.top() && (step.shared != nullptr || step.is_first_lanes);
+    };
+    if (llvm::any_of(all.steps, needs_lane)) {
+      lane_in(values_.top());
+    } else {
+      begin_with(values_.top(), "");
+    }
     count_warps_for_threads(text_, x, numbering);
     for (ArrayRef rest = all.steps; !rest.empty();) {
       std::size_t count = 1;
@@ -52,9 +60,15 @@ class WarpWriter {
     const auto [name, is_new] = lanes_.try_emplace(&frame);
     if (!is_new) return name->second;
     name->second = new_name(frame, "lane");
+    begin_with(frame, fmt::format("const int {} = threadIdx.x % 32;", name->second));
+    return name->second;
+  }
+
+  // A kernel also says what its launches must give it.
+  void begin_with(const CallFrame& frame, std::string code) {
     const auto* body = cast<CompoundStmt>(frame.function.getBody());
     if (!body->getLBracLoc().isFileID()) text_.refuse(body->getBeginLoc(), "is written by a macro");
-    if (!text_.obstacle.empty()) return name->second;
+    if (!text_.obstacle.empty()) return;
     const std::size_t at = program_.manager.getFileOffset(body->getLBracLoc()) + 1;
     const StringRef rest = file_text(program_, body->getLBracLoc()).drop_front(at).take_until([](char each) {
       return each == '\n' || each == '\r';
@@ -62,14 +76,11 @@ class WarpWriter {
     const bool ends_line = rest.trim().empty() || (rest.ltrim().starts_with("//") && !rest.ends_with("\\"));
     const std::string line =
         ends_line ? Indentation(program_, frame.function, *body->body_front()).line : " ";
-    const bool explains = ends_line && &frame == &values_.top();
+    if (ends_line && &frame == &values_.top())
+      code += fmt::format("{}// A warp takes each row, so blockDim.x must be a multiple of 32.",
+                          code.empty() ? "" : "  ");
     const std::size_t end = ends_line ? at + rest.size() : at;
-    text_.add(
-        frame,
-        {end, end,
-         fmt::format("{}const int {} = threadIdx.x % 32;{}", line, name->second,
-                     explains ? "  // A warp takes each row, so blockDim.x must be a multiple of 32." : "")});
-    return name->second;
+    if (!code.empty()) text_.add(frame, {end, end, line + code});
   }
 
   void surround(const WarpStep& step, std::vector<std::string> before, const std::string& prefix,
@@ -169,6 +180,7 @@ class WarpWriter {
     }
     surround(step, before, "", after);
     if (step.overlap_tests.empty()) require_apart(program_, loop, plan_);
+    require_readable_to_the_end(kernel_, loop, plan_);
     note_reordered_sums(loop, plan_);
   }
 
@@ -239,12 +251,12 @@ class WarpWriter {
   std::map<const CallFrame*, std::set<std::string>> taken_;
 };
 
-void plan_more_threads(SolitaryKernel& kernel, bool tests_overlap, std::vector<FixPlan>& ways) {
+void plan_more_threads(SolitaryKernel& kernel, Sharing sharing, std::vector<FixPlan>& ways) {
   FixPlan plan;
   const std::vector<const Stmt*> staging = shared_staging_of(kernel, plan);
   if (staging.empty()) plan.refuse(kernel.why_threads_meet);
   if (!plan.obstacle.empty()) return ways.push_back(plan);
-  const WarpSteps steps(kernel, tests_overlap, staging);
+  const WarpSteps steps(kernel, sharing, staging);
   plan.refuse(steps.obstacle);
   if (!plan.obstacle.empty()) return ways.push_back(plan);
   kernel.require_plain_outside_calls(plan);
@@ -262,8 +274,9 @@ void plan_fix(const Program& program, const common::WarpPerRow& fix, FixPlan& pl
   for_each_kernel(program, fix, plan, [&](SolitaryKernel& kernel) {
     // The best first: more threads hide more latency, and a test for overlap costs lines and time.
     std::vector<FixPlan> ways;
-    plan_more_threads(kernel, false, ways);
-    if (!ways.back().assumed_unless_shown.empty()) plan_more_threads(kernel, true, ways);
+    plan_more_threads(kernel, Sharing::plain, ways);
+    if (!ways.back().assumed_unless_shown.empty()) plan_more_threads(kernel, Sharing::tests_overlap, ways);
+    if (!ways.back().obstacle.empty()) plan_more_threads(kernel, Sharing::searches, ways);
     // Only all files together show whether the launches can change.
     plan_rows_in_turn(kernel, ways.emplace_back());
     plan.completions.emplace_back([ways](const ProjectFacts& facts, FixPlan& chosen) mutable {

@@ -2,6 +2,7 @@
 
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "check/fixes/searches.hpp"
 #include "check/flow/memory_uses.hpp"
 
 namespace check {
@@ -35,8 +36,8 @@ bool changes_what_stays(const PlacedAccess& access, const Stmt& code, const Call
 
 }  // namespace
 
-WarpSteps::WarpSteps(SolitaryKernel& kernel, bool tests_overlap, ArrayRef<const Stmt*> left_out)
-    : kernel_(kernel), values_(kernel.values) {
+WarpSteps::WarpSteps(SolitaryKernel& kernel, Sharing sharing, ArrayRef<const Stmt*> left_out)
+    : kernel_(kernel), values_(kernel.values), sharing_(sharing) {
   for (const Stmt* each : kernel.function().getBody()->children()) {
     if (!llvm::is_contained(left_out, each)) visit(each, values_.top());
   }
@@ -48,7 +49,7 @@ WarpSteps::WarpSteps(SolitaryKernel& kernel, bool tests_overlap, ArrayRef<const 
   if (llvm::none_of(steps, serves_fix))
     obstacle = !why_not_shared_.empty() ? why_not_shared_ : kernel.place() + " has no loop along a row";
   for (WarpStep& step : steps) {
-    if (tests_overlap && step.shared != nullptr)
+    if (sharing == Sharing::tests_overlap && step.shared != nullptr)
       step.overlap_tests = overlap_tests(values_.program, *step.shared);
   }
   place_waits();
@@ -58,7 +59,10 @@ WarpSteps::WarpSteps(SolitaryKernel& kernel, bool tests_overlap, ArrayRef<const 
 const SharedLoop& WarpSteps::as_shared(const Stmt& loop, const CallFrame& frame) {
   const auto known = llvm::find_if(
       loops_, [&](const SharedLoop& each) { return &each.loop == &loop && &each.frame == &frame; });
-  return known != loops_.end() ? *known : loops_.emplace_back(values_, loop, frame);
+  if (known != loops_.end()) return *known;
+  SharedLoop& shared = loops_.emplace_back(values_, loop, frame, std::nullopt, sharing_ == Sharing::searches);
+  if (shared.obstacle.empty()) shared.obstacle = why_lanes_cannot_search(values_.program, shared);
+  return shared;
 }
 
 bool WarpSteps::holds_row_loop(const Stmt* code, const CallFrame& frame) {

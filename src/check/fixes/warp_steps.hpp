@@ -24,10 +24,15 @@ struct WarpStep {
   std::vector<const clang::CallExpr*> passed_on;
 };
 
+enum class Sharing : std::uint8_t {
+  plain,
+  tests_overlap,  // one lane runs a whole loop where a test finds that its arrays overlap
+  searches,       // loops that break are shared too
+};
+
 class WarpSteps {
  public:
-  // With `tests_overlap`, one lane runs a whole loop where a test finds that its arrays overlap.
-  WarpSteps(SolitaryKernel& kernel, bool tests_overlap, llvm::ArrayRef<const clang::Stmt*> left_out);
+  WarpSteps(SolitaryKernel& kernel, Sharing sharing, llvm::ArrayRef<const clang::Stmt*> left_out);
 
   std::vector<WarpStep> steps;  // in the order of the text
   std::string obstacle;
@@ -46,6 +51,7 @@ class WarpSteps {
 
   SolitaryKernel& kernel_;
   Evaluator& values_;
+  Sharing sharing_;
   std::deque<SharedLoop> loops_;
   std::pair<const clang::Stmt*, const CallFrame*> repeats_in_;
   std::string why_not_shared_;

@@ -6,16 +6,13 @@ using namespace clang;
 
 namespace {
 
-// A jump that ends the loop early, other than `known`. One in a loop or switch of its own does not.
-const Stmt* exit_from(const Stmt* statement, const Stmt* known, bool keeps_break) {
-  if (statement == nullptr || statement == known || isa<LambdaExpr>(statement)) return nullptr;
+// The jumps that end the loop early. One in a loop or switch of its own does not.
+void find_exits(const Stmt* statement, bool keeps_break, std::vector<const Stmt*>& exits) {
+  if (statement == nullptr || isa<LambdaExpr>(statement)) return;
   if (isa<ReturnStmt, GotoStmt, LabelStmt>(statement) || (isa<BreakStmt>(statement) && !keeps_break))
-    return statement;
+    return exits.push_back(statement);
   keeps_break |= isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt, SwitchStmt>(statement);
-  for (const Stmt* child : statement->children()) {
-    if (const Stmt* found = exit_from(child, known, keeps_break)) return found;
-  }
-  return nullptr;
+  for (const Stmt* child : statement->children()) find_exits(child, keeps_break, exits);
 }
 
 }  // namespace
@@ -38,13 +35,16 @@ bool CountedLoop::steps(const VarDecl* variable) const {
   return llvm::any_of(steppers, [&](const Stepper& each) { return each.variable == variable; });
 }
 
-void CountedLoop::read_header() {
+void CountedLoop::read_header(bool may_break) {
   find_steppers();
   if (!read_steppers()) return refuse(loop.getBeginLoc(), "is not a loop that counts in constant steps");
   const Stmt* known_break = read_leading_break();
   read_test(*test, true);
-  if (const Stmt* exit = exit_from(body, in_place_of_unequal == nullptr ? known_break : nullptr, false))
-    refuse(exit->getBeginLoc(), "ends the loop early");
+  find_exits(body, false, exits);
+  if (in_place_of_unequal == nullptr) std::erase(exits, known_break);
+  for (const Stmt* exit : exits) {
+    if (!may_break || !isa<BreakStmt>(exit)) refuse(exit->getBeginLoc(), "ends the loop early");
+  }
 }
 
 std::optional<Atom> CountedLoop::natural_counter() {
@@ -153,7 +153,7 @@ const Stmt* CountedLoop::read_leading_break() {
     return nullptr;
   read_test(*branch->getCond(), false);
   // Any other test ends the loop early, which is the better reason to give.
-  return std::exchange(obstacle, "").empty() ? branch : nullptr;
+  return std::exchange(obstacle, "").empty() ? branch->getThen()->IgnoreContainers() : nullptr;
 }
 
 // Of `k != n`. If the counter started beyond its end, it would overflow.
@@ -185,6 +185,11 @@ void CountedLoop::read_test(const Expr& part, bool holds) {
   // A lane that starts further on must fail the test if an earlier one does, and load nothing for it.
   if (slope == 0 || (slope > 0) != (step > 0) || !is_steady(negative.replaced(count_, 0)))
     return refuse(part.getExprLoc(), "has an end that is not known when the loop starts");
+  for (const Formula& side : limit ? ArrayRef(limit->unsigned_sides) : ArrayRef<Formula>()) {
+    if (in_counts(side).slope(count_).value_or(count_).constant().value_or(-step) * step < 0)
+      return refuse(part.getExprLoc(),
+                    "compares unsigned numbers, which would wrap around beyond the loop's end");
+  }
   const bool starts_at_zero_or_later = first_.constant().value_or(-1) >= 0;
   if (slope == 1) length_ = negative.replaced(count_, starts_at_zero_or_later ? Formula(0) : first_) * -1;
 }

@@ -37,10 +37,11 @@ class CountedLoop {
   std::int64_t step = 0;          // of the counter
   // What must take the place of the test's `!=`, since a lane may step over the end.
   const char* in_place_of_unequal = nullptr;
+  std::vector<const clang::Stmt*> exits;  // that end it early
   std::string obstacle;
 
  protected:
-  void read_header();
+  void read_header(bool may_break);
   bool steps(const clang::VarDecl* variable) const;
   // With the counter in place of the other steppers.
   Formula in_counts(const Formula& formula) const;

@@ -6,6 +6,7 @@
 
 #include "check/flow/effects.hpp"
 #include "check/flow/ranges.hpp"
+#include "check/flow/switched_formulas.hpp"
 
 namespace check {
 
@@ -21,11 +22,6 @@ Formula is_not_zero(const Formula& number) {
     return each.atom() != nullptr && (each.atom()->name == "!=" || each.atom()->name == "<");
   };
   return is_test(number) || is_test(1 - number) ? number : Atom("!=", {number});
-}
-
-Formula is_negative(const Formula& number) {
-  if (const auto constant = number.constant()) return *constant < 0 ? 1 : 0;
-  return Atom("<", {number});
 }
 
 }  // namespace
@@ -62,9 +58,8 @@ Evaluator::Evaluator(const Program& source, const FunctionDecl& function) : prog
 }
 
 const CallFrame* Evaluator::enter(const Expr& call, const CallFrame& caller) {
-  for (const CallFrame& known : frames_) {
-    if (known.call == &call && known.caller == &caller) return &known;
-  }
+  const auto [known, is_new] = entered_.try_emplace({&call, &caller});
+  if (!is_new) return known->second;
   const auto* made = dyn_cast<CXXConstructExpr>(&call);
   const auto* plain = dyn_cast<CallExpr>(&call);
   const FunctionDecl* callee = made != nullptr ? made->getConstructor() : plain->getDirectCallee();
@@ -73,7 +68,7 @@ const CallFrame* Evaluator::enter(const Expr& call, const CallFrame& caller) {
     if (&outer->function == callee) return nullptr;
   }
   const auto* method = dyn_cast<CXXMethodDecl>(callee);
-  if (method != nullptr && method->isVirtual()) return nullptr;
+  if ((method != nullptr && method->isVirtual()) || is_switched_formula(program, *callee)) return nullptr;
   ArrayRef<const Expr*> arguments = made != nullptr ? ArrayRef(made->getArgs(), made->getNumArgs())
                                                     : ArrayRef(plain->getArgs(), plain->getNumArgs());
   const Expr* object = nullptr;
@@ -83,7 +78,8 @@ const CallFrame* Evaluator::enter(const Expr& call, const CallFrame& caller) {
     object = arguments.front();
     arguments = arguments.drop_front();
   }
-  return &frames_.emplace_back(CallFrame{*callee, parents_.of(*callee), &caller, &call, arguments, object});
+  return known->second = &frames_.emplace_back(
+             CallFrame{*callee, parents_.of(*callee), &caller, &call, arguments, object});
 }
 
 std::string Evaluator::name_for(const void* node, const CallFrame* frame, const Fields& fields) {
@@ -278,10 +274,10 @@ Formula Evaluator::operated(const BinaryOperator& operation, const CallFrame& fr
     case BO_LAnd: return a * b;
     case BO_Div: return quotient_of(a, b);
     case BO_Rem: return remainder_of(a, b);
-    case BO_LT: return is_negative(a - b);
-    case BO_GT: return is_negative(b - a);
-    case BO_LE: return 1 - is_negative(b - a);
-    case BO_GE: return 1 - is_negative(a - b);
+    case BO_LT: return is_less(a, b, left);
+    case BO_GT: return is_less(b, a, left);
+    case BO_LE: return 1 - is_less(b, a, left);
+    case BO_GE: return 1 - is_less(a, b, left);
     case BO_NE: return is_not_zero(a - b);
     case BO_EQ: return 1 - is_not_zero(a - b);
     case BO_Shl:
@@ -293,6 +289,20 @@ Formula Evaluator::operated(const BinaryOperator& operation, const CallFrame& fr
     default: break;
   }
   return Atom(operation.getOpcodeStr().str() + type_name(left, program.context), {a, b});
+}
+
+Formula Evaluator::is_less(const Formula& a, const Formula& b, QualType type) {
+  if (const auto constant = (a - b).constant()) return *constant < 0 ? 1 : 0;
+  const Atom test("<", {a - b});
+  for (const Formula* side : {&a, &b}) {
+    if (type->isUnsignedIntegerType() && !llvm::is_contained(unsigned_sides_[test], *side))
+      unsigned_sides_[test].push_back(*side);
+  }
+  return test;
+}
+
+std::vector<Formula> Evaluator::unsigned_sides_of(const Atom& test) const {
+  return unsigned_sides_.contains(test) ? unsigned_sides_.at(test) : std::vector<Formula>();
 }
 
 Formula Evaluator::called(const CallExpr& call, const CallFrame& frame, const Fields& fields) {

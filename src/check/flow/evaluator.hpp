@@ -52,11 +52,11 @@ class Evaluator {
   Evaluator(const Program& source, const clang::FunctionDecl& function);
 
   const CallFrame& top() const { return frames_.front(); }
-  // Null if the callee's code is not known, or the calls are too deep.
+  // Null if the callee's code is not known or depends on the build, or the calls are too deep.
   const CallFrame* enter(const clang::Expr& call, const CallFrame& caller);
 
   // Whether it has begun to refuse calls, as there are too many.
-  bool is_exhausted() const { return frames_.size() > 1000; }
+  bool is_exhausted() const { return frames_.size() > 20000; }
 
   // Of an integer or a pointer, or of such a member of a struct. Addresses count bytes.
   Formula value(const clang::Expr& expression, const CallFrame& frame, const Fields& fields = {});
@@ -70,6 +70,8 @@ class Evaluator {
   const AtomSource* source_of(const Atom& atom) const;
   // The atom that an address counts from.
   const Atom* base_of(const Formula& address) const;
+  // What a test compares as unsigned numbers, which wrap around where their formulas fall below zero.
+  std::vector<Formula> unsigned_sides_of(const Atom& test) const;
   // Whether the formula may differ between two iterations of the loop.
   bool varies_in(const Formula& formula, const clang::Stmt& loop, const CallFrame& frame) const;
   // For a caller that shows by itself that the loop stores nothing that it loads. Null takes that back.
@@ -92,6 +94,7 @@ class Evaluator {
   Formula computed(const clang::Expr& expression, const CallFrame& frame, const Fields& fields);
   Formula converted(const clang::CastExpr& conversion, const CallFrame& frame, const Fields& fields);
   Formula operated(const clang::BinaryOperator& operation, const CallFrame& frame);
+  Formula is_less(const Formula& a, const Formula& b, clang::QualType type);
   Formula called(const clang::CallExpr& call, const CallFrame& frame, const Fields& fields);
   Formula constructed(const clang::CXXConstructExpr& made, const CallFrame& frame, const Fields& fields);
   std::optional<Formula> rounded_up(const clang::Expr& number, const CallFrame& frame);
@@ -107,6 +110,8 @@ class Evaluator {
   std::string name_for(const void* node, const CallFrame* frame, const Fields& fields = {});
 
   std::deque<CallFrame> frames_;
+  std::map<std::pair<const clang::Expr*, const CallFrame*>, const CallFrame*> entered_;
+  std::map<Atom, std::vector<Formula>> unsigned_sides_;
   ParentMaps parents_;
   std::map<std::tuple<const clang::Expr*, const CallFrame*, Fields>, Formula> values_;
   std::map<std::pair<const void*, const CallFrame*>, std::size_t> numbers_;

@@ -1,6 +1,7 @@
 #include "check/flow/memory_uses.hpp"
 
 #include "check/flow/effects.hpp"
+#include "check/flow/switched_formulas.hpp"
 
 namespace check {
 
@@ -135,7 +136,8 @@ class UseReader {
       if (object != nullptr) use(*object, false, true);
       return;
     }
-    if (!program_.sources.is_in_project(callee.getLocation()) || callee.getBuiltinID() != 0)
+    if (!program_.sources.is_in_project(callee.getLocation()) || callee.getBuiltinID() != 0 ||
+        is_switched_formula(program_, callee))
       return called_library(call, callee, object, arguments);
     const QualType result = callee.getReturnType();
     if (!callee.hasBody() && others_ == OtherFiles::use_only_arguments && !has_pointer_within(result) &&

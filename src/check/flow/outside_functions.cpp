@@ -2,6 +2,7 @@
 
 #include "check/flow/evaluator.hpp"
 #include "check/flow/memory_uses.hpp"
+#include "check/flow/switched_formulas.hpp"
 #include "check/flow/symbols.hpp"
 
 namespace check {
@@ -21,8 +22,10 @@ bool stays_within_arguments(const MemoryUse& use, const FunctionDecl& function) 
   return !use.writes || target.isNull() || !target.isConstQualified();
 }
 
-bool prints_or_asks_for_its_thread(const FunctionDecl* function) {
-  return holds_statement(function->getBody(), [](const Stmt& part) {
+bool prints_or_asks_for_its_thread(const Program& program, const FunctionDecl* function) {
+  return holds_statement(function->getBody(), [&](const Stmt& part) {
+    const FunctionDecl* callee = function_used_by(part);
+    if (callee != nullptr && may_print_in_some_build(program, *callee)) return true;
     const VarDecl* variable = variable_named_by(&part);
     return variable != nullptr ? llvm::is_contained(coordinate_names, plain_name(*variable))
                                : isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(part) ||
@@ -52,7 +55,7 @@ void OutsideFunctions::add(const Program& program) {
     Function& known = by_symbol_[symbol_of(program, *function)];
     known.strays |=
         !uses.not_understood.empty() || uses.waits.isValid() || uses.orders.isValid() ||
-        llvm::any_of(uses.helpers, prints_or_asks_for_its_thread) ||
+        llvm::any_of(uses.helpers, std::bind_front(prints_or_asks_for_its_thread, std::cref(program))) ||
         llvm::any_of(uses.helpers, has_initialisers) ||
         !llvm::all_of(uses.all, [&](const auto& use) { return stays_within_arguments(use, *function); });
     for (const auto& [callee, place] : uses.elsewhere) known.callees.insert(symbol_of(program, *callee));

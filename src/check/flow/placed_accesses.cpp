@@ -1,6 +1,7 @@
 #include "check/flow/placed_accesses.hpp"
 
 #include "check/flow/memory_uses.hpp"
+#include "check/flow/switched_formulas.hpp"
 
 namespace check {
 
@@ -43,7 +44,9 @@ class AccessLister {
     const auto* call = dyn_cast<CallExpr>(&statement);
     if (call == nullptr) return;
     const StringRef name = callee_name(*call);
-    if (name == "printf") found.push_back({call, &frame, 0, 0, std::nullopt, nullptr, false, true});
+    if (name == "printf" || (call->getDirectCallee() != nullptr &&
+                             may_print_in_some_build(values_.program, *call->getDirectCallee())))
+      found.push_back({call, &frame, 0, 0, std::nullopt, nullptr, false, true});
     if (name == "printf" || name.contains("assert")) return;
     if (const auto* of_member = dyn_cast<CXXMemberCallExpr>(call))
       give(*of_member->getImplicitObjectArgument());
@@ -138,9 +141,9 @@ std::optional<Limit> limit_from(Evaluator& values, const Expr& test, const CallF
   const Formula truth = holds ? values.value(test, frame) : 1 - values.value(test, frame);
   const Formula untruth = 1 - truth;
   if (const Atom* atom = truth.atom(); atom != nullptr && atom->name == "<")
-    return Limit{atom->operands->front(), &test, &frame, holds};
+    return Limit{atom->operands->front(), &test, &frame, holds, values.unsigned_sides_of(*atom)};
   if (const Atom* atom = untruth.atom(); atom != nullptr && atom->name == "<")
-    return Limit{-1 - atom->operands->front(), &test, &frame, holds};
+    return Limit{-1 - atom->operands->front(), &test, &frame, holds, values.unsigned_sides_of(*atom)};
   return std::nullopt;
 }
 

@@ -35,6 +35,7 @@ struct Limit {
   const clang::Expr* test;
   const CallFrame* frame;
   bool holds;
+  std::vector<Formula> unsigned_sides;  // the test passes again where one of them wraps around
 };
 std::optional<Limit> limit_from(Evaluator& values, const clang::Expr& test, const CallFrame& frame,
                                 bool holds);

@@ -152,9 +152,11 @@ class FoldReader {
     const Expr* value = bare(assignment->getRHS());
     if (const auto* call = dyn_cast<CallExpr>(value)) return of_call(*call);
     if (const auto* choice = dyn_cast<ConditionalOperator>(value)) return of_choice(*choice);
-    fold_.is_flag = isa<CXXBoolLiteralExpr>(value) && assignment->getType()->isBooleanType();
-    if (fold_.is_flag)
-      return cast<CXXBoolLiteralExpr>(value)->getValue() ? FoldKind::any_bits : FoldKind::all_bits;
+    if (isa<CXXBoolLiteralExpr, IntegerLiteral>(value) && assignment->getType()->isIntegerType()) {
+      const llvm::APSInt number = value->EvaluateKnownConstInt(program_.context);
+      fold_.is_flag = number == 0 || number == 1;
+      if (fold_.is_flag) return number == 1 ? FoldKind::any_bits : FoldKind::all_bits;
+    }
     const auto* operation = dyn_cast<BinaryOperator>(value);
     const auto kind =
         operation != nullptr ? of_operation(operation->getOpcode(), operation->getType()) : std::nullopt;

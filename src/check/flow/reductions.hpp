@@ -11,7 +11,7 @@ struct Fold {
   std::vector<const clang::Expr*> totals;  // each mention of the total; the first is the one that is written
   // In `if (x > best) { best = x; where = i; }`.
   const clang::BinaryOperator* notes_place = nullptr;
-  bool is_flag = false;  // in `found = true;`
+  bool is_flag = false;  // in `found = true;` or `found = 1;`
 };
 
 // None unless the statement is one.

@@ -52,12 +52,12 @@ bool lie_side_by_side(const PlacedAccess& a, const PlacedAccess& b) {
 }
 
 SharedLoop::SharedLoop(Evaluator& values, const Stmt& statement, const CallFrame& in,
-                       std::optional<Formula> stride)
+                       std::optional<Formula> stride, bool may_break)
     : CountedLoop(values, statement, in) {
   stride_ = std::move(stride);
   // What it loads and what it stores are shown to be apart below.
   values.disregard_stores_in(&loop, &frame);
-  read_header();
+  read_header(may_break);
   std::vector<PlacedAccess> all;
   if (obstacle.empty()) {
     check_clauses();
@@ -219,6 +219,11 @@ void SharedLoop::add_total(const Fold& fold, const CallFrame& in, std::vector<Pl
   if ((&in != &frame && (total.name.empty() || fold.notes_place != nullptr)) ||
       (fold.is_flag && llvm::any_of(all, reads_it)))
     return;
+  // The lanes' bits are joined, so a number that is set to 1 must have no others.
+  if (fold.is_flag && fold.kind == Fold::Kind::any_bits && !fold.totals.front()->getType()->isBooleanType() &&
+      (&in != &frame || variable_named_by(fold.totals.front()) != total.target.source->variable ||
+       values_.value_before(loop, *total.target.source->variable, frame) != 0))
+    return;
   if (fold.notes_place != nullptr) {
     total.place = access_to(fold.notes_place->getLHS()->IgnoreParens());
     // Of equal values the first is kept, which is the one with the lowest place.
@@ -227,7 +232,9 @@ void SharedLoop::add_total(const Fold& fold, const CallFrame& in, std::vector<Pl
   }
   const auto known =
       llvm::find_if(totals, [&](const Total& each) { return each.target.address == total.target.address; });
-  if (known != totals.end() && (known->fold.kind != fold.kind || known->place || total.place)) return;
+  if (known != totals.end() &&
+      (known->fold.kind != fold.kind || known->fold.is_flag != fold.is_flag || known->place || total.place))
+    return;
   std::erase_if(all, [&](const PlacedAccess& each) {
     return each.frame == &in &&
            (llvm::is_contained(fold.totals, each.object->IgnoreImplicit()->IgnoreParenImpCasts()) ||

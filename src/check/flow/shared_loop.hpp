@@ -16,8 +16,9 @@ class SharedLoop : public CountedLoop {
   };
 
   // With a `stride`, the iterations are those of all the threads that take steps of that length side by side.
+  // With `may_break`, the caller sees to its exits.
   SharedLoop(Evaluator& values, const clang::Stmt& statement, const CallFrame& in,
-             std::optional<Formula> stride = std::nullopt);
+             std::optional<Formula> stride = std::nullopt, bool may_break = false);
 
   // Whether an address that both accesses reach, at any time during `outer`, belongs to the same lane in
   // both. `outer` is null for a single run of each loop.

@@ -34,7 +34,9 @@ class StoreSearch {
 
   bool is_stored_by(const FunctionDecl* callee, ArrayRef<const Expr*> arguments) {
     if (callee == nullptr) return true;
-    if (program_.sources.is_in_project(callee->getLocation()) && callee->isUserProvided()) {
+    // The C library's headers count as a third party's, but the compiler knows its functions.
+    if (callee->getBuiltinID() == 0 && program_.sources.is_in_project(callee->getLocation()) &&
+        callee->isUserProvided()) {
       const Stmt* body = callee->getBody();
       return body == nullptr || (seen_.insert(body).second && finds_in(body));
     }

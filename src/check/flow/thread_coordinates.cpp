@@ -147,7 +147,13 @@ bool holds_coordinates(const Formula& formula) {
 
 std::vector<Formula> bounds_on(const Formula& position, const std::vector<Limit>& limits) {
   std::vector<Formula> bounds;
+  const auto falls = [&](const Formula& side) {
+    return llvm::any_of(side.terms(), [&](const auto& term) {
+      return term.second < 0 && !term.first.empty() && position.terms().contains(term.first);
+    });
+  };
   for (const Limit& limit : limits) {
+    if (llvm::any_of(limit.unsigned_sides, falls)) continue;
     if (const Formula bound = position - limit.negative; !holds_coordinates(bound)) bounds.push_back(bound);
     limit.negative.holds([&](const Atom& atom) {
       const Formula rows = atom - limit.negative;

@@ -168,8 +168,22 @@ class FixSession {
     if (has_changed) bench_.sources_changed();
   }
 
+  std::string why_edits_are_lost(const common::TextEdits& edits) {
+    for (const std::string& file : sources_.take_regenerated()) generated_.insert(file);
+    for (const common::TextEdit& edit : edits) {
+      if (generated_.contains(edit.file))
+        return fmt::format(
+            "the build writes {} anew, which undoes any edit. Compile the files that it comes from",
+            fs::proximate(edit.file).string());
+    }
+    return "";
+  }
+
   TriedBuild try_edits(const PlannedRound& round, const Selection& kept, const Selection& added,
                        Scrutiny scrutiny) {
+    const auto why_lost = [&] { return why_edits_are_lost(round.edits_of(added)); };
+    if (std::string reason = why_lost(); !reason.empty())
+      return {Attempt::Verdict::refused, std::move(reason)};
     std::vector<std::string> names;
     for (const std::size_t index : added) names.push_back(listener_.name_of(round.attempts[index]));
     listener_.progress(
@@ -180,7 +194,7 @@ class FixSession {
       note_writing(are_in ? sources_.write(round.edits_of(all)) : sources_.write_originals());
     };
     put_edits(true);
-    return bench_.try_sources({best_, round.known_edit(kept_edit_, all), scrutiny, put_edits});
+    return bench_.try_sources({best_, round.known_edit(kept_edit_, all), scrutiny, put_edits, why_lost});
   }
 
   VerifiedBy evidence_for(const Attempt& attempt, const Comparison& comparison) const {
@@ -230,7 +244,8 @@ class FixSession {
   bool has_learnt_ = false;
   MeasuredBuild unedited_, best_;
   KnownEdit kept_edit_;
-  Labels changed_;  // by the last round
+  Labels changed_;                   // by the last round
+  std::set<std::string> generated_;  // the sources that the build writes
   OriginalLines lines_;
   std::string final_headers_;  // which the sources need once they are left edited
   FixOutcome outcome_;

@@ -95,13 +95,28 @@ Recording without_interruptions(Recording timed) {
   return timed;
 }
 
+// A launch loses its time if the driver is slow to queue it, as when it first prepares for printf.
+void borrow_missing_times(MeasuredBuild& build) {
+  for (const auto& [label, runs] : build.untimed_in) {
+    std::vector<double> known;
+    for (std::size_t run = 0; run < build.costs.size(); ++run) {
+      if (!runs.contains(run) && build.costs[run].contains(label))
+        known.push_back(build.costs[run].at(label));
+    }
+    const KernelResult* profiled = build.kernel(label);
+    if (known.empty() && profiled != nullptr && profiled->seconds) known.push_back(*profiled->seconds);
+    if (known.empty()) continue;
+    for (const std::size_t run : runs) build.costs[run][label] = median_of(known);
+  }
+}
+
 }  // namespace
 
 void MeasuredBuild::take_profile(Recording profile) {
   recording = std::move(profile);
   run = with_labels_of(namesakes.get(), analyse(recording));
   is_predicted = !recording.exit_status;
-  if (!is_predicted) return;
+  if (!is_predicted) return borrow_missing_times(*this);
   auto& of_run = costs.emplace_back();
   for (const KernelResult& kernel : run.kernels) {
     if (const auto traffic = predicted_traffic(kernel)) of_run[kernel.label] = *traffic;
@@ -114,9 +129,15 @@ void MeasuredBuild::add_times(const Recording& timed, double whole_seconds) {
   RunResult analysed = with_labels_of(namesakes.get(), analyse(without_interruptions(timed)));
   for (const KernelResult& kernel : analysed.kernels) {
     if (kernel.seconds) of_run[kernel.label] = *kernel.seconds;
+    if (!kernel.seconds && kernel.untimed_seconds.most > 0) untimed_in[kernel.label].insert(costs.size() - 1);
   }
   if (timed.unselected_seconds > 0) of_run[unselected_kernels] = timed.unselected_seconds;
   if (run.kernels.empty()) run = std::move(analysed);
+  borrow_missing_times(*this);
+}
+
+bool MeasuredBuild::needs_profile() const {
+  return std::ranges::any_of(untimed_in, [&](const auto& each) { return !knows_cost_of(each.first); });
 }
 
 std::vector<double> MeasuredBuild::totals_of(const Labels& kernels) const {

@@ -23,6 +23,8 @@ struct MeasuredBuild {
 
   const KernelResult* kernel(const std::string& label) const;  // null if it was not launched
   bool knows_cost_of(const std::string& kernel) const;
+  // Whether a kernel went untimed in all runs, so that only a profile can give its cost.
+  bool needs_profile() const;
   // The model's cost of a kernel may lack the very memory that a fix is about.
   bool can_judge(const Fix& fix, const std::string& kernel) const;
   Labels kernels() const;
@@ -35,9 +37,10 @@ struct MeasuredBuild {
   Recording recording;
   RunResult run;
   bool is_predicted = false;
-  Comparison comparison;                             // with the unedited program
-  std::vector<std::map<std::string, double>> costs;  // of one launch, for each run and kernel
-  std::vector<double> run_seconds;                   // of the whole program, in each timed run
+  Comparison comparison;                                    // with the unedited program
+  std::vector<std::map<std::string, double>> costs;         // of one launch, for each run and kernel
+  std::vector<double> run_seconds;                          // of the whole program, in each timed run
+  std::map<std::string, std::set<std::size_t>> untimed_in;  // the runs whose cost of a kernel is borrowed
 };
 
 Labels kernels_of_both(const MeasuredBuild& before, const MeasuredBuild& after);

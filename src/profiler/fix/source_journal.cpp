@@ -137,8 +137,6 @@ bool SourceJournal::write_originals() { return write_texts({}); }
 
 bool SourceJournal::write_texts(const std::map<std::string, std::string>& texts) {
   for (const auto& [name, file] : files_) {
-    if (file.current != file.original && fs::exists(name) && read_bytes(name) == file.original)
-      throw FixStopped(name + " lost its edit. If the build generates it, compile its sources instead");
     if (!fs::exists(name) || read_bytes(name) != file.current)
       throw FixStopped(name + " was changed meanwhile, so the measurements no longer hold");
   }
@@ -154,6 +152,20 @@ bool SourceJournal::write_texts(const std::map<std::string, std::string>& texts)
     changed = true;
   }
   return changed;
+}
+
+std::vector<std::string> SourceJournal::take_regenerated() {
+  std::vector<std::string> names;
+  for (auto& [name, file] : files_) {
+    // An edit that was kept has outlasted a build, so somebody else has undone it.
+    if (file.current == file.original || file.kept != file.original || !fs::exists(name) ||
+        read_bytes(name) != file.original)
+      continue;
+    file.current = file.original;
+    fs::remove(file.entry / edited_mark);
+    names.push_back(name);
+  }
+  return names;
 }
 
 SourceJournal::Restored SourceJournal::restore() {

@@ -40,6 +40,10 @@ class SourceJournal {
   bool write(const common::TextEdits& edits);
   bool write_originals();
 
+  // The files that have their original text again since the last `write`, as a build that generates them
+  // leaves them. They count as unedited from now on.
+  std::vector<std::string> take_regenerated();
+
   struct Restored {
     std::vector<std::string> files;
     std::map<std::string, std::string> left_alone;  // changed by the user; with where its original now lies

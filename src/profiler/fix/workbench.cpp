@@ -107,6 +107,8 @@ TriedBuild Workbench::try_sources(const Trial& trial) {
   using Verdict = Attempt::Verdict;
   if (is_stale_) {
     const StepResult built = build_with(UserBuild::Flags::for_profiling);
+    if (std::string reason = trial.why_edits_are_lost(); !reason.empty())
+      return {Verdict::refused, std::move(reason)};
     if (built.status != 0) return {Verdict::build_failed, telling_line(built.text())};
   }
   MeasuredBuild measured{.namesakes = std::make_shared<RunResult>(trial.start.run),
@@ -117,7 +119,8 @@ TriedBuild Workbench::try_sources(const Trial& trial) {
                            : reference_ ? reference_->glance_at(run_, measured)
                                         : "";
   if (!difference.empty()) return {Verdict::results_differ, std::move(difference)};
-  if (is_glance && reference_ && was_program_made_) return {.measured = std::move(measured)};
+  if (is_glance && reference_ && was_program_made_ && !measured.needs_profile())
+    return {.measured = std::move(measured)};
 
   ObservedRun profiled = profiled_run(run_);
   if (const std::string fault = fault_in(profiled, first_profiled_.recording.failures); !fault.empty())

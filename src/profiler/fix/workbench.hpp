@@ -24,7 +24,8 @@ class Workbench {
     const MeasuredBuild& start;  // whose kernels lend their labels
     KnownEdit edit;
     Scrutiny scrutiny = Scrutiny::full;
-    std::function<void(bool)> put_edits;  // takes all edits out of the sources, or puts them back
+    std::function<void(bool)> put_edits;              // takes all edits out of the sources, or puts them back
+    std::function<std::string()> why_edits_are_lost;  // by the build; empty if they are still there
   };
 
   // Builds if the sources have changed, and measures.

@@ -80,6 +80,7 @@ struct Launch {
   void operator=(std::function<void()> call) const {
     const unsigned threads = block.x * block.y * block.z;
     if (threads > 1024 || block.z > 64 || grid.y > 65535 || grid.z > 65535) fail("the launch is too large");
+    if (grid.x * grid.y * grid.z == 0) std::puts("the grid is empty, which CUDA takes for an error");
     kernel = call, gridDim = grid, blockDim = block;
     for (unsigned at = 0; at < grid.x * grid.y * grid.z; ++at) {
       blockIdx = {at % grid.x, at / grid.x % grid.y, at / grid.x / grid.y};

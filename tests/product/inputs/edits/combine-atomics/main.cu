@@ -60,6 +60,7 @@ __global__ void histogram(int* bins, int width, int height) {
   if (x >= width || y >= height) return;
   bins += 8;
   atomicAdd(&bins[(x * 31 + y) % 5000], 1);  // reduce-in-block histogram
+  if (x == y) atomicAdd(bins, 2);
 }
 
 __global__ void block_totals(float* total) {

@@ -97,7 +97,19 @@ __global__ void tall_blocks(float* a, int width, int height) {
   if (x < width && y < height) a[y * width + x] += y % 7;  // widen-block tall_blocks block_x=32 block_y=8
 }
 
+__global__ void maybe_empty(float* a, int n) {
+  int i = thread_number();
+  if (i < n) a[i] += 3;  // widen-block maybe_empty block_x=128 block_y=1
+}
+
+__global__ void by_rest(float* a, unsigned n) {
+  unsigned i = thread_number();
+  if (n - i > 0) a[i] += 3;  // widen-block by_rest block_x=128 block_y=1
+}
+
 void run_small_launches(float* a, int height, int width) {
+  maybe_empty<<<width / 10 + 1, 10>>>(a, width);
+  by_rest<<<height, 1>>>(a, height);
   if (width == 0) return;
   dim3 one(1, 1), cells(width, (height + 1) / 2);
   lone_threads<<<cells, one>>>(a, width, height);

@@ -272,12 +272,81 @@ __global__ void previous(float* a, int rows, int n) {
   }
 }
 
+// assumes search: could run without harm
 __global__ void search(const float* a, int* where, int rows, int n) {
   int row = THREAD, k;
   if (row >= rows) return;
   for (k = 0; k < n; ++k)
-    if (a[row * n + k] == 7) break;  // warp-per-row search // stops search: ends the loop early
+    if (a[row * n + k] == 7) break;  // warp-per-row search
   where[row] = k;
+}
+
+__global__ void has_twin(const float* keys, int* twins, int count) {
+  int row = THREAD, found = 0;
+  if (row >= count) return;
+  const float key = keys[row];
+  for (int other = row + 1; other < count; ++other) {
+    if (keys[other] == key && other % 5 == 0) {  // warp-per-row has_twin
+      found = 1;
+      break;
+    }
+  }
+  twins[row] = found;
+}
+
+__global__ void until_zero(const float* a, float* y, int n) {
+  float sum = 0;
+  for (int k = 0; k < n; ++k) {
+    if (a[THREAD * n + k] == 0) break;  // warp-per-row until_zero // stops until_zero: ends the loop early
+    sum += a[THREAD * n + k];
+  }
+  y[THREAD] = sum;
+}
+
+__global__ void marked(const float* a, int* where, int n) {
+  int state = 2;
+  for (int k = 0; k < n; ++k)
+    if (a[THREAD * n + k] == 7) state = 1;  // warp-per-row marked
+  where[THREAD] = state;                    // stops marked: 'state'
+}
+
+__global__ void down_to_row(float* a, size_t row, int n) {
+  for (int k = n - 1; k > row; --k) a[THREAD * n + k] = 0;  // warp-per-row down_to_row // stops down_to_row: wrap around
+}
+
+__global__ void in_pairs(float* a, unsigned n) {
+  for (unsigned k = 0; n - k >= 2; k += 2) a[THREAD * n + k] = 0;  // warp-per-row in_pairs // stops in_pairs: wrap around
+}
+
+__device__ float capped(const float* from, float most) {
+#if __CUDA_ARCH__ >= 350
+  const float value = __ldg(from);
+#else
+  const float value = *from;
+#endif
+  return fminf(value, most);
+}
+
+__device__ float traced(float value) {  // stops with_trace: leaves out
+#ifdef TRACE
+  value += threadIdx.x;
+#endif
+  return value;
+}
+
+__device__ void add_up(const float* from, int n, float* to) {
+  float sum = 0;
+  for (int k = 0; k < n; ++k) sum += capped(from + k, 9);  // warp-per-row with_switches
+  *to = sum;
+}
+
+__global__ void with_switches(const float* a, float* y, int rows, int n) {
+  const int row = THREAD;
+  if (row < rows) add_up(a + row * n, n, y + row);
+}
+
+__global__ void with_trace(float* a, int n) {
+  for (int k = 0; k < n; ++k) a[THREAD * n + k] = traced(k);  // warp-per-row with_trace
 }
 
 __global__ void counts_on(float* a, int* where, int rows, int n) {
@@ -353,7 +422,13 @@ void run_rows(int rows, int n, int threads, bool in_place) {
   recurrence<<<blocks, 64>>>(a, rows, n);
   running<<<blocks, 64>>>(a, rows, n);
   previous<<<blocks, 64>>>(a, rows, n);
-  search<<<blocks, 64>>>(a, more, rows, n);
+  search<<<blocks, 64>>>(small, where, rows, n);
+  show("search", where, rows);
+  const float* keys = numbers<float>(rows);
+  has_twin<<<blocks, 64>>>(keys, where, rows);
+  show("has_twin", where, rows);
+  with_switches<<<blocks, 64>>>(small, y, rows, n);
+  show("with_switches", y, rows);
   counts_on<<<blocks, 64>>>(a, more, rows, n);
   truncated<<<blocks, 64>>>(a, more, rows, n);
   by_thread<<<blocks, 64>>>(a, rows, n);
