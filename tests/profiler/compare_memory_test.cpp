@@ -280,6 +280,21 @@ TEST(CompareMemory, AFieldThatOnlyTheHostWroteIsNoResult) {
   EXPECT_NE(compare_with("aXbZ").difference, "");
 }
 
+TEST(CompareMemory, TheUnusedEndOfAnArrayIsNoResult) {
+  const auto run = [](std::vector<float> results, float garbage, float garbage_after) {
+    std::vector<float> input = ramp();
+    input.resize(2000, garbage);
+    results.resize(2000, garbage_after);
+    return std::vector<MadeUpBuffer>{{.contents = bytes_of(results), .at_start = bytes_of(input)}};
+  };
+  const auto first = run(ramp(2), 7, 7), second = run(ramp(2), 8, 8);
+  const Comparison same = compare_buffers({first, second, run(ramp(2), 9, 9)});
+  EXPECT_EQ(same.difference, "");
+  EXPECT_EQ(same.evidence_for({"scale(float*)"}), VerifiedBy::memory);
+  EXPECT_NE(compare_buffers({first, second, run(ramp(), 9, 9)}).difference, "") << "a missing write";
+  EXPECT_NE(compare_buffers({first, second, run(ramp(2), 9, 18)}).difference, "") << "a write past the end";
+}
+
 TEST(CompareMemory, StartsEachPitchedRowAnew) {
   const ElementLayout padded{"S", 3, {{".x", ValueKind::unsigned_integer, 0, 2}}};
   const auto example = [&](std::string_view edited) {

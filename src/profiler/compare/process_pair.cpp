@@ -20,11 +20,11 @@ ProcessPair::ProcessPair(const ProcessMemory& plain, const ProcessMemory& other,
 
 void ProcessPair::note_if_unlike(std::size_t sighting, std::size_t twin) {
   constexpr std::size_t most_inputs = 64;
-  if (plain_.log.sightings[sighting].digest == other_.log.sightings[twin].digest) return;
+  const Sighting& start = plain_.log.sightings[sighting];
+  if (start.digest == other_.log.sightings[twin].digest) return;
   std::vector<Elements> plain = plain_.elements_of(sighting), other = other_.elements_of(twin);
-  if (!rearranged_[plain_.log.sightings[sighting].buffer].empty() ||
-      !match_regions(plain, other, edit_.layout_changes))
-    return;
+  unlike_starts_[start.buffer] = {plain.front().image, other.front().image, start.digest};
+  if (!rearranged_[start.buffer].empty() || !match_regions(plain, other, edit_.layout_changes)) return;
   for (std::size_t i = 0; i < plain.size() && unlike_inputs_.size() < most_inputs; ++i) {
     UnlikeInput input{plain[i], other[i]};
     if (!input.plain.layout || input.plain.layout->columns.size() < 2) continue;
@@ -71,6 +71,11 @@ std::optional<PairedValues> ProcessPair::compare_values(std::size_t sighting, st
                                                         const ColumnFilter& is_lost) const {
   const Sighting &first = plain_.log.sightings[sighting], &second = other_.log.sightings[twin];
   std::vector<Elements> plain = plain_.elements_of(sighting), other = other_.elements_of(twin);
+  if (const auto starts = unlike_starts_.find(first.buffer);
+      starts != unlike_starts_.end() && starts->second.plain_digest != first.digest) {
+    for (Elements& region : plain) region.input = starts->second.plain;
+    for (Elements& region : other) region.input = starts->second.other;
+  }
   bool is_guess = false;
   if (const auto& changes = rearranged_[first.buffer]; !changes.empty()) {
     if (plain.size() > 1) return std::nullopt;

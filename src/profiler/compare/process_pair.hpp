@@ -30,6 +30,12 @@ class ProcessPair {
     std::set<std::string> columns;
   };
 
+  // The host often fills only the start of an array, and sends the rest as it finds it.
+  struct UnlikeStart {
+    MemoryImage plain, other;
+    std::uint64_t plain_digest = 0;
+  };
+
   struct Compared {
     std::size_t sighting = 0, twin = 0;
     std::optional<PairedValues> values;
@@ -47,6 +53,7 @@ class ProcessPair {
   std::optional<std::uint8_t> fresh_byte_;
   std::vector<std::optional<std::size_t>> twins_;
   std::vector<UnlikeInput> unlike_inputs_;
+  std::map<std::uint32_t, UnlikeStart> unlike_starts_;       // by the plain run's buffer
   mutable std::map<std::uint32_t, Compared> last_compared_;  // of each buffer
 };
 

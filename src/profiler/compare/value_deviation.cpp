@@ -102,6 +102,13 @@ class ColumnReader {
     return word >> address_bits == 0 && elements_.is_address(word);
   }
 
+  bool was_in_input(std::uint64_t offset, std::uint64_t bits) const {
+    if (!elements_.input) return false;
+    if (input_part_.at(offset, column.size) == nullptr) input_part_ = elements_.input->part_near(offset);
+    const char* bytes = input_part_.at(offset, column.size);
+    return bytes != nullptr && bits_of(bytes, column.size) == bits;
+  }
+
   // Calls `visit(first, end)` with the numbers of the values that each part of the image may hold.
   void for_each_part(const auto& visit) const {
     const MemoryImage& image = elements_.image;
@@ -145,7 +152,7 @@ class ColumnReader {
 
   const Elements& elements_;
   std::uint64_t size_, per_row_, count_;
-  mutable MemoryImage::Part part_;  // the last that was read, since finding one is slow
+  mutable MemoryImage::Part part_, input_part_;  // the last that were read, since finding one is slow
 };
 
 class ColumnComparison {
@@ -223,10 +230,16 @@ class ColumnComparison {
       small += is_small ? 1 : 0;
       if (twin == bits) continue;
       const double changed = read(twin);
+      const std::uint64_t offset = ours.offset + i * ours.stride,
+                          twin_offset = theirs.offset + i * theirs.stride;
       if ((std::isnan(value) && std::isnan(changed)) ||
-          (plain_.is_part_of_address(ours.offset + i * ours.stride) &&
-           other_.is_part_of_address(theirs.offset + i * theirs.stride)))
+          (plain_.is_part_of_address(offset) && other_.is_part_of_address(twin_offset)))
         continue;
+      if (plain_.was_in_input(offset, bits) && other_.was_in_input(twin_offset, twin)) {
+        --compared;
+        small -= is_small ? 1 : 0;
+        continue;
+      }
       add_difference({number + i, bits, twin}, value, changed, is_small);
     }
     found_.compared += compared;

@@ -17,7 +17,8 @@ struct Elements {
   std::uint64_t pitch = 0, width = 0;   // 0 unless each row starts anew
   std::function<bool(std::uint64_t)> is_address = [](std::uint64_t) { return false; };
   std::function<std::uint64_t(std::uint64_t)>
-      moved_to;  // from an offset in the unedited buffer; empty: the same
+      moved_to;                      // from an offset in the unedited buffer; empty: the same
+  std::optional<MemoryImage> input;  // the whole buffer before any kernel had it, if the runs differ in that
 };
 
 // How far the values of one column lie from those of a plain run.
@@ -44,7 +45,8 @@ double rounding_bound(ValueKind kind);
 using ColumnFilter = std::function<bool(const std::string& name)>;
 
 // One for each column. The layouts must both be unknown, or have the same columns. A value that the plain run
-// left filled with `fresh_byte` was never written, and is left out. A lost column is not read, and shows no
+// left filled with `fresh_byte` was never written, and is left out. So is one that each run left as it
+// was in its input. A lost column is not read, and shows no
 // difference.
 std::vector<Deviation> deviations_between(const Elements& plain, const Elements& other,
                                           std::optional<std::uint8_t> fresh_byte,
