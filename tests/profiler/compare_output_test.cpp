@@ -55,6 +55,21 @@ TEST(ExpectedText, LeavesOutTimingsAddressesAndTheClock) {
       difference(expected, "10 (ms), 1.8 TB/s\nTime: 0.3\nbest 1\n12:00:00 at 0x55ff00000000 in 9000\n"), "");
 }
 
+TEST(ExpectedText, KnowsATablesTimingsByTheirHeading) {
+  const auto table = [](const std::string& heading, const std::string& row,
+                        const std::string& later = "1.01") {
+    return heading + "\n---\n" + row + "\ntotals 4\n1 " + later + " 2\n";
+  };
+  for (const char* heading :
+       {"Step | Run time | Error", "step,fps,error", "Step   Elapsed (ms)   Mean error"}) {
+    const ExpectedText expected =
+        text_of_runs({table(heading, "0 | 7.5 | 0.501"), table(heading, "0 | 7.6 | 0.502", "1.02")});
+    EXPECT_EQ(difference(expected, table(heading, "0 | 85.3 | 0.501")), "") << heading;
+    EXPECT_NE(difference(expected, table(heading, "0 | 7.5 | 0.9")), "") << heading;
+    EXPECT_NE(difference(expected, table(heading, "0 | 7.5 | 0.501", "9.01")), "") << heading;
+  }
+}
+
 TEST(ExpectedText, NoticesLinesThatComeOrGo) {
   const ExpectedText expected = text_of_runs({"PASS\nstep 1\n", "PASS\nstep 1\n"});
   EXPECT_EQ(difference(expected, "FAIL\nstep 1\n"), "no longer prints 'PASS'");

@@ -13,6 +13,10 @@ namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+bool has_letter(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return std::isalpha(c) != 0; });
+}
+
 std::string in_lower_case(std::string_view text) {
   std::string lower(text);
   std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
@@ -39,6 +43,19 @@ bool speaks_of_speed(const std::string& words) {
                              "bandwidth", "flop",    "perf", "fps",      "/s",      "sec",   "(ms)"};
   const std::string lower = in_lower_case(words);
   return std::ranges::any_of(signs, [&](const char* sign) { return lower.find(sign) != std::string::npos; });
+}
+
+// For each column that a table's heading names, whether it holds times or rates.
+std::vector<bool> columns_of_speed(const std::string& heading) {
+  std::vector<bool> columns;
+  std::string cell;
+  for (const char c : heading + '|') {
+    const bool ends_cell = c == '|' || c == ',' || c == '\t' || (c == ' ' && cell.ends_with(' '));
+    if (ends_cell && has_letter(cell)) columns.push_back(speaks_of_speed(cell));
+    cell += c;
+    if (ends_cell) cell.clear();
+  }
+  return columns;
 }
 
 // Its hours and minutes are the same in runs that follow each other, and not in a later one.
@@ -82,6 +99,7 @@ void ExpectedText::Number::take_in(const Number& seen) {
 
 ExpectedText::Lines ExpectedText::parse(const std::string& text) {
   Lines lines;
+  std::vector<bool> columns;  // of the table that is being read
   std::istringstream stream(text);
   for (std::string line; std::getline(stream, line);) {
     std::string words;
@@ -103,6 +121,13 @@ ExpectedText::Lines ExpectedText::parse(const std::string& text) {
           {std::hash<std::string_view>()(spelt), value, value, last_place_of(spelt), is_left_out});
       at += spelt.size() + unit;
       words += '\n';
+    }
+    if (numbers.empty() && has_letter(words)) {
+      columns = columns_of_speed(line);
+    } else if (!numbers.empty() && !has_letter(words) && numbers.size() == columns.size()) {
+      for (std::size_t n = 0; n < numbers.size(); ++n) numbers[n].is_headed_as_speed = columns[n];
+    } else if (!numbers.empty()) {
+      columns.clear();
     }
     if (!words.empty()) lines[words].push_back({std::move(line), std::move(numbers)});
   }
@@ -127,7 +152,7 @@ void ExpectedText::learn(const std::string& plain_run) {
       for (std::size_t n = 0; n < lines[i].numbers.size(); ++n) {
         Number& number = lines[i].numbers[n];
         number.take_in(others[i].numbers[n]);
-        number.is_left_out |= number.varies && is_about_speed;
+        number.is_left_out |= number.varies && (is_about_speed || number.is_headed_as_speed);
       }
     }
   }

@@ -41,6 +41,7 @@ class ExpectedText {
     double low = 0, high = 0;
     double last_place = 0;  // 0 for an integer
     bool is_left_out = false;
+    bool is_headed_as_speed = false;  // by its column in a table
     bool varies = false;
     bool is_rising = true;  // from each run to the next, like a process id or the time of day
   };
