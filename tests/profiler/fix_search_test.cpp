@@ -274,6 +274,9 @@ TEST(FixGuesses, AreEveryKindThatCouldServeAWastefulFinding) {
               testing::ElementsAre("follow-contiguous", "hold-in-registers", "interleave", "warp-per-row"));
   finding.waste_share = 0.01;
   EXPECT_THAT(kinds(), testing::IsEmpty());
+  finding.cause = "scattered";
+  finding.sites = {{.kinds = {AccessKind::atomic}}};
+  EXPECT_THAT(kinds(), testing::ElementsAre("reduce-in-block", "reduce-in-warp"));
 }
 
 std::vector<Advice> guesses_at(Dim3 grid, Dim3 block, const KernelResult& result = {}) {

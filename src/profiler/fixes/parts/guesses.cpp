@@ -16,9 +16,9 @@ bool has_cause(const Finding& finding, std::initializer_list<std::string_view> c
   return std::ranges::count(causes, finding.cause) > 0;
 }
 
-bool only_loads(const Finding& finding) {
-  return std::ranges::all_of(finding.sites, [](const Site& site) {
-    return std::ranges::count(site.kinds, AccessKind::load) == std::ssize(site.kinds);
+bool has_only(AccessKind kind, const Finding& finding) {
+  return std::ranges::all_of(finding.sites, [&](const Site& site) {
+    return std::ranges::count(site.kinds, kind) == std::ssize(site.kinds);
   });
 }
 
@@ -34,13 +34,16 @@ class Guesses {
     if (has_cause(finding, {"repeated-access"})) {
       for (const bool keeps_order : {false, true}) add(common::HoldInRegisters{lines, keeps_order});
     }
-    if (has_cause(finding, {"atomic-contention"})) {
+    // A sample that was cut short may not show that scattered atomics contend.
+    if (has_cause(finding, {"atomic-contention"}) ||
+        (has_cause(finding, {"scattered"}) && has_only(AccessKind::atomic, finding))) {
       add(common::ReduceInWarp{{lines}});
       add(common::ReduceInBlock{{lines}});
     }
     if (finding.waste_share < notable_waste) return;
     // A sum that lives in memory is stored in each iteration, with the stride of its row.
-    if (has_cause(finding, {"strided"}) && !only_loads(finding)) add(common::HoldInRegisters{lines});
+    if (has_cause(finding, {"strided"}) && !has_only(AccessKind::load, finding))
+      add(common::HoldInRegisters{lines});
     if (has_cause(finding, {"strided", "scattered", "idle-lanes", "partial-struct"}))
       add_other_threads(lines);
     if (has_cause(finding, {"strided", "partial-struct", "odd-size", "under-aligned", "split-access"}))
@@ -84,7 +87,7 @@ class Guesses {
     if (step_bytes() <= finding_->picture.width) return;
     const common::OnRows rows{{lines, step_bytes()}};
     add(common::Interleave{rows});
-    if (only_loads(*finding_)) add(common::TransposedCopy{rows});
+    if (has_only(AccessKind::load, *finding_)) add(common::TransposedCopy{rows});
   }
 
   std::uint64_t step_bytes() const {
