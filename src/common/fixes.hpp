@@ -344,6 +344,50 @@ struct SeveralOutputs : JoinsThreads {
   static constexpr std::string_view kind = "several-outputs";
 };
 
+// They go through one loop together, and share what it loads for all threads alike.
+struct SeveralItems : JoinsThreads {
+  static constexpr std::string_view kind = "several-items";
+};
+
+// Arguments that bound short loops become constants.
+struct ConstantSizes : OnLines {
+  static constexpr std::string_view kind = "constant-sizes";
+  std::vector<std::string> arguments;  // "radius = 3"
+};
+
+struct CheaperMath : OnLines {
+  static constexpr std::string_view kind = "cheaper-math";
+  std::vector<std::string> calls;        // "expf", or "/"
+  std::vector<SourceLine> with_doubles;  // whose constants make float arithmetic double
+};
+
+struct ReduceByShuffles : OnLines {
+  static constexpr std::string_view kind = "reduce-by-shuffles";
+  bool is_scan = false;
+};
+
+struct AvoidDivision : OnLines {
+  static constexpr std::string_view kind = "avoid-division";
+  bool by_root = false;  // and not by a value that all threads share
+};
+
+// Each block does the work of `count`, one after the other.
+struct LoopOverBlocks : JoinsThreads {
+  static constexpr std::string_view kind = "loop-over-blocks";
+};
+
+// A loop makes the loads of `count` iterations at once.
+struct LoadAhead : OnLines {
+  static constexpr std::string_view kind = "load-ahead";
+  std::uint32_t count = 0;
+};
+
+// Threads take their own items in the order of the list through which they find their neighbours.
+struct FollowList : OnLines {
+  static constexpr std::string_view kind = "follow-list";
+  std::string list;
+};
+
 // A block whose loops step by its size does the same work with this many threads.
 struct ResizeBlock : OnLines {
   static constexpr std::string_view kind = "resize-block";
@@ -369,14 +413,16 @@ struct SeedAtOnce : OnLines {
 };
 
 // Between findings that gain alike, the earlier kind is listed first.
-using Fix = std::variant<Align, MoveWhole, WarpAccess, SplitFields, WidenBlock, WarpPerRow, Interleave,
-                         TransposedCopy, Pack, FollowContiguous, AlignRows, StageRow, Compact, SortIndices,
-                         SwapXAndY, ThroughTile, PassContiguous, LeaveToLibrary, MorePerThread, ReorderFields,
-                         ConstantIndex, KeepInRegisters, GridConstant, FewerLiveValues, PadRows, PadIndex,
-                         Swizzle, SplitShared, ReduceInWarp, ReduceInBlock, ElementLoop, SmallerFrame,
-                         PadAndTranspose, OneAccess, HoldInRegisters, GatherInstead, JoinArrays, KeepOnDevice,
-                         AvoidHeap, SelectValues, SpreadLoop, ShareTiles, SeveralCells, SumFirst,
-                         SeveralOutputs, ResizeBlock, SmallerChunks, ShrinkGrid, MultiplyOut, SeedAtOnce>;
+using Fix =
+    std::variant<Align, MoveWhole, WarpAccess, SplitFields, WidenBlock, WarpPerRow, Interleave,
+                 TransposedCopy, Pack, FollowContiguous, AlignRows, StageRow, Compact, SortIndices, SwapXAndY,
+                 ThroughTile, PassContiguous, LeaveToLibrary, MorePerThread, ReorderFields, ConstantIndex,
+                 KeepInRegisters, GridConstant, FewerLiveValues, PadRows, PadIndex, Swizzle, SplitShared,
+                 ReduceInWarp, ReduceInBlock, ElementLoop, SmallerFrame, PadAndTranspose, OneAccess,
+                 HoldInRegisters, GatherInstead, JoinArrays, KeepOnDevice, AvoidHeap, SelectValues,
+                 SpreadLoop, ShareTiles, SeveralCells, SumFirst, SeveralOutputs, ResizeBlock, SmallerChunks,
+                 ShrinkGrid, MultiplyOut, SeedAtOnce, ConstantSizes, ReduceByShuffles, LoadAhead,
+                 SeveralItems, FollowList, LoopOverBlocks, AvoidDivision, CheaperMath>;
 
 // The kinds that the checker can make, for `coalesce-report fix`. Each needs a rewriter there.
 using MechanicalFix = std::variant<Align, MoveWhole, WarpAccess, ReorderFields, SplitFields, Interleave,

@@ -67,7 +67,7 @@ class FirstEntry(ProductTest):
         self.assertNotIn("costly-call", self.causes(document, "nearest"))
 
     def test_a_loop_that_may_not_count_items_is_not_shortened(self):
-        self.assertEqual(self.causes(edited("tally", "items_per_thread", "steps"), "tally"), [])
+        self.assertNotIn("few-threads", self.causes(edited("tally", "items_per_thread", "steps"), "tally"))
 
     def test_no_shared_copy_is_advised_for_bins_that_lie_too_far_apart(self):
         document = RUN.alone("vote")

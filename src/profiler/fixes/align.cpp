@@ -35,12 +35,14 @@ FixWords wrapper_words(const common::Align& fix, const Places& places) {
   const std::string wrapper = is_complex
                                   ? "aligned" + fix.type.substr(fix.type.find(':'))
                                   : fmt::format("aligned::with_alignment<{}, {}>", fix.type, fix.alignment);
-  return {.summary = fmt::format(
-              "keep the struct's definition, and use a type of the same size that is aligned to {} bytes",
-              fix.alignment),
-          .steps = {fmt::format(
-              "type: use {} (from <aligned/{}.hpp>) for {}, where it is allocated and in every pointer to it",
-              wrapper, is_complex ? "complex" : "with_alignment", arrays_text(places))}};
+  return {
+      .summary = fmt::format(
+          "keep the struct's definition, and use a type of the same size that is aligned to {} bytes",
+          fix.alignment),
+      .steps = {fmt::format(
+          "type: use {} (from <aligned/{}.hpp>) for {}", wrapper, is_complex ? "complex" : "with_alignment",
+          places.field.empty() ? arrays_text(places) + ", where it is allocated and in every pointer to it"
+                               : "the field " + as_code(places.field))}};
 }
 
 }  // namespace

@@ -33,7 +33,9 @@ FixWords words_of_kind(const common::Compact& fix, const Places& places) {
                     "front of {}, as thrust::copy_if does; if the test follows a rule, compute them instead",
                     lines_text(fix)),
                 fmt::format("index: launch a thread for each of them, which takes {} from the list",
-                            thread_indices_text(places))},
+                            thread_indices_text(places)),
+                "array: the gaps stay in the sectors unless you also store those elements together, as in an "
+                "array for each colour of a red-black scheme"},
       .price = {"a pass that builds the list (stream compaction)"}};
 }
 

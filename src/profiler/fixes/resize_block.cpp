@@ -16,8 +16,8 @@ FixWords words_of_kind(const common::ResizeBlock& fix, const Places& places) {
               "block's size",
               fix.threads, places.launch.value_or(OldLaunch{}).block.volume(), loop_text(places))},
           .needs =
-              "all of the block's work is in such loops, and any array or reduction with an entry for each "
-              "thread follows the new size"};
+              "all of the block's work is in such loops, and any constant that stands for the block's size, "
+              "and any array or reduction with an entry for each thread, follows the new size"};
 }
 
 }  // namespace coalesce

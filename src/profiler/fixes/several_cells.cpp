@@ -12,7 +12,7 @@ FixWords words_of_kind(const common::SeveralCells& fix, const Places& places) {
   const OldLaunch old = places.launch.value_or(OldLaunch{});
   const bool is_flat = old.grid.y * old.block.y == 1;
   // Neighbours in a row share their sectors, which only narrow cells can afford.
-  const bool is_along_x = places.has_narrow_cells || (is_flat && places.reads_window);
+  const bool is_along_x = places.has_narrow_cells;
   const std::string indices =
       is_along_x ? fmt::format("{} * x + k{}", fix.count, is_flat ? "" : " in the same row")
       : is_flat  ? fmt::format("(blockIdx.x * {} + k) * blockDim.x + threadIdx.x", fix.count)

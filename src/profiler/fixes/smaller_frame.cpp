@@ -12,13 +12,19 @@ Behaviour behaviour_of_kind(const common::SmallerFrame& /*fix*/) {
 }
 
 template <>
-FixWords words_of_kind(const common::SmallerFrame& fix, const Places& /*places*/) {
-  return {.summary = fmt::format(
-              "each thread indexes {} bytes at run time, as in {}, which is too much for registers: make the "
-              "lengths constants and unroll "
-              "the loops; move a table that is the same in every thread to __constant__ or __shared__ memory",
-              fix.bytes, variable_text(fix)),
-          .price = {"a register for each element that stays"}};
+FixWords words_of_kind(const common::SmallerFrame& fix, const Places& places) {
+  FixWords words{.summary = fmt::format("each thread indexes {} bytes at run time, as in {}: give them "
+                                        "constant indices, or move them out of the thread",
+                                        fix.bytes, variable_text(fix)),
+                 .price = {"a register for each element that stays"}};
+  if (!places.loops.empty())
+    words.steps.push_back(
+        fmt::format("loop: give {} a constant length, and #pragma unroll; an array moves to registers once "
+                    "all of its indices are constants",
+                    loops_text(places)));
+  words.steps.emplace_back(
+      "tables: move an array that is the same in every thread to __constant__ or __shared__ memory");
+  return words;
 }
 
 }  // namespace coalesce

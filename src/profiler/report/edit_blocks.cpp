@@ -176,6 +176,12 @@ void add_method(Block& block, const FixWords& fix, bool with_sketch) {
 
 // What `coalesce-report fix` would do here, unless the conditions have said so.
 void add_offer(Block& block, const Finding& finding, const FixWords& fix) {
+  if (!fix.name.empty() && !finding.sites.front().source) {
+    block.entries.push_back(
+        {"try",
+         "`coalesce-report fix` needs the kernel in a file that your build compiles, and not one for NVRTC"});
+    return;
+  }
   if (!fix.name.empty()) {
     if (fix.needs.empty())
       block.entries.push_back(

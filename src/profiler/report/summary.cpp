@@ -130,8 +130,9 @@ void add_minor_texts(const RunResult& run, bool follows_others, std::vector<std:
   }
   if (const auto guess = std::ranges::find_if(run.edits, &Edit::is_guess); guess != run.edits.end())
     texts.push_back(fmt::format(
-        "{} follows the data: only another order of the data could mend it, by an unknown amount.",
-        title_of(run, *guess)));
+        "{} follows the data: only {} could mend it, by an unknown amount.", title_of(run, *guess),
+        run[guess->findings.front()].advice.places.is_stack ? "another algorithm"
+                                                            : "another order of the data"));
   if (foreign > 0)
     texts.push_back(fmt::format("{} {} inside {}, which you cannot edit.", counted(foreign, "finding"),
                                 foreign > 1 ? "are" : "is", some_of(libraries, 3)));

@@ -168,6 +168,35 @@ const char* pattern_of(RemarkKind kind) {
     case block_reloads:
       return "in each of the loop's {:.0f} iterations, all threads in a row of the block load one value of "
              "one array, and all in a column one of the other";
+    case all_load_alike:
+      return "all threads of a warp go through this loop alike, and {:.0f}% of its loads fetch the same "
+             "value for each of them";
+    case bounds_are_arguments:
+      return "its busiest loops are short, but their bounds come from its arguments ({}), so the compiler "
+             "cannot unroll them, work out their indices or keep their values in registers";
+    case math_is_precise:
+      return "division and these functions are exact to the last bit, which takes 8 to 60 instructions each";
+    case math_is_double:
+      return "constants without an f make it convert floats to double and back, and use the slower double "
+             "operations";
+    case divides_by_root:
+      return "an exact square root and the division by it take some 30 instructions in double precision";
+    case divides_by_constant:
+      return "each exact division takes some 15 instructions in double precision, though its divisor never "
+             "changes";
+    case reduces_in_steps:
+      return "each block of {} threads combines its values through shared memory in {} steps, and waits at a "
+             "barrier in each";
+    case one_thread_reduces: return "one thread combines {:.0f} values, while the rest of its block waits";
+    case few_blocks_loop:
+      return "only {} threads run, on a GPU that holds {}, and each makes {:.0f} passes of a loop that steps "
+             "by the block's size";
+    case waits_each_iteration:
+      return "each of the loop's {:.0f} iterations waits for its own loads, which the compiler cannot move "
+             "past the stores, and too few warps run to hide that";
+    case gathers_by_list:
+      return "neighbouring threads have items in different parts of `{}`, so each lane walks other entries "
+             "and fetches sectors of its own";
 
     case more_bytes_a_request: return "{} -> {} bytes per request";
     case smaller_struct: return "{} -> {} bytes per struct, and {:.0f}% fewer sectors";
@@ -182,6 +211,9 @@ const char* pattern_of(RemarkKind kind) {
     case more_threads: return "{} -> {} threads";
     case no_such_calls: return "no such calls to {}";
     case no_skipping: return "no skipping ahead";
+    case fewer_instructions: return "fewer instructions";
+    case fewer_barriers: return "two barriers for each reduction";
+    case fewer_waits: return "one wait for {} iterations";
     case no_page_faults: return "no page faults";
     case no_bus: return "no accesses across the bus";
     case no_heap: return "no use of the heap";

@@ -28,6 +28,7 @@ Evidence evidence_of(const Recording& recording, std::size_t index, const Access
   const Kernel& kernel = recording.kernels[index];
   Evidence launch{recording, kernel, profile, group_accesses(recording, kernel, profile), origin, index};
   launch.script = script_call_of(recording, kernel, profile.launch);
+  launch.loops = busy_loops(recording.source_lines, profile);
   for (AccessGroup& group : launch.groups) {
     if (profile.launch.block.y > 1) group.steps = thread_steps(profile.launch, group);
     launch.sectors += static_cast<double>(group.traffic.sectors);

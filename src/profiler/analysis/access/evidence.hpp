@@ -3,6 +3,7 @@
 #include "analysis/access/access_group.hpp"
 #include "analysis/results/origin.hpp"
 #include "analysis/results/script_call.hpp"
+#include "analysis/source/busy_loops.hpp"
 
 namespace coalesce {
 
@@ -27,6 +28,7 @@ struct Evidence {
   double unexplained_share = 0;  // of those: waste whose cause the sample requests did not show
   std::optional<ScriptCall> script;
   StalledLaunches stalled;
+  std::vector<BusyLoop> loops;
 
   bool is_predicted() const { return profile.engine == Engine::model; }
   // Whether malloc or new in device code made the group's memory, which no allocation of the host's holds.

@@ -9,8 +9,8 @@ namespace coalesce {
 namespace {
 
 // A thread must come back to an address this often, and the values must fit in its registers.
-constexpr double fewest_repeats = 4;
-constexpr std::uint64_t most_held_bytes = 64;  // a thread
+constexpr double fewest_returns = 4;
+constexpr std::uint64_t most_bytes_in_registers = 64;  // a thread
 
 bool is_in_loop(const Instruction* instruction) {
   return std::ranges::any_of(instruction->requests,
@@ -41,7 +41,7 @@ bool repeats(const Evidence& launch, const AccessGroup& group) {
   };
   const auto once = static_cast<double>(launch.profile.counted_warps * group.spans.size());
   return group.kind != AccessKind::atomic && !launch.is_on_heap(group) &&
-         static_cast<double>(group.traffic.requests) >= fewest_repeats * once &&
+         static_cast<double>(group.traffic.requests) >= fewest_returns * once &&
          std::ranges::any_of(group.instructions, is_in_loop) &&
          std::ranges::all_of(group.instructions, stays);
 }
@@ -73,7 +73,7 @@ std::vector<const AccessGroup*> repeated_groups(const Evidence& launch) {
   }
   std::uint64_t bytes = 0;
   for (const auto& [place, size] : held) bytes += size;
-  if (!stores_in_loop || bytes > most_held_bytes) repeated.clear();
+  if (!stores_in_loop || bytes > most_bytes_in_registers) repeated.clear();
   return repeated;
 }
 

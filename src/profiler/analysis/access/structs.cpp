@@ -77,6 +77,12 @@ std::vector<StructUse> structs_worth_widening(const Types& types, const AccessGr
           !tried.insert(object.type).second)
         continue;
       object.path = group.element_type->path + object.path;
+      // An anonymous struct, or a template's base, can be aligned only through the type that the program
+      // names.
+      const bool is_hidden = type.name.empty() || type.name.ends_with('>');
+      if (is_hidden && !found.empty() && found.back().size == type.size &&
+          found.back().object->path == object.path)
+        continue;
       const std::uint64_t best = common::best_alignment(type.size, group.widest_access);
       found.push_back({object, type.name, type.size, best, spans_within(group, object.offset, type.size),
                        moves_all_fields(types, group, object), type.alignment >= best});

@@ -132,6 +132,17 @@ std::optional<Gain> gain_from_idle_units(const Evidence& evidence) {
   return gain;
 }
 
+// As in `slot = atomicAdd(count, 1)`, or a lock. A block's copy would give other results.
+bool result_is_used(const SourceLines& source, const Instruction& atomic) {
+  const auto line = source.find(user_line(atomic.source).value_or(SourceLocation{}));
+  const Words words = line != source.end() ? words_in(line->second) : Words();
+  const auto call =
+      std::ranges::find_if(words, [](std::string_view word) { return word.starts_with("atomic"); });
+  // A function of the user's may loop over atomicCAS to make an atomic of its own.
+  return call != words.end() && call != words.begin() && *call != "atomicCAS" &&
+         is_among(call[-1], {"=", "[", "(", "+"});
+}
+
 // A few blocks, each with a copy of the addresses in shared memory, update each address once.
 std::optional<Finding> between_warps(const Evidence& evidence) {
   const AccessProfile& profile = evidence.profile;
@@ -142,7 +153,11 @@ std::optional<Finding> between_warps(const Evidence& evidence) {
   if (!profile.footprint && !atomics.empty())
     now.atomic_addresses = bytes_spanned(atomics) / atomics.front()->width;
   const bool knows_launch = scale && profile.launch.device < evidence.recording.devices.size();
-  if (atomics.empty() || !knows_launch || now.atomic_addresses == 0) return std::nullopt;
+  if (atomics.empty() || !knows_launch || now.atomic_addresses == 0 ||
+      std::ranges::any_of(atomics, [&](const Instruction* atomic) {
+        return result_is_used(evidence.recording.source_lines, *atomic);
+      }))
+    return std::nullopt;
   const double copies_that_fit = std::floor(
       most_private_bytes / std::max(now.atomic_addresses * atomics.front()->width, bytes_spanned(atomics)));
   if (copies_that_fit < 1) return std::nullopt;
@@ -185,10 +200,40 @@ std::optional<Finding> between_warps(const Evidence& evidence) {
           : remark(RemarkKind::warps_share_addresses, now.atomic_addresses, updates / now.atomic_addresses);
   const common::ReduceInBlock fix{on_atomics(evidence, parts), static_cast<std::uint64_t>(blocks)};
   Finding finding = contention(evidence, parts, seen, fix, launch);
+  // So few updates of each address queue up only because every lane takes a sector of its own.
+  const auto wastes_sectors = [](const Instruction* atomic) {
+    return atomic->traffic->sectors > 2 * atomic->traffic->fewest_sectors;
+  };
+  if (worthwhile_copies == 0 && has_few_updates && std::ranges::all_of(atomics, wastes_sectors))
+    finding.cause = "scattered";
   Gain& gain = finding.advice.gain;
   if (!is_sure(gain)) gain = gain_from_idle_units(evidence).value_or(gain);
   const bool may_pay = !gain.speed_up && gain.why.kind == RemarkKind::time_unexplained;
   return gain.verdict == Gain::Verdict::faster || may_pay ? std::optional(finding) : std::nullopt;
+}
+
+// As at the root of a tree, a few of many addresses get an update from every lane, and a full GPU waits for
+// them.
+std::optional<Finding> at_hot_addresses(const Evidence& evidence) {
+  constexpr double least_combining = 1.25, least_idle_factor = 4;
+  std::vector<Part> parts;
+  double lanes = 0, addresses = 0;
+  for (const Instruction* atomic : atomics_in(evidence.profile, MemorySpace::global)) {
+    if (result_is_used(evidence.recording.source_lines, *atomic)) return std::nullopt;
+    parts.push_back(
+        {atomic, updates_of(*atomic), combined_updates_of(*atomic), combined_updates_of(*atomic)});
+    lanes += parts.back().cost;
+    addresses += parts.back().cost_after;
+  }
+  const auto idle =
+      parts.empty() || lanes < least_combining * addresses ? std::nullopt : gain_from_idle_units(evidence);
+  if (!idle || idle->speed_up < least_idle_factor) return std::nullopt;
+  ReplayedLaunch launch{evidence};
+  Finding finding = contention(evidence, parts, remark(RemarkKind::atomics_bound),
+                               common::ReduceInWarp{on_atomics(evidence, parts)}, launch);
+  finding.advice.gain = {.why = remark(RemarkKind::depends_on_work),
+                         .range = Bounds{1, idle->speed_up.value_or(1)}};
+  return finding;
 }
 
 }  // namespace
@@ -202,6 +247,7 @@ std::vector<Finding> atomic_contention(const Evidence& evidence) {
     if (in_blocks && (!global || in_blocks->advice.gain.verdict == Gain::Verdict::faster))
       global = std::move(in_blocks);
   }
+  if (!global) global = at_hot_addresses(evidence);
   for (const auto& found : {global, within_warps(evidence, MemorySpace::shared)}) {
     if (found) findings.push_back(*found);
   }

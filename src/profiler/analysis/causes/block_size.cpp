@@ -53,6 +53,18 @@ std::optional<Gain> gain_of_even_work(const Evidence& evidence) {
   return now->gain_at(now->busy_seconds * std::sqrt(active / usual_active_share));
 }
 
+// Warps that share a busy scheduler get in each other's way more than their instructions' count shows.
+std::optional<Gain> gain_of_own_schedulers(const Evidence& evidence, std::uint32_t threads) {
+  constexpr double least_issuing_share = 0.65, kept = 0.75;
+  const auto now = pressure_of(evidence);
+  if (!now || !now->measured.instructions || 2 * threads > usual_block_threads ||
+      now->work.block_threads < usual_block_threads ||
+      2 * now->work.blocks > now->measured.gpu.multiprocessors ||
+      now->share(Limit::arithmetic) < least_issuing_share)
+    return std::nullopt;
+  return now->gain_at(kept * now->busy_seconds);
+}
+
 Reshaped in_blocks_of(std::uint32_t threads, const Evidence& evidence) {
   const Launch& shape = evidence.profile.launch;
   const common::WidenBlock fix = block_of(threads, shape);
@@ -72,6 +84,8 @@ Reshaped in_blocks_of(std::uint32_t threads, const Evidence& evidence) {
   if (const auto even = gain_of_even_work(evidence);
       even && threads < shape.block.volume() && launch.gain.speed_up < even->speed_up)
     launch.gain = *even;
+  if (const auto own = gain_of_own_schedulers(evidence, threads); own && launch.gain.speed_up < own->speed_up)
+    launch.gain = *own;
   return {fix, std::move(launch)};
 }
 
@@ -144,6 +158,27 @@ std::vector<Finding> small_blocks(const Evidence& evidence) {
     return size >= 2 * threads && size <= threads_of(launch);
   };
   return reshaping(evidence, sizes_that(is_larger), seen);
+}
+
+// Threads that work together need their block as it is, but fewer blocks can each do more.
+std::vector<Finding> short_lived_blocks(const Evidence& evidence) {
+  constexpr double least_starting_share = 0.65, fewest_warps = 24, most_saved = 0.3, margin = 1.3;
+  const auto now = pressure_of(evidence);
+  if (!now || now->share(Limit::block_starts) < least_starting_share) return {};
+  const std::uint32_t count = now->joinable(8, fewest_warps);
+  if (count < 2 || evidence.profile.launch.grid->x < count ||
+      !read_kernel(evidence.recording.source_lines, evidence.profile).threads_cooperate)
+    return {};
+  const double kept =
+      std::max(1 - most_saved, margin * std::max({now->share(Limit::dram), now->share(Limit::atomics),
+                                                  now->l1_share(), now->share(Limit::arithmetic)}));
+  Finding finding =
+      launch_finding({evidence}, now->gain_at(kept * now->busy_seconds),
+                     remark(RemarkKind::many_small_blocks, now->work.blocks, now->work.block_threads),
+                     common::LoopOverBlocks{{{}, count}});
+  finding.advice.after =
+      remark(RemarkKind::other_blocks, now->work.blocks, std::ceil(now->work.blocks / count));
+  return {finding};
 }
 
 // Blocks are so large that some multiprocessors get none, or one more than the others, or wait for their

@@ -2,6 +2,7 @@
 #include <cctype>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
@@ -16,16 +17,6 @@ namespace {
 
 // Counted on an H200.
 constexpr double instructions_a_float_power = 75, instructions_a_double_power = 180;
-
-// The finding moves from the kernel's accesses to the lines of the calls.
-Finding at_calls(const Evidence& evidence, const std::vector<SourceLocation>& lines, Remark seen, Fix fix) {
-  Finding finding = finding_at(evidence, {}, std::move(seen), std::move(fix));
-  for (const SourceLocation& line : lines) {
-    finding.sites.push_back({.source = line, .text = evidence.recording.source_lines.at(line)});
-    common::accesses_of(finding.advice.fix).push_back(line_of(line));
-  }
-  return finding;
-}
 
 // A whole number of one digit, or that and a half: "2", "2.0f", "-1.5".
 bool is_plain_exponent(WordSpan words) {
@@ -82,17 +73,19 @@ double most_passes(const Evidence& evidence) {
 // The compiler does not turn pow(x, 2) into x * x.
 std::vector<Finding> powers(const Evidence& evidence) {
   constexpr double most_memory_share = 0.5, least_share = 0.25, most_share = 0.85;
-  const SourceLines& source = evidence.recording.source_lines;
-  const std::vector<KernelLine> all = lines_of_kernel(source, evidence.profile);
-  const bool is_in_loop = std::ranges::any_of(all, [&](const KernelLine& line) {
-    return line.is_in_loop && instructions_in_powers(source, line) > 0;
-  });
   std::vector<SourceLocation> lines;
+  bool is_in_loop = false;
   double each_pass = 0, cheapest = INFINITY;
-  for (const KernelLine& line : all) {
-    const double instructions = instructions_in_powers(source, line);
-    if (instructions > 0) lines.push_back(line.source);
-    if (instructions == 0 || line.is_in_loop != is_in_loop) continue;
+  for (const KernelLine& line : lines_of_kernel(evidence.recording.source_lines, evidence.profile)) {
+    const double instructions = instructions_in_powers(evidence.recording.source_lines, line);
+    if (instructions == 0) continue;
+    lines.push_back(line.source);
+    // Those in a loop outweigh all others.
+    if (line.is_in_loop && !std::exchange(is_in_loop, true)) {
+      each_pass = 0;
+      cheapest = INFINITY;
+    }
+    if (line.is_in_loop != is_in_loop) continue;
     each_pass += instructions;
     cheapest = std::min(cheapest, instructions);
   }
@@ -112,9 +105,9 @@ std::vector<Finding> powers(const Evidence& evidence) {
   };
   const Gain most = gain_without(most_share);
   if (!is_clear_gain(evidence, most, worthwhile_speed_up)) return {};
-  Finding finding =
-      at_calls(evidence, lines, remark(RemarkKind::calls_pow, now->work.instructions / now->work.warps()),
-               common::MultiplyOut{});
+  Finding finding = finding_at_lines(
+      evidence, lines, remark(RemarkKind::calls_pow, now->work.instructions / now->work.warps()),
+      common::MultiplyOut{});
   finding.advice.after = remark(RemarkKind::no_such_calls, "pow");
   finding.advice.gain = has_unseen_loop ? Gain{.why = remark(RemarkKind::calls_not_counted),
                                                .range = Bounds{1, most.speed_up.value_or(1)}}
@@ -131,9 +124,9 @@ std::vector<Finding> skipping_ahead(const Evidence& evidence) {
   const double share = std::min(most_share, scale * seeding.instructions / now->work.instructions);
   const Gain gain = now->gain_at((1 - share) * now->busy_seconds);
   if (!is_clear_gain(evidence, gain, least_seeding_speed_up)) return {};
-  Finding finding = at_calls(evidence, {seeding.calls.begin(), seeding.calls.end()},
-                             remark(RemarkKind::skips_ahead, scale * seeding.loads / now->work.warps()),
-                             common::SeedAtOnce{});
+  Finding finding = finding_at_lines(
+      evidence, {seeding.calls.begin(), seeding.calls.end()},
+      remark(RemarkKind::skips_ahead, scale * seeding.loads / now->work.warps()), common::SeedAtOnce{});
   finding.advice.after = remark(RemarkKind::no_skipping);
   finding.advice.gain = gain;
   return {finding};

@@ -10,7 +10,9 @@
 #include "analysis/access/thread_plans.hpp"
 #include "analysis/access/warp_cooperation.hpp"
 #include "analysis/causes/causes.hpp"
+#include "analysis/causes/finding_parts.hpp"
 #include "analysis/causes/ownership.hpp"
+#include "analysis/gain/gain.hpp"
 #include "analysis/results/user_line.hpp"
 
 namespace coalesce {
@@ -160,7 +162,7 @@ void add_faults(Evidence& launch, std::vector<Fault>& faults) {
       if (std::holds_alternative<common::SeveralCells>(finding.advice.fix) &&
           std::ranges::any_of(own, widens_accesses))
         continue;
-      finding.cause = cause.name;
+      if (finding.cause.empty()) finding.cause = cause.name;
       const auto is_superseded = [&](const Fault& fault) { return supersedes(finding.advice, fault); };
       double waste = 0;
       for (const Fault& fault : own) waste += is_superseded(fault) ? fault.waste : 0;
@@ -169,6 +171,31 @@ void add_faults(Evidence& launch, std::vector<Fault>& faults) {
     }
   }
   std::ranges::move(own, std::back_inserter(faults));
+}
+
+std::optional<Fault> fault_at_limit(const Evidence& launch) {
+  if (!is_users_launch(launch) || launch.origin.language != Language::cuda) return std::nullopt;
+  // An edit that keeps the results is preferred, unless it saves far less.
+  const auto value_of = [](const Finding& finding) {
+    constexpr double of_other_results = 0.5;
+    const Advice& advice = finding.advice;
+    return (1 - 1 / advice.gain.speed_up.value_or(1)) *
+           (std::holds_alternative<common::CheaperMath>(advice.fix) ? of_other_results : 1);
+  };
+  std::optional<Finding> best;
+  for (const Cause& cause : causes) {
+    if (cause.find_at_limit == nullptr) continue;
+    for (Finding& finding : cause.find_at_limit(launch)) {
+      finding.cause = cause.name;
+      const Gain& gain = finding.advice.gain;
+      const bool may_pay =
+          gain.range || is_clear_gain(launch, gain, worthwhile_speed_up, least_saving(launch));
+      if (may_pay && is_within_users_reach(finding, launch.origin) &&
+          (!best || value_of(finding) > value_of(*best)))
+        best = std::move(finding);
+    }
+  }
+  return best ? std::optional(Fault{&launch, {}, 0, std::move(best)}) : std::nullopt;
 }
 
 }  // namespace coalesce

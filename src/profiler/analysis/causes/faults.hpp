@@ -18,4 +18,7 @@ struct Fault {
 // Also sets the launch's `unexplained_share`.
 void add_faults(Evidence& launch, std::vector<Fault>& faults);
 
+// The best of the edits that suit what limits the launch.
+std::optional<Fault> fault_at_limit(const Evidence& launch);
+
 }  // namespace coalesce

@@ -139,7 +139,11 @@ std::optional<LoopWork> work_on_tiles(const Evidence& evidence) {
     if (traffic.bytes >= 2 * traffic.requests * access.width) return std::nullopt;
     if (busiest == nullptr || traffic.requests > busiest->traffic->requests) busiest = &access;
   }
-  if (busiest == nullptr || reads < fewest_reads_of_a_fill * fills) return std::nullopt;
+  // One thread that passes over the tile alone is combining the block's results.
+  const auto is_one_lane = [](const WarpRequest& request) { return request.active == 1; };
+  if (busiest == nullptr || reads < fewest_reads_of_a_fill * fills ||
+      std::ranges::all_of(busiest->requests, is_one_lane))
+    return std::nullopt;
   const Launch& launch = evidence.profile.launch;
   const auto filling = std::ranges::max_element(
       evidence.groups, {}, [](const AccessGroup& group) { return group.traffic.requests; });

@@ -59,6 +59,13 @@ void add_parts(const AccessGroup& group, double kept, std::vector<Part>& parts) 
   }
 }
 
+std::vector<Part> parts_of(const BusyLoop& loop) {
+  std::vector<Part> parts;
+  parts.reserve(loop.accesses.size());
+  for (const LoopAccess& each : loop.accesses) parts.push_back({each.instruction, each.requests});
+  return parts;
+}
+
 Finding launch_finding(const ReplayedLaunch& launch, const Gain& gain, Remark seen, Fix fix) {
   const Evidence& evidence = launch.seen;
   std::vector<Part> parts;
@@ -71,6 +78,65 @@ Finding launch_finding(const ReplayedLaunch& launch, const Gain& gain, Remark se
   const Launch& shape = evidence.profile.launch;
   places.launch = {shape.grid.value_or(Dim3{}), shape.block};
   return finding;
+}
+
+Finding finding_at_lines(const Evidence& evidence, const std::vector<SourceLocation>& lines, Remark seen,
+                         Fix fix) {
+  Finding finding = finding_at(evidence, {}, std::move(seen), std::move(fix));
+  for (const SourceLocation& line : lines) {
+    finding.sites.push_back({.source = line, .text = evidence.recording.source_lines.at(line)});
+    common::accesses_of(finding.advice.fix).push_back(line_of(line));
+  }
+  return finding;
+}
+
+void move_to_lines(const Evidence& evidence, const std::vector<Part>& parts, Finding& finding) {
+  common::accesses_of(finding.advice.fix).clear();
+  Finding moved = finding_at(evidence, parts, {}, finding.advice.fix);
+  finding.sites = std::move(moved.sites);
+  finding.advice.fix = std::move(moved.advice.fix);
+}
+
+bool works_in_block_strides(const Evidence& evidence) {
+  std::set<const Instruction*> inside;
+  for (const BusyLoop& loop : evidence.loops) {
+    if (!loop.steps_by_block()) continue;
+    for (const LoopAccess& each : loop.accesses) inside.insert(each.instruction);
+  }
+  return !inside.empty() && std::ranges::all_of(evidence.profile.global(), [&](const Instruction& access) {
+    return !access.traffic || access.traffic->bytes <= access.traffic->requests * access.width ||
+           inside.contains(&access);
+  });
+}
+
+Finding resizing(const Evidence& evidence, std::uint32_t threads, const Gain& gain, Remark seen) {
+  const Launch& launch = evidence.profile.launch;
+  const BusyLoop& loop = *std::ranges::find_if(evidence.loops, &BusyLoop::steps_by_block);
+  Finding finding = launch_finding({evidence}, gain, std::move(seen), common::ResizeBlock{{}, threads});
+  finding.advice.after =
+      remark(RemarkKind::more_threads, threads_of(launch), launch.grid->volume() * threads);
+  finding.advice.places.loop = loop.counter;
+  move_to_lines(evidence, parts_of(loop), finding);
+  return finding;
+}
+
+bool is_users_launch(const Evidence& evidence) {
+  return evidence.profile.launch.grid && !evidence.groups.empty() && evidence.origin.library.empty() &&
+         evidence.origin.language != Language::triton;
+}
+
+double working_share(const Evidence& evidence) {
+  double requests = 0;
+  for (const auto& accesses : evidence.profile.instructions) {
+    for (const Instruction& access : accesses)
+      requests = std::max(requests, static_cast<double>(access.traffic.value_or(Traffic{}).requests));
+  }
+  return requests / warps_counted_in(evidence.profile);
+}
+
+double least_saving(const Evidence& evidence, double in_launch) {
+  constexpr double in_run = 5e-6;
+  return std::max(in_launch, in_run / std::max(evidence.launches, 1.0));
 }
 
 bool is_clear_gain(const Evidence& evidence, const Gain& gain, double least_speed_up,

@@ -20,8 +20,33 @@ Finding finding_at(const Evidence& evidence, const std::vector<Part>& parts, Rem
 // The parts of a group whose sectors fall to `kept` of what they are.
 void add_parts(const AccessGroup& group, double kept, std::vector<Part>& parts);
 
+std::vector<Part> parts_of(const BusyLoop& loop);
+
 // A finding about the launch as a whole, at its busiest lines, with the gain of `launch`.
 Finding launch_finding(const ReplayedLaunch& launch, const Gain& gain, Remark seen, Fix fix);
+
+// A finding at lines that need make no access.
+Finding finding_at_lines(const Evidence& evidence, const std::vector<SourceLocation>& lines, Remark seen,
+                         Fix fix);
+
+// From the busiest global accesses, where a finding about the launch starts out.
+void move_to_lines(const Evidence& evidence, const std::vector<Part>& parts, Finding& finding);
+
+// Whether all that a block's threads access in global memory, but for what they share, is in loops that step
+// by its size.
+bool works_in_block_strides(const Evidence& evidence);
+
+// Such a block gets this many threads.
+Finding resizing(const Evidence& evidence, std::uint32_t threads, const Gain& gain, Remark seen);
+
+bool is_users_launch(const Evidence& evidence);
+
+// Of the counted warps, those that make any access. With no more than this, the grid is too large.
+double working_share(const Evidence& evidence);
+inline constexpr double most_working_share = 0.3;
+
+// The seconds that one launch has to save. A microsecond matters only if it is saved many times.
+double least_saving(const Evidence& evidence, double in_launch = 0.5e-6);
 
 // Whether a gain is large enough for a finding in a kernel that wastes nothing. A smaller saving is lost
 // among the gaps between launches.

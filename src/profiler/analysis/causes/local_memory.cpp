@@ -6,6 +6,7 @@
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/gain/gain.hpp"
+#include "recording/collections.hpp"
 
 namespace coalesce {
 namespace {
@@ -236,6 +237,29 @@ bool mostly_saves_registers(const AccessProfile& profile, const LocalAccesses& a
          std::ranges::count(accesses, LocalUse::computed, &Instruction::local_use) > 0;
 }
 
+// The loops whose counters index the frame. None if the data mostly does, as in a stack, which no unrolling
+// mends.
+std::vector<NamedLine> loops_that_index(const Evidence& evidence, const LocalAccesses& accesses) {
+  std::vector<NamedLine> loops;
+  std::set<const Instruction*> counted;
+  for (const BusyLoop& loop : evidence.loops) {
+    for (const auto& [access, space, requests] : loop.accesses) {
+      if (space != MemorySpace::local || access->local_use == LocalUse::fixed || !moves_about(access))
+        continue;
+      const FunctionText function(evidence.recording.source_lines, access->source.front());
+      if (!has_word(function.last_line(), loop.counter.name) || has_word(loop.header, "[")) continue;
+      add_unique(loops, loop.counter);
+      counted.insert(access);
+    }
+  }
+  double by_counter_less_others = 0;
+  for (const Instruction* access : accesses) {
+    if (access->local_use != LocalUse::fixed && moves_about(access))
+      by_counter_less_others += counted.contains(access) ? sectors_of(access) : -sectors_of(access);
+  }
+  return by_counter_less_others > 0 ? loops : std::vector<NamedLine>();
+}
+
 Finding local_finding(const Evidence& evidence, WhyLocal why, const LocalAccesses& accesses) {
   const bool is_computed = why == WhyLocal::indexed || why == WhyLocal::passed_to_call;
   const auto chosen = is_computed ? arrays_chosen_among(evidence.recording.source_lines, accesses)
@@ -256,6 +280,12 @@ Finding local_finding(const Evidence& evidence, WhyLocal why, const LocalAccesse
     // The whole frame has to shrink, so arrays at constant indices count too.
     for (const Declaration& variable : variables_of(accesses, WhyLocal::passed_to_call))
       finding.advice.places.arrays.push_back(variable.name);
+    finding.advice.places.loops = loops_that_index(evidence, accesses);
+    finding.advice.places.is_stack = finding.advice.places.loops.empty() && !evidence.is_predicted() &&
+                                     std::ranges::any_of(accesses, [](const Instruction* access) {
+                                       return access->kind == AccessKind::store &&
+                                              access->local_use != LocalUse::fixed && moves_about(access);
+                                     });
   }
   if (!chosen.empty()) finding.advice.places.arrays = chosen;
   finding.seen = reason_for(evidence.profile.launch, why, finding);

@@ -1,17 +1,19 @@
 #include <algorithm>
 
+#include "analysis/access/repeats.hpp"
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/gain/gain.hpp"
 #include "analysis/gain/waits.hpp"
 #include "analysis/results/figures.hpp"
+#include "recording/collections.hpp"
 
 namespace coalesce {
 namespace {
 
 // Every kernel with one float a thread gains a little, which is no fault of its own.
 constexpr double least_narrow_speed_up = 1.2;
-constexpr double least_saved_in_launch = 1e-6, least_saved_in_run = 5e-6;  // seconds
+constexpr double least_saved_in_launch = 1e-6;  // seconds
 
 bool is_narrow(const AccessGroup& group) {
   constexpr double least_active_share = 0.75;
@@ -55,6 +57,21 @@ bool streams_through_arrays(const Evidence& evidence, double narrow_bytes) {
          other.wavefronts + other.atomic_updates <= most_reducing_share * other.global_requests;
 }
 
+// Where two arguments point to one array, its addresses name only one of them.
+void add_aliases(const Evidence& evidence, const std::vector<const AccessGroup*>& groups,
+                 std::vector<std::string>& arrays) {
+  for (const AccessGroup* group : groups) {
+    for (const PointerArgument& pointer : evidence.profile.launch.pointers) {
+      if (group->pointee.pointer == nullptr || pointer.address != group->pointee.pointer->address ||
+          &pointer == group->pointee.pointer)
+        continue;
+      const AccessFacts facts =
+          read_access(evidence.recording.source_lines, *group->instructions.front(), pointer.parameter, "");
+      if (!facts.index.empty()) add_unique(arrays, facts.array);
+    }
+  }
+}
+
 }  // namespace
 
 // The lanes lie side by side, but each moves so little that the memory waits for requests.
@@ -70,6 +87,9 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
   // Where most warps make no access, the grid is at fault.
   if (2 * requests < warps_counted_in(evidence.profile) || !streams_through_arrays(evidence, bytes))
     return {};
+  // A sum that lives in memory is moved too often, not in too small pieces.
+  const auto is_narrow_one = [&](const AccessGroup* group) { return std::ranges::count(narrow, group) > 0; };
+  if (std::ranges::any_of(repeated_groups(evidence), is_narrow_one)) return {};
   const AccessGroup& narrowest = *std::ranges::min(narrow, {}, &AccessGroup::element_bytes);
   const std::uint64_t widest = std::ranges::max(narrow, {}, &AccessGroup::element_bytes)->element_bytes;
   const std::uint64_t size = narrowest.element_bytes;
@@ -91,9 +111,8 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
     }
   }
   const Gain gain = predict_gain(launch);
-  const double least_saved =
-      std::max(least_saved_in_launch, least_saved_in_run / std::max(evidence.launches, 1.0));
-  if (!is_clear_gain(evidence, gain, least_narrow_speed_up, least_saved)) return {};
+  if (!is_clear_gain(evidence, gain, least_narrow_speed_up, least_saving(evidence, least_saved_in_launch)))
+    return {};
   // The instructions that it would save are only a guess, so a gain that rests on those has to be larger.
   constexpr double least_speed_up_of_arithmetic = 1.3;
   if (gain.speed_up < least_speed_up_of_arithmetic &&
@@ -105,6 +124,7 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
                                       size, pointee_of(narrowest)),
                                fix);
   if (narrowest.pointee.pointer != nullptr) finding.parameter = narrowest.pointee.pointer->parameter;
+  add_aliases(evidence, narrow, finding.advice.places.arrays);
   finding.picture = picture_of({narrowest.elements, narrowest.spans}, narrowest.traffic);
   finding.picture_after = picture_of(launch.fix.replay(evidence, narrowest).parts.front());
   finding.advice.after =

@@ -92,6 +92,10 @@ std::optional<Finding> in_product(const Evidence& evidence) {
 std::optional<Finding> in_window(const Evidence& evidence) {
   constexpr double smallest_window = 36, least_share = 0.4;
   constexpr std::int64_t widest_element = 16;
+  // A further loop, over channels or offsets, moves the window beyond any border.
+  if (std::ranges::count_if(evidence.loops, [](const BusyLoop& loop) { return loop.share >= least_share; }) >
+      2)
+    return std::nullopt;
   const common::StageRow fix;
   ReplayedLaunch launch{evidence, behaviour_of(fix)};
   std::vector<Part> parts;

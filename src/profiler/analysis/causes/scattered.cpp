@@ -6,6 +6,7 @@
 #include "analysis/access/thread_plans.hpp"
 #include "analysis/access/warp_cooperation.hpp"
 #include "analysis/causes/causes.hpp"
+#include "analysis/results/user_line.hpp"
 
 namespace coalesce {
 
@@ -40,6 +41,48 @@ std::optional<common::JoinArrays> joined_arrays(const GroupEvidence& evidence) {
   return common::JoinArrays{{.size = std::bit_ceil(bytes)}, loads.size()};
 }
 
+// As in a cell list, a loop over part of a list gives the index, and each thread has its own item in the same
+// arrays. A list with as many entries as there are items is then an order of them.
+std::optional<common::FollowList> list_behind(const Evidence& launch, const AccessGroup& gather) {
+  const auto bytes_in = [](const AccessGroup& group) {
+    return group.instructions.front()->allocation.value_or(Allocation{}).bytes;
+  };
+  const auto own = std::ranges::find_if(launch.groups, [&](const AccessGroup& group) {
+    return group.pointee.start == gather.pointee.start && group.rounds < 2 && lanes_are_consecutive(group);
+  });
+  if (gather.kind != AccessKind::load || gather.waste() == 0 || !gather.pointee.is_located() ||
+      own == launch.groups.end())
+    return std::nullopt;
+  const std::uint64_t items = bytes_in(gather) / std::max<std::uint64_t>(own->element_bytes, 1);
+  if (2 * items <= threads_of(launch.profile.launch)) return std::nullopt;
+  const AccessFacts facts = facts_of(launch, gather);
+  if (!facts.is_indirect || !facts.row_loop) return std::nullopt;
+  const FunctionText function(launch.recording.source_lines,
+                              user_line(gather.instructions.front()->source).value());
+  const auto names = function.names_behind(words_in(facts.index));
+  for (const AccessGroup& group : launch.groups) {
+    if (group.kind != AccessKind::load || group.pointee.start == gather.pointee.start ||
+        bytes_in(group) != items * group.spans.front().width || group.waste() == 0)
+      continue;
+    const AccessFacts list = facts_of(launch, group);
+    if (list.index == facts.row_loop->name && names.contains(list.array))
+      return common::FollowList{{}, list.array};
+  }
+  return std::nullopt;
+}
+
+// That order also mends the walk along the list itself.
+std::optional<common::FollowList> list_of_items(const GroupEvidence& evidence) {
+  const Evidence& launch = evidence.launch;
+  if (evidence.group.kind != AccessKind::load || !evidence.source.row_loop ||
+      !launch.origin.library.empty() || !launch.profile.instructions[MemorySpace::shared].empty())
+    return std::nullopt;
+  for (const AccessGroup& gather : launch.groups) {
+    if (auto list = list_behind(launch, gather)) return list;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 // The addresses follow no rule.
@@ -49,6 +92,8 @@ std::optional<Diagnosis> scattered(const GroupEvidence& evidence) {
                      .fix = common::GatherInstead{},
                      .fallback = common::SortIndices{}};
   if (evidence.lanes.shape != LaneShape::irregular) return std::nullopt;
+  if (const auto list = list_of_items(evidence))
+    return Diagnosis{.seen = remark(RemarkKind::gathers_by_list, list->list), .fix = *list};
   if (const auto joined = joined_arrays(evidence))
     return Diagnosis{.seen = remark(RemarkKind::gathers_from_arrays, joined->count),
                      .fix = *joined,

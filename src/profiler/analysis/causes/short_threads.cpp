@@ -11,13 +11,6 @@
 namespace coalesce {
 namespace {
 
-constexpr double least_joining_speed_up = 1.15;
-
-// Of one launch. A microsecond matters only if it is saved many times.
-double least_saving(const Evidence& evidence) {
-  return std::max(0.5e-6, 5e-6 / std::max(evidence.launches, 1.0));
-}
-
 double requests_of(const std::vector<Instruction>& accesses, AccessKind kind) {
   double requests = 0;
   for (const Instruction& access : accesses)
@@ -25,29 +18,13 @@ double requests_of(const std::vector<Instruction>& accesses, AccessKind kind) {
   return requests;
 }
 
-// The most threads that can become one, and still leave every SM with so many warps.
-std::uint32_t joinable(const Pressure& now, std::uint32_t most, double fewest_warps) {
-  while (most > 1 && now.work.warps() / most < fewest_warps * now.measured.gpu.multiprocessors) most /= 2;
-  return most;
-}
-
-std::vector<Finding> joining(const Evidence& evidence, const Pressure& now, const Limits& limits, Remark seen,
-                             Fix fix) {
-  const Gain gain = now.gain_at(limits.combined());
-  if (!is_clear_gain(evidence, gain, least_joining_speed_up, least_saving(evidence))) return {};
+std::vector<Finding> joining(const Evidence& evidence, const Gain& gain, Remark seen, Fix fix) {
+  if (!is_clear_gain(evidence, gain, worthwhile_speed_up, least_saving(evidence))) return {};
   const double count = common::part_of<common::JoinsThreads>(fix)->count;
   const auto threads = static_cast<double>(threads_of(evidence.profile.launch));
   Finding finding = launch_finding({evidence}, gain, std::move(seen), std::move(fix));
   finding.advice.after = remark(RemarkKind::more_threads, threads, std::ceil(threads / count));
   return {finding};
-}
-
-// From the busiest global accesses, where a finding about the launch starts out.
-void move_to_lines(const Evidence& evidence, const std::vector<Part>& parts, Finding& finding) {
-  common::accesses_of(finding.advice.fix).clear();
-  Finding moved = finding_at(evidence, parts, {}, finding.advice.fix);
-  finding.sites = std::move(moved.sites);
-  finding.advice.fix = std::move(moved.advice.fix);
 }
 
 // The loads of each thread are mostly those of its neighbours too, as in a stencil.
@@ -57,7 +34,12 @@ bool reads_window(const Evidence& evidence, const Workload& work) {
   const auto is_regular = [](const AccessGroup& group) {
     return !has_irregular_steps(group.elements, group.element_bytes);
   };
-  return work.loads.requests >= fewest_loads * work.warps() && footprint &&
+  // A table that all threads go through alike is no window.
+  const bool differs_by_lane = std::ranges::any_of(evidence.groups, [](const AccessGroup& group) {
+    return group.kind == AccessKind::load &&
+           group.traffic.bytes > group.traffic.requests * group.spans.front().width;
+  });
+  return differs_by_lane && work.loads.requests >= fewest_loads * work.warps() && footprint &&
          work.loads.bytes >= fewest_reads_of_a_byte * static_cast<double>(footprint->read_bytes) &&
          std::ranges::all_of(evidence.groups, is_regular);
 }
@@ -71,6 +53,17 @@ bool is_wasteful(const Evidence& evidence) {
          evidence.sectors > most_over_fewest * static_cast<double>(all.fewest_sectors);
 }
 
+// Smaller edits save a window's instructions more surely.
+bool has_smaller_remedy(const Evidence& evidence, const Workload& work) {
+  constexpr double least_special_share = 0.08;
+  const auto pays = [&](const Finding& each) {
+    return is_clear_gain(evidence, each.advice.gain, worthwhile_speed_up, least_saving(evidence));
+  };
+  return std::ranges::any_of(variable_size(evidence), pays) ||
+         (work.special_instructions >= least_special_share * work.instructions &&
+          std::ranges::any_of(precise_math(evidence), pays));
+}
+
 // A thread for each cell of a grid starts, works out its indices, waits once for a few loads, and ends.
 std::vector<Finding> one_cell_each(const Evidence& evidence, const Pressure& now) {
   constexpr double most_requests = 100, fewest_warps = 48;
@@ -82,14 +75,16 @@ std::vector<Finding> one_cell_each(const Evidence& evidence, const Pressure& now
       reads_window(evidence, work) && now.share(Limit::arithmetic) >= least_issuing_share &&
       instructions_a_load >= fewest_instructions_a_load && instructions_a_load <= most_instructions_a_load;
   // The warps at the edges become slower, which a single wave would not hide.
-  const std::uint32_t count = joinable(now, 4, spares_checks ? 2 * fewest_warps : fewest_warps);
+  const std::uint32_t count = now.joinable(4, spares_checks ? 2 * fewest_warps : fewest_warps);
   const double requests = work.requests() / work.warps();
   if (count < 2 || requests > most_requests || is_wasteful(evidence) || work.atomics.requests > 0 ||
-      work.other.local_sectors() > 0)
+      work.other.local_sectors() > 0 || (spares_checks && has_smaller_remedy(evidence, work)))
     return {};
   const AccessGroup& busiest = *std::ranges::max_element(
       evidence.groups, {}, [](const AccessGroup& group) { return group.traffic.requests; });
   const double width = static_cast<double>(busiest.spans.front().width);
+  // The branch in each division of doubles keeps the cells' loads apart.
+  if (width > common::bank_bytes && work.special_instructions >= work.warps()) return {};
   // The more bytes a thread has under way already, the less it gains. These were fitted to 14 stencils and
   // filters.
   constexpr double least_kept = 0.45, kept_for_a_word = 0.025, kept_arithmetic = 0.8, kept_by_window = 0.65;
@@ -102,26 +97,39 @@ std::vector<Finding> one_cell_each(const Evidence& evidence, const Pressure& now
   limits[Limit::latency] =
       std::max(kept * now.busy_seconds, spares_checks ? 0 : kept_arithmetic * now.limits[Limit::arithmetic]);
   // Instructions beyond those of its accesses stay, and may be unseen.
-  constexpr double most_light_instructions = 100;
+  constexpr double most_light_instructions = 80;
   if (!spares_checks && (work.instructions > most_light_instructions * work.warps() ||
                          (!now.measured.instructions && now.limits.combined() < now.busy_seconds / 2)))
     return {};
   const Remark seen = spares_checks ? remark(RemarkKind::indexes_each_load, work.instructions / work.warps(),
                                              work.loads.requests / work.warps())
                                     : remark(RemarkKind::little_each, requests);
-  std::vector<Finding> found = joining(evidence, now, limits, seen, common::SeveralCells{{{}, count}});
+  std::vector<Finding> found =
+      joining(evidence, now.gain_at(limits.combined()), seen, common::SeveralCells{{{}, count}});
   for (Finding& finding : found) {
     finding.advice.places.reads_window = spares_checks;
-    finding.advice.places.has_narrow_cells = width < common::bank_bytes;
+    finding.advice.places.has_narrow_cells =
+        std::ranges::all_of(evidence.groups,
+                            [](const AccessGroup& group) {
+                              return group.spans.front().width < common::bank_bytes ||
+                                     group.traffic.sectors == group.traffic.requests;
+                            }) &&
+        width < common::bank_bytes;
   }
   return found;
+}
+
+// All that the launch writes is one total, whatever shape its grid has.
+bool makes_one_total(const Evidence& evidence) {
+  return evidence.profile.footprint.value_or(Footprint{}).atomic_addresses == 1 &&
+         std::ranges::count(evidence.groups, AccessKind::store, &AccessGroup::kind) == 0;
 }
 
 // Each thread loads one element, and its block then spends far longer on making one result of them.
 std::vector<Finding> one_term_each(const Evidence& evidence, const Pressure& now) {
   constexpr double most_loads = 4, most_results = 4, fewest_warps = 24;
   const Workload& work = now.work;
-  const std::uint32_t count = joinable(now, 8, fewest_warps);
+  const std::uint32_t count = now.joinable(8, fewest_warps);
   const auto is_result = [](const AccessGroup& group) {
     return group.kind == AccessKind::load ||
            group.traffic.bytes <= group.traffic.requests * group.element_bytes;
@@ -136,14 +144,16 @@ std::vector<Finding> one_term_each(const Evidence& evidence, const Pressure& now
   const auto has_grid_index = [&](const AccessGroup& group) {
     return group.kind != AccessKind::load || source_mentions(evidence, group, {"blockDim"});
   };
-  if (evidence.profile.launch.grid->y > 1 || !std::ranges::all_of(evidence.groups, has_grid_index)) return {};
+  if ((evidence.profile.launch.grid->y > 1 && !makes_one_total(evidence)) ||
+      !std::ranges::all_of(evidence.groups, has_grid_index))
+    return {};
   constexpr double kept_by_loop = 0.3;
   Limits limits = now.limits;
   for (const Limit limit : {Limit::l1, Limit::arithmetic, Limit::block_starts, Limit::atomics})
     limits[limit] /= count;
   limits[Limit::latency] = now.busy_seconds * std::lerp(1.0 / count, 1.0, kept_by_loop);
-  return joining(evidence, now, limits, remark(RemarkKind::reduces_too_soon, work.block_threads),
-                 common::SumFirst{{{}, count}});
+  return joining(evidence, now.gain_at(limits.combined()),
+                 remark(RemarkKind::reduces_too_soon, work.block_threads), common::SumFirst{{{}, count}});
 }
 
 // As in a tiled product, each of a thread's multiplications needs its own reads from shared memory.
@@ -154,7 +164,7 @@ std::vector<Finding> one_output_each(const Evidence& evidence, const Pressure& n
   const auto& shared = evidence.profile.instructions[MemorySpace::shared];
   const double reads = requests_of(shared, AccessKind::load), fills = requests_of(shared, AccessKind::store);
   const double warps = warps_counted_in(evidence.profile);
-  if (block.x != block.y || block.x < narrowest_tile || joinable(now, count, fewest_warps) < count ||
+  if (block.x != block.y || block.x < narrowest_tile || now.joinable(count, fewest_warps) < count ||
       now.share(Limit::l1) < least_l1_share || reads < fewest_reads_of_a_tile * fills ||
       fills < 2 * fewest_tiles * warps || now.work.writes.requests > 2 * now.work.warps())
     return {};
@@ -163,8 +173,8 @@ std::vector<Finding> one_output_each(const Evidence& evidence, const Pressure& n
   limits[Limit::l1] = kept * now.busy_seconds;
   limits[Limit::dram] = now.limits[Limit::dram];
   std::vector<Finding> found =
-      joining(evidence, now, limits, remark(RemarkKind::reads_tiles_for_one, reads / warps),
-              common::SeveralOutputs{{{}, count}});
+      joining(evidence, now.gain_at(limits.combined()),
+              remark(RemarkKind::reads_tiles_for_one, reads / warps), common::SeveralOutputs{{{}, count}});
   if (found.empty()) return {};
   std::vector<Part> parts;
   for (const Instruction& access : shared) {
@@ -173,30 +183,6 @@ std::vector<Finding> one_output_each(const Evidence& evidence, const Pressure& n
   }
   move_to_lines(evidence, parts, found.front());
   return found;
-}
-
-// An unrolled loop has several instructions for a line.
-double passes_of_line(const AccessProfile& profile, MemorySpace space, const Instruction& access) {
-  double requests = 0;
-  for (const Instruction& other : profile.instructions[space]) {
-    if (other.source == access.source && other.kind == access.kind)
-      requests += static_cast<double>(other.traffic.value_or(Traffic{}).requests);
-  }
-  return requests / warps_counted_in(profile);
-}
-
-std::optional<NamedLine> block_stride_loop_around(const SourceLines& source, const Instruction& access) {
-  for (const SourceLocation& frame : access.source) {
-    const FunctionText function(source, frame);
-    for (const LoopText& loop : function.loops_around()) {
-      const auto parts = split_at(loop.header, ";");
-      const auto step = function.names_behind(parts.back());
-      if (function.names_behind(parts.front()).contains("threadIdx") && step.contains("blockDim") &&
-          !step.contains("gridDim"))
-        return loop.counter;
-    }
-  }
-  return std::nullopt;
 }
 
 // A block for each item steps through it by blockDim, in so few passes that its warps mostly repeat each
@@ -209,47 +195,14 @@ std::vector<Finding> few_passes_each(const Evidence& evidence, const Pressure& n
       work.resident_blocks * work.block_warps() < now.measured.gpu.resident_warps / 2.0 ||
       now.share(Limit::dram) > most_memory_share)
     return {};
-  std::optional<NamedLine> loop;
-  std::vector<Part> parts;
-  double passes = INFINITY;
-  for (const MemorySpace space : {MemorySpace::global, MemorySpace::shared}) {
-    for (const Instruction& access : evidence.profile.instructions[space]) {
-      if (!access.traffic || access.traffic->bytes <= access.traffic->requests * access.width) continue;
-      const auto around = block_stride_loop_around(evidence.recording.source_lines, access);
-      if (!around && space == MemorySpace::global) return {};
-      if (!around) continue;
-      loop = around;
-      parts.push_back({&access, static_cast<double>(access.traffic->requests)});
-      passes = std::min(passes, passes_of_line(evidence.profile, space, access));
-    }
-  }
-  if (!loop || passes > most_passes) return {};
-  const Gain gain{.why = remark(RemarkKind::depends_on_work), .range = Bounds{1, most_speed_up}};
-  Finding finding = launch_finding({evidence}, gain, remark(RemarkKind::short_rounds, work.block_threads),
-                                   common::ResizeBlock{{}, threads});
-  finding.advice.after =
-      remark(RemarkKind::more_threads, work.blocks * work.block_threads, work.blocks * threads);
-  finding.advice.places.loop = loop;
-  move_to_lines(evidence, parts, finding);
-  return {finding};
+  const auto is_short = [&](const BusyLoop& loop) {
+    return loop.steps_by_block() && loop.passes() <= most_passes * warps_counted_in(evidence.profile);
+  };
+  if (!works_in_block_strides(evidence) || std::ranges::none_of(evidence.loops, is_short)) return {};
+  return {resizing(evidence, threads,
+                   {.why = remark(RemarkKind::depends_on_work), .range = Bounds{1, most_speed_up}},
+                   remark(RemarkKind::short_rounds, work.block_threads))};
 }
-
-bool is_users_launch(const Evidence& evidence) {
-  return evidence.profile.launch.grid && !evidence.groups.empty() && evidence.origin.library.empty() &&
-         evidence.origin.language != Language::triton;
-}
-
-// Of the counted warps, those that make any access.
-double working_share(const Evidence& evidence) {
-  double requests = 0;
-  for (const auto& accesses : evidence.profile.instructions) {
-    for (const Instruction& access : accesses)
-      requests = std::max(requests, static_cast<double>(access.traffic.value_or(Traffic{}).requests));
-  }
-  return requests / warps_counted_in(evidence.profile);
-}
-
-constexpr double most_working_share = 0.3;
 
 }  // namespace
 
@@ -261,27 +214,8 @@ std::vector<Finding> short_threads(const Evidence& evidence) {
   const KernelFacts kernel = read_kernel(evidence.recording.source_lines, evidence.profile);
   if (!kernel.threads_cooperate && kernel.has_global_index) return one_cell_each(evidence, *now);
   if (auto found = few_passes_each(evidence, *now); !found.empty() || !kernel.threads_cooperate) return found;
-  return evidence.profile.launch.block.y > 1 ? one_output_each(evidence, *now)
-                                             : one_term_each(evidence, *now);
-}
-
-// The grid is so much larger than the work that starting its blocks takes the time.
-std::vector<Finding> idle_blocks(const Evidence& evidence) {
-  constexpr double least_starting_share = 0.5;
-  if (!is_users_launch(evidence) || !evidence.profile.why_stopped.empty()) return {};
-  const double working = working_share(evidence);
-  const auto now = working <= most_working_share ? pressure_of(evidence) : std::nullopt;
-  if (!now || now->share(Limit::block_starts) < least_starting_share) return {};
-  Limits limits = now->limits;
-  for (const Limit limit : {Limit::block_starts, Limit::latency, Limit::arithmetic}) limits[limit] *= working;
-  const Gain gain = now->gain_at(limits.combined(now->measured.gpu.timing.fixed_seconds));
-  if (!is_clear_gain(evidence, gain, least_joining_speed_up, least_saving(evidence))) return {};
-  Finding finding = launch_finding({evidence}, gain,
-                                   remark(RemarkKind::most_warps_idle, 100 * (1 - working), now->work.blocks),
-                                   common::ShrinkGrid{});
-  finding.advice.after =
-      remark(RemarkKind::other_blocks, now->work.blocks, std::ceil(working * now->work.blocks));
-  return {finding};
+  return evidence.profile.launch.block.y > 1 && !makes_one_total(evidence) ? one_output_each(evidence, *now)
+                                                                           : one_term_each(evidence, *now);
 }
 
 }  // namespace coalesce

@@ -5,6 +5,7 @@
 
 #include "analysis/access/divergence.hpp"
 #include "analysis/edits/finding.hpp"
+#include "analysis/edits/ranking.hpp"
 #include "analysis/results/times.hpp"
 #include "recording/collections.hpp"
 
@@ -39,16 +40,6 @@ double guessed_seconds(const KernelResult& kernel) {
   return std::isfinite(seconds.most) ? std::max(seconds.least, seconds.most / most_slow_down) : seconds.least;
 }
 
-// Among edits that gain alike, the smallest is to come first. A best case is rarely reached.
-double weight_of(const Advice& advice) {
-  constexpr double of_best_case = 0.5, of_new_layout = 0.9, of_edit_by_hand = 0.9, of_new_launch = 1.15;
-  const Behaviour behaviour = behaviour_of(advice.fix);
-  const bool is_mechanical = common::as_mechanical(advice.fix).has_value();
-  return (behaviour.is_best_case && !is_mechanical ? of_best_case : 1) *
-         (behaviour.moves_data ? of_new_layout : 1) * (is_mechanical ? 1 : of_edit_by_hand) *
-         (advice.places.launch && !behaviour.shares_loop && !behaviour.joins_threads ? of_new_launch : 1);
-}
-
 // Sorting mends a gather through one index. It does nothing for a hash or a list of neighbours, and makes
 // more lanes update one address.
 bool is_guess(const Advice& advice, const Diagnosis& lead, const Balance& balance) {
@@ -58,6 +49,13 @@ bool is_guess(const Advice& advice, const Diagnosis& lead, const Balance& balanc
   return (lead.group->kind == AccessKind::atomic && lead.source.is_from_data) ||
          places.index_source == IndexSource::chance || places.index_source == IndexSource::loads_in_loop ||
          (balance.is_timed() && !balance.pays());
+}
+
+// Time that the accesses do not explain goes on waiting, which more threads or fewer loads can shorten.
+// Another layout only saves sectors, so it cannot claim that time.
+bool may_shorten_waits(const Fix& fix) {
+  const Behaviour behaviour = behaviour_of(fix);
+  return !behaviour.moves_data && !behaviour.is_best_case && !behaviour.needs_time;
 }
 
 class Planner {
@@ -113,7 +111,8 @@ class Planner {
     Balance balance;
     std::set<std::size_t> kernels;
     for (const Fault* fault : subject) {
-      count(*fault->launch, share_of(*fault), fault->finding->advice.gain, true, balance);
+      count(*fault->launch, share_of(*fault), fault->finding->advice.fix, fault->finding->advice.gain, true,
+            balance);
       if (kernels.insert(fault->launch->kernel_index).second) keep(*fault->finding, *fault->launch, edit);
     }
     const FindingIndex lead = edit.findings.front();
@@ -125,6 +124,10 @@ class Planner {
     }
     if (std::holds_alternative<common::KeepOnDevice>(advice.fix)) spread_over_launches(subject, edit);
     weigh(balance, edit);
+    if (advice.places.is_stack && edit.worth == Edit::Worth::advised) {
+      edit.worth = Edit::Worth::minor;
+      edit.is_guess = true;
+    }
     // A warp that shares a loop keeps its sums in registers too.
     const auto has_shared_loop = [&](const Fault* fault) { return shared_loops_.contains(fault->launch); };
     if (behaviour_of(subject.front()->finding->advice.fix).leaves_loop &&
@@ -200,9 +203,12 @@ class Planner {
     return share_of(*fault.launch) + (ends_stalls ? fault.launch->stalled.seconds / timed_seconds_ : 0);
   }
 
-  void count(const Evidence& launch, double share, const Gain& gain, bool has_fault, Balance& balance) const {
+  void count(const Evidence& launch, double share, const Fix& fix, const Gain& gain, bool has_fault,
+             Balance& balance) const {
+    const bool misses_limit =
+        gain.why.kind == RemarkKind::time_unexplained && !gain.range && !may_shorten_waits(fix);
     // The kernels that a kernel launches are not seen, so they may have the fault too.
-    if ((has_fault || launch.profile.launched_children) && !gain.speed_up)
+    if ((has_fault || launch.profile.launched_children) && !gain.speed_up && !misses_limit)
       balance.at_stake += share * (gain.range ? std::max(0.0, 1 - 1 / gain.range->most) : 1);
     (gain.speed_up ? balance.predicted : balance.unknown) += share;
     // A gain of a few percent is within the model's error, and must not carry an edit.
@@ -219,7 +225,8 @@ class Planner {
   Balance balance_of(const Trial& trial, const Subject& subject) const {
     Balance balance;
     for (const ReplayedLaunch& each : trial.launches)
-      count(each.seen, share_of(each.seen), each.gain, has_fault_in(subject, each.seen), balance);
+      count(each.seen, share_of(each.seen), trial.advice.fix, each.gain, has_fault_in(subject, each.seen),
+            balance);
     return balance;
   }
 
@@ -328,9 +335,11 @@ class Planner {
     const bool may_pay =
         !balance.is_timed() || timed_part * (unknown + std::min(balance.saved, 0.0)) >= worthwhile_share;
     // Time whose gain is unknown counts for a little, so that a costly kernel ranks above a trifling one.
-    constexpr double unknown_weight = 0.1;
+    constexpr double unknown_weight = 0.1, weight_beside_loss = 0.7;
     edit.value = balance.saved + unknown_weight * unknown;
-    if (edit.value > 0) edit.value *= weight_of(run_[edit.findings.front()].advice);
+    if (edit.value > 0)
+      edit.value *= weight_of(run_[edit.findings.front()].advice) *
+                    (balance.has_slower_kernel ? weight_beside_loss : 1);
     edit.most_saved = balance.is_timed() ? balance.saved + balance.slight + unknown : 1;
     edit.worth = balance.is_loss() ? Edit::Worth::harmful
                  : pays || may_pay ? Edit::Worth::advised
@@ -346,40 +355,27 @@ class Planner {
   std::set<std::string> moved_arrays_;  // by the edits that were advised so far
 };
 
-// Of two edits that give a kernel other threads, only one can be made.
-void fold_rivals(RunResult& run) {
-  std::set<std::size_t> rearranged;
-  for (Edit& edit : run.edits) {
-    const Behaviour fix = behaviour_of(run[edit.findings.front()].advice.fix);
-    if (edit.worth != Edit::Worth::advised ||
-        (fix.reach != Reach::threads && !fix.block_threads && !fix.joins_threads))
-      continue;
-    bool is_first = false;
-    for (const FindingIndex& index : edit.findings) is_first |= rearranged.insert(index.kernel).second;
-    edit.is_rival = !is_first;
-    if (edit.is_rival) edit.worth = Edit::Worth::minor;
+// Of the costly kernels that have no edit so far, or only a best case.
+std::vector<Fault> faults_at_limits(const std::vector<Evidence>& launches, const RunResult& run) {
+  constexpr double least_share = 0.08;
+  std::set<std::size_t> waiting;
+  for (const KernelResult& kernel : run.kernels) {
+    if (kernel.time_share >= least_share) waiting.insert(kernel.first_seen);
   }
-}
-
-// Edits that save a few percent add up beside others. By themselves they are lost in the noise of a run.
-void fold_if_all_are_slight(RunResult& run) {
-  constexpr double least_leading_share = 0.05, least_joint_share = 0.1;
-  double best = 0, all = 0;
   for (const Edit& edit : run.edits) {
-    if (edit.worth != Edit::Worth::advised) continue;
-    best = std::max(best, edit.most_saved);
-    all += edit.most_saved;
+    for (const FindingIndex& index : edit.findings) {
+      const Advice& advice = run[index].advice;
+      const bool may_gain = !advice.gain.speed_up || advice.gain.verdict == Gain::Verdict::faster;
+      if (edit.worth == Edit::Worth::advised && may_gain && !behaviour_of(advice.fix).is_best_case)
+        waiting.erase(run.kernels[index.kernel].first_seen);
+    }
   }
-  if (best >= least_leading_share || all >= least_joint_share) return;
-  for (Edit& edit : run.edits) {
-    if (edit.worth == Edit::Worth::advised) edit.worth = Edit::Worth::minor;
+  std::vector<Fault> faults;
+  for (const Evidence& launch : launches) {
+    if (auto fault = waiting.contains(launch.kernel_index) ? fault_at_limit(launch) : std::nullopt)
+      faults.push_back(std::move(*fault));
   }
-}
-
-void sort_by_value(RunResult& run) {
-  std::ranges::stable_sort(run.edits, std::greater(), [](const Edit& edit) {
-    return std::tuple(edit.worth, edit.value, edit.sector_share);
-  });
+  return faults;
 }
 
 }  // namespace
@@ -388,10 +384,9 @@ void plan_edits(const std::vector<Evidence>& launches, const std::vector<Fault>&
   Planner planner(launches, run);
   for (const Subject& subject : find_subjects(faults)) planner.add(subject);
   for (const Subject& subject : join_findings(faults)) planner.add_complete(subject);
-  sort_by_value(run);
-  fold_rivals(run);
-  fold_if_all_are_slight(run);
-  sort_by_value(run);
+  const std::vector<Fault> at_limits = faults_at_limits(launches, run);
+  for (const Subject& subject : join_findings(at_limits)) planner.add_complete(subject);
+  rank_edits(run);
 }
 
 }  // namespace coalesce

@@ -55,6 +55,8 @@ void add_nesting(const Types& types, const Diagnosis& diagnosis, Places& places)
   const Subobject& object = *diagnosis.of_struct->object;
   if (object.path.ends_with("[]"))
     places.holder = diagnosis.group->pointee.name + object.path.substr(0, object.path.size() - 2);
+  else if (!object.path.empty())
+    places.field = diagnosis.group->pointee.name + object.path;
   for (const Span& piece : diagnosis.of_struct->pieces) {
     std::string path = objects_at(types, object.type, piece.offset).back().path;
     if (const std::size_t at = path.find("[]."); at != std::string::npos)

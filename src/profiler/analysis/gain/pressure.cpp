@@ -10,6 +10,41 @@ double Pressure::memory_share() const {
   return std::max({share(Limit::dram), share(Limit::l2), share(Limit::l1), share(Limit::atomics)});
 }
 
+double Pressure::instruction_share() const {
+  const common::GpuTraits& gpu = measured.gpu;
+  const double own = work.imbalance * work.instructions / work.warps() *
+                     gpu.timing.cycles_per_own_instruction / gpu.clock_hz;
+  return std::min(1.0, std::max(share(Limit::arithmetic), own / warp_seconds()));
+}
+
+double Pressure::l1_share() const {
+  if (!measured.l1_wavefronts) return share(Limit::l1);
+  return *measured.l1_wavefronts / busy_multiprocessors(measured.gpu, work) / measured.gpu.clock_hz /
+         busy_seconds;
+}
+
+double Pressure::warp_seconds() const {
+  return busy_seconds * resident_warps(measured.gpu, work) / work.warps();
+}
+
+std::uint32_t Pressure::joinable(std::uint32_t most, double fewest_warps) const {
+  while (most > 1 && work.warps() / most < fewest_warps * measured.gpu.multiprocessors) most /= 2;
+  return most;
+}
+
+Gain Pressure::gain_without(double part) const {
+  Limits left;
+  for (const Limit limit : {Limit::dram, Limit::l2, Limit::atomics, Limit::block_starts})
+    left[limit] = std::min(limits[limit], busy_seconds);
+  // The estimate for L2 is far too high where L1 serves most loads, which only the counter shows.
+  const common::GpuTraits& gpu = measured.gpu;
+  if (measured.l2_sectors)
+    left[Limit::l2] =
+        std::min(left[Limit::l2], *measured.l2_sectors * sector_bytes / gpu.timing.l2_bytes_per_cycle /
+                                      gpu.multiprocessors / gpu.clock_hz);
+  return gain_at(left.combined((1 - part) * left.unexplained_in(busy_seconds)));
+}
+
 Gain Pressure::gain_at(double seconds) const {
   const double speed_up = measured.seconds / (measured.seconds - busy_seconds + seconds);
   return with_speed_up({.why = remark(RemarkKind::no_single_limit), .is_estimate = !measured.instructions},

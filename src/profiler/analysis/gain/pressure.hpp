@@ -14,6 +14,16 @@ struct Pressure {
   double share(Limit limit) const { return limits[limit] / busy_seconds; }
   // Of the busiest among DRAM, the caches and the atomic units.
   double memory_share() const;
+  // That goes on issuing instructions, or in which too few warps each run their own one after another.
+  double instruction_share() const;
+  // In which L1 was counted to be busy, or else is estimated to be.
+  double l1_share() const;
+  // That a warp is on its SM.
+  double warp_seconds() const;
+  // The most threads that can become one, and still leave every SM with so many warps.
+  std::uint32_t joinable(std::uint32_t most, double fewest_warps) const;
+  // If `part` of the time went, as far as DRAM and L2 allow.
+  Gain gain_without(double part) const;
   // If the launch were busy for only this long.
   Gain gain_at(double seconds) const;
 };

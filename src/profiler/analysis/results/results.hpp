@@ -121,16 +121,19 @@ struct Places {
   std::vector<std::string> arrays;
   std::vector<NamedLine> thread_indices;  // the variables that bring threadIdx into the accesses
   std::optional<NamedLine> loop;          // the counter that runs along a row
+  std::vector<NamedLine> loops;           // to unroll
   bool splits_flat_index = false;         // into a quotient and a remainder
   std::optional<ScriptCall> script;       // that launched a library's kernel
   std::vector<std::string> totals;        // that the loop adds to, or keeps the least or greatest of
   IndexSource index_source = IndexSource::unknown;
   std::string nested_field;         // "corners[k].x", if the struct holds an array of structs
   std::string holder;               // "Drawing.polygons", if the structs are an array in another struct
+  std::string field;                // "Pixel.colour", if each is a field of another
   std::optional<OldLaunch> launch;  // if its shape is the fault
   std::optional<std::string> tile;  // in shared memory, if that is what the loop passes over
   bool reads_window = false;        // around each cell, with checks of the edges
   bool has_narrow_cells = false;    // of less than a word
+  bool is_stack = false;            // the data decides where a local array is written
   bool walks_diagonals = false;     // of a table
 };
 

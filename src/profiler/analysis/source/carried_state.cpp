@@ -90,6 +90,23 @@ bool counts_places(WordSpan body) {
   });
 }
 
+// As in `next(&state)`, where the variable outlives the round.
+bool lends_variable(WordSpan body) {
+  for (std::size_t at = 2; at + 2 < body.size(); ++at) {
+    if (body[at] != "&" || !is_among(body[at - 1], {"(", ","}) || !is_among(body[at + 2], {",", ")"}))
+      continue;
+    const auto first = std::ranges::find(body, body[at + 1]);
+    const bool is_own =
+        first != body.begin() && (is_name(first[-1]) || first[-1] == ",") && first < body.begin() + at;
+    const bool is_updated_atomically = body[at - 2].starts_with("atomic");
+    if (!is_own && !is_updated_atomically && std::ranges::none_of(body, [](std::string_view word) {
+          return word.find("sincos") != std::string_view::npos;
+        }))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool draws_at_random(std::string_view name) {
@@ -118,7 +135,9 @@ bool carries_state(WordSpan body, std::string_view counter) {
   const auto calls_generator = [](std::string_view name, std::string_view next) {
     return next == "(" && draws_at_random(name);
   };
-  if (std::ranges::adjacent_find(body, calls_generator) != body.end() || counts_places(body)) return true;
+  if (std::ranges::adjacent_find(body, calls_generator) != body.end() || counts_places(body) ||
+      lends_variable(body))
+    return true;
   const std::vector<Update> updates = updates_in(body);
   std::set<std::string_view> varying{counter};
   for (const Update& update : updates) varying.insert(update.variable);

@@ -37,7 +37,9 @@ WordSpan loop_header_in(WordSpan words) {
 
 std::string_view counter_of(WordSpan loop_header) {
   const WordSpan declared = first_expression(loop_header, {"=", ";"});
-  return declared.empty() ? "" : declared.back();
+  // As in `for (; i < n; ++i)`.
+  if (declared.empty()) return loop_header.size() > 1 && is_name(loop_header[1]) ? loop_header[1] : "";
+  return declared.back();
 }
 
 bool is_head(WordSpan words) { return has_word(words, "__global__") || has_word(words, "__device__"); }

@@ -81,13 +81,18 @@ Recording with_source_read(Recording recording) {
     if (space == MemorySpace::global || instruction.local_use == LocalUse::spill) return;
     const auto line = user_line(instruction.source);
     if (!line) return;
-    const SourceDeclarations& file = files.try_emplace(line->file, source, line->file).first->second;
-    instruction.declarations = declarations_of(kernel, instruction, space, line->line, file);
-    // An inlined function knows a local array only as a pointer, and its caller by name.
-    for (auto frame = std::ranges::find(instruction.source, *line);
-         space == MemorySpace::local && instruction.declarations.empty() && !instruction.copied_parameter &&
-         ++frame != instruction.source.end();) {
-      if (frame->file == line->file) instruction.declarations = file.named_on(frame->line, space);
+    const auto file_of = [&](const SourceLocation& frame) -> const SourceDeclarations& {
+      return files.try_emplace(frame.file, source, frame.file).first->second;
+    };
+    if (space == MemorySpace::shared || instruction.copied_parameter) {
+      instruction.declarations = declarations_of(kernel, instruction, space, line->line, file_of(*line));
+      return;
+    }
+    // An inlined function may know a local array only as a pointer, and its caller by name.
+    for (const SourceLocation& frame : instruction.source) {
+      if (frame == *line || !is_library_file(frame.file))
+        instruction.declarations = file_of(frame).named_on(frame.line, space);
+      if (!instruction.declarations.empty()) return;
     }
   };
   for (Kernel& kernel : recording.kernels) {

@@ -24,6 +24,7 @@ std::string variable_text(const common::OnVariable& fix);      // "tile at app.c
 std::string shared_array_text(const common::OnVariable& fix);  // that, or "the array that row points into"
 std::string thread_indices_text(const Places& places);         // "row at app.cu:8, column at app.cu:9"
 std::string loop_text(const Places& places);                   // "the loop over k at app.cu:11"
+std::string loops_text(const Places& places);                  // "a at app.cu:11, b at app.cu:12"
 std::string totals_text(const Places& places);                 // "`sum`, `count`"
 
 // Adds lines to the sketch. To fit a terminal, none may be longer than 69 characters.

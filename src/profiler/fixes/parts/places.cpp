@@ -11,6 +11,12 @@ std::string named_line_text(const NamedLine& line) {
   return as_code(line.name) + " at " + location_text(line.source);
 }
 
+std::string named_lines_text(const std::vector<NamedLine>& lines) {
+  std::vector<std::string> texts;
+  std::ranges::transform(lines, std::back_inserter(texts), named_line_text);
+  return some_of(texts, most_places);
+}
+
 }  // namespace
 
 std::string name_or(const std::string& name, const char* otherwise) {
@@ -43,9 +49,11 @@ std::string shared_array_text(const common::OnVariable& fix) {
 }
 
 std::string thread_indices_text(const Places& places) {
-  std::vector<std::string> indices;
-  std::ranges::transform(places.thread_indices, std::back_inserter(indices), named_line_text);
-  return name_or(some_of(indices, most_places), "whatever comes from threadIdx");
+  return name_or(named_lines_text(places.thread_indices), "whatever comes from threadIdx");
+}
+
+std::string loops_text(const Places& places) {
+  return places.loops.empty() ? "the loops" : "each loop over " + named_lines_text(places.loops);
 }
 
 std::string totals_text(const Places& places) {

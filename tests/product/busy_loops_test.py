@@ -1,0 +1,68 @@
+"""The advice for tests/profiler/programs/busy_loops.cu, held against its fixed twins as a GPU ran them."""
+
+import json
+
+from support import ProductTest, findings_of, recorded
+from twins import Twins, first_advice
+
+RUN = Twins("busy-loops")
+
+# A kernel, its cause and its fix, and words from the steps of that fix.
+CASES = [
+    ("sharpen", "variable-size", "constant-sizes", "each loop over `b`"),
+    ("swing", "precise-math", "cheaper-math", "`sinf`, `/`, `expf`"),
+    ("settle", "precise-math", "cheaper-math", "as in 0.5f"),
+    ("compare", "slow-reduction", "reduce-by-shuffles", "__shfl_down_sync"),
+    ("long_rows", "few-threads", "resize-block", "1024 threads in place of 128"),
+    ("smooth", "serial-loads", "load-ahead", "read from `in`"),
+    ("nearest", "uniform-loads", "several-items", "inside the loop over `k`"),
+    ("attract", "scattered", "follow-list", "the entry of `members`"),
+]
+
+
+def edited(name, old, new):
+    text = json.dumps(RUN.alone(name))
+    assert old in text
+    return json.loads(text.replace(old, new))
+
+
+class FirstEntry(ProductTest):
+    def kinds(self, document, name):
+        return [each["fix"]["kind"] for each in findings_of(self.analyse(document), name)]
+
+    def test_it_is_the_edit_that_the_twin_makes_and_that_pays(self):
+        for name, cause, kind, words in CASES:
+            with self.subTest(name):
+                found = first_advice(self.analyse(RUN.alone(name)))
+                self.assertEqual((found["cause"], found["fix"]["kind"]), (cause, kind))
+                self.assertIn(words, " ".join(found["fix"]["steps"]))
+                self.assertGreater(RUN.speed_up(name), 1.07)
+                self.assertLess(found["fix"]["gain"]["speed_up"] or 1, 1.5 * RUN.speed_up(name))
+
+    def test_a_kernel_with_a_small_share_of_the_run_is_not_searched_for_its_limit(self):
+        self.assertEqual(self.kinds(RUN.alone("settle", "enlist"), "settle"), [])
+
+    def test_a_size_that_changes_from_launch_to_launch_gets_no_instance(self):
+        document = RUN.alone("sharpen")
+        profiles = recorded(document, "sharpen")["profiles"]
+        for size in range(1, 5):
+            profiles.append(json.loads(json.dumps(profiles[0])))
+            profiles[-1]["launch"]["arguments"][3] = f"0{size}000000"
+        self.assertNotIn("constant-sizes", self.kinds(document, "sharpen"))
+
+    def test_a_kernel_that_declares_doubles_keeps_them(self):
+        self.assertEqual(self.kinds(edited("settle", "float level", "double level"), "settle"), [])
+
+    def test_a_loop_with_a_search_inside_does_not_load_ahead(self):
+        searching = edited("smooth", "out[k * side + i] = level;", "while (level > 1) out[k * side + i] = --level;")
+        self.assertNotIn("load-ahead", self.kinds(searching, "smooth"))
+
+    def test_lookalikes_do_not_get_edits_that_would_change_their_results(self):
+        for name, kind in ("butterfly", "reduce-by-shuffles"), ("enlist", "reduce-in-block"):
+            with self.subTest(name):
+                self.assertNotIn(kind, self.kinds(RUN.alone(name), name))
+        self.assertIn("reduce-in-block", self.kinds(edited("enlist", "const int slot = atomicAdd", "atomicAdd"), "enlist"))
+
+    def test_a_stack_is_not_to_be_unrolled(self):
+        text = self.report("show", self.save(RUN.alone("descend"))).stdout
+        self.says(text, "local-memory in descend follows the data: only another algorithm")
