@@ -97,7 +97,7 @@ bool lends_variable(WordSpan body) {
       continue;
     const auto first = std::ranges::find(body, body[at + 1]);
     const bool is_own =
-        first != body.begin() && (is_name(first[-1]) || first[-1] == ",") && first < body.begin() + at;
+        first != body.begin() && (is_name(first[-1]) || first[-1] == ",") && &*first < &body[at];
     const bool is_updated_atomically = body[at - 2].starts_with("atomic");
     if (!is_own && !is_updated_atomically && std::ranges::none_of(body, [](std::string_view word) {
           return word.find("sincos") != std::string_view::npos;
