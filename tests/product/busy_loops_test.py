@@ -66,3 +66,34 @@ class FirstEntry(ProductTest):
     def test_a_stack_is_not_to_be_unrolled(self):
         text = self.report("show", self.save(RUN.alone("descend"))).stdout
         self.says(text, "local-memory in descend follows the data: only another algorithm")
+
+
+class Conditions(ProductTest):
+    def kinds(self, document):
+        return [each["fix"]["kind"] for kernel in self.analyse(document)["kernels"] for each in kernel["findings"]]
+
+    def test_a_tile_is_not_advised_for_updates(self):
+        for kind, is_advised in ("load", True), ("atomic", False):
+            document = Twins("thread-work").alone("diffuse")
+            for profile in recorded(document, "diffuse")["profiles"]:
+                profile["native"] = None
+                for access in profile["instructions"]:
+                    access["kind"] = kind if access["kind"] == "load" else access["kind"]
+            self.assertEqual("stage-row" in self.kinds(document), is_advised)
+
+    def test_lanes_that_pass_values_on_keep_their_elements(self):
+        document = Twins("beyond-sectors").alone("twice_byte")
+        self.assertIn("more-per-thread", self.kinds(document))
+        for line in document["recording"]["source_lines"]:
+            line[1] = "__shfl_up_sync(~0U, 0, 1); " + line[1]
+        self.assertNotIn("more-per-thread", self.kinds(document))
+
+    def test_a_little_managed_memory_does_not_explain_a_long_launch(self):
+        for seconds, may_fault in (1e-3, True), (1, False):
+            document = RUN.alone("smooth_fixed")
+            kernel = recorded(document, "smooth_fixed")
+            for timed in kernel["groups"] + [profile["native"] for profile in kernel["profiles"]]:
+                timed.update(seconds=seconds, counts=None)
+            for pointer in (each for profile in kernel["profiles"] for each in profile["launch"]["pointers"]):
+                pointer["is_managed"] = True
+            self.assertEqual("managed" in self.report("show", self.save(document)).stdout, may_fault)

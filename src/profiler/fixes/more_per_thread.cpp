@@ -56,6 +56,8 @@ FixWords words_of_kind(const common::MorePerThread& fix, const Places& places) {
             "index: let the thread's index, and the step of its loop, count groups of {} elements; without "
             "a loop, launch that many times fewer threads",
             fix.count)};
+    words.needs =
+        "no other thread relies on which element a thread has, as through a shuffle or shared memory";
     words.price = {fmt::format(
         "each access must start on a multiple of {} bytes, and a row's last elements need scalar accesses",
         bytes)};

@@ -15,8 +15,13 @@ std::optional<Diagnosis> misaligned_base(const GroupEvidence& evidence) {
         std::minmax({first_address(other.elements.front()), first_address(group.elements.front())});
     return &other != &group && other.kind == group.kind && high - low < sector_bytes;
   });
+  // A tile is a copy, which writes would not reach.
+  const bool is_written = std::ranges::any_of(evidence.launch.groups, [&](const AccessGroup& other) {
+    return other.kind != AccessKind::load &&
+           (&other == &group || (other.pointee.is_located() && other.pointee.start == group.pointee.start));
+  });
   return Diagnosis{remark(RemarkKind::starts_in_sector, evidence.lanes.start_in_sector),
-                   is_stencil ? Fix(common::StageRow{}) : common::AlignRows{}};
+                   is_stencil && !is_written ? Fix(common::StageRow{}) : common::AlignRows{}};
 }
 
 }  // namespace coalesce

@@ -57,6 +57,17 @@ bool streams_through_arrays(const Evidence& evidence, double narrow_bytes) {
          other.wavefronts + other.atomic_updates <= most_reducing_share * other.global_requests;
 }
 
+// One block has too few threads to spare. Lanes that pass values to their neighbours each need their own
+// element.
+bool needs_its_threads(const Evidence& evidence, const std::vector<const AccessGroup*>& narrow) {
+  if (evidence.profile.launch.grid.value_or(Dim3{2}).volume() == 1) return true;
+  const auto passes_on = [&](const AccessGroup* group) {
+    return group->kind == AccessKind::store && group->rounds < 2 &&
+           source_mentions(evidence, *group, {"__shfl_up_sync", "__shfl_down_sync", "__shfl_sync"});
+  };
+  return std::ranges::any_of(narrow, passes_on);
+}
+
 // Where two arguments point to one array, its addresses name only one of them.
 void add_aliases(const Evidence& evidence, const std::vector<const AccessGroup*>& groups,
                  std::vector<std::string>& arrays) {
@@ -89,7 +100,8 @@ std::vector<Finding> narrow_access(const Evidence& evidence) {
     return {};
   // A sum that lives in memory is moved too often, not in too small pieces.
   const auto is_narrow_one = [&](const AccessGroup* group) { return std::ranges::count(narrow, group) > 0; };
-  if (std::ranges::any_of(repeated_groups(evidence), is_narrow_one)) return {};
+  if (std::ranges::any_of(repeated_groups(evidence), is_narrow_one) || needs_its_threads(evidence, narrow))
+    return {};
   const AccessGroup& narrowest = *std::ranges::min(narrow, {}, &AccessGroup::element_bytes);
   const std::uint64_t widest = std::ranges::max(narrow, {}, &AccessGroup::element_bytes)->element_bytes;
   const std::uint64_t size = narrowest.element_bytes;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "analysis/gain/limits.hpp"
 #include "analysis/results/figures.hpp"
@@ -166,10 +167,19 @@ bool lowers_a_limit(const Explanation& now, const Limits& fixed) {
   return false;
 }
 
-bool may_page_fault(const Evidence& launch) {
-  return launch.profile.launch.may_page_fault ||
-         std::ranges::any_of(launch.groups,
-                             [](const AccessGroup& group) { return group.pointee.is_managed; });
+// A little managed memory cannot hold up a long launch, however slowly it moves.
+bool may_page_fault(const Evidence& launch, double seconds) {
+  constexpr double longest_start = 5e-3, fewest_bytes_a_second = 0.1e9;
+  std::map<std::uint64_t, std::uint64_t> managed;
+  for (const AccessGroup& group : launch.groups) {
+    const Allocation allocation = group.instructions.front()->allocation.value_or(Allocation{0, UINT32_MAX});
+    if (group.pointee.is_managed) managed[allocation.base] = allocation.bytes;
+  }
+  if (managed.empty()) return launch.profile.launch.may_page_fault;
+  double most_seconds = longest_start;
+  for (const auto& [base, bytes] : managed)
+    most_seconds += static_cast<double>(bytes) / fewest_bytes_a_second;
+  return seconds < 2 * most_seconds;
 }
 
 // Of the bytes in shared memory; 0 if it is never read.
@@ -205,7 +215,8 @@ Gain predict_gain(const ReplayedLaunch& launch) {
   if (launch.seen.profile.launched_children) return {.why = remark(RemarkKind::has_children)};
   const common::GpuTraits& gpu = measured->gpu;
   const Explanation now = explain(launch, *measured);
-  if (may_page_fault(launch.seen) && own_seconds(*measured, now.work) < convincing_share * measured->seconds)
+  if (may_page_fault(launch.seen, measured->seconds) &&
+      own_seconds(*measured, now.work) < convincing_share * measured->seconds)
     return {.why = remark(RemarkKind::may_page_fault)};
   const Workload fixed = workload_when_fixed(launch, *measured, now.work);
   const Limits limits = limits_when_fixed(gpu, now, fixed);
@@ -237,6 +248,7 @@ Gain predict_gain(const ReplayedLaunch& launch) {
 std::optional<Gain> gain_without_stalls(const Evidence& launch) {
   const auto measured = measurement_of(launch.recording, launch.kernel, launch.profile);
   if (!measured) return std::nullopt;
+  if (!may_page_fault(launch, measured->seconds)) return std::nullopt;
   const double speed_up = measured->seconds / own_seconds(*measured, explain({launch}, *measured).work);
   return with_speed_up({.is_estimate = !measured->instructions}, std::max(speed_up, 1.0),
                        measured->seconds * launch.launches);
@@ -274,7 +286,8 @@ Remark limit_of(const ReplayedLaunch& launch) {
   if (!measured) return {};
   const common::GpuTraits& gpu = measured->gpu;
   const Explanation now = explain(launch, *measured);
-  if (may_page_fault(launch.seen) && own_seconds(*measured, now.work) < convincing_share * measured->seconds)
+  if (may_page_fault(launch.seen, measured->seconds) &&
+      own_seconds(*measured, now.work) < convincing_share * measured->seconds)
     return remark(RemarkKind::may_page_fault);
   constexpr double least_overstaging = 4;
   if (const double ratio = staged_over_read(launch.seen.profile); ratio >= least_overstaging)
