@@ -30,13 +30,13 @@ foreach(shim IN LISTS shims)
   configure_file(shims/${shim} "${PROJECT_BINARY_DIR}/share/aligned/shims/${shim}" COPYONLY)
 endforeach()
 
-# Clang's headers cost more than this code does, so each folder is one translation unit.
+# Clang's headers cost more than this code does, so the folders of each call are one translation unit.
 function(add_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   foreach(folder IN LISTS ARGN)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     target_sources(${target} PRIVATE ${sources})
-    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${ARGV1})
   endforeach()
 endfunction()
 
@@ -63,7 +63,9 @@ target_compile_options(check_execution PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:
 
 # Everything else that reads Clang's syntax tree.
 add_library(check_frontend STATIC)
-add_folders(check_frontend ast flow rules driver fixes)
+add_folders(check_frontend ast rules driver)
+add_folders(check_frontend flow)
+add_folders(check_frontend fixes)
 # As objects, the interpreter is linked first, so its optimised copies of inline functions are the ones kept.
 target_link_libraries(check_frontend PUBLIC check_core INTERFACE check_execution $<TARGET_OBJECTS:check_execution>)
 target_precompile_headers(check_frontend PRIVATE ast/clang_ast.hpp)

@@ -6,7 +6,7 @@ aligned_add_tests(check_tests
   SOURCES cli_test.cpp command_line_test.cpp fix_test.cpp layout_test.cpp marked_files_test.cpp
           parse_errors_test.cpp project_test.cpp ptx_test.cpp rule_test.cpp visual_studio_test.cpp workspace.cpp
   LIBRARIES check_frontend)
-set_target_properties(check_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(check_tests PROPERTIES UNITY_BUILD ON)
 target_compile_definitions(check_tests PRIVATE
   CHECK_PROGRAM="$<TARGET_FILE:aligned-check>" SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   CXX_COMPILER="${CMAKE_CXX_COMPILER}" CUDA_BIN_DIR="${CUDAToolkit_BIN_DIR}")

@@ -10,7 +10,7 @@ target_compile_definitions(model_test_support PRIVATE
 aligned_add_tests(model_test
   SOURCES arithmetic_test.cpp control_flow_test.cpp realistic_test.cpp settings_test.cpp
   LIBRARIES model_test_support coalesce_recording_io)
-set_target_properties(model_test_support model_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(model_test_support model_test PROPERTIES UNITY_BUILD ON)
 
 if(NOT ALIGNED_HAVE_CUDA)
   return()

@@ -6,7 +6,7 @@ add_executable(coalesce-report
 target_link_libraries(coalesce-report PRIVATE coalesce_fix coalesce_report coalesce_session coalesce_targets CLI11::CLI11)
 target_compile_definitions(coalesce-report PRIVATE COALESCE_VERSION="${PROJECT_VERSION}")
 # Not -O0, though nothing here is hot: the linker would give its copies of std::string to every library.
-set_target_properties(coalesce-report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(coalesce-report PROPERTIES UNITY_BUILD ON)
 if(TARGET coalesce_collectors)
   add_dependencies(coalesce-report coalesce_collectors)
 endif()

@@ -37,7 +37,7 @@ add_library(coalesce_engines STATIC ${engine_sources} monitor/monitor_server.cpp
 target_link_libraries(coalesce_engines PUBLIC coalesce_policy ${CMAKE_DL_LIBS})
 target_include_directories(coalesce_engines SYSTEM PUBLIC ${cupti_includes} ${CUDAToolkit_INCLUDE_DIRS})
 target_include_directories(coalesce_engines PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
-set_target_properties(coalesce_engines PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(coalesce_engines PROPERTIES UNITY_BUILD ON)
 
 # What the driver loads into the user's process. It exports its entry points alone, and has its own C++ runtime.
 add_library(coalesce-collector MODULE injection.cpp)

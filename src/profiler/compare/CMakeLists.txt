@@ -3,7 +3,7 @@ add_library(coalesce_compare STATIC
   heir.cpp noise.cpp preloading.cpp process_pair.cpp rearranged_buffers.cpp
   run_memory.cpp value_deviation.cpp variation.cpp)
 target_link_libraries(coalesce_compare PUBLIC coalesce_session PRIVATE coalesce_debug_info coalesce_device_code)
-set_target_properties(coalesce_compare PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(coalesce_compare PROPERTIES UNITY_BUILD ON)
 # It reads millions of values, which would take minutes in a debug build.
 set_source_files_properties(value_deviation.cpp PROPERTIES COMPILE_OPTIONS -O2)
 

@@ -9,5 +9,5 @@ add_library(coalesce_model STATIC
   evaluate/tally.cpp evaluate/value.cpp evaluate/warp.cpp
   ptx/control_flow.cpp ptx/declaration.cpp ptx/mnemonic.cpp ptx/module.cpp ptx/operand_parser.cpp
   ptx/parser.cpp ptx/routine.cpp ptx/scopes.cpp)
-set_target_properties(coalesce_model PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+set_target_properties(coalesce_model PROPERTIES UNITY_BUILD ON)
 target_link_libraries(coalesce_model PUBLIC coalesce_device_code coalesce_recording PRIVATE Threads::Threads)
