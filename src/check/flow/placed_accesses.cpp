@@ -148,20 +148,29 @@ std::optional<Limit> limit_from(Evaluator& values, const Expr& test, const CallF
 }
 
 std::vector<Limit> limits_on(Evaluator& values, const std::vector<PlacedAccess>& accesses) {
+  const auto is_not_among = [](const std::vector<Limit>& limits, const Limit& limit) {
+    return llvm::none_of(limits, [&](const Limit& other) { return other.negative == limit.negative; });
+  };
   std::optional<std::vector<Limit>> shared;
+  std::map<const Stmt*, std::vector<Limit>> in_kernel;
   for (const PlacedAccess& access : accesses) {
+    if (access.is_own()) continue;
+    // The kernel's own tests usually settle it, and one call of a helper may lead to many accesses.
+    const Stmt* at = access.object;
+    for (const CallFrame* in = access.frame; in->caller != nullptr; in = in->caller) at = in->call;
+    const auto [outermost, is_new] = in_kernel.try_emplace(at);
+    if (is_new) outermost->second = limits_at(values, at, &values.top());
+    if (shared && llvm::none_of(*shared, std::bind_front(is_not_among, std::cref(outermost->second))))
+      continue;
     const bool differs = access.address.holds([&](const Atom& atom) {
       const AtomSource* source = values.source_of(atom);
       return source != nullptr ? source->kind == AtomSource::Kind::uncertain : atom.operands->empty();
     });
-    std::vector<Limit> limits = limits_at(values, access.object, access.frame);
+    const std::vector<Limit> limits = limits_at(values, access.object, access.frame);
     // What only some threads read may not be there for others.
-    const bool is_harmless = !access.writes && !differs && limits.empty();
-    if (access.is_own() || is_harmless) continue;
+    if (!access.writes && !differs && limits.empty()) continue;
     if (!shared) shared = limits;
-    std::erase_if(*shared, [&](const Limit& limit) {
-      return llvm::none_of(limits, [&](const Limit& other) { return other.negative == limit.negative; });
-    });
+    std::erase_if(*shared, std::bind_front(is_not_among, std::cref(limits)));
   }
   return shared.value_or(std::vector<Limit>());
 }
