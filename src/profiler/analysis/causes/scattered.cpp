@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <ranges>
 #include <utility>
 
 #include "analysis/access/shared_index.hpp"
@@ -77,8 +79,14 @@ std::optional<common::FollowList> list_of_items(const GroupEvidence& evidence) {
   if (evidence.group.kind != AccessKind::load || !evidence.source.row_loop ||
       !launch.origin.library.empty() || !launch.profile.instructions[MemorySpace::shared].empty())
     return std::nullopt;
-  for (const AccessGroup& gather : launch.groups) {
-    if (auto list = list_behind(launch, gather)) return list;
+  // Each costs a reading of the source, and an unrolled kernel has hundreds.
+  std::array<const AccessGroup*, 4> worst{};
+  const auto all = launch.groups | std::views::transform([](const AccessGroup& group) { return &group; });
+  const auto end =
+      std::ranges::partial_sort_copy(all, worst, std::greater(), &AccessGroup::waste, &AccessGroup::waste)
+          .out;
+  for (const AccessGroup* gather : std::span(worst.begin(), end)) {
+    if (auto list = list_behind(launch, *gather)) return list;
   }
   return std::nullopt;
 }

@@ -52,10 +52,11 @@ bool is_guess(const Advice& advice, const Diagnosis& lead, const Balance& balanc
 }
 
 // Time that the accesses do not explain goes on waiting, which more threads or fewer loads can shorten.
-// Another layout only saves sectors, so it cannot claim that time.
+// Another layout only saves sectors, and constant indices add instructions, so neither can claim that time.
 bool may_shorten_waits(const Fix& fix) {
   const Behaviour behaviour = behaviour_of(fix);
-  return !behaviour.moves_data && !behaviour.is_best_case && !behaviour.needs_time;
+  return !behaviour.moves_data && !behaviour.is_best_case && !behaviour.needs_time &&
+         !std::holds_alternative<common::ConstantIndex>(fix);
 }
 
 class Planner {
