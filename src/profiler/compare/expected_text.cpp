@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <sstream>
@@ -31,8 +32,9 @@ std::size_t end_of_unit_of_speed(std::string_view text) {
       "gb/s", "gib/s",  "seconds", "milliseconds", "microseconds", "mb/s",   "tb/s",     "gflop/s",
       "fps",  "gflops", "tflops",  "mflops",       "tflop/s",      "cycles", "\xc2\xb5s"};
   constexpr std::size_t longest_unit = 16;
+  if (text.starts_with(',')) return 0;
   const std::size_t start = text.find_first_not_of(" \t([");
-  if (start == std::string_view::npos || is_digit(text[start])) return 0;
+  if (start == std::string_view::npos || is_digit(text[start]) || text[start] == '-') return 0;
   std::string_view word = text.substr(start, longest_unit);
   word = word.substr(0, word.find_first_of(" \t\r)],.;"));
   return units.contains(in_lower_case(word)) ? start + word.size() : 0;
@@ -74,10 +76,21 @@ bool is_address(std::string_view number) {
          number[2] <= '7';
 }
 
+// Files hold millions of numbers, and strtod is slow. It reads those in hexadecimal or out of range.
+std::pair<double, std::string_view> number_at(const std::string& line, std::size_t at) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(&line[at], line.data() + line.size(), value);
+  if (error == std::errc() && *end != 'x' && *end != 'X') return {value, {&line[at], end}};
+  char* later_end = nullptr;
+  value = std::strtod(&line[at], &later_end);
+  return {value, {&line[at], later_end}};
+}
+
 double last_place_of(std::string_view number) {
-  const std::size_t exponent = std::min(number.find_first_of("eE"), number.size());
+  const std::size_t exponent = std::min({number.find('e'), number.find('E'), number.size()});
   const std::size_t point = std::min(number.find('.'), exponent - 1);
-  if (number.find_first_of("xX") != std::string_view::npos || point + 1 == number.size()) return 0;
+  if (std::min(number.find('x'), number.find('X')) != std::string_view::npos || point + 1 == number.size())
+    return 0;
   const double power =
       exponent < number.size() ? std::strtod(std::string(number.substr(exponent + 1)).c_str(), nullptr) : 0;
   return std::pow(10, power - static_cast<double>(exponent - point - 1));
@@ -111,11 +124,9 @@ ExpectedText::Lines ExpectedText::parse(const std::string& text) {
         ++at;
         continue;
       }
-      char* end = nullptr;
-      const double value = std::strtod(&line[at], &end);
-      const std::string_view spelt(&line[at], end);
+      const auto [value, spelt] = number_at(line, at);
       // A shorter time may be printed in a smaller unit, so the unit is not among the words.
-      const std::size_t unit = end_of_unit_of_speed({end, line.data() + line.size()});
+      const std::size_t unit = end_of_unit_of_speed(std::string_view(line).substr(at + spelt.size()));
       const bool is_left_out = unit > 0 || is_address(spelt) || is_in_time_of_day(line, at);
       numbers.push_back(
           {std::hash<std::string_view>()(spelt), value, value, last_place_of(spelt), is_left_out});
