@@ -93,6 +93,8 @@ double Evidence::scale_to_run() const { return launches * scale_to_launch(profil
 std::vector<Evidence> evidence_in(const Recording& recording) {
   std::vector<Evidence> all;
   for (std::size_t index = 0; index < recording.kernels.size(); ++index) add_evidence(recording, index, all);
+  for (Evidence& launch : all)
+    std::ranges::transform(launch.groups, std::back_inserter(launch.costs), cost_as_it_is);
   return all;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/access/access_group.hpp"
+#include "analysis/access/replay.hpp"
 #include "analysis/results/origin.hpp"
 #include "analysis/results/script_call.hpp"
 #include "analysis/source/busy_loops.hpp"
@@ -29,6 +29,7 @@ struct Evidence {
   std::optional<ScriptCall> script;
   StalledLaunches stalled;
   std::vector<BusyLoop> loops;
+  std::vector<Cost> costs;  // of each group in the counted warps, kept because a long row is slow to replay
 
   bool is_predicted() const { return profile.engine == Engine::model; }
   // Whether malloc or new in device code made the group's memory, which no allocation of the host's holds.

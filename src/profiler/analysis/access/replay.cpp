@@ -129,6 +129,13 @@ LanePicture picture_of(const AccessPlan& plan, const Traffic& all) {
   return picture;
 }
 
+Cost cost_as_it_is(const AccessGroup& group) {
+  const Cost sample = replay({group.elements, group.spans}, group.kind);
+  Cost cost = sample * (static_cast<double>(group.traffic.sectors) / std::max(sample.sectors, 1.0));
+  cost.bytes = static_cast<double>(group.traffic.bytes);
+  return cost;
+}
+
 Cost cost_of(const PlanAfter& plan, const AccessGroup& group) {
   Cost sample;
   for (const AccessPlan& part : plan.parts) sample += replay(part, group.kind);

@@ -41,5 +41,6 @@ struct PlanAfter {
 
 // Scaled to the warps that were counted.
 Cost cost_of(const PlanAfter& plan, const AccessGroup& group);
+Cost cost_as_it_is(const AccessGroup& group);
 
 }  // namespace coalesce

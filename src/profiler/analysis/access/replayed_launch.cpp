@@ -4,14 +4,10 @@
 
 namespace coalesce {
 
-std::vector<ReplayedGroup> replay_groups(const std::vector<AccessGroup>& groups) {
-  std::vector<ReplayedGroup> replayed;
-  for (const AccessGroup& group : groups) {
-    const Cost sample = replay({group.elements, group.spans}, group.kind);
-    Cost cost = sample * (static_cast<double>(group.traffic.sectors) / std::max(sample.sectors, 1.0));
-    cost.bytes = static_cast<double>(group.traffic.bytes);
-    replayed.push_back({&group, cost, cost});
-  }
+std::vector<ReplayedGroup> unchanged_groups_of(const Evidence& launch) {
+  std::vector<ReplayedGroup> replayed(launch.groups.size());
+  for (std::size_t i = 0; i < replayed.size(); ++i)
+    replayed[i] = {&launch.groups[i], launch.costs[i], launch.costs[i]};
   return replayed;
 }
 

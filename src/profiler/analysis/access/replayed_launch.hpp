@@ -15,13 +15,13 @@ struct ReplayedGroup {
   bool is_changed = false;
 };
 
-std::vector<ReplayedGroup> replay_groups(const std::vector<AccessGroup>& groups);
+std::vector<ReplayedGroup> unchanged_groups_of(const Evidence& launch);
 
 // Every access of one launch, as it is and under one fix. At first the fix has changed nothing.
 struct ReplayedLaunch {
   const Evidence& seen;
   Behaviour fix{Reach::lines, nullptr, nullptr};
-  std::vector<ReplayedGroup> groups = replay_groups(seen.groups);
+  std::vector<ReplayedGroup> groups = unchanged_groups_of(seen);
   OtherDemand other_before = other_demand_of(seen.profile);
   OtherDemand other_after = other_before;
   double added_instructions = 0;  // by the fix, in the counted warps

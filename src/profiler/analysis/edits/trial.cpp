@@ -146,9 +146,7 @@ Trial Replayer::attempt(const Fix& fix, const Diagnosis& diagnosis, const Subjec
   if (fix.index() == diagnosis.fix.index()) trial.advice.price = diagnosis.price;
   const Behaviour behaviour = behaviour_of(trial.advice.fix);
   for (const auto& [launch, groups] : reached_by(fix, behaviour.reach, subject)) {
-    auto& unchanged = unchanged_[launch];
-    if (unchanged.empty()) unchanged = replay_groups(launch->groups);
-    ReplayedLaunch replayed{*launch, behaviour, unchanged};
+    ReplayedLaunch replayed{*launch, behaviour};
     replayed.apply_fix_to(groups);
     const bool is_untouched = std::ranges::none_of(replayed.groups, &ReplayedGroup::is_changed);
     if (behaviour.keeps_original && is_untouched && !has_fault_in(subject, *launch)) continue;

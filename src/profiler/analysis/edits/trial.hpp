@@ -31,7 +31,6 @@ class Replayer {
 
   std::map<std::string, Accesses> users_of_array_, users_of_struct_;
   Accesses conversions_;  // that channels_last makes needless
-  std::map<const Evidence*, std::vector<ReplayedGroup>> unchanged_;
 };
 
 }  // namespace coalesce
