@@ -240,8 +240,13 @@ bool takes_remainder(const Stmt& statement) {
 }
 
 bool holds_statement(const Stmt* root, llvm::function_ref<bool(const Stmt&)> is_sought) {
-  const auto holds_one = [&](const Stmt* child) { return holds_statement(child, is_sought); };
-  return root != nullptr && (is_sought(*root) || llvm::any_of(root->children(), holds_one));
+  if (root == nullptr) return false;
+  if (is_sought(*root)) return true;
+  // Planning spends much of its time here, and a quick build does not inline any_of.
+  for (const Stmt* child : root->children()) {
+    if (holds_statement(child, is_sought)) return true;
+  }
+  return false;
 }
 
 void for_each_statement(const Stmt* root, StatementVisitor visit) {
