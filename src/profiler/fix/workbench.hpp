@@ -24,8 +24,9 @@ class Workbench {
     const MeasuredBuild& start;  // whose kernels lend their labels
     KnownEdit edit;
     Scrutiny scrutiny = Scrutiny::full;
-    std::function<void(bool)> put_edits;              // takes all edits out of the sources, or puts them back
-    std::function<std::string()> why_edits_are_lost;  // by the build; empty if they are still there
+    std::function<void(bool)> put_edits;  // takes all edits out of the sources, or puts them back
+    // By the build. It gives nothing if they are still there.
+    std::function<std::string()> why_edits_are_lost = [] { return std::string(); };
   };
 
   // Builds if the sources have changed, and measures.
