@@ -152,6 +152,16 @@ class Libraries(ProductTest):
             self.assertEqual(each["call"]["source"]["line"], line)
         self.says(self.report("show", "analysed.json").stdout, "No edit is worth making.")
 
+    def test_a_librarys_wasteful_loads_do_not_rule_an_edit_out(self) -> None:
+        document = only(packed("advice"), "spread")
+        [kernel] = document["recording"]["kernels"]
+        kernel.update(launched_by="cuSOLVER", parameters=[])
+        for instruction in kernel["profiles"][0]["instructions"]:
+            instruction["source"] = []
+        shown = self.report("show", self.save(document)).stdout
+        self.says(shown, "look at the data and functions that you pass to it")
+        self.assertNotIn("No edit is worth making", shown)
+
     def test_a_kernel_that_a_library_launched_is_the_librarys_whatever_its_name(self) -> None:
         static_cublas = {"symbol": "_Z15scal_kernel_valIffEv19cublasScalParamsValIT_T0_E"}
         for signs, library, kind in [({}, None, "interleave"),

@@ -56,7 +56,8 @@ class FirstEntry(ProductTest):
                 self.assertNotIn(kind, [each["fix"]["kind"] for each in found])
 
     def test_a_kernel_at_its_arithmetic_limit_needs_no_edit_though_it_names_a_power(self):
-        self.says(self.report("show", self.save(RUN.alone("ripple"))).stdout, "No edit is worth making.")
+        self.says(self.report("show", self.save(RUN.alone("ripple"))).stdout,
+                  "No edit is worth making to the memory accesses. ripple takes")
 
     def test_a_power_with_a_variable_exponent_is_left_alone(self):
         self.assertNotIn("costly-call", self.causes(edited("nearest", ", 2)", ", order)"), "nearest"))

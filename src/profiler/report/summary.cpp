@@ -24,11 +24,15 @@ const char* other_remedy(const Remark& limit) {
 
 constexpr const char* fewer_launches = "fewer launches, by joined kernels or a CUDA graph";
 
+bool wastes_most_sectors(const KernelResult& kernel) {
+  return 2 * kernel.waste_share.value_or(Bounds{}).least > 1;
+}
+
 // Null only if the figures show a limit that no edit to the accesses or the launch would move. Wasteful
 // accesses also cost instructions, so arithmetic as the limit does not excuse them.
 const char* worth_measuring(const KernelResult& kernel) {
   using enum RemarkKind;
-  constexpr double most_waste = 0.5, most_wavefronts_over_ideal = 1.25;
+  constexpr double most_wavefronts_over_ideal = 1.25;
   const RemarkKind limit = kernel.limit.kind;
   if (!kernel.limit || !kernel.is_users) return nullptr;
   constexpr double longest_bare_launch = 3e-6;
@@ -37,8 +41,7 @@ const char* worth_measuring(const KernelResult& kernel) {
     return "a layout of shared memory with fewer bank conflicts";
   if (limit == atomics_bound) return "combining updates before they reach memory";
   if (limit == few_warps) return "more threads, each with less of the work";
-  if (kernel.waste_share.value_or(Bounds{}).least > most_waste)
-    return "an order of the data that wastes fewer sectors";
+  if (wastes_most_sectors(kernel)) return "an order of the data that wastes fewer sectors";
   if (limit == bandwidth_bound || limit == arithmetic_bound) return nullptr;
   if (limit == l1_bound || limit == l2_bound)
     return "more results for each thread, from values that it keeps in registers";
@@ -76,7 +79,19 @@ std::string no_edit_text(const RunResult& run) {
           "{}. What is most worth measuring is {}.",
           kernel.label, share(kernel.time_share), words(kernel.limit), trial);
   }
+  if (!longest.is_users && wastes_most_sectors(longest))
+    return fmt::format(
+        "No edit is predicted to pay, but the figures do not rule one out. {} takes {} of the kernel time, "
+        "and "
+        "wastes most of its sectors. It is a library's, so look at the data and functions that you pass to "
+        "it.",
+        longest.label, share(longest.time_share));
   if (!longest.limit) return "No edit is worth making.";
+  if (longest.limit.kind == RemarkKind::arithmetic_bound)
+    return fmt::format(
+        "No edit is worth making to the memory accesses. {} takes {} of the kernel time: {}, so only fewer "
+        "instructions would speed it up.",
+        longest.label, share(longest.time_share), words(longest.limit));
   return fmt::format("No edit is worth making. {} takes {} of the kernel time: {}.{}", longest.label,
                      share(longest.time_share), words(longest.limit),
                      longest.limit.kind == RemarkKind::too_short && longest.launches > 1
