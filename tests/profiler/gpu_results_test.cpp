@@ -30,13 +30,17 @@ class GpuResults : public testing::Test {
     return run;
   }
 
-  // Once app.cu holds an alignment, it is built with that SPOIL.
+  // Once app.cu holds an alignment, it is built with that SPOIL. Its rivals then do not build, because on a
+  // shared GPU one of them may win by chance, and the alignment is never compared.
   Profiled fix(const std::string& source, const std::string& arguments,
                const std::string& spoil = "nothing") const {
     test_support::write_file(folder / "app.cu", source);
     test_support::write_file(folder / "build", "spoil=nothing\ngrep -q alignas app.cu && spoil=" + spoil +
                                                    "\nset -x\n" + nvcc() + " -DSPOIL=$spoil app.cu -o app\n");
-    return report_of("fix --build 'sh build 2>&1 | sed \"s/^+ //\"'", "./app " + arguments);
+    test_support::write_file(folder / "unedited", source);
+    const std::string guard =
+        spoil == "nothing" ? "" : "{ grep -q alignas app.cu || cmp -s app.cu unedited; } && ";
+    return report_of("fix --build '" + guard + "sh build 2>&1 | sed \"s/^+ //\"'", "./app " + arguments);
   }
 
   void build_both(const std::string& plain, const std::string& edited) const {
