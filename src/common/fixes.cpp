@@ -24,7 +24,7 @@ MechanicalFix fix_of_kind(const std::string& kind) {
 
 std::optional<MechanicalFix> as_mechanical(const Fix& fix) {
   // The checker writes a prefetch, and does not turn the host's accesses into copies.
-  if (const auto* kept = std::get_if<KeepOnDevice>(&fix); kept != nullptr && kept->is_small)
+  if (const auto* kept = std::get_if<KeepOnDevice>(&fix); kept != nullptr && kept->by_copies)
     return std::nullopt;
   return std::visit(
       []<class Kind>(const Kind& each) -> std::optional<MechanicalFix> {

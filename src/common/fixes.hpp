@@ -236,7 +236,7 @@ struct JoinArrays : OnElements {
 
 struct KeepOnDevice : OnLines {
   static constexpr std::string_view kind = "keep-on-device";
-  bool is_small = false;  // so copies suit it better than a prefetch
+  bool by_copies = false;  // which suit pinned memory and a few bytes better than a prefetch
 };
 
 struct AvoidHeap : OnLines {

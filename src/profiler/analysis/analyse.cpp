@@ -48,15 +48,18 @@ Remark shown_limit(const Evidence& launch) {
 
 // Of a kernel's shapes, the one that takes most of its time speaks for it.
 void add_limits(const std::vector<Evidence>& launches, RunResult& run) {
-  constexpr double costly_share = 0.15;
+  constexpr double costly_share = 0.15, judged_share = 0.85;
   std::set<const KernelResult*> advised;
   for (const Edit& edit : run.edits) {
     if (edit.worth != Edit::Worth::advised) continue;
     for (const FindingIndex& index : edit.findings) advised.insert(&run.kernels[index.kernel]);
   }
+  double share_so_far = 0;
   for (KernelResult& kernel : run.kernels) {
-    const bool is_longest = &kernel == &run.kernels.front() && kernel.time_share;
-    if ((kernel.time_share < costly_share && !is_longest) || kernel.share_is_bound ||
+    // To say that no edit pays, the limits of nearly all of the time must be known.
+    const bool is_needed = share_so_far == 0 || (advised.empty() && share_so_far < judged_share);
+    share_so_far += kernel.time_share.value_or(0);
+    if (!kernel.time_share || (kernel.time_share < costly_share && !is_needed) || kernel.share_is_bound ||
         advised.contains(&kernel) || kernel.verdict)
       continue;
     const auto main = std::ranges::max_element(launches, {}, [&](const Evidence& launch) {
@@ -66,6 +69,9 @@ void add_limits(const std::vector<Evidence>& launches, RunResult& run) {
     const Remark limit = shown_limit(*main);
     // Of a library's launch, the caller can change only how much work there is to share out.
     if (main->origin.has_users_code() || leaves_gpu_idle(limit)) kernel.limit = limit;
+    if (const auto loop = std::ranges::find_if(main->loops, &BusyLoop::is_innermost);
+        loop != main->loops.end() && 2 * loop->share > 1)
+      kernel.busiest_loop = loop->counter.source;
   }
 }
 
@@ -117,7 +123,7 @@ RunResult analyse(const Recording& observed) {
                         .first_seen = i,
                         .launches = kernel.launches,
                         .debug_build = kernel.debug_build,
-                        .is_users = origin_of(kernel).library.empty()};
+                        .library = std::string(origin_of(kernel).library)};
     for (const std::string& why : kernel.unmeasured)
       result.unmeasured.push_back(remark(RemarkKind::recorded, why));
     if (!kernel.has_samples() && result.unmeasured.empty())

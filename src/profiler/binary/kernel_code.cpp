@@ -141,6 +141,16 @@ void add_own_accesses(const Flow& flow, unsigned architecture, KernelCode& code)
     code.final_write = last * sizeof(MachineWord);
 }
 
+// The math library's own code has a few instructions of either kind, whatever the flags are.
+bool has_fast_math(const Flow& flow) {
+  int flushing_less_others = 0;
+  for (const MachineWord& word : flow.words) {
+    if (word.is_one_of({Operation::multiply_floats, Operation::multiply_add_floats}))
+      flushing_less_others += word.flushes_denormals() ? 1 : -1;
+  }
+  return flushing_less_others > 0;
+}
+
 bool calls_through_register(const Flow& flow) {
   return std::ranges::any_of(flow.words, [](const MachineWord& word) {
     return word.operation() == Operation::call_absolute && !word.is_direct_call();
@@ -173,7 +183,10 @@ KernelCode read_kernel_code(const Cubin& cubin, const std::vector<FunctionLink>&
     unread.pop_back();
     const Flow flow = flow_of(cubin.section(section), architecture);
     add_abilities(flow, architecture, code);
-    if (is_kernel) add_own_accesses(flow, architecture, code);
+    if (is_kernel) {
+      add_own_accesses(flow, architecture, code);
+      code.has_fast_math = has_fast_math(flow);
+    }
     const bool meets_pointers = !calls_pointers && calls_through_register(flow);
     calls_pointers |= meets_pointers;
     for (const FunctionLink& link : links) {

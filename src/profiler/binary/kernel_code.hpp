@@ -30,6 +30,8 @@ struct KernelCode {
   bool has_unseen_loops = false;  // an iteration of some loop may make no global access
   bool signals = false;           // it has a fence, or a write that is meant for the host to see at once
 
+  bool has_fast_math = false;
+
   bool can_be_stopped() const { return !has_warpgroups && !has_counted_barriers; }
 
   std::vector<std::string> functions;  // the kernel, and those in other sections that it can call

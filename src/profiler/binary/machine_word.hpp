@@ -11,6 +11,8 @@ constexpr bool has_known_encoding(unsigned architecture) { return architecture >
 
 // The low nine bits of an opcode; those above only choose the form of the operands.
 enum class Operation : std::uint16_t {
+  multiply_floats = 0x020,
+  multiply_add_floats = 0x023,
   load_matrix = 0x03b,
   store_matrix = 0x044,
   nothing = 0x118,
@@ -90,6 +92,9 @@ struct MachineWord {
     return operation() == Operation::barrier &&
            ((low >> 9U & 7U) != form_with_constants || (low >> 42U & 0xfffU) != 0);
   }
+
+  // Of arithmetic on floats.
+  bool flushes_denormals() const { return (high >> 16U & 1U) != 0; }
 
   // Of an atomic.
   bool drops_result() const { return (low >> 16U & 0xffU) == 0xff; }

@@ -76,14 +76,16 @@ bool is_address(std::string_view number) {
          number[2] <= '7';
 }
 
-// Files hold millions of numbers, and strtod is slow. It reads those in hexadecimal or out of range.
+// One that no double can hold counts as infinite.
 std::pair<double, std::string_view> number_at(const std::string& line, std::size_t at) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(&line[at], line.data() + line.size(), value);
-  if (error == std::errc() && *end != 'x' && *end != 'X') return {value, {&line[at], end}};
-  char* later_end = nullptr;
-  value = std::strtod(&line[at], &later_end);
-  return {value, {&line[at], later_end}};
+  const std::size_t first = line[at] == '-' ? at + 1 : at;
+  const bool is_hex = line[first] == '0' && (line[first + 1] == 'x' || line[first + 1] == 'X') &&
+                      std::isxdigit(static_cast<unsigned char>(line[first + 2])) != 0;
+  double size = INFINITY;
+  const char* end = std::from_chars(&line[is_hex ? first + 2 : first], line.data() + line.size(), size,
+                                    is_hex ? std::chars_format::hex : std::chars_format::general)
+                        .ptr;
+  return {first == at ? size : -size, {&line[at], end}};
 }
 
 double last_place_of(std::string_view number) {

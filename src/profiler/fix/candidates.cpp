@@ -118,7 +118,7 @@ void weigh_by_time(Attempt& attempt, const RunResult& run) {
 
 bool is_prefetch(const Attempt& attempt) {
   const auto* kept = std::get_if<common::KeepOnDevice>(&attempt.advice.fix);
-  return kept != nullptr && !kept->is_small;
+  return kept != nullptr && !kept->by_copies;
 }
 
 bool has_same_shape(const Fix& a, const Fix& b) {
@@ -130,7 +130,7 @@ bool has_same_shape(const Fix& a, const Fix& b) {
     return held->keeps_order == too->keeps_order;
   const auto* kept = common::part_of<common::KeepOnDevice>(a);
   if (const auto* too = common::part_of<common::KeepOnDevice>(b); kept != nullptr && too != nullptr)
-    return kept->is_small == too->is_small;
+    return kept->by_copies == too->by_copies;
   const auto* copy = common::part_of<common::TransposedCopy>(a);
   if (const auto* too = common::part_of<common::TransposedCopy>(b);
       copy != nullptr && too != nullptr && copy->kernel != too->kernel)

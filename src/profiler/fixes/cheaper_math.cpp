@@ -22,9 +22,8 @@ FixWords words_of_kind(const common::CheaperMath& fix, const Places& /*places*/)
                     "cast those that are named",
                     lines_text({fix.with_doubles})));
   if (fix.calls.empty()) return words;
-  words.steps.push_back(fmt::format(
-      "build: compile this file with --use_fast_math, unless you do already; that replaces {} at {}",
-      some_of(as_code(fix.calls), fix.calls.size()), lines_text(fix)));
+  words.steps.push_back(fmt::format("build: compile this file with --use_fast_math, which replaces {} at {}",
+                                    some_of(as_code(fix.calls), fix.calls.size()), lines_text(fix)));
   words.price = {
       "the flag changes the file's other kernels too, flushes denormals to zero, and makes sines of large "
       "angles inexact; intrinsics such as __fdividef and __expf change one line alone"};

@@ -86,6 +86,13 @@ struct UnreachedAccess {
   AccessKind kind = AccessKind::load;
 };
 
+// An allocation that a launch could reach, and that was not all on the GPU when it began.
+struct HostMemory {
+  std::uint64_t base = 0;
+  std::uint64_t bytes = 0;  // that were on the host, or had yet to be made
+  bool is_pinned = false;   // and so stays there; otherwise it is managed
+};
+
 // The accesses of one launch, instruction by instruction: measured (addresses) or predicted (model).
 struct AccessProfile {
   Engine engine = Engine::addresses;
@@ -106,6 +113,8 @@ struct AccessProfile {
   std::string why_stopped;
   // Empty if every block ran to its end. Otherwise the launch may or may not execute these.
   std::vector<UnreachedAccess> unreached;
+  std::optional<std::vector<HostMemory>> host_memory;  // only scouts find it out
+  bool has_fast_math = false;                          // its floats flush denormals, as under --use_fast_math
 
   std::vector<Instruction>& global() { return instructions[MemorySpace::global]; }
   const std::vector<Instruction>& global() const { return instructions[MemorySpace::global]; }

@@ -243,9 +243,10 @@ COALESCE_JSON_GROWN_STRUCT(LaunchGroup, (family, scalars, first_ordinal, last_or
                            grid, block, launches, timed, seconds)
 COALESCE_JSON_STRUCT(Footprint, read_bytes, read_burst_bytes, written_bytes, atomic_addresses)
 COALESCE_JSON_STRUCT(UnreachedAccess, offset, space, kind)
+COALESCE_JSON_STRUCT(HostMemory, base, bytes, is_pinned)
 COALESCE_JSON_GROWN_STRUCT(AccessProfile,
                            (footprint, native, patched_seconds, launched_children, architecture, why_stopped,
-                            unreached),
+                            unreached, host_memory, has_fast_math),
                            engine, launch, counted_warps, assumptions, why_incomplete, debug_build)
 COALESCE_JSON_STRUCT(Counted, requests, sectors, bytes)
 COALESCE_JSON_GROWN_STRUCT(CounterSample, (may_count_others, has_dram), launch, async_load, seconds,

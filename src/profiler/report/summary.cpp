@@ -5,99 +5,15 @@
 #include <algorithm>
 
 #include "analysis/access/behaviour.hpp"
-#include "analysis/gain/gain.hpp"
 #include "analysis/results/times.hpp"
 #include "recording/collections.hpp"
 #include "report/document.hpp"
+#include "report/no_edit.hpp"
 #include "report/phrases.hpp"
 #include "report/wording.hpp"
 
 namespace coalesce {
 namespace {
-
-// A costly kernel that leaves the GPU idle is worth an edit, if not one that can be spelt out. Else null.
-const char* other_remedy(const Remark& limit) {
-  if (limit.kind == RemarkKind::one_thread) return "a parallel algorithm";
-  if (limit.kind == RemarkKind::blocks_start_slowly) return "fewer and larger blocks";
-  return leaves_gpu_idle(limit) ? "more threads in more blocks" : nullptr;
-}
-
-constexpr const char* fewer_launches = "fewer launches, by joined kernels or a CUDA graph";
-
-bool wastes_most_sectors(const KernelResult& kernel) {
-  return 2 * kernel.waste_share.value_or(Bounds{}).least > 1;
-}
-
-// Null only if the figures show a limit that no edit to the accesses or the launch would move. Wasteful
-// accesses also cost instructions, so arithmetic as the limit does not excuse them.
-const char* worth_measuring(const KernelResult& kernel) {
-  using enum RemarkKind;
-  constexpr double most_wavefronts_over_ideal = 1.25;
-  const RemarkKind limit = kernel.limit.kind;
-  if (!kernel.limit || !kernel.is_users) return nullptr;
-  constexpr double longest_bare_launch = 3e-6;
-  if (limit == too_short) return kernel.seconds > longest_bare_launch ? fewer_launches : nullptr;
-  if (limit == l1_bound && kernel.shared.over_ideal > most_wavefronts_over_ideal)
-    return "a layout of shared memory with fewer bank conflicts";
-  if (limit == atomics_bound) return "combining updates before they reach memory";
-  if (limit == few_warps) return "more threads, each with less of the work";
-  if (wastes_most_sectors(kernel)) return "an order of the data that wastes fewer sectors";
-  if (limit == bandwidth_bound || limit == arithmetic_bound) return nullptr;
-  if (limit == l1_bound || limit == l2_bound)
-    return "more results for each thread, from values that it keeps in registers";
-  if (limit == waits_for_loads) return "unrolled loops with __restrict__ pointers, so that loads overlap";
-  if (limit == too_little_per_thread || limit == dram_bound) return "several elements for each thread";
-  return "another size of block";
-}
-
-std::string no_edit_text(const RunResult& run) {
-  constexpr double least_judged_share = 0.6;
-  if (run.sampled_time_share.value_or(1) < least_judged_share)
-    return fmt::format(
-        "No edit is worth making in the launches that were sampled, but they stand for only {} of the kernel "
-        "time.",
-        share(run.sampled_time_share));
-  if (run.shares_are_bounds)
-    return "No edit is worth making in the kernels that were timed, but others were not.";
-  for (const KernelResult& kernel : run.kernels) {
-    if (kernel.limit.kind == RemarkKind::stages_unread_data ||
-        kernel.limit.kind == RemarkKind::may_page_fault)
-      return fmt::format(
-          "No other layout or launch would pay, but look at {}, which takes {} of the kernel time: {}.",
-          kernel.label, share(kernel.time_share), words(kernel.limit));
-    if (const char* remedy = kernel.is_users ? other_remedy(kernel.limit) : nullptr)
-      return fmt::format("No edit to the memory accesses would pay, but {} might speed up {}: {}.", remedy,
-                         kernel.label, words(kernel.limit));
-  }
-  const KernelResult& longest = run.kernels.front();
-  if (longest.verdict)
-    return fmt::format("No edit can be advised for {}, whose waste has no known cause.", longest.label);
-  for (const KernelResult& kernel : run.kernels) {
-    if (const char* trial = worth_measuring(kernel))
-      return fmt::format(
-          "No edit is predicted to pay, but the figures do not rule one out. {} takes {} of the kernel time: "
-          "{}. What is most worth measuring is {}.",
-          kernel.label, share(kernel.time_share), words(kernel.limit), trial);
-  }
-  if (!longest.is_users && wastes_most_sectors(longest))
-    return fmt::format(
-        "No edit is predicted to pay, but the figures do not rule one out. {} takes {} of the kernel time, "
-        "and "
-        "wastes most of its sectors. It is a library's, so look at the data and functions that you pass to "
-        "it.",
-        longest.label, share(longest.time_share));
-  if (!longest.limit) return "No edit is worth making.";
-  if (longest.limit.kind == RemarkKind::arithmetic_bound)
-    return fmt::format(
-        "No edit is worth making to the memory accesses. {} takes {} of the kernel time: {}, so only fewer "
-        "instructions would speed it up.",
-        longest.label, share(longest.time_share), words(longest.limit));
-  return fmt::format("No edit is worth making. {} takes {} of the kernel time: {}.{}", longest.label,
-                     share(longest.time_share), words(longest.limit),
-                     longest.limit.kind == RemarkKind::too_short && longest.launches > 1
-                         ? fmt::format(" What would help is {}.", fewer_launches)
-                         : "");
-}
 
 // Counters alone, or a -G build, cannot show that there is nothing to edit.
 bool has_verdict(const RunResult& run) {

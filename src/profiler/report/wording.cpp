@@ -53,6 +53,7 @@ const char* pattern_of(RemarkKind kind) {
     case starts_in_sector:
       return "the lanes access neighbouring elements, but start {} bytes into a 32-byte sector";
     case lane_step: return "neighbouring lanes are {0} bytes apart, and each uses only {2}{1}";
+    case lane_steps: return "neighbouring lanes are {} to {} bytes apart, and each uses only a few";
     case few_lanes:
       return "only {:.0f} of 32 lanes are active on average, and the others leave gaps in the sectors";
     case no_regular_step: return "the lanes' addresses are scattered, with no regular stride{}";
@@ -68,12 +69,11 @@ const char* pattern_of(RemarkKind kind) {
              "only {}% of its time";
     case pages_move_back:
       return "launches wait for managed memory that the host has touched: {} of them took {} us on average, "
-             "against {} us "
-             "once a sample has moved the pages to the GPU";
+             "against {} us once a sample has moved the pages to the GPU";
     case lies_in_host_memory:
       return "the launch is given pinned host memory, probably this, and each access to it crosses the bus; "
-             "its "
-             "own work explains only {}% of its time";
+             "its own work explains only {}% of its time";
+    case crosses_the_bus: return "this is pinned host memory, so the GPU's accesses to it cross the bus";
     case allocates_on_heap:
       return "threads take this memory from the device's heap, where malloc and new are slow and put the "
              "lanes' data far apart";
@@ -247,8 +247,7 @@ const char* pattern_of(RemarkKind kind) {
     case waits_for_loads: return "its threads wait for one load after another";
     case stages_unread_data:
       return "its blocks copy {:.0f} times as much into shared memory as they read there, so let each copy "
-             "only "
-             "what it uses";
+             "only what it uses";
     case l1_bound: return "it is limited by its accesses to L1 and shared memory";
     case dram_bound: return "it is limited mainly by its traffic to DRAM";
     case l2_bound: return "it is limited by its traffic to L2";
@@ -295,8 +294,7 @@ const char* pattern_of(RemarkKind kind) {
     case has_children: return "the kernels that it launches count in its time, but not in its accesses";
     case partly_sampled:
       return "the samples stand for {:.0f}% of its time, and its other launches may behave differently; -s "
-             "and "
-             "-c choose which are sampled";
+             "and -c choose which are sampled";
     case sample_stopped: return "its figures cover only the part that ran before the sample was stopped: {}";
     case not_reached: return "its {} efficiency is unknown: the sample did not reach those instructions";
     case unusual_samples:

@@ -28,6 +28,7 @@ Evidence evidence_of(const Recording& recording, std::size_t index, const Access
   const Kernel& kernel = recording.kernels[index];
   Evidence launch{recording, kernel, profile, group_accesses(recording, kernel, profile), origin, index};
   launch.script = script_call_of(recording, kernel, profile.launch);
+  launch.facts = read_kernel(recording.source_lines, profile);
   launch.loops = busy_loops(recording.source_lines, profile);
   for (AccessGroup& group : launch.groups) {
     if (profile.launch.block.y > 1) group.steps = thread_steps(profile.launch, group);
@@ -87,6 +88,14 @@ void add_evidence(const Recording& recording, std::size_t index, std::vector<Evi
 }
 
 }  // namespace
+
+bool Evidence::is_pinned(const AccessGroup& group) const {
+  const auto& allocation = group.instructions.front()->allocation;
+  return allocation && profile.host_memory &&
+         std::ranges::any_of(*profile.host_memory, [&](const HostMemory& each) {
+           return each.is_pinned && each.base == allocation->base;
+         });
+}
 
 double Evidence::scale_to_run() const { return launches * scale_to_launch(profile).value_or(1); }
 

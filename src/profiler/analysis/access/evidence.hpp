@@ -4,6 +4,7 @@
 #include "analysis/results/origin.hpp"
 #include "analysis/results/script_call.hpp"
 #include "analysis/source/busy_loops.hpp"
+#include "analysis/source/kernel_facts.hpp"
 
 namespace coalesce {
 
@@ -28,6 +29,7 @@ struct Evidence {
   double unexplained_share = 0;  // of those: waste whose cause the sample requests did not show
   std::optional<ScriptCall> script;
   StalledLaunches stalled;
+  KernelFacts facts;
   std::vector<BusyLoop> loops;
   std::vector<Cost> costs;  // of each group in the counted warps, kept because a long row is slow to replay
 
@@ -36,6 +38,7 @@ struct Evidence {
   bool is_on_heap(const AccessGroup& group) const {
     return profile.launch.has_heap && !group.pointee.is_located() && !group.instructions.front()->allocation;
   }
+  bool is_pinned(const AccessGroup& group) const;
   // From the counted warps to all the launches that it stands for.
   double scale_to_run() const;
 };

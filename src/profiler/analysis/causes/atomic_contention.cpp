@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
@@ -132,15 +133,29 @@ std::optional<Gain> gain_from_idle_units(const Evidence& evidence) {
   return gain;
 }
 
-// As in `slot = atomicAdd(count, 1)`, or a lock. A block's copy would give other results.
+// Only a call that is a statement by itself is sure to drop its result. For any other, as in
+// `slot = atomicAdd(count, 1)` or a lock, a block's copy would give other results.
 bool result_is_used(const SourceLines& source, const Instruction& atomic) {
-  const auto line = source.find(user_line(atomic.source).value_or(SourceLocation{}));
-  const Words words = line != source.end() ? words_in(line->second) : Words();
-  const auto call =
-      std::ranges::find_if(words, [](std::string_view word) { return word.starts_with("atomic"); });
+  const SourceLocation place = user_line(atomic.source).value_or(SourceLocation{});
+  const auto words_at = [&](std::uint32_t number) {
+    const auto line = source.find({place.file, number});
+    return line != source.end() ? words_in(line->second) : Words();
+  };
+  Words words = words_at(place.line - 1);
+  if (!words.empty() && words.front() == "#") words.clear();
+  const auto start = std::ssize(words);
+  std::ranges::copy(words_at(place.line), std::back_inserter(words));
+  const auto call = std::find_if(words.begin() + start, words.end(),
+                                 [](std::string_view word) { return word.starts_with("atomic"); });
   // A function of the user's may loop over atomicCAS to make an atomic of its own.
-  return call != words.end() && call != words.begin() && *call != "atomicCAS" &&
-         is_among(call[-1], {"=", "[", "(", "+"});
+  if (call == words.end() || call == words.begin() || *call == "atomicCAS") return false;
+  if (is_among(call[-1], {";", "{", "}", "else"})) return false;
+  for (auto head = words.begin(); head + 1 < call; ++head) {
+    if (is_among(*head, {"if", "for", "while"}) &&
+        std::cmp_equal(closing(words, head + 1 - words.begin()) + 1, call - words.begin()))
+      return false;
+  }
+  return true;
 }
 
 // A few blocks, each with a copy of the addresses in shared memory, update each address once.

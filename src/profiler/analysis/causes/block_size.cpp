@@ -7,7 +7,6 @@
 #include "analysis/gain/gain.hpp"
 #include "analysis/gain/pressure.hpp"
 #include "analysis/results/listing.hpp"
-#include "analysis/source/kernel_facts.hpp"
 #include "recording/launch_times.hpp"
 
 namespace coalesce {
@@ -114,7 +113,7 @@ std::vector<Finding> reshaping(const Evidence& evidence, const std::vector<std::
   if (sizes.empty() || evidence.groups.empty() || !evidence.origin.library.empty() || shape.block.z > 1 ||
       evidence.origin.language == Language::triton)
     return {};
-  const KernelFacts kernel = read_kernel(evidence.recording.source_lines, evidence.profile);
+  const KernelFacts& kernel = evidence.facts;
   if (kernel.threads_cooperate) return {};
   std::optional<Reshaped> best;
   for (const std::uint32_t threads : sizes) {
@@ -130,7 +129,7 @@ std::vector<Finding> reshaping(const Evidence& evidence, const std::vector<std::
       !is_clear_gain(evidence, best->launch.gain, worthwhile_speed_up, least_saved_seconds))
     return {};
   Finding finding = launch_finding(best->launch, best->launch.gain, seen, best->fix);
-  finding.advice.places.launch->has_global_index = kernel.has_global_index;
+  finding.advice.places.launch->has_global_index = kernel.has_global_index && !kernel.has_constant_size;
   finding.advice.after = remark(RemarkKind::other_blocks, shape.grid->volume(), *best->launch.fix.blocks);
   return {finding};
 }
@@ -166,9 +165,7 @@ std::vector<Finding> short_lived_blocks(const Evidence& evidence) {
   const auto now = pressure_of(evidence);
   if (!now || now->share(Limit::block_starts) < least_starting_share) return {};
   const std::uint32_t count = now->joinable(8, fewest_warps);
-  if (count < 2 || evidence.profile.launch.grid->x < count ||
-      !read_kernel(evidence.recording.source_lines, evidence.profile).threads_cooperate)
-    return {};
+  if (count < 2 || evidence.profile.launch.grid->x < count || !evidence.facts.threads_cooperate) return {};
   const double kept =
       std::max(1 - most_saved, margin * std::max({now->share(Limit::dram), now->share(Limit::atomics),
                                                   now->l1_share(), now->share(Limit::arithmetic)}));

@@ -10,7 +10,6 @@
 #include "analysis/access/warp_cooperation.hpp"
 #include "analysis/results/figures.hpp"
 #include "analysis/results/user_line.hpp"
-#include "analysis/source/kernel_facts.hpp"
 #include "recording/collections.hpp"
 
 namespace coalesce {
@@ -113,7 +112,7 @@ bool is_element_wise(const Evidence& launch, const std::vector<const AccessGroup
   }
   indices.erase("");
   // All threads may walk down the rows together, each in a column of its own.
-  const KernelFacts kernel = read_kernel(launch.recording.source_lines, launch.profile);
+  const KernelFacts& kernel = launch.facts;
   const auto steps = [](const AccessGroup* group) { return group->round_step != 0; };
   if (kernel.names_threads && !kernel.strides_by_grid && std::ranges::any_of(groups, steps)) return false;
   if (requests.empty() || indices.size() > 1) return false;
@@ -136,6 +135,12 @@ std::vector<NamedLine> thread_indices_in(const Evidence& launch) {
   for (const AccessGroup& group : launch.groups) {
     if (!read.emplace(group.instructions.front()->source, group.pointee.pointer).second) continue;
     for (const NamedLine& index : facts_of(launch, group).thread_indices) add_unique(indices, index);
+  }
+  // The accesses may be in a helper, or behind a loop's counter.
+  for (const AccessGroup& group : launch.groups) {
+    const std::vector<SourceLocation>& chain = group.instructions.front()->source;
+    if (indices.empty() && !chain.empty())
+      indices = FunctionText(launch.recording.source_lines, chain.back()).thread_indices();
   }
   return indices;
 }
@@ -251,8 +256,7 @@ bool suits_a_warp_per_row(const GroupEvidence& evidence) {
   if (!launch.origin.library.empty() || !(is_ragged || walks_long_row(row)) || evidence.source.is_carried)
     return false;
   // The barriers of a single block order all of its threads, and those of many blocks would not.
-  if (launch.profile.launch.grid.value_or(Dim3{2}).volume() == 1 &&
-      read_kernel(launch.recording.source_lines, launch.profile).threads_cooperate)
+  if (launch.profile.launch.grid.value_or(Dim3{2}).volume() == 1 && launch.facts.threads_cooperate)
     return false;
   std::set<std::vector<SourceLocation>> lines;
   for (const AccessGroup& group : launch.groups) {

@@ -226,7 +226,7 @@ std::vector<Finding> few_threads(const Evidence& evidence) {
   const double fewest_shared_iterations = filled <= most_filled_share / 2 ? warp_size / 2 : 2 * warp_size;
 
   const SourceLines& source = evidence.recording.source_lines;
-  KernelFacts kernel = read_kernel(source, evidence.profile);
+  KernelFacts kernel = evidence.facts;
   const AccessGroup& busiest = *std::ranges::max_element(
       evidence.groups, {}, [](const AccessGroup& group) { return group.traffic.requests; });
   LoopWork work{is_one_thread(evidence) ? 1 : static_cast<double>(threads_of(launch)),

@@ -4,6 +4,7 @@
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/gain/gain.hpp"
+#include "analysis/results/figures.hpp"
 #include "recording/launch_times.hpp"
 
 namespace coalesce {
@@ -27,7 +28,7 @@ bool is_small(const AccessGroup* group) {
   return group->instructions.front()->allocation.value_or(Allocation{}).bytes <= most_copied_bytes;
 }
 
-// The recording does not say which argument is in host memory, but a counter or a flag usually is.
+// Only scouts say which argument is in host memory, but a counter or a flag usually is.
 std::vector<const AccessGroup*> written_scalars(const Evidence& evidence) {
   constexpr std::uint64_t largest_scalar = 8;
   std::vector<const AccessGroup*> scalars;
@@ -43,10 +44,10 @@ Finding at_groups(const Evidence& evidence, const std::vector<const AccessGroup*
                   const Gain& gain) {
   std::vector<Part> parts;
   for (const AccessGroup* group : groups) add_parts(*group, 0, parts);
+  const bool is_pinned = seen.kind != RemarkKind::pages_move && seen.kind != RemarkKind::pages_move_back;
   Finding finding = finding_at(evidence, parts, std::move(seen),
-                               common::KeepOnDevice{{}, std::ranges::all_of(groups, is_small)});
-  finding.advice.after = remark(
-      finding.seen.kind == RemarkKind::lies_in_host_memory ? RemarkKind::no_bus : RemarkKind::no_page_faults);
+                               common::KeepOnDevice{{}, is_pinned || std::ranges::all_of(groups, is_small)});
+  finding.advice.after = remark(is_pinned ? RemarkKind::no_bus : RemarkKind::no_page_faults);
   finding.advice.gain = gain;
   return finding;
 }
@@ -70,16 +71,54 @@ Finding beside_stalled_launches(const Evidence& evidence, std::vector<const Acce
       {.verdict = Gain::Verdict::faster, .speed_up = 1 + saved / after, .seconds_saved = saved});
 }
 
+// A large array that the launch passes over once, in whole sectors, would take as long to copy.
+bool is_streamed_once(const Evidence& evidence, const AccessGroup& group) {
+  constexpr double most_passes = 1.5;
+  const double moved = static_cast<double>(group.traffic.sectors * sector_bytes) *
+                       scale_to_launch(evidence.profile).value_or(1);
+  return !is_small(&group) && 2 * group.waste() < group.traffic.sectors &&
+         moved <= most_passes * static_cast<double>(group.instructions.front()->allocation->bytes);
+}
+
+// The time that the launch's own work leaves unexplained, as far as these accesses could take it.
+std::vector<Finding> across_the_bus(const Evidence& evidence) {
+  constexpr double seconds_a_trip = 1.5e-6, seconds_a_sector = 3e-9, margin = 1.5;
+  std::vector<const AccessGroup*> pinned;
+  double trips = 0, sectors = 0;
+  const double scale = scale_to_launch(evidence.profile).value_or(1);
+  for (const AccessGroup& group : evidence.groups) {
+    if (!evidence.is_pinned(group) || is_streamed_once(evidence, group)) continue;
+    pinned.push_back(&group);
+    trips += std::max(group.rounds, scale * static_cast<double>(group.traffic.atomic_lanes));
+    sectors += scale * static_cast<double>(group.traffic.sectors);
+  }
+  const auto most = pinned.empty() ? std::nullopt : gain_without_stalls(evidence);
+  if (!most) return {};
+  const double seconds = seconds_of(evidence.kernel, evidence.profile).value_or(0);
+  const double own = seconds / most->speed_up.value();
+  // A sample stops at its first write there, so it has not counted the others.
+  const bool is_stalled = !evidence.profile.why_stopped.empty() && most->speed_up >= least_slow_down &&
+                          !(most->is_estimate && may_hide_a_loop(evidence));
+  const double after =
+      is_stalled ? own
+                 : std::max(margin * own, seconds - trips * seconds_a_trip - sectors * seconds_a_sector);
+  const Gain gain = with_speed_up(*most, seconds / after, seconds * evidence.launches);
+  if (gain.verdict != Gain::Verdict::faster) return {};
+  return {at_groups(evidence, pinned, remark(RemarkKind::crosses_the_bus), gain)};
+}
+
 }  // namespace
 
 // A launch that touches managed or host memory takes far longer than its own work does.
 std::vector<Finding> page_faults(const Evidence& evidence) {
+  if (auto found = across_the_bus(evidence); !found.empty()) return found;
   std::vector<const AccessGroup*> groups;
   for (const AccessGroup& group : evidence.groups) {
     if (group.pointee.is_managed) groups.push_back(&group);
   }
   const bool is_managed = !groups.empty();
-  if (!is_managed && evidence.profile.launch.may_page_fault) groups = written_scalars(evidence);
+  if (!is_managed && evidence.profile.launch.may_page_fault && !evidence.profile.host_memory)
+    groups = written_scalars(evidence);
   if (groups.empty()) return {};
   const auto gain = gain_without_stalls(evidence);
   if (gain && gain->speed_up >= least_slow_down &&

@@ -96,7 +96,7 @@ std::optional<Finding> in_single_precision(const Evidence& evidence, const std::
       fix.with_doubles.push_back(line_of(line.source));
       costly.push_back(&line);
     }
-    for (std::size_t at = 0; at + 1 < words.size(); ++at) {
+    for (std::size_t at = 0; at + 1 < words.size() && !evidence.profile.has_fast_math; ++at) {
       const WordSpan divisor =
           words[at] == "/" ? divisor_at(words, at + (words[at + 1] == "=" ? 1 : 0)) : WordSpan();
       const bool divides =

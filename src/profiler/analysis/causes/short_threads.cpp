@@ -6,7 +6,6 @@
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/gain/gain.hpp"
 #include "analysis/gain/pressure.hpp"
-#include "analysis/source/kernel_facts.hpp"
 
 namespace coalesce {
 namespace {
@@ -211,7 +210,7 @@ std::vector<Finding> short_threads(const Evidence& evidence) {
   if (!is_users_launch(evidence) || working_share(evidence) <= most_working_share) return {};
   const auto now = pressure_of(evidence);
   if (!now) return {};
-  const KernelFacts kernel = read_kernel(evidence.recording.source_lines, evidence.profile);
+  const KernelFacts& kernel = evidence.facts;
   if (!kernel.threads_cooperate && kernel.has_global_index) return one_cell_each(evidence, *now);
   if (auto found = few_passes_each(evidence, *now); !found.empty() || !kernel.threads_cooperate) return found;
   return evidence.profile.launch.block.y > 1 && !makes_one_total(evidence) ? one_output_each(evidence, *now)

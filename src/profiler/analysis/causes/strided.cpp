@@ -115,7 +115,7 @@ std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
       (sets_launch && (runs_along_z(evidence.launch, group) || suits_diagonal_storage(evidence))) ||
       (!reshaped && evidence.source.splits_flat_index && little_is_coalesced(evidence.launch));
 
-  Diagnosis found{.seen = remark(RemarkKind::lane_step, lanes.step, pointee_of(group), lanes.run),
+  Diagnosis found{.seen = remark(RemarkKind::lane_step, step, pointee_of(group), lanes.run),
                   .fix = tiled,
                   .step = lanes.step};
   if (step == group.element_bytes && fits_one_access(group) &&

@@ -4,7 +4,6 @@
 #include "analysis/causes/causes.hpp"
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/gain/pressure.hpp"
-#include "analysis/source/kernel_facts.hpp"
 
 namespace coalesce {
 
@@ -25,7 +24,7 @@ std::vector<Finding> uniform_loads(const Evidence& evidence) {
     parts.push_back({access, requests});
     alike += requests / loop->requests;
   }
-  const KernelFacts kernel = read_kernel(evidence.recording.source_lines, evidence.profile);
+  const KernelFacts& kernel = evidence.facts;
   const auto now = alike >= least_alike_share && kernel.has_global_index && !kernel.threads_cooperate
                        ? pressure_of(evidence)
                        : std::nullopt;

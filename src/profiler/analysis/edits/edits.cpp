@@ -331,7 +331,10 @@ class Planner {
     if (balance.predicted > 0) edit.time_share = balance.saved;
     edit.unknown_share = balance.unknown;
     const double timed_part = timed_seconds_ > 0 ? timed_seconds_ / (timed_seconds_ + guessed_seconds_) : 1;
-    const double unknown = balance.at_stake + balance.untimed;
+    // A few launches whose gain is unknown most likely gain as little as the many others.
+    constexpr double least_unknown_part = 0.1;
+    const double unknown =
+        (balance.unknown >= least_unknown_part * balance.predicted ? balance.at_stake : 0) + balance.untimed;
     const bool pays = balance.pays() && timed_part * balance.saved >= worthwhile_share;
     const bool may_pay =
         !balance.is_timed() || timed_part * (unknown + std::min(balance.saved, 0.0)) >= worthwhile_share;

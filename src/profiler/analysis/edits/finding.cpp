@@ -55,6 +55,18 @@ std::optional<StructInfo> struct_of(const Types& types, const Fault& fault) {
   return describe_struct(types, *lead.of_struct->object, pointee.name, used);
 }
 
+// The finding names all of the fault's arrays, which need not have one stride.
+Remark seen_in(const Fault& fault) {
+  const Remark& seen = fault.lead().seen;
+  std::set<std::int64_t> steps;
+  for (const Diagnosis& each : fault.diagnoses) {
+    if (each.step && each.seen.kind == RemarkKind::lane_step) steps.insert(std::abs(*each.step));
+  }
+  return seen.kind == RemarkKind::lane_step && steps.size() > 1
+             ? remark(RemarkKind::lane_steps, *steps.begin(), *steps.rbegin())
+             : seen;
+}
+
 }  // namespace
 
 Advice advice_in(const Evidence& launch, const Trial& trial) {
@@ -89,7 +101,7 @@ Finding make_finding(const Fault& fault, const Trial& trial) {
   const AccessGroup& group = *lead.group;
   Finding finding{.cause = lead.cause,
                   .engine = evidence.profile.engine,
-                  .seen = lead.seen,
+                  .seen = seen_in(fault),
                   .sites = sites_of(fault, trial.in(evidence)),
                   .type = struct_of(evidence.recording.types, fault),
                   .allocation = group.instructions.front()->allocation,

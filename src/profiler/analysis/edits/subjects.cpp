@@ -49,7 +49,7 @@ bool needs_same_edit(const Fault& a, const Fault& b) {
   const auto* kept = std::get_if<common::KeepOnDevice>(&fix);
   if (const auto* too = std::get_if<common::KeepOnDevice>(&b.finding->advice.fix);
       kept != nullptr && too != nullptr)
-    return kept->is_small == too->is_small;
+    return kept->by_copies == too->by_copies;
   if (!common::is_same_edit(fix, b.finding->advice.fix)) return false;
   if (!common::accesses_of(fix).empty() || !common::definition_in(fix).file.empty()) return true;
   return a.launch->kernel_index == b.launch->kernel_index &&

@@ -167,15 +167,29 @@ bool lowers_a_limit(const Explanation& now, const Limits& fixed) {
   return false;
 }
 
+// A sample of some of the blocks does not show whether a first launch has pages to make.
+bool knows_host_memory(const AccessProfile& profile) {
+  return profile.host_memory && (profile.launch.ordinal > 0 || scale_to_launch(profile) == 1.0);
+}
+
 // A little managed memory cannot hold up a long launch, however slowly it moves.
 bool may_page_fault(const Evidence& launch, double seconds) {
   constexpr double longest_start = 5e-3, fewest_bytes_a_second = 0.1e9;
   std::map<std::uint64_t, std::uint64_t> managed;
-  for (const AccessGroup& group : launch.groups) {
-    const Allocation allocation = group.instructions.front()->allocation.value_or(Allocation{0, UINT32_MAX});
-    if (group.pointee.is_managed) managed[allocation.base] = allocation.bytes;
+  if (knows_host_memory(launch.profile)) {
+    if (std::ranges::any_of(launch.groups, [&](const AccessGroup& group) { return launch.is_pinned(group); }))
+      return true;
+    for (const HostMemory& each : *launch.profile.host_memory) {
+      if (!each.is_pinned) managed[each.base] = each.bytes;
+    }
+    if (managed.empty()) return false;
+  } else {
+    for (const AccessGroup& group : launch.groups) {
+      const Allocation whole = group.instructions.front()->allocation.value_or(Allocation{0, UINT32_MAX});
+      if (group.pointee.is_managed) managed[whole.base] = whole.bytes;
+    }
+    if (managed.empty()) return launch.profile.launch.may_page_fault;
   }
-  if (managed.empty()) return launch.profile.launch.may_page_fault;
   double most_seconds = longest_start;
   for (const auto& [base, bytes] : managed)
     most_seconds += static_cast<double>(bytes) / fewest_bytes_a_second;

@@ -224,9 +224,10 @@ struct KernelResult {
   double sampled_launch_share = 1;           // and likewise of its launches
   Bounds untimed_seconds;                    // of all its launches, if it has no `seconds`
   bool debug_build = false;
-  bool is_users = true;  // and not a library's
-  Remark verdict;        // for a wasteful kernel without findings
-  Remark limit;          // for a costly one
+  std::string library;                         // that it belongs to; empty for the user's own
+  Remark verdict;                              // for a wasteful kernel without findings
+  Remark limit;                                // for a costly one
+  std::optional<SourceLocation> busiest_loop;  // likewise
   std::vector<Finding> findings;
   std::vector<Caller> callers;  // that were sampled, the costliest first
   std::vector<Remark> unmeasured;

@@ -22,12 +22,9 @@ BusyLoop busy_loop_of(const FunctionText& function, const LoopText& text) {
 
 bool BusyLoop::steps_by_block() const {
   // A constant such as BLOCK_SIZE may stand for blockDim, but in a grid's stride it has a factor.
-  const auto names_size = [](std::string_view name) {
-    return name.find("BLOCK") != std::string_view::npos || name.find("THREAD") != std::string_view::npos;
-  };
   return start.contains("threadIdx") && !step.contains("gridDim") &&
          (step.contains("blockDim") ||
-          (step.size() == 2 && !start.contains("blockDim") && std::ranges::any_of(step, names_size)));
+          (step.size() == 2 && !start.contains("blockDim") && std::ranges::any_of(step, names_block_size)));
 }
 
 bool BusyLoop::holds(const Instruction* access) const {

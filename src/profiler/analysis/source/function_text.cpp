@@ -1,6 +1,7 @@
 #include "analysis/source/function_text.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "analysis/source/carried_state.hpp"
 #include "recording/collections.hpp"
@@ -9,7 +10,7 @@ namespace coalesce {
 namespace {
 
 constexpr std::uint32_t longest_function = 400;  // lines
-constexpr std::uint32_t longest_loop = 100;
+constexpr std::uint32_t longest_statement = 12;
 
 // Up to the sign that ends the expression with which `words` begin.
 WordSpan first_expression(WordSpan words, std::initializer_list<std::string_view> endings) {
@@ -44,6 +45,20 @@ std::string_view counter_of(WordSpan loop_header) {
 
 bool is_head(WordSpan words) { return has_word(words, "__global__") || has_word(words, "__device__"); }
 
+bool has_open_bracket(WordSpan words) {
+  return std::ranges::count(words, "(") + std::ranges::count(words, "[") >
+         std::ranges::count(words, ")") + std::ranges::count(words, "]");
+}
+
+bool runs_on(WordSpan words, WordSpan next) {
+  const auto is_sign = [](std::string_view word) {
+    return is_among(word, {"=", "+", "-", "*", "/", "%", "?"});
+  };
+  return has_open_bracket(words) || is_sign(words.back()) ||
+         (has_word(words, "=") && !has_word(words, "for") && !has_word(words, "if") && !next.empty() &&
+          is_sign(next.front()));
+}
+
 }  // namespace
 
 FunctionText::FunctionText(const SourceLines& source, const SourceLocation& last)
@@ -56,6 +71,26 @@ FunctionText::FunctionText(const SourceLines& source, const SourceLocation& last
     if (is_head(words) || (text.starts_with('}') && location.line != last.line)) break;
   }
   if (!lines_.empty() && lines_.front().number == last.line) last_ = lines_.front().words;
+  join_wrapped_lines();
+}
+
+void FunctionText::join_wrapped_lines() {
+  std::uint32_t joined_up_to = 0;
+  for (Line& line : lines_ | std::views::reverse) {
+    line.last_number = line.number;
+    line.continues_another = line.number <= joined_up_to;
+    if (line.continues_another || line.words.empty() || line.words.front() == "#") continue;
+    // A brace inside brackets starts a lambda's body, whose lines are statements of their own.
+    while (line.last_number < line.number + longest_statement && !has_word(line.statement(), "{") &&
+           (line.statement().back() != ";" || has_open_bracket(line.statement()))) {
+      const auto next = source_.find({file_, line.last_number + 1});
+      const Words more = next != source_.end() ? words_in(next->second) : Words();
+      if (next == source_.end() || !runs_on(line.statement(), more)) break;
+      if (line.wrapped.empty()) line.wrapped = line.words;
+      line.wrapped.insert(line.wrapped.end(), more.begin(), more.end());
+      joined_up_to = ++line.last_number;
+    }
+  }
 }
 
 FunctionText FunctionText::whole(const SourceLines& source, const SourceLocation& line) {
@@ -127,7 +162,7 @@ std::vector<std::string_view> FunctionText::kernel_parameters() const {
 
 std::optional<FunctionText::Assignment> FunctionText::assignment_of(std::string_view name) const {
   for (const Line& line : lines_) {
-    const WordSpan words = line.words;
+    const WordSpan words = line.statement();
     for (std::size_t at = 0; at + 2 < words.size(); ++at) {
       if (words[at] != name || words[at + 1] != "=" || words[at + 2] == "=" ||
           (at > 0 && words[at - 1] == "."))
@@ -149,7 +184,7 @@ std::optional<WordSpan> FunctionText::value_of(std::string_view name) const {
 
 const FunctionText::Line* FunctionText::line_of_loop_over(WordSpan words) const {
   for (const Line& line : lines_) {
-    const WordSpan header = loop_header_in(line.words);
+    const WordSpan header = loop_header_in(line.statement());
     if (words.empty() ? !header.empty() : has_word(words, counter_of(header))) return &line;
   }
   return nullptr;
@@ -158,23 +193,23 @@ const FunctionText::Line* FunctionText::line_of_loop_over(WordSpan words) const 
 std::optional<NamedLine> FunctionText::loop_over(WordSpan words) const {
   const Line* line = line_of_loop_over(words);
   if (line == nullptr) return std::nullopt;
-  return NamedLine{std::string(counter_of(loop_header_in(line->words))), {file_, line->number}};
+  return NamedLine{std::string(counter_of(loop_header_in(line->statement()))), {file_, line->number}};
 }
 
 WordSpan FunctionText::loop_header_over(WordSpan words) const {
   const Line* line = line_of_loop_over(words);
-  return line != nullptr ? loop_header_in(line->words) : WordSpan();
+  return line != nullptr ? loop_header_in(line->statement()) : WordSpan();
 }
 
 // None unless all of its lines are at hand, and the last line is among them.
 std::optional<LoopText> FunctionText::loop_at(const Line& head) const {
-  const WordSpan header = loop_header_in(head.words);
+  const WordSpan statement = head.statement(), header = loop_header_in(statement);
   if (header.empty()) return std::nullopt;
-  Words body(header.data() + header.size() + 1, head.words.data() + head.words.size());
-  std::uint32_t next = head.number + 1;
+  Words body(header.data() + header.size() + 1, statement.data() + statement.size());
+  std::uint32_t next = head.last_number + 1;
   for (; end_of_statement(body) == body.size(); ++next) {
     const auto line = source_.find({file_, next});
-    if (line == source_.end() || next > head.number + longest_loop) return std::nullopt;
+    if (line == source_.end() || next > head.number + longest_function) return std::nullopt;
     if (const Words more = words_in(line->second); !more.empty() && more.front() != "#")
       body.insert(body.end(), more.begin(), more.end());
   }
@@ -213,6 +248,16 @@ void FunctionText::add_thread_indices(WordSpan words, unsigned depth, std::vecto
 std::vector<NamedLine> FunctionText::thread_indices(WordSpan words) const {
   std::vector<NamedLine> found;
   add_thread_indices(words, 0, found);
+  return found;
+}
+
+std::vector<NamedLine> FunctionText::thread_indices() const {
+  std::vector<NamedLine> found;
+  for (const Line& line : lines_ | std::views::reverse) {
+    const std::vector<WordSpan> sides = split_at(line.statement(), "=");
+    if (sides.size() > 1 && !sides[0].empty() && is_name(sides[0].back()) && has_word(sides[1], "threadIdx"))
+      add_unique(found, {std::string(sides[0].back()), {file_, line.number}});
+  }
   return found;
 }
 

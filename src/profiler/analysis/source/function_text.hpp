@@ -42,8 +42,8 @@ class FunctionText {
   // The names among `words`, and those that they were computed from.
   std::set<std::string_view> names_behind(WordSpan words) const;
 
-  // Whether any line up to the last satisfies `holds`.
-  bool any_line(const auto& holds) const { return std::ranges::any_of(lines_, holds, &Line::words); }
+  // Whether any line up to the last satisfies `holds`. A statement that is wrapped counts as one.
+  bool any_line(const auto& holds) const { return std::ranges::any_of(lines_, holds, &Line::statement); }
 
   // What `name` was last given, unless that was as the counter of a loop.
   std::optional<WordSpan> value_of(std::string_view name) const;
@@ -60,17 +60,25 @@ class FunctionText {
 
   // The variables through which `words` depend on threadIdx.
   std::vector<NamedLine> thread_indices(WordSpan words) const;
+  // All that are computed from threadIdx itself, in order.
+  std::vector<NamedLine> thread_indices() const;
 
  private:
   struct Line {
     std::uint32_t number = 0;
     Words words;
+    Words wrapped;                  // these and those of the lines that they run on into, if there are any
+    std::uint32_t last_number = 0;  // of those lines
+    bool continues_another = false;
+
+    WordSpan statement() const { return continues_another ? WordSpan() : wrapped.empty() ? words : wrapped; }
   };
   struct Assignment {
     std::uint32_t line = 0;
     WordSpan value;
   };
 
+  void join_wrapped_lines();
   Words head() const;
   const Line* line_of_loop_over(WordSpan words) const;
   std::optional<LoopText> loop_at(const Line& head) const;

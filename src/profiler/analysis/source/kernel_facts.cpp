@@ -81,9 +81,12 @@ KernelFacts read_kernel(const SourceLines& source, const AccessProfile& profile)
     function.any_line([&](WordSpan words) {
       const bool names_threads = has_word(words, "threadIdx") || has_word(words, "blockIdx");
       facts.names_threads |= names_threads;
+      const bool has_constant =
+          names_threads && !has_word(words, "blockDim") && std::ranges::any_of(words, names_block_size);
+      facts.has_constant_size |= has_constant;
       facts.has_global_index &=
-          !names_threads ||
-          (has_word(words, "threadIdx") && has_word(words, "blockIdx") && has_word(words, "blockDim"));
+          !names_threads || (has_word(words, "threadIdx") && has_word(words, "blockIdx") &&
+                             (has_constant || has_word(words, "blockDim")));
       facts.strides_by_grid |= has_word(words, "gridDim") && has_word(words, "*");
       facts.threads_cooperate |= exchanges(words);
       has_barrier |= waits(words);

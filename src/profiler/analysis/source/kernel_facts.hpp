@@ -7,7 +7,8 @@ namespace coalesce {
 // What the source tells of how a kernel uses its threads, in the functions that make its accesses.
 struct KernelFacts {
   bool names_threads = false;      // threadIdx or blockIdx; a helper function or a macro can hide them
-  bool has_global_index = true;    // those two only ever come together, with blockDim
+  bool has_global_index = true;    // those two only ever come together, with the block's size
+  bool has_constant_size = false;  // which is then not written as blockDim
   bool strides_by_grid = false;    // gridDim is a factor of some number of threads
   bool threads_cooperate = false;  // through a barrier, shared memory or a warp operation
 };

@@ -65,9 +65,31 @@ std::vector<Declaration> declarations_of(const Kernel& kernel, const Instruction
   return parameter ? std::vector{*parameter} : std::vector<Declaration>{};
 }
 
+// Code that is commented out would be read like any other.
+void drop_block_comments(SourceLines& source) {
+  const SourceLocation* open_after = nullptr;
+  for (auto& [location, text] : source) {
+    bool is_open =
+        open_after != nullptr && location == SourceLocation{open_after->file, open_after->line + 1};
+    std::string code;
+    for (std::string_view rest = text; !rest.empty(); is_open = !is_open) {
+      const std::size_t sign = rest.find(is_open ? "*/" : "/*");
+      const bool is_last =
+          sign == std::string_view::npos ||
+          (!is_open && (rest.find("//") < sign || std::ranges::count(rest.substr(0, sign), '"') % 2 != 0));
+      if (!is_open) code += is_last ? rest : rest.substr(0, sign);
+      if (is_last) break;
+      rest.remove_prefix(sign + 2);
+    }
+    text = std::move(code);
+    open_after = is_open ? &location : nullptr;
+  }
+}
+
 }  // namespace
 
 Recording with_source_read(Recording recording) {
+  drop_block_comments(recording.source_lines);
   const SourceLines& source = recording.source_lines;
   std::map<std::string, SourceDeclarations> files;
   std::map<std::vector<SourceLocation>, std::vector<SourceLocation>> without_launcher;

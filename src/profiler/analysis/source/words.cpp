@@ -1,6 +1,7 @@
 #include "analysis/source/words.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 namespace coalesce {
@@ -11,6 +12,11 @@ bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(
 }  // namespace
 
 bool is_name(std::string_view word) { return is_word_character(word[0]) && (word[0] < '0' || word[0] > '9'); }
+bool names_block_size(std::string_view word) {
+  constexpr std::array parts{"BLOCK", "THREAD", "TPB", "lockSize", "lock_size", "erBlock", "er_block"};
+  return std::ranges::any_of(parts,
+                             [&](const char* part) { return word.find(part) != std::string_view::npos; });
+}
 bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
 }

@@ -18,6 +18,8 @@ Words words_in(std::string_view line);
 std::string text_of(WordSpan words);
 
 bool is_name(std::string_view word);
+// As BLOCK_SIZE or threads_per_block, which may stand for blockDim.
+bool names_block_size(std::string_view word);
 bool is_among(std::string_view word, std::initializer_list<std::string_view> words);
 bool has_word(WordSpan words, std::string_view word);
 

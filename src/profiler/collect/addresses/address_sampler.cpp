@@ -221,6 +221,7 @@ Sampler::Outlook AddressSampler::scout(const SampledLaunch& sample) {
     if (address - stand_in_heap.base >= stand_in_heap.bytes)
       instruction.allocation = allocation_holding(address);
   }
+  profile.host_memory = pages.host_memory_of(profile);
   if (code_.needs_copy) {
     // The addresses are those of the copy's variables.
     std::vector<std::string> symbols;

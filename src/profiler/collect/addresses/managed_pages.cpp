@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "collect/driver/driver.hpp"
+#include "collect/driver/kernel_call.hpp"
 #include "collect/driver/trace.hpp"
 
 namespace coalesce {
@@ -77,6 +78,39 @@ bool ManagedPages::send_back(CUstream stream, std::uint64_t used_bytes) const {
   driver.cuStreamSynchronize(stream);
   trace.step("  send managed pages back");
   return has_moved;
+}
+
+std::uint64_t ManagedPages::bytes_on_host(const Allocation& allocation) const {
+  auto run = on_host_.upper_bound(allocation.base);
+  if (run == on_host_.begin() || unused_arguments_.contains(allocation.base)) return allocation.bytes;
+  const auto& [start, residence] = *--run;
+  const std::uint64_t first = (allocation.base - start) / page_bytes();
+  const std::uint64_t end = (allocation.base + allocation.bytes - start + page_bytes() - 1) / page_bytes();
+  if (end > residence.size()) return allocation.bytes;
+  std::uint64_t pages = 0;
+  for (std::uint64_t page = first; page < end; ++page) pages += residence[page] & 1U;
+  return pages * page_bytes();
+}
+
+std::vector<HostMemory> ManagedPages::host_memory_of(const AccessProfile& profile) const {
+  std::map<std::uint64_t, std::uint64_t> reached;
+  for (const PointerArgument& pointer : profile.launch.pointers)
+    reached[pointer.allocation_base] = pointer.allocation_bytes;
+  for (const ModuleVariable& variable : profile.launch.variables) {
+    if (variable.is_managed) reached[variable.address] = variable.bytes;
+  }
+  for (const Instruction& access : profile.global()) {
+    if (access.allocation) reached[access.allocation->base] = access.allocation->bytes;
+  }
+  std::vector<HostMemory> found;
+  for (const auto& [base, bytes] : reached) {
+    const Residence residence = residence_of(base).value_or(Residence::device);
+    if (residence == Residence::device) continue;
+    const bool is_pinned = residence == Residence::pinned;
+    if (const std::uint64_t away = is_pinned ? bytes : bytes_on_host({base, bytes}); away > 0)
+      found.push_back({base, away, is_pinned});
+  }
+  return found;
 }
 
 }  // namespace coalesce

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "collect/policy/program_memory.hpp"
-#include "recording/launch.hpp"
+#include "recording/access_profile.hpp"
 
 namespace coalesce {
 
@@ -21,7 +21,13 @@ class ManagedPages {
   // The launch uses about `used_bytes`. Returns whether it now has pages to fetch.
   bool send_back(CUstream stream, std::uint64_t used_bytes) const;
 
+  // Of the launch's arguments, its variables and the allocations that its sample touched, as they were at
+  // first.
+  std::vector<HostMemory> host_memory_of(const AccessProfile& profile) const;
+
  private:
+  std::uint64_t bytes_on_host(const Allocation& allocation) const;
+
   std::map<std::uint64_t, std::vector<unsigned char>> on_host_;  // by the first page's address
   std::map<std::uint64_t, std::uint64_t> unused_arguments_;      // the bytes of each, by its address
 };

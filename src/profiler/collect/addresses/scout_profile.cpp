@@ -65,7 +65,8 @@ AccessProfile profile_of(const Launch& launch, const KernelCode& code, ScoutFind
       .footprint = found.stops == 0 ? std::optional(found.footprint) : std::nullopt,
       .patched_seconds = is_exact ? found.seconds : 0,
       .launched_children = (found.stops & table::driver_call) != 0 && code.launches_children,
-      .why_stopped = words_for(found.stops)};
+      .why_stopped = words_for(found.stops),
+      .has_fast_math = code.has_fast_math};
   if (found.has_overflowed) profile.why_incomplete = "it has more memory instructions than the table holds";
   // A scout leaves these out, so it is not known whether they run.
   for (const std::uint64_t offset : code.bulk_writes) {

@@ -140,7 +140,7 @@ std::vector<Advice> launch_guesses_for(const KernelResult& result, const Recordi
   const Kernel& kernel = recording.kernels.at(result.first_seen);
   const auto threads_in = [](const AccessProfile& profile) { return threads_of(profile.launch); };
   const auto largest = std::ranges::max_element(kernel.profiles, {}, threads_in);
-  if (largest == kernel.profiles.end() || !kernel.launched_by.empty() || !result.is_users) return {};
+  if (largest == kernel.profiles.end() || !kernel.launched_by.empty() || !result.library.empty()) return {};
   std::set<common::SourceLine> lines;
   for (const Instruction& access : largest->global()) {
     if (!access.source.empty()) lines.insert({access.source.back().file, access.source.back().line});
