@@ -43,6 +43,8 @@ const char* worth_measuring(const KernelResult& kernel) {
   if (limit == few_warps) return "more threads, each with less of the work";
   if (limit == arithmetic_bound || limit == issues_instructions)
     return "fewer instructions, as from constant sizes, unrolled loops or cheaper functions";
+  if (kernel.local.sectors > kernel.global[AccessKind::load].sectors.value_or(0))
+    return "smaller local arrays, or shared memory for them";
   if (wastes_most_sectors(kernel)) return "an order of the data that wastes fewer sectors";
   if (limit == l1_bound || limit == l2_bound)
     return "more results for each thread, from values that it keeps in registers";

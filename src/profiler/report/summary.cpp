@@ -95,6 +95,11 @@ void add_kernels(const RunDiff& diff, const char* heading, Holds holds, std::vec
 std::vector<std::string> unadvised_texts(const RunResult& run, std::size_t top) {
   std::vector<std::string> texts;
   if (has_verdict(run) && count_of(run, Edit::Worth::advised) == 0) texts.push_back(no_edit_text(run));
+  if (const KernelResult* longest = run.kernels.empty() ? nullptr : &run.kernels.front();
+      longest != nullptr && !longest->engine && longest->time_share > 0.5 && run.has_figures())
+    texts.push_back(
+        fmt::format("{} takes {} of the kernel time, but has no sample, so nothing can be said of it.",
+                    longest->label, share(longest->time_share)));
   std::size_t named = 0;
   for (const Edit& edit : run.edits) {
     // A remedy that would change next to nothing is no trap to warn of.

@@ -67,7 +67,11 @@ void add_evidence(const Recording& recording, std::size_t index, std::vector<Evi
   const Origin origin = origin_of(kernel);
   std::map<decltype(call_of({})), std::size_t> by_call;
   double time = 0;
-  for (const AccessProfile* profile : best_profiles(kernel)) {
+  // Of samples that took alike long, one with its pages on the GPU shows that none waited for them.
+  std::vector<const AccessProfile*> profiles = best_profiles(kernel);
+  std::ranges::stable_partition(
+      profiles, [](const AccessProfile* each) { return !each->host_memory || each->host_memory->empty(); });
+  for (const AccessProfile* profile : profiles) {
     if (kernel.debug_build || profile->debug_build) continue;
     const auto [entry, is_new] = by_call.try_emplace(call_of(*profile), all.size());
     if (is_new) all.push_back(evidence_of(recording, index, *profile, origin));

@@ -150,7 +150,8 @@ std::optional<LoopWork> work_on_tiles(const Evidence& evidence) {
   LoopWork work{static_cast<double>(threads_of(launch)),
                 iterations_of(evidence, *filling) * static_cast<double>(launch.block.volume()),
                 free_loop_around(evidence.recording.source_lines, evidence.profile, *busiest), busiest};
-  return work.loop ? std::optional(work) : std::nullopt;
+  return work.loop && 2 * work.loop->iterations.value_or(warp_size) >= warp_size ? std::optional(work)
+                                                                                 : std::nullopt;
 }
 
 // As in `cells_per_thread`.
@@ -243,7 +244,9 @@ std::vector<Finding> few_threads(const Evidence& evidence) {
     return found;
   if (const auto tiled = work_on_tiles(evidence); tiled && tiled->iterations >= fewest_shared_iterations)
     return with_more_threads(evidence, *tiled, common::WarpPerRow{}, gpu);
-  if (!work.loop || work.loop->share < least_loop_share || work.iterations < fewest_strides) return {};
+  if (!work.loop || work.loop->share < least_loop_share) return {};
+  work.iterations = std::min(work.iterations, work.loop->iterations.value_or(work.iterations));
+  if (work.iterations < fewest_strides) return {};
   kernel.strides_by_grid = work.loop->follows_grid;
   const bool has_all_the_work =
       work.threads == 1 ||

@@ -127,8 +127,9 @@ std::optional<Finding> in_double_precision(const Evidence& evidence, const std::
     const FunctionText function(evidence.recording.source_lines, line.source);
     const Words arguments = function.kernel_parameters();
     const auto never_changes = [&](std::string_view name) {
+      const bool is_in_capitals = std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
       return has_word(arguments, name) || name == "double" || function.value_of(name) ||
-             std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
+             (is_in_capitals && !function.has_parameter(name) && !function.loop_over({&name, 1}));
     };
     for (std::size_t at = 0; at + 1 < line.words.size(); ++at) {
       if (line.words[at] != "/") continue;

@@ -167,7 +167,9 @@ std::vector<Finding> one_output_each(const Evidence& evidence, const Pressure& n
       now.share(Limit::l1) < least_l1_share || reads < fewest_reads_of_a_tile * fills ||
       fills < 2 * fewest_tiles * warps || now.work.writes.requests > 2 * now.work.warps())
     return {};
-  constexpr double kept = 0.62;
+  // Where each value read gets much arithmetic, the reads are not what takes the time.
+  constexpr double kept = 0.62, most_instructions_a_read = 8;
+  if (now.work.instructions / now.work.warps() > most_instructions_a_read * reads / warps) return {};
   Limits limits;
   limits[Limit::l1] = kept * now.busy_seconds;
   limits[Limit::dram] = now.limits[Limit::dram];

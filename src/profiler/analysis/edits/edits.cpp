@@ -208,8 +208,8 @@ class Planner {
              Balance& balance) const {
     const bool misses_limit =
         gain.why.kind == RemarkKind::time_unexplained && !gain.range && !may_shorten_waits(fix);
-    // The kernels that a kernel launches are not seen, so they may have the fault too.
-    if ((has_fault || launch.profile.launched_children) && !gain.speed_up && !misses_limit)
+    // Most of a parent's time is that of the kernels that it launches, which are not seen.
+    if (has_fault && !launch.profile.launched_children && !gain.speed_up && !misses_limit)
       balance.at_stake += share * (gain.range ? std::max(0.0, 1 - 1 / gain.range->most) : 1);
     (gain.speed_up ? balance.predicted : balance.unknown) += share;
     // A gain of a few percent is within the model's error, and must not carry an edit.
@@ -264,6 +264,13 @@ class Planner {
         }
       }
     }
+    // Where one kernel on these lines can swap x and y, so can the others, and that is far less work than a
+    // tile.
+    const auto swap = std::ranges::find_if(trials, [](const Trial& trial) {
+      return std::holds_alternative<common::SwapXAndY>(trial.advice.fix);
+    });
+    if (swap != trials.end() && std::holds_alternative<common::ThroughTile>(trials.front().advice.fix))
+      std::iter_swap(trials.begin(), swap);
     return trials;
   }
 

@@ -196,13 +196,17 @@ bool may_page_fault(const Evidence& launch, double seconds) {
   return seconds < 2 * most_seconds;
 }
 
-// Of the bytes in shared memory; 0 if it is never read.
+// Of the bytes in shared memory: those that are copied there from global memory, over those that are read.
 double staged_over_read(const AccessProfile& profile) {
-  double stores = 0, others = 0;
-  for (const Instruction& access : profile.instructions[MemorySpace::shared])
-    (access.kind == AccessKind::store ? stores : others) +=
-        static_cast<double>(access.traffic.value_or(Traffic{}).bytes);
-  return others > 0 && profile.why_stopped.empty() ? stores / others : 0;
+  double copied = 0, read = 0;
+  for (const Instruction& access : profile.instructions[MemorySpace::shared]) {
+    const auto bytes = static_cast<double>(access.traffic.value_or(Traffic{}).bytes);
+    if (access.kind != AccessKind::store)
+      read += bytes;
+    else if (std::ranges::count(profile.global(), access.source, &Instruction::source) > 0)
+      copied += bytes;
+  }
+  return read > 0 && profile.why_stopped.empty() ? copied / read : 0;
 }
 
 // A multiprocessor that waits for a page looks idle, which is no sign of uneven work.

@@ -107,6 +107,33 @@ bool lends_variable(WordSpan body) {
   return false;
 }
 
+// The fields that follow a variable, as "position" and "x" in `bodies[i].position.x`.
+Words fields_after(WordSpan rest) {
+  Words fields;
+  for (std::size_t at = 0; at + 1 < rest.size(); ++at) {
+    if (rest[at] == "[") {
+      at = closing(rest, at);
+    } else if (rest[at] == ".") {
+      fields.push_back(rest[++at]);
+    } else if (at + 2 < rest.size() && rest[at] == "-" && rest[at + 1] == ">") {
+      fields.push_back(rest[at += 2]);
+    } else {
+      break;
+    }
+  }
+  return fields;
+}
+
+// A variable, or one field of it.
+using Place = std::pair<std::string_view, Words>;
+
+bool overlap(const Place& one, const Place& other) {
+  const auto ends = std::ranges::mismatch(one.second, other.second);
+  return one.first == other.first && (ends.in1 == one.second.end() || ends.in2 == other.second.end());
+}
+
+Place place_of(const Update& update) { return {update.variable, fields_after(update.index)}; }
+
 }  // namespace
 
 bool draws_at_random(std::string_view name) {
@@ -123,7 +150,9 @@ std::vector<std::string> totals_in(WordSpan body, std::string_view counter) {
     if (update.is_declaration || (!is_total && update.index.empty())) own.insert(update.variable);
     if (is_total && !own.contains(update.variable) &&
         std::ranges::find_first_of(update.index, own) == update.index.end())
-      add_unique(totals, std::string(update.variable));
+      add_unique(totals, fields_after(update.index).empty()
+                             ? std::string(update.variable)
+                             : std::string(fields_after(update.index).front()));
   }
   for (const std::string_view name : counted_in(body)) {
     if (!own.contains(name)) add_unique(totals, std::string(name));
@@ -145,17 +174,20 @@ bool carries_state(WordSpan body, std::string_view counter) {
     return std::ranges::any_of(words, [&](std::string_view word) { return varying.contains(word); });
   };
   // Each round has elements of its own in an array that it moves through, and an index only takes steps.
-  std::set<std::string_view> state;
+  std::set<Place> state;
   for (const Update& update : updates) {
     const bool steps = update.is_compound && !varies(update.value) && !has_word(update.value, "[");
-    if (!varies(update.index) && !steps) state.insert(update.variable);
+    if (!varies(update.index) && !steps) state.insert(place_of(update));
   }
   for (const Update& update : updates) {
-    for (const std::string_view word : update.value) {
-      if (state.contains(word) && (word != update.variable || !only_accumulates(update))) return true;
+    for (std::size_t at = 0; at < update.value.size(); ++at) {
+      const Place read{update.value[at], fields_after(update.value.subspan(at + 1))};
+      if (std::ranges::any_of(state, [&](const Place& written) { return overlap(read, written); }) &&
+          (read != place_of(update) || !only_accumulates(update)))
+        return true;
     }
     // From here on, the round has a value of its own.
-    if (!update.is_compound && !has_word(update.value, update.variable)) state.erase(update.variable);
+    if (!update.is_compound && !has_word(update.value, update.variable)) state.erase(place_of(update));
   }
   return false;
 }

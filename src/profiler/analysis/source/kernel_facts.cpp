@@ -1,6 +1,7 @@
 #include "analysis/source/kernel_facts.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "analysis/results/user_line.hpp"
 #include "analysis/source/access_facts.hpp"
@@ -65,6 +66,28 @@ bool makes_one_pass(const LoopText& loop, const LoopText& inner, const AccessPro
   return has_own || !profile.why_stopped.empty();
 }
 
+// Of the counted warps, through the busiest line that is in the loop and in none inside it.
+double passes_of(const LoopText& loop, const SourceLines& source, const AccessProfile& profile) {
+  std::map<std::tuple<SourceLocation, std::vector<SourceLocation>, const void*, AccessKind>, double> by_line;
+  for (const auto& of_space : profile.instructions) {
+    for (const Instruction& access : of_space) {
+      const auto frame =
+          std::ranges::find_if(access.source, [&](const SourceLocation& each) { return loop.holds(each); });
+      if (frame != access.source.end() && access.traffic)
+        by_line[{*frame, access.source, &of_space, access.kind}] +=
+            static_cast<double>(access.traffic->requests);
+    }
+  }
+  double most = 0;
+  for (const auto& [place, requests] : by_line) {
+    if (requests <= most) continue;
+    const FunctionText function(source, std::get<0>(place));
+    const std::vector<LoopText> around = function.loops_around();
+    if (!around.empty() && around.front().counter == loop.counter) most = requests;
+  }
+  return most;
+}
+
 }  // namespace
 
 KernelFacts read_kernel(const SourceLines& source, const AccessProfile& profile) {
@@ -109,7 +132,12 @@ std::optional<FreeLoop> free_loop_around(const SourceLines& source, const Access
     const FunctionText function(source, frame);
     for (const LoopText& loop : function.loops_around()) {
       if (has_few_rounds(loop.header)) continue;
-      if (!is_free(loop)) return found;
+      if (!is_free(loop)) {
+        const double starts = found ? passes_of(loop, source, profile) : 0;
+        if (const double passes = starts > 0 ? passes_of(*inner, source, profile) : 0; passes > 0)
+          found->iterations = passes / starts;
+        return found;
+      }
       const auto names = function.names_behind(loop.header);
       // A grid-stride loop of one pass has nothing left to share.
       if (inner && names.contains("gridDim") && makes_one_pass(loop, *inner, profile)) return found;

@@ -22,6 +22,8 @@ struct FreeLoop {
   double share = 0;               // of the launch's global requests
   bool starts_at_thread = false;  // so the threads of a block share it already
   bool follows_grid = false;      // its bounds or its step come from gridDim
+  // Each time that it starts, if a loop around it that cannot be shared starts it many times.
+  std::optional<double> iterations;
 };
 
 // The outermost of the loops around an access, provided that it and those inside it are all such loops.
