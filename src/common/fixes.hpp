@@ -353,6 +353,7 @@ struct SeveralItems : JoinsThreads {
 struct ConstantSizes : OnLines {
   static constexpr std::string_view kind = "constant-sizes";
   std::vector<std::string> arguments;  // "radius = 3"
+  bool are_divisors = false;           // and not the bounds of loops
 };
 
 struct CheaperMath : OnLines {
@@ -368,7 +369,8 @@ struct ReduceByShuffles : OnLines {
 
 struct AvoidDivision : OnLines {
   static constexpr std::string_view kind = "avoid-division";
-  bool by_root = false;  // and not by a value that all threads share
+  enum class By { shared_value, root, wrapping };
+  By by = By::shared_value;
 };
 
 // Each block does the work of `count`, one after the other.

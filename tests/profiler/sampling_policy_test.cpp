@@ -123,6 +123,15 @@ TEST_F(Sampling, ARareSlowLaunchIsTimedAndSampledWhenItsTurnComes) {
   EXPECT_NEAR(static_cast<double>(large.tally.groups().at(1).launches), 50, 25);
 }
 
+TEST_F(Sampling, TheLastOfGrowingLaunchesAreSampledThoughTheAllowanceIsSpent) {
+  sample_cost = 0.2;
+  std::list<Shape> shapes;
+  for (std::uint32_t blocks = 1; blocks < 20'000; blocks *= 3)
+    launch(kernel, shapes.emplace_back(blocks), 1e-4 * blocks);
+  EXPECT_EQ(shapes.back().sampled.size(), 1);
+  EXPECT_THAT(std::next(shapes.rbegin(), 3)->sampled, testing::IsEmpty());
+}
+
 TEST_F(Sampling, ADurationThatNoSampleMeetsIsGivenUp) {
   slowdown_unless_sampled = 3;
   launch(kernel, large, 1e-4, 1000);

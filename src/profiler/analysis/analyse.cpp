@@ -69,6 +69,14 @@ void add_limits(const std::vector<Evidence>& launches, RunResult& run) {
     const Remark limit = shown_limit(*main);
     // Of a library's launch, the caller can change only how much work there is to share out.
     if (main->origin.has_users_code() || leaves_gpu_idle(limit)) kernel.limit = limit;
+    constexpr double least_line_share = 0.15;
+    const bool issues = limit.kind == RemarkKind::arithmetic_bound ||
+                        limit.kind == RemarkKind::issues_instructions ||
+                        limit.kind == RemarkKind::few_warps || leaves_gpu_idle(limit);
+    if (issues && !main->line_costs.empty() && main->line_costs.front().share >= least_line_share) {
+      kernel.costliest_line = main->line_costs.front().source;
+      kernel.costliest_line_share = main->line_costs.front().share;
+    }
     if (const auto loop = std::ranges::find_if(main->loops, &BusyLoop::is_innermost);
         loop != main->loops.end() && 2 * loop->share > 1)
       kernel.busiest_loop = loop->counter.source;

@@ -23,6 +23,7 @@ enum class Operation : std::uint16_t {
   branch = 0x147,
   branch_indirect = 0x149,
   exit = 0x14d,
+  return_from_call = 0x150,
   branch_uniform_indirect = 0x158,
   load_global_256 = 0x17e,
   store_global_256 = 0x17f,
@@ -100,6 +101,20 @@ struct MachineWord {
   bool drops_result() const { return (low >> 16U & 0xffU) == 0xff; }
 
   bool is_always_executed() const { return (low >> 12U & 15U) == 7; }
+
+  // Of a branch, a call or an exit, which can have a second condition, or test for a warp that has diverged.
+  bool always_leaves() const {
+    const bool tests_warp =
+        operation() == Operation::branch && ((low >> 32U & 3U) != 0 || (high >> 27U & 1U) != 0);
+    return is_always_executed() && (high >> 23U & 15U) == 7 && !tests_warp;
+  }
+
+  // Reciprocals, roots, sines, conversions and counts of bits.
+  bool is_special() const {
+    return is_between(0x100, 0x101) || is_between(0x104, 0x109) || is_between(0x110, 0x113);
+  }
+
+  bool is_in_double_precision() const { return is_between(0x028, 0x02b); }
 
   // The target is in the instruction, and not in a register.
   bool is_direct_call() const { return operation() == Operation::call_absolute && (low >> 9U & 7U) == 4; }

@@ -9,7 +9,14 @@ Behaviour behaviour_of_kind(const common::AvoidDivision& /*fix*/) {
 
 template <>
 FixWords words_of_kind(const common::AvoidDivision& fix, const Places& /*places*/) {
-  if (fix.by_root)
+  if (fix.by == common::AvoidDivision::By::wrapping)
+    return {.summary = "wrap these indices around with a comparison in place of %",
+            .steps = {fmt::format(
+                "index: at {}, compute t = i + d in place of (i + d) % n or (i + d + n) % n, and "
+                "then use t < 0 ? t + n : t >= n ? t - n : t, in a signed type",
+                lines_text(fix))},
+            .needs = "i + d never lies more than n outside the range from 0 to n"};
+  if (fix.by == common::AvoidDivision::By::root)
     return {.summary = "multiply by rsqrt in place of dividing by sqrt",
             .steps = {fmt::format("divisions: for {}, keep q = rsqrt(x) in a variable, and multiply by q for "
                                   "each division by sqrt(x); where the root itself is needed, it is x * q",

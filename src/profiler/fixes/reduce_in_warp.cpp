@@ -14,9 +14,20 @@ Behaviour behaviour_of_kind(const common::ReduceInWarp& /*fix*/) {
 }
 
 template <>
-FixWords words_of_kind(const common::ReduceInWarp& fix, const Places& /*places*/) {
+FixWords words_of_kind(const common::ReduceInWarp& fix, const Places& places) {
   FixWords words{"combine the lanes' values first, so that a warp updates each address once"};
   words.name = "atomics combined in the warp at " + place_of(fix);
+  if (places.swap_loop) {
+    words.summary = "replace the loop of atomicCAS, which retries whenever another thread comes first";
+    words.steps = {
+        fmt::format("atomic: if the loop at {} adds, call aligned::warp_atomic_add once in its place, or "
+                    "atomicAdd if the old value is needed; "
+                    "both take doubles, and a limit can be checked on the value that atomicAdd returns",
+                    lines_text({{{places.swap_loop->file, places.swap_loop->line}}})),
+        "otherwise: put aligned::warp_combine_min or warp_combine_max before a loop that keeps the least or "
+        "greatest"};
+    return words;
+  }
   if (!fix.is_sum) {
     words.steps = {
         fmt::format("atomic: at {}, call aligned::warp_atomic_min or warp_atomic_max; put "

@@ -47,11 +47,13 @@ FixWords words_of_kind(const common::SpreadLoop& fix, const Places& places) {
           "atomically",
       .name = name};
   if (!places.totals.empty()) {
-    words.steps.push_back(
-        fmt::format("reduction: each thread now holds only a part of {}; combine the parts in device memory "
-                    "that you reset "
-                    "before the launch, with aligned::warp_atomic_add, warp_atomic_min or warp_atomic_max",
-                    totals_text(places)));
+    words.steps.push_back(fmt::format(
+        "reduction: each thread now holds only a part of {}; {}", totals_text(places),
+        places.keeps_best
+            ? "these belong together, so find each block's best set by shuffles or in shared memory, with "
+              "the earliest iteration on a tie, and store one for each block to choose among"
+            : "combine the parts in device memory that you reset before the launch, with "
+              "aligned::warp_atomic_add, warp_atomic_min or warp_atomic_max"));
     words.steps.emplace_back(
         "uses: move the code after the loop that needs the whole result into a second kernel, or to the "
         "host");

@@ -86,6 +86,17 @@ FixWords words_of_kind(const common::WarpPerRow& /*fix*/, const Places& places) 
     words.steps[2] +=
         "; if the loop is a search, let each lane stop at its first hit, and take the lowest index among "
         "those";
+  if (places.keeps_best)
+    words.steps[2] +=
+        "; a value that goes with the least or greatest comes from the lane that has it, or on a tie from "
+        "the earliest iteration";
+  if (places.has_block_barriers) {
+    words.steps.insert(words.steps.begin(),
+                       "barriers: the threads will no longer fit in one block, so end the kernel at each "
+                       "__syncthreads and launch the rest as "
+                       "another; keep in an array what a thread carries across");
+    words.name.clear();
+  }
   if (places.tile) {
     words.steps.insert(
         words.steps.begin(),

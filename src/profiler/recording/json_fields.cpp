@@ -115,6 +115,7 @@ COALESCE_JSON_ENUM(AccessKind, access_kind_names)
 COALESCE_JSON_ENUM(MemorySpace, space_names)
 COALESCE_JSON_ENUM(AccessPath, access_path_names)
 COALESCE_JSON_ENUM(LocalUse, local_use_names)
+COALESCE_JSON_ENUM(BlockEnd, block_end_names)
 COALESCE_JSON_ENUM(TypeKind, type_kind_names)
 COALESCE_JSON_ENUM(NoteKind, note_kind_names)
 
@@ -262,7 +263,9 @@ COALESCE_JSON_GROWN_STRUCT(RankSummary,
                            (wavefronts, ideal_wavefronts, local_sectors, over_ideal, local_bytes_per_thread),
                            ranks, measured_ranks, launches, sampled_launches, kept_rank, seconds, dram_share,
                            least_waste_share, most_waste_share, least_waste_bytes, most_waste_bytes)
-COALESCE_JSON_GROWN_STRUCT(Kernel, (code, ranks, groups, waits, launched_by, has_debug_info), symbol,
+COALESCE_JSON_STRUCT(LineCode, source, instructions, specials, doubles)
+COALESCE_JSON_STRUCT(CodeBlock, offset, end, is_conditional, target, access, lines)
+COALESCE_JSON_GROWN_STRUCT(Kernel, (code, ranks, groups, waits, launched_by, has_debug_info, blocks), symbol,
                            launches, threads, counters, profiles, unmeasured, parameters, call_site,
                            debug_build)
 COALESCE_JSON_STRUCT(Failure, call, error, kernel, detail, advice)

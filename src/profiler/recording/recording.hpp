@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "recording/access_profile.hpp"
+#include "recording/code_block.hpp"
 #include "recording/counter_sample.hpp"
 #include "recording/rank_summary.hpp"
 #include "recording/types.hpp"
@@ -42,9 +43,10 @@ struct Kernel {
   bool debug_build = false;          // compiled with -G
   std::optional<RankSummary> ranks;  // in a merged recording, where the rest is of one rank
   std::vector<LaunchGroup> groups;   // all of its launches; empty if the engine timed none by events
-  bool waits = false;           // for the host or other ranks, so its time is not work and it is left alone
-  std::string launched_by;      // the library whose file made the launch call, such as "cuBLAS"
-  bool has_debug_info = false;  // it was built with -g, even if its parameters' types were not found
+  bool waits = false;             // for the host or other ranks, so its time is not work and it is left alone
+  std::string launched_by;        // the library whose file made the launch call, such as "cuBLAS"
+  bool has_debug_info = false;    // it was built with -g, even if its parameters' types were not found
+  std::vector<CodeBlock> blocks;  // of a sampled kernel of the user's, built with -lineinfo
 
   bool has_samples() const { return !counters.empty() || !profiles.empty(); }
   // A kernel that was only captured into a graph, or ran outside the window, is not.

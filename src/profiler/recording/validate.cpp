@@ -16,6 +16,7 @@ constexpr std::uint64_t most_members = 1ULL << 20U;
 constexpr std::uint64_t deepest_type = 256;
 constexpr std::uint32_t widest_lane_access = 1024;
 constexpr std::size_t most_kept_requests = 4096;
+constexpr std::size_t most_code_blocks = 1U << 14U;
 
 void require(bool holds, const char* otherwise) {
   if (!holds) throw InputError(otherwise);
@@ -99,6 +100,10 @@ void check_kernel(const Recording& recording, const Kernel& kernel) {
   require(kernel.launches <= largest_count, "its launches are negative or too many");
   for (const TypeId id : kernel.parameters)
     require(id < recording.types.size(), "a parameter's type is not in the table");
+  require(kernel.blocks.size() <= most_code_blocks &&
+              std::ranges::adjacent_find(kernel.blocks, std::greater_equal(), &CodeBlock::offset) ==
+                  kernel.blocks.end(),
+          "its blocks of code are too many or out of order");
   for (const LaunchGroup& group : kernel.groups) {
     require(group.launches <= largest_count, "its launches are negative or too many");
     check_seconds(group.seconds);

@@ -26,8 +26,9 @@ bool wastes_most_sectors(const KernelResult& kernel) {
 
 // Only these two limits are ones that no edit to the kernel would move.
 bool cannot_gain(const KernelResult& kernel) {
-  constexpr double longest_bare_launch = 3e-6;
-  if (kernel.limit.kind == RemarkKind::too_short) return kernel.seconds <= longest_bare_launch;
+  constexpr double longest_bare_launch = 3e-6, least_telling_bytes = 16 << 10;
+  if (kernel.limit.kind == RemarkKind::too_short && kernel.seconds <= longest_bare_launch)
+    return !wastes_most_sectors(kernel) || kernel.waste_bytes.value_or(Bounds{}).most < least_telling_bytes;
   return kernel.limit.kind == RemarkKind::bandwidth_bound && !wastes_most_sectors(kernel);
 }
 
@@ -58,14 +59,22 @@ std::string cost_text(const KernelResult& kernel) {
                      kernel.limit ? ": " + words(kernel.limit) : "");
 }
 
+// Where its time goes. Empty if nothing stands out.
+std::string place_text(const KernelResult& kernel) {
+  if (kernel.costliest_line)
+    return fmt::format(" An estimated {} of its instructions are those of {}.",
+                       share(kernel.costliest_line_share), location_text(*kernel.costliest_line));
+  return kernel.busiest_loop ? fmt::format(" Its busiest loop is at {}.", location_text(*kernel.busiest_loop))
+                             : "";
+}
+
 std::string open_text(const KernelResult& kernel) {
   std::string text = "No edit is predicted to pay, but the figures do not rule one out. " + cost_text(kernel);
   if (!kernel.library.empty())
     return text + fmt::format(" It belongs to {}{}, so look at the data and functions that you pass to it.",
                               kernel.library,
                               wastes_most_sectors(kernel) ? " and wastes most of its sectors" : "");
-  if (kernel.busiest_loop)
-    text += fmt::format(" Its busiest loop is at {}.", location_text(*kernel.busiest_loop));
+  text += place_text(kernel);
   if (const char* trial = worth_measuring(kernel))
     text += fmt::format(" What is most worth measuring is {}.", trial);
   return text;
@@ -90,11 +99,11 @@ std::string no_edit_text(const RunResult& run) {
     if (kernel.limit.kind == RemarkKind::stages_unread_data ||
         kernel.limit.kind == RemarkKind::may_page_fault)
       return fmt::format(
-          "No other layout or launch would pay, but look at {}, which takes {} of the kernel time: {}.",
-          kernel.label, share(kernel.time_share), words(kernel.limit));
+          "No edit is predicted to pay, but look at {}, which takes {} of the kernel time: {}.", kernel.label,
+          share(kernel.time_share), words(kernel.limit));
     if (const char* remedy = kernel.library.empty() ? other_remedy(kernel.limit) : nullptr)
-      return fmt::format("No edit to the memory accesses would pay, but {} might speed up {}: {}.", remedy,
-                         kernel.label, words(kernel.limit));
+      return fmt::format("No edit is predicted to pay, but {} might speed up {}: {}.{}", remedy, kernel.label,
+                         words(kernel.limit), place_text(kernel));
   }
   if (longest.verdict)
     return fmt::format("No edit can be advised for {}, whose waste has no known cause.", longest.label);
@@ -104,7 +113,7 @@ std::string no_edit_text(const RunResult& run) {
   if (open_share > least_notable_share) return open_text(*std::ranges::find_if_not(run.kernels, cannot_gain));
   const bool is_brief = longest.limit.kind == RemarkKind::too_short && longest.launches > 1;
   return fmt::format("No edit is worth making. {}{}", cost_text(longest),
-                     is_brief ? fmt::format(" What would help is {}.", fewer_launches) : "");
+                     is_brief ? fmt::format(" Only {} would save time.", fewer_launches) : "");
 }
 
 }  // namespace coalesce

@@ -184,6 +184,9 @@ const char* pattern_of(RemarkKind kind) {
     case divides_by_constant:
       return "each exact division takes some 15 instructions in double precision, though its divisor never "
              "changes";
+    case divides_integers:
+      return "the GPU has no integer division, so each / or % by a value that the compiler does not know "
+             "takes 10 to 25 instructions; these lines run about {:.0f}% of the kernel's";
     case reduces_in_steps:
       return "each block of {} threads combines its values through shared memory in {} steps, and waits at a "
              "barrier in each";

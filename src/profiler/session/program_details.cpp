@@ -10,6 +10,7 @@
 #include "recording/collections.hpp"
 #include "recording/demangle.hpp"
 #include "recording/library_files.hpp"
+#include "session/code_blocks.hpp"
 #include "session/local_uses.hpp"
 #include "targets/missing_code.hpp"
 #include "targets/verdict.hpp"
@@ -80,6 +81,9 @@ void ProgramDetails::add_lines(Kernel& kernel, const KernelOrigin& origin) {
     if (!entry->second) continue;
     compiled_sizes_.insert(entry->second->file_sizes().begin(), entry->second->file_sizes().end());
     AccessProfile& profile = kernel.profiles[i];
+    if (kernel.blocks.empty() && !profile.debug_build && !is_library_kernel(demangle(kernel.symbol)))
+      kernel.blocks =
+          code_blocks_of(Cubin(MappedFile(origin.cubins[i]).bytes()), kernel.symbol, *entry->second);
     for (auto& instructions : profile.instructions) {
       for (Instruction& instruction : instructions)
         instruction.source = entry->second->lines_at(kernel.symbol, instruction.offset);

@@ -23,12 +23,37 @@ auto call_of(const AccessProfile& profile) {
                     std::bit_width(sectors));
 }
 
+double working_share_of(const AccessProfile& profile) {
+  const auto share_of = [&](const Instruction& access) {
+    return static_cast<double>(access.traffic.value_or(Traffic{}).requests) /
+           static_cast<double>(std::max<std::uint64_t>(profile.counted_warps, 1));
+  };
+  // A loop makes many requests in each warp. An access that every working warp passes first makes one.
+  const std::vector<Instruction>& global = profile.global();
+  const auto has_passed_first = [&](const WarpRequest& request) {
+    return std::ranges::count(global.front().requests, request.warp, &WarpRequest::warp) == 1;
+  };
+  const auto follows_first = [&](const Instruction& access) {
+    return std::ranges::all_of(access.requests, has_passed_first);
+  };
+  if (!global.empty() && !global.front().requests.empty() &&
+      profile.instructions[MemorySpace::shared].empty() && std::ranges::all_of(global, follows_first))
+    return std::min(share_of(global.front()), 1.0);
+  double most = 0;
+  for (const auto& accesses : profile.instructions) {
+    for (const Instruction& access : accesses) most = std::max(most, share_of(access));
+  }
+  return std::min(most, 1.0);
+}
+
 Evidence evidence_of(const Recording& recording, std::size_t index, const AccessProfile& profile,
                      const Origin& origin) {
   const Kernel& kernel = recording.kernels[index];
   Evidence launch{recording, kernel, profile, group_accesses(recording, kernel, profile), origin, index};
   launch.script = script_call_of(recording, kernel, profile.launch);
+  launch.working_share = working_share_of(profile);
   launch.facts = read_kernel(recording.source_lines, profile);
+  launch.line_costs = line_costs_of(kernel, profile);
   launch.loops = busy_loops(recording.source_lines, profile);
   for (AccessGroup& group : launch.groups) {
     if (profile.launch.block.y > 1) group.steps = thread_steps(profile.launch, group);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/access/line_costs.hpp"
 #include "analysis/access/replay.hpp"
 #include "analysis/results/origin.hpp"
 #include "analysis/results/script_call.hpp"
@@ -24,6 +25,7 @@ struct Evidence {
   Origin origin;
   std::size_t kernel_index = 0;  // in the recording
   double launches = 0;
+  double working_share = 1;      // of the counted warps: those that make any access
   double part_of_kernel = 0;     // of the time of the kernel's launches
   double sectors = 0;            // of the counted warps
   double unexplained_share = 0;  // of those: waste whose cause the sample requests did not show
@@ -31,6 +33,7 @@ struct Evidence {
   StalledLaunches stalled;
   KernelFacts facts;
   std::vector<BusyLoop> loops;
+  std::vector<LineCost> line_costs;
   std::vector<Cost> costs;  // of each group in the counted warps, kept because a long row is slow to replay
 
   bool is_predicted() const { return profile.engine == Engine::model; }

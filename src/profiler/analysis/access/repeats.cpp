@@ -35,15 +35,18 @@ bool stays_in_place(const Instruction& instruction, std::uint64_t element_bytes)
   return has_repeated || is_one_row;
 }
 
-bool repeats(const Evidence& launch, const AccessGroup& group) {
-  const auto stays = [&](const Instruction* each) {
+bool stays_in_place(const AccessGroup& group) {
+  return std::ranges::all_of(group.instructions, [&](const Instruction* each) {
     return !is_in_loop(each) || stays_in_place(*each, group.element_bytes);
-  };
-  const auto once = static_cast<double>(launch.profile.counted_warps * group.spans.size());
+  });
+}
+
+bool repeats(const Evidence& launch, const AccessGroup& group) {
+  const double once =
+      launch.working_share * static_cast<double>(launch.profile.counted_warps * group.spans.size());
   return group.kind != AccessKind::atomic && !launch.is_on_heap(group) &&
          static_cast<double>(group.traffic.requests) >= fewest_returns * once &&
-         std::ranges::any_of(group.instructions, is_in_loop) &&
-         std::ranges::all_of(group.instructions, stays);
+         std::ranges::any_of(group.instructions, is_in_loop) && stays_in_place(group);
 }
 
 }  // namespace
@@ -58,7 +61,7 @@ std::vector<const AccessGroup*> repeated_groups(const Evidence& launch) {
     stores_in_loop |= writes_in_loop;
     if (repeats(launch, group)) {
       repeated.push_back(&group);
-    } else if (writes_in_loop) {
+    } else if (writes_in_loop && (group.kind == AccessKind::atomic || !stays_in_place(group))) {
       written_elsewhere.insert(group.pointee.start);
     }
   }

@@ -49,6 +49,12 @@ common::OnAtomics on_atomics(const Evidence& evidence, const std::vector<Part>& 
 Finding contention(const Evidence& evidence, const std::vector<Part>& parts, const Remark& seen,
                    const Fix& fix, ReplayedLaunch& launch) {
   Finding finding = finding_at(evidence, parts, seen, fix);
+  const SourceLines& source = evidence.recording.source_lines;
+  for (const SourceLocation& frame : parts.front().instruction->source) {
+    if (source.contains(frame) && !is_library_file(frame.file) &&
+        has_word(words_in(source.at(frame)), "atomicCAS"))
+      finding.advice.places.swap_loop = frame;
+  }
   launch.fix = behaviour_of(fix);
   double before = 0, after = 0;
   for (const Part& part : parts) {

@@ -119,7 +119,9 @@ std::vector<Finding> with_more_threads(const Evidence& evidence, const LoopWork&
   if (work.loop) {
     finding.advice.places.loop = work.loop->counter;
     finding.advice.places.totals = work.loop->totals;
+    finding.advice.places.keeps_best = work.loop->keeps_best;
   }
+  finding.advice.places.has_block_barriers = spread == nullptr && evidence.facts.only_waits;
   if (work.tile != nullptr)
     finding.advice.places.tile = work.tile->declarations.empty() ? "" : work.tile->declarations.front().name;
   return {finding};
@@ -253,8 +255,8 @@ std::vector<Finding> few_threads(const Evidence& evidence) {
       (launch.grid->volume() == 1 && work.loop->starts_at_thread && !kernel.has_global_index);
   if (has_all_the_work || (kernel.strides_by_grid && has_room_for_blocks && work.loop->share == 1))
     return with_more_threads(evidence, work, spread_over_grid(evidence, work, kernel, gpu), gpu);
-  if (!moves_through_data(evidence) || kernel.threads_cooperate || kernel.strides_by_grid ||
-      work.iterations < fewest_shared_iterations || works_on_local_arrays(evidence))
+  if (!moves_through_data(evidence) || (kernel.threads_cooperate && !kernel.only_waits) ||
+      kernel.strides_by_grid || work.iterations < fewest_shared_iterations || works_on_local_arrays(evidence))
     return {};
   // Its iterations may be those of many short lists.
   if (walks_ragged_row(busiest) && facts_of(evidence, busiest).row_loop == work.loop->counter &&

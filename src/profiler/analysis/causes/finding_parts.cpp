@@ -125,29 +125,6 @@ bool is_users_launch(const Evidence& evidence) {
          evidence.origin.language != Language::triton;
 }
 
-double working_share(const Evidence& evidence) {
-  double requests = 0;
-  for (const auto& accesses : evidence.profile.instructions) {
-    for (const Instruction& access : accesses)
-      requests = std::max(requests, static_cast<double>(access.traffic.value_or(Traffic{}).requests));
-  }
-  // A loop makes many requests in each warp. An access that every working warp passes first makes one.
-  if (!evidence.profile.global().empty()) {
-    const Instruction& first = evidence.profile.global().front();
-    const auto has_passed_it = [&](const WarpRequest& request) {
-      return std::ranges::count(first.requests, request.warp, &WarpRequest::warp) == 1;
-    };
-    const auto follows_it = [&](const Instruction& access) {
-      return std::ranges::all_of(access.requests, has_passed_it);
-    };
-    if (first.traffic && !first.requests.empty() &&
-        evidence.profile.instructions[MemorySpace::shared].empty() &&
-        std::ranges::all_of(evidence.profile.global(), follows_it))
-      requests = static_cast<double>(first.traffic->requests);
-  }
-  return requests / warps_counted_in(evidence.profile);
-}
-
 double least_saving(const Evidence& evidence, double in_launch) {
   constexpr double in_run = 5e-6;
   return std::max(in_launch, in_run / std::max(evidence.launches, 1.0));

@@ -41,8 +41,7 @@ Finding resizing(const Evidence& evidence, std::uint32_t threads, const Gain& ga
 
 bool is_users_launch(const Evidence& evidence);
 
-// Of the counted warps, those that make any access. With no more than this, the grid is too large.
-double working_share(const Evidence& evidence);
+// If no more of the warps make any access, the grid is too large.
 inline constexpr double most_working_share = 0.3;
 
 // The seconds that one launch has to save. A microsecond matters only if it is saved many times.

@@ -9,9 +9,9 @@ namespace coalesce {
 
 // The grid is so much larger than the work that starting its blocks takes the time.
 std::vector<Finding> idle_blocks(const Evidence& evidence) {
-  constexpr double least_starting_share = 0.5;
+  constexpr double least_starting_share = 0.25;
   if (!is_users_launch(evidence) || !evidence.profile.why_stopped.empty()) return {};
-  const double working = working_share(evidence);
+  const double working = evidence.working_share;
   const auto now = working <= most_working_share ? pressure_of(evidence) : std::nullopt;
   if (!now || now->share(Limit::block_starts) < least_starting_share) return {};
   Limits limits = now->limits;

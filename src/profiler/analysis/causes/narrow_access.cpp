@@ -88,13 +88,17 @@ void add_aliases(const Evidence& evidence, const std::vector<const AccessGroup*>
 // The lanes lie side by side, but each moves so little that the memory waits for requests.
 std::vector<Finding> narrow_access(const Evidence& evidence) {
   std::vector<const AccessGroup*> narrow;
-  double bytes = 0, requests = 0;
+  double bytes = 0, requests = 0, from_tables = 0;
   for (const AccessGroup& group : evidence.groups) {
     if (!is_narrow(group)) continue;
     requests += static_cast<double>(group.traffic.requests);
     narrow.push_back(&group);
     bytes += static_cast<double>(group.traffic.bytes);
+    if (group.rounds > 1 && bytes_kept_in_l1(group)) from_tables += static_cast<double>(group.traffic.bytes);
   }
+  // A loop over a table in L1 does not wait for memory.
+  constexpr double most_from_tables = 0.6;
+  if (from_tables > most_from_tables * bytes) return {};
   // Where most warps make no access, the grid is at fault.
   if (2 * requests < warps_counted_in(evidence.profile) || !streams_through_arrays(evidence, bytes))
     return {};

@@ -4,6 +4,7 @@
 #include "analysis/causes/finding_parts.hpp"
 #include "analysis/gain/pressure.hpp"
 #include "analysis/source/kernel_lines.hpp"
+#include "analysis/source/operands.hpp"
 #include "recording/collections.hpp"
 
 namespace coalesce {
@@ -43,15 +44,6 @@ bool mentions_type(const Evidence& evidence, const std::vector<KernelLine>& line
              lines, [&](const KernelLine& line) { return std::ranges::any_of(line.words, names_it); }) ||
          std::ranges::any_of(evidence.groups,
                              [&](const AccessGroup& group) { return names_it(group.pointee.name); });
-}
-
-// The operand after the sign at `at`.
-WordSpan divisor_at(WordSpan words, std::size_t at) {
-  std::size_t end = at + 1;
-  while (end < words.size() && (words[end] == "(" || words[end] == "[" || words[end] == "." ||
-                                end == at + 1 || words[end - 1] == "."))
-    end = (is_among(words[end], {"(", "["}) ? closing(words, end) : end) + 1;
-  return words.subspan(at + 1, std::min(end, words.size()) - at - 1);
 }
 
 // The compiler multiplies by the reciprocal of a power of two by itself.
@@ -97,8 +89,7 @@ std::optional<Finding> in_single_precision(const Evidence& evidence, const std::
       costly.push_back(&line);
     }
     for (std::size_t at = 0; at + 1 < words.size() && !evidence.profile.has_fast_math; ++at) {
-      const WordSpan divisor =
-          words[at] == "/" ? divisor_at(words, at + (words[at + 1] == "=" ? 1 : 0)) : WordSpan();
+      const WordSpan divisor = words[at] == "/" ? divisor_at(words, at) : WordSpan();
       const bool divides =
           !is_exact_already(divisor) && std::ranges::any_of(divisor, [&](std::string_view word) {
             return floats.contains(word) || word.ends_with("0f") || has_fast_twin(word);
@@ -127,13 +118,12 @@ std::optional<Finding> in_double_precision(const Evidence& evidence, const std::
     const FunctionText function(evidence.recording.source_lines, line.source);
     const Words arguments = function.kernel_parameters();
     const auto never_changes = [&](std::string_view name) {
-      const bool is_in_capitals = std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
       return has_word(arguments, name) || name == "double" || function.value_of(name) ||
-             (is_in_capitals && !function.has_parameter(name) && !function.loop_over({&name, 1}));
+             (is_in_capitals(name) && !function.has_parameter(name) && !function.loop_over({&name, 1}));
     };
     for (std::size_t at = 0; at + 1 < line.words.size(); ++at) {
       if (line.words[at] != "/") continue;
-      const WordSpan divisor = divisor_at(line.words, at + (line.words[at + 1] == "=" ? 1 : 0));
+      const WordSpan divisor = divisor_at(line.words, at);
       const auto names = function.names_behind(divisor);
       const auto is_loaded = [&](std::string_view name) {
         return has_word(function.value_of(name).value_or(WordSpan()), "[");
@@ -148,7 +138,7 @@ std::optional<Finding> in_double_precision(const Evidence& evidence, const std::
   }
   if (!by_root.empty())
     return finding_at_lines(evidence, costliest_first(by_root), remark(RemarkKind::divides_by_root),
-                            common::AvoidDivision{{}, true});
+                            common::AvoidDivision{{}, common::AvoidDivision::By::root});
   if (by_constant.size() < fewest_divisions && std::ranges::none_of(by_constant, &KernelLine::is_in_loop))
     return std::nullopt;
   return finding_at_lines(evidence, costliest_first(by_constant), remark(RemarkKind::divides_by_constant),
@@ -164,6 +154,38 @@ bool may_hide_calls(const Pressure& now, const std::vector<KernelLine>& lines) {
          });
 }
 
+// Nothing if the lines' costs are not known, or this one has no instruction.
+LineCost cost_of(const Evidence& evidence, const SourceLocation& line) {
+  const auto found = std::ranges::find(evidence.line_costs, line, &LineCost::source);
+  return found != evidence.line_costs.end() ? *found : LineCost{};
+}
+
+// A declaration says little, where the code that runs most has no double.
+bool computes_in_doubles(const Evidence& evidence, const std::vector<KernelLine>& lines) {
+  constexpr double least_share = 0.03;
+  double share = 0;
+  for (const LineCost& line : evidence.line_costs)
+    share += line.doubles * line.share / std::max(line.instructions, 1.0);
+  return mentions_type(evidence, lines, "double") && (evidence.line_costs.empty() || share >= least_share);
+}
+
+// Of the launch's instructions, the most that the edit could save at the finding's lines.
+double most_saved_at(const Evidence& evidence, const Finding& finding, bool in_doubles) {
+  // Only doubles are bounded by the special function unit: a float's exact sine or logarithm is a polynomial.
+  constexpr double saved_for_a_special = 28;
+  double share = evidence.line_costs.empty() ? 1 : 0;
+  for (const Site& site : finding.sites) {
+    const LineCost line = cost_of(evidence, site.source.value());
+    // In double precision, a function beside the division keeps its cost.
+    const auto stays = [](std::string_view word) { return has_fast_twin(word) && word != "sqrt"; };
+    const double most_of_a_line = in_doubles && std::ranges::any_of(words_in(site.text), stays) ? 0.2 : 0.7;
+    const double saved =
+        in_doubles ? saved_for_a_special * line.specials / std::max(line.instructions, 1.0) : 1;
+    share += line.share * std::min(most_of_a_line, saved);
+  }
+  return share;
+}
+
 }  // namespace
 
 // The time goes on exact divisions and functions, or on constants that are doubles among floats.
@@ -175,8 +197,13 @@ std::vector<Finding> precise_math(const Evidence& evidence) {
   if (!now) return {};
   std::vector<KernelLine> lines = lines_of_kernel(evidence.recording.source_lines, evidence.profile);
   std::erase_if(lines, [](const KernelLine& line) { return line.is_one_case || has_word(line.words, "\""); });
-  const bool has_doubles = mentions_type(evidence, lines, "double");
+  const bool has_doubles = computes_in_doubles(evidence, lines);
   if (!has_doubles && !mentions_type(evidence, lines, "float")) return {};
+  constexpr double least_line_share = 0.005;
+  std::erase_if(lines, [&](const KernelLine& line) {
+    return !evidence.line_costs.empty() && cost_of(evidence, line.source).share < least_line_share &&
+           std::ranges::none_of(line.words, [](std::string_view word) { return word.starts_with("float"); });
+  });
   const Workload& work = now->work;
   auto finding = (has_doubles ? in_double_precision : in_single_precision)(evidence, lines);
   if (!finding) return {};
@@ -194,7 +221,10 @@ std::vector<Finding> precise_math(const Evidence& evidence) {
       has_doubles ? std::min(most_saved_in_double, saved_in_double * special_share) *
                         std::max(now->instruction_share(), least_share_in_double)
                   : std::min(most_saved, instructions_saved_each * special_share) * now->instruction_share();
-  finding->advice.gain = now->gain_without(std::min(part, 1 - now->l1_share()));
+  const double at_lines = most_saved_at(evidence, *finding, has_doubles);
+  finding->advice.gain = now->gain_without(std::min({part, at_lines, 1 - now->l1_share()}));
+  std::ranges::stable_sort(finding->sites, std::greater(),
+                           [&](const Site& site) { return cost_of(evidence, site.source.value()).share; });
   return {*finding};
 }
 

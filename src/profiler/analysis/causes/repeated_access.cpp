@@ -16,7 +16,8 @@ using Remaining = std::map<const AccessGroup*, double>;
 Remaining in_loop(const Evidence& evidence) {
   Remaining remaining;
   for (const AccessGroup* group : repeated_groups(evidence))
-    remaining[group] = warps_counted_in(evidence.profile) * static_cast<double>(group->spans.size()) /
+    remaining[group] = evidence.working_share * warps_counted_in(evidence.profile) *
+                       static_cast<double>(group->spans.size()) /
                        static_cast<double>(group->traffic.requests);
   return remaining;
 }

@@ -32,7 +32,8 @@ std::vector<const AccessGroup*> foreseeable_loads(const Evidence& evidence, cons
     const auto stores = written.find(group.pointee.start);
     if (stores != written.end() && !stores->second.contains(first_address(group.elements.front()))) continue;
     const AccessFacts facts = facts_of(evidence, group);
-    if (facts.row_loop == loop.counter && !facts.is_from_data) loads.push_back(&group);
+    if (facts.row_loop.value_or(loop.counter) == loop.counter && !facts.index.empty() && !facts.is_from_data)
+      loads.push_back(&group);
   }
   return loads;
 }

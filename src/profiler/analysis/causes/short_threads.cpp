@@ -209,7 +209,7 @@ std::vector<Finding> few_passes_each(const Evidence& evidence, const Pressure& n
 
 // So many threads each do so little that they spend their time on what every thread has to do.
 std::vector<Finding> short_threads(const Evidence& evidence) {
-  if (!is_users_launch(evidence) || working_share(evidence) <= most_working_share) return {};
+  if (!is_users_launch(evidence) || evidence.working_share <= most_working_share) return {};
   const auto now = pressure_of(evidence);
   if (!now) return {};
   const KernelFacts& kernel = evidence.facts;

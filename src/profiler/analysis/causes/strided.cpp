@@ -130,7 +130,8 @@ std::optional<Diagnosis> strided(const GroupEvidence& evidence) {
   } else if (!owns_row && suits_a_warp_per_row(evidence)) {
     found.fix = common::WarpPerRow{};
     found.fallback = tiled;
-  } else if (!owns_row && (evidence.source.is_indirect || group.kind == AccessKind::atomic)) {
+  } else if (!owns_row && (evidence.source.is_indirect || evidence.source.is_from_own_data ||
+                           group.kind == AccessKind::atomic)) {
     found.fix = common::SortIndices{};
   } else if (!owns_row) {
     if (little_is_coalesced(evidence.launch)) found.fix = common::FollowContiguous{};

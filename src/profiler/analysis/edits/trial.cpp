@@ -98,7 +98,10 @@ Advice advice_for(const Subject& subject, const Fix& fix, const std::string& lib
       behaviour_of(fix).shares_loop
           ? free_loop_around(lead.recording.source_lines, lead.profile, *worst.group->instructions.front())
           : std::nullopt;
-  if (loop && loop->counter == advice.places.loop) advice.places.totals = loop->totals;
+  if (loop && loop->counter == advice.places.loop) {
+    advice.places.totals = loop->totals;
+    advice.places.keeps_best = loop->keeps_best;
+  }
   return advice;
 }
 

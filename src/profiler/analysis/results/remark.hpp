@@ -90,6 +90,7 @@ enum class RemarkKind {
   math_is_double,
   divides_by_root,
   divides_by_constant,
+  divides_integers,
   reduces_in_steps,
   one_thread_reduces,
   few_blocks_loop,

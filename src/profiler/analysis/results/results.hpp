@@ -135,6 +135,9 @@ struct Places {
   bool has_narrow_cells = false;    // of less than a word
   bool is_stack = false;            // the data decides where a local array is written
   bool walks_diagonals = false;     // of a table
+  bool keeps_best = false;          // one of `totals` is the least or greatest, and others go with it
+  bool has_block_barriers = false;  // which order all threads now, and would not in several blocks
+  std::optional<SourceLocation> swap_loop;  // where an atomic update is built from atomicCAS
 };
 
 // A fix, and what would come of it.
@@ -224,10 +227,12 @@ struct KernelResult {
   double sampled_launch_share = 1;           // and likewise of its launches
   Bounds untimed_seconds;                    // of all its launches, if it has no `seconds`
   bool debug_build = false;
-  std::string library;                         // that it belongs to; empty for the user's own
-  Remark verdict;                              // for a wasteful kernel without findings
-  Remark limit;                                // for a costly one
-  std::optional<SourceLocation> busiest_loop;  // likewise
+  std::string library;                           // that it belongs to; empty for the user's own
+  Remark verdict;                                // for a wasteful kernel without findings
+  Remark limit;                                  // for a costly one
+  std::optional<SourceLocation> busiest_loop;    // likewise
+  std::optional<SourceLocation> costliest_line;  // and if its instructions take the time
+  double costliest_line_share = 0;
   std::vector<Finding> findings;
   std::vector<Caller> callers;  // that were sampled, the costliest first
   std::vector<Remark> unmeasured;

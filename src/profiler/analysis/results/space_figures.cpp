@@ -26,8 +26,9 @@ struct SpaceTotals {
 bool may_hide_spills(const AccessProfile& profile) {
   const auto has_lines = [](const Instruction& instruction) { return !instruction.source.empty(); };
   const auto& local = profile.instructions[MemorySpace::local];
-  if (profile.engine == Engine::model || std::ranges::any_of(profile.global(), has_lines) ||
-      std::ranges::any_of(local, has_lines))
+  // A launch that made no access shows neither lines nor their lack.
+  if (profile.engine == Engine::model || profile.global().empty() ||
+      std::ranges::any_of(profile.global(), has_lines) || std::ranges::any_of(local, has_lines))
     return false;
   std::uint64_t low = UINT64_MAX, high = 0;
   for (const Instruction& instruction : local) {

@@ -169,6 +169,26 @@ bool is_from_data(const FunctionText& function, WordSpan index) {
          function.any_line([](WordSpan words) { return has_word(words, "while"); });
 }
 
+// Looks through the variables and the loops' starts that lead to the index, up to the loads among them.
+bool is_from_own_data(const FunctionText& function, WordSpan index) {
+  constexpr std::size_t most_words = 256;
+  Words pending(index.begin(), index.end());
+  std::set<std::string_view> seen;
+  bool meets_load = false;
+  for (std::size_t at = 0; at < std::min(pending.size(), most_words); ++at) {
+    const std::string_view name = pending[at];
+    if (name == "threadIdx") return false;
+    if (!is_name(name) || !seen.insert(name).second) continue;
+    const WordSpan value =
+        function.value_of(name).value_or(split_at(function.loop_header_over({&name, 1}), ";").front());
+    if (has_word(value, "["))
+      meets_load = true;
+    else
+      pending.insert(pending.end(), value.begin(), value.end());
+  }
+  return meets_load;
+}
+
 bool is_random(const FunctionText& function, WordSpan index) {
   return std::ranges::any_of(function.names_behind(index), [&](std::string_view name) {
     return draws_at_random(name) || name.find("hash") != std::string_view::npos ||
@@ -213,6 +233,7 @@ AccessFacts facts_of(const FunctionText& function, const Subscript& subscript) {
           .is_only_subscript = std::ranges::count_if(subscripts_in(function.last_line()), is_alike) == 1,
           .splits_flat_index = splits_flat_index(function, all),
           .is_from_data = is_from_data(function, all),
+          .is_from_own_data = is_from_own_data(function, all),
           .is_random = is_random(function, all)};
 }
 

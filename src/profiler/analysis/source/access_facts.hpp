@@ -20,6 +20,7 @@ struct AccessFacts {
   bool is_only_subscript = false;  // of that array on its line, for that kind of access
   bool splits_flat_index = false;  // into a quotient and a remainder, which are both in the index
   bool is_from_data = false;       // through any number of variables, or by a search
+  bool is_from_own_data = false;   // and threadIdx has no other part in it
   bool is_random = false;          // a generator or a hash gives the index
 };
 

@@ -141,9 +141,30 @@ bool draws_at_random(std::string_view name) {
          name.find("Rand") != std::string_view::npos || name.find("_rand") != std::string_view::npos;
 }
 
+std::vector<std::string> bests_in(WordSpan body) {
+  std::vector<std::string> bests;
+  for (std::size_t at = 0; at + 1 < body.size(); ++at) {
+    const std::size_t close = body[at] == "if" ? closing(body, at + 1) : body.size();
+    if (close + 1 >= body.size()) continue;
+    const WordSpan test = body.subspan(at, close - at), rest = body.subspan(close + 1);
+    const std::size_t end =
+        rest.front() == "{" ? closing(rest, 0) : std::ranges::find(rest, ";") - rest.begin();
+    const std::vector<Update> earlier = updates_in(body.first(at));
+    std::vector<Update> kept = updates_in(rest.first(std::min(end + 1, rest.size())));
+    std::erase_if(kept, [&](const Update& update) {
+      return update.is_declaration || update.is_compound || !update.index.empty() ||
+             std::ranges::count(earlier, update.variable, &Update::variable) > 0;
+    });
+    if (std::ranges::none_of(kept, [&](const Update& update) { return has_word(test, update.variable); }))
+      continue;
+    for (const Update& update : kept) add_unique(bests, std::string(update.variable));
+  }
+  return bests;
+}
+
 std::vector<std::string> totals_in(WordSpan body, std::string_view counter) {
   std::set<std::string_view> own{counter};
-  std::vector<std::string> totals;
+  std::vector<std::string> totals = bests_in(body);
   for (const Update& update : updates_in(body)) {
     const bool is_total = update.is_compound || has_word(update.value, update.variable);
     // A round that sets a variable afresh has it to itself, wherever it is declared.
@@ -181,6 +202,9 @@ bool carries_state(WordSpan body, std::string_view counter) {
   }
   for (const Update& update : updates) {
     for (std::size_t at = 0; at < update.value.size(); ++at) {
+      if (at > 0 && is_among(update.value[at - 1], {".", ">"}) &&
+          (update.value[at - 1] == "." || (at > 1 && update.value[at - 2] == "-")))
+        continue;
       const Place read{update.value[at], fields_after(update.value.subspan(at + 1))};
       if (std::ranges::any_of(state, [&](const Place& written) { return overlap(read, written); }) &&
           (read != place_of(update) || !only_accumulates(update)))

@@ -14,4 +14,7 @@ std::vector<std::string> totals_in(WordSpan body, std::string_view counter);
 // Whether the name is that of a random number generator's function, whose state goes from call to call.
 bool draws_at_random(std::string_view name);
 
+// Those that it sets together under a test of one of them, as in `if (x < least) { least = x; where = i; }`.
+std::vector<std::string> bests_in(WordSpan body);
+
 }  // namespace coalesce

@@ -6,6 +6,7 @@
 #include "analysis/results/user_line.hpp"
 #include "analysis/source/access_facts.hpp"
 #include "analysis/source/carried_state.hpp"
+#include "analysis/source/kernel_lines.hpp"
 
 namespace coalesce {
 namespace {
@@ -120,7 +121,12 @@ KernelFacts read_kernel(const SourceLines& source, const AccessProfile& profile)
   const Launch& launch = profile.launch;
   const bool ignores_blocks =
       facts.names_threads && facts.has_global_index && launch.grid.value_or(Dim3{}).volume() > 1;
-  facts.threads_cooperate |= has_barrier && !ignores_blocks && launch.block.volume() > 1;
+  const bool relies_on_barrier = has_barrier && !ignores_blocks && launch.block.volume() > 1;
+  facts.only_waits = relies_on_barrier && !facts.threads_cooperate && facts.has_global_index &&
+                     std::ranges::none_of(lines_of_kernel(source, profile), [](const KernelLine& line) {
+                       return line.is_in_loop && waits(line.words);
+                     });
+  facts.threads_cooperate |= relies_on_barrier;
   return facts;
 }
 
@@ -143,8 +149,13 @@ std::optional<FreeLoop> free_loop_around(const SourceLines& source, const Access
       if (inner && names.contains("gridDim") && makes_one_pass(loop, *inner, profile)) return found;
       inner = loop;
       const WordSpan start(loop.header.begin(), std::ranges::find(loop.header, ";"));
-      found = {loop.counter, totals_in(loop.body, loop.counter.name), share_inside(loop, profile),
-               function.names_behind(start).contains("threadIdx"), names.contains("gridDim")};
+      found = {loop.counter,
+               totals_in(loop.body, loop.counter.name),
+               share_inside(loop, profile),
+               function.names_behind(start).contains("threadIdx"),
+               names.contains("gridDim"),
+               {},
+               bests_in(loop.body).size() > 1};
     }
   }
   return found;

@@ -11,6 +11,7 @@ struct KernelFacts {
   bool has_constant_size = false;  // which is then not written as blockDim
   bool strides_by_grid = false;    // gridDim is a factor of some number of threads
   bool threads_cooperate = false;  // through a barrier, shared memory or a warp operation
+  bool only_waits = false;         // through barriers alone, which are in no loop
 };
 
 KernelFacts read_kernel(const SourceLines& source, const AccessProfile& profile);
@@ -24,6 +25,7 @@ struct FreeLoop {
   bool follows_grid = false;      // its bounds or its step come from gridDim
   // Each time that it starts, if a loop around it that cannot be shared starts it many times.
   std::optional<double> iterations;
+  bool keeps_best = false;  // with other values that go with it
 };
 
 // The outermost of the loops around an access, provided that it and those inside it are all such loops.
