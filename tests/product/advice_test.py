@@ -150,7 +150,7 @@ class Libraries(ProductTest):
             self.assertEqual((each["fix"]["kind"], each["fix"]["code"], each["fix"]["library"]),
                              ("leave-to-library", [], "CUB"))
             self.assertEqual(each["call"]["source"]["line"], line)
-        self.says(self.report("show", "analysed.json").stdout, "No edit is worth making.")
+        self.says(self.report("show", "analysed.json").stdout, "It belongs to CUB, so look at the data and functions")
 
     def test_a_librarys_wasteful_loads_do_not_rule_an_edit_out(self) -> None:
         document = only(packed("advice"), "spread")

@@ -20,10 +20,7 @@ CASES = [
 ]
 
 
-def edited(name, old, new):
-    text = json.dumps(RUN.alone(name))
-    assert old in text
-    return json.loads(text.replace(old, new))
+edited = RUN.edited
 
 
 class FirstEntry(ProductTest):
@@ -62,6 +59,20 @@ class FirstEntry(ProductTest):
             with self.subTest(name):
                 self.assertNotIn(kind, self.kinds(RUN.alone(name), name))
         self.assertIn("reduce-in-block", self.kinds(edited("enlist", "const int slot = atomicAdd", "atomicAdd"), "enlist"))
+
+    def test_only_a_call_that_stands_alone_drops_its_result(self):
+        for start, is_dropped in [("if (bin > 0) atomicAdd", True), ("else atomicAdd", True), ("return atomicAdd", False),
+                                  ("slot -= atomicAdd", False), ("slot = (int)atomicAdd", False)]:
+            with self.subTest(start):
+                kinds = self.kinds(edited("enlist", "const int slot = atomicAdd", start), "enlist")
+                self.assertEqual("reduce-in-block" in kinds, is_dropped)
+
+    def test_fast_math_is_not_advised_to_a_build_that_has_it(self):
+        for name, kinds in ("swing", []), ("settle", ["cheaper-math"]):
+            document = RUN.alone(name)
+            for profile in recorded(document, name)["profiles"]:
+                profile["has_fast_math"] = True
+            self.assertEqual(self.kinds(document, name), kinds)
 
     def test_a_stack_is_not_to_be_unrolled(self):
         text = self.report("show", self.save(RUN.alone("descend"))).stdout

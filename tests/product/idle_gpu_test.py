@@ -72,7 +72,7 @@ class FirstEntry(ProductTest):
         for name, remedy in ("smooth", "a parallel algorithm"), ("running_total", "a parallel algorithm"), ("sweep", "more threads in more blocks"):
             with self.subTest(name):
                 text = self.report("show", self.save(RUN.alone(name))).stdout
-                self.says(text, f"No edit to the memory accesses would pay, but {remedy} might speed up {name}")
+                self.says(text, f"No edit is predicted to pay, but {remedy} might speed up {name}")
 
     def test_an_index_that_the_thread_computes_is_not_to_be_sorted(self):
         [found] = findings_of(self.analyse(RUN.alone("fold")), "fold")

@@ -55,9 +55,9 @@ class FirstEntry(ProductTest):
                 found = findings_of(self.analyse(RUN.alone(f"{name}_fixed")), f"{name}_fixed")
                 self.assertNotIn(kind, [each["fix"]["kind"] for each in found])
 
-    def test_a_kernel_at_its_arithmetic_limit_needs_no_edit_though_it_names_a_power(self):
+    def test_a_kernel_at_its_arithmetic_limit_gets_no_entry_though_it_names_a_power(self):
         self.says(self.report("show", self.save(RUN.alone("ripple"))).stdout,
-                  "No edit is worth making to the memory accesses. ripple takes")
+                  "do not rule one out. ripple takes 100% of the kernel time: it is limited by its arithmetic")
 
     def test_a_power_with_a_variable_exponent_is_left_alone(self):
         self.assertNotIn("costly-call", self.causes(edited("nearest", ", 2)", ", order)"), "nearest"))

@@ -20,6 +20,13 @@ class Twins:
         document["recording"]["kernels"] = [recorded(document, name) for name in names]
         return document
 
+    def edited(self, name: str, old: str, new: str) -> Json:
+        """That kernel alone, as if its source read otherwise."""
+        text = json.dumps(self.alone(name))
+        assert old in text, old
+        document: Json = json.loads(text.replace(old, new))
+        return document
+
     def speed_up(self, name: str) -> float:
         before, after = (sum(group["seconds"] * group["launches"] for group in kernel["groups"]) / kernel["launches"]
                          for kernel in self.alone(name, f"{name}_fixed")["recording"]["kernels"])

@@ -1,6 +1,7 @@
 #include <fstream>
 #include <regex>
 
+#include "binary/code_blocks.hpp"
 #include "binary/code_traits.hpp"
 #include "binary/host_debug_info.hpp"
 #include "binary/kernel_code.hpp"
@@ -85,6 +86,31 @@ TEST_F(MachineCode, AScoutsCopyCallsTheStandInsAndHasNoUnseenEffectOnEachArchite
           std::ranges::count(records_in<std::uint64_t>(copy.section(".nv.constant4")), stand_ins.allocate),
           1);
     }
+  }
+}
+
+TEST_F(MachineCode, FastMathAndTheEndsOfBlocksAreFoundOnEachArchitecture) {
+  for (const std::string options : {"75", "90 --use_fast_math", "90", "120 --use_fast_math"}) {
+    SCOPED_TRACE(options);
+    const std::string image = compile("-DFOR_BLOCKS -lineinfo -arch=sm_" + options);
+    if (image.empty() && options.starts_with("120")) continue;
+    const Cubin cubin(image);
+    EXPECT_EQ(read_kernel_code(cubin, {}, "powers").has_fast_math, options.ends_with("math"));
+    const std::vector<CodeBlock> blocks = code_blocks_of(cubin, "powers", LineTable(cubin));
+    std::uint32_t doubles = 0, specials = 0, loops = 0;
+    for (const CodeBlock& block : blocks) {
+      if (block.end == BlockEnd::jump || block.end == BlockEnd::call) {
+        EXPECT_THAT(blocks, testing::Contains(testing::Field(&CodeBlock::offset, block.target)));
+      }
+      loops += block.end == BlockEnd::jump && block.is_conditional && block.target <= block.offset ? 1 : 0;
+      for (const LineCode& line : block.lines) {
+        doubles += line.doubles;
+        specials += line.specials;
+      }
+    }
+    EXPECT_EQ(std::tuple(loops, doubles, specials), std::tuple(1U, 1U, 2U));
+    EXPECT_EQ(std::ranges::count(blocks, BlockEnd::call, &CodeBlock::end), 1);
+    EXPECT_TRUE(blocks.front().access);
   }
 }
 

@@ -8,7 +8,7 @@ foreach(library dw elf z zstd bz2 lzma lz4)
   find_library(COALESCE_${library}_LIBRARY NAMES lib${library}.a ${library} NAMES_PER_DIR REQUIRED)
 endforeach()
 
-add_library(coalesce_debug_info STATIC dwarf_types.cpp host_debug_info.cpp line_table.cpp)
+add_library(coalesce_debug_info STATIC code_blocks.cpp dwarf_types.cpp host_debug_info.cpp line_table.cpp)
 target_link_libraries(coalesce_debug_info PUBLIC coalesce_cubin PRIVATE
   ${COALESCE_dw_LIBRARY} ${COALESCE_elf_LIBRARY} ${COALESCE_z_LIBRARY} ${COALESCE_zstd_LIBRARY}
   ${COALESCE_bz2_LIBRARY} ${COALESCE_lzma_LIBRARY} ${CMAKE_DL_LIBS})

@@ -1,6 +1,6 @@
 add_library(coalesce_session STATIC
-  child_process.cpp code_blocks.cpp engine_run.cpp installation.cpp monitor_process.cpp program_details.cpp
-  record.cpp signal_witness.cpp local_uses.cpp source_excerpt.cpp source_text.cpp)
+  child_process.cpp engine_run.cpp installation.cpp monitor_process.cpp program_details.cpp record.cpp
+  signal_witness.cpp local_uses.cpp source_excerpt.cpp source_text.cpp)
 target_link_libraries(coalesce_session
   PUBLIC coalesce_model coalesce_recording_io PRIVATE coalesce_targets coalesce_analysis coalesce_debug_info ${CMAKE_DL_LIBS})
 set_target_properties(coalesce_session PROPERTIES UNITY_BUILD ON)

@@ -23,6 +23,15 @@ __global__ void swaps_for_maximum(int* best, int value) {
 __global__ void unseen_printf(int value) { printf("%d", value); }
 __global__ void unseen_heap(void** out) { *out = malloc(8); }
 __global__ void unseen_surface(cudaSurfaceObject_t surface) { surf2Dwrite(1, surface, 0, 0); }
+#ifdef FOR_BLOCKS
+__device__ __noinline__ float scaled(float x) { return x * 1.1; }
+extern "C" __global__ void powers(float* values, int n) {
+  float x = *values;
+#pragma unroll 1
+  for (int i = 0; i < n; ++i) x = x * x + 1;
+  *values = scaled(x);
+}
+#endif
 #ifdef FOR_SCOUTS
 __global__ void some_threads(int* out) { asm volatile("bar.sync 1, 64;"); *out = 1; }
 __global__ void all_threads(int* out) { out[1] = __syncthreads_count(*out); }

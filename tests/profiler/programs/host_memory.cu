@@ -35,6 +35,10 @@ __global__ void crowd(const float* places, float* density, int count) {
   density[i] = sum;
 }
 
+__global__ void line_up(float* places, float* density) {
+  places[thread_index()] = density[thread_index()] = 0.001F * static_cast<float>(thread_index());
+}
+
 int main() {
   constexpr int count = 1024;
   int* pinned = nullptr;
@@ -43,7 +47,7 @@ int main() {
   cudaMallocManaged(&places, count * sizeof *places);
   cudaMallocManaged(&density, count * sizeof *density);
   for (int i = 0; i < entries; ++i) pinned[i] = 100'000;
-  for (int i = 0; i < count; ++i) places[i] = density[i] = 0.001F * static_cast<float>(i);
+  line_up<<<count / 32, 32>>>(places, density);
   int *table = zeros<int>(entries), *out = zeros<int>(entries);
   float* levels = zeros<float>(entries);
   const auto repeat = [](const auto& launch) {

@@ -135,17 +135,15 @@ bool supersedes(const Advice& advice, const Fault& fault) {
 }
 
 // A warp for each row brings more threads anyway. More threads would only crowd the heap, and a loop's sums
-// must leave memory before lanes can share it, unless the sharing is by far the larger gain.
+// must leave memory before lanes can share it.
 bool comes_before(const Advice& new_launch, const Fault& fault) {
-  constexpr double far_larger = 4;
   if (!new_launch.places.launch || std::holds_alternative<common::ShrinkGrid>(new_launch.fix)) return false;
   if (!fault.finding)
     return std::holds_alternative<common::WarpPerRow>(fault.lead().fix) && !fault.lead().source.is_indirect;
   const Advice& advice = fault.finding->advice;
   return std::holds_alternative<common::AvoidHeap>(advice.fix) ||
          (std::holds_alternative<common::HoldInRegisters>(advice.fix) &&
-          advice.gain.verdict == Gain::Verdict::faster &&
-          new_launch.gain.speed_up < far_larger * advice.gain.speed_up.value_or(1));
+          advice.gain.verdict == Gain::Verdict::faster);
 }
 
 // That gives each thread several elements too, and moves them at once.

@@ -58,14 +58,17 @@ std::vector<Update> updates_in(WordSpan body) {
   return updates;
 }
 
-// As in `sum = sum + x`, `sum = cuCadd(sum, x)` or `best = fmaxf(best, x)`.
+// As in `sum = sum + x`, `bits = bits | x`, `sum = cuCadd(sum, x)` or `best = fmaxf(best, x)`.
 bool only_accumulates(const Update& update) {
   if (update.is_compound || std::ranges::count(update.value, update.variable) > 1) return false;
   const auto is_variable = [&](WordSpan term) {
     return term.size() == 1 + update.index.size() && term.front() == update.variable;
   };
   const std::string_view call = update.value.front();
-  return std::ranges::any_of(split_at(update.value, "+"), is_variable) ||
+  const auto is_operand_of = [&](std::string_view sign) {
+    return std::ranges::any_of(split_at(update.value, sign), is_variable);
+  };
+  return std::ranges::any_of(Words{"+", "|", "^"}, is_operand_of) ||
          call.find("max") != std::string_view::npos || call.find("min") != std::string_view::npos ||
          call.starts_with("fma") || call.ends_with("add") || call.ends_with("Add") || call.ends_with("addf");
 }
@@ -211,7 +214,10 @@ bool carries_state(WordSpan body, std::string_view counter) {
         return true;
     }
     // From here on, the round has a value of its own.
-    if (!update.is_compound && !has_word(update.value, update.variable)) state.erase(place_of(update));
+    if (!update.is_compound && !has_word(update.value, update.variable))
+      std::erase_if(state, [set = place_of(update)](const Place& place) {
+        return overlap(set, place) && set.second.size() <= place.second.size();
+      });
   }
   return false;
 }

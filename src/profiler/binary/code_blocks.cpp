@@ -1,4 +1,4 @@
-#include "session/code_blocks.hpp"
+#include "binary/code_blocks.hpp"
 
 #include <algorithm>
 #include <set>
