@@ -70,9 +70,9 @@ FixWords words_of_kind(const common::WarpPerRow& /*fix*/, const Places& places) 
       .steps = {fmt::format("index: take the row from the warp's number, not the thread's ({}); a stride "
                             "over the rows counts warps too",
                             thread_indices_text(places)),
-                fmt::format(
-                    "loop: start {} at the lane and step by 32, and likewise any other loop over the columns",
-                    loop_text(places)),
+                fmt::format("loop: give each lane every 32nd iteration of {}, from its own on, and likewise "
+                            "in any other loop over the columns",
+                            loop_text(places)),
                 fmt::format(
                     "reduction: combine {} across the warp before it is used, counting its start once; "
                     "one lane alone makes each write that is not to a column of its own",

@@ -19,10 +19,11 @@ FixWords with_another_size(const common::WidenBlock& fix, const Places& places, 
   const std::uint64_t wide = std::uint64_t{old.grid.x} * old.block.x,
                       tall = std::uint64_t{old.grid.y} * old.block.y;
   const bool is_flat = tall == 1;
-  const auto size_text = [&](std::uint64_t x, std::uint64_t y) {
+  const auto size_text = [&](std::uint64_t x, std::uint64_t y, std::uint64_t z) {
+    if (old.block.z > 1) return fmt::format("{} x {} x {}", x, y, z);
     return is_flat ? std::to_string(x) : fmt::format("{} x {}", x, y);
   };
-  const std::string block = size_text(fix.block_x, fix.block_y);
+  const std::string block = size_text(fix.block_x, fix.block_y, 1);
   const char* likewise = is_flat ? "" : ", and likewise in y";
   const std::string index =
       old.has_global_index ? fmt::format("index: {} can stay as it is", thread_indices_text(places))
@@ -37,9 +38,9 @@ FixWords with_another_size(const common::WidenBlock& fix, const Places& places, 
       .steps = {fmt::format(
                     "launch: use blocks of {} threads in place of {}, and divide the number of threads by "
                     "that, rounding up: here a grid of {}",
-                    block, size_text(old.block.x, old.block.y),
-                    size_text((wide + fix.block_x - 1) / fix.block_x,
-                              (tall + fix.block_y - 1) / fix.block_y)),
+                    block, size_text(old.block.x, old.block.y, old.block.z),
+                    size_text((wide + fix.block_x - 1) / fix.block_x, (tall + fix.block_y - 1) / fix.block_y,
+                              std::uint64_t{old.grid.z} * old.block.z)),
                 index + "; threads that the rounding adds must return at once",
                 "grid: if it is larger than the data, so that most threads return at once, shrink it first"},
       .needs = ignores_shape,

@@ -18,17 +18,13 @@ const char* other_remedy(const Remark& limit) {
   return leaves_gpu_idle(limit) ? "more threads in more blocks" : nullptr;
 }
 
-constexpr const char* fewer_launches = "fewer launches, by joined kernels or a CUDA graph";
-
 bool wastes_most_sectors(const KernelResult& kernel) {
   return 2 * kernel.waste_share.value_or(Bounds{}).least > 1;
 }
 
-// Only these two limits are ones that no edit to the kernel would move.
+// No edit would move these limits. Launches that are brief but many can still be joined.
 bool cannot_gain(const KernelResult& kernel) {
-  constexpr double longest_bare_launch = 3e-6, least_telling_bytes = 16 << 10;
-  if (kernel.limit.kind == RemarkKind::too_short && kernel.seconds <= longest_bare_launch)
-    return !wastes_most_sectors(kernel) || kernel.waste_bytes.value_or(Bounds{}).most < least_telling_bytes;
+  if (kernel.limit.kind == RemarkKind::too_short) return kernel.launches == 1;
   return kernel.limit.kind == RemarkKind::bandwidth_bound && !wastes_most_sectors(kernel);
 }
 
@@ -37,7 +33,7 @@ const char* worth_measuring(const KernelResult& kernel) {
   using enum RemarkKind;
   constexpr double most_wavefronts_over_ideal = 1.25;
   const RemarkKind limit = kernel.limit.kind;
-  if (limit == too_short) return fewer_launches;
+  if (limit == too_short) return "fewer launches, by joined kernels or a CUDA graph";
   if (limit == l1_bound && kernel.shared.over_ideal > most_wavefronts_over_ideal)
     return "a layout of shared memory with fewer bank conflicts";
   if (limit == atomics_bound) return "combining updates before they reach memory";
@@ -111,9 +107,7 @@ std::string no_edit_text(const RunResult& run) {
   for (const KernelResult& kernel : run.kernels)
     open_share += cannot_gain(kernel) ? 0 : kernel.time_share.value_or(0);
   if (open_share > least_notable_share) return open_text(*std::ranges::find_if_not(run.kernels, cannot_gain));
-  const bool is_brief = longest.limit.kind == RemarkKind::too_short && longest.launches > 1;
-  return fmt::format("No edit is worth making. {}{}", cost_text(longest),
-                     is_brief ? fmt::format(" Only {} would save time.", fewer_launches) : "");
+  return "No edit is worth making. " + cost_text(longest);
 }
 
 }  // namespace coalesce

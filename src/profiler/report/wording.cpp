@@ -130,6 +130,9 @@ const char* pattern_of(RemarkKind kind) {
     case uneven_waves: return "{} blocks of {} threads are too large to spread evenly over {} SMs";
     case blocks_drain:
       return "each block has {} threads, whose places on the SM stay taken until the last of them has ended";
+    case rows_are_short:
+      return "the block is only {} threads wide, so each access of a warp falls in {} rows, and takes a "
+             "small part of a cache line from each";
     case windows_overlap:
       return "each thread makes {:.0f} loads from a window around its element, which overlaps its "
              "neighbours' windows";
@@ -215,6 +218,7 @@ const char* pattern_of(RemarkKind kind) {
     case no_such_calls: return "no such calls to {}";
     case no_skipping: return "no skipping ahead";
     case fewer_instructions: return "fewer instructions";
+    case fewer_lines: return "one row for each access";
     case fewer_barriers: return "two barriers for each reduction";
     case fewer_waits: return "one wait for {} iterations";
     case no_page_faults: return "no page faults";

@@ -11,6 +11,7 @@
 #include "analysis/gain/pressure.hpp"
 #include "analysis/results/figures.hpp"
 #include "analysis/source/kernel_lines.hpp"
+#include "recording/finished_share.hpp"
 
 namespace coalesce {
 namespace {
@@ -120,7 +121,11 @@ std::vector<Finding> skipping_ahead(const Evidence& evidence) {
   const Seeding seeding = seeding_in(evidence);
   const auto now = seeding.calls.empty() ? std::nullopt : pressure_of(evidence);
   if (!now) return {};
-  const double scale = scale_to_launch(evidence.profile).value_or(1);
+  // A sample that was stopped saw mostly the seeding. Where a loop follows, that is what it missed.
+  const bool has_loop = std::ranges::any_of(
+      lines_of_kernel(evidence.recording.source_lines, evidence.profile), &KernelLine::is_in_loop);
+  const double scale =
+      has_loop ? 1 / share_of_warps(evidence.profile) : scale_to_launch(evidence.profile).value_or(1);
   const double share = std::min(most_share, scale * seeding.instructions / now->work.instructions);
   const Gain gain = now->gain_at((1 - share) * now->busy_seconds);
   if (!is_clear_gain(evidence, gain, least_seeding_speed_up)) return {};

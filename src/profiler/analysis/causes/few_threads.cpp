@@ -172,14 +172,15 @@ std::vector<Finding> with_shorter_runs(const Evidence& evidence, const KernelFac
   const SourceLines& source = evidence.recording.source_lines;
   const Launch& shape = evidence.profile.launch;
   const std::vector<KernelLine> lines = lines_of_kernel(source, evidence.profile);
-  std::optional<NamedLine> length;
+  std::vector<NamedLine> lengths;
   bool strides = false;
   for (const KernelLine& line : lines) {
     if (!has_word(line.words, "for") && !has_word(line.words, "while")) continue;
     const FunctionText function(source, line.source);
     for (const std::string_view name : function.names_behind(line.words)) {
       strides |= name == "gridDim";
-      if (!length && names_run_length(name)) length = {std::string(name), line.source};
+      if (names_run_length(name) && std::ranges::count(lengths, name, &NamedLine::name) == 0)
+        lengths.push_back({std::string(name), line.source});
     }
   }
   double passes = 0;
@@ -193,7 +194,7 @@ std::vector<Finding> with_shorter_runs(const Evidence& evidence, const KernelFac
   const double room = gpu.multiprocessors * gpu.resident_warps * warp_size;
   const double factor = std::floor(std::min(room / threads, passes > 0 ? passes : room));
   // The accesses of a grid-stride loop would have shown its iterations.
-  if (factor < 2 || (strides ? passes > 0 : !length)) return {};
+  if (factor < 2 || (strides ? passes > 0 : lengths.empty())) return {};
   const std::uint64_t blocks = static_cast<std::uint64_t>(factor) * shape.grid->volume();
   const Fix fix = strides ? Fix(common::SpreadLoop{{}, blocks, shape.block.volume(), kernel.strides_by_grid})
                           : common::SmallerChunks{{}, static_cast<std::uint64_t>(factor)};
@@ -206,7 +207,7 @@ std::vector<Finding> with_shorter_runs(const Evidence& evidence, const KernelFac
   Finding finding =
       launch_finding(launch, gain, remark(RemarkKind::few_threads_take_runs, threads, room), fix);
   finding.advice.after = remark(RemarkKind::more_threads, threads, factor * threads);
-  finding.advice.places.loop = length;
+  finding.advice.places.loops = lengths;
   return {finding};
 }
 

@@ -73,6 +73,15 @@ class Planner {
   void add(const Subject& subject) {
     const std::vector<Trial> trials = try_fixes(subject);
     const Trial& chosen = choose(trials, subject);
+    // A struct ties a library's kernels to the user's, but only an edit to its definition reaches them.
+    Subject own = subject;
+    std::erase_if(own, [](const Fault* fault) { return !fault->lead().library.empty(); });
+    if (!own.empty() && own.size() < subject.size() && behaviour_of(chosen.advice.fix).reach != Reach::type) {
+      Subject foreign = subject;
+      std::erase_if(foreign, [](const Fault* fault) { return fault->lead().library.empty(); });
+      add(own);
+      return add(foreign);
+    }
     const Trial* further = further_than(chosen, trials, subject);
     Edit edit{.sector_share = chosen.sectors_saved / sectors_};
     std::set<std::size_t> kernels;

@@ -50,6 +50,10 @@ bool needs_same_edit(const Fault& a, const Fault& b) {
   if (const auto* too = std::get_if<common::KeepOnDevice>(&b.finding->advice.fix);
       kept != nullptr && too != nullptr)
     return kept->by_copies == too->by_copies;
+  // Kernels on one volume usually share their block.
+  if (a.finding->seen.kind == RemarkKind::rows_are_short &&
+      b.finding->seen.kind == RemarkKind::rows_are_short)
+    return a.launch->profile.launch.block == b.launch->profile.launch.block;
   if (!common::is_same_edit(fix, b.finding->advice.fix)) return false;
   if (!common::accesses_of(fix).empty() || !common::definition_in(fix).file.empty()) return true;
   return a.launch->kernel_index == b.launch->kernel_index &&
