@@ -367,6 +367,10 @@ struct ReduceByShuffles : OnLines {
   bool is_scan = false;
 };
 
+struct LeaveConstantMemory : OnLines {
+  static constexpr std::string_view kind = "leave-constant-memory";
+};
+
 struct AvoidDivision : OnLines {
   static constexpr std::string_view kind = "avoid-division";
   enum class By { shared_value, root, wrapping };
@@ -424,7 +428,7 @@ using Fix =
                  HoldInRegisters, GatherInstead, JoinArrays, KeepOnDevice, AvoidHeap, SelectValues,
                  SpreadLoop, ShareTiles, SeveralCells, SumFirst, SeveralOutputs, ResizeBlock, SmallerChunks,
                  ShrinkGrid, MultiplyOut, SeedAtOnce, ConstantSizes, ReduceByShuffles, LoadAhead,
-                 SeveralItems, FollowList, LoopOverBlocks, AvoidDivision, CheaperMath>;
+                 SeveralItems, FollowList, LoopOverBlocks, AvoidDivision, CheaperMath, LeaveConstantMemory>;
 
 // The kinds that the checker can make, for `coalesce-report fix`. Each needs a rewriter there.
 using MechanicalFix = std::variant<Align, MoveWhole, WarpAccess, ReorderFields, SplitFields, Interleave,

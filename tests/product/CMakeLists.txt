@@ -7,7 +7,7 @@ if(TARGET demo-plain)
 endif()
 if(TARGET coalesce-report)
   list(APPEND suites advice busy_loops costly_lines coverage following formats gain gate hidden_loops host_memory html
-       idle_gpu merge outputs python recordings sketches spaces terminal thread_work true_causes walks words)
+       idle_gpu launch_shapes merge outputs python recordings sketches spaces terminal thread_work true_causes walks words)
   add_executable(print-sketches print_sketches.cpp)
   target_link_libraries(print-sketches PRIVATE coalesce_analysis)
   target_compile_options(print-sketches PRIVATE -O0)

@@ -13,7 +13,8 @@ class CostlyLines(ProductTest):
     def test_the_first_entry_is_the_edit_that_the_twin_makes_and_that_pays(self):
         for name, cause, line, words in [("ring", "integer-division", 14, "comparison in place of %"),
                                          ("unflatten", "integer-division", 34, "`width = 300`, `height = 200`"),
-                                         ("relax", "precise-math", 56, "reciprocals")]:
+                                         ("relax", "precise-math", 56, "reciprocals"),
+                                         ("shade", "constant-lookup", 85, "global memory")]:
             with self.subTest(name):
                 found = first_advice(self.analyse(RUN.alone(name)))
                 self.assertEqual((found["cause"], found["line"]), (cause, line))
@@ -26,6 +27,9 @@ class CostlyLines(ProductTest):
         self.assertEqual(self.causes(RUN.alone("average"), "average"), [])
         self.assertRegex(" ".join(self.report("show", "analysed.json").stdout.split()),
                          r"An estimated 9\d% of its instructions are those of costly_lines.cu:74")
+
+    def test_lanes_that_read_one_constant_together_lose_nothing(self):
+        self.assertEqual(self.causes(RUN.alone("tint"), "tint"), [])
 
     def test_code_that_contradicts_the_counters_is_not_believed(self):
         for counter, factor in ("instructions", 0.2), ("special_instructions", 4):

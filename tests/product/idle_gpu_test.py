@@ -55,10 +55,15 @@ class FirstEntry(ProductTest):
                                  ["short-threads"] if name in ("relax", "multiply") else [])
 
     def test_no_edit_is_worth_making_only_at_a_limit(self):
-        for name, words in [("scale", "No edit is worth making."), ("find_peak", "fewer launches"),
+        for name, words in [("scale", "do not rule one out"), ("find_peak", "fewer launches"),
                             ("square", "the figures do not rule one out"), ("pull", "arithmetic explains only 6")]:
             with self.subTest(name):
                 self.says(self.report("show", self.save(without_roots(f"{name}_fixed"))).stdout, words)
+        once = RUN.alone("scale_fixed")
+        for counted in [recorded(once, "scale_fixed"), *recorded(once, "scale_fixed")["groups"]]:
+            counted["launches"] = 1
+        for document in once, Twins("true-causes").alone("scale_rows_fixed"):
+            self.says(self.report("show", self.save(document)).stdout, "No edit is worth making.")
 
     def test_no_edit_is_ruled_out_where_bank_conflicts_add_to_the_limit(self):
         document = RUN.alone("multiply_fixed")

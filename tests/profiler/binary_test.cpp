@@ -108,7 +108,8 @@ TEST_F(MachineCode, FastMathAndTheEndsOfBlocksAreFoundOnEachArchitecture) {
         specials += line.specials;
       }
     }
-    EXPECT_EQ(std::tuple(loops, doubles, specials), std::tuple(1U, 1U, 2U));
+    // Fast math adds a comparison, to flush the double that becomes a float.
+    EXPECT_EQ(std::tuple(loops, doubles, specials), std::tuple(1U, options.ends_with("math") ? 2U : 1U, 2U));
     EXPECT_EQ(std::ranges::count(blocks, BlockEnd::call, &CodeBlock::end), 1);
     EXPECT_TRUE(blocks.front().access);
   }

@@ -28,6 +28,7 @@ void add_to_line(const MachineWord& word, const std::vector<SourceLocation>& cha
   LineCode& line = block.lines.back();
   ++line.instructions;
   line.specials += word.is_special() ? 1 : 0;
+  line.lookups += word.is_constant_lookup() ? 1 : 0;
   line.doubles += word.is_in_double_precision() ? 1 : 0;
 }
 

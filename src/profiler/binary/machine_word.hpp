@@ -29,6 +29,7 @@ enum class Operation : std::uint16_t {
   store_global_256 = 0x17f,
   load_generic = 0x180,
   load_global = 0x181,
+  load_constant = 0x182,
   load_local = 0x183,
   load_shared = 0x184,
   store_generic = 0x185,
@@ -112,6 +113,10 @@ struct MachineWord {
   // Reciprocals, roots, sines, conversions and counts of bits.
   bool is_special() const {
     return is_between(0x100, 0x101) || is_between(0x104, 0x109) || is_between(0x110, 0x113);
+  }
+
+  bool is_constant_lookup() const {
+    return operation() == Operation::load_constant && (low >> 24U & 0xffU) != 0xff;
   }
 
   bool is_in_double_precision() const { return is_between(0x028, 0x02b); }

@@ -18,7 +18,8 @@ FixWords words_of_kind(const common::KeepInRegisters& fix, const Places& places)
     return {.summary = "use scalars or a tuple in place of the cuda.local.array", .price = {price}};
   return {
       .summary = "inline those calls, or pass and return by value; a virtual call has to become a switch",
-      .steps = {fmt::format("calls: mark __forceinline__ each function that {}",
+      .steps = {fmt::format("calls: mark __forceinline__ each function that {}; one in another file must "
+                            "first move to a header",
                             fix.definition.file.empty() ? "is not inlined, at or around " + lines_text(fix)
                                                         : "takes the address of " + variable_text(fix))},
       .price = {price}};

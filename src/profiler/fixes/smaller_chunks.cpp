@@ -12,6 +12,7 @@ Behaviour behaviour_of_kind(const common::SmallerChunks& /*fix*/) {
 template <>
 FixWords words_of_kind(const common::SmallerChunks& fix, const Places& places) {
   std::vector<std::string> lengths;
+  lengths.reserve(places.loops.size());
   for (const NamedLine& each : places.loops)
     lengths.push_back(
         fmt::format("{}, which bounds the loop at {},", as_code(each.name), location_text(each.source)));

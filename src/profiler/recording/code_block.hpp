@@ -14,6 +14,7 @@ struct LineCode {
   std::uint32_t instructions = 0;
   std::uint32_t specials = 0;  // of those: reciprocals, roots and conversions, which a unit of their own runs
   std::uint32_t doubles = 0;   // and arithmetic in double precision
+  std::uint32_t lookups = 0;   // and loads from constant memory at an address in a register
 };
 
 enum class BlockEnd { next, jump, call, exit };

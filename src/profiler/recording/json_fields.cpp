@@ -263,7 +263,7 @@ COALESCE_JSON_GROWN_STRUCT(RankSummary,
                            (wavefronts, ideal_wavefronts, local_sectors, over_ideal, local_bytes_per_thread),
                            ranks, measured_ranks, launches, sampled_launches, kept_rank, seconds, dram_share,
                            least_waste_share, most_waste_share, least_waste_bytes, most_waste_bytes)
-COALESCE_JSON_STRUCT(LineCode, source, instructions, specials, doubles)
+COALESCE_JSON_GROWN_STRUCT(LineCode, (lookups), source, instructions, specials, doubles)
 COALESCE_JSON_STRUCT(CodeBlock, offset, end, is_conditional, target, access, lines)
 COALESCE_JSON_GROWN_STRUCT(Kernel, (code, ranks, groups, waits, launched_by, has_debug_info, blocks), symbol,
                            launches, threads, counters, profiles, unmeasured, parameters, call_site,

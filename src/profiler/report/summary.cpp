@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/access/behaviour.hpp"
+#include "analysis/gain/gain.hpp"
 #include "analysis/results/times.hpp"
 #include "recording/collections.hpp"
 #include "report/document.hpp"
@@ -39,6 +40,7 @@ void add_minor_texts(const RunResult& run, bool follows_others, std::vector<std:
   std::size_t own = 0, foreign = 0;
   std::vector<std::string> libraries;
   const Edit* first = nullptr;
+  bool is_unsure = false;
   for (const Edit& edit : run.edits) {
     if (edit.worth != Edit::Worth::minor || edit.is_rival || edit.is_guess) continue;
     const Advice& advice = run[edit.findings.front()].advice;
@@ -46,6 +48,10 @@ void add_minor_texts(const RunResult& run, bool follows_others, std::vector<std:
     (is_foreign ? foreign : own) += edit.findings.size();
     if (is_foreign) add_unique(libraries, advice.places.library);
     if (!is_foreign && first == nullptr) first = &edit;
+    constexpr double notable_share = 0.15;
+    const Gain& gain = advice.gain;
+    is_unsure |= !is_foreign && edit.unknown_share >= notable_share &&
+                 (!gain.range || gain.range->most >= worthwhile_speed_up);
   }
   if (first != nullptr) {
     const Gain& gain = run[first->findings.front()].advice.gain;
@@ -55,9 +61,10 @@ void add_minor_texts(const RunResult& run, bool follows_others, std::vector<std:
                                    ? " (" + share_in_words(*first->time_share) + " of the kernel time)"
                                : gain.why && gain.speed_up && !is_named_already ? " (" + words(gain.why) + ")"
                                                                                 : "";
-    texts.push_back(fmt::format("Fixing {} would save little{}{}{}.",
+    texts.push_back(fmt::format("Fixing {} would save little{}{}{}{}.",
                                 counted(own, follows_others ? "other finding" : "finding"),
-                                own > 1 ? ", such as " : ": ", title_of(run, *first), reason));
+                                is_unsure ? " or an unknown amount" : "", own > 1 ? ", such as " : ": ",
+                                title_of(run, *first), reason));
   }
   if (const auto guess = std::ranges::find_if(run.edits, &Edit::is_guess); guess != run.edits.end())
     texts.push_back(fmt::format(

@@ -102,6 +102,9 @@ const char* pattern_of(RemarkKind kind) {
       return "{} lives in local memory, because its address goes to a call that is not inlined";
     case calls_save_registers:
       return "calls that are not inlined save and restore registers in local memory{}";
+    case calls_use_stack:
+      return "calls that are not inlined keep saved registers, or a variable whose address they get, in "
+             "local memory";
     case and_reach: return ", and access {} there";
     case parameter_is_copied:
       return "each thread copies the parameter {} to local memory, because its address is taken";
@@ -133,6 +136,8 @@ const char* pattern_of(RemarkKind kind) {
     case rows_are_short:
       return "the block is only {} threads wide, so each access of a warp falls in {} rows, and takes a "
              "small part of a cache line from each";
+    case lanes_look_up_constants:
+      return "constant memory serves one address at a time, and the lanes of a warp read different elements";
     case windows_overlap:
       return "each thread makes {:.0f} loads from a window around its element, which overlaps its "
              "neighbours' windows";
@@ -219,6 +224,7 @@ const char* pattern_of(RemarkKind kind) {
     case no_skipping: return "no skipping ahead";
     case fewer_instructions: return "fewer instructions";
     case fewer_lines: return "one row for each access";
+    case one_turn: return "the lanes no longer take turns";
     case fewer_barriers: return "two barriers for each reduction";
     case fewer_waits: return "one wait for {} iterations";
     case no_page_faults: return "no page faults";

@@ -76,11 +76,36 @@ __global__ void average(double* levels, double count, double scale) {
   levels[thread_index()] = mean / scale;
 }
 
+__constant__ float shades[256];
+__device__ float shades_in_memory[256];
+
+__global__ void shade(const int* keys, float* out) {
+  const unsigned key = keys[thread_index()] + mixed(thread_index());
+  float sum = 0;
+  for (int k = 0; k < 16; ++k) sum += shades[(key >> k) % 256];
+  out[thread_index()] = sum;
+}
+
+__global__ void shade_fixed(const int* keys, float* out) {
+  const unsigned key = keys[thread_index()] + mixed(thread_index());
+  float sum = 0;
+  for (int k = 0; k < 16; ++k) sum += shades_in_memory[(key >> k) % 256];
+  out[thread_index()] = sum;
+}
+
+// Its index comes from data, but is the same in all lanes.
+__global__ void tint(const int* keys, float* out) {
+  const unsigned key = keys[thread_index()];
+  float sum = 0;
+  for (int k = 0; k < 256; ++k) sum += shades[(key + k) % 256];
+  out[thread_index()] = sum;
+}
+
 int main() {
   constexpr int count = 1 << 19;
   auto *samples = zeros<float>(1000), *out = zeros<float>(count);
   auto* levels = zeros<double>(count);
-  auto* length = zeros<int>(1);
+  auto* length = zeros<int>(count);
   const auto repeat = [](const auto& launch) {
     for (int round = 0; round < 20; ++round) launch();
   };
@@ -91,6 +116,9 @@ int main() {
   repeat([&] { relax<<<count / 256, 256>>>(levels, 3, 7); });
   repeat([&] { relax_fixed<<<count / 256, 256>>>(levels, 1 / 3.0, 1 / 7.0); });
   repeat([&] { average<<<count / 256, 256>>>(levels, 3, 7); });
+  repeat([&] { shade<<<count / 256, 256>>>(length, out); });
+  repeat([&] { shade_fixed<<<count / 256, 256>>>(length, out); });
+  repeat([&] { tint<<<count / 256, 256>>>(length, out); });
   const cudaError_t status = cudaDeviceSynchronize();
   if (status != cudaSuccess) std::fprintf(stderr, "%s\n", cudaGetErrorString(status));
   return status == cudaSuccess ? 0 : 1;

@@ -35,6 +35,8 @@ __global__ void crowd(const float* places, float* density, int count) {
   density[i] = sum;
 }
 
+__global__ void count_odd(const int* values, int* count) { atomicAdd(count, 1 + values[thread_index()] % 2); }
+
 __global__ void line_up(float* places, float* density) {
   places[thread_index()] = density[thread_index()] = 0.001F * static_cast<float>(thread_index());
 }
@@ -57,6 +59,7 @@ int main() {
   repeat([&] { look_up_fixed<<<entries / 256, 256>>>(table, out); });
   repeat([&] { take_in<<<entries / 256, 256>>>(pinned, out); });
   repeat([&] { iterate<<<4, 32>>>(pinned, levels); });
+  repeat([&] { count_odd<<<16, 256>>>(table, pinned + 1); });
   repeat([&] { crowd<<<count / 32, 32>>>(places, density, count); });
   const cudaError_t status = cudaDeviceSynchronize();
   if (status != cudaSuccess) std::fprintf(stderr, "%s\n", cudaGetErrorString(status));

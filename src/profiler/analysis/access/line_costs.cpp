@@ -211,30 +211,34 @@ Unknowns fitted(const CodeFlow& flow, double instructions) {
 
 std::vector<LineCost> line_costs_of(const Kernel& kernel, const AccessProfile& profile) {
   constexpr double most_error = 1.5;
-  const auto counted = profile.native.value_or(NativeLaunch{}).counts.value_or(HardwareCounts{}).instructions;
+  const HardwareCounts counts = profile.native.value_or(NativeLaunch{}).counts.value_or(HardwareCounts{});
   const auto scale = scale_to_launch(profile);
-  if (kernel.blocks.empty() || !(counted > 0.0) || !scale || !profile.observed[MemorySpace::shared])
-    return {};
+  if (kernel.blocks.empty() || !scale || !profile.observed[MemorySpace::shared]) return {};
   const CodeFlow flow(kernel.blocks, profile);
-  const Unknowns unknowns = fitted(flow, *counted / *scale);
-  const double all = flow.instructions(unknowns), error = *scale * all / *counted;
-  if (!(error < most_error && error > 1 / most_error)) return {};
+  const Unknowns unknowns = counts.instructions ? fitted(flow, *counts.instructions / *scale) : Unknowns{};
+  const double all = flow.instructions(unknowns), counted = counts.instructions.value_or(*scale * all);
+  // With no count to fit, the estimate must not depend on how long the unseen loops are.
+  constexpr double many_iterations = 1000;
+  const double other =
+      counts.instructions ? counted / *scale : flow.instructions({.iterations = many_iterations});
+  if (all <= 0 || std::max(all, other) > most_error * std::min(all, other)) return {};
   std::map<SourceLocation, LineCost> by_line;
   double specials = 0;
   flow.visit(unknowns, [&](const LineCode& line, double times) {
-    const double runs = times / all * *counted;
+    const double runs = times / all * counted;
     specials += runs * line.specials;
     if (!line.source) return;
     LineCost& cost = by_line.try_emplace(*line.source, LineCost{*line.source}).first->second;
     cost.instructions += runs * line.instructions;
     cost.specials += runs * line.specials;
+    cost.lookups += runs * line.lookups;
     cost.doubles += runs * line.doubles;
-    cost.share = cost.instructions / *counted;
+    cost.share = cost.instructions / counted;
   });
   // The special function unit is counted too, and takes no part in the fit, so it can check it.
   constexpr double least_telling_share = 0.01;
-  const double counted_specials = profile.native->counts->special_instructions.value_or(specials);
-  if (std::abs(specials - counted_specials) > least_telling_share * *counted &&
+  const double counted_specials = counts.special_instructions.value_or(specials);
+  if (std::abs(specials - counted_specials) > least_telling_share * counted &&
       std::max(specials, counted_specials) > most_error * std::min(specials, counted_specials))
     return {};
   std::vector<LineCost> costs;

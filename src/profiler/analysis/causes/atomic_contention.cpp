@@ -10,6 +10,7 @@
 #include "analysis/results/figures.hpp"
 #include "analysis/results/space_figures.hpp"
 #include "analysis/results/user_line.hpp"
+#include "analysis/source/kernel_lines.hpp"
 
 namespace coalesce {
 namespace {
@@ -46,15 +47,22 @@ common::OnAtomics on_atomics(const Evidence& evidence, const std::vector<Part>& 
   return {.is_sum = std::ranges::none_of(parts, is_no_sum)};
 }
 
+// The line itself, or a function of the user's that it calls, may retry atomicCAS.
+std::optional<SourceLocation> swap_loop_behind(const Evidence& evidence, const Site& site) {
+  const auto is_other_atomic = [](std::string_view word) {
+    return word.starts_with("atomic") && word != "atomicCAS";
+  };
+  if (std::ranges::any_of(words_in(site.text), is_other_atomic)) return std::nullopt;
+  for (const KernelLine& line : lines_of_kernel(evidence.recording.source_lines, evidence.profile)) {
+    if (line.is_in_loop && has_word(line.words, "atomicCAS")) return line.source;
+  }
+  return std::nullopt;
+}
+
 Finding contention(const Evidence& evidence, const std::vector<Part>& parts, const Remark& seen,
                    const Fix& fix, ReplayedLaunch& launch) {
   Finding finding = finding_at(evidence, parts, seen, fix);
-  const SourceLines& source = evidence.recording.source_lines;
-  for (const SourceLocation& frame : parts.front().instruction->source) {
-    if (source.contains(frame) && !is_library_file(frame.file) &&
-        has_word(words_in(source.at(frame)), "atomicCAS"))
-      finding.advice.places.swap_loop = frame;
-  }
+  finding.advice.places.swap_loop = swap_loop_behind(evidence, finding.sites.front());
   launch.fix = behaviour_of(fix);
   double before = 0, after = 0;
   for (const Part& part : parts) {
@@ -153,8 +161,10 @@ bool result_is_used(const SourceLines& source, const Instruction& atomic) {
   std::ranges::copy(words_at(place.line), std::back_inserter(words));
   const auto call = std::find_if(words.begin() + start, words.end(),
                                  [](std::string_view word) { return word.starts_with("atomic"); });
-  // A function of the user's may loop over atomicCAS to make an atomic of its own.
-  if (call == words.end() || call == words.begin() || *call == "atomicCAS") return false;
+  // A function of the user's can do anything with the result, but a loop of atomicCAS only makes an atomic of
+  // its own.
+  if (call == words.end()) return std::ssize(words) > start;
+  if (call == words.begin() || *call == "atomicCAS") return false;
   if (is_among(call[-1], {";", "{", "}", "else"})) return false;
   for (auto head = words.begin(); head + 1 < call; ++head) {
     if (is_among(*head, {"if", "for", "while"}) &&

@@ -30,7 +30,7 @@ Diagnose under_aligned, split_access, odd_size, partial_struct, misaligned_base,
 Find narrow_access, padding, local_memory, bank_conflict, atomic_contention, repeated_access, device_heap,
     page_faults, small_blocks, large_blocks, few_threads, reloaded_data, short_threads, idle_blocks,
     costly_call, short_lived_blocks, few_threads_in_blocks, variable_size, slow_reduction, serial_loads,
-    uniform_loads, precise_math, integer_division, narrow_blocks;
+    uniform_loads, precise_math, integer_division, narrow_blocks, constant_lookup;
 
 // The first that explains a group has it.
 inline constexpr std::array causes{
@@ -64,6 +64,7 @@ inline constexpr std::array causes{
     Cause{"precise-math", nullptr, nullptr, Needs::times, precise_math},
     Cause{"integer-division", nullptr, nullptr, Needs::times, integer_division},
     Cause{"narrow-blocks", nullptr, nullptr, Needs::times, narrow_blocks},
+    Cause{"constant-lookup", nullptr, nullptr, Needs::times, constant_lookup},
 };
 
 }  // namespace coalesce

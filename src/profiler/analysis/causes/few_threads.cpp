@@ -260,7 +260,8 @@ std::vector<Finding> few_threads(const Evidence& evidence) {
       kernel.strides_by_grid || work.iterations < fewest_shared_iterations || works_on_local_arrays(evidence))
     return {};
   // Its iterations may be those of many short lists.
-  if (walks_ragged_row(busiest) && facts_of(evidence, busiest).row_loop == work.loop->counter &&
+  if (walks_ragged_row(busiest) && !lanes_share_one_address(busiest_of(busiest)) &&
+      facts_of(evidence, busiest).row_loop == work.loop->counter &&
       !suits_a_warp_per_row({evidence, busiest}))
     return {};
   return with_more_threads(evidence, work, common::WarpPerRow{}, gpu);

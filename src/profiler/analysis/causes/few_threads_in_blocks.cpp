@@ -25,7 +25,7 @@ std::vector<Finding> few_threads_in_blocks(const Evidence& evidence) {
   double passes = loop->passes() * scale_to_launch(evidence.profile).value_or(1) / now->work.warps();
   for (const LoopAccess& each : loop->accesses) {
     const Instruction& access = *each.instruction;
-    if (access.range && access.traffic->bytes > access.traffic->requests * access.width)
+    if (access.range && !lanes_share_one_address(access))
       passes = std::min(passes, static_cast<double>(access.range->bytes) / access.width / launch.block.x);
   }
   const auto threads = std::bit_floor(static_cast<std::uint32_t>(

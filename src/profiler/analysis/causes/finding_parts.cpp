@@ -104,8 +104,7 @@ bool works_in_block_strides(const Evidence& evidence) {
     for (const LoopAccess& each : loop.accesses) inside.insert(each.instruction);
   }
   return !inside.empty() && std::ranges::all_of(evidence.profile.global(), [&](const Instruction& access) {
-    return !access.traffic || access.traffic->bytes <= access.traffic->requests * access.width ||
-           inside.contains(&access);
+    return !access.traffic || lanes_share_one_address(access) || inside.contains(&access);
   });
 }
 
@@ -118,6 +117,10 @@ Finding resizing(const Evidence& evidence, std::uint32_t threads, const Gain& ga
   finding.advice.places.loop = loop.counter;
   move_to_lines(evidence, parts_of(loop), finding);
   return finding;
+}
+
+bool lanes_share_one_address(const Instruction& access) {
+  return access.traffic->bytes <= access.traffic->requests * access.width;
 }
 
 bool is_users_launch(const Evidence& evidence) {

@@ -39,6 +39,9 @@ bool works_in_block_strides(const Evidence& evidence);
 // Such a block gets this many threads.
 Finding resizing(const Evidence& evidence, std::uint32_t threads, const Gain& gain, Remark seen);
 
+// In every request. It must have been counted.
+bool lanes_share_one_address(const Instruction& access);
+
 bool is_users_launch(const Evidence& evidence);
 
 // If no more of the warps make any access, the grid is too large.

@@ -180,7 +180,9 @@ Remark reason_for(const Launch& launch, WhyLocal why, const Finding& finding) {
   switch (why) {
     case WhyLocal::indexed: return remark(RemarkKind::indexed_at_run_time, subject);
     case WhyLocal::chosen: return remark(RemarkKind::chosen_at_run_time, finding.advice.places.arrays);
-    case WhyLocal::passed_to_call: return remark(RemarkKind::address_is_taken, subject);
+    case WhyLocal::passed_to_call:
+      return variable.empty() ? remark(RemarkKind::calls_use_stack)
+                              : remark(RemarkKind::address_is_taken, subject);
     case WhyLocal::copied_parameter: return remark(RemarkKind::parameter_is_copied, subject);
     case WhyLocal::spilled: break;
   }

@@ -97,7 +97,10 @@ std::vector<Finding> across_the_bus(const Evidence& evidence) {
   const double seconds = seconds_of(evidence.kernel, evidence.profile).value_or(0);
   const double own = seconds / most->speed_up.value();
   // A sample stops at its first write there, so it has not counted the others.
-  const bool is_stalled = !evidence.profile.why_stopped.empty() && most->speed_up >= least_slow_down &&
+  const bool is_written =
+      std::ranges::any_of(pinned, [](const AccessGroup* group) { return group->kind != AccessKind::load; });
+  const bool is_stalled = is_written && !evidence.profile.why_stopped.empty() &&
+                          most->speed_up >= least_slow_down &&
                           !(most->is_estimate && may_hide_a_loop(evidence));
   const double after =
       is_stalled ? own

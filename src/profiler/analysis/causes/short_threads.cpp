@@ -35,8 +35,7 @@ bool reads_window(const Evidence& evidence, const Workload& work) {
   };
   // A table that all threads go through alike is no window.
   const bool differs_by_lane = std::ranges::any_of(evidence.groups, [](const AccessGroup& group) {
-    return group.kind == AccessKind::load &&
-           group.traffic.bytes > group.traffic.requests * group.spans.front().width;
+    return group.kind == AccessKind::load && !lanes_share_one_address(*group.instructions.front());
   });
   return differs_by_lane && work.loads.requests >= fewest_loads * work.warps() && footprint &&
          work.loads.bytes >= fewest_reads_of_a_byte * static_cast<double>(footprint->read_bytes) &&

@@ -20,7 +20,7 @@ std::vector<Finding> uniform_loads(const Evidence& evidence) {
   double alike = 0;
   for (const auto& [access, space, requests] : loop->accesses) {
     if (access->kind != AccessKind::load || space != MemorySpace::global) return {};
-    if (access->traffic->bytes > access->traffic->requests * access->width) continue;
+    if (!lanes_share_one_address(*access)) continue;
     parts.push_back({access, requests});
     alike += requests / loop->requests;
   }

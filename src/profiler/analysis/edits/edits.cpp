@@ -48,7 +48,7 @@ bool is_guess(const Advice& advice, const Diagnosis& lead, const Balance& balanc
   if (!std::holds_alternative<common::SortIndices>(advice.fix) || !places.library.empty()) return false;
   return (lead.group->kind == AccessKind::atomic && lead.source.is_from_data) ||
          places.index_source == IndexSource::chance || places.index_source == IndexSource::loads_in_loop ||
-         (balance.is_timed() && !balance.pays());
+         (balance.is_timed() && (!balance.pays() || balance.unknown > balance.predicted));
 }
 
 // Time that the accesses do not explain goes on waiting, which more threads or fewer loads can shorten.
@@ -57,6 +57,12 @@ bool may_shorten_waits(const Fix& fix) {
   const Behaviour behaviour = behaviour_of(fix);
   return !behaviour.moves_data && !behaviour.is_best_case && !behaviour.needs_time &&
          !std::holds_alternative<common::ConstantIndex>(fix);
+}
+
+// Nobody should make one of these by hand on the chance that it pays.
+bool is_large_rewrite(const Fix& fix) {
+  return std::holds_alternative<common::ThroughTile>(fix) ||
+         std::holds_alternative<common::PadAndTranspose>(fix);
 }
 
 class Planner {
@@ -215,8 +221,8 @@ class Planner {
 
   void count(const Evidence& launch, double share, const Fix& fix, const Gain& gain, bool has_fault,
              Balance& balance) const {
-    const bool misses_limit =
-        gain.why.kind == RemarkKind::time_unexplained && !gain.range && !may_shorten_waits(fix);
+    const bool misses_limit = gain.why.kind == RemarkKind::time_unexplained &&
+                              (is_large_rewrite(fix) || (!gain.range && !may_shorten_waits(fix)));
     // Most of a parent's time is that of the kernels that it launches, which are not seen.
     if (has_fault && !launch.profile.launched_children && !gain.speed_up && !misses_limit)
       balance.at_stake += share * (gain.range ? std::max(0.0, 1 - 1 / gain.range->most) : 1);

@@ -69,6 +69,7 @@ std::vector<Declaration> declarations_of(const Kernel& kernel, const Instruction
 void drop_block_comments(SourceLines& source) {
   const SourceLocation* open_after = nullptr;
   for (auto& [location, text] : source) {
+    if (location.file.ends_with(".py") || location.file.starts_with('<')) continue;
     bool is_open =
         open_after != nullptr && location == SourceLocation{open_after->file, open_after->line + 1};
     std::string code;

@@ -94,7 +94,7 @@ bool SamplingPolicy::is_due(const KernelHistory& kernel, const ShapeHistory& sha
   if (share < negligible_share) return false;
   // Where launches keep growing, the last ones are the run. Each such launch doubles its time, so they are
   // few.
-  if (shape.samples == 0 && share >= 1 && share * total_seconds_ >= kernel.last_cost / 2) return true;
+  if (shape.tally->launches == 1 && share >= 1 && share * total_seconds_ >= kernel.last_cost / 2) return true;
   // Half of the allowance is kept for the shapes that matter most. Arguments that are merely new get less.
   const bool only_arguments_are_new = shape.family->samples > 0 && shape.tally->launches == 1;
   return can_afford(kernel, (share >= notable_share ? 1 : 0.5) * (only_arguments_are_new ? 0.5 : 1));

@@ -1,4 +1,5 @@
-// Kernels on a volume, in blocks of 8 x 8 x 8. Each NAME_fixed is the same code in blocks of 32 x 8 x 1.
+// Kernels whose launch may be at fault. Each NAME_fixed is the same code in blocks of 32 x 8 x 1, not 8 x 8
+// x 8.
 
 #include <cstdio>
 
@@ -30,6 +31,44 @@ __device__ void smooth_at(int cell, const float* in, float* out) {
 __global__ void smooth(const float* in, float* out) { smooth_at(cell_of_thread(), in, out); }
 __global__ void smooth_fixed(const float* in, float* out) { smooth_at(cell_of_thread(), in, out); }
 
+// Few threads run, but the only loop that lanes could share has three iterations.
+__global__ void warp_times(const float* series, float* costs, int length, int channels) {
+  float cost = 0;
+  for (int step = 0; step < length; ++step) {
+    float distance = 0;
+    for (int c = 0; c < channels; ++c) distance += series[(step * channels + c) * 256 + thread_index()];
+    cost = cost * cost + distance;
+    costs[step * 256 + thread_index()] = cost;
+  }
+}
+
+// Its one block reads all the heats before it changes any.
+__global__ void conduct(float* heats, const float* places, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float flow = 0;
+  for (int j = 0; j < count; ++j) flow += (heats[j] - heats[i]) / (1 + fabsf(places[j] - places[i]));
+  __syncthreads();
+  heats[i] += flow;
+}
+
+__device__ void add_by_swapping(unsigned* total, unsigned value) {
+  for (unsigned old = *total, seen = 0;; old = seen) {
+    seen = atomicCAS(total, old, old + value);
+    if (seen == old) return;
+  }
+}
+
+__global__ void tally(unsigned* total) { add_by_swapping(total, 1); }
+
+// Only one in twenty of its threads has work, which is a short loop.
+__global__ void trail(const float* in, float* out, int count, int taps) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= count) return;
+  float sum = in[i];
+  for (int k = 1; k < taps; ++k) sum += in[i + 32 * k];
+  out[i] = sum;
+}
+
 int main() {
   auto *in = zeros<float>(directions * cells), *out = zeros<float>(directions * cells);
   const auto repeat = [](const auto& launch) {
@@ -41,6 +80,10 @@ int main() {
   repeat([&] { collide_fixed<<<slabs, slab>>>(in, out); });
   repeat([&] { smooth<<<cubes, cube>>>(in, out); });
   repeat([&] { smooth_fixed<<<slabs, slab>>>(in, out); });
+  repeat([&] { warp_times<<<2, 128>>>(in, out, 500, 3); });
+  repeat([&] { conduct<<<1, 512>>>(out, in, 512); });
+  repeat([&] { tally<<<8, 256>>>(reinterpret_cast<unsigned*>(out)); });
+  repeat([&] { trail<<<cells / 1024 * 20, 1024>>>(in, out, cells, 40); });
   const cudaError_t status = cudaDeviceSynchronize();
   if (status != cudaSuccess) std::fprintf(stderr, "%s\n", cudaGetErrorString(status));
   return status == cudaSuccess ? 0 : 1;
