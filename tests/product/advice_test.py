@@ -166,6 +166,7 @@ class Libraries(ProductTest):
         static_cublas = {"symbol": "_Z15scal_kernel_valIffEv19cublasScalParamsValIT_T0_E"}
         for signs, library, kind in [({}, None, "interleave"),
                                      ({"launched_by": "cuSOLVER"}, "cuSOLVER", "leave-to-library"),
+                                     ({"launched_by": "cuBLAS", "symbol": "cutlass_sgemm"}, "cuBLAS", "leave-to-library"),
                                      ({"launched_by": "PyTorch"}, "PyTorch", "pass-contiguous"),
                                      (static_cublas, "cuBLAS", "leave-to-library")]:
             with self.subTest(library=library):

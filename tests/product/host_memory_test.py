@@ -16,6 +16,10 @@ class PinnedMemory(ProductTest):
         self.assertIn("cudaMalloc", found["fix"]["steps"][0])
         self.assertAlmostEqual(math.log2(found["fix"]["gain"]["speed_up"] / RUN.speed_up("look_up")), 0, delta=1)
 
+    def test_a_counter_is_too(self):
+        found = first_advice(self.analyse(RUN.alone("count_odd")))
+        self.assertEqual((found["cause"], found["arrays"]), ("page-faults", ["count"]))
+
     def test_one_pass_or_one_value_is_no_reason_to_copy(self):
         for name in "take_in", "iterate":
             with self.subTest(name):

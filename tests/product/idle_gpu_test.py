@@ -62,7 +62,7 @@ class FirstEntry(ProductTest):
         once = RUN.alone("scale_fixed")
         for counted in [recorded(once, "scale_fixed"), *recorded(once, "scale_fixed")["groups"]]:
             counted["launches"] = 1
-        for document in once, Twins("true-causes").alone("scale_rows_fixed"):
+        for document in once, Twins("advice").alone("draw_fixed"):
             self.says(self.report("show", self.save(document)).stdout, "No edit is worth making.")
 
     def test_no_edit_is_ruled_out_where_bank_conflicts_add_to_the_limit(self):

@@ -38,6 +38,18 @@ class FirstEntry(ProductTest):
     def test_a_loop_in_the_few_working_warps_does_not_hide_the_idle_ones(self):
         self.assertEqual(self.advice("trail")[0], "idle-blocks")
 
+    def test_one_long_block_is_not_taken_for_the_start_of_many(self):
+        document = RUN.alone("trail")
+        kernel = recorded(document, "trail")
+        for profile in kernel["profiles"]:
+            profile["launch"]["grid"] = [200, 1, 1]
+            profile["counted_warps"] = 200 * 32
+            profile["native"]["counts"].update(active_cycles=400, instructions=2000, dram_bytes=0, l2_sectors=0, l1_wavefronts=0)
+            for access in profile["instructions"]:
+                access["traffic"].update(requests=1, sectors=1, fewest_sectors=1, bytes=32)
+            profile["footprint"] = None
+        self.assertNotIn("idle-blocks", self.causes(document, "trail"))
+
     def test_a_parents_unknown_gain_does_not_lead(self):
         document = Twins("true-causes").alone("interpolate")
         for profile in recorded(document, "interpolate")["profiles"]:

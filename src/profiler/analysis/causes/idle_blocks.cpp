@@ -13,7 +13,8 @@ std::vector<Finding> idle_blocks(const Evidence& evidence) {
   if (!is_users_launch(evidence) || !evidence.profile.why_stopped.empty()) return {};
   const double working = evidence.working_share;
   const auto now = working <= most_working_share ? pressure_of(evidence) : std::nullopt;
-  if (!now || now->share(Limit::block_starts) < least_starting_share) return {};
+  // The limits allow for SMs that wait for a long block, but blocks start no slower for that.
+  if (!now || now->share(Limit::block_starts) / now->work.imbalance < least_starting_share) return {};
   Limits limits = now->limits;
   for (const Limit limit : {Limit::block_starts, Limit::latency, Limit::arithmetic}) limits[limit] *= working;
   const Gain gain = now->gain_at(limits.combined(now->measured.gpu.timing.fixed_seconds));

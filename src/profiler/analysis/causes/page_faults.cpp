@@ -76,7 +76,7 @@ bool is_streamed_once(const Evidence& evidence, const AccessGroup& group) {
   constexpr double most_passes = 1.5;
   const double moved = static_cast<double>(group.traffic.sectors * sector_bytes) *
                        scale_to_launch(evidence.profile).value_or(1);
-  return !is_small(&group) && 2 * group.waste() < group.traffic.sectors &&
+  return moved > most_copied_bytes && 2 * group.waste() < group.traffic.sectors &&
          moved <= most_passes * static_cast<double>(group.instructions.front()->allocation->bytes);
 }
 

@@ -86,7 +86,8 @@ Origin origin_of(const Kernel& kernel) {
   // Linked statically, cuBLAS has no file of its own, but its kernels take structs such as cublasDotParams.
   if (origin.library.empty() && holds_any(name, {"cublas"}) && holds_any(name, {"Params"}))
     origin = {"cuBLAS"};
-  if (origin.library.empty()) {
+  // cuBLAS and cuDNN have kernels that were written with CUTLASS.
+  if (origin.library.empty() || (origin.library == "CUTLASS" && kernel.launched_by.starts_with("cu"))) {
     const auto known = std::ranges::find(libraries(), kernel.launched_by, &Library::name);
     origin = {kernel.launched_by, known != libraries().end() ? known->language : Language::cuda};
   }
