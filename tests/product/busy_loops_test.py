@@ -62,7 +62,8 @@ class FirstEntry(ProductTest):
 
     def test_only_a_call_that_stands_alone_drops_its_result(self):
         for start, is_dropped in [("if (bin > 0) atomicAdd", True), ("else atomicAdd", True), ("return atomicAdd", False),
-                                  ("slot -= atomicAdd", False), ("slot = (int)atomicAdd", False)]:
+                                  ("slot -= atomicAdd", False), ("slot = (int)atomicAdd", False), ("myAtomicAdd", True),
+                                  ("push", False)]:
             with self.subTest(start):
                 kinds = self.kinds(edited("enlist", "const int slot = atomicAdd", start), "enlist")
                 self.assertEqual("reduce-in-block" in kinds, is_dropped)

@@ -159,10 +159,12 @@ bool result_is_used(const SourceLines& source, const Instruction& atomic) {
   if (!words.empty() && words.front() == "#") words.clear();
   const auto start = std::ssize(words);
   std::ranges::copy(words_at(place.line), std::back_inserter(words));
-  const auto call = std::find_if(words.begin() + start, words.end(),
-                                 [](std::string_view word) { return word.starts_with("atomic"); });
-  // A function of the user's can do anything with the result, but a loop of atomicCAS only makes an atomic of
-  // its own.
+  const auto names_atomic = [](std::string_view word) {
+    return word.find("atomic") != std::string_view::npos || word.find("Atomic") != std::string_view::npos;
+  };
+  const auto call = std::find_if(words.begin() + start, words.end(), names_atomic);
+  // Any other function can do anything with the result, but a loop of atomicCAS only makes an atomic of its
+  // own.
   if (call == words.end()) return std::ssize(words) > start;
   if (call == words.begin() || *call == "atomicCAS") return false;
   if (is_among(call[-1], {";", "{", "}", "else"})) return false;
