@@ -83,8 +83,7 @@ std::string no_edit_text(const RunResult& run) {
   if (run.sampled_time_share.value_or(1) < least_judged_share)
     return fmt::format(
         "No edit is predicted to pay in the launches that were sampled, but they stand for only {} of the "
-        "kernel "
-        "time.",
+        "kernel time.",
         share(run.sampled_time_share));
   if (run.shares_are_bounds)
     return "No edit is predicted to pay in the kernels that were timed, but others were not.";

@@ -173,10 +173,10 @@ std::vector<std::string> totals_in(WordSpan body, std::string_view counter) {
     // A round that sets a variable afresh has it to itself, wherever it is declared.
     if (update.is_declaration || (!is_total && update.index.empty())) own.insert(update.variable);
     if (is_total && !own.contains(update.variable) &&
-        std::ranges::find_first_of(update.index, own) == update.index.end())
-      add_unique(totals, fields_after(update.index).empty()
-                             ? std::string(update.variable)
-                             : std::string(fields_after(update.index).front()));
+        std::ranges::find_first_of(update.index, own) == update.index.end()) {
+      const Words fields = fields_after(update.index);
+      add_unique(totals, std::string(fields.empty() ? update.variable : fields.front()));
+    }
   }
   for (const std::string_view name : counted_in(body)) {
     if (!own.contains(name)) add_unique(totals, std::string(name));
@@ -205,9 +205,9 @@ bool carries_state(WordSpan body, std::string_view counter) {
   }
   for (const Update& update : updates) {
     for (std::size_t at = 0; at < update.value.size(); ++at) {
-      if (at > 0 && is_among(update.value[at - 1], {".", ">"}) &&
-          (update.value[at - 1] == "." || (at > 1 && update.value[at - 2] == "-")))
-        continue;
+      const bool is_field = (at > 0 && update.value[at - 1] == ".") ||
+                            (at > 1 && update.value[at - 2] == "-" && update.value[at - 1] == ">");
+      if (is_field) continue;
       const Place read{update.value[at], fields_after(update.value.subspan(at + 1))};
       if (std::ranges::any_of(state, [&](const Place& written) { return overlap(read, written); }) &&
           (read != place_of(update) || !only_accumulates(update)))
